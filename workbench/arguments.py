@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.data.errors import InputError
-from workbench.data.options import BoxFormat, ClassIds, Options, Protocol, Role, ScoreKind, Task
+from workbench.data.options import BoxFormat, ClassIds, FileOptions, Missing, Options, Protocol, Role, ScoreKind, Task
 from workbench.readers.samples import find_sample
 from workbench.request import Request
 
@@ -16,6 +16,7 @@ _CHOICES: dict[str, type[StrEnum]] = {
     "box_format": BoxFormat,
     "class_ids": ClassIds,
     "protocol": Protocol,
+    "missing": Missing,
 }
 _KINDS: dict[str, type] = {
     **dict.fromkeys(("truth", "images", "names"), Path),
@@ -26,6 +27,9 @@ _KINDS: dict[str, type] = {
 }
 
 
+_PER_FILE = ("column", "scores", "encoding", "sheet", "box_format", "class_ids")
+
+
 def request_for(files: Sequence[Path], given: Mapping[str, Any]) -> Request:
     """The keys are the command line's options. None is as good as nothing."""
     stated = {name: value for name, value in given.items() if value is not None}
@@ -33,8 +37,43 @@ def request_for(files: Sequence[Path], given: Mapping[str, Any]) -> Request:
         if files:
             raise InputError("Give files or --sample, not both.")
         files = find_sample(sample).paths
-    options = dict(_option(name, value) for name, value in stated.items())
+    options = dict(_option(name, value) for name, value in stated.items() if name not in _PER_FILE)
+    named = [*files, *filter(None, [options.get("truth")]), *(path for _, path in options.get("splits", ()))]
+    options |= _import_options({name: stated[name] for name in _PER_FILE if name in stated}, named)
     return Request(tuple(files), Options(**options), stated=frozenset(options))
+
+
+def _import_options(stated: Mapping[str, Any], files: Sequence[Path]) -> dict[str, Any]:
+    """Returns the general options, and `file_options` for the values that begin with "FILE:"."""
+    by_file: dict[Path | None, dict[str, Any]] = {}
+    for name, given in stated.items():
+        if isinstance(given, Mapping):
+            by_file.setdefault(None, {}).update([_option(name, given)])
+            continue
+        texts: dict[Path | None, list[str]] = {}
+        for value in given if isinstance(given, list | tuple) else [given]:
+            path, text = _file_and_value(name, str(value), files)
+            texts.setdefault(path, []).append(text)
+        for path, own in texts.items():
+            by_file.setdefault(path, {}).update([_option(name, own if name == "column" else own[-1])])
+
+    general = by_file.pop(None, {})
+    if by_file:
+        general["file_options"] = tuple(FileOptions(path, **own) for path, own in by_file.items() if path)
+    return general
+
+
+def _file_and_value(name: str, text: str, files: Sequence[Path]) -> tuple[Path | None, str]:
+    """Splits "FILE:VALUE". A column's name may hold colons, but a role and the other values do not."""
+    head = text.partition("=")[0] if name == "column" else text
+    prefix, colon, _ = head.rpartition(":")
+    if not colon:
+        return None, text
+    named = [path for path in files if prefix in (path.name, path.stem)]
+    if len(named) == 1 or Path(prefix).exists():
+        return named[0] if len(named) == 1 else Path(prefix), text[len(prefix) + 1 :]
+    problem = "several files are" if named else "no file is"
+    raise InputError(f'--{name.replace("_", "-")} "{text}": {problem} named "{prefix}". Write its path.')
 
 
 def _option(name: str, value: Any) -> tuple[str, Any]:
@@ -42,7 +81,7 @@ def _option(name: str, value: Any) -> tuple[str, Any]:
         pairs = _pairs(name, value, f"ROLE=NAME, where the role is one of {', '.join(Role)}")
         return "columns", tuple((_choice(name, Role, role), str(column)) for role, column in pairs)
     if name == "split":
-        pairs = _pairs(name, value, "NAME=FILE, such as test=predictions.csv")
+        pairs = _pairs(name, value, "NAME=FILE or MODEL:NAME=FILE, such as test=predictions.csv")
         return "splits", tuple((split, Path(path)) for split, path in pairs)
     return name, _choice(name, _CHOICES[name], value) if name in _CHOICES else _KINDS[name](value)
 
@@ -59,7 +98,7 @@ def _pairs(name: str, value: Any, form: str) -> Iterator[tuple[str, Any]]:
             yield from ((str(key), each) for each in (own if isinstance(own, list | tuple) else [own]))
         return
     for text in [value] if isinstance(value, str) else value:
-        key, _, rest = text.partition("=")
-        if not key.strip() or not rest:
+        key, equals, rest = text.partition("=")
+        if not key.strip() or not equals or not (rest or name == "column"):
             raise InputError(f'--{name} "{text}": write {form}.')
         yield key.strip(), rest

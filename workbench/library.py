@@ -41,14 +41,15 @@ class _Options(TypedDict, total=False):
     column: Mapping[str, str | Sequence[str]] | Sequence[str]
     positive: str | int | bool
     exact_labels: bool
-    scores: str
-    encoding: str
-    sheet: str
+    scores: str | Sequence[str]
+    encoding: str | Sequence[str]
+    sheet: str | Sequence[str]
+    missing: str
     split: Mapping[str, _Table] | Sequence[str]
     images: _Path
     names: _Path
-    box_format: str
-    class_ids: str
+    box_format: str | Sequence[str]
+    class_ids: str | Sequence[str]
     threshold: float
     iou: float
     protocol: str

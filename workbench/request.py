@@ -130,6 +130,7 @@ class Request:
         options, saved = self.options, self.saved
         request = self.changed(
             splits=tuple((name, moved(path)) for name, path in options.splits),
+            file_options=tuple(replace(own, path=moved(own.path)) for own in options.file_options),
             **{name: moved(path) for name in _PATH_OPTIONS if (path := getattr(options, name))},
         )
         if saved:

@@ -1,8 +1,10 @@
 """What the user may say about the files, beyond their paths."""
 
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
+from typing import Any
 
 
 class Task(StrEnum):
@@ -51,6 +53,13 @@ class ScoreKind(StrEnum):
     RAW = "raw"
 
 
+class Missing(StrEnum):
+    """What becomes of a row that has a true class but no predicted one."""
+
+    SKIP = "skip"
+    WRONG = "wrong"
+
+
 class BoxFormat(StrEnum):
     XYWH = "xywh"
     XYXY = "xyxy"
@@ -94,6 +103,26 @@ class Answer:
 
 
 @dataclass(frozen=True)
+class FileOptions:
+    """Import options for one file, or for the files in one folder. None leaves the general option in force."""
+
+    path: Path
+    columns: tuple[tuple[Role, str], ...] | None = None
+    scores: ScoreKind | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    box_format: BoxFormat | None = None
+    class_ids: ClassIds | None = None
+
+    @property
+    def stated(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "path" and value is not None}
+
+    def covers(self, path: Path) -> bool:
+        return Path(os.path.abspath(path)).is_relative_to(os.path.abspath(self.path))  # noqa: PTH100
+
+
+@dataclass(frozen=True)
 class RunThresholds:
     run: str
     threshold: float | None
@@ -122,8 +151,10 @@ class Options:
     scores: ScoreKind | None = None
     encoding: str = "utf-8"
     sheet: str | None = None
-    splits: tuple[tuple[str, Path], ...] = ()  # files that are each one split of one model
+    splits: tuple[tuple[str, Path], ...] = ()  # each file under NAME or MODEL:NAME
     answers: tuple[Answer, ...] = ()
+    missing: Missing = Missing.SKIP
+    file_options: tuple[FileOptions, ...] = ()
     images: Path | None = None
     names: Path | None = None
     box_format: BoxFormat | None = None
@@ -142,3 +173,20 @@ class Options:
     marks: tuple[tuple[str, str], ...] = ()  # runs, by name, that the user has marked as splits of one model
     removed: tuple[str, ...] = ()  # runs, by name, that are not wanted
     standing: Standing | None = None
+
+    def for_file(self, path: Path) -> "Options":
+        """Returns the options under which that file is read: its own, and the general ones for the rest."""
+        options = self
+        for own in self.file_options:
+            if own.covers(path):
+                stated = own.stated
+                if own.columns is not None:
+                    roles = {role for role, _ in own.columns}
+                    stated["columns"] = (*(each for each in options.columns if each[0] not in roles), *own.columns)
+                options = replace(options, **stated)
+        return options
+
+    def with_file_options(self, own: FileOptions) -> "Options":
+        """Returns the options with these in place of any that the same file had."""
+        others = tuple(each for each in self.file_options if not (each.covers(own.path) and own.covers(each.path)))
+        return replace(self, file_options=(*others, own) if own.stated else others)

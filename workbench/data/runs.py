@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.data.arrays import Bools, Floats, Ints
+from workbench.data.inventory import InputItem
 from workbench.data.notes import Note
 from workbench.data.options import Role, ScoreKind
 
@@ -57,6 +58,7 @@ class Run:
     name: str  # no two runs that are open together share it
     reading: str  # what was understood of the files, in one line
     paths: tuple[Path, ...]
+    inventory: tuple[InputItem, ...] = ()
     notes: tuple[Note, ...] = ()
     model: str = ""  # shared by the splits of one model
     split: str | None = None  # as the file or the user names it

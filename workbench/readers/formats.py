@@ -8,6 +8,7 @@ from typing import NoReturn
 
 from workbench.data import limits
 from workbench.data.errors import InputError
+from workbench.data.inventory import unused_input_notes
 from workbench.data.notes import listed
 from workbench.data.options import Options, Task
 from workbench.data.progress import Progress
@@ -128,7 +129,7 @@ def _named(runs: Sequence[Run]) -> tuple[Run, ...]:
             model = f"{path.stem if is_unique else path.parent.name}/{model}"
         while (name := model if run.split is None else f"{model} ({run.split})") in named:
             model += "'"
-        named[name] = replace(run, name=name, model=model)
+        named[name] = replace(run, name=name, model=model, notes=(*run.notes, *unused_input_notes(run.inventory)))
     return tuple(named.values())
 
 

@@ -6,7 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from workbench.data.errors import InputError
-from workbench.data.options import BoxFormat, ClassIds, FileOptions, Missing, Options, Protocol, Role, ScoreKind, Task
+from workbench.data.options import (
+    BoxFormat,
+    ClassIds,
+    FileOptions,
+    Missing,
+    Options,
+    Protocol,
+    Role,
+    ScoreKind,
+    Task,
+    merged_columns,
+)
+from workbench.readers.pipes import copy_of_pipe, is_pipe
 from workbench.readers.samples import find_sample
 from workbench.request import Request
 
@@ -40,7 +52,9 @@ def request_for(files: Sequence[Path], given: Mapping[str, Any]) -> Request:
     options = dict(_option(name, value) for name, value in stated.items() if name not in _PER_FILE)
     named = [*files, *filter(None, [options.get("truth")]), *(path for _, path in options.get("splits", ()))]
     options |= _import_options({name: stated[name] for name in _PER_FILE if name in stated}, named)
-    return Request(tuple(files), Options(**options), stated=frozenset(options))
+    request = Request(tuple(files), Options(**options), stated=frozenset(options))
+    copies = {path: copy_of_pipe(path) for path in request.inputs if is_pipe(path)}
+    return request.with_paths(lambda path: copies.get(path, path)) if copies else request
 
 
 def _import_options(stated: Mapping[str, Any], files: Sequence[Path]) -> dict[str, Any]:
@@ -58,6 +72,9 @@ def _import_options(stated: Mapping[str, Any], files: Sequence[Path]) -> dict[st
             by_file.setdefault(path, {}).update([_option(name, own if name == "column" else own[-1])])
 
     general = by_file.pop(None, {})
+    for of_file in by_file.values():
+        if "columns" in of_file:
+            of_file["columns"] = merged_columns(general.get("columns", ()), of_file["columns"])
     if by_file:
         general["file_options"] = tuple(FileOptions(path, **own) for path, own in by_file.items() if path)
     return general

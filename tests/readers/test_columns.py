@@ -125,7 +125,7 @@ def test_labels_as_typed(rows, classes, skipped, tmp_path):
         ("y_true,y_pred\ncat,cat.\ndog,dog\n", "labels-alike"),
         ("y_true,score\nill,0.9\nill,0.8\nwell,0.1\n", "score-doubtful"),
         ("y_true,y_pred,score\n1,1,300\n0,0,700\n0,1,800\n1,0,400\n", "score-doubtful"),
-        ("y_true,y_pred,score\n1,1,high\n0,0,low\n", "scores-unread"),
+        ("y_true,y_pred,score\n1,1,high\n0,0,low\n", "unused-input"),
     ],
 )
 def test_a_doubtful_reading_has_a_note(text, note, tmp_path):
@@ -157,8 +157,8 @@ def test_named_columns(tmp_path):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("price,prediction\n1.5,2\n", '"price", "prediction".*--column truth=NAME'),
-        ("y_true,age\n1,20\n0,30\n", "--column predicted=NAME"),
+        ("price,prediction\n1.5,2\n", '"price", "prediction".*--column truth=price'),
+        ("y_true,age\n1,20\n0,30\n", "--column ROLE=NAME"),
         ("y_true,pred,prediction\n1.5,2,3\n", "--column predicted=pred or --column predicted=prediction"),
         ("y_true,y_pred\n0,1\n1,2\n", "same labels"),
         ("y_true,y_pred\ncat,0\ndog,1\n", "same labels"),

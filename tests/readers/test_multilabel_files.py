@@ -8,7 +8,6 @@ import pytest
 
 from tests.files import evaluate_files, evaluate_text, note_codes
 from tests.readers.tables import CLASSES, opened
-from workbench.data.errors import InputError
 from workbench.data.options import Task
 
 MARKS = np.array(list(product([0, 1], repeat=3)))
@@ -97,8 +96,9 @@ def test_rows_that_may_be_empty_sets_are_mentioned(tmp_path):
 
 
 def test_a_label_without_a_prediction_is_not_dropped(tmp_path):
-    with pytest.raises(InputError, match='no column predicts the label "eel"'):
-        evaluate_text(tmp_path, "true_cat,true_dog,true_eel,prob_cat,prob_dog\n1,1,0,.9,.8\n0,1,1,.2,.7\n")
+    text = "true_cat,true_dog,true_eel,prob_cat,prob_dog\n1,1,0,.9,.8\n0,1,1,.2,.7\n"
+    notes = evaluate_text(tmp_path, text).notes
+    assert any(note.code == "unused-input" and "true_eel" in note.message for note in notes)
 
 
 def test_a_stray_word_in_a_feature_stops_nothing(tmp_path):

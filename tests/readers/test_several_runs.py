@@ -30,7 +30,7 @@ def test_the_runs_in_a_table(text, accuracies, tmp_path):
 
 def test_a_feature_named_model_divides_nothing(tmp_path):
     study = opened(tmp_path, {"p.csv": "model,y_true,y_pred golf,1.5,1 polo,2.5,2 golf,3.5,3"})
-    assert (len(study.results), "rows-pooled" in note_codes(study.result)) == (1, True)
+    assert (len(study.results), "unused-input" in note_codes(study.result)) == (1, True)
 
 
 def test_each_named_column_is_a_run(tmp_path):

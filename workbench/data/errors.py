@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from workbench.data.notes import listed
+from workbench.data.options import Hint
+
 
 class InputError(Exception):
     """Bad input. The message names the file, the place, the cause and the way out."""
@@ -23,16 +26,37 @@ class EncodingError(InputError):
 
 
 class ColumnsError(InputError):
-    """A table was read, but the user must say what its columns mean."""
+    """A table was read, but the user must say what its columns mean.
+
+    The `hints` have been tried and give a result, best first. The `proposals` are yet to be tried.
+    """
 
     def __init__(
-        self, message: str, *, question: str, columns: Sequence[str], path: Path, truth: Path | None = None
+        self,
+        question: str,
+        *,
+        columns: Sequence[str],
+        path: Path,
+        truth: Path | None = None,
+        proposals: Sequence[Hint] = (),
+        hints: Sequence[Hint] = (),
+        advice: str = "",
     ) -> None:
-        super().__init__(message)
+        super().__init__(question)
+        self.question, self.advice = question, advice
         self.path = path
         self.truth = truth  # the file whose columns were joined to the table's
-        self.question = question
-        self.columns = tuple(columns)
+        self.columns, self.proposals, self.hints = tuple(columns), tuple(proposals), tuple(hints)
+        self.is_one_of_several = False  # then a hint must name the file, or it would apply to the others too
+
+    def __str__(self) -> str:
+        parts = [self.question, f"Its columns are {listed(self.columns, 40)}.", self.advice]
+        flags = [hint.flags(self.path if self.is_one_of_several else None) for hint in self.hints]
+        if flags:
+            parts.append(f"Try {' or '.join(flags)}")
+        elif not self.advice:
+            parts.append("Say what they hold with --column ROLE=NAME.")
+        return " ".join(filter(None, parts))
 
 
 class BoxReadingError(InputError):

@@ -1,6 +1,7 @@
 """What the user may say about the files, beyond their paths."""
 
 import os
+import shlex
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
@@ -30,6 +31,7 @@ class Role(StrEnum):
     SPLIT = "split"
     FOLD = "fold"
     IMAGE = "image"
+    IGNORE = "ignore"  # the column has no role, whatever its name suggests
 
 
 class Split(StrEnum):
@@ -100,6 +102,38 @@ class Answer:
     positive: str | None = None
     scores: ScoreKind | None = None
     exact_labels: bool = False
+
+
+@dataclass(frozen=True)
+class Hint:
+    """Options to add so that a table can be read. Its columns replace any that were given for the same roles."""
+
+    columns: tuple[tuple[Role, str], ...] = ()
+    task: Task | None = None
+
+    @classmethod
+    def of(cls, role: Role, *names: str) -> "Hint":
+        return cls(tuple((role, name) for name in names))
+
+    def __or__(self, other: "Hint") -> "Hint":
+        return Hint(merged_columns(self.columns, other.columns), other.task or self.task)
+
+    def applied(self, options: "Options") -> "Options":
+        return replace(options, columns=merged_columns(options.columns, self.columns), task=self.task or options.task)
+
+    def flags(self, file: Path | None = None) -> str:
+        """Returns it as it is typed in a shell."""
+        prefix = f"{file}:" if file else ""
+        flags = [f"--column {shlex.quote(f'{prefix}{role}={name}')}" for role, name in self.columns]
+        return " ".join([*flags, f"--task {self.task}"] if self.task else flags)
+
+
+def merged_columns(
+    old: tuple[tuple[Role, str], ...], new: tuple[tuple[Role, str], ...]
+) -> tuple[tuple[Role, str], ...]:
+    """Returns the new roles, and the old ones that the new do not name."""
+    roles = {role for role, _ in new}
+    return (*(each for each in old if each[0] not in roles), *new)
 
 
 @dataclass(frozen=True)
@@ -174,16 +208,23 @@ class Options:
     removed: tuple[str, ...] = ()  # runs, by name, that are not wanted
     standing: Standing | None = None
 
+    def names_of(self, role: Role) -> list[str]:
+        """Returns the names, or patterns, of the columns that the user has given this role."""
+        return [name for each, name in self.columns if each is role and name]
+
+    def denies(self, role: Role) -> bool:
+        """Whether the user has said, with an empty name, that no column has this role."""
+        return (role, "") in self.columns
+
+    def states(self, role: Role) -> bool:
+        return any(each is role for each, _ in self.columns)
+
     def for_file(self, path: Path) -> "Options":
         """Returns the options under which that file is read: its own, and the general ones for the rest."""
         options = self
         for own in self.file_options:
             if own.covers(path):
-                stated = own.stated
-                if own.columns is not None:
-                    roles = {role for role, _ in own.columns}
-                    stated["columns"] = (*(each for each in options.columns if each[0] not in roles), *own.columns)
-                options = replace(options, **stated)
+                options = replace(options, **own.stated)
         return options
 
     def with_file_options(self, own: FileOptions) -> "Options":

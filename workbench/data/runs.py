@@ -1,13 +1,12 @@
 """A run is one model's predictions on one split, beside the truth. These are the runs that come from tables."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from workbench.data.arrays import Bools, Floats, Ints
 from workbench.data.inventory import InputItem
@@ -22,10 +21,23 @@ class Feature:
     name: str
     values: Floats  # NaN where missing; indices into `labels` if there are any; for dates, seconds since 1970
     labels: Sequence[str] | None = None
-    is_date: bool = False
+    is_date: bool = False  # then the values are the times as they are written, whatever their time zones
+    utc_offsets: Floats | None = None  # in seconds, for dates that state a time zone
 
     def take(self, rows: Ints) -> "Feature":
-        return replace(self, values=self.values[rows])
+        offsets = None if self.utc_offsets is None else self.utc_offsets[rows]
+        return replace(self, values=self.values[rows], utc_offsets=offsets)
+
+
+@dataclass(frozen=True, eq=False)
+class SharedIds:
+    """Columns whose values two runs share. Keys are equal where the ids are, and negative for a row without one."""
+
+    names: Sequence[str]
+    own_keys: Ints
+    other_keys: Ints
+    are_unique: bool
+    is_certain: bool  # if not, both hold the numbers 1 to n, as two rankings or two fresh indexes would too
 
 
 class SourceTable(Protocol):
@@ -49,8 +61,8 @@ class SourceTable(Protocol):
     def feature(self, column: int) -> Feature:
         """Never fails: a column that is neither numbers nor dates is labels."""
 
-    def keys(self, column: int) -> NDArray[Any]:
-        """The column as ids, in a form that is equal between files where the ids are."""
+    def shared_ids(self, own: "TableRun", other: "TableRun") -> Iterator[SharedIds]:
+        """Yields what may identify the rows of a run from this table and of another run, likeliest first."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -99,6 +111,7 @@ class ClassificationRun(TableRun):
     classes: tuple[str, ...]
     truth: Ints  # indices into classes
     predicted: Ints | None  # the file's own labels
+    unanswered: Floats | None = None  # each source row's weight if it was skipped for lack of a prediction, or else 0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -114,6 +127,7 @@ class MulticlassRun(ClassificationRun):
     scores: Floats | None  # (classes, rows), so that one class's scores lie together
     score_kind: ScoreKind  # never LOGIT: softmax has been applied
     confidence: Floats | None  # of the predicted class, in files that hold no more
+    has_no_prediction_class: bool = False  # then the last class is none: it stands for a missing prediction
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from workbench.data.inventory import InputItem
 from workbench.data.notes import Note
 from workbench.data.options import Split
 from workbench.data.progress import Progress, unwatched
+from workbench.data.runs import Run
 from workbench.evaluation.findings.ranked import findings
 from workbench.evaluation.result import Result
 from workbench.evaluation.shift import column_shifts, reference_of
@@ -68,7 +70,18 @@ def _run(study: Study, result: Result, by: str | None, tested: bool, progress: P
         if split_of(reference) is Split.TRAIN:
             gaps = unpaired_differences(reference, result, progress) if tested else plain_differences(reference, result)
             run["gap"] = _differences(gaps.metrics.items(), tested)
-    return run | result.more_json()
+    return run | result.more_json() | {"reading": _reading(result.run)}
+
+
+def _reading(run: Run) -> Json:
+    def named(item: InputItem) -> Json:
+        return {"kind": item.kind, "name": item.name, "file": item.file}
+
+    return {
+        "summary": run.reading,
+        "used": [named(item) | {"role": item.role} for item in run.inventory if item.is_used],
+        "unused": [named(i) | {"could_change_result": bool(i.warning)} for i in run.inventory if not i.is_used],
+    }
 
 
 def _slices(result: Result, by: str, tested: bool, progress: Progress) -> Json:

@@ -3,9 +3,11 @@
 import math
 import operator
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from decimal import Decimal
 from functools import lru_cache, partial, reduce
 from typing import Any
 
@@ -24,7 +26,12 @@ _TOKEN = re.compile(
 _SPELLINGS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">=", "[": "(", "]": ")"}
 _SPELLINGS |= {"&": "and", "&&": "and", "|": "or", "||": "or"}
 _KEYWORDS = ("and", "or", "not", "in", "is", "contains")
-_ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_ORDERINGS: dict[str, Callable[[Any, Any], Any]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
 _EXAMPLE = 'Write such as: age >= 40 and region = "north"'
 _DAY = 86_400
 _SINGLE_FRACTIONS = 2**23  # single precision has none from here on
@@ -103,16 +110,39 @@ def passes(feature: Feature, comparison: Comparison) -> Bools:
 
 def _labels_pass(name: str, labels: Sequence[str], comparison: Comparison) -> list[bool]:
     if comparison.sign == "contains":
-        return [comparison.values[0].casefold() in label.casefold() for label in labels]
+        return [_folded(comparison.values[0]) in _folded(label) for label in labels]
     if comparison.sign != "=":
-        raise InputError(f"The filter: {quoted(name)} holds text, such as {listed(labels[:2])}. Compare it with =.")
+        numbers, bound = [_exact_number(label) for label in labels], _exact_number(comparison.values[0])
+        if bound is None or None in numbers:
+            raise InputError(f"The filter: {quoted(name)} holds text, such as {listed(labels[:2])}. Compare it with =.")
+        return [_ORDERINGS[comparison.sign](number, bound) for number in numbers]
+
     wanted: set[str] = set()
     for value in comparison.values:
-        found = [value] if value in labels else [each for each in labels if each.casefold() == value.strip().casefold()]
+        found = _labels_meant(value, labels)
         if not found and comparison.is_strict:
             raise _UnknownLabel(f"The filter: {quoted(name)} is never {quoted(value)}. It has {listed(labels, 12)}.")
         wanted.update(found)
     return [label in wanted for label in labels]
+
+
+def _labels_meant(value: str, labels: Sequence[str]) -> list[str]:
+    """Returns the label as typed; or else those in another letter case; or else the only one of that number."""
+    if value in labels:
+        return [value]
+    if found := [label for label in labels if _folded(label) == _folded(value.strip())]:
+        return found
+    number = _exact_number(value)
+    found = [] if number is None else [label for label in labels if _exact_number(label) == number]
+    return found if len(found) == 1 else []
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
+
+
+def _exact_number(text: str) -> Decimal | None:
+    return Decimal(text) if re.fullmatch(r"-?\d+(\.\d+)?", text, re.ASCII) else None
 
 
 def _numbers_pass(feature: Feature, comparison: Comparison) -> Bools:
@@ -121,20 +151,27 @@ def _numbers_pass(feature: Feature, comparison: Comparison) -> Bools:
     masks = []
     for text in comparison.values:
         values, (bound, is_day) = feature.values, _bound(feature, text)
+        if feature.utc_offsets is not None and _time(text).tzinfo:
+            # A time with a zone is a moment. Any other is compared with the times as they are written.
+            values = values - feature.utc_offsets
         if is_day:
             # A date without a time stands for its whole day.
             values = values // _DAY * _DAY
         elif abs(bound) < _SINGLE_FRACTIONS and as_shown(single := float(np.float32(bound))) == bound != single:
             values = np.where(values == single, bound, values)
-        masks.append(_ORDERINGS.get(comparison.sign, operator.eq)(values, bound))
+        masks.append(_ORDERINGS[comparison.sign](values, bound) if comparison.sign in _ORDERINGS else values == bound)
     passing: Bools = reduce(operator.or_, masks)
     return passing
+
+
+def _time(text: str) -> datetime:
+    return datetime.fromisoformat(text.replace("/", "-"))
 
 
 def _bound(feature: Feature, text: str) -> tuple[float, bool]:
     try:
         if feature.is_date:
-            time = datetime.fromisoformat(text.replace("/", "-"))
+            time = _time(text)
             return time.replace(tzinfo=time.tzinfo or UTC).timestamp(), len(text) <= len("2024-03-31")
         if math.isnan(number := float(text.replace("−", "-").replace("%", "e-2"))):
             raise ValueError(text)

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.data.arrays import Bools, Ints
-from workbench.data.notes import quoted
-from workbench.data.options import Role
+from workbench.data.notes import listed
 from workbench.data.runs import ClassificationRun, MultilabelRun, RankingRun, RegressionRun, TableRun
+
+BY_POSITION = "by position"
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,26 +27,41 @@ def unpaired(reason: str) -> Pairing:
 
 
 def pair_rows(own: TableRun, other: TableRun) -> Pairing:
-    """By id where both runs have one; else by position. Paired rows must agree on the truth."""
+    """Pairs the rows by an id that both runs have, or else by position. Paired rows must agree on the truth."""
     if isinstance(own, RankingRun) and isinstance(other, RankingRun):
         return _by_keys(np.array(own.queries, dtype=object), np.array(other.queries, dtype=object), "by query")
-    first, second = (run.column_of(Role.ID, Role.IMAGE) for run in (own, other))
-    pairing = unpaired("")
-    if first is not None and second is not None:
-        keys = own.source.keys(first)[own.kept], other.source.keys(second)[other.kept]
-        if all(len(np.unique(each)) == len(each) for each in keys):
-            pairing = _by_keys(*keys, f"by {quoted(own.source.headers[first])}")
+    if own.source is other.source and (same_rows := _by_keys(own.kept, other.kept, "by row")):
+        return _checked(own, other, same_rows)
+
+    for ids in own.source.shared_ids(own, other):
+        how = f"by {listed(ids.names)}"
+        if not ids.are_unique:
+            by_position = _by_position(own, other)
+            if (ids.own_keys[by_position.own] != ids.other_keys[by_position.other]).any():
+                return unpaired(f"{listed(ids.names)} repeats, and shows that their rows are in another order")
+            continue
+        own_rows, other_rows = np.flatnonzero(ids.own_keys >= 0), np.flatnonzero(ids.other_keys >= 0)
+        found = _by_keys(ids.own_keys[own_rows], ids.other_keys[other_rows], how)
+        pairing = _checked(own, other, Pairing(own_rows[found.own], other_rows[found.other], found.how))
+        if pairing or ids.is_certain:
+            return pairing
+    return _checked(own, other, _by_position(own, other))
+
+
+def _checked(own: TableRun, other: TableRun, pairing: Pairing) -> Pairing:
     if not pairing:
-        pairing = _by_position(own, other)
-    if pairing and (differing := np.count_nonzero(_truths_differ(own, other, pairing))):
+        return pairing
+    if differing := np.count_nonzero(_truths_differ(own, other, pairing)):
         return unpaired(f"{pairing.how}, {differing:,} of their rows differ in the truth")
     weights = ((own.weight, pairing.own), (other.weight, pairing.other))
-    if pairing and any(weight is not None and not weight[rows].any() for weight, rows in weights):
+    if any(weight is not None and not weight[rows].any() for weight, rows in weights):
         return unpaired(f"{pairing.how}, they share only rows of weight 0")
     return pairing
 
 
 def _by_keys(own: Ints, other: Ints, how: str) -> Pairing:
+    if np.array_equal(own, other):
+        return Pairing(np.arange(len(own)), np.arange(len(own)), how)
     _, mine, theirs = np.intersect1d(own, other, assume_unique=True, return_indices=True)
     order = np.argsort(mine)
     return Pairing(mine[order], theirs[order], how) if len(mine) else unpaired(f"{how}, they have nothing in common")
@@ -55,7 +71,7 @@ def _by_position(own: TableRun, other: TableRun) -> Pairing:
     if own.listed != other.listed:
         fewer, more = sorted((own.listed, other.listed))
         return unpaired(f"one has {more:,} rows and the other {fewer:,}, with no ids in common")
-    return _by_keys(own.position, other.position, "by position")
+    return _by_keys(own.position, other.position, BY_POSITION)
 
 
 def _truths_differ(own: TableRun, other: TableRun, pairing: Pairing) -> Bools:

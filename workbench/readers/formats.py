@@ -1,18 +1,18 @@
 """The table of formats, and the road from a set of paths to a run."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
 from workbench.data import limits
 from workbench.data.errors import InputError
-from workbench.data.inventory import unused_input_notes
+from workbench.data.inventory import InputItem, unused_input_notes
 from workbench.data.notes import listed
 from workbench.data.options import Options, Task
 from workbench.data.progress import Progress
-from workbench.data.runs import Run
+from workbench.data.runs import Run, TableRun
 from workbench.readers.detection.class_names import YAML_SUFFIXES, is_names_list
 from workbench.readers.detection.documents import head_of, read_xml, read_yaml
 from workbench.readers.detection.halves import Given, detection_runs
@@ -29,8 +29,10 @@ from workbench.readers.detection.sources import (
     label_source,
 )
 from workbench.readers.detection.text import begins_with_fractions
-from workbench.readers.files import check_size, plain_path, read_text, with_progress
+from workbench.readers.files import check_size, folder_contents, plain_path, read_text, unpacked_name, with_progress
+from workbench.readers.option_inventory import option_items
 from workbench.readers.photos import is_photo
+from workbench.readers.split_names import with_splits_from_names
 from workbench.readers.tables.formats import BINARY_TABLES, DELIMITED, JSON, TREC, TableFormat
 from workbench.readers.tables.parts import parts_in, read_parts
 from workbench.readers.tables.several import runs_of_tables
@@ -49,6 +51,8 @@ def read_runs(
     """
     stated = options.truth
     paths = [path for path in dict.fromkeys(paths) if not stated or plain_path(path) != plain_path(stated)]
+    if len(paths) == 1 and _is_plain_folder(paths[0]) and not held:
+        paths = _tables_in(paths[0], options) or paths
     truth = stated if stated is None or _is_plain_folder(stated) else _recognise(stated, options)
     given, tables = _sort(paths, options, progress, beside_boxes=isinstance(truth, Source | Path))
     if truth is DELIMITED and stated and given.sources:
@@ -61,7 +65,7 @@ def read_runs(
         if options.task not in (None, Task.DETECTION) and given.sources:
             name = given.sources[0].path.name
             raise InputError(f"{name} holds boxes, so its task is detection. Leave out --task.")
-        return _named(detection_runs(given, truth, _sort(held, options, progress)[0], options, progress))
+        return _named(detection_runs(given, truth, _sort(held, options, progress)[0], options, progress), options)
 
     names = _class_names(options.names or given.names, options)
 
@@ -82,11 +86,40 @@ def read_runs(
         own, truth_table = [truth_table], None
     options = replace(options, images=options.images or next(iter(given.folders), None))
     runs = runs_of_tables(own, splits, truth_table, options, progress)
-    return _named([replace(run, paths=(*run.paths, *given.folders, *filter(None, [given.names]))) for run in runs])
+    others = (*given.folders, *filter(None, [given.names]))
+    runs = [
+        replace(run, paths=(*run.paths, *others), inventory=(*run.inventory, *_others(run, given, options)))
+        for run in runs
+    ]
+    return tuple(with_splits_from_names(_named(runs, options)))
+
+
+def _others(run: TableRun, given: Given, options: Options) -> Iterator[InputItem]:
+    """Accounts for what was given beside the tables."""
+    if names := options.names or given.names:
+        yield InputItem("file", names.name, role="class names")
+    for folder in given.folders:
+        if run.photos is not None and plain_path(run.photos).is_relative_to(plain_path(folder)):
+            yield InputItem("folder", plain_path(folder).name, role="images")
+        else:
+            warning = "A folder beside tables is searched only for their images. Give any table in it as a file."
+            yield InputItem("folder", plain_path(folder).name, warning=warning)
+
+
+def _tables_in(folder: Path, options: Options) -> list[Path]:
+    """Returns the files of a folder that holds tables and nothing else, such as a file for each model."""
+    files, subfolders = folder_contents(folder)
+    files = [file for file in files if not options.truth or plain_path(file) != plain_path(options.truth)]
+    # Text and JSON files in a folder are labels, one file for each image.
+    suffixes = {suffix for each in (*BINARY_TABLES, DELIMITED, JSON) for suffix in each.suffixes} - {".txt", ".json"}
+    if subfolders or len(files) > limits.RUNS or any(unpacked_name(f).suffix.lower() not in suffixes for f in files):
+        return []
+    return files if all(isinstance(_recognise(file, options), TableFormat) for file in files) else []
 
 
 def read_table(path: Path, options: Options, progress: Progress) -> Table:
     progress(f"Reading {path.name}", 0)
+    options = options.for_file(path)
     if isinstance(format := _recognise(path, options), Source):
         if not is_lone_text(format):
             raise InputError(f"{path.name} holds boxes, and --split takes tables. Give it without --split.")
@@ -115,7 +148,7 @@ def _class_names(path: Path | None, options: Options) -> list[str]:
     return names
 
 
-def _named(runs: Sequence[Run]) -> tuple[Run, ...]:
+def _named(runs: Sequence[Run], options: Options) -> tuple[Run, ...]:
     """After their model and split. Models of one name in several files take their file's, or their folder's."""
     clashing = {model for (model, _), count in Counter((run.model, run.split) for run in runs).items() if count > 1}
     named: dict[str, Run] = {}
@@ -129,7 +162,9 @@ def _named(runs: Sequence[Run]) -> tuple[Run, ...]:
             model = f"{path.stem if is_unique else path.parent.name}/{model}"
         while (name := model if run.split is None else f"{model} ({run.split})") in named:
             model += "'"
-        named[name] = replace(run, name=name, model=model, notes=(*run.notes, *unused_input_notes(run.inventory)))
+        inventory = (*run.inventory, *option_items(run, options))
+        notes = (*run.notes, *unused_input_notes(inventory))
+        named[name] = replace(run, name=name, model=model, inventory=inventory, notes=notes)
     return tuple(named.values())
 
 
@@ -169,6 +204,14 @@ def _is_matrix(path: Path, options: Options) -> bool:
 
 
 def _recognise(path: Path, options: Options) -> Source | TableFormat:
+    """Returns a file's format, which its content decides. The first of these that fits wins:
+
+    1. A folder of parts, a binary table, or TREC text, all of which have a mark of their own.
+    2. A format of boxes, unless the file is a table too and the user has named its columns or another task.
+    3. JSON records.
+    4. Delimited text.
+    """
+    options = options.for_file(path)
     if binary := next((each for each in (_PARTS, *BINARY_TABLES, TREC) if each.recognises(path, options)), None):
         return binary
     wants_table = bool(options.columns) or options.task not in (None, Task.DETECTION)

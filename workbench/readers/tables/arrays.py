@@ -1,5 +1,6 @@
 """NumPy's .npy and .npz files. Pickled objects are never loaded."""
 
+import sys
 import tokenize
 import warnings
 import zipfile
@@ -16,7 +17,8 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from workbench.data.errors import InputError
-from workbench.data.notes import Note, listed
+from workbench.data.inventory import InputItem
+from workbench.data.notes import listed
 from workbench.data.options import Options
 from workbench.data.progress import Progress
 from workbench.readers.files import check_unpacked, reading
@@ -31,7 +33,8 @@ _CLASS_LISTS = ("classes", "classes_", "class_names", "label_names", "target_nam
 
 def read_npy(path: Path, options: Options, progress: Progress) -> Table:
     with _damage_explained(path), path.open("rb") as file:
-        return _table(path, {"values": _array(path, file, path.stat().st_size)}, has_header=False)
+        array = _array(path, file, path.stat().st_size)
+    return _table(path, {"values": array}, options.encoding, has_header=False)
 
 
 def read_npz(path: Path, options: Options, progress: Progress) -> Table:
@@ -46,9 +49,22 @@ def read_npz(path: Path, options: Options, progress: Progress) -> Table:
     if misfits := [key for key, array in arrays.items() if len(array) != rows and suggested_role(key)]:
         raise InputError(f"{path.name}: {listed(misfits)} has {len(arrays[misfits[0]]):,} rows, and the rest {rows:,}.")
     unused = [key for key, array in arrays.items() if len(array) != rows]
-    table = _table(path, {key: array for key, array in arrays.items() if key not in unused}, has_header=True)
-    notes = [Note("arrays-unused", f"{listed(unused)} was left out: it has no value for each row.")] if unused else []
-    return replace(table, notes=tuple(notes), class_names=names[0].astype(str).ravel().tolist() if names else ())
+    kept = {key: array for key, array in arrays.items() if key not in unused}
+    return replace(
+        _table(path, kept, options.encoding, has_header=True),
+        inventory=tuple(
+            InputItem("field", key, path.name, warning="There is no value for each row.") for key in unused
+        ),
+        class_names=_as_text(path, names[0], options.encoding).ravel().tolist() if names else (),
+    )
+
+
+def _as_text(path: Path, array: NDArray[Any], encoding: str) -> NDArray[Any]:
+    with reading(path, encoding):
+        text = np.strings.decode(array, encoding) if array.dtype.kind == "S" else array.astype(str)
+    if text.size and np.ascontiguousarray(text, text.dtype.newbyteorder("=")).view(np.uint32).max() > sys.maxunicode:
+        raise _damaged(path)
+    return text
 
 
 def _array(path: Path, file: IO[bytes], size: int) -> NDArray[Any]:
@@ -63,7 +79,7 @@ def _array(path: Path, file: IO[bytes], size: int) -> NDArray[Any]:
     return array.reshape(len(array), *(side for side in array.shape[1:] if side != 1))
 
 
-def _table(path: Path, arrays: dict[str, NDArray[Any]], *, has_header: bool) -> Table:
+def _table(path: Path, arrays: dict[str, NDArray[Any]], encoding: str, *, has_header: bool) -> Table:
     if not (rows := len(next(iter(arrays.values())))):
         raise InputError(f"{path.name} has no rows.")
     origin = Origin(
@@ -82,7 +98,8 @@ def _table(path: Path, arrays: dict[str, NDArray[Any]], *, has_header: bool) -> 
                 "Save a label or a number for each row, or a row of class scores."
             )
         check_shape(path, rows, len(columns) + array.size // rows)
-        plain = array.astype(_plain_type(array.dtype), copy=False)
+        is_text = array.dtype.kind in "USM"
+        plain = _as_text(path, array, encoding) if is_text else array.astype(_plain_type(array.dtype), copy=False)
         if array.ndim == 2:
             columns += element_columns(name, plain, origin, name)
         else:
@@ -93,7 +110,7 @@ def _table(path: Path, arrays: dict[str, NDArray[Any]], *, has_header: bool) -> 
 def _plain_type(kind: np.dtype[Any]) -> Any:
     if kind.kind == "f":
         return np.float32 if kind.itemsize <= 4 else np.float64
-    return str if kind.kind in "USM" else kind.newbyteorder("=")
+    return kind.newbyteorder("=")
 
 
 @contextmanager
@@ -111,4 +128,8 @@ def _damage_explained(path: Path) -> Iterator[None]:
             zipfile.BadZipFile,
             zlib.error,
         ):
-            raise InputError(f"{path.name} is a damaged or cut-off NumPy file. Write it again.") from None
+            raise _damaged(path) from None
+
+
+def _damaged(path: Path) -> InputError:
+    return InputError(f"{path.name} is a damaged or cut-off NumPy file. Write it again.")

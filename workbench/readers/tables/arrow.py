@@ -10,6 +10,8 @@ from workbench.data.errors import InputError
 from workbench.data.options import Options
 from workbench.data.progress import Progress
 from workbench.readers.files import check_unpacked, reading
+from workbench.readers.tables.arrow_input import native_file
+from workbench.readers.tables.arrow_types import with_range_index
 from workbench.readers.tables.table import Table, check_shape, new_table
 
 _VALUES_A_BATCH = 20_000_000
@@ -49,12 +51,13 @@ def _gathered(path: Path, batches: Iterable[pa.RecordBatch], schema: pa.Schema, 
         progress(f"Reading {path.name}", done / rows if rows else 0)
         batch.validate(full=True)
         kept.append(batch)
-    return new_table(path, pa.Table.from_batches(kept, schema))
+    return new_table(path, with_range_index(pa.Table.from_batches(kept, schema)))
 
 
 @contextmanager
 def _opened(path: Path, kind: str) -> Iterator[pa.NativeFile]:
-    with reading(path), path.open("rb") as file:
+    with reading(path):
+        file = native_file(path)
         try:
             yield file
         except (pa.ArrowException, OSError, ValueError, MemoryError):

@@ -1,5 +1,7 @@
 """Finding the columns that hold a score for each class. They go with classes by name, never by position."""
 
+import glob
+import os
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
@@ -9,7 +11,7 @@ import numpy as np
 
 from workbench.data.arrays import Floats
 from workbench.data.notes import listed
-from workbench.data.options import Role
+from workbench.data.options import Hint, Role, Task
 from workbench.readers.tables.column import SAMPLE_ROWS, Column
 from workbench.readers.tables.names import names_logits, names_output, names_scores, role_of, suggested_role
 from workbench.readers.tables.score_kinds import constant_sum
@@ -37,14 +39,16 @@ def find_class_columns(
         if column.element and (chosen or names_output(column.hint)):
             vectors.setdefault(column.element.of, []).append(column)
     named = [column for column in free if not column.element]
-    families = [each for each in _families(named, classes, chosen) if chosen or _is_scores(each, classes)]
+    families = list(_families(named, classes, chosen))
+    if not chosen:
+        families = [each for each in families if _is_scores(each, classes) and not _is_outranked(each, named, classes)]
     families += [_Family(name, _by_number(table, columns, classes), len(classes)) for name, columns in vectors.items()]
     if not families:
         if chosen:
             raise table.ask(
                 f"the probability columns {listed(c.name for c in free)} are not named after the classes "
                 f"{listed(classes)}.",
-                "naming each column after its class.",
+                advice="Name each column after its class.",
             )
         return {}
 
@@ -56,7 +60,7 @@ def find_class_columns(
         raise table.ask(
             f"the columns {listed(c.name for c in best.columns.values())} look like class scores, "
             f"but none is named after the truth's {listed(name for name in classes if name not in best.columns)}.",
-            "correcting that label, adding its column, or --column score=NAME",
+            advice="Correct that label, or add its column.",
         )
     place = {column: index for index, column in enumerate(free)}
     equals = {frozenset(each.columns.values()): each for each in families if merit(each) == merit(best)}
@@ -66,11 +70,23 @@ def find_class_columns(
     }
 
 
+def pattern_of(columns: Sequence[Column]) -> str:
+    """Returns what names all these columns at once: their list's name, or a glob such as prob_*."""
+    if columns[0].element:
+        return columns[0].element.of
+    names = [column.name for column in columns]
+    prefix = os.path.commonprefix(names)  # noqa: RUF071
+    suffix = os.path.commonprefix([name[len(prefix) :][::-1] for name in names])[::-1]  # noqa: RUF071
+    return names[0] if len(names) == 1 else f"{glob.escape(prefix)}*{glob.escape(suffix)}"
+
+
 def _by_number(table: Table, columns: list[Column], classes: Sequence[str]) -> ClassColumns:
     """The elements of a list go with the classes 0, 1, 2, or with a list of names."""
     name = columns[0].element.of if columns[0].element else ""
     if not any(column.is_numeric and (column.has_fractions or not column.is_indicator) for column in columns):
-        raise table.ask(f'"{name}" holds several values a row, which do not look like scores.', "--task multilabel")
+        raise table.ask(
+            f'"{name}" holds several values a row, which do not look like scores.', Hint(task=Task.MULTILABEL)
+        )
     numbers = list(map(str, range(len(columns))))
     for names in (numbers, table.class_names):
         if len(names) == len(columns) and set(map(label_key, classes)) <= set(map(label_key, names)):
@@ -78,7 +94,7 @@ def _by_number(table: Table, columns: list[Column], classes: Sequence[str]) -> C
     raise table.ask(
         f'"{name}" holds {len(columns):,} scores a row, for the classes 0 to {len(columns) - 1}, but the truth has '
         f"{listed(classes)}.",
-        "--names FILE, with the classes in the order of the scores, one a line.",
+        advice="Add --names FILE, with the classes in the order of the scores, one a line.",
     )
 
 
@@ -138,6 +154,23 @@ def _is_scores(family: _Family, classes: Sequence[str]) -> bool:
     if not any(column.has_fractions or np.nanmax(column.numbers) > 1 for column in columns):
         return False
     return _sum_is_constant(columns) or (bare_words and family.covered == len(classes))
+
+
+def _is_outranked(family: _Family, free: Sequence[Column], classes: Sequence[str]) -> bool:
+    """Features such as topic_0 and topic_1 add up to 1 too, so they give way to an output that contradicts them."""
+    if names_scores(family.affix) or (not family.affix.strip() and family.covered == len(classes)):
+        return False
+    others = [column for column in free if column not in family.columns.values()]
+    if len(classes) <= 2 and any(role_of(column.hint) is Role.SCORE and column.is_numeric for column in others):
+        return True
+    predicted = [column for column in others if role_of(column.hint) is Role.PREDICTED and not column.is_list]
+    if not predicted:
+        return False
+    names = [label_key(name) for name in family.columns]
+    highest = np.nan_to_num([column.sampled.numbers for column in family.columns.values()]).argmax(axis=0)
+    texts, codes = predicted[0].sampled.spellings
+    agreement = np.mean(np.array(names)[highest] == np.array([label_key(text) for text in texts])[codes])
+    return bool(agreement < 0.8)
 
 
 def _are_numbered_models(family: _Family, classes: Sequence[str]) -> bool:

@@ -10,18 +10,20 @@ from workbench.data import limits
 from workbench.data.arrays import Floats, Ints
 from workbench.data.errors import InputError
 from workbench.data.notes import Note, listed
-from workbench.data.options import Options, Role, ScoreKind, Task
+from workbench.data.options import Hint, Missing, Options, Role, ScoreKind, Task
 from workbench.data.runs import BinaryRun, ClassificationRun, MulticlassRun
 from workbench.metrics.probability import softmax
 from workbench.metrics.scores import SortedScores, cut_that_reproduces
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.labels import read_labels
+from workbench.readers.tables.missing import unanswered_weights, with_unanswered_wrong
 from workbench.readers.tables.names import names_logits
 from workbench.readers.tables.roles import Roles
 from workbench.readers.tables.rows import Reading, RowFields
 from workbench.readers.tables.score_kinds import Scores, judge_class_scores, judge_score
 from workbench.readers.tables.spelling import find_label, is_whole_number, label_key
 from workbench.readers.tables.table import Table
+from workbench.readers.tables.truth import TRUTH_ELSEWHERE
 
 _MOST_LONE_CLASSES = 30
 _ROWS_COMPARED = 10_000
@@ -48,16 +50,22 @@ def classification_run(reading: Reading, roles: Roles) -> ClassificationRun:
     spelled = {label_key(name): name for name in labels.names}
     scored = [name if name in labels.names else spelled.get(label_key(name), name) for name in roles.class_scores]
     seen = set().union(*present)
+    unanswered = unanswered_weights(reading, roles, gaps)
+    counts_unanswered = options.missing is Missing.WRONG
+    if unanswered is not None and counts_unanswered:
+        seen |= {labels.names[index] for index in np.unique(labels.codes[0][unanswered > 0])}
     if len(scored) > limits.CLASSES:
         raise InputError(f"{table.path.name} scores {len(scored):,} classes, and the limit is {limits.CLASSES:,}.")
     classes = list(dict.fromkeys(scored + [name for name in labels.names if name in seen]))
     roles = replace(roles, class_scores=dict(zip(scored, roles.class_scores.values(), strict=True)))
     draft = _Draft(reading, table, roles, options, fields, [*notes, *labels.notes], labels.names, codes)
     if options.task is Task.BINARY and len(classes) > 2:
-        raise table.ask(f"there are {len(classes)} classes, not two: {listed(classes)}.", "--task multiclass")
-    if options.task is Task.MULTICLASS or len(classes) > 2:
-        return draft.multiclass(classes)
-    return draft.binary(classes)
+        raise table.ask(f"there are {len(classes)} classes, not two: {listed(classes)}.", Hint(task=Task.MULTICLASS))
+    is_multiclass = options.task is Task.MULTICLASS or len(classes) > 2
+    run = draft.multiclass(classes) if is_multiclass else draft.binary(classes)
+    if unanswered is None or not counts_unanswered:
+        return replace(run, unanswered=unanswered)
+    return with_unanswered_wrong(run, unanswered, draft.recoding(list(run.classes))[labels.codes[0]])
 
 
 def _check_not_ids(table: Table, truth: Column, classes: list[str], codes: list[Ints], options: Options) -> None:
@@ -69,7 +77,7 @@ def _check_not_ids(table: Table, truth: Column, classes: list[str], codes: list[
         raise table.ask(
             f'"{truth.name}" has {len(classes):,} values in {len(codes[0]):,} rows, such as {listed(classes[:1])}, '
             "so it may hold ids, dates or quantities with a unit, and not classes.",
-            "another --column truth=NAME, or --task multiclass if they are classes.",
+            Hint(task=Task.MULTICLASS),
         )
 
 
@@ -85,7 +93,7 @@ def _check_shared_codes(
         raise table.ask(
             f'the truth "{truth.name}" has {listed(true_names)}, but the predictions "{predicted.name}" have '
             f"{listed(predicted_names)}.",
-            "writing both with the same labels, or --column score=NAME if the predictions are scores.",
+            advice="Write both with the same labels.",
         )
 
 
@@ -123,7 +131,7 @@ class _Draft:
         if scores is None and predicted is None:
             raise self.table.ask(
                 f"the truth has {len(classes)} classes ({listed(classes)}), but there is only one score a row.",
-                "a probability column for each class, or --column predicted=NAME",
+                advice=f"Give each class a column of probabilities. {TRUTH_ELSEWHERE}",
             )
         if scores and scores.kind is ScoreKind.LOGIT:
             scores = Scores(softmax(scores.values), ScoreKind.PROBABILITY, scores.notes)
@@ -146,9 +154,13 @@ class _Draft:
             confidence=confidence,
         )
 
-    def _recoded(self, classes: list[str]) -> tuple[Ints, Ints | None]:
+    def recoding(self, classes: list[str]) -> Ints:
+        """Returns the index among the classes for each of the names, or -1."""
         index = {name: position for position, name in enumerate(classes)}
-        recode = np.array([index.get(name, -1) for name in self.names], dtype=np.int16)
+        return np.array([index.get(name, -1) for name in self.names], dtype=np.int16)
+
+    def _recoded(self, classes: list[str]) -> tuple[Ints, Ints | None]:
+        recode = self.recoding(classes)
         return recode[self.codes[0]], recode[self.codes[1]] if len(self.codes) > 1 else None
 
     def _negative_and_positive(self, classes: list[str]) -> list[str]:
@@ -225,7 +237,8 @@ class _Draft:
             if predicted is None or scores.kind is not ScoreKind.PROBABILITY:
                 raise self.table.ask(
                     f'the confidence "{column.name}" must lie in 0..1, beside a column of predicted labels.',
-                    "--column predicted=NAME, or --column score=NAME if it is the score of the positive class.",
+                    Hint(((Role.SCORE, column.name), (Role.CONFIDENCE, ""))),
+                    advice="" if self.table.truth_path else TRUTH_ELSEWHERE,
                 )
             return True
         return bool(fits and predicted is not None and predicted.min() != predicted.max())
@@ -238,7 +251,9 @@ class _Draft:
         columns, kept = self.roles.class_scores, self.fields["kept"]
         kind = np.result_type(*{column.numbers.dtype for column in columns.values()})
         if unscored := [name for name in classes if name not in columns]:
-            raise self.table.ask(f"no column scores the predicted class {listed(unscored)}.", "correcting that label.")
+            raise self.table.ask(
+                f"no column scores the predicted class {listed(unscored)}.", advice="Correct that label."
+            )
         values: Floats = np.empty((len(classes), len(kept)), dtype=kind)
         for index, name in enumerate(classes):
             values[index] = columns[name].numbers[kept]

@@ -16,8 +16,17 @@ from workbench.readers.tables.numbers import MISSING, BadNumberError, NumberStyl
 from workbench.readers.tables.spelling import label_key
 
 SAMPLE_ROWS = 200
+_ROWS_SAMPLED, _STRETCHES = 4_000, 40
 _FEW_CODES = 20
 _YES, _NO = {"1", "yes"}, {"0", "no"}
+
+
+class CellError(InputError):
+    """A cell does not hold what its column is read as."""
+
+    def __init__(self, message: str, column: "Column", cause: str = "") -> None:
+        super().__init__(message)
+        self.column, self.cause = column, cause
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +42,12 @@ class Origin:
     def take(self, rows: Ints) -> "Origin":
         return replace(self, places=self.places[rows])
 
+    @cached_property
+    def sampled(self) -> "Origin":
+        if len(self.places) <= _ROWS_SAMPLED:
+            return self
+        return replace(self, places=np.concatenate([self.places[each] for each in sample_stretches(len(self.places))]))
+
 
 @dataclass(frozen=True)
 class Element:
@@ -43,21 +58,40 @@ class Element:
 
 
 class Column:
-    """`hint` is the name that suggests its role."""
+    """`hint` is the name that suggests its role. `suffix` is what its name gained to differ from another file's."""
 
     def __init__(
-        self, name: str, cells: pa.ChunkedArray, origin: Origin, hint: str | None = None, element: Element | None = None
+        self,
+        name: str,
+        cells: pa.ChunkedArray,
+        origin: Origin,
+        hint: str | None = None,
+        element: Element | None = None,
+        suffix: str = "",
     ) -> None:
-        self.name, self.origin, self.element = name, origin, element
+        self.name, self.cells, self.origin, self.element, self.suffix = name, cells, origin, element, suffix
         self.hint = name if hint is None else hint
-        self.cells = cells.cast(cells.type.value_type) if pa.types.is_dictionary(cells.type) else cells
+
+    @property
+    def written_name(self) -> str:
+        """The name in its own file. That of a list's element is the list's."""
+        return (self.element.of if self.element else self.name).removesuffix(self.suffix)
+
+    @cached_property
+    def sampled(self) -> "Column":
+        """The same column on a few thousand rows, which are the same rows for every column of a table."""
+        if len(self.cells) <= _ROWS_SAMPLED:
+            return self
+        parts = [self.cells[stretch] for stretch in sample_stretches(len(self.cells))]
+        cells = pa.chunked_array([chunk for part in parts for chunk in part.chunks], self.cells.type)
+        return Column(self.name, cells, self.origin.sampled, self.hint, self.element, self.suffix)
 
     def derived(self, name: str, cells: pa.Array) -> "Column":
         """Another reading of this column."""
         return Column(name, pa.chunked_array([cells]), self.origin)
 
     def hinted(self, hint: str) -> "Column":
-        return Column(self.name, self.cells, self.origin, hint, self.element)
+        return Column(self.name, self.cells, self.origin, hint, self.element, self.suffix)
 
     @cached_property
     def is_indicator(self) -> bool:
@@ -177,12 +211,19 @@ class Column:
     def where(self, row: int) -> str:
         return f"{self.origin.path.name}, {self.origin.place_name} {self.origin.places[row]}"
 
-    def fault(self, row: int, cause: str) -> InputError:
-        return InputError(f"{self.where(row)}, column {quoted(self.name)}: {quoted(self.cell(row))} {cause}.")
+    def fault(self, row: int, cause: str) -> "CellError":
+        message = f"{self.where(row)}, column {quoted(self.name)}: {quoted(self.cell(row))} {cause}."
+        return CellError(message, self, cause)
 
 
 def is_text(cells: pa.ChunkedArray) -> bool:
     return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
+
+
+def sample_stretches(rows: int) -> list[slice]:
+    """Returns stretches from all over a long table, which may be sorted by class, model or date."""
+    length = _ROWS_SAMPLED // _STRETCHES
+    return [slice(start, start + length) for start in np.linspace(0, rows - length, _STRETCHES, dtype=int).tolist()]
 
 
 def spread(cells: pa.ChunkedArray, count: int = SAMPLE_ROWS) -> pa.ChunkedArray:

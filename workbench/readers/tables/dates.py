@@ -14,7 +14,18 @@ _YEAR_LAST = r"^(?P<first>\d{1,2})(?P<mark>[-/.])(?P<second>\d{1,2})[-/.](?P<yea
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _WITH_MONTH_NAME = rf"(?i)^(?:[a-z]+,? )?(?:\d\d?[-. ]+{_MONTH}[-, ]+\d\d|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}})"
 _MONTH_ALONE = r"^\d{4}-\d\d$"
+_TIME_ZONE = r"(?P<clock>:\d\d(?:\.\d+)?) ?(?:Z|UTC|GMT|(?:UTC|GMT)?(?P<sign>[-+])(?P<hours>\d\d):?(?P<minutes>\d\d)?)$"
 _PARSED_SINGLY = 200_000
+
+
+def without_time_zones(texts: pa.Array) -> tuple[pa.Array, Floats | None]:
+    """Returns the times as they read on the clock, and each one's offset from UTC in seconds, if any has one."""
+    if not pc.any(pc.match_substring_regex(texts, _TIME_ZONE)).as_py():
+        return texts, None
+    _, sign, hours, minutes = (part.fill_null("") for part in pc.extract_regex(texts, _TIME_ZONE).flatten())
+    hours, minutes = (np.asarray(pc.utf8_lpad(part, 1, "0").cast(pa.float64())) for part in (hours, minutes))
+    offsets = np.where(np.asarray(pc.equal(sign, "-")), -60, 60) * (60 * hours + minutes)
+    return pc.replace_substring_regex(texts, _TIME_ZONE, r"\1"), offsets
 
 
 def as_seconds(texts: pa.Array) -> Floats | None:

@@ -1,5 +1,6 @@
-"""Any column as something to slice by, or to join by. Neither ever fails."""
+"""Any column as something to filter or slice by. It never fails."""
 
+import unicodedata
 from contextlib import suppress
 
 import numpy as np
@@ -10,16 +11,17 @@ from workbench.data.arrays import Ints
 from workbench.data.errors import InputError
 from workbench.data.runs import Feature
 from workbench.readers.tables.column import Column
-from workbench.readers.tables.dates import as_seconds
+from workbench.readers.tables.dates import as_seconds, without_time_zones
 from workbench.readers.tables.numbers import MISSING
 from workbench.readers.tables.spelling import natural_order
 
 _SORTED_NATURALLY = 50_000  # more labels than this are ids, whose order hardly matters
-_WHOLE_ID = r"^-?\d{1,18}(\.0*)?$"
+_CODE = r"^(0\d+|-?\d{16,})$"  # as a number it would lose a zero or a digit
 
 
 def as_feature(column: Column) -> Feature:
-    if column.is_numeric:
+    """Returns numbers, dates or labels. Codes such as 007, and ids too long for a float, are labels."""
+    if column.is_numeric and not _holds_codes(column):
         with suppress(InputError):
             values = column.numbers_or_infinite
             return Feature(column.name, np.where(np.isinf(values), np.nan, values).astype(float, copy=False))
@@ -28,9 +30,14 @@ def as_feature(column: Column) -> Feature:
     filled = np.flatnonzero(~missing)
     labels = distinct.take(filled)
     values = np.full(len(distinct), np.nan)
-    if (seconds := as_seconds(labels)) is not None:
+    clock_times, offsets = without_time_zones(labels)
+    if (seconds := as_seconds(clock_times)) is not None:
         values[filled] = seconds
-        return Feature(column.name, values[codes], is_date=True)
+        if offsets is None:
+            return Feature(column.name, values[codes], is_date=True)
+        utc_offsets = np.zeros(len(distinct), dtype=np.float32)
+        utc_offsets[filled] = offsets
+        return Feature(column.name, values[codes], is_date=True, utc_offsets=utc_offsets[codes])
     order = np.asarray(pc.sort_indices(labels)).tolist()
     names = labels.to_pylist()
     if len(names) <= _SORTED_NATURALLY:
@@ -40,24 +47,26 @@ def as_feature(column: Column) -> Feature:
 
 
 def distinct_texts(column: Column) -> tuple[pa.Array, Ints]:
-    """The texts without spaces around them, in order of first appearance, and each row's index among them."""
+    """Returns the texts in order of first appearance, and each row's index among them.
+
+    Spaces around a text are dropped, and an accent is the same whether it is stored with its letter or apart.
+    """
     encoded = pc.dictionary_encode(_trimmed(column)).combine_chunks()
-    return encoded.dictionary, np.asarray(encoded.indices)
+    texts, codes = encoded.dictionary, np.asarray(encoded.indices)
+    if pc.all(pc.string_is_ascii(texts)).as_py():
+        return texts, codes
+    composed = pc.dictionary_encode(pa.array([unicodedata.normalize("NFC", text) for text in texts.to_pylist()]))
+    return composed.dictionary, np.asarray(composed.indices)[codes]
 
 
-def as_keys(column: Column) -> Ints:
-    """A whole number is its own key, however it is written. Any other id has its hash."""
-    if pa.types.is_integer(column.cells.type) or column.is_text:
-        with suppress(pa.ArrowInvalid):
-            if not column.cells.null_count:
-                return np.asarray(column.cells.cast(pa.int64()))
-    from pandas.util import hash_array  # a slow import, which numbered rows need not pay for
-
-    distinct, codes = distinct_texts(column)
-    keys = hash_array(np.asarray(distinct, dtype=object), categorize=False).view(np.int64)
-    whole = pc.match_substring_regex(distinct, _WHOLE_ID)
-    keys[np.asarray(whole)] = pc.replace_substring_regex(distinct.filter(whole), r"\.0*$", "").cast(pa.int64())
-    return keys[codes]
+def _holds_codes(column: Column) -> bool:
+    if pa.types.is_floating(column.cells.type):
+        return False
+    if pa.types.is_integer(column.cells.type):
+        return any(abs(end or 0) >= 10**15 for end in pc.min_max(column.cells).as_py().values())
+    if any("." in cell or "," in cell for cell in column.sample):
+        return False
+    return bool(pc.any(pc.match_substring_regex(pc.unique(_trimmed(column)), _CODE)).as_py())
 
 
 def _trimmed(column: Column) -> pa.ChunkedArray:

@@ -14,6 +14,7 @@ from workbench.readers.tables.numbers import MISSING, marks_that_fit
 _SEPARATORS = "\t;|,"
 SPACES = " "  # any run of them
 _ROWS_SEEN = 100
+HEAD_CHARACTERS = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -115,12 +116,19 @@ def _are_spaced(rows: list[Row]) -> bool:
 
 
 def _rows(text: str, separator: str) -> list[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator)
-    rows = (Row(reader.line_num, cells) for cells in reader)
-    try:
-        return list(islice((row for row in rows if row.filled), _ROWS_SEEN))
-    except csv.Error:
-        return []
+    """The text may end inside a long cell, so the last row of a text that was cut is left out."""
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    readings = []
+    for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_NONE) if separator == "\t" else (csv.QUOTE_MINIMAL,):
+        reader = csv.reader(io.StringIO(text), delimiter=separator, quoting=quoting)
+        filled = (row for cells in reader if (row := Row(reader.line_num, cells)).filled)
+        try:
+            rows = list(islice(filled, _ROWS_SEEN))
+        except csv.Error:
+            rows = []
+        is_cut = len(text) >= HEAD_CHARACTERS - 1 and 1 < len(rows) < _ROWS_SEEN
+        readings.append(rows[:-1] if is_cut else rows)
+    return min(readings, key=lambda rows: len(rows) - _usual_width(rows)[1])
 
 
 def _usual_width(rows: list[Row]) -> tuple[int, int]:

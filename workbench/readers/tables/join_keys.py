@@ -1,151 +1,197 @@
 """Which columns say that a row of predictions and a row of a separate truth belong together."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
+from collections.abc import Sequence
 
 import numpy as np
 
-from workbench.data.arrays import Ints
 from workbench.data.notes import quoted
 from workbench.data.options import Options, Role
 from workbench.readers.tables.column import Column
-from workbench.readers.tables.features import as_keys, distinct_texts
-from workbench.readers.tables.names import names_output, role_of, strength_of, words
+from workbench.readers.tables.ids import (
+    MOST_COLUMNS_IN_A_KEY,
+    Pair,
+    are_unique,
+    counts_rows,
+    id_candidates,
+    id_keys,
+    is_index,
+    is_permutation,
+    joint_keys,
+    may_be_id,
+    namesakes,
+    share_in_common,
+)
+from workbench.readers.tables.names import names_an_id, names_output, role_of, strength_of
 from workbench.readers.tables.side_roles import side_roles
 from workbench.readers.tables.table import Table
 
-Pair = tuple[Column, Column]  # the predictions' column, and the truth's
-_COLUMNS_TRIED = 4
-_OUTPUT_ROLES = (Role.TRUTH, Role.PREDICTED, Role.SCORE, Role.CONFIDENCE)
-_MIXER = np.int64(0x1E3779B97F4A7C15)
+_VALUE_ROLES = (Role.TRUTH, Role.PREDICTED, Role.SCORE, Role.CONFIDENCE)
+_ROWS_BEYOND_CHANCE = 5
+BY_POSITION = "To join them by position all the same, add --column id="
 
 
 def join_columns(table: Table, truth: Table, options: Options) -> list[Pair]:
-    """Empty for a join by position."""
+    """Returns the pairs of columns, the predictions' first, that make up the id. It is empty for a join by position.
+
+    The first of these that exists is the id:
+
+    1. The column that the user names.
+    2. A column that is named as an id, unless it only counts the rows in both files.
+    3. A column of any name that is unique in the truth and shares its values with the predictions.
+    4. The first few shared columns together, such as a shop and a date.
+    5. Any other column that is named as an id.
+    """
     if (said := dict(options.columns).get(Role.ID)) is not None:
         return [_as_said(table, truth, said)] if said else []
-    outputs = {name.casefold() for role, name in options.columns if role in _OUTPUT_ROLES}
-    named = _named_ids(table, truth)
-    if named and (_is_renumbered(*named) or named[0].name.casefold() in outputs):
-        named = None
-    if named and _is_key(named[1]):
+
+    search = _IdSearch(table, truth, options)
+    named = search.named()
+    if named and search.tells_rows_apart(named):
         return [named]
-    tries = (pairs for pairs in _candidates(table, truth) if not outputs & {mine.name.casefold() for mine, _ in pairs})
-    if found := next(filter(_all_join, tries), [named] if named else []):
+    if found := search.by_values() or search.together():
         return found
-    _refuse_other_order(table, truth)
+    if named:
+        return [named]
+    search.refuse_other_order()
     return []
 
 
-def joint_keys(columns: Iterable[Column]) -> Ints:
-    keys, *rest = map(as_keys, columns)
-    for each in rest:
-        keys = keys * _MIXER + each
-    return keys
+class _IdSearch:
+    def __init__(self, table: Table, truth: Table, options: Options) -> None:
+        self._table, self._truth = table, truth
+        values = {name.casefold() for role, name in options.columns if role in _VALUE_ROLES and name}
+        self._own, self._theirs = ([c for c in t.columns if c.name.casefold() not in values] for t in (table, truth))
+        self._have_headers = table.origin.has_header and truth.origin.has_header
+        self._shared = namesakes(self._own, self._theirs) if self._have_headers else []
+        # Without named outputs, a column that shares the truth's values may well hold the predictions.
+        self._has_outputs = any(map(names_output, table.headers)) or len(self._own) < len(table.columns)
 
+    def named(self) -> Pair | None:
+        pair = self._named_in_both() or self._named_in_each()
+        return None if pair is None or _is_renumbered(*pair) else pair
 
-def names_an_id(column: Column) -> bool:
-    parts = words(column.name)
-    is_label = bool({"label", "class", "category", "pred", "predicted"} & set(parts))
-    return role_of(column.name) is Role.ID or (parts[-1:] == ["id"] and not is_label and role_of(column.name) is None)
+    def tells_rows_apart(self, pair: Pair) -> bool:
+        own, theirs = id_keys(*pair)
+        return are_unique(theirs) and share_in_common(own, theirs) > 0 and not all(map(counts_rows, pair))
+
+    def by_values(self) -> list[Pair]:
+        if min(len(self._table.columns), len(self._truth.columns)) < 2:
+            return []
+        for pair in id_candidates(self._own, self._theirs):
+            own, theirs = id_keys(*pair)
+            if not are_unique(theirs) or all(map(counts_rows, pair)) or _is_renumbered(*pair):
+                continue
+            needed = self._overlap_needed(pair, are_unique(own))
+            if needed is not None and share_in_common(own, theirs) >= needed:
+                return [pair]
+        return []
+
+    def together(self) -> list[Pair]:
+        """Anything less than every row might be predictions that meet their truth."""
+        shared = self._plain_namesakes()
+        most = min(len(shared), MOST_COLUMNS_IN_A_KEY, len(self._table.columns) - 1, len(self._truth.columns) - 1)
+        for count in range(2, most + 1):
+            own, theirs = joint_keys(shared[:count])
+            if are_unique(theirs) and np.isin(own, theirs).all():
+                return shared[:count]
+        return []
+
+    def refuse_other_order(self) -> None:
+        """Refuses a join by position that some column contradicts."""
+        if self._table.rows != self._truth.rows:
+            return
+        for pair in self._plain_namesakes():
+            own, theirs = id_keys(*pair)
+            are_names = not pair[1].is_numeric and len(np.unique(theirs)) > max(0.9 * len(theirs), 10)
+            is_shuffled = self._has_outputs and np.array_equal(np.sort(own), np.sort(theirs))
+            is_astray = are_names and np.isin(own, theirs).mean() > 2 * np.mean(own == theirs)
+            if (is_shuffled or is_astray) and (own != theirs).any():
+                row = int(np.argmax(own != theirs))
+                raise pair[0].fault(
+                    row,
+                    f"stands beside {quoted(pair[1].cell(row))} of {self._truth.path.name}, so the rows are in "
+                    f"another order, and no column tells them all apart. Give both files an id column. {BY_POSITION}",
+                )
+
+    def _overlap_needed(self, pair: Pair, is_unique_in_both: bool) -> float | None:
+        """Returns how much of their ids two columns must share to be the id, or None if no share would show it."""
+        own, theirs = pair
+        if all(names_an_id(column.name) for column in self._truth.columns if column is not theirs):
+            return None
+        may_be_values = not self._has_outputs or not self._has_other_truth(theirs)
+        if pair in self._shared:
+            if may_be_values and own.is_numeric and own.has_fractions:
+                return None
+            return 0.5 if is_unique_in_both and not may_be_values else 1
+        are_first = own is self._table.columns[0] and theirs is self._truth.columns[0]
+        if not own.is_numeric:
+            return 1 if may_be_values else 0.5 if are_first or is_unique_in_both else None
+        if may_be_values or not is_unique_in_both or not self._have_headers:
+            return None
+        has_id_name = names_an_id(own.name) or names_an_id(theirs.name)
+        is_chance = self._truth.rows < _ROWS_BEYOND_CHANCE or is_permutation(own) or is_permutation(theirs)
+        return 0.9 if are_first or has_id_name or not is_chance else None
+
+    def _has_other_truth(self, key: Column) -> bool:
+        others = [column for column in self._truth.columns if column is not key and column.name]
+        is_named = any(column not in self._theirs or role_of(column.name) is Role.TRUTH for column in others)
+        return is_named or (bool(others) and key is self._truth.columns[0])
+
+    def _plain_namesakes(self) -> list[Pair]:
+        shared = [pair for pair in self._shared if pair[0].name][: 2 * MOST_COLUMNS_IN_A_KEY]
+        return [pair for pair in shared if all(may_be_id(column) and not column.has_fractions for column in pair)]
+
+    def _named_in_both(self) -> Pair | None:
+        table, truth = self._table, self._truth
+        if not table.origin.has_header and not truth.origin.has_header:
+            first, second = table.columns[0], truth.columns[0]
+            return (first, second) if len(truth.columns) == 2 and len(table.columns) > 1 and _is_key(second) else None
+        for own, theirs in self._shared:
+            if role_of(own.name) is Role.ID and strength_of(own.name) > 1:
+                return own, theirs
+        if len(truth.columns) < 2 or len(table.columns) < 2:
+            return None
+        for own, theirs in sorted(self._shared, key=lambda pair: (is_index(pair[0]), not names_an_id(pair[0].name))):
+            is_placed = not own.is_numeric or theirs is truth.columns[0]
+            if names_an_id(own.name) or (role_of(own.name) in (None, Role.IMAGE) and is_placed and _is_key(theirs)):
+                return own, theirs
+        return None
+
+    def _named_in_each(self) -> Pair | None:
+        own, theirs = _id_of(self._table), _id_of(self._truth)
+        if own in self._own and theirs in self._theirs and own and theirs and own.name and theirs.name:
+            return own, theirs
+        return None
 
 
 def _id_of(table: Table) -> Column | None:
-    side = side_roles(table, Options())
-    return side.get(Role.ID) or side.get(Role.IMAGE)
+    side, first = side_roles(table, Options()), table.columns[0]
+    return side.get(Role.ID) or side.get(Role.IMAGE) or (first if names_an_id(first.name) else None)
 
 
 def _as_said(table: Table, truth: Table, name: str) -> Pair:
-    first, second = (
-        each.named(name) if name.casefold() in map(str.casefold, each.headers) else _id_of(each)
-        for each in (table, truth)
-    )
-    return first or table.named(name), second or truth.named(name)
+    """One file may have the id under another name."""
+    own, theirs = (t.named(name) if name.casefold() in map(str.casefold, t.headers) else None for t in (table, truth))
+    if own and not theirs:
+        theirs = _partner_of(own, truth)
+    elif theirs and not own:
+        own = _partner_of(theirs, table)
+    return own or table.named(name), theirs or truth.named(name)
 
 
-def _shared(table: Table, truth: Table) -> list[Pair]:
-    if not table.origin.has_header or not truth.origin.has_header:
-        return []
-    theirs = {"".join(words(column.name)): column for column in truth.columns if not column.element}
-    return [(c, theirs[key]) for c in table.columns if (key := "".join(words(c.name))) in theirs and not c.element]
+def _partner_of(column: Column, table: Table) -> Column | None:
+    candidates: Sequence[Column] = [each for each in table.columns[:20] if may_be_id(each)]
+    sharing = (each for each in candidates if share_in_common(*id_keys(column, each)) >= 0.9 and _is_key(each))
+    return _id_of(table) or next(sharing, None)
 
 
-def _named_ids(table: Table, truth: Table) -> Pair | None:
-    if not table.origin.has_header and not truth.origin.has_header:
-        first, second = table.columns[0], truth.columns[0]
-        return (first, second) if len(truth.columns) == 2 and len(table.columns) > 1 and _is_key(second) else None
-    shared = _shared(table, truth)
-    if named := [pair for pair in shared if role_of(pair[0].name) is Role.ID and strength_of(pair[0].name) > 1]:
-        return named[0]
-    if len(truth.columns) > 1 and len(table.columns) > 1:
-        for mine, other in sorted(shared, key=lambda pair: (not pair[0].name, not names_an_id(pair[0]))):
-            if names_an_id(mine) or (
-                role_of(mine.name) in (None, Role.IMAGE)
-                and _is_key(other)
-                and (not mine.is_numeric or other is truth.columns[0])
-            ):
-                return mine, other
-    own, theirs = (_id_of(each) or next(filter(names_an_id, each.columns[:1]), None) for each in (table, truth))
-    return (own, theirs) if own and theirs and own.name and theirs.name else None
-
-
-def _is_renumbered(mine: Column, other: Column) -> bool:
+def _is_renumbered(own: Column, theirs: Column) -> bool:
     """A test set keeps its index from before the split, while a new frame of predictions counts from 0 or 1."""
-    is_index = not mine.name or (role_of(mine.name) is Role.ID and strength_of(mine.name) == 1)
-    if not is_index or len(mine.cells) != len(other.cells):
+    if not is_index(own) or len(own.cells) != len(theirs.cells) or not (counts_rows(own) or counts_rows(theirs)):
         return False
-    keys = as_keys(mine), as_keys(other)
-    counts = any(each[0] in (0, 1) and (np.diff(each) == 1).all() for each in keys)
-    return counts and not np.array_equal(np.sort(keys[0]), np.sort(keys[1]))
-
-
-def _may_be_key(column: Column) -> bool:
-    is_free = role_of(column.name) in (None, Role.ID, Role.IMAGE, Role.QUERY, Role.ITEM)
-    return is_free and not (column.is_list or column.element or column.has_fractions)
+    own_keys, true_keys = id_keys(own, theirs)
+    return not np.array_equal(np.sort(own_keys), np.sort(true_keys))
 
 
 def _is_key(column: Column) -> bool:
-    if column.is_list or column.is_indicator or column.has_fractions:
-        return False
-    return len(distinct_texts(column)[0]) == len(column.cells)
-
-
-def _candidates(table: Table, truth: Table) -> Iterator[list[Pair]]:
-    """Keys that no name gives away: one shared column, the first few together, or two of different names."""
-    shared = [pair for pair in _shared(table, truth) if pair[0].name][: 2 * _COLUMNS_TRIED]
-    shared = [pair for pair in shared if all(map(_may_be_key, pair))]
-    firsts = (filter(_may_be_key, each.columns[:1]) for each in (table, truth))
-    tries = (
-        *([pair] for pair in shared),
-        *(shared[:count] for count in range(2, min(len(shared), _COLUMNS_TRIED) + 1)),
-        *([(mine, other)] for mine, other in product(*firsts) if not mine.is_numeric and _is_key(other)),
-    )
-    return (pairs for pairs in tries if len(pairs) < min(len(table.columns), len(truth.columns)))
-
-
-def _all_join(pairs: Sequence[Pair]) -> bool:
-    """Anything less than every row might be predictions that meet their truth."""
-    mine, theirs = map(joint_keys, zip(*pairs, strict=True))
-    return len(np.unique(theirs)) == len(theirs) and bool(np.isin(mine, theirs).all())
-
-
-def _refuse_other_order(table: Table, truth: Table) -> None:
-    if table.rows != truth.rows:
-        return
-    has_outputs = any(map(names_output, table.headers))
-    for pair in _shared(table, truth)[: 2 * _COLUMNS_TRIED]:
-        if not pair[0].name or not all(map(_may_be_key, pair)):
-            continue
-        mine, theirs = map(as_keys, pair)
-        # Without other outputs, a shared column of classes or numbers holds the predictions.
-        are_names = not pair[1].is_numeric and len(np.unique(theirs)) > max(0.9 * truth.rows, 10)
-        is_shuffled = has_outputs and np.array_equal(np.sort(mine), np.sort(theirs))
-        is_astray = are_names and np.isin(mine, theirs).mean() > 2 * np.mean(mine == theirs)
-        if (is_shuffled or is_astray) and (differs := mine != theirs).any():
-            row = int(np.argmax(differs))
-            raise pair[0].fault(
-                row,
-                f"stands beside {quoted(pair[1].cell(row))} of {truth.path.name}, so the rows are in another order, "
-                "and no column tells them all apart. Give both files an id column, or join them by position "
-                "with --column id=",
-            )
+    return not (column.is_list or column.is_indicator or column.has_fractions) and are_unique(id_keys(column)[0])

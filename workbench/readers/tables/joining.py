@@ -1,5 +1,6 @@
 """Joining a separate truth to a table of predictions: by id, or else by position."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,85 +9,103 @@ import pyarrow as pa
 
 from workbench.data.arrays import Ints
 from workbench.data.errors import InputError
+from workbench.data.inventory import InputItem
 from workbench.data.notes import Note, counted, listed, quoted
 from workbench.data.options import Options, Role
 from workbench.readers.tables.column import Column, Element
-from workbench.readers.tables.features import as_keys
-from workbench.readers.tables.join_keys import join_columns, joint_keys, names_an_id
-from workbench.readers.tables.names import names_output, role_of, strength_of
+from workbench.readers.tables.evidence import follow_from_scores
+from workbench.readers.tables.ids import NO_ID, Pair, counts_rows, id_keys, is_index, joint_keys
+from workbench.readers.tables.join_keys import BY_POSITION, join_columns
+from workbench.readers.tables.names import names_an_id, names_output, role_of, strength_of
 from workbench.readers.tables.side_roles import side_roles
 from workbench.readers.tables.table import Table
 
 
 def with_truth(table: Table, truth: Table, options: Options) -> Table:
+    """Returns the table with the truth's columns beside its own. They are empty in rows that have no partner.
+
+    A column whose name is taken gains the suffix " (truth)".
+    """
     pairs = join_columns(table, truth, options)
-    mine, theirs = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
-    rows, notes = _by_id(table, truth, mine, theirs, options) if pairs else (_by_position(table, truth), [])
-    own = _hinted_predictions(table, truth, mine, theirs)
-    taken, origin = {column.name.casefold() for column in own}, truth.origin.take(rows)
+    own_key, true_key = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+    rows, notes = _by_id(table, truth, pairs, options) if pairs else (_by_position(table, truth), [])
+    if all(is_index(own) and counts_rows(own) and counts_rows(theirs) for own, theirs in pairs):
+        message = f"{table.path.name} and {truth.path.name} share no id, so their rows were paired by position."
+        notes.append(Note("paired-by-position", f"{message} The result is right only if they are in the same order."))
+
+    hinted, guesses = _hinted_predictions(table, truth, own_key, true_key, options)
+    taken = {column.name.casefold() for column in (*table.columns, *table.set_aside)}
+    origin = truth.origin.take(rows)
     picks = None if np.array_equal(rows, np.arange(truth.rows)) else pa.array(rows, mask=rows < 0)
 
     def joined(column: Column) -> Column:
         suffix = " (truth)" if column.name.casefold() in taken else ""
         element = column.element and Element(column.element.of + suffix, column.element.index)
-        return Column(
-            column.name + suffix,
-            column.cells if picks is None else column.cells.take(picks),
-            origin,
-            column.hint,
-            element,
-        )
+        cells = column.cells if picks is None else column.cells.take(picks)
+        return Column(column.name + suffix, cells, origin, column.hint, element, suffix)
 
-    truths = list(map(joined, _hinted_truths(truth, theirs)))
-    fact = f"truth from {truth.path.name}, joined by {listed(c.name or 'the index' for c in mine) or 'position'}"
+    truths = list(map(joined, _hinted_truths(truth, true_key)))
+    fact = f"truth from {truth.path.name}, joined by {listed(c.name or 'the index' for c in own_key) or 'position'}"
+    keys = [InputItem("column", column.name, column.origin.path.name, "id") for column in (*own_key, *true_key)]
     return replace(
         table,
-        columns=[*own, *truths],
-        notes=(*table.notes, *truth.notes, *notes),
+        columns=[*(hinted.get(column, column) for column in table.columns), *truths],
+        set_aside={**table.set_aside, **{joined(column): warning for column, warning in truth.set_aside.items()}},
+        notes=(*table.notes, *truth.notes, *notes, *guesses),
         facts=(*table.facts, fact),
+        inventory=(*table.inventory, *truth.inventory, *keys),
         class_names=table.class_names or truth.class_names,
         truth_path=truth.path,
         truth_columns=truths,
     )
 
 
-def _by_id(
-    table: Table, truth: Table, own_key: list[Column], true_key: list[Column], options: Options
-) -> tuple[Ints, list[Note]]:
-    ids, mine, theirs = (own_key[0], true_key[0]), joint_keys(own_key), joint_keys(true_key)
-    _refuse_repeats(ids[1], [theirs])
+def _by_id(table: Table, truth: Table, pairs: Sequence[Pair], options: Options) -> tuple[Ints, list[Note]]:
+    """Returns the truth's row for each of the table's, or -1."""
+    (own_id, true_id), (own, theirs) = pairs[0], joint_keys(pairs)
+    _refuse_repeats(true_id, [theirs])
     headers = {"", *map(str.casefold, table.headers)}
     side = side_roles(table, Options(columns=tuple(each for each in options.columns if each[1].casefold() in headers)))
-    _refuse_repeats(
-        ids[0], [mine, *(as_keys(side[role]) for role in (Role.MODEL, Role.SPLIT, Role.FOLD) if role in side)]
-    )
+    groups = [id_keys(side[role])[0] for role in (Role.MODEL, Role.SPLIT, Role.FOLD) if role in side]
+    _refuse_repeats(own_id, [own, *groups])
+
     order = np.argsort(theirs)
-    rows = order[np.searchsorted(theirs, mine, sorter=order).clip(max=len(order) - 1)]
-    rows[theirs[rows] != mine] = -1
+    rows = order[np.searchsorted(theirs, own, sorter=order).clip(max=len(order) - 1)]
+    rows[(theirs[rows] != own) | (own == NO_ID)] = -1
     if (rows < 0).all():
+        way_out = f" {BY_POSITION}" if table.rows == truth.rows else ""
         raise InputError(
-            f"{table.path.name} and {truth.path.name} share no {quoted(ids[0].name)}: one begins "
-            f"{quoted(ids[0].cell(0))}, the other {quoted(ids[1].cell(0))}. Check the files, or join them by "
-            "position with --column id="
+            f"{table.path.name} and {truth.path.name} share no {quoted(own_id.name)}: one begins "
+            f"{quoted(own_id.cell(0))}, the other {quoted(true_id.cell(0))}.{_lost_digits(own_id, true_id)} "
+            f"Check the files.{way_out}"
         )
+
     used = np.zeros(truth.rows, dtype=bool)
     used[rows[rows >= 0]] = True
     notes = []
-    for column, alone, other in ((ids[0], rows < 0, truth), (ids[1], ~used, table)):
+    for column, alone, other in ((own_id, rows < 0, truth), (true_id, ~used, table)):
         if alone.any():
             first, count = int(np.argmax(alone)), counted(int(alone.sum()), "row")
             example = f"{quoted(column.cell(first))}, {column.where(first)}"
-            message = f"{other.path.name} has no partner for {count} (first: {example})."
-            notes.append(Note("rows-unjoined", message))
+            notes.append(Note("rows-unjoined", f"{other.path.name} has no partner for {count} (first: {example})."))
     return rows, notes
 
 
+def _lost_digits(*columns: Column) -> str:
+    if any(re.fullmatch(r"\d[.,]\d+[eE]\+(1\d|2\d)", column.cell(0)) for column in columns):
+        return " Long ids that are saved as numbers lose digits, so save them as text."
+    return ""
+
+
 def _refuse_repeats(column: Column, keys: Sequence[Ints]) -> None:
+    """The first keys are the column's. Rows without an id join nothing, and are no repeats."""
     order = np.lexsort(keys)
-    if (same := np.logical_and.reduce([np.diff(key[order]) == 0 for key in keys])).any():
+    order = order[keys[0][order] != NO_ID]
+    same = np.logical_and.reduce([np.diff(key[order]) == 0 for key in keys])
+    if same.any():
         first, second = order[int(np.argmax(same)) :][:2].tolist()
         place = f"{column.origin.place_name} {column.origin.places[first]}"
-        raise column.fault(second, f"is the id of {place} too. Give each row its own id")
+        raise column.fault(second, f"is the id of {place} too.{_lost_digits(column)} Give each row its own id")
 
 
 def _by_position(table: Table, truth: Table) -> Ints:
@@ -106,9 +125,9 @@ def _by_position(table: Table, truth: Table) -> Ints:
 
 
 def _values_of(table: Table, key: list[Column]) -> list[Column]:
-    """The columns that may hold a truth or a prediction."""
+    """Returns the columns that may hold a truth or a prediction."""
     side = set(side_roles(table, Options()).values())
-    return [c for c in table.columns if c not in key and c not in side and c.name and not names_an_id(c)]
+    return [c for c in table.columns if c not in key and c not in side and c.name and not names_an_id(c.name)]
 
 
 def _as_vector(columns: list[Column], hint: str) -> dict[Column, Column]:
@@ -127,19 +146,33 @@ def _hinted_truths(truth: Table, key: list[Column]) -> list[Column]:
     return [hinted.get(column, column) for column in truth.columns if column not in key and column.name]
 
 
-def _hinted_predictions(table: Table, truth: Table, key: list[Column], true_key: list[Column]) -> list[Column]:
-    """Beside a separate truth, a column with the truth's name, or a name like a truth's, holds predictions."""
-    values, hinted = _values_of(table, key), {}
-    if not any(names_output(column.hint) for column in values):
-        hinted = _as_vector(values, "prediction")
-    if not hinted and not any(role_of(column.hint) is Role.PREDICTED for column in values):
-        names = [column.name.casefold() for column in _values_of(truth, true_key)]
-        twins = [
-            c
-            for c in values
-            if [c.name.casefold()] == names or (role_of(c.name), strength_of(c.name)) == (Role.TRUTH, 1)
-        ]
-        hinted = {column: column.hinted("prediction") for column in twins[:1]}
+def _hinted_predictions(
+    table: Table, truth: Table, key: list[Column], true_key: list[Column], options: Options
+) -> tuple[dict[Column, Column], list[Note]]:
+    """Returns the columns whose role shows only beside a separate truth, with a note for any that is a guess."""
+    values, notes = _values_of(table, key), []
+    outputs = [column for column in values if names_output(column.hint)]
+    hinted = {} if outputs else _as_vector([c for c in values if not _is_plainly_truth(c, values)], "prediction")
+    is_said = Role.PREDICTED in dict(options.columns)
+    if not hinted and not is_said and not any(role_of(column.hint) is Role.PREDICTED for column in outputs):
+        # Submissions name the prediction after the truth. Beside scores, though, such a column may be an older truth.
+        names = {column.name.casefold() for column in _values_of(truth, true_key)}
+        names &= {name.casefold() for role, name in options.columns if role is Role.TRUTH} or names
+        for column in values:
+            is_label = (role_of(column.name), strength_of(column.name)) == (Role.TRUTH, 1)
+            is_twin = is_label or ({column.name.casefold()} == names and role_of(column.name) is None)
+            if is_twin and (not outputs or follow_from_scores(column, outputs)):
+                hinted = {column: column.hinted("prediction")}
+                message = f'"{column.name}" of {table.path.name} was taken for the prediction.'
+                notes.append(Note("predicted-guessed", f"{message} --column predicted=NAME overrules this."))
+                break
     if len(key) == 1 and role_of(key[0].hint) is not Role.IMAGE:
         hinted[key[0]] = key[0].hinted("id")
-    return [hinted.get(column, column) for column in table.columns]
+    return hinted, notes
+
+
+def _is_plainly_truth(column: Column, values: Sequence[Column]) -> bool:
+    """A lone column is the prediction under any name, but among others y_true is a copy of the truth."""
+    return (
+        len(values) > 1 and not column.element and (role_of(column.name), strength_of(column.name)) == (Role.TRUTH, 3)
+    )

@@ -10,6 +10,7 @@ import numpy as np
 from workbench.data import limits
 from workbench.data.arrays import Ints
 from workbench.data.notes import Note, counted, listed
+from workbench.data.options import Hint, Task
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.numbers import MISSING
 from workbench.readers.tables.spelling import is_whole_number, label_key, natural_order
@@ -30,7 +31,7 @@ def read_labels(table: Table, columns: Sequence[Column], *, exact: bool) -> Labe
             raise table.ask(
                 f'column "{column.name}" has {distinct:,} different values, and the limit is '
                 f"{limits.CLASSES:,} classes. It may hold ids or quantities.",
-                "--task regression, or another --column",
+                Hint(task=Task.REGRESSION),
             )
     texts = [column.spellings[0] for column in columns]
     missing = _missing_keys(texts, table.headers)

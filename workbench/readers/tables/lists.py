@@ -44,7 +44,7 @@ def element_columns(name: str, matrix: NDArray[Any], origin: Origin, hint: str) 
 
 def with_vectors_spread(table: Table, wanted: Iterable[Column]) -> Table:
     """Each wanted column of vectors or mappings gives way to a column for each element."""
-    spread = {column: parts for column in wanted if (parts := columns_by_label(column) or _elements(column))}
+    spread = {column: parts for column in wanted if (parts := columns_by_label(column) or element_columns_of(column))}
     if not spread:
         return table
     columns, truths = (
@@ -53,7 +53,8 @@ def with_vectors_spread(table: Table, wanted: Iterable[Column]) -> Table:
     return replace(table, columns=columns, truth_columns=truths)
 
 
-def _elements(column: Column) -> list[Column]:
+def element_columns_of(column: Column) -> list[Column]:
+    """Returns a column for each element of a column of vectors. It is empty for any other column."""
     if (lists := _number_lists(column)) is None:
         return []
     lengths = np.asarray(pc.list_value_length(lists).fill_null(0))

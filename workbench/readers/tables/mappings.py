@@ -1,9 +1,13 @@
 """Cells that give each label its score: {'cat': 0.9, 'dog': 0.1}, or a list of records with a label and a score."""
 
 import re
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
+from workbench.data.arrays import Floats
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.table import check_shape
 
@@ -33,3 +37,19 @@ def columns_by_label(column: Column) -> list[Column]:
     return [
         column.derived(f"{column.name}.{label}", pa.array([row.get(label, "") for row in rows])) for label in labels
     ]
+
+
+def ranked_labels(column: Column) -> tuple[NDArray[Any], Floats] | None:
+    """Returns the labels and the scores, shaped (k, rows), of lists of k records whose labels differ between rows."""
+    form = _FORMS["[{"]
+    first = form.findall(column.cell(0))
+    if len(first) < 2:
+        return None
+    rows = [form.findall(column.cell(row)) for row in range(len(column.cells))]
+    if any(len(row) not in (0, len(first)) for row in rows):
+        return None
+    labels = np.array([["".join(each[:-1]) for each in row] or [""] * len(first) for row in rows], dtype=object).T
+    if column.is_text and len(set(labels.ravel()) - {""}) == len(first):
+        return None  # columns_by_label reads these, which may be a multilabel model's
+    texts = pa.array([each[-1] for row in rows for each in row or [("nan",)] * len(first)])
+    return labels, column.derived(column.name, texts).numbers.reshape(len(rows), -1).T

@@ -18,7 +18,12 @@ from workbench.readers.tables.wide import Wide
 def one_hot_roles(reading: Reading, wide: Wide) -> Roles | None:
     """None unless every row has exactly one label."""
     task = reading.options.task
-    if task is Task.MULTILABEL or not all(marks.is_one_hot for marks in (wide.truth, wide.predicted) if marks):
+    is_partial = task is None and wide.unscored
+    if (
+        task is Task.MULTILABEL
+        or is_partial
+        or not all(marks.is_one_hot for marks in (wide.truth, wide.predicted) if marks)
+    ):
         if task not in (None, Task.MULTILABEL):
             raise InputError(
                 f"{reading.table.path.name}: some rows have several labels or none. Try --task multilabel."

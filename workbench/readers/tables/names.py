@@ -1,10 +1,13 @@
 """What a column's name suggests. Names only suggest; the values decide."""
 
 import re
+import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from workbench.data.options import Role
+from workbench.readers.tables.column import Column
 
 
 @dataclass(frozen=True)
@@ -14,16 +17,16 @@ class Suggestion:
 
 
 _WHOLE_NAMES = (
-    (Role.TRUTH, 3, "ytrue truth groundtruth actual actuals obs observed gold ytest 실제값 실제 정답"),
+    (Role.TRUTH, 3, "ytrue truth groundtruth actual actuals obs observed gold ytest"),
     (Role.TRUTH, 2, "true gt reference references relevance rel relevant"),
     (Role.TRUTH, 1, "target targets label labels labelids class outcome y"),
-    (Role.PREDICTED, 2, "ypred ypreds yhat assigned scoredlabels 예측값 예측"),
+    (Role.PREDICTED, 2, "ypred ypreds yhat assigned scoredlabels"),
     (Role.PREDICTED, 1, "estimate fitted oof"),
     (Role.CONFIDENCE, 2, "confidence conf predictionscore"),
-    (Role.SCORE, 2, "yscore yscores yprob yproba score scores decisionfunction 확률 예측확률"),
+    (Role.SCORE, 2, "yscore yscores yprob yproba score scores decisionfunction"),
     (Role.WEIGHT, 2, "sampleweight sampleweights"),
     (Role.ID, 3, "id rowid sampleid exampleid recordid instanceid caseid uid uuid guid 아이디"),
-    (Role.ID, 1, "instance row rownames index idx key unnamed0 번호"),
+    (Role.ID, 1, "instance row rownames index idx key unnamed0 번호 编号 編號 序号 番号"),
     (Role.QUERY, 2, "queryid qid"),
     (Role.QUERY, 1, "query topic topicid questionid searchid srchid"),
     (Role.ITEM, 2, "doc docid docno document documentid corpusid item itemid passageid pid productid candidateid"),
@@ -45,9 +48,8 @@ _PREDICTED_WORDS = {
     "forecast",
     "ypred",
     "yhat",
-    "예측",
 }
-_TRUTH_WORDS = {"true", "truth", "actual", "observed", "gold", "gt", "ytrue", "실제"}
+_TRUTH_WORDS = {"true", "truth", "actual", "observed", "gold", "gt", "ytrue"}
 _OUTPUT_WORDS = _PROBABILITY_WORDS | _LOGIT_WORDS | _PREDICTED_WORDS | {"p", "score", "scores", "confidence"}
 _PLAIN_WORDS = {"y", "label", "labels", "class", "value", "target", "is"}
 # Such a column is about a prediction, and is none itself.
@@ -57,8 +59,38 @@ _ASIDE_WORDS = {
 }
 
 
+_OUTCOME_WORDS = {
+    *("churn", "fraud", "default", "spam", "click", "conversion", "attrition", "response", "anomaly", "toxic"),
+    *("diagnosis", "disease", "death", "died", "mortality", "failure", "defect", "outcome", "target", "label"),
+}
+
+# Chinese, Japanese and Korean headers run their words together.
+_CJK_WORDS = {
+    "actual": "真实 真實 实际 實際 真值 正解 実測 実際 実績 真値 目的変数 观测 觀測 観測 실제 정답",
+    "predicted": "预测 預測 予測 推定 推論 예측",
+    "probability": "概率 機率 机率 確率 확률",
+    "confidence": "置信度 信心度 信頼度 確信度 신뢰도",
+    "score": "得分 分数 分數 スコア 점수",
+    "label": "标签 標籤 ラベル 라벨 레이블",
+    "class": "类别 類別 クラス 클래스",
+    "model": "模型 モデル",
+    "sample": "样本 樣本 サンプル",
+    "weight": "权重 權重 重み 가중치",
+}
+_CJK_ENGLISH = {word: english for english, spellings in _CJK_WORDS.items() for word in spellings.split()}
+# After one of those words these only mean "value" or "result".
+_CJK_WORD = re.compile(f"({'|'.join(_CJK_ENGLISH)})(?:的|の)?(?:值|値|값|结果|結果)?")
+
+
+@lru_cache(maxsize=1 << 16)
+def _words(name: str) -> tuple[str, ...]:
+    name = _CJK_WORD.sub(lambda found: f" {_CJK_ENGLISH[found[1]]} ", unicodedata.normalize("NFKC", name))
+    return tuple(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+
+
 def words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    """Returns the name's words in lower case. Those of other scripts that suggest a role are put into English."""
+    return list(_words(name))
 
 
 @lru_cache(maxsize=4096)
@@ -89,6 +121,12 @@ def strength_of(name: str) -> int:
     return suggestion.strength if (suggestion := suggested_role(name)) else 0
 
 
+def strongest(columns: Sequence[Column]) -> list[Column]:
+    """Returns those of the columns whose names suggest their role most plainly."""
+    most = max((strength_of(column.hint) for column in columns), default=0)
+    return [column for column in columns if strength_of(column.hint) == most]
+
+
 def stem(name: str) -> str:
     """What a name says beside its role: the model of rf_pred, the label of prob_cat, the target of price_pred."""
     return "_".join(word for word in words(name) if word not in _OUTPUT_WORDS | _TRUTH_WORDS | _PLAIN_WORDS)
@@ -96,6 +134,25 @@ def stem(name: str) -> str:
 
 def names_output(name: str) -> bool:
     return role_of(name) in (Role.PREDICTED, Role.SCORE, Role.CONFIDENCE)
+
+
+def names_an_id(name: str) -> bool:
+    parts = words(name)
+    is_label = bool({"label", "class", "category", "pred", "predicted"} & set(parts))
+    return role_of(name) is Role.ID or (parts[-1:] == ["id"] and not is_label and role_of(name) is None)
+
+
+def names_an_outcome(name: str) -> bool:
+    """Whether it reads like something that a model is asked: is_fraud, churned, Default."""
+    parts = words(name)
+    is_question = len(parts) > 1 and parts[0] in ("is", "has", "was", "did", "will")
+    is_participle = any(len(word) > 5 and word.endswith("ed") and not word.endswith("eed") for word in parts)
+    return is_question or is_participle or bool(_OUTCOME_WORDS.intersection(parts))
+
+
+def names_a_distance(name: str) -> bool:
+    """Whether lower is better."""
+    return bool({"distance", "distances", "dist", "l2"} & set(words(name)))
 
 
 def names_an_aside(name: str) -> bool:

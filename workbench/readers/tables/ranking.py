@@ -10,16 +10,19 @@ import pyarrow.compute as pc
 from workbench.data.arrays import Bools, Floats, Ints
 from workbench.data.errors import InputError
 from workbench.data.notes import Note, counted, quoted
-from workbench.data.options import Options, Role, Task
+from workbench.data.options import Hint, Options, Role, Task
 from workbench.data.runs import ItemValues, RankingRun
 from workbench.readers.tables.column import Column
-from workbench.readers.tables.features import distinct_texts
-from workbench.readers.tables.names import names_output, role_of, stem, strength_of, words
+from workbench.readers.tables.features import as_feature, distinct_texts
+from workbench.readers.tables.ids import may_be_id
+from workbench.readers.tables.inventory import inventory_of
+from workbench.readers.tables.names import names_a_distance, names_output, role_of, stem, strength_of, words
 from workbench.readers.tables.rows import Reading
 from workbench.readers.tables.side_roles import SideRoles, side_roles
 from workbench.readers.tables.table import Table
 
 _GRADE_NAMES = ("relevance", "rel", "relevant", "grade", "judgement", "judgment", "gain")
+_KEYS = (Role.QUERY, Role.ITEM, Role.ID)
 _USER_NAMES = ("user", "userid", "customerid", "sessionid")
 
 
@@ -30,7 +33,9 @@ def is_ranking(table: Table, truth: Table | None, options: Options) -> bool:
     side = side_roles(table, options)
     has_grades = any(set(words(name)) & set(_GRADE_NAMES[:3]) for name in (truth or table).headers)
     if (query := side.get(Role.QUERY)) is None:
-        has_grades = has_grades or (truth is not None and _lists_only_pairs(truth))
+        # Beside held-out ratings, scores are predicted ratings unless they come as ranked lists.
+        is_ranked = any(map(_names_a_rank, table.columns))
+        has_grades = has_grades or (truth is not None and (is_ranked or _lists_only_pairs(truth)))
         return has_grades and Role.ITEM in side and _user_column(table) is not None
     if Role.QUERY in dict(options.columns):
         return True
@@ -40,7 +45,14 @@ def is_ranking(table: Table, truth: Table | None, options: Options) -> bool:
     return is_plain and (len(distinct_texts(query)[0]) < table.rows or (truth is not None and Role.ITEM in side))
 
 
-def ranking_runs(table: Table, truth: Table | None, options: Options) -> Iterator[RankingRun]:
+def ranking_runs(table: Table, truth: Table | None, options: Options) -> list[RankingRun]:
+    """Returns a run for each column of scores, model and split."""
+    runs = list(_runs(table, truth, options))
+    inventory = inventory_of([table, truth] if truth else [table], runs, options, {})
+    return [replace(run, inventory=inventory) for run in runs]
+
+
+def _runs(table: Table, truth: Table | None, options: Options) -> Iterator[RankingRun]:
     side = _with_query(table, options)
     if side.pop(Role.WEIGHT, None) and dict(options.columns).get(Role.WEIGHT):
         raise InputError(f"{table.path.name} is a ranking, whose queries all count alike. Leave out --column weight=.")
@@ -50,7 +62,9 @@ def ranking_runs(table: Table, truth: Table | None, options: Options) -> Iterato
         judged_side = _with_query(truth, replace(options, columns=said))
         for each, roles in ((table, side), (truth, judged_side)):
             if Role.ITEM not in roles:
-                raise each.ask("no column names the item, which joins a run to its judgements.", "--column item=NAME")
+                free = [c for c in each.columns if may_be_id(c) and c not in roles.values() and not c.has_fractions]
+                question = "no column names the item, which joins a run to its judgements."
+                raise each.ask(question, *(Hint.of(Role.ITEM, column.name) for column in free))
     grades = _grades(truth or table, options)
     queries, (query, judged_query) = _shared_codes(side[Role.QUERY], judged_side[Role.QUERY], in_order=True)
     if Role.ITEM in side:
@@ -59,16 +73,25 @@ def ranking_runs(table: Table, truth: Table | None, options: Options) -> Iterato
         # Of equal scores the earlier row ranks first.
         items = [f"{table.place_name} {place}" for place in table.origin.places[::-1].tolist()]
         item = judged_item = np.arange(table.rows)[::-1]
-    judged = _Pairs(judged_query, judged_item, grades.numbers.astype(float), judged_side.get(Role.ITEM))
+    judged = _Pairs(
+        judged_query,
+        judged_item,
+        (grades.indicator if grades.is_indicator else grades.numbers).astype(float),
+        judged_side.get(Role.ITEM),
+    )
     reading, outputs = Reading(table, side, options), _scores(table, grades, options)
     facts = [f"truth from {truth.path.name}"] if truth else []
     for column in outputs:
-        is_rank = _names_a_rank(column)
-        found = _Pairs(
-            query, item, column.numbers_or_infinite.astype(float) * (-1 if is_rank else 1), side.get(Role.ITEM)
-        )
+        is_rank, is_distance = _names_a_rank(column), names_a_distance(column.name)
+        values = column.numbers_or_infinite.astype(float)
+        found = _Pairs(query, item, -values if is_rank or is_distance else values, side.get(Role.ITEM))
         fields, notes = reading.complete_rows({column: ~found.known})
-        notes += [Note("order-by-rank", "There are no scores, so the order is that of the rank.")] if is_rank else []
+        if is_rank:
+            notes.append(Note("order-by-rank", "There are no scores, so the order is that of the rank."))
+        elif is_distance:
+            notes.append(Note("order-by-distance", f'"{column.name}" is a distance, so the lowest ranks first.'))
+        else:
+            notes += _overruled_ranks(table, found, reading)
         if truth and not np.isin(item, judged_item).any():
             mine, theirs = (quoted(each[Role.ITEM].cell(0)) for each in (side, judged_side))
             message = f"No retrieved item is judged: the run begins {mine}, the judgements {theirs}. Check the ids."
@@ -127,6 +150,28 @@ def _names_a_rank(column: Column) -> bool:
     return words(column.name)[-1:] in (["rank"], ["position"])
 
 
+def _overruled_ranks(table: Table, found: _Pairs, reading: Reading) -> Iterator[Note]:
+    """As in trec_eval, the order comes from the scores, and ties go by the item's id, whatever the ranks say."""
+    column = next((each for each in table.columns if words(each.name) == ["rank"] and each.is_numeric), None)
+    if column is None or (ranks := as_feature(column)).labels is not None:
+        return
+    overruled = 0
+    for group in reading.groups():
+        rows = np.flatnonzero(group.rows & found.known)
+        rows = rows[np.lexsort((ranks.values[rows], found.query[rows]))]
+        query, item, score = found.query[rows], found.item[rows], found.value[rows]
+        is_ahead = (score[1:] > score[:-1]) | ((score[1:] == score[:-1]) & (item[1:] > item[:-1]))
+        is_next = (query[1:] == query[:-1]) & (np.diff(ranks.values[rows]) > 0)
+        overruled += len(np.unique(query[1:][is_ahead & is_next]))
+    if overruled:
+        message = f'In {counted(overruled, "query")} the order differs from that of "{column.name}"'
+        advice = Hint.of(Role.SCORE, column.name).flags()
+        yield Note(
+            "ranks-overruled",
+            f"{message}: scores decide, and ties go by the item's id. To follow the ranks, add {advice}",
+        )
+
+
 def _lists_only_pairs(truth: Table) -> bool:
     """As the held-out clicks of a recommender do: each pair is relevant."""
     side = side_roles(truth, Options())
@@ -141,7 +186,8 @@ def _user_column(table: Table) -> Column | None:
 def _with_query(table: Table, options: Options) -> SideRoles:
     side = side_roles(table, options)
     if (query := side.get(Role.QUERY) or _user_column(table)) is None:
-        raise table.ask("no column names the query.", "--column query=NAME")
+        repeating = [c for c in table.columns if may_be_id(c) and 1 < len(distinct_texts(c)[0]) <= table.rows / 2]
+        raise table.ask("no column names the query.", *(Hint.of(Role.QUERY, column.name) for column in repeating))
     return side | {Role.QUERY: query}
 
 
@@ -167,15 +213,19 @@ def _grades(table: Table, options: Options) -> Column:
         graded = [c for c in table.columns if set(words(c.name)) & set(_GRADE_NAMES) and not names_output(c.name)]
         plain = [c for c in table.columns if role_of(c.name) is Role.TRUTH and not _names_a_rank(c)]
         named = [column for column in graded if "score" not in words(column.name)] or plain or graded
+        named = named or [column for column in table.columns if words(column.name) == ["rating"]]
         if not named and not any(names_output(name) for name in table.headers if name.casefold() != "score"):
             # Some judgements call their grade a score.
-            named = [c for c in table.columns if c.name.casefold() in ("score", "rating") and not c.has_fractions]
+            named = [c for c in table.columns if c.name.casefold() == "score" and not c.has_fractions]
         if len(named) != 1:
-            raise table.ask(
-                "which column holds the relevance?", "--column truth=NAME, or --truth FILE with the judgements."
-            )
+            grades = named or [c for c in table.columns if c.is_numeric and may_be_id(c) and not _names_a_rank(c)]
+            proposals = [
+                Hint.of(Role.TRUTH, c.name) for c in grades if role_of(c.name) not in _KEYS and not c.has_fractions
+            ]
+            advice = "If the judgements are in another file, add --truth FILE."
+            raise table.ask("which column holds the relevance?", *proposals, advice=advice)
         column = named[0]
-    return column.derived(column.name, pa.array(column.indicator)) if column.is_indicator else column
+    return column
 
 
 def _scores(table: Table, grades: Column, options: Options) -> list[Column]:
@@ -186,8 +236,10 @@ def _scores(table: Table, grades: Column, options: Options) -> list[Column]:
     named = named or [column for column in numeric if {"score", "similarity"} & set(words(column.name))]
     named = [column for column in named if not stem(column.name)] or named
     ranks = [c for c in numeric if _names_a_rank(c) and (names_output(c.name) or words(c.name) == ["rank"])]
-    if not (named := named or ranks):
-        raise table.ask("no column holds the scores that rank the items.", "--column score=NAME")
+    distances = [column for column in numeric if names_a_distance(column.name)]
+    if not (named := named or ranks or distances):
+        proposals = [Hint.of(Role.SCORE, c.name) for c in numeric if role_of(c.name) not in _KEYS and c.has_fractions]
+        raise table.ask("no column holds the scores that rank the items.", *proposals)
     return named
 
 

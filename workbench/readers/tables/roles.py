@@ -1,7 +1,13 @@
-"""Which column plays which role: as the user said, or else as names and values suggest."""
+"""Which columns hold each model's output. For each role, the first of these that applies decides:
 
-import re
-import shlex
+1. The columns that the user names.
+2. A set of columns that are named after the classes.
+3. Columns with a usual name for the role, such as y_pred or probability.
+4. Columns under other names whose values show the role.
+
+With a separate truth, that file's columns never count.
+"""
+
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -10,17 +16,28 @@ import numpy as np
 
 from workbench.data.errors import InputError
 from workbench.data.notes import Note, listed
-from workbench.data.options import Options, Role
-from workbench.readers.tables.class_columns import ClassColumns, find_class_columns
+from workbench.data.options import Hint, Options, Role
+from workbench.readers.tables.class_columns import ClassColumns, find_class_columns, pattern_of
 from workbench.readers.tables.column import Column
-from workbench.readers.tables.names import names_an_aside, names_output, role_of, stem, strength_of, words
+from workbench.readers.tables.evidence import Values, forecast_skill, is_cut_of
+from workbench.readers.tables.names import (
+    names_an_aside,
+    names_an_id,
+    names_output,
+    role_of,
+    stem,
+    strongest,
+    words,
+)
 from workbench.readers.tables.numbers import MISSING
 from workbench.readers.tables.side_roles import SideRoles
 from workbench.readers.tables.spelling import label_key
 from workbench.readers.tables.table import Table
-from workbench.readers.tables.truth_guess import guess_truth
+from workbench.readers.tables.truth import find_truth
 
 _SINGLES = (Role.PREDICTED, Role.SCORE, Role.CONFIDENCE)
+_Candidates = dict[Role, list[Column]]
+_FORECAST_KEYS = {"unique_id", "ds"}  # Nixtla's libraries write these, y, and a column for each model
 
 
 @dataclass(frozen=True)
@@ -48,60 +65,113 @@ class Roles:
 
 class RoleFinder:
     def __init__(self, table: Table, side: SideRoles, options: Options) -> None:
-        self._table, self.notes = table, list[Note]()
-        # An empty name says that no column has the role.
-        self._names = {role: [name for each, name in options.columns if each is role] for role in Role}
-        self._said = {role: [table.named(name) for name in self._names[role] if name] for role in _SINGLES}
-        taken = {*side.values(), *(column for columns in self._said.values() for column in columns)}
-        self._free = [column for column in table.own_columns if column.name and column not in taken]
-        self.truth = self._find_truth([c for c in table.truth_columns if c not in taken] or self._free)
-        self._free = [column for column in self._free if column is not self.truth]
+        self._table, self._options = table, options
+        self._said = {role: [table.named(name, role) for name in options.names_of(role)] for role in _SINGLES}
+        said_outputs = [column for columns in self._said.values() for column in columns]
+        taken = {*side.values(), *said_outputs}
+        free = [column for column in table.columns if column.name and column not in taken]
+        found = find_truth(table, free, said_outputs, options)
+        self.truth, self.truth_is_guessed = found.column, found.guess is not None
+        self.notes = [found.guess] if found.guess else []
+        joined = set(table.truth_columns)
+        self._free = [column for column in free if column not in joined and column is not self.truth]
 
     def for_quantities(self) -> list[Roles]:
-        numeric = [c for c in self._suggested(Role.PREDICTED) if c.is_numeric and not c.element]
-        columns = self._said[Role.PREDICTED] or self._said[Role.SCORE]
-        if not columns:
-            candidates = numeric or [column for column in self._suggested(Role.SCORE) if not column.element]
-            columns = [self._one(Role.PREDICTED, own) for own in self._by_model(candidates).values()]
+        """Returns the columns of each model that predicts a number."""
+        columns = (
+            self._said[Role.PREDICTED]
+            or self._said[Role.SCORE]
+            or self._forecast_table_models()
+            or self._named_quantities()
+            or self._unnamed_quantities()
+        )
         if not columns:
             raise self._no_predictions()
         return [Roles(self.truth, column, model=column.name) for column in columns]
 
     def for_classes(self, classes: Sequence[str]) -> list[Roles]:
+        """Returns the columns of each model that predicts these classes."""
         sets = self._class_scores(classes)
-        if max(len(sets) * bool(self._names[Role.PROBABILITIES]), *map(len, self._said.values())) > 1:
+        said_sets = len(sets) if self._options.states(Role.PROBABILITIES) else 0
+        if max(said_sets, *map(len, self._said.values())) > 1:
             return self._as_said(sets)
-        taken = {column for columns in sets.values() for column in columns.values()}
-        outputs, scores, confidences = (
-            [c for c in self._suggested(r) if c not in taken and not c.element] for r in _SINGLES
-        )
-        if unread := [c.name for c in (*scores, *confidences) if not c.is_numeric]:
-            self.notes.append(Note("scores-unread", f"{listed(unread)} was left out: it holds no plain numbers."))
-        scores, confidences = ([c for c in columns if c.is_numeric] for columns in (scores, confidences))
-        if not outputs and not self._names[Role.PREDICTED]:
-            outputs = self._labels_before(scores + confidences, classes)
-        if not (outputs or scores or confidences or sets or any(self._said.values())):
-            # Features have such names too, as credit_score does, so these come last and must lie in 0..1.
-            scores = [c for c in self._free if "score" in words(c.hint) and not c.element and c.is_shares]
-        if (self._names[Role.PROBABILITIES] and sets) or self._said[Role.SCORE] or self._said[Role.CONFIDENCE]:
-            scores, confidences = [], []
-        elif len(classes) <= 2:
-            # Beside two classes, a "prediction" with fractions is a score.
-            scores += [column for column in outputs if column.has_fractions]
-        if sets or len(classes) <= 2:
-            outputs = [column for column in outputs if not column.has_fractions]
-        if len(sets) == 1 and not (len(classes) <= 2 and any(stem(affix) for affix in sets)):
-            scores, confidences = [], []
-        candidates = dict(zip(_SINGLES, (outputs, _prefer_probability(scores), confidences), strict=True))
-        if any(self._said.values()) or (sets and self._names[Role.PROBABILITIES]):
+
+        candidates = self._named_outputs(sets)
+        self._add_unnamed_outputs(candidates, sets, classes)
+        candidates = self._without_rivals(candidates, sets, is_binary=len(classes) <= 2)
+        if any(self._said.values()) or said_sets:
             # The user has chosen the model, so another column joins only if nothing rivals it.
             candidates = {role: columns if len(columns) == 1 else [] for role, columns in candidates.items()}
             sets = sets if len(sets) == 1 else {}
-        candidates |= {role: self._said[role] for role in _SINGLES if self._names[role]}
-        models = self._models(candidates, sets)
-        if not models:
+        candidates |= {role: self._said[role] for role in _SINGLES if self._options.states(role)}
+        if not (models := self._models(candidates, sets)):
             raise self._no_predictions()
         return models
+
+    def _named_quantities(self) -> list[Column]:
+        numeric = [column for column in self._suggested(Role.PREDICTED) if column.is_numeric]
+        candidates = numeric or self._suggested(Role.SCORE)
+        return [self._one(Role.PREDICTED, own) for own in self._by_model(candidates).values()]
+
+    def _forecast_table_models(self) -> list[Column]:
+        """Those libraries put features in the table only for training, and name bounds ARIMA-lo-90."""
+        if not _FORECAST_KEYS.issubset(self._table.headers):
+            return []
+        return [column for column in self._other_numbers() if column.name not in {*_FORECAST_KEYS, "cutoff"}]
+
+    def _unnamed_quantities(self) -> list[Column]:
+        """Columns named only after their models. If any number is no forecast of the truth, all may be features."""
+        columns, truth = self._other_numbers(), Values.of(self.truth.sampled)
+        if truth is None or self._options.denies(Role.PREDICTED) or not columns:
+            return []
+        for column in columns:
+            values = Values.of(column.sampled)
+            if values is None or not 0.5 < forecast_skill(truth, values) < 1:
+                return []
+        message = f"{listed(c.name for c in columns)} was taken for the prediction, as it follows the truth."
+        self.notes.append(Note("predicted-guessed", f"{message} --column predicted=NAME overrules this."))
+        return columns
+
+    def _other_numbers(self) -> list[Column]:
+        plain = [c for c in self._free if not (c.element or names_an_aside(c.name) or names_an_id(c.name))]
+        return [column for column in plain if column.is_numeric and role_of(column.hint) is not Role.TRUTH]
+
+    def _named_outputs(self, sets: dict[str, ClassColumns]) -> _Candidates:
+        taken = {column for columns in sets.values() for column in columns.values()}
+        return {
+            role: [c for c in self._suggested(role) if c not in taken and (role is Role.PREDICTED or c.is_numeric)]
+            for role in _SINGLES
+        }
+
+    def _add_unnamed_outputs(self, found: _Candidates, sets: dict[str, ClassColumns], classes: Sequence[str]) -> None:
+        scores = [*found[Role.SCORE], *found[Role.CONFIDENCE]]
+        if not found[Role.PREDICTED] and not self._options.states(Role.PREDICTED):
+            found[Role.PREDICTED] = self._labels_before(scores, classes)
+        if scores or sets or self._said[Role.SCORE] or self._said[Role.CONFIDENCE]:
+            return
+        # Features have such names too, as credit_score does, so the values must bear them out.
+        named = [c for c in self._free if "score" in words(c.hint) and not c.element and c.is_numeric]
+        labels = self._said[Role.PREDICTED] or found[Role.PREDICTED]
+        if not labels:
+            found[Role.SCORE] = [column for column in named if column.is_shares]
+        elif len(labels) == 1 and len(classes) == 2:
+            found[Role.SCORE] = [column for column in named if _gives_labels(column, labels[0])][:1]
+
+    def _without_rivals(self, found: _Candidates, sets: dict[str, ClassColumns], *, is_binary: bool) -> _Candidates:
+        """Drops the single scores that class scores or the user's choice stand in for."""
+        labels, scores, confidences = (found[role] for role in _SINGLES)
+        has_said_sets = sets and self._options.states(Role.PROBABILITIES)
+        if has_said_sets or self._said[Role.SCORE] or self._said[Role.CONFIDENCE]:
+            scores, confidences = [], []
+        elif is_binary:
+            # Beside two classes, a "prediction" with fractions is a score.
+            scores = [*scores, *(column for column in labels if column.has_fractions)]
+        if sets or is_binary:
+            labels = [column for column in labels if not column.has_fractions]
+        # Beside two classes, old_prob_1 may be one model's and new_score another's.
+        if len(sets) == 1 and not (is_binary and any(map(stem, sets))):
+            scores, confidences = [], []
+        return {Role.PREDICTED: labels, Role.SCORE: _prefer_probability(scores), Role.CONFIDENCE: confidences}
 
     def _labels_before(self, scores: list[Column], classes: Sequence[str]) -> list[Column]:
         """Pipelines call their output label and score, and leave the user to add a truth under a plainer name."""
@@ -122,7 +192,8 @@ class RoleFinder:
         if len(stems) < len(sets):
             firsts = listed(next(iter(columns.values())).name for columns in sets.values())
             question = f"{firsts} each begin a set of class scores. Which set is meant?"
-            raise self._table.ask(question, "--column 'probabilities=PATTERN', such as 'probabilities=prob_*'")
+            patterns = [pattern_of(list(columns.values())) for columns in sets.values()]
+            raise self._table.ask(question, *(Hint.of(Role.PROBABILITIES, pattern) for pattern in patterns))
         if max(len(stems) + len(grouped[Role.SCORE]), *map(len, grouped.values())) <= 1:
             grouped = {role: dict(zip([""], by_stem.values(), strict=False)) for role, by_stem in grouped.items()}
             stems = dict(zip([""], stems.values(), strict=False))
@@ -140,7 +211,7 @@ class RoleFinder:
         """Each column is a run, but labels and scores that are given equally often pair up in their order."""
         scored = [Roles(self.truth, score=column, model=column.name) for column in self._said[Role.SCORE]]
         scored += [Roles(self.truth, confidence=column, model=column.name) for column in self._said[Role.CONFIDENCE]]
-        if self._names[Role.PROBABILITIES]:
+        if self._options.states(Role.PROBABILITIES):
             scored += [
                 Roles(self.truth, class_scores=own, model=stem(affix) or affix.strip()) for affix, own in sets.items()
             ]
@@ -165,52 +236,38 @@ class RoleFinder:
         return "_".join(word for word in stem(name).split("_") if word not in target)
 
     def _class_scores(self, classes: Sequence[str]) -> dict[str, ClassColumns]:
-        patterns = self._names[Role.PROBABILITIES]
-        if not patterns and not self._said[Role.SCORE] and not self._said[Role.CONFIDENCE]:
+        options = self._options
+        if not options.states(Role.PROBABILITIES) and not self._said[Role.SCORE] and not self._said[Role.CONFIDENCE]:
             return find_class_columns(self._table, self._free, classes)
-        matches = [[c for c in self._table.matching(pattern) if c is not self.truth] for pattern in patterns if pattern]
+        matches = [
+            [column for column in self._table.matching(pattern, Role.PROBABILITIES) if column is not self.truth]
+            for pattern in options.names_of(Role.PROBABILITIES)
+        ]
         if all(len(columns) == 1 for columns in matches):
             matches = [[columns[0] for columns in matches]] if matches else []
         found = (find_class_columns(self._table, columns, classes, chosen=True) for columns in matches)
         return {affix: columns for sets in found for affix, columns in sets.items()}
 
-    def _find_truth(self, free: Sequence[Column]) -> Column:
-        if len(names := [name for name in self._names[Role.TRUTH] if name]) > 1:
-            raise self._table.ask("several columns are the truth only if each holds 0 or 1.", "one --column truth=NAME")
-        if names:
-            return self._table.named(names[0])
-        if named := [column for column in free if role_of(column.hint) is Role.TRUTH and not column.element]:
-            return self._one(Role.TRUTH, named)
-        outputs = [c for columns in self._said.values() for c in columns] or [
-            c for c in self._free if names_output(c.hint) or (re.fullmatch(r"p?\d+", c.name) and c.is_shares)
-        ]
-        if (guess := guess_truth(self._table, [column for column in free if column not in outputs], outputs)) is None:
-            flags = "--column truth=NAME, or --truth FILE if it is in another file."
-            raise self._table.ask("no column is named like the truth.", flags)
-        column, reason = guess
-        message = f'"{column.name}" was taken for the truth, as {reason}. --column truth=NAME overrules this.'
-        self.notes.append(Note("truth-guessed", message))
-        return column
-
     def _suggested(self, role: Role) -> list[Column]:
-        return [column for column in self._free if role_of(column.hint) is role]
+        return [column for column in self._free if role_of(column.hint) is role and not column.element]
 
     def _one(self, role: Role, candidates: Sequence[Column]) -> Column:
-        strongest = max(strength_of(column.hint) for column in candidates)
-        best = [column for column in candidates if strength_of(column.hint) == strongest]
+        best = strongest(candidates)
         best = _prefer_probability(best) if role is Role.SCORE else best
         if len(best) > 1:
-            flags = " or ".join(f"--column {shlex.quote(f'{role}={column.name}')}" for column in best[:3])
-            raise self._table.ask(f"{listed(c.name for c in best)} could each be the {role} column.", flags)
+            proposals = [Hint.of(role, column.name) for column in best]
+            raise self._table.ask(f"{listed(c.name for c in best)} could each be the {role} column.", *proposals)
         return best[0]
 
     def _no_predictions(self) -> InputError:
         named = [column.name for column in self._free if names_output(column.hint)]
         lack = f"there are no plain numbers in {listed(named)}" if named else "no column is named like a prediction"
-        return self._table.ask(
-            f'the truth is "{self.truth.name}", but {lack}.',
-            "--column predicted=NAME or --column score=NAME",
-        )
+        return self._table.ask(f'the truth is "{self.truth.name}", but {lack}.')
+
+
+def _gives_labels(score: Column, labels: Column) -> bool:
+    own, other = Values.of(score.sampled), Values.of(labels.sampled)
+    return own is not None and other is not None and is_cut_of(other, own)
 
 
 def _prefer_probability(scores: list[Column]) -> list[Column]:

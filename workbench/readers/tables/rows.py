@@ -11,14 +11,16 @@ from workbench.data import limits
 from workbench.data.arrays import Bools, Floats, Ints
 from workbench.data.errors import InputError
 from workbench.data.notes import Note, counted, listed
-from workbench.data.options import Options, Role
+from workbench.data.options import Hint, Options, Role
 from workbench.data.runs import TableRun
 from workbench.readers.photos import find_photo_folder
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.side_roles import SideRoles, groups_of
 from workbench.readers.tables.table import Table
+from workbench.readers.tables.truth import TRUTH_ELSEWHERE
 
 _R = TypeVar("_R", bound=TableRun)
+_GROUPING = (Role.MODEL, Role.SPLIT)
 _ByRole = Mapping[Role, Sequence[Column]]
 
 
@@ -57,13 +59,25 @@ class Reading:
     side: SideRoles
     options: Options
 
+    def side_gaps(self) -> dict[Column, Bools]:
+        """Returns the rows that lack a weight, a model or a split, by column."""
+        gaps = {self.side[role]: groups_of(self.side[role])[1] < 0 for role in _GROUPING if role in self.side}
+        weights = self.side.get(Role.WEIGHT)
+        return gaps | ({weights: np.isnan(weights.numbers)} if weights else {})
+
+    def weights(self, rows: Ints) -> Floats:
+        """Returns the weights of these rows, which are 1 in a table that has none."""
+        if (column := self.side.get(Role.WEIGHT)) is None:
+            return np.ones(len(rows))
+        weights = column.numbers[rows].astype(float)
+        if (bad := (weights < 0) | (weights > limits.WEIGHT)).any():
+            cause = f"is no weight, which lies from 0 to {limits.WEIGHT:g}. Correct it"
+            raise column.fault(int(rows[np.argmax(bad)]), cause)
+        return weights
+
     def complete_rows(self, gaps: Mapping[Column, Bools]) -> tuple[RowFields, list[Note]]:
         """Leaves out the rows that have a gap in any column in use."""
-        table, weights = self.table, self.side.get(Role.WEIGHT)
-        gaps = {**gaps, **({weights: np.isnan(weights.numbers)} if weights else {})}
-        gaps |= {
-            self.side[role]: groups_of(self.side[role])[1] < 0 for role in (Role.MODEL, Role.SPLIT) if role in self.side
-        }
+        table, gaps = self.table, {**gaps, **self.side_gaps()}
         incomplete = np.zeros(table.rows, dtype=bool)
         for gap in gaps.values():
             incomplete |= gap
@@ -78,17 +92,23 @@ class Reading:
         fields = RowFields(
             name="",
             paths=table.paths,
-            source=table,
+            source=table.whole,
             kept=kept,
             skipped=skipped,
             position=kept,
             listed=table.rows,
-            weight=_weights(weights, kept) if weights else None,
+            weight=self._run_weights(kept),
             photos=self._photos(),
         )
         return fields, notes
 
     def described(self, by_role: _ByRole, *facts: str) -> RoleFields:
+        """Returns the run's fields that say how it was read. It refuses to compare a column with itself."""
+        outputs = {column for role, own in by_role.items() if role is not Role.TRUTH for column in own}
+        if twice := outputs.intersection(by_role[Role.TRUTH]):
+            question = f"{listed(c.name for c in twice)} cannot be both the truth and the model's output."
+            raise self.table.ask(question, advice=TRUTH_ELSEWHERE)
+
         every = {**by_role, **{role: [column] for role, column in self.side.items()}}
         names = {
             role: list(dict.fromkeys(c.element.of if c.element else c.name for c in own)) for role, own in every.items()
@@ -104,7 +124,7 @@ class Reading:
         """In order of first appearance."""
         nothing = ([""], np.zeros(self.table.rows, dtype=np.int8))
         (models, model), (splits, split) = (
-            groups_of(self.side[role]) if role in self.side else nothing for role in (Role.MODEL, Role.SPLIT)
+            groups_of(self.side[role]) if role in self.side else nothing for role in _GROUPING
         )
         if len(models) * len(splits) > limits.RUNS:
             raise InputError(f"{self.table.path.name} has more models and splits than the limit of {limits.RUNS} runs.")
@@ -137,13 +157,9 @@ class Reading:
         path = column.origin.path
         return find_photo_folder(self.options.images, path, column.sample) or path.absolute().parent
 
-
-def _weights(column: Column, kept: Ints) -> Floats:
-    weights = column.numbers[kept].astype(float)
-    if (bad := (weights < 0) | (weights > limits.WEIGHT)).any():
-        raise column.fault(
-            int(kept[np.argmax(bad)]), f"is no weight, which lies from 0 to {limits.WEIGHT:g}. Correct it"
-        )
-    if not weights.any():
-        raise InputError(f'{column.origin.path.name}: every weight in "{column.name}" is 0. Try --column weight=')
-    return weights
+    def _run_weights(self, kept: Ints) -> Floats | None:
+        if (column := self.side.get(Role.WEIGHT)) is None:
+            return None
+        if not (weights := self.weights(kept)).any():
+            raise self.table.ask(f'every weight in "{column.name}" is 0.', Hint.of(Role.WEIGHT, ""))
+        return weights

@@ -7,66 +7,93 @@ import numpy as np
 from workbench.data import limits
 from workbench.data.errors import InputError
 from workbench.data.notes import Note, listed
-from workbench.data.options import Options, Role, Task
+from workbench.data.options import Hint, Options, Role, Task
 from workbench.data.runs import ClassificationRun, MultilabelRun, RegressionRun, TableRun
 from workbench.readers.tables.classification import classification_run
 from workbench.readers.tables.column import Column
+from workbench.readers.tables.hints import tried_hints
+from workbench.readers.tables.inventory import inventory_of
 from workbench.readers.tables.joining import with_truth
 from workbench.readers.tables.labels import read_labels
 from workbench.readers.tables.lists import with_vectors_spread
 from workbench.readers.tables.multilabel import multilabel_run, one_hot_roles
 from workbench.readers.tables.names import names_output, role_of
+from workbench.readers.tables.nested_fields import with_nested_fields
 from workbench.readers.tables.numbers import marks_that_fit
+from workbench.readers.tables.own_labels import check_own_labels
 from workbench.readers.tables.ranking import is_ranking, ranking_runs
 from workbench.readers.tables.roles import RoleFinder, Roles
 from workbench.readers.tables.rows import Reading
-from workbench.readers.tables.side_roles import check_models, side_roles
+from workbench.readers.tables.side_roles import SideRoles, side_roles, without_false_model
 from workbench.readers.tables.spelling import is_whole_number
 from workbench.readers.tables.table import Table
-from workbench.readers.tables.wide import find_wide
+from workbench.readers.tables.top_k import with_top_classes_read
+from workbench.readers.tables.wide import Wide, find_wide
 
 # Up to this many different whole numbers are taken for classes without further evidence.
 _FEW_CLASSES = 20
 
 
 def table_runs(table: Table, truth: Table | None, options: Options) -> list[TableRun]:
-    """One for each model and split. They have no names yet, and a lone model has none either."""
+    """Returns a run for each model and split. They have no names yet, and a lone model has none either.
+
+    A ColumnsError that it raises offers hints that have been tried.
+    """
+    table = _without_ignored(with_nested_fields(table, options), options)
+    truth = truth and _without_ignored(with_nested_fields(truth, options), options)
     if is_ranking(table, truth, options):
-        return list(ranking_runs(table, truth, options))
+        with tried_hints(table, options, lambda sample, said: ranking_runs(sample, truth, said), by_evidence=False):
+            return list(ranking_runs(table, truth, options))
     table = with_truth(table, truth, options) if truth else table
-    said = {name.casefold() for _, name in options.columns}
-    wanted = (
-        c for c in table.columns if c.name.casefold() in said or names_output(c.hint) or role_of(c.hint) is Role.TRUTH
+    with tried_hints(table, options, _runs_by_row, by_evidence=True):
+        return _runs_by_row(table, options)
+
+
+def _without_ignored(table: Table, options: Options) -> Table:
+    ignored = {name.casefold() for name in options.names_of(Role.IGNORE)}
+    return table.setting_aside(
+        {c: "" for c in table.columns if {c.name.casefold(), c.written_name.casefold()} & ignored}
     )
+
+
+def _runs_by_row(table: Table, options: Options) -> list[TableRun]:
+    table = with_top_classes_read(table, options)
+    said = {name.casefold() for _, name in options.columns}
+    wanted = [
+        column
+        for column in table.columns
+        if column.written_name.casefold() in said or names_output(column.hint) or role_of(column.hint) is Role.TRUTH
+    ]
     table = with_vectors_spread(table, wanted)
-    side = side_roles(table, options)
-    for role in (Role.QUERY, Role.ITEM):
-        side.pop(role, None)
-    reading = Reading(table, side, options)
-    runs: list[TableRun]
-    if wide := find_wide(reading):
-        notes = list(check_models(side, list(wide.truth.gaps), options))
-        if roles := one_hot_roles(reading, wide):
-            notes += [
-                *wide.notes,
-                Note("one-hot", "Each row has exactly one label. If more may, give --task multilabel."),
-            ]
-        runs = [classification_run(reading, roles) if roles else multilabel_run(reading, wide)]
+    side: SideRoles = {
+        role: column for role, column in side_roles(table, options).items() if role not in (Role.QUERY, Role.ITEM)
+    }
+    if wide := find_wide(Reading(table, side, options)):
+        reading = Reading(table, without_false_model(side, list(wide.truth.gaps), options), options)
+        runs = [_run_of_labels(reading, wide)]
     else:
         finder = RoleFinder(table, side, options)
-        notes = list(check_models(side, [finder.truth], options))
+        reading = Reading(table, without_false_model(side, [finder.truth], options), options)
         runs = _runs_of_models(reading, finder)
-        notes += finder.notes
+
     used = frozenset().union(*(run.used_columns for run in runs))
-    whole = (_with_names(replace(run, used_columns=used, notes=(*notes, *run.notes)), table) for run in runs)
+    inventory = inventory_of([table], runs, options, wide.unscored if wide else {})
     parts: list[TableRun] = []
-    for run in whole:
-        parts += reading.divided(run)
+    for run in runs:
+        parts += reading.divided(_with_names(replace(run, used_columns=used, inventory=inventory), table))
         if len(parts) > limits.RUNS:
             raise InputError(
                 f"{table.path.name} holds more runs than the limit of {limits.RUNS}. Keep fewer in a file."
             )
     return parts
+
+
+def _run_of_labels(reading: Reading, wide: Wide) -> TableRun:
+    if (roles := one_hot_roles(reading, wide)) is None:
+        return multilabel_run(reading, wide)
+    run = classification_run(reading, roles)
+    note = Note("one-hot", "Each row has exactly one label. If more may, give --task multilabel.")
+    return replace(run, notes=(*wide.notes, note, *run.notes))
 
 
 def _runs_of_models(reading: Reading, finder: RoleFinder) -> list[TableRun]:
@@ -82,11 +109,16 @@ def _runs_of_models(reading: Reading, finder: RoleFinder) -> list[TableRun]:
     if are_quantities:
         models = finder.for_quantities()
     if len(models) > limits.RUNS:
-        raise table.ask(
-            f"{len(models):,} columns look like models, and the limit is {limits.RUNS} runs.", "--column predicted=NAME"
+        raise table.ask(f"{len(models):,} columns look like models, and the limit is {limits.RUNS} runs.")
+
+    runs: list[TableRun] = []
+    for roles in models:
+        run = _regression_run(reading, roles) if are_quantities else classification_run(reading, roles)
+        doubts = check_own_labels(table, run, roles, options, is_guessed=finder.truth_is_guessed)
+        runs.append(
+            replace(run, model=roles.model if len(models) > 1 else "", notes=(*finder.notes, *doubts, *run.notes))
         )
-    build = _regression_run if are_quantities else classification_run
-    return [replace(build(reading, roles), model=roles.model if len(models) > 1 else "") for roles in models]
+    return runs
 
 
 def _with_names(run: TableRun, table: Table) -> TableRun:
@@ -121,7 +153,8 @@ def _are_quantities(table: Table, roles: Roles, classes: tuple[str, ...]) -> boo
             raise table.ask(
                 f'"{output.name}" looks like one probability, but the truth has {len(classes)} values: '
                 f"{listed(classes)}.",
-                "a probability column for each class, or --task regression",
+                Hint(task=Task.REGRESSION),
+                advice="If they are classes, give each a column of probabilities.",
             )
         return True
     labels = read_labels(table, [roles.truth, output], exact=False)
@@ -134,7 +167,8 @@ def _are_quantities(table: Table, roles: Roles, classes: tuple[str, ...]) -> boo
         return False
     raise table.ask(
         f'"{roles.truth.name}" holds {len(classes):,} different whole numbers, which may be classes or quantities.',
-        "--task multiclass or --task regression",
+        Hint(task=Task.REGRESSION),
+        Hint(task=Task.MULTICLASS),
     )
 
 

@@ -1,13 +1,22 @@
 """From several tables to their runs: which is the truth, and what makes the runs comparable."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
+
+from workbench.data.errors import ColumnsError, InputError
+from workbench.data.inventory import InputItem
 from workbench.data.notes import Note, shared_words
 from workbench.data.options import Options, Role, Task
 from workbench.data.progress import Progress
 from workbench.data.runs import BinaryRun, MulticlassRun, TableRun
+from workbench.readers.split_names import model_names
+from workbench.readers.tables.ids import counts_rows, is_index, joint_keys
+from workbench.readers.tables.join_keys import join_columns
 from workbench.readers.tables.names import names_output, role_of
 from workbench.readers.tables.run import table_runs
 from workbench.readers.tables.table import Table
@@ -30,25 +39,39 @@ def runs_of_tables(
         tables = [table for table in tables if table is not truth]
         if not _has_truth(truth):
             notes.append(Note("truth-guessed", f"{truth.path.name} is taken for the truth. --truth overrules this."))
-    of_splits = shared_words([table.stem for _, table in splits]).rstrip("-_. ")
-    files = [
-        *((table, table.stem, None) for table in tables),
-        *((table, of_splits if len(of_splits) > 2 else "model", name) for name, table in splits),
-    ]
-    # The truth is for the files that hold none.
+    files = [*((table, table.stem, None) for table in tables), *_files_of_splits(splits)]
+    # A file with a truth of its own keeps it only where the separate truth is plainly meant for other files.
     lacking = [table for table, *_ in files if not (_has_own_truth(table, truth) and _has_outputs(table))]
+    apart = [table for table, *_ in files if truth and lacking and table not in lacking and not _covers(truth, table)]
 
     def read(options: Options) -> list[TableRun]:
         runs = []
         for table, model, split in files:
             progress(f"Understanding {table.path.name}", 0.5)
-            own = table_runs(table, truth if table in lacking or not lacking else None, _answered(table, options))
+            try:
+                own = table_runs(
+                    table, None if table in apart else truth, _answered(table, options.for_file(table.path))
+                )
+            except ColumnsError as error:
+                error.is_one_of_several = len(files) > 1
+                raise
+            unused = []
+            if truth and table in apart:
+                warning = f"It shares no ids with {table.path.name}, which was scored against its own truth."
+                unused.append(InputItem("file", truth.path.name, warning=warning))
             runs += [
-                replace(run, model=run.model or model, split=split or run.split, notes=(*notes, *run.notes))
+                replace(
+                    run,
+                    model=_model_name(run.model, model, is_stated=model in stated_models),
+                    split=split or run.split,
+                    notes=(*notes, *run.notes),
+                    inventory=(*run.inventory, *unused),
+                )
                 for run in own
             ]
         return runs
 
+    stated_models = {name.rpartition(":")[0] for name, _ in splits}
     runs = read(options)
     if options.task is None and {type(run) for run in runs} == {BinaryRun, MulticlassRun}:
         return read(replace(options, task=Task.MULTICLASS))
@@ -57,6 +80,37 @@ def runs_of_tables(
         # The rarer class is the positive one, and that must not differ between files.
         return read(replace(options, positive=pairs[0][1]))
     return runs
+
+
+def _model_name(in_file: str, of_file: str, *, is_stated: bool) -> str:
+    return f"{of_file} {in_file}" if in_file and is_stated else in_file or of_file
+
+
+def _files_of_splits(splits: Sequence[tuple[str, Table]]) -> list[tuple[Table, str, str]]:
+    """Returns each file with its model and its split. Without MODEL:, a split that repeats shows several models."""
+    bare = [(name, table) for name, table in splits if ":" not in name]
+    shared = shared_words([table.stem for _, table in bare]).rstrip("-_. ")
+    models = dict.fromkeys((table for _, table in bare), shared if len(shared) > 2 else "model")
+    if len({name.casefold() for name, _ in bare}) < len(bare):
+        models = dict(zip(models, model_names([table.path for table in models]), strict=True))
+
+    files = []
+    for name, table in splits:
+        model, _, split = map(str.strip, name.rpartition(":"))
+        files.append((table, model or models.get(table, "model"), split))
+    if twice := [key for key, count in Counter((model, split) for _, model, split in files).items() if count > 1]:
+        raise InputError(f'Two files are the split "{twice[0][1]}". Name their models: --split MODEL:NAME=FILE.')
+    return files
+
+
+def _covers(truth: Table, table: Table) -> bool:
+    """Whether the truth has most of the table's ids. Row numbers show nothing, as every split has them."""
+    with suppress(InputError):
+        pairs = join_columns(table, truth, Options())
+        if pairs and not all(counts_rows(own) and is_index(own) for own, _ in pairs):
+            own, theirs = joint_keys(pairs)
+            return bool(np.isin(own, theirs).mean() > 0.5)
+    return False
 
 
 def _answered(table: Table, options: Options) -> Options:

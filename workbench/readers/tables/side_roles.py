@@ -1,6 +1,6 @@
 """The columns that say which row this is and where it belongs, and hold neither truth nor prediction."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import PureWindowsPath
 
 import numpy as np
@@ -8,7 +8,6 @@ import numpy as np
 from workbench.data import limits
 from workbench.data.arrays import Ints
 from workbench.data.errors import InputError
-from workbench.data.notes import Note, listed
 from workbench.data.options import Options, Role, Split
 from workbench.readers.photos import PHOTO_SUFFIXES
 from workbench.readers.tables.column import Column
@@ -74,24 +73,22 @@ def groups_of(column: Column) -> tuple[list[str], Ints]:
     return list(names.values()), np.array([place.get(label_key(text), -1) for text in texts], dtype=np.int16)[codes]
 
 
-def check_models(side: SideRoles, truths: Sequence[Column], options: Options) -> Iterator[Note]:
-    """Stacked models repeat the same ids or truths, which a feature such as a car's model does not. Changes `side`."""
-    if (column := side.get(Role.MODEL)) is None or Role.MODEL in dict(options.columns):
-        return
+def without_false_model(side: SideRoles, truths: Sequence[Column], options: Options) -> SideRoles:
+    """Stacked models repeat the same ids or truths, which a feature such as a car's model does not."""
+    column = side.get(Role.MODEL)
+    if column is None or options.states(Role.MODEL) or _holds_models(column, side.get(Role.ID), truths):
+        return side
+    return {role: each for role, each in side.items() if role is not Role.MODEL}
+
+
+def _holds_models(column: Column, id_column: Column | None, truths: Sequence[Column]) -> bool:
     names, model = distinct_texts(column)
-    if len(names) <= limits.RUNS and Role.ID in side:
-        ids = distinct_texts(side[Role.ID])[1].astype(np.int64)
+    if id_column is not None:
+        ids = distinct_texts(id_column)[1].astype(np.int64)
         if len(np.unique(ids * len(names) + model)) >= 1.5 * (ids.max() + 1):
-            return
-    if len(names) <= limits.RUNS and len(set(np.bincount(model).tolist())) == 1:
-        order = np.argsort(model, kind="stable")
-        by_model = (np.sort(distinct_texts(truth)[1][order].reshape(len(names), -1)) for truth in truths)
-        if all((each == each[0]).all() for each in by_model) and (len(model) > len(names) or len(names) == 1):
-            return
-    del side[Role.MODEL]
-    if len(names) <= limits.RUNS:
-        yield Note(
-            "rows-pooled",
-            f'The rows of {listed(names.to_pylist(), 3)} in "{column.name}" differ in their truths, so they are '
-            f"pooled in one run. If they are models, add --column 'model={column.name}'.",
-        )
+            return True
+    if len(set(np.bincount(model).tolist())) > 1 or len(model) == len(names) > 1:
+        return False
+    order = np.argsort(model, kind="stable")
+    by_model = (np.sort(distinct_texts(truth)[1][order].reshape(len(names), -1)) for truth in truths)
+    return all((each == each[0]).all() for each in by_model)

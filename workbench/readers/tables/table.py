@@ -1,8 +1,8 @@
 """A table as it was written, perhaps with the columns of a separate truth joined to it."""
 
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -13,14 +13,18 @@ from workbench.data import limits
 from workbench.data.arrays import Floats, Ints
 from workbench.data.caching import cached_property
 from workbench.data.errors import ColumnsError, InputError
-from workbench.data.notes import Note, listed
-from workbench.data.runs import Feature
+from workbench.data.inventory import InputItem
+from workbench.data.notes import Note
+from workbench.data.options import Hint, Role
+from workbench.data.runs import Feature, SharedIds, TableRun
 from workbench.readers.files import unpacked_name
+from workbench.readers.tables.arrow_types import PANDAS_INDEX, with_plain_types
 from workbench.readers.tables.column import Column, Origin, is_text, spread
-from workbench.readers.tables.features import as_feature, as_keys
-from workbench.readers.tables.numbers import number_style
+from workbench.readers.tables.features import as_feature
+from workbench.readers.tables.ids import ids_of_runs
+from workbench.readers.tables.numbers import NumberStyle, number_style
 
-_PANDAS_INDEX = "__index_level_0__"
+_OUTPUT_ROLES = (Role.PREDICTED, Role.SCORE, Role.CONFIDENCE, Role.PROBABILITIES)
 
 
 class NoRowsError(InputError):
@@ -35,8 +39,12 @@ class Table:
     facts: tuple[str, ...] = ()  # for the line that says what was understood
     class_names: Sequence[str] = ()  # in the order of their numbers, if the file lists them
     sheets: tuple[str, ...] = ()
+    inventory: tuple[InputItem, ...] = ()  # its sheets, parts and fields; the columns are added once they have roles
     truth_path: Path | None = None
     truth_columns: Sequence[Column] = ()  # those of the columns that came from there
+    set_aside: Mapping[Column, str] = field(
+        default_factory=dict
+    )  # further columns, with no role: each with its warning
     _features: dict[int, Feature] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -68,26 +76,76 @@ class Table:
         joined = set(self.truth_columns)
         return [column for column in self.columns if column not in joined]
 
-    def named(self, name: str) -> Column:
-        wanted = _tidy(name)
-        matches = [column for column in self.columns if column.name == wanted]
-        matches = matches or [column for column in self.columns if column.name.casefold() == wanted.casefold()]
-        if len(matches) != 1:
-            problem = "several columns are" if matches else "no column is"
-            raise self.ask(f'{problem} named "{name}".', "--column ROLE=NAME with a name that is unique.")
-        return matches[0]
+    @cached_property
+    def whole(self) -> "Table":
+        """The table with the columns that were set aside, which can still be shown, filtered and sliced by."""
+        return replace(self, columns=[*self.columns, *self.set_aside], set_aside={}) if self.set_aside else self
 
-    def matching(self, pattern: str) -> list[Column]:
-        """By name, by the name of the list that they are from, or by a glob."""
-        wanted = _tidy(pattern).casefold()
-        named = [c for c in self.columns if wanted in (c.name.casefold(), c.element and c.element.of.casefold())]
-        if len(named) > 1 and not named[0].element:
-            return [self.named(pattern)]
-        if matches := named or [column for column in self.columns if fnmatchcase(column.name.casefold(), wanted)]:
-            return matches
-        raise self.ask(
-            f'no column is named "{pattern}".', "--column ROLE=NAME with one of them, or a glob such as prob_*"
+    @cached_property
+    def sampled(self) -> "Table":
+        """The same table on a few thousand of its rows."""
+        return replace(
+            self,
+            origin=self.origin.sampled,
+            columns=[column.sampled for column in self.columns],
+            truth_columns=[column.sampled for column in self.truth_columns],
+            set_aside={column.sampled: warning for column, warning in self.set_aside.items()},
         )
+
+    def setting_aside(self, warnings: Mapping[Column, str]) -> "Table":
+        """Returns the table in which these columns can take no role."""
+        if not warnings:
+            return self
+        if len(warnings) == len(self.columns):
+            raise self.ask("every column is to be ignored.")
+        return replace(
+            self,
+            columns=[column for column in self.columns if column not in warnings],
+            truth_columns=[column for column in self.truth_columns if column not in warnings],
+            set_aside={**self.set_aside, **warnings},
+        )
+
+    def columns_for(self, role: Role | None) -> Sequence[Column]:
+        """With a separate truth, only its columns can be the truth, and only the others can be predictions."""
+        if self.truth_path is None:
+            return self.columns
+        if role is Role.TRUTH:
+            return self.truth_columns
+        return self.own_columns if role in _OUTPUT_ROLES else self.columns
+
+    def named(self, name: str, role: Role | None = None) -> Column:
+        """Returns the one column of that name, in any letter case, that can have the role."""
+        wanted, columns = _tidy(name), self.columns_for(role)
+        for spell in (str, str.casefold):
+            matches = [c for c in columns if spell(wanted) == spell(c.name)]
+            matches = matches or [c for c in columns if spell(wanted) == spell(c.name.removesuffix(c.suffix))]
+            if len(matches) == 1:
+                return matches[0]
+        if matches:
+            raise self.ask(f'several columns are named "{name}".', advice="Give each its own name.")
+        raise self._no_column(name, role)
+
+    def matching(self, pattern: str, role: Role | None = None) -> list[Column]:
+        """Returns the columns that can have the role: by name, by the name of their list, or by a glob."""
+        wanted, columns = _tidy(pattern).casefold(), self.columns_for(role)
+        named = [
+            column
+            for column in columns
+            if wanted in (column.name.casefold(), column.written_name.casefold())
+            or (column.element and wanted == column.element.of.casefold())
+        ]
+        if len(named) > 1 and not named[0].element:
+            return [self.named(pattern, role)]
+        globbed = (c for c in columns if fnmatchcase(c.name.removesuffix(c.suffix).casefold(), wanted))
+        if matches := named or list(globbed):
+            return matches
+        raise self._no_column(pattern, role)
+
+    def _no_column(self, name: str, role: Role | None) -> ColumnsError:
+        if self.truth_path and name.casefold() in map(str.casefold, self.headers):
+            source = self.truth_path if role is Role.TRUTH else self.path
+            return self.ask(f'the {role} column comes from {source.name}, which has none named "{name}".')
+        return self.ask(f'no column is named "{name}".')
 
     def cell(self, row: int, column: int) -> str:
         return self.columns[column].cell(row)
@@ -103,18 +161,27 @@ class Table:
             self._features[column] = as_feature(self.columns[column])
         return self._features[column]
 
-    def keys(self, column: int) -> Ints:
-        return as_keys(self.columns[column])
+    def shared_ids(self, own: TableRun, other: TableRun) -> Iterator[SharedIds]:
+        assert isinstance(other.source, Table)
+        sides = [(self, own), (other.source, other)]
+        free = [[column for column in table.columns if column.name not in run.used_columns] for table, run in sides]
+        first, second = (run.column_of(Role.ID, Role.IMAGE) for run in (own, other))
+        named = None if first is None or second is None else (self.columns[first], other.source.columns[second])
+        return ids_of_runs(free[0], free[1], own.kept, other.kept, named)
 
-    def ask(self, question: str, flags: str) -> ColumnsError:
-        """The error for columns whose meaning only the user can give."""
-        named = list(dict.fromkeys(c.element.of if c.element else c.name for c in self.columns if c.name))
+    def ask(self, question: str, *proposals: Hint, advice: str = "") -> ColumnsError:
+        """Returns the error for columns whose meaning only the user can give.
+
+        The proposals are offered only after they have been tried. The advice is for what no option alone can mend.
+        """
+        names = [column.element.of if column.element else column.name for column in self.whole.columns]
         return ColumnsError(
-            f"{self.path.name}: {question} Its columns are {listed(named, 40)}. Try {flags}",
-            question=f"{self.path.name}: {question}",
-            columns=named,
+            f"{self.path.name}: {question}",
+            columns=list(dict.fromkeys(filter(None, names))),
             path=self.path,
             truth=self.truth_path,
+            proposals=proposals,
+            advice=advice,
         )
 
 
@@ -130,20 +197,21 @@ def new_table(
     """Without `places` the rows are numbered from 1, and without a header the columns are."""
     if not cells.num_rows or not cells.num_columns:
         raise NoRowsError(f"{path.name} has no rows under its header.")
-    for _ in range(limits.NESTING):
-        if any(pa.types.is_struct(kind) for kind in cells.schema.types):
-            cells = cells.flatten()
+    cells = with_plain_types(cells)
     check_shape(path, cells.num_rows, cells.num_columns)
-    sample = [spread(column, 40).to_pylist() for column in cells.columns[:50] if is_text(column)]
-    style = number_style((cell for column in sample for cell in column if cell), separator)
     places = np.arange(1, cells.num_rows + 1) if places is None else places
-    origin = Origin(path, places, place_name, style, has_header)
+    origin = Origin(path, places, place_name, number_style_of(cells, separator), has_header)
     names = cells.column_names if has_header else [f"column {index + 1}" for index in range(cells.num_columns)]
     named = zip(names, cells.columns, strict=True)
     return Table(
         origin,
-        [Column("" if name == _PANDAS_INDEX else _tidy(name), column, origin) for name, column in named],
+        [Column("" if name == PANDAS_INDEX else _tidy(name), column, origin) for name, column in named],
     )
+
+
+def number_style_of(cells: pa.Table, separator: str) -> NumberStyle:
+    sample = [spread(column, 40).to_pylist() for column in cells.columns[:50] if is_text(column)]
+    return number_style((cell for column in sample for cell in column if cell), separator)
 
 
 def _tidy(name: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +10,8 @@ import pyarrow as pa
 from workbench.data import limits
 from workbench.data.arrays import Bools, Ints
 from workbench.data.notes import Note, listed
-from workbench.data.options import Role, Task
+from workbench.data.options import Hint, Role, Task
+from workbench.readers.tables.class_columns import pattern_of
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.labels import lookalike_notes
 from workbench.readers.tables.lists import label_sets, unknown_sets
@@ -20,6 +21,8 @@ from workbench.readers.tables.spelling import is_whole_number, label_key, natura
 from workbench.readers.tables.table import check_shape
 
 _Sets = tuple[list[list[str]], Ints]
+_NO_PREDICTION = "No column predicts such a label, so the metrics cover only the labels that both sides have."
+_NO_TRUTH = "The truth has no such label, so the metrics cover only the labels that both sides have."
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +58,7 @@ class Wide:
     predicted: Marks | None
     scores: list[Column]  # one for each label, or none
     notes: list[Note] = field(default_factory=list)
+    unscored: dict[Column, str] = field(default_factory=dict)  # labels that only one side has, each with its warning
 
 
 def find_wide(reading: Reading) -> Wide | None:
@@ -63,8 +67,8 @@ def find_wide(reading: Reading) -> Wide | None:
         return None
     side = set(reading.side.values())
     said = {
-        role: [c for each, name in options.columns if each is role and name for c in table.matching(name)]
-        for role in Role
+        role: [column for name in options.names_of(role) for column in table.matching(name, role)]
+        for role in (Role.TRUTH, Role.PREDICTED, Role.SCORE, Role.PROBABILITIES)
     }
     free = [column for column in table.own_columns if column.name and column not in side]
     truth_side = [column for column in table.truth_columns if column not in side] or free
@@ -80,7 +84,7 @@ def find_wide(reading: Reading) -> Wide | None:
         if not all(column.is_indicator for column in named):
             if named[0].element:
                 raise table.ask(
-                    "the truth has several values a row, and not only 0 and 1.", "a file with one truth a row."
+                    "the truth has several values a row, and not only 0 and 1.", advice="Give each row one truth."
                 )
             return None
         truths = named
@@ -120,8 +124,17 @@ def _is_output(column: Column) -> bool:
 def _of_columns(reading: Reading, truths: list[Column], outputs: list[Column], is_chosen: bool) -> Wide:
     labels = _labels_of(reading, truths, outputs)
     keys = [column.hint if not column.element else label for column, label in zip(truths, labels, strict=True)]
-    families = _families(reading, labels, keys, outputs, bare_counts=is_chosen or bool(reading.table.truth_columns))
-    return _assembled(reading, labels, Marks.of(truths), None, families)
+    found = _outputs_by_label(labels, keys, outputs, bare_counts=is_chosen or bool(reading.table.truth_columns))
+    scored = [place for place, own in enumerate(found) if own]
+    unscored = {}
+    if len(scored) > 1 and not any(column.element for column in (*truths, *outputs)):
+        unscored = {truth: _NO_PREDICTION for truth, own in zip(truths, found, strict=True) if not own}
+        labels, truths, found = [labels[i] for i in scored], [truths[i] for i in scored], [found[i] for i in scored]
+    paired = {column for own in found for column in own}
+    if reading.table.truth_columns:
+        unscored |= {c: _NO_TRUTH for c in outputs if paired and c not in paired and not c.element and c.is_shares}
+    wide = _assembled(reading, labels, Marks.of(truths), None, _families(reading, labels, found, outputs))
+    return replace(wide, unscored=unscored)
 
 
 def _labels_of(reading: Reading, truths: list[Column], outputs: list[Column]) -> list[str]:
@@ -144,16 +157,13 @@ def _without_affixes(names: list[str]) -> list[str]:
     return bare if all(bare) and len(set(bare)) == len(bare) else names
 
 
-def _families(
-    reading: Reading, labels: list[str], keys: list[str], outputs: list[Column], *, bare_counts: bool
+def _outputs_by_label(
+    labels: list[str], keys: list[str], outputs: list[Column], *, bare_counts: bool
 ) -> list[list[Column]]:
-    """The sets of outputs that have a column for each label, in the labels' order."""
-    vectors: dict[str, list[Column]] = {}
+    """Returns for each label the columns that are named after it."""
     by_label: dict[str, list[Column]] = {}
     for column in outputs:
-        if column.element:
-            vectors.setdefault(column.element.of, []).append(column)
-        elif bare_counts or _is_output(column) or column.is_shares:
+        if not column.element and (bare_counts or _is_output(column) or column.is_shares):
             for key in {column.name.casefold(), stem(column.name)} - {""}:
                 by_label.setdefault(key, []).append(column)
     found = [
@@ -163,16 +173,28 @@ def _families(
     if len({id(own[0]) for own in found if own}) < sum(map(bool, found)):
         # Labels such as "P wave" and "wave" have one stem, so only their whole names tell them apart.
         found = [[c for c in outputs if c.name.casefold() == key.casefold()] for key in keys]
+    return found
+
+
+def _families(
+    reading: Reading, labels: list[str], found: list[list[Column]], outputs: list[Column]
+) -> list[list[Column]]:
+    """Returns the sets of outputs that have a column for each label, in the labels' order."""
     if any(found) and (lacking := [label for label, own in zip(labels, found, strict=True) if not own]):
-        raise reading.table.ask(
-            f"no column predicts the label {listed(lacking)}.", "naming each column after its label."
-        )
+        question = f"no column predicts the label {listed(lacking)}."
+        raise reading.table.ask(question, advice="Name each column after its label.")
     if len(set(map(len, found))) > 1:
-        raise reading.table.ask("some labels have more columns than others.", "--column 'probabilities=PATTERN'")
+        patterns = [pattern_of([own[place] for own in found]) for place in (0, -1)]
+        proposals = [Hint.of(Role.PROBABILITIES, pattern) for pattern in patterns]
+        raise reading.table.ask("some labels have more columns than others.", *proposals)
+    vectors: dict[str, list[Column]] = {}
+    for column in outputs:
+        if column.element:
+            vectors.setdefault(column.element.of, []).append(column)
     for name, columns in vectors.items():
         if len(columns) != len(labels):
             question = f'"{name}" holds {len(columns):,} values a row, but the truth has {len(labels):,} labels.'
-            raise reading.table.ask(question, "files with the same labels.")
+            raise reading.table.ask(question, advice="Give both the same labels.")
     return [*map(list, zip(*found, strict=True)), *vectors.values()]
 
 
@@ -183,14 +205,13 @@ def _assembled(
     scored = [family for family in families if family not in marked]
     scored = [family for family in scored if any(column.is_shares for column in family)] or scored
     if len(marked) > 1 or len(scored) > 1:
-        firsts = listed(family[0].name for family in (scored if len(scored) > 1 else marked))
-        raise reading.table.ask(
-            f"{firsts} each begin a set of predictions. Which is meant?", "--column 'probabilities=PATTERN'"
-        )
+        rivals = scored if len(scored) > 1 else marked
+        question = f"{listed(family[0].name for family in rivals)} each begin a set of predictions. Which is meant?"
+        raise reading.table.ask(question, *(Hint.of(Role.PROBABILITIES, pattern_of(family)) for family in rivals))
     predicted = predicted or (Marks.of(marked[0]) if marked else None)
     if predicted is None and not scored:
         question = f"the truth has the labels {listed(labels)}, but no columns predict them."
-        raise reading.table.ask(question, "a column for each, such as prob_LABEL, or --column predicted=NAME")
+        raise reading.table.ask(question, advice="Give each label a column, such as prob_LABEL.")
     notes = []
     if any(family[0].element for family in families) and not all(map(is_whole_number, labels)):
         notes.append(Note("labels-by-position", f"Values without names were taken in the order {listed(labels)}."))
@@ -210,7 +231,8 @@ def _of_sets(reading: Reading, truth: Column, sets: _Sets, outputs: list[Column]
     ]
     if len(singles) > 1:
         raise table.ask(
-            f"{listed(c.name for c in singles)} could each be the predicted column.", "--column predicted=NAME"
+            f"{listed(c.name for c in singles)} could each be the predicted column.",
+            *(Hint.of(Role.PREDICTED, c.name) for c in singles),
         )
     predicted = label_sets(singles[0], surely=True) if singles else None
     outputs = [column for column in outputs if column not in singles]
@@ -222,10 +244,12 @@ def _of_sets(reading: Reading, truth: Column, sets: _Sets, outputs: list[Column]
         labels = list(map(str, range(width))) if all(map(is_whole_number, labels)) else list(table.class_names)
         if not names.keys() <= set(map(fold, labels)):
             question = f"the list of {width} scores does not name the labels {listed(names.values())}."
-            raise table.ask(question, "--names FILE, with the labels in the order of the scores, one a line.")
+            raise table.ask(
+                question, advice="Add --names FILE, with the labels in the order of the scores, one a line."
+            )
     if not 0 < len(labels) <= limits.CLASSES:
         question = f'"{truth.name}" holds {len(labels):,} labels, and the limit is {limits.CLASSES:,}.'
-        raise table.ask(question, "another --column truth=NAME")
+        raise table.ask(question)
     check_shape(table.path, table.rows, len(labels))
     place = {fold(label): index for index, label in enumerate(labels)}
 
@@ -236,7 +260,8 @@ def _of_sets(reading: Reading, truth: Column, sets: _Sets, outputs: list[Column]
         unjoined = np.asarray(column.cells.is_null()) & (column in table.truth_columns)
         return Marks(patterns[:, own[1]], {column: unjoined | unknown_sets(column)})
 
-    families = _families(reading, labels, labels, outputs, bare_counts=bool(table.truth_columns))
+    found = _outputs_by_label(labels, labels, outputs, bare_counts=bool(table.truth_columns))
+    families = _families(reading, labels, found, outputs)
     wide = _assembled(reading, labels, marks(truth, sets), predicted and marks(singles[0], predicted), families)
     wide.notes.extend(lookalike_notes(labels))
     if predicted and len(table.columns) == 2 and (np.diff(table.origin.places) > 1).any():

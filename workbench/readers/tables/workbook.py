@@ -3,16 +3,18 @@
 import re
 import zipfile
 import zlib
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
 from workbench.data import limits
 from workbench.data.errors import InputError
-from workbench.data.notes import listed
+from workbench.data.inventory import InputItem
+from workbench.data.notes import listed, quoted
 from workbench.data.options import Options, Role
 from workbench.data.progress import Progress
 from workbench.readers.files import check_unpacked, reading
@@ -21,45 +23,75 @@ from workbench.readers.tables.header import Header, Row, header_among
 from workbench.readers.tables.names import names_output, role_of
 from workbench.readers.tables.table import Table
 
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
+
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c\s[^<>]{0,200}?\br="([A-Z]{1,9})(\d{1,12})"[^<>/]{0,200}>')
 _ROWS_SEEN = 100
-_Sheet = tuple[str, list[list[object]], Header]
+
+
+@dataclass(frozen=True, eq=False)
+class _Sheet:
+    name: str
+    content: "CalamineSheet"
+    header: Header
+    is_visible: bool
 
 
 def read_workbook(path: Path, options: Options, progress: Progress) -> Table:
-    """The chosen sheet, or else the first of those that look most like a table of predictions."""
-    from python_calamine import CalamineError, CalamineWorkbook
+    """Reads the chosen sheet, or else the first visible one of those that look most like a table of predictions."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     with reading(path), path.open("rb") as file:
         try:
             if zipfile.is_zipfile(path):
                 _check_size(path)
             book = CalamineWorkbook.from_filelike(file)
+            visible = {each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible}
             names, found = _sheet_names(path, book.sheet_names, options.sheet), list[_Sheet]()
             for name in names:
                 progress(f"Reading {path.name}", 0)
-                cells: list[list[object]] = list(
-                    map(list, book.get_sheet_by_name(name).to_python(skip_empty_area=False))
-                )
-                rows = [Row(line, list(map(_text, row))) for line, row in enumerate(cells[:_ROWS_SEEN], 1)]
-                rows = [row for row in rows if row.filled]
-                if len(rows) > 1 and (header := header_among(rows, knows_names(options))):
-                    found.append((name, cells, header))
-                    if all(_promise(header, options)):
-                        break
+                content = book.get_sheet_by_name(name)
+                if header := _header_of(content, options):
+                    found.append(_Sheet(name, content, header, name in visible))
+            if not found:
+                raise InputError(f"{path.name} has no table in {listed(names, 12)}. Check the file.")
+            sheet = max(found, key=lambda each: (*_promise(each.header, options), each.is_visible))
+            cells = _cells_under_header(sheet)
         except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError):
             raise InputError(f"{path.name} is a damaged, cut-off or locked workbook. Save it again.") from None
-    if not found:
-        raise InputError(f"{path.name} has no table in {listed(names, 12)}. Check the file, or give another --sheet.")
-    name, cells, header = max(found, key=lambda sheet: _promise(sheet[2], options))
-    body = cells[header.line :]
+
+    table = tidied_table(path, cells, np.arange(cells.num_rows) + sheet.header.line + 1, "row", sheet.header)
+    rivals = {each.name for each in found if any(map(knows_names(options), each.header.names))}
+    inventory = [InputItem("sheet", sheet.name, path.name, "table" if sheet.is_visible else "table (a hidden sheet)")]
+    for name in book.sheet_names:
+        if name != sheet.name:
+            warning = f"Only {quoted(sheet.name)} was read. --sheet NAME reads another." if name in rivals else ""
+            inventory.append(InputItem("sheet", name, path.name, warning=warning))
+    return replace(table, sheets=tuple(book.sheet_names), facts=(f'sheet "{sheet.name}"',), inventory=tuple(inventory))
+
+
+def _header_of(content: "CalamineSheet", options: Options) -> Header | None:
+    if content.end is None:
+        return None
+    first = content.to_python(skip_empty_area=False, nrows=_ROWS_SEEN)
+    rows = [Row(line, list(map(_text, row))) for line, row in enumerate(first, 1)]
+    rows = [row for row in rows if row.filled]
+    return header_among(rows, knows_names(options)) if len(rows) > 1 else None
+
+
+def _cells_under_header(sheet: _Sheet) -> pa.Table:
+    """A merged cell keeps its value in its first row only, and holds for all its rows."""
+    grid, header = sheet.content.to_python(skip_empty_area=False), sheet.header
+    for (top, left), (bottom, _) in sheet.content.merged_cell_ranges or ():
+        if header.line <= top < len(grid) and left < len(grid[top]):
+            for row in grid[top + 1 : bottom + 1]:
+                row[left] = grid[top][left]
     columns = [
-        pa.array([_text(row[index]) if index < len(row) else "" for row in body], pa.string())
+        pa.array([_text(row[index]) if index < len(row) else "" for row in grid[header.line :]], pa.string())
         for index in range(len(header.names))
     ]
-    lines = np.arange(len(body)) + header.line + 1
-    table = tidied_table(path, pa.table(columns, names=header.names), lines, "row", header)
-    return replace(table, sheets=tuple(book.sheet_names), facts=(f'sheet "{name}"',))
+    return pa.table(columns, names=header.names)
 
 
 def _promise(header: Header, options: Options) -> tuple[bool, bool]:

@@ -1,0 +1,26 @@
+"""The account of the options: which of those that the user gave have a bearing on a run."""
+
+from collections.abc import Iterator
+
+from workbench.data.inventory import InputItem
+from workbench.data.options import Options
+from workbench.data.runs import ClassificationRun, MultilabelRun, RankingRun, Run, TableRun
+
+
+def option_items(run: Run, options: Options) -> Iterator[InputItem]:
+    """Yields an item for each option that differs from its default and holds for only some kinds of run."""
+    is_table, has_classes = isinstance(run, TableRun), isinstance(run, ClassificationRun | MultilabelRun)
+    applies = {
+        **dict.fromkeys(("iou", "protocol", "max_detections", "box_format", "class_ids"), (not is_table, "boxes")),
+        **dict.fromkeys(("scores", "exact_labels"), (has_classes, "tables of classes")),
+        "k": (isinstance(run, RankingRun), "rankings"),
+        "missing": (isinstance(run, ClassificationRun), "binary and multiclass tables"),
+        "sheet": (any(item.kind == "sheet" for item in run.inventory), "workbooks"),
+        "names": (not is_table or has_classes, "classes"),
+    }
+    own, defaults = options.for_file(run.paths[0]), Options()
+    for name, (is_used, subject) in applies.items():
+        if getattr(own, name) != getattr(defaults, name):
+            flag = name.replace("_", "-")
+            warning = "" if is_used else f"It applies only to {subject}."
+            yield InputItem("option", flag, role="option" if is_used else "", warning=warning)

@@ -1,0 +1,212 @@
+"""The account of a table's columns: which have a role, and which of the rest could change the result."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.data import limits
+from workbench.data.inventory import InputItem
+from workbench.data.options import Hint, Options, Role, Split
+from workbench.data.runs import BinaryRun, MulticlassRun, RankingRun, RegressionRun, TableRun
+from workbench.readers.tables.column import Column
+from workbench.readers.tables.evidence import (
+    Values,
+    are_equivalent,
+    forecast_skill,
+    is_cut_of,
+    label_skill,
+    probability_skill,
+    shared_labels,
+)
+from workbench.readers.tables.names import names_an_aside, names_an_id, names_output, role_of, words
+from workbench.readers.tables.table import Table
+
+_OUTPUT_ROLES = (Role.PREDICTED, Role.SCORE, Role.CONFIDENCE, Role.PROBABILITIES)
+_COLUMNS_JUDGED_BY_VALUE = 60
+_ROWS_BEYOND_CHANCE = 6
+_WEIGHT_NAMES = {
+    *("weight", "weights", "wt", "wts", "w", "wgt", "caseweight", "caseweights", "rowweight", "instanceweight"),
+    *("count", "counts", "freq", "frequency", "n"),
+}
+_REPEAT_NAMES = {"epoch", "seed", "checkpoint", "trial", "repeat", "repetition", "iteration", "modelversion"}
+_IGNORE_NAMES = {"ignore", "ignored", "exclude", "excluded", "skip", "isignored", "isexcluded"}
+_SPLIT_FLAGS = {"istrain", "istest", "isvalid", "isval", "isvalidation", "intrain", "train", "test", "holdout"}
+
+
+def inventory_of(
+    tables: Sequence[Table], runs: Sequence[TableRun], options: Options, warnings: Mapping[Column, str]
+) -> tuple[InputItem, ...]:
+    """Returns an item for each file, sheet and column of the tables that these runs were read from.
+
+    `warnings` are those of columns that the reader has left out for a reason of its own.
+    """
+    items: dict[tuple[str, str, str], InputItem] = {}
+    for item in _items(tables, runs, options, warnings):
+        key = (item.kind, item.name, item.file)
+        if key not in items or (item.is_used and not items[key].is_used):
+            items[key] = item
+    return tuple(items.values())
+
+
+def _items(
+    tables: Sequence[Table], runs: Sequence[TableRun], options: Options, warnings: Mapping[Column, str]
+) -> Iterator[InputItem]:
+    own, *separate = tables
+    yield InputItem("file", own.path.name, role="predictions")
+    for path in filter(None, [own.truth_path, *(table.path for table in separate)]):
+        yield InputItem("file", path.name, role="truth")
+
+    roles = {name: role for run in reversed(runs) for role, name in run.roles}
+    for table in tables:
+        yield from table.inventory
+        by_role: dict[Role, list[Column]] = {}
+        unused = []
+        for column in table.columns:
+            if role := roles.get(column.element.of if column.element else column.name):
+                by_role.setdefault(role, []).append(column)
+                yield _item(column, role=role)
+            else:
+                unused.append(column)
+        judge = _Judge.of(by_role, runs[0], options)
+        for place, column in enumerate(unused):
+            # A table of many features has its outputs at one end.
+            by_value = min(place, len(unused) - place) < _COLUMNS_JUDGED_BY_VALUE
+            yield _item(column, warning=warnings.get(column) or judge.warning(column, by_value=by_value))
+        yield from (_item(column, warning=warning) for column, warning in table.set_aside.items())
+
+
+def _item(column: Column, role: str = "", warning: str = "") -> InputItem:
+    return InputItem("column", column.written_name, column.origin.path.name, str(role), warning)
+
+
+@dataclass(frozen=True, eq=False)
+class _Judge:
+    """Decides whether an unused column could change the result. A mere feature, or a copy of a used column, cannot."""
+
+    run: TableRun
+    options: Options
+    roles: frozenset[Role]
+    truth: Values | None
+    outputs: Sequence[Values]
+    class_scores: Sequence[Column]
+
+    @classmethod
+    def of(cls, by_role: Mapping[Role, Sequence[Column]], run: TableRun, options: Options) -> "_Judge":
+        truths = by_role.get(Role.TRUTH, [])
+        outputs = [column for role in _OUTPUT_ROLES for column in by_role.get(role, [])[:8]]
+        return cls(
+            run,
+            options,
+            frozenset(by_role),
+            Values.of(truths[0].sampled) if len(truths) == 1 else None,
+            list(filter(None, (Values.of(column.sampled) for column in outputs))),
+            by_role.get(Role.PROBABILITIES, []),
+        )
+
+    def warning(self, column: Column, *, by_value: bool) -> str:
+        key, suggested = "".join(words(column.written_name)), role_of(column.name)
+        is_notable = suggested is not None or key in _WEIGHT_NAMES | _REPEAT_NAMES | _IGNORE_NAMES | _SPLIT_FLAGS
+        if not (by_value or is_notable) or names_an_id(column.name) or not column.name:
+            return ""
+        if suggested is not None and self.options.denies(suggested):
+            return ""
+        if (values := Values.of(column.sampled)) is None:
+            return "It is named like a model's output, but holds no plain values." if names_output(column.hint) else ""
+        if len(values.labels) < 1:
+            return ""
+        return self._about_rows(values, key) or self._about_truth(values) or self._about_output(values)
+
+    def _about_rows(self, values: Values, key: str) -> str:
+        name, distinct = values.column.written_name, len(values.labels)
+        if key in ("threshold", "cutoff") and isinstance(self.run, BinaryRun) and self.run.predicted is None:
+            is_known = self.options.threshold is not None or self.options.choose
+            return "" if is_known or not values.has_fractions else "To cut the scores there, give --threshold."
+        if distinct < 2:
+            return ""
+        is_weight = values.numbers is not None and not (values.numbers < 0).any()
+        if key in _WEIGHT_NAMES and is_weight and not self._is_settled(Role.WEIGHT):
+            if isinstance(self.run, RankingRun):
+                return "All queries of a ranking count alike."
+            return f"Every row counts once. If it holds the rows' weights, add {Hint.of(Role.WEIGHT, name).flags()}"
+        is_model = role_of(name) is Role.MODEL or key in _REPEAT_NAMES
+        if is_model and distinct <= min(limits.RUNS, len(values.codes) - 1):
+            if self._is_settled(Role.MODEL):
+                return (
+                    ""
+                    if self.options.denies(Role.MODEL)
+                    else "Its rows are pooled in each run. Filter by it to part them."
+                )
+            return f"Its rows are pooled in one run. If they are models, add {Hint.of(Role.MODEL, name).flags()}"
+        is_split = role_of(name) is Role.SPLIT and any(map(Split.named, values.labels))
+        if (is_split or (key in _SPLIT_FLAGS and values.is_binary)) and not self._is_settled(Role.SPLIT):
+            return f"Its rows are pooled in one run. If they are splits, add {Hint.of(Role.SPLIT, name).flags()}"
+        if key in _IGNORE_NAMES and values.is_binary:
+            return "The rows that it marks are scored like the others. A filter can leave them out."
+        return ""
+
+    def _about_truth(self, values: Values) -> str:
+        if role_of(values.column.name.removesuffix(values.column.suffix)) is not Role.TRUTH or self.truth is None:
+            return ""
+        is_alike = shared_labels(self.truth, values) >= 0.5 or forecast_skill(self.truth, values) > 0
+        if not is_alike or _is_copy(values, self.truth) or any(_is_copy(values, each) for each in self.outputs):
+            return ""
+        used = self.truth.column
+        source = f'"{used.written_name}" of {used.origin.path.name}'
+        return f"It is named like a truth, and differs from {source}, which was used."
+
+    def _about_output(self, values: Values) -> str:
+        column = values.column
+        if role_of(column.name) is Role.SCORE and values.numbers is None:
+            return "It is named like a score, but does not hold numbers."
+        if names_an_aside(column.name) or role_of(column.name) is Role.TRUTH or self._repeats_outputs(values):
+            return ""
+        role = self._role_by_values(values)
+        if role is None and not names_output(column.hint):
+            return ""
+        if role is None or self.options.denies(role) or column.origin.path != self.run.paths[0]:
+            return "" if role and self.options.denies(role) else "It is named like a model's output."
+        return f"It looks like a model's output. To score it, add {Hint.of(role, column.written_name).flags()}"
+
+    def _role_by_values(self, values: Values) -> Role | None:
+        """Returns the role that the column could have. It needs less evidence if its name suggests an output."""
+        truth, name = self.truth, values.column.hint
+        is_named = names_output(name) or ("score" in words(name) and values.is_shares)
+        if isinstance(self.run, RankingRun):
+            return Role.SCORE if values.has_fractions and (is_named or "score" in words(name)) else None
+        if truth is None or not (is_named or len(values.codes) >= _ROWS_BEYOND_CHANCE) or _is_copy(values, truth):
+            return None
+        if isinstance(self.run, RegressionRun):
+            is_forecast = values.numbers is not None and (is_named or forecast_skill(truth, values) > 0.5)
+            return Role.PREDICTED if is_forecast else None
+        if values.has_fractions:
+            is_score = truth.is_binary and (is_named or probability_skill(truth, values) > 0.1)
+            return Role.SCORE if is_score else None
+        # Features that hold 0 and 1 often agree with such a truth, so they need more.
+        least_kappa = 0.6 if truth.numbers is not None else 0.2
+        is_label = shared_labels(truth, values) >= 0.5 and (is_named or label_skill(truth, values) > least_kappa)
+        return Role.PREDICTED if is_label else None
+
+    def _repeats_outputs(self, values: Values) -> bool:
+        if any(are_equivalent(values, each) or is_cut_of(values, each) for each in self.outputs[:3]):
+            # Labels that another threshold gave are a result of their own.
+            return not (values.is_binary and names_output(values.column.hint) and Role.PREDICTED not in self.roles)
+        if not self.class_scores or not isinstance(self.run, BinaryRun | MulticlassRun):
+            return False
+        if not values.has_fractions or values.numbers is None:
+            return False
+        # The highest probability, or the logits behind the probabilities.
+        scores = np.array([column.sampled.numbers for column in self.class_scores])
+        is_highest = np.allclose(scores.max(axis=0), values.numbers, atol=0.01, equal_nan=True)
+        return is_highest or "logit" in values.column.hint.casefold() or "raw" in words(values.column.hint)
+
+    def _is_settled(self, role: Role) -> bool:
+        return role in self.roles or self.options.states(role)
+
+
+def _is_copy(first: Values, second: Values) -> bool:
+    if first.has_fractions or second.has_fractions:
+        if first.numbers is None or second.numbers is None:
+            return False
+        return bool(np.allclose(first.numbers, second.numbers, equal_nan=True))
+    return are_equivalent(first, second) and (shared_labels(first, second) == 0 or label_skill(first, second) == 1)

@@ -1,0 +1,89 @@
+"""Rows that have a true class but no predicted one. They are skipped, or counted as errors if the user says so."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.data.arrays import Bools, Floats, Ints
+from workbench.data.notes import Note, counted
+from workbench.data.options import ScoreKind
+from workbench.data.runs import BinaryRun, ClassificationRun, MulticlassRun
+from workbench.readers.tables.column import Column
+from workbench.readers.tables.roles import Roles
+from workbench.readers.tables.rows import Reading
+
+NO_PREDICTION = "(no prediction)"
+_T = TypeVar("_T", bound=np.generic)
+
+
+def unanswered_weights(reading: Reading, roles: Roles, gaps: Mapping[Column, Bools]) -> Floats | None:
+    """Returns for each row of the table its weight if it lacks only a prediction, and else 0; None if no row does."""
+    outputs = [roles.predicted] if roles.predicted else roles.columns[1:]
+    lacking = np.logical_or.reduce([gaps[column] for column in outputs])
+    if not lacking.any():
+        return None
+    for gap in (gaps[roles.truth], *reading.side_gaps().values()):
+        lacking = lacking & ~gap
+    weights = np.zeros(len(lacking))
+    weights[lacking] = reading.weights(np.flatnonzero(lacking))
+    return weights if weights.any() else None
+
+
+def with_unanswered_wrong(run: ClassificationRun, unanswered: Floats, truth: Ints) -> ClassificationRun:
+    """Returns the run with those rows in it, as errors. `unanswered` and `truth` have a value for each table row."""
+    added = np.flatnonzero(unanswered)
+    order = np.argsort(np.concatenate([run.kept, added]))
+
+    def merged(own: NDArray[_T], more: NDArray[np.generic] | float) -> NDArray[_T]:
+        return np.concatenate([own, np.broadcast_to(more, len(added)).astype(own.dtype)])[order]
+
+    kept, skipped = merged(run.kept, added), np.setdiff1d(run.skipped, added)
+    notes = [note for note in run.notes if note.code != "rows-skipped"]
+    if len(skipped):
+        notes.append(Note("rows-skipped", f"Skipped {counted(len(skipped), 'row')} that lack another value in use."))
+    message = f"{counted(len(added), 'row')} without a prediction counted as wrong."
+    whole = replace(
+        run,
+        kept=kept,
+        position=kept,
+        skipped=skipped,
+        truth=merged(run.truth, truth[added]),
+        weight=None if run.weight is None else merged(run.weight, unanswered[added]),
+    )
+
+    if isinstance(whole, BinaryRun):
+        score = whole.score
+        if score is not None:
+            score = merged(score, np.where(truth[added] == 1, *_worst_scores(score, whole.score_kind)))
+            message += " For the curves, each has a worse score than any other row."
+        predicted = None if run.predicted is None else merged(run.predicted, 1 - truth[added])
+        return replace(whole, predicted=predicted, score=score, notes=(*notes, Note("missing-wrong", message)))
+
+    assert isinstance(whole, MulticlassRun)
+    answers, confidence = run.predicted, whole.confidence
+    if whole.scores is not None:
+        answers = whole.scores.argmax(axis=0) if answers is None else answers
+        if whole.score_kind is ScoreKind.PROBABILITY:
+            confidence = whole.scores[answers, np.arange(len(answers))]
+        message += " They have no class scores, so the metrics that need those are left out."
+    assert answers is not None
+    return replace(
+        whole,
+        classes=(*run.classes, NO_PREDICTION),
+        has_no_prediction_class=True,
+        predicted=merged(answers, len(run.classes)),
+        scores=None,
+        confidence=None if confidence is None else merged(confidence, 0),
+        notes=(*notes, Note("missing-wrong", message)),
+    )
+
+
+def _worst_scores(score: Floats, kind: ScoreKind) -> tuple[float, float]:
+    """Returns scores just below and just above all the others and the default threshold."""
+    is_probability = kind is ScoreKind.PROBABILITY
+    default = 0.5 if is_probability else 0.0
+    low, high = np.nextafter([min(score.min(), default), max(score.max(), default)], [-np.inf, np.inf])
+    return (max(low, 0.0), min(high, 1.0)) if is_probability else (low, high)

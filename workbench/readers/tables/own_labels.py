@@ -1,0 +1,61 @@
+"""Telling a truth from the labels that the model itself gave, in a file that holds only predictions."""
+
+import numpy as np
+
+from workbench.data.arrays import Floats
+from workbench.data.notes import Note
+from workbench.data.options import Hint, Options, Role, ScoreKind
+from workbench.data.runs import BinaryRun, MulticlassRun, TableRun
+from workbench.readers.tables.names import words
+from workbench.readers.tables.roles import Roles
+from workbench.readers.tables.table import Table
+from workbench.readers.tables.truth import TRUTH_ELSEWHERE
+
+_OUTPUT_NAMES = (["label"], ["labels"], ["class"])  # pipelines use these for their output, and data sets for the truth
+_CLOSE_CALL = 0.7  # of the likeliest class's probability
+_MERE_LUCK = 0.02
+
+
+def check_own_labels(table: Table, run: TableRun, roles: Roles, options: Options, *, is_guessed: bool) -> list[Note]:
+    """Raises ColumnsError if the truth is evidently the model's own output, and returns a note if it may be."""
+    is_ambiguous = is_guessed or words(roles.truth.name) in _OUTPUT_NAMES
+    if not is_ambiguous or table.truth_path or options.states(Role.TRUTH) or roles.predicted:
+        return []
+    name, proposal = roles.truth.name, Hint.of(Role.TRUTH, roles.truth.name)
+    if _has_only_confidences(run, roles):
+        question = (
+            f'"{roles.columns[1].name}" is never below 0.5, so "{name}" looks like the predicted label, with its '
+            "confidence, and there is no truth."
+        )
+        raise table.ask(question, proposal, advice=TRUTH_ELSEWHERE)
+    if (probability := _probability_if_all_right(run)) is None:
+        return []
+
+    # A model that is right on each of many close calls is reading its own answers.
+    is_too_lucky = np.log(probability[probability < _CLOSE_CALL]).sum() < np.log(_MERE_LUCK)
+    finding = f'"{name}" agrees with the scores on every row, so it may be the predicted label and not the truth.'
+    if is_guessed or is_too_lucky:
+        raise table.ask(finding, proposal, advice=TRUTH_ELSEWHERE)
+    return [Note("truth-doubtful", f"{finding} {TRUTH_ELSEWHERE}")]
+
+
+def _has_only_confidences(run: TableRun, roles: Roles) -> bool:
+    if not isinstance(run, BinaryRun) or roles.score is None or run.score is None:
+        return False
+    is_plain = words(roles.score.name) in (["score"], ["scores"], ["prob"], ["probability"])
+    return is_plain and run.score_kind is ScoreKind.PROBABILITY and bool(run.score.min() >= 0.5)
+
+
+def _probability_if_all_right(run: TableRun) -> Floats | None:
+    """Returns each row's probability of its class, or 1 for a raw score; None unless the scores give every label."""
+    if isinstance(run, MulticlassRun) and run.scores is not None:
+        if (run.scores.argmax(axis=0) != run.truth).any():
+            return None
+        return run.scores.max(axis=0) if run.score_kind is ScoreKind.PROBABILITY else np.ones(len(run.truth))
+    if not isinstance(run, BinaryRun) or run.score is None or run.truth.min() == run.truth.max():
+        return None
+    if run.score[run.truth == 1].min() <= run.score[run.truth == 0].max():
+        return None
+    if run.score_kind is not ScoreKind.PROBABILITY:
+        return np.ones(len(run.truth))
+    return np.where(run.truth == 1, run.score, 1 - run.score).clip(1e-9)

@@ -1,6 +1,8 @@
 """Every format of table, and the columns that other tools write."""
 
 import json
+import os
+import threading
 
 import numpy as np
 import pandas as pd
@@ -116,3 +118,49 @@ def test_the_sheet_of_predictions_is_found_or_chosen(tmp_path):
     assert (chosen.task, chosen.metrics["mae"]) == (Task.REGRESSION, 0.5)
     with pytest.raises(InputError, match='"Summary", "Pets", "Prices"'):
         evaluate_files([path], Options(sheet="Other"))
+
+
+def test_a_cell_of_several_megabytes(tmp_path):
+    text = f'text,y_true,y_pred\n"{"word " * 700_000}",a,a\nshort,b,a\n'
+    assert evaluate_text(tmp_path, text).metrics["accuracy"] == 0.5
+
+
+def test_a_spark_folder_that_is_partitioned_by_the_truth(tmp_path):
+    for label, predicted in ((0, [0, 1]), (1, [1, 1])):
+        (folder := tmp_path / f"label={label}").mkdir()
+        parquet.write_table(pa.table({"prediction": predicted}), folder / "part-00000-c000.snappy.parquet")
+    assert evaluate_files([tmp_path]).metrics["accuracy"] == 0.75
+
+
+def test_a_spark_vector_of_probabilities(tmp_path):
+    vectors = [{"type": 1, "size": None, "indices": None, "values": [1 - p, p]} for p in (0.75, 0.125)]
+    parquet.write_table(pa.table({"label": [1.0, 0.0], "probability": vectors}), tmp_path / "p.parquet")
+    assert evaluate_files([tmp_path / "p.parquet"]).run.score.tolist() == [0.75, 0.125]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'text,y_true,y_pred\n"say \\"hi\\", then go",a,a\nplain,b,a\n',
+        'text\ty_true\ty_pred\n"an open quote\ta\ta\nand a closing one"\tb\ta\n',
+    ],
+    ids=["backslashes", "bare quotes"],
+)
+def test_quotes_swallow_no_rows(tmp_path, text):
+    result = evaluate_text(tmp_path, text)
+    assert (result.size[0], result.metrics["accuracy"]) == (2, 0.5)
+
+
+def test_trec_files_with_comments_and_iterations(tmp_path):
+    files = {"run.txt": "# by BM25\nq1 1 NA 1 2.5 x\nq1 1 007 2 1.5 x\n", "qrels.txt": "q1 4 007 1\nq1 4 7 0\n"}
+    assert opened(tmp_path, files).result.metrics["mrr"] == 0.5
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="The system has no named pipes.")
+def test_a_pipe(workbench, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    writer = threading.Thread(target=pipe.write_text, args=["y_true,y_pred\na,a\nb,a\n"])
+    writer.start()
+    output = workbench("evaluate", pipe, "--json")[1]
+    writer.join()
+    assert json.loads(output)["runs"][0]["metrics"]["accuracy"] == 0.5

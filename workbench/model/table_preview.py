@@ -1,15 +1,18 @@
 """A table as it was written, and what one reading of it would give."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from workbench import api
+from workbench.data.errors import ColumnsError, InputError
 from workbench.data.notes import shortened
-from workbench.data.options import Options, Role
+from workbench.data.options import Role
 from workbench.data.progress import Progress
 from workbench.data.runs import TableRun
 from workbench.metrics.registry import METRICS
 from workbench.readers.formats import read_table
+from workbench.readers.tables.table import Table
 from workbench.request import Request
 
 _ROWS_SHOWN = 5
@@ -20,6 +23,7 @@ class Glimpse:
     header: tuple[str, ...]  # empty if the file has none
     first_values: dict[str, str]  # by column, those of a separate truth too
     sheets: tuple[str, ...]
+    alike: tuple[Path, ...]  # the request's files with this header, this one included; empty if all have it
 
 
 @dataclass(frozen=True)
@@ -31,22 +35,48 @@ class Trial:
     classes: tuple[str, ...]  # that could be the positive one, which stands first
 
 
-def glimpse(path: Path, truth: Path | None, options: Options, progress: Progress) -> Glimpse:
-    tables = [read_table(each, options, progress) for each in (path, truth) if each]
+def glimpse(request: Request, path: Path, truth: Path | None, progress: Progress) -> Glimpse:
+    tables = [read_table(each, request.options, progress) for each in (path, truth) if each]
     values: dict[str, str] = {}
     for table in tables:
         for place, name in enumerate(table.headers):
             cells = (shortened(table.cell(row, place), 24) for row in range(min(table.rows, _ROWS_SHOWN)))
             values.setdefault(name, ",  ".join(cells))
     values.pop("", None)
-    return Glimpse(tuple(tables[0].headers) if tables[0].origin.has_header else (), values, tables[0].sheets)
+    header = tuple(tables[0].headers) if tables[0].origin.has_header else ()
+    return Glimpse(header, values, tables[0].sheets, _alike(request, tables[0], truth, progress))
 
 
-def trial(request: Request, progress: Progress) -> Trial:
-    study = api.open_study(request.paths, request.options, progress)
-    result, runs = study.result, [whole.run for whole in study.wholes]
+def other_files(request: Request, path: Path, truth: Path | None) -> list[Path]:
+    """Returns the request's files of predictions, other than this one."""
+    given = (*request.paths, *(each for _, each in request.options.splits))
+    return [each for each in given if each not in (path, truth, request.options.truth) and each.is_file()]
+
+
+def _alike(request: Request, table: Table, truth: Path | None, progress: Progress) -> tuple[Path, ...]:
+    others, alike = other_files(request, table.path, truth), []
+    for other in others:
+        with suppress(InputError):
+            if read_table(other, request.options, progress).headers == table.headers:
+                alike.append(other)
+    return () if alike == others else (table.path, *alike)
+
+
+def trial(request: Request, path: Path, progress: Progress) -> Trial:
+    """Returns what the request gives for the runs of one of its files."""
+    try:
+        study = api.open_study(request.paths, request.options, progress)
+    except ColumnsError as error:
+        if error.path == path:
+            raise
+        # Another file is asked about in its turn.
+        truth = error.truth or request.options.truth
+        study = api.open_study([path], replace(request.options, truth=truth, splits=(), marks=()), progress)
+    results = [each for each in study.results if each.run.paths[0] == path] or study.results
+    result = study.result if study.result in results else results[0]
+    runs = [each.run for each in results]
     key = result.headline[0]
-    count = f"{len(runs)} runs; in view is {result.run.name}. " * (len(runs) > 1)
+    count = f"{len(runs)} runs; this is {result.run.name}. " * (len(runs) > 1)
     return Trial(
         f"{result.metric_name(key)} {METRICS[key].format(result.metrics[key])}",
         (f"{count}{result.extent}. Read as: {result.run.reading}.", *(note.message for note in result.run.notes)),

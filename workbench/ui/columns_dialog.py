@@ -1,18 +1,20 @@
 """Saying how a table is read, with the number that each answer gives: the window's form of --column and its kin."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QTextBrowser, QWidget
 
 from workbench.data.errors import ColumnsError
 from workbench.data.notes import shortened
-from workbench.data.options import Answer, ScoreKind, Task
+from workbench.data.options import Answer, FileOptions, Hint, ScoreKind, Task
 from workbench.model.analysis import as_input_error
 from workbench.model.jobs import JobRunner
-from workbench.model.table_preview import Glimpse, Trial, glimpse, trial
+from workbench.model.table_preview import Glimpse, Trial, glimpse, other_files, trial
 from workbench.request import Request
 from workbench.ui.path_field import PathField
 from workbench.ui.role_table import RoleTable
@@ -26,14 +28,23 @@ class ColumnsDialog(QDialog):
     learned = Signal(object)  # the Answer, for later files with this header
 
     def __init__(
-        self, request: Request, path: Path, truth: Path | None, answers: Sequence[Answer], parent: QWidget
+        self,
+        request: Request,
+        path: Path,
+        truth: Path | None,
+        answers: Sequence[Answer],
+        parent: QWidget,
+        hint: Hint | None = None,
     ) -> None:
+        """The dialog opens with the hint filled in. Its answers apply to the files that have this file's header."""
         super().__init__(parent)
         self.setWindowTitle(f"How to read {path.name}")
         self.resize(1060, 580)
         self._request, self._path, self._joined, self._answers = request, path, truth, answers
         self._header: tuple[str, ...] = ()
-        options, self.jobs = request.options, JobRunner(self)
+        self._hint = hint
+        self._alike: tuple[Path, ...] = (path,) if other_files(request, path, truth) else ()
+        options, self.jobs = request.options.for_file(path), JobRunner(self)
         self.roles = RoleTable()
         self.task = choice_box([(each.capitalize(), each) for each in Task if each is not Task.DETECTION], None)
         self.scores = choice_box([(kind.capitalize(), kind) for kind in ScoreKind], None)
@@ -72,17 +83,31 @@ class ColumnsDialog(QDialog):
 
     def _read_again(self) -> None:
         encoding, sheet = self.encoding.currentText().strip(), self.sheet.currentData()
-        self._request = self._request.changed(encoding=encoding, sheet=sheet, truth=self.truth.path)
+        self._request = self._with_own(encoding=encoding, sheet=sheet).changed(truth=self.truth.path)
         self._read()
+
+    def _with_own(self, **stated: Any) -> Request:
+        """Returns the request with these import options for this file and those like it, and for no other."""
+        options = self._request.options
+        if not self._alike:
+            cleared = (replace(own, **dict.fromkeys(stated)) for own in options.file_options)
+            return self._request.changed(file_options=tuple(own for own in cleared if own.stated), **stated)
+        for path in self._alike:
+            earlier = next((own for own in options.file_options if own.path == path), FileOptions(path))
+            options = options.with_file_options(replace(earlier, **stated))
+        return replace(self._request, options=options)
 
     def _read(self) -> None:
         options = self._request.options
         self._wait()
-        work = partial(glimpse, self._path, options.truth or self._joined, options)
+        work = partial(glimpse, self._request, self._path, options.truth or self._joined)
         self.jobs.start("reading", work, self._show_columns, self._show_problem)
 
     def _show_columns(self, found: Glimpse) -> None:
-        self._header, options = found.header, self._request.options
+        self._header, self._alike = found.header, found.alike
+        options = self._request.options.for_file(self._path)
+        if self._hint:
+            options, self._hint = self._hint.applied(options), None
         known = next((each for each in self._answers if each.header == found.header), None)
         said = known if known and not options.columns else options
         self.roles.show_columns(found.first_values, said.columns)
@@ -96,15 +121,13 @@ class ColumnsDialog(QDialog):
 
     def _try(self) -> None:
         task, scores = self.task.currentData(), self.scores.currentData()
-        self._request = self._request.changed(
-            columns=self.roles.columns,
+        self._request = self._with_own(columns=self.roles.columns, scores=scores and ScoreKind(scores)).changed(
             task=task and Task(task),
-            scores=scores and ScoreKind(scores),
             positive=self.positive.currentData(),
             exact_labels=self.exact.isChecked(),
         )
         self._wait()
-        self.jobs.start("reading", partial(trial, self._request), self._show_trial, self._show_problem)
+        self.jobs.start("reading", partial(trial, self._request, self._path), self._show_trial, self._show_problem)
 
     def _wait(self) -> None:
         self.headline.setText("Reading…")
@@ -118,13 +141,14 @@ class ColumnsDialog(QDialog):
         for box, guess in ((self.task, found.task), (self.positive, next(iter(found.classes), ""))):
             box.setItemText(0, f"Automatic: {shortened(guess)}" if guess and not box.currentIndex() else "Automatic")
         self.open_button.setEnabled(True)
+        self.open_button.setDefault(True)
 
     def _show_problem(self, error: Exception) -> None:
         self.headline.setText("No result yet")
         self.remarks.setPlainText(error.question if isinstance(error, ColumnsError) else str(as_input_error(error)))
 
     def accept(self) -> None:
-        options = self._request.options
+        options = self._request.options.for_file(self._path)
         super().accept()
         if self._header:
             said = (options.columns, options.task, options.positive, options.scores, options.exact_labels)

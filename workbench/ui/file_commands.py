@@ -9,8 +9,8 @@ from PySide6.QtCore import QObject, QSettings, Qt
 from PySide6.QtWidgets import QMainWindow
 
 from workbench.data.errors import BoxReadingError, ColumnsError, EncodingError, IncompleteError, InputError, MovedError
-from workbench.data.options import Answer, Options
-from workbench.data.runs import TableRun
+from workbench.data.options import Answer, Hint, Options
+from workbench.data.runs import Run, TableRun
 from workbench.model.answers import load_answers, remember
 from workbench.model.workspace import Workspace
 from workbench.readers.samples import Sample
@@ -79,18 +79,23 @@ class FileCommands(QObject):
         self.submit(Request(sample.paths, Options()))
 
     def edit_reading(self) -> None:
-        result, request = self._workspace.result, self._workspace.request
-        if result and request and isinstance(result.run, TableRun):
-            self._ask(request.afresh(), result.run.paths[0], result.run.source.truth_path)
-        elif request:
-            self._ask_about_boxes(request.afresh())
+        if result := self._workspace.result:
+            self._edit_reading_of(result.run)
+
+    def _edit_reading_of(self, run: Run) -> None:
+        if (request := self._workspace.request) is None:
+            return
+        if isinstance(run, TableRun):
+            self._ask(request.afresh(), run.paths[0], run.source.truth_path)
+        else:
+            self._ask_about_boxes(request.afresh(), run.name)
 
     def _report(self, error: InputError, request: Request | None) -> None:
         if isinstance(error, IncompleteError):
             text = f"{error.finding} Now open {error.missing}, or drop them on this window."
             self._banner.say(text, problem=False, offer=(f"Open {error.missing}…", self.choose_files))
         elif request and isinstance(error, ColumnsError):
-            ask = partial(self._ask, request, error.path, error.truth)
+            ask = partial(self._ask, request, error.path, error.truth, next(iter(error.hints), None))
             self._banner.say(error.question, problem=True, offer=("Choose the columns…", ask))
             ask()
         elif request and isinstance(error, BoxReadingError):
@@ -106,10 +111,10 @@ class FileCommands(QObject):
         else:
             self._banner.say(str(error), problem=True)
 
-    def _ask(self, request: Request, path: Path, truth: Path | None) -> None:
+    def _ask(self, request: Request, path: Path, truth: Path | None, hint: Hint | None = None) -> None:
         from workbench.ui.columns_dialog import ColumnsDialog
 
-        dialog = ColumnsDialog(request, path, truth, self._workspace.answers, self._window)
+        dialog = ColumnsDialog(request, path, truth, self._workspace.answers, self._window, hint)
         dialog.learned.connect(self._remember)
         self._open_dialog(dialog)
 
@@ -120,7 +125,7 @@ class FileCommands(QObject):
         if self._banner.property("problem"):
             self._banner.dismiss()
 
-    def _ask_about_boxes(self, request: Request) -> None:
+    def _ask_about_boxes(self, request: Request, run: str = "") -> None:
         from workbench.ui.boxes_dialog import BoxesDialog
 
         self._open_dialog(BoxesDialog(request, self._theme, self._window))
@@ -136,8 +141,13 @@ class FileCommands(QObject):
             return
         if changes := [note.message for note in study.changes if study.concerns_view(note)]:
             self._banner.say(" ".join(changes), problem=False)
-        elif doubts := [note.message for note in study.result.notes if note.code in _DOUBTS]:
-            self._banner.say(" ".join(doubts), problem=False, offer=("Review…", self.edit_reading))
+            return
+        for result in (study.result, *study.results):
+            if doubts := [note.message for note in result.notes if note.code in _DOUBTS]:
+                subject = f"{result.run.name}: " if len(study.results) > 1 else ""
+                offer = ("Review…", partial(self._edit_reading_of, result.run))
+                self._banner.say(subject + " ".join(doubts), problem=False, offer=offer)
+                return
 
     def _locate(self, request: Request, lost: Path) -> None:
         title = f"Locate {lost.name}"

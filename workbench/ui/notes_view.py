@@ -14,7 +14,8 @@ from workbench.model.workspace import Workspace
 
 # The import dialog sets these, so a link to it stands in for advice on the command line.
 _READING_FLAG = re.compile(r" --(column|task|scores|exact-labels|sheet|box-format|class-ids)\b")
-_CLOSING_ADVICE = re.compile(r"(?<=\.) --[^.]*\.$")
+# The last sentence, if it names a flag. A column's name may hold full stops, so the flag's value runs to the end.
+_CLOSING_ADVICE = re.compile(r"(?<=\.) (?:[^.]* )?--(?:(?!\. [A-Z]).)*$")
 
 
 class NotesView(QTextBrowser):

@@ -10,7 +10,6 @@ from workbench.data.notes import shortened
 from workbench.data.options import Role
 from workbench.ui.widgets import choice_box
 
-_NO_ROLE = "none"
 _ROLES = {
     Role.TRUTH: "Truth",
     Role.PREDICTED: "Predicted label or value",
@@ -25,6 +24,7 @@ _ROLES = {
     Role.SPLIT: "Split",
     Role.FOLD: "Fold",
     Role.IMAGE: "Image file",
+    Role.IGNORE: "No role",
 }
 
 
@@ -34,7 +34,7 @@ class RoleTable(QTableWidget):
     def __init__(self) -> None:
         super().__init__(0, 3)
         self._names: list[str] = []
-        self._said: dict[str, Role | None] = {}  # None: it has no role
+        self._said: dict[str, Role] = {}
         self._found: Mapping[str, Role] = {}
         self._overruled: dict[str, Role] = {}  # the role that a column had before the user spoke
         self._given: Sequence[tuple[Role, str]] = ()  # patterns, and roles that no column is to have
@@ -55,7 +55,8 @@ class RoleTable(QTableWidget):
     @property
     def columns(self) -> tuple[tuple[Role, str], ...]:
         """Only the roles that the user has touched, so that the rest are still inferred."""
-        touched = {*self._said.values(), *(role for name, role in self._overruled.items() if name in self._said)}
+        moved = [name for name, role in self._said.items() if role is not Role.IGNORE]
+        touched = {*self._said.values(), *(role for name, role in self._overruled.items() if name in moved)}
         columns = [(role, name) for role, name in self._given if role not in touched]
         for role in (each for each in Role if each in touched):
             names = [name for name in self._names if self._said.get(name) is role]
@@ -82,8 +83,7 @@ class RoleTable(QTableWidget):
     def box(self, name: str) -> QComboBox:
         row = self._names.index(name)
         if not isinstance(box := self.cellWidget(row, 1), QComboBox):
-            entries = [*((text, str(role)) for role, text in _ROLES.items()), ("No role", _NO_ROLE)]
-            box = choice_box(entries, (self._said[name] or _NO_ROLE) if name in self._said else None)
+            box = choice_box([(text, str(role)) for role, text in _ROLES.items()], self._said.get(name))
             box.setMaxVisibleItems(box.count())
             box.setAccessibleName(f"The role of {name}")
             box.setProperty("column", name)
@@ -111,5 +111,5 @@ class RoleTable(QTableWidget):
         if value is None:
             self._said.pop(name, None)
         else:
-            self._said[name] = None if value == _NO_ROLE else Role(value)
+            self._said[name] = Role(value)
         self.edited.emit()

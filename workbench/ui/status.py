@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QStatusBar
 from workbench.data.notes import counted
 from workbench.model.analysis import QuietLane
 from workbench.model.workspace import Workspace
+from workbench.ui.inventory_dialog import InventoryDialog
 from workbench.ui.widgets import LineLabel, plain_label, row, tool_button
 
 
@@ -57,8 +58,9 @@ class StatusBar(QStatusBar):
         self.progress = QProgressBar(textVisible=False)
         self.progress.setFixedSize(140, 10)
         self.cancel = tool_button("Cancel", "Stop this work", self._stop)
+        self.inputs = tool_button("", "See which files, columns and options were used", self._show_inventory)
         self.addWidget(self.summary, 1)
-        for part in (self.step, self.progress, self.cancel):
+        for part in (self.step, self.progress, self.cancel, self.inputs):
             self.addPermanentWidget(part)
             part.hide()
         workspace.rested.connect(self._describe)
@@ -71,6 +73,17 @@ class StatusBar(QStatusBar):
         notes = [counted(len(result.notes), "note")] if result and result.notes else []
         parts = [result.task.capitalize(), result.extent, result.run.reading, *notes] if result else []
         self.summary.set_text(" · ".join(parts))
+        self.inputs.setVisible(result is not None)
+        if result:
+            warned = sum(bool(item.warning) for item in result.run.inventory)
+            self.inputs.setText(f"Inputs: {warned:,} not used" if warned else "Inputs")
+
+    def _show_inventory(self) -> None:
+        if result := self._workspace.result:
+            dialog = InventoryDialog(result.run, self.window())
+            dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            dialog.accepted.connect(self._workspace.reading_doubted)
+            dialog.open()
 
     def _show_progress(self, lane: Hashable, step: str, share: float) -> None:
         if isinstance(lane, QuietLane):

@@ -1,0 +1,71 @@
+"""Columns under unusual names are found by their values, and every hint that is offered works."""
+
+import json
+import shlex
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.files import note_codes, write
+from tests.readers.tables import opened
+
+RANDOM = np.random.default_rng(1)
+ROWS = 120
+FLAG = RANDOM.integers(0, 2, ROWS)
+SHARE = (1 / (1 + np.exp(-(4 * FLAG - 2 + 1.5 * RANDOM.normal(size=ROWS))))).round(3)
+AMOUNT = RANDOM.normal(50, 10, ROWS).round(1)
+WORDS = RANDOM.choice(["red", "green", "blue"], ROWS)
+NOISE = RANDOM.integers(0, 2, ROWS)
+
+
+def text(**columns):
+    return pd.DataFrame(columns).to_csv(index=False)
+
+
+@pytest.mark.parametrize(
+    ("table", "key", "least"),
+    [
+        (text(member=NOISE, went=FLAG, xgb=SHARE), "roc_auc", 0.9),
+        (text(size=NOISE, sold=AMOUNT, arima=AMOUNT + RANDOM.normal(size=ROWS)), "r2", 0.9),
+        (text(mine=WORDS, theirs=np.where(RANDOM.random(ROWS) < 0.9, WORDS, "red")), "accuracy", 0.85),
+    ],
+    ids=["score", "quantity", "labels"],
+)
+def test_every_hint_gives_a_result_and_the_first_is_the_right_one(workbench, tmp_path, table, key, least):
+    path = write(tmp_path, "p.csv", table)
+    code, _, message = workbench("evaluate", path)
+    assert code == 2
+    hints = [shlex.split(hint) for hint in message.partition("Try ")[2].split(" or ")]
+    answers = [workbench("evaluate", path, "--json", *hint) for hint in hints]
+    assert [code for code, *_ in answers] == [0] * len(hints)
+    assert json.loads(answers[0][1])["runs"][0]["metrics"][key] > least
+
+
+@pytest.mark.parametrize("name", ["is_fraud", "churned"])
+def test_a_truth_under_a_domain_name_is_found_beside_other_flags(tmp_path, name):
+    result = opened(tmp_path, {"p.csv": text(member=NOISE, **{name: FLAG}, age=AMOUNT, probability=SHARE)}).result
+    assert result.run.truth.tolist() == FLAG.tolist()
+    assert "truth-guessed" in note_codes(result)
+
+
+@pytest.mark.parametrize("header", ["真实值,预测值", "正解,予測", "実測値,予測値", "真实标签,预测标签"])
+def test_chinese_and_japanese_headers(tmp_path, header):
+    assert opened(tmp_path, {"p.csv": f"{header} 1.5,2.5 3.5,3.5"}).result.run.truth.tolist() == [1.5, 3.5]
+
+
+def test_top_k_columns(tmp_path):
+    rows = "y_true,class_1,prob_1,class_2,prob_2 a,a,.6,b,.3 b,c,.5,b,.4 c,c,.8,a,.1"
+    assert opened(tmp_path, {"p.csv": rows}).result.metrics["accuracy"] == pytest.approx(2 / 3)
+
+
+def test_a_path_into_a_list_of_objects(tmp_path):
+    rows = [{"label": label, "votes": [{"says": "a"}, {"says": "b"}]} for label in "aaab"]
+    files = {"p.jsonl": "".join(json.dumps(row) + "\n" for row in rows)}
+    assert opened(tmp_path, files, "predicted=votes.0.says").result.metrics["accuracy"] == 0.75
+
+
+def test_a_distance_ranks_the_nearest_first(tmp_path):
+    files = {"p.csv": "query,item,distance,relevance q,a,.1,1 q,b,.9,0"}
+    result = opened(tmp_path, files, "score=distance").result
+    assert (result.metrics["mrr"], "order-by-distance" in note_codes(result)) == (1, True)

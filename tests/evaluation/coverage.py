@@ -1,5 +1,6 @@
-"""How often the 95% intervals hold the true value. `python -m tests.evaluation.coverage TRIALS` prints the table.
+"""How often the 95% intervals hold the true value.
 
+`python -m tests.evaluation.coverage TRIALS [WORD]` prints the share for each case whose name holds the word.
 The true value is that of a large seeded population, and each trial is a small sample of it.
 """
 
@@ -10,12 +11,14 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+from scipy.special import softmax
 
 from tests import strategies
-from tests.evaluation.studies import open_boxes, open_frames, replicates
+from tests.evaluation.studies import FEWEST_REPLICATES, open_boxes, open_frames, replicates
 from workbench.data.progress import unwatched
 from workbench.evaluation.uncertainty import differences, intervals, unpaired_differences
-from workbench.metrics.intervals import FEW_REPLICATES
+from workbench.metrics.bootstrap import FEW_REPLICATES
 
 
 @dataclass(frozen=True)
@@ -32,26 +35,42 @@ def table_sampler(make, units, folder, rng, **options):
         worse[name] += rng.normal(0, frame[name].std() / 2, len(frame))
         if name == "y_score" or name.startswith("prob"):
             worse[name] = worse[name].clip(0.01, 0.99)
+    if "y_true" in frame and len(by_class := worse.filter(regex="prob").columns):
+        worse[by_class] = worse[by_class].div(worse[by_class].sum(axis=1), axis=0)
     wholes = open_frames(folder, frame, worse, **options).results
+    return wholes, row_draws(wholes, units, rng)
 
+
+def row_draws(wholes, units, rng):
     def draw():
         rows = np.sort(rng.choice(wholes[0].units, units, replace=False))
         return [whole.take(rows) for whole in wholes]
 
-    return wholes, draw
+    return draw
 
 
-def image_sampler(images, folder, rng, **options):
-    blanks = open_boxes(
-        folder, *strategies.street(rng, images, (3, 4)), images=images, threshold=0.5, **options
-    ).results
+def image_sampler(images, folder, rng, population=10_000, classes=3, **options):
+    """Two detectors, of which the second is looser. Of more than three classes, the k-th is k times rarer."""
+    boxes = strategies.street(rng, images, (3, 4))
+    blank = open_boxes(folder, *boxes, images=images, threshold=0.5, **options).result
+    names, frequency = tuple(f"k{index}" for index in range(classes)), 1 / np.arange(1, classes + 1)
 
     def draw(count=images):
-        truths, *models = strategies.street(rng, count, (3, 4))
-        runs = [replace(blanks[0].run, truths=truths, detections=found) for found in models]
-        return [type(blanks[0])(run, blanks[0].settings) for run in runs]
+        boxes = strategies.street(rng, count, (3, 4))
+        if classes > 3:
+            labels = rng.choice(classes, (count, 3), p=frequency / frequency.sum())
+            boxes = [replace(each, label=labels[each.image, each.label]) for each in boxes]
+        runs = [replace(blank.run, truths=boxes[0], detections=found, classes=names) for found in boxes[1:]]
+        return [type(blank)(run, blank.settings) for run in runs]
 
-    return draw(10_000), draw
+    return draw(population), draw
+
+
+def class_table(rng, rows=40_000):
+    """A calibrated model of six classes, from common to rare."""
+    chances = softmax(rng.normal(-0.6 * np.arange(6), 2.5, (rows, 6)), axis=1)
+    truth = (rng.random((rows, 1)) > chances.cumsum(axis=1)).sum(axis=1)
+    return pd.DataFrame({"y_true": [f"k{c}" for c in truth]} | {f"prob_k{c}": p for c, p in enumerate(chances.T)})
 
 
 def binary(rows, **shape):
@@ -68,10 +87,12 @@ SAMPLERS = {
     "binary, 30 rows": binary(30),
     "binary, 300 rows, 4% positive": binary(300, offset=-5.2),
     "binary, 300 weighted rows": partial(table_sampler, weighted_table, 300),
+    "multiclass, 200 rows": partial(table_sampler, class_table, 200),
     "multilabel, 200 rows": partial(table_sampler, partial(strategies.multilabel_table, rows=40_000), 200),
     "regression, 200 rows": partial(table_sampler, partial(strategies.regression_table, rows=40_000), 200),
     "ranking, 50 queries": partial(table_sampler, partial(strategies.ranking_table, queries=5_000), 50),
     "detection, 100 images": partial(image_sampler, 100),
+    "detection, 100 images, 20 classes": partial(image_sampler, 100, classes=20, population=40_000),
 }
 
 
@@ -92,10 +113,10 @@ def _ends(found):
     return {key: (each.size, *each.interval) for key, each in found.metrics.items() if each.interval}
 
 
-def measure(sampler, trial, trials, folder, **options):
+def measure(sampler, trial, trials, folder, count=FEW_REPLICATES, **options):
     """By metric, over the trials that give it an interval."""
     (first, second), draw = sampler(folder, np.random.default_rng(0))
-    with replicates(FEW_REPLICATES):
+    with replicates(count):
         outcomes = [trial(draw, **options) for _ in range(trials)]
     measured = {}
     for key in max(outcomes, key=len):
@@ -107,9 +128,9 @@ def measure(sampler, trial, trials, folder, **options):
 
 
 if __name__ == "__main__":
-    for name, sampler in SAMPLERS.items():
+    for name in (name for name in SAMPLERS if "".join(sys.argv[2:]) in name):
         for trial in (single, paired):
             with tempfile.TemporaryDirectory() as folder:
-                measured = measure(sampler, trial, int(sys.argv[1]), Path(folder))
+                measured = measure(SAMPLERS[name], trial, int(sys.argv[1]), Path(folder), FEWEST_REPLICATES)
             shares = ", ".join(f"{key} {each.share:.1%}" for key, each in measured.items())
             print(f"{name}, {trial.__name__}: {shares}", flush=True)

@@ -7,6 +7,9 @@ from tests.files import coco_results, coco_truth, write
 from workbench import api
 from workbench.data.options import ClassIds, Options
 
+# The fewest at which a two-sided test can reach 5%: 2 in 41. The simulations take these, to afford many trials.
+FEWEST_REPLICATES = 40
+
 
 @contextmanager
 def replicates(count):

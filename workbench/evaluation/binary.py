@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from workbench.data.arrays import Floats, Ints
+from workbench.data.caching import cached_property
 from workbench.data.errors import InputError
 from workbench.data.notes import Note
 from workbench.data.options import Options, ScoreKind, Task
@@ -20,6 +21,7 @@ from workbench.metrics.intervals import auc_influence
 from workbench.metrics.probability import binary_losses, sigmoid
 from workbench.metrics.registry import Values
 from workbench.metrics.scores import SortedScores, cut_that_reproduces
+from workbench.metrics.support import Support
 
 RARE = 0.05  # of the rows
 
@@ -153,9 +155,23 @@ class BinaryResult(ClassifierResult):
 
     @property
     def rates(self) -> dict[str, tuple[float, float]]:
-        (tn, fp), (fn, tp) = self.confusion.counts.tolist()
-        own = {"precision": (tp, tp + fp), "recall": (tp, tp + fn), "specificity": (tn, tn + fp)}
-        return super().rates | own if self.run.weight is None else {}
+        counts = self._effective_counts
+        own = {"precision": counts.precision(1), "recall": counts.recall(1), "specificity": counts.recall(0)}
+        return super().rates | own
+
+    @cached_property
+    def _supports(self) -> dict[str, Support]:
+        counts = self._effective_counts
+        negatives, positives = counts.true
+        counted = {
+            "precision": (counts.predicted[1], "flagged rows"),
+            "specificity": (negatives, "negatives"),
+            "f1": (counts.either[1], "positive or flagged rows"),
+        }
+        counted |= dict.fromkeys(("recall", "average_precision"), (positives, "positives"))
+        rarer = (positives, "positives") if positives <= negatives else (negatives, "negatives")
+        counted |= dict.fromkeys(("roc_auc", "balanced_accuracy", "mcc", "kappa"), rarer)
+        return {key: Support.of(count, self._effective(noun)) for key, (count, noun) in counted.items()}
 
     def auc_influences(self) -> dict[str, Floats]:
         run = self.run

@@ -7,15 +7,17 @@ from typing import cast
 import numpy as np
 
 from workbench.data.arrays import Bools, Floats, Ints
+from workbench.data.caching import cached_property
 from workbench.data.notes import Note, counted, listed
 from workbench.data.runs import ClassificationRun
 from workbench.evaluation.listing import Field, label_field, number_field
-from workbench.evaluation.result import ClassResult, undefined
+from workbench.evaluation.result import ClassResult, shared_property, undefined
 from workbench.evaluation.selection import Cell, OfClass, Selection
 from workbench.evaluation.table_result import TableResult
 from workbench.metrics.confusion import ClassCounts
 from workbench.metrics.probability import weighted_means
 from workbench.metrics.registry import Values
+from workbench.metrics.support import EffectiveCounts, effective_count
 
 
 class ClassifierResult(TableResult, ClassResult):
@@ -55,9 +57,28 @@ class ClassifierResult(TableResult, ClassResult):
         right: Bools = self.predicted(slice(None)) == self.run.truth
         return right
 
+    @cached_property
+    def _effective_counts(self) -> EffectiveCounts:
+        if (weight := self._relative_weight) is None:
+            return EffectiveCounts(self.counts, self.counts)
+        rows = self.run.truth, self.predicted(slice(None)), len(self.run.classes)
+        return EffectiveCounts(ClassCounts.of_rows(*rows, weight), ClassCounts.of_rows(*rows, np.square(weight)))
+
+    @shared_property
+    def class_support(self) -> Floats:
+        return self._effective_counts.true
+
+    @property
+    def _outside_the_commonest(self) -> float:
+        """The effective number of rows of all other classes. Agreement beyond chance shows only with them."""
+        counts = self._effective_counts
+        commonest = counts.sums.support.argmax()
+        others = (np.delete(each.support, commonest).sum(keepdims=True) for each in (counts.sums, counts.squares))
+        return float(effective_count(*others)[0])
+
     @property
     def rates(self) -> dict[str, tuple[float, float]]:
-        return {"accuracy": (self.counts.hits.sum(), self.units)} if self.run.weight is None else {}
+        return {"accuracy": self._effective_counts.pooled().recall(0)}
 
     def selected(self, selection: Selection | None) -> Bools | None:
         match selection:

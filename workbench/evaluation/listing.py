@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.data.arrays import Floats, Ints, stable_order
+from workbench.data.arrays import Bools, Floats, Ints, stable_order
 from workbench.data.runs import TableRun
 
 
@@ -26,12 +26,16 @@ class Listing:
     items: Ints
     fields: tuple[Field, ...]
     meanings: Sequence[str] = ()  # by item
+    faint: Bools | None = None  # by item: whether it rests on too little to go by, and so is greyed
 
     def __len__(self) -> int:
         return len(self.items)
 
     def cell(self, row: int, column: int) -> str:
         return self.fields[column].text(int(self.items[row]))
+
+    def is_faint(self, row: int) -> bool:
+        return self.faint is not None and bool(self.faint[self.items[row]])
 
     def explain(self, row: int, column: int) -> str:
         return self.meanings[int(self.items[row])] if self.meanings else self.cell(row, column)

@@ -21,6 +21,7 @@ from workbench.evaluation.classifier import ClassifierResult
 from workbench.evaluation.listing import Field, label_field, number_field
 from workbench.evaluation.parts import ClassTable, Confusion, Contrast, MicroAverage, Settings, focus_on, score_span
 from workbench.evaluation.result import shared_property, undefined
+from workbench.metrics.bootstrap import Resampler
 from workbench.metrics.calibration import Forecast
 from workbench.metrics.class_scores import (
     ONE_VS_ONE_LIMIT,
@@ -33,10 +34,11 @@ from workbench.metrics.class_scores import (
     pooled_scores,
 )
 from workbench.metrics.confusion import ClassCounts, confusion_matrix, multiclass_metrics
-from workbench.metrics.intervals import Resampler, mean_auc_influence
+from workbench.metrics.intervals import mean_auc_influence
 from workbench.metrics.probability import multiclass_losses, top_class, weighted_means
 from workbench.metrics.registry import Values
 from workbench.metrics.scores import SortedScores
+from workbench.metrics.support import Support
 
 _RANKING_KEYS = ("top_5_accuracy", "roc_auc_ovr", "roc_auc_ovo", "average_precision_macro")
 _PROBABILITY_KEYS = ("log_loss", "brier", "ece")
@@ -217,6 +219,13 @@ class MulticlassResult(ClassifierResult):
             return multiclass_metrics(counts) | weighted_means(parts, weight) | {"classes": counts.f1}
 
         return resample
+
+    @cached_property
+    def _supports(self) -> dict[str, Support]:
+        supports = self._effective_counts.macro_supports(self._effective("rows"))
+        supports |= dict.fromkeys(("balanced_accuracy", *_RANKING_KEYS[1:]), supports["recall_macro"])
+        rarer = Support.of(self._outside_the_commonest, self._effective("rows outside the commonest class"))
+        return supports | {"mcc": rarer, "kappa": rarer}
 
     def auc_influences(self) -> dict[str, Floats]:
         run = self.run

@@ -18,13 +18,15 @@ from workbench.evaluation.parts import ClassTable, Confusion, Contrast, Settings
 from workbench.evaluation.result import ClassResult, shared_property, undefined
 from workbench.evaluation.selection import Bin, Cell, OfClass, Selection
 from workbench.evaluation.table_result import TableResult
+from workbench.metrics.bootstrap import Resampler
 from workbench.metrics.calibration import Forecast
 from workbench.metrics.class_scores import OneVsRest, mean_of_defined, one_vs_rest, pooled_scores
 from workbench.metrics.confusion import ClassCounts, multilabel_metrics
-from workbench.metrics.intervals import Resampler, mean_auc_influence
+from workbench.metrics.intervals import mean_auc_influence
 from workbench.metrics.probability import binary_losses, weighted_means
 from workbench.metrics.registry import Values
 from workbench.metrics.scores import SortedScores, cut_that_reproduces
+from workbench.metrics.support import EffectiveCounts, Support, macro_support, weighted_rate
 
 _SCORE_KEYS = ("roc_auc_macro", "average_precision_macro", "log_loss")
 
@@ -209,7 +211,36 @@ class MultilabelResult(TableResult, ClassResult):
 
     @property
     def rates(self) -> dict[str, tuple[float, float]]:
-        return {"subset_accuracy": (int(self.merit.sum()), self.units)} if self.run.weight is None else {}
+        if (weight := self._relative_weight) is None:
+            return {"subset_accuracy": (int(self.merit.sum()), self.units)}
+        squares = np.square(weight)
+        sums = weight[self.merit].sum(), weight.sum(), squares[self.merit].sum(), squares.sum()
+        return {"subset_accuracy": weighted_rate(*sums)}
+
+    @cached_property
+    def _effective_counts(self) -> EffectiveCounts:
+        if (weight := self._relative_weight) is None:
+            return EffectiveCounts(self.counts, self.counts)
+        cells = self.run.truth, self._predicted()
+        return EffectiveCounts(_counts(*cells, weight), _counts(*cells, np.square(weight)))
+
+    @shared_property
+    def class_support(self) -> Floats:
+        return self._effective_counts.true
+
+    @cached_property
+    def _supports(self) -> dict[str, Support]:
+        counts, rows, noun = self._effective_counts, self._row_support, self._effective("labels")
+        pooled, supports = counts.pooled(), counts.macro_supports(noun)
+        rarer_side = np.minimum(counts.true, rows.count - counts.true.round())
+        return supports | {
+            "precision_micro": Support.of(pooled.predicted[0], self._effective("predicted labels")),
+            "recall_micro": Support.of(pooled.true[0], self._effective("true labels")),
+            "f1_micro": Support.of(pooled.either[0], self._effective("true or predicted labels")),
+            "average_precision_macro": supports["recall_macro"],
+            "roc_auc_macro": macro_support(rarer_side, noun),
+            "hamming_loss": replace(rows, trials=rows.count * len(self.run.classes)),
+        }
 
     def resampler(self) -> Resampler:
         truth, predicted = self.run.truth, self._predicted()

@@ -1,7 +1,6 @@
 """Ranked lists. A row is a query, and the operating point is the cut-off K."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from workbench.evaluation.parts import Settings
 from workbench.evaluation.result import shared_property
 from workbench.evaluation.selection import Selection
 from workbench.evaluation.table_result import TableResult
-from workbench.metrics.intervals import Resampler
+from workbench.metrics.bootstrap import Resampler
 from workbench.metrics.probability import weighted_means
 from workbench.metrics.ranking import Rankings
 from workbench.metrics.registry import METRICS, Values
@@ -82,7 +81,7 @@ class RankingResult(TableResult):
         return order if mask is None else order[mask[order]]
 
     def resampler(self) -> Resampler:
-        return partial(weighted_means, self._by_query)
+        return lambda times: weighted_means(self._by_query, times) if times.any() else {}
 
     def _fields(self) -> list[Field]:
         names = {"map": "AP", "mrr": "1 / first rank"}

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
 import numpy as np
 
-from workbench.data.arrays import Bools, Floats, Ints
+from workbench.data.arrays import Bools, Counts, Floats, Ints
 from workbench.data.caching import cached_property
 from workbench.data.errors import InputError
 from workbench.data.notes import Note, counted, listed, quoted
@@ -22,6 +22,7 @@ from workbench.evaluation.selection import Selection
 from workbench.metrics.calibration import Forecast, Reliability
 from workbench.metrics.registry import METRICS, Values
 from workbench.metrics.scores import SortedScores
+from workbench.metrics.support import THIN, Support
 
 _T = TypeVar("_T")
 
@@ -240,8 +241,30 @@ class Result(ABC):
         """How many rows, queries or images there are to draw from."""
 
     @abstractmethod
-    def deviations(self, progress: Progress, *, quick: bool = False) -> dict[str, Floats]:
-        """The bootstrap's, by metric key, and under "classes" those of each class's `class_key`."""
+    def bootstrap_replicates(self, progress: Progress, *, quick: bool = False) -> dict[str, Floats]:
+        """Returns each metric's replicates by key, and under "classes" those of each class's `class_key`."""
+
+    @abstractmethod
+    def support(self, key: str) -> Support:
+        """Returns how many observations the metric of that key rests on."""
+
+    def optimism(self, key: str) -> float:
+        """Returns how far the metric may lie above its value on unlimited data, apart from chance."""
+        return 0.0
+
+    @property
+    def class_support(self) -> Counts:
+        """For each class of the `class_table`, its number of true rows or objects; with weights, the effective one."""
+        return self.class_table.columns["support"] if self.class_table else np.empty(0)
+
+    @property
+    def thin_classes(self) -> Bools:
+        """For each class of the `class_table`, whether it has too few true rows or objects to go by."""
+        return np.round(self.class_support) < THIN
+
+    def class_listing(self) -> Listing | None:
+        """Returns the `class_table` with its thin classes marked, or None if there are no classes."""
+        return replace(self.class_table.listing(), faint=self.thin_classes) if self.class_table else None
 
     @property
     @abstractmethod
@@ -258,7 +281,7 @@ class Result(ABC):
 
     @property
     def rates(self) -> dict[str, tuple[float, float]]:
-        """The hits and the trials of the metrics that count independent rows."""
+        """The hits and the trials of the metrics that count independent rows; with weights, the effective ones."""
         return {}
 
     def auc_influences(self) -> dict[str, Floats]:

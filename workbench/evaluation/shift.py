@@ -14,7 +14,7 @@ from workbench.evaluation.result import Result
 from workbench.evaluation.slices import input_columns, is_fold
 from workbench.evaluation.study import Study, split_of
 from workbench.evaluation.table_result import TableResult
-from workbench.metrics.intervals import subsample
+from workbench.metrics.bootstrap import subsample
 from workbench.metrics.registry import format_amount
 from workbench.metrics.shift import Distance, label_distance, numeric_distance
 

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from workbench.data.arrays import Bools, Floats, Ints
+from workbench.data.caching import cached_property
 from workbench.data.notes import counted, format_day, listed
 from workbench.data.progress import Progress
 from workbench.data.runs import Feature, TableRun
@@ -16,8 +17,16 @@ from workbench.evaluation.listing import Field, Listing, skipped_listing, table_
 from workbench.evaluation.pairing import Pairing, pair_rows
 from workbench.evaluation.result import Result, shared_property
 from workbench.evaluation.selection import Between, Bin, Changed, Region, Selection, Skipped, Where
-from workbench.metrics.intervals import FEW_REPLICATES, MANY_REPLICATES, Resampler, bootstrap, subsample
+from workbench.metrics.bootstrap import (
+    FEW_REPLICATES,
+    MANY_REPLICATES,
+    Resampler,
+    bootstrap,
+    sample_keeping,
+    standing_for_all,
+)
 from workbench.metrics.registry import format_amount
+from workbench.metrics.support import Support
 
 _ROWS_DRAWN = 200_000
 _DRAWS = 5_000_000
@@ -63,12 +72,55 @@ class TableResult(Result):
     def on_units(self, units: Ints) -> Self:
         return self if np.array_equal(units, np.arange(self.units)) else self.take(units)
 
-    def deviations(self, progress: Progress, *, quick: bool = False) -> dict[str, Floats]:
-        """Of very many rows a sample is drawn from, and its wider spread is scaled down."""
-        drawn = self if self.units <= _ROWS_DRAWN else self.take(subsample(self.units, _ROWS_DRAWN))
-        replicates = FEW_REPLICATES if quick else int(np.clip(_DRAWS // drawn.units, FEW_REPLICATES, MANY_REPLICATES))
-        found = bootstrap(drawn.resampler(), drawn.units, replicates, progress)
-        return {key: values * math.sqrt(drawn.units / self.units) for key, values in found.items()}
+    @property
+    def is_sampled(self) -> bool:
+        """Whether there are so many rows that the bootstrap works on a sample of them."""
+        return self.units > _ROWS_DRAWN
+
+    def bootstrap_replicates(
+        self, progress: Progress, *, quick: bool = False, kept: Ints | None = None
+    ) -> dict[str, Floats]:
+        """If the run `is_sampled`, the sample holds the `kept` rows, and only the replicates' spread is the whole's."""
+        units = min(self.units, _ROWS_DRAWN)
+        replicates = FEW_REPLICATES if quick else int(np.clip(_DRAWS // units, FEW_REPLICATES, MANY_REPLICATES))
+        if not self.is_sampled:
+            return bootstrap(self.resampler(), units, replicates, progress)
+        rows, chance = sample_keeping(self.units, units, np.empty(0, int) if kept is None else kept)
+        return bootstrap(standing_for_all(self.take(rows).resampler(), chance), units, replicates, progress)
+
+    def rows_that_differ(self, other: "TableResult") -> Ints:
+        """Returns the rows that another run on the same rows answers differently.
+
+        If they would fill over half of the bootstrap's sample, they are those that differ most. Rows that one run
+        gets right and the other wrong come first.
+        """
+        distance = np.abs(self._wrongness - other._wrongness)
+        if self.merit.dtype == bool:
+            distance[self.merit != other.merit] = np.inf
+        rows, most = np.flatnonzero(distance), _ROWS_DRAWN // 2
+        return rows if len(rows) <= most else np.argpartition(distance, -most)[-most:]
+
+    def support(self, key: str) -> Support:
+        return self._supports.get(key, self._row_support)
+
+    @cached_property
+    def _supports(self) -> dict[str, Support]:
+        """Those of the metrics that do not count every row."""
+        return {}
+
+    @shared_property
+    def _row_support(self) -> Support:
+        weight = self._relative_weight
+        count = self.units if weight is None else weight.sum() ** 2 / (weight @ weight)
+        return Support.of(count, self._effective("queries" if self.item_noun == "query" else "rows"))
+
+    @shared_property
+    def _relative_weight(self) -> Floats | None:
+        """The weights as shares of the largest, so that their squares neither overflow nor vanish."""
+        return None if self.run.weight is None else self.run.weight / self.run.weight.max()
+
+    def _effective(self, noun: str) -> str:
+        return noun if self.run.weight is None else f"effective {noun}"
 
     def resampler(self) -> Resampler:
         def resample(times: Floats) -> dict[str, Any]:

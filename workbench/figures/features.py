@@ -20,7 +20,7 @@ from workbench.figures.residuals import RESIDUAL
 from workbench.figures.scatter import selected_region
 from workbench.figures.slices import column_choices
 from workbench.figures.view import Grouping, View
-from workbench.metrics.intervals import subsample
+from workbench.metrics.bootstrap import subsample
 from workbench.metrics.regression import trend, value_span
 
 _MOST_POINTS = 4_000

@@ -1,26 +1,20 @@
 """95% intervals, and tests of a difference."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable
 from statistics import NormalDist
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from workbench.data.arrays import Bools, Floats
-from workbench.data.progress import Progress, unwatched
 from workbench.metrics.scores import SortedScores, twice_the_rank
 
 Interval = tuple[float, float]
-# From how often each unit was drawn, to each metric's value or values.
-Resampler = Callable[[Floats], Mapping[str, Any]]
 
-FEW_REPLICATES, MANY_REPLICATES = 200, 1000
+ALPHA = 0.05
 
-_Z = NormalDist().inv_cdf(0.975)
-_SEED = 20_240_917
-_LEAST_DEFINED = 0.9  # of the replicates
+_Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 
 
 def wilson(hits: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
@@ -28,6 +22,19 @@ def wilson(hits: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
     middle = (hits + _Z**2 / 2) / (trials + _Z**2)
     half = _Z * np.sqrt((hits * (trials - hits)).clip(0) / trials + _Z**2 / 4) / (trials + _Z**2)
     return np.where(hits > 0, middle - half, 0.0), np.where(hits < trials, middle + half, 1.0)
+
+
+def unseen_share(trials: float) -> float:
+    """Returns the share of a population that so many trials may have missed altogether. It is 0.56 for three.
+
+    This is the upper end of Wilson's interval for no hits. No resampling can show it, since it is not in the sample.
+    """
+    return _Z**2 / (trials + _Z**2)
+
+
+def spanning(*intervals: Interval) -> Interval:
+    """Returns the narrowest interval that holds them all."""
+    return min(low for low, _ in intervals), max(high for _, high in intervals)
 
 
 def auc_influence(y_true: Bools, y_score: Floats, weight: Floats | None = None) -> Floats | None:
@@ -67,6 +74,11 @@ def normal_p_value(difference: float, influence: Floats) -> float:
     return 2 * NormalDist().cdf(-abs(difference) / error)
 
 
+def least_p_value(differing_rows: int) -> float:
+    """Returns the chance that so many rows all favour the same one of two equal models. No test can show more."""
+    return min(2.0 ** (1 - differing_rows), 1.0)
+
+
 def mcnemar_p_value(fixed: int, broken: int) -> float:
     """Exact and two-sided."""
     from scipy.special import bdtr
@@ -75,49 +87,11 @@ def mcnemar_p_value(fixed: int, broken: int) -> float:
 
 
 def paired_rate_interval(fixed: int, broken: int, rows: int) -> Interval:
-    """Bonett and Price's, for the change in a rate. Unlike the bootstrap's, it holds where few rows change."""
+    """Returns Bonett and Price's interval for the change in a rate, which holds where few rows change.
+
+    It is stretched to 0 where McNemar's exact test, which is a little stricter, finds no difference.
+    """
     middle = (fixed - broken) / (rows + 2)
     half = _Z * math.sqrt(((fixed + broken + 2) / (rows + 2) - middle**2) / (rows + 2))
-    return max(middle - half, -1.0), min(middle + half, 1.0)
-
-
-def bootstrap(resample: Resampler, units: int, replicates: int, progress: Progress = unwatched) -> dict[str, Floats]:
-    """Each metric's deviations from its mean over the replicates; NaN where it is undefined.
-
-    The seed is fixed, so two runs on the same units see the same draws, and their deviations are paired.
-    Taking out the mean removes the bias that resampling gives to metrics such as AP on rare classes.
-    """
-    random, drawn = np.random.default_rng(_SEED), []
-    for index in range(replicates):
-        progress("Working out the intervals", index / replicates)
-        drawn.append(resample(np.bincount(random.integers(units, size=units), minlength=units).astype(float)))
-    deviations = {}
-    for key in max(drawn, key=len):
-        blank = np.nan * np.asarray(next(values[key] for values in drawn if key in values), dtype=float)
-        values = np.array([each.get(key, blank) for each in drawn], dtype=float)
-        deviations[key] = values - np.nansum(values, axis=0) / np.maximum((~np.isnan(values)).sum(axis=0), 1)
-    return deviations
-
-
-def subsample(units: int, size: int) -> Any:
-    return np.sort(np.random.default_rng(_SEED).choice(units, size, replace=False))
-
-
-def bootstrap_interval(estimate: float, deviations: Floats) -> Interval | None:
-    if (known := _defined(deviations)) is None:
-        return None
-    low, high = np.quantile(known, (0.025, 0.975), method="weibull").tolist()
-    return estimate + min(low, 0), estimate + max(high, 0)
-
-
-def bootstrap_p_value(difference: float, deviations: Floats) -> float | None:
-    """Twice the share of replicates on the far side of 0. It is never under 2 / (replicates + 1)."""
-    if (known := _defined(deviations)) is None:
-        return None
-    beyond = np.count_nonzero((difference + known) * np.sign(difference) <= 0)
-    return min(2 * (int(beyond) + 1) / (len(known) + 1), 1.0)
-
-
-def _defined(deviations: Floats) -> Floats | None:
-    known = deviations[~np.isnan(deviations)]
-    return known if len(known) >= _LEAST_DEFINED * len(deviations) else None
+    interval = max(middle - half, -1.0), min(middle + half, 1.0)
+    return interval if mcnemar_p_value(fixed, broken) < ALPHA else spanning(interval, (0.0, 0.0))

@@ -61,11 +61,17 @@ class Metric:
         """Whether it says how good a model is, whatever the number of rows."""
         return self.better is not Better.NEITHER and self.style != "count"
 
-    def bounded(self, value: float) -> float:
-        """Within the values that the metric can take."""
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The lowest and the highest value that the metric can take. Either may be infinite."""
         lowest = {"r2": -math.inf, "bias": -math.inf, "mcc": -1.0, "kappa": -1.0}.get(self.key, 0.0)
         is_open = self.style != "rate" or self.key in ("log_loss", "brier")
-        return max(value if is_open else min(value, 1.0), lowest)
+        return lowest, math.inf if is_open else 1.0
+
+    def bounded(self, value: float) -> float:
+        """Within the values that the metric can take."""
+        lowest, highest = self.bounds
+        return max(min(value, highest), lowest)
 
     def improves(self, before: float, after: float) -> bool:
         rose = abs(after) > abs(before) if self.better is Better.NEAR_ZERO else after > before

@@ -16,19 +16,21 @@ from workbench.evaluation.detection.boxes import COLUMNS, JudgedBoxes
 from workbench.evaluation.detection.listings import box_columns, box_listing, name_of
 from workbench.evaluation.detection.notes import detection_notes
 from workbench.evaluation.detection.stages import IOU_SWEEP, AtIou, UnderRules, class_or_mean
+from workbench.evaluation.detection.support import detection_supports
 from workbench.evaluation.filters import Comparison
 from workbench.evaluation.listing import Listing, label_field
 from workbench.evaluation.pairing import Pairing, unpaired
 from workbench.evaluation.parts import ClassTable, Confusion, Contrast, Settings
 from workbench.evaluation.result import ClassResult, shared_property
 from workbench.evaluation.selection import Changed, Selection
+from workbench.metrics.bootstrap import FEW_REPLICATES, MANY_REPLICATES, bootstrap
 from workbench.metrics.class_scores import mean_of_defined
 from workbench.metrics.detection.error_types import ErrorType, error_counts
-from workbench.metrics.detection.resampling import ap_resampler, counts_resampler
+from workbench.metrics.detection.resampling import ap_optimism, ap_resampler, counts_resampler
 from workbench.metrics.detection.tally import Tally
-from workbench.metrics.intervals import FEW_REPLICATES, MANY_REPLICATES, bootstrap
 from workbench.metrics.registry import Values
 from workbench.metrics.scores import SortedScores
+from workbench.metrics.support import Support
 
 _SIZE_KEYS = tuple(f"{measure}_{band}" for measure in ("ap", "ar") for band in ("small", "medium", "large"))
 _RANKED_KEYS = ("ap", "ap50", "ap75", *_SIZE_KEYS[:3], "ar1", "ar10", "ar100", *_SIZE_KEYS[3:])
@@ -131,7 +133,7 @@ class DetectionResult(ClassResult):
     def change_counts(self) -> tuple[int, int]:
         return len(self.boxes.selected(Changed(False))), len(self.boxes.selected(Changed(True)))
 
-    def deviations(self, progress: Progress, *, quick: bool = False) -> dict[str, Floats]:
+    def bootstrap_replicates(self, progress: Progress, *, quick: bool = False) -> dict[str, Floats]:
         scene, iou = self._under_rules.scene, self.settings.iou
         replicates = FEW_REPLICATES if quick or len(scene.truths) > _MANY_OBJECTS else MANY_REPLICATES // 2
         found = bootstrap(counts_resampler(self._tally), self.units, replicates, progress)
@@ -139,8 +141,21 @@ class DetectionResult(ClassResult):
             return found
         key = (scene, replicates, None if scene.rules.is_coco else iou)
         return found | self.shared(
-            "AP's deviations", key, lambda: bootstrap(ap_resampler(scene, iou), self.units, replicates, progress)
+            "AP's replicates", key, lambda: bootstrap(ap_resampler(scene, iou), self.units, replicates, progress)
         )
+
+    def support(self, key: str) -> Support:
+        band = key.partition("_")[2] or "all"
+        return self._supports.get(key) or self._supports[band]
+
+    def optimism(self, key: str) -> float:
+        if not key.startswith("ap"):
+            return 0.0
+        return ap_optimism(self._under_rules.scene, key.partition("_")[2] or "all", self.metrics[key] or 0.0)
+
+    @cached_property
+    def _supports(self) -> dict[str, Support]:
+        return detection_supports(self._tally)
 
     @property
     def scores_are_probabilities(self) -> bool:

@@ -1,11 +1,13 @@
 """AP when each image counts some number of times. The matches stay, since they never cross images."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from workbench.data.arrays import Bools, Floats, Ints, ratio
+from workbench.metrics.bootstrap import Resampler
 from workbench.metrics.class_scores import mean_of_defined
 from workbench.metrics.confusion import ClassCounts
 from workbench.metrics.detection.average_precision import RECALL_GRIDS
@@ -13,7 +15,9 @@ from workbench.metrics.detection.coco import IOU_GRID, SIZE_BANDS, in_size_band,
 from workbench.metrics.detection.matching import match
 from workbench.metrics.detection.scene import Scene
 from workbench.metrics.detection.tally import Tally
-from workbench.metrics.intervals import Resampler
+
+# Of a class's standard error. Simulated detectors show 0.1 to 0.5, and DETR on subsets of COCO about 0.3.
+_OPTIMISM = 0.4
 
 
 class RankedHits:
@@ -106,6 +110,18 @@ def ap_resampler(scene: Scene, iou: float) -> Resampler:
         return {key: mean_of_defined(part) for key, part in parts.items()} | {"classes": by_class}
 
     return resample
+
+
+def ap_optimism(scene: Scene, band: str, ap: float) -> float:
+    """Returns how far the mean AP of a size band may lie above its value on unlimited images.
+
+    The envelope keeps the lucky peaks of a class's precision, so AP runs high by a part of the class's standard
+    error. Unlike chance, this does not average out over classes, and resampling cannot see it in the rarest ones.
+    """
+    objects = np.bincount(scene.truths.label[in_size_band(scene.truths.area, band) & ~scene.optional])
+    if not objects.any():
+        return 0.0
+    return _OPTIMISM * math.sqrt(max(ap * (1 - ap), 0)) * float(np.mean(objects[objects > 0] ** -0.5))
 
 
 def counts_resampler(tally: Tally) -> Resampler:

@@ -10,11 +10,13 @@ from rich.text import Text
 
 from workbench.data.notes import printable
 from workbench.evaluation.document import Json
+from workbench.evaluation.findings.boxes import cut_warning
 from workbench.evaluation.result import Result
 from workbench.evaluation.selection import Outcome
 from workbench.evaluation.study import Study
 from workbench.metrics.detection.error_types import ErrorType
 from workbench.metrics.registry import METRICS, format_p_value
+from workbench.metrics.support import THIN
 
 _DIGITS = 4
 _CLASSES_SHOWN = 100
@@ -43,8 +45,10 @@ def print_document(study: Study, content: Json, console: Console | None = None) 
         for table in _tables_of(result, run, is_in_view=result.run is study.result.run):
             table.title, table.title_justify = _plain(run["name"]) if len(runs) > 1 else None, "left"
             console.print(table)
-    for comparison in content["comparisons"]:
+    for pair, comparison in zip(study.comparisons(), content["comparisons"], strict=True):
         console.print(_comparison_table(study.result, comparison))
+        if warning := cut_warning(*pair):
+            console.print(_plain(f"Warning: {warning}"), soft_wrap=True)
     for note in content["notes"]:
         console.print(_plain(f"{'Finding' if note.get('finding') else 'Note'}: {note['message']}"), soft_wrap=True)
 
@@ -74,10 +78,14 @@ def _tables_of(result: Result, run: Json, *, is_in_view: bool) -> Iterator[Table
     if is_in_view and (classes := result.class_table):
         keys = [key for key in classes.columns if key not in classes.hidden]
         table = _table("Class", *(METRICS[key].short_name for key in keys))
-        for name, values in list(run["per_class"].items())[:_CLASSES_SHOWN]:
-            table.add_row(_plain(name), *(_value(key, values[key]) for key in keys))
+        thin = result.thin_classes[:_CLASSES_SHOWN]
+        for (name, values), is_thin in zip(run["per_class"].items(), thin, strict=False):
+            cells = (_value(key, values[key]) for key in keys)
+            table.add_row(_plain(f"{name} *" if is_thin else name), *cells, style="dim" if is_thin else None)
+        remarks = [f"* Under {THIN} {result.class_support_noun}: too few to go by."] if thin.any() else []
         if len(classes.names) > _CLASSES_SHOWN:
-            table.caption = f"The first {_CLASSES_SHOWN} of {len(classes.names):,} classes; --json has them all."
+            remarks.append(f"The first {_CLASSES_SHOWN} of {len(classes.names):,} classes; --json has them all.")
+        table.caption = " ".join(remarks) or None
         yield table
     if "errors" in run:
         table = _table("Error", "Count", f"AP gain if fixed (IoU {result.settings.iou:g})")
@@ -88,8 +96,9 @@ def _tables_of(result: Result, run: Json, *, is_in_view: bool) -> Iterator[Table
         keys = list(result.headline[:3])
         table = _table("Slice", "Count", *(METRICS[key].tile_name for key in keys))
         for name, part in run["slices"].items():
-            values = (_value(key, part["metrics"][key], part.get("intervals", {}).get(key)) for key in keys)
-            table.add_row(_plain(name), f"{part['rows']:,}", *values)
+            table.add_row(_plain(name), f"{part['rows']:,}", *(_slice_cell(part, key) for key in keys))
+        if any(_thin_support(part, key) is not None for part in run["slices"].values() for key in keys):
+            table.caption = f"n is the support, where it is under {THIN}: too few to go by."
         if folds := run.get("folds"):
             spreads = (
                 " ± ".join(_value(key, each) for each in folds[key].values()) if key in folds else "" for key in keys
@@ -98,6 +107,17 @@ def _tables_of(result: Result, run: Json, *, is_in_view: bool) -> Iterator[Table
         yield table
     if "gap" in run:
         yield _differences_table(result, "Gap from train", run["gap"])
+
+
+def _thin_support(part: Json, key: str) -> int | None:
+    count: int = part.get("support", {}).get(key, part["rows"])
+    return count if count < THIN and METRICS[key].is_judged else None
+
+
+def _slice_cell(part: Json, key: str) -> Text:
+    text = _value(key, part["metrics"][key], part.get("intervals", {}).get(key))
+    count = _thin_support(part, key)
+    return _plain(text) if count is None else _plain(f"{text} n={count}", "dim")
 
 
 def _comparison_table(result: Result, comparison: Json) -> Table:

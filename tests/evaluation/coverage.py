@@ -90,7 +90,7 @@ SAMPLERS = {
     "multiclass, 200 rows": partial(table_sampler, class_table, 200),
     "multilabel, 200 rows": partial(table_sampler, partial(strategies.multilabel_table, rows=40_000), 200),
     "regression, 200 rows": partial(table_sampler, partial(strategies.regression_table, rows=40_000), 200),
-    "ranking, 50 queries": partial(table_sampler, partial(strategies.ranking_table, queries=5_000), 50),
+    "ranking, 100 queries": partial(table_sampler, partial(strategies.ranking_table, queries=5_000), 100),
     "detection, 100 images": partial(image_sampler, 100),
     "detection, 100 images, 20 classes": partial(image_sampler, 100, classes=20, population=40_000),
 }

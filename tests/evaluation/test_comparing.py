@@ -66,14 +66,14 @@ def test_a_model_is_no_different_from_itself(make, tmp_path):
     frame = make(np.random.default_rng(1))
     tested = [each for each in compared(tmp_path, frame, frame)["metrics"].values() if each["p_value"] is not None]
     assert {(each["difference"], each["p_value"]) for each in tested} == {(0, 1)}
-    assert all(each["interval"][0] <= 0 <= each["interval"][1] for each in tested)
+    assert all(each["interval"][0] < 0 < each["interval"][1] for each in tested)
 
 
 def test_classes_are_compared_by_name(tmp_path):
     first = strategies.multilabel_table(np.random.default_rng(0))
     by_class = compared(tmp_path, first, first.assign(prob_k0=1 - first.prob_k0)[first.columns[::-1]])["per_class"]
     assert by_class.pop("k0")["f1"]["interval"][1] < 0
-    assert [each["f1"]["interval"] for each in by_class.values()] == [[0, 0]] * 3
+    assert [(each["f1"]["difference"], each["f1"]["p_value"]) for each in by_class.values()] == [(0, 1)] * 3
 
 
 def test_pairing_images_shows_a_loss_that_lies_within_each_model_s_own_interval(tmp_path):
@@ -90,3 +90,18 @@ def test_the_spread_of_very_many_rows_is_scaled_from_a_sample(tmp_path, monkeypa
     with replicates(400):
         low, high = document(open_frames(tmp_path, frame), tested=True)["runs"][0]["intervals"]["bias"]
     assert high - low == pytest.approx(2 * 1.96 * (frame.y_pred - frame.y_true).sem(), rel=0.2)
+
+
+@pytest.mark.parametrize(("rows", "is_sampled"), [(1, False), (4, False), (1, True)])
+def test_a_few_rows_that_all_favour_one_model_show_no_difference(rows, is_sampled, models, tmp_path, monkeypatch):
+    if is_sampled:
+        monkeypatch.setattr("workbench.evaluation.table_result._ROWS_DRAWN", 60)
+    first = models[0]
+    missed = first.index[(first.y_true == 1) & (first.y_score < 0.5)][:rows]
+    with replicates(100):
+        found = compared(tmp_path, first, first.assign(y_score=first.y_score.mask(first.index.isin(missed), 0.99)))
+    assert found["fixed"] == rows
+    tested = [each for each in found["metrics"].values() if each["p_value"] is not None]
+    # So many coins agree with this chance.
+    assert min(each["p_value"] for each in tested) > 0.6 * 2 ** (1 - rows)
+    assert all(each["interval"][0] <= 0 <= each["interval"][1] for each in tested)

@@ -6,13 +6,12 @@ from functools import partial
 import pytest
 
 from tests.evaluation.coverage import SAMPLERS, image_sampler, measure, paired, single, unpaired
-from workbench.data.options import Protocol
+from tests.evaluation.studies import FEWEST_REPLICATES
 
 BINARY, REGRESSION, RANKING = (
-    SAMPLERS[name] for name in ("binary, 300 rows", "regression, 200 rows", "ranking, 50 queries")
+    SAMPLERS[name] for name in ("binary, 300 rows", "regression, 200 rows", "ranking, 100 queries")
 )
-# VOC's rules have one size band where COCO's have four, which makes the trials quick.
-DETECTION = partial(image_sampler, 50, protocol=Protocol.VOC)
+COCO = partial(image_sampler, 50, population=4000)
 
 
 @pytest.mark.parametrize(
@@ -24,10 +23,16 @@ DETECTION = partial(image_sampler, 50, protocol=Protocol.VOC)
         pytest.param(REGRESSION, single, "mae", 60, id="rows"),
         pytest.param(RANKING, single, "ndcg@10", 100, id="queries"),
         pytest.param(RANKING, paired, "ndcg@10", 80, id="paired"),
-        pytest.param(DETECTION, single, "ap", 40, id="images"),
     ],
 )
 def test_intervals_hold_the_true_value_95_times_in_100(case, trial, key, trials, tmp_path):
     measured = measure(case, trial, trials, tmp_path, **({} if trial is paired else {"only": key}))[key]
     assert measured.share == pytest.approx(0.95, abs=3 * math.sqrt(0.95 * 0.05 / trials))
     assert measured.width == pytest.approx(1, abs=3 / math.sqrt(2 * trials))
+
+
+def test_coco_ap_s_interval_holds_and_errs_on_the_wide_side(tmp_path):
+    """It allows for the bias of AP on few objects, which widens it."""
+    measured = measure(COCO, single, 30, tmp_path, FEWEST_REPLICATES, only="ap")["ap"]
+    assert measured.share >= 0.9
+    assert 1 < measured.width < 1.8

@@ -89,6 +89,52 @@ def test_the_accuracy_trap_gives_its_numbers(tmp_path):
     assert trap == '99.0% accurate, but always answering "0" gives 99.0%; it finds 0 of 10 positives.'
 
 
+@pytest.mark.parametrize("options", [{"choose": "recall>=0.99"}, {"choose": "cost:fp=1,fn=99"}, {"threshold": 0.005}])
+def test_a_threshold_set_for_recall_is_no_accuracy_trap(options, rng, tmp_path):
+    study = open_frames(tmp_path, calibrated_table(rng, 1000, offset=-4), **options)
+    assert study.result.metrics["accuracy"] < study.result.metrics["baseline_accuracy"]
+    assert "accuracy-trap" not in said(study)
+
+
+def test_a_threshold_set_too_high_is_still_a_trap(rng, tmp_path):
+    assert "accuracy-trap" in said(open_frames(tmp_path, calibrated_table(rng, 1000, offset=-4), threshold=0.9999))
+
+
+def test_an_auc_that_rounds_to_a_half_is_not_called_under_it(tmp_path):
+    frame = pd.DataFrame({"y_true": [1] * 2000 + [0] * 2000, "y_score": [0.2] + [0.4] * 3999})
+    assert said(open_frames(tmp_path, frame))["worse-than-chance"].startswith("ROC AUC is 0.500, no better than")
+
+
+@pytest.mark.parametrize(
+    ("rule", "scores", "words"),
+    [
+        ("recall>=1", [0.9, 0.8, 0.3, 0.2, 0.1], "on test: recall is 0.666, under the 1 that"),
+        ("precision>=0.9", [0.9, 0.8, 0.7, 0.75, 0.1], "on test: precision is 0.750, under the 0.9 that"),
+        ("top:3", [0.9, 0.8, 0.7, 0.75, 0.1], "on test: there are 4 alerts, over the budget of 3."),
+    ],
+)
+def test_a_test_split_that_misses_the_target_is_named(rule, scores, words, tmp_path):
+    validation = pd.DataFrame({"y_true": [1, 1, 1, 0, 0], "y_score": [0.9, 0.8, 0.7, 0.2, 0.1]})
+    splits = {"val": validation, "test": validation.assign(y_score=scores)}
+    assert words in said(open_splits(tmp_path, splits, choose=rule))["target-missed"]
+    assert "target-missed" not in said(open_splits(tmp_path, splits | {"test": validation}, choose=rule))
+
+
+def test_each_label_is_held_to_the_target(rng, tmp_path):
+    validation = multilabel_table(rng)
+    splits = {"val": validation, "test": validation.assign(prob_k2=validation.prob_k2 / 2)}
+    found = said(open_splits(tmp_path, splits, choose="recall>=0.9", per_class=True))
+    assert 'on test: for "k2", recall is' in found["target-missed"]
+    assert "also" not in found["target-missed"]
+
+
+def test_a_rule_that_cannot_be_met_is_said_once(tmp_path):
+    frame = pd.DataFrame({"y_true": [0, 1, 1, 0], "y_score": [0.9, 0.8, 0.7, 0.1]})
+    assert said(open_frames(tmp_path, frame, choose="precision>=0.9")).keys() & {"rule-unmet", "target-missed"} == {
+        "rule-unmet"
+    }
+
+
 def test_rows_of_no_weight_raise_no_finding(rng, tmp_path):
     frame = regression_table(rng, 200).assign(sample_weight=1.0)
     frame.loc[:1] = [[0, 900, 0], [1e-3, 900, 0]]
@@ -178,10 +224,12 @@ def test_labels_in_another_order_are_no_shift(rng, tmp_path):
 
 def test_the_gap_is_held_out_minus_train(rng, tmp_path):
     study = open_splits(tmp_path, {"train": memorised(calibrated_table(rng, 80)), "test": calibrated_table(rng, 80)})
-    _, test = document(study, tested=True)["runs"]
+    train, test = document(study, tested=True)["runs"]
     gap = test["gap"]["roc_auc"]
     assert gap["difference"] == pytest.approx(test["metrics"]["roc_auc"] - 1)
-    assert gap["interval"] == pytest.approx([end - 1 for end in test["intervals"]["roc_auc"]])
+    (train_low, _), (low, high) = (run["intervals"]["roc_auc"] for run in (train, test))
+    above = np.hypot(high - test["metrics"]["roc_auc"], 1 - train_low)
+    assert gap["interval"] == pytest.approx([low - 1, gap["difference"] + above])
 
 
 def test_training_splits_are_judged_if_there_is_nothing_else(rng, tmp_path):

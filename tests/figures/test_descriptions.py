@@ -1,14 +1,19 @@
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 import pytest
 
+from tests.evaluation.studies import open_boxes, replicates
 from tests.files import SCORED, THREE_CLASSES, study_of
+from tests.strategies import street
+from workbench.data.options import Protocol
 from workbench.figures.box_labels import place_labels
 from workbench.figures.box_styles import BoxMark, Stroke
 from workbench.figures.catalogue import FIGURES
 from workbench.figures.palette import LIGHT, iou_colours
 from workbench.figures.view import Shares, View
+from workbench.metrics.registry import METRICS
 
 
 @pytest.mark.parametrize(("figure", "metric"), [("roc", "roc_auc"), ("pr", "average_precision")])
@@ -53,3 +58,34 @@ def test_the_most_confidently_wrong_picture_comes_first(tmp_path):
     rows = "1.png,a,.9,.05,.05\n2.png,a,.01,.5,.49\n3.png,a,.1,.85,.05\n4.png,a,.4,.3,.3\n"
     study = study_of(tmp_path, "image,y_true,prob_a,prob_b,prob_c\n" + rows)
     assert FIGURES["gallery"].describe(study, View()).items.tolist() == [2, 1, 3, 0]
+
+
+@pytest.mark.parametrize("focus", [None, 1])
+def test_a_detector_s_legend_gives_the_area_of_its_own_curve(focus, tmp_path):
+    truths, tight, loose = street(np.random.default_rng(0), 60, (3, 9))
+    # With one class ranked under all the others, the pooled curve is far from the class mean.
+    loose = replace(loose, score=np.where(loose.label == 0, loose.score / 100, loose.score))
+    study = open_boxes(tmp_path, truths, loose, tight, images=60, protocol=Protocol.VOC)
+    study = study.at(study.result.focused(focus).settings)
+    lines = FIGURES["pr"].describe(study, View()).marks
+    assert len(lines) == 2
+    for line in lines:
+        assert f"AP@0.5 {np.trapezoid(line.y, line.x):.3f}" in line.label
+        assert ("pooled" in line.label) == (focus is None)
+
+
+def test_a_comparison_warns_of_a_cut_in_either_detector(tmp_path):
+    truths, found = street(np.random.default_rng(0), 20)
+    cut = found.take(np.flatnonzero(found.score > 0.5))
+    with replicates(40):
+        for models, name in (((cut, found), "a"), ((found, cut), "b"), ((found, found), "")):
+            study = open_boxes(tmp_path, truths, *models, images=20)
+            assert FIGURES["compare"].describe(study, View()).warning.partition(" has no detection")[0] == name
+
+
+@pytest.mark.parametrize(
+    ("interval", "text"),
+    [((0.25, 0.5), "0.250 to 0.500"), ((0.9998, 1), "0.9998 to 1.0000"), ((-2e-4, 3e-4), "−0.0002 to 0.0003")],
+)
+def test_a_narrow_interval_does_not_read_as_a_point(interval, text):
+    assert METRICS["accuracy"].format_interval(interval) == text

@@ -59,6 +59,19 @@ def test_a_budget_is_used_and_never_passed_in_silence(rng):
     assert (choice.threshold, bool(choice.shortfall)) == (min(allowed, default=score.max()), not allowed)
 
 
+@given(generators)
+def test_a_budget_counts_weights_as_repeated_rows(rng):
+    (truth, score), rule = binary_rows(rng), Rule("top", rng.integers(1, 120))
+    times = np.r_[1, rng.integers(0, 5, len(truth) - 1)]
+    repeated = choose_threshold(SortedScores.of(truth.repeat(times), score.repeat(times)), rule)
+    assert choose_threshold(SortedScores.of(truth, score, times.astype(float)), rule) == repeated
+
+
+def test_rounding_in_a_sum_of_weights_does_not_break_a_budget():
+    ranked = SortedScores.of(np.ones(40, dtype=bool), np.arange(40.0), np.full(40, 0.1))
+    assert choose_threshold(ranked, Rule("top", 3)).threshold == 10
+
+
 @pytest.mark.parametrize(
     ("truth", "text", "said"),
     [

@@ -167,3 +167,11 @@ def test_a_region_of_the_features_selects_rows(two):
     pick(panel.controls["y"].box, "score_new")
     drag(panel.canvas, on_chart(panel.canvas, 35, 0.85), on_chart(panel.canvas, 55, 0.65))
     assert two.column("age") == ["45", "40"]
+
+
+def test_a_thin_class_is_grey_in_the_summary(app):
+    app.open_text("y_true,y_pred\n" + "a,a\nb,b\n" * 30 + "c,a\n")
+    model = app.panel("summary").classes.model()
+    is_grey = [model.index(row, 0).data(Qt.ItemDataRole.ForegroundRole) is not None for row in range(3)]
+    assert is_grey == [False, False, True]
+    assert "under 30 true rows" in model.index(2, 1).data(Qt.ItemDataRole.ToolTipRole)

@@ -27,6 +27,7 @@ class Listing:
     fields: tuple[Field, ...]
     meanings: Sequence[str] = ()  # by item
     faint: Bools | None = None  # by item: whether it rests on too little to go by, and so is greyed
+    faint_meaning: str = ""
 
     def __len__(self) -> int:
         return len(self.items)
@@ -38,7 +39,8 @@ class Listing:
         return self.faint is not None and bool(self.faint[self.items[row]])
 
     def explain(self, row: int, column: int) -> str:
-        return self.meanings[int(self.items[row])] if self.meanings else self.cell(row, column)
+        words = self.meanings[int(self.items[row])] if self.meanings else self.cell(row, column)
+        return f"{words}\n{self.faint_meaning}" if self.is_faint(row) else words
 
     def columns(self) -> dict[str, Any]:
         """Every cell, for a file. Numbers keep all their digits."""

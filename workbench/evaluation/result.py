@@ -258,13 +258,21 @@ class Result(ABC):
         return self.class_table.columns["support"] if self.class_table else np.empty(0)
 
     @property
+    def class_support_noun(self) -> str:
+        """What `class_support` counts, in the plural."""
+        return "objects"
+
+    @property
     def thin_classes(self) -> Bools:
         """For each class of the `class_table`, whether it has too few true rows or objects to go by."""
         return np.round(self.class_support) < THIN
 
     def class_listing(self) -> Listing | None:
         """Returns the `class_table` with its thin classes marked, or None if there are no classes."""
-        return replace(self.class_table.listing(), faint=self.thin_classes) if self.class_table else None
+        if self.class_table is None:
+            return None
+        meaning = f"A class with under {THIN} {self.class_support_noun} has too few to go by."
+        return replace(self.class_table.listing(), faint=self.thin_classes, faint_meaning=meaning)
 
     @property
     @abstractmethod

@@ -17,8 +17,8 @@ from workbench.evaluation.result import Result
 from workbench.evaluation.uncertainty import intervals
 from workbench.metrics.intervals import Interval
 from workbench.metrics.registry import METRICS, Values
+from workbench.metrics.support import Support
 
-THIN = 30  # rows, queries or objects
 _MOST_SLICES = 200
 _FEW_NUMBERS = 12
 _BINS = 8
@@ -32,6 +32,7 @@ class Slice:
     where: str
     size: int
     metrics: Values
+    supports: dict[str, Support]  # of each metric that says how good the model is
     interval: Interval | None  # of the metric that was asked for
 
 
@@ -47,7 +48,8 @@ def slices(result: Result, column: str, progress: Progress, interval_of: str | N
         mask = result.passing(where)
         if (size := result.extent_of(mask)) and (part := result.narrowed(mask)):
             interval = intervals(part, report, interval_of).get(interval_of) if interval_of else None
-            found.append(Slice(name, where, size, part.metrics, interval))
+            supports = {key: part.support(key) for key in part.metrics if METRICS[key].is_judged}
+            found.append(Slice(name, where, size, part.metrics, supports, interval))
     return found
 
 

@@ -119,6 +119,10 @@ class TableResult(Result):
         """The weights as shares of the largest, so that their squares neither overflow nor vanish."""
         return None if self.run.weight is None else self.run.weight / self.run.weight.max()
 
+    @property
+    def class_support_noun(self) -> str:
+        return self._effective("true rows")
+
     def _effective(self, noun: str) -> str:
         return noun if self.run.weight is None else f"effective {noun}"
 

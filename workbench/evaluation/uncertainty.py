@@ -26,7 +26,7 @@ from workbench.metrics.intervals import (
     wilson,
 )
 from workbench.metrics.registry import METRICS, Metric
-from workbench.metrics.support import Support
+from workbench.metrics.support import Support, smaller
 
 # The bootstrap does not hold for an extreme, nor for a sum of absolute gaps that may truly be 0.
 _WITHOUT_INTERVAL = ("max_error", "ece")
@@ -103,9 +103,9 @@ class Difference:
 
     first: float
     second: float
+    support: Support  # the smaller of the two runs'
     interval: Interval | None = None
     p_value: float | None = None
-    support: Support | None = None  # the smaller of the two runs'
 
     @property
     def size(self) -> float:
@@ -125,13 +125,14 @@ class Differences:
 def plain_differences(first: Result, second: Result) -> Differences:
     """Returns the differences of the metrics and the classes that are defined in both runs, without tests."""
     metrics = {
-        key: Difference(*pair, support=min(first.support(key), second.support(key), key=lambda each: each.count))
+        key: Difference(*pair, support=smaller(first.support(key), second.support(key)))
         for key, pair in _values(first, second).items()
     }
     before, after = _class_values(first), _class_values(second)
-    noun = "objects" if first.item_noun == "box" else "true rows"
     classes = {
-        name: Difference(value, after[name][0], support=Support.of(min(count, after[name][1]), noun))
+        name: Difference(
+            value, after[name][0], support=Support.of(min(count, after[name][1]), first.class_support_noun)
+        )
         for name, (value, count) in before.items()
         if name in after
     }
@@ -225,7 +226,6 @@ def _delong_differences(first: TableResult, second: TableResult, plain: Differen
 
 def _tested(plain: Difference, metric: Metric, interval: Interval, p_value: float, *, few_differ: bool) -> Difference:
     """Where few rows differ, the sample says little of how far others might, so the interval allows for those."""
-    assert plain.support is not None
     lowest, highest = metric.bounds
     widest = highest - lowest
     if few_differ:

@@ -28,7 +28,8 @@ def draw_estimates(sheet: Sheet, table: Estimates) -> None:
     # Where room is short the text shrinks, and then the drawing gives way.
     room = width - 2 * sheet.margin
     is_drawn &= (room - 0.9 * unit) / widths.sum() >= _SMALLEST_SCALE
-    sheet.start(table.title, " · ".join(filter(None, (table.caption, table.key * bool(is_drawn)))), width)
+    remarks = (table.caption, table.key if is_drawn else "", table.warning)
+    sheet.start(table.title, " · ".join(filter(None, remarks)), width)
     scale = min((room - 0.9 * unit * is_drawn) / widths.sum(), 1)
     heights = np.array([max(map(line_count, line)) + 0.42 for line in texts]) * sheet.line * scale
     below = 0.45 * unit * is_drawn + 0.02

@@ -121,7 +121,8 @@ def detection_pr_chart(result: DetectionResult, view: View, study: Study) -> Cha
         marks.append(Line("raw", curve.recall, curve.precision, Ink.CONTRAST, "Raw", width=1))
         if result.settings.focus is None:
             mean = np.nanmean(result.class_precision, axis=0)
-            marks.append(Line("mean", RECALL_GRID, mean, Ink.THIRD, f"Mean: {_ap_words(result)}", 1.5, dashed=True))
+            label = f"Class mean: {_ap_words(result, result.ap_here)}"
+            marks.append(Line("mean", RECALL_GRID, mean, Ink.THIRD, label, 1.5, dashed=True))
     return Chart(
         f"Precision and recall of {name} at IoU {iou:g}",
         _RECALL,
@@ -137,14 +138,19 @@ def detection_pr_chart(result: DetectionResult, view: View, study: Study) -> Cha
 def _envelope(overlay: Overlay[DetectionResult]) -> Line:
     result = overlay.result
     assert result.contrast is not None
-    curve, is_named = result.contrast.scores.curve, overlay.name or result.settings.focus is not None
-    label = overlay.label(_ap_words(result) if is_named else "", "Envelope")
+    curve = result.contrast.scores.curve
+    if result.settings.focus is not None:
+        label = overlay.label(_ap_words(result, result.ap_here), "Envelope")
+    elif overlay.name:
+        label = overlay.label(f"pooled {_ap_words(result, result.pooled_ap)}")
+    else:
+        label = "Pooled envelope"
     outline = _steps(curve.recall, envelope(curve.precision))
     return Line(overlay.key("envelope"), *outline, overlay.ink, label, overlay.width, filled=overlay.is_in_view)
 
 
-def _ap_words(result: DetectionResult) -> str:
-    return f"AP@{result.settings.iou:g} {result.ap_here:.3f} ({result.qualifier('ap')})"
+def _ap_words(result: DetectionResult, ap: float | None) -> str:
+    return f"AP@{result.settings.iou:g} {ap:.3f} ({result.qualifier('ap')})"
 
 
 def no_scores(result: ClassResult, figure: str) -> Empty:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from workbench.data.notes import headings_of
 from workbench.data.options import Split
 from workbench.data.progress import Progress
+from workbench.evaluation.findings.boxes import cut_warning
 from workbench.evaluation.result import Result
 from workbench.evaluation.selection import Changed, OfClass, Selection
 from workbench.evaluation.shift import NOTABLE, column_shifts, reference_of
 from workbench.evaluation.study import Study, split_of
 from workbench.evaluation.uncertainty import Difference, Differences, differences, unpaired_differences
 from workbench.figures.chart import Columns, Empty
-from workbench.figures.estimates import Estimate, Estimates, interval_columns
+from workbench.figures.estimates import Estimate, Estimates, interval_columns, thin_key
 from workbench.figures.palette import Ink
 from workbench.figures.view import View
 from workbench.metrics.registry import METRICS, Metric, format_p_value
@@ -58,7 +59,9 @@ def compared(first: Result, second: Result, found: Differences, by_classes_of: R
     pairing = second.pairing(first)
     if by_classes_of and found.classes and (table := by_classes_of.class_table):
         metric, place = METRICS[second.class_key], {name: index for index, name in enumerate(table.names)}
-        heading, by_size = f"Class ({metric.name})", sorted(found.classes.items(), key=lambda item: item[1].size)
+        heading = f"Class ({metric.name})"
+        # Thin classes swing furthest by chance, and would fill the top.
+        by_size = sorted(found.classes.items(), key=lambda item: (item[1].support.is_thin, item[1].size))
         rows = [_Row(name, metric, each, (each.first, each.second), OfClass(place[name])) for name, each in by_size]
     else:
         heading = "Metric"
@@ -76,6 +79,7 @@ def compared(first: Result, second: Result, found: Differences, by_classes_of: R
         (heading, *headings_of(names), "Change"),
         rows,
         has_tests=bool(pairing),
+        warning=cut_warning(first, second),
     )
 
 
@@ -136,7 +140,7 @@ def _reference_first(study: Study) -> tuple[Result, Result]:
 
 
 def _table(
-    title: str, how: str, headings: tuple[str, ...], rows: Sequence[_Row], *, has_tests: bool
+    title: str, how: str, headings: tuple[str, ...], rows: Sequence[_Row], *, has_tests: bool, warning: str = ""
 ) -> Estimates | Empty:
     if not rows:
         return Empty("No metric is defined for both. The notes say why.")
@@ -146,24 +150,39 @@ def _table(
     table |= {name: [row.values[at] for row in rows] for at, name in enumerate(headings[1:-1])}
     table |= {"difference": [row.difference.size for row in rows]}
     table |= interval_columns("difference", [row.difference.interval for row in rows])
+    if has_tests:
+        table["p_value"] = [row.difference.p_value for row in rows]
+    supports = [row.difference.support for row in rows]
+    table["support"] = [support.count for support in supports]
+    shows_support = any(support.is_thin for support in supports)
     return Estimates(
         title,
-        how,
-        (*headings, "95% interval", *(["p"] if has_tests else [])),
-        tuple(_estimate(row, is_relative=is_relative, has_tests=has_tests) for row in rows),
+        " · ".join(filter(None, (how, thin_key(supports)))),
+        (
+            headings[0],
+            *(["Support"] if shows_support else []),
+            *headings[1:],
+            "95% interval",
+            *(["p"] if has_tests else []),
+        ),
+        tuple(
+            _estimate(row, is_relative=is_relative, has_tests=has_tests, shows_support=shows_support) for row in rows
+        ),
         f"{headings[-1]}, as a share of its scale" if is_relative else headings[-1],
-        table | ({"p_value": [row.difference.p_value for row in rows]} if has_tests else {}),
+        table,
         0,
         key=_KEY,
+        warning=warning,
     )
 
 
-def _estimate(row: _Row, *, is_relative: bool, has_tests: bool) -> Estimate:
+def _estimate(row: _Row, *, is_relative: bool, has_tests: bool, shows_support: bool) -> Estimate:
     metric, each, interval = row.metric, row.difference, row.difference.interval
     scale = (max(map(abs, (each.first, each.second, *(interval or ())))) or 1) if is_relative else 1
     is_better = metric.improves(each.first, each.second)
     arrow = ("▲ " if each.size > 0 else "▼ ") * each.is_clear
     cells = (
+        *([(f"{each.support.count:,}", each.support.count)] if shows_support else []),
         *((metric.format(value), value) for value in row.values),
         (arrow + metric.format_change(each.size), each.size),
         (metric.format_interval(interval), interval and interval[0]),
@@ -176,5 +195,6 @@ def _estimate(row: _Row, *, is_relative: bool, has_tests: bool) -> Estimate:
         interval and (interval[0] / scale, interval[1] / scale),
         (Ink.THIRD if is_better else Ink.CONTRAST) if each.is_clear else Ink.MUTED,
         row.selection,
-        meaning=f"{metric.meaning} {metric.better.value}",
+        is_faint=each.support.is_thin,
+        meaning=f"{metric.meaning} {metric.better.value}\n{each.support.words}",
     )

@@ -1,5 +1,6 @@
 """The description of a table whose every row also draws one number, with its interval."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from workbench.figures.chart import Columns, padded
 from workbench.figures.palette import Ink
 from workbench.metrics.intervals import Interval
 from workbench.metrics.regression import value_span
+from workbench.metrics.support import THIN, Support
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Estimates:
     reference: float | None = None  # where a line is drawn
     as_bars: bool = False
     key: str = ""  # what the drawing's colours mean
+    warning: str = ""  # why the numbers may mislead
 
     @cached_property
     def span(self) -> tuple[float, float]:
@@ -67,6 +70,14 @@ class Estimates:
             field("", [("", row.value) for row in rows]),
         )
         return Listing(np.arange(len(rows)), fields, [f"{row.name}\n{row.meaning}".strip() for row in rows])
+
+
+def thin_key(supports: Sequence[Support]) -> str:
+    """Returns what a caption says of the greyed rows, such as "grey: under 30 positives", or "" if there are none."""
+    nouns = {support.noun for support in supports if support.is_thin}
+    if not nouns:
+        return ""
+    return f"grey: under {THIN} {nouns.pop()}" if len(nouns) == 1 else f"grey: support under {THIN}"
 
 
 def interval_columns(name: str, intervals: list[Interval | None]) -> Columns:

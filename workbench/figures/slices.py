@@ -5,14 +5,15 @@ from workbench.data.notes import headings_of
 from workbench.data.progress import Progress
 from workbench.evaluation.result import Result
 from workbench.evaluation.selection import Where
-from workbench.evaluation.slices import THIN, input_columns, is_fold, mean_and_sd, slices
+from workbench.evaluation.slices import input_columns, is_fold, mean_and_sd, slices
 from workbench.evaluation.study import Study
 from workbench.evaluation.uncertainty import judged_keys
 from workbench.figures.chart import Empty
-from workbench.figures.estimates import Estimate, Estimates, interval_columns
+from workbench.figures.estimates import Estimate, Estimates, interval_columns, thin_key
 from workbench.figures.overlay import model_ink
 from workbench.figures.view import View
 from workbench.metrics.registry import METRICS
+from workbench.metrics.support import Support, smaller
 
 
 def column_choices(result: Result) -> list[str]:
@@ -42,13 +43,16 @@ def slices_table(study: Study, view: View, progress: Progress) -> Estimates | Em
         return Empty(str(error))
     metric, name = METRICS[key], result.metric_name(key)
     rival = result.rival if result.rival and column in result.rival.columns else None
-    theirs = {each.where: _under(rival, each.where, key) for each in found} if rival else {}
+    theirs = [_under(rival, each.where, key) if rival else (None, None) for each in found]
+    supports = [smaller(each.supports[key], support) for each, (_, support) in zip(found, theirs, strict=True)]
+    shows_support = any(support.count != each.size for each, support in zip(found, supports, strict=True))
     rows = tuple(
         Estimate(
             each.name,
             (
                 (f"{each.size:,}", each.size),
-                *([(metric.format(theirs[each.where]), theirs[each.where])] if rival else []),
+                *([(f"{support.count:,}", support.count)] if shows_support else []),
+                *([(metric.format(their_value), their_value)] if rival else []),
                 (metric.format(each.metrics[key]), each.metrics[key]),
                 (metric.format_interval(each.interval), each.interval and each.interval[0]),
             ),
@@ -56,10 +60,10 @@ def slices_table(study: Study, view: View, progress: Progress) -> Estimates | Em
             each.interval,
             model_ink(study, result),
             Where(each.where),
-            is_faint=each.size < THIN,
-            meaning=each.where + f"\nUnder {THIN}: too few to go by." * (each.size < THIN),
+            is_faint=support.is_thin,
+            meaning=f"{each.where}\n{support.words}",
         )
-        for each in found
+        for each, support, (their_value, _) in zip(found, supports, theirs, strict=True)
     )
     caption = f"{name} {metric.format(result.metrics[key])} overall, at the line"
     if is_fold(result, column) and (spread := mean_and_sd(found).get(key)):
@@ -70,20 +74,21 @@ def slices_table(study: Study, view: View, progress: Progress) -> Estimates | Em
     table = {column: [each.name for each in found], "count": [each.size for each in found]}
     return Estimates(
         f"{name} by {column}",
-        caption + f" · grey: under {THIN}" * any(row.is_faint for row in rows),
-        (column, "Count", *titles, "95% interval"),
+        " · ".join(filter(None, (caption, thin_key(supports)))),
+        (column, "Count", *(["Support"] if shows_support else []), *titles, "95% interval"),
         rows,
         name,
         table
         | {each: [part.metrics[each] for part in found] for each in result.metrics}
-        | interval_columns(key, [each.interval for each in found]),
+        | interval_columns(key, [each.interval for each in found])
+        | {f"{key}_support": [each.supports[key].count for each in found]},
         result.metrics[key],
     )
 
 
-def _under(result: Result, where: str, key: str) -> float | None:
+def _under(result: Result, where: str, key: str) -> tuple[float | None, Support | None]:
     try:
         part = result.narrowed(result.passing(where))
     except InputError:
-        return None
-    return part.metrics.get(key) if part else None
+        return None, None
+    return (part.metrics[key], part.support(key)) if part and key in part.metrics else (None, None)

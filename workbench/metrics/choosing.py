@@ -1,7 +1,7 @@
 """Rules that choose a threshold. It is always a score in the data; of equally good ones, the highest."""
 
-import math
 import re
+from bisect import bisect_left
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from workbench.data.errors import InputError
 from workbench.data.notes import counted, quoted
+from workbench.metrics.registry import format_rounded_down
 from workbench.metrics.scores import SortedScores
 from workbench.metrics.spelling import NUMBER, read_number
 
@@ -94,19 +95,36 @@ def choose_threshold(scores: SortedScores, rule: Rule) -> Choice:
     else:
         floored, free = (rates.recall, rates.precision) if rule.kind == "recall" else (rates.precision, rates.recall)
         if (best := floored.max()) < rule.amount - _ROUNDING:
-            shortfall = f"no threshold reaches a {rule.kind} of {rule.amount:g}; the most is {_down(best)}"
+            shortfall = (
+                f"no threshold reaches a {rule.kind} of {rule.amount:g}; the most is {format_rounded_down(best)}"
+            )
         merit = np.where(floored >= min(rule.amount, best) - _ROUNDING, free, -1)
     return Choice(float(rates.threshold[np.argmax(merit >= merit.max() - _ROUNDING)]), shortfall)
 
 
+def missed_target(scores: SortedScores, threshold: float, rule: Rule) -> float | None:
+    """Returns the recall, the precision or the number of alerts at the threshold, if that breaks the rule.
+
+    It is None if the rule is kept, if the rule has no target, and if there is nothing to take the rate of.
+    """
+    tp, fp = (float(count) for count in scores.counts(threshold))
+    if rule.kind == "top":
+        return None if _fits_budget(scores, threshold, rule.amount) else tp + fp
+    trials = {"recall": scores.total_positives, "precision": tp + fp}.get(rule.kind)
+    return tp / trials if trials and tp / trials < rule.amount - _ROUNDING else None
+
+
+def _fits_budget(scores: SortedScores, threshold: float, alerts: float) -> bool:
+    """With weights, a row makes as many alerts as it weighs."""
+    return bool(sum(scores.counts(threshold)) <= alerts * (1 + _ROUNDING))
+
+
 def _within_budget(scores: SortedScores, alerts: int) -> Choice:
-    top = np.sort(np.r_[scores.positives[-alerts - 1 :], scores.negatives[-alerts - 1 :]])
-    allowed = top if len(top) <= alerts else top[top > top[-alerts - 1]]
-    if len(allowed):
-        return Choice(float(allowed[0]))
-    return Choice(scores.span[1], f"more than {counted(alerts, 'row')} share the highest score")
-
-
-def _down(rate: float) -> str:
-    """Never rounded up to the floor that it misses."""
-    return f"{math.floor(rate * 1000) / 1000:.3f}"
+    allowed = []
+    for side in (scores.positives, scores.negatives):
+        lowest = bisect_left(side, True, key=lambda score: _fits_budget(scores, score, alerts))
+        if lowest < len(side):
+            allowed.append(float(side[lowest]))
+    if allowed:
+        return Choice(min(allowed))
+    return Choice(scores.span[1], f"the highest score alone makes more than {counted(alerts, 'alert')}")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from decimal import ROUND_FLOOR, Decimal
 from enum import Enum
 from typing import Literal
 
@@ -81,7 +82,14 @@ class Metric:
         return f"{'−' if change < 0 else '+'}{self.format(abs(change))}"
 
     def format_interval(self, interval: Sequence[float] | None) -> str:
-        return " to ".join(self.format(end).replace("-", "−") for end in interval or ())
+        """Ends that would look alike get more digits, so that a narrow interval does not read as a point."""
+        if not interval:
+            return ""
+        for digits in range(3, 7):
+            low, high = (self.format(end, digits).replace("-", "−") for end in interval)
+            if low != high and (low, high) != ("−" + self.format(0, digits), self.format(0, digits)):
+                break
+        return f"{low} to {high}"
 
     def format(self, value: float | None, digits: int = 3) -> str:
         if value is None:
@@ -101,6 +109,11 @@ class Metric:
 
 def format_p_value(p_value: float | None) -> str:
     return "" if p_value is None else "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
+
+
+def format_rounded_down(rate: float) -> str:
+    """Returns three decimals, and never rounds up to a bound that the rate is said to be under."""
+    return str(Decimal(repr(float(rate))).quantize(Decimal("0.001"), ROUND_FLOOR))
 
 
 def format_count(value: float) -> str:

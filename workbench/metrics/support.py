@@ -33,6 +33,11 @@ class Support:
         return f"{counted} Under {THIN} is too few to go by." if self.is_thin else counted
 
 
+def smaller(support: Support, other: Support | None) -> Support:
+    """Returns the support of a comparison, which is as thin as its thinner side."""
+    return other if other is not None and other.count < support.count else support
+
+
 def effective_count(sums: Counts, squares: Counts) -> Floats:
     """Returns Kish's effective number of rows, from the sums of their weights and of their squared weights."""
     return ratio(np.square(sums, dtype=float), squares)
@@ -103,4 +108,5 @@ class EffectiveCounts:
 
 
 def macro_support(by_class: Counts, noun: str) -> Support:
-    return Support.of(macro_count(by_class), f"{noun}, allowing for small classes")
+    """Returns the support of a mean over classes, which is an effective number even without weights."""
+    return Support.of(macro_count(by_class), f"effective {noun.removeprefix('effective ')}")

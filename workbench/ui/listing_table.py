@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QTableView
 
 from workbench.data.notes import shortened
@@ -19,6 +19,7 @@ _DISPLAY, _ALIGNMENT, _TOOLTIP = (
     Qt.ItemDataRole.TextAlignmentRole.value,
     Qt.ItemDataRole.ToolTipRole.value,
 )
+_FOREGROUND = Qt.ItemDataRole.ForegroundRole.value
 _LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
 _RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
 _ROWS_MEASURED = 30
@@ -47,6 +48,8 @@ class _ListingModel(QAbstractTableModel):
             return _RIGHT if self.listing.fields[index.column()].is_number else _LEFT
         if role == _TOOLTIP:
             return tooltip(self.listing.explain(index.row(), index.column())[:2000])
+        if role == _FOREGROUND and self.listing.is_faint(index.row()):
+            return QGuiApplication.palette().placeholderText()
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
@@ -154,6 +157,8 @@ class ListingTable(QTableView):
         if [field.title for field in listing.fields] != [field.title for field in before.fields]:
             self.horizontalHeader().viewport().update()
         rows = range(self.rowAt(0), self.rowAt(size.height()) % len(listing) + 1)
+        if any(listing.is_faint(row) != before.is_faint(row) for row in rows):
+            self.viewport().update()
         for column in range(self.columnAt(0), self.columnAt(size.width()) % len(listing.fields) + 1):
             if changed := [row for row in rows if listing.cell(row, column) != before.cell(row, column)]:
                 top, bottom = (self.visualRect(self._model.index(changed[end], column)) for end in (0, -1))

@@ -203,6 +203,11 @@ class DetectionResult(ClassResult):
         return class_or_mean(self._at_iou.class_ap, self.settings.focus)
 
     @property
+    def pooled_ap(self) -> float:
+        """Of all classes in one ranking, at the IoU threshold in use. It is NaN without objects."""
+        return self._at_iou.pooled_ap
+
+    @property
     def ap_sweep(self) -> Floats:
         """Of the class in view, at each threshold of IOU_SWEEP."""
         by_iou = map(self._under_rules.class_ap_at, IOU_SWEEP.tolist())
@@ -282,8 +287,19 @@ class DetectionResult(ClassResult):
         inside = ~scene.truths_left_out
         optional = int(scene.absorbing[inside].sum())
         objects = counted(int(inside.sum()), "object") + (f" ({optional:,} optional)" if optional else "")
-        parts = (counted(self.units, "image"), objects, counted(self.size[0], "detection"))
+        parts = (self._images_in_words, objects, counted(self.size[0], "detection"))
         return " · ".join((*parts, f"{self.settings.protocol.title_text} rules"))
+
+    @shared_property
+    def _images_in_words(self) -> str:
+        """Under a filter, the images count that hold a box which passes it."""
+        scene, everything = self._under_rules.scene, counted(self.units, "image")
+        if self._narrowing is None:
+            return everything
+        holds_a_box = np.zeros(self.units, dtype=bool)
+        holds_a_box[scene.truths.image[~scene.truths_left_out]] = True
+        holds_a_box[scene.detections.image[~scene.detections_left_out]] = True
+        return f"{np.count_nonzero(holds_a_box):,} of {everything}"
 
     def listing(self, selection: Selection | None) -> Listing:
         return box_listing(self.boxes, self.boxes.selected(selection), with_image=True)

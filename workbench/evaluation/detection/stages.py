@@ -11,7 +11,7 @@ from workbench.data.parallel import side_by_side
 from workbench.data.progress import Progress, unwatched
 from workbench.evaluation.parts import Contrast, Settings, score_span
 from workbench.metrics.class_scores import mean_of_defined
-from workbench.metrics.detection.average_precision import matching_ap, matching_precision
+from workbench.metrics.detection.average_precision import matching_ap, matching_precision, pooled_ap
 from workbench.metrics.detection.coco import IOU_GRID, CocoScores, coco_scores
 from workbench.metrics.detection.error_types import ap_gains, diagnose
 from workbench.metrics.detection.matching import match
@@ -66,6 +66,10 @@ class AtIou:
     @cached_property
     def class_ap(self) -> Floats:
         return matching_ap(self.scene, self.matching)
+
+    @cached_property
+    def pooled_ap(self) -> float:
+        return pooled_ap(self.scene, self.matching)
 
     @cached_property
     def gains(self) -> Floats:

@@ -11,10 +11,11 @@ from workbench.evaluation.classifier import ClassifierResult
 from workbench.evaluation.multiclass import MulticlassResult
 from workbench.evaluation.multilabel import MultilabelResult
 from workbench.metrics.intervals import wilson
-from workbench.metrics.registry import format_count
+from workbench.metrics.registry import format_count, format_rounded_down
 
 _BAD_CALIBRATION = 0.05
 _FEWEST_ROWS = 20
+_LAST_DIGIT = 0.001  # of an AUC as it is shown
 _PILE = 0.15  # of the rows
 
 
@@ -24,13 +25,20 @@ def binary_findings(result: BinaryResult) -> Iterator[Note]:
         # Hanley and McNeil's spread of an AUC under no signal.
         sides = np.bincount(result.run.truth, minlength=2)
         by_luck = 2 * math.sqrt((sides.sum() + 1) / (12 * sides.prod()))
-        cause = f'If the score rises with "{negative}", make that the positive class, and not "{positive}".'
-        if 0.5 - auc < by_luck and result.units >= _FEWEST_ROWS:
-            cause = "That is within luck of guessing, so the positive class is unlikely to be the wrong one."
-        yield Note("worse-than-chance", f"ROC AUC is {auc:.3f}, under 0.5. {cause}", 90, "roc")
+        if 0.5 - auc < max(by_luck, _LAST_DIGIT) and result.units >= _FEWEST_ROWS:
+            message = (
+                f"ROC AUC is {auc:.3f}, no better than guessing. "
+                "It is too near 0.5 to suggest that the positive class is the wrong one."
+            )
+        else:
+            message = (
+                f"ROC AUC is {format_rounded_down(auc)}, under 0.5. "
+                f'If the score rises with "{negative}", make that the positive class, and not "{positive}".'
+            )
+        yield Note("worse-than-chance", message, 90, "roc")
     if 0 < result.positive_share < RARE:
         advice = "Read the PR curve, not ROC" if result.contrast else "Read precision and recall, not accuracy"
-        message = f'Positives are rare: {result.positive_share:.1%} are "{positive}". {advice}.'
+        message = f'Positives are rare: {100 * result.positive_share:.2g}% are "{positive}". {advice}.'
         yield Note("rare-positives", message, 40, "pr" if result.contrast else "confusion")
     yield from _of_any_classifier(result, watched=1 if result.positive_share <= 0.5 else 0)
 
@@ -47,7 +55,7 @@ def multilabel_findings(result: MultilabelResult) -> Iterator[Note]:
 def _of_any_classifier(result: ClassifierResult, watched: int | None) -> Iterator[Note]:
     values, counts, names = result.metrics, result.counts, result.run.classes
     accuracy, baseline = values["accuracy"] or 0, values["baseline_accuracy"] or 0
-    if accuracy <= baseline < 1:
+    if accuracy <= baseline < 1 and not _is_set_for_recall(result):
         commonest = names[int(counts.support.argmax())]
         message = f'{accuracy:.1%} accurate, but always answering "{commonest}" gives {baseline:.1%}.'
         if watched is not None:
@@ -59,6 +67,13 @@ def _of_any_classifier(result: ClassifierResult, watched: int | None) -> Iterato
     if not (twice := list(_softmax_twice(result))):
         yield from _calibration(result)
     yield from twice
+
+
+def _is_set_for_recall(result: ClassifierResult) -> bool:
+    """A threshold that was set to flag a rarer class more often than it occurs gives up accuracy on purpose."""
+    counts = result.counts
+    commonest = counts.support.argmax()
+    return result.settings.threshold is not None and bool(counts.predicted[commonest] < counts.support[commonest])
 
 
 def _never_predicted(result: ClassifierResult | MultilabelResult, evidence: str) -> Iterator[Note]:

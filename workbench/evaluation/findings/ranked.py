@@ -11,6 +11,7 @@ from workbench.evaluation.findings.boxes import detection_findings
 from workbench.evaluation.findings.classes import binary_findings, multiclass_findings, multilabel_findings
 from workbench.evaluation.findings.quantities import regression_findings
 from workbench.evaluation.findings.splits import split_findings
+from workbench.evaluation.findings.targets import target_findings
 from workbench.evaluation.result import Result
 from workbench.evaluation.study import Study, split_of
 
@@ -35,5 +36,9 @@ def findings(study: Study, progress: Progress, only: Result | None = None) -> li
         is_wanted = result.run is only.run if only else split_of(result) is not Split.TRAIN or not has_held_out
         if is_wanted and result.task in FINDERS:
             notes += FINDERS[result.task](result)
+            notes += target_findings(study, result)
+        if study.rule:
+            # No rule aims at accuracy, so a chosen threshold is not to be judged by it.
+            notes = [note for note in notes if note.code != "accuracy-trap"]
         found += [replace(note, run=result.run.name) for note in notes]
     return sorted(found, key=lambda note: -note.gravity)

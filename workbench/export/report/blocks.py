@@ -38,6 +38,7 @@ class Tiles:
 class Table:
     rows: tuple[tuple[str, ...], ...]  # the headings first
     is_number: tuple[bool, ...]  # by column
+    faint_rows: frozenset[int] = frozenset()  # the places in `rows` of those that are greyed
 
 
 @dataclass(frozen=True)

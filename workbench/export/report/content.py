@@ -9,6 +9,7 @@ from workbench.data.notes import Note, counted, listed
 from workbench.data.options import Task
 from workbench.data.progress import Progress
 from workbench.evaluation.document import all_notes
+from workbench.evaluation.findings.boxes import cut_warning
 from workbench.evaluation.findings.ranked import FINDERS
 from workbench.evaluation.result import ClassResult, Result
 from workbench.evaluation.study import Study
@@ -57,7 +58,7 @@ def compose(study: Study, view: View, title: str | None, progress: Progress) -> 
         "In short": [
             Tiles(tuple(_tile(result, key, known[result.run.name]) for key in result.headline)),
             Paragraph("Beside each value is its 95% interval: how far it could move on other data like this.", True),
-            *(Paragraph(_verdict(*pair)) for pair in pairs),
+            *(Paragraph(f"{_verdict(a, b, found)} {cut_warning(a, b)}".strip()) for a, b, found in pairs),
         ],
         "Findings": [_findings(study, notes), *_arranged(leading)],
         "Comparison": _arranged([each for pair in pairs for each in _comparison(*pair)]),
@@ -113,9 +114,10 @@ def _verdict(first: Result, second: Result, found: Differences) -> str:
         return f"{numbers}. There is too little data to say whether that is chance."
     ends = metric.format_interval(sorted(sign * end for end in each.interval))
     numbers += f", a lead of {metric.format(abs(each.size))} ({ends})"
+    thinness = f" {each.support.words}" if each.support.is_thin else ""
     if each.is_clear:
-        return f"{ahead} is better than {behind}: {numbers}."
-    return f"Neither model is clearly better: {numbers}, which could be chance."
+        return f"{ahead} is better than {behind}: {numbers}.{thinness}"
+    return f"Neither model is clearly better: {numbers}, which could be chance.{thinness}"
 
 
 def _comparison(first: Result, second: Result, found: Differences) -> Iterator[Description]:

@@ -33,14 +33,17 @@ def metrics_block(study: Study, runs: Sequence[Mapping[str, Any]]) -> Table:
 
 
 def class_blocks(result: Result) -> list[Block]:
-    if (table := result.class_table) is None:
+    table, listing = result.class_table, result.class_listing()
+    if table is None or listing is None:
         return []
-    listing = table.listing()
-    if len(listing) <= _CLASSES:
-        return [_table(listing)]
-    weakest = np.argsort(table.columns[result.class_key], kind="stable")[:_CLASSES]
-    words = f"The {_CLASSES} weakest of {len(listing):,} classes, by {METRICS[result.class_key].name}."
-    return [Paragraph(words, is_muted=True), _table(replace(listing, items=weakest))]
+    remarks = []
+    if len(listing) > _CLASSES:
+        remarks.append(f"The {_CLASSES} weakest of {len(listing):,} classes, by {METRICS[result.class_key].name}.")
+        listing = replace(listing, items=np.argsort(table.columns[result.class_key], kind="stable")[:_CLASSES])
+    shown = _table(listing)
+    if shown.faint_rows:
+        remarks.append(f"{listing.faint_meaning} Such a class is grey.")
+    return [Paragraph(" ".join(remarks), is_muted=True), shown] if remarks else [shown]
 
 
 def worst_rows(result: Result) -> list[Block]:
@@ -53,4 +56,8 @@ def worst_rows(result: Result) -> list[Block]:
 def _table(listing: Listing) -> Table:
     columns = range(len(listing.fields))
     rows = (tuple(shortened(listing.cell(row, column), 160) for column in columns) for row in range(len(listing)))
-    return Table((tuple(field.title for field in listing.fields), *rows), tuple(f.is_number for f in listing.fields))
+    return Table(
+        (tuple(field.title for field in listing.fields), *rows),
+        tuple(field.is_number for field in listing.fields),
+        frozenset(row + 1 for row in range(len(listing)) if listing.is_faint(row)),
+    )

@@ -123,7 +123,7 @@ def _rows(table: Table) -> Iterator[Strip]:
     for place, row in enumerate(table.rows):
         left = len(table.rows) - 1 - place
         strip = Strip(0, keeps_with_next=left > 0 and (place < 3 or left < 3), heading=heading)
-        colour = LIGHT.text if place else LIGHT.muted
+        colour = LIGHT.muted if place == 0 or place in table.faint_rows else LIGHT.text
         for cell, right, width, is_number in zip(row, np.cumsum(widths), widths, table.is_number, strict=True):
             room = (right - width + 0.07, 0.025, width - 0.14)
             _write(strip, cell, room, _SMALL, colour, right=is_number)

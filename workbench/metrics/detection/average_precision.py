@@ -50,6 +50,13 @@ def matching_ap(scene: Scene, matching: Matching) -> Floats:
     return class_ap(matching.hit_standings, matching.false_counts, scene.support, scene.rules.protocol)
 
 
+def pooled_ap(scene: Scene, matching: Matching) -> float:
+    """Returns the AP of all classes' detections in one ranking, or NaN without objects. It is not the class mean."""
+    hits = np.flatnonzero(matching.hit)
+    false_counts = np.searchsorted(np.flatnonzero(matching.false), hits)
+    return float(class_ap(hits, false_counts, scene.support.sum(keepdims=True), scene.rules.protocol)[0])
+
+
 def matching_precision(scene: Scene, matching: Matching) -> Floats:
     """`precision_on_grid` at the matching's own IoU threshold."""
     return precision_on_grid(*_counted(matching.hit_standings, matching.false_counts), scene.support)

@@ -16,6 +16,11 @@ from workbench.data.progress import Progress, unwatched
 _CHUNK = 1 << 16
 _MOST_STRIPS = 1 << 22
 
+# Measured peaks of a whole evaluation. A pair that matching may choose takes both amounts.
+_BYTES_A_PAIR, _BYTES_TO_MATCH_A_PAIR = 90, 270
+_MEMORY_FOR_PAIRS = 4 * 10**9
+_FEWER_PAIRS = "Drop the lowest-scoring detections, apply non-maximum suppression, or cut the images into tiles."
+
 
 @dataclass(frozen=True, eq=False)
 class Overlaps:
@@ -32,6 +37,18 @@ class Overlaps:
         return Overlaps(self.detection[index], self.truth[index], self.iou[index])
 
 
+def check_memory(overlapping: int, to_match: int = 0) -> None:
+    """Raises InputError if so many overlapping pairs would take too much memory.
+
+    `to_match` counts those among them that are of one class and under the cap.
+    """
+    if overlapping * _BYTES_A_PAIR + to_match * _BYTES_TO_MATCH_A_PAIR > _MEMORY_FOR_PAIRS:
+        raise InputError(
+            f"At least {overlapping:,} pairs of boxes overlap, and scoring them would take over "
+            f"{_MEMORY_FOR_PAIRS / 10**9:g} GB of memory. {_FEWER_PAIRS}"
+        )
+
+
 def box_overlaps(detections: Boxes, truths: Truths, progress: Progress = unwatched) -> Overlaps:
     """Pairs in the same image, of any classes. Against a crowd, IoU is over the detection's own area."""
     by_left, first, counts = _candidates(detections, truths)
@@ -39,9 +56,9 @@ def box_overlaps(detections: Boxes, truths: Truths, progress: Progress = unwatch
     total = int(counts.sum())
     if total > limits.BOX_PAIRS:
         raise InputError(
-            f"The boxes make {total:,} pairs to compare, and the limit is {limits.BOX_PAIRS:,}. "
-            "Drop the lowest-scoring detections, or cut the images into tiles."
+            f"The boxes make {total:,} pairs to compare, and the limit is {limits.BOX_PAIRS:,}. {_FEWER_PAIRS}"
         )
+    kept: list[int] = []  # by finished chunk; threads can share a list without a lock
 
     def compare(chunk: tuple[int, int]) -> tuple[Ints, Ints, Floats]:
         start, stop = chunk
@@ -50,6 +67,8 @@ def box_overlaps(detections: Boxes, truths: Truths, progress: Progress = unwatch
         detection = np.repeat(np.arange(stop - start), repeats)
         truth = (first[start:stop] - (np.cumsum(repeats) - repeats))[detection] + np.arange(len(detection))
         pairs = _measure(_Edges.of(detections.xywh[start:stop]), detection, real, truth, crowd)
+        kept.append(len(pairs[0]))
+        check_memory(sum(kept))
         return pairs[0] + start, by_left[pairs[1]], pairs[2]
 
     bounds = np.unique(np.r_[0, np.searchsorted(ends, np.arange(_CHUNK, total, _CHUNK)), len(counts)])

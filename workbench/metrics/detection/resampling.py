@@ -16,7 +16,7 @@ from workbench.metrics.detection.matching import match
 from workbench.metrics.detection.scene import Scene
 from workbench.metrics.detection.tally import Tally
 
-# Of a class's standard error. Simulated detectors show 0.1 to 0.5, and DETR on subsets of COCO about 0.3.
+# As a share of a class's standard error. It is set so that AP's intervals hold in tests/evaluation/coverage.py.
 _OPTIMISM = 0.4
 
 

@@ -10,7 +10,7 @@ from workbench.data.caching import cached_property
 from workbench.data.options import COCO_CAP, Protocol
 from workbench.data.progress import Progress, unwatched
 from workbench.metrics.detection.greedy import Offers
-from workbench.metrics.detection.overlaps import Overlaps, box_overlaps
+from workbench.metrics.detection.overlaps import Overlaps, box_overlaps, check_memory
 
 RANK_BITS = 32
 _THE_SAME_UNDER_A_FILTER = (
@@ -69,7 +69,9 @@ class Scene:
             found = replace(ranked, xywh=ranked.xywh + growth)
             real = replace(truths, xywh=truths.xywh + growth, crowd=np.zeros_like(truths.crowd))
         nothing = (np.zeros(len(boxes), dtype=bool) for boxes in (truths, ranked))
-        return cls(truths, ranked, box_overlaps(found, real, progress), classes, rules, *nothing)
+        scene = cls(truths, ranked, box_overlaps(found, real, progress), classes, rules, *nothing)
+        check_memory(len(scene.overlaps.iou), int(np.count_nonzero(scene._may_match)))
+        return scene
 
     def narrowed(self, truths: Bools, detections: Bools) -> "Scene":
         narrow = replace(
@@ -120,7 +122,11 @@ class Scene:
 
     @cached_property
     def same_class(self) -> Overlaps:
-        return self.overlaps.where(self._classes_agree & ~self.over_cap[self.overlaps.detection])
+        return self.overlaps.where(self._may_match)
+
+    @cached_property
+    def _may_match(self) -> Bools:
+        return self._classes_agree & ~self.over_cap[self.overlaps.detection]
 
     @cached_property
     def offers(self) -> Offers:

@@ -6,19 +6,26 @@ from workbench.model.workspace import Workspace
 from workbench.ui.canvas.estimates import EstimatesTable
 from workbench.ui.panel import FigurePanel
 from workbench.ui.theme import Theme
-from workbench.ui.widgets import LineLabel, column
+from workbench.ui.widgets import LineLabel, column, plain_label
 
 
 class EstimatesPanel(FigurePanel[Estimates]):
     def __init__(self, name: str, workspace: Workspace, theme: Theme) -> None:
         super().__init__(name, workspace, theme)
         self.caption, self.table = LineLabel("muted"), EstimatesTable(FIGURES[name].title)
-        self.body.setLayout(column(self.caption, (self.table, 1), margins=(10, 2, 2, 2)))
+        self.warning = plain_label(style="banner", wraps=True)
+        self.warning.setProperty("problem", True)
+        self.warning.setMargin(4)
+        self.warning.setIndent(6)
+        self.warning.hide()
+        self.body.setLayout(column(self.warning, self.caption, (self.table, 1), margins=(10, 2, 2, 2)))
         self.setFocusProxy(self.table)
         self.table.chosen.connect(self._select)
 
     def draw(self, description: Estimates | None) -> None:
         self.table.show_estimates(description, self.theme.palette)
+        self.warning.setText(description.warning if description else "")
+        self.warning.setVisible(bool(self.warning.text()))
         if description:
             self.caption.set_text(" · ".join(filter(None, (description.caption, description.key))))
             if any(selections := [row.selection for row in description.rows]):

@@ -98,7 +98,7 @@ class SummaryPanel(Panel):
             self._known = known
             if known:
                 self.metrics.measure_columns()
-        self.classes.show_listing(result.class_table.listing() if result.class_table else None)
+        self.classes.show_listing(result.class_listing())
         selection = self.workspace.view.selection
         self.classes.mark(selection.index if isinstance(selection, OfClass) else result.settings.focus)
         self._show_notes(result)

@@ -1,0 +1,59 @@
+"""How much a detection run holds: what it says of that, and what it refuses."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from tests.evaluation.studies import open_boxes
+from tests.strategies import street
+from workbench.data.boxes import Detections, Truths
+from workbench.data.errors import InputError
+from workbench.metrics.detection.scene import Scene
+
+MEMORY = "workbench.metrics.detection.overlaps._MEMORY_FOR_PAIRS"
+
+
+def test_the_image_count_follows_the_filter(tmp_path):
+    truths, found = street(np.random.default_rng(0), 20)
+    crowded = np.count_nonzero(np.bincount(truths.image) >= 5)
+    assert open_boxes(tmp_path, truths, found, images=20).result.extent.startswith("20 images")
+    filtered = open_boxes(tmp_path, truths, found, images=20, where="objects >= 5")
+    assert filtered.result.extent.startswith(f"{crowded} of 20 images")
+
+
+def piled(images, classes=1):
+    """Each image has 100 objects and 100 detections, nearly all in one place: 10,000 overlapping pairs."""
+    rng, count = np.random.default_rng(0), 100 * images
+
+    def boxes():
+        xywh = np.c_[rng.uniform(0, 5, (count, 2)), np.full((count, 2), 100.0)]
+        return {"image": np.arange(count) // 100, "label": np.arange(count) % classes, "xywh": xywh}
+
+    never = np.zeros(count, dtype=bool)
+    truths = Truths(**boxes(), area=np.full(count, 1e4), crowd=never, difficult=never)
+    return truths, Detections(**boxes(), score=rng.random(count))
+
+
+def test_too_many_overlaps_are_refused_before_they_are_all_held(monkeypatch):
+    monkeypatch.setattr(MEMORY, 10**7)
+    with pytest.raises(InputError, match=r"At least [1-9]\d\d,\d{3} pairs of boxes overlap"):
+        Scene.of(*piled(500), 1)
+
+
+def test_pairs_of_one_class_count_for_more(monkeypatch):
+    monkeypatch.setattr(MEMORY, 10**7)
+    assert len(Scene.of(*piled(5, classes=10), 10).overlaps.iou) == 50_000
+    with pytest.raises(InputError, match="of memory"):
+        Scene.of(*piled(5), 1)
+
+
+def test_what_is_accepted_stays_within_the_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr(MEMORY, 11 * 10**6)
+    study = open_boxes(tmp_path, *piled(3), images=3)
+    tracemalloc.start()
+    try:
+        assert type(study.result)(study.result.run, study.result.settings).metrics["ap50"] == 1
+        assert tracemalloc.get_traced_memory()[1] < 11 * 10**6
+    finally:
+        tracemalloc.stop()

@@ -204,8 +204,13 @@ class MulticlassResult(ClassifierResult):
 
         return work() if self.line_applies else self.shared("standing confusion", None, work)
 
+    @property
+    def _real_classes(self) -> slice:
+        """All but the one that stands for a missing prediction, whose rates of 0 would drag the means down."""
+        return slice(-1 if self.run.has_no_prediction_class else None)
+
     def _metrics(self) -> Values:
-        values = multiclass_metrics(self.counts) | self._score_metrics | self._probability_metrics()
+        values = multiclass_metrics(self.counts, self._real_classes) | self._score_metrics | self._probability_metrics()
         return {key: values.get(key) for key in _ORDER}
 
     def resampler(self) -> Resampler:
@@ -216,13 +221,14 @@ class MulticlassResult(ClassifierResult):
             if not (weight := self._weights(times)).any():
                 return {}
             counts = ClassCounts.of_rows(run.truth, predicted, len(run.classes), weight)
-            return multiclass_metrics(counts) | weighted_means(parts, weight) | {"classes": counts.f1}
+            values = multiclass_metrics(counts, self._real_classes)
+            return values | weighted_means(parts, weight) | {"classes": counts.f1}
 
         return resample
 
     @cached_property
     def _supports(self) -> dict[str, Support]:
-        supports = self._effective_counts.macro_supports(self._effective("rows"))
+        supports = self._effective_counts.macro_supports(self._effective("rows"), self._real_classes)
         supports |= dict.fromkeys(("balanced_accuracy", *_RANKING_KEYS[1:]), supports["recall_macro"])
         rarer = Support.of(self._outside_the_commonest, self._effective("rows outside the commonest class"))
         return supports | {"mcc": rarer, "kappa": rarer}
@@ -294,7 +300,7 @@ class MulticlassResult(ClassifierResult):
             yield undefined(["roc_auc_ovo"], f"there are more than {ONE_VS_ONE_LIMIT} classes")
         if run.scores is not None and run.score_kind is ScoreKind.RAW:
             yield undefined(_PROBABILITY_KEYS, "the scores are not probabilities")
-        if absent := [run.classes[index] for index in np.flatnonzero(self.counts.support == 0)]:
+        if absent := [run.classes[index] for index in np.flatnonzero(self.counts.support[self._real_classes] == 0)]:
             yield Note(
                 "undefined-metric",
                 f"No row is truly {listed(absent)}: recall there is n/a, and mean areas leave it out.",

@@ -212,9 +212,12 @@ class Result(ABC):
 
     def feature(self, name: str) -> Feature:
         """With a value for each row or box."""
+        return self._feature(self._column_index(name))
+
+    def _column_index(self, name: str) -> int:
         for fold in (str, str.casefold):
             if (wanted := fold(" ".join(name.split()))) in (names := list(map(fold, self.columns))):
-                return self._feature(names.index(wanted))
+                return names.index(wanted)
         known = listed(filter(None, self.columns), 40)
         raise InputError(f"{self.run.name} has no column {quoted(name)}. Its columns are {known}.")
 

@@ -13,6 +13,7 @@ from workbench.data.caching import cached_property
 from workbench.data.notes import counted, format_day, listed
 from workbench.data.progress import Progress
 from workbench.data.runs import Feature, TableRun
+from workbench.evaluation.filters import Comparison, passes
 from workbench.evaluation.listing import Field, Listing, skipped_listing, table_listing
 from workbench.evaluation.pairing import Pairing, pair_rows
 from workbench.evaluation.result import Result, shared_property
@@ -54,6 +55,11 @@ class TableResult(Result):
 
     def _feature(self, column: int) -> Feature:
         return self.run.source.feature(column).take(self.run.kept)
+
+    def skipped_passes(self, comparison: Comparison) -> Bools:
+        """Returns, for each of the run's skipped rows, whether it passes the comparison."""
+        feature = self.run.source.feature(self._column_index(comparison.column))
+        return passes(feature.take(self.run.skipped), comparison)
 
     def narrowed(self, mask: Bools) -> Self | None:
         weight = self.run.weight

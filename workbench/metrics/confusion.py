@@ -77,13 +77,16 @@ def binary_metrics(matrix: Counts) -> Values:
     return counts.values(1) | negative | _agreement(counts)
 
 
-def multiclass_metrics(counts: ClassCounts) -> Values:
-    """Macro averages cover the classes in the truth or the predictions; an undefined rate counts as 0."""
+def multiclass_metrics(counts: ClassCounts, averaged: slice = slice(None)) -> Values:
+    """Macro averages cover those of the `averaged` classes that are in the truth or the predictions.
+
+    An undefined rate counts as 0.
+    """
     values = _agreement(counts)
-    seen = counts.support + counts.predicted > 0
+    seen = (counts.support + counts.predicted > 0)[averaged]
     for name in ("precision", "recall", "f1"):
         rates = np.nan_to_num(getattr(counts, name))
-        values[f"{name}_macro"] = float(rates[seen].mean())
+        values[f"{name}_macro"] = float(rates[averaged][seen].mean())
         values[f"{name}_micro"] = values["accuracy"]
         values[f"{name}_weighted"] = float(np.average(rates, weights=counts.support))
     return values

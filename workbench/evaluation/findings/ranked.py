@@ -12,6 +12,7 @@ from workbench.evaluation.findings.classes import binary_findings, multiclass_fi
 from workbench.evaluation.findings.quantities import regression_findings
 from workbench.evaluation.findings.splits import split_findings
 from workbench.evaluation.findings.targets import target_findings
+from workbench.evaluation.findings.unanswered import unanswered_findings
 from workbench.evaluation.result import Result
 from workbench.evaluation.study import Study, split_of
 
@@ -37,6 +38,7 @@ def findings(study: Study, progress: Progress, only: Result | None = None) -> li
         if is_wanted and result.task in FINDERS:
             notes += FINDERS[result.task](result)
             notes += target_findings(study, result)
+            notes += unanswered_findings(study, result)
         if study.rule:
             # No rule aims at accuracy, so a chosen threshold is not to be judged by it.
             notes = [note for note in notes if note.code != "accuracy-trap"]

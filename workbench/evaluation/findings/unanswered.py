@@ -1,0 +1,33 @@
+"""The finding on rows that were skipped for lack of a prediction, which flatters a model that declines hard rows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from workbench.data.notes import Note, counted
+from workbench.evaluation.classifier import ClassifierResult
+from workbench.evaluation.filters import passing_in_each
+from workbench.evaluation.result import Result
+from workbench.evaluation.study import Study
+
+
+def unanswered_findings(study: Study, result: Result) -> Iterator[Note]:
+    """Yields the accuracy with such rows counted wrong, if the run has any that pass the study's filter."""
+    if not isinstance(result, ClassifierResult) or result.run.unanswered is None:
+        return
+    weights = result.run.unanswered[result.run.skipped]
+    if study.where and weights.any():
+        # The other runs vouch for labels in the filter that no skipped row has.
+        tests = [result.skipped_passes, *(whole.passes for whole in study.wholes)]
+        weights = weights[passing_in_each(study.where, tests)[0]]
+    if not weights.any():
+        return
+    right, answered = result.counts.hits.sum(), result.counts.support.sum()
+    yield Note(
+        "missing-predictions",
+        f"Accuracy is {right / answered:.1%} without the {counted(int(np.count_nonzero(weights)), 'row')} lacking a "
+        f"prediction, and {right / (answered + weights.sum()):.1%} if a missing prediction counts as wrong. "
+        "To count it so in every metric, pass --missing wrong.",
+        65,
+        "summary",
+    )

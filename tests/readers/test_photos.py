@@ -6,7 +6,7 @@ from tests.files import write
 from workbench.data import limits
 from workbench.data.boxes import PhotoSource
 from workbench.data.errors import InputError
-from workbench.readers.photos import find_photo_folder, load_photo, photo_path
+from workbench.readers.photos import find_photo_folder, load_photo, photo_path, upright_size
 
 
 @pytest.mark.parametrize("folder", ["annotations", "annotations/images", "val2017", "images/val2017"])
@@ -34,6 +34,25 @@ def test_the_orientation_fits_the_annotation(annotated, shape, tmp_path):
     Image.new("RGB", (40, 20)).save(tmp_path / "a.jpg", exif=exif)
     pixels, size = load_photo(PhotoSource(tmp_path, "a.jpg", annotated), 100)
     assert pixels.shape[:2] == size[::-1] == shape
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.tif", "a.webp", "a.avif"])
+def test_every_format_is_turned_upright_once(name, tmp_path):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    photo = Image.new("L", (40, 20))
+    photo.paste(255, (0, 0, 20, 20))
+    photo.save(tmp_path / name, exif=exif)
+    source = PhotoSource(tmp_path, "a", (0, 0))
+    pixels, size = load_photo(source, 100)
+    assert size == upright_size(source) == (20, 40)
+    assert pixels[:15].min() > 200 > 50 > pixels[25:].max()
+
+
+@pytest.mark.parametrize("name", ["/mnt/set/south/a/1.jpg", r"D:\set\south\a\1.jpg"])
+def test_another_machine_s_path_resolves_by_its_longest_tail(name, tmp_path):
+    photos = [write(tmp_path, path, b"") for path in ("south/a/1.jpg", "north/a/1.jpg", "a/1.jpg", "1.jpg")]
+    assert photo_path(tmp_path, name) == photos[0]
 
 
 def test_sixteen_bits_are_stretched_not_clipped(tmp_path):

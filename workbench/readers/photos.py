@@ -3,6 +3,7 @@
 import base64
 import io
 import re
+import unicodedata
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -20,9 +21,20 @@ from workbench.data.options import Role
 from workbench.data.runs import Run, TableRun
 from workbench.readers.files import plain_path, reading
 
-PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".gif")
+# The last three cannot be decoded, but a data set that has them still needs their names.
+PHOTO_SUFFIXES = (
+    *(".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".gif", ".avif", ".jp2", ".mpo", ".jfif"),
+    *(".ppm", ".pgm", ".heic", ".heif", ".dng"),
+)
 # Pillow would hand other formats, such as EPS, to an outside program.
-_FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF")
+_FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF", "PPM", "JPEG2000", "AVIF")
+# For each sideways orientation, what turns the upright photo back into the stored one.
+_TURNS_BACK = {
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_90,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_270,
+}
 _NAMES_TRIED = 8
 _FOLDERS_TRIED = 50
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}(-|__)")
@@ -50,18 +62,29 @@ def photos_of(run: Run) -> tuple[Path | None, Sequence[str]]:
 
 
 def photo_path(folder: Path | None, name: str) -> Path | None:
-    """The photo in the folder. Annotations often hold paths of another machine, or no suffix."""
+    """Returns the photo in the folder, by the longest tail of its path that is found there.
+
+    Annotations often hold paths of another machine, or no suffix.
+    """
     if folder is None:
         return None
-    written = PureWindowsPath(name)
-    inside = [part for part in written.parts if part not in ("..", written.anchor)]
-    choices = ["/".join(inside), written.name, without_upload_prefix(written.name)]
-    for stem in dict.fromkeys((*choices, written.stem)):
-        choices += [stem + cased for suffix in PHOTO_SUFFIXES for cased in (suffix, suffix.upper())]
     try:
-        return next((folder / choice for choice in choices if (folder / choice).is_file()), None)
+        return next((path for path in _possible_paths(folder, PureWindowsPath(name)) if path.is_file()), None)
     except (OSError, ValueError):
         return None
+
+
+def _possible_paths(folder: Path, written: PureWindowsPath) -> Iterator[Path]:
+    folders = [part for part in written.parts[:-1] if part not in ("..", written.anchor)]
+    names = dict.fromkeys((written.name, without_upload_prefix(written.name)))
+    # macOS stores accents and Korean syllables in parts.
+    names |= dict.fromkeys(unicodedata.normalize(form, name) for name in list(names) for form in ("NFC", "NFD"))
+    for start in range(len(folders) + 1):
+        home = folder.joinpath(*folders[start:])
+        if start == len(folders) or home.is_dir():
+            yield from (home / name for name in names)
+            for stem in dict.fromkeys((*names, written.stem)):
+                yield from (home / (stem + cased) for suffix in PHOTO_SUFFIXES for cased in (suffix, suffix.upper()))
 
 
 def find_photo_folder(given: Path | None, truth: Path, names: Sequence[str]) -> Path | None:
@@ -121,16 +144,15 @@ def load_photo(source: PhotoSource, longest_side: int) -> tuple[Pixels, tuple[in
     with _opened(*_find(source)) as photo:
         if photo.width * photo.height > limits.PHOTO_PIXELS:
             raise Image.DecompressionBombError
-        sideways = _is_sideways(photo)
-        as_stored = sideways and photo.size == size != size[::-1]
-        full = (photo.height, photo.width) if sideways and not as_stored else photo.size
+        turn_back = _TURNS_BACK.get(_orientation(photo))
+        upright = _upright_size(photo)
+        as_stored = turn_back is not None and upright[::-1] == size != upright
         scale = min(longest_side / max(photo.size), 1)
         photo.draft("RGB", (max(int(photo.width * scale), 1), max(int(photo.height * scale), 1)))
-        if not as_stored:
-            ImageOps.exif_transpose(photo, in_place=True)
-        shown = _eight_bits(photo)
+        ImageOps.exif_transpose(photo, in_place=True)
+        shown = _eight_bits(photo.transpose(turn_back) if as_stored and turn_back is not None else photo)
         shown.thumbnail((longest_side, longest_side))
-        return np.asarray(shown.convert("RGB")), full
+        return np.asarray(shown.convert("RGB")), upright[::-1] if as_stored else upright
 
 
 def upright_size(source: PhotoSource) -> tuple[int, int] | None:
@@ -138,8 +160,7 @@ def upright_size(source: PhotoSource) -> tuple[int, int] | None:
     try:
         with _opened(*_find(source)) as photo:
             # To look for EXIF behind a PNG's pixels, Pillow would decode them all.
-            sideways = (photo.format != "PNG" or "exif" in photo.info) and _is_sideways(photo)
-            return (photo.height, photo.width) if sideways else photo.size
+            return photo.size if photo.format == "PNG" and "exif" not in photo.info else _upright_size(photo)
     except InputError:
         return None
 
@@ -165,16 +186,27 @@ def _find(source: PhotoSource) -> tuple[Path | io.BytesIO, str]:
 @contextmanager
 def _opened(file: Path | io.BytesIO, title: str) -> Iterator[Image.Image]:
     try:
-        with Image.open(file, formats=_FORMATS) as photo:
+        # Given a path, Pillow maps an uncompressed TIFF into memory, and then garbles a sideways one.
+        with (
+            file.open("rb") if isinstance(file, Path) else file as stream,
+            Image.open(stream, formats=_FORMATS) as photo,
+        ):
             yield photo
     except Image.DecompressionBombError:
         raise InputError(f"{title} is past the limit of {limits.PHOTO_PIXELS // 10**6} megapixels.") from None
-    except (OSError, ValueError, SyntaxError):
+    except (OSError, ValueError, SyntaxError, KeyError, RuntimeError):
         raise InputError(f"{title} is damaged, or is not a photo.") from None
 
 
-def _is_sideways(photo: Image.Image) -> bool:
-    return photo.getexif().get(ExifTags.Base.Orientation, 1) in (5, 6, 7, 8)
+def _orientation(photo: Image.Image) -> int:
+    orientation = photo.getexif().get(ExifTags.Base.Orientation)
+    return orientation if isinstance(orientation, int) else 1
+
+
+def _upright_size(photo: Image.Image) -> tuple[int, int]:
+    """Of a photo that is not yet decoded. Pillow gives a TIFF's size upright, and that of any other as stored."""
+    is_sideways = photo.format != "TIFF" and _orientation(photo) in _TURNS_BACK
+    return (photo.height, photo.width) if is_sideways else photo.size
 
 
 def _eight_bits(photo: Image.Image) -> Image.Image:

@@ -1,13 +1,16 @@
 """Saying how files of boxes are read, with a preview of the reading on a photo."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QFormLayout, QStackedWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QStackedWidget, QTextBrowser, QWidget
 
-from workbench.data.boxes import DetectionRun
+from workbench.data.boxes import BoxOptionError, DetectionRun
 from workbench.data.errors import BoxReadingError, InputError
-from workbench.data.options import BoxFormat, ClassIds
+from workbench.data.options import BoxFormat, ClassIds, FileOptions, Options
 from workbench.metrics.registry import METRICS
 from workbench.model.workspace import Workspace
 from workbench.request import Request
@@ -30,13 +33,20 @@ _CLASS_IDS = {
 
 
 class BoxesDialog(QDialog):
+    """Reviews the run of that name, or else the one in view. A layout or a class rule is set for one file only."""
+
     answered = Signal(object)  # the Request to open
 
-    def __init__(self, request: Request, theme: Theme, parent: QWidget) -> None:
+    def __init__(self, request: Request, theme: Theme, parent: QWidget, run: str = "") -> None:
         super().__init__(parent)
         self.setWindowTitle("How to read the boxes")
         self.resize(980, 600)
         self._request, options = request, request.options
+        self._run = run
+        self._predictions: Path | None = None  # these two are known once the files have been read
+        self._layout_file: Path | None = None
+        self._hinted: set[Path] = set()  # a file's hint is filled in once, so that the user can take it out
+        self._hint_text = ""
         self.preview = Workspace(self)
         self.box_format = choice_box(((text, each) for each, text in _LAYOUTS.items()), options.box_format)
         self.class_ids = choice_box(((text, each) for each, text in _CLASS_IDS.items()), options.class_ids)
@@ -54,7 +64,9 @@ class BoxesDialog(QDialog):
         self._pages.addWidget(self._photo_page)
         self.viewer.set_on_show(True)
 
+        self.file = plain_label(wraps=True)
         form = QFormLayout()
+        form.addRow("File", self.file)
         form.addRow("Box layout", self.box_format)
         form.addRow("Predicted class ids", self.class_ids)
         form.addRow("Class names", self.names)
@@ -65,31 +77,78 @@ class BoxesDialog(QDialog):
         self.open_button, buttons = dialog_buttons(self, "Open")
         self.setLayout(column(row(side, (self._pages, 1), spacing=14), buttons, margins=(16, 14, 16, 12), spacing=12))
 
-        for changed in (self.box_format.activated, self.class_ids.activated, self.names.changed, self.images.changed):
-            changed.connect(self._try)
+        self.box_format.activated.connect(self._set_layout)
+        self.class_ids.activated.connect(self._set_class_ids)
+        self.names.changed.connect(self._try)
+        self.images.changed.connect(self._try)
         self.preview.opened.connect(self._show_reading)
         self.preview.failed.connect(self._show_problem)
         self.finished.connect(self.preview.jobs.close)
         self._try()
 
+    def _set_layout(self) -> None:
+        layout = self.box_format.currentData()
+        self._set(self._layout_file, box_format=BoxFormat(layout) if layout else None)
+
+    def _set_class_ids(self) -> None:
+        rule = self.class_ids.currentData()
+        self._set(self._predictions, class_ids=ClassIds(rule) if rule else None)
+
+    def _set(self, path: Path | None, **values: Any) -> None:
+        """Until a file has been read, there is none to set an option for, and it holds for all."""
+        options = self._request.options
+        options = _with_own(options, path, **values) if path else replace(options, **values)
+        self._request, self._hint_text = replace(self._request, options=options), ""
+        self._try()
+
     def _try(self) -> None:
-        layout, ids = self.box_format.currentData(), self.class_ids.currentData()
-        options = replace(
-            self._request.options,
-            box_format=BoxFormat(layout) if layout else None,
-            class_ids=ClassIds(ids) if ids else None,
-            names=self.names.path,
-            images=self.images.path,
-        )
-        self._request = replace(self._request, options=options)
+        self._request = self._request.changed(names=self.names.path, images=self.images.path)
         self.joined.setText("Reading…")
         self.preview.submit(self._request)
 
+    def _fill_in(self, hints: Iterable[FileOptions]) -> bool:
+        """Tries the hints that have not been offered before, and returns whether there were any."""
+        if not (new := [hint for hint in hints if hint.path not in self._hinted]):
+            return False
+        self._hinted.update(hint.path for hint in new)
+        self._request = replace(self._request, options=_with_all(self._request.options, new))
+        self._hint_text = "The choice that fits best is filled in. Check on the photo that it is right."
+        self._try()
+        return True
+
+    def _show_choices(self) -> None:
+        options = self._request.options
+        files = [path for path in dict.fromkeys((self._layout_file, self._predictions)) if path]
+        names = [f"{path.absolute().parent.name}/{path.name}" for path in files]
+        self.file.setText("{} (layout), {} (class ids)".format(*names) if len(names) > 1 else "".join(names))
+        _select(self.box_format, (options.for_file(self._layout_file) if self._layout_file else options).box_format)
+        _select(self.class_ids, (options.for_file(self._predictions) if self._predictions else options).class_ids)
+
     def _show_reading(self) -> None:
+        study = self.preview.study
+        assert study is not None
+        runs = [whole.run for whole in study.wholes if isinstance(whole.run, DetectionRun)]
+        wanted = [
+            run.name == self._run or (not self._run and run.joining.predictions == self._predictions) for run in runs
+        ]
+        if any(wanted) and runs[wanted.index(True)].name != study.result.run.name:
+            self.preview.runs.show(wanted.index(True))
+            return  # this is called again once that run is in view
         result = self.preview.result
         assert result is not None
         run = result.run
         assert isinstance(run, DetectionRun)
+        self._predictions = run.joining.predictions
+        if self._layout_file not in run.paths:
+            self._layout_file = run.joining.layout_file
+
+        # Each file takes over the general options as they applied to it, so that it can be changed alone.
+        general = replace(self._request.options, box_format=None, class_ids=None)
+        stated = [own for each in runs for own in each.joining.stated]
+        self._request = replace(self._request, options=_with_all(general, stated))
+        if self._fill_in(run.joining.suggested):
+            return
+        self._show_choices()
         joining, key = run.joining, "ap50" if run.has_scores else "f1"
         self.joined.setText(
             "{:,} of {:,} predicted images joined\n{:,} of {:,} predicted classes joined\n".format(
@@ -98,7 +157,7 @@ class BoxesDialog(QDialog):
             + f"{result.metric_name(key)} {METRICS[key].format(result.metrics[key])}"
         )
         telling = [note.message for note in result.notes if note in run.notes or note.code == "ap-near-zero"]
-        self.notes.setPlainText("\n\n".join([f"Read as: {run.reading}.", *telling]))
+        self.notes.setPlainText("\n\n".join(filter(None, [self._hint_text, f"Read as: {run.reading}.", *telling])))
         for box, used in ((self.box_format, joining.box_format), (self.class_ids, joining.class_ids)):
             if not box.currentIndex():
                 guess = box.itemText(box.findData(str(used))) if used else "as the files say"
@@ -110,6 +169,12 @@ class BoxesDialog(QDialog):
         if request is None:
             self.notes.setPlainText(str(error))
             return
+        if isinstance(error, BoxOptionError):
+            self._run, self._layout_file, self._predictions = "", error.path, error.path
+            # The other file is left to inference, so that it follows when the user changes this one.
+            if self._fill_in(own for hint in error.hints[:1] for own in hint.file_options if own.path == error.path):
+                return
+            self._show_choices()
         self.message.setText(error.question if isinstance(error, BoxReadingError) else str(error))
         self.joined.clear()
         self.notes.clear()
@@ -121,3 +186,19 @@ class BoxesDialog(QDialog):
         self.names.commit()
         super().accept()
         self.answered.emit(self._request)
+
+
+def _select(box: QComboBox, value: str | None) -> None:
+    box.setCurrentIndex(box.findData(str(value)) if value else 0)
+
+
+def _with_own(options: Options, path: Path, **values: Any) -> Options:
+    """Returns the options with these values for that file, which keeps its other ones."""
+    own = (each for each in options.file_options if each.covers(path) and FileOptions(path).covers(each.path))
+    return options.with_file_options(replace(next(own, FileOptions(path)), **values))
+
+
+def _with_all(options: Options, file_options: Iterable[FileOptions]) -> Options:
+    for own in file_options:
+        options = _with_own(options, own.path, **own.stated)
+    return options

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import json
 import random
 from typing import NamedTuple
 
@@ -54,8 +55,17 @@ TRUTH = _scene()
 FOUND = [box._replace(x=box.x + 1, score=(30 + index) / 50) for index, box in enumerate(TRUTH)]
 
 
-def read(*paths, held=(), **options):
-    return read_runs(paths, Options(**options), unwatched, held)[0]
+def read_all(*paths, held=(), **options):
+    return read_runs(paths, Options(**options), unwatched, held)
+
+
+def read(*paths, **options):
+    return read_all(*paths, **options)[0]
+
+
+def warned_of(run):
+    """Returns the names of the unused input that could change the result."""
+    return {item.name for item in run.inventory if item.warning}
 
 
 def boxes_of(run, boxes):
@@ -87,6 +97,18 @@ def png():
 
 def photos(folder, names=IMAGES):
     return [write(folder, f"{name}.png", png()) for name in names][0].parent  # noqa: RUF015
+
+
+def edited(path, change):
+    """Lets `change` alter a JSON file's document in place."""
+    change(document := json.loads(path.read_text()))
+    return write(path.parent, path.name, document)
+
+
+def with_column(path, name, cell):
+    """Adds a column to a CSV file. `cell` gives its value from the row's index."""
+    header, *rows = path.read_text().splitlines()
+    return write(path.parent, path.name, lines([(header, name), *((row, cell(i)) for i, row in enumerate(rows))], ","))
 
 
 def names_list(folder, name="classes.txt", classes=CLASSES):
@@ -151,9 +173,9 @@ def yolo(folder, boxes):
     return bare_yolo(folder, boxes)
 
 
-def data_set(folder, boxes, settings="val: ../valid/images\n", labels="valid/labels"):
+def data_set(folder, boxes, settings="val: ../valid/images\n", labels="valid/labels", names=IMAGES):
     bare_yolo(folder / labels, boxes)
-    photos(folder / labels.replace("labels", "images"))
+    photos(folder / labels.replace("labels", "images"), names)
     return write(folder, "data.yaml", f"{settings}names: [{', '.join(CLASSES)}]\n")
 
 

@@ -117,7 +117,7 @@ def test_cvat_s_other_shapes(tmp_path):
     )
     run = only_truth(tmp_path, write(tmp_path, "a.xml", f'<annotations><image name="a">{shapes}</image></annotations>'))
     assert run.truths.xywh.round(6).tolist() == [[20, 10, 20, 40], [1, 2, 8, 6], [6, 8, 8, 4]]
-    assert codes(run) == {"shapes-boxed", "shapes-skipped"}
+    assert codes(run) == {"shapes-boxed"}
 
 
 def test_labelme_s_circle_and_embedded_photo(tmp_path):
@@ -200,13 +200,13 @@ def test_text_as_people_save_it(rewrite, tmp_path):
     assert (holds(run), codes(run)) == (True, set())
 
 
-def test_other_files_among_the_labels_are_left_out_by_name(tmp_path):
+def test_other_files_among_the_labels_are_left_out_and_named(tmp_path):
     truth, found = scenes.voc(tmp_path / "a", TRUTH), scenes.yolo(tmp_path / "b", FOUND)
     write(truth, "project.xml", "<project/>")
     write(found, "todo.txt", "label the night photos")
     run = read(found, truth)
     assert holds(run)
-    assert [note.message.split()[-1] for note in run.notes] == ['"project.xml".', '"todo.txt".']
+    assert (codes(run), scenes.warned_of(run)) == ({"unused-input"}, {"project.xml", "todo.txt"})
 
 
 @pytest.mark.parametrize("content", ["q1 Q0 d1 1 12.5 mine", "q1 0 d1 1", "3\n1\n", '[{"y_true": 1, "y_pred": 0}]'])

@@ -183,8 +183,16 @@ def test_ids_in_another_order_are_pointed_out_and_names_mend_them(tmp_path):
 
 
 def test_ids_that_join_nothing_are_asked_about(truth, tmp_path):
-    with pytest.raises(BoxReadingError, match="--class-ids"):
+    with pytest.raises(BoxReadingError, match="--names") as asked:
         read(scenes.results(tmp_path, FOUND, (101, 102, 103)), truth)
+    assert "--class-ids" not in str(asked.value)
+
+
+def test_one_box_shows_that_a_newer_ultralytics_file_counts_from_one(tmp_path):
+    truth, found = scenes.data_set(tmp_path, TRUTH), scenes.results(tmp_path / "out", FOUND[:1])
+    assert holds(read(found, truth), found=[FOUND[0]._replace(label="dog")])
+    run = read(scenes.edited(found, lambda items: items[0].update(file_name="photo.0.png")), truth)
+    assert (holds(run, found=FOUND[:1]), "class-offset" in codes(run)) == (True, True)
 
 
 @pytest.mark.parametrize("numbered", ["truth", "found"])

@@ -1,13 +1,16 @@
 """The boxes of one file or folder, in its own terms, before they are joined to another's."""
 
 import re
-from collections.abc import Iterable, Sequence
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from workbench.data.arrays import Bools, Floats, Ints
+from workbench.data.inventory import InputItem
 from workbench.data.notes import Note
 from workbench.data.options import BoxFormat
 
@@ -15,7 +18,7 @@ Id = int | str
 
 # A box may overhang its image, so fractions pass 1; no box in pixels stays this small.
 LARGEST_FRACTION = 1.5
-_WHOLE_NUMBER = re.compile(r"(-?\d{1,18})([.,]0*)?|\d\.\d+e\+\d\d", re.ASCII)
+_WHOLE_NUMBER = re.compile(r"(-?\d{1,40})([.,]0*)?|\d\.\d+e\+\d\d", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -67,19 +70,50 @@ class BoxFile:
     names_file: Path | None = None  # where its class names came from, if not from itself
     renamings: tuple["BoxFile", ...] = ()  # the same boxes, with the images named in another way
     own_predictions: "BoxFile | None" = None  # of a file that holds both halves
+    models: tuple["BoxFile", ...] = ()  # its parts, if it holds the boxes of several models
+    model: str = ""  # the name of such a part
+    counts_from_one: bool = False  # its tool is known to write each class index plus one
+    polygons: int = 0  # how many of its rows were read as polygons
+    keypoint_numbers: int = 0  # how many numbers of a row were keypoints
+    files: tuple[Path, ...] = ()  # those that were read, where they are not `path` itself
+    inventory: tuple[InputItem, ...] = ()
     notes: tuple[Note, ...] = ()
 
 
 def plain_id(key: Id) -> Id:
-    """139, "139" and "000139" are one id."""
+    """Returns the id without its leading zeros: 139, "139" and "000139" all give 139."""
     return int(key) if isinstance(key, str) and key.isascii() and key.isdigit() and len(key) < 100 else key
 
 
-def index_ids(keys: Iterable[Id], known: Iterable[Id] = ()) -> tuple[list[Id], Ints]:
-    """The known ids followed by any new ones, and each key's index among them."""
-    keys = list(keys)
+def exact_id(key: Id) -> Id:
+    """Returns one form for 139 and "139", and for the Unicode forms of a text. "000139" stays another id."""
+    if isinstance(key, int):
+        return key
+    return plain if str(plain := plain_id(key)) == key and plain != key else unicodedata.normalize("NFC", key)
+
+
+def match_ids(ids: Sequence[Id], among: Sequence[Id | None]) -> list[int]:
+    """Returns each id's position among the others, or -1.
+
+    Tools drop and add leading zeros, so "007" joins 7, but only if neither side has both.
+    """
+    exact = {exact_id(key): position for position, key in enumerate(among) if key is not None}
+    own = list(map(exact_id, ids))
+    if exact.keys() >= set(own):
+        return [exact[key] for key in own]
+    theirs, ours = Counter(map(plain_id, exact)), Counter(map(plain_id, set(own)))
+    loose = {plain: position for key, position in exact.items() if theirs[plain := plain_id(key)] == ours[plain] == 1}
+    return [exact.get(key, loose.get(plain_id(key), -1)) for key in own]
+
+
+def index_ids(keys: Sequence[Id], known: Sequence[Id], form: Callable[[Id], Id]) -> tuple[list[Id], Ints]:
+    """Returns the known ids followed by any new ones, each in the given form, and each key's index among them."""
+    distinct = list(dict.fromkeys(keys))
     index = {key: position for position, key in enumerate(known)}
-    position_of = {key: index.setdefault(plain_id(key), len(index)) for key in dict.fromkeys(keys)}
+    position_of = {
+        key: position if position >= 0 else index.setdefault(form(key), len(index))
+        for key, position in zip(distinct, match_ids(distinct, known), strict=True)
+    }
     return list(index), np.fromiter(map(position_of.__getitem__, keys), np.int32, len(keys))
 
 

@@ -1,7 +1,7 @@
-"""Boxes in CSV, a row each. The header says what the columns are, in whichever order they stand."""
+"""Boxes in CSV or in JSON records, a row each. The header says what the columns are, in whichever order they stand."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import numpy as np
 from workbench.data import limits
 from workbench.data.arrays import Bools, Floats, Ints
 from workbench.data.errors import InputError
+from workbench.data.inventory import InputItem
 from workbench.data.notes import listed
 from workbench.data.options import BoxFormat, Options, Role
 from workbench.data.progress import Progress
@@ -18,17 +19,21 @@ from workbench.readers.detection.box_file import (
     ClassEntry,
     ImageEntry,
     are_fractions,
+    exact_id,
     index_classes,
     index_texts,
     whole_number,
 )
+from workbench.readers.detection.box_strings import read_box_strings
 from workbench.readers.detection.documents import head_of
-from workbench.readers.detection.drawings import is_yes
+from workbench.readers.detection.drawings import is_yes, outlines_note
+from workbench.readers.detection.fields import Fields
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.delimited import read_delimited
 from workbench.readers.tables.header import Header, find_header
 from workbench.readers.tables.names import suggested_role, words
 from workbench.readers.tables.numbers import MISSING
+from workbench.readers.tables.records import read_records
 from workbench.readers.tables.table import Table
 
 # Each field's names, the likeliest first.
@@ -41,10 +46,10 @@ _NAMES = {
     "name": "name",
     "class_id": "classid categoryid labelid classindex",
     "score": "score confidence conf scores confidencescore probability prob detectionscore predscore",
-    "left": "xmin minx x1 left xtl xleft",
-    "top": "ymin miny y1 top ytl ytop",
-    "right": "xmax maxx x2 right xbr xright",
-    "bottom": "ymax maxy y2 bottom ybr ybottom",
+    "left": "xmin minx left xtl xleft",
+    "top": "ymin miny top ytl ytop",
+    "right": "xmax maxx right xbr xright",
+    "bottom": "ymax maxy bottom ybr ybottom",
     "centre_x": "cx xc xcenter xcentre centerx centrex",
     "centre_y": "cy yc ycenter ycentre centery centrey",
     "x": "x",
@@ -52,6 +57,10 @@ _NAMES = {
     "width": "boxwidth boxw w width",
     "height": "boxheight boxh h height",
     "box": "box",
+    "corner_string": "predstring boxesstring",
+    "string": "predictionstring",
+    **{f"{axis}{number}": f"{axis}{number}" for number in range(5) for axis in "xy"},
+    "model": "model modelname modelid detector",
     "image_width": "imagewidth imgwidth imagew imgw width",
     "image_height": "imageheight imgheight imageh imgh height",
     "crowd": "iscrowd isgroupof crowd",
@@ -67,64 +76,161 @@ class _Geometry:
     is_certain: bool
 
 
+def _points(*numbers: int) -> tuple[str, ...]:
+    return tuple(f"{axis}{number}" for number in numbers for axis in "xy")
+
+
+# The first whose columns are all there holds.
 _GEOMETRIES = (
     _Geometry(("left", "top", "right", "bottom"), BoxFormat.XYXY, True),
+    _Geometry(_points(1, 2, 3, 4), BoxFormat.XYXY, True),
+    _Geometry(_points(0, 1, 2, 3), BoxFormat.XYXY, True),
+    _Geometry(_points(0, 1), BoxFormat.XYXY, True),
+    _Geometry(_points(1, 2), BoxFormat.XYXY, True),
     _Geometry(("centre_x", "centre_y", "width", "height"), BoxFormat.CXCYWH, True),
     _Geometry(("left", "top", "width", "height"), BoxFormat.XYWH, True),
+    _Geometry((*_points(0), "width", "height"), BoxFormat.XYWH, True),
+    _Geometry((*_points(1), "width", "height"), BoxFormat.XYWH, True),
     _Geometry(("x", "y", "width", "height"), BoxFormat.XYWH, False),  # some tools mean the centre
     _Geometry(("box",), None, False),
+    _Geometry(("corner_string",), BoxFormat.XYXY, False),
+    _Geometry(("string",), None, False),
 )
+_CLASS_FIELDS = ("class_name", "class", "label", "name", "class_id")
 
 
 def is_box_table(head: str) -> bool:
-    """A classifier's table may describe each row's crop by a box, but it has the truth beside the prediction."""
     if "\0" in head or head.startswith(("{", "[", "<")) or (header := _header(head)) is None:
         return False
     fields = _fields(header.names)
-    others = (name for index, name in enumerate(header.names) if index not in fields.values())
-    has_truth = any((role := suggested_role(name)) and role.role is Role.TRUTH and role.strength > 1 for name in others)
     geometry = _geometry(fields)
-    return geometry is not None and not has_truth and ("image" in fields or geometry is _GEOMETRIES[0])
+    if geometry is None or Role.TRUTH in _other_roles(header.names):
+        return False
+    # Without an image, x0, y0, x1 and y1 are as likely to be features.
+    return "image" in fields or geometry.fields in (_GEOMETRIES[0].fields, _points(1, 2))
+
+
+def is_box_records(head: str) -> bool:
+    """Whether it is JSON with a record a box, as Hugging Face's pipeline and Ultralytics' to_json write."""
+    names = list(dict.fromkeys(re.findall(r'"(\w+)"\s*:', head))) if head.startswith(("{", "[")) else []
+    fields = _fields(names)
+    geometry = _geometry(fields)
+    if geometry is None or geometry.layout is not BoxFormat.XYXY or _other_roles(names) & {Role.TRUTH, Role.PREDICTED}:
+        return False
+    return geometry is _GEOMETRIES[0] or "box" in fields
+
+
+def _other_roles(names: Sequence[str]) -> set[Role]:
+    """A classifier's table may describe each row's crop by a box, but it has the truth beside the prediction."""
+    taken = _fields(names).values()
+    others = (suggested_role(name) for index, name in enumerate(names) if index not in taken)
+    return {each.role for each in others if each and each.strength > 1}
+
+
+def read_box_records(path: Path, options: Options, progress: Progress) -> BoxFile:
+    table = read_records(path, options, progress)
+    _require_images(path, table.headers)
+    if _geometry(_fields(table.headers)) is None:
+        raise InputError(f'{path.name} holds boxes in nested lists. Write a record for each box, with its "filename".')
+    return _box_file(table, "JSON records")
 
 
 def read_box_table(path: Path, options: Options, progress: Progress) -> BoxFile:
     header = _header(head_of(path, options.encoding))
     names = header.names if header else []
-    if "image" not in _fields(names):
-        raise InputError(
-            f'{path.name} holds boxes, but no column names their image. Call it "filename"; '
-            f"the columns are {listed(names, 20)}."
-        )
+    _require_images(path, names)
     # The table's reader finds the header by the columns that it is told of.
     table = read_delimited(path, replace(options, columns=tuple((Role.TRUTH, name) for name in names)), progress)
+    return _box_file(table, "CSV")
+
+
+def _require_images(path: Path, names: Sequence[str]) -> None:
+    if "image" not in _fields(names):
+        raise InputError(
+            f"{path.name} holds boxes, but no column names their image, so they cannot be joined to a truth. "
+            f'Add one called "filename"; the columns are {listed(names, 20)}.'
+        )
+
+
+def _box_file(table: Table, format: str) -> BoxFile:
+    path = table.path
     columns = {field: table.columns[index] for field, index in _fields(table.headers).items()}
     if (geometry := _geometry(columns)) is None or "image" not in columns:
         raise InputError(f"{path.name}: the header is unclear. Remove the text above it.")
-    numbers = _numbers([columns[field] for field in geometry.fields])
-    # A row that names only its image stands for an image without objects.
-    rows = np.flatnonzero(~np.isnan(numbers).all(axis=1))
-    images, image = _images(table, columns, geometry)
-    classes, label = _classes(columns, rows)
-    score = _score(columns.get("score"), rows)
-    return BoxFile(
+    of_box = [columns[field] for field in geometry.fields]
+    roles = {columns["image"]: "image"} | dict.fromkeys(of_box, "box")
+    score, class_texts = None, None
+    if geometry.fields[0].endswith("string"):
+        strings = read_box_strings(of_box[0])
+        rows, numbers, score, class_texts = strings.rows, strings.numbers, strings.score, strings.classes
+    else:
+        numbers = _numbers(of_box)
+        # A row that names only its image stands for an image without objects.
+        rows = np.flatnonzero(~np.isnan(numbers).all(axis=1))
+        numbers = numbers[rows]
+    has_four_corners = numbers.shape[1] == 8
+    if has_four_corners:
+        corners = numbers.reshape(-1, 4, 2)
+        numbers = np.hstack([corners.min(axis=1), corners.max(axis=1)])
+    images, image = _images(table, columns, geometry, roles)
+    classes, label = _classes(columns, rows, roles) if class_texts is None else index_classes(class_texts)
+    if score is None and (score := _score(columns.get("score"), rows)) is not None:
+        roles[columns["score"]] = "score"
+    roles |= {columns[field]: field for field in ("crowd", "difficult", "model") if field in columns}
+    file = BoxFile(
         path=path,
-        format="CSV",
+        format=format,
         images=images,
         classes=classes,
         image=image[rows],
         label=label,
-        numbers=numbers[rows],
+        numbers=numbers,
         layout=geometry.layout,
         layout_is_certain=geometry.is_certain,
-        in_fractions=are_fractions(numbers[rows]),
+        in_fractions=are_fractions(numbers),
         score=score,
         crowd=_flags(columns.get("crowd"), rows),
         difficult=_flags(columns.get("difficult"), rows),
         # Open Images gives its truth a confidence of 1.
         is_predictions=None if score is None or (score == 1).all() else True,
         lists_empty_images=False,
-        notes=table.notes,
+        inventory=_inventory(table, roles),
+        notes=(*table.notes, *outlines_note(path, len(rows) if has_four_corners else 0)),
     )
+    return replace(file, models=tuple(_models(file, columns["model"], rows))) if "model" in columns else file
+
+
+def _inventory(table: Table, roles: dict[Column, str]) -> tuple[InputItem, ...]:
+    def values(column: Column) -> Iterator[object]:
+        yield from column.cells.to_pylist() if column.is_list else column.spellings[0]
+
+    names: dict[Column, str] = {}
+    for place, column in enumerate(table.columns, 1):
+        is_clear = column.name and table.headers.index(column.name) == place - 1
+        names[column] = column.name if is_clear else f"{column.name} (column {place})".strip()
+    fields = Fields({names[column]: role for column, role in roles.items()}, "column")
+    for column, name in names.items():
+        fields.add(name, values(column))
+    return fields.inventory(table.path.name)
+
+
+def _models(file: BoxFile, column: Column, rows: Ints) -> Iterator[BoxFile]:
+    """Yields each model's boxes, if there are several. A model without any has a row that names only an image."""
+    if len({text.strip() for text in column.spellings[0]} - {""}) < 2:
+        return
+    _texts(column, rows, "model")
+    spellings, index = column.spellings
+    names, model_of = index_texts([text.strip() for text in spellings])
+    if len(names) > limits.RUNS:
+        raise InputError(
+            f'{file.path.name}: the column "{column.name}" names {len(names):,} models, and the limit is '
+            f"{limits.RUNS:,}. If they are no models, rename the column."
+        )
+    for position, name in enumerate(names):
+        own = model_of[index[rows]] == position
+        parts = {field: getattr(file, field) for field in ("image", "label", "numbers", "score", "crowd", "difficult")}
+        if name:
+            yield replace(file, model=name, **{key: part[own] for key, part in parts.items() if part is not None})
 
 
 def _header(head: str) -> Header | None:
@@ -182,7 +288,10 @@ def _texts(column: Column, rows: Ints, what: str) -> tuple[list[str], Ints]:
     return texts, merged[position]
 
 
-def _images(table: Table, columns: dict[str, Column], geometry: _Geometry) -> tuple[list[ImageEntry], Ints]:
+def _images(
+    table: Table, columns: dict[str, Column], geometry: _Geometry, roles: dict[Column, str]
+) -> tuple[list[ImageEntry], Ints]:
+    """Adds the columns that it uses to `roles`."""
     names, image = _texts(columns["image"], np.arange(table.rows), "image")
     sizes = np.zeros((len(names), 2))
     of_box = [columns[field] for field in geometry.fields]
@@ -190,23 +299,29 @@ def _images(table: Table, columns: dict[str, Column], geometry: _Geometry) -> tu
         if (column := columns.get(field)) and column not in of_box and column.is_numeric:
             sizes[image, side] = values = np.nan_to_num(column.numbers)
             # Beside corners, a width that changes within an image, or equals the box's, is not the image's.
-            spans = of_box[side + 2].numbers - of_box[side].numbers if geometry is _GEOMETRIES[0] else np.nan
+            has_corners = geometry.layout is BoxFormat.XYXY and len(of_box) == 4
+            spans = of_box[side + 2].numbers - of_box[side].numbers if has_corners else np.nan
             if (sizes[image, side] != values).any() or np.allclose(values, spans, rtol=0, atol=1):
                 sizes[:, side] = 0
+            else:
+                roles[column] = "image size"
     numbers = [whole_number(name) for name in names]
     are_ids = _key(columns["image"].name).endswith("id") and None not in numbers
+    ids = [exact_id(name) if name.isdigit() else number for name, number in zip(names, numbers, strict=True)]
     return [
-        ImageEntry(number if are_ids else None, None if are_ids else name, width, height)
-        for name, number, (width, height) in zip(names, numbers, sizes.tolist(), strict=True)
+        ImageEntry(key if are_ids else None, None if are_ids else name, width, height)
+        for name, key, (width, height) in zip(names, ids, sizes.tolist(), strict=True)
     ], image
 
 
-def _classes(columns: dict[str, Column], rows: Ints) -> tuple[list[ClassEntry], Ints]:
-    """Of a column of ids and one of names, the names count."""
-    candidates = [columns[field] for field in ("class_name", "class", "label", "name", "class_id") if field in columns]
+def _classes(columns: dict[str, Column], rows: Ints, roles: dict[Column, str]) -> tuple[list[ClassEntry], Ints]:
+    """Of a column of ids and one of names, the names count. Adds the column that it uses to `roles`."""
+    candidates = [columns[field] for field in _CLASS_FIELDS if field in columns]
     if not candidates:
         return [ClassEntry()], np.zeros(len(rows), dtype=np.int32)
-    texts, position = _texts(next((each for each in candidates if not each.is_numeric), candidates[0]), rows, "class")
+    column = next((each for each in candidates if not each.is_numeric), candidates[0])
+    roles[column] = "class"
+    texts, position = _texts(column, rows, "class")
     classes, label = index_classes(texts)
     return classes, label[position]
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.data.arrays import Bools, Ints
-from workbench.data.errors import BoxReadingError
+from workbench.data.boxes import BoxOptionError
 from workbench.data.notes import Note, listed
 from workbench.data.options import ClassIds
-from workbench.readers.detection.box_file import Id
+from workbench.readers.detection.box_file import BoxFile, Id
 
 _COCO_IDS = [key for key in range(1, 91) if key not in (12, 26, 29, 30, 45, 66, 68, 69, 71, 83)]
 _BY_FAR = 4  # times as many right classes as under any other mapping
@@ -55,13 +55,17 @@ class _Trial:
 
 
 def choose_mapping(
-    name: str,
+    file: BoxFile,
     ids: Sequence[Id | None],
     known: Mapping[Id | None, int],
     met: tuple[Ints, Ints],
     given: ClassIds | None,
-) -> tuple[IdMapping, list[Note]]:
-    """`known` gives each known id's class in the truth; `met` the true and predicted class of objects that are met."""
+) -> tuple[IdMapping, list[Note], ClassIds | None]:
+    """Returns the mapping, its notes, and a rule that fits better, though not clearly enough to be taken.
+
+    `known` gives each known id's class in the truth; `met` the true and predicted class of objects that are met.
+    """
+    name = file.path.name
     trials: dict[tuple[Id | None, ...], _Trial] = {}
     for mapping in _MAPPINGS:
         if given in (None, mapping.rule):
@@ -71,30 +75,33 @@ def choose_mapping(
     usual = next(iter(trials.values()))
     best, *others = sorted(trials.values(), key=lambda trial: (-trial.hits, trial.lost))
     if given or (best is usual and usual.lost < len(ids)) or not ids:
-        return best.mapping, _order_notes(name, best, met)
+        return best.mapping, _order_notes(name, best, met), None
 
     # COCO's mappings agree with a shift on the first classes, so rivals are compared where they differ.
     by_far = all((best.right & ~other.right).sum() >= _BY_FAR * (other.right & ~best.right).sum() for other in others)
     by_far = by_far and best.hits > _BY_FAR * usual.hits - (_BY_FAR - 1) * (best.right & usual.right).sum()
-    if by_far and _is_enough(best, usual, met[1]):
+    is_expected = file.counts_from_one and best.mapping.rule is ClassIds.MINUS_ONE and best.lost <= usual.lost
+    if by_far and (is_expected or _is_enough(best, usual, met[1])):
         message = (
             f"The class ids of {name} {best.mapping.meaning} ({best.mapping.rule}): of {len(best.right):,} sampled "
             f"objects under a box, {best.hits:,} then have its class, against {usual.hits:,}."
         )
-        return best.mapping, [Note("class-offset", f"{message} --class-ids overrules this.")]
+        return best.mapping, [Note("class-offset", f"{message} --class-ids overrules this.")], None
     is_suspect = best.hits > usual.hits or _order_notes(name, usual, met)
     if usual.lost == len(ids) or (is_suspect and any(trial.lost < usual.lost for trial in trials.values())):
         unknown = listed(key for key, target in zip(ids, usual.targets, strict=True) if target is None)
-        raise BoxReadingError(
+        raise BoxOptionError(
             f"{name} has class ids that are not known ({unknown}), and the boxes do not show how they map.",
-            f"Say so with --class-ids ({', '.join(ClassIds)}), or name the model's classes with --names.",
+            file.path,
+            "class_ids",
+            list(dict.fromkeys(trial.mapping.rule for trial in trials.values())),
+            advice="The model's own list of classes, given with --names, would settle it.",
         )
     if not by_far or best.hits < _FEWEST_TO_CHOOSE:
-        return AS_IS, _order_notes(name, usual, met)
+        return AS_IS, _order_notes(name, usual, met), None
     message = f"The class ids of {name} are taken as they are, though more boxes would be right under another rule."
-    return AS_IS, [
-        Note("class-ids-doubtful", f"{message} If the ids are shifted, add --class-ids {best.mapping.rule}.")
-    ]
+    note = Note("class-ids-doubtful", f"{message} If the ids are shifted, add --class-ids {best.mapping.rule}.")
+    return AS_IS, [note], best.mapping.rule
 
 
 def _order_notes(name: str, trial: _Trial, met: tuple[Ints, Ints]) -> list[Note]:

@@ -27,6 +27,7 @@ class ClassJoin:
     found_label: Ints
     counts: tuple[int, int]  # how many of the predicted classes joined, and how many there are
     rule: ClassIds | None
+    better_rule: ClassIds | None  # fits better, though not clearly enough to be taken
     names_files: tuple[Path, ...]
     notes: tuple[Note, ...]
 
@@ -40,12 +41,12 @@ def join_classes(pairing: Pairing, options: Options) -> ClassJoin:
     pairing = replace(pairing, truth=replace(pairing.truth, file=truth))
     find = _finder(truth.classes, options)
 
-    rule = None
+    rule = better_rule = None
     entries = found.classes
     if _joins_by_id(truth, found, names_file, options):
         names = read_names(names_file, options.encoding) if names_file else None
         known = [ClassEntry(key, name) for key, name in names.items()] if names else truth.classes
-        entries, rule, said = _through_ids(pairing, known, find, options)
+        entries, rule, said, better_rule = _through_ids(pairing, known, find, options)
         notes += said
         positions = [-1 if entry.id is None else find(entry) for entry in entries]
     elif len(truth.classes) == len(entries) == 1 and not (truth.classes[0].name and entries[0].name):
@@ -70,6 +71,7 @@ def join_classes(pairing: Pairing, options: Options) -> ClassJoin:
         found_label=found_label,
         counts=(len(used) - len(unknown), len(used)),
         rule=rule,
+        better_rule=better_rule,
         names_files=tuple(dict.fromkeys(filter(None, (truth.names_file, names_file)))),
         notes=(*notes, *_unnamed_note(truth)),
     )
@@ -154,15 +156,16 @@ def _joins_by_id(truth: BoxFile, found: BoxFile, names_file: Path | None, option
 
 def _through_ids(
     pairing: Pairing, known: Sequence[ClassEntry], find: Callable[[ClassEntry], int], options: Options
-) -> tuple[list[ClassEntry], ClassIds, list[Note]]:
+) -> tuple[list[ClassEntry], ClassIds, list[Note], ClassIds | None]:
     """Each predicted class as the known one that its id stands for."""
     found = pairing.found.file
     entry_of = {entry.id: entry for entry in known}
     # An id that lands on a mere heading has not joined.
     class_of = {entry.id: find(entry) for entry in known if not entry.is_heading}
     ids = [entry.id for entry in found.classes]
-    mapping, notes = choose_mapping(found.path.name, ids, class_of, labels_that_meet(pairing), options.class_ids)
-    return [entry_of.get(mapping(key)) or ClassEntry(None, f"class {key}") for key in ids], mapping.rule, notes
+    mapping, notes, better = choose_mapping(found, ids, class_of, labels_that_meet(pairing), options.class_ids)
+    entries = [entry_of.get(mapping(key)) or ClassEntry(None, f"class {key}") for key in ids]
+    return entries, mapping.rule, notes, better
 
 
 def _ask_for_names(truth: BoxFile, found: BoxFile, positions: Sequence[int]) -> None:

@@ -1,7 +1,9 @@
 """The names behind class indices: data.yaml, obj.names, classes.txt and their like."""
 
+import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,7 @@ from workbench.readers.files import check_size, folder_contents, plain_path, rea
 
 YAML_SUFFIXES = (".yaml", ".yml")
 _LISTS = ("classes.txt", "_classes.txt", "obj.names", "classes.names", "_darknet.labels")
+_BOX_ROW = re.compile(r"\S+([ \t]+[-\d.e]+){4}")
 _NUMBERED = re.compile(r"(\d{1,9})\s*[:,;\s]\s*(\S.*)", re.ASCII)
 
 
@@ -58,8 +61,8 @@ def _checked(names: dict[int, str], path: Path) -> dict[int, str]:
     return names
 
 
-def find_names(path: Path, encoding: str, *, above: bool = True) -> Path | None:
-    """In the folder of the boxes or the one above it; from labels/val or valid/labels, two above."""
+def files_nearby(path: Path, *, above: bool = True) -> Iterator[list[Path]]:
+    """Yields the files of the boxes' folder and of the one above it; from labels/val or valid/labels, two above."""
     path = plain_path(path)
     folders = [path if path.is_dir() else path.parent]
     if above:
@@ -67,16 +70,41 @@ def find_names(path: Path, encoding: str, *, above: bool = True) -> Path | None:
         if "labels" in (folder.name.lower() for folder in folders):
             folders.append(folders[1].parent)
     for folder in folders:
-        try:
-            files = folder_contents(folder)[0]
-        except InputError:
-            continue
+        with suppress(InputError):
+            yield folder_contents(folder)[0]
+
+
+def find_names(path: Path, encoding: str, *, above: bool = True) -> Path | None:
+    for files in files_nearby(path, above=above):
         yamls = [f for f in files if f.suffix.lower() in YAML_SUFFIXES and describes_data_set(f, encoding)]
-        for found in (yamls, [file for file in files if is_names_list(file)]):
+        for found in (yamls, [file for file in files if _holds_names(file, encoding)]):
             usual = [file for file in found if file.name.lower() in ("data.yaml", *_LISTS)]
             if usual or len(found) == 1:
                 return (usual or found)[0]
     return None
+
+
+def _holds_names(path: Path, encoding: str) -> bool:
+    """The labels of a photo called classes.jpg have the name of a list, but are none."""
+    return is_names_list(path) and not _BOX_ROW.match(head_of(path, encoding))
+
+
+def find_keypoint_numbers(path: Path, given: Path | None, encoding: str) -> int:
+    """Returns the product of `kpt_shape` in the given YAML, or else in the nearest to the labels. 0 if none has it."""
+    for files in ([given] if given else [], *files_nearby(path)):
+        for file in files:
+            with suppress(InputError):
+                if file.suffix.lower() in YAML_SUFFIXES and has_yaml_key(head_of(file, encoding), "kpt_shape"):
+                    return keypoint_numbers_in(read_yaml(file, encoding))
+    return 0
+
+
+def keypoint_numbers_in(document: Any) -> int:
+    """In a data set of poses, so many numbers follow the box."""
+    shape = document.get("kpt_shape") if isinstance(document, dict) else None
+    if not isinstance(shape, list) or len(shape) != 2:
+        return 0
+    return min(abs(math.prod(whole_number(each) or 0 if isinstance(each, str) else 0 for each in shape)), 10**6)
 
 
 def describes_data_set(path: Path, encoding: str) -> bool:
@@ -87,7 +115,7 @@ def describes_data_set(path: Path, encoding: str) -> bool:
         return path.stem.lower() == "data"
 
 
-def with_names(file: BoxFile, names: Mapping[int, str], source: Path) -> BoxFile:
+def with_names(file: BoxFile, names: Mapping[int, str | None], source: Path | None) -> BoxFile:
     """The file with its ids named, and with the named classes that it has no boxes of."""
     ids = sorted({*names, *(entry.id for entry in file.classes if isinstance(entry.id, int))})
     position: dict[object, int] = {key: index for index, key in enumerate(ids)}

@@ -1,8 +1,6 @@
 """COCO JSON: a data set, or a list of results."""
 
-import math
 import re
-from array import array
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -24,37 +22,33 @@ from workbench.readers.detection.box_file import (
     Id,
     ImageEntry,
     are_fractions,
+    exact_id,
     index_ids,
     index_texts,
     plain_id,
 )
-from workbench.readers.detection.documents import has_key, read_json
+from workbench.readers.detection.coco_annotations import Annotations, read_annotations
+from workbench.readers.detection.documents import has_key, read_json, wrong_json
+from workbench.readers.detection.drawings import box_around_turned, outlines_note
+from workbench.readers.detection.fields import Fields, with_role
+from workbench.readers.detection.image_names import image_stem
 
-# Decoding holds the interpreter lock, so it goes in pieces between which the window can paint.
-_PIECE = 2_000
-
-
-class _Annotation(msgspec.Struct, gc=False):
-    image_id: Id
-    category_id: Id
-    bbox: tuple[float, float, float, float]
-    score: float | None = None
-    area: float | None = None
-    iscrowd: bool | int | None = None
-    id: Id | None = None
-    file_name: str | None = None  # newer Ultralytics results
-
-
-class _Boxes:
-    """The annotations as columns, which take a fraction of the memory."""
-
-    def __init__(self) -> None:
-        self.image_id: list[Id] = []
-        self.category_id: list[Id] = []
-        self.file_name: list[str] = []
-        self.iscrowd: list[bool] = []
-        self.id: list[Id] = []
-        self.bbox, self.score, self.area = array("d"), array("d"), array("d")
+_SHAPE = 'COCO is a list of results, or has "annotations".'
+_RESULT_ROLES = {
+    "image_id": "image",
+    "category_id": "class",
+    "bbox": "box",
+    "score": "score",
+    "attributes.rotation": "rotation",
+}
+_DATA_SET_ROLES = {
+    **{f"annotations.{name}": role for name, role in _RESULT_ROLES.items()},
+    "annotations.area": "area",
+    "annotations.iscrowd": "crowd",
+    **with_role("image", "images.id images.file_name"),
+    **with_role("image size", "images.width images.height"),
+    **with_role("class", "categories.id categories.name"),
+}
 
 
 class _Image(msgspec.Struct):
@@ -71,14 +65,13 @@ class _Category(msgspec.Struct):
 
 
 class _DataSet(msgspec.Struct):
-    annotations: list[msgspec.Raw]
+    """All but the annotations."""
+
     images: list[_Image] = []
     categories: list[_Category] = []
 
 
-_DECODER: "msgspec.json.Decoder[_DataSet | list[msgspec.Raw]]" = msgspec.json.Decoder(
-    _DataSet | list[msgspec.Raw], strict=False
-)
+_DECODER = msgspec.json.Decoder(dict[str, msgspec.Raw] | list[msgspec.Raw])
 
 
 def is_coco(head: str) -> bool:
@@ -89,16 +82,21 @@ def is_coco(head: str) -> bool:
 
 
 def read_coco(path: Path, options: Options, progress: Progress) -> BoxFile:
-    document = read_json(path, options.encoding, _DECODER, "COCO", 'COCO is a list of results, or has "annotations".')
-    data = document if isinstance(document, _DataSet) else _DataSet(document)
-    boxes = _boxes(path, data.annotations, progress, is_data_set=document is data)
+    document = read_json(path, options.encoding, _DECODER, "COCO", _SHAPE)
+    is_data_set = isinstance(document, dict)
+    roles = dict(_DATA_SET_ROLES if is_data_set else _RESULT_ROLES)
+    fields = Fields(roles)
+    data, items = _data_set(path, document, fields) if isinstance(document, dict) else (_DataSet(), document)
+    boxes = read_annotations(path, items, fields, progress, is_data_set=is_data_set)
+    if _has_own_names(data, boxes):
+        roles |= with_role("image", "file_name annotations.file_name")
     images, image = _images(path, data, boxes)
     classes, label = _classes(path, data, boxes)
     xywh, score = np.asarray(boxes.bbox).reshape(-1, 4), np.asarray(boxes.score)
     unscored = np.isnan(score)
     if not (sane := (np.abs(xywh) < limits.MAGNITUDE).all(axis=1) & ~np.isinf(score)).all():
         raise InputError(f"{path.name}, box {np.argmin(sane) + 1}: a number is not finite. Correct it.")
-    is_predictions = document is not data or not unscored.all()
+    is_predictions = not is_data_set or not unscored.all()
     if unscored.any() and not unscored.all():
         raise InputError(f'{path.name}, box {np.argmax(unscored) + 1}: "score" is missing, though others have it.')
 
@@ -107,6 +105,11 @@ def read_coco(path: Path, options: Options, progress: Progress) -> BoxFile:
         if count and (unlisted := [entry.id for entry in entries[count:]]):
             message = f'{path.name} has boxes for ids that its "{kind}" do not list: {listed(unlisted)}.'
             notes.append(Note("ids-unlisted", f"{message} They are counted."))
+    for index, degrees in boxes.rotation.items():
+        x, y, width, height = xywh[index].tolist()
+        left, top, right, bottom = box_around_turned((x, y, x + width, y + height), degrees)
+        xywh[index] = left, top, right - left, bottom - top
+    notes += outlines_note(path, len(boxes.rotation))
     in_fractions = are_fractions(xywh)
     return BoxFile(
         path=path,
@@ -122,26 +125,53 @@ def read_coco(path: Path, options: Options, progress: Progress) -> BoxFile:
         in_fractions=in_fractions,
         is_predictions=is_predictions,
         lists_empty_images=bool(data.images),
+        counts_from_one=not is_data_set and all(map(_is_named_as_by_ultralytics, images)),
         score=None if unscored.any() else score,
-        area=None if document is not data or in_fractions else np.asarray(boxes.area),
-        crowd=None if document is not data else np.array(boxes.iscrowd, dtype=bool),
+        area=np.asarray(boxes.area) if is_data_set and not in_fractions else None,
+        crowd=np.array(boxes.iscrowd, dtype=bool) if is_data_set else None,
+        inventory=fields.inventory(path.name),
         notes=tuple(notes),
     )
 
 
-def _images(path: Path, data: _DataSet, boxes: _Boxes) -> tuple[list[ImageEntry], Ints]:
+def _data_set(path: Path, members: dict[str, msgspec.Raw], fields: Fields) -> tuple[_DataSet, list[msgspec.Raw]]:
+    """Returns the images and categories, and the annotations, which are yet to be decoded."""
+    if "annotations" not in members:
+        raise wrong_json(path, "COCO", '"annotations" is missing', _SHAPE)
+    try:
+        items = msgspec.json.decode(members["annotations"], type=list[msgspec.Raw])
+        others = {name: msgspec.json.decode(text) for name, text in members.items() if name != "annotations"}
+        data = msgspec.convert(others, _DataSet, strict=False)
+    except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
+        raise wrong_json(path, "COCO", error, _SHAPE) from None
+    fields.add_record(others)
+    return data, items
+
+
+def _is_named_as_by_ultralytics(image: ImageEntry) -> bool:
+    """The versions that write a file name beside its stem also count the classes from 1."""
+    return image.id is not None and plain_id(image.id) == plain_id(image_stem(image.name or ""))
+
+
+def _has_own_names(data: _DataSet, boxes: Annotations) -> bool:
+    return not data.images and all(boxes.file_name)
+
+
+def _images(path: Path, data: _DataSet, boxes: Annotations) -> tuple[list[ImageEntry], Ints]:
     """The listed images, followed by those that only boxes name, and each box's index among them."""
-    if not data.images and all(boxes.file_name):
+    if _has_own_names(data, boxes):
         names, image = index_texts(boxes.file_name)
         firsts = np.unique(image, return_index=True)[1].tolist()
-        return [ImageEntry(plain_id(boxes.image_id[i]), name) for i, name in zip(firsts, names, strict=True)], image
-    ids, image = index_ids(boxes.image_id, _unique_ids(path, "images", data.images))
-    images = [ImageEntry(plain_id(i.id), i.file_name, i.width or 0, i.height or 0) for i in data.images]
+        return [ImageEntry(exact_id(boxes.image_id[i]), name) for i, name in zip(firsts, names, strict=True)], image
+    images = [ImageEntry(exact_id(i.id), i.file_name, i.width or 0, i.height or 0) for i in data.images]
+    known = _unique_ids(path, "images", [exact_id(each.id) for each in data.images])
+    ids, image = index_ids(boxes.image_id, known, exact_id)
     return images + [ImageEntry(key) for key in ids[len(images) :]], image
 
 
-def _classes(path: Path, data: _DataSet, boxes: _Boxes) -> tuple[list[ClassEntry], Ints]:
-    ids, label = index_ids(boxes.category_id, _unique_ids(path, "categories", data.categories))
+def _classes(path: Path, data: _DataSet, boxes: Annotations) -> tuple[list[ClassEntry], Ints]:
+    known = _unique_ids(path, "categories", [plain_id(each.id) for each in data.categories])
+    ids, label = index_ids(boxes.category_id, known, plain_id)
     parents = {each.supercategory for each in data.categories[1:] if isinstance(each.supercategory, str)}
     classes = [ClassEntry(plain_id(c.id), None if c.name is None else str(c.name)) for c in data.categories]
     if classes and classes[0].name in parents and not (label == 0).any():
@@ -150,38 +180,13 @@ def _classes(path: Path, data: _DataSet, boxes: _Boxes) -> tuple[list[ClassEntry
     return classes + [ClassEntry(key, key if isinstance(key, str) else None) for key in ids[len(classes) :]], label
 
 
-def _boxes(path: Path, items: list[msgspec.Raw], progress: Progress, *, is_data_set: bool) -> _Boxes:
-    decode, boxes = msgspec.json.Decoder(_Annotation, strict=False).decode, _Boxes()
-    for start in range(0, len(items), _PIECE):
-        progress(f"Reading {path.name}", start / len(items))
-        piece: list[_Annotation] = []
-        try:
-            piece.extend(map(decode, items[start : start + _PIECE]))
-        except (msgspec.DecodeError, UnicodeError) as error:
-            raise InputError(
-                f"{path.name}, box {start + len(piece) + 1}: {error}. "
-                'A COCO box has "image_id", "category_id" and "bbox": [x, y, width, height].'
-            ) from None
-        boxes.image_id += [box.image_id for box in piece]
-        boxes.category_id += [box.category_id for box in piece]
-        boxes.file_name += [box.file_name or "" for box in piece]
-        boxes.bbox.fromlist([number for box in piece for number in box.bbox])
-        boxes.score.fromlist([math.nan if box.score is None else box.score for box in piece])
-        if is_data_set:
-            boxes.area.fromlist([math.nan if box.area is None else box.area for box in piece])
-            boxes.iscrowd += [bool(box.iscrowd) for box in piece]
-            boxes.id += [box.id for box in piece if box.id is not None]
-    return boxes
-
-
-def _unique_ids(path: Path, kind: str, entries: list[_Image] | list[_Category]) -> list[Id]:
-    ids = [plain_id(entry.id) for entry in entries]
+def _unique_ids(path: Path, kind: str, ids: list[Id]) -> list[Id]:
     if repeated := [key for key, count in Counter(ids).items() if count > 1]:
         raise InputError(f'{path.name}: "{kind}" uses an id twice: {listed(repeated)}. Give each its own.')
     return ids
 
 
-def _id_notes(boxes: _Boxes) -> Iterator[Note]:
+def _id_notes(boxes: Annotations) -> Iterator[Note]:
     ids = Counter(boxes.id)
     faults = ["an annotation has id 0"] if 0 in ids else []
     if repeats := ids.total() - len(ids):

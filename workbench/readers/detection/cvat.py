@@ -1,5 +1,6 @@
 """CVAT for images: one XML file."""
 
+import math
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -10,14 +11,30 @@ from workbench.data.progress import Progress
 from workbench.readers.detection.box_file import BoxFile, ImageEntry
 from workbench.readers.detection.documents import read_xml, xml_root_tag
 from workbench.readers.detection.drawings import (
+    ATTRIBUTE_ROLES,
     Corners,
     Drawings,
     box_around,
     box_around_turned,
-    is_yes,
     number,
     optional_number,
 )
+from workbench.readers.detection.fields import Fields, with_role
+
+_GEOMETRY = {
+    "box": "xtl ytl xbr ybr",
+    "mask": "left top width height rle",
+    "ellipse": "cx cy rx ry",
+    "polygon": "points",
+}
+_SHAPE_ROLES = {"label": "class", "rotation": "rotation", "score": "score", "confidence": "score", **ATTRIBUTE_ROLES}
+_ROLES = {
+    "meta": "class names",
+    "image.name": "image",
+    **with_role("image size", "image.width image.height"),
+    **{f"{tag}.{name}": "box" for tag, names in _GEOMETRY.items() for name in names.split()},
+    **{f"{tag}.{name}": role for tag in _GEOMETRY for name, role in _SHAPE_ROLES.items()},
+}
 
 
 def is_cvat(head: str) -> bool:
@@ -28,7 +45,8 @@ def read_cvat(path: Path, options: Options, progress: Progress) -> BoxFile:
     root = read_xml(path, options.encoding)
     if root.find("track") is not None:
         raise InputError(f'{path.name} holds tracks of a video. Export it as "CVAT for images".')
-    drawings = Drawings(path, "CVAT XML")
+    drawings = Drawings(path, "CVAT XML", Fields(_ROLES))
+    drawings.fields.add_record({child.tag: child.text for child in root if child.tag != "image"})
     declared = (name.text or "" for name in root.iterfind("meta//labels/label/name"))
     drawings.declared_classes = [name for name in declared if name.strip()]
     images = root.findall("image")
@@ -40,27 +58,41 @@ def read_cvat(path: Path, options: Options, progress: Progress) -> BoxFile:
         place = f"{path.name}, image {quoted(name)}"
         width, height = (optional_number(image.get(side), place, side) or 0 for side in ("width", "height"))
         drawings.images.append(ImageEntry(None, name, width, height))
+        drawings.fields.add_record(image.attrib, "image.")
         for count, shape in enumerate(image, 1):
             _add_shape(drawings, shape, f"{place}, shape {count}")
     return drawings.box_file()
 
 
 def _add_shape(drawings: Drawings, shape: Element, place: str) -> None:
+    if shape.tag == "tag":
+        # It labels the whole image, and is no object.
+        drawings.fields.add(f"tag.{shape.get('label', '')}", [True])
+        return
     if (corners := _corners(shape, place)) is None:
         drawings.left_out[shape.tag] += 1
         return
+    attributes = {each.get("name", "").lower(): each.text for each in shape.findall("attribute")} | shape.attrib
+    drawings.fields.add_record(attributes, f"{shape.tag}.")
     degrees = optional_number(shape.get("rotation"), place, "rotation") or 0
-    centre = (corners[0] + corners[2]) / 2, (corners[1] + corners[3]) / 2
     drawings.outlines += shape.tag != "box" or bool(degrees)
-    attributes = {each.get("name", "").lower(): each.text for each in shape.findall("attribute")}
-    score = shape.get("score") or attributes.get("score") or attributes.get("confidence")
+    score = attributes.get("score") or attributes.get("confidence")
     drawings.add_box(
         place,
         shape.get("label"),
-        box_around_turned(corners, degrees, centre),
+        _around_ellipse(corners, degrees) if shape.tag == "ellipse" else box_around_turned(corners, degrees),
         optional_number(score, place, "score") if any(map(str.isdigit, score or "")) else None,
-        is_yes(attributes.get("difficult")),
+        attributes,
     )
+
+
+def _around_ellipse(upright: Corners, degrees: float) -> Corners:
+    """The box around an ellipse that filled the upright box before it was turned."""
+    left, top, right, bottom = upright
+    x, y, across, down = (left + right) / 2, (top + bottom) / 2, (right - left) / 2, (bottom - top) / 2
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    across, down = math.hypot(across * cos, down * sin), math.hypot(across * sin, down * cos)
+    return x - across, y - down, x + across, y + down
 
 
 def _corners(shape: Element, place: str) -> Corners | None:

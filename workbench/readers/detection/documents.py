@@ -38,7 +38,7 @@ def read_json(path: Path, encoding: str, decoder: "msgspec.json.Decoder[T]", kin
     try:
         return decoder.decode(text)
     except msgspec.ValidationError as error:
-        raise InputError(f"{path.name} is JSON, but not {kind}: {error}. {shape}") from None
+        raise wrong_json(path, kind, error, shape) from None
     except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
         at = re.search(r"byte (\d+)", str(error))
         line = text.encode(errors="replace")[: int(at[1]) if at else None].count(b"\n") + 1
@@ -46,6 +46,11 @@ def read_json(path: Path, encoding: str, decoder: "msgspec.json.Decoder[T]", kin
             f"{path.name}, line {line}: this is not valid JSON ({error}). "
             "The file may be cut off, or hold NaN; write it again."
         ) from None
+
+
+def wrong_json(path: Path, kind: str, cause: object, shape: str) -> InputError:
+    """Returns the error for valid JSON that is not of that kind. `shape` says what it should be like."""
+    return InputError(f"{path.name} is JSON, but not {kind}: {cause}. {shape}")
 
 
 def xml_root_tag(head: str) -> str | None:

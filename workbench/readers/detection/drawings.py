@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,13 +10,18 @@ import numpy as np
 
 from workbench.data import limits
 from workbench.data.errors import InputError
-from workbench.data.notes import Note, counted, listed, quoted
+from workbench.data.inventory import InputItem
+from workbench.data.notes import Note, counted, quoted
 from workbench.data.options import BoxFormat
 from workbench.readers.detection.box_file import BoxFile, ImageEntry, are_fractions, index_classes
-from workbench.readers.detection.image_names import base_name, image_stem
+from workbench.readers.detection.fields import Fields
+from workbench.readers.detection.image_names import base_name, image_stem, name_within
 
 Corners = tuple[float, float, float, float]
 Point = tuple[float, float]
+
+# The attributes and flags that users add to shapes, and that are read.
+ATTRIBUTE_ROLES = {"difficult": "difficult", "crowd": "crowd", "iscrowd": "crowd", "is_crowd": "crowd"}
 
 
 def number(written: object, place: str, field: str) -> float:
@@ -39,41 +44,50 @@ def is_yes(written: str | None) -> bool:
     return (written or "").strip().lower() in ("1", "1.0", "true", "yes")
 
 
+def is_marked(attributes: Mapping[str, object], role: str) -> bool:
+    """Whether an attribute with that role, "crowd" or "difficult", says yes."""
+    return any(is_yes(str(value)) for name, value in attributes.items() if ATTRIBUTE_ROLES.get(name) == role)
+
+
 def box_around(points: Sequence[Point]) -> Corners:
     xs, ys = zip(*points, strict=True)
     return min(xs), min(ys), max(xs), max(ys)
 
 
-def box_around_turned(corners: Corners, degrees: float, pivot: Point) -> Corners:
-    """The upright box around one that is turned clockwise."""
+def box_around_turned(corners: Corners, degrees: float, pivot: Point | None = None) -> Corners:
+    """The upright box around one that is turned clockwise about the pivot, or else about its centre."""
     if not degrees % 360:
         return corners
+    pivot = pivot or ((corners[0] + corners[2]) / 2, (corners[1] + corners[3]) / 2)
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
     offsets = [(x - pivot[0], y - pivot[1]) for x in corners[::2] for y in corners[1::2]]
     return box_around([(pivot[0] + x * cos - y * sin, pivot[1] + x * sin + y * cos) for x, y in offsets])
 
 
-def strays_note(path: Path, strays: Sequence[Path]) -> tuple[Note, ...]:
-    if not strays:
-        return ()
-    names = listed(stray.name for stray in strays)
-    return (Note("files-skipped", f"Left out {counted(len(strays), 'file')} of {path.name} without boxes: {names}."),)
+def stray_items(path: Path, strays: Sequence[Path]) -> tuple[InputItem, ...]:
+    """Returns the account of files that lie among a folder's labels, under their suffix, but are none."""
+    warning = "No boxes were found there. If there should be some, check the format."
+    return tuple(InputItem("file", stray.name, path.name, warning=warning) for stray in strays)
 
 
 def outlines_note(path: Path, count: int) -> tuple[Note, ...]:
-    message = f"{path.name} has {counted(count, 'shape')} other than an upright box; the box around each is used."
+    message = (
+        f"{path.name} has {counted(count, 'shape')} other than an upright box. "
+        "The box around each is scored, and not the mask or the rotated box itself."
+    )
     return (Note("shapes-boxed", message),) if count else ()
 
 
 class Drawings:
     """Gathers images, and after each image its boxes."""
 
-    def __init__(self, path: Path, format: str) -> None:
+    def __init__(self, path: Path, format: str, fields: Fields) -> None:
         self.path = path
         self.format = format
+        self.fields = fields
         self.declared_classes: list[str] = []
         self.outlines = 0  # polygons and the like, of which the box was taken
-        self.left_out: Counter[str] = Counter()  # shapes that enclose nothing, by kind
+        self.left_out: Counter[str] = Counter()  # shapes that give no box, by kind
         self.strays: list[Path] = []
         self.images: list[ImageEntry] = []
         self._written_names: dict[int, str] = {}
@@ -82,6 +96,7 @@ class Drawings:
         self._corners: list[Corners] = []
         self._scores: list[float] = []
         self._difficult: list[bool] = []
+        self._crowd: list[bool] = []
         self._first_unscored: str | None = None
 
     def add_image_of(self, file: Path, entry: ImageEntry) -> None:
@@ -89,10 +104,16 @@ class Drawings:
         written = base_name(entry.name or "")
         if written and image_stem(written) != file.stem:
             self._written_names[len(self.images)] = written
-        self.images.append(replace(entry, name=written if image_stem(written) == file.stem else file.stem))
+        suffix = written.removeprefix(file.stem) if image_stem(written) == file.stem else ""
+        self.images.append(replace(entry, name=name_within(self.path, file) + suffix))
 
     def add_box(
-        self, place: str, label: str | None, corners: Corners, score: float | None = None, difficult: bool = False
+        self,
+        place: str,
+        label: str | None,
+        corners: Corners,
+        score: float | None = None,
+        attributes: Mapping[str, object] | None = None,
     ) -> None:
         if not label or not label.strip():
             raise InputError(f"{place}: the class name is missing. Add it.")
@@ -101,7 +122,8 @@ class Drawings:
         self._image.append(len(self.images) - 1)
         self._labels.append(label)
         self._corners.append(corners)
-        self._difficult.append(difficult)
+        self._difficult.append(is_marked(attributes or {}, "difficult"))
+        self._crowd.append(is_marked(attributes or {}, "crowd"))
         if score is not None:
             self._scores.append(score)
         elif self._first_unscored is None:
@@ -123,7 +145,9 @@ class Drawings:
             in_fractions=are_fractions(numbers),
             score=np.array(self._scores) if scored else None,
             difficult=np.array(self._difficult, dtype=bool),
+            crowd=np.array(self._crowd, dtype=bool),
             is_predictions=scored,
+            inventory=tuple(self._inventory(scored)),
             notes=tuple(self._notes()),
         )
         if not self._written_names:
@@ -131,12 +155,17 @@ class Drawings:
         renamed = [replace(each, name=self._written_names.get(i, each.name)) for i, each in enumerate(self.images)]
         return replace(file, renamings=(replace(file, images=renamed),))
 
+    def _inventory(self, scored: bool) -> Iterator[InputItem]:
+        yield from stray_items(self.path, self.strays)
+        for item in self.fields.inventory(self.path.name):
+            if item.name not in self.left_out:
+                yield replace(item, role="") if item.role == "score" and not scored else item
+        warning = f"That leaves out {counted(self.left_out.total(), 'shape')}, from which no box is read."
+        for kind in self.left_out:
+            yield InputItem("field", kind, self.path.name, warning=warning)
+
     def _notes(self) -> Iterator[Note]:
-        yield from strays_note(self.path, self.strays)
         yield from outlines_note(self.path, self.outlines)
-        if self.left_out:
-            shapes = f"{counted(self.left_out.total(), 'shape')} of {self.path.name}"
-            yield Note("shapes-skipped", f"Left out {shapes} that give no box: {listed(self.left_out)}.")
         # A model's boxes, corrected by hand, keep their scores while the added ones have none.
         if self._scores and self._first_unscored:
             yield Note("scores-partial", f"{self._first_unscored} has no score, so the others' scores are not used.")

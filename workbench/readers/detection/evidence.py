@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from workbench.data.arrays import Floats, Ints
-from workbench.data.boxes import Boxes, Truths
+from workbench.data.arrays import Bools, Floats, Ints
+from workbench.data.boxes import Boxes, DetectionRun, Truths
 from workbench.metrics.detection.overlaps import Overlaps, box_overlaps
 from workbench.readers.detection.pairing import Half, Pairing
 
 MET = 0.5  # the IoU at which a detection is on an object
+_SAMPLED_DETECTIONS = 50_000
 
 
 def _overlaps(pairing: Pairing, truth: Half, found: Half) -> Overlaps:
@@ -24,6 +25,18 @@ def best_ious(pairing: Pairing, truth: Half, found: Half) -> Floats:
     best = np.zeros(len(pairing.sample[0]))
     np.fmax.at(best, overlaps.truth, overlaps.iou)
     return best
+
+
+def objects_found(run: DetectionRun) -> Bools:
+    """For each object, whether a detection of its class is on it. Of a large run, a spread of the images is judged."""
+    step = len(run.detections) // _SAMPLED_DETECTIONS + 1
+    detections = run.detections.take(np.flatnonzero(run.detections.image % step == 0))
+    with np.errstate(all="ignore"):
+        overlaps = box_overlaps(detections, run.truths)
+    is_hit = (overlaps.iou >= MET) & (detections.label[overlaps.detection] == run.truths.label[overlaps.truth])
+    found = np.zeros(len(run.truths), dtype=bool)
+    found[overlaps.truth[is_hit]] = True
+    return found
 
 
 def most_that_can_meet(pairing: Pairing) -> int:

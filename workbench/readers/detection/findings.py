@@ -1,4 +1,4 @@
-"""What is odd about the joined boxes. They are all kept as written, as the reference tools keep them."""
+"""What is odd about the joined boxes. They are all kept as written."""
 
 from collections.abc import Iterator
 
@@ -44,7 +44,7 @@ def box_notes(name: str, boxes: Boxes, images: Images) -> Iterator[Note]:
         lowest, highest = np.where(sides > 0, [-slack, sides + slack], [[-np.inf], [np.inf]])
         outside |= (start < lowest[boxes.image]) | (start + extent > highest[boxes.image])
     for code, faulty, fault in (
-        ("boxes-degenerate", flat, "without a positive width and height"),
+        ("boxes-degenerate", flat, "without a positive width and height, which can match nothing"),
         ("boxes-out-of-frame", outside & ~flat, "past the edge of the image"),
     ):
         if faulty.any():

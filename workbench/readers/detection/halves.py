@@ -1,18 +1,23 @@
 """From the paths that were given, in any order, to the truth, the predictions and the photos."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from workbench.data.boxes import DetectionRun
 from workbench.data.errors import IncompleteError, InputError
+from workbench.data.inventory import InputItem
 from workbench.data.notes import Note, listed
 from workbench.data.options import Options
 from workbench.data.progress import Progress
 from workbench.readers.detection.box_file import BoxFile
+from workbench.readers.detection.folder_inventory import unread_parts
+from workbench.readers.detection.import_options import joined_runs
 from workbench.readers.detection.join import join
-from workbench.readers.detection.sources import Source, folder_sources, grouped, is_data_set
+from workbench.readers.detection.sources import Source, folder_sources, grouped, holds_runs, is_data_set
+from workbench.readers.detection.text import read_box_text
 from workbench.readers.files import folder_contents, plain_path
 from workbench.readers.photos import is_photo
 
@@ -68,14 +73,47 @@ def detection_runs(
         others.remove(data_set)
         names = data_set.source.path
     extras = [*photos[:1], *filter(None, [names])]
-    runs = []
+    folder, options = options.images or next(iter(photos), None), replace(options, names=options.names or names)
+    models = []
     for own in _by_model(truth, others):
         real, found, notes = _sides(truth, own, extras)
-        folder = options.images or next(iter(photos), None)
-        run = join(real.file, found.file, folder, replace(options, names=options.names or names), progress)
-        paths = dict.fromkeys((*found.source.paths, *real.source.paths, *extras))
-        runs.append(replace(run, model=run.name, paths=tuple(paths), notes=(*notes, *run.notes)))
+        found = _with_keypoints_of(real, found, options, progress)
+        models += [(real, replace(found, file=file), notes) for file in found.file.models or [found.file]]
+    joiners = [partial(join, real.file, found.file, folder, progress=progress) for real, found, _ in models]
+    folders = [*given.folders, *([stated] if isinstance(stated, Path) else [])]
+    unread = tuple(_unread(folders, models[0][0], [found for _, found, _ in models], options))
+    runs = []
+    for run, (real, found, notes) in zip(joined_runs(joiners, options), models, strict=True):
+        paths = tuple(dict.fromkeys((*found.source.paths, *real.source.paths, *extras)))
+        known = {(item.name, item.file) for item in run.inventory}
+        inventory = (*run.inventory, *(item for item in unread if _is_news(item, known)))
+        name = found.file.model or found.source.run or run.name
+        runs.append(replace(run, name=name, model=name, paths=paths, inventory=inventory, notes=(*notes, *run.notes)))
     return runs
+
+
+def _is_news(item: InputItem, known: set[tuple[str, str]]) -> bool:
+    """The run has listed its strays, its class names and its photos already."""
+    return (item.name, item.file) not in known and (bool(item.warning) or (Path(item.name).name, "") not in known)
+
+
+def _unread(folders: Sequence[Path], truth: _Read, models: Sequence[_Read], options: Options) -> Iterator[InputItem]:
+    files = [path for each in (truth, *models) for path in (*each.source.files, *each.file.files)]
+    homes = {home: plain_path(home) for home in {path.parent for path in files}} if folders else {}
+    read = [homes[path.parent] / path.name for path in files if folders] + [*filter(None, [options.names])]
+    for folder in dict.fromkeys(map(plain_path, folders)):
+        is_truth = plain_path(truth.source.path).is_relative_to(folder)
+        yield from unread_parts(folder, read, options, is_truth=is_truth)
+
+
+def _with_keypoints_of(truth: _Read, found: _Read, options: Options, progress: Progress) -> _Read:
+    """Rows that passed for polygons are poses, if they are as long as the truth's poses."""
+    if not (truth.file.keypoint_numbers and found.file.polygons) or is_data_set(found.source):
+        return found
+    path, files = found.source.path, found.source.files
+    return replace(
+        found, file=read_box_text(path, files, options.for_file(path), progress, truth.file.keypoint_numbers)
+    )
 
 
 def _spare_data_set(truth: _Read | None, others: list[_Read]) -> _Read | None:
@@ -122,6 +160,7 @@ def _fill_from_folders(
     """Adds the folders' boxes, and gives the folders that are left for photos.
 
     Labels often lie among the photos, so those of a folder with photos are read only if a half is lacking.
+    A model's output folder has pictures too, but its predictions always count.
     """
     photos = []
     has_photos = {folder: _holds_photos(folder) for folder in folders}
@@ -129,9 +168,15 @@ def _fill_from_folders(
         have = [*others, *filter(None, [truth])]
         if plain_path(folder) in (plain_path(each.source.path) for each in have):
             continue
-        sources = [] if len(have) >= 2 and has_photos[folder] else folder_sources(folder, options)
+        is_output, is_spare = holds_runs(folder), len(have) >= 2 and has_photos[folder]
+        sources = [] if is_spare and not is_output else folder_sources(folder, options)
         read = [_Read(source, source.read(options, progress)) for source in _without(sources, *have)]
-        if len(sources) > 1 or has_photos[folder]:
+        if is_output and read and all(each.is_predictions for each in read):
+            others += read
+            continue
+        if is_spare:
+            read = []
+        elif len(sources) > 1 or has_photos[folder]:
             read = [each for each in read if all(_complement(each, other) for other in have)] or (
                 read if len(sources) == 1 else []
             )

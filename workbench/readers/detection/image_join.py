@@ -9,7 +9,7 @@ from workbench.data.errors import InputError
 from workbench.data.notes import Note, listed
 from workbench.data.options import BoxFormat
 from workbench.data.progress import Progress
-from workbench.readers.detection.box_file import BoxFile, plain_id
+from workbench.readers.detection.box_file import BoxFile, match_ids
 from workbench.readers.detection.evidence import MET, best_ious
 from workbench.readers.detection.image_names import image_stem, match_names
 from workbench.readers.detection.pairing import ImageJoin, Pairing, pair
@@ -55,12 +55,11 @@ def _by_name(truth: BoxFile, found: BoxFile) -> ImageJoin:
 def _by_id(truth: BoxFile, found: BoxFile) -> ImageJoin:
     """A file that gives both ids and names has ids of its own. One with names alone may have ids for names."""
     has_names = any(entry.name for entry in truth.images)
-    position_of = {entry.id: index for index, entry in enumerate(truth.images) if entry.id is not None}
-    positions = []
-    for entry in found.images:
-        key = plain_id(image_stem(entry.title)) if entry.id is None else entry.id
-        is_own = entry.id is not None and entry.name and has_names
-        positions.append(-1 if is_own else position_of.get(key, -1))
+    ids = [image_stem(entry.title) if entry.id is None else entry.id for entry in found.images]
+    positions = [
+        -1 if entry.id is not None and entry.name and has_names else position
+        for entry, position in zip(found.images, match_ids(ids, [entry.id for entry in truth.images]), strict=True)
+    ]
     return ImageJoin(truth, found, np.array(positions, dtype=np.int32))
 
 

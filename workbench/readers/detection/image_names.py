@@ -3,14 +3,16 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from pathlib import Path
 
 from workbench.data.errors import InputError
 from workbench.data.notes import listed
 from workbench.readers.detection.box_file import Id, plain_id
 from workbench.readers.photos import PHOTO_SUFFIXES, without_upload_prefix
 
+_MOST_FOLDERS = 40
 _ROBOFLOW_ENDING = re.compile(r"_(jpe?g|png|bmp|webp|tiff?)\.rf\.[0-9a-z]+$")
 
 
@@ -23,9 +25,15 @@ def image_stem(name: str) -> str:
     return name.rpartition(".")[0] if name.lower().endswith(PHOTO_SUFFIXES) else name
 
 
+def name_within(folder: Path, file: Path) -> str:
+    """Returns the name of the image that a file of labels stands for: its stem, after its subfolders."""
+    inside = file.parts[len(folder.parts) : -1] if file.parts[: len(folder.parts)] == folder.parts else ()
+    return "/".join((*inside, file.stem))
+
+
 @lru_cache(maxsize=1 << 15)
 def _folded(name: str) -> str:
-    return image_stem(unicodedata.normalize("NFC", name.strip()).replace("\\", "/").casefold())
+    return image_stem(_composed(name.strip()).replace("\\", "/").casefold())
 
 
 def _tail(parts: int) -> Callable[[str], Id]:
@@ -37,17 +45,16 @@ def _original(name: str) -> Id:
     return _ROBOFLOW_ENDING.sub("", without_upload_prefix(base_name(_folded(name)))).replace(" ", "_")
 
 
-# From strict to loose. A looser key joins only what the stricter ones left.
-_KEYS: tuple[Callable[[str], Id], ...] = (
-    str,
-    _folded,
-    _tail(3),
-    _tail(2),
-    base_name,
-    _tail(1),
-    lambda name: plain_id(base_name(_folded(name))),
-    _original,
-)
+def _keys(names: Sequence[str], among: Sequence[str]) -> Iterator[Callable[[str], Id]]:
+    """From strict to loose, so the longest tail of a path comes first. A looser key joins only what is left."""
+    yield from (str, _composed, _folded)
+    folders = min(max((_folded(name).count("/") for name in side), default=0) for side in (names, among))
+    yield from map(_tail, range(min(folders, _MOST_FOLDERS) + 1, 1, -1))
+    yield from (base_name, _tail(1), lambda name: plain_id(base_name(_folded(name))), _original)
+
+
+def _composed(name: str) -> str:
+    return unicodedata.normalize("NFC", name)
 
 
 def match_names(names: Sequence[str], among: Sequence[str], place: str) -> list[int]:
@@ -55,7 +62,7 @@ def match_names(names: Sequence[str], among: Sequence[str], place: str) -> list[
     positions = [-1] * len(names)
     owners: dict[int, str] = {}  # the name that each of the others has joined
     unclear: dict[int, list[str]] = {}
-    for key in _KEYS:
+    for key in _keys(names, among):
         if not (waiting := [index for index, position in enumerate(positions) if position < 0]):
             break
         holders, claims = defaultdict(list), defaultdict(list)
@@ -66,8 +73,10 @@ def match_names(names: Sequence[str], among: Sequence[str], place: str) -> list[
         for shared in claims.keys() & holders.keys():
             rivals = {_folded(names[index]) for index in claims[shared]}
             free = [each for each in holders[shared] if each not in owners or {_folded(owners[each])} == rivals]
+            # Beside "a/1.jpg", which has joined, "1.jpg" is clear if that is its whole name.
+            is_clear = len(holders[shared]) == 1 or (len(free) == 1 and _folded(among[free[0]]) == shared)
             for index in claims[shared] if free else ():
-                if len(holders[shared]) == len(rivals) == 1:
+                if is_clear and len(rivals) == 1:
                     positions[index] = free[0]
                     owners[free[0]] = names[index]
                 else:

@@ -1,16 +1,21 @@
 """Joining one file of predictions to the truth: images, then units and layouts, then classes."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from workbench.data.arrays import Bools
-from workbench.data.boxes import DetectionRun, Detections, Joining, Truths
+from workbench.data.boxes import DetectionRun, Detections, Joining, Truths, area_of
 from workbench.data.errors import InputError
-from workbench.data.options import Options
+from workbench.data.inventory import InputItem
+from workbench.data.notes import counted
+from workbench.data.options import FileOptions, Options
 from workbench.data.progress import Progress
 from workbench.readers.detection.box_file import BoxFile
 from workbench.readers.detection.class_join import ClassJoin, join_classes
+from workbench.readers.detection.fields import KEYPOINTS, MASKS, MODELS
 from workbench.readers.detection.findings import box_notes, image_notes
 from workbench.readers.detection.image_join import join_images
 from workbench.readers.detection.layouts import settle_layouts
@@ -25,8 +30,9 @@ def join(truth: BoxFile, found: BoxFile, photos: Path | None, options: Options, 
     progress("Joining the images", 0)
     pairing = join_images(truth, found, photos, progress)
     progress("Checking the boxes", 0)
-    pairing, box_format = settle_layouts(pairing, options.box_format)
+    pairing, open_half = settle_layouts(pairing, options)
     progress("Joining the classes", 0)
+    options = options.for_file(found.path)
     classes = join_classes(pairing, options)
 
     truth, found = pairing.truth.file, pairing.found.file
@@ -39,6 +45,7 @@ def join(truth: BoxFile, found: BoxFile, photos: Path | None, options: Options, 
         name=_run_name(found.path),
         paths=(found.path, truth.path),
         reading=_reading(pairing, classes),
+        inventory=tuple(dict.fromkeys(_inventory(pairing, classes, options))),
         notes=(
             *dict.fromkeys((*truth.notes, *found.notes)),
             *pairing.notes,
@@ -51,11 +58,79 @@ def join(truth: BoxFile, found: BoxFile, photos: Path | None, options: Options, 
         classes=classes.names,
         truths=truths,
         detections=detections,
-        joining=Joining(pairing.joined_images, classes.counts, box_format, classes.rule),
+        joining=_joining(pairing, open_half, classes, options),
         skipped=skipped,
         has_scores=found.score is not None or not len(found.numbers),
         in_pixels=pairing.in_pixels,
     )
+
+
+def _joining(pairing: Pairing, open_half: Half | None, classes: ClassJoin, options: Options) -> Joining:
+    truth, found = pairing.truth, pairing.found
+    stated = (
+        FileOptions(truth.file.path, box_format=truth.stated_layout),
+        FileOptions(found.file.path, box_format=found.stated_layout, class_ids=classes.rule and options.class_ids),
+    )
+    suggested = (
+        FileOptions(truth.file.path, box_format=truth.better_layout),
+        FileOptions(found.file.path, box_format=found.better_layout, class_ids=classes.better_rule),
+    )
+    return Joining(
+        pairing.joined_images,
+        classes.counts,
+        box_format=open_half.file.layout if open_half else None,
+        class_ids=classes.rule,
+        predictions=found.file.path,
+        layout_file=(open_half or found).file.path,
+        stated=tuple(each for each in stated if each.stated),
+        suggested=tuple(each for each in suggested if each.stated),
+    )
+
+
+def _inventory(pairing: Pairing, classes: ClassJoin, options: Options) -> Iterator[InputItem]:
+    truth, found = pairing.truth.file, pairing.found.file
+    yield from _file_items(truth, "truth")
+    # The truth's masks and keypoints could change the result only beside predicted ones.
+    harmless = {MASKS, KEYPOINTS} - {item.warning for item in found.inventory}
+    for item in truth.inventory:
+        if item.role == "model" and truth.models:
+            yield replace(item, role="", warning=MODELS)
+        elif item.warning in harmless or (item.role == "score" and truth.path != found.path):
+            yield replace(item, role="", warning="")
+        else:
+            yield item
+    yield from _file_items(found, "predictions")
+    for item in found.inventory:
+        is_of_truths = item.role in ("area", "crowd", "difficult")
+        yield replace(item, role="") if is_of_truths else item
+
+    for path in dict.fromkeys((*classes.names_files, *filter(None, [options.names]))):
+        if path != truth.path:
+            yield InputItem("file", path.name, role="class names" if path in classes.names_files else "")
+    if pairing.images.folder:
+        yield InputItem("folder", plain_path(pairing.images.folder).name, role="photos")
+    if options.box_format:
+        flag = f"--box-format {options.box_format}"
+        if options.box_format in (pairing.truth.stated_layout, pairing.found.stated_layout):
+            yield InputItem("option", flag, role="box layout")
+        elif options.box_format is found.layout:
+            yield InputItem("option", flag)
+        else:
+            warning = (
+                f"The format of {found.path.name} fixes its layout. To overrule that, write FILE: before the value."
+            )
+            yield InputItem("option", flag, warning=warning)
+    if options.class_ids:
+        warning = "" if classes.rule else f"The classes of {found.path.name} join the truth's by name."
+        yield InputItem("option", f"--class-ids {options.class_ids}", "", "class ids" if classes.rule else "", warning)
+
+
+def _file_items(file: BoxFile, role: str) -> Iterator[InputItem]:
+    """The files of a folder that were read are too many to name."""
+    name = plain_path(file.path).name
+    yield InputItem("folder" if file.path.is_dir() else "file", name, role=role)
+    if file.files and file.files != (file.path,):
+        yield InputItem("file", f"*{file.files[0].suffix} ({counted(len(file.files), 'file')})", name, role)
 
 
 def _truths(half: Half, classes: ClassJoin) -> Truths:
@@ -63,9 +138,9 @@ def _truths(half: Half, classes: ClassJoin) -> Truths:
         return np.zeros(len(xywh), dtype=bool) if given is None else given
 
     xywh, file = half.xywh(), half.file
-    area = xywh[:, 2] * xywh[:, 3]
+    area = area_of(xywh)
     if file.area is not None:
-        area = np.where(np.isnan(file.area), area, file.area)
+        area = np.where(np.isnan(file.area), area, abs(file.area))
     return Truths(half.image, classes.truth_label, xywh, area, flags(file.crowd), flags(file.difficult))
 
 

@@ -1,6 +1,5 @@
 """Label Studio's JSON and JSON-MIN exports. One file may hold both the truth and a model's predictions."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,16 +8,36 @@ from urllib.parse import unquote
 import msgspec
 
 from workbench.data.errors import InputError
-from workbench.data.notes import Note, counted, listed, quoted
+from workbench.data.inventory import InputItem
+from workbench.data.notes import counted, quoted
 from workbench.data.options import Options
 from workbench.data.progress import Progress
 from workbench.readers.detection.box_file import BoxFile, ImageEntry
 from workbench.readers.detection.documents import has_key, read_json
 from workbench.readers.detection.drawings import Drawings, Point, box_around, box_around_turned, optional_number
+from workbench.readers.detection.fields import Fields, with_role
 from workbench.readers.photos import PHOTO_SUFFIXES
 
 _FORMAT = "Label Studio"
 _SHAPE = 'It is a list of tasks with "data" and "annotations".'
+# Results that describe an image or another region. Any other kind is taken for an object.
+_DESCRIPTIONS = ("choices", "textarea", "taxonomy", "rating", "number", "datetime", "relation", "pairwise", "ranker")
+_REGION_ROLES = {
+    **with_role("box", "id type"),
+    **with_role("box", "x y width height points", "value."),
+    "value.rotation": "rotation",
+    **with_role("class", "rectanglelabels polygonlabels labels", "value."),
+    **with_role("image size", "original_width original_height"),
+}
+_ANSWER_ROLES = {f"result.{name}": role for name, role in _REGION_ROLES.items()}
+_DRAWN_ROLES = _ANSWER_ROLES | with_role("choice of annotation", "was_cancelled skipped ground_truth")
+_PREDICTED_ROLES = _ANSWER_ROLES | with_role("score", "score result.score result.value.score")
+_ROLES = {
+    "data.image": "image",
+    **{f"{key}.{name}": role for key in ("annotations", "completions") for name, role in _DRAWN_ROLES.items()},
+    **{f"predictions.{name}": role for name, role in _PREDICTED_ROLES.items()},
+    "predictions.model_version": "choice of predictions",
+}
 
 
 class _Value(msgspec.Struct):
@@ -34,8 +53,8 @@ class _Value(msgspec.Struct):
     score: float | None = None
 
     @property
-    def label(self) -> str | None:
-        return next(map(str, self.rectanglelabels or self.polygonlabels or self.labels), None)
+    def all_labels(self) -> list[str]:
+        return list(map(str, self.rectanglelabels or self.polygonlabels or self.labels))
 
 
 class _Region(msgspec.Struct):
@@ -52,6 +71,7 @@ class _Answer(msgspec.Struct):
 
     result: list[_Region] = []
     was_cancelled: bool | None = None
+    skipped: bool | None = None  # the older name
     ground_truth: bool | None = None
     model_version: str | int | None = None
     score: float | None = None
@@ -65,7 +85,7 @@ class _Task(msgspec.Struct):
 
     @property
     def drawn(self) -> list[_Answer]:
-        answers = (each for each in self.annotations or self.completions if not each.was_cancelled)
+        answers = (each for each in self.annotations or self.completions if not (each.was_cancelled or each.skipped))
         return sorted(answers, key=lambda each: not each.ground_truth)
 
     @property
@@ -86,65 +106,95 @@ def is_label_studio(head: str) -> bool:
 def read_label_studio(path: Path, options: Options, progress: Progress) -> BoxFile:
     document = read_json(path, options.encoding, _DECODER, _FORMAT, _SHAPE)
     records = document if isinstance(document, list) else [document]
-    drawn, predicted = Drawings(path, _FORMAT), Drawings(path, _FORMAT)
+    roles = dict(_ROLES)
+    fields = Fields(roles)
+    drawn, predicted = Drawings(path, _FORMAT, fields), Drawings(path, _FORMAT, Fields({}))
     versions: list[str | int | None] = []
+    names: set[str] = set()
     doubled = 0
-    for index, record in enumerate(records):
+    for index, written in enumerate(records):
         if index % 500 == 0:
             progress(f"Reading {path.name}", index / len(records))
         place = f"{path.name}, task {index + 1}"
+        record = written if "data" in written else _as_full_export(written)
         task = _task(record, place)
-        name = _image_name(task, place)
+        key, name = _image_name(task, place)
+        roles[f"data.{key}"] = "image"
+        fields.add_record(record)
         # JSON-MIN repeats a task for each of its annotations.
-        repeated = "data" not in record and bool(drawn.images) and drawn.images[-1].name == name
+        repeated = record is not written and name in names
         doubled += repeated or len(task.drawn) > 1
         if task.drawn and not repeated:
+            names.add(name)
             _add_answer(drawn, name, task.drawn[0], place, scored=False)
         versions = list(dict.fromkeys([*versions, *(each.model_version for each in task.predicted)]))
         if answers := [each for each in task.predicted if each.model_version == versions[0]]:
             _add_answer(predicted, name, answers[0], place, scored=True)
 
     found = replace(predicted.box_file(), in_fractions=True, is_predictions=True)
-    if len(versions) > 1:
-        message = f"{path.name} holds the models {listed(versions)}; {quoted(versions[0])} is used."
-        found = replace(found, notes=(*found.notes, Note("models-skipped", message)))
+    warning = f"Only the predictions of the model {quoted(versions[0]) if versions else ''} are scored."
+    others = (InputItem("field", f"model_version {each}", path.name, warning=warning) for each in versions[1:])
+    found = replace(found, inventory=(*fields.inventory(path.name), *found.inventory, *others))
     if found.images and not drawn.images:
         return found
     truth = drawn.box_file()
     if not len(truth.image) and not len(found.image):
         raise InputError(f"{path.name} is a Label Studio export without boxes. Export tasks with rectangles.")
     if doubled:
-        message = f"{path.name} has more than one annotation on {counted(doubled, 'task')}; the one marked as"
-        note = Note("annotations-skipped", f"{message} ground truth is used, or else the first.")
-        truth = replace(truth, notes=(*truth.notes, note))
+        warning = f"On {counted(doubled, 'task')}, only the one marked as ground truth counts, or else the first."
+        item = InputItem("field", "further annotations", path.name, warning=warning)
+        truth = replace(truth, inventory=(*truth.inventory, item))
     return replace(truth, in_fractions=True, own_predictions=found if found.images else None)
 
 
 def _task(record: dict[str, Any], place: str) -> _Task:
-    if "data" not in record:
-        record = {"data": record, "annotations": [{"result": list(_flattened_regions(record))}]}
     try:
         return msgspec.convert(record, _Task, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"{place}: {error}. Export the project again, as JSON.") from None
 
 
-def _flattened_regions(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """JSON-MIN keeps each region's value and sizes together, in a list under the name of the labelling tool."""
-    for values in record.values():
-        for value in values if isinstance(values, list) else ():
-            if isinstance(value, dict) and ("rectanglelabels" in value or "polygonlabels" in value):
-                yield {**value, "value": value}
+def _as_full_export(record: dict[str, Any]) -> dict[str, Any]:
+    """JSON-MIN puts a list of regions under each labelling tool's name, beside the task's data."""
+    tools = {
+        name: values
+        for name, values in record.items()
+        if isinstance(values, list) and values and all(isinstance(value, dict) for value in values)
+    }
+    data = {name: value for name, value in record.items() if name not in tools}
+    if not tools and record.get("annotation_id", "") is None:
+        return {"data": data}  # nobody has annotated it
+    regions = [_as_region(value, tool) for tool, values in tools.items() for value in values]
+    # The Rectangle tool and the Labels tool each list the same shape.
+    labelled = {region["id"] for region in regions if region["value"].get("labels")}
+    result = [region for region in regions if region["id"] not in labelled or region["value"].get("labels")]
+    return {"data": data, "annotations": [{"result": result}]}
 
 
-def _image_name(task: _Task, place: str) -> str:
-    """The field's name is the project's choice, and its value a path, a URL or a query for a local file."""
+def _as_region(flattened: dict[str, Any], tool: str) -> dict[str, Any]:
+    """JSON-MIN has dropped the region's type and id. Its keys tell the one, and its place stands for the other."""
+    sizes = {key: each for key, each in flattened.items() if key in ("original_width", "original_height")}
+    value = {key: each for key, each in flattened.items() if key not in sizes}
+    kinds = [key for key in value if key in _DESCRIPTIONS or (key.endswith("labels") and key != "labels")]
+    if "text" in value:
+        kinds.append("textarea")
+    elif "points" in value:
+        kinds.append("polygon")
+    elif "height" in value:
+        kinds.append("rectangle")
+    place = str([value.get(key) for key in ("x", "y", "width", "height", "points")])
+    return {"id": place, "type": kinds[0] if kinds else tool, "value": value, **sizes}
+
+
+def _image_name(task: _Task, place: str) -> tuple[str, str]:
+    """Returns the field, whose name is the project's choice, and the name in its path, URL or query."""
     texts = {key: value for key, value in task.data.items() if isinstance(value, str)}
     paths = {key: unquote(value.rpartition("?d=")[2].partition("?")[0]).strip() for key, value in texts.items()}
-    photos = [path for path in paths.values() if path.lower().endswith(PHOTO_SUFFIXES)]
-    if not (path := paths.get("image") or next(iter(photos), None)):
+    photos = [key for key, path in paths.items() if path.lower().endswith(PHOTO_SUFFIXES)]
+    if (key := "image" if paths.get("image") else next(iter(photos), None)) is None:
         raise InputError(f'{place}: "data" names no photo. Export a project that labels images.')
-    return path.rpartition("/")[2] if "/upload/" in path else path.rpartition("://")[2]
+    path = paths[key]
+    return key, path.rpartition("/")[2] if "/upload/" in path else path.rpartition("://")[2]
 
 
 def _add_answer(drawings: Drawings, name: str, answer: _Answer, place: str, *, scored: bool) -> None:
@@ -153,19 +203,23 @@ def _add_answer(drawings: Drawings, name: str, answer: _Answer, place: str, *, s
     width, height = (optional_number(side, place, "the image's size") or 0 for side in sides)
     drawings.images.append(ImageEntry(None, name, width, height))
     # With the Rectangle tool the label is a region of its own, under the same id.
-    labels = {each.id: each.value.label for each in answer.result if each.type == "labels"}
+    labels = {each.id: each.value.all_labels for each in answer.result if each.type == "labels"}
+    shapes = {each.id for each in answer.result if each.type != "labels"}
     for index, region in enumerate(answer.result, 1):
         value, here = region.value, f"{place}, region {index}"
         if not region.type.startswith(("rectangle", "polygon")):
-            if region.type.startswith(("brush", "ellipse", "keypoint")):
+            if region.type not in _DESCRIPTIONS and not (region.type == "labels" and region.id in shapes):
                 drawings.left_out[region.type] += 1
             continue
         drawings.outlines += bool(value.points or value.rotation)
+        own_labels = value.all_labels or labels.get(region.id, [])
+        if len(own_labels) > 1:
+            drawings.left_out["further labels of a region"] += len(own_labels) - 1
         scores = (region.score, value.score, answer.score) if scored else ()
         left, top, right, bottom = _percentages(value, width / height if width and height else 1, here)
         drawings.add_box(
             here,
-            value.label or labels.get(region.id) or ("object" if region.type in ("rectangle", "polygon") else None),
+            next(iter(own_labels), "object" if region.type in ("rectangle", "polygon") else None),
             (left / 100, top / 100, right / 100, bottom / 100),
             next((score for score in scores if score is not None), None),
         )

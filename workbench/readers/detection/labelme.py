@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -10,11 +11,23 @@ from workbench.data.errors import InputError
 from workbench.data.options import Options
 from workbench.data.progress import Progress
 from workbench.readers.detection.box_file import BoxFile, ImageEntry
-from workbench.readers.detection.documents import has_key, head_of, read_json
-from workbench.readers.detection.drawings import Drawings, Point, box_around, optional_number
+from workbench.readers.detection.documents import has_key, head_of, read_json, wrong_json
+from workbench.readers.detection.drawings import ATTRIBUTE_ROLES, Drawings, Point, box_around, optional_number
+from workbench.readers.detection.fields import Fields, with_role
 from workbench.readers.files import with_progress
 
 _SHAPES_WITHOUT_AREA = ("point", "points", "line", "linestrip")
+_SHAPE = 'Its "shapes" have "label" and "points".'
+_ROLES = {
+    "imagePath": "image",
+    "imageData": "photo",
+    **with_role("image size", "imageWidth imageHeight"),
+    "shapes.label": "class",
+    **with_role("box", "points shape_type group_id mask", "shapes."),
+    "shapes.score": "score",
+    "shapes.difficult": "difficult",
+    **{f"shapes.flags.{name}": role for name, role in ATTRIBUTE_ROLES.items()},
+}
 
 
 class _Shape(msgspec.Struct):
@@ -23,6 +36,8 @@ class _Shape(msgspec.Struct):
     shape_type: str | None = None
     score: float | None = None
     difficult: bool | None = None
+    group_id: int | str | None = None
+    flags: dict[str, Any] | None = None
 
 
 class _Document(msgspec.Struct, rename="camel"):
@@ -30,10 +45,10 @@ class _Document(msgspec.Struct, rename="camel"):
     image_path: str | None = None
     image_width: float | None = None
     image_height: float | None = None
-    image_data: msgspec.Raw = msgspec.Raw()  # left undecoded until the photo is shown
+    image_data: str | None = None
 
 
-_DECODER = msgspec.json.Decoder(_Document, strict=False)
+_DECODER = msgspec.json.Decoder(dict[str, Any])
 
 
 def is_labelme(head: str) -> bool:
@@ -41,10 +56,10 @@ def is_labelme(head: str) -> bool:
 
 
 def read_labelme(path: Path, files: Sequence[Path], options: Options, progress: Progress) -> BoxFile:
-    drawings = Drawings(path, "LabelMe")
+    drawings = Drawings(path, "LabelMe", Fields(_ROLES))
     for file in with_progress(files, f"Reading {path.name}", progress):
         try:
-            document = read_json(file, options.encoding, _DECODER, "LabelMe", 'Its "shapes" have "label" and "points".')
+            document = _read_document(file, options, drawings.fields)
         except InputError as error:
             if "not valid JSON" in str(error) or is_labelme(head_of(file, options.encoding)):
                 raise
@@ -52,23 +67,48 @@ def read_labelme(path: Path, files: Sequence[Path], options: Options, progress: 
             continue
         sides = (document.image_width, document.image_height)
         width, height = (optional_number(side, file.name, "the image's size") or 0 for side in sides)
-        holder = file if len(document.image_data) > len("null") else None
+        holder = file if document.image_data else None
         drawings.add_image_of(file, ImageEntry(None, document.image_path, width, height, holder))
-        for index, shape in enumerate(document.shapes, 1):
-            _add_shape(drawings, shape, f"{file.name}, shape {index}")
+        _add_shapes(drawings, document.shapes, file)
     return drawings.box_file()
 
 
-def _add_shape(drawings: Drawings, shape: _Shape, place: str) -> None:
-    kind, points = (shape.shape_type or "polygon").strip().lower(), shape.points
-    if kind in _SHAPES_WITHOUT_AREA:
-        drawings.left_out[kind] += 1
-        return
+def _read_document(file: Path, options: Options, fields: Fields) -> _Document:
+    record = read_json(file, options.encoding, _DECODER, "LabelMe", _SHAPE)
+    try:
+        document = msgspec.convert(record, _Document, strict=False)
+    except msgspec.ValidationError as error:
+        raise wrong_json(file, "LabelMe", error, _SHAPE) from None
+    fields.add_record(record)
+    return document
+
+
+def _add_shapes(drawings: Drawings, shapes: list[_Shape], file: Path) -> None:
+    """Shapes of one label and group are the parts of one object, as in LabelMe's own export to COCO."""
+    objects: dict[object, list[tuple[str, _Shape]]] = {}
+    for index, shape in enumerate(shapes, 1):
+        if _kind(shape) in _SHAPES_WITHOUT_AREA:
+            drawings.left_out[_kind(shape)] += 1
+        else:
+            key = index if shape.group_id is None else (shape.label, shape.group_id)
+            objects.setdefault(key, []).append((f"{file.name}, shape {index}", shape))
+    for parts in objects.values():
+        place, first = parts[0]
+        corners = box_around([point for part in parts for point in _outline(*part)])
+        drawings.outlines += len(parts) > 1 or _kind(first) != "rectangle"
+        flags = dict(first.flags or {}) | ({"difficult": True} if first.difficult else {})
+        drawings.add_box(place, None if first.label is None else str(first.label), corners, first.score, flags)
+
+
+def _kind(shape: _Shape) -> str:
+    return (shape.shape_type or "polygon").strip().lower()
+
+
+def _outline(place: str, shape: _Shape) -> list[Point]:
+    kind, points = _kind(shape), shape.points
     if len(points) < 2 or not all(math.isfinite(x + y) for x, y in points):
         raise InputError(f"{place}: a {kind} needs at least two points, of finite numbers. Draw it again.")
     if kind == "circle":
         (x, y), radius = points[0], math.dist(points[0], points[1])
-        points = [(x - radius, y - radius), (x + radius, y + radius)]
-    drawings.outlines += kind != "rectangle"
-    label = None if shape.label is None else str(shape.label)
-    drawings.add_box(place, label, box_around(points), shape.score, bool(shape.difficult))
+        return [(x - radius, y - radius), (x + radius, y + radius)]
+    return points

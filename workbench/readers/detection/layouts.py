@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 
 from workbench.data.arrays import Floats, Ints
-from workbench.data.errors import BoxReadingError
+from workbench.data.boxes import BoxOptionError
 from workbench.data.notes import Note
-from workbench.data.options import BoxFormat
+from workbench.data.options import BoxFormat, Options
 from workbench.readers.detection.evidence import MET, best_ious, most_that_can_meet
 from workbench.readers.detection.pairing import Half, Pairing
 
@@ -45,12 +45,15 @@ _TO_OVERRULE = _Bar(0.75, 5, 0.15)
 _FEWEST_TO_OVERRULE = 3
 
 
-def settle_layouts(pairing: Pairing, given: BoxFormat | None) -> tuple[Pairing, BoxFormat | None]:
-    """The pairing with both layouts known, and the layout of the file that --box-format speaks of.
+def settle_layouts(pairing: Pairing, options: Options) -> tuple[Pairing, Half | None]:
+    """Returns the pairing with both layouts known, and the half that a plain --box-format speaks of.
 
     That is each file without a default; failing that the predictions, or else the truth, if they leave a choice.
+    A layout that is given for one file holds for that file, whatever its format.
     """
-    truth, found = pairing.truth, pairing.found
+    truth, found, given = pairing.truth, pairing.found, options.box_format
+    per_file = replace(options, box_format=None)
+    of_truth, of_found = (per_file.for_file(half.file.path).box_format for half in (truth, found))
     notes: list[Note] = []
     if truth.file.layout and not truth.file.layout_is_certain and _is_absurd(truth):
         truth = replace(truth, file=replace(truth.file, layout=None))
@@ -60,19 +63,25 @@ def settle_layouts(pairing: Pairing, given: BoxFormat | None) -> tuple[Pairing, 
     means_found = found_is_open or not (truth_is_open or found.file.layout_is_certain)
     means_truth = truth_is_open or not (means_found or truth.file.layout_is_certain)
 
-    if means_truth:
+    if of_truth:
+        truth = truth.stated_as(of_truth)
+    elif means_truth:
         possible = _possible_layouts(truth)
         if given and not (means_found and given not in possible and len(possible) == 1):
-            truth = truth.read_as(given)
-        elif found_is_open and len(possible) > 1:
+            truth = truth.stated_as(given)
+        elif found_is_open and not of_found and len(possible) > 1:
             # Two files that are misread alike still meet each other, so their overlap proves nothing.
             raise _question(truth, possible)
         else:
-            truth = _choose(pairing, truth, lambda half: best_ious(pairing, half, found), notes, possible)
-    found = _with_score_placed(pairing, truth, found, given if means_found else None, notes)
-    if means_found:
-        found = found.read_as(given) if given else _choose(pairing, found, partial(best_ious, pairing, truth), notes)
-    used = found.file.layout if means_found else truth.file.layout if means_truth else None
+            other = found.read_as(of_found) if of_found else found
+            truth = _choose(pairing, truth, lambda half: best_ious(pairing, half, other), notes, possible)
+    of_found = of_found or (given if means_found else None)
+    found = _with_score_placed(pairing, truth, found, of_found, notes)
+    if of_found:
+        found = found.stated_as(of_found)
+    elif means_found:
+        found = _choose(pairing, found, partial(best_ious, pairing, truth), notes)
+    used = found if means_found or of_found else truth if means_truth or of_truth else None
     return replace(pairing, truth=truth, found=found, notes=(*pairing.notes, *notes)), used
 
 
@@ -102,7 +111,7 @@ def _choose(
     else:
         message = f"{name} is read as {default}, though its boxes would fit better as {winner}."
         notes.append(Note("box-format-doubtful", f"{message} If that is their layout, add --box-format {winner}."))
-        return half
+        return replace(half, better_layout=winner)
     message = f"{name} is read as {winner} ({_MEANINGS[winner]}), as {reason}."
     notes.append(Note("box-format", f"{message} --box-format overrules this."))
     return half.read_as(winner)
@@ -115,11 +124,13 @@ def _winner(ious: Mapping[BoxFormat, Floats], bar: _Bar, can_meet: int) -> BoxFo
     return None
 
 
-def _question(half: Half, possible: list[BoxFormat]) -> BoxReadingError:
+def _question(half: Half, possible: list[BoxFormat]) -> BoxOptionError:
     choices = " or ".join(f"{layout} ({_MEANINGS[layout]})" for layout in possible)
-    return BoxReadingError(
+    return BoxOptionError(
         f"{half.file.path.name}: the four numbers of a box may be {choices}, and the boxes do not show which.",
-        "Name the layout with --box-format.",
+        half.file.path,
+        "box_format",
+        possible,
     )
 
 

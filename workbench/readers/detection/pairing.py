@@ -40,6 +40,8 @@ class Half:
     file: BoxFile
     image: Ints  # each box's index into the run's images, or -1
     sizes: Floats  # of the run's images
+    stated_layout: BoxFormat | None = None  # the user's
+    better_layout: BoxFormat | None = None  # fits better, though not clearly enough to be taken
 
     def xywh(self, rows: Ints | slice = slice(None)) -> Floats:
         boxes = as_xywh(self.file.numbers[rows], self.file.layout or BoxFormat.XYWH)
@@ -47,6 +49,9 @@ class Half:
 
     def read_as(self, layout: BoxFormat) -> "Half":
         return replace(self, file=replace(self.file, layout=layout))
+
+    def stated_as(self, layout: BoxFormat) -> "Half":
+        return replace(self.read_as(layout), stated_layout=layout)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,8 +84,10 @@ def pair(join: ImageJoin, photos: Path | None, progress: Progress) -> Pairing:
     folder = _photo_folder(truth, photos)
     entries, positions, notes = _with_empty_images(join, folder)
     # Ties between equal scores go by image: by id in COCO, by name elsewhere.
-    keys = [plain_id(image_stem(entry.title)) if entry.id is None else entry.id for entry in entries]
-    order = sorted(range(len(entries)), key=lambda index: (isinstance(keys[index], str), keys[index]))
+    keys = [plain_id(image_stem(entry.title) if entry.id is None else entry.id) for entry in entries]
+    order = sorted(
+        range(len(entries)), key=lambda index: (isinstance(keys[index], str), keys[index], entries[index].title)
+    )
     entries = [entries[index] for index in order]
     rank = np.append(np.argsort(order), -1).astype(np.int32)
     positions = rank[positions]

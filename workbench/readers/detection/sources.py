@@ -1,16 +1,17 @@
 """The table of box formats, and finding what a file or a folder holds of them."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from workbench.data.errors import InputError
 from workbench.data.options import Options
 from workbench.data.progress import Progress
 from workbench.readers.detection.box_file import BoxFile
-from workbench.readers.detection.box_table import is_box_table, read_box_table
-from workbench.readers.detection.class_names import YAML_SUFFIXES, is_names_list
+from workbench.readers.detection.box_table import is_box_records, is_box_table, read_box_records, read_box_table
+from workbench.readers.detection.class_names import YAML_SUFFIXES
 from workbench.readers.detection.coco import is_coco, read_coco
 from workbench.readers.detection.cvat import is_cvat, read_cvat
 from workbench.readers.detection.documents import head_of
@@ -22,6 +23,7 @@ from workbench.readers.detection.yolo import SPLITS, is_data_yaml, names_a_split
 from workbench.readers.files import files_below, folder_contents, plain_path
 
 _FILES_SNIFFED = 30
+_FOLDERS_SNIFFED = 10
 _LEVELS_SEARCHED = 3
 # Where data sets keep their boxes, the likeliest first.
 _SUBFOLDERS = re.compile(rf"(annotations?|labels)|(obj_\w+_data)|({')[0-9]*|('.join(SPLITS)})[0-9]*")
@@ -50,6 +52,7 @@ class FolderFormat:
 _DATA_YAML = FileFormat("YOLO data set", YAML_SUFFIXES, is_data_yaml, read_data_yaml)
 _TEXT = FolderFormat("Boxes in text", (".txt",), is_box_text, read_box_text)
 _CSV = FileFormat("Boxes in CSV", (".csv", ".tsv"), is_box_table, read_box_table)
+_RECORDS = FileFormat("Boxes in JSON records", (".json", ".jsonl"), is_box_records, read_box_records)
 # The first that recognises a file reads it.
 BOX_FORMATS: tuple[FileFormat | FolderFormat, ...] = (
     FolderFormat("VOC XML", (".xml",), is_voc, read_voc),
@@ -57,10 +60,12 @@ BOX_FORMATS: tuple[FileFormat | FolderFormat, ...] = (
     FolderFormat("LabelMe", (".json",), is_labelme, read_labelme),
     FileFormat("Label Studio", (".json",), is_label_studio, read_label_studio),
     FileFormat("COCO JSON", (".json",), is_coco, read_coco),
+    _RECORDS,
     _DATA_YAML,
     _CSV,
     _TEXT,
 )
+BOX_SUFFIXES = tuple(dict.fromkeys(suffix for format in BOX_FORMATS for suffix in format.suffixes))
 
 
 @dataclass(frozen=True)
@@ -71,17 +76,21 @@ class Source:
     format: FileFormat | FolderFormat
     files: tuple[Path, ...]
     paths: tuple[Path, ...]  # what opens it again
+    run: str = ""  # the name of its folder, if that is one of several runs' folders
 
     def read(self, options: Options, progress: Progress) -> BoxFile:
         progress(f"Reading {self.path.name}", 0)
+        options = options.for_file(self.path)
         if isinstance(self.format, FileFormat):
             return self.format.read(self.path, options, progress)
-        return self.format.read(self.path, self.files, options, progress)
+        file = self.format.read(self.path, self.files, options, progress)
+        files = file.files or self.files
+        return replace(file, files=files, renamings=tuple(replace(each, files=files) for each in file.renamings))
 
 
 def file_source(path: Path, options: Options) -> Source | None:
     """None if the file holds no boxes."""
-    head = head_of(path, options.encoding)
+    head = head_of(path, options.for_file(path).encoding)
     for format in BOX_FORMATS:
         # Rows of numbers are too common to be taken for boxes under any suffix.
         if (format is not _TEXT or path.suffix.lower() in format.suffixes) and format.recognises(head):
@@ -100,11 +109,11 @@ def is_data_set(source: Source) -> bool:
 
 
 def holds_only_names(source: Source, options: Options) -> bool:
-    return is_data_set(source) and not names_a_split(head_of(source.path, options.encoding))
+    return is_data_set(source) and not names_a_split(head_of(source.path, options.for_file(source.path).encoding))
 
 
 def is_table_too(source: Source) -> bool:
-    return source.format is _CSV or is_lone_text(source)
+    return source.format in (_CSV, _RECORDS) or is_lone_text(source)
 
 
 def is_lone_text(source: Source) -> bool:
@@ -126,8 +135,14 @@ def grouped(sources: Sequence[Source]) -> list[Source]:
 
 
 def folder_sources(folder: Path, options: Options, levels: int = _LEVELS_SEARCHED) -> list[Source]:
-    """What the folder holds, or failing a file an image, what its likeliest subfolder holds as well."""
+    """Returns the boxes that a folder stands for. The first of these that it has holds:
+
+    1. Its own files, an image each.
+    2. Its own files of many images, with those of its runs, or else of its likeliest subfolder.
+    3. The files of all its subfolders, an image each.
+    """
     folder = folder if folder.name not in ("", "..") else plain_path(folder)
+    options = options.for_file(folder)
     files, subfolders = folder_contents(folder)
     telling = sorted(
         ((match.lastindex, each) for each in subfolders if (match := _SUBFOLDERS.fullmatch(each.name.lower()))),
@@ -137,10 +152,51 @@ def folder_sources(folder: Path, options: Options, levels: int = _LEVELS_SEARCHE
     of_images, whole = _recognise(folder, files, options)
     if of_images:
         return [of_images]
-    if levels and not any(map(is_data_set, whole)):
-        below = (folder_sources(subfolder, options, levels - 1) for _, subfolder in telling)
-        whole += next(filter(None, below), [])
+    if not levels or any(map(is_data_set, whole)):
+        return whole
+    if runs := [source for run in _run_folders(subfolders) for source in _run_sources(run, options, levels - 1)]:
+        return whole + runs
+    below = (folder_sources(subfolder, options, levels - 1) for _, subfolder in telling)
+    whole += next(filter(None, below), [])
+    if not whole and any(_has_file_an_image(each, options, levels - 1) for each in subfolders[:_FOLDERS_SNIFFED]):
+        return list(filter(None, _recognise(folder, files_below(folder), options)[:1]))
     return whole
+
+
+def _has_file_an_image(folder: Path, options: Options, levels: int) -> bool:
+    try:
+        return any(isinstance(source.format, FolderFormat) for source in folder_sources(folder, options, levels))
+    except InputError:
+        return False
+
+
+def is_validation_folder(folder: Path) -> bool:
+    return folder.name.lower().startswith("val")
+
+
+def holds_runs(folder: Path) -> bool:
+    """Whether it is one of Ultralytics' output folders, or has some. Their pictures are plots, and no photos."""
+    return _is_run_folder(folder) or bool(_run_folders(folder_contents(folder)[1]))
+
+
+def _is_run_folder(folder: Path) -> bool:
+    """A data set's split has "labels" too, but it has "images" beside them."""
+    has_labels = os.path.isdir(folder / "labels") and not os.path.isdir(folder / "images")  # noqa: PTH112
+    return has_labels or any(folder.glob("*predictions.json"))
+
+
+def _run_folders(subfolders: Sequence[Path]) -> list[Path]:
+    """Returns the folders that validation wrote, or failing those, the ones that prediction or tracking wrote."""
+    if any(each.name.lower() in ("images", "labels", "annotations") for each in subfolders):
+        return []
+    validations = [each for each in subfolders if is_validation_folder(each) and _is_run_folder(each)]
+    others = (each for each in subfolders if each.name.lower().startswith(("predict", "track", "exp")))
+    return validations or list(filter(_is_run_folder, others))
+
+
+def _run_sources(folder: Path, options: Options, levels: int) -> list[Source]:
+    """A run may have saved its boxes twice, and only its JSON is sure to have the scores."""
+    return [replace(source, run=folder.name) for source in folder_sources(folder, options, levels)[:1]]
 
 
 def _recognise(folder: Path, files: list[Path], options: Options) -> tuple[Source | None, list[Source]]:
@@ -148,10 +204,9 @@ def _recognise(folder: Path, files: list[Path], options: Options) -> tuple[Sourc
     kinds: list[Source] = []
     whole: list[Source] = []
     faults: list[InputError] = []
-    suffixes = dict.fromkeys(suffix for format in BOX_FORMATS for suffix in format.suffixes)
-    by_suffix: dict[str, list[Path]] = {suffix: [] for suffix in suffixes}
+    by_suffix: dict[str, list[Path]] = {suffix: [] for suffix in BOX_SUFFIXES}
     for file in files:
-        if (suffix := file.suffix.lower()) in by_suffix and not is_companion(file) and not is_names_list(file):
+        if (suffix := file.suffix.lower()) in by_suffix and not is_companion(file, options.encoding):
             by_suffix[suffix].append(file)
     for suffix, alike in by_suffix.items():
         try:

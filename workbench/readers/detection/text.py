@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from workbench.data import limits
-from workbench.data.arrays import Floats
+from workbench.data.arrays import Floats, Ints
 from workbench.data.errors import InputError
-from workbench.data.notes import counted, quoted
+from workbench.data.inventory import InputItem
+from workbench.data.notes import Note, counted, quoted
 from workbench.data.options import BoxFormat, Options
 from workbench.data.progress import Progress
 from workbench.readers.detection.box_file import (
@@ -22,19 +23,31 @@ from workbench.readers.detection.box_file import (
     index_classes,
     index_texts,
 )
-from workbench.readers.detection.drawings import outlines_note, strays_note
+from workbench.readers.detection.class_names import find_keypoint_numbers, is_names_list
+from workbench.readers.detection.documents import head_of
+from workbench.readers.detection.drawings import outlines_note, stray_items
+from workbench.readers.detection.fields import KEYPOINTS
+from workbench.readers.detection.image_names import name_within
+from workbench.readers.detection.yolo_rows import PlainRows, Rows, plain_rows
 from workbench.readers.files import read_text, with_progress
 
 _VOC_RESULTS = re.compile(r"(?:comp\d.*?_)?det_(?:test|val|train)[a-z0-9]*_(.+)", re.IGNORECASE)
-_COMPANIONS = re.compile(r"readme.*|licen[cs]e.*|_?(predefined_)?classes|label_?map|requirements", re.IGNORECASE)
+_COMPANIONS = re.compile(
+    r"(readme|licen[cs]e)([.-]\D*)?|_?(predefined_)?classes|label_?map|requirements", re.IGNORECASE
+)
 _LISTS = ("labels", "names", "train", "val", "valid", "test", "trainval")
 _LINES_A_STEP = 50_000
 _SHAPE = "A line holds a class, four numbers and perhaps a score."
 
 
-def is_companion(file: Path) -> bool:
-    """Text that lies among labels, and is known by its name to be none."""
-    return bool(_COMPANIONS.fullmatch(file.stem))
+def is_companion(file: Path, encoding: str) -> bool:
+    """Whether it is a read-me, a licence or a list of classes. Such a name only excuses a file that has no boxes."""
+    if not is_names_list(file) and not (_COMPANIONS.fullmatch(file.stem) and file.suffix.lower() == ".txt"):
+        return False
+    try:
+        return not is_box_text(head_of(file, encoding))
+    except InputError:
+        return True
 
 
 def is_box_text(head: str) -> bool:
@@ -61,19 +74,23 @@ class _Rows:
     line: list[int] = field(default_factory=list)
     first_words: list[str] = field(default_factory=list)
     values: "array[float]" = field(default_factory=lambda: array("d"))
-    width: int = 0  # numbers a row: 4, or 5 with a score
+    lengths: list[int] = field(default_factory=list)
     difficult: list[int] = field(default_factory=list)
-    polygons: int = 0
+
+    def as_arrays(self) -> Rows:
+        lengths = np.array(self.lengths, dtype=int)
+        return Rows(np.array(self.values), np.cumsum(lengths) - lengths, lengths, np.array(self.file, dtype=int))
 
 
 def read_box_text(
     path: Path, files: Sequence[Path], options: Options, progress: Progress, keypoint_numbers: int = 0
 ) -> BoxFile:
+    """`keypoint_numbers` says how many numbers follow the box in a row of a pose, where that is known."""
     rows = _Rows()
     used: list[Path] = []
     strays: list[Path] = []
     step = f"Reading {path.name}"
-    for file in with_progress([file for file in files if not is_companion(file)], step, progress):
+    for file in with_progress([file for file in files if not is_companion(file, options.encoding)], step, progress):
         text = read_text(file, options.encoding)
         if "\0" in text:
             raise InputError(f"{file.name} is not plain text. If it is UTF-16 text, add --encoding utf-16.")
@@ -86,20 +103,73 @@ def read_box_text(
                 continue  # a header
             if len(rows.line) % _LINES_A_STEP == 0:
                 progress(step, (len(used) - 1) / len(files))
-            _add_row(rows, used, line, words, keypoint_numbers)
+            _add_row(rows, used, line, words)
 
-    values = np.array(rows.values).reshape(-1, rows.width or 4)
-    if not (sane := (np.abs(values) < limits.MAGNITUDE).all(axis=1)).all():
-        row = int(np.argmin(sane))
+    numbers = rows.as_arrays()
+    if not (sane := np.abs(numbers.values) < limits.MAGNITUDE).all():
+        row = int(np.searchsorted(numbers.starts, np.argmin(sane), side="right")) - 1
         raise InputError(f"{used[rows.file[row]].name}, line {rows.line[row]}: a number is not finite. Correct it.")
-    notes = (*strays_note(path, strays), *outlines_note(path, rows.polygons))
-    if rows.width != 4 and used and all(_VOC_RESULTS.fullmatch(file.stem) for file in used):
-        return replace(_by_class(path, used, rows, values.reshape(-1, 5)), notes=notes)
-    boxes = replace(_by_image(path, used, rows, values), notes=notes)
-    if rows.width == 5 and not boxes.in_fractions and len(used) <= limits.CLASSES:
+    plain = plain_rows(
+        numbers, lambda: keypoint_numbers or find_keypoint_numbers(path, options.names, options.encoding)
+    )
+    width = _common_width(rows, used, plain.widths)
+    values = plain.values[:, : width or 4]
+
+    def completed(file: BoxFile) -> BoxFile:
+        return replace(
+            file,
+            polygons=plain.polygons,
+            keypoint_numbers=plain.keypoint_numbers,
+            files=tuple(used),
+            inventory=(*stray_items(path, strays), *_row_items(file, plain)),
+            notes=(*outlines_note(path, plain.polygons), *_track_notes(path, plain)),
+        )
+
+    if width != 4 and used and all(_VOC_RESULTS.fullmatch(file.stem) for file in used):
+        return completed(_by_class(path, used, rows, values.reshape(-1, 5)))
+    boxes = completed(_by_image(path, used, rows, values, plain))
+    if width == 5 and not boxes.in_fractions and len(used) <= limits.CLASSES:
         # Files named after their classes look just like these; the truth's image names will tell.
-        return replace(boxes, renamings=(replace(_by_class(path, used, rows, values), notes=notes),))
+        return replace(boxes, renamings=(completed(_by_class(path, used, rows, values)),))
     return boxes
+
+
+def _common_width(rows: _Rows, files: list[Path], widths: Ints) -> int:
+    """Returns 4, 5 if the boxes have scores, or 0 if there are none."""
+    faulty = np.flatnonzero((widths > 5) | (widths != widths[:1]))
+    if not faulty.size:
+        return int(widths.max(initial=0))
+    row = int(faulty[0])
+    place = f"{files[rows.file[row]].name}, line {rows.line[row]}"
+    if widths[row] > 5:
+        raise InputError(
+            f"{place}: a class with {rows.lengths[row]} numbers is not a box. {_SHAPE} "
+            'For poses, put a data.yaml with "kpt_shape" beside the labels.'
+        )
+    raise InputError(
+        f"{place}: this box has {counted(int(widths[row]), 'number')}, but the one on line "
+        f"{rows.line[0]} of {files[rows.file[0]].name} has {widths[0]}. Give every box a score, or none."
+    )
+
+
+def _row_items(file: BoxFile, plain: PlainRows) -> Iterator[InputItem]:
+    """The parts of a row have no names in the file, so they go by what they were taken for."""
+    name = file.path.name
+    for role in ("class", "box", *([] if file.score is None else ["score"])):
+        yield InputItem("field", role, name, role)
+    if file.difficult is not None and file.difficult.any():
+        yield InputItem("field", "difficult", name, "difficult")
+    if plain.keypoint_numbers:
+        yield InputItem("field", "keypoints", name, warning=KEYPOINTS)
+    if plain.has_track_ids:
+        warning = "The whole numbers that end the rows are taken for track ids, and not for scores."
+        yield InputItem("field", "track id", name, warning=warning if file.score is None else "")
+
+
+def _track_notes(path: Path, plain: PlainRows) -> Iterator[Note]:
+    if plain.may_have_track_ids:
+        message = f"The whole numbers that end the rows of {path.name} are taken for scores in percent."
+        yield Note("score-column", f"{message} If they are track ids, AP means nothing: save the confidences too.")
 
 
 def _lines(text: str) -> Iterator[tuple[int, list[str]]]:
@@ -140,70 +210,49 @@ def _parse(words: list[str]) -> tuple[str, list[float], bool]:
         return " ".join(words[:start]), list(map(float, words[start:end])), difficult
 
 
-def _add_row(rows: _Rows, files: list[Path], line: int, words: list[str], keypoint_numbers: int) -> None:
+def _add_row(rows: _Rows, files: list[Path], line: int, words: list[str]) -> None:
     first, values, difficult = _parse(words)
-    if len(values) >= 4 + keypoint_numbers:
-        del values[4 : 4 + keypoint_numbers]
-    if len(values) > 5 and all(abs(value) <= LARGEST_FRACTION for value in values):
-        values = _polygon_as_box(values)
-        rows.polygons += 1
-    if not 4 <= len(values) <= 5:
+    if len(values) < 4:
         raise InputError(f"{files[-1].name}, line {line}: {quoted(' '.join(words))} is not a box. {_SHAPE}")
-    rows.width = rows.width or len(values)
-    if len(values) != rows.width:
-        raise InputError(
-            f"{files[-1].name}, line {line}: this box has {counted(len(values), 'number')}, but the one on line "
-            f"{rows.line[0]} of {files[rows.file[0]].name} has {rows.width}. Give every box a score, or none."
-        )
     if difficult:
         rows.difficult.append(len(rows.line))
     rows.file.append(len(files) - 1)
     rows.line.append(line)
     rows.first_words.append(first)
+    rows.lengths.append(len(values))
     rows.values.extend(values)
 
 
-def _polygon_as_box(values: list[float]) -> list[float]:
-    """In YOLO's own layout. An odd number out is the confidence."""
-    end = len(values) // 2 * 2
-    xs, ys = values[0:end:2], values[1:end:2]
-    return [(min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2, max(xs) - min(xs), max(ys) - min(ys), *values[end:]]
-
-
-def _by_image(path: Path, files: list[Path], rows: _Rows, values: Floats) -> BoxFile:
+def _by_image(path: Path, files: list[Path], rows: _Rows, values: Floats, plain: PlainRows) -> BoxFile:
+    is_surely_yolo = bool(plain.polygons or plain.keypoint_numbers or plain.has_track_ids) or not len(values)
     classes, label = index_classes(rows.first_words)
     numbered = all(entry.name is None for entry in classes)
     numbers, score, swapped = values, None, None
-    if rows.width == 5:
+    if values.shape[1] == 5:
         by_end = {True: (values[:, :4], values[:, 4]), False: (values[:, 1:], values[:, 0])}
-        if (is_last := bool(rows.polygons) or _score_is_last(values)) is None:
+        if (is_last := is_surely_yolo or _score_is_last(values)) is None:
             is_last = numbered and are_fractions(values)
             swapped = by_end[not is_last]
         numbers, score = by_end[is_last]
     in_fractions = are_fractions(numbers)
-    is_yolo = bool(rows.polygons) or (numbered and in_fractions) or not rows.width
+    is_yolo = is_surely_yolo or (numbered and in_fractions)
     return BoxFile(
         path=path,
         format="YOLO text" if is_yolo else "plain text",
-        images=[ImageEntry(name=_image_name(file, path)) for file in files],
+        images=[ImageEntry(name=name_within(path, file)) for file in files],
         classes=classes,
         image=np.array(rows.file, dtype=np.int32),
         label=label,
         numbers=numbers,
         layout=BoxFormat.CXCYWH if is_yolo else None,
-        layout_is_certain=bool(rows.polygons) or not rows.width,
+        layout_is_certain=is_surely_yolo,
         in_fractions=in_fractions,
         score=score,
         swapped=swapped,
         difficult=np.isin(np.arange(len(numbers)), rows.difficult),
-        is_predictions=None if score is None else True,
+        is_predictions=True if score is not None or plain.has_track_ids else None,
         lists_empty_images=False,
     )
-
-
-def _image_name(file: Path, folder: Path) -> str:
-    inside = file.parts[len(folder.parts) : -1] if file.parts[: len(folder.parts)] == folder.parts else ()
-    return "/".join((*inside, file.stem))
 
 
 def _score_is_last(values: Floats) -> bool | None:

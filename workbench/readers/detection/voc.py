@@ -9,8 +9,20 @@ from workbench.data.options import Options
 from workbench.data.progress import Progress
 from workbench.readers.detection.box_file import BoxFile, ImageEntry
 from workbench.readers.detection.documents import read_xml, xml_root_tag
-from workbench.readers.detection.drawings import Drawings, is_yes, number, optional_number
+from workbench.readers.detection.drawings import ATTRIBUTE_ROLES, Drawings, box_around_turned, number, optional_number
+from workbench.readers.detection.fields import Fields, with_role
 from workbench.readers.files import with_progress
+
+_ROLES = {
+    "filename": "image",
+    **with_role("image size", "size.width size.height"),
+    "object.name": "class",
+    **with_role("box", "xmin ymin xmax ymax", "object.bndbox."),
+    **with_role("score", "object.score object.confidence"),
+    **{f"object.{name}": role for name, role in ATTRIBUTE_ROLES.items()},
+    "object.attributes.attribute": "attributes",
+    "object.rotation": "rotation",
+}
 
 
 def is_voc(head: str) -> bool:
@@ -18,12 +30,13 @@ def is_voc(head: str) -> bool:
 
 
 def read_voc(path: Path, files: Sequence[Path], options: Options, progress: Progress) -> BoxFile:
-    drawings = Drawings(path, "VOC XML")
+    drawings = Drawings(path, "VOC XML", Fields(_ROLES))
     for file in with_progress(files, f"Reading {path.name}", progress):
         root = read_xml(file, options.encoding)
         if root.tag != "annotation":
             drawings.strays.append(file)
             continue
+        drawings.fields.add_element(root)
         size = root.find("size")
         width, height = (
             0 if size is None else optional_number(size.findtext(side), file.name, side) or 0
@@ -41,5 +54,13 @@ def _add_object(drawings: Drawings, thing: Element, place: str) -> None:
         raise InputError(f"{place}: <bndbox> is missing. Add it, with <xmin>, <ymin>, <xmax> and <ymax>.")
     left, top, right, bottom = (number(box.findtext(tag), place, tag) for tag in ("xmin", "ymin", "xmax", "ymax"))
     score = optional_number(thing.findtext("score") or thing.findtext("confidence"), place, "score")
-    difficult = is_yes(thing.findtext("difficult"))
-    drawings.add_box(place, thing.findtext("name"), (left, top, right, bottom), score, difficult)
+    # CVAT adds its own attributes, a rotation among them.
+    added = {
+        each.findtext("name", "").lower(): each.findtext("value") for each in thing.iterfind("attributes/attribute")
+    }
+    drawings.fields.add_record(added, "object.")
+    attributes = {child.tag: child.text for child in thing} | added
+    degrees = optional_number(attributes.get("rotation"), place, "rotation") or 0
+    drawings.outlines += bool(degrees % 360)
+    corners = box_around_turned((left, top, right, bottom), degrees)
+    drawings.add_box(place, thing.findtext("name"), corners, score, attributes)

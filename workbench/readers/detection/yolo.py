@@ -1,19 +1,20 @@
 """A YOLO data set: data.yaml names the classes and the photos, whose labels lie in a folder beside them."""
 
-import math
 import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
-from typing import Any
 
+from workbench.data import limits
 from workbench.data.errors import InputError
+from workbench.data.inventory import InputItem
 from workbench.data.notes import quoted
 from workbench.data.options import Options
 from workbench.data.progress import Progress
 from workbench.readers.detection.box_file import BoxFile, ImageEntry, whole_number
-from workbench.readers.detection.class_names import has_only_indices, names_in, with_names
+from workbench.readers.detection.class_names import has_only_indices, keypoint_numbers_in, names_in, with_names
 from workbench.readers.detection.documents import has_yaml_key, read_yaml
+from workbench.readers.detection.fields import Fields
 from workbench.readers.detection.text import read_box_text
 from workbench.readers.files import files_below, plain_path, read_text
 from workbench.readers.photos import is_photo, swap_folder
@@ -22,7 +23,8 @@ SPLITS = ("val", "valid", "validation", "test", "train")
 
 
 def is_data_yaml(head: str) -> bool:
-    return has_yaml_key(head, "names") and not head.startswith(("{", "[", "<"))
+    has_classes = has_yaml_key(head, "names") or (has_yaml_key(head, "nc") and names_a_split(head))
+    return has_classes and not head.startswith(("{", "[", "<"))
 
 
 def names_a_split(head: str) -> bool:
@@ -31,8 +33,9 @@ def names_a_split(head: str) -> bool:
 
 def read_data_yaml(path: Path, options: Options, progress: Progress) -> BoxFile:
     document = read_yaml(path, options.encoding)
-    names = names_in(document, path)
     settings = {key.lower(): value for key, value in document.items()} if isinstance(document, dict) else {}
+    is_named = "names" in settings or "nc" not in settings
+    names = names_in(document, path) if is_named else _unnamed_classes(path, settings["nc"])
     if not (split := next((split for split in SPLITS if settings.get(split)), None)):
         raise InputError(
             f'{path.name} has no "val" split. Give the folder of labels as the truth, and this file with --names.'
@@ -53,7 +56,7 @@ def read_data_yaml(path: Path, options: Options, progress: Progress) -> BoxFile:
         )
 
     home = _common_folder([*labels, *photo_of])
-    file = read_box_text(home, sorted(labels.values()), options, progress, _keypoint_numbers(settings))
+    file = read_box_text(home, sorted(labels.values()), options, progress, keypoint_numbers_in(settings))
     photos = _common_folder(list(photo_of.values())) if photo_of else None
     stems = dict.fromkeys([*(home / entry.title for entry in file.images), *photo_of])
     images = [
@@ -66,6 +69,9 @@ def read_data_yaml(path: Path, options: Options, progress: Progress) -> BoxFile:
     ]
     if file.format == "VOC results":
         raise InputError(f'{path.name}: the "{split}" split holds VOC results, not labels. Check its path.')
+    roles = {"names" if is_named else "nc": "class names", "path": "split", split: "split", "kpt_shape": "row layout"}
+    fields = Fields(roles)
+    fields.add_record(settings)
     file = replace(
         file,
         path=path,
@@ -75,8 +81,16 @@ def read_data_yaml(path: Path, options: Options, progress: Progress) -> BoxFile:
         lists_empty_images=bool(photos),
         photos=photos,
         renamings=(),
+        inventory=(*fields.inventory(path.name), InputItem("folder", home.name, role="labels"), *file.inventory),
     )
-    return with_names(file, names, path) if has_only_indices(file) else file
+    return with_names(file, names, path if is_named else None) if has_only_indices(file) else file
+
+
+def _unnamed_classes(path: Path, count: object) -> dict[int, None]:
+    number = whole_number(count) if isinstance(count, str) else None
+    if number is None or not 0 < number <= limits.CLASSES:
+        raise InputError(f'{path.name}: "nc" must be a number of classes from 1 to {limits.CLASSES:,}. Correct it.')
+    return dict.fromkeys(range(number))
 
 
 def _locate(path: Path, root: object, entry: object, split: str) -> Path:
@@ -133,11 +147,3 @@ def _photos(place: Path, path: Path, encoding: str) -> Iterator[Path]:
 
 def _common_folder(files: list[Path]) -> Path:
     return Path(os.path.commonpath({file.parent for file in files}))
-
-
-def _keypoint_numbers(settings: dict[str, Any]) -> int:
-    """In a data set of poses, so many numbers follow the box."""
-    shape = settings.get("kpt_shape")
-    if not isinstance(shape, list) or len(shape) != 2:
-        return 0
-    return abs(math.prod(whole_number(each) or 0 if isinstance(each, str) else 0 for each in shape))

@@ -1,0 +1,51 @@
+"""Options belong to a file, and a hint has been tried."""
+
+import shlex
+
+import pytest
+
+from tests.readers.detection import scenes
+from tests.readers.detection.scenes import FOUND, TRUTH, holds, read, read_all, warned_of
+from workbench.arguments import request_for
+from workbench.data.boxes import BoxOptionError
+from workbench.data.options import BoxFormat, ClassIds, FileOptions
+from workbench.data.progress import unwatched
+from workbench.readers.formats import read_runs
+
+ODD_MODELS = [
+    ({"ids": (0, 1, 2)}, {"class_ids": ClassIds.PLUS_ONE}),
+    ({"layout": "xyxy"}, {"box_format": BoxFormat.XYXY}),
+]
+
+
+@pytest.fixture
+def truth(tmp_path):
+    return scenes.coco(tmp_path, TRUTH)
+
+
+@pytest.mark.parametrize(("written", "option"), ODD_MODELS)
+def test_a_plain_option_for_one_model_spares_the_other(written, option, truth, tmp_path):
+    odd, usual = scenes.results(tmp_path / "a", FOUND, **written), scenes.results(tmp_path / "b", FOUND)
+    runs = read_all(odd, usual, truth, **option)
+    assert [(holds(run), len(warned_of(run))) for run in runs] == [(True, 0), (True, 1)]
+
+
+@pytest.mark.parametrize("option", [option for _, option in ODD_MODELS])
+def test_an_option_that_fits_no_model_or_names_its_file_is_obeyed(option, truth, tmp_path):
+    paths = scenes.results(tmp_path / "a", FOUND), scenes.results(tmp_path / "b", FOUND), truth
+    assert list(map(holds, read_all(*paths, **option))) == [False, False]
+    assert list(map(holds, read_all(*paths, file_options=(FileOptions(paths[1], **option),)))) == [True, False]
+
+
+@pytest.mark.parametrize("models", [1, 2])
+def test_every_hint_works_as_typed_and_the_best_comes_first(models, tmp_path):
+    paths = [scenes.text(tmp_path / f"model {index}", FOUND, "cxcywh") for index in range(models)]
+    paths.append(scenes.text(tmp_path / "the truth", TRUTH, "cxcywh"))
+    with pytest.raises(BoxOptionError) as asked:
+        read(*paths)
+    assert "cxcywh" in asked.value.hints[0].flags
+    for hint in asked.value.hints:
+        assert hint.flags in str(asked.value)
+        request = request_for(paths, {"box_format": shlex.split(hint.flags)[1::2]})
+        runs = read_runs(request.paths, request.options, unwatched)
+        assert list(map(holds, runs)) == [hint is asked.value.hints[0]] * models

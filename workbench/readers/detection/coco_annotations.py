@@ -1,0 +1,145 @@
+"""The annotations of a COCO file as columns, with an account of every field that any of them has."""
+
+import math
+from array import array
+from collections.abc import Iterator
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from workbench.data.errors import InputError
+from workbench.data.progress import Progress
+from workbench.readers.detection.box_file import Id
+from workbench.readers.detection.drawings import optional_number
+from workbench.readers.detection.fields import Fields, is_blank
+
+# Decoding holds the interpreter lock, so it goes in pieces between which the window can paint.
+_PIECE = 2_000
+_MOST_FIELDS = 100
+
+
+class _Annotation(msgspec.Struct, gc=False):
+    image_id: Id
+    category_id: Id
+    bbox: tuple[float, float, float, float]
+    score: float | None = None
+    area: float | None = None
+    iscrowd: bool | int | None = None
+    id: Id | None = None
+    file_name: str | None = None  # newer Ultralytics results
+    attributes: Any = None  # CVAT's
+
+
+class Annotations:
+    """Columns take a fraction of the memory that records do."""
+
+    def __init__(self) -> None:
+        self.image_id: list[Id] = []
+        self.category_id: list[Id] = []
+        self.file_name: list[str] = []
+        self.iscrowd: list[bool] = []
+        self.id: list[Id] = []
+        self.bbox, self.score, self.area = array("d"), array("d"), array("d")
+        self.rotation: dict[int, float] = {}  # by box, in degrees clockwise about its centre
+
+
+class _Decoder:
+    """Decodes annotations, and tells `fields` of all their fields at next to no cost.
+
+    The quick decoder knows the fields that have been met, and refuses any other. Only then is a piece decoded
+    into dictionaries, to learn the new ones.
+    """
+
+    def __init__(self, fields: Fields, prefix: str) -> None:
+        self._fields, self._prefix = fields, prefix
+        self._met: dict[str, None] = {}
+        self._learn([])
+
+    def decode(self, items: list[msgspec.Raw], piece: list[_Annotation]) -> None:
+        """Adds the annotations to `piece`, which after an error holds those before the faulty one."""
+        try:
+            piece += self._quick.decode(b"[%s]" % b",".join(items))
+        except (msgspec.DecodeError, UnicodeError):
+            piece.extend(map(msgspec.json.Decoder(_Annotation, strict=False).decode, items))
+            self._learn(list(map(msgspec.json.decode, items)))
+            return
+        for attribute, name in self._others.items():
+            self._fields.add(self._prefix + name, _distinct_values(piece, attribute))
+
+    def has_met(self, name: str) -> bool:
+        return name in self._met
+
+    def _learn(self, records: list[dict[str, Any]]) -> None:
+        for record in records:
+            self._fields.add_record(record, self._prefix)
+            self._met.update(dict.fromkeys(record))
+        own = msgspec.structs.fields(_Annotation)
+        others = [name for name in self._met if name not in _Annotation.__struct_fields__ and _is_plain(name)]
+        self._others = {f"other_{index}": name for index, name in enumerate(others[:_MOST_FIELDS])}
+        only_null = [(each.name, None, None) for each in own if not each.required and each.name not in self._met]
+        undecoded = [(attribute, msgspec.Raw, msgspec.Raw()) for attribute in self._others]
+        record_type = msgspec.defstruct(
+            "Annotation",
+            [*only_null, *undecoded],
+            bases=(_Annotation,),
+            rename=self._others,
+            forbid_unknown_fields=True,
+        )
+        self._quick = msgspec.json.Decoder(list[record_type], strict=False)  # type: ignore[valid-type]
+
+
+def _is_plain(name: str) -> bool:
+    """Whether msgspec accepts it as a field's name."""
+    return name.isprintable() and '"' not in name and "\\" not in name
+
+
+def _distinct_values(piece: list[_Annotation], attribute: str) -> Iterator[object]:
+    for text in dict.fromkeys(map(bytes, map(attrgetter(attribute), piece))):
+        yield msgspec.json.decode(text) if text else None
+
+
+def read_annotations(
+    path: Path, items: list[msgspec.Raw], fields: Fields, progress: Progress, *, is_data_set: bool
+) -> Annotations:
+    prefix = "annotations." if is_data_set else ""
+    decoder, boxes = _Decoder(fields, prefix), Annotations()
+    for start in range(0, len(items), _PIECE):
+        progress(f"Reading {path.name}", start / len(items))
+        piece: list[_Annotation] = []
+        try:
+            decoder.decode(items[start : start + _PIECE], piece)
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            raise InputError(
+                f"{path.name}, box {min(start + len(piece) + 1, len(items))}: {error}. "
+                'A COCO box has "image_id", "category_id" and "bbox": [x, y, width, height].'
+            ) from None
+        boxes.image_id += [box.image_id for box in piece]
+        boxes.category_id += [box.category_id for box in piece]
+        boxes.file_name += [box.file_name or "" for box in piece]
+        boxes.bbox.fromlist([number for box in piece for number in box.bbox])
+        boxes.score.fromlist([math.nan if box.score is None else box.score for box in piece])
+        if is_data_set:
+            boxes.area.fromlist([math.nan if box.area is None else box.area for box in piece])
+            boxes.iscrowd += [bool(box.iscrowd) for box in piece]
+            boxes.id += [box.id for box in piece if box.id is not None]
+        if decoder.has_met("attributes"):
+            for index, box in enumerate(piece, start):
+                fields.add_record({"attributes": box.attributes}, prefix)
+                if degrees := _rotation(box, items[index], f"{path.name}, box {index + 1}"):
+                    boxes.rotation[index] = degrees
+    return boxes
+
+
+class _Outlined(msgspec.Struct):
+    segmentation: Any = None
+
+
+def _rotation(box: _Annotation, item: msgspec.Raw, place: str) -> float:
+    """CVAT writes a rectangle as it was before it was turned. The box of a mask is around the mask already."""
+    if not isinstance(box.attributes, dict) or is_blank(written := box.attributes.get("rotation")):
+        return 0
+    if not is_blank(msgspec.json.decode(item, type=_Outlined).segmentation):
+        return 0
+    return (optional_number(written, place, "rotation") or 0) % 360

@@ -9,6 +9,7 @@ import pytest
 
 from tests.files import note_codes, write
 from tests.readers.tables import opened
+from workbench.data.errors import ColumnsError
 
 RANDOM = np.random.default_rng(1)
 ROWS = 120
@@ -69,3 +70,12 @@ def test_a_distance_ranks_the_nearest_first(tmp_path):
     files = {"p.csv": "query,item,distance,relevance q,a,.1,1 q,b,.9,0"}
     result = opened(tmp_path, files, "score=distance").result
     assert (result.metrics["mrr"], "order-by-distance" in note_codes(result)) == (1, True)
+
+
+def test_a_feature_that_both_files_carry_is_not_offered_as_a_prediction(tmp_path):
+    ids = [f"k{row}" for row in range(ROWS)]
+    files = {"p.csv": text(id=ids, site=WORDS, arima=AMOUNT + 1), "truth.csv": text(id=ids, site=WORDS, sold=AMOUNT)}
+    with pytest.raises(ColumnsError) as refusal:
+        opened(tmp_path, files)
+    assert refusal.value.hints
+    assert not any(name == "site" for hint in refusal.value.hints for _, name in hint.columns)

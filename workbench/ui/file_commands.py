@@ -128,7 +128,7 @@ class FileCommands(QObject):
     def _ask_about_boxes(self, request: Request, run: str = "") -> None:
         from workbench.ui.boxes_dialog import BoxesDialog
 
-        self._open_dialog(BoxesDialog(request, self._theme, self._window))
+        self._open_dialog(BoxesDialog(request, self._theme, self._window, run))
 
     def _open_dialog(self, dialog: "ColumnsDialog | BoxesDialog") -> None:
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -116,6 +116,8 @@ def _judged(truth: Values, output: Values) -> tuple[float, Column, Role, Column,
     is_named_truth, is_named_output = role_of(true_name) is Role.TRUTH, names_output(output_name)
     if names_output(true_name) or role_of(output_name) is Role.TRUTH or (truth.is_shares and output.is_binary):
         return None
+    if truth.column.written_name == output.column.written_name and are_equivalent(truth, output):
+        return None  # a feature that both files carry
     # A poor model is still a model, but then the names must speak for it.
     if skill < 0.1 and not (is_named_truth and is_named_output) and len(truth.codes) > 10:
         return None

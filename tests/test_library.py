@@ -10,7 +10,7 @@ import pytest
 
 import workbench as library
 from tests.files import PET_DETECTIONS, SCORED, THREE_CLASSES, python, write, write_pets
-from workbench import cli
+from workbench import commands
 from workbench.library import _Options
 
 FRAME = pd.read_csv(io.StringIO(SCORED))
@@ -28,7 +28,7 @@ def test_a_frame_gives_what_the_command_prints(workbench, tmp_path):
 
 
 def test_it_takes_every_option_of_the_commands():
-    assert {*_Options.__annotations__, "files", "truth"} == set(inspect.signature(cli._input).parameters)
+    assert {*_Options.__annotations__, "files", "truth"} == set(inspect.signature(commands._input).parameters)
     with pytest.raises(TypeError, match="treshold"):
         library.evaluate(FRAME, treshold=0.3)
     with pytest.raises(library.InputError, match="not one of binary"):

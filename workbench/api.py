@@ -29,29 +29,47 @@ from workbench.metrics.choosing import Rule
 
 
 def open_study(
-    paths: Sequence[Path], options: Options, progress: Progress = unwatched, held: Sequence[Path] = ()
+    paths: Sequence[Path],
+    options: Options,
+    progress: Progress = unwatched,
+    held: Sequence[Path] = (),
+    chosen_under: str | None = None,
 ) -> Study:
+    """Reads the files, and returns `judge_runs` of their runs."""
     if not paths and not options.truth and not options.splits:
         raise InputError("No file was given. Name a file of predictions, or try --sample binary.")
     from workbench.readers.formats import read_runs  # slow, and not needed for the window to open
 
     _check(options)
-    rule = Rule.parse(options.choose) if options.choose else None
-    if options.where.strip():
-        parse_filter(options.where)
     runs = _as_marked(read_runs(paths, options, progress, held), options)
+    inputs = (*paths, *held, *(path for _, path in options.splits), *filter(None, (options.truth, options.names)))
+    return replace(judge_runs(runs, options, progress, chosen_under), inputs=inputs)
+
+
+def judge_runs(runs: Sequence[Run], options: Options, progress: Progress, chosen_under: str | None = None) -> Study:
+    """Returns the runs' study. A rule chooses under the filter `chosen_under`, or else under that of the options."""
     study = Study.of([evaluate_run(run, options, progress) for run in runs])
     if options.standing:
         study = study.resumed(options.standing)
-    if options.where.strip():
-        study = study.filtered(options.where, progress)
-    return study.chosen(rule, per_class=options.per_class) if rule else study
+    where = options.where.strip()
+    if options.choose:
+        if scope := where if chosen_under is None else chosen_under:
+            study = study.filtered(scope, progress)
+        study = study.chosen(Rule.parse(options.choose), per_class=options.per_class)
+    return study if study.where == where else study.filtered(where, progress)
 
 
 def _as_marked(runs: Sequence[Run], options: Options) -> list[Run]:
-    kept, marks = [run for run in runs if run.name not in options.removed] or list(runs), dict(options.marks)
-    model = next((run.model for run in kept if run.name in marks), "")
-    return [replace(run, model=model, split=marks[run.name]) if run.name in marks else run for run in kept]
+    """A mark is MODEL:SPLIT, where the split may be empty. Marks without a model share the first such run's."""
+    kept = [run for run in runs if run.name not in options.removed] or list(runs)
+    marks = {name: mark.rpartition(":") for name, mark in options.marks}
+    shared = next((run.model for run in kept if run.name in marks and not marks[run.name][0]), "")
+
+    def marked(run: Run) -> Run:
+        model, _, split = marks[run.name]
+        return replace(run, model=model or shared, split=split or None)
+
+    return [marked(run) if run.name in marks else run for run in kept]
 
 
 def describe_figure(study: Study, name: str, view: View, progress: Progress = unwatched) -> Description:
@@ -115,3 +133,7 @@ def _check(options: Options) -> None:
         "".encode(codecs.lookup(options.encoding).name)
     except (LookupError, ValueError):
         raise InputError(f'--encoding: "{options.encoding}" is unknown. Try utf-8, cp1252 or utf-16.') from None
+    if options.choose:
+        Rule.parse(options.choose)
+    if options.where.strip():
+        parse_filter(options.where)

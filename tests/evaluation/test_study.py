@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pytest
 
 from tests.evaluation.studies import open_frames, open_splits
 from tests.strategies import calibrated_table, multilabel_table
@@ -23,3 +24,22 @@ def test_single_precision_scores_are_listed_as_they_are_counted(tmp_path):
     frame = pd.DataFrame({"y_true": [1, 1, 0], "y_score": np.float32([0.9, 0.7, 0.1])})
     result = open_frames(tmp_path, frame, threshold=0.7).result
     assert len(result.listing(Cell(1, 1))) == result.metrics["tp"]
+
+
+def test_a_filter_that_empties_validation_does_not_tune_on_test(tmp_path):
+    splits = {
+        "val": pd.DataFrame({"y_true": [1, 0], "y_score": [0.8, 0.2], "shop": "x"}),
+        "test": pd.DataFrame({"y_true": [1, 0], "y_score": [0.6, 0.2], "shop": "y"}),
+    }
+    study = open_splits(tmp_path, splits, where="shop = y", choose="f1")
+    assert (study.result.run.split, study.result.line) == ("test", 0.8)
+    assert "threshold-unfiltered" in [note.code for note in study.notes]
+
+
+@pytest.mark.parametrize(("has_ids", "expected"), [(False, 1), (True, 0)])
+def test_pairing_by_position_gets_a_note(tmp_path, has_ids, expected):
+    frame = pd.DataFrame({"y_true": [1, 1, 0, 0], "y_score": [0.9, 0.4, 0.6, 0.1]})
+    if has_ids:
+        frame["id"] = list("abcd")
+    study = open_frames(tmp_path, frame, frame.assign(y_score=[0.8, 0.7, 0.2, 0.3]))
+    assert [note.code for note in study.notes].count("paired-by-position") == expected

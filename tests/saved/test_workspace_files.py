@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.files import QUANTITIES, SCORED, THREE_CLASSES, write, write_pets
+from tests.files import PETS, QUANTITIES, SCORED, THREE_CLASSES, coco_truth, write, write_pets
+from workbench.arguments import request_for
 from workbench.data.errors import InputError, MovedError
-from workbench.data.options import Options, Protocol
+from workbench.data.options import FileOptions, Options, Protocol, Role
 from workbench.data.progress import unwatched
 from workbench.evaluation.document import document
 from workbench.evaluation.selection import MISSES, Between, Bin, BoxRule, Cell, OfClass, Region, Skipped, Where
@@ -146,3 +147,43 @@ def test_the_commands_take_it_and_options_overrule_it(workbench, tmp_path):
     overruled = printed("--iou", 0.5, "--threshold", 0.2)
     assert [overruled["runs"][0]["metrics"][key] for key in ("iou", "threshold", "tp")] == [0.5, 0.2, 2]
     assert "result-changed" not in str(overruled)
+
+
+@pytest.mark.parametrize("was_named", [True, False])
+def test_a_new_truth_replaces_that_of_a_table(workbench, tmp_path, was_named):
+    predictions = write(tmp_path, "p.csv", "id,y_pred\na,1\nb,0\nc,1\n")
+    old = write(tmp_path, "truth.csv", "id,y_true\na,0\nb,0\nc,1\n")
+    new = write(tmp_path, "new.csv", "id,y_true\na,1\nb,0\nc,1\n")
+    _, path = save(tmp_path, [predictions], truth=old) if was_named else save(tmp_path, [old, predictions])
+    if was_named:
+        old.unlink()
+    expected = workbench("evaluate", predictions, "--truth", new, "--json")
+    assert workbench("evaluate", path, "--truth", new, "--json") == expected
+
+
+@pytest.mark.parametrize("was_named", [True, False])
+def test_a_new_truth_replaces_that_of_two_detectors(workbench, tmp_path, was_named):
+    found, old = write_pets(tmp_path)
+    models = [found, shutil.copy(found, tmp_path / "other.json")]
+    new = write(tmp_path, "new.json", coco_truth(PETS[:-2], ("cat", "dog")))
+    _, path = save(tmp_path, models, truth=old) if was_named else save(tmp_path, [old, *models])
+    expected = workbench("evaluate", *models, "--truth", new, "--json")
+    assert workbench("evaluate", path, "--truth", new, "--json") == expected
+
+
+def test_an_option_for_one_file_leaves_those_of_the_others(tmp_path):
+    first, second = (write(tmp_path, name, SCORED) for name in ("a.csv", "b.csv"))
+    _, path = save(tmp_path, [first, second], file_options=(FileOptions(first, encoding="cp1252"),))
+    options = request_for([path], {"scores": f"{second}:raw"}).unpacked().options
+    assert (options.for_file(first).encoding, options.for_file(second).scores) == ("cp1252", "raw")
+
+
+@pytest.mark.parametrize("prefix", ["", "{}:"])
+@pytest.mark.parametrize("saved_for_one_file", [True, False])
+def test_a_stated_column_overrules_the_saved_one(tmp_path, prefix, saved_for_one_file):
+    table = write(tmp_path, "p.csv", "y_true,a,b\n1,0.9,0.1\n0,0.2,0.8\n")
+    columns = ((Role.SCORE, "a"),)
+    options = {"file_options": (FileOptions(table, columns=columns),)} if saved_for_one_file else {"columns": columns}
+    _, path = save(tmp_path, [table], **options)
+    study, _ = request_for([path], {"column": [f"{prefix.format(table)}score=b"]}).open()
+    assert study.result.metrics["roc_auc"] == 0

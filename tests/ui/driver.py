@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from tests.files import write
+from workbench.ui.splits_dialog import SplitsDialog
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -69,6 +70,15 @@ class Driver:
 
     def answer(self, button):
         self.window.findChild(QMessageBox).button(QMessageBox.StandardButton[button]).click()
+        self.settle()
+
+    def mark_runs(self, **marks):
+        self.window.menus.runs.marking.trigger()
+        dialog = self.window.findChild(SplitsDialog)
+        for name, (model, split) in marks.items():
+            dialog.models[name].setCurrentText(model)
+            pick(dialog.splits[name], split)
+        dialog.apply.click()
         self.settle()
 
     def press(self, key):

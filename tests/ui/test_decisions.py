@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 
 from tests.files import PET_DETECTIONS, SCORED, coco_results, write, write_pets
 from tests.ui.driver import LEFT, click, drag, on_chart, pick, shown
-from workbench.data.options import Options, Split
+from workbench.data.options import Options
 from workbench.ui.choose_menu import AmountsDialog
 
 TWO_MODELS = (
@@ -120,11 +120,7 @@ def test_runs_are_added_marked_and_removed_at_the_threshold_in_use(app):
     app.workspace.runs.add([write(app.folder, "q.csv", SCORED.replace("0.3", "0.05"))])
     app.settle()
     assert app.column("q", "compare")[app.column("Metric", "compare").index("Recall")] == "0.667"
-    for run, split in enumerate((Split.TRAIN, Split.TEST)):
-        app.window.menus.runs.runs[run].trigger()
-        app.settle()
-        app.window.menus.runs.marks[split].trigger()
-        app.settle()
+    app.mark_runs(p=("p", "train"), q=("p", "test"))
     assert app.column("Gap", "splits")[app.column("Metric", "splits").index("Recall")] == "−0.333"
     app.window.menus.runs.remove.trigger()
     app.settle()

@@ -87,7 +87,7 @@ def test_quitting_waits_for_the_save_and_not_for_a_failed_one(app):
     assert not app.window.close()
     app.answer("Save")
     app.window.findChild(QFileDialog).reject()
-    app.window.saving._write(app.window.close, app.folder / "taken")
+    app.window.saving._write_as(app.window.close, app.folder / "taken")
     app.settle()
     assert (app.window.isVisible(), "cannot be written" in app.window.banner.message.text()) == (True, True)
     app.window.close()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from workbench.data.caching import cached_property
 from workbench.data.errors import InputError
@@ -10,6 +11,7 @@ from workbench.data.options import RunThresholds, Split, Standing, Task
 from workbench.data.progress import Progress
 from workbench.evaluation.filters import passing_in_each
 from workbench.evaluation.operating_point import choose
+from workbench.evaluation.pairing import BY_POSITION
 from workbench.evaluation.parts import Settings
 from workbench.evaluation.result import Result
 from workbench.metrics.choosing import Rule
@@ -29,8 +31,10 @@ class Study:
     where: str = ""
     rule: Rule | None = None  # that chose the thresholds in use
     rule_notes: tuple[Note, ...] = ()
+    chosen_under: str = ""  # the filter that was in force when the rule chose
     rival: str | None = None  # the model to compare with; by default the first other one
     changes: tuple[Note, ...] = ()  # since it was saved as a workspace
+    inputs: tuple[Path, ...] = ()  # all that was named, including what gave no run
 
     @classmethod
     def of(cls, results: Sequence[Result]) -> "Study":
@@ -79,7 +83,22 @@ class Study:
             return result.settings if is_of_the_class else replace(result.settings, focus=None)
 
         runs = tuple((whole.run, point(whole)) for whole in self.wholes)
-        return runs, self.index, self.where, self.rival, self.rule
+        return runs, self.index, self.where, self.rival, self.rule, self.is_chosen_elsewhere and self.chosen_under
+
+    @property
+    def is_chosen_elsewhere(self) -> bool:
+        """Whether the rule chose the thresholds under another filter than the one in force."""
+        return self.rule is not None and self.chosen_under != self.where
+
+    @property
+    def rule_words(self) -> str:
+        """Says how the thresholds were chosen, or is empty if no rule chose them."""
+        if self.rule is None:
+            return ""
+        if not self.is_chosen_elsewhere:
+            return f"Chosen for {self.rule.words}"
+        scope = f"under the filter {quoted(self.chosen_under)}" if self.chosen_under else "without the filter"
+        return f"Chosen for {self.rule.words}, {scope}"
 
     @property
     def standing(self) -> Standing:
@@ -167,6 +186,7 @@ class Study:
         return study if rule_holds else replace(study, rule=None, rule_notes=())
 
     def filtered(self, where: str, progress: Progress) -> "Study":
+        """Returns the study under that filter, at the same thresholds. Only `chosen` applies a rule again."""
         where, parts = where.strip(), []
         masks = passing_in_each(where, [whole.passes for whole in self.wholes]) if where else []
         for place, whole in enumerate(self.wholes):
@@ -176,24 +196,32 @@ class Study:
         if not any(parts):
             raise InputError(f"Nothing passes the filter {quoted(where)}.")
         index = self.index if parts[self.index] else next(place for place, part in enumerate(parts) if part)
-        study = replace(self, parts=tuple(parts), index=index, where=where)
-        return study.chosen(self.rule, per_class=bool(self.result.settings.class_thresholds)) if self.rule else study
+        return replace(self, parts=tuple(parts), index=index, where=where)
 
     def chosen(self, rule: Rule, *, per_class: bool) -> "Study":
-        """Each model's threshold is chosen on its validation split, and applied to the others."""
+        """Each model's threshold is chosen on its own validation split, and applied to its other splits.
+
+        It is chosen under the filter. A split of which the filter leaves nothing is used whole, since the next in
+        line may be the test split.
+        """
         settings, notes = [whole.settings for whole in self.wholes], []
         ranks = {Split.VALIDATION: 0, Split.TRAIN: 1, None: 2, Split.TEST: 3}
-        for result in {each.run.model: each for each in self.results}.values():
-            splits = self.splits(result)
-            source = min(splits, key=lambda each: ranks[split_of(each)])
-            threshold, by_class, said = choose(source, rule, per_class=per_class, has_splits=len(splits) > 1)
-            notes += [replace(note, run=source.run.name) for note in said]
+        for model in dict.fromkeys(each.run.model for each in self.results):
+            places = [place for place, whole in enumerate(self.wholes) if whole.run.model == model]
+            best = min(places, key=lambda place: (ranks[split_of(self.wholes[place])], self.parts[place] is None))
+            source = self.parts[best] or self.wholes[best]
+            threshold, by_class, said = choose(source, rule, per_class=per_class, has_splits=len(places) > 1)
+            speaker = source
+            if self.parts[best] is None:
+                speaker = next(each for each in self.results if each.run.model == model)
+                message = f"The filter leaves nothing of {quoted(source.run.name)}, so all of it chose the threshold."
+                said.append(Note("threshold-unfiltered", message))
+            notes += [replace(note, run=speaker.run.name) for note in said]
             by_name = dict(zip(source.focus_choices, by_class or (), strict=False))
-            for place, whole in enumerate(self.wholes):
-                if whole.run.model == result.run.model:
-                    own = by_class and tuple(by_name.get(name, threshold) for name in whole.focus_choices)
-                    settings[place] = replace(settings[place], threshold=threshold, class_thresholds=own)
-        return replace(self._under(settings), rule=rule, rule_notes=tuple(notes))
+            for place in places:
+                own = by_class and tuple(by_name.get(name, threshold) for name in self.wholes[place].focus_choices)
+                settings[place] = replace(settings[place], threshold=threshold, class_thresholds=own)
+        return replace(self._under(settings), rule=rule, rule_notes=tuple(notes), chosen_under=self.where)
 
     def _under(self, settings: Sequence[Settings]) -> "Study":
         wholes = tuple(whole.at(each) for whole, each in zip(self.wholes, settings, strict=True))
@@ -204,6 +232,9 @@ class Study:
     def notes(self) -> tuple[Note, ...]:
         """What concerns more than one run."""
         notes = [*self.changes, *self.rule_notes]
+        if self.is_chosen_elsewhere:
+            message = f"{self.rule_words}. The threshold has not been chosen again for the rows in view."
+            notes.append(Note("threshold-kept", message))
         if emptied := [whole.run.name for whole, part in zip(self.wholes, self.parts, strict=True) if part is None]:
             notes.append(Note("runs-filtered-out", f"The filter leaves nothing of {listed(emptied)}."))
         for first, second in self.comparisons():
@@ -213,4 +244,7 @@ class Study:
             elif len(pairing.own) < max(first.units, second.units):
                 message = f"{names} are compared on the {len(pairing.own):,} that pair {pairing.how}"
                 notes.append(Note("runs-partly-paired", f"{message}, of {first.units:,} and {second.units:,}."))
+            if pairing and pairing.how == BY_POSITION:
+                message = f"{names} share no id column, so their rows are paired by position."
+                notes.append(Note("paired-by-position", f"{message} Name an id with --column id=NAME."))
         return tuple(notes)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
-from workbench.data.drafts import atomically, writing
+from workbench.data.drafts import atomically, real_path, writing
 from workbench.data.errors import InputError
 from workbench.data.notes import Note, counted
 from workbench.data.progress import Progress
@@ -103,4 +103,4 @@ def _write(photo: Photo, path: Path) -> None:
 
 def _make(folder: Path) -> None:
     with writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
+        real_path(folder).mkdir(parents=True, exist_ok=True)

@@ -1,7 +1,9 @@
 """Keeping exports off the inputs."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
+from workbench.data.drafts import real_path
 from workbench.data.errors import InputError
 from workbench.evaluation.study import Study
 from workbench.figures.view import View
@@ -9,22 +11,38 @@ from workbench.readers.photos import photo_path, photos_of
 
 
 def refuse_inputs(study: Study, view: View, path: Path) -> None:
-    """Nothing that was read may be written over, nor may a photo, nor may a folder of parts gain one."""
-    from workbench.readers.tables.parts import parts_in
+    """Raises `InputError` if writing the path, however it is spelled, would change what the study was read from.
 
-    for run in (result.run for result in study.wholes):
-        folder, names = photos_of(run)
-        alike = [name for name in names if path.stem.casefold() in name.casefold()]
-        photos = (photo_path(view.photos or folder, name) for name in alike)
-        is_part = path.suffix.lower() == ".csv" and any(
-            is_same(path.parent, each) and parts_in(each) for each in run.paths
-        )
-        if is_part or any(is_same(path, each) for each in (*run.paths, *photos)):
-            raise InputError(f"{path.name} is among the inputs, which are never written to. Choose another place.")
+    That covers every file that was named, the tables and labels in a folder that was named, and the runs' photos.
+    """
+    target = real_path(path)
+    named = dict.fromkeys((*study.inputs, *(each for whole in study.wholes for each in whole.run.paths)))
+    photos = _photos_named_like({path.stem, target.stem}, study, view)
+    if any(is_same(target, each) for each in (*named, *photos)) or any(_is_read_from(each, target) for each in named):
+        raise InputError(f"{path.name} is among the inputs, which are never written to. Choose another place.")
 
 
 def is_same(path: Path, other: Path | None) -> bool:
     try:
-        return other is not None and path.samefile(other)
+        return other is not None and real_path(path).samefile(other)
     except OSError:
         return False
+
+
+def _is_read_from(folder: Path, target: Path) -> bool:
+    from workbench.readers.formats import SUFFIXES
+    from workbench.readers.tables.parts import parts_in
+
+    if target.suffix.lower() not in SUFFIXES or not any(is_same(parent, folder) for parent in target.parents):
+        return False
+    # A folder of parts that gained another table could no longer be read.
+    return target.exists() or bool(is_same(target.parent, folder) and parts_in(folder))
+
+
+def _photos_named_like(stems: set[str], study: Study, view: View) -> Iterator[Path | None]:
+    """Looking for every photo of a large data set would take longer than the export."""
+    for whole in study.wholes:
+        folder, names = photos_of(whole.run)
+        for name in names:
+            if any(stem.casefold() in name.casefold() for stem in stems):
+                yield from (photo_path(each, name) for each in {folder, view.photos})

@@ -12,5 +12,5 @@ def provenance(study: Study, *, in_full: bool) -> str:
         paths = dict.fromkeys(path for each in (result, *study.others) for path in each.run.paths)
         parts += [f"Files: {', '.join(path.absolute().name for path in paths)}", result.extent]
         parts += [result.conditions] if isinstance(result, ClassResult) else []
-        parts += [f"Chosen for {study.rule.words}"] if study.rule else []
+        parts += [study.rule_words]
     return " · ".join(filter(None, (*parts, study.where and f"Filter: {study.where}")))

@@ -1,5 +1,8 @@
 """The work that is done in the background before a study is shown."""
 
+from dataclasses import replace
+
+from workbench import api
 from workbench.data.progress import Progress
 from workbench.evaluation.slices import example_filter
 from workbench.evaluation.study import Study
@@ -12,6 +15,14 @@ def load(request: Request, progress: Progress) -> tuple[Study, View]:
     progress("Opening", 0)
     study, view = request.open(progress)
     return warmed(study, progress), view
+
+
+def rejudge(request: Request, study: Study, progress: Progress) -> tuple[Study, View]:
+    """Returns what `load` would, from the runs of a study that has just been read from the same files."""
+    progress("Opening", 0)
+    runs = [whole.run for whole in study.wholes]
+    study = replace(api.judge_runs(runs, request.options, progress, request.chosen_under), inputs=study.inputs)
+    return warmed(study, progress), request.view_of(study)
 
 
 def warmed(study: Study, progress: Progress) -> Study:

@@ -1,13 +1,14 @@
 """Adding, removing and marking runs, and choosing which is in view."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
-from workbench.data.options import Split
+from workbench.data.progress import Progress
+from workbench.evaluation.study import Study
 
 if TYPE_CHECKING:
     from workbench.model.workspace import Workspace
@@ -19,7 +20,16 @@ class RunList(QObject):
         self._workspace = workspace
 
     def show(self, index: int) -> None:
-        self._workspace.rework("Changing the run", lambda study, progress: study.showing(index))
+        if self._workspace.study is None:
+            return
+        name = self._workspace.study.wholes[index].run.name
+
+        def showing(study: Study, progress: Progress) -> Study:
+            """By name, since a reload may have changed the runs in the meantime."""
+            names = [whole.run.name for whole in study.wholes]
+            return study.showing(names.index(name)) if name in names else study
+
+        self._workspace.rework("Changing the run", showing)
 
     def compare_with(self, model: str) -> None:
         self._workspace.rework("Changing the rival", lambda study, progress: replace(study, rival=model))
@@ -45,9 +55,14 @@ class RunList(QObject):
             )
         )
 
-    def mark(self, index: int, split: Split | None) -> None:
-        """All marked runs become the splits of one model."""
+    def mark(self, marks: Mapping[str, tuple[str, str | None]]) -> None:
+        """Gives each run, by its name, that model and that split."""
         study, request = self._workspace.study, self._workspace.request
-        if study and request:
-            marks = dict(request.options.marks) | {study.wholes[index].run.name: split or ""}
-            self._workspace.submit(request.changed(marks=tuple((name, str(to)) for name, to in marks.items() if to)))
+        if study is None or request is None:
+            return
+        runs, marked = [whole.run for whole in study.wholes], dict(request.options.marks)
+        for run in runs:
+            model, split = marks.get(run.name, (run.model, run.split))
+            if run.name in marked or (model, split) != (run.model, run.split):
+                marked[run.name] = f"{model}:{(split or '').replace(':', ' ')}"
+        self._workspace.submit(request.changed(marks=tuple(marked.items())))

@@ -26,7 +26,7 @@ from workbench.model.browser import Browser
 from workbench.model.exports import Exports
 from workbench.model.jobs import JobRunner
 from workbench.model.keeper import Keeper
-from workbench.model.loading import load, warmed
+from workbench.model.loading import load, rejudge, warmed
 from workbench.model.photos import PhotoStore
 from workbench.model.runs import RunList
 from workbench.model.thumbnails import ThumbnailStore
@@ -83,6 +83,10 @@ class Workspace(QObject):
         return not self.jobs.lanes and self.is_resting
 
     @property
+    def paths_being_written(self) -> list[Path]:
+        return [lane for lane in self.jobs.lanes if isinstance(lane, Path)]
+
+    @property
     def request(self) -> Request | None:
         """What would open the runs again as they now stand."""
         return self.origin.resuming(self.study, self.view) if self.study else None
@@ -100,7 +104,7 @@ class Workspace(QObject):
         # A workspace brings its own answers, so that it gives the same numbers on any machine.
         if not request.home:
             request = request.changed(answers=self.answers)
-        self.jobs.start(OPENING, partial(load, request), partial(self._show, request), partial(self._fail, request))
+        self._start_opening(request, partial(load, request))
 
     def reload(self) -> None:
         if request := self.request:
@@ -253,10 +257,27 @@ class Workspace(QObject):
             return None
         return next(iter(self.result.boxes.images_worst_first(selection)[:1].tolist()), None)
 
+    def _start_opening(self, request: Request, work: Callable[[Progress], tuple[Study, View]]) -> None:
+        before = self.request if request.is_resuming else None
+        self.jobs.start(OPENING, work, partial(self._catch_up, request, before), partial(self._fail, request))
+
+    def _catch_up(self, request: Request, before: Request | None, opened: tuple[Study, View]) -> None:
+        """The old runs stay in use while the files are read again, and what the user did to them must carry over."""
+        now, (study, _) = self.request, opened
+        if before is None or now is None or (latest := request.following(before, now)) == request:
+            self._show(request, opened)
+        elif latest.options.images != request.options.images:
+            self._start_opening(latest, partial(load, latest))
+        elif (latest.options, latest.chosen_under) != (request.options, request.chosen_under):
+            self._start_opening(latest, partial(rejudge, latest, study))
+        else:
+            self._show(latest, (study, latest.view_of(study)))
+
     def _show(self, request: Request, opened: tuple[Study | None, View]) -> None:
         (study, view), self.origin, self.held = opened, request, ()
-        for step in self._reworks:
-            self.jobs.cancel(step)
+        if not request.is_resuming:
+            for step in self._reworks:
+                self.jobs.cancel(step)
         self._forget_pictures()
         if request.look is None:
             view = replace(self.view, photos=None, by=view.by or self.view.by, side_by_side=False).without_choices()

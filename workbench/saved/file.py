@@ -1,5 +1,6 @@
 """The workspace file: versioned JSON, with paths that start from its own folder."""
 
+import hashlib
 import json
 import os
 from contextlib import suppress
@@ -10,7 +11,7 @@ from typing import Any
 import msgspec
 
 from workbench.data import limits
-from workbench.data.drafts import atomically
+from workbench.data.drafts import atomically, real_path
 from workbench.data.errors import InputError
 from workbench.data.options import Options
 from workbench.data.resources import RESOURCES
@@ -35,18 +36,38 @@ class Saved(msgspec.Struct, frozen=True):
     inputs: tuple[Input, ...] = ()
     headline: dict[str, dict[str, float | None]] = {}  # by run, and by metric
     layout: bytes = b""  # Qt's record of the docks
+    chosen_under: str | None = None  # the filter under which the rule chose, if it is not the one in force
 
 
 def is_workspace(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX
 
 
-def write_workspace(saved: Saved, path: Path) -> None:
+def write_workspace(saved: Saved, path: Path, replaces: str | None = None) -> str:
+    """Returns the revision that it wrote. If `replaces` is given, a file at any other revision is left as it is."""
     if not is_workspace(path):
         raise InputError(f"{path.name}: a workspace's name must end in {SUFFIX}.")
-    content = {"format": _FORMAT, "version": _VERSION, **msgspec.to_builtins(saved, enc_hook=partial(_written, path))}
+    written = partial(_written, real_path(path) if path.is_symlink() else path)
+    content = {"format": _FORMAT, "version": _VERSION, **msgspec.to_builtins(saved, enc_hook=written)}
     with atomically(path) as draft:
         draft.write_text(json.dumps(content, indent=1, allow_nan=False) + "\n", encoding="ascii")
+        revision = revision_of(draft)
+        check_revision(path, replaces)
+    return revision
+
+
+def revision_of(path: Path) -> str:
+    """Returns a text that changes whenever the file's content does."""
+    with reading(path), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def check_revision(path: Path, expected: str | None) -> None:
+    if expected is not None and path.is_file() and revision_of(path) != expected:
+        raise InputError(
+            f"{path.name} was not saved: another window or program has changed it since it was opened here. "
+            'Use "Save the workspace as…" to keep both, or to replace it.'
+        )
 
 
 def read_workspace(path: Path) -> Saved:

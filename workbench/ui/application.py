@@ -15,6 +15,7 @@ from shiboken6 import isValid
 from workbench.data.about import SHORT_NAME
 from workbench.data.errors import InputError
 from workbench.request import Request
+from workbench.ui.interrupts import closing_on_interrupt
 from workbench.ui.mishaps import Mishaps
 from workbench.ui.window import MainWindow
 
@@ -92,6 +93,15 @@ def show_window(request: Request, scratch: TemporaryDirectory[str] | None = None
     elif not isinstance(application, QApplication) or not QThread.isMainThread():
         raise InputError("A window needs a QApplication, and its thread.")
     is_guest = not isinstance(application, _Application)
+    if is_guest or QThread.currentThread().loopLevel():
+        _open_window(request, scratch, is_guest=is_guest)
+        return
+    with closing_on_interrupt() as interrupts:
+        interrupts.watch(_open_window(request, scratch, is_guest=False))
+        application.exec()
+
+
+def _open_window(request: Request, scratch: TemporaryDirectory[str] | None, *, is_guest: bool) -> MainWindow:
     settings = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, SHORT_NAME, "settings")
     window = MainWindow(settings, is_guest=is_guest)
     window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -100,8 +110,7 @@ def show_window(request: Request, scratch: TemporaryDirectory[str] | None = None
     window.show()
     if not request.is_empty:
         window.workspace.submit(request)
-    if not is_guest and not QThread.currentThread().loopLevel():
-        application.exec()
+    return window
 
 
 def _has_display() -> bool:

@@ -63,6 +63,7 @@ class ChooseMenu(QMenu):
         self._last = {rule.kind: rule for rule in _RULES.values()}
         self.addSeparator()
         self.per_class = self.addAction("For &each class")
+        self.again = self.addAction("Choose &again on the rows in view")
         for action in (*self.rules.values(), self.per_class):
             action.setCheckable(True)
         self.triggered.connect(self._act)
@@ -76,6 +77,7 @@ class ChooseMenu(QMenu):
         if study:
             for kind, action in self.rules.items():
                 action.setChecked(study.rule is not None and study.rule.kind == kind)
+            self.again.setEnabled(study.is_chosen_elsewhere)
             self.rules["youden"].setVisible(study.task is not Task.DETECTION)
             self.per_class.setVisible(study.result.allows_class_thresholds)
             self.per_class.setChecked(study.result.settings.class_thresholds is not None)
@@ -83,7 +85,7 @@ class ChooseMenu(QMenu):
     def _act(self, action: QAction) -> None:
         study = self._workspace.study
         assert study is not None
-        if action is self.per_class:
+        if action in (self.per_class, self.again):
             self._choose(study.rule or Rule("f1"))
             return
         rule = next(self._last[kind] for kind, each in self.rules.items() if each is action)

@@ -155,8 +155,7 @@ class Controls(QToolBar):
             self.threshold.show_value(result.line if result.line_applies else None, position)
         self.iou.show_value(iou, round(iou / _IOU_STEP))
         self.rules.setText(f"{result.settings.protocol.title_text} rules ▾")
-        rule = self._workspace.study and self._workspace.study.rule
-        self.rule.set_text(f"Chosen for {rule.words}" if rule else "")
+        self.rule.set_text(self._workspace.study.rule_words if self._workspace.study else "")
 
     def _choose_class(self, index: int) -> None:
         result = self._workspace.result

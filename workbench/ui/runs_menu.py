@@ -7,9 +7,9 @@ from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.data.notes import shortened
-from workbench.data.options import Split
 from workbench.figures.overlay import model_ink
 from workbench.model.workspace import Workspace
+from workbench.ui.splits_dialog import SplitsDialog
 from workbench.ui.theme import Theme
 from workbench.ui.widgets import menu_text
 
@@ -28,16 +28,13 @@ def dot(colour: str) -> QIcon:
 class RunsMenu(QMenu):
     def __init__(self, workspace: Workspace, theme: Theme, add: Callable[[], None], parent: QWidget) -> None:
         super().__init__("&Runs", parent)
-        self._workspace, self._theme = workspace, theme
+        self._workspace, self._theme, self._window = workspace, theme, parent
         self.runs: list[QAction] = []
         self._end_of_runs = self.addSeparator()
         adding = self.addAction("&Add runs…")
         adding.setShortcut("Ctrl+Shift+A")
         adding.triggered.connect(add)
-        self._marking = self.addMenu("&Mark this run as")
-        self.marks = {split: self._marking.addAction(str(split or "no split")) for split in (*Split, None)}
-        for action in self.marks.values():
-            action.setCheckable(True)
+        self.marking = self.addAction("&Models and splits…")
         self.remove = self.addAction("Re&move this run")
         self.triggered.connect(self._act)
         self.aboutToShow.connect(self._fill)
@@ -55,14 +52,13 @@ class RunsMenu(QMenu):
         marks = dict(request.options.marks)
         for place, whole in enumerate(study.wholes):
             name, colour = whole.run.name, self._theme.palette.ink(model_ink(study, whole))
-            text = menu_text(shortened(name, 60)) + (f" ({marks[name]})" if name in marks else "")
+            mark = f" ({shortened(whole.run.model)}, {whole.run.split or 'no split'})" if name in marks else ""
+            text = menu_text(shortened(name, 60) + mark)
             action = QAction(dot(colour), text + "\tin view" * (place == study.index), self)
             action.setEnabled(study.parts[place] is not None)
             self.runs.append(action)
         self.insertActions(self._end_of_runs, self.runs)
-        for split, action in self.marks.items():
-            action.setChecked(marks.get(study.result.run.name) == split)
-        self._marking.setEnabled(len(study.wholes) > 1)
+        self.marking.setEnabled(len(study.wholes) > 1)
         self.remove.setEnabled(len(study.wholes) > 1)
 
     def _act(self, action: QAction) -> None:
@@ -73,6 +69,7 @@ class RunsMenu(QMenu):
             runs.show(self.runs.index(action))
         elif action is self.remove:
             runs.remove(study.index)
-        for split, mark in self.marks.items():
-            if action is mark:
-                runs.mark(study.index, split)
+        elif action is self.marking:
+            dialog = SplitsDialog([whole.run for whole in study.wholes], self._window)
+            dialog.answered.connect(runs.mark)
+            dialog.open()

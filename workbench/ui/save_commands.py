@@ -7,9 +7,10 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from workbench.data.errors import InputError
 from workbench.export.files import file_stem
 from workbench.model.workspace import Workspace
-from workbench.saved.file import SUFFIX
+from workbench.saved.file import SUFFIX, is_workspace
 from workbench.ui.places import Places
 
 _Button = QMessageBox.StandardButton
@@ -34,7 +35,7 @@ class SaveCommands(QObject):
         if result := self._workspace.result:
             home = self._workspace.keeper.home
             stem = str(home.absolute()) if home else file_stem(result.run.model)
-            self._places.new_file("Save the workspace", stem, {SUFFIX: "Workspace"}, partial(self._write, then))
+            self._places.new_file("Save the workspace", stem, {SUFFIX: "Workspace"}, partial(self._write_as, then))
 
     def before_leaving(self, leave: _Step) -> None:
         """Calls `leave` once there is nothing to lose, or the user does not mind."""
@@ -58,9 +59,19 @@ class SaveCommands(QObject):
         elif answer == _Button.Discard.value and leave:
             leave()
 
-    def _write(self, then: _Step | None, path: Path) -> None:
+    def _write_as(self, then: _Step | None, chosen: Path) -> None:
+        """The dialog has asked before replacing the file that was chosen, but not one with a suffix added to it."""
+        path = chosen if is_workspace(chosen) else Path(f"{chosen}{SUFFIX}")
+        if path != chosen and path.is_file():
+            self._workspace.failed.emit(
+                InputError(f"{path.name} exists. Choose it by its full name to replace it."), None
+            )
+        else:
+            self._write(then, path, overwrites=True)
+
+    def _write(self, then: _Step | None, path: Path, *, overwrites: bool = False) -> None:
         self._after_saving = then
-        self._workspace.keeper.save(path if path.suffix.lower() == SUFFIX else Path(f"{path}{SUFFIX}"), self._layout())
+        self._workspace.keeper.save(path, self._layout(), overwrites=overwrites)
 
     def _go_on(self) -> None:
         then, self._after_saving = self._after_saving, None

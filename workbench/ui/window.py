@@ -23,6 +23,7 @@ from workbench.ui.start_page import StartPage
 from workbench.ui.status import Banner, StatusBar
 from workbench.ui.theme import Theme
 from workbench.ui.widgets import column
+from workbench.ui.writing_question import WritingQuestion
 
 if TYPE_CHECKING:
     from workbench.ui.desk import Desk
@@ -91,9 +92,13 @@ class MainWindow(QMainWindow):
         event.acceptProposedAction()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.workspace.paths_being_written:
+            event.ignore()
+            WritingQuestion(self.workspace, self.close, self).open()
+            return
         if self.workspace.keeper.has_unsaved_work:
             event.ignore()
-            self.saving.before_leaving(self._abandon)
+            self.saving.before_leaving(self.abandon)
             return
         self._settings.setValue("geometry", self.saveGeometry())
         self._clear_desk()
@@ -101,7 +106,10 @@ class MainWindow(QMainWindow):
         self.closed.emit()
         super().closeEvent(event)
 
-    def _abandon(self) -> None:
+    def abandon(self) -> None:
+        """Closes without a question, whatever is unsaved or still being written."""
+        for path in self.workspace.paths_being_written:
+            self.workspace.jobs.cancel(path)
         self.workspace.close_run()
         self.close()
 

@@ -83,7 +83,7 @@ def _circumstances(study: Study) -> list[str]:
         result.extent,
         result.conditions if isinstance(result, ClassResult) else "",
         f'Positive: "{result.positive_choices[0]}"' if result.positive_choices else "",
-        f"Chosen for {study.rule.words}" if study.rule else "",
+        study.rule_words,
         study.where and f"Filter: {study.where}",
     )
     return list(filter(None, parts))

@@ -90,7 +90,8 @@ def _slices(result: Result, by: str, tested: bool, progress: Progress) -> Json:
     parts: Json = {"slices": {}}
     for each in found:
         interval = {"intervals": {lead: list(each.interval)}} if each.interval else {}
-        parts["slices"][each.name] = {"rows": each.size, "metrics": each.metrics, **interval}
+        support = {key: own.count for key, own in each.supports.items()}
+        parts["slices"][each.name] = {"rows": each.size, "metrics": each.metrics, "support": support, **interval}
     if is_fold(result, result.feature(by).name):
         parts["folds"] = {key: {"mean": mean, "sd": sd} for key, (mean, sd) in mean_and_sd(found).items()}
     return parts

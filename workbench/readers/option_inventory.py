@@ -11,8 +11,11 @@ def option_items(run: Run, options: Options) -> Iterator[InputItem]:
     """Yields an item for each option that differs from its default and holds for only some kinds of run."""
     is_table, has_classes = isinstance(run, TableRun), isinstance(run, ClassificationRun | MultilabelRun)
     applies = {
-        **dict.fromkeys(("iou", "protocol", "max_detections", "box_format", "class_ids"), (not is_table, "boxes")),
-        **dict.fromkeys(("scores", "exact_labels"), (has_classes, "tables of classes")),
+        **dict.fromkeys(("iou", "protocol", "max_detections"), (not is_table, "boxes")),
+        # The reader of boxes accounts for these itself.
+        **dict.fromkeys(("box_format", "class_ids") if is_table else (), (False, "boxes")),
+        "scores": (has_classes, "tables of classes"),
+        "exact_labels": (not is_table or has_classes, "classes"),
         "k": (isinstance(run, RankingRun), "rankings"),
         "missing": (isinstance(run, ClassificationRun), "binary and multiclass tables"),
         "sheet": (any(item.kind == "sheet" for item in run.inventory), "workbooks"),

@@ -90,7 +90,8 @@ class ColumnsDialog(QDialog):
         """Returns the request with these import options for this file and those like it, and for no other."""
         options = self._request.options
         if not self._alike:
-            cleared = (replace(own, **dict.fromkeys(stated)) for own in options.file_options)
+            unset: dict[str, Any] = dict.fromkeys(stated)
+            cleared = (replace(own, **unset) for own in options.file_options)
             return self._request.changed(file_options=tuple(own for own in cleared if own.stated), **stated)
         for path in self._alike:
             earlier = next((own for own in options.file_options if own.path == path), FileOptions(path))

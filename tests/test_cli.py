@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import zipfile
@@ -66,12 +67,15 @@ def test_bad_input_exits_2_with_one_message(workbench, arguments, words):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
-def test_without_a_display_it_says_so(workbench, monkeypatch):
-    for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
-        monkeypatch.delenv(name, raising=False)
-    code, _, error = workbench("--sample", "binary")
-    assert code == 2
-    assert "no display" in error
+def test_without_a_display_it_says_so():
+    """In a process of its own, since this one may have an application that needs none."""
+    bare = {name: value for name, value in os.environ.items() if "DISPLAY" not in name and name != "QT_QPA_PLATFORM"}
+    script = "from workbench.cli import main; main()"
+    done = subprocess.run(
+        [sys.executable, "-c", script, "--sample", "binary"], env=bare, capture_output=True, text=True
+    )
+    assert done.returncode == 2
+    assert "no display" in done.stderr
 
 
 def test_evaluating_imports_nothing_heavy(tmp_path):

@@ -42,7 +42,7 @@ def test_a_skipped_row_does_not_shift_the_positions(models, tmp_path):
     ("rows", "said"), [(slice(None, None, -1), "differ in the truth"), (slice(90), "120 rows and the other 90")]
 )
 def test_runs_that_cannot_be_paired_are_taken_as_two_samples(rows, said, models, tmp_path):
-    first, second = (frame.drop(columns="id") for frame in models)
+    first, second = (frame[["y_true", "y_score"]] for frame in models)
     study = open_frames(tmp_path, first, second[rows])
     assert said in next(note.message for note in study.notes if note.code == "runs-unpaired")
     (comparison,) = document(study, tested=True)["comparisons"]

@@ -102,9 +102,15 @@ class RestlessUser:
     def quit_in_mid_job(self):
         self._any([self.open, self.filter, self.export])()
         window = self.app.window
-        if not window.close():
-            window.findChild(QMessageBox).button(QMessageBox.StandardButton.Discard).click()
-            self.app.qtbot.waitUntil(window.isHidden)
+
+        def discard_until_closed():
+            for question in window.findChildren(QMessageBox):
+                if question.isVisible():
+                    question.button(QMessageBox.StandardButton.Discard).click()
+            return window.isHidden()
+
+        window.close()
+        self.app.qtbot.waitUntil(discard_until_closed)
         window.deleteLater()
         self.app = self._launch()
 

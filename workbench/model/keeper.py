@@ -14,6 +14,7 @@ from workbench.data.drafts import atomically, writing
 from workbench.data.notes import Note
 from workbench.data.progress import Progress
 from workbench.evaluation.study import Study
+from workbench.readers.pipes import is_copy_of_pipe
 from workbench.request import Request
 from workbench.saved.file import check_revision
 
@@ -44,7 +45,7 @@ class Keeper(QObject):
         return _work_in(self._workspace.request) != self._kept
 
     def is_passing(self, path: Path) -> bool:
-        return self.scratch is not None and path.is_relative_to(self.scratch)
+        return is_copy_of_pipe(path) or (self.scratch is not None and path.is_relative_to(self.scratch))
 
     def save(self, path: Path, layout: bytes, *, overwrites: bool = False) -> None:
         """Unless it `overwrites`, the save fails if another window has changed the file since this one saw it."""
@@ -68,7 +69,7 @@ class Keeper(QObject):
                 with atomically(copy) as draft:
                     shutil.copyfile(source, draft)
             self._revisions[path] = request.save(study, layout, path, progress, copies)
-        return [Note("data-copied", f"The tables from Python are beside it, in {folder.name}.")] if copies else []
+        return [Note("data-copied", f"Copies of the tables are beside it, in {folder.name}.")] if copies else []
 
     def _note_saved(self, path: Path) -> None:
         if self._saving and self._saving[0] == path:

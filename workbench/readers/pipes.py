@@ -14,6 +14,7 @@ from workbench.data.errors import InputError
 
 _STANDARD_INPUT = Path("-")
 _CHUNK_BYTES = 1 << 20
+_folders: set[Path] = set()
 
 
 def is_pipe(path: Path) -> bool:
@@ -24,9 +25,14 @@ def is_pipe(path: Path) -> bool:
         return False
 
 
+def is_copy_of_pipe(path: Path) -> bool:
+    return path.parent in _folders
+
+
 def copy_of_pipe(path: Path) -> Path:
     """Returns a temporary file with all that the pipe holds. It is deleted when the program ends."""
     folder = Path(tempfile.mkdtemp(prefix="workbench-"))
+    _folders.add(folder)
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     is_standard = path == _STANDARD_INPUT
     copy = folder / ("stdin" if is_standard else path.name)

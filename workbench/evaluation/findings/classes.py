@@ -83,7 +83,7 @@ def _never_predicted(result: ClassifierResult | MultilabelResult, evidence: str)
             listed((result.run.classes[index] for index in never), 3),
             format_count(counts.support[never].sum()),
         )
-        yield Note("never-predicted", f"Never predicted: {names}, though true {rows} times.", 60, evidence)
+        yield Note("never-predicted", f"Never predicted: {names}, though true in {rows} of the rows.", 60, evidence)
 
 
 def _calibration(result: ClassifierResult | MultilabelResult) -> Iterator[Note]:

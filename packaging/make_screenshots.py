@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from tests.ui.driver import wait
 from workbench.readers.samples import SAMPLES
-from workbench.ui.export_dialog import ExportDialog
-from workbench.ui.window import MainWindow
+from workbench.ui.dialogs.export_dialog import ExportDialog
+from workbench.ui.window.main_window import MainWindow
 
 PICTURES = Path(__file__).resolve().parent.parent / "docs" / "pictures"
 

@@ -8,8 +8,7 @@ from xml.etree import ElementTree
 
 from PIL import Image
 
-from workbench import api
-from workbench.data.options import Options
+from workbench.workspace.opening import open_study
 
 SCORED = "y_true,y_score\n1,0.9\n1,0.7\n1,0.3\n0,0.6\n0,0.4\n0,0.2\n0,0.1\n"
 THREE_CLASSES = (
@@ -44,12 +43,12 @@ def svg_texts(path):
     return ["".join(text.itertext()) for text in ElementTree.parse(path).iterfind(".//{*}text")]
 
 
-def evaluate_files(paths, options=None):
-    return api.open_study(paths, options or Options()).result
+def evaluate_files(paths, **options):
+    return open_study(paths, **options).result
 
 
 def study_of(folder, text, **options):
-    return api.open_study([write(folder, "p.csv", text)], Options(**options))
+    return open_study([write(folder, "p.csv", text)], **options)
 
 
 def evaluate_text(folder, text, **options):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
 
-from workbench.data.boxes import Detections, Truths
+from workbench.core.detection import Detections, Truths
 
 generators = st.integers(0, 2**32 - 1).map(np.random.default_rng)
 

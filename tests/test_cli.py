@@ -98,10 +98,10 @@ def test_the_wheel_opens_a_sample_and_quits_in_mid_job(tmp_path):
 import sys
 from PySide6.QtCore import QTimer
 from workbench.cli import main
-from workbench.ui.window import MainWindow
+from workbench.ui.window.main_window import MainWindow
 
 def quit_while_opening(window):
-    print(window.workspace.result.run.images.folder)
+    print(window.workspace.result.run.dataset.images.folder)
     window.workspace.open(window.workspace.request.paths)
     window.close()
 

@@ -6,10 +6,9 @@ import pytest
 
 from tests.files import SCORED, evaluate_text, write, write_pets
 from tests.saved.test_workspace_files import save
-from workbench.data.options import Task
-from workbench.figures.catalogue import FIGURES
+from workbench.core.options import Task
 from workbench.metrics.registry import METRICS
-from workbench.ui import application
+from workbench.ui.window import application
 
 DOCS = Path(__file__).parent.parent / "docs"
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]

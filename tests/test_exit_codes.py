@@ -94,7 +94,7 @@ sys.addaudithook(lambda event, given: event == "import" and given[0] == "typer" 
 def test_ctrl_c_asks_about_unsaved_work_and_a_second_one_closes_the_window(tmp_path):
     prelude = """
 from PySide6.QtWidgets import QMessageBox
-from workbench.ui.window import MainWindow
+from workbench.ui.window.main_window import MainWindow
 
 MainWindow._take_layout = lambda window, request: (window.workspace.set_threshold(0.35), print("open", flush=True))
 QMessageBox.open = lambda box, show=QMessageBox.open: (show(box), print("asked", flush=True))

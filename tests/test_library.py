@@ -11,7 +11,7 @@ import pytest
 import workbench as library
 from tests.files import PET_DETECTIONS, SCORED, THREE_CLASSES, python, write, write_pets
 from workbench import commands
-from workbench.library import _Options
+from workbench.api import _Options
 
 FRAME = pd.read_csv(io.StringIO(SCORED))
 
@@ -104,7 +104,7 @@ _SHOWING = """
 import gc, sys, pandas, workbench
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
-from workbench.ui.window import MainWindow
+from workbench.ui.window.main_window import MainWindow
 
 def report(window):
     print(window.workspace.result.metrics["accuracy"])

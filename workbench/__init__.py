@@ -7,7 +7,8 @@ Every submodule is private, and may change in any release.
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from workbench.library import Evaluation, InputError, evaluate, show
+    from workbench.api import Evaluation, evaluate, show
+    from workbench.core.errors import InputError
 
 __all__ = ["Evaluation", "InputError", "evaluate", "show"]
 
@@ -16,9 +17,9 @@ def __getattr__(name: str) -> object:
     """The command imports this package too, and must not wait for pandas."""
     if name not in __all__:
         raise AttributeError(f"module 'workbench' has no attribute {name!r}")
-    from workbench import library
+    from workbench import api
 
-    return getattr(library, name)
+    return getattr(api, name)
 
 
 def __dir__() -> list[str]:

@@ -1,139 +1,115 @@
-"""Files and options in, a study out; and its figures."""
+"""What Python users call."""
 
-import codecs
-import math
-from collections.abc import Sequence
-from dataclasses import replace
-from pathlib import Path, PureWindowsPath
-from typing import Any
+import copy
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from workbench.data.errors import InputError
-from workbench.data.notes import Note, listed
-from workbench.data.options import Options
-from workbench.data.progress import Progress, unwatched
-from workbench.data.runs import Run
-from workbench.evaluation.detection.result import DetectionResult
-from workbench.evaluation.filters import parse_filter
-from workbench.evaluation.result import Result
-from workbench.evaluation.study import Study
-from workbench.evaluation.tasks import evaluate_run
-from workbench.evaluation.uncertainty import judged_keys
-from workbench.export.files import write_figure
-from workbench.export.inputs import refuse_inputs
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from workbench.core.errors import InputError
+from workbench.core.remedies import as_keywords
+from workbench.export.figures import describe_figure
+from workbench.export.json_output import study_json
+from workbench.export.report.html import notebook_page
+from workbench.export.report.numbers import metrics_block
 from workbench.export.style import Style
-from workbench.figures.catalogue import Description, figures_for
-from workbench.figures.chart import Empty
 from workbench.figures.provenance import provenance
-from workbench.figures.view import View
-from workbench.metrics.choosing import Rule
+from workbench.readers.in_memory import as_file, as_files, refuse_crossed_indexes
+from workbench.utils.caching import cached_property
+from workbench.workspace.arguments import request_for
+from workbench.workspace.opening import open_request
+from workbench.workspace.request import Request
+from workbench.workspace.state import OPTIONS
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+__all__ = ["Evaluation", "InputError", "evaluate", "show"]
+
+_Path: TypeAlias = str | os.PathLike[str]
+_Table: TypeAlias = _Path | pd.DataFrame | ArrayLike
+_Data: TypeAlias = _Table | Sequence[_Path | pd.DataFrame] | Mapping[str, _Table] | None
 
 
-def open_study(
-    paths: Sequence[Path],
-    options: Options,
-    progress: Progress = unwatched,
-    held: Sequence[Path] = (),
-    chosen_under: str | None = None,
-) -> Study:
-    """Reads the files, and returns `judge_runs` of their runs."""
-    if not paths and not options.truth and not options.splits:
-        raise InputError("No file was given. Name a file of predictions, or try --sample binary.")
-    from workbench.readers.formats import read_runs  # slow, and not needed for the window to open
+class Evaluation:
+    """What `evaluate` returns. It prints, and shows in a notebook, as a table."""
 
-    _check(options)
-    runs = _as_marked(read_runs(paths, options, progress, held), options)
-    inputs = (*paths, *held, *(path for _, path in options.splits), *filter(None, (options.truth, options.names)))
-    return replace(judge_runs(runs, options, progress, chosen_under), inputs=inputs)
+    def __init__(self, request: Request) -> None:
+        opened = open_request(request)
+        self._study, self._view = opened.study, opened.state.view
+        self._by, self._has_intervals = request.state.view.by, request.state.settings.intervals
+        if self._by is not None:
+            self._study.result.feature(self._by)
 
+    def to_dict(self) -> dict[str, Any]:
+        """What `workbench evaluate --json` prints."""
+        return copy.deepcopy(self._document)
 
-def judge_runs(runs: Sequence[Run], options: Options, progress: Progress, chosen_under: str | None = None) -> Study:
-    """Returns the runs' study. A rule chooses under the filter `chosen_under`, or else under that of the options."""
-    study = Study.of([evaluate_run(run, options, progress) for run in runs])
-    if options.standing:
-        study = study.resumed(options.standing)
-    where = options.where.strip()
-    if options.choose:
-        if scope := where if chosen_under is None else chosen_under:
-            study = study.filtered(scope, progress)
-        study = study.chosen(Rule.parse(options.choose), per_class=options.per_class)
-    return study if study.where == where else study.filtered(where, progress)
+    def figure(self, name: str) -> "Figure":
+        """By a name that `workbench export --figure` takes, such as "roc"."""
+        from workbench.export.render import as_figure
 
+        description = describe_figure(self._study, name, self._view)
+        return as_figure(description, Style(), provenance(self._study, in_full=False))
 
-def _as_marked(runs: Sequence[Run], options: Options) -> list[Run]:
-    """A mark is MODEL:SPLIT, where the split may be empty. Marks without a model share the first such run's."""
-    kept = [run for run in runs if run.name not in options.removed] or list(runs)
-    marks = {name: mark.rpartition(":") for name, mark in options.marks}
-    shared = next((run.model for run in kept if run.name in marks and not marks[run.name][0]), "")
+    def __repr__(self) -> str:
+        from workbench.cli.terminal import document_text
 
-    def marked(run: Run) -> Run:
-        model, _, split = marks[run.name]
-        return replace(run, model=model or shared, split=split or None)
+        return document_text(self._study, self._document)
 
-    return [marked(run) if run.name in marks else run for run in kept]
+    def _repr_html_(self) -> str:
+        return notebook_page(metrics_block(self._study, self._document["runs"]), self._document["notes"])
+
+    @cached_property
+    def _document(self) -> dict[str, Any]:
+        return study_json(self._study, by=self._by, tested=self._has_intervals)
 
 
-def describe_figure(study: Study, name: str, view: View, progress: Progress = unwatched) -> Description:
-    kinds = {kind.name: kind for kind in figures_for(study.task)}
-    if name not in kinds:
-        raise InputError(f'A {study.task} run has no figure "{name}". Choose from: {", ".join(kinds)}.')
-    description = kinds[name].describe(study, view, progress)
-    if isinstance(description, Empty):
-        raise InputError(f"{study.result.run.name}: {description.reason}")
-    return description
+def evaluate(frame_or_path: _Data = None, truth: _Table | None = None, **options: Any) -> Evaluation:
+    """Judges a DataFrame, an array, a file or a workspace. A list, or a dict by name, holds several models.
+
+    The options are the command line's, with underscores. Bad input raises `InputError`.
+    """
+    with TemporaryDirectory(prefix="workbench-") as folder, _worded_for_python():
+        return Evaluation(_request(frame_or_path, truth, options, Path(folder)))
 
 
-def export_figure(
-    study: Study, name: str, view: View, path: Path, style: Style | None = None, progress: Progress = unwatched
-) -> list[Note]:
-    style = style or Style()
-    refuse_inputs(study, view, path)
-    footnote = provenance(study, in_full=style.has_provenance)
-    return write_figure(describe_figure(study, name, view, progress), path, style, footnote, study.where)
+def show(frame_or_path: _Data = None, truth: _Table | None = None, **options: Any) -> None:
+    """Opens the window on what `evaluate` takes, and returns when it is closed.
 
+    Where a Qt application exists already, as after `%gui qt`, it returns at once and leaves the window open.
+    """
+    from workbench.ui.window.application import show_window
 
-def adjusted(study: Study, view: View, **given: Any) -> View:
-    """With the fields that the user has named, each checked against the run in view."""
-    result, fields = study.result, {name: value for name, value in given.items() if value is not None}
-    named: dict[str, Any] = {"by": view.by} | fields
-    fields |= {axis: result.feature(named[axis]).name for axis in ("by", "x", "y") if named.get(axis) is not None}
-    if "image" in fields:
-        fields["image"] = find_image(result, fields["image"])
-    if "metric" in fields and fields["metric"] not in (keys := judged_keys(result)):
-        raise InputError(f'--metric: {result.run.name} has no "{fields["metric"]}". Choose from: {", ".join(keys)}.')
-    return replace(view, **fields)
-
-
-def find_image(result: Result, name: str) -> int:
-    """By its name, with or without folder and suffix."""
-    names = result.run.images.names if isinstance(result, DetectionResult) else ()
-    for part in (str, lambda each: PureWindowsPath(each).name, lambda each: PureWindowsPath(each).stem):
-        if name in (parts := [part(each) for each in names]):
-            return parts.index(name)
-    raise InputError(f'{result.run.name} has no image "{name}".' + (f" It has {listed(names, 3)}." if names else ""))
-
-
-def _check(options: Options) -> None:
-    if not 0 < options.iou <= 1:
-        raise InputError(f"--iou must be above 0 and at most 1, not {options.iou:g}.")
-    if options.max_detections < 1:
-        raise InputError(f"--max-detections must be at least 1, not {options.max_detections}.")
-    if not 1 <= options.bins <= 1000:
-        raise InputError(f"--bins must be from 1 to 1,000, not {options.bins}.")
-    if options.choose and options.threshold is not None:
-        raise InputError("Give --threshold or --choose, not both.")
-    if options.per_class and not options.choose:
-        raise InputError("--per-class applies a rule to each class. Add one, such as --choose f1.")
-    if not 1 <= options.k <= 10**9:
-        raise InputError(f"--k must be from 1 to a billion, not {options.k}.")
-    stood = options.standing.thresholds if options.standing else ()
-    lines = [options.threshold, *(line for each in stood for line in (each.threshold, *dict(each.by_class).values()))]
-    if not all(math.isfinite(line or 0) for line in lines):
-        raise InputError("--threshold must be a finite number.")
+    folder = TemporaryDirectory(prefix="workbench-")
     try:
-        "".encode(codecs.lookup(options.encoding).name)
-    except (LookupError, ValueError):
-        raise InputError(f'--encoding: "{options.encoding}" is unknown. Try utf-8, cp1252 or utf-16.') from None
-    if options.choose:
-        Rule.parse(options.choose)
-    if options.where.strip():
-        parse_filter(options.where)
+        with _worded_for_python():
+            show_window(_request(frame_or_path, truth, options, Path(folder.name)), folder)
+    except BaseException:
+        folder.cleanup()
+        raise
+
+
+def _request(data: _Data, truth: _Table | None, options: Mapping[str, Any], folder: Path) -> Request:
+    known = ["sample", *OPTIONS]
+    if unknown := options.keys() - known:
+        raise TypeError(f"There is no option {min(unknown)!r}. Choose from: {', '.join(known)}.")
+    refuse_crossed_indexes(data, truth)
+    given: dict[str, Any] = {**options, "truth": None if truth is None else as_file(truth, "truth", folder, "y_true")}
+    if isinstance(splits := options.get("split"), Mapping):
+        given["split"] = {name: as_file(each, f"model_{name}", folder) for name, each in splits.items()}
+    return request_for(as_files(data, folder), given)
+
+
+@contextmanager
+def _worded_for_python() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        error.wording = as_keywords
+        raise

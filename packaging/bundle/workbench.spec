@@ -12,7 +12,7 @@ ROOT = HERE.parent.parent
 sys.path[:0] = [str(HERE), str(ROOT)]
 
 from notices import notices
-from workbench.data.about import NAME, SHORT_NAME, VERSION
+from workbench.core.about import NAME, SHORT_NAME, VERSION
 
 icon = Path(workpath, "icon.png")
 drawing = QImageReader(str(ROOT / "resources" / "icon.svg"))

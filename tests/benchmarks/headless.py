@@ -8,20 +8,19 @@ import numpy as np
 
 from tests.benchmarks import peers, workloads
 from tests.benchmarks.measuring import Row, agree, evaluating, in_turn, process
-from workbench import api
-from workbench.data.options import Options
-from workbench.data.progress import unwatched
-from workbench.evaluation.tasks import evaluate_run
+from workbench.core.options import ImportOptions
+from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.coco import coco_scores
-from workbench.metrics.detection.scene import Scene
+from workbench.utils.progress import no_progress
+from workbench.workspace.opening import open_study
 
 
 def _run(*paths):
-    return api.open_study(paths, Options()).result.run
+    return open_study(paths).result.run
 
 
 def _metrics_of(run):
-    return evaluate_run(run, Options(), unwatched).metrics
+    return evaluate_run(run, ImportOptions(), no_progress).metrics
 
 
 def coco():
@@ -29,7 +28,9 @@ def coco():
         run = _run(*paths)
 
         def ours(run=run):
-            return coco_scores(Scene.of(run.truths, run.detections, len(run.classes))).values
+            return coco_scores(
+                CandidatePairs.of(run.dataset.truths, run.predictions.detections, len(run.dataset.classes))
+            ).values
 
         times, answers = in_turn(ours, *(peers.coco_evaluation(peer, *paths) for peer in peers.COCO_PEERS), rounds=7)
         for theirs in answers[1:]:
@@ -47,7 +48,7 @@ def tables():
     yield Row("All binary metrics, 10 million rows; scikit-learn", *times, "s", 1 / 10)
 
     run = _run(workloads.multiclass(50_000))
-    theirs = partial(peers.multiclass_metrics, run.truth, np.ascontiguousarray(run.scores.T))
+    theirs = partial(peers.multiclass_metrics, run.dataset.truth, np.ascontiguousarray(run.predictions.scores.T))
     times, answers = in_turn(partial(_metrics_of, run), theirs, rounds=1)
     agree(*answers, tolerance=1e-5)  # scikit-learn sums these in single precision
     yield Row("Multiclass, 50,000 × 1,000; scikit-learn", *times, "s", 1 / 25)
@@ -81,8 +82,8 @@ def growth():
         ("detection", "images", 5_000),
     ):
         files = (getattr(workloads, name)(each) for each in (10 * size, size))
-        rivals = (evaluating(*(each if isinstance(each, tuple) else [each])) for each in files)
-        times, ((_, large), (_, small)) = in_turn(*rivals, rounds=3)
+        cross_class = (evaluating(*(each if isinstance(each, tuple) else [each])) for each in files)
+        times, ((_, large), (_, small)) = in_turn(*cross_class, rounds=3)
         yield Row(f"`evaluate`, {name}, {10 * size:,} {unit}; a tenth of them", *times, "s", 13)
         yield Row("Its peak memory; the same", large, small, "MB", 10)
         if name == "binary":

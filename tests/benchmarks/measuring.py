@@ -33,14 +33,14 @@ class Row:
         return f"| {self.work} | {amounts} | {ratio:.3g} | {verdict} |"
 
 
-def in_turn(*rivals, rounds=5):
+def in_turn(*cross_class, rounds=5):
     """Each rival's median seconds, and its last answer."""
-    times, answers = [[] for _ in rivals], [None] * len(rivals)
+    times, answers = [[] for _ in cross_class], [None] * len(cross_class)
     for _ in range(rounds):
-        for place, rival in enumerate(rivals):
+        for place, baseline in enumerate(cross_class):
             answers[place] = None
             start = time.perf_counter()
-            answers[place] = rival()
+            answers[place] = baseline()
             times[place].append(time.perf_counter() - start)
     return list(map(median, times)), answers
 

@@ -16,8 +16,8 @@ from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow
 from tests.benchmarks import peers, workloads
 from tests.benchmarks.measuring import Row, in_turn, process
 from tests.ui.driver import LEFT, on_chart, wait
-from workbench.ui.application import SWITCH_SECONDS
-from workbench.ui.window import MainWindow
+from workbench.ui.window.application import SWITCH_SECONDS
+from workbench.ui.window.main_window import MainWindow
 
 _SIZE = (1366, 740)
 _STEPS = 150
@@ -131,9 +131,9 @@ class _Opened:
         return times
 
     def drag_line(self, panel, start, end):
-        canvas = self.window.desk.docks[panel].panel.canvas
+        canvas = self.window.dock_area.docks[panel].panel.canvas
         points = [on_chart(canvas, x, 0.2) for x in np.linspace(start, end, _STEPS)]
-        return self.drag(canvas.viewport(), points, lambda: self.workspace.result.line)
+        return self.drag(canvas.viewport(), points, lambda: self.workspace.result.threshold)
 
     def slide(self, dial, value):
         slider = dial.slider
@@ -160,7 +160,7 @@ def boxes():
         workspace, controls, canvas = (
             opened.workspace,
             opened.window.controls,
-            opened.window.desk.docks["image"].panel.canvas,
+            opened.window.dock_area.docks["image"].panel.canvas,
         )
         assert canvas.has_picture
         turns = []
@@ -169,7 +169,7 @@ def boxes():
             assert canvas.has_picture
             wait(100)
         frames += bare_frames()
-        confidence = opened.slide(controls.threshold, lambda: workspace.result.line)
+        confidence = opened.slide(controls.threshold, lambda: workspace.result.threshold)
         opened.settle()
         frame = np.median(frames + bare_frames())
         iou = opened.slide(controls.iou, lambda: workspace.result.settings.iou)

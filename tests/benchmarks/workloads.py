@@ -44,8 +44,8 @@ def binary(rows):
 
 def regression(rows):
     def columns(random):
-        prices = random.lognormal(12, 0.5, rows)
-        return {"y_true": prices.round(2), "y_pred": (prices * np.exp(random.standard_t(5, rows) / 10)).round(2)}
+        costs = random.lognormal(12, 0.5, rows)
+        return {"y_true": costs.round(2), "y_pred": (costs * np.exp(random.standard_t(5, rows) / 10)).round(2)}
 
     return _csv("regression", rows, columns)
 

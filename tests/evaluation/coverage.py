@@ -16,9 +16,10 @@ from scipy.special import softmax
 
 from tests import strategies
 from tests.evaluation.studies import FEWEST_REPLICATES, open_boxes, open_frames, replicates
-from workbench.data.progress import unwatched
-from workbench.evaluation.uncertainty import differences, intervals, unpaired_differences
+from workbench.evaluation.comparison import differences, unpaired_differences
+from workbench.evaluation.intervals import intervals
 from workbench.metrics.bootstrap import FEW_REPLICATES
+from workbench.utils.progress import no_progress
 
 
 @dataclass(frozen=True)
@@ -37,14 +38,14 @@ def table_sampler(make, units, folder, rng, **options):
             worse[name] = worse[name].clip(0.01, 0.99)
     if "y_true" in frame and len(by_class := worse.filter(regex="prob").columns):
         worse[by_class] = worse[by_class].div(worse[by_class].sum(axis=1), axis=0)
-    wholes = open_frames(folder, frame, worse, **options).results
-    return wholes, row_draws(wholes, units, rng)
+    unfiltered = open_frames(folder, frame, worse, **options).results
+    return unfiltered, row_draws(unfiltered, units, rng)
 
 
-def row_draws(wholes, units, rng):
+def row_draws(unfiltered, units, rng):
     def draw():
-        rows = np.sort(rng.choice(wholes[0].units, units, replace=False))
-        return [whole.take(rows) for whole in wholes]
+        rows = np.sort(rng.choice(unfiltered[0].units, units, replace=False))
+        return [whole.take(rows) for whole in unfiltered]
 
     return draw
 
@@ -98,15 +99,15 @@ SAMPLERS = {
 
 def single(draw, only=None):
     result = draw()[0]
-    return {key: (result.metrics[key], *ends) for key, ends in intervals(result, unwatched, only).items()}
+    return {key: (result.metrics[key], *ends) for key, ends in intervals(result, no_progress, only).items()}
 
 
 def paired(draw):
-    return _ends(differences(*draw(), unwatched, tested=True))
+    return _ends(differences(*draw(), no_progress, tested=True))
 
 
 def unpaired(draw, only=None):
-    return _ends(unpaired_differences(draw()[0], draw()[1], unwatched, only))
+    return _ends(unpaired_differences(draw()[0], draw()[1], no_progress, only))
 
 
 def _ends(found):

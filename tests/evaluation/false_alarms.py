@@ -20,9 +20,9 @@ import pandas as pd
 from tests import strategies
 from tests.evaluation.coverage import class_table, image_sampler, row_draws, weighted_table
 from tests.evaluation.studies import FEWEST_REPLICATES, open_frames, replicates
-from workbench.data.progress import unwatched
+from workbench.evaluation.comparison import differences, unpaired_differences
 from workbench.evaluation.shift import column_shifts
-from workbench.evaluation.uncertainty import differences, unpaired_differences
+from workbench.utils.progress import no_progress
 
 
 def equal_tables(make, units, share, folder, rng):
@@ -41,11 +41,11 @@ def equal_detectors(images, share, folder, rng, **options):
     def draw():
         good, loose = draw_unequal()
         is_spoilt, coin = rng.random((2, images)) < [[share], [0.5]]
-        found = good.run.detections
+        found = good.run.predictions.detections
         models = []
         for side in (coin, ~coin):
             spoilt = (is_spoilt & side)[found.image]
-            xywh = np.where(spoilt[:, None], loose.run.detections.xywh, found.xywh)
+            xywh = np.where(spoilt[:, None], loose.run.predictions.detections.xywh, found.xywh)
             score = np.where(spoilt, rng.permutation(found.score), found.score)
             run = replace(good.run, detections=replace(found, xywh=xywh, score=score))
             models.append(type(good)(run, good.settings))
@@ -87,7 +87,7 @@ CASES = {
 
 def paired(draw):
     """Whether each test raises an alarm. Its interval and its p-value must agree on that."""
-    found = differences(*draw(), unwatched, tested=True)
+    found = differences(*draw(), no_progress, tested=True)
     tests = found.metrics | {f"class {name}": each for name, each in found.classes.items()}
     tests = {key: each for key, each in tests.items() if each.p_value is not None}
     assert all(each.is_clear == (each.p_value < 0.05) for each in tests.values()), tests
@@ -103,7 +103,7 @@ def sampled(draw):
 def unpaired(draw, only=None):
     """Two samples of one model, as for the gap between splits and the test for shift."""
     first, second = draw()[0], draw()[0]
-    gaps = unpaired_differences(first, second, unwatched, only).metrics
+    gaps = unpaired_differences(first, second, no_progress, only).metrics
     alarms = {key: each.is_clear for key, each in gaps.items() if each.interval}
     return alarms | {"shift": any(each.is_shifted for each in column_shifts(first, second))}
 

@@ -4,8 +4,8 @@ from contextlib import contextmanager
 from unittest.mock import patch
 
 from tests.files import coco_results, coco_truth, write
-from workbench import api
-from workbench.data.options import ClassIds, Options
+from workbench.core.options import ClassIds
+from workbench.workspace.opening import open_study
 
 # The fewest at which a two-sided test can reach 5%: 2 in 41. The simulations take these, to afford many trials.
 FEWEST_REPLICATES = 40
@@ -17,7 +17,7 @@ def replicates(count):
     tables = patch.multiple("workbench.evaluation.table_result", FEW_REPLICATES=count, MANY_REPLICATES=count)
     with (
         tables,
-        patch.multiple("workbench.evaluation.detection.result", FEW_REPLICATES=count, MANY_REPLICATES=2 * count),
+        patch.multiple("workbench.tasks.detection.result", FEW_REPLICATES=count, MANY_REPLICATES=2 * count),
     ):
         yield
 
@@ -30,13 +30,13 @@ def saved(folder, frame, name="p"):
 def open_frames(folder, *frames, **options):
     """One model a frame, named a, b, and so on."""
     paths = [saved(folder, frame, name) for name, frame in zip("abcdef", frames, strict=False)]
-    return api.open_study(paths, Options(**options))
+    return open_study(paths, **options)
 
 
 def open_splits(folder, splits, **options):
     """One model, with a file for each split."""
     files = tuple((name, saved(folder, frame, name)) for name, frame in splits.items())
-    return api.open_study([], Options(splits=files, **options))
+    return open_study([], splits=files, **options)
 
 
 def open_boxes(folder, truths, *models, images=4, **options):
@@ -49,4 +49,4 @@ def open_boxes(folder, truths, *models, images=4, **options):
         write(folder, f"{name}.json", coco_results(placed(found, found.score.tolist())))
         for name, found in zip("ab", models, strict=False)
     ]
-    return api.open_study(paths, Options(truth=truth, class_ids=ClassIds.AS_IS, **options))
+    return open_study(paths, truth=truth, class_ids=ClassIds.AS_IS, **options)

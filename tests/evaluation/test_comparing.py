@@ -5,7 +5,7 @@ from statsmodels.stats.contingency_tables import mcnemar
 from tests import strategies
 from tests.evaluation.studies import open_boxes, open_frames, replicates
 from tests.files import note_codes
-from workbench.evaluation.document import document
+from workbench.export.json_output import study_json
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def models():
 
 
 def compared(folder, *frames, **options):
-    return document(open_frames(folder, *frames, **options), tested=True)["comparisons"][0]
+    return study_json(open_frames(folder, *frames, **options), tested=True)["comparisons"][0]
 
 
 def test_rows_pair_by_id_in_any_order_and_else_by_position(models, tmp_path):
@@ -45,7 +45,7 @@ def test_runs_that_cannot_be_paired_are_taken_as_two_samples(rows, said, models,
     first, second = (frame[["y_true", "y_score"]] for frame in models)
     study = open_frames(tmp_path, first, second[rows])
     assert said in next(note.message for note in study.notes if note.code == "runs-unpaired")
-    (comparison,) = document(study, tested=True)["comparisons"]
+    (comparison,) = study_json(study, tested=True)["comparisons"]
     auc = comparison["metrics"]["roc_auc"]
     assert (comparison["paired"], auc["p_value"]) == (0, None)
     assert auc["interval"][0] < auc["difference"] < auc["interval"][1]
@@ -78,7 +78,7 @@ def test_classes_are_compared_by_name(tmp_path):
 
 def test_pairing_images_shows_a_loss_that_lies_within_each_model_s_own_interval(tmp_path):
     study = open_boxes(tmp_path, *strategies.street(np.random.default_rng(0), 20, (3, 4)), images=20)
-    content = document(study, tested=True)
+    content = study_json(study, tested=True)
     first, second = (run["intervals"]["ap"] for run in content["runs"])
     assert second[1] > first[0]
     assert content["comparisons"][0]["metrics"]["ap"]["interval"][1] < 0
@@ -88,7 +88,7 @@ def test_the_spread_of_very_many_rows_is_scaled_from_a_sample(tmp_path, monkeypa
     frame = strategies.regression_table(np.random.default_rng(0), 8000)
     monkeypatch.setattr("workbench.evaluation.table_result._ROWS_DRAWN", 500)
     with replicates(400):
-        low, high = document(open_frames(tmp_path, frame), tested=True)["runs"][0]["intervals"]["bias"]
+        low, high = study_json(open_frames(tmp_path, frame), tested=True)["runs"][0]["intervals"]["bias"]
     assert high - low == pytest.approx(2 * 1.96 * (frame.y_pred - frame.y_true).sem(), rel=0.2)
 
 

@@ -1,15 +1,16 @@
 import pytest
 
 from tests.files import evaluate_files, note_codes, write_pets
-from workbench.data.options import ClassIds, Options, Protocol
-from workbench.evaluation.document import document
+from workbench.core.options import ClassIds
 from workbench.evaluation.study import Study
+from workbench.export.json_output import study_json
+from workbench.metrics.detection.protocols import Protocol
 
 CAT = (1, 1, [0, 0, 100, 100])
 
 
 def evaluate(folder, truths, detections, **options):
-    return evaluate_files(write_pets(folder, photos=None, truths=truths, detections=detections), Options(**options))
+    return evaluate_files(write_pets(folder, photos=None, truths=truths, detections=detections), **options)
 
 
 def why(result):
@@ -77,6 +78,6 @@ def test_an_ap_near_zero_comes_with_its_cause(detections, cause, tmp_path):
 
 def test_the_json_holds_the_errors(tmp_path):
     result = evaluate(tmp_path, [CAT], [(1, 1, [0, 0, 100, 43], 0.8)], threshold=0)
-    (run,) = document(Study.of([result]))["runs"]
+    (run,) = study_json(Study.of([result]))["runs"]
     assert list(run["errors"]) == ["cls", "loc", "both", "dupe", "bkg", "miss"]
     assert (run["errors"]["loc"], run["errors"]["miss"]["count"]) == ({"count": 1, "delta_ap": 1}, 0)

@@ -7,9 +7,9 @@ import pytest
 
 from tests.evaluation.studies import open_boxes
 from tests.strategies import street
-from workbench.data.boxes import Detections, Truths
-from workbench.data.errors import InputError
-from workbench.metrics.detection.scene import Scene
+from workbench.core.detection import Detections, Truths
+from workbench.core.errors import InputError
+from workbench.metrics.detection.candidates import CandidatePairs
 
 MEMORY = "workbench.metrics.detection.overlaps._MEMORY_FOR_PAIRS"
 
@@ -38,14 +38,14 @@ def piled(images, classes=1):
 def test_too_many_overlaps_are_refused_before_they_are_all_held(monkeypatch):
     monkeypatch.setattr(MEMORY, 10**7)
     with pytest.raises(InputError, match=r"At least [1-9]\d\d,\d{3} pairs of boxes overlap"):
-        Scene.of(*piled(500), 1)
+        CandidatePairs.of(*piled(500), 1)
 
 
 def test_pairs_of_one_class_count_for_more(monkeypatch):
     monkeypatch.setattr(MEMORY, 10**7)
-    assert len(Scene.of(*piled(5, classes=10), 10).overlaps.iou) == 50_000
+    assert len(CandidatePairs.of(*piled(5, classes=10), 10).overlaps.iou) == 50_000
     with pytest.raises(InputError, match="of memory"):
-        Scene.of(*piled(5), 1)
+        CandidatePairs.of(*piled(5), 1)
 
 
 def test_what_is_accepted_stays_within_the_memory(tmp_path, monkeypatch):

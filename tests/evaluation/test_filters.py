@@ -7,10 +7,11 @@ import pytest
 from tests import strategies
 from tests.evaluation.studies import open_boxes, open_frames
 from tests.files import evaluate_text
-from workbench.data.errors import InputError
-from workbench.data.runs import Feature
-from workbench.evaluation.document import document
-from workbench.evaluation.filters import literal, passes, passing_in_each
+from workbench.core.errors import InputError
+from workbench.core.source_table import Feature
+from workbench.evaluation.filter_syntax import literal
+from workbench.evaluation.filters import passes, passing_in_each
+from workbench.export.json_output import study_json
 
 PEOPLE = '''y_true,y_score,age,home region,seen,in
 1,0.9,25,north,2024-03-01 09:00,a
@@ -114,7 +115,7 @@ def test_single_precision_values_equal_the_numbers_that_they_show(tmp_path):
     frame = pd.DataFrame({"y_true": [0, 1, 1], "y_pred": [0, 1, 0], "dose": np.float32([0.1, 0.7, 0.9])})
     study = open_frames(tmp_path, frame)
     assert study.result.passing("dose <= 0.1 or dose = 0.7").tolist() == [True, True, False]
-    assert list(document(study, by="dose")["runs"][0]["slices"]) == ["0.1", "0.7", "0.9"]
+    assert list(study_json(study, by="dose")["runs"][0]["slices"]) == ["0.1", "0.7", "0.9"]
 
 
 @pytest.mark.parametrize("make", [*strategies.ROW_TABLES, strategies.ranking_table])
@@ -123,9 +124,9 @@ def test_a_filtered_run_is_those_rows_in_their_own_file(make, tmp_path):
     frame = make(rng)
     frame = frame.assign(age=frame.index // 14 % 3, sample_weight=rng.integers(1, 4, len(frame)))
     options = {"positive": "k1"} if make is strategies.binary_table else {}
-    (filtered,) = document(open_frames(tmp_path, frame, where="age != 1", **options), tested=True)["runs"]
+    (filtered,) = study_json(open_frames(tmp_path, frame, where="age != 1", **options), tested=True)["runs"]
     assert filtered["rows"] < open_frames(tmp_path, frame).result.units
-    assert [filtered] == document(open_frames(tmp_path, frame[frame.age != 1], **options), tested=True)["runs"]
+    assert [filtered] == study_json(open_frames(tmp_path, frame[frame.age != 1], **options), tested=True)["runs"]
 
 
 def test_filtered_boxes_are_those_boxes_in_their_own_file(tmp_path):

@@ -8,9 +8,9 @@ from scipy.stats import ks_2samp
 
 from tests.evaluation.studies import open_boxes, open_frames, open_splits
 from tests.strategies import calibrated_table, multilabel_table, regression_table, street
-from workbench.data.progress import unwatched
-from workbench.evaluation.document import document
-from workbench.evaluation.findings.ranked import findings
+from workbench.export.json_output import study_json
+from workbench.tasks.findings import findings
+from workbench.utils.progress import no_progress
 
 
 @pytest.fixture
@@ -19,7 +19,7 @@ def rng():
 
 
 def said(study):
-    return {note.code: note.message for note in findings(study, unwatched)}
+    return {note.code: note.message for note in findings(study, no_progress)}
 
 
 def four_classes(rng, change=lambda chances: chances, rows=400):
@@ -205,7 +205,7 @@ def test_shift_names_the_columns_by_effect_size(rng, tmp_path):
 
     train, test = table(["x", "y"], 0), moved(table(["y", "z"], 0.8))
     study = open_splits(tmp_path, {"train": train, "test": test})
-    columns = document(study)["runs"][1]["shift"]["columns"]
+    columns = study_json(study)["runs"][1]["shift"]["columns"]
     sizes = {name: each["size"] for name, each in columns.items() if each["shifted"]}
     assert list(sizes) == ["income", "shop", "signal"]
     assert list(sizes.values()) == pytest.approx(
@@ -224,7 +224,7 @@ def test_labels_in_another_order_are_no_shift(rng, tmp_path):
 
 def test_the_gap_is_held_out_minus_train(rng, tmp_path):
     study = open_splits(tmp_path, {"train": memorised(calibrated_table(rng, 80)), "test": calibrated_table(rng, 80)})
-    train, test = document(study, tested=True)["runs"]
+    train, test = study_json(study, tested=True)["runs"]
     gap = test["gap"]["roc_auc"]
     assert gap["difference"] == pytest.approx(test["metrics"]["roc_auc"] - 1)
     (train_low, _), (low, high) = (run["intervals"]["roc_auc"] for run in (train, test))

@@ -1,10 +1,9 @@
 import pytest
 
 from tests.files import SCORED, study_of, write
-from workbench import api
-from workbench.data.errors import InputError
-from workbench.data.options import Options
+from workbench.core.errors import InputError
 from workbench.evaluation.gate import Requirement
+from workbench.workspace.opening import open_study
 
 
 def failures(folder, table, text):
@@ -62,7 +61,7 @@ def test_it_fails_if_the_filter_leaves_no_held_out_rows(tmp_path, options, holds
 
 
 def test_it_fails_on_training_data_alone(tmp_path):
-    study = api.open_study([], Options(splits=(("train", write(tmp_path, "p.csv", SCORED)),)))
+    study = open_study([], splits=(("train", write(tmp_path, "p.csv", SCORED)),))
     (failure,) = Requirement.parse("f1>=0").failures(study)
     assert "only a training split" in failure
 

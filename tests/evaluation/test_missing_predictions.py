@@ -6,8 +6,8 @@ import pytest
 from sklearn.metrics import precision_recall_fscore_support
 
 from tests.evaluation.studies import open_frames
-from workbench.data.options import Missing
-from workbench.evaluation.document import all_notes
+from workbench.core.options import Missing
+from workbench.tasks.findings import all_notes
 
 # Four are right, one is wrong, three lack a prediction, and the last lacks its truth.
 ANSWERS = pd.DataFrame(

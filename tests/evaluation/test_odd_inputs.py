@@ -5,10 +5,11 @@ import json
 import pytest
 
 from tests.files import PET_DETECTIONS, PETS, study_of, write_pets
-from workbench import api
-from workbench.data.options import Options, Protocol, Task
-from workbench.evaluation.document import document
-from workbench.terminal import print_document
+from workbench.cli.terminal import print_document
+from workbench.core.options import Task
+from workbench.export.json_output import study_json
+from workbench.metrics.detection.protocols import Protocol
+from workbench.workspace.opening import open_study
 
 WEIGHTED = "y_true,y_score,sample_weight"
 LABELS = "true_a,true_b,prob_a,prob_b"
@@ -32,7 +33,7 @@ TABLES = {
 
 
 def assert_sound(study, by, capsys):
-    content = json.loads(json.dumps(document(study, by=by, tested=True), allow_nan=False))
+    content = json.loads(json.dumps(study_json(study, by=by, tested=True), allow_nan=False))
     for run in content["runs"]:
         for key, (low, high) in run["intervals"].items():
             assert low - 1e-12 <= run["metrics"][key] <= high + 1e-12
@@ -67,4 +68,4 @@ def test_models_that_share_only_rows_of_no_weight(tmp_path, capsys):
 def test_boxes(truths, detections, protocol, tmp_path, capsys):
     found, truth = write_pets(tmp_path, photos=None, truths=truths, detections=detections)
     other, _ = write_pets(tmp_path / "other", photos=None)
-    assert_sound(api.open_study([found, other], Options(truth=truth, protocol=protocol)), "size", capsys)
+    assert_sound(open_study([found, other], truth=truth, protocol=protocol), "size", capsys)

@@ -5,7 +5,7 @@ import pytest
 from tests.evaluation.studies import open_boxes, open_frames, open_splits
 from tests.files import QUANTITIES, SCORED, THREE_CLASSES, note_codes, study_of
 from tests.strategies import calibrated_table, multilabel_table, street
-from workbench.data.errors import InputError
+from workbench.core.errors import InputError
 
 
 def best_f1(truth, score):
@@ -28,7 +28,7 @@ def test_each_model_has_its_own_and_a_filter_comes_first(tmp_path):
     frames = first, first.assign(y_score=first.y_score**3)
     study = open_frames(tmp_path, *frames, choose="f1", where="signal > 0.5")
     kept = (frame[frame.signal > 0.5] for frame in frames)
-    assert [each.line for each in study.results] == [best_f1(frame.y_true, frame.y_score) for frame in kept]
+    assert [each.threshold for each in study.results] == [best_f1(frame.y_true, frame.y_score) for frame in kept]
 
 
 def test_each_label_has_its_own_from_validation(tmp_path):
@@ -44,7 +44,7 @@ def test_each_label_has_its_own_from_validation(tmp_path):
 def test_a_label_without_positives_borrows_the_overall_one_but_keeps_to_a_budget(tmp_path):
     frame = multilabel_table(np.random.default_rng(0)).assign(true_k3=0, prob_k3=np.linspace(0, 1, 40))
     study = open_frames(tmp_path, frame, choose="f1", per_class=True)
-    assert study.result.settings.class_thresholds[3] == open_frames(tmp_path, frame, choose="f1").result.line
+    assert study.result.settings.class_thresholds[3] == open_frames(tmp_path, frame, choose="f1").result.threshold
     assert "threshold-borrowed" in note_codes(study)
     assert open_frames(tmp_path, frame, choose="top:9", per_class=True).result.counts.predicted[3] == 9
 
@@ -59,7 +59,7 @@ def test_a_detector_s_classes_each_reach_their_best_f1(tmp_path):
 def test_an_unmet_floor_is_a_finding(tmp_path):
     frame = pd.DataFrame({"y_true": [0, 1, 1, 0], "y_score": [0.9, 0.8, 0.7, 0.1]})
     study = open_frames(tmp_path, frame, choose="precision>=0.9")
-    assert (study.result.line, [note.code for note in study.notes if note.gravity]) == (0.7, ["rule-unmet"])
+    assert (study.result.threshold, [note.code for note in study.notes if note.severity]) == (0.7, ["rule-unmet"])
     assert "rule-unmet" not in note_codes(open_frames(tmp_path, frame, choose="precision>=0.6"))
 
 

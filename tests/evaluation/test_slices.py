@@ -6,10 +6,10 @@ from statsmodels.stats.proportion import proportion_confint
 
 from tests.evaluation.studies import open_boxes, open_frames
 from tests.strategies import calibrated_table, street
-from workbench.data.errors import InputError
-from workbench.data.progress import unwatched
-from workbench.evaluation.document import document
+from workbench.core.errors import InputError
 from workbench.evaluation.slices import slices
+from workbench.export.json_output import study_json
+from workbench.utils.progress import no_progress
 
 ROWS = 420
 ORDER = np.arange(ROWS)
@@ -26,7 +26,7 @@ def frame():
 
 def sliced(folder, frame, values, **options):
     result = open_frames(folder, frame.assign(thing=values)).result
-    return result, slices(result, "thing", unwatched, **options)
+    return result, slices(result, "thing", no_progress, **options)
 
 
 @pytest.mark.parametrize(
@@ -67,11 +67,11 @@ def test_a_slice_has_the_metrics_and_the_interval_of_its_rows(frame, tmp_path):
 
 def test_slices_keep_the_whole_run_s_threshold(frame, tmp_path):
     result, found = sliced(tmp_path, frame.assign(y_score=frame.y_score * 500 + 200), ORDER % 3)
-    assert {each.metrics["threshold"] for each in found} == {result.line}
+    assert {each.metrics["threshold"] for each in found} == {result.threshold}
 
 
 def test_folds_have_a_mean_and_sd_beside_the_pooled_value(frame, tmp_path):
-    (run,) = document(open_frames(tmp_path, frame.assign(fold=ORDER % 15)), by="Fold")["runs"]
+    (run,) = study_json(open_frames(tmp_path, frame.assign(fold=ORDER % 15)), by="Fold")["runs"]
     areas = [roc_auc_score(part.y_true, part.y_score) for _, part in frame.groupby(ORDER % 15)]
     assert run["folds"]["roc_auc"] == pytest.approx({"mean": np.mean(areas), "sd": np.std(areas, ddof=1)})
     assert run["metrics"]["roc_auc"] == pytest.approx(roc_auc_score(frame.y_true, frame.y_score))
@@ -85,7 +85,7 @@ def test_names_make_no_slices(frame, tmp_path):
 def test_a_detector_s_slices_agree_with_its_bands_and_classes(tmp_path):
     truths, found = street(np.random.default_rng(0), 40)
     result = open_boxes(tmp_path, truths, found, images=40).result
-    by_size, by_class, by_crowding = (slices(result, column, unwatched) for column in ("size", "class", "objects"))
+    by_size, by_class, by_crowding = (slices(result, column, no_progress) for column in ("size", "class", "objects"))
     bands = {size: result.metrics[f"ap_{size}"] for size in ("small", "medium", "large")}
     assert {each.name: each.metrics["ap"] for each in by_size} == pytest.approx(bands)
     assert [each.metrics["ap"] for each in by_class] == pytest.approx(result.class_table.columns["ap"])

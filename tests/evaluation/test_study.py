@@ -16,7 +16,9 @@ def test_a_filter_may_name_a_label_that_only_some_runs_have(tmp_path):
 def test_labels_keep_their_thresholds_in_a_split_that_lists_them_in_another_order(tmp_path):
     frame = multilabel_table(np.random.default_rng(0))
     study = open_splits(tmp_path, {"val": frame, "test": frame[frame.columns[::-1]]}, choose="f1", per_class=True)
-    first, second = (dict(zip(each.run.classes, each.settings.class_thresholds, strict=True)) for each in study.results)
+    first, second = (
+        dict(zip(each.run.dataset.classes, each.settings.class_thresholds, strict=True)) for each in study.results
+    )
     assert first == second
 
 
@@ -32,7 +34,7 @@ def test_a_filter_that_empties_validation_does_not_tune_on_test(tmp_path):
         "test": pd.DataFrame({"y_true": [1, 0], "y_score": [0.6, 0.2], "shop": "y"}),
     }
     study = open_splits(tmp_path, splits, where="shop = y", choose="f1")
-    assert (study.result.run.split, study.result.line) == ("test", 0.8)
+    assert (study.result.run.split, study.result.threshold) == ("test", 0.8)
     assert "threshold-unfiltered" in [note.code for note in study.notes]
 
 

@@ -7,14 +7,13 @@ from statsmodels.stats.proportion import proportion_confint
 
 from tests.evaluation.studies import open_boxes, open_frames, replicates
 from tests.strategies import street
-from workbench.data.boxes import Detections
-from workbench.data.progress import unwatched
-from workbench.evaluation.document import document
-from workbench.evaluation.uncertainty import intervals
+from workbench.cli.terminal import document_text
+from workbench.core.detection import Detections
+from workbench.evaluation.intervals import intervals
+from workbench.export.json_output import study_json
 from workbench.export.report.numbers import class_blocks
-from workbench.figures.catalogue import FIGURES
 from workbench.figures.view import View
-from workbench.terminal import document_text
+from workbench.utils.progress import no_progress
 
 PERFECT = {
     "binary": {"y_true": [1, 1, 1, 0, 0, 0], "y_score": [0.9, 0.8, 0.7, 0.3, 0.2, 0.1]},
@@ -33,7 +32,7 @@ def few_replicates():
 @pytest.mark.parametrize("task", PERFECT)
 def test_a_perfect_handful_has_wide_intervals(task, weights, tmp_path):
     result = open_frames(tmp_path, pd.DataFrame(PERFECT[task] | weights)).result
-    found = intervals(result, unwatched)
+    found = intervals(result, no_progress)
     perfect = [key for key in found if result.metrics[key] == 1]
     assert set(result.headline) & set(perfect) == {key for key in result.headline if result.metrics[key] == 1}
     assert all(found[key][0] < 0.7 and found[key][1] == 1 for key in perfect)
@@ -43,14 +42,16 @@ def test_a_perfect_handful_has_wide_intervals(task, weights, tmp_path):
 def test_a_perfect_detector_on_three_images_has_wide_intervals(tmp_path):
     truths, _ = street(np.random.default_rng(0), 3)
     found = Detections(image=truths.image, label=truths.label, xywh=truths.xywh, score=np.full(len(truths), 0.9))
-    ends = intervals(open_boxes(tmp_path, truths, found, images=3).result, unwatched)
+    ends = intervals(open_boxes(tmp_path, truths, found, images=3).result, no_progress)
     assert all(ends[key][0] < 0.5 < 0.99 < ends[key][1] for key in ("ap", "ap50", "precision", "recall", "f1"))
 
 
 @pytest.mark.parametrize("weight", [1e-3, 1, 50])
 def test_equal_weights_give_wilson_s_interval(weight, tmp_path):
     result = open_frames(tmp_path, pd.DataFrame(PERFECT["binary"]).assign(sample_weight=weight)).result
-    assert intervals(result, unwatched, "recall")["recall"] == pytest.approx(proportion_confint(3, 3, method="wilson"))
+    assert intervals(result, no_progress, "recall")["recall"] == pytest.approx(
+        proportion_confint(3, 3, method="wilson")
+    )
 
 
 def shops():
@@ -82,10 +83,10 @@ def test_thin_classes_are_marked_everywhere(tmp_path):
     assert [(row.name, row.cells[0][0]) for row in compared.rows if row.is_faint] == [("c", "3")]
     assert compared.rows[-1].is_faint
     assert class_blocks(study.result)[-1].faint_rows == {3}
-    text = document_text(study, document(study))
+    text = document_text(study, study_json(study))
     assert ("c *" in text, "b *" in text) == (True, False)
 
 
 def test_the_terminal_gives_a_thin_slice_s_support(tmp_path):
     study = open_frames(tmp_path, shops()[80:])
-    assert "1.0000 n=20" in document_text(study, document(study, by="shop"))
+    assert "1.0000 n=20" in document_text(study, study_json(study, by="shop"))

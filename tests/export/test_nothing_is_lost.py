@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from tests.files import SCORED, write, write_pets
-from workbench.data.drafts import atomically
-from workbench.data.errors import InputError
+from workbench.core.errors import InputError, writing
+from workbench.utils.atomic_write import atomic_write
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no modes, and restricts links")
 
@@ -52,7 +52,7 @@ def test_a_link_to_an_input_is_refused(workbench, tmp_path):
 
 def test_a_write_protected_file_stays(tmp_path):
     (path := write(tmp_path, "kept.csv", "old")).chmod(0o444)
-    with pytest.raises(InputError, match="write-protected"), atomically(path) as draft:
+    with pytest.raises(InputError, match="write-protected"), writing(path), atomic_write(path) as draft:
         draft.write_text("new")
     assert contents(tmp_path) == {path: b"old"}
 
@@ -61,7 +61,7 @@ def test_a_write_protected_file_stays(tmp_path):
 def test_a_replaced_file_keeps_its_mode_and_its_links(tmp_path):
     (path := write(tmp_path, "real/a.csv", "old")).chmod(0o660)
     (link := tmp_path / "link.csv").symlink_to(path)
-    with atomically(link) as draft:
+    with writing(link), atomic_write(link) as draft:
         assert draft.parent == path.parent
         draft.write_text("new")
     assert (link.is_symlink(), path.read_text(), stat.S_IMODE(path.stat().st_mode)) == (True, "new", 0o660)

@@ -7,11 +7,10 @@ import pytest
 from pypdf import PdfReader
 
 from tests.files import QUANTITIES, SCORED, study_of, write, write_pets
-from workbench import api
-from workbench.data.options import Options
-from workbench.data.progress import unwatched
 from workbench.export.report.content import compose
 from workbench.figures.view import View
+from workbench.utils.progress import no_progress
+from workbench.workspace.opening import open_study
 
 ODD = "</svg><script>alert(1)</script>"
 
@@ -31,7 +30,7 @@ class Page(HTMLParser):
 
 
 def sections(study):
-    return {section.title: section.blocks for section in compose(study, View(), None, unwatched).sections}
+    return {section.title: section.blocks for section in compose(study, View(), None, no_progress).sections}
 
 
 def test_the_page_holds_everything_and_runs_nothing(workbench, tmp_path):
@@ -82,7 +81,7 @@ def test_every_task_has_its_sections(tmp_path, text):
 
 
 def test_a_file_that_changed_after_reading_gets_no_hash(tmp_path):
-    study = api.open_study([write(tmp_path, "p.csv", SCORED)], Options())
+    study = open_study([write(tmp_path, "p.csv", SCORED)])
     time.sleep(0.05)  # file times are coarse
     write(tmp_path, "p.csv", SCORED + "1,0.5\n")
     assert "changed" in sections(study)["What was evaluated, and how"][-1].rows[1][1]

@@ -7,12 +7,11 @@ import pytest
 from tests.evaluation.studies import open_boxes, replicates
 from tests.files import SCORED, THREE_CLASSES, study_of
 from tests.strategies import street
-from workbench.data.options import Protocol
 from workbench.figures.box_labels import place_labels
-from workbench.figures.box_styles import BoxMark, Stroke
-from workbench.figures.catalogue import FIGURES
+from workbench.figures.box_marks import BoxMark, Stroke
 from workbench.figures.palette import LIGHT, iou_colours
-from workbench.figures.view import Shares, View
+from workbench.figures.view import Normalize, View
+from workbench.metrics.detection.protocols import Protocol
 from workbench.metrics.registry import METRICS
 
 
@@ -25,7 +24,7 @@ def test_the_area_under_the_drawn_curve_is_the_number(figure, metric, tmp_path):
 
 @pytest.mark.parametrize(
     ("shares", "text"),
-    [(Shares.COUNT, "2"), (Shares.ROW, "66.7%"), (Shares.COLUMN, "50.0%"), (Shares.TOTAL, "28.6%")],
+    [(Normalize.COUNT, "2"), (Normalize.ROW, "66.7%"), (Normalize.COLUMN, "50.0%"), (Normalize.TOTAL, "28.6%")],
 )
 def test_shares_of_the_matrix(shares, text, tmp_path):
     study = study_of(tmp_path, THREE_CLASSES + "b,0.1,0.8,0.1\n")

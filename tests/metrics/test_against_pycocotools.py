@@ -7,11 +7,10 @@ from pycocotools.cocoeval import COCOeval
 
 from tests.strategies import boxes, generators
 from workbench.metrics.detection.average_precision import matching_precision
+from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.coco import coco_scores
 from workbench.metrics.detection.matching import match
-from workbench.metrics.detection.overlaps import box_overlaps
-from workbench.metrics.detection.scene import Scene
-from workbench.metrics.detection.tally import Tally, rival_pairs
+from workbench.metrics.detection.operating_counts import OperatingCounts, cross_class_pairs
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 IMAGES, CLASSES = 4, 3
@@ -46,7 +45,7 @@ def test_the_twelve_numbers(rng):
     truths, detections = boxes(rng)
     scorer = reference(truths, detections)
     scorer.summarize()
-    ours = coco_scores(Scene.of(truths, detections, CLASSES)).values
+    ours = coco_scores(CandidatePairs.of(truths, detections, CLASSES)).values
     assert [-1 if value is None else value for value in ours.values()] == pytest.approx(scorer.stats, abs=1e-9)
 
 
@@ -55,9 +54,11 @@ def test_any_operating_point(rng):
     truths, detections = boxes(rng)
     iou, confidence = rng.choice([0.1, 0.33, 0.5, 0.8, 1.0]), rng.choice(detections.score)
     scorer = reference(truths, detections, iou)
-    scene = Scene.of(truths, detections, CLASSES)
-    matching = match(scene, iou)
-    tally = Tally(scene, matching, rival_pairs(scene, matching), scene.shown_at(confidence))
+    candidates = CandidatePairs.of(truths, detections, CLASSES)
+    matching = match(candidates, iou)
+    operating = OperatingCounts(
+        candidates, matching, cross_class_pairs(candidates, matching), candidates.shown_at(confidence)
+    )
 
     tp, fp = np.zeros((2, CLASSES), int)
     for image in filter(None, scorer.evalImgs):
@@ -65,10 +66,10 @@ def test_any_operating_point(rng):
             counted = (np.array(image["dtScores"]) >= confidence) & ~image["dtIgnore"][0].astype(bool)
             tp[image["category_id"]] += (counted & (image["dtMatches"][0] > 0)).sum()
             fp[image["category_id"]] += (counted & (image["dtMatches"][0] == 0)).sum()
-    assert tally.counts.hits.tolist() == tally.matrix.diagonal()[:-1].tolist() == tp.tolist()
-    assert tally.counts.predicted.tolist() == tally.matrix.sum(axis=0)[:-1].tolist() == (tp + fp).tolist()
-    assert tally.matrix.sum(axis=1)[:-1].tolist() == scene.support.tolist()
-    ours = np.nan_to_num(matching_precision(scene, matching), nan=-1)
+    assert operating.counts.tp.tolist() == operating.matrix.diagonal()[:-1].tolist() == tp.tolist()
+    assert operating.counts.predicted.tolist() == operating.matrix.sum(axis=0)[:-1].tolist() == (tp + fp).tolist()
+    assert operating.matrix.sum(axis=1)[:-1].tolist() == candidates.support.tolist()
+    ours = np.nan_to_num(matching_precision(candidates, matching), nan=-1)
     assert ours == pytest.approx(scorer.eval["precision"][0, :, :, 0, -1].T, abs=1e-9)
 
 

@@ -5,7 +5,6 @@ import pytest
 import pytrec_eval
 
 from tests.files import evaluate_files, write
-from workbench.data.options import Options
 
 
 def by_query(rng, queries, values):
@@ -27,7 +26,7 @@ def test_every_ranking_metric(seed, k, tmp_path):
     judged["q1"]["d0"] = 1
     run = by_query(rng, range(1, 10), np.arange(-4, 5) / 4)
     qrels = write(tmp_path, "qrels.txt", lines(judged, "{} 0 {} {}\n"))
-    ours = evaluate_files([write(tmp_path, "run.txt", lines(run, "{} Q0 {} 1 {} mine\n"))], Options(truth=qrels, k=k))
+    ours = evaluate_files([write(tmp_path, "run.txt", lines(run, "{} Q0 {} 1 {} mine\n"))], truth=qrels, k=k)
 
     names = {f"ndcg@{k}": f"ndcg_cut_{k}", f"recall@{k}": f"recall_{k}", f"precision@{k}": f"P_{k}"}
     names |= {"map": "map", "mrr": "recip_rank"}

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 
 from tests.strategies import binary_rows, generators
-from workbench.data.errors import InputError
-from workbench.metrics.choosing import Prices, Rule, choose_threshold
+from workbench.core.errors import InputError
 from workbench.metrics.scores import SortedScores
+from workbench.metrics.threshold_rules import Costs, ThresholdRule, choose_threshold
 
 FLOOR = Fraction(4, 5)
 
@@ -38,30 +38,30 @@ def test_a_rule_gives_the_highest_of_the_best_scores(text, rng):
         whole = SortedScores.of(truth.repeat(times), score.repeat(times))
         ranked = SortedScores(whole.positives, whole.negatives, unscored)
 
-    def merit(cut):
+    def row_score(cut):
         tp, fp, fn, tn = (
             Fraction(int(times[a & b].sum())) for a in (score >= cut, score < cut) for b in (truth, ~truth)
         )
         return MERITS[text](tp, fp, fn + unscored, tn)
 
-    best = max(np.unique(score)[::-1], key=merit)
-    choice = choose_threshold(ranked, Rule.parse(text))
+    best = max(np.unique(score)[::-1], key=row_score)
+    choice = choose_threshold(ranked, ThresholdRule.parse(text))
     assert choice.threshold == best
     if ">=" in text:
-        assert bool(choice.shortfall) == (not merit(best)[0])
+        assert bool(choice.shortfall) == (not row_score(best)[0])
 
 
 @given(generators)
 def test_a_budget_is_used_and_never_passed_in_silence(rng):
     (truth, score), alerts = binary_rows(rng), rng.integers(1, 60)
-    choice = choose_threshold(SortedScores.of(truth, score), Rule.parse(f"top:{alerts}"))
+    choice = choose_threshold(SortedScores.of(truth, score), ThresholdRule.parse(f"top:{alerts}"))
     allowed = [cut for cut in score if (score >= cut).sum() <= alerts]
     assert (choice.threshold, bool(choice.shortfall)) == (min(allowed, default=score.max()), not allowed)
 
 
 @given(generators)
 def test_a_budget_counts_weights_as_repeated_rows(rng):
-    (truth, score), rule = binary_rows(rng), Rule("top", rng.integers(1, 120))
+    (truth, score), rule = binary_rows(rng), ThresholdRule("top", rng.integers(1, 120))
     times = np.r_[1, rng.integers(0, 5, len(truth) - 1)]
     repeated = choose_threshold(SortedScores.of(truth.repeat(times), score.repeat(times)), rule)
     assert choose_threshold(SortedScores.of(truth, score, times.astype(float)), rule) == repeated
@@ -69,7 +69,7 @@ def test_a_budget_counts_weights_as_repeated_rows(rng):
 
 def test_rounding_in_a_sum_of_weights_does_not_break_a_budget():
     ranked = SortedScores.of(np.ones(40, dtype=bool), np.arange(40.0), np.full(40, 0.1))
-    assert choose_threshold(ranked, Rule("top", 3)).threshold == 10
+    assert choose_threshold(ranked, ThresholdRule("top", 3)).threshold == 10
 
 
 @pytest.mark.parametrize(
@@ -83,19 +83,19 @@ def test_rounding_in_a_sum_of_weights_does_not_break_a_budget():
 )
 def test_a_rule_that_cannot_be_met_says_why(truth, text, said):
     ranked = SortedScores.of(np.array(truth, dtype=bool), np.array([0.9, 0.5, 0.1]))
-    assert said in choose_threshold(ranked, Rule.parse(text)).shortfall
+    assert said in choose_threshold(ranked, ThresholdRule.parse(text)).shortfall
 
 
 @pytest.mark.parametrize(
     ("text", "rule"),
     [
-        (" Recall ≥ 99.9% ", Rule("recall", 0.999)),
-        ("precision>=0,950", Rule("precision", 0.95)),
-        ("cost: fn=2e3; fp=1,5", Rule("cost", prices=Prices(1.5, 2000))),
+        (" Recall ≥ 99.9% ", ThresholdRule("recall", 0.999)),
+        ("precision>=0,950", ThresholdRule("precision", 0.95)),
+        ("cost: fn=2e3; fp=1,5", ThresholdRule("cost", costs=Costs(1.5, 2000))),
     ],
 )
 def test_spellings_of_a_rule(text, rule):
-    assert Rule.parse(text) == rule
+    assert ThresholdRule.parse(text) == rule
 
 
 @pytest.mark.parametrize(
@@ -103,4 +103,4 @@ def test_spellings_of_a_rule(text, rule):
 )
 def test_what_is_no_rule(text):
     with pytest.raises(InputError, match="is no rule"):
-        Rule.parse(text)
+        ThresholdRule.parse(text)

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 
 from tests.strategies import boxes, generators
-from workbench.data.options import Protocol
 from workbench.metrics.detection.average_precision import matching_ap
+from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.error_types import ErrorType, ap_gains, diagnose, error_counts
 from workbench.metrics.detection.matching import match
-from workbench.metrics.detection.scene import Rules, Scene
-from workbench.metrics.detection.tally import Tally, rival_pairs
+from workbench.metrics.detection.operating_counts import OperatingCounts, cross_class_pairs
+from workbench.metrics.detection.protocols import Protocol
 
 CLASSES = 3
 
@@ -29,9 +29,9 @@ def area_under_envelope(hits, objects, grid=None):
     return np.mean([precision[recall >= level].max(initial=0) for level in grid])
 
 
-def nearest(scene, rank, wanted, extra=0):
+def nearest(candidates, rank, wanted, extra=0):
     """The best IoU with the wanted truths of the detection's image, and the first truth that has it."""
-    found, truths = scene.detections, scene.truths
+    found, truths = candidates.detections, candidates.truths
     near = np.flatnonzero(wanted & (truths.image == found.image[rank]))
     overlaps = [(iou(found.xywh[rank], truths.xywh[each], extra), each) for each in near]
     return max(overlaps, key=lambda pair: pair[0], default=(0, -1))
@@ -42,12 +42,12 @@ def nearest(scene, rank, wanted, extra=0):
 def test_voc(protocol, grid, rng):
     truths, detections = boxes(rng)
     needed = rng.choice([0.3, 0.5, 0.7])
-    scene = Scene.of(truths, detections, CLASSES, Rules(protocol))
+    candidates = CandidatePairs.of(truths, detections, CLASSES, Rules(protocol))
     optional, expected = truths.difficult | truths.crowd, []
     for label in range(CLASSES):
         taken, hits = set(), []
-        for rank in np.flatnonzero(scene.detections.label == label):
-            overlap, truth = nearest(scene, rank, truths.label == label, extra=1)
+        for rank in np.flatnonzero(candidates.detections.label == label):
+            overlap, truth = nearest(candidates, rank, truths.label == label, extra=1)
             if overlap < needed:
                 hits.append(False)
             elif not optional[truth]:
@@ -55,12 +55,12 @@ def test_voc(protocol, grid, rng):
                 taken.add(truth)
         objects = np.sum((truths.label == label) & ~optional)
         expected.append(area_under_envelope(hits, objects, grid) if objects else np.nan)
-    assert matching_ap(scene, match(scene, needed)) == pytest.approx(expected, abs=1e-9, nan_ok=True)
+    assert matching_ap(candidates, match(candidates, needed)) == pytest.approx(expected, abs=1e-9, nan_ok=True)
 
 
-def error_of(scene, rank, needed):
-    same, wanted = scene.truths.label == scene.detections.label[rank], ~scene.truths.crowd
-    (own, own_truth), (other, other_truth) = (nearest(scene, rank, wanted & side) for side in (same, ~same))
+def error_of(candidates, rank, needed):
+    same, wanted = candidates.truths.label == candidates.detections.label[rank], ~candidates.truths.crowd
+    (own, own_truth), (other, other_truth) = (nearest(candidates, rank, wanted & side) for side in (same, ~same))
     if 0.1 <= own < needed:
         return ErrorType.LOC, own_truth
     if other >= needed:
@@ -72,36 +72,36 @@ def error_of(scene, rank, needed):
 
 @given(generators)
 def test_error_counts_at_any_confidence(rng):
-    scene = Scene.of(*boxes(rng), CLASSES)
-    matching, shown = match(scene, rng.choice([0.3, 0.5, 0.75])), rng.integers(0, len(scene.detections) + 1)
+    candidates = CandidatePairs.of(*boxes(rng), CLASSES)
+    matching, shown = match(candidates, rng.choice([0.3, 0.5, 0.75])), rng.integers(0, len(candidates.detections) + 1)
     expected, sought = np.zeros((len(ErrorType), CLASSES), int), set(matching.partner[:shown])
-    for rank in np.flatnonzero(matching.false[:shown]):
-        kind, claimed = error_of(scene, rank, matching.threshold)
-        expected[kind, scene.detections.label[rank]] += 1
+    for rank in np.flatnonzero(matching.fp[:shown]):
+        kind, claimed = error_of(candidates, rank, matching.threshold)
+        expected[kind, candidates.detections.label[rank]] += 1
         sought.add(claimed)
-    for truth in set(np.flatnonzero(~scene.truths.crowd)) - sought:
-        expected[ErrorType.MISS, scene.truths.label[truth]] += 1
-    tally = Tally(scene, matching, rival_pairs(scene, matching), shown)
-    assert error_counts(tally, diagnose(scene, matching)).tolist() == expected.tolist()
+    for truth in set(np.flatnonzero(~candidates.truths.crowd)) - sought:
+        expected[ErrorType.MISS, candidates.truths.label[truth]] += 1
+    operating = OperatingCounts(candidates, matching, cross_class_pairs(candidates, matching), shown)
+    assert error_counts(operating, diagnose(candidates, matching)).tolist() == expected.tolist()
 
 
 @given(generators)
 def test_each_fix_s_gain(rng):
-    scene = Scene.of(*boxes(rng), CLASSES)
-    matching, truths = match(scene, 0.5), scene.truths
-    gains, before = ap_gains(scene, matching, diagnose(scene, matching)), matching_ap(scene, matching)
-    errors = {rank: error_of(scene, rank, 0.5) for rank in np.flatnonzero(matching.false)}
+    candidates = CandidatePairs.of(*boxes(rng), CLASSES)
+    matching, truths = match(candidates, 0.5), candidates.truths
+    gains, before = ap_gains(candidates, matching, diagnose(candidates, matching)), matching_ap(candidates, matching)
+    errors = {rank: error_of(candidates, rank, 0.5) for rank in np.flatnonzero(matching.fp)}
     for fix in ErrorType:
         free, ranked = set(np.flatnonzero(~truths.crowd)) - set(matching.partner), []
         for rank in np.flatnonzero(~matching.ignored):
             kind, claimed = errors.get(rank, (None, None))
             if kind is not fix:
-                ranked.append((scene.detections.label[rank], kind is None))
+                ranked.append((candidates.detections.label[rank], kind is None))
             elif claimed in free:
                 ranked.append((truths.label[claimed], True))
             free.discard(claimed)
-        for label in np.flatnonzero(scene.support):
+        for label in np.flatnonzero(candidates.support):
             dropped = sum(truths.label[truth] == label for truth in free) if fix is ErrorType.MISS else 0
             hits = [hit for each, hit in ranked if each == label]
-            after = area_under_envelope(hits, scene.support[label] - dropped, np.linspace(0, 1, 101))
+            after = area_under_envelope(hits, candidates.support[label] - dropped, np.linspace(0, 1, 101))
             assert gains[fix, label] == pytest.approx(after - before[label], abs=1e-9)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from workbench.metrics.calibration import Forecast
+from workbench.metrics.calibration import CalibrationData
 from workbench.metrics.confusion import binary_metrics
 from workbench.metrics.detection.average_precision import precision_on_grid
 from workbench.metrics.regression import normal_quantiles, point_density, regression_metrics, trend
@@ -45,7 +45,7 @@ def test_the_cut_that_reproduces_labels(labels, cut):
 
 @pytest.mark.parametrize("kind", [np.float32, np.float64])
 def test_a_probability_on_an_edge_falls_in_the_lower_bin(kind):
-    error = Forecast("", np.array([True, False]), np.array([0.3, 0.35], dtype=kind), None).reliability(10).error
+    error = CalibrationData("", np.array([True, False]), np.array([0.3, 0.35], dtype=kind), None).reliability(10).error
     assert error == pytest.approx((0.7 + 0.35) / 2)
 
 

@@ -8,7 +8,7 @@ from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.proportion import proportion_confint
 
 from tests.strategies import binary_rows, generators
-from workbench.metrics.calibration import Forecast
+from workbench.metrics.calibration import CalibrationData
 from workbench.metrics.intervals import (
     auc_influence,
     mcnemar_p_value,
@@ -72,7 +72,7 @@ def test_reliability_against_scikit_learn(quantiles):
     rng = np.random.default_rng(0)
     probability = rng.beta(1, 2, 500)
     outcome = rng.random(500) < probability
-    bins = Forecast("", outcome, probability, None).reliability(5, quantiles=quantiles)
+    bins = CalibrationData("", outcome, probability, None).reliability(5, quantiles=quantiles)
     observed, stated = calibration_curve(
         outcome, probability, n_bins=5, strategy="quantile" if quantiles else "uniform"
     )
@@ -81,7 +81,7 @@ def test_reliability_against_scikit_learn(quantiles):
 
 def test_a_bin_whose_weight_lies_on_few_rows_has_their_interval():
     outcome, probability = np.arange(100) % 2 == 0, np.full(100, 0.5)
-    weighted = Forecast("", outcome, probability, 7.0 * (np.arange(100) < 10)).reliability(1)
+    weighted = CalibrationData("", outcome, probability, 7.0 * (np.arange(100) < 10)).reliability(1)
     assert np.ravel(weighted.interval) == approx(proportion_confint(5, 10, method="wilson"))
 
 

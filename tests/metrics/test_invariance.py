@@ -7,7 +7,6 @@ import pytest
 from tests import strategies
 from tests.evaluation.studies import open_frames
 from tests.files import coco_results, coco_truth, evaluate_files, write
-from workbench.data.options import Options
 from workbench.metrics.registry import METRICS
 
 SEEDS = range(4)
@@ -55,7 +54,7 @@ def metrics_of(make, change, seed, folder):
     rows = [(row.image, classes.index(row.label) + 1, row.box, row) for row in frame.itertuples()]
     truth = coco_truth([(*key, {"iscrowd": row.crowd}) for *key, row in rows if np.isnan(row.score)], classes, 8)
     found = coco_results([(*key, row.score) for *key, row in rows if not np.isnan(row.score)])
-    return evaluate_files([write(folder, "t.json", truth), write(folder, "f.json", found)], Options()).metrics
+    return evaluate_files([write(folder, "t.json", truth), write(folder, "f.json", found)]).metrics
 
 
 TASKS = (*strategies.ROW_TABLES, strategies.ranking_table, detection)

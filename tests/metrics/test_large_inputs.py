@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from sklearn import calibration, metrics
 
 from tests.files import evaluate_text
-from workbench.data.arrays import stable_order
-from workbench.data.boxes import Detections, Truths
+from workbench.core.detection import Detections, Truths
+from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.coco import coco_scores
 from workbench.metrics.detection.error_types import ap_gains, diagnose
 from workbench.metrics.detection.matching import match
-from workbench.metrics.detection.scene import Scene
+from workbench.utils.arrays import stable_order
 
 
 @given(st.lists(st.tuples(st.sampled_from([-np.inf, -1.5, -0.0, 0.0, 2.5, np.nan]), st.integers(0, 3))))
@@ -40,12 +40,12 @@ def test_threads_and_pieces_change_no_number_of_a_scene(monkeypatch):
     found = Detections(image[of], label[of] ^ (of % 7 == 0), abs(random.normal(xywh[of], 9)), random.random(900))
 
     def numbers():
-        scene = Scene.of(truths, found, 4)
-        matching = match(scene, 0.5)
-        return coco_scores(scene).values, ap_gains(scene, matching, diagnose(scene, matching))
+        candidates = CandidatePairs.of(truths, found, 4)
+        matching = match(candidates, 0.5)
+        return coco_scores(candidates).values, ap_gains(candidates, matching, diagnose(candidates, matching))
 
     in_one_piece = numbers()
-    monkeypatch.setattr("workbench.data.parallel._WORTH_THREADS", 0)
+    monkeypatch.setattr("workbench.utils.parallel._WORTH_THREADS", 0)
     monkeypatch.setattr("workbench.metrics.detection.overlaps._CHUNK", 64)
     assert in_one_piece[0]["ap"] > 0.05
     np.testing.assert_equal(numbers(), in_one_piece)

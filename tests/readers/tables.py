@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 
 from tests.files import write
-from workbench.api import open_study
-from workbench.data.options import Options, Role
+from workbench.core.options import Role
+from workbench.workspace.opening import open_study
 
 CLASSES = np.array(["cat", "dog", "eel"])
 TRUTH = np.array([0, 1, 2, 0, 1, 2])
@@ -24,7 +24,7 @@ def opened(folder, files, *columns, **options):
     paths = {name.partition(".")[0]: write(folder, name, _lines(content)) for name, content in files.items()}
     said = tuple((Role(role), name) for role, _, name in (column.partition("=") for column in columns))
     truth = paths.pop("truth", None)
-    return open_study(list(paths.values()), Options(truth=truth, columns=said, **options))
+    return open_study(list(paths.values()), truth=truth, columns=said, **options)
 
 
 def _lines(content):

@@ -10,9 +10,9 @@ import pytest
 
 from tests.files import evaluate_files, write
 from tests.readers.tables import WRITERS, opened, written
-from workbench.data import limits
-from workbench.data.errors import InputError
-from workbench.data.options import Options
+from workbench.core import limits
+from workbench.core.errors import InputError
+from workbench.core.options import ImportOptions
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_limits_of_content(limit, content, tmp_path, monkeypatch):
 def test_a_list_of_names_has_a_limit(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "NAMES_BYTES", 2)
     with pytest.raises(InputError, match=r"kinds\.txt.*limit"):
-        evaluate_files([written(tmp_path, "p.csv")], Options(names=write(tmp_path, "kinds.txt", "a\nb\n")))
+        evaluate_files([written(tmp_path, "p.csv")], names=write(tmp_path, "kinds.txt", "a\nb\n"))
 
 
 def test_an_array_s_shape_is_not_believed(tmp_path):
@@ -145,12 +145,12 @@ def is_fair(outcome, *paths):
 @pytest.mark.parametrize("name", [*WRITERS, *TEXTS])
 def test_a_damaged_table_gives_a_result_or_an_input_error(name, tmp_path):
     path = write(tmp_path, name, TEXTS[name]) if name in TEXTS else written(tmp_path, name)
-    assert [each for each in outcomes(path, path, Options()) if not is_fair(each, path)] == []
+    assert [each for each in outcomes(path, path, ImportOptions()) if not is_fair(each, path)] == []
 
 
 @pytest.mark.parametrize("victim", [0, 1], ids=["predictions", "truth"])
 @pytest.mark.parametrize("suffix", PAIRS)
 def test_a_damaged_pair_gives_a_result_or_an_input_error(suffix, victim, tmp_path):
     paths = [write(tmp_path, f"{name}.{suffix}", text) for name, text in zip("pt", PAIRS[suffix], strict=True)]
-    found = outcomes(paths[victim], paths[0], Options(truth=paths[1]))
+    found = outcomes(paths[victim], paths[0], ImportOptions(truth=paths[1]))
     assert [each for each in found if not is_fair(each, *paths)] == []

@@ -5,8 +5,9 @@ import math
 import pytest
 
 from tests.files import evaluate_text, note_codes
-from workbench.data.errors import ColumnsError, InputError
-from workbench.data.options import Role, ScoreKind, Task
+from workbench.core.errors import InputError
+from workbench.core.options import Role, ScoreKind, Task
+from workbench.core.reading_errors import ColumnsError
 
 
 @pytest.mark.parametrize(
@@ -24,7 +25,7 @@ from workbench.data.options import Role, ScoreKind, Task
     ],
 )
 def test_values_tell_what_a_prediction_is(rows, task, tmp_path):
-    assert evaluate_text(tmp_path, "target,prediction\n" + rows.replace(" ", "\n")).task is task
+    assert evaluate_text(tmp_path, "target,prediction\n" + rows.replace(" ", "\n")).task == task
 
 
 @pytest.mark.parametrize("form", ["{}", "prob_{}", ".pred_{}", "P (y={})", "{}_probability"])
@@ -37,12 +38,12 @@ def test_probabilities_go_with_classes_by_name(form, tmp_path):
 @pytest.mark.parametrize("header", ["p0,p1,p2", "0,1,2", "prob_0.0,prob_1.0,prob_2.0"])
 def test_a_class_that_only_the_model_knows(header, tmp_path):
     result = evaluate_text(tmp_path, f"y_true,{header}\n0,0.7,0.2,0.1\n1,0.1,0.3,0.6\n")
-    assert (len(result.run.classes), result.metrics["accuracy"]) == (3, 0.5)
+    assert (len(result.run.dataset.classes), result.metrics["accuracy"]) == (3, 0.5)
 
 
 def test_features_and_a_one_hot_truth_are_no_scores(tmp_path):
     result = evaluate_text(tmp_path, "x0,x1,is_0,is_1,y_true,y_pred\n0.3,0.4,1,0,0,0\n0.9,0.8,0,1,1,0\n")
-    assert result.run.score is None
+    assert result.run.predictions.score is None
 
 
 @pytest.mark.parametrize(
@@ -51,30 +52,30 @@ def test_features_and_a_one_hot_truth_are_no_scores(tmp_path):
 )
 def test_the_default_positive(truth, positive, tmp_path):
     result = evaluate_text(tmp_path, "y_true,y_score\n" + "".join(f"{label},0.5\n" for label in truth.split()))
-    assert result.run.classes[1] == positive
+    assert result.run.dataset.classes[1] == positive
     assert f'positive class "{positive}"' in result.run.reading
 
 
 def test_one_class_s_probability_serves_the_other(tmp_path):
     result = evaluate_text(tmp_path, "y_true,prob_ham\nham,0.75\nham,0.5\nspam,0.25\n")
-    assert result.run.score.tolist() == [0.25, 0.5, 0.75]
+    assert result.run.predictions.score.tolist() == [0.25, 0.5, 0.75]
 
 
 def test_a_confidence_is_not_the_positive_s_probability(tmp_path):
     result = evaluate_text(tmp_path, "y_true,y_pred,score\n1,1,0.75\n0,0,0.875\n0,1,0.5\n")
-    assert result.run.score.tolist() == [0.75, 0.125, 0.5]
+    assert result.run.predictions.score.tolist() == [0.75, 0.125, 0.5]
     assert "score-is-confidence" in note_codes(result)
 
 
 def test_predicted_labels_show_whose_score_it_is(tmp_path):
     result = evaluate_text(tmp_path, "y_true,y_pred,score\ncat,cat,0.9\ncat,cat,0.8\ndog,dog,0.1\n")
-    assert (result.run.classes[1], result.metrics["roc_auc"]) == ("dog", 1)
+    assert (result.run.dataset.classes[1], result.metrics["roc_auc"]) == ("dog", 1)
     assert "score-reversed" in note_codes(result)
 
 
 def test_a_raw_score_gives_way_to_its_probability(tmp_path):
     result = evaluate_text(tmp_path, "Label,Score,Probability\n1,2.5,0.9\n0,-1,0.2\n")
-    assert result.run.score.tolist() == [0.9, 0.2]
+    assert result.run.predictions.score.tolist() == [0.9, 0.2]
 
 
 @pytest.mark.parametrize(
@@ -116,7 +117,7 @@ def test_kinds_of_score(text, log_loss, note, tmp_path):
 )
 def test_labels_as_typed(rows, classes, skipped, tmp_path):
     result = evaluate_text(tmp_path, "y_true,y_pred\n" + rows.replace("|", "\n"))
-    assert (result.run.classes, result.size[1]) == (classes, skipped)
+    assert (result.run.dataset.classes, result.size[1]) == (classes, skipped)
 
 
 @pytest.mark.parametrize(
@@ -134,11 +135,14 @@ def test_a_doubtful_reading_has_a_note(text, note, tmp_path):
 
 def test_a_confidence_in_percent(tmp_path):
     result = evaluate_text(tmp_path, "y_true,y_pred,confidence\n1,1,75\n0,0,87.5\n0,1,50\n0,0,62.5\n")
-    assert result.run.score.tolist() == [0.75, 0.125, 0.5, 0.375]
+    assert result.run.predictions.score.tolist() == [0.75, 0.125, 0.5, 0.375]
 
 
 def test_the_true_class_s_probability_is_no_score(tmp_path):
-    assert evaluate_text(tmp_path, "y_true,y_pred,true_class_prob\n1,1,0.9\n0,1,0.2\n0,0,0.8\n").run.score is None
+    assert (
+        evaluate_text(tmp_path, "y_true,y_pred,true_class_prob\n1,1,0.9\n0,1,0.2\n0,0,0.8\n").run.predictions.score
+        is None
+    )
 
 
 def test_exact_labels_stay_apart(tmp_path):

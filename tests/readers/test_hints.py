@@ -9,7 +9,7 @@ import pytest
 
 from tests.files import note_codes, write
 from tests.readers.tables import opened
-from workbench.data.errors import ColumnsError
+from workbench.core.reading_errors import ColumnsError
 
 RANDOM = np.random.default_rng(1)
 ROWS = 120
@@ -46,13 +46,13 @@ def test_every_hint_gives_a_result_and_the_first_is_the_right_one(workbench, tmp
 @pytest.mark.parametrize("name", ["is_fraud", "churned"])
 def test_a_truth_under_a_domain_name_is_found_beside_other_flags(tmp_path, name):
     result = opened(tmp_path, {"p.csv": text(member=NOISE, **{name: FLAG}, age=AMOUNT, probability=SHARE)}).result
-    assert result.run.truth.tolist() == FLAG.tolist()
+    assert result.run.dataset.truth.tolist() == FLAG.tolist()
     assert "truth-guessed" in note_codes(result)
 
 
 @pytest.mark.parametrize("header", ["真实值,预测值", "正解,予測", "実測値,予測値", "真实标签,预测标签"])
 def test_chinese_and_japanese_headers(tmp_path, header):
-    assert opened(tmp_path, {"p.csv": f"{header} 1.5,2.5 3.5,3.5"}).result.run.truth.tolist() == [1.5, 3.5]
+    assert opened(tmp_path, {"p.csv": f"{header} 1.5,2.5 3.5,3.5"}).result.run.dataset.truth.tolist() == [1.5, 3.5]
 
 
 def test_top_k_columns(tmp_path):

@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 
 from tests.files import note_codes, write
 from tests.readers.tables import opened
-from workbench.api import open_study
-from workbench.data.errors import InputError
-from workbench.data.options import Options
+from workbench.core.errors import InputError
+from workbench.workspace.opening import open_study
 
 LONG = 1234567890123456700
 
@@ -76,7 +75,7 @@ def test_splits_and_models_are_read_from_file_names(tmp_path):
 def test_two_files_cannot_be_one_split_of_one_model(tmp_path):
     paths = [write(tmp_path, name, "y_true,y_score\n1,.9\n0,.2\n") for name in ("a.csv", "b.csv")]
     with pytest.raises(InputError, match="MODEL:NAME=FILE"):
-        open_study([], Options(splits=tuple(("m:test", path) for path in paths)))
+        open_study([], splits=tuple(("m:test", path) for path in paths))
 
 
 def _tables(task, random, rows=40):
@@ -105,7 +104,7 @@ def test_names_order_and_irrelevant_columns_change_no_number(tmp_path_factory, t
 
     def metrics(tables, names):
         own, truth = (write(folder, f"{n}.csv", t.to_csv(index=False)) for n, t in zip(names, tables, strict=False))
-        return open_study([own], Options(truth=truth)).result.metrics
+        return open_study([own], truth=truth).result.metrics
 
     tables = _tables(task, random)
     changed = [table.sample(frac=1, random_state=random) for table in tables]

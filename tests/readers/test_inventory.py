@@ -9,8 +9,8 @@ import pytest
 
 from tests.files import note_codes, write
 from tests.readers.tables import opened
-from workbench.data.errors import ColumnsError
-from workbench.data.options import Missing
+from workbench.core.options import Missing
+from workbench.core.reading_errors import ColumnsError
 
 
 def frame(rows=80):

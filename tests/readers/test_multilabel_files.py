@@ -8,7 +8,7 @@ import pytest
 
 from tests.files import evaluate_files, evaluate_text, note_codes
 from tests.readers.tables import CLASSES, opened
-from workbench.data.options import Task
+from workbench.core.options import Task
 
 MARKS = np.array(list(product([0, 1], repeat=3)))
 PREDICTED = np.roll(MARKS, 1, axis=0)
@@ -42,21 +42,21 @@ CELLS = {
 def test_labels_in_one_cell(form, tmp_path):
     frame = pd.DataFrame({"labels": map(CELLS[form], MARKS), "predicted": map(CELLS[form], PREDICTED)})
     run = evaluate_text(tmp_path, frame.to_csv()).run
-    assert (run.truth.T.tolist(), run.predicted.T.tolist()) == (MARKS.tolist(), PREDICTED.tolist())
+    assert (run.dataset.truth.T.tolist(), run.predictions.predicted.T.tolist()) == (MARKS.tolist(), PREDICTED.tolist())
 
 
 @pytest.mark.parametrize(("truth", "score"), [("true_{}", "prob_{}"), ("{}", "{}_pred"), ("label.{}", "scores.{}")])
 def test_columns_pair_up_by_label(truth, score, tmp_path):
     header = [*map(truth.format, CLASSES), *map(score.format, CLASSES[::-1])]
     run = evaluate_text(tmp_path, pd.DataFrame(np.c_[MARKS, SCORES[:, ::-1]], columns=header).to_csv()).run
-    assert run.classes == ("cat", "dog", "eel")
-    assert (run.truth.T.tolist(), run.scores.T.tolist()) == (MARKS.tolist(), SCORES.tolist())
+    assert run.dataset.classes == ("cat", "dog", "eel")
+    assert (run.dataset.truth.T.tolist(), run.predictions.scores.T.tolist()) == (MARKS.tolist(), SCORES.tolist())
 
 
 def test_typed_lists_and_a_sigmoid_for_each_label(tmp_path):
     logits = np.log(SCORES / (1 - SCORES))
     pd.DataFrame({"labels": MARKS.tolist(), "logits": logits.tolist()}).to_parquet(tmp_path / "p.parquet")
-    assert pytest.approx(SCORES) == evaluate_files([tmp_path / "p.parquet"]).run.scores.T
+    assert pytest.approx(SCORES) == evaluate_files([tmp_path / "p.parquet"]).run.predictions.scores.T
 
 
 def test_a_submission_and_its_solution(tmp_path):
@@ -76,19 +76,19 @@ def test_a_submission_and_its_solution(tmp_path):
 )
 def test_names_of_several_words_are_single_labels(labels, tmp_path):
     result = evaluate_text(tmp_path, pd.DataFrame({"y_true": labels, "y_pred": labels}).to_csv())
-    assert (result.task, set(result.run.classes)) == (Task.MULTICLASS, set(labels))
+    assert (result.task, set(result.run.dataset.classes)) == (Task.MULTICLASS, set(labels))
 
 
 def test_one_mark_a_row_is_one_class_unless_told(tmp_path):
     text = "true_a,true_b,true_c,p_a,p_b,p_c\n1,0,0,.5,.25,.25\n0,1,0,.25,.5,.25\n0,0,1,.5,.25,.25\n"
     assert evaluate_text(tmp_path, text).metrics["accuracy"] == pytest.approx(2 / 3)
-    assert evaluate_text(tmp_path, text, task=Task.MULTILABEL).task is Task.MULTILABEL
+    assert evaluate_text(tmp_path, text, task=Task.MULTILABEL).task == Task.MULTILABEL
 
 
 @pytest.mark.parametrize("unknown", ["", "NA"])
 def test_beside_lists_a_blank_is_no_empty_set(unknown, tmp_path):
     result = evaluate_text(tmp_path, f"labels;predicted\n['a', 'b'];['a']\n[];['b']\n{unknown};['a']\n")
-    assert (result.run.classes, result.size) == (("a", "b"), (2, 1))
+    assert (result.run.dataset.classes, result.size) == (("a", "b"), (2, 1))
 
 
 def test_rows_that_may_be_empty_sets_are_mentioned(tmp_path):

@@ -3,9 +3,9 @@ import pytest
 from PIL import ExifTags, Image
 
 from tests.files import write
-from workbench.data import limits
-from workbench.data.boxes import PhotoSource
-from workbench.data.errors import InputError
+from workbench.core import limits
+from workbench.core.errors import InputError
+from workbench.core.images import PhotoSource
 from workbench.readers.photos import find_photo_folder, load_photo, photo_path, upright_size
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from tests.files import note_codes
 from tests.readers.tables import opened
-from workbench.data.errors import InputError
-from workbench.data.options import Task
+from workbench.core.errors import InputError
+from workbench.core.options import Task
 
 # The first query's relevant item ranks second, and the second's first.
 RUN = "1 Q0 11 1 0.9 bm25\n1 Q0 12 2 0.5 bm25\n2 Q0 13 1 0.7 bm25\n2 Q0 11 2 0.1 bm25\n"
@@ -61,4 +61,4 @@ def test_weights_are_not_ignored_in_silence(tmp_path):
     "text", ["doc_id,topic,predicted_topic 1,a,a 2,a,b 3,c,c", "query,label,prediction hi,a,a hi,a,b bye,c,c"]
 )
 def test_a_classifier_s_topics_and_queries_are_no_ranking(text, tmp_path):
-    assert opened(tmp_path, {"p.csv": text}).task is Task.MULTICLASS
+    assert opened(tmp_path, {"p.csv": text}).task == Task.MULTICLASS

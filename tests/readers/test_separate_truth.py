@@ -4,7 +4,7 @@ import pytest
 
 from tests.files import note_codes
 from tests.readers.tables import opened
-from workbench.data.errors import InputError
+from workbench.core.errors import InputError
 
 JOINS = {
     "id": ("id,prediction 3,3.5 1,1.5 2,2.5", "ID,actual 1,1.25 2,2.25 3,3.25"),
@@ -24,7 +24,7 @@ JOINS = {
 @pytest.mark.parametrize("join", JOINS)
 def test_rows_meet_their_truth(join, tmp_path):
     run = opened(tmp_path, dict(zip(("p.csv", "truth.csv"), JOINS[join], strict=True))).result.run
-    assert (run.predicted.tolist(), run.truth.tolist()) == ([3.5, 1.5, 2.5], [3.25, 1.25, 2.25])
+    assert (run.predictions.predicted.tolist(), run.dataset.truth.tolist()) == ([3.5, 1.5, 2.5], [3.25, 1.25, 2.25])
 
 
 def test_predicted_classes_are_never_a_key(tmp_path):

@@ -4,8 +4,8 @@ import pytest
 
 from tests.files import note_codes, write
 from tests.readers.tables import opened
-from workbench.data.errors import InputError
-from workbench.data.options import Answer, Role
+from workbench.core.errors import InputError
+from workbench.core.options import Answer, Role
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_files_as_splits_share_their_model_and_their_positive_class(tmp_path):
     texts = {"train": "y_true,y_pred\na,a\nb,b\nb,b\n", "test": "y_true,y_pred\na,a\na,b\nb,b\n"}
     splits = tuple((name, write(tmp_path, f"forest_{name}.csv", text)) for name, text in texts.items())
     runs = [each.run for each in opened(tmp_path, {}, splits=splits).results]
-    assert [(run.model, run.split, run.classes[1]) for run in runs] == [("forest", name, "a") for name in texts]
+    assert [(run.model, run.split, run.dataset.classes[1]) for run in runs] == [("forest", name, "a") for name in texts]
 
 
 @pytest.mark.parametrize(
@@ -62,6 +62,9 @@ def test_weights_that_weigh_nothing(weights, words, tmp_path):
 
 def test_an_answer_serves_files_with_the_same_header(tmp_path):
     answers = (Answer(("u", "v"), ((Role.TRUTH, "v"), (Role.PREDICTED, "u"))),)
-    assert opened(tmp_path, {"p.csv": "u,v 1.5,2.5 2.5,3.5"}, answers=answers).result.run.truth.tolist() == [2.5, 3.5]
+    assert opened(tmp_path, {"p.csv": "u,v 1.5,2.5 2.5,3.5"}, answers=answers).result.run.dataset.truth.tolist() == [
+        2.5,
+        3.5,
+    ]
     with pytest.raises(InputError, match="--column"):
         opened(tmp_path, {"p.csv": "u,v,w 1.5,2.5,1"}, answers=answers)

@@ -12,8 +12,8 @@ from pyarrow import parquet
 
 from tests.files import evaluate_files, evaluate_text, write
 from tests.readers.tables import CLASSES, FRAME, LOG_LOSS, PREDICTED, SHARES, TRUTH, WRITERS, opened, written
-from workbench.data.errors import InputError
-from workbench.data.options import Options, Task
+from workbench.core.errors import InputError
+from workbench.core.options import Task
 
 
 def judged(result):
@@ -26,7 +26,7 @@ RIGHT = ((6, 0), pytest.approx(5 / 6), pytest.approx(LOG_LOSS))
 @pytest.mark.parametrize("name", WRITERS)
 def test_every_format_gives_the_same_result(name, tmp_path):
     result = evaluate_files([written(tmp_path, name)])
-    assert (judged(result), result.run.classes) == (RIGHT, ("cat", "dog", "eel"))
+    assert (judged(result), result.run.dataset.classes) == (RIGHT, ("cat", "dog", "eel"))
 
 
 CELLS = {
@@ -59,13 +59,13 @@ def test_nested_keys_are_columns(tmp_path):
 def test_bare_arrays_of_five_classes_are_no_boxes(suffix, save, truth, tmp_path):
     save(scores := tmp_path / f"a.{suffix}", np.c_[SHARES, np.zeros((6, 2))])
     save(labels := tmp_path / f"b.{suffix}", truth)
-    assert judged(evaluate_files([scores], Options(truth=labels))) == RIGHT
+    assert judged(evaluate_files([scores], truth=labels)) == RIGHT
 
 
 def test_names_go_to_numbered_classes(tmp_path):
     names = write(tmp_path, "kinds.txt", "cat\ndog\neel\n")
     result = evaluate_text(tmp_path, "label,probs\ndog,[0.2 0.7 0.1]\ncat,[0.2 0.1 0.7]\n", names=names)
-    assert (result.run.classes, result.metrics["accuracy"]) == (("cat", "dog", "eel"), 0.5)
+    assert (result.run.dataset.classes, result.metrics["accuracy"]) == (("cat", "dog", "eel"), 0.5)
 
 
 def test_spark_s_folder_of_parts(tmp_path):
@@ -99,12 +99,12 @@ def test_spark_s_folder_of_parts(tmp_path):
 )
 def test_binary_tables_of_other_tools(text, tmp_path):
     run = opened(tmp_path, {"p.csv": text}).result.run
-    assert (run.truth.tolist(), run.score.tolist()) == ([1, 0, 0, 1], [0.75, 0.125, 0.625, 0.375])
+    assert (run.dataset.truth.tolist(), run.predictions.score.tolist()) == ([1, 0, 0, 1], [0.75, 0.125, 0.625, 0.375])
 
 
 def test_quotes_hold_words_together_between_spaces(tmp_path):
     result = evaluate_text(tmp_path, '"obs" "pred"\n"1" "big cat" "dog"\n"2" "dog" "dog"\n"3" "sea eel" "sea eel"\n')
-    assert result.run.classes == ("big cat", "dog", "sea eel")
+    assert result.run.dataset.classes == ("big cat", "dog", "sea eel")
 
 
 def test_the_sheet_of_predictions_is_found_or_chosen(tmp_path):
@@ -114,10 +114,10 @@ def test_the_sheet_of_predictions_is_found_or_chosen(tmp_path):
         prices = {"rooms": ["1,5", "2,5"], "y_true": [1.125, 2.125], "y_pred": [1.625, 2.625]}
         pd.DataFrame(prices).to_excel(book, sheet_name="Prices")
     assert judged(evaluate_files([path])) == RIGHT
-    chosen = evaluate_files([path], Options(sheet="prices"))
+    chosen = evaluate_files([path], sheet="prices")
     assert (chosen.task, chosen.metrics["mae"]) == (Task.REGRESSION, 0.5)
     with pytest.raises(InputError, match='"Summary", "Pets", "Prices"'):
-        evaluate_files([path], Options(sheet="Other"))
+        evaluate_files([path], sheet="Other")
 
 
 def test_a_cell_of_several_megabytes(tmp_path):
@@ -135,7 +135,7 @@ def test_a_spark_folder_that_is_partitioned_by_the_truth(tmp_path):
 def test_a_spark_vector_of_probabilities(tmp_path):
     vectors = [{"type": 1, "size": None, "indices": None, "values": [1 - p, p]} for p in (0.75, 0.125)]
     parquet.write_table(pa.table({"label": [1.0, 0.0], "probability": vectors}), tmp_path / "p.parquet")
-    assert evaluate_files([tmp_path / "p.parquet"]).run.score.tolist() == [0.75, 0.125]
+    assert evaluate_files([tmp_path / "p.parquet"]).run.predictions.score.tolist() == [0.75, 0.125]
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,7 @@ import pandas as pd
 import pytest
 
 from tests.files import QUANTITIES, SCORED, THREE_CLASSES, evaluate_files, evaluate_text, note_codes
-from workbench.data.errors import InputError
-from workbench.data.options import Options
+from workbench.core.errors import InputError
 from workbench.evaluation.selection import Skipped
 
 
@@ -63,11 +62,11 @@ def test_the_result_is_the_clean_file_s(clean, saving, tmp_path):
 )
 def test_spelled_numbers(cells, values, tmp_path):
     text = "y_true;y_pred\n" + "".join(f"{cell};{index}\n" for index, cell in enumerate(cells))
-    assert evaluate_text(tmp_path, text).run.truth.tolist() == values
+    assert evaluate_text(tmp_path, text).run.dataset.truth.tolist() == values
 
 
 def test_a_column_takes_the_file_s_decimal_mark(tmp_path):
-    assert evaluate_text(tmp_path, "y_true;y_pred\n1.200;1100,5\n2.500;2400,5\n").run.truth.tolist() == [
+    assert evaluate_text(tmp_path, "y_true;y_pred\n1.200;1100,5\n2.500;2400,5\n").run.dataset.truth.tolist() == [
         1200,
         2500,
     ]
@@ -84,7 +83,7 @@ def test_skipped_rows_keep_their_lines(tmp_path):
 def test_a_repeated_header_and_a_total_are_no_rows(tmp_path):
     header = "name,y_true,y_pred\n"
     result = evaluate_text(tmp_path, f"{header}a,1.5,1\n{header}b,2.5,2\nTotal,4,3\n")
-    assert result.run.truth.tolist() == [1.5, 2.5]
+    assert result.run.dataset.truth.tolist() == [1.5, 2.5]
     assert note_codes(result) == {"header-repeated", "total-skipped"}
 
 
@@ -99,7 +98,7 @@ def test_another_encoding_is_asked_for_and_then_read(tmp_path):
 def test_parquet_keeps_its_types(tmp_path):
     frame = pd.DataFrame({"y_true": [True, False, True, None], "y_score": [0.9, 0.2, 0.4, 0.5], "tags": [[1]] * 4})
     frame.astype({"y_score": "float32"}).to_parquet(tmp_path / "named.anything")
-    result = evaluate_files([tmp_path / "named.anything"], Options())
+    result = evaluate_files([tmp_path / "named.anything"])
     assert (result.size, result.metrics["tp"], result.metrics["roc_auc"]) == ((3, 1), 1, 1)
 
 
@@ -132,12 +131,12 @@ def test_bad_input_names_the_place_and_the_cause(content, words, tmp_path):
 @pytest.mark.parametrize("mark", ["#DIV/0!", "#NV", "\\N", "?"])
 def test_marks_of_missing_values_are_no_classes(mark, tmp_path):
     result = evaluate_text(tmp_path, f"y_true,y_pred,y_score\na,a,0.9\nb,b,0.1\nb,{mark},0.2\na,a,{mark}\n")
-    assert (sorted(result.run.classes), result.size) == (["a", "b"], (2, 2))
+    assert (sorted(result.run.dataset.classes), result.size) == (["a", "b"], (2, 2))
 
 
 @pytest.mark.parametrize(("yes", "no"), [("WAHR", "FALSCH"), ("VRAI", "FAUX"), ("Ja", "Nein"), ("예", "아니오")])
 def test_yes_is_positive_in_other_languages(yes, no, tmp_path):
-    assert evaluate_text(tmp_path, f"actual;score\n{yes};0,9\n{yes};0,8\n{no};0,1\n").run.classes == (no, yes)
+    assert evaluate_text(tmp_path, f"actual;score\n{yes};0,9\n{yes};0,8\n{no};0,1\n").run.dataset.classes == (no, yes)
 
 
 @pytest.mark.parametrize(("header", "cell"), [("NFC", "NFD"), ("NFD", "NFC")])

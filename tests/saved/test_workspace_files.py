@@ -6,31 +6,42 @@ from pathlib import Path
 import pytest
 
 from tests.files import PETS, QUANTITIES, SCORED, THREE_CLASSES, coco_truth, write, write_pets
-from workbench.arguments import request_for
-from workbench.data.errors import InputError, MovedError
-from workbench.data.options import FileOptions, Options, Protocol, Role
-from workbench.data.progress import unwatched
-from workbench.evaluation.document import document
-from workbench.evaluation.selection import MISSES, Between, Bin, BoxRule, Cell, OfClass, Region, Skipped, Where
-from workbench.figures.view import Colouring, Grouping, Layer, MatrixOrder, Order, Shares, View
-from workbench.metrics.choosing import Prices
+from workbench.core.errors import InputError
+from workbench.core.options import FileOptions, ImportOptions, Role
+from workbench.core.reading_errors import MovedError
+from workbench.evaluation.selection import (
+    FALSE_NEGATIVES,
+    Between,
+    Bin,
+    BoxSelection,
+    Cell,
+    OfClass,
+    Region,
+    Skipped,
+    Where,
+)
+from workbench.export.json_output import study_json
+from workbench.figures.view import Colouring, Grouping, Layer, MatrixOrder, Normalize, Order, View
+from workbench.metrics.detection.protocols import Protocol
+from workbench.metrics.threshold_rules import Costs
 from workbench.readers.samples import find_sample
-from workbench.request import Request
-from workbench.saved.look import Look
+from workbench.utils.progress import no_progress
+from workbench.workspace.arguments import request_for
+from workbench.workspace.request import Request
 
 # Never change these files: they stand for what users have saved.
 VERSION_1 = Path(__file__).parent / "version-1"
 
 
 def save(folder, paths, view=None, **options):
-    request = Request(tuple(paths), Options(**options))
+    request = Request(tuple(paths), ImportOptions(**options))
     study, _ = request.open()
-    request.resuming(study, view or View()).save(study, b"", folder / "w.workbench", unwatched, {})
+    request.resuming(study, view or View()).save(study, b"", folder / "w.workbench", no_progress, {})
     return study, folder / "w.workbench"
 
 
 def reopen(path):
-    return Request((path,), Options()).open()
+    return Request((path,), ImportOptions()).open()
 
 
 def test_a_version_1_table_workspace_opens_whole():
@@ -45,7 +56,7 @@ def test_a_version_1_table_workspace_opens_whole():
     assert [result.metrics[key] for key in ("threshold", "tp", "fp", "fn", "tn")] == [0.4, 2, 1, 0, 1]
     assert (result.positive_choices[0], result.settings.bins, result.run.split) == ("ill", 5, "test")
     assert view == View(
-        Cell(0, 1), Shares.ROW, quantile_bins=True, by="age", metric="f1", x="age", y="s", grouping=Grouping.TRUTH
+        Cell(0, 1), Normalize.ROW, quantile_bins=True, by="age", metric="f1", x="age", y="s", grouping=Grouping.TRUTH
     )
 
 
@@ -55,14 +66,14 @@ def test_a_version_1_detection_workspace_opens_whole():
     assert (study.changes, settings.protocol, settings.iou, settings.focus) == ((), Protocol.VOC, 0.7, 1)
     assert settings.class_thresholds == (0.9, 0.25)
     assert view == View(
-        BoxRule(MISSES, 1, "medium"),
+        BoxSelection(FALSE_NEGATIVES, 1, "medium"),
         image=1,
-        layers=frozenset({Layer.TRUTH, Layer.GHOSTS}),
+        layers=frozenset({Layer.TRUTH, Layer.BELOW_THRESHOLD}),
         colouring=Colouring.CLASS,
         order=Order.LOWEST_IOU,
         matrix_order=MatrixOrder.CLUSTER,
         hides_diagonal=True,
-        prices=Prices(1, 20),
+        costs=Costs(1, 20),
     )
 
 
@@ -84,7 +95,7 @@ def test_it_comes_back_the_same_in_another_place(tmp_path, text, selection, opti
     (tmp_path / "a" / "work").mkdir(parents=True)
     study, _ = save(tmp_path / "a" / "work", [write(tmp_path, "a/자료/p.csv", text)], View(selection), **options)
     again, view = reopen((tmp_path / "a").rename(tmp_path / "b") / "work" / "w.workbench")
-    assert (document(again), view.selection) == (document(study), selection)
+    assert (study_json(again), view.selection) == (study_json(study), selection)
 
 
 def test_a_sample_is_found_wherever_it_is_installed(tmp_path):
@@ -106,10 +117,10 @@ def test_a_changed_input_is_reported_and_the_selection_follows_its_names(tmp_pat
 
 def test_locating_one_input_finds_those_that_moved_with_it(tmp_path):
     study, path = save(tmp_path, write_pets(tmp_path / "old"))
-    new, request = (tmp_path / "old").rename(tmp_path / "new"), Request((path,), Options()).unpacked()
+    new, request = (tmp_path / "old").rename(tmp_path / "new"), Request((path,), ImportOptions()).unpacked()
     with pytest.raises(MovedError, match=r"needs found\.json") as lost:
         request.open()
-    assert document(request.relocated(lost.value.path, new / "found.json").open()[0]) == document(study)
+    assert study_json(request.relocated(lost.value.path, new / "found.json").open()[0]) == study_json(study)
 
 
 def test_lost_photos_cost_no_numbers(tmp_path):
@@ -143,7 +154,7 @@ def test_the_commands_take_it_and_options_overrule_it(workbench, tmp_path):
     def printed(*options):
         return json.loads(workbench("evaluate", path, "--json", *options)[1])
 
-    assert printed() == document(study)
+    assert printed() == study_json(study)
     overruled = printed("--iou", 0.5, "--threshold", 0.2)
     assert [overruled["runs"][0]["metrics"][key] for key in ("iou", "threshold", "tp")] == [0.5, 0.2, 2]
     assert "result-changed" not in str(overruled)

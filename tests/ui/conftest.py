@@ -8,8 +8,7 @@ from shiboken6 import isValid
 
 from tests.files import write_pets
 from tests.ui.driver import Driver
-from workbench.data.options import Options
-from workbench.ui.window import MainWindow
+from workbench.ui.window.main_window import MainWindow
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -54,5 +53,5 @@ def app(launch):
 
 @pytest.fixture
 def pets(app):
-    app.open(write_pets(app.folder), Options(threshold=0.5))
+    app.open(write_pets(app.folder), threshold=0.5)
     return app

@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from tests.files import write
-from workbench.ui.splits_dialog import SplitsDialog
+from workbench.ui.dialogs.splits_dialog import SplitsDialog
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -26,12 +26,12 @@ class Driver:
                 wait(2)
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
-    def open(self, paths, options=None):
-        self.workspace.open(paths, options)
+    def open(self, paths, **options):
+        self.workspace.open(paths, **options)
         self.settle()
 
-    def open_text(self, text, options=None):
-        self.open([write(self.folder, "p.csv", text)], options)
+    def open_text(self, text, **options):
+        self.open([write(self.folder, "p.csv", text)], **options)
 
     def drop(self, *paths):
         data = QMimeData()
@@ -42,16 +42,16 @@ class Driver:
         self.settle()
 
     def panel(self, name):
-        dock = self.window.desk.docks[name]
+        dock = self.window.dock_area.docks[name]
         dock.bring_up()
         self.settle()
         return dock.panel
 
     def tiles(self):
-        return {tile.key: tile.value.text() for tile in self.window.desk.docks["summary"].panel.tiles if tile.key}
+        return {tile.key: tile.value.text() for tile in self.window.dock_area.docks["summary"].panel.tiles if tile.key}
 
     def matrix(self):
-        return self.window.desk.docks["confusion"].panel.description.counts.tolist()
+        return self.window.dock_area.docks["confusion"].panel.description.counts.tolist()
 
     def column(self, title, panel="rows"):
         return column_of(self.panel(panel).table, title)

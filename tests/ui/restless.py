@@ -11,16 +11,15 @@ from shiboken6 import isValid
 
 from tests.files import PET_DETECTIONS, coco_results, write, write_pets
 from tests.ui.driver import LEFT, drag, pick, wait
-from workbench.figures.catalogue import FIGURES
 from workbench.figures.chart import Chart, Empty
 from workbench.figures.estimates import Estimates
 from workbench.figures.matrix import Heatmap
 from workbench.figures.photo import Photo
 from workbench.metrics.registry import METRICS
 from workbench.ui.canvas.marks import same_mark
-from workbench.ui.listing_table import ListingTable
-from workbench.ui.panel import FigurePanel
-from workbench.ui.theme import Mode
+from workbench.ui.widgets.listing_table import ListingTable
+from workbench.ui.widgets.panel import FigurePanel
+from workbench.ui.widgets.theme import Mode
 
 _ROWS = 48
 _KEYS = ("Left", "Right", "Up", "Down", "Return", "End", "Plus")
@@ -57,8 +56,13 @@ def write_inputs(folder):
         for task, columns in tables.items()
     ]
     found, truth = write_pets(folder)
-    rival = write(folder, "rival.json", coco_results(PET_DETECTIONS[1:]))
-    return [*inputs, *(each[:1] for each in inputs), *[[found, truth], [found, rival, truth]] * 2, [folder / "absent"]]
+    baseline = write(folder, "rival.json", coco_results(PET_DETECTIONS[1:]))
+    return [
+        *inputs,
+        *(each[:1] for each in inputs),
+        *[[found, truth], [found, baseline, truth]] * 2,
+        [folder / "absent"],
+    ]
 
 
 class RestlessUser:
@@ -156,7 +160,7 @@ class RestlessUser:
         self._pick(self.app.window.controls.classes)
 
     def switch_run(self):
-        self.app.workspace.runs.show(self._random.randrange(len(self.app.workspace.study.wholes)))
+        self.app.workspace.runs.show(self._random.randrange(len(self.app.workspace.study.unfiltered)))
 
     def switch_theme(self):
         self.app.window.theme.set_mode(self._any(list(Mode)))
@@ -172,7 +176,7 @@ class RestlessUser:
         dock.setFloating(not dock.isFloating())
 
     def export(self):
-        name = self._any([name for name in self.app.window.desk.docks if name in FIGURES])
+        name = self._any([name for name in self.app.window.dock_area.docks if name in FIGURES])
         self.app.workspace.exports.figure(name, self.app.folder / f"exported{self._any(['.csv', '.csv', '.svg'])}")
 
     def delete_file(self):
@@ -190,10 +194,10 @@ class RestlessUser:
         return self._random.choice(choices) if choices else None
 
     def _any_dock(self):
-        return self._any(list(self.app.window.desk.docks.values()))
+        return self._any(list(self.app.window.dock_area.docks.values()))
 
     def _any_shown(self, kind, fits=lambda each: True):
-        docks = (dock for dock in self.app.window.desk.docks.values() if dock.is_on_show)
+        docks = (dock for dock in self.app.window.dock_area.docks.values() if dock.is_on_show)
         found = (each for dock in docks for each in dock.findChildren(kind))
         return self._any([each for each in found if each.isVisible() and each.isEnabled() and fits(each)])
 
@@ -208,7 +212,7 @@ class RestlessUser:
 def check_against_a_fresh_evaluation(app):
     (study, _), view = app.workspace.request.open(), app.workspace.view
     result = study.result
-    for name, dock in app.window.desk.docks.items():
+    for name, dock in app.window.dock_area.docks.items():
         if dock.visibleRegion().isEmpty():
             continue
         assert dock.is_on_show, name

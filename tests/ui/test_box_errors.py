@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QInputDialog
 
 from tests.files import write_pets
 from tests.ui.driver import LEFT, click, drag, on_chart, shown
-from workbench.data.options import BoxFormat, Options, Protocol
-from workbench.figures.box_styles import Stroke
+from workbench.core.options import BoxFormat
+from workbench.figures.box_marks import Stroke
 from workbench.figures.view import Colouring, Order
-from workbench.ui.boxes_dialog import BoxesDialog
+from workbench.metrics.detection.protocols import Protocol
+from workbench.ui.dialogs.boxes_dialog import BoxesDialog
 
 WRONG_CLASS = "Wrong class: IoU 1.00 with this dog, but it was called cat."
 
@@ -51,7 +52,7 @@ def test_an_iou_bin_selects_its_boxes_and_the_line_moves_the_iou(pets):
     click(canvas, on_chart(canvas, 0.62, 0.3))
     assert tiles(pets) == [("dog 0.70", "hit")]
     drag(canvas, on_chart(canvas, 0.5, 0.2), on_chart(canvas, 0.8, 0.2))
-    assert (pets.workspace.result.line, tiles(pets)) == (0.5, [("dog 0.70", "loose box")])
+    assert (pets.workspace.result.threshold, tiles(pets)) == (0.5, [("dog 0.70", "loose box")])
 
 
 def test_the_gallery_narrows_to_a_class_s_false_positives(pets):
@@ -85,10 +86,10 @@ def test_a_tile_shows_its_photo_and_enter_opens_the_viewer_on_it(pets):
     tile = canvas.tile_rectangle(0).toRect()
     picture = canvas.viewport().grab().toImage()
     assert picture.pixelColor(tile.topLeft() + QPoint(40, 40)) == QColor(0, 40, 0)
-    pets.window.desk.docks["image"].close()
+    pets.window.dock_area.docks["image"].close()
     pets.press(Qt.Key.Key_Right)
     pets.press(Qt.Key.Key_Return)
-    viewer = pets.window.desk.docks["image"].panel
+    viewer = pets.window.dock_area.docks["image"].panel
     assert (viewer.isVisible(), viewer.description.source.name) == (True, "1.png")
     assert viewer.verdict.text() == "Hit: IoU 1.00 with this cat."
     assert viewer.canvas.area.viewRect().width() < 200
@@ -96,7 +97,7 @@ def test_a_tile_shows_its_photo_and_enter_opens_the_viewer_on_it(pets):
 
 def test_a_long_gallery_makes_only_the_tiles_on_screen(app):
     stray = [(1 + index % 3, 1, [index % 150, index % 70, 20, 20], 0.9) for index in range(20_000)]
-    app.open(write_pets(app.folder, detections=stray), Options(threshold=0.5, max_detections=10_000))
+    app.open(write_pets(app.folder, detections=stray), threshold=0.5, max_detections=10_000)
     canvas = app.panel("gallery").canvas
     app.press(Qt.Key.Key_End)
     canvas.repaint()
@@ -131,7 +132,7 @@ def test_errors_are_stepped_through_across_images(pets):
 
 def test_ghosts_and_colourings(pets):
     QTest.keyClick(pets.window, "g")
-    assert [box.xywh for box in shown(pets).boxes if box.stroke is Stroke.GHOST] == [(100, 70, 20, 20)]
+    assert [box.xywh for box in shown(pets).boxes if box.stroke is Stroke.FAINT] == [(100, 70, 20, 20)]
     pets.panel("image").colourings[Colouring.CLASS].trigger()
     assert ([entry.name for entry in shown(pets).key], shown(pets).iou) == (["cat", "dog"], None)
     assert len({box.colour for box in shown(pets).boxes}) == 2
@@ -157,7 +158,7 @@ def test_the_rules_switch_live_and_are_named_beside_the_number(pets):
     rules, tile = pets.window.menus.rules, pets.panel("summary").tiles[0]
     rules.protocols[Protocol.VOC07].trigger()
     pets.settle()
-    assert (tile.name.text(), tile.value.text(), pets.workspace.result.line) == ("AP (VOC07)", "0.545", 0.5)
+    assert (tile.name.text(), tile.value.text(), pets.workspace.result.threshold) == ("AP (VOC07)", "0.545", 0.5)
     rules.protocols[Protocol.COCO].trigger()
     pets.settle()
     rules.cap.trigger()

@@ -5,13 +5,13 @@ from PySide6.QtTest import QTest
 
 from tests.readers.detection import scenes
 from tests.readers.detection.scenes import FOUND, TRUTH, holds
-from workbench.data.options import BoxFormat, ClassIds, Options
-from workbench.request import Request
-from workbench.ui.boxes_dialog import BoxesDialog
+from workbench.core.options import BoxFormat, ClassIds, ImportOptions
+from workbench.ui.dialogs.boxes_dialog import BoxesDialog
+from workbench.workspace.request import Request
 
 
 def runs(app):
-    return [whole.run for whole in app.workspace.study.wholes]
+    return [whole.run for whole in app.workspace.study.unfiltered]
 
 
 def test_the_best_hint_is_filled_in_and_enter_is_enough(app):
@@ -29,7 +29,7 @@ def test_the_dialog_opens_on_the_named_run_and_changes_only_its_file(app):
     found = scenes.results(app.folder, FOUND, (0, 1, 2))
     old = found.rename(found.with_stem("old"))
     paths = old, scenes.results(app.folder, FOUND), scenes.coco(app.folder, TRUTH)
-    request = Request(paths, Options(class_ids=ClassIds.PLUS_ONE))
+    request = Request(paths, ImportOptions(class_ids=ClassIds.PLUS_ONE))
     dialog = BoxesDialog(request, app.window.theme, app.window, "results")
     dialog.answered.connect(app.workspace.submit)
     dialog.open()

@@ -6,8 +6,7 @@ from PySide6.QtTest import QTest
 
 from tests.files import PET_DETECTIONS, SCORED, coco_results, write, write_pets
 from tests.ui.driver import LEFT, click, drag, on_chart, pick, shown
-from workbench.data.options import Options
-from workbench.ui.choose_menu import AmountsDialog
+from workbench.ui.window.threshold_menu import AmountsDialog
 
 TWO_MODELS = (
     "y_true,score_old,score_new,region,age\n"
@@ -44,7 +43,7 @@ def set_filter(app, text):
 def test_a_rule_moves_the_threshold_and_is_named_until_a_drag(app, rule, threshold):
     app.open_text(SCORED)
     choose(app, *rule)
-    assert (app.workspace.result.line, app.window.controls.rule.text()[:10]) == (threshold, "Chosen for")
+    assert (app.workspace.result.threshold, app.window.controls.rule.text()[:10]) == (threshold, "Chosen for")
     app.workspace.set_threshold(0.45)
     assert app.window.controls.rule.text() == ""
 
@@ -116,7 +115,7 @@ def test_fixed_and_broken_rows_are_selections_from_either_side(two):
 def test_runs_are_added_marked_and_removed_at_the_threshold_in_use(app):
     app.open_text(SCORED)
     app.workspace.set_threshold(0.25)
-    assert "compare" not in app.window.desk.docks
+    assert "compare" not in app.window.dock_area.docks
     app.workspace.runs.add([write(app.folder, "q.csv", SCORED.replace("0.3", "0.05"))])
     app.settle()
     assert app.column("q", "compare")[app.column("Metric", "compare").index("Recall")] == "0.667"
@@ -124,12 +123,12 @@ def test_runs_are_added_marked_and_removed_at_the_threshold_in_use(app):
     assert app.column("Gap", "splits")[app.column("Metric", "splits").index("Recall")] == "−0.333"
     app.window.menus.runs.remove.trigger()
     app.settle()
-    assert (app.workspace.study.models, app.workspace.result.line) == (["p"], 0.25)
+    assert (app.workspace.study.models, app.workspace.result.threshold) == (["p"], 0.25)
 
 
 def test_lost_objects_show_beside_the_other_model_with_one_zoom(app):
     worse = write(app.folder, "worse.json", coco_results(PET_DETECTIONS[1:]))
-    app.open([*write_pets(app.folder), worse], Options(threshold=0.5))
+    app.open([*write_pets(app.folder), worse], threshold=0.5)
     QTest.mouseClick(app.panel("compare").controls["changes"].buttons[0], LEFT)
     assert (app.panel("gallery").canvas.count, shown(app).source.name, shown(app).beside.run) == (1, "1.png", "worse")
     viewer = app.panel("image")
@@ -147,7 +146,7 @@ def test_a_finding_leads_to_its_evidence(app):
     assert "under 0.5" in notes.toPlainText().split("\n")[0]
     click(notes, notes.cursorRect(notes.document().find("Show")).center() - QPoint(6, 0))
     app.settle()
-    assert app.window.desk.figure_in_use == "roc"
+    assert app.window.dock_area.figure_in_use == "roc"
 
 
 def test_a_calibration_bin_opens_its_rows(app):

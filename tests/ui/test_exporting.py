@@ -4,8 +4,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from tests.files import SCORED, svg_texts
 from tests.ui.driver import pick
-from workbench.evaluation.selection import FALSE_POSITIVES, BoxRule
-from workbench.ui.export_dialog import ExportDialog
+from workbench.evaluation.selection import FALSE_POSITIVES, BoxSelection
+from workbench.ui.dialogs.export_dialog import ExportDialog
 
 
 def export_dialog(app, panel):
@@ -42,7 +42,7 @@ def test_the_preview_follows_and_the_choices_are_kept(app, qtbot):
 
 
 def test_the_selection_leaves_as_rows_and_photos(pets, monkeypatch):
-    pets.workspace.select(BoxRule(FALSE_POSITIVES))
+    pets.workspace.select(BoxSelection(FALSE_POSITIVES))
     pets.command("The selection as CSV…")
     assert pd.read_csv(pets.name_file("boxes.csv"))["Outcome"].tolist() == ["wrong class"]
     pets.command("This photo with its boxes…")

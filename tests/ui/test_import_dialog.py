@@ -7,8 +7,8 @@ from PySide6.QtTest import QTest
 
 from tests.files import write
 from tests.ui.driver import LEFT, pick
-from workbench.ui.columns_dialog import ColumnsDialog
-from workbench.ui.inventory_dialog import InventoryDialog
+from workbench.ui.dialogs.columns_dialog import ColumnsDialog
+from workbench.ui.dialogs.inventory_dialog import InventoryDialog
 
 UNKNOWN = "paid,guess,note,prediction\n1.5,1,a,2\n3.5,3.5,b,3\n"
 

@@ -4,46 +4,51 @@ import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from tests.files import SCORED, write
-from workbench.data.errors import InputError
-from workbench.data.options import Options
-from workbench.metrics.choosing import Rule
+from workbench.core.errors import InputError
+from workbench.core.options import ImportOptions
+from workbench.metrics.threshold_rules import ThresholdRule
 from workbench.readers import formats
-from workbench.request import Request
+from workbench.workspace.request import Request
 
 SHOPS = "y_true,y_score,shop\n1,0.9,x\n0,0.5,x\n1,0.8,x\n1,0.3,y\n0,0.2,y\n0,0.6,x\n0,0.7,x\n"
 
 
 def test_a_filter_leaves_a_chosen_threshold_until_it_is_chosen_again(app):
-    app.open_text(SHOPS, Options(choose="f1"))
+    app.open_text(SHOPS, choose="f1")
     app.workspace.set_filter("shop = y")
     app.settle()
-    assert (app.workspace.result.line, app.window.controls.rule.text()) == (
+    assert (app.workspace.result.threshold, app.window.controls.rule.text()) == (
         0.8,
         "Chosen for the best F1, without the filter",
     )
     app.command("Reload")
     app.command("Save the workspace")
-    saved, _ = Request((app.name_file("w.workbench"),), Options()).open()
-    assert (app.workspace.result.line, saved.result.line, saved.where, saved.changes) == (0.8, 0.8, "shop = y", ())
+    saved, _ = Request((app.name_file("w.workbench"),), ImportOptions()).open()
+    assert (app.workspace.result.threshold, saved.result.threshold, saved.where, saved.changes) == (
+        0.8,
+        0.8,
+        "shop = y",
+        (),
+    )
 
     app.window.menus.choose.again.trigger()
     app.settle()
-    assert (app.workspace.result.line, app.window.menus.choose.again.isEnabled()) == (0.3, False)
+    assert (app.workspace.result.threshold, app.window.menus.choose.again.isEnabled()) == (0.3, False)
     app.workspace.set_filter("")
     app.settle()
     app.command("Reload")
-    assert (app.workspace.result.line, app.workspace.result.units) == (0.3, 7)
+    assert (app.workspace.result.threshold, app.workspace.result.units) == (0.3, 7)
 
 
 def test_two_models_are_each_tuned_on_their_own_validation_file(app):
     scores = {"a": 0.4, "b": 0.5, "c": 0.6, "d": 0.7}
     app.open([write(app.folder, f"{name}.csv", f"y_true,y_score\n1,{x}\n0,0.1\n") for name, x in scores.items()])
     app.mark_runs(a=("old", "validation"), b=("old", "test"), c=("new", "test"), d=("new", "validation"))
-    app.workspace.choose(Rule("f1"), per_class=False)
+    app.workspace.choose(ThresholdRule("f1"), per_class=False)
     app.workspace.runs.show(1)
     app.settle()
     study = app.workspace.study
-    assert [each.line for each in study.results] == [0.4, 0.4, 0.7, 0.7]
+    assert [each.threshold for each in study.results] == [0.4, 0.4, 0.7, 0.7]
     assert (study.models, [each.run.name for each in study.others]) == (["old", "new"], ["c"])
 
 
@@ -62,13 +67,13 @@ def test_what_is_set_during_a_reload_stays(app, monkeypatch, is_filter_first):
     app.workspace.reload()
     app.workspace.set_threshold(0.25)
     if is_filter_first:
-        with app.qtbot.waitSignal(app.workspace.reworked):
+        with app.qtbot.waitSignal(app.workspace.study_replaced):
             app.workspace.set_filter("shop = y")
     else:
         app.workspace.rework("Filtering", lambda study, progress: gate.wait(60) and study.filtered("shop=y", progress))
     gate.set()
     app.settle()
-    assert (app.workspace.result.line, app.matrix(), readings) == (0.25, [[1, 0], [1, 1]], [True])
+    assert (app.workspace.result.threshold, app.matrix(), readings) == (0.25, [[1, 0], [1, 1]], [True])
 
 
 def test_a_second_window_does_not_erase_the_first_ones_save(launch):
@@ -81,14 +86,14 @@ def test_a_second_window_does_not_erase_the_first_ones_save(launch):
     for app, threshold in ((first, 0.15), (first, 0.25), (second, 0.65)):
         app.workspace.set_threshold(threshold)
         app.command("Save the workspace")
-    assert Request((path,), Options()).open()[0].result.line == 0.25
-    assert ("another window" in second.window.banner.message.text(), second.workspace.keeper.has_unsaved_work) == (
+    assert Request((path,), ImportOptions()).open()[0].result.threshold == 0.25
+    assert ("another window" in second.window.banner.message.text(), second.workspace.saver.has_unsaved_work) == (
         True,
         True,
     )
     second.window.saving._write_as(None, path)
     second.settle()
-    assert Request((path,), Options()).open()[0].result.line == 0.65
+    assert Request((path,), ImportOptions()).open()[0].result.threshold == 0.65
 
 
 @pytest.mark.parametrize(

@@ -18,14 +18,12 @@ from PySide6.QtWidgets import (
 )
 
 from tests.files import PET_DETECTIONS, PETS, QUANTITIES, SCORED, THREE_CLASSES, write, write_pets
-from workbench.data.options import Options, Task
+from workbench.core.options import Task
 from workbench.evaluation.selection import OfClass
-from workbench.figures.catalogue import FIGURES, figures_for
 from workbench.readers.samples import SAMPLES
-from workbench.ui.layouts import LAYOUTS, PANELS
-from workbench.ui.listing_table import ListingTable
-from workbench.ui.panel import FigurePanel
-from workbench.ui.theme import Mode
+from workbench.ui.widgets.listing_table import ListingTable
+from workbench.ui.widgets.panel import FigurePanel
+from workbench.ui.widgets.theme import Mode
 
 ODD = ("<=50K", "<img src=x> & $a_$b", "_background_")
 TABLES = {
@@ -72,8 +70,8 @@ def open_case(app, task, case):
     if task is Task.DETECTION:
         app.open(write_pets(app.folder, **BOXES[case]))
     else:
-        app.open([write(app.folder, "p.csv", TABLES[task][case])], Options(task=task))
-    assert app.workspace.result.task is task
+        app.open([write(app.folder, "p.csv", TABLES[task][case])], task=task)
+    assert app.workspace.result.task == task
 
 
 def test_every_panel_and_figure_is_in_a_layout():
@@ -90,7 +88,7 @@ def test_a_panel_draws_and_exports_or_says_why_not(app, task, case):
         app.window.theme.set_mode(Mode.DARK)
         if app.workspace.result.class_table:
             app.workspace.select(OfClass(0))
-    for name in app.window.desk.docks:
+    for name in app.window.dock_area.docks:
         panel = app.panel(name)
         assert not panel.grab().isNull()
         assert all(
@@ -111,8 +109,8 @@ def test_a_sample_fills_every_panel_and_fits_a_small_screen(app, sample):
     app.open(sample.paths)
     if sample.name == "multiclass":
         app.workspace.set_focus(0)
-    assert "compare" in app.window.desk.docks
-    for name in app.window.desk.docks:
+    assert "compare" in app.window.dock_area.docks
+    for name in app.window.dock_area.docks:
         panel = app.panel(name)
         assert not isinstance(panel, FigurePanel) or panel.description is not None, name
     assert (app.window.width(), app.window.height()) == (1366, 740)
@@ -122,14 +120,14 @@ def test_a_sample_fills_every_panel_and_fits_a_small_screen(app, sample):
 @pytest.mark.parametrize("task", Task)
 def test_no_panel_keeps_a_closed_run(app, task):
     open_case(app, task, "plain")
-    for name in app.window.desk.docks:
+    for name in app.window.dock_area.docks:
         app.panel(name)
     run = weakref.ref(app.workspace.result.run)
     open_case(app, task, "one class")
     gc.collect()
     assert run() is None
 
-    panels = [weakref.ref(dock.panel) for dock in app.window.desk.docks.values()]
+    panels = [weakref.ref(dock.panel) for dock in app.window.dock_area.docks.values()]
     app.workspace.close_run()
     app.settle()
     gc.collect()
@@ -140,13 +138,13 @@ def test_no_panel_keeps_a_closed_run(app, task):
 def test_the_default_layout_fits_a_small_screen(app, task):
     open_case(app, task, "odd labels")
     assert (app.window.width(), app.window.height()) == (1366, 740)
-    assert 4 <= sum(not dock.visibleRegion().isEmpty() for dock in app.window.desk.docks.values()) <= 5
+    assert 4 <= sum(not dock.visibleRegion().isEmpty() for dock in app.window.dock_area.docks.values()) <= 5
 
 
 @pytest.mark.parametrize("task", Task)
 def test_every_control_has_a_name_and_is_reached_by_the_tab_key(app, task):
     open_case(app, task, "plain")
-    for name in app.window.desk.docks:
+    for name in app.window.dock_area.docks:
         app.panel(name)
         controls = [
             each

@@ -2,16 +2,16 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from tests.files import QUANTITIES, SCORED, write, write_pets
-from workbench.data.options import Answer, Role
+from workbench.core.options import Answer, Role
 from workbench.evaluation.selection import Cell
-from workbench.ui.mishaps import MishapDialog, Mishaps, log_path
+from workbench.ui.window.error_reporter import ErrorDialog, ErrorReporter, log_path
 
 
 def saved_work(app):
     app.open_text(SCORED)
     app.workspace.set_threshold(0.35)
     app.click_cell(0, 1)
-    app.window.desk.docks["roc"].close()
+    app.window.dock_area.docks["roc"].close()
     app.command("Save the workspace")
     return app.name_file("w.workbench")
 
@@ -28,8 +28,8 @@ def test_everything_comes_back_from_the_recent_files(launch):
     second.window.start_page.links[0].click()
     second.settle()
     assert (second.matrix(), second.column("Line")) == ([[2, 2], [1, 2]], ["5", "6"])
-    assert not second.window.desk.docks["roc"].isVisible()
-    assert not second.workspace.keeper.has_unsaved_work
+    assert not second.window.dock_area.docks["roc"].isVisible()
+    assert not second.workspace.saver.has_unsaved_work
 
 
 def test_remembered_column_roles_travel_with_it(app, workbench):
@@ -46,7 +46,7 @@ def test_reloading_keeps_the_settings(app):
     write(app.folder, "p.csv", SCORED + "0,0.38\n")
     app.command("Reload")
     assert (app.matrix(), app.workspace.view.selection) == ([[2, 3], [1, 2]], Cell(0, 1))
-    assert app.workspace.keeper.has_unsaved_work
+    assert app.workspace.saver.has_unsaved_work
 
 
 def test_a_moved_input_can_be_located(app, monkeypatch):
@@ -58,7 +58,7 @@ def test_a_moved_input_can_be_located(app, monkeypatch):
     app.window.banner.button.click()
     app.settle()
     assert (app.matrix(), app.window.banner.isVisible()) == ([[2, 2], [1, 2]], False)
-    assert app.workspace.keeper.has_unsaved_work
+    assert app.workspace.saver.has_unsaved_work
 
 
 def test_a_changed_input_is_announced(app):
@@ -71,7 +71,7 @@ def test_a_changed_input_is_announced(app):
 def test_unsaved_work_is_asked_about(app):
     app.open_text(SCORED)
     app.click_cell(0, 1)
-    assert not app.workspace.keeper.has_unsaved_work
+    assert not app.workspace.saver.has_unsaved_work
     app.workspace.set_threshold(0.35)
     other = write(app.folder, "q.csv", QUANTITIES)
     for button, task in (("Cancel", "binary"), ("Discard", "regression")):
@@ -96,7 +96,7 @@ def test_quitting_waits_for_the_save_and_not_for_a_failed_one(app):
 
 
 def test_tables_from_python_are_saved_beside_it(app, workbench):
-    app.workspace.keeper.scratch = app.folder / "scratch"
+    app.workspace.saver.scratch = app.folder / "scratch"
     app.open([table := write(app.folder, "scratch/p.csv", SCORED)])
     app.command("Save the workspace")
     path = app.name_file("w.workbench")
@@ -110,12 +110,12 @@ def test_an_unexpected_error_is_shown_once_and_logged(app):
         raise ZeroDivisionError("<b>boom")
 
     app.open_text(SCORED)
-    mishaps = Mishaps(app.window, takes_all=True)
+    reporter = ErrorReporter(app.window, takes_all=True)
     for _ in range(3):
         QTimer.singleShot(0, fail)
-    app.qtbot.waitUntil(lambda: app.window.findChild(MishapDialog) is not None)
-    mishaps.close()
-    (dialog,) = app.window.findChildren(MishapDialog)
+    app.qtbot.waitUntil(lambda: app.window.findChild(ErrorDialog) is not None)
+    reporter.close()
+    (dialog,) = app.window.findChildren(ErrorDialog)
     dialog.copy.click()
     assert QApplication.clipboard().text().count("ZeroDivisionError: <b>boom") == 1
     assert "<b>boom" in log_path().read_text(encoding="utf-8")
@@ -128,4 +128,4 @@ def test_the_first_confidence_outlasts_a_new_iou_and_a_reload(app):
     app.open(write_pets(app.folder))
     app.workspace.set_iou(0.75)
     app.command("Reload")
-    assert (app.workspace.result.line, app.workspace.result.settings.iou) == (0.7, 0.75)
+    assert (app.workspace.result.threshold, app.workspace.result.settings.iou) == (0.7, 0.75)

@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from tests.files import QUANTITIES, SCORED, THREE_CLASSES, write_pets
 from tests.ui.driver import LEFT, click, column_of, drag, hover, on_chart, pick
 from workbench.figures.view import MatrixOrder
-from workbench.ui.columns_dialog import ColumnsDialog
+from workbench.ui.dialogs.columns_dialog import ColumnsDialog
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def test_typing_and_arrow_keys(scored):
 def test_leaving_the_field_does_not_round_the_threshold(scored):
     scored.workspace.set_threshold(0.123456789)
     QTest.keyClick(scored.window.controls.threshold.field, Qt.Key.Key_Return)
-    assert scored.workspace.result.line == 0.123456789
+    assert scored.workspace.result.threshold == 0.123456789
 
 
 def test_a_cell_selects_rows_that_follow_the_threshold_until_esc(scored):
@@ -80,7 +80,7 @@ def test_hovering_reads_the_curve(scored):
 
 
 def test_a_hidden_panel_computes_nothing(scored):
-    hidden = scored.window.desk.docks["pr"].panel
+    hidden = scored.window.dock_area.docks["pr"].panel
     before = hidden.description
     scored.workspace.set_threshold(0.8)
     assert hidden.description is before
@@ -188,9 +188,9 @@ def test_the_gallery_shows_the_most_confidently_wrong_picture_first(app):
 )
 def test_the_most_telling_of_the_curves_is_in_front(app, text, front):
     app.open_text(text)
-    assert [name for name in ("roc", "pr", "pairs") if getattr(app.window.desk.docks.get(name), "is_on_show", 0)] == [
-        front
-    ]
+    assert [
+        name for name in ("roc", "pr", "pairs") if getattr(app.window.dock_area.docks.get(name), "is_on_show", 0)
+    ] == [front]
 
 
 def test_a_note_on_the_reading_links_to_the_dialog_and_names_no_flag(app):

@@ -9,10 +9,9 @@ from PySide6.QtTest import QTest
 
 from tests.files import QUANTITIES, SCORED, write, write_pets
 from tests.ui.driver import LEFT
-from workbench import api
-from workbench.data.options import Task
+from workbench.core.options import Task
 from workbench.figures.palette import DARK
-from workbench.ui.help_dialog import HelpDialog
+from workbench.ui.dialogs.help_dialog import HelpDialog
 
 
 def test_every_sample_opens_from_the_start_page(app):
@@ -20,7 +19,7 @@ def test_every_sample_opens_from_the_start_page(app):
         assert card.isVisible()
         QTest.mouseClick(card, LEFT)
         app.settle()
-        assert app.window.desk.task == name
+        assert app.window.dock_area.task == name
         app.window.menus.action("Close").trigger()
 
 
@@ -29,7 +28,7 @@ def test_dropped_halves_are_asked_for_and_joined(app):
     app.drop(truth)
     assert app.window.banner.button.text() == "Open the predictions…"
     app.drop(found)
-    assert (app.window.desk.task, app.window.banner.isVisible()) == (Task.DETECTION, False)
+    assert (app.window.dock_area.task, app.window.banner.isVisible()) == (Task.DETECTION, False)
 
 
 def test_a_bad_file_leaves_the_open_one(app):
@@ -48,21 +47,21 @@ def test_opening_shows_progress_and_can_be_cancelled(app, monkeypatch, qtbot):
     QTest.mouseClick(app.window.status.cancel, LEFT)
     release.set()
     qtbot.wait(100)
-    assert (app.window.desk.task, app.window.status.progress.isVisible()) == (Task.BINARY, False)
+    assert (app.window.dock_area.task, app.window.status.progress.isVisible()) == (Task.BINARY, False)
 
 
 def test_each_task_s_layout_is_remembered_and_can_be_reset(launch):
     first = launch()
     first.open_text(SCORED)
-    first.window.desk.docks["rows"].close()
-    first.window.desk.docks["confusion"].setFloating(True)
+    first.window.dock_area.docks["rows"].close()
+    first.window.dock_area.docks["confusion"].setFloating(True)
     first.open_text(QUANTITIES)
-    assert first.window.desk.docks["rows"].isVisible()
+    assert first.window.dock_area.docks["rows"].isVisible()
     first.window.close()
 
     second = launch()
     second.open_text(SCORED)
-    docks = second.window.desk.docks
+    docks = second.window.dock_area.docks
     assert (docks["rows"].isVisible(), docks["confusion"].isFloating()) == (False, True)
     second.window.menus.action("Reset the layout").trigger()
     second.settle()
@@ -81,7 +80,7 @@ def test_the_theme_reaches_the_plots_and_is_remembered(launch):
 
 def test_a_closed_panel_comes_back_by_its_shortcut(app):
     app.open_text(SCORED)
-    summary = app.window.desk.docks["summary"]
+    summary = app.window.dock_area.docks["summary"]
     summary.close()
     app.workspace.set_threshold(0.05)
     QTest.keyClick(app.window, Qt.Key.Key_1, Qt.KeyboardModifier.ControlModifier)

@@ -1,1 +1,1 @@
-"""One module a task: a run and settings in, results and selections out."""
+"""What all tasks share: results and their capabilities, filters, slices, comparisons and intervals."""

@@ -1,26 +1,33 @@
 """What binary and multiclass results share."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
-from typing import cast
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from workbench.data.arrays import Bools, Floats, Ints
-from workbench.data.caching import cached_property
-from workbench.data.notes import Note, counted, listed
-from workbench.data.runs import ClassificationRun
+from workbench.core.notes import Note
+from workbench.core.runs import ClassificationRun
+from workbench.evaluation.capabilities import Calibrated, Thresholded
 from workbench.evaluation.listing import Field, label_field, number_field
-from workbench.evaluation.result import ClassResult, shared_property, undefined
+from workbench.evaluation.result import undefined
 from workbench.evaluation.selection import Cell, OfClass, Selection
 from workbench.evaluation.table_result import TableResult
+from workbench.evaluation.table_uncertainty import TableUncertainty
 from workbench.metrics.confusion import ClassCounts
 from workbench.metrics.probability import weighted_means
 from workbench.metrics.registry import Values
 from workbench.metrics.support import EffectiveCounts, effective_count
+from workbench.metrics.unit_statistics import UnitStatistic
+from workbench.utils.arrays import Bools, Floats, Ints
+from workbench.utils.caching import cached_property, stage, stage_property
+from workbench.utils.text import counted, listed
 
 
-class ClassifierResult(TableResult, ClassResult):
+class ClassifierResult(TableResult, Thresholded, Calibrated):
+    """A result that predicts exactly one class for each row."""
+
     run: ClassificationRun
 
     @abstractmethod
@@ -34,15 +41,15 @@ class ClassifierResult(TableResult, ClassResult):
     def _outcome_field(self) -> Field: ...
 
     @abstractmethod
-    def _losses(self) -> dict[str, Floats]:
+    def losses(self) -> dict[str, Floats]:
         """Each row's log loss and Brier score, if there are probabilities."""
 
-    def _probability_metrics(self) -> Values:
-        def work() -> Values:
-            error = bins.error if (bins := self.reliability()) else None
-            return weighted_means(self._losses(), self.run.weight) | {"ece": error}
-
-        return self.shared("probability metrics", self.settings.bins, work)
+    @stage(entries=2)
+    def _probability_metrics(self, bins: int) -> Values:
+        reliability = self.at(replace(self.settings, bins=bins)).reliability()
+        return weighted_means(self.losses(), self.run.dataset.weight) | {
+            "ece": reliability.error if reliability else None
+        }
 
     @property
     def counts(self) -> ClassCounts:
@@ -50,42 +57,37 @@ class ClassifierResult(TableResult, ClassResult):
 
     @property
     def extent(self) -> str:
-        return f"{super().extent} · {counted(len(self.run.classes), 'class')}"
+        return f"{super().extent} · {counted(len(self.run.dataset.classes), 'class')}"
 
     @property
-    def merit(self) -> Bools:
-        right: Bools = self.predicted(slice(None)) == self.run.truth
+    def row_score(self) -> Bools:
+        right: Bools = self.predicted(slice(None)) == self.run.dataset.truth
         return right
 
-    @cached_property
-    def _effective_counts(self) -> EffectiveCounts:
-        if (weight := self._relative_weight) is None:
-            return EffectiveCounts(self.counts, self.counts)
-        rows = self.run.truth, self.predicted(slice(None)), len(self.run.classes)
-        return EffectiveCounts(ClassCounts.of_rows(*rows, weight), ClassCounts.of_rows(*rows, np.square(weight)))
-
-    @shared_property
+    @stage_property
     def class_support(self) -> Floats:
-        return self._effective_counts.true
+        return self.uncertainty.effective_counts.true
 
     @property
-    def _outside_the_commonest(self) -> float:
-        """The effective number of rows of all other classes. Agreement beyond chance shows only with them."""
-        counts = self._effective_counts
-        commonest = counts.sums.support.argmax()
-        others = (np.delete(each.support, commonest).sum(keepdims=True) for each in (counts.sums, counts.squares))
-        return float(effective_count(*others)[0])
+    def class_support_noun(self) -> str:
+        return self.uncertainty.effective("true rows")
 
     @property
-    def rates(self) -> dict[str, tuple[float, float]]:
-        return {"accuracy": self._effective_counts.pooled().recall(0)}
+    def classes(self) -> Sequence[str]:
+        return self.run.dataset.classes
+
+    @property
+    @abstractmethod
+    def uncertainty(self) -> "ClassifierUncertainty[Any]": ...
 
     def selected(self, selection: Selection | None) -> Bools | None:
         match selection:
-            case Cell(truth, predicted):
-                mask = (self.run.truth == truth) & (self.predicted(slice(None)) == predicted)
-            case OfClass(index):
-                mask = (self.run.truth == index) | (self.predicted(slice(None)) == index)
+            case Cell():
+                truth, predicted = self.confusion.place(selection)
+                mask = (self.run.dataset.truth == truth) & (self.predicted(slice(None)) == predicted)
+            case OfClass(name):
+                index = self.classes.index(name)
+                mask = (self.run.dataset.truth == index) | (self.predicted(slice(None)) == index)
             case _:
                 return super().selected(selection)
         return cast(Bools, mask)
@@ -93,15 +95,19 @@ class ClassifierResult(TableResult, ClassResult):
     def _fields(self) -> list[Field]:
         run, has_loss = self.run, self.metrics["log_loss"] is not None
         return [
-            label_field("Truth", run.truth.__getitem__, run.classes),
-            label_field("Predicted", self.predicted, run.classes),
+            label_field("Truth", run.dataset.truth.__getitem__, run.dataset.classes),
+            label_field("Predicted", self.predicted, run.dataset.classes),
             *self._score_fields(),
             self._outcome_field(),
-            *([number_field("Log loss", self._wrongness, ".3f")] if has_loss else []),
+            *([number_field("Log loss", self.row_loss, ".3f")] if has_loss else []),
         ]
 
     def outcome_words(self, row: int) -> tuple[str, str]:
-        truth, predicted, names = self.run.truth[row], self.predicted(np.array([row]))[0], self.run.classes
+        truth, predicted, names = (
+            self.run.dataset.truth[row],
+            self.predicted(np.array([row]))[0],
+            self.run.dataset.classes,
+        )
         confidence = self._confidence_of(row, int(predicted))
         said = names[predicted] if confidence is None else f"{names[predicted]} ({confidence:.2f})"
         return said, "✓ right" if truth == predicted else f"✗ is {names[truth]}"
@@ -110,17 +116,16 @@ class ClassifierResult(TableResult, ClassResult):
     def _confidence_of(self, row: int, predicted: int) -> float | None: ...
 
     def name_of(self, selection: Selection) -> str:
-        names = self.run.classes
         match selection:
             case Cell(truth, predicted):
-                return f'"{names[truth]}" predicted as "{names[predicted]}"'
-            case OfClass(index):
-                return f'"{names[index]}", true or predicted'
+                return f'"{truth}" predicted as "{predicted}"'
+            case OfClass(name):
+                return f'"{name}", true or predicted'
             case _:
                 return super().name_of(selection)
 
     def _count_notes(self) -> Iterator[Note]:
-        counts, names = self.counts, self.run.classes
+        counts, names = self.counts, self.run.dataset.classes
         if (never := np.flatnonzero((counts.predicted == 0) & (counts.support > 0))).size:
             yield Note(
                 "undefined-metric",
@@ -130,3 +135,29 @@ class ClassifierResult(TableResult, ClassResult):
             yield undefined(["kappa"], "the truth and the predictions hold one and the same class")
         if min(np.count_nonzero(counts.support), np.count_nonzero(counts.predicted)) < 2:
             yield Note("undefined-metric", "MCC is given as 0: the truth or the predictions hold only one class.")
+
+
+_R = TypeVar("_R", bound=ClassifierResult)
+
+
+class ClassifierUncertainty(TableUncertainty[_R]):
+    @cached_property
+    def effective_counts(self) -> EffectiveCounts:
+        if (weight := self.relative_weight) is None:
+            return EffectiveCounts(self.result.counts, self.result.counts)
+        rows = self.result.run.dataset.truth, self.result.predicted(slice(None)), len(self.result.run.dataset.classes)
+        return EffectiveCounts(ClassCounts.of_rows(*rows, weight), ClassCounts.of_rows(*rows, np.square(weight)))
+
+    @property
+    def _outside_the_commonest(self) -> float:
+        """The effective number of rows of all other classes. Agreement beyond chance shows only with them."""
+        counts = self.effective_counts
+        commonest = counts.sums.support.argmax()
+        others = (np.delete(each.support, commonest).sum(keepdims=True) for each in (counts.sums, counts.squares))
+        return float(effective_count(*others)[0])
+
+    def rates(self) -> dict[str, tuple[float, float]]:
+        return {"accuracy": self.effective_counts.pooled().recall(0)}
+
+    def unit_statistics(self) -> dict[str, UnitStatistic]:
+        return {"accuracy": UnitStatistic(self.result.row_score)}

@@ -4,12 +4,12 @@ import operator
 import re
 from dataclasses import dataclass
 
-from workbench.data.errors import InputError
-from workbench.data.notes import listed, quoted
-from workbench.data.options import Split
+from workbench.core.errors import OptionError
+from workbench.core.options import Split
 from workbench.evaluation.study import Study, split_of
 from workbench.metrics.registry import METRICS
-from workbench.metrics.spelling import NUMBER, read_number
+from workbench.utils.number_parsing import NUMBER, read_number
+from workbench.utils.text import listed
 
 _SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt, "=": operator.eq}
 _FORM = re.compile(rf"([\w@]+)(>=|<=|>|<|==?)([+-]?{NUMBER})", re.ASCII)
@@ -24,7 +24,7 @@ class Requirement:
     @classmethod
     def parse(cls, text: str) -> "Requirement":
         if not (found := _FORM.fullmatch("".join(text.lower().split()).replace("≥", ">=").replace("≤", "<="))):
-            raise InputError(f"--require {quoted(text)}: write a metric, a sign and a number, such as 'f1>=0.9'.")
+            raise OptionError("require", "needs a metric, a sign and a number, such as 'f1>=0.9'.", text)
         return cls(found[1], found[2].replace("==", "="), read_number(found[3]))
 
     def failures(self, study: Study) -> list[str]:
@@ -34,9 +34,8 @@ class Requirement:
         held-out rows to judge.
         """
         if self.key not in study.result.metrics:
-            raise InputError(
-                f'--require: a {study.task} run has no "{self.key}". It has {", ".join(study.result.metrics)}.'
-            )
+            known = ", ".join(study.result.metrics)
+            raise OptionError("require", f'cannot be used: a {study.task} run has no "{self.key}". It has {known}.')
         required = f"{self.sign} {self.bound:.12g} is required"
         missed = [
             f"{each.run.name}: {self.key} is {METRICS[self.key].format(value, 6)}, and {required}."
@@ -55,7 +54,7 @@ class Requirement:
 def _why_unjudged(study: Study, model: str) -> str | None:
     held_out = [
         (whole, part)
-        for whole, part in zip(study.wholes, study.parts, strict=True)
+        for whole, part in zip(study.unfiltered, study.filtered, strict=True)
         if whole.run.model == model and split_of(whole) is not Split.TRAIN
     ]
     if not held_out:

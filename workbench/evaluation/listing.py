@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from workbench.data.arrays import Bools, Floats, Ints, stable_order
-from workbench.data.runs import TableRun
+from workbench.core.runs import TableRun
+from workbench.utils.arrays import Bools, Floats, Ints, stable_order
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def label_field(title: str, codes: Callable[[Ints], Ints], names: Sequence[str],
 
 def table_listing(run: TableRun, rows: Ints, own: Sequence[Field]) -> Listing:
     """The run's rows: their place in the file, the task's own fields, then the file's other columns."""
-    place, *rest = _source_fields(run, run.kept, without=run.used_columns)
+    place, *rest = _source_fields(run, run.dataset.source_rows, without=run.used_columns)
     return Listing(rows, (place, *own, *rest))
 
 
@@ -89,7 +89,7 @@ def skipped_listing(run: TableRun) -> Listing:
 
 
 def _source_fields(run: TableRun, source_rows: Ints, without: frozenset[str]) -> list[Field]:
-    source = run.source
+    source = run.dataset.source
 
     def text(column: int, item: int) -> str:
         return source.cell(int(source_rows[item]), column)

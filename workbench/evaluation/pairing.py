@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data.arrays import Bools, Ints
-from workbench.data.notes import listed
-from workbench.data.runs import ClassificationRun, MultilabelRun, RankingRun, RegressionRun, TableRun
+from workbench.core.runs import TableRun
+from workbench.utils.arrays import Ints
+from workbench.utils.text import listed
 
 BY_POSITION = "by position"
 
@@ -28,12 +28,12 @@ def unpaired(reason: str) -> Pairing:
 
 def pair_rows(own: TableRun, other: TableRun) -> Pairing:
     """Pairs the rows by an id that both runs have, or else by position. Paired rows must agree on the truth."""
-    if isinstance(own, RankingRun) and isinstance(other, RankingRun):
-        return _by_keys(np.array(own.queries, dtype=object), np.array(other.queries, dtype=object), "by query")
-    if own.source is other.source and (same_rows := _by_keys(own.kept, other.kept, "by row")):
+    if own.dataset.source is other.dataset.source and (
+        same_rows := _by_keys(own.dataset.source_rows, other.dataset.source_rows, "by row")
+    ):
         return _checked(own, other, same_rows)
 
-    for ids in own.source.shared_ids(own, other):
+    for ids in own.dataset.source.shared_ids(own, other):
         how = f"by {listed(ids.names)}"
         if not ids.are_unique:
             by_position = _by_position(own, other)
@@ -48,12 +48,18 @@ def pair_rows(own: TableRun, other: TableRun) -> Pairing:
     return _checked(own, other, _by_position(own, other))
 
 
+def pair_by_name(own: TableRun, other: TableRun, own_names: Sequence[str], other_names: Sequence[str]) -> Pairing:
+    """Pairs rows that each have a name of their own, as queries do. Paired rows must agree on the truth."""
+    names = np.array(own_names, dtype=object), np.array(other_names, dtype=object)
+    return _checked(own, other, _by_keys(*names, "by query"))
+
+
 def _checked(own: TableRun, other: TableRun, pairing: Pairing) -> Pairing:
     if not pairing:
         return pairing
-    if differing := np.count_nonzero(_truths_differ(own, other, pairing)):
+    if differing := np.count_nonzero(own.dataset.truth_differs(pairing.own, other.dataset, pairing.other)):
         return unpaired(f"{pairing.how}, {differing:,} of their rows differ in the truth")
-    weights = ((own.weight, pairing.own), (other.weight, pairing.other))
+    weights = ((own.dataset.weight, pairing.own), (other.dataset.weight, pairing.other))
     if any(weight is not None and not weight[rows].any() for weight, rows in weights):
         return unpaired(f"{pairing.how}, they share only rows of weight 0")
     return pairing
@@ -72,21 +78,3 @@ def _by_position(own: TableRun, other: TableRun) -> Pairing:
         fewer, more = sorted((own.listed, other.listed))
         return unpaired(f"one has {more:,} rows and the other {fewer:,}, with no ids in common")
     return _by_keys(own.position, other.position, BY_POSITION)
-
-
-def _truths_differ(own: TableRun, other: TableRun, pairing: Pairing) -> Bools:
-    differ: Bools = np.zeros(len(pairing.own), dtype=bool)
-    if isinstance(own, RegressionRun) and isinstance(other, RegressionRun):
-        differ = ~np.isclose(own.truth[pairing.own], other.truth[pairing.other], rtol=1e-4, atol=1e-6 * own.truth.std())
-    elif isinstance(own, ClassificationRun) and isinstance(other, ClassificationRun):
-        differ = _places(own.classes, other.classes)[own.truth[pairing.own]] != other.truth[pairing.other]
-    elif isinstance(own, MultilabelRun) and isinstance(other, MultilabelRun):
-        for mine, place in zip(own.truth, _places(own.classes, other.classes), strict=True):
-            differ |= mine[pairing.own] != (place >= 0 and other.truth[place, pairing.other])
-    return differ
-
-
-def _places(own: Sequence[str], other: Sequence[str]) -> Ints:
-    """Each class's place among the others; -1 if it has none."""
-    place = {fold(name): index for fold in (str.casefold, str) for index, name in enumerate(other)}
-    return np.array([place.get(name, place.get(name.casefold(), -1)) for name in own])

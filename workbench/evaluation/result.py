@@ -1,80 +1,77 @@
-"""What every task's result offers to the window, the commands and the figures."""
+"""What every task's result offers. What only some offer is in `capabilities.py`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar, Generic, Self, TypeVar, cast
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from workbench.data.arrays import Bools, Counts, Floats, Ints
-from workbench.data.caching import cached_property
-from workbench.data.errors import InputError
-from workbench.data.notes import Note, counted, listed, quoted
-from workbench.data.options import Task
-from workbench.data.progress import Progress
-from workbench.data.runs import Feature, Run
-from workbench.evaluation.filters import Comparison, parse_filter, passes
-from workbench.evaluation.listing import Field, Listing, label_field
+from workbench.core.errors import InputError
+from workbench.core.notes import Note
+from workbench.core.runs import Run
+from workbench.core.source_table import Feature
+from workbench.evaluation.filter_syntax import Comparison, parse_filter
+from workbench.evaluation.filters import passes
+from workbench.evaluation.listing import Listing
 from workbench.evaluation.pairing import Pairing
-from workbench.evaluation.parts import ClassTable, Confusion, Contrast, Settings
-from workbench.evaluation.selection import Selection
-from workbench.metrics.calibration import Forecast, Reliability
+from workbench.evaluation.sampling import Uncertainty
+from workbench.evaluation.selection import Changed, Selection, Where
+from workbench.evaluation.settings import Settings
 from workbench.metrics.registry import METRICS, Values
-from workbench.metrics.scores import SortedScores
-from workbench.metrics.support import THIN, Support
-
-_T = TypeVar("_T")
-
-
-class shared_property(Generic[_T]):
-    """Worked out once for a run, since no setting changes it."""
-
-    def __init__(self, work: Callable[[Any], _T]) -> None:
-        self._work = work
-
-    def __get__(self, result: "Result", owner: type) -> _T:
-        return result.shared(self._work.__name__, None, lambda: self._work(result))
+from workbench.utils.arrays import Bools, Ints, first_place
+from workbench.utils.caching import StageCache, cached_property, stage
+from workbench.utils.progress import Progress
+from workbench.utils.text import listed, quoted
 
 
 class Result(ABC):
-    """One run at one operating point. It never changes, and works each part out when first asked."""
+    """One run under some settings. It never changes, and computes each part when that is first asked for.
 
-    task: ClassVar[Task]
+    Its items are what a listing shows and a filter tests: rows, queries or boxes. Its units are what was sampled:
+    rows, queries or images. Results of the same run under other settings share one `cache`.
+    """
+
+    task: ClassVar[str]
     item_noun: ClassVar[str] = "row"
-    unit_noun: ClassVar[str] = "row"  # what was sampled, and so what the bootstrap draws
-    class_key: ClassVar[str] = "f1"  # the metric that classes are compared by
+    unit_noun: ClassVar[str] = "row"
     change_words: ClassVar[tuple[str, str]] = ("Broken", "Fixed")
-    lists_skipped: ClassVar[bool] = True
-    allows_class_thresholds: ClassVar[bool] = False
+
     run: Run
 
-    def __init__(
-        self, run: Run, settings: Settings, shared: dict[str, Any] | None = None, rival: Self | None = None
-    ) -> None:
-        self.run, self.settings, self.rival = run, settings, rival
-        self._shared = {} if shared is None else shared
+    def __init__(self, run: Run, settings: Settings, parent: Self | None = None) -> None:
+        self.run, self.settings = run, settings
+        self.cache = StageCache()
+        self.baseline: Self | None = None
+        self._parent = parent  # the result that this is a subset of, whose default threshold it keeps
 
     def at(self, settings: Settings) -> Self:
-        """The same run at other settings. The heavy work is shared, so this is quick."""
-        return self if settings == self.settings else type(self)(self.run, settings, self._shared)
+        """Returns the same run under other settings. It computes nothing."""
+        return self if settings == self.settings else self._sibling(self.run, settings)
 
-    def against(self, rival: Self) -> Self:
-        """The same, with another model's result to be compared with."""
-        return type(self)(self.run, self.settings, self._shared, rival)
+    def against(self, baseline: Self) -> Self:
+        """Returns the same result, with another model's to be compared with."""
+        result = self._sibling(self.run, self.settings)
+        result.baseline = baseline
+        return result
 
-    def shared(self, name: str, key: object, work: Callable[[], _T]) -> _T:
-        """The work's answer, which the run's results keep until it is asked for under another key."""
-        known = self._shared.get(name)
-        if known is None or known[0] != key:
-            known = self._shared[name] = (key, work())
-        return cast(_T, known[1])
+    def marked(self, model: str, split: str | None) -> Self:
+        """Returns the same result as that split of that model."""
+        return self._sibling(replace(self.run, model=model, split=split), self.settings)
+
+    def _sibling(self, run: Run, settings: Settings) -> Self:
+        result = type(self)(run, settings, self._parent)
+        result.cache = self.cache
+        return result
 
     def prepare(self, progress: Progress) -> None:  # noqa: B027
-        """Does the longest work now, where it can tell of its steps and be cancelled."""
+        """Does the longest work now, where it can report its progress and be cancelled."""
+
+    # The numbers
 
     @cached_property
     def metrics(self) -> Values:
+        """Each metric's value by its key, or None where it is undefined. The `notes` then say why."""
         return self._metrics()
 
     @abstractmethod
@@ -85,134 +82,86 @@ class Result(ABC):
     def headline(self) -> tuple[str, ...]:
         """The keys of the metrics to read first."""
 
+    def metric_name(self, key: str, name: str = "") -> str:
+        """Returns the metric's name, or the given one, with anything that must be said beside it."""
+        return name or METRICS[key].name
+
+    @cached_property
+    def notes(self) -> tuple[Note, ...]:
+        return (*self.run.notes, *self._own_notes())
+
+    def _own_notes(self) -> Iterable[Note]:
+        return ()
+
+    def more_json(self) -> dict[str, Any]:
+        """Returns the keys that only this task adds to a run's JSON."""
+        return {}
+
     @property
     @abstractmethod
     def size(self) -> tuple[int, int]:
-        """How many rows or detections were scored, and how many skipped."""
+        """How many rows or detections were scored, and how many were skipped."""
 
     @property
     @abstractmethod
     def extent(self) -> str:
         """How much was evaluated, in words."""
 
+    @property
+    def conditions(self) -> str:
+        """The operating point in words, or "" if there is none."""
+        return ""
+
+    # The items
+
+    @property
     @abstractmethod
-    def listing(self, selection: Selection | None) -> Listing: ...
+    def item_ids(self) -> Ints:
+        """A number for each item that names it under any filter and any settings."""
+
+    def item_index(self, item_id: int | None) -> int | None:
+        """Returns the place of the item with that id, or None if this result lacks it."""
+        return None if item_id is None else first_place(self.item_ids, item_id)
+
+    @abstractmethod
+    def listing(self, selection: Selection | None) -> Listing:
+        """Returns the selected items, worst first. None selects all."""
 
     def selected_columns(self, selection: Selection | None) -> dict[str, Any]:
-        """The selected rows or boxes in full, for a file."""
+        """Returns the selected items in full, for a file."""
         return self.listing(selection).columns()
 
     @abstractmethod
     def name_of(self, selection: Selection) -> str: ...
 
-    def caption_of(self, selection: Selection | None, count: int) -> str:
-        amount = counted(count, self.item_noun)
-        return amount if selection is None else f"{amount} · {self.name_of(selection)}"
+    def accepts(self, selection: Selection) -> bool:
+        """Returns whether the run has the classes and columns that the selection names."""
+        if isinstance(selection, Where):
+            try:
+                self.passing(selection.text)
+            except InputError:
+                return False
+            return True
+        return isinstance(selection, Changed) and self.baseline is not None
 
-    @property
-    def basis(self) -> str:
-        """What the headline rates were counted from."""
-        return ""
-
-    def qualifier(self, key: str) -> str:
-        """What must be said beside the metric's name, such as the rules behind it."""
-        return ""
-
-    def metric_name(self, key: str, name: str = "") -> str:
-        name, qualifier = name or METRICS[key].name, self.qualifier(key)
-        return f"{name} ({qualifier})" if qualifier else name
-
-    def metrics_listing(self) -> Listing:
-        metrics, values = [METRICS[key] for key in self.metrics], list(self.metrics.values())
-        names = label_field("Metric", lambda indices: indices, list(map(self.metric_name, self.metrics)))
-        numbers = Field(
-            "Value",
-            lambda index: metrics[index].format(values[index], 4),
-            lambda indices: np.array(values, dtype=float)[indices],
-            is_number=True,
-        )
-        return Listing(np.arange(len(metrics)), (names, numbers), [metric.explanation for metric in metrics])
-
-    @abstractmethod
-    def _own_notes(self) -> Iterator[Note]: ...
-
-    @cached_property
-    def notes(self) -> tuple[Note, ...]:
-        return (*self.run.notes, *self._own_notes())
-
-    @property
-    def class_table(self) -> ClassTable | None:
-        return None
-
-    @property
-    def focus_choices(self) -> Sequence[str]:
-        """The classes that can be looked at one at a time."""
-        return ()
-
-    @property
-    def positive_choices(self) -> Sequence[str]:
-        """The classes that can be made the positive one, which stands first."""
-        return ()
-
-    def focused(self, focus: int | None) -> Self:
-        return self.at(replace(self.settings, focus=focus))
-
-    @property
-    def contrast(self) -> Contrast | None:
-        return None
-
-    @property
-    def line(self) -> float:
-        """Where the threshold line stands, if there is a contrast."""
-        raise NotImplementedError
-
-    @property
-    def line_applies(self) -> bool:
-        """False while labels that no threshold gave still stand."""
-        return True
-
-    @property
-    def threshold_to_keep(self) -> float | None:
-        """None if a fresh opening at these settings would find the same line."""
-        return self.settings.threshold
-
-    def settings_with_threshold(self, threshold: float | None) -> Settings:
-        """Where each class has its own, that of the class in view moves."""
-        settings, own = self.settings, self.settings.class_thresholds
-        if own is None or threshold is None or settings.focus is None:
-            return replace(settings, threshold=threshold, class_thresholds=None)
-        return replace(settings, class_thresholds=(*own[: settings.focus], threshold, *own[settings.focus + 1 :]))
-
-    @property
-    def scores_are_probabilities(self) -> bool:
-        return False
-
-    def class_scores(self, index: int) -> SortedScores:
-        """Of one class, if it `allows_class_thresholds`."""
-        raise NotImplementedError
-
-    @property
-    def forecast(self) -> Forecast | None:
-        return None
-
-    def reliability(self, *, quantiles: bool = False) -> Reliability | None:
-        def work() -> Reliability | None:
-            forecast = self.forecast
-            return forecast.reliability(self.settings.bins, quantiles=quantiles) if forecast else None
-
-        return self.shared(f"reliability, {quantiles=}", (self.settings.bins, self.settings.focus), work)
+    # Filtering
 
     @property
     @abstractmethod
     def columns(self) -> Sequence[str]:
-        """The names that the run can be filtered and sliced by."""
+        """The names that the items can be filtered and sliced by."""
+
+    @property
+    @abstractmethod
+    def input_columns(self) -> list[str]:
+        """The columns that describe an item, the best to slice by first. They leave out truth, outputs and ids."""
+
+    def feature(self, name: str) -> Feature:
+        """Returns the column of that name, in any letter case, with a value for each item. Raises `InputError`."""
+        return self._feature(self._column_index(name))
 
     @abstractmethod
     def _feature(self, column: int) -> Feature: ...
-
-    def feature(self, name: str) -> Feature:
-        """With a value for each row or box."""
-        return self._feature(self._column_index(name))
 
     def _column_index(self, name: str) -> int:
         for fold in (str, str.casefold):
@@ -222,110 +171,54 @@ class Result(ABC):
         raise InputError(f"{self.run.name} has no column {quoted(name)}. Its columns are {known}.")
 
     def passes(self, comparison: Comparison) -> Bools:
+        """Returns whether each item passes one comparison."""
         return passes(self.feature(comparison.column), comparison)
 
     def passing(self, where: str) -> Bools:
-        """Which rows or boxes pass the filter."""
-        return parse_filter(where)(self.passes)
+        """Returns whether each item passes a filter."""
+        return parse_filter(where).mask(self.passes)
 
     @abstractmethod
-    def narrowed(self, mask: Bools) -> Self | None:
-        """On those rows or boxes alone, with the line where it is. None if they are nothing."""
+    def subset(self, mask: Bools) -> Self | None:
+        """Returns the result on those items alone, at the same threshold, or None if that leaves nothing."""
 
+    def extent_of(self, mask: Bools) -> int:
+        """Returns how many rows, queries or true objects the mask holds."""
+        return int(np.count_nonzero(mask))
+
+    # Comparing, and how sure the numbers are
+
+    @property
+    def units(self) -> int:
+        return self.uncertainty.design.units
+
+    @property
     @abstractmethod
-    def _pair_with(self, other: Self) -> Pairing: ...
+    def uncertainty(self) -> Uncertainty: ...
 
     def pairing(self, other: Self) -> Pairing:
-        return self.shared("pairing", other.run, lambda: self._pair_with(other))
+        """Returns which of the units are which of the other's. Runs pair only where their truth is the same."""
+        return self._pairing(other.run)
 
-    @property
-    @abstractmethod
-    def units(self) -> int:
-        """How many rows, queries or images there are to draw from."""
-
-    @abstractmethod
-    def bootstrap_replicates(self, progress: Progress, *, quick: bool = False) -> dict[str, Floats]:
-        """Returns each metric's replicates by key, and under "classes" those of each class's `class_key`."""
+    @stage(entries=4)
+    def _pairing(self, other: Run) -> Pairing:
+        return self._pair_with(other)
 
     @abstractmethod
-    def support(self, key: str) -> Support:
-        """Returns how many observations the metric of that key rests on."""
+    def _pair_with(self, other: Any) -> Pairing: ...
 
-    def optimism(self, key: str) -> float:
-        """Returns how far the metric may lie above its value on unlimited data, apart from chance."""
-        return 0.0
-
-    @property
-    def class_support(self) -> Counts:
-        """For each class of the `class_table`, its number of true rows or objects; with weights, the effective one."""
-        return self.class_table.columns["support"] if self.class_table else np.empty(0)
-
-    @property
-    def class_support_noun(self) -> str:
-        """What `class_support` counts, in the plural."""
-        return "objects"
-
-    @property
-    def thin_classes(self) -> Bools:
-        """For each class of the `class_table`, whether it has too few true rows or objects to go by."""
-        return np.round(self.class_support) < THIN
-
-    def class_listing(self) -> Listing | None:
-        """Returns the `class_table` with its thin classes marked, or None if there are no classes."""
-        if self.class_table is None:
-            return None
-        meaning = f"A class with under {THIN} {self.class_support_noun} has too few to go by."
-        return replace(self.class_table.listing(), faint=self.thin_classes, faint_meaning=meaning)
+    def on_units(self, units: Ints) -> Self:
+        """Returns the result on the units of a pairing, in its order."""
+        return self
 
     @property
     @abstractmethod
     def change_counts(self) -> tuple[int, int]:
-        """On how many rows or objects it does worse than its rival, and on how many better."""
-
-    def on_units(self, units: Ints) -> Self:
-        """On the units of a pairing, in its order."""
-        return self
-
-    def extent_of(self, mask: Bools) -> int:
-        """How many rows, queries or objects the mask holds."""
-        return int(np.count_nonzero(mask))
-
-    @property
-    def rates(self) -> dict[str, tuple[float, float]]:
-        """The hits and the trials of the metrics that count independent rows; with weights, the effective ones."""
-        return {}
-
-    def auc_influences(self) -> dict[str, Floats]:
-        return {}
-
-    def more_json(self) -> dict[str, Any]:
-        return {}
-
-
-class ClassResult(Result):
-    """A result with classes, and so with a confusion matrix."""
-
-    @cached_property
-    def confusion(self) -> Confusion:
-        return self._confusion()
-
-    @abstractmethod
-    def _confusion(self) -> Confusion: ...
-
-    @property
-    def conditions(self) -> str:
-        """The operating point, in words."""
-        if self.settings.class_thresholds and self.settings.focus is None:
-            return "Each class at its own threshold"
-        return f"Threshold {self.line:.4g}" if self.contrast and self.line_applies else ""
-
-    @property
-    @abstractmethod
-    def operating_point(self) -> Values:
-        """Precision, recall, F1 and the counts of the class in view."""
+        """On how many rows or objects it does worse than its baseline, and on how many better."""
 
 
 def undefined(keys: Sequence[str], reason: str) -> Note:
+    """Returns the note that says why those metrics have no value."""
     names = [METRICS[key].name for key in keys]
     subject = f"{', '.join(names[:-1])} and {names[-1]} are" if len(names) > 1 else f"{names[0]} is"
     return Note("undefined-metric", f"{subject} n/a: {reason}.")

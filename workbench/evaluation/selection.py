@@ -11,17 +11,17 @@ Quantity = Literal["actual", "predicted", "residual"]
 
 @dataclass(frozen=True)
 class Cell:
-    """A cell of the confusion matrix."""
+    """A cell of the confusion matrix, by the names of its classes. None is the background."""
 
-    truth: int
-    predicted: int
+    truth: str | None
+    predicted: str | None
 
 
 @dataclass(frozen=True)
 class OfClass:
     """Whatever is of the class, or is predicted as it."""
 
-    index: int
+    name: str
 
 
 @dataclass(frozen=True)
@@ -38,39 +38,56 @@ class Region:
 
 
 class Outcome(IntEnum):
-    """What became of a box. The first six are the error types, under the same numbers."""
+    """What became of a detection or an object. The first six are the error types, under the same numbers."""
 
-    WRONG_CLASS = ErrorType.CLS
-    LOOSE_BOX = ErrorType.LOC
-    WRONG_AND_LOOSE = ErrorType.BOTH
+    CLASSIFICATION = ErrorType.CLS
+    LOCALIZATION = ErrorType.LOC
+    BOTH = ErrorType.BOTH
     DUPLICATE = ErrorType.DUPE
     BACKGROUND = ErrorType.BKG
-    UNDETECTED = ErrorType.MISS
-    MISSED = 6  # an object whose box is itself an error: loose, or of the wrong class
-    HIT = 7
-    FOUND = 8
+    MISSED = ErrorType.MISS
+    FALSE_NEGATIVE = 6  # an object whose detection is itself a classification or localization error
+    TRUE_POSITIVE = 7
+    FOUND = 8  # the object of a true positive
     IGNORED = 9  # a detection that counts neither way
-    OPTIONAL = 10  # a crowd, or a difficult object under VOC rules
-    TOO_UNSURE = 11  # a detection under the confidence
-    OUTSIDE_THE_FILTER = 12
+    CROWD = 10  # a crowd, or a difficult object under a protocol that ignores those
+    BELOW_THRESHOLD = 11
+    FILTERED_OUT = 12
 
     @property
     def words(self) -> str:
-        return self.name.lower().replace("_", " ")
+        return _OUTCOME_WORDS[self]
 
 
-FALSE_POSITIVES = frozenset(outcome for outcome in Outcome if outcome < Outcome.UNDETECTED)
-MISSES = frozenset({Outcome.UNDETECTED, Outcome.MISSED})
-HITS = frozenset({Outcome.HIT})
-ERRORS = FALSE_POSITIVES | MISSES
+_OUTCOME_WORDS = {
+    Outcome.CLASSIFICATION: "wrong class",
+    Outcome.LOCALIZATION: "loose box",
+    Outcome.BOTH: "wrong and loose",
+    Outcome.DUPLICATE: "duplicate",
+    Outcome.BACKGROUND: "background",
+    Outcome.MISSED: "undetected",
+    Outcome.FALSE_NEGATIVE: "missed",
+    Outcome.TRUE_POSITIVE: "hit",
+    Outcome.FOUND: "found",
+    Outcome.IGNORED: "ignored",
+    Outcome.CROWD: "optional",
+    Outcome.BELOW_THRESHOLD: "too unsure",
+    Outcome.FILTERED_OUT: "outside the filter",
+}
+
+
+FALSE_POSITIVES = frozenset(outcome for outcome in Outcome if outcome < Outcome.MISSED)
+FALSE_NEGATIVES = frozenset({Outcome.MISSED, Outcome.FALSE_NEGATIVE})
+TRUE_POSITIVES = frozenset({Outcome.TRUE_POSITIVE})
+ERRORS = FALSE_POSITIVES | FALSE_NEGATIVES
 
 
 @dataclass(frozen=True)
-class BoxRule:
+class BoxSelection:
     """The boxes with one of the outcomes, narrowed by whichever other fields are set."""
 
     outcomes: frozenset[Outcome]
-    label: int | None = None
+    label: str | None = None
     size: str | None = None  # a size band
     iou: tuple[float, float] | None = None  # from the first, to just under the second
 
@@ -102,4 +119,4 @@ class Changed:
     for_the_better: bool
 
 
-Selection = Cell | OfClass | Region | BoxRule | Skipped | Where | Bin | Changed
+Selection = Cell | OfClass | Region | BoxSelection | Skipped | Where | Bin | Changed

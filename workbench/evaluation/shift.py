@@ -6,17 +6,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data.arrays import Floats
-from workbench.data.notes import shortened
-from workbench.data.options import Split
-from workbench.data.runs import ClassificationRun, Feature, MultilabelRun, RegressionRun
+from workbench.core.options import Split
+from workbench.core.runs import Run
+from workbench.core.source_table import Feature
 from workbench.evaluation.result import Result
-from workbench.evaluation.slices import input_columns, is_fold
+from workbench.evaluation.slices import is_fold
 from workbench.evaluation.study import Study, split_of
 from workbench.evaluation.table_result import TableResult
 from workbench.metrics.bootstrap import subsample
 from workbench.metrics.registry import format_amount
 from workbench.metrics.shift import Distance, label_distance, numeric_distance
+from workbench.utils.arrays import Floats
+from workbench.utils.caching import stage
+from workbench.utils.text import shortened
 
 NOTABLE = 0.1
 _CHANCE = 0.001  # that any column of a pair of runs is called shifted by luck
@@ -49,43 +51,33 @@ def reference_of(study: Study, result: Result) -> Result | None:
 
 
 def column_shifts(reference: Result, result: Result) -> list[ColumnShift]:
-    """The largest first."""
+    """Returns how far each input column and the truth have moved from the reference, the largest first."""
+    return _shifts(result, reference.run, reference=reference)
 
-    def work() -> list[ColumnShift]:
-        measured = [(_widest(before, after), is_truth) for before, after, is_truth in _columns(reference, result)]
-        level = _CHANCE / max(2 * len(measured), 1)
-        shifts = [
-            ColumnShift(a.name, far.size, far.size >= NOTABLE and far.p_value < level, _change(a, b), is_truth)
-            for (a, b, far), is_truth in measured
-        ]
-        return sorted(shifts, key=lambda shift: -shift.size)
 
-    return result.shared("shifts", reference.run, work)
+@stage(entries=2)
+def _shifts(result: Result, reference_run: Run, *, reference: Result) -> list[ColumnShift]:
+    measured = [(_widest(before, after), is_truth) for before, after, is_truth in _columns(reference, result)]
+    level = _CHANCE / max(2 * len(measured), 1)
+    shifts = [
+        ColumnShift(a.name, far.size, far.size >= NOTABLE and far.p_value < level, _change(a, b), is_truth)
+        for (a, b, far), is_truth in measured
+    ]
+    return sorted(shifts, key=lambda shift: -shift.size)
 
 
 def _columns(first: Result, second: Result) -> Iterator[tuple[Feature, Feature, bool]]:
     if not isinstance(first, TableResult) or not isinstance(second, TableResult):
         return
-    known = {truth.name: truth for truth in _truths(first)}
-    yield from ((known[truth.name], truth, True) for truth in _truths(second) if truth.name in known)
-    for name in input_columns(second):
+    known = {truth.name: truth for truth in first.run.dataset.truth_features()}
+    yield from (
+        (known[truth.name], truth, True) for truth in second.run.dataset.truth_features() if truth.name in known
+    )
+    for name in second.input_columns:
         if name in first.columns and not is_fold(second, name) and not _OUTCOME.fullmatch(re.sub("[ _.-]", "", name)):
             before, after = first.feature(name), second.feature(name)
             if (before.labels is None) == (after.labels is None) and _describes_rows(before) and _describes_rows(after):
                 yield before, after, False
-
-
-def _truths(result: TableResult) -> list[Feature]:
-    match run := result.run:
-        case ClassificationRun():
-            return [Feature("Label mix", run.truth.astype(float), run.classes)]
-        case RegressionRun():
-            return [Feature("Actual value", run.truth)]
-        case MultilabelRun():
-            pairs = zip(run.classes, run.truth, strict=True)
-            return [Feature(f"Label {name}", own.astype(float), (f"no {name}", name)) for name, own in pairs]
-        case _:
-            return []
 
 
 def _describes_rows(feature: Feature) -> bool:

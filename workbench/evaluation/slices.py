@@ -6,18 +6,21 @@ from itertools import pairwise
 
 import numpy as np
 
-from workbench.data.arrays import Floats
-from workbench.data.errors import InputError
-from workbench.data.notes import format_day, shortened
-from workbench.data.options import Role
-from workbench.data.progress import Progress
-from workbench.data.runs import Feature, RankingRun, TableRun
-from workbench.evaluation.filters import as_shown, literal
+from workbench.core.errors import InputError
+from workbench.core.options import Role
+from workbench.core.runs import TableRun
+from workbench.core.source_table import Feature
+from workbench.evaluation.filter_syntax import And, Comparison, Filter
+from workbench.evaluation.filters import as_shown
+from workbench.evaluation.intervals import intervals
 from workbench.evaluation.result import Result
-from workbench.evaluation.uncertainty import intervals
 from workbench.metrics.intervals import Interval
 from workbench.metrics.registry import METRICS, Values
 from workbench.metrics.support import Support
+from workbench.utils.arrays import Floats
+from workbench.utils.caching import stage
+from workbench.utils.progress import Progress
+from workbench.utils.text import format_day, shortened
 
 _MOST_SLICES = 200
 _FEW_NUMBERS = 12
@@ -37,25 +40,29 @@ class Slice:
 
 
 def slices(result: Result, column: str, progress: Progress, interval_of: str | None = None) -> list[Slice]:
+    """Returns the run's metrics for each value, range or period of the column. Empty slices are left out.
+
+    With `interval_of`, each slice also has that metric's 95% interval.
+    """
     feature, found = result.feature(column), []
     filters = _filters(feature, each_value=is_fold(result, feature.name))
-    for index, (name, where) in enumerate(filters.items()):
+    for index, (name, condition) in enumerate(filters.items()):
 
         def report(step: str = "", share: float = 0, index: int = index) -> None:
             progress(f"Slicing by {feature.name}", (index + share) / len(filters))
 
         report()
-        mask = result.passing(where)
-        if (size := result.extent_of(mask)) and (part := result.narrowed(mask)):
+        mask = condition.mask(result.passes)
+        if (size := result.extent_of(mask)) and (part := result.subset(mask)):
             interval = intervals(part, report, interval_of).get(interval_of) if interval_of else None
-            supports = {key: part.support(key) for key in part.metrics if METRICS[key].is_judged}
-            found.append(Slice(name, where, size, part.metrics, supports, interval))
+            supports = {key: part.uncertainty.support(key) for key in part.metrics if METRICS[key].measures_quality}
+            found.append(Slice(name, condition.text, size, part.metrics, supports, interval))
     return found
 
 
 def mean_and_sd(found: list[Slice]) -> dict[str, tuple[float, float]]:
     """Of each metric that all the slices have."""
-    keys = [key for key in found[0].metrics if METRICS[key].is_judged] if len(found) > 1 else []
+    keys = [key for key in found[0].metrics if METRICS[key].measures_quality] if len(found) > 1 else []
     table = {key: np.array([each.metrics[key] for each in found], dtype=float) for key in keys}
     return {key: (float(row.mean()), float(row.std(ddof=1))) for key, row in table.items() if not np.isnan(row).any()}
 
@@ -64,34 +71,20 @@ def is_fold(result: Result, column: str) -> bool:
     return isinstance(result.run, TableRun) and (Role.FOLD, column) in result.run.roles
 
 
-def input_columns(result: Result) -> list[str]:
-    """Those that describe a row: neither its truth, nor a model's output, nor its name."""
-    run = result.run
-    if not isinstance(run, TableRun):
-        return sorted(
-            (name for name in result.columns if name not in ("image", "area")), key=lambda name: name != "size"
-        )
-    taken = run.used_columns | {name for role, name in run.roles if role is not Role.FOLD}
-    if isinstance(run, RankingRun):
-        taken |= {"Q0", "iteration", "rank", "tag"}  # TREC's, which say nothing of a query
-    free = [name for name in dict.fromkeys(result.columns) if name and name not in taken]
-    return sorted(free, key=lambda name: not is_fold(result, name))
-
-
+@stage(entries=1)
 def example_filter(result: Result) -> str:
-    def work() -> str:
-        for feature in map(result.feature, [*input_columns(result), *filter(None, result.columns)][:1]):
-            if feature.labels:
-                return f"{literal(feature.name)} = {literal(shortened(feature.labels[0], 20))}"
-            for value in feature.values[~np.isnan(feature.values)][:1].tolist():
-                return f"{literal(feature.name)} >= {format_day(value) if feature.is_date else f'{value:g}'}"
-        return "age >= 40"
+    """Returns a filter that would work on this run, to show how one is written."""
+    if names := [*result.input_columns, *filter(None, result.columns)]:
+        feature = result.feature(names[0])
+        if feature.labels:
+            return Comparison(feature.name, "=", (shortened(feature.labels[0], 20),)).text
+        if len(known := feature.values[~np.isnan(feature.values)]):
+            return Comparison(feature.name, ">=", (format_day(known[0]) if feature.is_date else f"{known[0]:g}",)).text
+    return "age >= 40"
 
-    return result.shared("example filter", None, work)
 
-
-def _filters(feature: Feature, *, each_value: bool) -> dict[str, str]:
-    column, known = literal(feature.name), feature.values[~np.isnan(feature.values)]
+def _filters(feature: Feature, *, each_value: bool) -> dict[str, Filter]:
+    column, known = feature.name, feature.values[~np.isnan(feature.values)]
     if feature.labels is not None:
         filters = _label_filters(feature, column, known)
     elif not len(known):
@@ -99,11 +92,11 @@ def _filters(feature: Feature, *, each_value: bool) -> dict[str, str]:
     elif feature.is_date:
         filters = _period_filters(column, known)
     elif len(distinct := np.unique(known)) <= (_MOST_SLICES if each_value else _FEW_NUMBERS):
-        filters = {_number(value): f"{column} = {_number(value)}" for value in distinct.tolist()}
+        filters = {_number(value): Comparison(column, "=", (_number(value),)) for value in distinct.tolist()}
     else:
         filters = _bin_filters(column, known, distinct)
     if len(known) < len(feature.values):
-        filters[_unlike(filters, _MISSING)] = f"{column} is missing"
+        filters[_unlike(filters, _MISSING)] = Comparison(column, "missing")
     return filters
 
 
@@ -111,7 +104,7 @@ def _unlike(labels: Container[str], name: str) -> str:
     return _unlike(labels, f"({name})") if name in labels else name
 
 
-def _label_filters(feature: Feature, column: str, known: Floats) -> dict[str, str]:
+def _label_filters(feature: Feature, column: str, known: Floats) -> dict[str, Filter]:
     assert feature.labels is not None
     counts = np.bincount(known.astype(int), minlength=len(feature.labels))
     present = np.count_nonzero(counts)
@@ -120,25 +113,27 @@ def _label_filters(feature: Feature, column: str, known: Floats) -> dict[str, st
     names = [
         feature.labels[index] for index in np.sort(np.argsort(-counts, kind="stable")[: min(present, _MOST_SLICES)])
     ]
-    rest = (
-        {_unlike(names, _OTHERS): f"{column} not in ({', '.join(map(literal, names))})"}
-        if present > _MOST_SLICES
-        else {}
-    )
-    return {name: f"{column} = {literal(name)}" for name in names} | rest
+    filters: dict[str, Filter] = {name: Comparison(column, "=", (name,)) for name in names}
+    if present > _MOST_SLICES:
+        filters[_unlike(names, _OTHERS)] = Comparison(column, "=", tuple(names), negated=True)
+    return filters
 
 
-def _bin_filters(column: str, known: Floats, distinct: Floats) -> dict[str, str]:
+def _bin_filters(column: str, known: Floats, distinct: Floats) -> dict[str, Filter]:
     """Bins of about equal count, whose edges are the shortest numbers that keep them apart."""
     exact = np.unique(np.quantile(known, np.arange(1, _BINS) / _BINS, method="higher"))
     exact = exact[exact > distinct[0]] if exact[-1] > distinct[0] else distinct[1:2]
     gap = np.diff(np.unique(np.r_[distinct[0], exact, distinct[-1]])).min()
     edges = [_number(round(edge, 1 - int(np.floor(np.log10(gap))))) for edge in exact.tolist()]
-    inner = {f"{low} to {high}": f"{column} >= {low} and {column} < {high}" for low, high in pairwise(edges)}
-    return {f"under {edges[0]}": f"{column} < {edges[0]}", **inner, f"{edges[-1]} and over": f"{column} >= {edges[-1]}"}
+    inner = {f"{low} to {high}": _range(column, low, high) for low, high in pairwise(edges)}
+    return {
+        f"under {edges[0]}": Comparison(column, "<", (edges[0],)),
+        **inner,
+        f"{edges[-1]} and over": _range(column, edges[-1], None),
+    }
 
 
-def _period_filters(column: str, known: Floats) -> dict[str, str]:
+def _period_filters(column: str, known: Floats) -> dict[str, Filter]:
     """By hour, day, week, month or year: the finest that makes few enough."""
     ends = np.array([known.min(), known.max()]).astype(np.int64).astype("datetime64[s]")
     for unit, step, most in (("h", 1, _MOST_PERIODS), ("D", 1, 31), ("D", 7, 13), ("M", 1, 36), ("Y", 1, np.inf)):
@@ -151,10 +146,13 @@ def _period_filters(column: str, known: Floats) -> dict[str, str]:
     names = [str(name).replace("T", " ") for name in (exact if unit == "h" else starts)]
     prefix = "" if step == 1 else "week from " if unit == "D" else "from "
     # The last has no end, which could lie past the year 9999.
-    limits = [*(f' and {column} < "{end}"' for end in exact[1:]), ""]
-    return {
-        prefix + name: f'{column} >= "{start}"{limit}' for name, start, limit in zip(names, exact, limits, strict=True)
-    }
+    periods = zip(names, exact.tolist(), [*exact[1:].tolist(), None], strict=True)
+    return {prefix + name: _range(column, start, end) for name, start, end in periods}
+
+
+def _range(column: str, low: str, high: str | None) -> Filter:
+    from_low = Comparison(column, ">=", (low,))
+    return from_low if high is None else And((from_low, Comparison(column, "<", (high,))))
 
 
 def _number(value: float) -> str:

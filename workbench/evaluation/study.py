@@ -1,69 +1,80 @@
-"""All the runs that are open together, under one operating point and one filter."""
+"""All the runs that are open together, under one set of settings."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 
-from workbench.data.caching import cached_property
-from workbench.data.errors import InputError
-from workbench.data.notes import Note, listed, quoted
-from workbench.data.options import RunThresholds, Split, Standing, Task
-from workbench.data.progress import Progress
-from workbench.evaluation.filters import passing_in_each
-from workbench.evaluation.operating_point import choose
+from workbench.core.notes import Note
+from workbench.core.options import Split
+from workbench.core.remedies import OptionValue, remedy
+from workbench.evaluation.capabilities import Thresholded
 from workbench.evaluation.pairing import BY_POSITION
-from workbench.evaluation.parts import Settings
 from workbench.evaluation.result import Result
-from workbench.metrics.choosing import Rule
+from workbench.evaluation.run_set import RunSet
+from workbench.evaluation.settings import RunThresholds, StudySettings
+from workbench.evaluation.threshold_choice import choose
+from workbench.metrics.threshold_rules import ThresholdRule
+from workbench.utils.caching import cached_property
+from workbench.utils.progress import Progress
+from workbench.utils.text import listed, quoted
+
+_VIEW_FIRST = {Split.TEST: 0, None: 1, Split.VALIDATION: 2, Split.TRAIN: 3}
+_CHOOSE_ON_FIRST = {Split.VALIDATION: 0, Split.TRAIN: 1, None: 2, Split.TEST: 3}
 
 
 def split_of(result: Result) -> Split | None:
     return Split.named(result.run.split)
 
 
-@dataclass(frozen=True, eq=False)
 class Study:
-    """It never changes. Each method gives another, which shares the heavy work."""
+    """It follows from the runs and the settings alone, and never changes. The runs' caches make a new one quick.
 
-    wholes: tuple[Result, ...]
-    parts: tuple[Result | None, ...]  # under the filter; None for a run of which it leaves nothing
-    index: int  # of the run in view
-    where: str = ""
-    rule: Rule | None = None  # that chose the thresholds in use
-    rule_notes: tuple[Note, ...] = ()
-    chosen_under: str = ""  # the filter that was in force when the rule chose
-    rival: str | None = None  # the model to compare with; by default the first other one
-    changes: tuple[Note, ...] = ()  # since it was saved as a workspace
-    inputs: tuple[Path, ...] = ()  # all that was named, including what gave no run
+    Making one raises `InputError` if the filter or the threshold rule does not fit the runs.
+    """
 
-    @classmethod
-    def of(cls, results: Sequence[Result]) -> "Study":
-        """In view is the first model, on its test split if it has one."""
-        first = results[0]
-        if other := next((each for each in results if each.task is not first.task), None):
-            raise InputError(
-                f"{first.run.name} is {first.task}, but {other.run.name} is {other.task}. "
-                "Open them one at a time, or give --task."
-            )
-        own = [index for index, each in enumerate(results) if each.run.model == first.run.model]
-        ranks = {Split.TEST: 0, None: 1, Split.VALIDATION: 2, Split.TRAIN: 3}
-        return cls(tuple(results), tuple(results), min(own, key=lambda index: ranks[split_of(results[index])]))
+    def __init__(self, runs: RunSet, settings: StudySettings, changes: Sequence[Note] = ()) -> None:
+        """The `changes` say what is no longer as it was when a workspace was saved."""
+        self.runs, self.settings, self.changes = runs, settings, tuple(changes)
+        self.where = settings.where
+        self.rule = ThresholdRule.parse(settings.choose) if settings.choose else None
+        self.chosen_under = settings.where if settings.chosen_under is None else settings.chosen_under
+        self.rule_notes: list[Note] = []
+        unfiltered, filtered = runs.unfiltered(settings), runs.filtered(settings, settings.where)
+        if self.rule:
+            settings = replace(settings, thresholds=tuple(self._chosen_thresholds(self.rule)))
+        self.unfiltered = tuple(each.at(settings.for_run(each.run.name)) for each in unfiltered)
+        # None stands for a run of which the filter leaves nothing.
+        self.filtered: tuple[Result | None, ...] = self.unfiltered
+        if self.where:
+            self.filtered = tuple(each and each.at(settings.for_run(each.run.name)) for each in filtered)
+
+    def with_settings(self, settings: StudySettings) -> "Study":
+        return self if settings == self.settings else Study(self.runs, settings, self.changes)
+
+    def prepare(self, progress: Progress) -> None:
+        """Does the longest work of every run now, where it can report its progress and be cancelled."""
+        for result in dict.fromkeys((*self.unfiltered, *self.results)):
+            progress(f"Scoring {result.run.name}", 0)
+            result.prepare(progress)
 
     @property
-    def task(self) -> Task:
-        return self.wholes[0].task
+    def task(self) -> str:
+        return self.unfiltered[0].task
 
     @property
     def results(self) -> list[Result]:
-        return [part for part in self.parts if part is not None]
+        """The results under the filter, without the runs of which it leaves nothing."""
+        return [each for each in self.filtered if each is not None]
 
     @cached_property
     def result(self) -> Result:
-        """The run in view, with its rival."""
-        own = self.parts[self.index]
-        assert own is not None
-        others = sorted((peer for peer in self.peers(own) if peer is not own), key=lambda p: p.run.model != self.rival)
-        return own.against(others[0]) if others else own
+        """The run in view, with its baseline. By default it is the first model, on its test split if it has one."""
+        results = self.results
+        own = next((each for each in results if each.run.name == self.settings.run), None)
+        if own is None:
+            own = min(self.splits(results[0]), key=lambda each: _VIEW_FIRST[split_of(each)])
+        others = [peer for peer in self.peers(own) if peer is not own]
+        baseline = min(others, key=lambda peer: peer.run.model != self.settings.baseline, default=None)
+        return own.against(baseline) if baseline else own
 
     @property
     def others(self) -> list[Result]:
@@ -72,18 +83,24 @@ class Study:
 
     @property
     def models(self) -> list[str]:
-        return list(dict.fromkeys(whole.run.model for whole in self.wholes))
+        return list(dict.fromkeys(each.run.model for each in self.unfiltered))
+
+    @property
+    def thresholds(self) -> tuple[RunThresholds, ...]:
+        """Each run's thresholds as they are in use, whether they were set or chosen by a rule."""
+        return tuple(
+            RunThresholds(each.run.name, each.settings.threshold, each.settings.class_thresholds)
+            for each in self.unfiltered
+        )
 
     @cached_property
-    def state(self) -> object:
-        """Equal for studies whose metrics are, whichever class is in view."""
-
-        def point(result: Result) -> Settings:
-            is_of_the_class = result.settings.threshold is not None and not result.allows_class_thresholds
-            return result.settings if is_of_the_class else replace(result.settings, focus=None)
-
-        runs = tuple((whole.run, point(whole)) for whole in self.wholes)
-        return runs, self.index, self.where, self.rival, self.rule, self.is_chosen_elsewhere and self.chosen_under
+    def metrics_key(self) -> Hashable:
+        """It is equal for studies whose metrics are, whichever class is in view."""
+        result = self.result
+        focus_matters = isinstance(result, Thresholded) and result.threshold_belongs_to_class
+        if focus_matters and result.settings.threshold is not None:
+            return self.runs, self.settings
+        return self.runs, replace(self.settings, focus=None)
 
     @property
     def is_chosen_elsewhere(self) -> bool:
@@ -99,45 +116,6 @@ class Study:
             return f"Chosen for {self.rule.words}"
         scope = f"under the filter {quoted(self.chosen_under)}" if self.chosen_under else "without the filter"
         return f"Chosen for {self.rule.words}, {scope}"
-
-    @property
-    def standing(self) -> Standing:
-        own, focus = self.result, self.result.settings.focus
-        thresholds = tuple(
-            RunThresholds(
-                each.run.name,
-                each.threshold_to_keep,
-                tuple(zip(each.focus_choices, each.settings.class_thresholds or (), strict=False)),
-            )
-            for each in self.wholes
-        )
-        return Standing(own.run.name, self.rival, None if focus is None else own.focus_choices[focus], thresholds)
-
-    def resumed(self, standing: Standing) -> "Study":
-        """A run that is new since then follows the one in view, unless it has taken the place of one renamed."""
-        names, earlier = [whole.run.name for whole in self.wholes], [each.run for each in standing.thresholds]
-        places = zip(earlier, names, strict=True) if len(earlier) == len(names) else ()
-        renamed = {old: new for old, new in places if old not in names and new not in earlier}
-        known = {renamed.get(each.run, each.run): each for each in standing.thresholds}
-        standing = replace(standing, run=renamed.get(standing.run, standing.run))
-
-        def as_it_stood(result: Result) -> Settings:
-            if (stood := known.get(result.run.name)) is None:
-                return result.settings
-            own, by_class = dict(stood.by_class), None
-            if own and result.contrast:
-                rest = result.line if stood.threshold is None else stood.threshold
-                by_class = tuple(own.get(name, rest) for name in result.focus_choices)
-            return replace(result.settings, threshold=stood.threshold, class_thresholds=by_class)
-
-        study = replace(self, rival=standing.rival)
-        study = study.showing(names.index(standing.run)) if standing.run in names else study
-        classes = study.result.focus_choices
-        study = study.at(
-            study.result.focused(classes.index(standing.focus) if standing.focus in classes else None).settings
-        )
-        study = study.at(as_it_stood(study.result))
-        return study._under([as_it_stood(whole) for whole in study.wholes])
 
     def peers(self, result: Result) -> list[Result]:
         """Every model on the same split."""
@@ -159,74 +137,7 @@ class Study:
         return note.run in ("", *(each.run.name for each in self.splits(self.result)))
 
     def place_of(self, result: Result) -> int:
-        return [whole.run.name for whole in self.wholes].index(result.run.name)
-
-    def showing(self, index: int) -> "Study":
-        return replace(self, index=index) if self.parts[index] else self
-
-    def at(self, settings: Settings) -> "Study":
-        """The run in view at these settings. A threshold also moves in the runs whose scores are on its scale."""
-        own, old = self.result, self.result.settings
-        moved = (settings.threshold, settings.class_thresholds) != (old.threshold, old.class_thresholds)
-        in_view = None if settings.focus is None else own.focus_choices[settings.focus]
-
-        def follow(other: Result) -> Settings:
-            classes = other.focus_choices
-            kept = other.focused(classes.index(in_view) if in_view in classes else None).settings
-            is_alike = own.scores_are_probabilities and other.scores_are_probabilities
-            if moved and (is_alike or other.run.model == own.run.model):
-                by_class = settings.class_thresholds if classes == own.focus_choices else kept.class_thresholds
-                kept = replace(kept, threshold=settings.threshold, class_thresholds=by_class)
-            return replace(settings, focus=kept.focus, threshold=kept.threshold, class_thresholds=kept.class_thresholds)
-
-        study = self._under(
-            [settings if place == self.index else follow(each) for place, each in enumerate(self.wholes)]
-        )
-        rule_holds = not moved and settings.matching == old.matching
-        return study if rule_holds else replace(study, rule=None, rule_notes=())
-
-    def filtered(self, where: str, progress: Progress) -> "Study":
-        """Returns the study under that filter, at the same thresholds. Only `chosen` applies a rule again."""
-        where, parts = where.strip(), []
-        masks = passing_in_each(where, [whole.passes for whole in self.wholes]) if where else []
-        for place, whole in enumerate(self.wholes):
-            parts.append(part := whole.narrowed(masks[place]) if where else whole)
-            if part is not None:
-                part.prepare(progress)
-        if not any(parts):
-            raise InputError(f"Nothing passes the filter {quoted(where)}.")
-        index = self.index if parts[self.index] else next(place for place, part in enumerate(parts) if part)
-        return replace(self, parts=tuple(parts), index=index, where=where)
-
-    def chosen(self, rule: Rule, *, per_class: bool) -> "Study":
-        """Each model's threshold is chosen on its own validation split, and applied to its other splits.
-
-        It is chosen under the filter. A split of which the filter leaves nothing is used whole, since the next in
-        line may be the test split.
-        """
-        settings, notes = [whole.settings for whole in self.wholes], []
-        ranks = {Split.VALIDATION: 0, Split.TRAIN: 1, None: 2, Split.TEST: 3}
-        for model in dict.fromkeys(each.run.model for each in self.results):
-            places = [place for place, whole in enumerate(self.wholes) if whole.run.model == model]
-            best = min(places, key=lambda place: (ranks[split_of(self.wholes[place])], self.parts[place] is None))
-            source = self.parts[best] or self.wholes[best]
-            threshold, by_class, said = choose(source, rule, per_class=per_class, has_splits=len(places) > 1)
-            speaker = source
-            if self.parts[best] is None:
-                speaker = next(each for each in self.results if each.run.model == model)
-                message = f"The filter leaves nothing of {quoted(source.run.name)}, so all of it chose the threshold."
-                said.append(Note("threshold-unfiltered", message))
-            notes += [replace(note, run=speaker.run.name) for note in said]
-            by_name = dict(zip(source.focus_choices, by_class or (), strict=False))
-            for place in places:
-                own = by_class and tuple(by_name.get(name, threshold) for name in self.wholes[place].focus_choices)
-                settings[place] = replace(settings[place], threshold=threshold, class_thresholds=own)
-        return replace(self._under(settings), rule=rule, rule_notes=tuple(notes), chosen_under=self.where)
-
-    def _under(self, settings: Sequence[Settings]) -> "Study":
-        wholes = tuple(whole.at(each) for whole, each in zip(self.wholes, settings, strict=True))
-        parts = tuple(part and part.at(each) for part, each in zip(self.parts, settings, strict=True))
-        return replace(self, wholes=wholes, parts=parts if self.where else wholes)
+        return [whole.run.name for whole in self.unfiltered].index(result.run.name)
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:
@@ -235,7 +146,9 @@ class Study:
         if self.is_chosen_elsewhere:
             message = f"{self.rule_words}. The threshold has not been chosen again for the rows in view."
             notes.append(Note("threshold-kept", message))
-        if emptied := [whole.run.name for whole, part in zip(self.wholes, self.parts, strict=True) if part is None]:
+        if emptied := [
+            whole.run.name for whole, part in zip(self.unfiltered, self.filtered, strict=True) if part is None
+        ]:
             notes.append(Note("runs-filtered-out", f"The filter leaves nothing of {listed(emptied)}."))
         for first, second in self.comparisons():
             pairing, names = second.pairing(first), f"{first.run.name} and {second.run.name}"
@@ -246,5 +159,26 @@ class Study:
                 notes.append(Note("runs-partly-paired", f"{message}, of {first.units:,} and {second.units:,}."))
             if pairing and pairing.how == BY_POSITION:
                 message = f"{names} share no id column, so their rows are paired by position."
-                notes.append(Note("paired-by-position", f"{message} Name an id with --column id=NAME."))
+                advice = remedy("Name an id with ", OptionValue("column", "id=NAME"), ".")
+                notes.append(Note("paired-by-position", message, remedies=(advice,)))
         return tuple(notes)
+
+    def _chosen_thresholds(self, rule: ThresholdRule) -> Iterator[RunThresholds]:
+        """Each model's threshold is chosen on its own validation split, and applied to its other splits.
+
+        A split of which the filter leaves nothing is used whole, since the next in line may be the test split.
+        """
+        settings = self.settings
+        unfiltered, filtered = self.runs.unfiltered(settings), self.runs.filtered(settings, self.chosen_under)
+        for model in dict.fromkeys(each.run.model for each in filtered if each):
+            splits = [pair for pair in zip(unfiltered, filtered, strict=True) if pair[0].run.model == model]
+            whole, subset = min(splits, key=lambda pair: (_CHOOSE_ON_FIRST[split_of(pair[0])], pair[1] is None))
+            source = (subset or whole).at(settings.for_run(whole.run.name))
+            chosen = choose(source, rule, per_class=settings.per_class, has_splits=len(splits) > 1)
+            notes, subject = list(chosen.notes), whole.run.name
+            if subset is None:
+                message = f"The filter leaves nothing of {quoted(subject)}, so all of it chose the threshold."
+                notes.append(Note("threshold-unfiltered", message))
+                subject = next(each.run.name for _, each in splits if each)
+            self.rule_notes += [replace(note, run=subject) for note in notes]
+            yield from (RunThresholds(each.run.name, chosen.threshold, chosen.by_class) for each, _ in splits)

@@ -2,48 +2,37 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from workbench.data.arrays import Bools, Floats, Ints
-from workbench.data.caching import cached_property
-from workbench.data.notes import counted, format_day, listed
-from workbench.data.progress import Progress
-from workbench.data.runs import Feature, TableRun
-from workbench.evaluation.filters import Comparison, passes
+from workbench.core.options import Role
+from workbench.core.runs import TableRun
+from workbench.core.source_table import Feature
+from workbench.evaluation.capabilities import Calibrated
+from workbench.evaluation.filter_syntax import Comparison
+from workbench.evaluation.filters import passes
 from workbench.evaluation.listing import Field, Listing, skipped_listing, table_listing
 from workbench.evaluation.pairing import Pairing, pair_rows
-from workbench.evaluation.result import Result, shared_property
+from workbench.evaluation.result import Result
 from workbench.evaluation.selection import Between, Bin, Changed, Region, Selection, Skipped, Where
-from workbench.metrics.bootstrap import (
-    FEW_REPLICATES,
-    MANY_REPLICATES,
-    Resampler,
-    bootstrap,
-    sample_keeping,
-    standing_for_all,
-)
+from workbench.evaluation.table_uncertainty import TableUncertainty
 from workbench.metrics.registry import format_amount
-from workbench.metrics.support import Support
-
-_ROWS_DRAWN = 200_000
-_DRAWS = 5_000_000
+from workbench.utils.arrays import Bools, Floats, Ints
+from workbench.utils.caching import stage, stage_property
+from workbench.utils.text import counted, format_day, listed
 
 
 class TableResult(Result):
-    _INHERITED: ClassVar[tuple[str, ...]] = ()  # shared properties that a part of the run takes from the whole
+    """A result whose items and units are both the rows of a table."""
+
+    lists_skipped: ClassVar[bool] = True
     run: TableRun
 
     @property
     def size(self) -> tuple[int, int]:
-        return len(self.run.kept), len(self.run.skipped)
-
-    @property
-    def units(self) -> int:
-        return len(self.run.kept)
+        return len(self.run.dataset.source_rows), len(self.run.skipped)
 
     @property
     def extent(self) -> str:
@@ -51,119 +40,69 @@ class TableResult(Result):
 
     @property
     def columns(self) -> Sequence[str]:
-        return self.run.source.headers
+        return self.run.dataset.source.headers
 
+    @property
+    def input_columns(self) -> list[str]:
+        run = self.run
+        taken = run.used_columns | {name for role, name in run.roles if role is not Role.FOLD}
+        free = [name for name in dict.fromkeys(self.columns) if name and name not in taken]
+        return sorted(free, key=lambda name: (Role.FOLD, name) not in run.roles)
+
+    @stage(entries=2)
     def _feature(self, column: int) -> Feature:
-        return self.run.source.feature(column).take(self.run.kept)
+        return self.run.dataset.source.feature(column).take(self.run.dataset.source_rows)
+
+    @property
+    def item_ids(self) -> Ints:
+        return self.run.dataset.source_rows
+
+    @property
+    def units(self) -> int:
+        return len(self.run.dataset)
+
+    @property
+    @abstractmethod
+    def uncertainty(self) -> "TableUncertainty[Any]": ...
+
+    def _pair_with(self, other: TableRun) -> Pairing:
+        return pair_rows(self.run, other)
 
     def skipped_passes(self, comparison: Comparison) -> Bools:
         """Returns, for each of the run's skipped rows, whether it passes the comparison."""
-        feature = self.run.source.feature(self._column_index(comparison.column))
+        feature = self.run.dataset.source.feature(self._column_index(comparison.column))
         return passes(feature.take(self.run.skipped), comparison)
 
-    def narrowed(self, mask: Bools) -> Self | None:
-        weight = self.run.weight
+    def subset(self, mask: Bools) -> Self | None:
+        weight = self.run.dataset.weight
         return self.take(np.flatnonzero(mask)) if (mask if weight is None else weight[mask]).any() else None
 
     def take(self, rows: Ints) -> Self:
-        return self._of_part(self.run.take(rows))
-
-    def _of_part(self, run: TableRun) -> Self:
-        inherited: dict[str, Any] = {name: (None, getattr(self, name)) for name in self._INHERITED}
-        return type(self)(run, self.settings, inherited)
-
-    def _weights(self, times: Floats) -> Floats:
-        return times if self.run.weight is None else times * self.run.weight
+        """Returns the result on those rows, in that order."""
+        return type(self)(self.run.take(rows), self.settings, parent=self)
 
     def on_units(self, units: Ints) -> Self:
         return self if np.array_equal(units, np.arange(self.units)) else self.take(units)
 
     @property
-    def is_sampled(self) -> bool:
-        """Whether there are so many rows that the bootstrap works on a sample of them."""
-        return self.units > _ROWS_DRAWN
-
-    def bootstrap_replicates(
-        self, progress: Progress, *, quick: bool = False, kept: Ints | None = None
-    ) -> dict[str, Floats]:
-        """If the run `is_sampled`, the sample holds the `kept` rows, and only the replicates' spread is the whole's."""
-        units = min(self.units, _ROWS_DRAWN)
-        replicates = FEW_REPLICATES if quick else int(np.clip(_DRAWS // units, FEW_REPLICATES, MANY_REPLICATES))
-        if not self.is_sampled:
-            return bootstrap(self.resampler(), units, replicates, progress)
-        rows, chance = sample_keeping(self.units, units, np.empty(0, int) if kept is None else kept)
-        return bootstrap(standing_for_all(self.take(rows).resampler(), chance), units, replicates, progress)
-
-    def rows_that_differ(self, other: "TableResult") -> Ints:
-        """Returns the rows that another run on the same rows answers differently.
-
-        If they would fill over half of the bootstrap's sample, they are those that differ most. Rows that one run
-        gets right and the other wrong come first.
-        """
-        distance = np.abs(self._wrongness - other._wrongness)
-        if self.merit.dtype == bool:
-            distance[self.merit != other.merit] = np.inf
-        rows, most = np.flatnonzero(distance), _ROWS_DRAWN // 2
-        return rows if len(rows) <= most else np.argpartition(distance, -most)[-most:]
-
-    def support(self, key: str) -> Support:
-        return self._supports.get(key, self._row_support)
-
-    @cached_property
-    def _supports(self) -> dict[str, Support]:
-        """Those of the metrics that do not count every row."""
-        return {}
-
-    @shared_property
-    def _row_support(self) -> Support:
-        weight = self._relative_weight
-        count = self.units if weight is None else weight.sum() ** 2 / (weight @ weight)
-        return Support.of(count, self._effective("queries" if self.item_noun == "query" else "rows"))
-
-    @shared_property
-    def _relative_weight(self) -> Floats | None:
-        """The weights as shares of the largest, so that their squares neither overflow nor vanish."""
-        return None if self.run.weight is None else self.run.weight / self.run.weight.max()
-
-    @property
-    def class_support_noun(self) -> str:
-        return self._effective("true rows")
-
-    def _effective(self, noun: str) -> str:
-        return noun if self.run.weight is None else f"effective {noun}"
-
-    def resampler(self) -> Resampler:
-        def resample(times: Floats) -> dict[str, Any]:
-            weight = self._weights(times)
-            if not weight.any():
-                return {}
-            drawn = self._of_part(replace(self.run, weight=weight))
-            return drawn.metrics | ({"classes": table.columns[self.class_key]} if (table := drawn.class_table) else {})
-
-        return resample
-
-    def _pair_with(self, other: Self) -> Pairing:
-        return pair_rows(self.run, other.run)
-
-    @property
     @abstractmethod
-    def merit(self) -> Floats | Bools:
+    def row_score(self) -> Floats | Bools:
         """How well each row is answered: whether it is right, or a number that is higher the better."""
 
     @property
     @abstractmethod
-    def _wrongness(self) -> Floats:
+    def row_loss(self) -> Floats:
         """What puts the worst rows first. No threshold changes it."""
 
-    @shared_property
+    @stage_property
     def worst_first(self) -> Ints:
-        return _worst_first(self._wrongness)
+        return _worst_first(self.row_loss)
 
     def changed(self, for_the_better: bool) -> Bools:
         mask = np.zeros(self.units, dtype=bool)
-        if self.rival is not None:
-            pairing = self.pairing(self.rival)
-            own, other = self.merit[pairing.own], self.rival.merit[pairing.other]
+        if self.baseline is not None:
+            pairing = self.pairing(self.baseline)
+            own, other = self.row_score[pairing.own], self.baseline.row_score[pairing.other]
             mask[pairing.own] = own > other if for_the_better else own < other
         return mask
 
@@ -171,19 +110,24 @@ class TableResult(Result):
     def change_counts(self) -> tuple[int, int]:
         return int(self.changed(False).sum()), int(self.changed(True).sum())
 
+    @property
+    def quantities(self) -> Mapping[str, Floats]:
+        """What a plot's axis can show of each row besides the file's columns, by name."""
+        return {}
+
     def measure(self, name: str, *, is_column: bool) -> Feature:
-        """What a plot's axis shows of each row."""
-        return self.feature(name)
+        """Returns one of the columns, or else one of the `quantities`."""
+        return self.feature(name) if is_column else Feature(name, self.quantities[name])
 
     def selected(self, selection: Selection | None) -> Bools | None:
-        """None for all rows."""
+        """Returns whether each row is selected, or None if all are."""
         match selection:
             case Where(text):
-                return self.shared("selected slice", text, lambda: self.passing(text))
+                return self._selected_slice(text)
             case Changed(for_the_better):
                 return self.changed(for_the_better)
-            case Bin(low, high) if self.forecast:
-                return self.forecast.within(low, high)
+            case Bin(low, high) if isinstance(self, Calibrated) and self.calibration_data:
+                return self.calibration_data.within(low, high)
             case Region(bounds):
                 inside = np.ones(self.units, dtype=bool)
                 for bound in bounds:
@@ -193,14 +137,29 @@ class TableResult(Result):
             case _:
                 return None
 
+    @stage(entries=2)
+    def _selected_slice(self, where: str) -> Bools:
+        return self.passing(where)
+
+    def accepts(self, selection: Selection) -> bool:
+        if isinstance(selection, Region):
+            return all(
+                each.quantity in (self.columns if each.is_column else self.quantities) for each in selection.bounds
+            )
+        return isinstance(selection, Skipped) or super().accepts(selection)
+
     def rows(self, selection: Selection | None) -> Ints:
-        """Worst first."""
+        """Returns the selected rows, worst first."""
         if (mask := self.selected(selection)) is None:
             return self.worst_first
         if 20 * np.count_nonzero(mask) > len(mask):
             return self.worst_first[mask[self.worst_first]]
         rows = np.flatnonzero(mask)
-        return rows[_worst_first(self._wrongness[rows])]
+        return rows[_worst_first(self.row_loss[rows])]
+
+    def gallery_rows(self, selection: Selection | None) -> Ints:
+        """Returns the selected rows in the order in which their pictures are shown."""
+        return self.rows(selection)
 
     @abstractmethod
     def _fields(self) -> list[Field]: ...
@@ -215,8 +174,8 @@ class TableResult(Result):
             case Where(text):
                 return text
             case Changed(for_the_better):
-                rival = self.rival.run.name if self.rival else "none"
-                return f"{'Better' if for_the_better else 'Worse'} here than in {rival}"
+                baseline = self.baseline.run.name if self.baseline else "none"
+                return f"{'Better' if for_the_better else 'Worse'} here than in {baseline}"
             case Region(bounds):
                 return ", ".join(map(self._bound_in_words, bounds))
             case Bin(low, high):
@@ -226,7 +185,9 @@ class TableResult(Result):
 
     def _bound_in_words(self, bound: Between) -> str:
         name = bound.quantity if bound.is_column else bound.quantity.capitalize()
-        whole = self.run.source.feature(self.columns.index(name)) if bound.is_column else Feature(name, np.empty(0))
+        whole = (
+            self.run.dataset.source.feature(self.columns.index(name)) if bound.is_column else Feature(name, np.empty(0))
+        )
         if whole.labels is not None:
             return (
                 f"{name} {listed(whole.labels[max(math.ceil(bound.low), 0) : max(math.floor(bound.high) + 1, 0)], 3)}"

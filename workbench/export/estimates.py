@@ -4,10 +4,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from workbench.data.arrays import Floats
 from workbench.export.sheet import Sheet
 from workbench.export.text import inches_of, line_count, plain, wrapped
 from workbench.figures.estimates import Estimate, Estimates
+from workbench.utils.arrays import Floats
 
 _MOST_ROWS = 50
 _ROWS_ON_A_SLIDE = 16

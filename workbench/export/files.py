@@ -1,18 +1,16 @@
 """Writing figures to files. matplotlib and pandas load only when one is written."""
 
 import io
-import re
 from pathlib import Path
 
-from workbench.data.drafts import atomically
-from workbench.data.errors import InputError
-from workbench.data.notes import Note
+from workbench.core.errors import InputError, writing
+from workbench.core.notes import Note
 from workbench.export.style import Style
-from workbench.figures.catalogue import Description
+from workbench.figures.spec import Description
+from workbench.utils.atomic_write import atomic_write
 
 PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
 DATA_SUFFIX = ".csv"
-_RESERVED_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)", re.IGNORECASE)
 
 
 def write_figure(description: Description, path: Path, style: Style, footnote: str, where: str) -> list[Note]:
@@ -20,7 +18,7 @@ def write_figure(description: Description, path: Path, style: Style, footnote: s
     suffix = path.suffix.lower()
     if suffix not in (*PICTURE_SUFFIXES, DATA_SUFFIX):
         raise InputError(f"{path.name}: a figure's name must end in {', '.join(PICTURE_SUFFIXES)} or {DATA_SUFFIX}.")
-    with atomically(path) as draft:
+    with writing(path), atomic_write(path) as draft:
         if suffix == DATA_SUFFIX:
             from workbench.export.spreadsheet import write_csv
 
@@ -37,9 +35,3 @@ def picture_of(description: Description, format: str, style: Style, footnote: st
     file = io.BytesIO()
     notes = render(description, file, format, style, footnote)
     return file.getvalue(), notes
-
-
-def file_stem(text: str) -> str:
-    """A user's text as part of a file's name, on any system."""
-    stem = re.sub(r"[^\w-]+", "-", text).strip("-").encode()[:150].decode(errors="ignore")
-    return f"{stem}_" if not stem or _RESERVED_NAME.fullmatch(stem) else stem

@@ -3,25 +3,27 @@
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
-from workbench.data.drafts import atomically, real_path, writing
-from workbench.data.errors import InputError
-from workbench.data.notes import Note, counted
-from workbench.data.progress import Progress
-from workbench.evaluation.detection.result import DetectionResult
+from workbench.core.errors import InputError, writing
+from workbench.core.notes import Note
+from workbench.evaluation.capabilities import HasImages
 from workbench.evaluation.study import Study
-from workbench.export.files import DATA_SUFFIX, file_stem, write_figure
+from workbench.export.figures import describe_figure
+from workbench.export.files import DATA_SUFFIX, write_figure
 from workbench.export.inputs import is_same, refuse_inputs
 from workbench.export.style import Style
-from workbench.figures.catalogue import figures_of
 from workbench.figures.chart import Empty
-from workbench.figures.photo import Photo, annotated_photo, image_in_view
+from workbench.figures.photo import Photo
 from workbench.figures.provenance import provenance
 from workbench.figures.view import View
+from workbench.tasks.registry import figures_of
+from workbench.utils.atomic_write import atomic_write, real_path
+from workbench.utils.progress import Progress
+from workbench.utils.text import counted, file_stem
 
 
 def export_all(study: Study, view: View, folder: Path, suffix: str, style: Style, progress: Progress) -> list[Note]:
     """Each figure keeps its own title, and shows all of itself."""
-    kinds = [kind for kind in figures_of(study) if kind.has_picture or suffix == DATA_SUFFIX]
+    kinds = [kind for kind in figures_of(study) if kind.is_exported and (kind.has_picture or suffix == DATA_SUFFIX)]
     style, footnote = (
         replace(style, title="" if style.title == "" else None, zoom=None),
         provenance(study, in_full=style.has_provenance),
@@ -41,23 +43,23 @@ def export_all(study: Study, view: View, folder: Path, suffix: str, style: Style
 
 def export_photo(study: Study, view: View, path: Path, progress: Progress) -> list[Note]:
     """The photo in view, at full resolution."""
-    result = _with_boxes(study)
+    _with_images(study)
     if path.suffix.lower() not in (".png", ".jpg", ".jpeg"):
         raise InputError(f"{path.name}: a photo's name must end in .png or .jpg.")
     refuse_inputs(study, view, path)
-    _write(_annotated(result, view, image_in_view(result, view)), path)
+    _write(_annotated(study, view), path)
     return []
 
 
 def export_photos(study: Study, view: View, folder: Path, progress: Progress) -> list[Note]:
     """Those of the selection, at full resolution, numbered from the worst."""
-    result = _with_boxes(study)
-    if is_same(folder, view.photos or result.run.images.folder):
+    result = _with_images(study)
+    if is_same(folder, view.image_folder or result.images.folder):
         raise InputError(f"{folder.name} holds the photos, which are never written to. Choose another folder.")
-    images, problems = result.boxes.images_worst_first(view.selection).tolist(), []
+    images, problems = result.images_worst_first(view.selection).tolist(), []
     _make(folder)
     for place, image in enumerate(images or [None], 1):
-        photo = _annotated(result, replace(view, box=None), image)
+        photo = _annotated(study, replace(view, item=None, image=None if image is None else result.images.ids[image]))
         progress("Drawing the photos", place / len(images))
         name = PureWindowsPath(photo.source.name)
         suffix = ".jpg" if name.suffix.lower() in (".jpg", ".jpeg") else ".png"
@@ -70,23 +72,22 @@ def export_photos(study: Study, view: View, folder: Path, progress: Progress) ->
             problems.append(str(error))
     if len(problems) == len(images):
         raise InputError(f"No photo could be read. {problems[0]}")
-    return [Note("photo-missing", f"Left out {counted(len(problems), 'photo')}. {first}") for first in problems[:1]]
+    return [Note("photo-missing", f"Left out {counted(len(problems), 'photo')}. {problems[0]}")] if problems else []
 
 
 class _UnreadableError(InputError):
     """One photo is missing or damaged, which need not stop the others."""
 
 
-def _with_boxes(study: Study) -> DetectionResult:
-    if not isinstance(study.result, DetectionResult):
+def _with_images(study: Study) -> HasImages:
+    if not isinstance(study.result, HasImages):
         raise InputError(f"A {study.task} run has no boxes to draw on photos.")
     return study.result
 
 
-def _annotated(result: DetectionResult, view: View, image: int | None) -> Photo:
-    photo = annotated_photo(result, replace(view, image=image, side_by_side=False))
-    if isinstance(photo, Empty):
-        raise InputError(photo.reason)
+def _annotated(study: Study, view: View) -> Photo:
+    photo = describe_figure(study, "image", replace(view, side_by_side=False))
+    assert isinstance(photo, Photo)
     return photo
 
 
@@ -96,8 +97,8 @@ def _write(photo: Photo, path: Path) -> None:
     try:
         picture = photo_with_boxes(photo)
     except InputError as error:
-        raise _UnreadableError(error) from None
-    with atomically(path) as draft:
+        raise _UnreadableError(error.cause, *error.remedies) from None
+    with writing(path), atomic_write(path) as draft:
         picture.save(draft, quality=95, subsampling=0)
 
 

@@ -3,8 +3,8 @@
 import math
 from itertools import groupby
 
-from workbench.data.notes import Note
-from workbench.export.boxes import draw_box, show_window
+from workbench.core.notes import Note
+from workbench.export.box_drawing import draw_box, show_window
 from workbench.export.sheet import Sheet
 from workbench.export.text import line_count
 from workbench.figures.gallery import Gallery

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench.data.drafts import real_path
-from workbench.data.errors import InputError
+from workbench.core.errors import InputError
 from workbench.evaluation.study import Study
 from workbench.figures.view import View
 from workbench.readers.photos import photo_path, photos_of
+from workbench.utils.atomic_write import real_path
 
 
 def refuse_inputs(study: Study, view: View, path: Path) -> None:
@@ -16,7 +16,7 @@ def refuse_inputs(study: Study, view: View, path: Path) -> None:
     That covers every file that was named, the tables and labels in a folder that was named, and the runs' photos.
     """
     target = real_path(path)
-    named = dict.fromkeys((*study.inputs, *(each for whole in study.wholes for each in whole.run.paths)))
+    named = dict.fromkeys((*study.runs.inputs, *(each for whole in study.unfiltered for each in whole.run.paths)))
     photos = _photos_named_like({path.stem, target.stem}, study, view)
     if any(is_same(target, each) for each in (*named, *photos)) or any(_is_read_from(each, target) for each in named):
         raise InputError(f"{path.name} is among the inputs, which are never written to. Choose another place.")
@@ -41,8 +41,8 @@ def _is_read_from(folder: Path, target: Path) -> bool:
 
 def _photos_named_like(stems: set[str], study: Study, view: View) -> Iterator[Path | None]:
     """Looking for every photo of a large data set would take longer than the export."""
-    for whole in study.wholes:
+    for whole in study.unfiltered:
         folder, names = photos_of(whole.run)
         for name in names:
             if any(stem.casefold() in name.casefold() for stem in stems):
-                yield from (photo_path(each, name) for each in {folder, view.photos})
+                yield from (photo_path(each, name) for each in {folder, view.image_folder})

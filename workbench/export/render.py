@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from PIL.Image import Image
 
-from workbench.data.errors import InputError
-from workbench.data.notes import Note
+from workbench.core.errors import InputError
+from workbench.core.notes import Note
 from workbench.export.bars import draw_bars
 from workbench.export.chart import draw_chart
 from workbench.export.estimates import draw_estimates
@@ -23,12 +23,12 @@ from workbench.export.photo import at_full_resolution, draw_photo
 from workbench.export.sheet import Sheet
 from workbench.export.style import Background, Style
 from workbench.figures.bars import BarChart
-from workbench.figures.catalogue import Description
 from workbench.figures.chart import Chart
 from workbench.figures.estimates import Estimates
 from workbench.figures.gallery import Gallery
 from workbench.figures.matrix import Heatmap
 from workbench.figures.photo import Photo
+from workbench.figures.spec import Description
 
 _MOST_PIXELS = 200_000_000
 _DRAWERS: dict[type, Callable[[Sheet, Any], None]] = {

@@ -5,7 +5,7 @@ import io
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-from workbench.data.notes import Note
+from workbench.core.notes import Note
 from workbench.export.style import Background, Style
 from workbench.export.text import line_count, wrapped
 from workbench.figures.palette import DARK, LIGHT

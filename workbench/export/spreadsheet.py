@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from workbench.figures.bars import BarChart
-from workbench.figures.catalogue import Description
 from workbench.figures.chart import Chart, Columns, Histogram, Line, Points
 from workbench.figures.estimates import Estimates
 from workbench.figures.gallery import Gallery
 from workbench.figures.lists import Records
 from workbench.figures.matrix import Heatmap
 from workbench.figures.photo import Photo
+from workbench.figures.spec import Description
 
 # A spreadsheet takes a cell that starts so for a formula, unless it is plainly a number.
 _FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"  # noqa: RUF001
@@ -46,7 +46,9 @@ def as_frame(description: Description) -> pd.DataFrame:
         case BarChart():
             bars: Columns = {group.title: [bar.value for bar in group.bars] for group in description.groups}
             return pd.DataFrame({description.title: description.rows} | bars)
-        case Photo() | Gallery() | Records():
+        case Records():
+            return pd.DataFrame((description.table or description.listing.columns)())
+        case Photo() | Gallery():
             return pd.DataFrame(description.table())
 
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from workbench.data.errors import InputError
-from workbench.figures.box_styles import Rectangle
+from workbench.core.errors import InputError
+from workbench.figures.box_marks import Rectangle
 
 
 class Size(StrEnum):

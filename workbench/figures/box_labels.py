@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from workbench.data.arrays import Bools, Floats
-from workbench.figures.box_styles import BoxMark, Rectangle
+from workbench.figures.box_marks import BoxMark, Rectangle
+from workbench.utils.arrays import Bools, Floats
 
 _LABELS_TRIED = 120
 _SHARE_UNDER_LABELS = 0.04

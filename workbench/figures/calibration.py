@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from workbench.data.notes import counted
-from workbench.evaluation.result import ClassResult
+from workbench.evaluation.capabilities import Calibrated
 from workbench.evaluation.selection import Bin
 from workbench.evaluation.study import Study
 from workbench.figures.chart import (
@@ -23,14 +22,15 @@ from workbench.figures.overlay import overlays
 from workbench.figures.palette import Ink
 from workbench.figures.view import View
 from workbench.metrics.registry import METRICS
+from workbench.utils.text import counted
 
 _TALLEST_BAR = 0.16
 _NARROWEST_COUNTED_BIN = 0.07
 
 
-def calibration_chart(result: ClassResult, view: View, study: Study) -> Chart | Empty:
-    bins, forecast = result.reliability(quantiles=view.quantile_bins), result.forecast
-    if bins is None or forecast is None:
+def calibration_chart(result: Calibrated, view: View, study: Study) -> Chart | Empty:
+    bins, calibration_data = result.reliability(quantiles=view.quantile_bins), result.calibration_data
+    if bins is None or calibration_data is None:
         return Empty("There are no probabilities to check. Add them, or say that the scores are logits.")
     edges, filled, (low, high) = bins.edges, np.flatnonzero(bins.share), bins.interval
     heights, middles = bins.rows / bins.rows.max() * _TALLEST_BAR, (edges[1:] + edges[:-1]) / 2
@@ -69,10 +69,10 @@ def calibration_chart(result: ClassResult, view: View, study: Study) -> Chart | 
     chosen = view.selection
     return Chart(
         "Calibration",
-        Axis(f"Stated probability of {forecast.event}", UNIT_SPAN),
+        Axis(f"Stated probability of {calibration_data.event}", UNIT_SPAN),
         Axis("Observed share", UNIT_SPAN),
         tuple(marks),
-        caption=" · ".join((f"ECE {bins.error:.3f}" + " (quantile bins)" * view.quantile_bins, *losses)),
+        caption=" · ".join((f"ECE {bins.error:.3f}" + (" (quantile bins)" if view.quantile_bins else ""), *losses)),
         region=(chosen.low, chosen.high, *UNIT_SPAN) if isinstance(chosen, Bin) else None,
         read=read,
         pick=lambda x: Bin(*edges[bin_at(x) :][:2].tolist()),

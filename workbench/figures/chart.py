@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from workbench.data.arrays import Floats, Ints
 from workbench.evaluation.selection import Selection
 from workbench.figures.palette import Ink
+from workbench.utils.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from workbench.data.notes import headings_of
-from workbench.data.options import Split
-from workbench.data.progress import Progress
-from workbench.evaluation.findings.boxes import cut_warning
+from workbench.core.options import Split
+from workbench.evaluation.capabilities import HasClasses, movable_threshold
+from workbench.evaluation.comparison import Difference, Differences, cut_warning, differences, unpaired_differences
 from workbench.evaluation.result import Result
 from workbench.evaluation.selection import Changed, OfClass, Selection
 from workbench.evaluation.shift import NOTABLE, column_shifts, reference_of
 from workbench.evaluation.study import Study, split_of
-from workbench.evaluation.uncertainty import Difference, Differences, differences, unpaired_differences
 from workbench.figures.chart import Columns, Empty
 from workbench.figures.estimates import Estimate, Estimates, interval_columns, thin_key
 from workbench.figures.palette import Ink
 from workbench.figures.view import View
 from workbench.metrics.registry import METRICS, Metric, format_p_value
+from workbench.utils.progress import Progress
+from workbench.utils.text import headings_of
 
 _NO_SPLITS = Empty("There is one split. Add a split column, or add files and mark them in the Runs menu.")
 _KEY = "green is better, orange worse"
@@ -32,13 +32,13 @@ class _Row:
 
 
 def _in_order(study: Study) -> list[Result]:
-    return sorted(filter(None, (study.result, study.result.rival)), key=study.place_of)
+    return sorted(filter(None, (study.result, study.result.baseline)), key=study.place_of)
 
 
 def changes(study: Study) -> dict[Selection, str]:
     """What the later of the two models has broken and fixed, as selections of the run in view."""
     result = study.result
-    if result.rival is None or not result.pairing(result.rival):
+    if result.baseline is None or not result.pairing(result.baseline):
         return {}
     is_later, counts = _in_order(study)[1] is result, result.change_counts
     return {
@@ -49,20 +49,20 @@ def changes(study: Study) -> dict[Selection, str]:
 
 def comparison_table(study: Study, view: View, progress: Progress) -> Estimates | Empty:
     result = study.result
-    if result.rival is None:
+    if result.baseline is None:
         return Empty("There is no other model on this split. Add one in the Runs menu.")
     first, second = _in_order(study)
-    return compared(first, second, differences(first, second, progress, tested=True), result if view.by_class else None)
+    return compared(first, second, differences(first, second, progress, tested=True), by_class=view.by_class)
 
 
-def compared(first: Result, second: Result, found: Differences, by_classes_of: Result | None) -> Estimates | Empty:
+def compared(first: Result, second: Result, found: Differences, *, by_class: bool) -> Estimates | Empty:
     pairing = second.pairing(first)
-    if by_classes_of and found.classes and (table := by_classes_of.class_table):
-        metric, place = METRICS[second.class_key], {name: index for index, name in enumerate(table.names)}
+    if by_class and found.classes and isinstance(second, HasClasses):
+        metric = METRICS[second.class_key]
         heading = f"Class ({metric.name})"
         # Thin classes swing furthest by chance, and would fill the top.
         by_size = sorted(found.classes.items(), key=lambda item: (item[1].support.is_thin, item[1].size))
-        rows = [_Row(name, metric, each, (each.first, each.second), OfClass(place[name])) for name, each in by_size]
+        rows = [_Row(name, metric, each, (each.first, each.second), OfClass(name)) for name, each in by_size]
     else:
         heading = "Metric"
         rows = [
@@ -71,10 +71,11 @@ def compared(first: Result, second: Result, found: Differences, by_classes_of: R
         ]
     names = first.run.model, second.run.model
     how = f"Paired {pairing.how}" if pairing else f"Not paired: {pairing.how}"
-    if all(each.contrast and each.line_applies for each in (first, second)) and first.line != second.line:
-        how += f", at thresholds {first.line:.3g} and {second.line:.3g}"
+    thresholds = [each.threshold for each in map(movable_threshold, (first, second)) if each and each.threshold_applies]
+    if len(set(thresholds)) == 2:
+        how += f", at thresholds {thresholds[0]:.3g} and {thresholds[1]:.3g}"
     return _table(
-        f"{names[1]} against {names[0]}" + f" on {second.run.split}" * bool(second.run.split),
+        f"{names[1]} against {names[0]}" + (f" on {second.run.split}" if second.run.split else ""),
         how,
         (heading, *headings_of(names), "Change"),
         rows,
@@ -109,7 +110,11 @@ def shift_table(study: Study, view: View, progress: Progress) -> Estimates | Emp
     rows = tuple(
         Estimate(
             each.name,
-            ((each.change, None), (f"{each.size:.2f}", each.size), ("shifted" * each.is_shifted, each.is_shifted)),
+            (
+                (each.change, None),
+                (f"{each.size:.2f}", each.size),
+                ("shifted" if each.is_shifted else "", each.is_shifted),
+            ),
             each.size,
             ink=Ink.CONTRAST if each.is_shifted else Ink.MUTED,
         )
@@ -180,7 +185,9 @@ def _estimate(row: _Row, *, is_relative: bool, has_tests: bool, shows_support: b
     metric, each, interval = row.metric, row.difference, row.difference.interval
     scale = (max(map(abs, (each.first, each.second, *(interval or ())))) or 1) if is_relative else 1
     is_better = metric.improves(each.first, each.second)
-    arrow = ("▲ " if each.size > 0 else "▼ ") * each.is_clear
+    arrow = ""
+    if each.is_clear:
+        arrow = "▲ " if each.size > 0 else "▼ "
     cells = (
         *([(f"{each.support.count:,}", each.support.count)] if shows_support else []),
         *((metric.format(value), value) for value in row.values),

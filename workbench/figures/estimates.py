@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.data.caching import cached_property
 from workbench.evaluation.listing import Field, Listing
 from workbench.evaluation.selection import Selection
 from workbench.figures.chart import Columns, padded
@@ -13,6 +12,7 @@ from workbench.figures.palette import Ink
 from workbench.metrics.intervals import Interval
 from workbench.metrics.regression import value_span
 from workbench.metrics.support import THIN, Support
+from workbench.utils.caching import cached_property
 
 
 @dataclass(frozen=True)

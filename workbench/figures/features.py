@@ -1,27 +1,27 @@
 """Any two columns, coloured by outcome or by class; and residuals against any column."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from workbench.data.arrays import Bools, Floats, Ints
-from workbench.data.notes import format_day
-from workbench.data.options import Role
-from workbench.evaluation.binary import OUTCOMES, BinaryResult
+from workbench.core.options import Role
 from workbench.evaluation.classifier import ClassifierResult
-from workbench.evaluation.regression import RegressionResult
-from workbench.evaluation.slices import input_columns
+from workbench.evaluation.study import Study
 from workbench.evaluation.table_result import TableResult
 from workbench.figures.chart import Axis, Band, Chart, Empty, Line, Mark, Points, padded
 from workbench.figures.palette import Ink
-from workbench.figures.residuals import RESIDUAL
-from workbench.figures.scatter import selected_region
+from workbench.figures.scatter import RESIDUAL, selected_region
+from workbench.figures.shared import has_inputs
 from workbench.figures.slices import column_choices
-from workbench.figures.view import Grouping, View
+from workbench.figures.spec import FigureSpec, Offer, ViewChoice, of_result
+from workbench.figures.view import Grouping, View, choice_words
 from workbench.metrics.bootstrap import subsample
 from workbench.metrics.regression import trend, value_span
+from workbench.utils.arrays import Bools, Floats, Ints
+from workbench.utils.text import format_day
 
 _MOST_POINTS = 4_000
 _FEW_ERRORS = 300  # more would hide the other points
@@ -35,19 +35,73 @@ class _Plotted:
     values: Floats  # of the rows that are drawn
 
 
+@dataclass(frozen=True, eq=False)
+class PointGroup:
+    name: str
+    ink: Ink | int
+    rows: Bools  # of those that are drawn
+    are_errors: bool = False
+
+
+# Gives the groups of points, from the result, the view and the rows that are drawn.
+Grouper = Callable[[Any, View, Ints], Iterable[PointGroup]]
+
+
+def features_figure(grouper: Grouper, groupings: Sequence[Grouping] = ()) -> FigureSpec:
+    """Returns the Features figure of a task, which lets the user choose among the `groupings`."""
+    choices = (
+        ViewChoice("x", "The column across", partial(_column_offer, 0), "x"),
+        ViewChoice("y", "The column up", partial(_column_offer, 1), "y"),
+        ViewChoice(
+            "grouping",
+            "What colours the points",
+            lambda study, view: ({each: choice_words(each) for each in groupings}, view.grouping),
+        ),
+    )
+    describe = of_result(partial(features_chart, grouper=grouper))
+    return FigureSpec("features", "Features", Chart, describe, has_inputs, choices=choices)
+
+
+def right_and_wrong(result: TableResult, view: View, drawn: Ints) -> Iterator[PointGroup]:
+    is_right = result.row_score[drawn].astype(bool)
+    yield PointGroup("Right", Ink.MAIN, is_right)
+    yield PointGroup("Wrong", Ink.CONTRAST, ~is_right, are_errors=True)
+
+
+def by_class(result: ClassifierResult, view: View, drawn: Ints) -> Iterator[PointGroup]:
+    """Groups the points by their true or their predicted class, and marks the errors."""
+    truth, predicted = result.run.dataset.truth[drawn], result.predicted(drawn)
+    labels = truth if view.grouping is Grouping.TRUTH else predicted
+    named = np.sort(np.argsort(-result.counts.support, kind="stable")[:_CLASS_COLOURS]).tolist()
+    yield PointGroup("Other classes", Ink.MUTED, ~np.isin(labels, named))
+    for place, label in enumerate(named):
+        yield PointGroup(result.classes[label], place, labels == label)
+    yield PointGroup("Wrong", Ink.TEXT, truth != predicted, are_errors=True)
+
+
+def _column_offer(axis: int, study: Study, view: View) -> Offer:
+    result = study.result
+    assert isinstance(result, TableResult)
+    entries: dict[str | None, str] = {None: "Residual"} if axis and "residual" in result.quantities else {}
+    entries |= {name: name for name in column_choices(result)}
+    return entries, plotted_columns(result, view)[axis]
+
+
 def plotted_columns(result: TableResult, view: View) -> tuple[str, str | None]:
-    """For a regression, no second column means the residual."""
-    choices, inputs = column_choices(result), input_columns(result)
-    numeric = [name for name in inputs[:20] if result.run.source.feature(result.columns.index(name)).labels is None]
+    """Returns the columns across and up. Where the result has residuals, no second column means those."""
+    choices, inputs = column_choices(result), result.input_columns
+    numeric = [
+        name for name in inputs[:20] if result.run.dataset.source.feature(result.columns.index(name)).labels is None
+    ]
     scores = [name for role, name in result.run.roles if role in (Role.SCORE, Role.CONFIDENCE) and name in choices]
     x = view.x or next(iter((*numeric, *choices)))
-    if isinstance(result, RegressionResult):
+    if "residual" in result.quantities:
         return x, view.y
     return x, view.y or next((name for name in (*numeric, *scores, *choices) if name != x), x)
 
 
-def features_chart(result: TableResult, view: View) -> Chart | Empty:
-    if not input_columns(result) and view.x is None:
+def features_chart(result: TableResult, view: View, grouper: Grouper) -> Chart | Empty:
+    if not result.input_columns and view.x is None:
         return Empty("The file holds only truth and predictions. Add the model's inputs as columns to plot them.")
     across, up = plotted_columns(result, view)
     drawn = np.arange(result.units) if result.units <= _MOST_POINTS else subsample(result.units, _MOST_POINTS)
@@ -59,8 +113,9 @@ def features_chart(result: TableResult, view: View) -> Chart | Empty:
     lit = known if selected is None else known & selected[drawn]
     size = 6 if len(drawn) < 1500 else 4
     marks: list[Mark] = [Points("others", x.values[known & ~lit], y.values[known & ~lit], Ink.MUTED, "", size, 0.2)]
-    for name, ink, rows, is_error in _groups(result, view, drawn):
-        if (own := rows & lit).any():
+    for group in grouper(result, view, drawn):
+        name, ink, is_error = group.name, group.ink, group.are_errors
+        if (own := group.rows & lit).any():
             side, opacity = (size + 2, 1) if is_error and own.sum() < _FEW_ERRORS else (size, 0.55)
             marks.append(Points(f"group {name}", x.values[own], y.values[own], ink, name, side, opacity, is_error))
     if up is None:
@@ -69,13 +124,13 @@ def features_chart(result: TableResult, view: View) -> Chart | Empty:
             marks.append(Band("band", line.x, line.low, line.high, Ink.CONTRAST, "10th to 90th percentile"))
             marks.append(Line("trend", line.x, line.median, Ink.CONTRAST, "Median"))
     shown, total = int(known.sum()), result.units
-
+    caption = f"{shown:,} of {total:,} rows" + (", drawn at random" if len(drawn) < total else "")
     return Chart(
         f"{up or 'Residuals'} against {across}",
         x.axis,
         y.axis,
         tuple(marks),
-        caption=f"{shown:,} of {total:,} rows" + ", drawn at random" * (len(drawn) < total) if shown < total else "",
+        caption=caption if shown < total else "",
         region=selected_region(view, x.axis, y.axis),
         table=partial(result.selected_columns, None),
     )
@@ -98,31 +153,3 @@ def _plotted(result: TableResult, column: str | None, drawn: Ints, seed: int) ->
     return _Plotted(
         Axis(feature.name if column else RESIDUAL, span, feature.name, column is not None, tuple(ticks)), values
     )
-
-
-def _groups(result: TableResult, view: View, drawn: Ints) -> Iterator[tuple[str, Ink | int, Bools, bool]]:
-    """Each one's name, colour and rows, and whether they are errors."""
-    if isinstance(result, RegressionResult):
-        if view.y is None:
-            yield "", Ink.MAIN, np.ones(len(drawn), dtype=bool), False
-            return
-        residual, far = result.values["residual"][drawn], result.metrics["rmse"] or 0
-        yield "Within one RMSE", Ink.MUTED, np.abs(residual) <= far, False
-        yield "Too low", Ink.MAIN, residual > far, True
-        yield "Too high", Ink.CONTRAST, residual < -far, True
-    elif isinstance(result, ClassifierResult) and view.grouping is not Grouping.OUTCOME:
-        truth, predicted = result.run.truth[drawn], result.predicted(drawn)
-        labels, wrong = truth if view.grouping is Grouping.TRUTH else predicted, truth != predicted
-        named = np.sort(np.argsort(-result.counts.support, kind="stable")[:_CLASS_COLOURS]).tolist()
-        yield "Other classes", Ink.MUTED, ~np.isin(labels, named), False
-        for place, label in enumerate(named):
-            yield result.run.classes[label], place, labels == label, False
-        yield "Wrong", Ink.TEXT, wrong, True
-    elif isinstance(result, BinaryResult):
-        outcome = 2 * result.run.truth[drawn] + result.predicted(drawn)
-        for code, ink in ((0, Ink.THIRD), (3, Ink.MAIN), (1, Ink.CONTRAST), (2, Ink.FOURTH)):
-            yield OUTCOMES[code].capitalize(), ink, outcome == code, code in (1, 2)
-    else:
-        right = result.merit[drawn].astype(bool)
-        yield "Right", Ink.MAIN, right, False
-        yield "Wrong", Ink.CONTRAST, ~right, True

@@ -1,39 +1,44 @@
 """The figures that are plain lists: the metrics, the selected rows or boxes, and a query's ranked items."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from workbench.data.options import Task
-from workbench.data.progress import Progress
-from workbench.evaluation.ranking import RankingResult
+import numpy as np
+
+from workbench.evaluation.intervals import intervals
+from workbench.evaluation.listing import Field, Listing, label_field
 from workbench.evaluation.result import Result
+from workbench.evaluation.selection import Skipped
 from workbench.evaluation.study import Study
-from workbench.evaluation.uncertainty import intervals
-from workbench.figures.chart import Columns, Empty
+from workbench.figures.chart import Columns
 from workbench.figures.estimates import Estimate, Estimates, interval_columns
 from workbench.figures.overlay import model_ink
 from workbench.figures.view import View
+from workbench.metrics.intervals import Interval
 from workbench.metrics.registry import METRICS
+from workbench.utils.progress import Progress
+from workbench.utils.text import counted
 
 
 @dataclass(frozen=True, eq=False)
 class Records:
-    """It has no picture, and is exported as CSV."""
+    """A list. It has no picture, and is exported as CSV."""
 
     title: str
-    table: Callable[[], Columns]
+    listing: Listing
+    caption: str = ""
+    lists_items: bool = True  # its rows are items of the result, which can be made the current one
+    table: Callable[[], Columns] | None = None  # for the file, where that has more than the listing
 
 
 def selected_records(result: Result, view: View) -> Records:
-    return Records("Rows", partial(result.selected_columns, view.selection))
-
-
-def ranked_records(result: RankingResult, view: View) -> Records | Empty:
-    query = result.query_in_view(view.row, view.selection)
-    return (
-        Empty("No query is selected.") if query is None else Records("Ranked list", result.ranked_list(query).columns)
-    )
+    listing = result.listing(view.selection)
+    caption = counted(len(listing), result.item_noun)
+    if view.selection is not None:
+        caption += f" · {result.name_of(view.selection)}"
+    table = partial(result.selected_columns, view.selection)
+    return Records("Rows", listing, caption, not isinstance(view.selection, Skipped), table)
 
 
 def metrics_table(study: Study, view: View, progress: Progress) -> Estimates:
@@ -44,7 +49,7 @@ def metrics_table(study: Study, view: View, progress: Progress) -> Estimates:
     def estimate(key: str) -> Estimate:
         metric, value, interval = METRICS[key], values[key], found.get(key)
         cells = ((metric.format(value), value), (metric.format_interval(interval), None))
-        shares_the_axis = metric.style == "rate" and key != "log_loss" and study.task is not Task.REGRESSION
+        shares_the_axis = metric.style == "rate" and key not in ("log_loss", "r2")
         return Estimate(
             result.metric_name(key),
             cells,
@@ -61,3 +66,20 @@ def metrics_table(study: Study, view: View, progress: Progress) -> Estimates:
         {"metric": list(values), "value": list(values.values())}
         | interval_columns("value", list(map(found.get, values))),
     )
+
+
+def metrics_listing(result: Result, known: Mapping[str, Interval]) -> Listing:
+    """Returns every metric with its value, and with its interval where that is known."""
+    metrics, values = [METRICS[key] for key in result.metrics], list(result.metrics.values())
+    ranges = [METRICS[key].format_interval(known.get(key)) for key in result.metrics]
+    fields = (
+        label_field("Metric", lambda indices: indices, list(map(result.metric_name, result.metrics))),
+        Field(
+            "Value",
+            lambda index: metrics[index].format(values[index], 4),
+            lambda indices: np.array(values, dtype=float)[indices],
+            is_number=True,
+        ),
+        Field("95% interval", ranges.__getitem__, lambda indices: indices, is_number=True),
+    )
+    return Listing(np.arange(len(metrics)), fields, [metric.explanation for metric in metrics])

@@ -5,27 +5,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data.arrays import Bools, Counts, Floats, Ints, Pixels, ratio
-from workbench.data.caching import cached_property
-from workbench.data.notes import counted
-from workbench.evaluation.multilabel import MultilabelResult
-from workbench.evaluation.parts import Confusion
-from workbench.evaluation.result import ClassResult
+from workbench.evaluation.capabilities import HasClasses
+from workbench.evaluation.class_data import Confusion
 from workbench.evaluation.selection import Cell
 from workbench.figures.chart import Empty
 from workbench.figures.estimates import Estimate, Estimates
 from workbench.figures.palette import Ink, Palette, blend, rgb
-from workbench.figures.view import MatrixOrder, Shares, View
+from workbench.figures.view import MatrixOrder, Normalize, View
 from workbench.metrics.registry import format_count
+from workbench.utils.arrays import Bools, Counts, Floats, Ints, Pixels, ratio
+from workbench.utils.caching import cached_property, stage
+from workbench.utils.text import counted
 
 # With more classes than this, the ones worth reading come first.
 _READABLE_CLASSES = 15
 _PAIRS_LISTED = 200
 _CAPTIONS = {
-    Shares.COUNT: "Counts",
-    Shares.ROW: "Share of each true class",
-    Shares.COLUMN: "Share of each predicted class",
-    Shares.TOTAL: "Share of the total",
+    Normalize.COUNT: "Counts",
+    Normalize.ROW: "Share of each true class",
+    Normalize.COLUMN: "Share of each predicted class",
+    Normalize.TOTAL: "Share of the total",
 }
 
 
@@ -37,7 +36,7 @@ class Heatmap:
     conditions: str
     confusion: Confusion
     order: Ints
-    shares: Shares
+    normalize: Normalize
     selected: Cell | None
     focus: int | None = None
     hides_diagonal: bool = False
@@ -46,11 +45,13 @@ class Heatmap:
 
     @property
     def caption(self) -> str:
-        return " · ".join(filter(None, (_CAPTIONS[self.shares], "errors only" * self.hides_diagonal, self.conditions)))
+        return " · ".join(
+            filter(None, (_CAPTIONS[self.normalize], "errors only" if self.hides_diagonal else "", self.conditions))
+        )
 
     @property
     def is_of_shares(self) -> bool:
-        return self.shares is not Shares.COUNT
+        return self.normalize is not Normalize.COUNT
 
     @property
     def is_large(self) -> bool:
@@ -75,9 +76,9 @@ class Heatmap:
 
     @cached_property
     def values(self) -> Floats:
-        if self.shares is Shares.COUNT:
+        if self.normalize is Normalize.COUNT:
             return self.counts.astype(float)
-        axis = {Shares.ROW: 1, Shares.COLUMN: 0, Shares.TOTAL: None}[self.shares]
+        axis = {Normalize.ROW: 1, Normalize.COLUMN: 0, Normalize.TOTAL: None}[self.normalize]
         return ratio(self.counts, self.counts.sum(axis=axis, keepdims=True))
 
     @property
@@ -85,19 +86,19 @@ class Heatmap:
         if self.selected is None:
             return None
         places = self.order.tolist()
-        return places.index(self.selected.truth), places.index(self.selected.predicted)
+        row, column = self.confusion.place(self.selected)
+        return places.index(row), places.index(column)
 
     def cell(self, row: int, column: int) -> Cell | None:
         """None for background against background, which nothing can be."""
-        cell = Cell(int(self.order[row]), int(self.order[column]))
-        is_void = self.confusion.has_background and cell.truth == cell.predicted == len(self.order) - 1
-        return None if is_void else cell
+        cell = self.confusion.cell(self.order[row], self.order[column])
+        return None if cell == Cell(None, None) else cell
 
     def text(self, row: int, column: int) -> str:
         if self.cell(row, column) is None or (self.hides_diagonal and row == column):
             return "–"
         value = self.values[row, column]
-        if self.shares is Shares.COUNT or value == 0:
+        if self.normalize is Normalize.COUNT or value == 0:
             return format_count(value)
         if value < 0.001:
             return "<0.1%"
@@ -122,25 +123,25 @@ class Heatmap:
         return colours
 
 
-def confusion_heatmap(result: ClassResult, view: View) -> Heatmap:
+def confusion_heatmap(result: HasClasses, view: View) -> Heatmap:
     confusion = result.confusion
-    focus = None if isinstance(result, MultilabelResult) else result.settings.focus
+    focus = result.focus if len(confusion.names) > 2 else None
     order: Ints = np.arange(len(confusion.names))
     if len(order) > 2:
         if view.matrix_order is MatrixOrder.CLUSTER:
-            order = result.shared("cluster order", None, lambda: _cluster_order(confusion))
+            order = _cluster_order(result)
         elif view.matrix_order is MatrixOrder.NAME:
-            order = result.shared("name order", None, lambda: _name_order(confusion))
+            order = _name_order(result)
         elif view.matrix_order is MatrixOrder.SIZE:
             order = _reading_order(confusion, None)
         elif len(order) > _READABLE_CLASSES:
             order = _reading_order(confusion, focus)
     selected = view.selection if isinstance(view.selection, Cell) else None
     hides = view.hides_diagonal and len(order) > 2
-    return Heatmap("Confusion matrix", result.conditions, confusion, order, view.shares, selected, focus, hides)
+    return Heatmap("Confusion matrix", result.conditions, confusion, order, view.normalize, selected, focus, hides)
 
 
-def confused_pairs(result: ClassResult, view: View) -> Estimates | Empty:
+def confused_pairs(result: HasClasses, view: View) -> Estimates | Empty:
     counts, names = result.confusion.counts, result.confusion.names
     classes = len(names) - result.confusion.has_background
     truth, predicted = np.nonzero(counts[:classes, :classes])
@@ -157,7 +158,7 @@ def confused_pairs(result: ClassResult, view: View) -> Estimates | Empty:
             ((format_count(count), count), (f"{share:.1%}", share)),
             count,
             ink=Ink.CONTRAST,
-            selection=Cell(row, column),
+            selection=result.confusion.cell(row, column),
         )
         for row, column, count, share in zip(
             *(each[:_PAIRS_LISTED].tolist() for each in (truth, predicted, times, shares)), strict=True
@@ -170,7 +171,7 @@ def confused_pairs(result: ClassResult, view: View) -> Estimates | Empty:
             filter(
                 None,
                 (
-                    counted(len(worst), "pair") + f", the top {len(rows)} listed" * (len(rows) < len(worst)),
+                    counted(len(worst), "pair") + (f", the top {len(rows)} listed" if len(rows) < len(worst) else ""),
                     result.conditions,
                 ),
             )
@@ -183,18 +184,22 @@ def confused_pairs(result: ClassResult, view: View) -> Estimates | Empty:
     )
 
 
-def _name_order(confusion: Confusion) -> Ints:
+@stage(entries=1)
+def _name_order(result: HasClasses) -> Ints:
     """Numbers within names count as numbers."""
+    confusion = result.confusion
     names = confusion.names[: len(confusion.names) - confusion.has_background]
     keys = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()) for name in names]
     return np.array([*sorted(range(len(names)), key=keys.__getitem__), *range(len(names), len(confusion.names))])
 
 
-def _cluster_order(confusion: Confusion) -> Ints:
-    """Classes that are mistaken for one another stand together."""
+@stage(entries=1)
+def _cluster_order(result: HasClasses) -> Ints:
+    """Classes that are mistaken for one another stand together. The first order is kept, so that a drag moves none."""
     from scipy.cluster.hierarchy import leaves_list, linkage
     from scipy.spatial.distance import squareform
 
+    confusion = result.confusion
     classes = len(confusion.names) - confusion.has_background
     counts = confusion.counts[:classes, :classes]
     shares = ratio(counts, counts.sum(axis=1, keepdims=True))

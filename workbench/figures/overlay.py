@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Generic, TypeVar, cast
 
+from workbench.evaluation.capabilities import focus_choices
 from workbench.evaluation.result import Result
 from workbench.evaluation.study import Study
 
@@ -35,8 +36,10 @@ def model_ink(study: Study, result: Result) -> int:
 
 def overlays(study: Study, result: _R) -> list[Overlay[_R]]:
     """The other models on the same split that have the class in view, and last the run in view, to lie on top."""
-    is_focused = result.settings.focus is not None
-    others = [cast(_R, each) for each in study.others if (each.settings.focus is not None) == is_focused]
+    focus = study.settings.focus
+    others = [
+        cast(_R, each) for each in study.others if (focus in focus_choices(each)) == (focus in focus_choices(result))
+    ]
     return [
         Overlay(each, model_ink(study, each), each.run.model if others else "", each is result)
         for each in (*others[:_MOST_OVERLAID], result)

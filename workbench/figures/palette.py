@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from workbench.data.arrays import Floats, Pixels
+from workbench.utils.arrays import Floats, Pixels
 
 
 class Ink(Enum):

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from workbench.data.arrays import Floats
 from workbench.evaluation.selection import Region
 from workbench.evaluation.table_result import TableResult
 from workbench.figures.chart import Axis, Points
 from workbench.figures.palette import Ink
 from workbench.figures.view import View
+from workbench.utils.arrays import Floats
 
 _SELECTED_POINTS = 5_000
 
@@ -31,3 +31,6 @@ def selected_region(view: View, x: Axis, y: Axis) -> tuple[float, float, float, 
     }
     across, up = (x.quantity, x.is_column), (y.quantity, y.is_column)
     return (*bounds.get(across, x.span), *bounds.get(up, y.span)) if set(bounds) <= {across, up} else None
+
+
+RESIDUAL = "Residual (actual − predicted)"

@@ -1,23 +1,23 @@
 """One metric by the values of one column."""
 
-from workbench.data.errors import InputError
-from workbench.data.notes import headings_of
-from workbench.data.progress import Progress
+from workbench.core.errors import InputError
+from workbench.evaluation.intervals import quality_keys
 from workbench.evaluation.result import Result
 from workbench.evaluation.selection import Where
-from workbench.evaluation.slices import input_columns, is_fold, mean_and_sd, slices
+from workbench.evaluation.slices import is_fold, mean_and_sd, slices
 from workbench.evaluation.study import Study
-from workbench.evaluation.uncertainty import judged_keys
 from workbench.figures.chart import Empty
 from workbench.figures.estimates import Estimate, Estimates, interval_columns, thin_key
 from workbench.figures.overlay import model_ink
 from workbench.figures.view import View
 from workbench.metrics.registry import METRICS
 from workbench.metrics.support import Support, smaller
+from workbench.utils.progress import Progress
+from workbench.utils.text import headings_of
 
 
 def column_choices(result: Result) -> list[str]:
-    return list(dict.fromkeys(filter(None, (*input_columns(result), *result.columns))))
+    return list(dict.fromkeys(filter(None, (*result.input_columns, *result.columns))))
 
 
 def sliced(result: Result, view: View) -> tuple[str | None, str | None]:
@@ -25,9 +25,9 @@ def sliced(result: Result, view: View) -> tuple[str | None, str | None]:
 
     A regression starts on MAE, since a narrow slice has a low R² however good the model is.
     """
-    keys, stem = judged_keys(result), (view.metric or "mae").partition("@")[0]
+    keys, stem = quality_keys(result), (view.metric or "mae").partition("@")[0]
     key = next((key for key in keys if key.partition("@")[0] == stem), None)
-    return view.by or next(iter(input_columns(result)), None), key or next(iter(keys), None)
+    return view.by or next(iter(result.input_columns), None), key or next(iter(keys), None)
 
 
 def slices_table(study: Study, view: View, progress: Progress) -> Estimates | Empty:
@@ -42,8 +42,8 @@ def slices_table(study: Study, view: View, progress: Progress) -> Estimates | Em
     except InputError as error:
         return Empty(str(error))
     metric, name = METRICS[key], result.metric_name(key)
-    rival = result.rival if result.rival and column in result.rival.columns else None
-    theirs = [_under(rival, each.where, key) if rival else (None, None) for each in found]
+    baseline = result.baseline if result.baseline and column in result.baseline.columns else None
+    theirs = [_under(baseline, each.where, key) if baseline else (None, None) for each in found]
     supports = [smaller(each.supports[key], support) for each, (_, support) in zip(found, theirs, strict=True)]
     shows_support = any(support.count != each.size for each, support in zip(found, supports, strict=True))
     rows = tuple(
@@ -52,7 +52,7 @@ def slices_table(study: Study, view: View, progress: Progress) -> Estimates | Em
             (
                 (f"{each.size:,}", each.size),
                 *([(f"{support.count:,}", support.count)] if shows_support else []),
-                *([(metric.format(their_value), their_value)] if rival else []),
+                *([(metric.format(their_value), their_value)] if baseline else []),
                 (metric.format(each.metrics[key]), each.metrics[key]),
                 (metric.format_interval(each.interval), each.interval and each.interval[0]),
             ),
@@ -70,7 +70,7 @@ def slices_table(study: Study, view: View, progress: Progress) -> Estimates | Em
         caption = (
             f"{name} {metric.format(result.metrics[key])} pooled · mean ± sd {' ± '.join(map(metric.format, spread))}"
         )
-    titles = headings_of([rival.run.model, result.run.model]) if rival else [metric.tile_name]
+    titles = headings_of([baseline.run.model, result.run.model]) if baseline else [metric.tile_name]
     table = {column: [each.name for each in found], "count": [each.size for each in found]}
     return Estimates(
         f"{name} by {column}",
@@ -88,7 +88,7 @@ def slices_table(study: Study, view: View, progress: Progress) -> Estimates | Em
 
 def _under(result: Result, where: str, key: str) -> tuple[float | None, Support | None]:
     try:
-        part = result.narrowed(result.passing(where))
+        part = result.subset(result.passing(where))
     except InputError:
         return None, None
-    return (part.metrics[key], part.support(key)) if part and key in part.metrics else (None, None)
+    return (part.metrics[key], part.uncertainty.support(key)) if part and key in part.metrics else (None, None)

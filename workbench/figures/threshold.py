@@ -6,12 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from workbench.data.arrays import ratio
-from workbench.evaluation.detection.result import DetectionResult
-from workbench.evaluation.multiclass import MulticlassResult
-from workbench.evaluation.parts import Contrast
-from workbench.evaluation.result import ClassResult
-from workbench.figures.box_errors import NO_SCORES
+from workbench.evaluation.capabilities import Thresholded
+from workbench.evaluation.class_data import BinaryScores
 from workbench.figures.chart import (
     UNIT_SPAN,
     Axis,
@@ -27,24 +23,21 @@ from workbench.figures.chart import (
 from workbench.figures.palette import Ink
 from workbench.figures.view import View
 from workbench.metrics.registry import METRICS, format_count
+from workbench.utils.arrays import ratio
 
 _BINS = 40
 _RATE_POINTS = 401
 
 
-def threshold_chart(result: ClassResult, view: View) -> Chart | Empty:
-    contrast = result.contrast
-    if contrast is None:
-        if isinstance(result, MulticlassResult) and result.right_and_wrong:
-            return _confidence_chart(result.right_and_wrong, can_choose=result.areas is not None)
-        if isinstance(result, DetectionResult):
-            return NO_SCORES
-        return Empty("No scores in this file, so no threshold to move. Add a column of scores.")
-    if contrast.scores.is_empty:
+def threshold_chart(result: Thresholded, view: View) -> Chart | Empty:
+    binary_scores = result.binary_scores
+    if binary_scores is None:
+        return Empty(result.why_no_scores("threshold to move"))
+    if binary_scores.scores.is_empty:
         return Empty("There are no detections here, so no confidence to choose.")
-    rates = contrast.scores.rates(np.linspace(*contrast.span, _RATE_POINTS))
+    rates = binary_scores.scores.rates(np.linspace(*binary_scores.span, _RATE_POINTS))
     # Above the highest score nothing is predicted, and precision has no value to draw.
-    reached = rates.threshold <= contrast.scores.span[1]
+    reached = rates.threshold <= binary_scores.scores.span[1]
     lines = (
         Line("precision", rates.threshold[reached], rates.precision[reached], Ink.THIRD, "Precision", 1.5),
         Line("recall", rates.threshold, rates.recall, Ink.FOURTH, "Recall", 1.5, dashed=True),
@@ -52,35 +45,35 @@ def threshold_chart(result: ClassResult, view: View) -> Chart | Empty:
     )
     return Chart(
         "Scores and threshold",
-        Axis(contrast.score_name, padded(contrast.span, 0.02)),
+        Axis(binary_scores.score_name, padded(binary_scores.span, 0.02)),
         Axis("Rate (bars are scaled)", UNIT_SPAN),
-        (*_histograms(contrast), *lines),
+        (*_histograms(binary_scores), *lines),
         caption=rates_caption(result),
-        threshold=threshold_line(result, result.line, partial(snapped, span=contrast.span)),
-        read=partial(_read, contrast),
+        threshold=threshold_line(result, result.threshold, partial(snapped, span=binary_scores.span)),
+        read=partial(_read, binary_scores),
         table=partial(threshold_table, result),
     )
 
 
-def _confidence_chart(contrast: Contrast, *, can_choose: bool) -> Chart:
+def confidence_chart(binary_scores: BinaryScores, *, can_choose: bool) -> Chart:
     return Chart(
         "Confidence of right and wrong answers",
-        Axis(contrast.score_name, padded(contrast.span, 0.02)),
+        Axis(binary_scores.score_name, padded(binary_scores.span, 0.02)),
         Axis("Share (of each group, scaled)", UNIT_SPAN),
-        _histograms(contrast),
+        _histograms(binary_scores),
         hint="Choose a class to move its threshold" if can_choose else "",
     )
 
 
-def _histograms(contrast: Contrast) -> tuple[Histogram, Histogram]:
+def _histograms(binary_scores: BinaryScores) -> tuple[Histogram, Histogram]:
     """Each class as shares of itself, so that a rare one shows; both are scaled alike to fill the height."""
-    edges = np.linspace(*contrast.span, _BINS + 1)
-    counts = contrast.scores.histograms(edges)
+    edges = np.linspace(*binary_scores.span, _BINS + 1)
+    counts = binary_scores.scores.histograms(edges)
     shares = [ratio(side, side.sum()) for side in counts]
     tallest = max(side.max() for side in shares) / 0.9
     positive, negative = (
         f"{name} ({format_count(side.sum())})"
-        for name, side in zip((contrast.positive, contrast.negative), counts, strict=True)
+        for name, side in zip((binary_scores.positive, binary_scores.negative), counts, strict=True)
     )
     return (
         Histogram("negatives", edges, shares[1] / tallest, Ink.CONTRAST, negative, hollow=True),
@@ -88,9 +81,9 @@ def _histograms(contrast: Contrast) -> tuple[Histogram, Histogram]:
     )
 
 
-def _read(contrast: Contrast, x: float, y: float) -> Readout:
-    threshold = snapped(x, contrast.span)
-    rates = contrast.scores.rates(threshold)
+def _read(binary_scores: BinaryScores, x: float, y: float) -> Readout:
+    threshold = snapped(x, binary_scores.span)
+    rates = binary_scores.scores.rates(threshold)
     text = f"Precision {rates.precision[0]:.3f}\nRecall {rates.recall[0]:.3f}\nF1 {rates.f1[0]:.3f}"
     return Readout(threshold, float(rates.f1[0]), f"Threshold {threshold:.6g}\n{text}")
 
@@ -102,35 +95,35 @@ def snapped(value: float, span: tuple[float, float]) -> float:
 
 
 def threshold_line(
-    result: ClassResult,
+    result: Thresholded,
     x: float,
     threshold_at: Callable[[float], float],
     point: tuple[float, float] | None = None,
 ) -> ThresholdLine:
     unset = "drag to set one for all" if result.settings.class_thresholds else "drag to set"
-    label = f"{result.line:.4g}" if result.line_applies else unset
-    return ThresholdLine(x, label, result.line_applies, threshold_at, point)
+    label = f"{result.threshold:.4g}" if result.threshold_applies else unset
+    return ThresholdLine(x, label, result.threshold_applies, threshold_at, point)
 
 
-def rates_caption(result: ClassResult) -> str:
-    if result.contrast is None:
+def rates_caption(result: Thresholded) -> str:
+    if result.binary_scores is None:
         return ""
     point = result.operating_point
     rates = " · ".join(
         f"{METRICS[key].name} {METRICS[key].format(point[key])}" for key in ("precision", "recall", "f1")
     )
-    if result.line_applies:
+    if result.threshold_applies:
         return rates
     return f"{'By class' if result.settings.class_thresholds else 'As predicted'}: {rates}"
 
 
-def threshold_table(result: ClassResult) -> Columns:
+def threshold_table(result: Thresholded) -> Columns:
     """The counts and the rates at every score in the data."""
-    assert result.contrast is not None
-    ranked = result.contrast.scores
+    assert result.binary_scores is not None
+    ranked = result.binary_scores.scores
     rates = ranked.rates(ranked.distinct)
     tp, fp = ranked.counts(rates.threshold)
     table = {"threshold": rates.threshold, "tp": tp, "fp": fp, "fn": ranked.total_positives - tp}
-    if not isinstance(result, DetectionResult):
+    if result.has_true_negatives:
         table |= {"tn": ranked.total_negatives - fp, "false_positive_rate": rates.false_positive_rate}
     return table | {"precision": rates.precision, "recall": rates.recall, "f1": rates.f1}

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from workbench.data.arrays import Pixels
-from workbench.data.errors import InputError
-from workbench.figures.box_styles import Rectangle
+from workbench.core.errors import InputError
+from workbench.figures.box_marks import Rectangle
 from workbench.figures.gallery import Crop
 from workbench.readers.photos import load_photo
+from workbench.utils.arrays import Pixels
 
 _LONGEST_SIDE = 4096
 

@@ -1,15 +1,17 @@
 """How a result is looked at. Nothing here changes a number."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
+from workbench.core.option_fields import option
+from workbench.evaluation.capabilities import HasImages
+from workbench.evaluation.result import Result
 from workbench.evaluation.selection import Selection
-from workbench.metrics.choosing import Prices
+from workbench.metrics.threshold_rules import Costs
 
 
-class Shares(StrEnum):
+class Normalize(StrEnum):
     """What a cell of the confusion matrix shows."""
 
     COUNT = "count"
@@ -28,66 +30,84 @@ class MatrixOrder(StrEnum):
 class Grouping(StrEnum):
     """What colours the points of the Features plot."""
 
-    OUTCOME = "Outcome"
-    PREDICTED = "Predicted"
-    TRUTH = "Truth"
+    OUTCOME = "outcome"
+    PREDICTED = "predicted"
+    TRUTH = "truth"
 
 
 class Layer(StrEnum):
-    PREDICTIONS = "Predictions"
-    TRUTH = "Truth"
-    MISSED = "Missed"
-    CROWDS = "Crowds"
-    LABELS = "Labels"
-    GHOSTS = "Ghosts: under the confidence"
+    """What can be drawn on an image."""
+
+    PREDICTIONS = "predictions"
+    TRUTH = "truth"
+    MISSED = "missed"
+    CROWDS = "crowds"
+    LABELS = "labels"
+    BELOW_THRESHOLD = "below_threshold"
 
 
 class Colouring(StrEnum):
-    IOU = "IoU"
+    IOU = "iou"
     OUTCOME = "outcome"
     CLASS = "class"
 
 
 class Order(StrEnum):
-    """Of the gallery's tiles."""
+    """The order of the gallery's tiles."""
 
-    ERRORS_FIRST = "Errors first"
-    MOST_CONFIDENT = "Most confident"
-    LEAST_CONFIDENT = "Least confident"
-    HIGHEST_IOU = "Highest IoU"
-    LOWEST_IOU = "Lowest IoU"
-    LARGEST = "Largest"
-    SMALLEST = "Smallest"
-    WHOLE_IMAGES = "Whole images"  # most errors first
+    ERRORS_FIRST = "errors_first"
+    MOST_CONFIDENT = "most_confident"
+    LEAST_CONFIDENT = "least_confident"
+    HIGHEST_IOU = "highest_iou"
+    LOWEST_IOU = "lowest_iou"
+    LARGEST = "largest"
+    SMALLEST = "smallest"
+    WHOLE_IMAGES = "whole_images"  # most errors first
+
+
+def choice_words(choice: StrEnum) -> str:
+    """Returns one of the view's choices as a menu shows it."""
+    return choice.replace("_", " ").capitalize().replace("iou", "IoU").replace("Iou", "IoU")
 
 
 @dataclass(frozen=True)
 class View:
+    """It names classes, images and items, so it outlives a filter and a new reading of the files."""
+
     selection: Selection | None = None
-    shares: Shares = Shares.COUNT
-    image: int | None = None  # None: the worst
-    box: int | None = None  # the chosen box, which lies on that image
-    photos: Path | None = None  # a folder that the user has pointed to since opening
-    layers: frozenset[Layer] = frozenset(Layer) - {Layer.GHOSTS}
+    image: str | None = None  # the id of the image in view; None is the worst
+    item: int | None = None  # the id of the current box, row or query
+    image_folder: Path | None = None  # one that the user has pointed to since opening
+    layers: frozenset[Layer] = frozenset(Layer) - {Layer.BELOW_THRESHOLD}
     colouring: Colouring = Colouring.IOU
-    side_by_side: bool = False  # with the rival's boxes
+    side_by_side: bool = False  # with the baseline's boxes
     order: Order = Order.ERRORS_FIRST
-    row: int | None = None  # the chosen row or query
+    normalize: Normalize = Normalize.COUNT
     matrix_order: MatrixOrder = MatrixOrder.AUTOMATIC
     hides_diagonal: bool = False
     quantile_bins: bool = False
-    prices: Prices = Prices()  # noqa: RUF009
-    by: str | None = None  # the column that slices
+    costs: Costs = Costs()  # noqa: RUF009
+    by: str | None = option(None, "Slice by", "Slices by this column.", "COLUMN", parse=str)
     metric: str | None = None  # of the slices
     by_class: bool = False  # of the comparison
     x: str | None = None  # the Features plot's columns
     y: str | None = None
     grouping: Grouping = Grouping.OUTCOME
 
-    def without_choices(self) -> "View":
-        """For another run, whose classes, images and rows are others."""
-        return replace(self, selection=None, image=None, box=None, row=None)
+    def without_selection(self) -> "View":
+        return replace(self, selection=None, image=None, item=None)
 
-    def among(self, columns: Sequence[str]) -> "View":
-        by, x, y = (name if name in columns else None for name in (self.by, self.x, self.y))
-        return replace(self, by=by, x=x, y=y)
+    def fitted(self, result: Result) -> "View":
+        """Returns the view without whatever the result lacks."""
+        by, x, y = (name if name in result.columns else None for name in (self.by, self.x, self.y))
+        selection = self.selection if self.selection and result.accepts(self.selection) else None
+        has_image = isinstance(result, HasImages) and result.images.index_of(self.image) is not None
+        return replace(self, by=by, x=x, y=y, selection=selection, image=self.image if has_image else None)
+
+
+def image_in_view(result: HasImages, view: View) -> int | None:
+    """Returns the index of the view's image, or else of the selection's worst. It is None if there is neither."""
+    if (chosen := result.images.index_of(view.image)) is not None:
+        return chosen
+    order = result.images_worst_first(view.selection)
+    return int(order[0]) if len(order) else None

@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from workbench.data.arrays import Floats, Ints
-from workbench.data.progress import Progress, unwatched
 from workbench.metrics.intervals import ALPHA, Interval
+from workbench.utils.arrays import Floats, Ints
+from workbench.utils.progress import Progress, no_progress
 
 # From how many times each unit counts, to each metric's value or values.
 Resampler = Callable[[Floats], Mapping[str, Any]]
@@ -24,7 +24,7 @@ FEW_REPLICATES, MANY_REPLICATES = 200, 1000
 _SEED = 20_240_917
 
 
-def bootstrap(resample: Resampler, units: int, replicates: int, progress: Progress = unwatched) -> dict[str, Floats]:
+def bootstrap(resample: Resampler, units: int, replicates: int, progress: Progress = no_progress) -> dict[str, Floats]:
     """Returns each metric's value in each replicate, along the first axis, with NaN where it is undefined.
 
     The seed is fixed, so two runs on the same units see the same halves, and their replicates are paired.

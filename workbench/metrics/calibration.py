@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data.arrays import Bools, Counts, Floats, Ints, ratio
-from workbench.data.parallel import over_stretches
 from workbench.metrics.intervals import wilson
+from workbench.utils.arrays import Bools, Counts, Floats, Ints, ratio
+from workbench.utils.caching import cached_property
+from workbench.utils.parallel import over_stretches
 
 _ROWS_FOR_QUANTILES = 1_000_000
 
@@ -39,13 +40,17 @@ class Reliability:
 
 
 @dataclass(frozen=True, eq=False)
-class Forecast:
+class CalibrationData:
     """For each row, the probability that was stated and whether the event happened."""
 
     event: str
     outcome: Bools
     probability: Floats
     weight: Floats | None
+
+    @cached_property
+    def span(self) -> tuple[float, float]:
+        return float(self.probability.min()), float(self.probability.max())
 
     def reliability(self, bins: int, *, quantiles: bool = False) -> Reliability:
         probability, weight = self.probability, self.weight

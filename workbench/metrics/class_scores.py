@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data.arrays import Bools, Floats, Ints, ratio
-from workbench.data.progress import Progress, unwatched
 from workbench.metrics.scores import SortedScores, twice_the_rank
+from workbench.utils.arrays import Bools, Floats, Ints, ratio
+from workbench.utils.progress import Progress, no_progress
 
 ONE_VS_ONE_LIMIT = 100
 MACRO_GRID = np.linspace(0, 1, 501)
@@ -24,7 +24,7 @@ class OneVsRest:
 
 
 def one_vs_rest(
-    truths: Iterable[Bools], scores: Floats, weight: Floats | None = None, progress: Progress = unwatched
+    truths: Iterable[Bools], scores: Floats, weight: Floats | None = None, progress: Progress = no_progress
 ) -> OneVsRest:
     """`truths` says, for each class in turn, which rows belong to it."""
     auc, precision = np.full((2, len(scores)), np.nan)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data.arrays import Counts, Floats, Ints, ratio
 from workbench.metrics.registry import Values
+from workbench.utils.arrays import Bools, Counts, Floats, Ints, ratio
 
 
 def confusion_matrix(y_true: Ints, y_pred: Ints, classes: int, weight: Floats | None = None) -> Counts:
@@ -18,7 +18,7 @@ def confusion_matrix(y_true: Ints, y_pred: Ints, classes: int, weight: Floats | 
 class ClassCounts:
     """One entry a class. Precision with nothing predicted is 0; any other rate of 0/0 is NaN."""
 
-    hits: Counts
+    tp: Counts
     predicted: Counts
     support: Counts
 
@@ -29,31 +29,31 @@ class ClassCounts:
     @classmethod
     def of_rows(cls, y_true: Ints, y_pred: Ints, classes: int, weight: Floats) -> "ClassCounts":
         """Without the matrix, which is large where there are many classes."""
-        hits = np.bincount(y_true, weight * (y_true == y_pred), classes)
-        return cls(hits, np.bincount(y_pred, weight, classes), np.bincount(y_true, weight, classes))
+        tp = np.bincount(y_true, weight * (y_true == y_pred), classes)
+        return cls(tp, np.bincount(y_pred, weight, classes), np.bincount(y_true, weight, classes))
 
     @property
     def precision(self) -> Floats:
-        return ratio(self.hits, self.predicted)
+        return ratio(self.tp, self.predicted)
 
     @property
     def recall(self) -> Floats:
-        return share(self.hits, self.support)
+        return share(self.tp, self.support)
 
     @property
     def f1(self) -> Floats:
-        return share(2 * self.hits, self.predicted + self.support)
+        return share(2 * self.tp, self.predicted + self.support)
 
     def pooled(self) -> "ClassCounts":
-        return ClassCounts(*(counts.sum(keepdims=True) for counts in (self.hits, self.predicted, self.support)))
+        return ClassCounts(*(counts.sum(keepdims=True) for counts in (self.tp, self.predicted, self.support)))
 
     def values(self, index: int) -> Values:
         """The counts and rates of one class against the rest."""
-        hits = self.hits[index].item()
+        tp = self.tp[index].item()
         return {
-            "tp": hits,
-            "fp": self.predicted[index].item() - hits,
-            "fn": self.support[index].item() - hits,
+            "tp": tp,
+            "fp": self.predicted[index].item() - tp,
+            "fn": self.support[index].item() - tp,
             "precision": float(self.precision[index]),
             "recall": defined(self.recall[index]),
             "f1": defined(self.f1[index]),
@@ -94,14 +94,14 @@ def multiclass_metrics(counts: ClassCounts, averaged: slice = slice(None)) -> Va
 
 def _agreement(counts: ClassCounts) -> Values:
     # Python's numbers, as the products overflow 64 bits on large files.
-    rows, hits = counts.support.sum().item(), counts.hits.sum().item()
+    rows, tp = counts.support.sum().item(), counts.tp.sum().item()
     by_chance = (counts.support @ counts.predicted).item()
-    beyond_chance = hits * rows - by_chance
+    beyond_chance = tp * rows - by_chance
     sides = (counts.support, counts.predicted)
     # Each is divided first, as the fourth power of tiny weights would round to 0.
     spread = math.prod(max(side.sum().item() ** 2 - (side @ side).item(), 0) / rows**2 for side in sides)
     return {
-        "accuracy": hits / rows,
+        "accuracy": tp / rows,
         "baseline_accuracy": counts.support.max().item() / rows,
         "balanced_accuracy": float(np.nanmean(counts.recall)),
         "mcc": beyond_chance / rows**2 / math.sqrt(spread) if spread else 0.0,
@@ -115,5 +115,11 @@ def multilabel_metrics(counts: ClassCounts, rows: float, rows_all_right: float) 
     for name in ("precision", "recall", "f1"):
         values[f"{name}_macro"] = float(np.nan_to_num(getattr(counts, name)).mean())
         values[f"{name}_micro"] = defined(getattr(counts.pooled(), name)[0])
-    wrong = counts.predicted + counts.support - 2 * counts.hits
+    wrong = counts.predicted + counts.support - 2 * counts.tp
     return values | {"hamming_loss": float(wrong.mean() / rows), "subset_accuracy": float(rows_all_right / rows)}
+
+
+def label_counts(truth: Bools, predicted: Bools, weight: Floats | None) -> ClassCounts:
+    """Returns each label's counts, from arrays shaped (labels, rows)."""
+    parts = (truth & predicted, predicted, truth)
+    return ClassCounts(*(part.sum(axis=1) if weight is None else part @ weight for part in parts))

@@ -7,8 +7,8 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-from workbench.data.arrays import Bools, Floats
 from workbench.metrics.scores import SortedScores, twice_the_rank
+from workbench.utils.arrays import Bools, Floats
 
 Interval = tuple[float, float]
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from workbench.data.arrays import Bools, Counts, Floats, Ints
-from workbench.data.parallel import over_stretches
 from workbench.metrics.registry import Values
+from workbench.utils.arrays import Bools, Counts, Floats, Ints
+from workbench.utils.parallel import over_stretches
 
 _EPSILON = np.finfo(np.float64).eps
 

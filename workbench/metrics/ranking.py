@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data.arrays import Counts, Floats, Ints, place_in_run, ratio
-from workbench.data.caching import cached_property
-from workbench.data.runs import ItemValues
+from workbench.core.datasets import ItemValues
+from workbench.utils.arrays import Counts, Floats, Ints, place_in_run, ratio
+from workbench.utils.caching import cached_property
 
 
 @dataclass(frozen=True, eq=False)

@@ -58,7 +58,7 @@ class Metric:
         return f"{self.name}\n{self.meaning} {self.better.value}".strip()
 
     @property
-    def is_judged(self) -> bool:
+    def measures_quality(self) -> bool:
         """Whether it says how good a model is, whatever the number of rows."""
         return self.better is not Better.NEITHER and self.style != "count"
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from workbench.data.arrays import Floats
 from workbench.metrics.confusion import defined
 from workbench.metrics.registry import Values
+from workbench.utils.arrays import Floats
 
 _TREND_BINS = 30
 _ROWS_IN_A_TREND_BIN = 30

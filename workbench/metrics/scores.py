@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from workbench.data.arrays import Bools, Floats, Ints, ratio
-from workbench.data.caching import cached_property
+from workbench.utils.arrays import Bools, Floats, Ints, ratio
+from workbench.utils.caching import cached_property
 
 CURVE_POINTS = 1000
 

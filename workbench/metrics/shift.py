@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data.arrays import Floats
+from workbench.utils.arrays import Floats
 
 
 @dataclass(frozen=True)

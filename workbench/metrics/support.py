@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data.arrays import Counts, Floats, ratio
 from workbench.metrics.confusion import ClassCounts
+from workbench.utils.arrays import Counts, Floats, ratio
 
 THIN = 30  # observations; a number that rests on fewer is greyed
 
@@ -52,7 +52,7 @@ def macro_count(by_class: Counts) -> float:
     return float(len(present) ** 2 / (1 / present).sum()) if len(present) else 0.0
 
 
-def weighted_rate(hits: float, total: float, hit_squares: float, squares: float) -> tuple[float, float]:
+def weighted_rate(tp: float, total: float, tp_squares: float, squares: float) -> tuple[float, float]:
     """Returns the hits and the trials of an unweighted rate that is as sure as a weighted one.
 
     The arguments are sums of weights and of squared weights. The trials are Kish's number, or fewer where the rarer
@@ -60,8 +60,8 @@ def weighted_rate(hits: float, total: float, hit_squares: float, squares: float)
     """
     if total <= 0 or squares <= 0:
         return 0.0, 0.0
-    rate, trials = min(hits / total, 1.0), total**2 / squares
-    variance = (hit_squares * (1 - rate) ** 2 + (squares - hit_squares) * rate**2) / total**2
+    rate, trials = min(tp / total, 1.0), total**2 / squares
+    variance = (tp_squares * (1 - rate) ** 2 + (squares - tp_squares) * rate**2) / total**2
     if 0 < rate < 1 and variance > 0:
         trials = min(trials, rate * (1 - rate) / variance)
     return rate * trials, trials
@@ -88,18 +88,18 @@ class EffectiveCounts:
     @property
     def either(self) -> Floats:
         """Those that are true or predicted, which is what F1 counts."""
-        sums, squares = (each.support + each.predicted - each.hits for each in (self.sums, self.squares))
+        sums, squares = (each.support + each.predicted - each.tp for each in (self.sums, self.squares))
         return effective_count(sums, squares)
 
     def recall(self, index: int) -> tuple[float, float]:
         """Returns the effective hits and trials of one class's recall."""
         sums, squares = self.sums, self.squares
-        return weighted_rate(sums.hits[index], sums.support[index], squares.hits[index], squares.support[index])
+        return weighted_rate(sums.tp[index], sums.support[index], squares.tp[index], squares.support[index])
 
     def precision(self, index: int) -> tuple[float, float]:
         """Returns the effective hits and trials of one class's precision."""
         sums, squares = self.sums, self.squares
-        return weighted_rate(sums.hits[index], sums.predicted[index], squares.hits[index], squares.predicted[index])
+        return weighted_rate(sums.tp[index], sums.predicted[index], squares.tp[index], squares.predicted[index])
 
     def macro_supports(self, noun: str, averaged: slice = slice(None)) -> dict[str, Support]:
         """Returns the support of the macro averages of precision, recall and F1 over the `averaged` classes."""

@@ -8,10 +8,11 @@ from typing import Any, TypeVar, cast
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.data.errors import InputError
-from workbench.data.progress import Progress
+from workbench.core.errors import InputError
+from workbench.evaluation.option_labels import as_labels
 from workbench.figures.chart import Empty
 from workbench.model.jobs import JobRunner
+from workbench.utils.progress import Progress
 
 _T = TypeVar("_T")
 _log = logging.getLogger(__name__)
@@ -59,7 +60,7 @@ class Analysis(QObject):
         self.arrived.emit(name)
 
     def _fail(self, name: str, error: Exception) -> None:
-        self._keep(name, Empty(str(as_input_error(error))))
+        self._keep(name, Empty(error_words(error)))
 
 
 def as_input_error(error: Exception) -> InputError:
@@ -67,3 +68,8 @@ def as_input_error(error: Exception) -> InputError:
         return error
     _log.error("A background job failed", exc_info=error)
     return InputError(f"An unexpected error stopped the work: {error!r}")
+
+
+def error_words(error: Exception) -> str:
+    """Returns what the window says of an error."""
+    return as_input_error(error).worded(as_labels)

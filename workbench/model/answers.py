@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from PySide6.QtCore import QSettings
 
-from workbench.data.options import Answer, Role, ScoreKind, Task
+from workbench.core.options import Answer, Role, ScoreKind
 
 _KEY = "answers"
 _KEPT = 100
@@ -19,7 +19,7 @@ def load_answers(settings: QSettings) -> tuple[Answer, ...]:
             Answer(
                 tuple(each["header"]),
                 tuple((Role(role), name) for role, name in each["columns"]),
-                each["task"] and Task(each["task"]),
+                each["task"],
                 each["positive"],
                 each["scores"] and ScoreKind(each["scores"]),
                 each["exact_labels"],
@@ -32,6 +32,8 @@ def load_answers(settings: QSettings) -> tuple[Answer, ...]:
 
 def remember(settings: QSettings, answers: Sequence[Answer], answer: Answer) -> tuple[Answer, ...]:
     """An answer that leaves all to inference erases the last one."""
-    kept = [answer] * (answer != Answer(answer.header, ())) + [each for each in answers if each.header != answer.header]
+    kept = [each for each in answers if each.header != answer.header]
+    if answer != Answer(answer.header, ()):
+        kept.insert(0, answer)
     settings.setValue(_KEY, json.dumps([asdict(each) for each in kept[:_KEPT]]))
     return tuple(kept[:_KEPT])

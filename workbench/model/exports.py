@@ -4,26 +4,24 @@ from collections.abc import Callable
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from workbench import api
-from workbench.data.notes import Note
+from workbench.core.notes import Note
+from workbench.export.figures import export_figure
 from workbench.export.folders import export_all, export_photo, export_photos
 from workbench.export.report.files import write_report
 from workbench.export.style import Style
-
-if TYPE_CHECKING:
-    from workbench.model.workspace import Workspace
+from workbench.model.store import StateStore
 
 
 class Exports:
-    def __init__(self, workspace: "Workspace") -> None:
-        self._workspace = workspace
+    def __init__(self, store: StateStore) -> None:
+        self._store = store
 
     def figure(self, name: str, path: Path, style: Style | None = None) -> None:
-        workspace = self._workspace
-        if workspace.study:
-            workspace.write(path, partial(api.export_figure, workspace.study, name, workspace.view, path, style))
+        store = self._store
+        if store.study:
+            store.write(path, partial(export_figure, store.study, name, store.view, path, style))
 
     def all_figures(self, folder: Path, suffix: str, style: Style) -> None:
         self._write(export_all, _unused(folder), suffix, style)
@@ -38,9 +36,9 @@ class Exports:
         self._write(write_report, path, None)
 
     def _write(self, export: Callable[..., list[Note]], path: Path, *more: Any) -> None:
-        workspace = self._workspace
-        if workspace.study:
-            workspace.write(path, partial(export, workspace.study, workspace.view, path, *more))
+        store = self._store
+        if store.study:
+            store.write(path, partial(export, store.study, store.view, path, *more))
 
 
 def _unused(folder: Path) -> Path:

@@ -8,8 +8,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from workbench.data.errors import CancelledError
-from workbench.data.progress import Progress
+from workbench.utils.progress import CancelledError, Progress
 
 _T = TypeVar("_T")
 _WORKERS = 8
@@ -28,7 +27,7 @@ class JobRunner(QObject):
 
     progressed = Signal(object, str, float)  # lane, step, share
     ended = Signal(object)  # lane
-
+    cancelled = Signal(object)  # lane; not sent when a new job takes the lane over
     _reported = Signal(object, str, float)
     _replied = Signal(object, object, object)
 
@@ -51,19 +50,24 @@ class JobRunner(QObject):
         done: Callable[[_T], None],
         failed: Callable[[Exception], None],
     ) -> None:
-        self.cancel(lane)
+        self._stop(lane)
         self._jobs[lane] = job = _Job(lane, done, failed)
         self._pool.submit(self._run, job, work)
 
     def cancel(self, lane: Hashable) -> None:
+        if self._stop(lane):
+            self.cancelled.emit(lane)
+
+    def _stop(self, lane: Hashable) -> bool:
         if job := self._jobs.pop(lane, None):
             job.cancelled.set()
             self.ended.emit(lane)
+        return job is not None
 
     def close(self) -> None:
         """Waits for the workers, since one that outlives Qt crashes the exit."""
         for lane in self.lanes:
-            self.cancel(lane)
+            self._stop(lane)
         self._pool.shutdown()
 
     def _run(self, job: _Job, work: Callable[[Progress], object]) -> None:

@@ -2,35 +2,35 @@
 
 from dataclasses import replace
 
-from workbench import api
-from workbench.data.progress import Progress
+from workbench.core.runs import FileContents
 from workbench.evaluation.slices import example_filter
 from workbench.evaluation.study import Study
-from workbench.figures.catalogue import figures_of
 from workbench.figures.view import View
-from workbench.request import Request
+from workbench.tasks.registry import figures_of
+from workbench.utils.progress import Progress
+from workbench.workspace.opening import Opened, open_request
+from workbench.workspace.request import Request
 
 
-def load(request: Request, progress: Progress) -> tuple[Study, View]:
+def load(request: Request, contents: FileContents | None, progress: Progress) -> Opened:
     progress("Opening", 0)
-    study, view = request.open(progress)
-    return warmed(study, progress), view
+    opened = open_request(request, progress, contents)
+    warm_up(opened.study, progress)
+    return opened
 
 
-def rejudge(request: Request, study: Study, progress: Progress) -> tuple[Study, View]:
-    """Returns what `load` would, from the runs of a study that has just been read from the same files."""
-    progress("Opening", 0)
-    runs = [whole.run for whole in study.wholes]
-    study = replace(api.judge_runs(runs, request.options, progress, request.chosen_under), inputs=study.inputs)
-    return warmed(study, progress), request.view_of(study)
+def load_with_positive(request: Request, contents: FileContents, progress: Progress) -> Opened:
+    """Returns what `load` would, where only the positive class differs from the reading that gave the contents."""
+    runs = contents.with_positive(request.state.imports.positive, progress)
+    return load(request, replace(contents, runs=runs), progress)
 
 
-def warmed(study: Study, progress: Progress) -> Study:
-    """Results keep what they work out, so the first drawing does not freeze the window."""
-    for kind in figures_of(study):
+def warm_up(study: Study, progress: Progress) -> None:
+    """Fills the caches with all that the panels will ask for, so that the first drawing does not freeze the window."""
+    study.prepare(progress)
+    for figure in figures_of(study):
         progress("Preparing the figures", 1)
-        if not kind.is_slow:
-            kind.describe(study, View())
-    _ = study.notes, study.result.notes, study.result.class_table, study.result.listing(None)
+        if figure.slow_key is None:
+            figure.describe(study, View(), progress)
+    _ = study.notes, study.result.notes, study.result.metrics
     example_filter(study.result)
-    return study

@@ -7,11 +7,11 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.data.arrays import Pixels
-from workbench.data.boxes import PhotoSource
-from workbench.data.progress import Progress
+from workbench.core.images import PhotoSource
 from workbench.model.jobs import JobRunner
 from workbench.readers.photos import load_photo
+from workbench.utils.arrays import Pixels
+from workbench.utils.progress import Progress
 
 _LONGEST_SIDE = 4096
 _PHOTOS_KEPT = 6

@@ -2,18 +2,18 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from PySide6.QtCore import QObject, QSettings, Signal
 
-from workbench.data.options import Options
-from workbench.data.resources import RESOURCES
+from workbench.core.resources import RESOURCES
 from workbench.model.workspace import Workspace
 from workbench.readers.files import plain_path
-from workbench.request import Request
+from workbench.workspace.request import Request
+from workbench.workspace.schema import state_from_json, state_to_json
 
 _KEY, _KEPT = "recent", 8
-_Entries = list[tuple[tuple[Path, ...], Options]]
 
 
 class Recent(QObject):
@@ -21,18 +21,18 @@ class Recent(QObject):
 
     def __init__(self, workspace: Workspace, settings: QSettings) -> None:
         super().__init__(workspace)
-        self._keeper, self._settings = workspace.keeper, settings
+        self._saver, self._settings = workspace.saver, settings
         workspace.loaded.connect(self._note_opened)
-        workspace.keeper.saved.connect(self._note_workspace)
+        workspace.saver.saved.connect(self._note_workspace)
 
     @property
     def requests(self) -> list[Request]:
         """The latest first. Settings that cannot be read only mean an empty list."""
         try:
-            content = json.loads(str(self._settings.value(_KEY, "[]")))
-            entries = msgspec.convert(content, _Entries, dec_hook=lambda _, text: Path(text))
-            return [Request(paths, options) for paths, options in entries]
-        except (ValueError, msgspec.ValidationError):
+            entries = msgspec.json.decode(str(self._settings.value(_KEY, "[]")), type=list[tuple[list[str], Any]])
+            contents = ({"files": files, "options": options} for files, options in entries)
+            return [Request(state_from_json(content, lambda _, text: Path(text))) for content in contents]
+        except (ValueError, msgspec.DecodeError):
             return []
 
     def clear(self) -> None:
@@ -41,23 +41,25 @@ class Recent(QObject):
     def _note_opened(self, request: Request) -> None:
         if request.home:
             self._note_workspace(request.home)
-        elif request.look is None and not request.is_empty:
-            self._add(Request((*request.paths, *request.held), request.changed(answers=()).options))
+        elif request.is_fresh and not request.state.is_empty:
+            self._add(Request(request.state).with_files((*request.state.paths, *request.held)).with_options(answers=()))
 
     def _note_workspace(self, path: Path) -> None:
-        self._add(Request((path,), Options()))
+        self._add(Request.of([path]))
 
     def _add(self, request: Request) -> None:
         request = request.with_paths(plain_path)
-        if not any(path.is_relative_to(RESOURCES) or self._keeper.is_passing(path) for path in request.inputs):
-            self._keep([request, *(each for each in self.requests if set(each.inputs) != set(request.inputs))])
+        if not any(path.is_relative_to(RESOURCES) or self._saver.is_temporary(path) for path in request.state.inputs):
+            self._keep(
+                [request, *(each for each in self.requests if set(each.state.inputs) != set(request.state.inputs))]
+            )
 
     def _keep(self, requests: list[Request]) -> None:
-        entries = [(each.paths, each.options) for each in requests[:_KEPT]]
-        self._settings.setValue(_KEY, json.dumps(msgspec.to_builtins(entries, enc_hook=str)))
+        contents = (state_to_json(each.state, str) for each in requests[:_KEPT])
+        self._settings.setValue(_KEY, json.dumps([(each["files"], each["options"]) for each in contents]))
         self.changed.emit()
 
 
 def name_of(request: Request) -> str:
-    names = [path.name for path in request.inputs]
-    return ", ".join(names[:3]) + f" and {len(names) - 3:,} more" * (len(names) > 3)
+    names = [path.name for path in request.state.inputs]
+    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")

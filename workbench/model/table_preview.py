@@ -1,25 +1,28 @@
 """A table as it was written, and what one reading of it would give."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from workbench import api
-from workbench.data.errors import ColumnsError, InputError
-from workbench.data.notes import shortened
-from workbench.data.options import Role
-from workbench.data.progress import Progress
-from workbench.data.runs import TableRun
+from workbench.core.errors import InputError
+from workbench.core.options import Role
+from workbench.core.reading_errors import ColumnsError
+from workbench.core.runs import TableRun
+from workbench.evaluation.capabilities import positive_choices
+from workbench.evaluation.option_labels import as_labels
 from workbench.metrics.registry import METRICS
 from workbench.readers.formats import read_table
 from workbench.readers.tables.table import Table
-from workbench.request import Request
+from workbench.utils.progress import Progress
+from workbench.utils.text import shortened
+from workbench.workspace.opening import open_request
+from workbench.workspace.request import Request
 
 _ROWS_SHOWN = 5
 
 
 @dataclass(frozen=True)
-class Glimpse:
+class TablePreview:
     header: tuple[str, ...]  # empty if the file has none
     first_values: dict[str, str]  # by column, those of a separate truth too
     sheets: tuple[str, ...]
@@ -27,7 +30,7 @@ class Glimpse:
 
 
 @dataclass(frozen=True)
-class Trial:
+class ReadingPreview:
     headline: str
     remarks: tuple[str, ...]
     roles: dict[str, Role]  # by column
@@ -35,8 +38,8 @@ class Trial:
     classes: tuple[str, ...]  # that could be the positive one, which stands first
 
 
-def glimpse(request: Request, path: Path, truth: Path | None, progress: Progress) -> Glimpse:
-    tables = [read_table(each, request.options, progress) for each in (path, truth) if each]
+def preview_table(request: Request, path: Path, truth: Path | None, progress: Progress) -> TablePreview:
+    tables = [read_table(each, request.state.imports, progress) for each in (path, truth) if each]
     values: dict[str, str] = {}
     for table in tables:
         for place, name in enumerate(table.headers):
@@ -44,43 +47,47 @@ def glimpse(request: Request, path: Path, truth: Path | None, progress: Progress
             values.setdefault(name, ",  ".join(cells))
     values.pop("", None)
     header = tuple(tables[0].headers) if tables[0].origin.has_header else ()
-    return Glimpse(header, values, tables[0].sheets, _alike(request, tables[0], truth, progress))
+    return TablePreview(header, values, tables[0].sheets, _alike(request, tables[0], truth, progress))
 
 
 def other_files(request: Request, path: Path, truth: Path | None) -> list[Path]:
     """Returns the request's files of predictions, other than this one."""
-    given = (*request.paths, *(each for _, each in request.options.splits))
-    return [each for each in given if each not in (path, truth, request.options.truth) and each.is_file()]
+    given = (*request.state.paths, *(each for _, each in request.state.imports.splits))
+    return [each for each in given if each not in (path, truth, request.state.imports.truth) and each.is_file()]
 
 
 def _alike(request: Request, table: Table, truth: Path | None, progress: Progress) -> tuple[Path, ...]:
     others, alike = other_files(request, table.path, truth), []
     for other in others:
         with suppress(InputError):
-            if read_table(other, request.options, progress).headers == table.headers:
+            if read_table(other, request.state.imports, progress).headers == table.headers:
                 alike.append(other)
     return () if alike == others else (table.path, *alike)
 
 
-def trial(request: Request, path: Path, progress: Progress) -> Trial:
+def preview_reading(request: Request, path: Path, progress: Progress) -> ReadingPreview:
     """Returns what the request gives for the runs of one of its files."""
     try:
-        study = api.open_study(request.paths, request.options, progress)
+        study = open_request(Request(request.state), progress).study
     except ColumnsError as error:
         if error.path == path:
             raise
         # Another file is asked about in its turn.
-        truth = error.truth or request.options.truth
-        study = api.open_study([path], replace(request.options, truth=truth, splits=(), marks=()), progress)
+        truth = error.truth or request.state.imports.truth
+        alone = Request(request.state).with_files([path]).with_options(truth=truth, splits=(), marks=())
+        study = open_request(alone, progress).study
     results = [each for each in study.results if each.run.paths[0] == path] or study.results
     result = study.result if study.result in results else results[0]
     runs = [each.run for each in results]
     key = result.headline[0]
-    count = f"{len(runs)} runs; this is {result.run.name}. " * (len(runs) > 1)
-    return Trial(
+    count = f"{len(runs)} runs; this is {result.run.name}. " if len(runs) > 1 else ""
+    return ReadingPreview(
         f"{result.metric_name(key)} {METRICS[key].format(result.metrics[key])}",
-        (f"{count}{result.extent}. Read as: {result.run.reading}.", *(note.message for note in result.run.notes)),
+        (
+            f"{count}{result.extent}. Read as: {result.run.reading}.",
+            *(note.worded(as_labels) for note in result.run.notes),
+        ),
         {name: role for run in runs if isinstance(run, TableRun) for role, name in run.roles},
         study.task,
-        tuple(result.positive_choices),
+        tuple(positive_choices(result)),
     )

@@ -6,10 +6,10 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.data.progress import Progress
 from workbench.figures.gallery import Crop
 from workbench.figures.thumbnails import Thumbnail, blank_thumbnail, cut_thumbnails
 from workbench.model.jobs import JobRunner
+from workbench.utils.progress import Progress
 
 _SIDE = 224
 _KEPT = 600

@@ -1,118 +1,64 @@
-"""What is open and how it is looked at. Panels call its methods and listen to its signals."""
+"""What the panels and the menus can do. They call these methods, and listen to the signals."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
-from workbench.data.errors import IncompleteError, InputError
-from workbench.data.notes import Note
-from workbench.data.options import Answer, Options, Protocol
-from workbench.data.progress import Progress
-from workbench.evaluation.detection.result import DetectionResult
-from workbench.evaluation.parts import Settings
-from workbench.evaluation.result import Result
+from workbench.core.errors import InputError
+from workbench.core.notes import Note
+from workbench.evaluation import edits
+from workbench.evaluation.capabilities import HasImages, focus_choices, movable_threshold
+from workbench.evaluation.run_set import RunSet
 from workbench.evaluation.selection import Changed, OfClass, Selection
-from workbench.evaluation.study import Study
+from workbench.evaluation.settings import LARGEST_CUT_OFF
 from workbench.figures.threshold import snapped
 from workbench.figures.view import View
-from workbench.metrics.choosing import Rule
-from workbench.model.analysis import Analysis, as_input_error
+from workbench.metrics.threshold_rules import ThresholdRule
+from workbench.model.analysis import Analysis
 from workbench.model.browser import Browser
 from workbench.model.exports import Exports
-from workbench.model.jobs import JobRunner
-from workbench.model.keeper import Keeper
-from workbench.model.loading import load, rejudge, warmed
 from workbench.model.photos import PhotoStore
 from workbench.model.runs import RunList
+from workbench.model.saving import SaveController
+from workbench.model.store import OPENING, StateStore
 from workbench.model.thumbnails import ThumbnailStore
 from workbench.readers.photos import photos_of, photos_within
-from workbench.request import Request
+from workbench.tasks.registry import task_of
+from workbench.workspace.request import Request
 
-OPENING = "opening"
-
-_NOTHING = Request((), Options())
-_REST_MILLISECONDS = 120
 _NUDGES_ACROSS = 100
-_LARGEST_CUT_OFF = 10**9
 
 
-class Workspace(QObject):
-    opened = Signal()  # another run is in view; `changed` and `rested` follow
-    loaded = Signal(object)  # the Request whose files have been read; `opened` has gone before
-    changed = Signal()  # at every step of a drag
-    glanced = Signal()  # only the image, the box or the row in view is another
-    rested = Signal()  # once a change has settled: the time to refresh long lists
-    failed = Signal(object, object)  # the InputError, and the Request if it was one to open
-    exported = Signal(object, object)  # the path, and the notes on it
-    reworked = Signal()  # a filter, a rule or another run has been taken up
+class Workspace(StateStore):
     panel_wanted = Signal(str)
-    reading_doubted = Signal()  # the user wants to say how the files are read
+    import_options_requested = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.jobs = JobRunner(self)
         self.photos = PhotoStore(self.jobs, self)
         self.thumbnails = ThumbnailStore(self.jobs, self)
         self.analysis = Analysis(self.jobs, self)
-        self.browser, self.runs, self.keeper = Browser(self), RunList(self), Keeper(self)
+        self.browser, self.runs, self.saver = Browser(self), RunList(self), SaveController(self)
         self.exports = Exports(self)
-        self.study: Study | None = None
-        self.view = View()
-        self.answers: tuple[Answer, ...] = ()
-        self.held: tuple[Path, ...] = ()  # half of a run, while the other half is awaited
-        self.origin = _NOTHING  # what gave the study
-        self._reworks: set[str] = set()
-        self._rest = QTimer(self, singleShot=True, interval=_REST_MILLISECONDS)
-        self._rest.timeout.connect(self.rested)
+        self._pictures_of: RunSet | None = None
+        # Connected first, so that the panels find the caches empty.
+        self.opened.connect(self._forget_last_run)
 
-    @property
-    def result(self) -> Result | None:
-        return self.study.result if self.study else None
+    def uses(self, option_name: str) -> bool:
+        """Returns whether the open task has that scoring option."""
+        return self.study is not None and option_name in task_of(self.study).options
 
-    @property
-    def is_resting(self) -> bool:
-        return not self._rest.isActive()
-
-    @property
-    def is_settled(self) -> bool:
-        return not self.jobs.lanes and self.is_resting
-
-    @property
-    def paths_being_written(self) -> list[Path]:
-        return [lane for lane in self.jobs.lanes if isinstance(lane, Path)]
-
-    @property
-    def request(self) -> Request | None:
-        """What would open the runs again as they now stand."""
-        return self.origin.resuming(self.study, self.view) if self.study else None
-
-    def open(self, paths: Sequence[Path], options: Options | None = None) -> None:
-        self.submit(Request(tuple(paths), options or Options(), self.held))
-
-    def submit(self, request: Request) -> None:
-        """What is open stays so until the new files have been read."""
-        try:
-            request = request.unpacked()
-        except InputError as error:
-            self._fail(None, error)
-            return
-        # A workspace brings its own answers, so that it gives the same numbers on any machine.
-        if not request.home:
-            request = request.changed(answers=self.answers)
-        self._start_opening(request, partial(load, request))
+    def open(self, paths: Sequence[Path], **options: Any) -> None:
+        self.submit(replace(Request.of(paths, **options), held=self.held))
 
     def reload(self) -> None:
         if request := self.request:
             self.submit(request)
-
-    def takes_for_photos(self, paths: Sequence[Path]) -> bool:
-        """Whether they are a lone folder that holds the open run's photos."""
-        return len(paths) == 1 and not self.held and self._photos_within(paths[0]) is not None
 
     def cancel(self) -> None:
         self.jobs.cancel(OPENING)
@@ -120,211 +66,106 @@ class Workspace(QObject):
     def forget_held_files(self) -> None:
         self.held = ()
 
-    def close_run(self) -> None:
-        self.cancel()
-        self._show(_NOTHING, (None, View()))
-
-    def set_positive(self, name: str) -> None:
-        if (request := self.request) and (standing := request.options.standing):
-            self.submit(request.changed(positive=name, standing=replace(standing, thresholds=())))
-
     def set_threshold(self, threshold: float | None) -> None:
-        """None returns to where the run started."""
-        if (result := self.result) and result.contrast and (threshold is None or math.isfinite(threshold)):
-            self._move(result.settings_with_threshold(threshold))
+        """None returns to the run's default."""
+        if movable_threshold(self.result) and (threshold is None or math.isfinite(threshold)):
+            self.edit(partial(edits.set_threshold, threshold=threshold))
 
     def nudge_threshold(self, steps: float) -> None:
-        if (result := self.result) and (contrast := result.contrast):
-            low, high = contrast.span
-            self.set_threshold(snapped(result.line + steps * (high - low) / _NUDGES_ACROSS, contrast.span))
+        if (result := movable_threshold(self.result)) and result.binary_scores:
+            low, high = span = result.binary_scores.span
+            self.set_threshold(snapped(result.threshold + steps * (high - low) / _NUDGES_ACROSS, span))
 
     def set_iou(self, iou: float) -> None:
-        if (result := self.result) and 0 < iou <= 1:
-            self._move(replace(result.settings, iou=iou))
+        if self.uses("iou") and 0 < iou <= 1:
+            self.edit(partial(edits.set_options, iou=iou))
 
     def nudge_iou(self, steps: float) -> None:
-        if result := self.result:
-            self.set_iou(min(max(round(result.settings.iou + steps / _NUDGES_ACROSS, 3), 0.01), 1))
+        self.set_iou(min(max(round(self.state.settings.iou + steps / _NUDGES_ACROSS, 3), 0.01), 1))
 
     def set_cut_off(self, k: float) -> None:
-        if (result := self.result) and 1 <= k <= _LARGEST_CUT_OFF:
-            self._move(replace(result.settings, k=round(k)))
+        if self.uses("k") and 1 <= k <= LARGEST_CUT_OFF:
+            self.edit(partial(edits.set_options, k=round(k)))
 
     def nudge_cut_off(self, steps: float) -> None:
-        if result := self.result:
-            self.set_cut_off(max(result.settings.k + math.copysign(math.ceil(abs(steps)), steps), 1))
+        self.set_cut_off(max(self.state.settings.k + math.copysign(math.ceil(abs(steps)), steps), 1))
 
     def set_bins(self, bins: int) -> None:
-        if result := self.result:
-            self._move(replace(result.settings, bins=bins))
+        self.edit(partial(edits.set_options, bins=bins))
+
+    def set_protocol(self, protocol: str, max_detections: int) -> None:
+        if self.uses("protocol"):
+            edit = partial(edits.set_options, protocol=protocol, max_detections=max_detections)
+            self.edit_in_background("Scoring the boxes afresh", edit)
+
+    def set_filter(self, where: str) -> None:
+        self.edit_in_background("Filtering", partial(edits.set_filter, where=where))
+
+    def choose(self, rule: ThresholdRule, *, per_class: bool) -> None:
+        if rule.kind == "cost":
+            self.adjust(costs=rule.costs)
+        self.edit_in_background("Choosing the threshold", partial(edits.set_rule, rule=rule, per_class=per_class))
 
     def select(self, selection: Selection | None) -> None:
-        """Selecting a class also puts it in view, and what a rival changes puts the rival's boxes beside."""
-        if self.study is None:
-            return
-        if isinstance(selection, OfClass) and self.study.result.focus_choices:
-            self._focus(selection.index)
-        view = replace(self.view, selection=selection, image=self._worst_image(selection), box=None, row=None)
-        if isinstance(selection, Changed) != isinstance(self.view.selection, Changed):
-            view = replace(view, side_by_side=isinstance(selection, Changed))
-        self._look(view)
+        """Selecting a class also puts it in view, and selecting what the baseline changes puts its boxes beside."""
+        if isinstance(selection, OfClass) and selection.name in focus_choices(self.result):
+            self.set_focus(selection.name)
+        elif self.result and (selection is None or self.result.accepts(selection)):
+            self.set_view(self._selecting(selection))
+
+    def set_focus(self, name: str | None) -> None:
+        """Puts that class in view and selects it, or returns to all classes."""
+        if self.study and name in (None, *focus_choices(self.result)):
+            view = self._selecting(None if name is None else OfClass(name))
+            self.set_view(view, partial(edits.set_focus, name=name))
 
     def clear_selection(self) -> None:
         """Steps back: from a cell of the class in view to that class, and from the class to all."""
-        focus = self.result.settings.focus if self.result else None
-        if focus is None or self.view.selection in (None, OfClass(focus)):
-            self.set_focus(None)
+        focus = self.state.settings.focus
+        if focus in focus_choices(self.result) and self.view.selection not in (None, OfClass(focus or "")):
+            self.set_focus(focus)
         else:
-            self.select(OfClass(focus))
-
-    def set_focus(self, focus: int | None) -> None:
-        if focus is None:
-            self._focus(None)
-        self.select(None if focus is None else OfClass(focus))
-
-    def set_rules(self, protocol: Protocol, cap: int) -> None:
-        def rescored(study: Study, progress: Progress) -> Study:
-            return study.at(replace(study.result.settings, protocol=protocol, cap=cap))
-
-        self.rework("Scoring the boxes afresh", rescored)
-
-    def set_filter(self, where: str) -> None:
-        self.rework("Filtering", lambda study, progress: study.filtered(where, progress))
-
-    def choose(self, rule: Rule, *, per_class: bool) -> None:
-        if rule.kind == "cost":
-            self.view = replace(self.view, prices=rule.prices)
-        self.rework("Choosing the threshold", lambda study, progress: study.chosen(rule, per_class=per_class))
-
-    def rework(self, step: str, change: Callable[[Study, Progress], Study]) -> None:
-        """A change that may take long. If the user has moved on when it is done, it is made again from there."""
-        if (study := self.study) is None:
-            return
-
-        def work(progress: Progress) -> Study:
-            progress(step, 0)
-            return warmed(change(study, progress), progress)
-
-        def done(changed: Study) -> None:
-            if self.study is study:
-                self._take(changed)
-            else:
-                self.rework(step, change)
-
-        self._reworks.add(step)
-        self.jobs.start(step, work, done, partial(self._fail, None))
-
-    def show_evidence(self, note: Note) -> None:
-        if study := self.study:
-            names = [whole.run.name for whole in study.wholes]
-            if note.run in names and note.run != study.result.run.name:
-                self.runs.show(names.index(note.run))
-            self.panel_wanted.emit(note.evidence)
+            self.set_focus(None)
 
     def adjust(self, **changes: Any) -> None:
-        """Changes how the result is drawn, by the fields of View."""
-        self._look(replace(self.view, **changes))
+        """Changes how the result is drawn, by the fields of `View`."""
+        self.set_view(replace(self.view, **changes))
 
-    def glance(self, view: View) -> None:
-        """Moves to another image or box, which leaves the other panels as they are."""
-        self.view = view
-        self.glanced.emit()
+    def show_evidence(self, note: Note) -> None:
+        if self.result:
+            if note.run not in ("", self.result.run.name):
+                self.runs.show(note.run)
+            self.panel_wanted.emit(note.evidence)
+
+    def takes_for_photos(self, paths: Sequence[Path]) -> bool:
+        """Returns whether the paths are a lone folder that holds the open run's images."""
+        return len(paths) == 1 and not self.held and self._photos_within(paths[0]) is not None
 
     def locate_photos(self, folder: Path) -> None:
         if (found := self._photos_within(folder)) is None:
             self.failed.emit(InputError(f'None of the images that were tried is in "{folder}".'), None)
-        elif isinstance(self.result, DetectionResult) and not self.result.run.in_pixels:
-            # The photos give the sizes that turn fractions into pixels.
-            assert self.request is not None
-            self.submit(self.request.changed(images=found))
+        elif isinstance(self.result, HasImages) and self.result.needs_image_sizes and (request := self.request):
+            self.submit(request.with_options(images=found))
         else:
             self._forget_pictures()
-            self.adjust(photos=found)
+            self.adjust(image_folder=found)
 
-    def write(self, path: Path, work: Callable[[Progress], list[Note]]) -> None:
-        def announced(progress: Progress) -> list[Note]:
-            progress(f"Writing {path.name}", 0)
-            return work(progress)
-
-        self.jobs.start(path, announced, partial(self.exported.emit, path), partial(self._fail, None))
+    def _selecting(self, selection: Selection | None) -> View:
+        view = self.at_worst_image(replace(self.view, selection=selection))
+        if isinstance(selection, Changed) != isinstance(self.view.selection, Changed):
+            return replace(view, side_by_side=isinstance(selection, Changed))
+        return view
 
     def _photos_within(self, folder: Path) -> Path | None:
         return photos_within(folder, photos_of(self.result.run)[1]) if self.result else None
 
-    def _worst_image(self, selection: Selection | None) -> int | None:
-        """Pinned when the selection changes, so that the photo stays while a threshold moves."""
-        if not isinstance(self.result, DetectionResult):
-            return None
-        return next(iter(self.result.boxes.images_worst_first(selection)[:1].tolist()), None)
-
-    def _start_opening(self, request: Request, work: Callable[[Progress], tuple[Study, View]]) -> None:
-        before = self.request if request.is_resuming else None
-        self.jobs.start(OPENING, work, partial(self._catch_up, request, before), partial(self._fail, request))
-
-    def _catch_up(self, request: Request, before: Request | None, opened: tuple[Study, View]) -> None:
-        """The old runs stay in use while the files are read again, and what the user did to them must carry over."""
-        now, (study, _) = self.request, opened
-        if before is None or now is None or (latest := request.following(before, now)) == request:
-            self._show(request, opened)
-        elif latest.options.images != request.options.images:
-            self._start_opening(latest, partial(load, latest))
-        elif (latest.options, latest.chosen_under) != (request.options, request.chosen_under):
-            self._start_opening(latest, partial(rejudge, latest, study))
-        else:
-            self._show(latest, (study, latest.view_of(study)))
-
-    def _show(self, request: Request, opened: tuple[Study | None, View]) -> None:
-        (study, view), self.origin, self.held = opened, request, ()
-        if not request.is_resuming:
-            for step in self._reworks:
-                self.jobs.cancel(step)
-        self._forget_pictures()
-        if request.look is None:
-            view = replace(self.view, photos=None, by=view.by or self.view.by, side_by_side=False).without_choices()
-        self._show_run(study, view)
-        self.loaded.emit(request)
-
-    def _show_run(self, study: Study | None, view: View) -> None:
-        self.study = study
+    def _forget_last_run(self) -> None:
         self.analysis.clear()
-        image = self._worst_image(view.selection) if view.image is None else view.image
-        self.view = replace(view, image=image).among(study.result.columns if study else ())
-        self.opened.emit()
-        self._look(self.view)
-
-    def _take(self, study: Study) -> None:
-        assert self.study is not None
-        if study.index != self.study.index:
-            self._show_run(study, self.view.without_choices())
-        else:
-            is_refiltered, self.study = study.where != self.study.where, study
-            image = self._worst_image(self.view.selection)
-            self._look(replace(self.view, image=image, box=None, row=None) if is_refiltered else self.view)
-        self.reworked.emit()
-
-    def _focus(self, focus: int | None) -> None:
-        if study := self.study:
-            self.study = study.at(study.result.focused(focus).settings)
+        runs = self.study.runs if self.study else None
+        if runs is not self._pictures_of:
+            self._pictures_of = runs
+            self._forget_pictures()
 
     def _forget_pictures(self) -> None:
         self.photos.clear()
         self.thumbnails.clear()
-
-    def _fail(self, request: Request | None, error: Exception) -> None:
-        if isinstance(error, IncompleteError):
-            self.held = error.held
-        self.failed.emit(as_input_error(error), request)
-
-    def _move(self, settings: Settings) -> None:
-        if self.study and settings != self.study.result.settings:
-            self.study = self.study.at(settings)
-            self._rest.start()
-            self.changed.emit()
-            # Again, so that a slow step is not taken for a pause.
-            self._rest.start()
-
-    def _look(self, view: View) -> None:
-        self.view = view
-        self._rest.stop()
-        self.changed.emit()
-        self.rested.emit()

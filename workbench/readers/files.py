@@ -10,9 +10,10 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from workbench.data import limits
-from workbench.data.errors import EncodingError, InputError
-from workbench.data.progress import Progress
+from workbench.core import limits
+from workbench.core.errors import InputError
+from workbench.core.reading_errors import EncodingError
+from workbench.utils.progress import Progress
 
 _FILES_A_STEP = 100
 _GZIP_RATIO = 1032  # the most that deflate can reach

@@ -6,9 +6,9 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from workbench.data.progress import Progress
-from workbench.data.runs import Run
+from workbench.core.runs import Run
 from workbench.readers.files import files_below, reading, with_progress
+from workbench.utils.progress import Progress
 
 OF_PHOTOS = "photos"  # stands for the hash of a folder that holds no tables and no labels
 

@@ -1,21 +1,20 @@
 """The table of formats, and the road from a set of paths to a run."""
 
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
-from workbench.data import limits
-from workbench.data.errors import InputError
-from workbench.data.inventory import InputItem, unused_input_notes
-from workbench.data.notes import listed
-from workbench.data.options import Options, Task
-from workbench.data.progress import Progress
-from workbench.data.runs import Run, TableRun
+from workbench.core import limits
+from workbench.core.errors import InputError
+from workbench.core.inventory import InputItem
+from workbench.core.options import ImportOptions, Task
+from workbench.core.runs import FileContents, Run, TableRun, sharing_datasets
 from workbench.readers.detection.class_names import YAML_SUFFIXES, is_names_list
 from workbench.readers.detection.documents import head_of, read_xml, read_yaml
-from workbench.readers.detection.halves import Given, detection_runs
+from workbench.readers.detection.resolve_inputs import Given, detection_runs
 from workbench.readers.detection.sources import (
     BOX_FORMATS,
     FileFormat,
@@ -34,18 +33,20 @@ from workbench.readers.option_inventory import option_items
 from workbench.readers.photos import is_photo
 from workbench.readers.split_names import with_splits_from_names
 from workbench.readers.tables.formats import BINARY_TABLES, DELIMITED, JSON, TREC, TableFormat
+from workbench.readers.tables.multi_table import runs_of_tables
 from workbench.readers.tables.parts import parts_in, read_parts
-from workbench.readers.tables.several import runs_of_tables
 from workbench.readers.tables.table import Table
+from workbench.utils.progress import Progress
+from workbench.utils.text import listed
 
 FORMATS: tuple[TableFormat | FileFormat | FolderFormat, ...] = (*BINARY_TABLES, *BOX_FORMATS, TREC, JSON, DELIMITED)
 SUFFIXES = tuple(dict.fromkeys(suffix for each in FORMATS for suffix in each.suffixes))
 
 
-def read_runs(
-    paths: Sequence[Path], options: Options, progress: Progress, held: Sequence[Path] = ()
-) -> tuple[Run, ...]:
-    """The paths may come in any order. A folder holds boxes, photos or both.
+def read_files(
+    paths: Sequence[Path], options: ImportOptions, progress: Progress, held: Sequence[Path] = ()
+) -> FileContents:
+    """Reads the files, which may come in any order. A folder holds boxes, images or both.
 
     `held` are the paths of an earlier, incomplete try with boxes. They fill only what the paths lack.
     """
@@ -65,7 +66,8 @@ def read_runs(
         if options.task not in (None, Task.DETECTION) and given.sources:
             name = given.sources[0].path.name
             raise InputError(f"{name} holds boxes, so its task is detection. Leave out --task.")
-        return _named(detection_runs(given, truth, _sort(held, options, progress)[0], options, progress), options)
+        runs = _named(detection_runs(given, truth, _sort(held, options, progress)[0], options, progress), options)
+        return FileContents(runs, lambda positive, progress: runs)
 
     names = _class_names(options.names or given.names, options)
 
@@ -76,7 +78,7 @@ def read_runs(
     own, splits = list(map(read, tables)), [(name, read(path)) for name, path in options.splits]
     truth_table = read(stated) if stated and isinstance(truth, TableFormat) else None
     beside_boxes = given.sources or any(folder_sources(folder, options) for folder in given.folders)
-    if beside_boxes or isinstance(truth, Source | Path) or options.task is Task.DETECTION:
+    if beside_boxes or isinstance(truth, Source | Path) or options.task == Task.DETECTION:
         table = next(filter(None, (*own, truth_table, *(table for _, table in splits))))
         raise InputError(
             f"{table.path.name} is a table, but holds no boxes: its columns are {listed(table.headers, 12)}. "
@@ -85,28 +87,35 @@ def read_runs(
     if truth_table and not own and not splits:
         own, truth_table = [truth_table], None
     options = replace(options, images=options.images or next(iter(given.folders), None))
-    runs = runs_of_tables(own, splits, truth_table, options, progress)
     others = (*given.folders, *filter(None, [given.names]))
-    runs = [
-        replace(run, paths=(*run.paths, *others), inventory=(*run.inventory, *_others(run, given, options)))
-        for run in runs
-    ]
-    return tuple(with_splits_from_names(_named(runs, options)))
+
+    def interpret(positive: str | None, progress: Progress) -> tuple[Run, ...]:
+        in_force = replace(options, positive=positive)
+        runs = [
+            replace(run, paths=(*run.paths, *others), inventory=(*run.inventory, *_others(run, given, options)))
+            for run in runs_of_tables(own, splits, truth_table, in_force, progress)
+        ]
+        return tuple(with_splits_from_names(_named([replace(run, read_at=read_at) for run in runs], options)))
+
+    read_at = time.time_ns()
+    return FileContents(interpret(options.positive, progress), interpret)
 
 
-def _others(run: TableRun, given: Given, options: Options) -> Iterator[InputItem]:
+def _others(run: TableRun, given: Given, options: ImportOptions) -> Iterator[InputItem]:
     """Accounts for what was given beside the tables."""
     if names := options.names or given.names:
         yield InputItem("file", names.name, role="class names")
     for folder in given.folders:
-        if run.photos is not None and plain_path(run.photos).is_relative_to(plain_path(folder)):
+        if run.dataset.image_folder is not None and plain_path(run.dataset.image_folder).is_relative_to(
+            plain_path(folder)
+        ):
             yield InputItem("folder", plain_path(folder).name, role="images")
         else:
             warning = "A folder beside tables is searched only for their images. Give any table in it as a file."
             yield InputItem("folder", plain_path(folder).name, warning=warning)
 
 
-def _tables_in(folder: Path, options: Options) -> list[Path]:
+def _tables_in(folder: Path, options: ImportOptions) -> list[Path]:
     """Returns the files of a folder that holds tables and nothing else, such as a file for each model."""
     files, subfolders = folder_contents(folder)
     files = [file for file in files if not options.truth or plain_path(file) != plain_path(options.truth)]
@@ -117,7 +126,7 @@ def _tables_in(folder: Path, options: Options) -> list[Path]:
     return files if all(isinstance(_recognise(file, options), TableFormat) for file in files) else []
 
 
-def read_table(path: Path, options: Options, progress: Progress) -> Table:
+def read_table(path: Path, options: ImportOptions, progress: Progress) -> Table:
     progress(f"Reading {path.name}", 0)
     options = options.for_file(path)
     if isinstance(format := _recognise(path, options), Source):
@@ -127,7 +136,7 @@ def read_table(path: Path, options: Options, progress: Progress) -> Table:
     return format.read(path, options, progress)
 
 
-def _read_folder(folder: Path, options: Options, progress: Progress) -> Table:
+def _read_folder(folder: Path, options: ImportOptions, progress: Progress) -> Table:
     return read_parts(folder, lambda part: read_table(part, options, progress))
 
 
@@ -138,7 +147,7 @@ def _is_plain_folder(path: Path) -> bool:
     return path.is_dir() and not parts_in(path)
 
 
-def _class_names(path: Path | None, options: Options) -> list[str]:
+def _class_names(path: Path | None, options: ImportOptions) -> list[str]:
     if path is None:
         return []
     check_size(path, limits.NAMES_BYTES, "a list of names")
@@ -148,7 +157,7 @@ def _class_names(path: Path | None, options: Options) -> list[str]:
     return names
 
 
-def _named(runs: Sequence[Run], options: Options) -> tuple[Run, ...]:
+def _named(runs: Sequence[Run], options: ImportOptions) -> tuple[Run, ...]:
     """After their model and split. Models of one name in several files take their file's, or their folder's."""
     clashing = {model for (model, _), count in Counter((run.model, run.split) for run in runs).items() if count > 1}
     named: dict[str, Run] = {}
@@ -163,13 +172,12 @@ def _named(runs: Sequence[Run], options: Options) -> tuple[Run, ...]:
         while (name := model if run.split is None else f"{model} ({run.split})") in named:
             model += "'"
         inventory = (*run.inventory, *option_items(run, options))
-        notes = (*run.notes, *unused_input_notes(inventory))
-        named[name] = replace(run, name=name, model=model, inventory=inventory, notes=notes)
-    return tuple(named.values())
+        named[name] = replace(run, name=name, model=model, inventory=inventory)
+    return tuple(sharing_datasets(named.values()))
 
 
 def _sort(
-    paths: Sequence[Path], options: Options, progress: Progress, *, beside_boxes: bool = False
+    paths: Sequence[Path], options: ImportOptions, progress: Progress, *, beside_boxes: bool = False
 ) -> tuple[Given, dict[Path, TableFormat]]:
     """What belongs to a detection run, and the tables."""
     folders, sources, tables, names = [], [], {}, None
@@ -195,15 +203,15 @@ def _sort(
     return Given(sources, list(dict.fromkeys(folders)), names), tables
 
 
-def _as_labels(path: Path, options: Options) -> Source | None:
+def _as_labels(path: Path, options: ImportOptions) -> Source | None:
     return None if _is_matrix(path, options) else label_source(path, options)
 
 
-def _is_matrix(path: Path, options: Options) -> bool:
+def _is_matrix(path: Path, options: ImportOptions) -> bool:
     return begins_with_fractions(head_of(path, options.encoding))
 
 
-def _recognise(path: Path, options: Options) -> Source | TableFormat:
+def _recognise(path: Path, options: ImportOptions) -> Source | TableFormat:
     """Returns a file's format, which its content decides. The first of these that fits wins:
 
     1. A folder of parts, a binary table, or TREC text, all of which have a mark of their own.
@@ -223,7 +231,7 @@ def _recognise(path: Path, options: Options) -> Source | TableFormat:
     return JSON if JSON.recognises(path, options) else DELIMITED
 
 
-def _refuse(path: Path, head: str, options: Options) -> NoReturn:
+def _refuse(path: Path, head: str, options: ImportOptions) -> NoReturn:
     """A document of no known format. Its damage, if it has any, is the better message."""
     if "\0" in head:
         raise InputError(f"{path.name} is not plain text. If it is UTF-16 text, add --encoding utf-16.")

@@ -2,26 +2,24 @@
 
 from collections.abc import Iterator
 
-from workbench.data.inventory import InputItem
-from workbench.data.options import Options
-from workbench.data.runs import ClassificationRun, MultilabelRun, RankingRun, Run, TableRun
+from workbench.core.inventory import InputItem
+from workbench.core.options import ImportOptions
+from workbench.core.runs import ClassificationRun, MultilabelRun, Run, TableRun
 
 
-def option_items(run: Run, options: Options) -> Iterator[InputItem]:
+def option_items(run: Run, options: ImportOptions) -> Iterator[InputItem]:
     """Yields an item for each option that differs from its default and holds for only some kinds of run."""
     is_table, has_classes = isinstance(run, TableRun), isinstance(run, ClassificationRun | MultilabelRun)
     applies = {
-        **dict.fromkeys(("iou", "protocol", "max_detections"), (not is_table, "boxes")),
         # The reader of boxes accounts for these itself.
         **dict.fromkeys(("box_format", "class_ids") if is_table else (), (False, "boxes")),
         "scores": (has_classes, "tables of classes"),
         "exact_labels": (not is_table or has_classes, "classes"),
-        "k": (isinstance(run, RankingRun), "rankings"),
         "missing": (isinstance(run, ClassificationRun), "binary and multiclass tables"),
         "sheet": (any(item.kind == "sheet" for item in run.inventory), "workbooks"),
         "names": (not is_table or has_classes, "classes"),
     }
-    own, defaults = options.for_file(run.paths[0]), Options()
+    own, defaults = options.for_file(run.paths[0]), ImportOptions()
     for name, (is_used, subject) in applies.items():
         if getattr(own, name) != getattr(defaults, name):
             flag = name.replace("_", "-")

@@ -13,13 +13,14 @@ import msgspec
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
-from workbench.data import limits
-from workbench.data.arrays import Pixels
-from workbench.data.boxes import DetectionRun, PhotoSource
-from workbench.data.errors import InputError
-from workbench.data.options import Role
-from workbench.data.runs import Run, TableRun
+from workbench.core import limits
+from workbench.core.detection import DetectionRun
+from workbench.core.errors import InputError
+from workbench.core.images import PhotoSource
+from workbench.core.options import Role
+from workbench.core.runs import Run, TableRun
 from workbench.readers.files import plain_path, reading
+from workbench.utils.arrays import Pixels
 
 # The last three cannot be decoded, but a data set that has them still needs their names.
 PHOTO_SUFFIXES = (
@@ -55,9 +56,9 @@ def without_upload_prefix(name: str) -> str:
 def photos_of(run: Run) -> tuple[Path | None, Sequence[str]]:
     """Their folder, and their names."""
     if isinstance(run, DetectionRun):
-        return run.images.folder, run.images.names
+        return run.dataset.images.folder, run.dataset.images.names
     if isinstance(run, TableRun) and (column := run.column_of(Role.IMAGE)) is not None:
-        return run.photos, run.source.feature(column).labels or ()
+        return run.dataset.image_folder, run.dataset.source.feature(column).labels or ()
     return None, ()
 
 

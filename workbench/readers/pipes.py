@@ -9,8 +9,8 @@ import tempfile
 from contextlib import nullcontext
 from pathlib import Path
 
-from workbench.data import limits
-from workbench.data.errors import InputError
+from workbench.core import limits
+from workbench.core.errors import InputError
 
 _STANDARD_INPUT = Path("-")
 _CHUNK_BYTES = 1 << 20

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from workbench.data.errors import InputError
-from workbench.data.resources import RESOURCES
+from workbench.core.errors import InputError
+from workbench.core.resources import RESOURCES
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.data.notes import Note
-from workbench.data.options import Split
-from workbench.data.runs import Run
+from workbench.core.notes import Note
+from workbench.core.options import Split
+from workbench.core.runs import Run
 from workbench.readers.files import plain_path, unpacked_name
 
 _SPLIT_WORD = re.compile(

@@ -10,9 +10,8 @@ import numpy as np
 from PIL import Image
 
 from tests.files import write
-from workbench.data.options import Options
-from workbench.data.progress import unwatched
-from workbench.readers.formats import read_runs
+from workbench.core.options import ImportOptions
+from workbench.utils.progress import no_progress
 
 WIDTH, HEIGHT = 400, 200
 CLASSES = ("cat", "dog", "traffic light")
@@ -56,7 +55,7 @@ FOUND = [box._replace(x=box.x + 1, score=(30 + index) / 50) for index, box in en
 
 
 def read_all(*paths, held=(), **options):
-    return read_runs(paths, Options(**options), unwatched, held)
+    return read_runs(paths, ImportOptions(**options), no_progress, held)
 
 
 def read(*paths, **options):
@@ -69,17 +68,20 @@ def warned_of(run):
 
 
 def boxes_of(run, boxes):
-    scores = boxes.score.tolist() if hasattr(boxes, "score") and run.has_scores else [None] * len(boxes)
-    xywh = np.round(boxes.xywh * (1 if run.in_pixels else [WIDTH, HEIGHT] * 2), 6).tolist()
-    images = [run.images.names[index].removesuffix(".png") for index in boxes.image]
+    scores = boxes.score.tolist() if hasattr(boxes, "score") and run.predictions.has_scores else [None] * len(boxes)
+    xywh = np.round(boxes.xywh * (1 if run.dataset.in_pixels else [WIDTH, HEIGHT] * 2), 6).tolist()
+    images = [run.dataset.images.names[index].removesuffix(".png") for index in boxes.image]
     return sorted(
-        Box(image, run.classes[label], *box, score)
+        Box(image, run.dataset.classes[label], *box, score)
         for image, label, box, score in zip(images, boxes.label, xywh, scores, strict=True)
     )
 
 
 def holds(run, truth=TRUTH, found=FOUND):
-    return (boxes_of(run, run.truths), boxes_of(run, run.detections)) == (sorted(truth), sorted(found))
+    return (boxes_of(run, run.dataset.truths), boxes_of(run, run.predictions.detections)) == (
+        sorted(truth),
+        sorted(found),
+    )
 
 
 def codes(run):

@@ -6,8 +6,8 @@ import pytest
 from tests.files import write
 from tests.readers.detection import scenes
 from tests.readers.detection.scenes import FOUND, TRUTH, read
-from workbench.data import limits
-from workbench.data.errors import InputError
+from workbench.core import limits
+from workbench.core.errors import InputError
 
 OBJECT = "<annotation><object><name>cat</name><bndbox><xmin>{}</xmin></bndbox></object></annotation>"
 HEADER = "image,class,xmin,ymin,xmax,ymax\n"
@@ -106,8 +106,8 @@ def test_a_damaged_file_gives_a_run_or_an_input_error(writer, boxes, tmp_path):
         except InputError as error:
             assert "\n" not in str(error)  # noqa: PT017
         else:
-            for found in (run.truths, run.detections):
-                assert set(found.image) <= set(range(len(run.images)))
-                assert set(found.label) <= set(range(len(run.classes)))
+            for found in (run.dataset.truths, run.predictions.detections):
+                assert set(found.image) <= set(range(len(run.dataset.images)))
+                assert set(found.label) <= set(range(len(run.dataset.classes)))
                 assert (abs(found.xywh) < float("inf")).all()
         file.write_bytes(sound)

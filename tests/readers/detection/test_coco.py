@@ -1,14 +1,14 @@
 import pytest
 
 from tests.files import PET_DETECTIONS, PETS, coco_results, coco_truth, evaluate_files, note_codes, write, write_pets
-from workbench.api import open_study
-from workbench.data import limits
-from workbench.data.errors import IncompleteError, InputError
-from workbench.data.options import Options
+from workbench.core import limits
+from workbench.core.errors import InputError
+from workbench.core.reading_errors import IncompleteError
+from workbench.workspace.opening import open_study
 
 
 def evaluate(folder, truth, found):
-    return evaluate_files([write(folder, "found.json", found)], Options(truth=write(folder, "truth.json", truth)))
+    return evaluate_files([write(folder, "found.json", found)], truth=write(folder, "truth.json", truth))
 
 
 @pytest.fixture
@@ -17,15 +17,15 @@ def clean(tmp_path):
 
 
 def test_files_come_in_any_order(tmp_path, clean):
-    assert evaluate_files(write_pets(tmp_path)[::-1], Options()).metrics == clean
+    assert evaluate_files(write_pets(tmp_path)[::-1]).metrics == clean
 
 
 @pytest.mark.parametrize(("given", "missing"), [(0, "the annotations"), (1, "the predictions")])
 def test_the_other_half_is_asked_for(given, missing, tmp_path, clean):
     paths = write_pets(tmp_path)
     with pytest.raises(IncompleteError, match=missing) as asked:
-        evaluate_files([paths[given]], Options())
-    assert open_study([paths[1 - given]], Options(), held=asked.value.held).result.metrics == clean
+        evaluate_files([paths[given]])
+    assert open_study([paths[1 - given]], held=asked.value.held).result.metrics == clean
 
 
 def test_ids_and_numbers_may_be_text(tmp_path, clean):
@@ -80,4 +80,4 @@ def test_bad_results(found, words, tmp_path):
 def test_too_many_pairs_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "BOX_PAIRS", 2)
     with pytest.raises(InputError, match="limit is 2"):
-        evaluate_files(write_pets(tmp_path), Options())
+        evaluate_files(write_pets(tmp_path))

@@ -6,9 +6,9 @@ from PIL import ExifTags, Image
 from tests.files import write
 from tests.readers.detection import scenes
 from tests.readers.detection.scenes import FOUND, IMAGES, TRUTH, boxes_of, codes, holds, read
-from workbench.data.errors import BoxReadingError
-from workbench.data.options import BoxFormat, Options
-from workbench.data.runs import TableRun
+from workbench.core.options import BoxFormat, ImportOptions
+from workbench.core.reading_errors import BoxReadingError
+from workbench.core.runs import TableRun
 from workbench.readers.detection.sources import file_source
 from workbench.readers.photos import load_photo
 
@@ -27,7 +27,7 @@ def test_any_truth_joins_any_predictions(write_truth, write_found, tmp_path):
     assert (run.joining.images, run.joining.classes) == ((6, 6), (3, 3))
     assert codes(run) <= {"box-format"}
     again = read(*run.paths, **layout)
-    assert (again.reading, again.paths, again.images.folder) == (run.reading, run.paths, run.images.folder)
+    assert (again.reading, again.paths, again.images.folder) == (run.reading, run.paths, run.dataset.images.folder)
     assert str(tmp_path) not in run.reading + str(run.notes)
 
 
@@ -36,8 +36,8 @@ def test_voc_reads_an_object_s_own_tags(tmp_path):
     part = "<part><name>hand</name><bndbox><xmin>0</xmin><ymin>0</ymin><xmax>1</xmax><ymax>1</ymax></bndbox></part>"
     content = f"<annotation><object>{part}<name> person </name><difficult>1</difficult>{box}</object></annotation>"
     run = only_truth(tmp_path, write(tmp_path, "a.xml", content))
-    assert (run.classes, run.truths.xywh.tolist()) == (("person",), [[1.5, 2, 6.5, 7.5]])
-    assert run.truths.difficult.tolist() == [True]
+    assert (run.dataset.classes, run.dataset.truths.xywh.tolist()) == (("person",), [[1.5, 2, 6.5, 7.5]])
+    assert run.dataset.truths.difficult.tolist() == [True]
 
 
 def test_voc_results_may_be_named_by_class_alone(tmp_path):
@@ -47,9 +47,9 @@ def test_voc_results_may_be_named_by_class_alone(tmp_path):
 def test_a_yolo_polygon_gives_its_box(tmp_path):
     write(tmp_path, "truth/a.txt", "0 .5 .5 .2 .2\n0 .1 .2 .5 .1 .3 .6\n")
     run = read(write(tmp_path, "found/a.txt", "0 .1 .2 .5 .1 .3 .6 .75\n").parent, tmp_path / "truth")
-    assert run.truths.xywh[1] == pytest.approx([0.1, 0.1, 0.4, 0.5])
-    assert run.detections.xywh[0] == pytest.approx(run.truths.xywh[1])
-    assert (run.detections.score.tolist(), "shapes-boxed" in codes(run)) == ([0.75], True)
+    assert run.dataset.truths.xywh[1] == pytest.approx([0.1, 0.1, 0.4, 0.5])
+    assert run.predictions.detections.xywh[0] == pytest.approx(run.dataset.truths.xywh[1])
+    assert (run.predictions.detections.score.tolist(), "shapes-boxed" in codes(run)) == ([0.75], True)
 
 
 def test_keypoints_are_no_polygon(tmp_path):
@@ -69,7 +69,7 @@ def test_fractions_are_of_the_upright_photo(tmp_path):
 def test_fractions_alone_need_no_sizes_but_against_pixels_they_do(tmp_path):
     truth = scenes.yolo(tmp_path / "a", TRUTH)
     run = read(scenes.bare_yolo(tmp_path / "b", FOUND), truth)
-    assert (holds(run), run.in_pixels, set(run.images.sizes.flat)) == (True, False, {1})
+    assert (holds(run), run.dataset.in_pixels, set(run.dataset.images.sizes.flat)) == (True, False, {1})
     with pytest.raises(BoxReadingError, match="--images"):
         read(scenes.voc_results(tmp_path / "c", FOUND), truth)
 
@@ -116,7 +116,7 @@ def test_cvat_s_other_shapes(tmp_path):
         '<ellipse label="a" cx="10" cy="10" rx="4" ry="2"/><tag label="day"/>'
     )
     run = only_truth(tmp_path, write(tmp_path, "a.xml", f'<annotations><image name="a">{shapes}</image></annotations>'))
-    assert run.truths.xywh.round(6).tolist() == [[20, 10, 20, 40], [1, 2, 8, 6], [6, 8, 8, 4]]
+    assert run.dataset.truths.xywh.round(6).tolist() == [[20, 10, 20, 40], [1, 2, 8, 6], [6, 8, 8, 4]]
     assert codes(run) == {"shapes-boxed"}
 
 
@@ -124,8 +124,8 @@ def test_labelme_s_circle_and_embedded_photo(tmp_path):
     path = scenes.labelme(tmp_path / "a", TRUTH[:1]) / f"{IMAGES[0]}.json"
     shapes = [{"label": "a", "shape_type": "circle", "points": [[10, 10], [13, 14]]}]
     run = only_truth(tmp_path, write(path.parent, path.name, json.loads(path.read_text()) | {"shapes": shapes}))
-    assert run.truths.xywh.tolist() == [[5, 5, 10, 10]]
-    assert load_photo(run.images.photo(0), 100)[1] == (scenes.WIDTH, scenes.HEIGHT)
+    assert run.dataset.truths.xywh.tolist() == [[5, 5, 10, 10]]
+    assert load_photo(run.dataset.images.photo(0), 100)[1] == (scenes.WIDTH, scenes.HEIGHT)
 
 
 def test_one_label_studio_file_may_hold_both_halves(tmp_path):
@@ -137,7 +137,10 @@ def test_one_label_studio_file_may_hold_both_halves(tmp_path):
 def test_label_studio_s_uploads_join_and_show_under_their_own_names(tmp_path):
     truth = scenes.label_studio(tmp_path, TRUTH, prefix="0a1b2c3d-")
     run = read(scenes.table(tmp_path, FOUND), truth, scenes.photos(tmp_path / "p"))
-    assert (run.joining.images, load_photo(run.images.photo(0), 10)[1]) == ((6, 6), (scenes.WIDTH, scenes.HEIGHT))
+    assert (run.joining.images, load_photo(run.dataset.images.photo(0), 10)[1]) == (
+        (6, 6),
+        (scenes.WIDTH, scenes.HEIGHT),
+    )
 
 
 def test_label_studio_s_short_export_with_a_turned_box(tmp_path):
@@ -160,13 +163,13 @@ def test_label_studio_s_short_export_with_a_turned_box(tmp_path):
 def test_a_table_is_read_by_its_header(content, tmp_path):
     found = write(tmp_path, "f.csv", "image,class,score,xmin,ymin,xmax,ymax\na,cat,.5,10,20,40,60")
     run = read(found, write(tmp_path, "t.csv", content))
-    assert boxes_of(run, run.truths) == [("a", "cat", 10, 20, 30, 40, None)]
+    assert boxes_of(run, run.dataset.truths) == [("a", "cat", 10, 20, 30, 40, None)]
 
 
 def test_open_images_groups_are_crowds(tmp_path):
     content = 'ImageID,LabelName,XMin,XMax,YMin,YMax,IsGroupOf\na,cat,"0,25","0,5","0,202","0,702",1\n'
     run = only_truth(tmp_path, write(tmp_path, "t.csv", content))
-    assert (run.truths.xywh[0], run.truths.crowd[0]) == (pytest.approx([0.25, 0.202, 0.25, 0.5]), True)
+    assert (run.dataset.truths.xywh[0], run.dataset.truths.crowd[0]) == (pytest.approx([0.25, 0.202, 0.25, 0.5]), True)
 
 
 def test_a_classifier_s_table_with_crops_stays_a_table(tmp_path):
@@ -211,4 +214,4 @@ def test_other_files_among_the_labels_are_left_out_and_named(tmp_path):
 
 @pytest.mark.parametrize("content", ["q1 Q0 d1 1 12.5 mine", "q1 0 d1 1", "3\n1\n", '[{"y_true": 1, "y_pred": 0}]'])
 def test_other_text_and_json_are_not_taken_for_boxes(content, tmp_path):
-    assert file_source(write(tmp_path, "run.txt", content), Options()) is None
+    assert file_source(write(tmp_path, "run.txt", content), ImportOptions()) is None

@@ -8,7 +8,6 @@ import pytest
 from tests.files import evaluate_files, write
 from tests.readers.detection import scenes
 from tests.readers.detection.scenes import FOUND, IMAGES, TRUTH, edited, holds, lines, read, with_column
-from workbench.data.options import Options
 
 
 def renamed(boxes, names):
@@ -16,7 +15,9 @@ def renamed(boxes, names):
 
 
 def joins_in_order(run):
-    return run.detections.image.tolist() == run.truths.image.tolist() and len(run.images.names) == len(IMAGES)
+    return run.predictions.detections.image.tolist() == run.dataset.truths.image.tolist() and len(
+        run.dataset.images.names
+    ) == len(IMAGES)
 
 
 @pytest.mark.parametrize(
@@ -77,7 +78,7 @@ def data_set(folder, boxes):
 
 
 def numbers(found, truth):
-    metrics = evaluate_files([found], Options(truth=truth, threshold=0.3)).metrics
+    metrics = evaluate_files([found], truth=truth, threshold=0.3).metrics
     assert 0 < metrics["ap"] < 1
     return metrics
 

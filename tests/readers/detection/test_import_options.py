@@ -6,11 +6,10 @@ import pytest
 
 from tests.readers.detection import scenes
 from tests.readers.detection.scenes import FOUND, TRUTH, holds, read, read_all, warned_of
-from workbench.arguments import request_for
-from workbench.data.boxes import BoxOptionError
-from workbench.data.options import BoxFormat, ClassIds, FileOptions
-from workbench.data.progress import unwatched
-from workbench.readers.formats import read_runs
+from workbench.core.box_import import BoxOptionError
+from workbench.core.options import BoxFormat, ClassIds, FileOptions
+from workbench.utils.progress import no_progress
+from workbench.workspace.arguments import request_for
 
 ODD_MODELS = [
     ({"ids": (0, 1, 2)}, {"class_ids": ClassIds.PLUS_ONE}),
@@ -47,5 +46,5 @@ def test_every_hint_works_as_typed_and_the_best_comes_first(models, tmp_path):
     for hint in asked.value.hints:
         assert hint.flags in str(asked.value)
         request = request_for(paths, {"box_format": shlex.split(hint.flags)[1::2]})
-        runs = read_runs(request.paths, request.options, unwatched)
+        runs = read_runs(request.paths, request.options, no_progress)
         assert list(map(holds, runs)) == [hint is asked.value.hints[0]] * models

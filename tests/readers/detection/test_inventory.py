@@ -5,7 +5,7 @@ import pytest
 from tests.files import write
 from tests.readers.detection import scenes
 from tests.readers.detection.scenes import FOUND, TRUTH, codes, edited, holds, read, read_all, warned_of, with_column
-from workbench.data.options import BoxFormat, ClassIds
+from workbench.core.options import BoxFormat, ClassIds
 
 MASK = [[0, 0, 9, 0, 9, 9]]
 
@@ -103,7 +103,7 @@ def test_a_folder_of_runs_gives_one_for_each_validation(tmp_path):
     scenes.bare_yolo(detect / "predict/labels", FOUND)
     write(detect, "train/results.csv", "epoch,loss\n1,0.5\n")
     runs = read_all(detect, truth=scenes.data_set(tmp_path / "pets", TRUTH))
-    assert [(run.name, len(run.detections)) for run in runs] == [("val", 18), ("val2", 9)]
+    assert [(run.name, len(run.predictions.detections)) for run in runs] == [("val", 18), ("val2", 9)]
     assert warned_of(runs[0]) == {"val3", "predict"}
 
 

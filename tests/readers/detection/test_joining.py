@@ -6,8 +6,9 @@ import pytest
 from tests.files import coco_results, coco_truth, write
 from tests.readers.detection import scenes
 from tests.readers.detection.scenes import CLASSES, FOUND, TRUTH, boxes_of, codes, holds, read
-from workbench.data.errors import BoxReadingError, InputError
-from workbench.data.options import BoxFormat, ClassIds
+from workbench.core.errors import InputError
+from workbench.core.options import BoxFormat, ClassIds
+from workbench.core.reading_errors import BoxReadingError
 
 
 @pytest.fixture
@@ -27,7 +28,7 @@ def test_images_join_under_their_other_names(name, truth, tmp_path):
 def test_images_of_one_name_are_told_apart_by_folder_or_refused(tmp_path):
     truth = scenes.coco(tmp_path, renamed(TRUTH, lambda image: f"{image}/frame"))
     run = read(scenes.table(tmp_path, renamed(FOUND, lambda image: f"/data/{image}/frame")), truth)
-    assert run.detections.image.tolist() == run.truths.image.tolist()
+    assert run.predictions.detections.image.tolist() == run.dataset.truths.image.tolist()
     with pytest.raises(InputError, match="unclear"):
         read(scenes.table(tmp_path, renamed(FOUND, lambda image: "frame")), truth)
 
@@ -98,7 +99,7 @@ def test_a_default_layout_yields_to_clear_evidence_and_that_to_the_user(truth, t
     run = read(found, truth)
     assert (holds(run), codes(run)) == (True, {"box-format"})
     run = read(found, truth, box_format=BoxFormat.XYWH)
-    assert (run.detections.xywh[0].tolist(), run.joining.box_format) == (FOUND[0].numbers("xyxy"), "xywh")
+    assert (run.predictions.detections.xywh[0].tolist(), run.joining.box_format) == (FOUND[0].numbers("xyxy"), "xywh")
 
 
 def test_a_model_that_misplaces_its_boxes_is_not_repaired(truth, tmp_path):
@@ -156,7 +157,10 @@ def test_roboflow_s_class_0_is_only_a_heading(tmp_path):
     truth["categories"] = [{"id": 0, "name": "cat"}, {"id": 1, "name": "cat", "supercategory": "cat"}]
     found = coco_results([(1, 0, [0, 0, 9, 9], 0.5)])
     run = read(write(tmp_path, "a.json", found), write(tmp_path, "b.json", truth))
-    assert (run.classes[run.detections.label[0]], run.detections.label[0]) == ("cat", run.truths.label[0])
+    assert (run.dataset.classes[run.predictions.detections.label[0]], run.predictions.detections.label[0]) == (
+        "cat",
+        run.dataset.truths.label[0],
+    )
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -216,5 +220,5 @@ def test_names_join_in_any_case_unless_labels_are_exact(tmp_path):
 def test_predictions_without_scores(truth, tmp_path):
     unscored = [box._replace(score=None) for box in FOUND]
     run = read(truth, scenes.results(tmp_path, unscored))
-    assert (run.has_scores, set(run.detections.score)) == (False, {1})
-    assert boxes_of(run, run.detections) == sorted(unscored)
+    assert (run.predictions.has_scores, set(run.predictions.detections.score)) == (False, {1})
+    assert boxes_of(run, run.predictions.detections) == sorted(unscored)

@@ -6,10 +6,10 @@ import pytest
 from tests.files import SCORED, write
 from tests.readers.detection import scenes
 from tests.readers.detection.scenes import FOUND, TRUTH, codes, holds, read
-from workbench.data.errors import CancelledError, IncompleteError, InputError
-from workbench.data.options import Options
-from workbench.data.progress import unwatched
-from workbench.readers.formats import read_runs
+from workbench.core.errors import InputError
+from workbench.core.options import ImportOptions
+from workbench.core.reading_errors import IncompleteError
+from workbench.utils.progress import CancelledError, no_progress
 
 UNSCORED = [box._replace(score=None) for box in FOUND]
 
@@ -32,7 +32,7 @@ def test_labels_among_the_photos_serve_only_where_the_truth_is_lacking(tmp_path)
     mixed, found = scenes.photos(scenes.yolo(tmp_path / "mixed", TRUTH[3:])), scenes.table(tmp_path, FOUND)
     assert holds(read(mixed, found), TRUTH[3:])
     run = read(mixed, found, scenes.coco(tmp_path, TRUTH))
-    assert (holds(run), run.images.folder) == (True, mixed)
+    assert (holds(run), run.dataset.images.folder) == (True, mixed)
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_a_data_set_s_root_stands_for_its_validation_split(write_truth, labels, 
     scenes.photos(root / photos)
     found = scenes.table(tmp_path, FOUND)
     for run in (read(root, found), read(found, truth=root)):
-        assert (holds(run), run.images.folder) == (True, root / photos)
+        assert (holds(run), run.dataset.images.folder) == (True, root / photos)
 
 
 def test_one_folder_may_hold_everything(tmp_path):
@@ -89,7 +89,9 @@ def test_a_stated_truth_may_have_scores(tmp_path):
 
 def test_two_models_are_two_runs_and_a_table_is_no_half(tmp_path):
     truth = scenes.voc(tmp_path / "a", TRUTH)
-    runs = read_runs([truth, scenes.yolo(tmp_path / "b", FOUND), scenes.table(tmp_path, FOUND)], Options(), unwatched)
+    runs = read_runs(
+        [truth, scenes.yolo(tmp_path / "b", FOUND), scenes.table(tmp_path, FOUND)], ImportOptions(), no_progress
+    )
     assert [holds(run) for run in runs] == [True, True]
     with pytest.raises(InputError, match=r"p\.csv is a table, but holds no boxes"):
         read(truth, write(tmp_path, "p.csv", SCORED))
@@ -102,4 +104,4 @@ def test_a_folder_of_many_files_can_be_cancelled(tmp_path):
 
     folder = scenes.voc(tmp_path / "a", [TRUTH[0]._replace(image=str(index)) for index in range(150)])
     with pytest.raises(CancelledError):
-        read_runs([folder], Options(), cancel)
+        read_runs([folder], ImportOptions(), cancel)

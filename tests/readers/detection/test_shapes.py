@@ -5,8 +5,8 @@ import pytest
 from tests.files import evaluate_files, write
 from tests.readers.detection import scenes
 from tests.readers.detection.scenes import FOUND, TRUTH, codes, edited, holds, lines, read, warned_of
-from workbench.data.errors import InputError
-from workbench.data.options import BoxFormat, Options
+from workbench.core.errors import InputError
+from workbench.core.options import BoxFormat, ImportOptions
 
 UNSCORED = [box._replace(score=None) for box in FOUND]
 
@@ -61,7 +61,7 @@ def test_a_pipeline_s_records_are_boxes_and_need_their_images(truth, tmp_path):
 def test_cvat_s_rotation_in_coco_turns_the_box_about_its_centre(truth, found):
     turned = {"bbox": [60, 90, 80, 20], "attributes": {"rotation": 90.0}}
     run = read(found, edited(truth, lambda document: document["annotations"][0].update(turned)))
-    assert run.truths.xywh[0] == pytest.approx([90, 60, 20, 80])
+    assert run.dataset.truths.xywh[0] == pytest.approx([90, 60, 20, 80])
 
 
 def cvat_truths(folder, found, shape):
@@ -99,8 +99,8 @@ def test_json_min_joins_a_rectangle_to_its_label_and_leaves_out_unannotated_task
         {"image": "photo.2.png", "annotation_id": 2},
     ]
     run = read(found, write(tmp_path, "min.json", tasks))
-    assert scenes.boxes_of(run, run.truths) == [scenes.Box("photo.0", "cat", 40, 20, 40, 40)]
-    assert list(run.images.names) == ["photo.0.png", "photo.2.png"]
+    assert scenes.boxes_of(run, run.dataset.truths) == [scenes.Box("photo.0", "cat", 40, 20, 40, 40)]
+    assert list(run.dataset.images.names) == ["photo.0.png", "photo.2.png"]
 
 
 def yolo_rows(folder, boxes, ending):
@@ -138,8 +138,8 @@ def test_a_track_id_is_never_a_score(tmp_path):
 
 def test_a_number_of_classes_may_stand_for_their_names(tmp_path):
     truth = write(scenes.data_set(tmp_path / "set", TRUTH).parent, "data.yaml", "val: valid/images\nnc: 3\n")
-    result = evaluate_files([scenes.bare_yolo(tmp_path / "found", FOUND)], Options(truth=truth))
-    assert (len(result.run.classes), result.metrics["ap50"]) == (3, pytest.approx(1))
+    result = evaluate_files([scenes.bare_yolo(tmp_path / "found", FOUND)], truth=truth)
+    assert (len(result.run.dataset.classes), result.metrics["ap50"]) == (3, pytest.approx(1))
 
 
 @pytest.mark.parametrize("swap", [(2, 1, 0, 3), (0, 3, 2, 1), (2, 3, 0, 1)])
@@ -148,6 +148,6 @@ def test_a_box_with_swapped_corners_is_false_in_ap_and_in_the_counts(swap, tmp_p
     header = ("filename", "class", "xmin", "ymin", "xmax", "ymax")
     truth = write(tmp_path, "truth.csv", lines([header, ("a", "cat", *corners)], ","))
     rows = [(*header, "score"), ("a", "cat", *(corners[i] for i in swap), 0.9), ("a", "cat", *corners, 0.8)]
-    options = Options(threshold=0, box_format=BoxFormat.XYXY)
+    options = ImportOptions(threshold=0, box_format=BoxFormat.XYXY)
     metrics = evaluate_files([write(tmp_path, "found.csv", lines(rows, ",")), truth], options).metrics
     assert (metrics["tp"], metrics["fp"], metrics["ap"]) == (1, 1, pytest.approx(0.5))

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from workbench.data.notes import Note, headings_of
-from workbench.data.options import Split
-from workbench.data.progress import Progress
+from workbench.core.notes import Note
+from workbench.core.options import Split
+from workbench.evaluation.comparison import unpaired_differences
 from workbench.evaluation.result import Result
 from workbench.evaluation.shift import column_shifts, reference_of
 from workbench.evaluation.study import Study, split_of
-from workbench.evaluation.uncertainty import unpaired_differences
 from workbench.metrics.registry import METRICS
+from workbench.utils.progress import Progress
+from workbench.utils.text import headings_of
 
 _WIDE_GAP = 0.1  # of the way from guessing to perfect
 _LITTLE_SKILL = 0.1

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from workbench.data.notes import Note, counted
+from workbench.core.notes import Note
+from workbench.core.remedies import OptionValue, remedy
 from workbench.evaluation.classifier import ClassifierResult
 from workbench.evaluation.filters import passing_in_each
 from workbench.evaluation.result import Result
 from workbench.evaluation.study import Study
+from workbench.utils.text import counted
 
 
 def unanswered_findings(study: Study, result: Result) -> Iterator[Note]:
@@ -18,16 +20,16 @@ def unanswered_findings(study: Study, result: Result) -> Iterator[Note]:
     weights = result.run.unanswered[result.run.skipped]
     if study.where and weights.any():
         # The other runs vouch for labels in the filter that no skipped row has.
-        tests = [result.skipped_passes, *(whole.passes for whole in study.wholes)]
+        tests = [result.skipped_passes, *(whole.passes for whole in study.unfiltered)]
         weights = weights[passing_in_each(study.where, tests)[0]]
     if not weights.any():
         return
-    right, answered = result.counts.hits.sum(), result.counts.support.sum()
+    right, answered = result.counts.tp.sum(), result.counts.support.sum()
     yield Note(
         "missing-predictions",
         f"Accuracy is {right / answered:.1%} without the {counted(int(np.count_nonzero(weights)), 'row')} lacking a "
-        f"prediction, and {right / (answered + weights.sum()):.1%} if a missing prediction counts as wrong. "
-        "To count it so in every metric, pass --missing wrong.",
+        f"prediction, and {right / (answered + weights.sum()):.1%} if a missing prediction counts as wrong.",
         65,
         "summary",
+        remedies=(remedy("To count it so in every metric, use ", OptionValue("missing", "wrong"), "."),),
     )

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from workbench.export.style import Size, Style
-from workbench.figures.catalogue import Description
 from workbench.figures.matrix import Heatmap
+from workbench.figures.spec import Description
 
 _CLASSES_READ = 20  # of a matrix, on a page
 

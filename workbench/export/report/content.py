@@ -4,37 +4,31 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.data.about import NAME, VERSION
-from workbench.data.notes import Note, counted, listed
-from workbench.data.options import Task
-from workbench.data.progress import Progress
-from workbench.evaluation.document import all_notes
-from workbench.evaluation.findings.boxes import cut_warning
-from workbench.evaluation.findings.ranked import FINDERS
-from workbench.evaluation.result import ClassResult, Result
+from workbench.core.about import NAME, VERSION
+from workbench.core.notes import Note
+from workbench.evaluation.capabilities import HasImages, positive_choices
+from workbench.evaluation.comparison import Differences, cut_warning, differences
+from workbench.evaluation.intervals import intervals
+from workbench.evaluation.option_labels import as_labels
+from workbench.evaluation.result import Result
 from workbench.evaluation.study import Study
-from workbench.evaluation.uncertainty import Differences, differences, intervals
 from workbench.export.report.blocks import Block, Bullets, Paragraph, Pictures, Report, Section, Table, Tile, Tiles
 from workbench.export.report.numbers import class_blocks, metrics_block, worst_rows
-from workbench.figures.catalogue import Description, figures_of
 from workbench.figures.chart import Chart, Empty
 from workbench.figures.differences import compared
 from workbench.figures.estimates import Estimates
 from workbench.figures.gallery import Gallery
 from workbench.figures.matrix import Heatmap
+from workbench.figures.spec import Description
 from workbench.figures.view import Order, View
 from workbench.metrics.intervals import Interval
 from workbench.metrics.registry import METRICS
 from workbench.readers.fingerprints import OF_PHOTOS, fingerprints_of
+from workbench.tasks.findings import all_notes
+from workbench.tasks.registry import figures_of, task_of
+from workbench.utils.progress import Progress
+from workbench.utils.text import counted, listed
 
-_LEADING = {
-    Task.BINARY: ("confusion", "roc"),
-    Task.MULTICLASS: ("confusion", "calibration", "pr"),
-    Task.MULTILABEL: ("pr", "threshold"),
-    Task.REGRESSION: ("predicted-actual", "residuals"),
-    Task.RANKING: ("cut-off",),
-    Task.DETECTION: ("pr", "threshold"),
-}
 _TOLD_OTHERWISE = ("summary", "compare")
 _RUNS_ACROSS, _FILES_LISTED, _ESTIMATES, _CROP_ROWS = 4, 40, 20, 3
 _INTERVALS = "Intervals are 95%: Wilson's for rates, DeLong's for ROC AUC, and otherwise a seeded bootstrap by {unit}."
@@ -48,7 +42,7 @@ def compose(study: Study, view: View, title: str | None, progress: Progress) -> 
     result, notes = study.result, all_notes(study, progress)
     known = {each.run.name: intervals(each, progress) for each in study.results}
     figures = dict(_figures(study, view, progress))
-    narrow = [name for name in _LEADING[study.task] if name in figures and _is_narrow(figures[name])]
+    narrow = [name for name in task_of(study).report_figures if name in figures and _is_narrow(figures[name])]
     leading = [figures.pop(name) for name in (*narrow[:2], "errors") if name in figures]
     worst = [figures.pop(name) for name in ("image", "gallery") if name in figures]
     in_view = study.peers(result)
@@ -60,18 +54,20 @@ def compose(study: Study, view: View, title: str | None, progress: Progress) -> 
             Paragraph("Beside each value is its 95% interval: how far it could move on other data like this.", True),
             *(Paragraph(f"{_verdict(a, b, found)} {cut_warning(a, b)}".strip()) for a, b, found in pairs),
         ],
-        "Findings": [_findings(study, notes), *_arranged(leading)],
+        "Findings": [_findings(notes), *_arranged(leading)],
         "Comparison": _arranged([each for pair in pairs for each in _comparison(*pair)]),
         "Metrics": [metrics_block(study, runs[at : at + _RUNS_ACROSS]) for at in range(0, len(runs), _RUNS_ACROSS)],
         "Classes": class_blocks(result),
         "Figures": _arranged(list(figures.values())),
-        "Where it fails worst": [*([] if "iou" in result.metrics else worst_rows(result)), *_arranged(worst)],
-        "Notes": [Bullets(rest)] if (rest := tuple(note.message for note in notes if not note.gravity)) else [],
+        "Where it fails worst": [*([] if isinstance(result, HasImages) else worst_rows(result)), *_arranged(worst)],
+        "Notes": [Bullets(rest)]
+        if (rest := tuple(note.worded(as_labels) for note in notes if not note.severity))
+        else [],
         "What was evaluated, and how": list(_method(study, progress)),
     }
     return Report(
         title or f"Evaluation of {result.run.name}",
-        " · ".join([result.run.name] * bool(title) + _circumstances(study)),
+        " · ".join(([result.run.name] if title else []) + _circumstances(study)),
         tuple(Section(name, tuple(blocks)) for name, blocks in sections.items() if blocks),
     )
 
@@ -81,8 +77,8 @@ def _circumstances(study: Study) -> list[str]:
     parts = (
         study.task.capitalize(),
         result.extent,
-        result.conditions if isinstance(result, ClassResult) else "",
-        f'Positive: "{result.positive_choices[0]}"' if result.positive_choices else "",
+        result.conditions,
+        f'Positive: "{positives[0]}"' if (positives := positive_choices(result)) else "",
         study.rule_words,
         study.where and f"Filter: {study.where}",
     )
@@ -95,11 +91,11 @@ def _tile(result: Result, key: str, known: Mapping[str, Interval]) -> Tile:
     return Tile(result.metric_name(key), value, interval, f"{metric.meaning} {metric.better.value}")
 
 
-def _findings(study: Study, notes: Sequence[Note]) -> Block:
-    found = tuple(note.message for note in notes if note.gravity)
+def _findings(notes: Sequence[Note]) -> Block:
+    found = tuple(note.worded(as_labels) for note in notes if note.severity)
     if found:
         return Bullets(found, are_warnings=True)
-    return Paragraph("None of the checks raised a warning." if study.task in FINDERS else "There are none.")
+    return Paragraph("None of the checks raised a warning.")
 
 
 def _verdict(first: Result, second: Result, found: Differences) -> str:
@@ -121,14 +117,14 @@ def _verdict(first: Result, second: Result, found: Differences) -> str:
 
 
 def _comparison(first: Result, second: Result, found: Differences) -> Iterator[Description]:
-    for by_class in (False, True)[: 1 + (len(found.classes) > 2)]:
-        if not isinstance(table := compared(first, second, found, second if by_class else None), Empty):
+    for by_class in (False, True) if len(found.classes) > 2 else (False,):
+        if not isinstance(table := compared(first, second, found, by_class=by_class), Empty):
             yield _fitted(table)
 
 
 def _figures(study: Study, view: View, progress: Progress) -> Iterator[tuple[str, Description]]:
     """Of everything, whatever is selected."""
-    view = replace(view, selection=None, image=None, box=None, order=Order.ERRORS_FIRST, side_by_side=True)
+    view = replace(view, selection=None, image=None, item=None, order=Order.ERRORS_FIRST, side_by_side=True)
     kinds = [kind for kind in figures_of(study) if kind.has_picture and kind.name not in _TOLD_OTHERWISE]
     for done, kind in enumerate(kinds):
         progress(f"Working out {kind.title}", done / len(kinds))
@@ -157,11 +153,11 @@ def _method(study: Study, progress: Progress) -> Iterator[Block]:
         return listed(path.absolute().name for path in result.run.paths)
 
     yield Paragraph(f"The figures are of {study.result.run.name}. {'. '.join(_circumstances(study))}.")
-    methods = _INTERVALS.format(unit=study.result.unit_noun) + _TESTS * bool(study.others)
+    methods = _INTERVALS.format(unit=study.result.unit_noun) + (_TESTS if study.others else "")
     yield Paragraph(f"{methods} Made with {NAME} {VERSION}.")
     runs = [(each.run.name, files(each), each.extent, each.run.reading) for each in study.results]
     yield Table((("Run", "Files", "Size", "Read as"), *runs), (False,) * 4)
-    hashes = fingerprints_of((whole.run for whole in study.wholes), progress)
+    hashes = fingerprints_of((whole.run for whole in study.unfiltered), progress)
     rows = [
         (_name(path), digest or "none: it has changed since it was read")
         for path, digest in hashes.items()
@@ -173,4 +169,4 @@ def _method(study: Study, progress: Progress) -> Iterator[Block]:
 
 
 def _name(path: Path) -> str:
-    return path.absolute().name + "/ (its tables and labels)" * path.is_dir()
+    return path.absolute().name + ("/ (its tables and labels)" if path.is_dir() else "")

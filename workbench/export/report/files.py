@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from workbench.data.drafts import atomically
-from workbench.data.errors import InputError
-from workbench.data.notes import Note
-from workbench.data.progress import Progress
+from workbench.core.errors import InputError, writing
+from workbench.core.notes import Note
 from workbench.evaluation.study import Study
 from workbench.export.inputs import refuse_inputs
 from workbench.export.report.content import compose
 from workbench.figures.view import View
+from workbench.utils.atomic_write import atomic_write
+from workbench.utils.progress import Progress
 
 
 def check_report_name(path: Path) -> None:
@@ -23,7 +23,7 @@ def write_report(study: Study, view: View, path: Path, title: str | None, progre
 
     check_report_name(path)
     refuse_inputs(study, view, path)
-    with atomically(path) as draft:
+    with writing(path), atomic_write(path) as draft:
         report = compose(study, view, title, progress)
         content, notes = (as_pdf if path.suffix.lower() == ".pdf" else as_html)(report, progress)
         draft.write_bytes(content)

@@ -7,15 +7,15 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from workbench.data.notes import Note
-from workbench.data.progress import Progress
-from workbench.data.resources import RESOURCES
+from workbench.core.notes import Note
+from workbench.core.resources import RESOURCES
 from workbench.export.files import picture_of
 from workbench.export.report.blocks import Pictures, Report, Table
-from workbench.figures.catalogue import Description
 from workbench.figures.gallery import Gallery
 from workbench.figures.palette import LIGHT
 from workbench.figures.photo import Photo
+from workbench.figures.spec import Description
+from workbench.utils.progress import Progress
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(RESOURCES / "report"),

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from workbench.data.notes import counted, shortened
+from workbench.evaluation.capabilities import HasClasses
 from workbench.evaluation.listing import Listing
 from workbench.evaluation.result import Result
 from workbench.evaluation.study import Study
 from workbench.export.report.blocks import Block, Paragraph, Table
 from workbench.metrics.registry import METRICS
+from workbench.utils.text import counted, shortened
 
 _CLASSES = 30
 _ROWS, _COLUMNS = 15, 8
@@ -22,7 +23,7 @@ def metrics_block(study: Study, runs: Sequence[Mapping[str, Any]]) -> Table:
 
     def cell(run: Mapping[str, Any], key: str) -> str:
         metric, interval = METRICS[key], run.get("intervals", {}).get(key)
-        return metric.format(run["metrics"].get(key)) + f" ({metric.format_interval(interval)})" * bool(interval)
+        return metric.format(run["metrics"].get(key)) + (f" ({metric.format_interval(interval)})" if interval else "")
 
     result = study.result
     rows = [("Metric", *(run["name"] for run in runs), "Meaning")]
@@ -33,9 +34,9 @@ def metrics_block(study: Study, runs: Sequence[Mapping[str, Any]]) -> Table:
 
 
 def class_blocks(result: Result) -> list[Block]:
-    table, listing = result.class_table, result.class_listing()
-    if table is None or listing is None:
+    if not isinstance(result, HasClasses):
         return []
+    table, listing = result.class_table, result.class_listing()
     remarks = []
     if len(listing) > _CLASSES:
         remarks.append(f"The {_CLASSES} weakest of {len(listing):,} classes, by {METRICS[result.class_key].name}.")

@@ -8,9 +8,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.text import Text
 from pypdf import PdfReader
 
-from workbench.data.arrays import Floats
-from workbench.data.notes import Note, shortened
-from workbench.data.progress import Progress
+from workbench.core.notes import Note
 from workbench.export.files import picture_of
 from workbench.export.render import prepare_fonts, styled
 from workbench.export.report.blocks import Block, Bullets, Paragraph, Pictures, Report, Table, Tile, Tiles
@@ -19,6 +17,9 @@ from workbench.export.sheet import Sheet
 from workbench.export.style import Style
 from workbench.export.text import inches_of, plain, wrapped
 from workbench.figures.palette import LIGHT
+from workbench.utils.arrays import Floats
+from workbench.utils.progress import Progress
+from workbench.utils.text import shortened
 
 _BODY, _SMALL = 9, 7.5  # points
 _GAP = 0.1

@@ -6,12 +6,12 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import ArrayLike
 
-from workbench.data.arrays import Bools, Floats, Ints
-from workbench.data.parallel import in_parallel
 from workbench.metrics.detection.average_precision import class_ap, matching_ap
-from workbench.metrics.detection.matching import HIGHEST_IOU, Matching, false_above
-from workbench.metrics.detection.scene import Scene, standing
-from workbench.metrics.detection.tally import Tally
+from workbench.metrics.detection.candidates import CandidatePairs, sort_key
+from workbench.metrics.detection.matching import HIGHEST_IOU, Matching, fp_above
+from workbench.metrics.detection.operating_counts import OperatingCounts
+from workbench.utils.arrays import Bools, Floats, Ints
+from workbench.utils.parallel import in_parallel
 
 # A box with no more overlap than this has nothing to do with the object.
 BACKGROUND_IOU = 0.1
@@ -34,7 +34,7 @@ class ErrorType(IntEnum):
 class Diagnosis:
     """Over all scores, at one IoU threshold."""
 
-    scene: Scene
+    candidates: CandidatePairs
     matching: Matching
     kind: Ints  # each detection's ErrorType, or -1 if it is no false positive
     claims: Ints  # the loc and cls errors, which claim their partners
@@ -43,18 +43,18 @@ class Diagnosis:
 
     def partners(self, detections: Ints) -> tuple[Ints, Floats]:
         """The truth that each took or competed for, or -1; and their IoU."""
-        kind, own, other = self.kind[detections], self.scene.nearest_own, self.scene.nearest_other
+        kind, own, other = self.kind[detections], self.candidates.nearest_own, self.candidates.nearest_other
         across = (kind == ErrorType.CLS) | (kind == ErrorType.BOTH)
         truths: list[ArrayLike] = [self.matching.partner[detections], -1, other.truth[detections]]
         truth = np.select([kind < 0, kind == ErrorType.BKG, across], truths, own.truth[detections])
         return truth, np.where(across, other.iou[detections], self.matching.iou[detections])
 
 
-def diagnose(scene: Scene, matching: Matching) -> Diagnosis:
-    own, other, needed = scene.nearest_own, scene.nearest_other, min(matching.threshold, HIGHEST_IOU)
+def diagnose(candidates: CandidatePairs, matching: Matching) -> Diagnosis:
+    own, other, needed = candidates.nearest_own, candidates.nearest_other, min(matching.threshold, HIGHEST_IOU)
     # The first of these rules that holds gives the type.
     rules = {
-        -1: ~matching.false,
+        -1: ~matching.fp,
         ErrorType.LOC: (own.iou >= BACKGROUND_IOU) & (own.iou < needed),
         ErrorType.CLS: other.iou >= needed,
         ErrorType.DUPE: own.iou >= needed,
@@ -65,46 +65,52 @@ def diagnose(scene: Scene, matching: Matching) -> Diagnosis:
         kind += holds * (np.int8(each) - kind)  # several times quicker than a masked write
     claims = np.flatnonzero((kind == ErrorType.CLS.value) | (kind == ErrorType.LOC.value))
     claimed = np.where(kind[claims] == ErrorType.CLS.value, other.truth[claims], own.truth[claims])
-    claimant = np.full(len(scene.truths), len(kind))
+    claimant = np.full(len(candidates.truths), len(kind))
     np.minimum.at(claimant, claimed, claims)
-    return Diagnosis(scene, matching, kind, claims, claimed, claimant)
+    return Diagnosis(candidates, matching, kind, claims, claimed, claimant)
 
 
-def undetected(tally: Tally, diagnosis: Diagnosis) -> Bools:
+def undetected(operating: OperatingCounts, diagnosis: Diagnosis) -> Bools:
     """The misses: objects that no detection at the confidence finds or claims."""
-    unseen, shown = tally.missed.copy(), slice(np.searchsorted(diagnosis.claims, tally.shown))
-    unseen[diagnosis.claimed[shown][tally.sure[diagnosis.claims[shown]]]] = False
+    unseen, shown = operating.missed.copy(), slice(np.searchsorted(diagnosis.claims, operating.shown))
+    unseen[diagnosis.claimed[shown][operating.above_threshold[diagnosis.claims[shown]]]] = False
     return unseen
 
 
-def error_counts(tally: Tally, diagnosis: Diagnosis) -> Ints:
+def error_counts(operating: OperatingCounts, diagnosis: Diagnosis) -> Ints:
     """Shaped (error types, classes). A false positive counts in the class that it was given."""
-    scene, false = tally.scene, np.flatnonzero(tally.false)
-    cells = diagnosis.kind[false].astype(np.int64) * scene.classes + scene.detections.label[false]
-    counts = np.bincount(cells, minlength=len(ErrorType) * scene.classes).reshape(len(ErrorType), scene.classes)
-    counts[ErrorType.MISS] = np.bincount(scene.truths.label[undetected(tally, diagnosis)], minlength=scene.classes)
+    candidates, fp = operating.candidates, np.flatnonzero(operating.fp)
+    cells = diagnosis.kind[fp].astype(np.int64) * candidates.classes + candidates.detections.label[fp]
+    counts = np.bincount(cells, minlength=len(ErrorType) * candidates.classes).reshape(
+        len(ErrorType), candidates.classes
+    )
+    counts[ErrorType.MISS] = np.bincount(
+        candidates.truths.label[undetected(operating, diagnosis)], minlength=candidates.classes
+    )
     return counts
 
 
-def ap_gains(scene: Scene, matching: Matching, diagnosis: Diagnosis) -> Floats:
+def ap_gains(candidates: CandidatePairs, matching: Matching, diagnosis: Diagnosis) -> Floats:
     """Each class's gain in AP from each type's fix alone, shaped (error types, classes). NaN without objects."""
-    count, protocol = len(scene.detections), scene.rules.protocol
-    hits, false_counts = matching.hit_standings, matching.false_counts
-    kinds = diagnosis.kind[scene.by_class]
-    unfound = (matching.finder == count) & ~scene.optional
+    count, interpolation = len(candidates.detections), candidates.protocol.interpolation
+    tps, fp_counts = matching.tp_keys, matching.fp_counts
+    kinds = diagnosis.kind[candidates.by_class]
+    unfound = (matching.finder == count) & ~candidates.ignore
     rescued = np.flatnonzero(unfound & (diagnosis.claimant < count))
     rescuers = diagnosis.claimant[rescued]
-    unseen = np.bincount(scene.truths.label[unfound & (diagnosis.claimant == count)], minlength=scene.classes)
+    unseen = np.bincount(candidates.truths.label[unfound & (diagnosis.claimant == count)], minlength=candidates.classes)
 
     def fixed(kind: ErrorType) -> Floats:
         own = diagnosis.kind[rescuers] == kind
-        found, left = hits, false_counts
+        detected, left = tps, fp_counts
         if own.any():
-            found = np.sort(np.r_[hits, standing(scene.truths.label[rescued[own]], rescuers[own])])
-            left = false_above(found, matching.false_standings)
-        left = left - false_above(found, scene.standings.compress(kinds == kind.value))
+            detected = np.sort(np.r_[tps, sort_key(candidates.truths.label[rescued[own]], rescuers[own])])
+            left = fp_above(detected, matching.fp_keys)
+        left = left - fp_above(detected, candidates.sort_keys.compress(kinds == kind.value))
         # A class that the fix leaves without objects stays in the mean, at 0.
-        return np.nan_to_num(class_ap(found, left, scene.support - unseen * (kind is ErrorType.MISS), protocol))
+        return np.nan_to_num(
+            class_ap(detected, left, candidates.support - unseen * (kind is ErrorType.MISS), interpolation)
+        )
 
-    gains: Floats = np.array(in_parallel(fixed, list(ErrorType), count)) - matching_ap(scene, matching)
+    gains: Floats = np.array(in_parallel(fixed, list(ErrorType), count)) - matching_ap(candidates, matching)
     return gains

@@ -1,6 +1,15 @@
 """Greedy matching: each detection, by rank, takes the free truth of highest IoU; of equals, the later.
 
-A setting (an IoU threshold in a size band) is one bit of an integer, so one pass settles them all.
+A setting (an IoU threshold in a size band) is one bit of an integer, so one pass settles them all. For example, let
+bit 0 stand for IoU 0.5 and bit 1 for IoU 0.75, with one object and two detections:
+
+    round  detection  IoU   eligible  object taken before  wins  object taken after
+    0      first      0.6   0b01      0b00                 0b01  0b01
+    1      second     0.8   0b11      0b01                 0b10  0b11
+
+An offer wins the settings in which it is eligible and neither its detection nor its object is taken. So the first
+detection is the true positive at 0.5, and the second at 0.75. A round holds one offer of each image and class. Those
+never compete, so NumPy settles a whole round at once.
 """
 
 from dataclasses import dataclass
@@ -8,8 +17,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from workbench.data.arrays import Bools, Ints, place_in_run, run_starts, stable_order
 from workbench.metrics.detection.overlaps import Overlaps
+from workbench.utils.arrays import Bools, Ints, place_in_run, run_starts, stable_order
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,19 +54,19 @@ class Offers:
         return cls(pairs.take(pair[offers]), settings[offers], turn[by_round])
 
     @classmethod
-    def plain(cls, pairs: Overlaps, optional: Bools, group: Ints) -> "Offers":
+    def plain(cls, pairs: Overlaps, ignore: Bools, group: Ints) -> "Offers":
         """For one setting."""
-        return cls.of(pairs, np.ones(len(pairs.iou), np.int8), optional.astype(np.int8), group)
+        return cls.of(pairs, np.ones(len(pairs.iou), np.int8), ignore.astype(np.int8), group)
 
     def reaching(self, iou: float) -> "Offers":
         kept = np.flatnonzero(self.pairs.iou >= iou)
         return Offers(self.pairs.take(kept), self.settings[kept], self.round[kept])
 
-    def accepted(self, absorbing: Bools) -> tuple[Overlaps, Ints]:
-        """The pairs that match, and the settings in which each does. An `absorbing` truth is never used up."""
+    def accepted(self, crowd: Bools) -> tuple[Overlaps, Ints]:
+        """The pairs that match, and the settings in which each does. An `crowd` truth is never used up."""
         detection, truth, won = self.pairs.detection, self.pairs.truth, self.settings.copy()
-        served, taken = np.zeros(detection.max(initial=0) + 1, won.dtype), np.zeros(len(absorbing), won.dtype)
-        used_up = (absorbing.astype(won.dtype) - 1)[truth]
+        served, taken = np.zeros(detection.max(initial=0) + 1, won.dtype), np.zeros(len(crowd), won.dtype)
+        used_up = (crowd.astype(won.dtype) - 1)[truth]
         for start, stop in pairwise([*np.flatnonzero(run_starts(self.round)).tolist(), len(won)]):
             seekers, sought, now = detection[start:stop], truth[start:stop], won[start:stop]
             had, gone = served[seekers], taken[sought]

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data.arrays import Bools, Floats, Ints
-from workbench.data.caching import cached_property
+from workbench.metrics.detection.candidates import RANK_BITS, CandidatePairs, Nearest, sort_key
 from workbench.metrics.detection.overlaps import Overlaps
-from workbench.metrics.detection.scene import RANK_BITS, Nearest, Scene, standing
+from workbench.metrics.detection.protocols import Matcher
+from workbench.utils.arrays import Bools, Floats, Ints
+from workbench.utils.caching import cached_property
 
 # As in pycocotools, a threshold of 1 leaves room for rounding.
 HIGHEST_IOU = 1 - 1e-10
@@ -18,57 +19,65 @@ class Matching:
     """The matching at one IoU threshold, over all scores. No confidence changes it."""
 
     threshold: float
-    hit: Bools  # for each detection
+    tp: Bools  # for each detection
     ignored: Bools  # on an optional truth, outside the filter or over the cap: counted neither way
     partner: Ints  # the truth that the detection took, or -1
     iou: Floats  # with that truth, or else the best with an object of its class
     finder: Ints  # for each truth, the detection that hit it; len(detections) if none did
-    false: Bools
-    hit_standings: Ints  # rising
-    false_standings: Ints
+    fp: Bools
+    tp_keys: Ints  # rising
+    fp_keys: Ints
 
     @cached_property
-    def false_counts(self) -> Ints:
-        return false_above(self.hit_standings, self.false_standings)
+    def fp_counts(self) -> Ints:
+        return fp_above(self.tp_keys, self.fp_keys)
 
 
-def false_above(hits: Ints, false: Ints) -> Ints:
+def fp_above(tps: Ints, fp: Ints) -> Ints:
     """For each hit, the false positives of its class that outrank it. Both are given as rising standings."""
-    label = hits >> RANK_BITS
-    class_starts = np.searchsorted(false, np.arange(label.max(initial=0) + 1) << RANK_BITS)
-    counts: Ints = np.searchsorted(false, hits) - class_starts[label]
+    label = tps >> RANK_BITS
+    class_starts = np.searchsorted(fp, np.arange(label.max(initial=0) + 1) << RANK_BITS)
+    counts: Ints = np.searchsorted(fp, tps) - class_starts[label]
     return counts
 
 
-def match(scene: Scene, threshold: float) -> Matching:
-    count, needed = len(scene.detections), min(threshold, HIGHEST_IOU)
-    taken = (_coco_pairs if scene.rules.is_coco else _voc_pairs)(scene, needed)
-    hits = taken.where(~scene.optional[taken.truth])
+def match(candidates: CandidatePairs, threshold: float) -> Matching:
+    """Matches detections to objects of their class, by the protocol's matcher, over all scores.
 
-    hit = np.zeros(count, dtype=bool)
-    hit[hits.detection] = True
+    A pair needs an IoU at or above the threshold. Detections choose by falling score. One that takes an ignored
+    object, lies outside the filter or is over the protocol's limit is neither a true nor a false positive.
+    """
+    count, needed = len(candidates.detections), min(threshold, HIGHEST_IOU)
+    taken = _MATCHERS[candidates.protocol.matcher](candidates, needed)
+    tps = taken.where(~candidates.ignore[taken.truth])
+
+    tp = np.zeros(count, dtype=bool)
+    tp[tps.detection] = True
     partner = np.full(count, -1, dtype=np.int32)
     partner[taken.detection] = taken.truth
-    iou = scene.nearest_own.iou.copy()
+    iou = candidates.nearest_own.iou.copy()
     iou[taken.detection] = taken.iou
-    finder = np.full(len(scene.truths), count)
-    finder[hits.truth] = hits.detection
-    ignored = scene.over_cap | (((partner >= 0) | scene.detections_left_out) & ~hit)
-    false = ~(hit | ignored)
-    hit_standings = np.sort(standing(scene.detections.label[hits.detection], hits.detection))
-    false_standings = scene.standings.compress(false[scene.by_class])
-    return Matching(threshold, hit, ignored, partner, iou, finder, false, hit_standings, false_standings)
+    finder = np.full(len(candidates.truths), count)
+    finder[tps.truth] = tps.detection
+    ignored = candidates.over_limit | (((partner >= 0) | candidates.detections_left_out) & ~tp)
+    fp = ~(tp | ignored)
+    tp_keys = np.sort(sort_key(candidates.detections.label[tps.detection], tps.detection))
+    fp_keys = candidates.sort_keys.compress(fp[candidates.by_class])
+    return Matching(threshold, tp, ignored, partner, iou, finder, fp, tp_keys, fp_keys)
 
 
-def _coco_pairs(scene: Scene, needed: float) -> Overlaps:
-    return scene.offers.reaching(needed).accepted(scene.absorbing)[0]
+def _best_free(candidates: CandidatePairs, needed: float) -> Overlaps:
+    return candidates.offers.reaching(needed).accepted(candidates.crowd)[0]
 
 
-def _voc_pairs(scene: Scene, needed: float) -> Overlaps:
+def _best_only(candidates: CandidatePairs, needed: float) -> Overlaps:
     """A detection goes to its best truth, taken or not, and has no second choice."""
-    best = Nearest.of(scene.same_class.where(scene.same_class.iou >= needed), len(scene.detections))
+    best = Nearest.of(candidates.same_class.where(candidates.same_class.iou >= needed), len(candidates.detections))
     detection = np.flatnonzero(best.truth >= 0)
     pairs = Overlaps(detection, best.truth[detection], best.iou[detection])
     is_first = np.zeros(len(detection), dtype=bool)
     is_first[np.unique(pairs.truth, return_index=True)[1]] = True
-    return pairs.where(is_first | scene.absorbing[pairs.truth])
+    return pairs.where(is_first | candidates.crowd[pairs.truth])
+
+
+_MATCHERS = {Matcher.BEST_FREE: _best_free, Matcher.BEST_ONLY: _best_only}

@@ -1,16 +1,16 @@
-"""Box geometry: which detections overlap which truths, and by how much. Matching knows only the result."""
+"""Which detections overlap which objects, and by how much. Matching knows nothing else of their shapes."""
 
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from workbench.data import limits
-from workbench.data.arrays import Bools, Floats, Ints
-from workbench.data.boxes import Boxes, Truths
-from workbench.data.errors import InputError
-from workbench.data.parallel import in_parallel, side_by_side
-from workbench.data.progress import Progress, unwatched
+from workbench.core import limits
+from workbench.core.detection import Instances
+from workbench.core.errors import InputError
+from workbench.utils.arrays import Bools, Floats, Ints
+from workbench.utils.parallel import in_parallel, side_by_side
+from workbench.utils.progress import Progress, no_progress
 
 # Small enough for a chunk's arrays to stay in the processor's cache.
 _CHUNK = 1 << 16
@@ -49,10 +49,13 @@ def check_memory(overlapping: int, to_match: int = 0) -> None:
         )
 
 
-def box_overlaps(detections: Boxes, truths: Truths, progress: Progress = unwatched) -> Overlaps:
-    """Pairs in the same image, of any classes. Against a crowd, IoU is over the detection's own area."""
+def find_overlaps(detections: Instances, truths: Instances, crowd: Bools, progress: Progress = no_progress) -> Overlaps:
+    """Returns the overlapping pairs in each image, of any classes, in order of detection.
+
+    `crowd` marks the truths against which the overlap is a share of the detection alone.
+    """
     by_left, first, counts = _candidates(detections, truths)
-    real, crowd, ends = _Edges.of(truths.xywh[by_left]), truths.crowd[by_left], np.cumsum(counts)
+    truth_shapes, crowd, ends = truths.geometry.take(by_left), crowd[by_left], np.cumsum(counts)
     total = int(counts.sum())
     if total > limits.BOX_PAIRS:
         raise InputError(
@@ -66,7 +69,7 @@ def box_overlaps(detections: Boxes, truths: Truths, progress: Progress = unwatch
         repeats = counts[start:stop]
         detection = np.repeat(np.arange(stop - start), repeats)
         truth = (first[start:stop] - (np.cumsum(repeats) - repeats))[detection] + np.arange(len(detection))
-        pairs = _measure(_Edges.of(detections.xywh[start:stop]), detection, real, truth, crowd)
+        pairs = detections.geometry.take(slice(start, stop)).similarity(detection, truth_shapes, truth, crowd)
         kept.append(len(pairs[0]))
         check_memory(sum(kept))
         return pairs[0] + start, by_left[pairs[1]], pairs[2]
@@ -77,21 +80,7 @@ def box_overlaps(detections: Boxes, truths: Truths, progress: Progress = unwatch
     return Overlaps(*(np.concatenate(column) for column in zip(nothing, *parts, strict=True)))
 
 
-@dataclass(frozen=True, eq=False)
-class _Edges:
-    left: Floats
-    top: Floats
-    right: Floats
-    bottom: Floats
-    area: Floats
-
-    @classmethod
-    def of(cls, xywh: Floats) -> "_Edges":
-        x, y, width, height = np.ascontiguousarray(xywh.T)
-        return cls(x, y, x + width, y + height, width * height)
-
-
-def _candidates(detections: Boxes, truths: Boxes) -> tuple[Ints, Ints, Ints]:
+def _candidates(detections: Instances, truths: Instances) -> tuple[Ints, Ints, Ints]:
     """Truths in order of image and left edge, and the stretch of them that each detection may touch.
 
     Every image is cut into upright strips, so that a table gives the stretch, which is quicker than a search.
@@ -100,9 +89,9 @@ def _candidates(detections: Boxes, truths: Boxes) -> tuple[Ints, Ints, Ints]:
         return np.empty(0, int), np.zeros(len(detections), int), np.zeros(len(detections), int)
     images = int(max(detections.image.max(), truths.image.max())) + 1
     strips = max(min(2 * int(np.bincount(truths.image).max()), _MOST_STRIPS // images), 1)
-    low, high = np.quantile(truths.xywh[:, 0], (0.001, 0.999), method="nearest")
+    low, high = np.quantile(truths.geometry.bounds[:, 0], (0.001, 0.999), method="nearest")
 
-    def strip(boxes: Boxes, x: Floats) -> Ints:
+    def strip(boxes: Instances, x: Floats) -> Ints:
         within: Ints = ((x - low) * (strips / max(high - low, 1e-9))).clip(0, strips - 1).astype(np.intp)
         within += boxes.image * np.intp(strips)
         return within
@@ -110,26 +99,13 @@ def _candidates(detections: Boxes, truths: Boxes) -> tuple[Ints, Ints, Ints]:
     def truths_before(marks: Ints) -> Ints:
         return np.cumsum(np.bincount(marks + 1, minlength=images * strips + 1))
 
-    lefts = strip(truths, truths.xywh[:, 0])
+    lefts = strip(truths, truths.geometry.bounds[:, 0])
     by_left = np.argsort(lefts)
-    reach = np.maximum.accumulate(strip(truths, truths.xywh[:, 0] + truths.xywh[:, 2])[by_left])
-    x, _, width, _ = detections.xywh.T
+    reach = np.maximum.accumulate(strip(truths, truths.geometry.bounds[:, 0] + truths.geometry.bounds[:, 2])[by_left])
+    x, _, width, _ = detections.geometry.bounds.T
     first, last = side_by_side(
         lambda: truths_before(reach)[strip(detections, x)],
         lambda: truths_before(lefts)[1:][strip(detections, x + width)],
         len(detections),
     )
     return by_left, first, np.maximum(last - first, 0)
-
-
-def _measure(found: _Edges, detection: Ints, real: _Edges, truth: Ints, crowd: Bools) -> tuple[Ints, Ints, Floats]:
-    height = np.minimum(found.bottom[detection], real.bottom[truth])
-    height -= np.maximum(found.top[detection], real.top[truth])
-    near = np.flatnonzero(height > 0)
-    detection, truth, height = detection[near], truth[near], height[near]
-    width = np.minimum(found.right[detection], real.right[truth])
-    width -= np.maximum(found.left[detection], real.left[truth])
-    near = np.flatnonzero(width > 0)
-    detection, truth, shared = detection[near], truth[near], width[near] * height[near]
-    own = found.area[detection]
-    return detection, truth, shared / np.where(crowd[truth], own, own + real.area[truth] - shared)

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.data.arrays import Bools, Floats, Ints
-from workbench.data.inventory import InputItem
-from workbench.data.notes import Note
-from workbench.data.options import BoxFormat
+from workbench.core.inventory import InputItem
+from workbench.core.notes import Note
+from workbench.core.options import BoxFormat
+from workbench.utils.arrays import Bools, Floats, Ints
 
 Id = int | str
 

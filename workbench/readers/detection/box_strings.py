@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data import limits
-from workbench.data.arrays import Floats, Ints
-from workbench.data.errors import InputError
-from workbench.data.notes import quoted
+from workbench.core import limits
+from workbench.core.errors import InputError
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.numbers import MISSING
+from workbench.utils.arrays import Floats, Ints
+from workbench.utils.text import quoted
 
 _SHAPE = "Write each box as four numbers, after its class and its score if it has them"
 

@@ -7,13 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.data import limits
-from workbench.data.arrays import Bools, Floats, Ints
-from workbench.data.errors import InputError
-from workbench.data.inventory import InputItem
-from workbench.data.notes import listed
-from workbench.data.options import BoxFormat, Options, Role
-from workbench.data.progress import Progress
+from workbench.core import limits
+from workbench.core.errors import InputError
+from workbench.core.inventory import InputItem
+from workbench.core.options import BoxFormat, ImportOptions, Role
 from workbench.readers.detection.box_file import (
     BoxFile,
     ClassEntry,
@@ -35,6 +32,9 @@ from workbench.readers.tables.names import suggested_role, words
 from workbench.readers.tables.numbers import MISSING
 from workbench.readers.tables.records import read_records
 from workbench.readers.tables.table import Table
+from workbench.utils.arrays import Bools, Floats, Ints
+from workbench.utils.progress import Progress
+from workbench.utils.text import listed
 
 # Each field's names, the likeliest first.
 _NAMES = {
@@ -127,7 +127,7 @@ def _other_roles(names: Sequence[str]) -> set[Role]:
     return {each.role for each in others if each and each.strength > 1}
 
 
-def read_box_records(path: Path, options: Options, progress: Progress) -> BoxFile:
+def read_box_records(path: Path, options: ImportOptions, progress: Progress) -> BoxFile:
     table = read_records(path, options, progress)
     _require_images(path, table.headers)
     if _geometry(_fields(table.headers)) is None:
@@ -135,7 +135,7 @@ def read_box_records(path: Path, options: Options, progress: Progress) -> BoxFil
     return _box_file(table, "JSON records")
 
 
-def read_box_table(path: Path, options: Options, progress: Progress) -> BoxFile:
+def read_box_table(path: Path, options: ImportOptions, progress: Progress) -> BoxFile:
     header = _header(head_of(path, options.encoding))
     names = header.names if header else []
     _require_images(path, names)

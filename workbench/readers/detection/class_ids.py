@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data.arrays import Bools, Ints
-from workbench.data.boxes import BoxOptionError
-from workbench.data.notes import Note, listed
-from workbench.data.options import ClassIds
+from workbench.core.box_import import BoxOptionError
+from workbench.core.notes import Note
+from workbench.core.options import ClassIds
 from workbench.readers.detection.box_file import BoxFile, Id
+from workbench.utils.arrays import Bools, Ints
+from workbench.utils.text import listed
 
 _COCO_IDS = [key for key in range(1, 91) if key not in (12, 26, 29, 30, 45, 66, 68, 69, 71, 83)]
 _BY_FAR = 4  # times as many right classes as under any other mapping

@@ -8,16 +8,18 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.data import limits
-from workbench.data.arrays import Ints
-from workbench.data.errors import BoxReadingError, InputError
-from workbench.data.notes import Note, listed
-from workbench.data.options import ClassIds, Options
+from workbench.core import limits
+from workbench.core.errors import InputError
+from workbench.core.notes import Note
+from workbench.core.options import ClassIds, ImportOptions
+from workbench.core.reading_errors import BoxReadingError
 from workbench.readers.detection.box_file import BoxFile, ClassEntry
 from workbench.readers.detection.class_ids import choose_mapping
 from workbench.readers.detection.class_names import find_names, has_only_indices, read_names, with_names
 from workbench.readers.detection.evidence import labels_that_meet
 from workbench.readers.detection.pairing import Pairing
+from workbench.utils.arrays import Ints
+from workbench.utils.text import listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +34,7 @@ class ClassJoin:
     notes: tuple[Note, ...]
 
 
-def join_classes(pairing: Pairing, options: Options) -> ClassJoin:
+def join_classes(pairing: Pairing, options: ImportOptions) -> ClassJoin:
     found = pairing.found.file
     _check_count(pairing.truth.file, len(pairing.truth.file.classes))
     _check_count(found, len(found.classes))
@@ -84,7 +86,7 @@ def _check_count(file: BoxFile, count: int) -> None:
         )
 
 
-def _named(truth: BoxFile, found: BoxFile, options: Options) -> tuple[BoxFile, Path | None]:
+def _named(truth: BoxFile, found: BoxFile, options: ImportOptions) -> tuple[BoxFile, Path | None]:
     """The truth with its indices named, and the list that names the predicted ids if they have one of their own."""
     encoding, given = options.encoding, options.names
     is_indexed = truth.names_file is not None or has_only_indices(truth)
@@ -116,7 +118,7 @@ def _folded(name: str) -> str:
     return name if len(name) == 1 else re.sub(r"(?<=\w)[\s_-]+(?=\w)", "", name.casefold())
 
 
-def _merge_spellings(truth: BoxFile, options: Options) -> tuple[BoxFile, list[Note]]:
+def _merge_spellings(truth: BoxFile, options: ImportOptions) -> tuple[BoxFile, list[Note]]:
     """Names that were typed box by box, such as "Cat" and "cat", are one class. It takes the commoner spelling."""
     if options.exact_labels or any(entry.id is not None or not entry.name for entry in truth.classes):
         return truth, []
@@ -133,7 +135,7 @@ def _merge_spellings(truth: BoxFile, options: Options) -> tuple[BoxFile, list[No
     return replace(truth, classes=[kept[key] for key in position], label=label), notes
 
 
-def _finder(classes: Sequence[ClassEntry], options: Options) -> Callable[[ClassEntry], int]:
+def _finder(classes: Sequence[ClassEntry], options: ImportOptions) -> Callable[[ClassEntry], int]:
     """Gives a class's position in the truth, or -1. Of two with one name, the later is no mere heading."""
     own = {entry: index for index, entry in enumerate(classes) if not entry.is_heading}
     exact = {entry.name or str(entry.id): index for index, entry in enumerate(classes)}
@@ -146,7 +148,7 @@ def _finder(classes: Sequence[ClassEntry], options: Options) -> Callable[[ClassE
     return find
 
 
-def _joins_by_id(truth: BoxFile, found: BoxFile, names_file: Path | None, options: Options) -> bool:
+def _joins_by_id(truth: BoxFile, found: BoxFile, names_file: Path | None, options: ImportOptions) -> bool:
     if names_file:
         return True
     if not all(any(entry.id is not None for entry in file.classes) for file in (truth, found)):
@@ -155,7 +157,7 @@ def _joins_by_id(truth: BoxFile, found: BoxFile, names_file: Path | None, option
 
 
 def _through_ids(
-    pairing: Pairing, known: Sequence[ClassEntry], find: Callable[[ClassEntry], int], options: Options
+    pairing: Pairing, known: Sequence[ClassEntry], find: Callable[[ClassEntry], int], options: ImportOptions
 ) -> tuple[list[ClassEntry], ClassIds, list[Note], ClassIds | None]:
     """Each predicted class as the known one that its id stands for."""
     found = pairing.found.file

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from workbench.data import limits
-from workbench.data.errors import InputError
+from workbench.core import limits
+from workbench.core.errors import InputError
 from workbench.readers.detection.box_file import BoxFile, ClassEntry, whole_number
 from workbench.readers.detection.documents import has_yaml_key, head_of, read_yaml
 from workbench.readers.files import check_size, folder_contents, plain_path, read_text

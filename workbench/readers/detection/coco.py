@@ -10,12 +10,10 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from workbench.data import limits
-from workbench.data.arrays import Ints
-from workbench.data.errors import InputError
-from workbench.data.notes import Note, counted, listed
-from workbench.data.options import BoxFormat, Options
-from workbench.data.progress import Progress
+from workbench.core import limits
+from workbench.core.errors import InputError
+from workbench.core.notes import Note
+from workbench.core.options import BoxFormat, ImportOptions
 from workbench.readers.detection.box_file import (
     BoxFile,
     ClassEntry,
@@ -32,6 +30,9 @@ from workbench.readers.detection.documents import has_key, read_json, wrong_json
 from workbench.readers.detection.drawings import box_around_turned, outlines_note
 from workbench.readers.detection.fields import Fields, with_role
 from workbench.readers.detection.image_names import image_stem
+from workbench.utils.arrays import Ints
+from workbench.utils.progress import Progress
+from workbench.utils.text import counted, listed
 
 _SHAPE = 'COCO is a list of results, or has "annotations".'
 _RESULT_ROLES = {
@@ -81,7 +82,7 @@ def is_coco(head: str) -> bool:
     return head.startswith("{") and bool(re.search(r'"(annotations|images|categories|licenses)"\s*:\s*\[', head))
 
 
-def read_coco(path: Path, options: Options, progress: Progress) -> BoxFile:
+def read_coco(path: Path, options: ImportOptions, progress: Progress) -> BoxFile:
     document = read_json(path, options.encoding, _DECODER, "COCO", _SHAPE)
     is_data_set = isinstance(document, dict)
     roles = dict(_DATA_SET_ROLES if is_data_set else _RESULT_ROLES)

@@ -9,11 +9,11 @@ from typing import Any
 
 import msgspec
 
-from workbench.data.errors import InputError
-from workbench.data.progress import Progress
+from workbench.core.errors import InputError
 from workbench.readers.detection.box_file import Id
 from workbench.readers.detection.drawings import optional_number
 from workbench.readers.detection.fields import Fields, is_blank
+from workbench.utils.progress import Progress
 
 # Decoding holds the interpreter lock, so it goes in pieces between which the window can paint.
 _PIECE = 2_000

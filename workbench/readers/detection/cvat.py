@@ -4,10 +4,8 @@ import math
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from workbench.data.errors import InputError
-from workbench.data.notes import quoted
-from workbench.data.options import Options
-from workbench.data.progress import Progress
+from workbench.core.errors import InputError
+from workbench.core.options import ImportOptions
 from workbench.readers.detection.box_file import BoxFile, ImageEntry
 from workbench.readers.detection.documents import read_xml, xml_root_tag
 from workbench.readers.detection.drawings import (
@@ -20,6 +18,8 @@ from workbench.readers.detection.drawings import (
     optional_number,
 )
 from workbench.readers.detection.fields import Fields, with_role
+from workbench.utils.progress import Progress
+from workbench.utils.text import quoted
 
 _GEOMETRY = {
     "box": "xtl ytl xbr ybr",
@@ -41,7 +41,7 @@ def is_cvat(head: str) -> bool:
     return xml_root_tag(head) == "annotations"
 
 
-def read_cvat(path: Path, options: Options, progress: Progress) -> BoxFile:
+def read_cvat(path: Path, options: ImportOptions, progress: Progress) -> BoxFile:
     root = read_xml(path, options.encoding)
     if root.find("track") is not None:
         raise InputError(f'{path.name} holds tracks of a video. Export it as "CVAT for images".')

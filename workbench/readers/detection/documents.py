@@ -9,8 +9,8 @@ from xml.parsers import expat
 
 import msgspec
 
-from workbench.data import limits
-from workbench.data.errors import InputError
+from workbench.core import limits
+from workbench.core.errors import InputError
 from workbench.readers.files import check_size, read_text
 
 T = TypeVar("T")

@@ -8,14 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.data import limits
-from workbench.data.errors import InputError
-from workbench.data.inventory import InputItem
-from workbench.data.notes import Note, counted, quoted
-from workbench.data.options import BoxFormat
+from workbench.core import limits
+from workbench.core.errors import InputError
+from workbench.core.inventory import InputItem
+from workbench.core.notes import Note
+from workbench.core.options import BoxFormat
 from workbench.readers.detection.box_file import BoxFile, ImageEntry, are_fractions, index_classes
 from workbench.readers.detection.fields import Fields
 from workbench.readers.detection.image_names import base_name, image_stem, name_within
+from workbench.utils.text import counted, quoted
 
 Corners = tuple[float, float, float, float]
 Point = tuple[float, float]

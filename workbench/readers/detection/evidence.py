@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from workbench.data.arrays import Bools, Floats, Ints
-from workbench.data.boxes import Boxes, DetectionRun, Truths
-from workbench.metrics.detection.overlaps import Overlaps, box_overlaps
+from workbench.core.detection import DetectionRun, Instances
+from workbench.core.geometry import Rectangles
+from workbench.metrics.detection.overlaps import Overlaps, find_overlaps
 from workbench.readers.detection.pairing import Half, Pairing
+from workbench.utils.arrays import Bools, Floats, Ints
 
 MET = 0.5  # the IoU at which a detection is on an object
 _SAMPLED_DETECTIONS = 50_000
@@ -13,10 +14,12 @@ _SAMPLED_DETECTIONS = 50_000
 
 def _overlaps(pairing: Pairing, truth: Half, found: Half) -> Overlaps:
     truth_rows, found_rows = pairing.sample
-    no = np.zeros(len(truth_rows), dtype=bool)
-    real = Truths(truth.image[truth_rows], truth.file.label[truth_rows], truth.xywh(truth_rows), no * 0.0, no, no)
+    truths, detections = (
+        Instances(half.image[rows], half.file.label[rows], Rectangles(half.xywh(rows)))
+        for half, rows in ((truth, truth_rows), (found, found_rows))
+    )
     with np.errstate(all="ignore"):
-        return box_overlaps(Boxes(found.image[found_rows], found.file.label[found_rows], found.xywh(found_rows)), real)
+        return find_overlaps(detections, truths, crowd=np.zeros(len(truths), dtype=bool))
 
 
 def best_ious(pairing: Pairing, truth: Half, found: Half) -> Floats:
@@ -29,12 +32,12 @@ def best_ious(pairing: Pairing, truth: Half, found: Half) -> Floats:
 
 def objects_found(run: DetectionRun) -> Bools:
     """For each object, whether a detection of its class is on it. Of a large run, a spread of the images is judged."""
-    step = len(run.detections) // _SAMPLED_DETECTIONS + 1
-    detections = run.detections.take(np.flatnonzero(run.detections.image % step == 0))
+    step = len(run.predictions.detections) // _SAMPLED_DETECTIONS + 1
+    detections = run.predictions.detections.take(np.flatnonzero(run.predictions.detections.image % step == 0))
     with np.errstate(all="ignore"):
-        overlaps = box_overlaps(detections, run.truths)
-    is_hit = (overlaps.iou >= MET) & (detections.label[overlaps.detection] == run.truths.label[overlaps.truth])
-    found = np.zeros(len(run.truths), dtype=bool)
+        overlaps = find_overlaps(detections, run.dataset.truths, run.dataset.truths.crowd)
+    is_hit = (overlaps.iou >= MET) & (detections.label[overlaps.detection] == run.dataset.truths.label[overlaps.truth])
+    found = np.zeros(len(run.dataset.truths), dtype=bool)
     found[overlaps.truth[is_hit]] = True
     return found
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from workbench.data.inventory import InputItem, InputKind
+from workbench.core.inventory import InputItem, InputKind
 from workbench.readers.tables.names import words
 
 MASKS = "Only the boxes are scored, so the numbers say nothing about the masks."

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from workbench.data.boxes import Boxes, Images
-from workbench.data.notes import Note, counted, listed, quoted
+from workbench.core.detection import Instances
+from workbench.core.images import Images
+from workbench.core.notes import Note
 from workbench.readers.detection.pairing import Pairing
+from workbench.utils.text import counted, listed, quoted
 
 # Of the image's side. Rounding, and pixels that are counted from 1, overhang by less.
 _OVERHANG = 0.01
@@ -35,8 +37,8 @@ def image_notes(pairing: Pairing) -> Iterator[Note]:
         )
 
 
-def box_notes(name: str, boxes: Boxes, images: Images) -> Iterator[Note]:
-    x, y, width, height = boxes.xywh.T
+def box_notes(name: str, boxes: Instances, images: Images) -> Iterator[Note]:
+    x, y, width, height = boxes.geometry.bounds.T
     flat = (width <= 0) | (height <= 0)
     outside = np.zeros(len(boxes), dtype=bool)
     for start, extent, sides in ((x, width, images.sizes[:, 0]), (y, height, images.sizes[:, 1])):

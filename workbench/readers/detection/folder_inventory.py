@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from workbench.data.errors import InputError
-from workbench.data.inventory import InputItem
-from workbench.data.notes import counted
-from workbench.data.options import Options
+from workbench.core.errors import InputError
+from workbench.core.inventory import InputItem
+from workbench.core.options import ImportOptions
 from workbench.readers.detection.sources import (
     BOX_SUFFIXES,
     file_source,
@@ -18,13 +17,14 @@ from workbench.readers.detection.sources import (
 from workbench.readers.detection.text import is_companion
 from workbench.readers.files import folder_contents, plain_path
 from workbench.readers.photos import is_photo
+from workbench.utils.text import counted
 
 _MOST_NAMED = 30  # of the unread files of one suffix in one folder; the others are counted
 _HOLDS_BOXES = "There are boxes in there. To score them, give their own path."
 _NO_PREDICTIONS = "No predictions were found there. Ultralytics saves them with save_json=True."
 
 
-def unread_parts(folder: Path, read: Iterable[Path], options: Options, *, is_truth: bool) -> Iterator[InputItem]:
+def unread_parts(folder: Path, read: Iterable[Path], options: ImportOptions, *, is_truth: bool) -> Iterator[InputItem]:
     """Yields whatever the folder holds beside the paths that were read. What holds boxes gets a warning."""
     folder = plain_path(folder)
     paths = set(read)
@@ -47,7 +47,7 @@ def unread_parts(folder: Path, read: Iterable[Path], options: Options, *, is_tru
             yield InputItem("folder", prefix + each.name, folder.name, warning=warning)
 
 
-def _unread_files(files: Sequence[Path], options: Options) -> Iterator[tuple[str, str]]:
+def _unread_files(files: Sequence[Path], options: ImportOptions) -> Iterator[tuple[str, str]]:
     """Yields names and warnings. Photos, and the rest of many alike, are counted under one name."""
     seen: Counter[str] = Counter()
     warnings: dict[str, str] = {}
@@ -65,7 +65,7 @@ def _unread_files(files: Sequence[Path], options: Options) -> Iterator[tuple[str
             yield f"*{suffix} ({count - _MOST_NAMED:,} more)", warnings[suffix]
 
 
-def _has_boxes(path: Path, options: Options) -> bool:
+def _has_boxes(path: Path, options: ImportOptions) -> bool:
     try:
         if path.is_dir():
             return bool(folder_sources(path, options))

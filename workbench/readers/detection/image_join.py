@@ -5,14 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.data.errors import InputError
-from workbench.data.notes import Note, listed
-from workbench.data.options import BoxFormat
-from workbench.data.progress import Progress
+from workbench.core.errors import InputError
+from workbench.core.notes import Note
+from workbench.core.options import BoxFormat
 from workbench.readers.detection.box_file import BoxFile, match_ids
 from workbench.readers.detection.evidence import MET, best_ious
 from workbench.readers.detection.image_names import image_stem, match_names
 from workbench.readers.detection.pairing import ImageJoin, Pairing, pair
+from workbench.utils.progress import Progress
+from workbench.utils.text import listed
 
 _BY_FAR = 3
 

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from workbench.data.errors import InputError
-from workbench.data.notes import listed
+from workbench.core.errors import InputError
 from workbench.readers.detection.box_file import Id, plain_id
 from workbench.readers.photos import PHOTO_SUFFIXES, without_upload_prefix
+from workbench.utils.text import listed
 
 _MOST_FOLDERS = 40
 _ROBOFLOW_ENDING = re.compile(r"_(jpe?g|png|bmp|webp|tiff?)\.rf\.[0-9a-z]+$")
@@ -71,12 +71,12 @@ def match_names(names: Sequence[str], among: Sequence[str], place: str) -> list[
         for index in waiting:
             claims[key(names[index])].append(index)
         for shared in claims.keys() & holders.keys():
-            rivals = {_folded(names[index]) for index in claims[shared]}
-            free = [each for each in holders[shared] if each not in owners or {_folded(owners[each])} == rivals]
+            competitors = {_folded(names[index]) for index in claims[shared]}
+            free = [each for each in holders[shared] if each not in owners or {_folded(owners[each])} == competitors]
             # Beside "a/1.jpg", which has joined, "1.jpg" is clear if that is its whole name.
             is_clear = len(holders[shared]) == 1 or (len(free) == 1 and _folded(among[free[0]]) == shared)
             for index in claims[shared] if free else ():
-                if is_clear and len(rivals) == 1:
+                if is_clear and len(competitors) == 1:
                     positions[index] = free[0]
                     owners[free[0]] = names[index]
                 else:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
-from workbench.data.boxes import BoxHint, BoxOptionError, DetectionRun
-from workbench.data.errors import InputError
-from workbench.data.inventory import InputItem
-from workbench.data.options import BoxFormat, FileOptions, Options
+from workbench.core.box_import import BoxHint, BoxOptionError
+from workbench.core.detection import DetectionRun
+from workbench.core.errors import InputError
+from workbench.core.inventory import InputItem
+from workbench.core.options import BoxFormat, FileOptions, ImportOptions
 from workbench.readers.detection.evidence import objects_found
 
 _NAMES = ("box_format", "class_ids")
@@ -18,10 +19,10 @@ _NEAR_TIE = 0.9
 # Nearly any numbers make sense as xywh, whereas the other layouts seldom fit by chance.
 _STRICTEST_FIRST = (BoxFormat.XYXY, BoxFormat.CXCYWH, BoxFormat.XYWH)
 
-Joiner = Callable[[Options], DetectionRun]  # joins one model's predictions to the truth
+Joiner = Callable[[ImportOptions], DetectionRun]  # joins one model's predictions to the truth
 
 
-def joined_runs(joiners: Sequence[Joiner], options: Options) -> list[DetectionRun]:
+def joined_runs(joiners: Sequence[Joiner], options: ImportOptions) -> list[DetectionRun]:
     """Returns a run for each model.
 
     Among several models, an option without a file may be meant for only some. A model whose boxes clearly contradict
@@ -45,7 +46,7 @@ def flag_of(name: str) -> str:
 
 
 def _better_without(
-    names: Sequence[str], joiner: Joiner, run: DetectionRun, options: Options
+    names: Sequence[str], joiner: Joiner, run: DetectionRun, options: ImportOptions
 ) -> tuple[tuple[str, ...], DetectionRun]:
     """Returns the options without which the model finds far more objects, and its run without them."""
     best: tuple[tuple[str, ...], DetectionRun] = ((), run)
@@ -67,7 +68,7 @@ def _better_without(
     return best
 
 
-def _unused_option(name: str, options: Options, run: DetectionRun) -> InputItem:
+def _unused_option(name: str, options: ImportOptions, run: DetectionRun) -> InputItem:
     flag, value, file = flag_of(name), getattr(options, name), run.joining.predictions.name
     warning = (
         f"The boxes of {file} meet the truth far better without it, so it is taken to be meant for another model. "
@@ -82,7 +83,7 @@ class _Trial:
     run: DetectionRun
 
 
-def _with_hints(joiner: Joiner, options: Options, *, is_alone: bool) -> DetectionRun:
+def _with_hints(joiner: Joiner, options: ImportOptions, *, is_alone: bool) -> DetectionRun:
     try:
         return joiner(options)
     except BoxOptionError as error:
@@ -95,7 +96,7 @@ def _with_hints(joiner: Joiner, options: Options, *, is_alone: bool) -> Detectio
 
 
 def _trials(
-    joiner: Joiner, options: Options, error: BoxOptionError, obstacles: list[InputError], *, is_alone: bool
+    joiner: Joiner, options: ImportOptions, error: BoxOptionError, obstacles: list[InputError], *, is_alone: bool
 ) -> Iterator[_Trial]:
     """Yields the answers to the error's question that give a run, each with the further ones that it needs."""
     for value in error.values:

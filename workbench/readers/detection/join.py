@@ -6,13 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.data.arrays import Bools
-from workbench.data.boxes import DetectionRun, Detections, Joining, Truths, area_of
-from workbench.data.errors import InputError
-from workbench.data.inventory import InputItem
-from workbench.data.notes import counted
-from workbench.data.options import FileOptions, Options
-from workbench.data.progress import Progress
+from workbench.core.box_import import Joining
+from workbench.core.detection import DetectionDataset, DetectionPredictions, DetectionRun, Detections, Truths
+from workbench.core.errors import InputError
+from workbench.core.geometry import Rectangles
+from workbench.core.inventory import InputItem
+from workbench.core.options import FileOptions, ImportOptions
 from workbench.readers.detection.box_file import BoxFile
 from workbench.readers.detection.class_join import ClassJoin, join_classes
 from workbench.readers.detection.fields import KEYPOINTS, MASKS, MODELS
@@ -21,9 +20,14 @@ from workbench.readers.detection.image_join import join_images
 from workbench.readers.detection.layouts import settle_layouts
 from workbench.readers.detection.pairing import Half, Pairing
 from workbench.readers.files import plain_path
+from workbench.utils.arrays import Bools
+from workbench.utils.progress import Progress
+from workbench.utils.text import counted
 
 
-def join(truth: BoxFile, found: BoxFile, photos: Path | None, options: Options, progress: Progress) -> DetectionRun:
+def join(
+    truth: BoxFile, found: BoxFile, photos: Path | None, options: ImportOptions, progress: Progress
+) -> DetectionRun:
     """Neither file is changed, so a truth that was read once serves any number of predictions."""
     if not truth.images:
         raise InputError(f"{truth.path.name} lists no images, so there is nothing to score against.")
@@ -38,7 +42,7 @@ def join(truth: BoxFile, found: BoxFile, photos: Path | None, options: Options, 
     truth, found = pairing.truth.file, pairing.found.file
     truths = _truths(pairing.truth, classes)
     score = np.ones(len(found.numbers)) if found.score is None else found.score
-    detections = Detections(pairing.found.image, classes.found_label, pairing.found.xywh(), score)
+    detections = Detections(pairing.found.image, classes.found_label, Rectangles(pairing.found.xywh()), score)
     if skipped := int((detections.image < 0).sum()):
         detections = detections.take(np.flatnonzero(detections.image >= 0))
     return DetectionRun(
@@ -54,18 +58,17 @@ def join(truth: BoxFile, found: BoxFile, photos: Path | None, options: Options, 
             *box_notes("The truth", truths, pairing.images),
             *box_notes(found.path.name, detections, pairing.images),
         ),
-        images=pairing.images,
-        classes=classes.names,
-        truths=truths,
-        detections=detections,
+        dataset=DetectionDataset(
+            images=pairing.images, classes=classes.names, truths=truths, in_pixels=pairing.in_pixels
+        ),
+        predictions=DetectionPredictions(
+            detections=detections, has_scores=found.score is not None or not len(found.numbers), skipped=skipped
+        ),
         joining=_joining(pairing, open_half, classes, options),
-        skipped=skipped,
-        has_scores=found.score is not None or not len(found.numbers),
-        in_pixels=pairing.in_pixels,
     )
 
 
-def _joining(pairing: Pairing, open_half: Half | None, classes: ClassJoin, options: Options) -> Joining:
+def _joining(pairing: Pairing, open_half: Half | None, classes: ClassJoin, options: ImportOptions) -> Joining:
     truth, found = pairing.truth, pairing.found
     stated = (
         FileOptions(truth.file.path, box_format=truth.stated_layout),
@@ -87,7 +90,7 @@ def _joining(pairing: Pairing, open_half: Half | None, classes: ClassJoin, optio
     )
 
 
-def _inventory(pairing: Pairing, classes: ClassJoin, options: Options) -> Iterator[InputItem]:
+def _inventory(pairing: Pairing, classes: ClassJoin, options: ImportOptions) -> Iterator[InputItem]:
     truth, found = pairing.truth.file, pairing.found.file
     yield from _file_items(truth, "truth")
     # The truth's masks and keypoints could change the result only beside predicted ones.
@@ -135,13 +138,13 @@ def _file_items(file: BoxFile, role: str) -> Iterator[InputItem]:
 
 def _truths(half: Half, classes: ClassJoin) -> Truths:
     def flags(given: Bools | None) -> Bools:
-        return np.zeros(len(xywh), dtype=bool) if given is None else given
+        return np.zeros(len(geometry), dtype=bool) if given is None else given
 
-    xywh, file = half.xywh(), half.file
-    area = area_of(xywh)
+    geometry, file = Rectangles(half.xywh()), half.file
+    area = geometry.area
     if file.area is not None:
         area = np.where(np.isnan(file.area), area, abs(file.area))
-    return Truths(half.image, classes.truth_label, xywh, area, flags(file.crowd), flags(file.difficult))
+    return Truths(half.image, classes.truth_label, geometry, area, flags(file.crowd), flags(file.difficult))
 
 
 def _run_name(path: Path) -> str:

@@ -7,16 +7,16 @@ from urllib.parse import unquote
 
 import msgspec
 
-from workbench.data.errors import InputError
-from workbench.data.inventory import InputItem
-from workbench.data.notes import counted, quoted
-from workbench.data.options import Options
-from workbench.data.progress import Progress
+from workbench.core.errors import InputError
+from workbench.core.inventory import InputItem
+from workbench.core.options import ImportOptions
 from workbench.readers.detection.box_file import BoxFile, ImageEntry
 from workbench.readers.detection.documents import has_key, read_json
 from workbench.readers.detection.drawings import Drawings, Point, box_around, box_around_turned, optional_number
 from workbench.readers.detection.fields import Fields, with_role
 from workbench.readers.photos import PHOTO_SUFFIXES
+from workbench.utils.progress import Progress
+from workbench.utils.text import counted, quoted
 
 _FORMAT = "Label Studio"
 _SHAPE = 'It is a list of tasks with "data" and "annotations".'
@@ -103,7 +103,7 @@ def is_label_studio(head: str) -> bool:
     )
 
 
-def read_label_studio(path: Path, options: Options, progress: Progress) -> BoxFile:
+def read_label_studio(path: Path, options: ImportOptions, progress: Progress) -> BoxFile:
     document = read_json(path, options.encoding, _DECODER, _FORMAT, _SHAPE)
     records = document if isinstance(document, list) else [document]
     roles = dict(_ROLES)

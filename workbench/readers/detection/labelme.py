@@ -7,14 +7,14 @@ from typing import Any
 
 import msgspec
 
-from workbench.data.errors import InputError
-from workbench.data.options import Options
-from workbench.data.progress import Progress
+from workbench.core.errors import InputError
+from workbench.core.options import ImportOptions
 from workbench.readers.detection.box_file import BoxFile, ImageEntry
 from workbench.readers.detection.documents import has_key, head_of, read_json, wrong_json
 from workbench.readers.detection.drawings import ATTRIBUTE_ROLES, Drawings, Point, box_around, optional_number
 from workbench.readers.detection.fields import Fields, with_role
 from workbench.readers.files import with_progress
+from workbench.utils.progress import Progress
 
 _SHAPES_WITHOUT_AREA = ("point", "points", "line", "linestrip")
 _SHAPE = 'Its "shapes" have "label" and "points".'
@@ -55,7 +55,7 @@ def is_labelme(head: str) -> bool:
     return head.startswith("{") and has_key(head, "shapes", "imagePath", "imageData")
 
 
-def read_labelme(path: Path, files: Sequence[Path], options: Options, progress: Progress) -> BoxFile:
+def read_labelme(path: Path, files: Sequence[Path], options: ImportOptions, progress: Progress) -> BoxFile:
     drawings = Drawings(path, "LabelMe", Fields(_ROLES))
     for file in with_progress(files, f"Reading {path.name}", progress):
         try:
@@ -73,7 +73,7 @@ def read_labelme(path: Path, files: Sequence[Path], options: Options, progress: 
     return drawings.box_file()
 
 
-def _read_document(file: Path, options: Options, fields: Fields) -> _Document:
+def _read_document(file: Path, options: ImportOptions, fields: Fields) -> _Document:
     record = read_json(file, options.encoding, _DECODER, "LabelMe", _SHAPE)
     try:
         document = msgspec.convert(record, _Document, strict=False)

@@ -6,12 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from workbench.data.arrays import Floats, Ints
-from workbench.data.boxes import BoxOptionError
-from workbench.data.notes import Note
-from workbench.data.options import BoxFormat, Options
+from workbench.core.box_import import BoxOptionError
+from workbench.core.notes import Note
+from workbench.core.options import BoxFormat, ImportOptions
 from workbench.readers.detection.evidence import MET, best_ious, most_that_can_meet
 from workbench.readers.detection.pairing import Half, Pairing
+from workbench.utils.arrays import Floats, Ints
 
 _MEANINGS = {
     BoxFormat.XYWH: "left, top, width, height",
@@ -33,9 +33,9 @@ class _Bar:
     objects: int
     share: float  # of the objects that could be met
 
-    def is_cleared(self, ious: Floats, rival: Floats, possible: int) -> bool:
-        wins = ((ious >= self.iou) & (ious > rival + _MARGIN)).sum()
-        losses = ((rival >= MET) & (rival > ious + _MARGIN)).sum()
+    def is_cleared(self, ious: Floats, competitor: Floats, possible: int) -> bool:
+        wins = ((ious >= self.iou) & (ious > competitor + _MARGIN)).sum()
+        losses = ((competitor >= MET) & (competitor > ious + _MARGIN)).sum()
         return bool(wins >= max(_BY_FAR * losses, min(self.objects, max(possible, 1)), self.share * possible))
 
 
@@ -45,7 +45,7 @@ _TO_OVERRULE = _Bar(0.75, 5, 0.15)
 _FEWEST_TO_OVERRULE = 3
 
 
-def settle_layouts(pairing: Pairing, options: Options) -> tuple[Pairing, Half | None]:
+def settle_layouts(pairing: Pairing, options: ImportOptions) -> tuple[Pairing, Half | None]:
     """Returns the pairing with both layouts known, and the half that a plain --box-format speaks of.
 
     That is each file without a default; failing that the predictions, or else the truth, if they leave a choice.
@@ -119,7 +119,7 @@ def _choose(
 
 def _winner(ious: Mapping[BoxFormat, Floats], bar: _Bar, can_meet: int) -> BoxFormat | None:
     for layout, own in ious.items():
-        if all(bar.is_cleared(own, rival, can_meet) for other, rival in ious.items() if other is not layout):
+        if all(bar.is_cleared(own, competitor, can_meet) for other, competitor in ious.items() if other is not layout):
             return layout
     return None
 

@@ -6,16 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.data.arrays import Floats, Ints
-from workbench.data.boxes import Images
-from workbench.data.caching import cached_property
-from workbench.data.errors import BoxReadingError
-from workbench.data.notes import Note, counted, listed
-from workbench.data.options import BoxFormat
-from workbench.data.progress import Progress
+from workbench.core.images import Images
+from workbench.core.notes import Note
+from workbench.core.options import BoxFormat
+from workbench.core.reading_errors import BoxReadingError
 from workbench.readers.detection.box_file import BoxFile, ImageEntry, as_xywh, plain_id
 from workbench.readers.detection.image_names import image_stem
 from workbench.readers.photos import find_photo_folder, photo_path, upright_size
+from workbench.utils.arrays import Floats, Ints
+from workbench.utils.caching import cached_property
+from workbench.utils.progress import Progress
+from workbench.utils.text import counted, listed
 
 _SAMPLED_TRUTHS = 2_000
 _SAMPLED_DETECTIONS = 20_000

@@ -6,9 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from workbench.data.errors import InputError
-from workbench.data.options import Options
-from workbench.data.progress import Progress
+from workbench.core.errors import InputError
+from workbench.core.options import ImportOptions
 from workbench.readers.detection.box_file import BoxFile
 from workbench.readers.detection.box_table import is_box_records, is_box_table, read_box_records, read_box_table
 from workbench.readers.detection.class_names import YAML_SUFFIXES
@@ -21,6 +20,7 @@ from workbench.readers.detection.text import is_box_text, is_companion, may_be_b
 from workbench.readers.detection.voc import is_voc, read_voc
 from workbench.readers.detection.yolo import SPLITS, is_data_yaml, names_a_split, read_data_yaml
 from workbench.readers.files import files_below, folder_contents, plain_path
+from workbench.utils.progress import Progress
 
 _FILES_SNIFFED = 30
 _FOLDERS_SNIFFED = 10
@@ -36,7 +36,7 @@ class FileFormat:
     name: str
     suffixes: tuple[str, ...]
     recognises: Callable[[str], bool]  # by the file's start
-    read: Callable[[Path, Options, Progress], BoxFile]
+    read: Callable[[Path, ImportOptions, Progress], BoxFile]
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class FolderFormat:
     name: str
     suffixes: tuple[str, ...]
     recognises: Callable[[str], bool]
-    read: Callable[[Path, Sequence[Path], Options, Progress], BoxFile]
+    read: Callable[[Path, Sequence[Path], ImportOptions, Progress], BoxFile]
 
 
 _DATA_YAML = FileFormat("YOLO data set", YAML_SUFFIXES, is_data_yaml, read_data_yaml)
@@ -78,7 +78,7 @@ class Source:
     paths: tuple[Path, ...]  # what opens it again
     run: str = ""  # the name of its folder, if that is one of several runs' folders
 
-    def read(self, options: Options, progress: Progress) -> BoxFile:
+    def read(self, options: ImportOptions, progress: Progress) -> BoxFile:
         progress(f"Reading {self.path.name}", 0)
         options = options.for_file(self.path)
         if isinstance(self.format, FileFormat):
@@ -88,7 +88,7 @@ class Source:
         return replace(file, files=files, renamings=tuple(replace(each, files=files) for each in file.renamings))
 
 
-def file_source(path: Path, options: Options) -> Source | None:
+def file_source(path: Path, options: ImportOptions) -> Source | None:
     """None if the file holds no boxes."""
     head = head_of(path, options.for_file(path).encoding)
     for format in BOX_FORMATS:
@@ -98,7 +98,7 @@ def file_source(path: Path, options: Options) -> Source | None:
     return None
 
 
-def label_source(path: Path, options: Options) -> Source | None:
+def label_source(path: Path, options: ImportOptions) -> Source | None:
     """The file as one of text labels, on weaker evidence than a file needs on its own."""
     is_labels = path.suffix.lower() in _TEXT.suffixes and _are_labels([path], options)
     return Source(path, _TEXT, (path,), (path,)) if is_labels else None
@@ -108,7 +108,7 @@ def is_data_set(source: Source) -> bool:
     return source.format is _DATA_YAML
 
 
-def holds_only_names(source: Source, options: Options) -> bool:
+def holds_only_names(source: Source, options: ImportOptions) -> bool:
     return is_data_set(source) and not names_a_split(head_of(source.path, options.for_file(source.path).encoding))
 
 
@@ -134,7 +134,7 @@ def grouped(sources: Sequence[Source]) -> list[Source]:
     return merged
 
 
-def folder_sources(folder: Path, options: Options, levels: int = _LEVELS_SEARCHED) -> list[Source]:
+def folder_sources(folder: Path, options: ImportOptions, levels: int = _LEVELS_SEARCHED) -> list[Source]:
     """Returns the boxes that a folder stands for. The first of these that it has holds:
 
     1. Its own files, an image each.
@@ -163,7 +163,7 @@ def folder_sources(folder: Path, options: Options, levels: int = _LEVELS_SEARCHE
     return whole
 
 
-def _has_file_an_image(folder: Path, options: Options, levels: int) -> bool:
+def _has_file_an_image(folder: Path, options: ImportOptions, levels: int) -> bool:
     try:
         return any(isinstance(source.format, FolderFormat) for source in folder_sources(folder, options, levels))
     except InputError:
@@ -194,12 +194,12 @@ def _run_folders(subfolders: Sequence[Path]) -> list[Path]:
     return validations or list(filter(_is_run_folder, others))
 
 
-def _run_sources(folder: Path, options: Options, levels: int) -> list[Source]:
+def _run_sources(folder: Path, options: ImportOptions, levels: int) -> list[Source]:
     """A run may have saved its boxes twice, and only its JSON is sure to have the scores."""
     return [replace(source, run=folder.name) for source in folder_sources(folder, options, levels)[:1]]
 
 
-def _recognise(folder: Path, files: list[Path], options: Options) -> tuple[Source | None, list[Source]]:
+def _recognise(folder: Path, files: list[Path], options: ImportOptions) -> tuple[Source | None, list[Source]]:
     """The commonest kind of file an image, and the files that hold many images."""
     kinds: list[Source] = []
     whole: list[Source] = []
@@ -231,7 +231,7 @@ def _recognise(folder: Path, files: list[Path], options: Options) -> tuple[Sourc
     return (None, whole) if commonest and len(commonest.files) == 1 and whole else (commonest, whole)
 
 
-def _are_labels(files: list[Path], options: Options) -> bool:
+def _are_labels(files: list[Path], options: ImportOptions) -> bool:
     """Empty files are labels of images without objects."""
     filled = 0
     for file in files:

@@ -8,13 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.data import limits
-from workbench.data.arrays import Floats, Ints
-from workbench.data.errors import InputError
-from workbench.data.inventory import InputItem
-from workbench.data.notes import Note, counted, quoted
-from workbench.data.options import BoxFormat, Options
-from workbench.data.progress import Progress
+from workbench.core import limits
+from workbench.core.errors import InputError
+from workbench.core.inventory import InputItem
+from workbench.core.notes import Note
+from workbench.core.options import BoxFormat, ImportOptions
 from workbench.readers.detection.box_file import (
     LARGEST_FRACTION,
     BoxFile,
@@ -30,6 +28,9 @@ from workbench.readers.detection.fields import KEYPOINTS
 from workbench.readers.detection.image_names import name_within
 from workbench.readers.detection.yolo_rows import PlainRows, Rows, plain_rows
 from workbench.readers.files import read_text, with_progress
+from workbench.utils.arrays import Floats, Ints
+from workbench.utils.progress import Progress
+from workbench.utils.text import counted, quoted
 
 _VOC_RESULTS = re.compile(r"(?:comp\d.*?_)?det_(?:test|val|train)[a-z0-9]*_(.+)", re.IGNORECASE)
 _COMPANIONS = re.compile(
@@ -83,7 +84,7 @@ class _Rows:
 
 
 def read_box_text(
-    path: Path, files: Sequence[Path], options: Options, progress: Progress, keypoint_numbers: int = 0
+    path: Path, files: Sequence[Path], options: ImportOptions, progress: Progress, keypoint_numbers: int = 0
 ) -> BoxFile:
     """`keypoint_numbers` says how many numbers follow the box in a row of a pose, where that is known."""
     rows = _Rows()

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from workbench.data.errors import InputError
-from workbench.data.options import Options
-from workbench.data.progress import Progress
+from workbench.core.errors import InputError
+from workbench.core.options import ImportOptions
 from workbench.readers.detection.box_file import BoxFile, ImageEntry
 from workbench.readers.detection.documents import read_xml, xml_root_tag
 from workbench.readers.detection.drawings import ATTRIBUTE_ROLES, Drawings, box_around_turned, number, optional_number
 from workbench.readers.detection.fields import Fields, with_role
 from workbench.readers.files import with_progress
+from workbench.utils.progress import Progress
 
 _ROLES = {
     "filename": "image",
@@ -29,7 +29,7 @@ def is_voc(head: str) -> bool:
     return xml_root_tag(head) == "annotation"
 
 
-def read_voc(path: Path, files: Sequence[Path], options: Options, progress: Progress) -> BoxFile:
+def read_voc(path: Path, files: Sequence[Path], options: ImportOptions, progress: Progress) -> BoxFile:
     drawings = Drawings(path, "VOC XML", Fields(_ROLES))
     for file in with_progress(files, f"Reading {path.name}", progress):
         root = read_xml(file, options.encoding)

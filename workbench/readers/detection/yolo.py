@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
-from workbench.data import limits
-from workbench.data.errors import InputError
-from workbench.data.inventory import InputItem
-from workbench.data.notes import quoted
-from workbench.data.options import Options
-from workbench.data.progress import Progress
+from workbench.core import limits
+from workbench.core.errors import InputError
+from workbench.core.inventory import InputItem
+from workbench.core.options import ImportOptions
 from workbench.readers.detection.box_file import BoxFile, ImageEntry, whole_number
 from workbench.readers.detection.class_names import has_only_indices, keypoint_numbers_in, names_in, with_names
 from workbench.readers.detection.documents import has_yaml_key, read_yaml
@@ -18,6 +16,8 @@ from workbench.readers.detection.fields import Fields
 from workbench.readers.detection.text import read_box_text
 from workbench.readers.files import files_below, plain_path, read_text
 from workbench.readers.photos import is_photo, swap_folder
+from workbench.utils.progress import Progress
+from workbench.utils.text import quoted
 
 SPLITS = ("val", "valid", "validation", "test", "train")
 
@@ -31,7 +31,7 @@ def names_a_split(head: str) -> bool:
     return has_yaml_key(head, *SPLITS)
 
 
-def read_data_yaml(path: Path, options: Options, progress: Progress) -> BoxFile:
+def read_data_yaml(path: Path, options: ImportOptions, progress: Progress) -> BoxFile:
     document = read_yaml(path, options.encoding)
     settings = {key.lower(): value for key, value in document.items()} if isinstance(document, dict) else {}
     is_named = "names" in settings or "nc" not in settings

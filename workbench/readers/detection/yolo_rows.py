@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data.arrays import Bools, Floats, Ints
 from workbench.readers.detection.box_file import LARGEST_FRACTION
+from workbench.utils.arrays import Bools, Floats, Ints
 
 _ROWS_JUDGED = 2_000
 _LARGEST_PERCENTAGE = 100

@@ -16,28 +16,28 @@ import pyarrow as pa
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from workbench.data.errors import InputError
-from workbench.data.inventory import InputItem
-from workbench.data.notes import listed
-from workbench.data.options import Options
-from workbench.data.progress import Progress
+from workbench.core.errors import InputError
+from workbench.core.inventory import InputItem
+from workbench.core.options import ImportOptions
 from workbench.readers.files import check_unpacked, reading
 from workbench.readers.tables.column import Column, Origin
 from workbench.readers.tables.lists import element_columns
 from workbench.readers.tables.names import suggested_role
 from workbench.readers.tables.numbers import NumberStyle
 from workbench.readers.tables.table import Table, check_shape
+from workbench.utils.progress import Progress
+from workbench.utils.text import listed
 
 _CLASS_LISTS = ("classes", "classes_", "class_names", "label_names", "target_names")
 
 
-def read_npy(path: Path, options: Options, progress: Progress) -> Table:
+def read_npy(path: Path, options: ImportOptions, progress: Progress) -> Table:
     with _damage_explained(path), path.open("rb") as file:
         array = _array(path, file, path.stat().st_size)
     return _table(path, {"values": array}, options.encoding, has_header=False)
 
 
-def read_npz(path: Path, options: Options, progress: Progress) -> Table:
+def read_npz(path: Path, options: ImportOptions, progress: Progress) -> Table:
     arrays = {}
     with _damage_explained(path), zipfile.ZipFile(path) as archive:
         check_unpacked(path, sum(entry.file_size for entry in archive.infolist()))

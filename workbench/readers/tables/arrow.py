@@ -6,18 +6,18 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from workbench.data.errors import InputError
-from workbench.data.options import Options
-from workbench.data.progress import Progress
+from workbench.core.errors import InputError
+from workbench.core.options import ImportOptions
 from workbench.readers.files import check_unpacked, reading
 from workbench.readers.tables.arrow_input import native_file
 from workbench.readers.tables.arrow_types import with_range_index
 from workbench.readers.tables.table import Table, check_shape, new_table
+from workbench.utils.progress import Progress
 
 _VALUES_A_BATCH = 20_000_000
 
 
-def read_parquet(path: Path, options: Options, progress: Progress) -> Table:
+def read_parquet(path: Path, options: ImportOptions, progress: Progress) -> Table:
     from pyarrow import parquet  # a slow import, which other formats need not pay for
 
     with _opened(path, "Parquet") as file:
@@ -29,14 +29,14 @@ def read_parquet(path: Path, options: Options, progress: Progress) -> Table:
         return _gathered(path, batches, content.schema_arrow, facts.num_rows, progress)
 
 
-def read_feather(path: Path, options: Options, progress: Progress) -> Table:
+def read_feather(path: Path, options: ImportOptions, progress: Progress) -> Table:
     with _opened(path, "Feather") as file:
         content = pa.ipc.open_file(file)
         batches = map(content.get_batch, range(content.num_record_batches))
         return _gathered(path, batches, content.schema, 0, progress)
 
 
-def read_arrow_stream(path: Path, options: Options, progress: Progress) -> Table:
+def read_arrow_stream(path: Path, options: ImportOptions, progress: Progress) -> Table:
     with _opened(path, "Arrow") as file:
         content = pa.ipc.open_stream(file)
         return _gathered(path, content, content.schema, 0, progress)

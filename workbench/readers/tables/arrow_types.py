@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.data import limits
+from workbench.core import limits
 
 PANDAS_INDEX = "__index_level_0__"
 _SPARK_VECTOR_FIELDS = ["type", "size", "indices", "values"]

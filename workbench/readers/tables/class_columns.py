@@ -9,14 +9,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data.arrays import Floats
-from workbench.data.notes import listed
-from workbench.data.options import Hint, Role, Task
+from workbench.core.options import Hint, Role, Task
 from workbench.readers.tables.column import SAMPLE_ROWS, Column
 from workbench.readers.tables.names import names_logits, names_output, names_scores, role_of, suggested_role
 from workbench.readers.tables.score_kinds import constant_sum
 from workbench.readers.tables.spelling import find_label, is_whole_number, label_key
 from workbench.readers.tables.table import Table
+from workbench.utils.arrays import Floats
+from workbench.utils.text import listed
 
 ClassColumns = dict[str, Column]  # by class name, in the file's order
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.data import limits
-from workbench.data.arrays import Floats, Ints
-from workbench.data.errors import InputError
-from workbench.data.notes import Note, listed
-from workbench.data.options import Hint, Missing, Options, Role, ScoreKind, Task
-from workbench.data.runs import BinaryRun, ClassificationRun, MulticlassRun
+from workbench.core import limits
+from workbench.core.datasets import ClassDataset
+from workbench.core.errors import InputError
+from workbench.core.notes import Note
+from workbench.core.options import Hint, ImportOptions, Missing, Role, ScoreKind, Task
+from workbench.core.predictions import BinaryPredictions, MulticlassPredictions
+from workbench.core.runs import BinaryRun, ClassificationRun, MulticlassRun
 from workbench.metrics.probability import softmax
 from workbench.metrics.scores import SortedScores, cut_that_reproduces
 from workbench.readers.tables.column import Column
@@ -19,11 +20,13 @@ from workbench.readers.tables.labels import read_labels
 from workbench.readers.tables.missing import unanswered_weights, with_unanswered_wrong
 from workbench.readers.tables.names import names_logits
 from workbench.readers.tables.roles import Roles
-from workbench.readers.tables.rows import Reading, RowFields
+from workbench.readers.tables.rows import CompleteRows, Reading
 from workbench.readers.tables.score_kinds import Scores, judge_class_scores, judge_score
 from workbench.readers.tables.spelling import find_label, is_whole_number, label_key
 from workbench.readers.tables.table import Table
 from workbench.readers.tables.truth import TRUTH_ELSEWHERE
+from workbench.utils.arrays import Floats, Ints
+from workbench.utils.text import listed
 
 _MOST_LONE_CLASSES = 30
 _ROWS_COMPARED = 10_000
@@ -40,7 +43,7 @@ def classification_run(reading: Reading, roles: Roles) -> ClassificationRun:
     gaps = {column: np.isnan(column.numbers) for column in roles.columns if column not in label_columns}
     gaps |= {column: codes < 0 for column, codes in zip(label_columns, labels.codes, strict=True)}
     fields, notes = reading.complete_rows(gaps)
-    codes = [own[fields["kept"]] for own in labels.codes]
+    codes = [own[fields.kept] for own in labels.codes]
     present = [[labels.names[index] for index in np.flatnonzero(np.bincount(own))] for own in codes]
     _check_not_ids(table, roles.truth, present[0], codes, options)
     if roles.predicted:
@@ -59,16 +62,16 @@ def classification_run(reading: Reading, roles: Roles) -> ClassificationRun:
     classes = list(dict.fromkeys(scored + [name for name in labels.names if name in seen]))
     roles = replace(roles, class_scores=dict(zip(scored, roles.class_scores.values(), strict=True)))
     draft = _Draft(reading, table, roles, options, fields, [*notes, *labels.notes], labels.names, codes)
-    if options.task is Task.BINARY and len(classes) > 2:
+    if options.task == Task.BINARY and len(classes) > 2:
         raise table.ask(f"there are {len(classes)} classes, not two: {listed(classes)}.", Hint(task=Task.MULTICLASS))
-    is_multiclass = options.task is Task.MULTICLASS or len(classes) > 2
+    is_multiclass = options.task == Task.MULTICLASS or len(classes) > 2
     run = draft.multiclass(classes) if is_multiclass else draft.binary(classes)
     if unanswered is None or not counts_unanswered:
         return replace(run, unanswered=unanswered)
-    return with_unanswered_wrong(run, unanswered, draft.recoding(list(run.classes))[labels.codes[0]])
+    return with_unanswered_wrong(run, unanswered, draft.recoding(list(run.dataset.classes))[labels.codes[0]])
 
 
-def _check_not_ids(table: Table, truth: Column, classes: list[str], codes: list[Ints], options: Options) -> None:
+def _check_not_ids(table: Table, truth: Column, classes: list[str], codes: list[Ints], options: ImportOptions) -> None:
     if len(classes) <= _MOST_LONE_CLASSES or options.task is not None:
         return
     # Quantities with a unit, such as 12.5 kg, differ only in their numbers, and are next to never hit.
@@ -102,8 +105,8 @@ class _Draft:
     reading: Reading
     table: Table
     roles: Roles
-    options: Options
-    fields: RowFields
+    options: ImportOptions
+    fields: CompleteRows
     notes: list[Note]
     names: tuple[str, ...]
     codes: list[Ints]  # the truth's, and the predictions' if there are any, as indices into names
@@ -115,14 +118,15 @@ class _Draft:
         if scores and self.roles.score:
             self.notes += self._doubts(self.roles.score, scores.values, classes, truth, predicted)
         return BinaryRun(
-            **self.fields,
+            **self.fields.run,
             **self.reading.described(self.roles.by_role, f'positive class "{classes[1]}"'),
             notes=(*self.notes, *(scores.notes if scores else ())),
-            classes=tuple(classes),
-            truth=truth,
-            predicted=predicted,
-            score=scores.values.astype(float, copy=False) if scores else None,
-            score_kind=scores.kind if scores else ScoreKind.RAW,
+            dataset=ClassDataset(**self.fields.dataset, classes=tuple(classes), truth=truth),
+            predictions=BinaryPredictions(
+                predicted=predicted,
+                score=scores.values.astype(float, copy=False) if scores else None,
+                score_kind=scores.kind if scores else ScoreKind.RAW,
+            ),
         )
 
     def multiclass(self, classes: list[str]) -> MulticlassRun:
@@ -143,15 +147,16 @@ class _Draft:
             confidence = judged.values if judged.kind is ScoreKind.PROBABILITY else None
             self.roles = replace(self.roles, score=None, confidence=None if confidence is None else column)
         return MulticlassRun(
-            **self.fields,
+            **self.fields.run,
             **self.reading.described(self.roles.by_role),
             notes=(*self.notes, *(scores.notes if scores else ())),
-            classes=tuple(classes),
-            truth=truth,
-            predicted=predicted,
-            scores=scores.values if scores else None,
-            score_kind=scores.kind if scores else ScoreKind.RAW,
-            confidence=confidence,
+            dataset=ClassDataset(**self.fields.dataset, classes=tuple(classes), truth=truth),
+            predictions=MulticlassPredictions(
+                predicted=predicted,
+                scores=scores.values if scores else None,
+                score_kind=scores.kind if scores else ScoreKind.RAW,
+                confidence=confidence,
+            ),
         )
 
     def recoding(self, classes: list[str]) -> Ints:
@@ -245,10 +250,10 @@ class _Draft:
 
     def _score(self, column: Column) -> Scores:
         where = f'{self.table.path.name}: column "{column.name}"'
-        return judge_score(column.numbers[self.fields["kept"]], self._stated_kind(column), where)
+        return judge_score(column.numbers[self.fields.kept], self._stated_kind(column), where)
 
     def _class_scores(self, classes: list[str]) -> Scores:
-        columns, kept = self.roles.class_scores, self.fields["kept"]
+        columns, kept = self.roles.class_scores, self.fields.kept
         kind = np.result_type(*{column.numbers.dtype for column in columns.values()})
         if unscored := [name for name in classes if name not in columns]:
             raise self.table.ask(

@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.data.arrays import Floats, Ints
-from workbench.data.caching import cached_property
-from workbench.data.errors import InputError
-from workbench.data.notes import quoted
+from workbench.core.errors import InputError
 from workbench.readers.tables.numbers import MISSING, BadNumberError, NumberStyle, marks_that_fit, parse_numbers
 from workbench.readers.tables.spelling import label_key
+from workbench.utils.arrays import Floats, Ints
+from workbench.utils.caching import cached_property
+from workbench.utils.text import quoted
 
 SAMPLE_ROWS = 200
 _ROWS_SAMPLED, _STRETCHES = 4_000, 40
@@ -24,9 +24,9 @@ _YES, _NO = {"1", "yes"}, {"0", "no"}
 class CellError(InputError):
     """A cell does not hold what its column is read as."""
 
-    def __init__(self, message: str, column: "Column", cause: str = "") -> None:
+    def __init__(self, message: str, column: "Column", problem: str = "") -> None:
         super().__init__(message)
-        self.column, self.cause = column, cause
+        self.column, self.problem = column, problem
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,9 +99,9 @@ class Column:
         if not (self.is_text or self._is_typed_number or pa.types.is_boolean(self.cells.type)):
             return False
         known = MISSING | _NO | _YES
-        glimpse = (label_key(text or "") for text in spread(self.cells, 30).cast(pa.string()).to_pylist())
+        preview_table = (label_key(text or "") for text in spread(self.cells, 30).cast(pa.string()).to_pylist())
         return (
-            all(key in known for key in glimpse)
+            all(key in known for key in preview_table)
             and not MISSING.issuperset(keys := set(map(label_key, self.spellings[0])))
             and keys <= known
         )

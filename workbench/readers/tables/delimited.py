@@ -11,12 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from workbench.data.arrays import Bools, Ints
-from workbench.data.errors import InputError
-from workbench.data.notes import Note, counted, listed, quoted
-from workbench.data.options import Options, Role
-from workbench.data.parallel import side_by_side
-from workbench.data.progress import Progress
+from workbench.core.errors import InputError
+from workbench.core.notes import Note
+from workbench.core.options import ImportOptions, Role
 from workbench.readers.files import read_text, reading
 from workbench.readers.tables.arrow_input import native_copy, native_utf8
 from workbench.readers.tables.column import spread
@@ -25,6 +22,10 @@ from workbench.readers.tables.names import role_of
 from workbench.readers.tables.quoting import Quoting, line_breaks, quotings_to_try, row_that_swallows
 from workbench.readers.tables.summary_rows import count_summary_rows, summary_label
 from workbench.readers.tables.table import NoRowsError, Table, check_shape, new_table, number_style_of
+from workbench.utils.arrays import Bools, Ints
+from workbench.utils.parallel import side_by_side
+from workbench.utils.progress import Progress
+from workbench.utils.text import counted, listed, quoted
 
 # A row must fit into one block. The larger ones are for files with very long cells.
 _BLOCK_BYTES = (1 << 23, 1 << 27, 1 << 30)
@@ -39,7 +40,7 @@ class _RowTooLongError(Exception):
     pass
 
 
-def read_delimited(path: Path, options: Options, progress: Progress) -> Table:
+def read_delimited(path: Path, options: ImportOptions, progress: Progress) -> Table:
     head = read_text(path, options.encoding, HEAD_CHARACTERS)
     if "\0" in head:
         raise InputError(f"{path.name} is not a text table. If it is UTF-16 text, add --encoding utf-16.")
@@ -54,7 +55,7 @@ def read_delimited(path: Path, options: Options, progress: Progress) -> Table:
     return tidied_table(path, *parsed, "line", header)
 
 
-def knows_names(options: Options) -> Callable[[str], bool]:
+def knows_names(options: ImportOptions) -> Callable[[str], bool]:
     """Tells the names that a header is known by."""
     named = {name.casefold() for _, name in options.columns if name}
     return lambda name: name.strip().casefold() in named or role_of(name) in _TELLING_ROLES

@@ -7,12 +7,12 @@ from functools import lru_cache
 import numpy as np
 import pyarrow as pa
 
-from workbench.data.arrays import Floats, Ints
-from workbench.data.errors import InputError
+from workbench.core.errors import InputError
 from workbench.metrics.scores import SortedScores, cut_that_reproduces
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.numbers import MISSING
 from workbench.readers.tables.spelling import label_key
+from workbench.utils.arrays import Floats, Ints
 
 _MOST_LABELS = 1_000
 

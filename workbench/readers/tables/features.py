@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.data.arrays import Ints
-from workbench.data.errors import InputError
-from workbench.data.runs import Feature
+from workbench.core.errors import InputError
+from workbench.core.source_table import Feature
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.dates import as_seconds, without_time_zones
 from workbench.readers.tables.numbers import MISSING
 from workbench.readers.tables.spelling import natural_order
+from workbench.utils.arrays import Ints
 
 _SORTED_NATURALLY = 50_000  # more labels than this are ids, whose order hardly matters
 _CODE = r"^(0\d+|-?\d{16,})$"  # as a number it would lose a zero or a digit

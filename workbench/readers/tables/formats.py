@@ -5,9 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from workbench.data.errors import InputError
-from workbench.data.options import Options
-from workbench.data.progress import Progress
+from workbench.core.errors import InputError
+from workbench.core.options import ImportOptions
 from workbench.readers.files import first_bytes, read_text, unpacked_name
 from workbench.readers.tables.arrays import read_npy, read_npz
 from workbench.readers.tables.arrow import read_arrow_stream, read_feather, read_parquet
@@ -16,6 +15,7 @@ from workbench.readers.tables.records import read_records
 from workbench.readers.tables.table import Table
 from workbench.readers.tables.trec import read_trec, trec_header
 from workbench.readers.tables.workbook import read_workbook
+from workbench.utils.progress import Progress
 
 _ZIP = b"PK\3\4"
 
@@ -24,15 +24,15 @@ _ZIP = b"PK\3\4"
 class TableFormat:
     name: str
     suffixes: tuple[str, ...]  # for file dialogs
-    recognises: Callable[[Path, Options], bool]
-    read: Callable[[Path, Options, Progress], Table]
+    recognises: Callable[[Path, ImportOptions], bool]
+    read: Callable[[Path, ImportOptions, Progress], Table]
 
 
-def _starting(*marks: bytes) -> Callable[[Path, Options], bool]:
+def _starting(*marks: bytes) -> Callable[[Path, ImportOptions], bool]:
     return lambda path, options: first_bytes(path).startswith(marks)
 
 
-def _is_npz(path: Path, options: Options) -> bool:
+def _is_npz(path: Path, options: ImportOptions) -> bool:
     if not first_bytes(path).startswith(_ZIP):
         return False
     try:
@@ -49,21 +49,21 @@ def _is_npz(path: Path, options: Options) -> bool:
     return True
 
 
-def _is_pickle(path: Path, options: Options) -> bool:
+def _is_pickle(path: Path, options: ImportOptions) -> bool:
     """The oldest protocols have no mark at their start."""
     is_marked = first_bytes(path).startswith((b"\x80\2", b"\x80\3", b"\x80\4", b"\x80\5"))
     return is_marked or path.suffix.lower() in (".pkl", ".pickle", ".joblib")
 
 
-def _refuse_pickle(path: Path, options: Options, progress: Progress) -> Table:
+def _refuse_pickle(path: Path, options: ImportOptions, progress: Progress) -> Table:
     raise InputError(f"{path.name} is a pickle, which can run code and is never loaded. Save it as Parquet or CSV.")
 
 
-def _refuse_packed(path: Path, options: Options, progress: Progress) -> Table:
+def _refuse_packed(path: Path, options: ImportOptions, progress: Progress) -> Table:
     raise InputError(f"{path.name} is packed, but not with gzip. Unpack it.")
 
 
-def _is_json(path: Path, options: Options) -> bool:
+def _is_json(path: Path, options: ImportOptions) -> bool:
     start = "".join(read_text(path, options.encoding, 4096).split())
     is_named = unpacked_name(path).suffix.lower() in (".json", ".jsonl", ".ndjson", ".jsonlines")
     return bool(start) and "\0" not in start and (start.startswith(("{", "[{", "[]", "[[")) or is_named)

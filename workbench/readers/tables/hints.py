@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
 
-from workbench.data.errors import ColumnsError, InputError
-from workbench.data.options import Hint, Options, Role, Task
-from workbench.data.runs import TableRun
+from workbench.core.errors import InputError
+from workbench.core.options import Hint, ImportOptions, Role, Task
+from workbench.core.reading_errors import ColumnsError
+from workbench.core.runs import TableRun
 from workbench.readers.tables.class_columns import pattern_of
 from workbench.readers.tables.column import CellError, Column
 from workbench.readers.tables.evidence import (
@@ -21,14 +22,14 @@ from workbench.readers.tables.evidence import (
 from workbench.readers.tables.names import names_an_aside, names_an_id, names_an_outcome, names_output, role_of, words
 from workbench.readers.tables.table import Table
 
-Read = Callable[[Table, Options], Sequence[TableRun]]
+Read = Callable[[Table, ImportOptions], Sequence[TableRun]]
 _HINTS_TRIED, _HINTS_OFFERED = 24, 3
 _COLUMNS_AT_EACH_END = 30
 _OUTPUT_ROLES = (Role.PREDICTED, Role.SCORE, Role.CONFIDENCE, Role.PROBABILITIES)
 
 
 @contextmanager
-def tried_hints(table: Table, options: Options, read: Read, *, by_evidence: bool) -> Iterator[None]:
+def tried_hints(table: Table, options: ImportOptions, read: Read, *, by_evidence: bool) -> Iterator[None]:
     """Gives a ColumnsError from the block the hints under which `read` has a result, best first.
 
     The error's own proposals come first, and then, if wanted, the pairs of columns that predict each other best.
@@ -45,12 +46,12 @@ def tried_hints(table: Table, options: Options, read: Read, *, by_evidence: bool
         values = Values.of(error.column.sampled)
         if options.task is None and values and 2 * len(values.labels) <= len(values.codes):
             hints = _working([Hint(task=Task.MULTICLASS)], table.sampled, options, read)
-            if hints and error.cause.startswith("is not a number"):
+            if hints and error.problem.startswith("is not a number"):
                 raise CellError(f"{error} If these are classes, try {hints[0].flags()}", error.column) from None
         raise
 
 
-def _working(proposals: Iterable[Hint], sample: Table, options: Options, read: Read) -> tuple[Hint, ...]:
+def _working(proposals: Iterable[Hint], sample: Table, options: ImportOptions, read: Read) -> tuple[Hint, ...]:
     found: dict[object, Hint] = {}
     for hint in islice(_distinct(proposals), _HINTS_TRIED):
         with suppress(InputError):
@@ -69,7 +70,7 @@ def _distinct(hints: Iterable[Hint]) -> Iterator[Hint]:
             yield hint
 
 
-def _by_evidence(sample: Table, options: Options) -> Iterator[Hint]:
+def _by_evidence(sample: Table, options: ImportOptions) -> Iterator[Hint]:
     """Yields pairs of a truth and an output, the likeliest first, each in as few words as may do."""
     truths, outputs = (_candidates(sample, role, options) for role in (Role.TRUTH, Role.PREDICTED))
     pairs = [(truth, output) for truth in truths for output in outputs if truth.column is not output.column]
@@ -86,7 +87,7 @@ def _by_evidence(sample: Table, options: Options) -> Iterator[Hint]:
         yield from _with_class_columns(sample, truth_values)
 
 
-def _candidates(sample: Table, role: Role, options: Options) -> list[Values]:
+def _candidates(sample: Table, role: Role, options: ImportOptions) -> list[Values]:
     """A column that the user has named is the only candidate."""
     columns = [column for column in sample.columns_for(role) if column.name and not column.element]
     said = {

@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.data.arrays import Ints
-from workbench.data.options import Role
-from workbench.data.runs import SharedIds
+from workbench.core.options import Role
+from workbench.core.source_table import SharedIds
 from workbench.readers.tables.column import Column, spread
 from workbench.readers.tables.features import distinct_texts
 from workbench.readers.tables.names import names_an_id, role_of, strength_of, words
+from workbench.utils.arrays import Ints
 
 Pair = tuple[Column, Column]
 NO_ID = -1

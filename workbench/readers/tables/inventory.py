@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data import limits
-from workbench.data.inventory import InputItem
-from workbench.data.options import Hint, Options, Role, Split
-from workbench.data.runs import BinaryRun, MulticlassRun, RankingRun, RegressionRun, TableRun
+from workbench.core import limits
+from workbench.core.inventory import THRESHOLD_COLUMN, InputItem
+from workbench.core.options import Hint, ImportOptions, Role, Split
+from workbench.core.runs import BinaryRun, MulticlassRun, RankingRun, RegressionRun, TableRun
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.evidence import (
     Values,
@@ -35,7 +35,7 @@ _SPLIT_FLAGS = {"istrain", "istest", "isvalid", "isval", "isvalidation", "intrai
 
 
 def inventory_of(
-    tables: Sequence[Table], runs: Sequence[TableRun], options: Options, warnings: Mapping[Column, str]
+    tables: Sequence[Table], runs: Sequence[TableRun], options: ImportOptions, warnings: Mapping[Column, str]
 ) -> tuple[InputItem, ...]:
     """Returns an item for each file, sheet and column of the tables that these runs were read from.
 
@@ -50,7 +50,7 @@ def inventory_of(
 
 
 def _items(
-    tables: Sequence[Table], runs: Sequence[TableRun], options: Options, warnings: Mapping[Column, str]
+    tables: Sequence[Table], runs: Sequence[TableRun], options: ImportOptions, warnings: Mapping[Column, str]
 ) -> Iterator[InputItem]:
     own, *separate = tables
     yield InputItem("file", own.path.name, role="predictions")
@@ -85,14 +85,14 @@ class _Judge:
     """Decides whether an unused column could change the result. A mere feature, or a copy of a used column, cannot."""
 
     run: TableRun
-    options: Options
+    options: ImportOptions
     roles: frozenset[Role]
     truth: Values | None
     outputs: Sequence[Values]
     class_scores: Sequence[Column]
 
     @classmethod
-    def of(cls, by_role: Mapping[Role, Sequence[Column]], run: TableRun, options: Options) -> "_Judge":
+    def of(cls, by_role: Mapping[Role, Sequence[Column]], run: TableRun, options: ImportOptions) -> "_Judge":
         truths = by_role.get(Role.TRUTH, [])
         outputs = [column for role in _OUTPUT_ROLES for column in by_role.get(role, [])[:8]]
         return cls(
@@ -119,9 +119,12 @@ class _Judge:
 
     def _about_rows(self, values: Values, key: str) -> str:
         name, distinct = values.column.written_name, len(values.labels)
-        if key in ("threshold", "cutoff") and isinstance(self.run, BinaryRun) and self.run.predicted is None:
-            is_known = self.options.threshold is not None or self.options.choose
-            return "" if is_known or not values.has_fractions else "To cut the scores there, give --threshold."
+        if (
+            key in ("threshold", "cutoff")
+            and isinstance(self.run, BinaryRun)
+            and self.run.predictions.predicted is None
+        ):
+            return THRESHOLD_COLUMN if values.has_fractions else ""
         if distinct < 2:
             return ""
         is_weight = values.numbers is not None and not (values.numbers < 0).any()

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workbench.data.notes import quoted
-from workbench.data.options import Options, Role
+from workbench.core.options import ImportOptions, Role
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.ids import (
     MOST_COLUMNS_IN_A_KEY,
@@ -24,13 +23,14 @@ from workbench.readers.tables.ids import (
 from workbench.readers.tables.names import names_an_id, names_output, role_of, strength_of
 from workbench.readers.tables.side_roles import side_roles
 from workbench.readers.tables.table import Table
+from workbench.utils.text import quoted
 
 _VALUE_ROLES = (Role.TRUTH, Role.PREDICTED, Role.SCORE, Role.CONFIDENCE)
 _ROWS_BEYOND_CHANCE = 5
 BY_POSITION = "To join them by position all the same, add --column id="
 
 
-def join_columns(table: Table, truth: Table, options: Options) -> list[Pair]:
+def join_columns(table: Table, truth: Table, options: ImportOptions) -> list[Pair]:
     """Returns the pairs of columns, the predictions' first, that make up the id. It is empty for a join by position.
 
     The first of these that exists is the id:
@@ -57,7 +57,7 @@ def join_columns(table: Table, truth: Table, options: Options) -> list[Pair]:
 
 
 class _IdSearch:
-    def __init__(self, table: Table, truth: Table, options: Options) -> None:
+    def __init__(self, table: Table, truth: Table, options: ImportOptions) -> None:
         self._table, self._truth = table, truth
         values = {name.casefold() for role, name in options.columns if role in _VALUE_ROLES and name}
         self._own, self._theirs = ([c for c in t.columns if c.name.casefold() not in values] for t in (table, truth))
@@ -165,7 +165,7 @@ class _IdSearch:
 
 
 def _id_of(table: Table) -> Column | None:
-    side, first = side_roles(table, Options()), table.columns[0]
+    side, first = side_roles(table, ImportOptions()), table.columns[0]
     return side.get(Role.ID) or side.get(Role.IMAGE) or (first if names_an_id(first.name) else None)
 
 

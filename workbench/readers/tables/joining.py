@@ -7,11 +7,10 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from workbench.data.arrays import Ints
-from workbench.data.errors import InputError
-from workbench.data.inventory import InputItem
-from workbench.data.notes import Note, counted, listed, quoted
-from workbench.data.options import Options, Role
+from workbench.core.errors import InputError
+from workbench.core.inventory import InputItem
+from workbench.core.notes import Note
+from workbench.core.options import ImportOptions, Role
 from workbench.readers.tables.column import Column, Element
 from workbench.readers.tables.evidence import follow_from_scores
 from workbench.readers.tables.ids import NO_ID, Pair, counts_rows, id_keys, is_index, joint_keys
@@ -19,9 +18,11 @@ from workbench.readers.tables.join_keys import BY_POSITION, join_columns
 from workbench.readers.tables.names import names_an_id, names_output, role_of, strength_of
 from workbench.readers.tables.side_roles import side_roles
 from workbench.readers.tables.table import Table
+from workbench.utils.arrays import Ints
+from workbench.utils.text import counted, listed, quoted
 
 
-def with_truth(table: Table, truth: Table, options: Options) -> Table:
+def with_truth(table: Table, truth: Table, options: ImportOptions) -> Table:
     """Returns the table with the truth's columns beside its own. They are empty in rows that have no partner.
 
     A column whose name is taken gains the suffix " (truth)".
@@ -60,12 +61,14 @@ def with_truth(table: Table, truth: Table, options: Options) -> Table:
     )
 
 
-def _by_id(table: Table, truth: Table, pairs: Sequence[Pair], options: Options) -> tuple[Ints, list[Note]]:
+def _by_id(table: Table, truth: Table, pairs: Sequence[Pair], options: ImportOptions) -> tuple[Ints, list[Note]]:
     """Returns the truth's row for each of the table's, or -1."""
     (own_id, true_id), (own, theirs) = pairs[0], joint_keys(pairs)
     _refuse_repeats(true_id, [theirs])
     headers = {"", *map(str.casefold, table.headers)}
-    side = side_roles(table, Options(columns=tuple(each for each in options.columns if each[1].casefold() in headers)))
+    side = side_roles(
+        table, ImportOptions(columns=tuple(each for each in options.columns if each[1].casefold() in headers))
+    )
     groups = [id_keys(side[role])[0] for role in (Role.MODEL, Role.SPLIT, Role.FOLD) if role in side]
     _refuse_repeats(own_id, [own, *groups])
 
@@ -126,7 +129,7 @@ def _by_position(table: Table, truth: Table) -> Ints:
 
 def _values_of(table: Table, key: list[Column]) -> list[Column]:
     """Returns the columns that may hold a truth or a prediction."""
-    side = set(side_roles(table, Options()).values())
+    side = set(side_roles(table, ImportOptions()).values())
     return [c for c in table.columns if c not in key and c not in side and c.name and not names_an_id(c.name)]
 
 
@@ -147,7 +150,7 @@ def _hinted_truths(truth: Table, key: list[Column]) -> list[Column]:
 
 
 def _hinted_predictions(
-    table: Table, truth: Table, key: list[Column], true_key: list[Column], options: Options
+    table: Table, truth: Table, key: list[Column], true_key: list[Column], options: ImportOptions
 ) -> tuple[dict[Column, Column], list[Note]]:
     """Returns the columns whose role shows only beside a separate truth, with a note for any that is a guess."""
     values, notes = _values_of(table, key), []

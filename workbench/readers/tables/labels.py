@@ -7,14 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data import limits
-from workbench.data.arrays import Ints
-from workbench.data.notes import Note, counted, listed
-from workbench.data.options import Hint, Task
+from workbench.core import limits
+from workbench.core.notes import Note
+from workbench.core.options import Hint, Task
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.numbers import MISSING
 from workbench.readers.tables.spelling import is_whole_number, label_key, natural_order
 from workbench.readers.tables.table import Table
+from workbench.utils.arrays import Ints
+from workbench.utils.text import counted, listed
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,14 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from workbench.data.arrays import Bools
-from workbench.data.options import Role
+from workbench.core.options import Role
 from workbench.readers.tables.column import Column, Element, Origin
 from workbench.readers.tables.mappings import columns_by_label
 from workbench.readers.tables.names import role_of
 from workbench.readers.tables.numbers import MISSING, marks_that_fit
 from workbench.readers.tables.spelling import label_key
 from workbench.readers.tables.table import Table, check_shape
+from workbench.utils.arrays import Bools
 
 _BRACKETED = r"(?s)^(?:array|tensor|tf\.Tensor|set|c)?[\[({]+(.*?)[\])}]*(?:, [a-z_]+=.*\)|[\])}])$"
 _NUMBERS = re.compile(r"(?:[\s,;]|[-+.\d]|e[-+]?\d|nan)*", re.IGNORECASE)

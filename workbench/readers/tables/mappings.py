@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from workbench.data.arrays import Floats
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.table import check_shape
+from workbench.utils.arrays import Floats
 
 _LABEL = r"""(?:np\.\w+\()?(?:'([^']*)'|"([^"]*)"|([\w.]+))\)?"""
 _NUMBER = r"(?:np\.\w+\()?([-+.\de]+)"

@@ -7,13 +7,15 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.data.arrays import Bools, Floats, Ints
-from workbench.data.notes import Note, counted
-from workbench.data.options import ScoreKind
-from workbench.data.runs import BinaryRun, ClassificationRun, MulticlassRun
+from workbench.core.notes import Note
+from workbench.core.options import ScoreKind
+from workbench.core.predictions import BinaryPredictions, MulticlassPredictions
+from workbench.core.runs import ClassificationRun
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.roles import Roles
 from workbench.readers.tables.rows import Reading
+from workbench.utils.arrays import Bools, Floats, Ints
+from workbench.utils.text import counted
 
 NO_PREDICTION = "(no prediction)"
 _T = TypeVar("_T", bound=np.generic)
@@ -35,50 +37,50 @@ def unanswered_weights(reading: Reading, roles: Roles, gaps: Mapping[Column, Boo
 def with_unanswered_wrong(run: ClassificationRun, unanswered: Floats, truth: Ints) -> ClassificationRun:
     """Returns the run with those rows in it, as errors. `unanswered` and `truth` have a value for each table row."""
     added = np.flatnonzero(unanswered)
-    order = np.argsort(np.concatenate([run.kept, added]))
+    order = np.argsort(np.concatenate([run.dataset.source_rows, added]))
 
     def merged(own: NDArray[_T], more: NDArray[np.generic] | float) -> NDArray[_T]:
         return np.concatenate([own, np.broadcast_to(more, len(added)).astype(own.dtype)])[order]
 
-    kept, skipped = merged(run.kept, added), np.setdiff1d(run.skipped, added)
+    kept, skipped = merged(run.dataset.source_rows, added), np.setdiff1d(run.skipped, added)
     notes = [note for note in run.notes if note.code != "rows-skipped"]
     if len(skipped):
         notes.append(Note("rows-skipped", f"Skipped {counted(len(skipped), 'row')} that lack another value in use."))
     message = f"{counted(len(added), 'row')} without a prediction counted as wrong."
-    whole = replace(
-        run,
-        kept=kept,
-        position=kept,
-        skipped=skipped,
-        truth=merged(run.truth, truth[added]),
-        weight=None if run.weight is None else merged(run.weight, unanswered[added]),
+    weight, predictions = run.dataset.weight, run.predictions
+    dataset = replace(
+        run.dataset,
+        source_rows=kept,
+        truth=merged(run.dataset.truth, truth[added]),
+        weight=None if weight is None else merged(weight, unanswered[added]),
     )
-
-    if isinstance(whole, BinaryRun):
-        score = whole.score
+    if isinstance(predictions, BinaryPredictions):
+        score, predicted = predictions.score, predictions.predicted
         if score is not None:
-            score = merged(score, np.where(truth[added] == 1, *_worst_scores(score, whole.score_kind)))
+            score = merged(score, np.where(truth[added] == 1, *_worst_scores(score, predictions.score_kind)))
             message += " For the curves, each has a worse score than any other row."
-        predicted = None if run.predicted is None else merged(run.predicted, 1 - truth[added])
-        return replace(whole, predicted=predicted, score=score, notes=(*notes, Note("missing-wrong", message)))
-
-    assert isinstance(whole, MulticlassRun)
-    answers, confidence = run.predicted, whole.confidence
-    if whole.scores is not None:
-        answers = whole.scores.argmax(axis=0) if answers is None else answers
-        if whole.score_kind is ScoreKind.PROBABILITY:
-            confidence = whole.scores[answers, np.arange(len(answers))]
-        message += " They have no class scores, so the metrics that need those are left out."
-    assert answers is not None
-    return replace(
-        whole,
-        classes=(*run.classes, NO_PREDICTION),
-        has_no_prediction_class=True,
-        predicted=merged(answers, len(run.classes)),
-        scores=None,
-        confidence=None if confidence is None else merged(confidence, 0),
-        notes=(*notes, Note("missing-wrong", message)),
-    )
+        if predicted is not None:
+            predicted = merged(predicted, 1 - truth[added])
+        predictions = replace(predictions, predicted=predicted, score=score)
+    else:
+        assert isinstance(predictions, MulticlassPredictions)
+        answers, confidence = predictions.predicted, predictions.confidence
+        if predictions.scores is not None:
+            answers = predictions.scores.argmax(axis=0) if answers is None else answers
+            if predictions.score_kind is ScoreKind.PROBABILITY:
+                confidence = predictions.scores[answers, np.arange(len(answers))]
+            message += " They have no class scores, so the metrics that need those are left out."
+        assert answers is not None
+        predictions = replace(
+            predictions,
+            has_no_prediction_class=True,
+            predicted=merged(answers, len(dataset.classes)),
+            scores=None,
+            confidence=None if confidence is None else merged(confidence, 0),
+        )
+        dataset = replace(dataset, classes=(*dataset.classes, NO_PREDICTION))
+    notes.append(Note("missing-wrong", message))
+    return replace(run, dataset=dataset, predictions=predictions, position=kept, skipped=skipped, notes=tuple(notes))
 
 
 def _worst_scores(score: Floats, kind: ScoreKind) -> tuple[float, float]:

@@ -2,17 +2,20 @@
 
 import numpy as np
 
-from workbench.data import limits
-from workbench.data.errors import InputError
-from workbench.data.notes import Note, listed
-from workbench.data.options import Role, ScoreKind, Task
-from workbench.data.runs import MultilabelRun
+from workbench.core import limits
+from workbench.core.datasets import MultilabelDataset
+from workbench.core.errors import InputError
+from workbench.core.notes import Note
+from workbench.core.options import Role, ScoreKind, Task
+from workbench.core.predictions import MultilabelPredictions
+from workbench.core.runs import MultilabelRun
 from workbench.metrics.probability import sigmoid
 from workbench.readers.tables.names import names_logits
 from workbench.readers.tables.roles import Roles
 from workbench.readers.tables.rows import Reading
 from workbench.readers.tables.score_kinds import judge_score
 from workbench.readers.tables.wide import Wide
+from workbench.utils.text import listed
 
 
 def one_hot_roles(reading: Reading, wide: Wide) -> Roles | None:
@@ -20,7 +23,7 @@ def one_hot_roles(reading: Reading, wide: Wide) -> Roles | None:
     task = reading.options.task
     is_partial = task is None and wide.unscored
     if (
-        task is Task.MULTILABEL
+        task == Task.MULTILABEL
         or is_partial
         or not all(marks.is_one_hot for marks in (wide.truth, wide.predicted) if marks)
     ):
@@ -42,7 +45,7 @@ def multilabel_run(reading: Reading, wide: Wide) -> MultilabelRun:
         raise InputError(f"{reading.table.path.name} has {labels:,} labels, and the limit is {limits.CLASSES:,}.")
     gaps = wide.truth.gaps | (wide.predicted.gaps if wide.predicted else {})
     fields, notes = reading.complete_rows(gaps | {column: np.isnan(column.numbers) for column in wide.scores})
-    kept, scores, kind = fields["kept"], None, ScoreKind.RAW
+    kept, scores, kind = fields.kept, None, ScoreKind.RAW
     if wide.scores:
         values = np.array([column.numbers[kept] for column in wide.scores])
         stated = reading.options.scores
@@ -61,12 +64,11 @@ def multilabel_run(reading: Reading, wide: Wide) -> MultilabelRun:
         Role.PROBABILITIES: wide.scores,
     }
     return MultilabelRun(
-        **fields,
+        **fields.run,
         **reading.described(by_role),
         notes=(*notes, *wide.notes),
-        classes=tuple(wide.labels),
-        truth=wide.truth.values[:, kept],
-        predicted=wide.predicted.values[:, kept] if wide.predicted else None,
-        scores=scores,
-        score_kind=kind,
+        dataset=MultilabelDataset(**fields.dataset, classes=tuple(wide.labels), truth=wide.truth.values[:, kept]),
+        predictions=MultilabelPredictions(
+            predicted=wide.predicted.values[:, kept] if wide.predicted else None, scores=scores, score_kind=kind
+        ),
     )

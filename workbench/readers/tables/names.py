@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from workbench.data.options import Role
+from workbench.core.options import Role
 from workbench.readers.tables.column import Column
 
 

@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from workbench.data.options import Options
+from workbench.core.options import ImportOptions
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.records import typed_cells
 from workbench.readers.tables.table import Table
 
 
-def with_nested_fields(table: Table, options: Options) -> Table:
+def with_nested_fields(table: Table, options: ImportOptions) -> Table:
     """Returns the table with a column for each such path among the options."""
     added = []
     for name in dict.fromkeys(name for _, name in options.columns if name not in table.headers):

@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.data.arrays import Bools, Floats
-from workbench.data.parallel import in_parallel
+from workbench.utils.arrays import Bools, Floats
+from workbench.utils.parallel import in_parallel
 
 DecimalMark = Literal[".", ","]
 

@@ -2,21 +2,23 @@
 
 import numpy as np
 
-from workbench.data.arrays import Floats
-from workbench.data.notes import Note
-from workbench.data.options import Hint, Options, Role, ScoreKind
-from workbench.data.runs import BinaryRun, MulticlassRun, TableRun
+from workbench.core.notes import Note
+from workbench.core.options import Hint, ImportOptions, Role, ScoreKind
+from workbench.core.runs import BinaryRun, MulticlassRun, TableRun
 from workbench.readers.tables.names import words
 from workbench.readers.tables.roles import Roles
 from workbench.readers.tables.table import Table
 from workbench.readers.tables.truth import TRUTH_ELSEWHERE
+from workbench.utils.arrays import Floats
 
 _OUTPUT_NAMES = (["label"], ["labels"], ["class"])  # pipelines use these for their output, and data sets for the truth
 _CLOSE_CALL = 0.7  # of the likeliest class's probability
 _MERE_LUCK = 0.02
 
 
-def check_own_labels(table: Table, run: TableRun, roles: Roles, options: Options, *, is_guessed: bool) -> list[Note]:
+def check_own_labels(
+    table: Table, run: TableRun, roles: Roles, options: ImportOptions, *, is_guessed: bool
+) -> list[Note]:
     """Raises ColumnsError if the truth is evidently the model's own output, and returns a note if it may be."""
     is_ambiguous = is_guessed or words(roles.truth.name) in _OUTPUT_NAMES
     if not is_ambiguous or table.truth_path or options.states(Role.TRUTH) or roles.predicted:
@@ -40,22 +42,30 @@ def check_own_labels(table: Table, run: TableRun, roles: Roles, options: Options
 
 
 def _has_only_confidences(run: TableRun, roles: Roles) -> bool:
-    if not isinstance(run, BinaryRun) or roles.score is None or run.score is None:
+    if not isinstance(run, BinaryRun) or roles.score is None or run.predictions.score is None:
         return False
     is_plain = words(roles.score.name) in (["score"], ["scores"], ["prob"], ["probability"])
-    return is_plain and run.score_kind is ScoreKind.PROBABILITY and bool(run.score.min() >= 0.5)
+    return is_plain and run.predictions.score_kind is ScoreKind.PROBABILITY and bool(run.predictions.score.min() >= 0.5)
 
 
 def _probability_if_all_right(run: TableRun) -> Floats | None:
     """Returns each row's probability of its class, or 1 for a raw score; None unless the scores give every label."""
-    if isinstance(run, MulticlassRun) and run.scores is not None:
-        if (run.scores.argmax(axis=0) != run.truth).any():
+    if isinstance(run, MulticlassRun) and run.predictions.scores is not None:
+        if (run.predictions.scores.argmax(axis=0) != run.dataset.truth).any():
             return None
-        return run.scores.max(axis=0) if run.score_kind is ScoreKind.PROBABILITY else np.ones(len(run.truth))
-    if not isinstance(run, BinaryRun) or run.score is None or run.truth.min() == run.truth.max():
+        return (
+            run.predictions.scores.max(axis=0)
+            if run.predictions.score_kind is ScoreKind.PROBABILITY
+            else np.ones(len(run.dataset.truth))
+        )
+    if (
+        not isinstance(run, BinaryRun)
+        or run.predictions.score is None
+        or run.dataset.truth.min() == run.dataset.truth.max()
+    ):
         return None
-    if run.score[run.truth == 1].min() <= run.score[run.truth == 0].max():
+    if run.predictions.score[run.dataset.truth == 1].min() <= run.predictions.score[run.dataset.truth == 0].max():
         return None
-    if run.score_kind is not ScoreKind.PROBABILITY:
-        return np.ones(len(run.truth))
-    return np.where(run.truth == 1, run.score, 1 - run.score).clip(1e-9)
+    if run.predictions.score_kind is not ScoreKind.PROBABILITY:
+        return np.ones(len(run.dataset.truth))
+    return np.where(run.dataset.truth == 1, run.predictions.score, 1 - run.predictions.score).clip(1e-9)

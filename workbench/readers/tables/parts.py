@@ -9,12 +9,12 @@ from urllib.parse import unquote
 
 import pyarrow as pa
 
-from workbench.data.errors import InputError
-from workbench.data.inventory import InputItem
-from workbench.data.notes import counted
+from workbench.core.errors import InputError
+from workbench.core.inventory import InputItem
 from workbench.readers.files import check_unpacked, folder_contents, plain_path
 from workbench.readers.tables.spelling import natural_order
 from workbench.readers.tables.table import NoRowsError, Table, new_table
+from workbench.utils.text import counted
 
 _TABLE_SUFFIX = re.compile(r"\.(parquet|pq|feather|arrow|ipc|csv|tsv|jsonl?)(\.gz)?$", re.IGNORECASE)
 # Programs give parts these names. A person's names, such as old and new or model_1 and model_2, mean several models.

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.data.arrays import Ints
 from workbench.readers.tables.column import spread
 from workbench.readers.tables.numbers import MISSING, marks_that_fit
+from workbench.utils.arrays import Ints
 
 _CELLS_EXAMINED = 200
 

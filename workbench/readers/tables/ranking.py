@@ -7,11 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.data.arrays import Bools, Floats, Ints
-from workbench.data.errors import InputError
-from workbench.data.notes import Note, counted, quoted
-from workbench.data.options import Hint, Options, Role, Task
-from workbench.data.runs import ItemValues, RankingRun
+from workbench.core.datasets import ItemValues, RankingDataset
+from workbench.core.errors import InputError
+from workbench.core.notes import Note
+from workbench.core.options import Hint, ImportOptions, Role, Task
+from workbench.core.predictions import RankingPredictions
+from workbench.core.runs import RankingRun
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.features import as_feature, distinct_texts
 from workbench.readers.tables.ids import may_be_id
@@ -20,16 +21,18 @@ from workbench.readers.tables.names import names_a_distance, names_output, role_
 from workbench.readers.tables.rows import Reading
 from workbench.readers.tables.side_roles import SideRoles, side_roles
 from workbench.readers.tables.table import Table
+from workbench.utils.arrays import Bools, Floats, Ints
+from workbench.utils.text import counted, quoted
 
 _GRADE_NAMES = ("relevance", "rel", "relevant", "grade", "judgement", "judgment", "gain")
 _KEYS = (Role.QUERY, Role.ITEM, Role.ID)
 _USER_NAMES = ("user", "userid", "customerid", "sessionid")
 
 
-def is_ranking(table: Table, truth: Table | None, options: Options) -> bool:
+def is_ranking(table: Table, truth: Table | None, options: ImportOptions) -> bool:
     """A column named query may hold a classifier's texts, so it must repeat, and have more beside it."""
     if options.task is not None:
-        return options.task is Task.RANKING
+        return options.task == Task.RANKING
     side = side_roles(table, options)
     has_grades = any(set(words(name)) & set(_GRADE_NAMES[:3]) for name in (truth or table).headers)
     if (query := side.get(Role.QUERY)) is None:
@@ -45,14 +48,14 @@ def is_ranking(table: Table, truth: Table | None, options: Options) -> bool:
     return is_plain and (len(distinct_texts(query)[0]) < table.rows or (truth is not None and Role.ITEM in side))
 
 
-def ranking_runs(table: Table, truth: Table | None, options: Options) -> list[RankingRun]:
+def ranking_runs(table: Table, truth: Table | None, options: ImportOptions) -> list[RankingRun]:
     """Returns a run for each column of scores, model and split."""
     runs = list(_runs(table, truth, options))
     inventory = inventory_of([table, truth] if truth else [table], runs, options, {})
     return [replace(run, inventory=inventory) for run in runs]
 
 
-def _runs(table: Table, truth: Table | None, options: Options) -> Iterator[RankingRun]:
+def _runs(table: Table, truth: Table | None, options: ImportOptions) -> Iterator[RankingRun]:
     side = _with_query(table, options)
     if side.pop(Role.WEIGHT, None) and dict(options.columns).get(Role.WEIGHT):
         raise InputError(f"{table.path.name} is a ranking, whose queries all count alike. Leave out --column weight=.")
@@ -107,21 +110,21 @@ def _runs(table: Table, truth: Table | None, options: Options) -> Iterator[Ranki
             rows = np.flatnonzero(group.rows & found.known)[::-1]
             first_row = np.zeros(len(queries), dtype=np.int64)
             first_row[query[rows]] = rows
-            own_fields = fields | {
-                "kept": first_row[own],
-                "position": own,
-                "paths": (*table.paths, *(truth.paths if truth else ())),
-            }
+            run_fields = fields.run | {"position": own, "paths": (*table.paths, *(truth.paths if truth else ()))}
+            dataset_fields = fields.dataset | {"source_rows": first_row[own]}
             yield RankingRun(
-                **own_fields,
+                **run_fields,
                 **reading.described({Role.TRUTH: [grades], Role.SCORE: [column]}, *facts),
                 model=" ".join(filter(None, (group.model, column.name * (len(outputs) > 1)))),
                 split=group.split,
                 notes=(*notes, *_lone_query_notes(queries, sought, graded)),
-                queries=[queries[index] for index in own],
-                items=items,
-                retrieved=retrieved.of_queries(own, len(queries)),
-                judged=relevant.of_queries(own, len(queries)),
+                dataset=RankingDataset(
+                    **dataset_fields,
+                    queries=[queries[index] for index in own],
+                    items=items,
+                    judged=relevant.of_queries(own, len(queries)),
+                ),
+                predictions=RankingPredictions(retrieved=retrieved.of_queries(own, len(queries))),
             )
 
 
@@ -174,7 +177,7 @@ def _overruled_ranks(table: Table, found: _Pairs, reading: Reading) -> Iterator[
 
 def _lists_only_pairs(truth: Table) -> bool:
     """As the held-out clicks of a recommender do: each pair is relevant."""
-    side = side_roles(truth, Options())
+    side = side_roles(truth, ImportOptions())
     named = {column for column in truth.columns if column.name}
     return named == {side.get(Role.QUERY) or _user_column(truth), side.get(Role.ITEM)}
 
@@ -183,7 +186,7 @@ def _user_column(table: Table) -> Column | None:
     return next((column for column in table.columns if "".join(words(column.name)) in _USER_NAMES), None)
 
 
-def _with_query(table: Table, options: Options) -> SideRoles:
+def _with_query(table: Table, options: ImportOptions) -> SideRoles:
     side = side_roles(table, options)
     if (query := side.get(Role.QUERY) or _user_column(table)) is None:
         repeating = [c for c in table.columns if may_be_id(c) and 1 < len(distinct_texts(c)[0]) <= table.rows / 2]
@@ -204,7 +207,7 @@ def _shared_codes(first: Column, second: Column, *, in_order: bool) -> tuple[lis
     ]
 
 
-def _grades(table: Table, options: Options) -> Column:
+def _grades(table: Table, options: ImportOptions) -> Column:
     if said := dict(options.columns).get(Role.TRUTH):
         column = table.named(said)
     elif _lists_only_pairs(table):
@@ -228,7 +231,7 @@ def _grades(table: Table, options: Options) -> Column:
     return column
 
 
-def _scores(table: Table, grades: Column, options: Options) -> list[Column]:
+def _scores(table: Table, grades: Column, options: ImportOptions) -> list[Column]:
     if said := [table.named(name) for role, name in options.columns if role in (Role.SCORE, Role.PREDICTED) and name]:
         return said
     numeric = [column for column in table.columns if column.is_numeric and column is not grades]

@@ -10,20 +10,20 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from workbench.data import limits
-from workbench.data.errors import InputError
-from workbench.data.inventory import InputItem
-from workbench.data.notes import listed
-from workbench.data.options import Options
-from workbench.data.progress import Progress
+from workbench.core import limits
+from workbench.core.errors import InputError
+from workbench.core.inventory import InputItem
+from workbench.core.options import ImportOptions
 from workbench.readers.files import check_size, read_text
 from workbench.readers.tables.names import suggested_role
 from workbench.readers.tables.table import Table, check_shape, new_table
+from workbench.utils.progress import Progress
+from workbench.utils.text import listed
 
 _RECORDS_A_STEP = 20_000
 
 
-def read_records(path: Path, options: Options, progress: Progress) -> Table:
+def read_records(path: Path, options: ImportOptions, progress: Progress) -> Table:
     check_size(path, limits.JSON_TABLE_BYTES, "a table in JSON")
     lines, documents = zip(*_documents(path, read_text(path, options.encoding), progress), strict=True)
     is_one = len(documents) == 1

@@ -14,9 +14,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from workbench.data.errors import InputError
-from workbench.data.notes import Note, listed
-from workbench.data.options import Hint, Options, Role
+from workbench.core.errors import InputError
+from workbench.core.notes import Note
+from workbench.core.options import Hint, ImportOptions, Role
 from workbench.readers.tables.class_columns import ClassColumns, find_class_columns, pattern_of
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.evidence import Values, forecast_skill, is_cut_of
@@ -34,6 +34,7 @@ from workbench.readers.tables.side_roles import SideRoles
 from workbench.readers.tables.spelling import label_key
 from workbench.readers.tables.table import Table
 from workbench.readers.tables.truth import find_truth
+from workbench.utils.text import listed
 
 _SINGLES = (Role.PREDICTED, Role.SCORE, Role.CONFIDENCE)
 _Candidates = dict[Role, list[Column]]
@@ -64,7 +65,7 @@ class Roles:
 
 
 class RoleFinder:
-    def __init__(self, table: Table, side: SideRoles, options: Options) -> None:
+    def __init__(self, table: Table, side: SideRoles, options: ImportOptions) -> None:
         self._table, self._options = table, options
         self._said = {role: [table.named(name, role) for name in options.names_of(role)] for role in _SINGLES}
         said_outputs = [column for columns in self._said.values() for column in columns]

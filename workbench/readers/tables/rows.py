@@ -7,33 +7,49 @@ from typing import TypedDict, TypeVar
 
 import numpy as np
 
-from workbench.data import limits
-from workbench.data.arrays import Bools, Floats, Ints
-from workbench.data.errors import InputError
-from workbench.data.notes import Note, counted, listed
-from workbench.data.options import Hint, Options, Role
-from workbench.data.runs import TableRun
+from workbench.core import limits
+from workbench.core.errors import InputError
+from workbench.core.notes import Note
+from workbench.core.options import Hint, ImportOptions, Role
+from workbench.core.runs import TableRun
 from workbench.readers.photos import find_photo_folder
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.side_roles import SideRoles, groups_of
 from workbench.readers.tables.table import Table
 from workbench.readers.tables.truth import TRUTH_ELSEWHERE
+from workbench.utils.arrays import Bools, Floats, Ints
+from workbench.utils.text import counted, listed
 
 _R = TypeVar("_R", bound=TableRun)
 _GROUPING = (Role.MODEL, Role.SPLIT)
 _ByRole = Mapping[Role, Sequence[Column]]
 
 
-class RowFields(TypedDict):
+class DatasetFields(TypedDict):
+    source: Table
+    source_rows: Ints
+    weight: Floats | None
+    image_folder: Path | None
+
+
+class RunFields(TypedDict):
     name: str
     paths: tuple[Path, ...]
-    source: Table
-    kept: Ints
     skipped: Ints
     position: Ints
     listed: int
-    weight: Floats | None
-    photos: Path | None
+
+
+@dataclass(frozen=True, eq=False)
+class CompleteRows:
+    """The rows that have every value in use, with the fields that follow from them for a dataset and for a run."""
+
+    dataset: DatasetFields
+    run: RunFields
+
+    @property
+    def kept(self) -> Ints:
+        return self.dataset["source_rows"]
 
 
 class RoleFields(TypedDict):
@@ -57,7 +73,7 @@ class Reading:
 
     table: Table
     side: SideRoles
-    options: Options
+    options: ImportOptions
 
     def side_gaps(self) -> dict[Column, Bools]:
         """Returns the rows that lack a weight, a model or a split, by column."""
@@ -75,7 +91,7 @@ class Reading:
             raise column.fault(int(rows[np.argmax(bad)]), cause)
         return weights
 
-    def complete_rows(self, gaps: Mapping[Column, Bools]) -> tuple[RowFields, list[Note]]:
+    def complete_rows(self, gaps: Mapping[Column, Bools]) -> tuple[CompleteRows, list[Note]]:
         """Leaves out the rows that have a gap in any column in use."""
         table, gaps = self.table, {**gaps, **self.side_gaps()}
         incomplete = np.zeros(table.rows, dtype=bool)
@@ -89,18 +105,11 @@ class Reading:
             first = f"{table.place_name} {table.place(skipped[0])}"
             message = f"Skipped {counted(len(skipped), 'row')} with no value in {lacking} (first: {first})."
             notes.append(Note("rows-skipped", message))
-        fields = RowFields(
-            name="",
-            paths=table.paths,
-            source=table.whole,
-            kept=kept,
-            skipped=skipped,
-            position=kept,
-            listed=table.rows,
-            weight=self._run_weights(kept),
-            photos=self._photos(),
+        dataset = DatasetFields(
+            source=table.whole, source_rows=kept, weight=self._run_weights(kept), image_folder=self._photos()
         )
-        return fields, notes
+        run = RunFields(name="", paths=table.paths, skipped=skipped, position=kept, listed=table.rows)
+        return CompleteRows(dataset, run), notes
 
     def described(self, by_role: _ByRole, *facts: str) -> RoleFields:
         """Returns the run's fields that say how it was read. It refuses to compare a column with itself."""
@@ -136,14 +145,14 @@ class Reading:
         """A run for each model and split."""
         runs, empty = [], []
         for group in self.groups():
-            own = np.flatnonzero(group.rows[run.kept])
-            if not len(own) or (run.weight is not None and not run.weight[own].any()):
+            own = np.flatnonzero(group.rows[run.dataset.source_rows])
+            if not len(own) or (run.dataset.weight is not None and not run.dataset.weight[own].any()):
                 empty.append(" ".join(filter(None, (group.model, group.split))))
                 continue
             part = run
             if not group.rows.all():
                 part = run.take(own)
-                position = (np.cumsum(group.rows) - 1)[part.kept]
+                position = (np.cumsum(group.rows) - 1)[part.dataset.source_rows]
                 part = replace(
                     part, skipped=run.skipped[group.rows[run.skipped]], position=position, listed=int(group.rows.sum())
                 )

@@ -1,14 +1,17 @@
 """From a table to its runs: the task, as the values show it."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from workbench.data import limits
-from workbench.data.errors import InputError
-from workbench.data.notes import Note, listed
-from workbench.data.options import Hint, Options, Role, Task
-from workbench.data.runs import ClassificationRun, MultilabelRun, RegressionRun, TableRun
+from workbench.core import limits
+from workbench.core.datasets import RegressionDataset
+from workbench.core.errors import InputError
+from workbench.core.notes import Note
+from workbench.core.options import Hint, ImportOptions, Role, Task
+from workbench.core.predictions import RegressionPredictions
+from workbench.core.runs import ClassificationRun, MultilabelRun, RegressionRun, TableRun
 from workbench.readers.tables.classification import classification_run
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.hints import tried_hints
@@ -29,12 +32,13 @@ from workbench.readers.tables.spelling import is_whole_number
 from workbench.readers.tables.table import Table
 from workbench.readers.tables.top_k import with_top_classes_read
 from workbench.readers.tables.wide import Wide, find_wide
+from workbench.utils.text import listed
 
 # Up to this many different whole numbers are taken for classes without further evidence.
 _FEW_CLASSES = 20
 
 
-def table_runs(table: Table, truth: Table | None, options: Options) -> list[TableRun]:
+def table_runs(table: Table, truth: Table | None, options: ImportOptions) -> list[TableRun]:
     """Returns a run for each model and split. They have no names yet, and a lone model has none either.
 
     A ColumnsError that it raises offers hints that have been tried.
@@ -49,14 +53,14 @@ def table_runs(table: Table, truth: Table | None, options: Options) -> list[Tabl
         return _runs_by_row(table, options)
 
 
-def _without_ignored(table: Table, options: Options) -> Table:
+def _without_ignored(table: Table, options: ImportOptions) -> Table:
     ignored = {name.casefold() for name in options.names_of(Role.IGNORE)}
     return table.setting_aside(
         {c: "" for c in table.columns if {c.name.casefold(), c.written_name.casefold()} & ignored}
     )
 
 
-def _runs_by_row(table: Table, options: Options) -> list[TableRun]:
+def _runs_by_row(table: Table, options: ImportOptions) -> list[TableRun]:
     table = with_top_classes_read(table, options)
     said = {name.casefold() for _, name in options.columns}
     wanted = [
@@ -99,7 +103,7 @@ def _run_of_labels(reading: Reading, wide: Wide) -> TableRun:
 def _runs_of_models(reading: Reading, finder: RoleFinder) -> list[TableRun]:
     table, options = reading.table, reading.options
     undecided = options.task is None
-    are_quantities = options.task is Task.REGRESSION or (undecided and _is_plainly_a_quantity(finder.truth))
+    are_quantities = options.task == Task.REGRESSION or (undecided and _is_plainly_a_quantity(finder.truth))
     if not are_quantities:
         classes = read_labels(table, [finder.truth], exact=options.exact_labels).names
         if not classes:
@@ -125,9 +129,11 @@ def _with_names(run: TableRun, table: Table) -> TableRun:
     """Classes that are numbers take the names that the file, or --names, gives them."""
     names = table.class_names
     if isinstance(run, ClassificationRun | MultilabelRun) and all(
-        each.isdecimal() and int(each) < len(names) for each in run.classes
+        each.isdecimal() and int(each) < len(names) for each in run.dataset.classes
     ):
-        return replace(run, classes=tuple(names[int(each)] for each in run.classes))
+        classes = tuple(names[int(each)] for each in run.dataset.classes)
+        dataset: Any = replace(run.dataset, classes=classes)
+        return replace(run, dataset=dataset)
     return run
 
 
@@ -174,11 +180,15 @@ def _are_quantities(table: Table, roles: Roles, classes: tuple[str, ...]) -> boo
 
 def _regression_run(reading: Reading, roles: Roles) -> RegressionRun:
     fields, notes = reading.complete_rows({column: np.isnan(column.numbers) for column in roles.columns})
-    truth, predicted = (column.numbers[fields["kept"]].astype(float, copy=False) for column in roles.columns)
+    truth, predicted = (column.numbers[fields.kept].astype(float, copy=False) for column in roles.columns)
     for column, values in zip(roles.columns, (truth, predicted), strict=True):
         if np.abs(values).max() > limits.MAGNITUDE:
-            row = int(fields["kept"][np.argmax(np.abs(values))])
+            row = int(fields.kept[np.argmax(np.abs(values))])
             raise column.fault(row, f"is past the limit of {limits.MAGNITUDE:g}. Correct it, or leave it empty")
     return RegressionRun(
-        **fields, **reading.described(roles.by_role), notes=tuple(notes), truth=truth, predicted=predicted
+        **fields.run,
+        **reading.described(roles.by_role),
+        notes=tuple(notes),
+        dataset=RegressionDataset(**fields.dataset, truth=truth),
+        predictions=RegressionPredictions(predicted=predicted),
     )

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.data.arrays import Floats
-from workbench.data.errors import InputError
-from workbench.data.notes import Note
-from workbench.data.options import ScoreKind
+from workbench.core.errors import InputError
+from workbench.core.notes import Note
+from workbench.core.options import ScoreKind
+from workbench.utils.arrays import Floats
 
 # Single-precision arithmetic leaves probabilities this far outside 0..1.
 _SLACK = 1e-6

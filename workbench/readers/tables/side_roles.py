@@ -5,10 +5,9 @@ from pathlib import PureWindowsPath
 
 import numpy as np
 
-from workbench.data import limits
-from workbench.data.arrays import Ints
-from workbench.data.errors import InputError
-from workbench.data.options import Options, Role, Split
+from workbench.core import limits
+from workbench.core.errors import InputError
+from workbench.core.options import ImportOptions, Role, Split
 from workbench.readers.photos import PHOTO_SUFFIXES
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.features import distinct_texts
@@ -16,12 +15,13 @@ from workbench.readers.tables.names import role_of, strength_of, words
 from workbench.readers.tables.numbers import MISSING
 from workbench.readers.tables.spelling import label_key
 from workbench.readers.tables.table import Table
+from workbench.utils.arrays import Ints
 
 SideRoles = dict[Role, Column]
 _SIDE = (Role.WEIGHT, Role.ID, Role.MODEL, Role.SPLIT, Role.FOLD, Role.IMAGE, Role.QUERY, Role.ITEM)
 
 
-def side_roles(table: Table, options: Options) -> SideRoles:
+def side_roles(table: Table, options: ImportOptions) -> SideRoles:
     """A model's column is only a candidate until `check_models` has seen it."""
     said = {role: name for role, name in options.columns if role in _SIDE}
     for role in said:
@@ -73,7 +73,7 @@ def groups_of(column: Column) -> tuple[list[str], Ints]:
     return list(names.values()), np.array([place.get(label_key(text), -1) for text in texts], dtype=np.int16)[codes]
 
 
-def without_false_model(side: SideRoles, truths: Sequence[Column], options: Options) -> SideRoles:
+def without_false_model(side: SideRoles, truths: Sequence[Column], options: ImportOptions) -> SideRoles:
     """Stacked models repeat the same ids or truths, which a feature such as a car's model does not."""
     column = side.get(Role.MODEL)
     if column is None or options.states(Role.MODEL) or _holds_models(column, side.get(Role.ID), truths):

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from workbench.data.arrays import Floats
 from workbench.readers.tables.column import spread
 from workbench.readers.tables.numbers import MISSING, BadNumberError, NumberStyle, marks_that_fit, parse_numbers
+from workbench.utils.arrays import Floats
 
 _SUMMARY_LABEL = re.compile(
     r"(grand |sub)?totals?|sum|mean|average|avg|median|count|summe|gesamt|합계|평균|合[计計]|总计|總計|平均",

@@ -9,20 +9,22 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from workbench.data import limits
-from workbench.data.arrays import Floats, Ints
-from workbench.data.caching import cached_property
-from workbench.data.errors import ColumnsError, InputError
-from workbench.data.inventory import InputItem
-from workbench.data.notes import Note
-from workbench.data.options import Hint, Role
-from workbench.data.runs import Feature, SharedIds, TableRun
+from workbench.core import limits
+from workbench.core.errors import InputError
+from workbench.core.inventory import InputItem
+from workbench.core.notes import Note
+from workbench.core.options import Hint, Role
+from workbench.core.reading_errors import ColumnsError
+from workbench.core.runs import TableRun
+from workbench.core.source_table import Feature, SharedIds
 from workbench.readers.files import unpacked_name
 from workbench.readers.tables.arrow_types import PANDAS_INDEX, with_plain_types
 from workbench.readers.tables.column import Column, Origin, is_text, spread
 from workbench.readers.tables.features import as_feature
 from workbench.readers.tables.ids import ids_of_runs
 from workbench.readers.tables.numbers import NumberStyle, number_style
+from workbench.utils.arrays import Floats, Ints
+from workbench.utils.caching import cached_property
 
 _OUTPUT_ROLES = (Role.PREDICTED, Role.SCORE, Role.CONFIDENCE, Role.PROBABILITIES)
 
@@ -162,12 +164,12 @@ class Table:
         return self._features[column]
 
     def shared_ids(self, own: TableRun, other: TableRun) -> Iterator[SharedIds]:
-        assert isinstance(other.source, Table)
-        sides = [(self, own), (other.source, other)]
+        assert isinstance(other.dataset.source, Table)
+        sides = [(self, own), (other.dataset.source, other)]
         free = [[column for column in table.columns if column.name not in run.used_columns] for table, run in sides]
         first, second = (run.column_of(Role.ID, Role.IMAGE) for run in (own, other))
-        named = None if first is None or second is None else (self.columns[first], other.source.columns[second])
-        return ids_of_runs(free[0], free[1], own.kept, other.kept, named)
+        named = None if first is None or second is None else (self.columns[first], other.dataset.source.columns[second])
+        return ids_of_runs(free[0], free[1], own.dataset.source_rows, other.dataset.source_rows, named)
 
     def ask(self, question: str, *proposals: Hint, advice: str = "") -> ColumnsError:
         """Returns the error for columns whose meaning only the user can give.

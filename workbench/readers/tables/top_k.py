@@ -12,15 +12,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from workbench.data.arrays import Floats
-from workbench.data.inventory import InputItem
-from workbench.data.options import Options, Role, Task
+from workbench.core.inventory import InputItem
+from workbench.core.options import ImportOptions, Role, Task
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.evidence import Values
 from workbench.readers.tables.lists import element_columns_of, label_sets
 from workbench.readers.tables.mappings import ranked_labels
 from workbench.readers.tables.names import names_scores, words
 from workbench.readers.tables.table import Table, check_shape
+from workbench.utils.arrays import Floats
 
 _NUMBERED = re.compile(r"(\D*)(\d{1,2})(\D*)")
 _LABEL_WORDS = {"label", "labels", "class", "classes", "pred", "prediction", "predictions", "predicted", "top"}
@@ -41,7 +41,7 @@ class _TopK:
         return len(self.scores) > 1 and not repeats.any() and not (np.diff(self.scores, axis=0) > 0).any()
 
 
-def with_top_classes_read(table: Table, options: Options) -> Table:
+def with_top_classes_read(table: Table, options: ImportOptions) -> Table:
     """Returns the table with such columns in a form that has roles. Any other table comes back as it is."""
     outputs = (Role.PREDICTED, Role.SCORE, Role.CONFIDENCE, Role.PROBABILITIES)
     if any(map(options.states, outputs)) or options.task not in (None, Task.BINARY, Task.MULTICLASS):

@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.data.errors import InputError
-from workbench.data.notes import counted, quoted
-from workbench.data.options import Options
-from workbench.data.progress import Progress
+from workbench.core.errors import InputError
+from workbench.core.options import ImportOptions
 from workbench.readers.files import read_text
 from workbench.readers.tables.table import Table, new_table
+from workbench.utils.progress import Progress
+from workbench.utils.text import counted, quoted
 
 _RUN = ("query_id", "Q0", "doc_id", "rank", "score", "tag")
 _QRELS = ("query_id", "iteration", "doc_id", "relevance")
@@ -28,7 +28,7 @@ _FORMS = (
 _ANY_QRELS = r"[^\s,;]+\s+\S+\s+\S+\s+-?\d+"
 
 
-def trec_header(path: Path, options: Options) -> tuple[str, ...] | None:
+def trec_header(path: Path, options: ImportOptions) -> tuple[str, ...] | None:
     """Returns the names of the file's columns, or None if it is neither a run nor qrels."""
     lines = [line.strip()[:2000] for line in read_text(path, options.encoding, 1 << 14).split("\n")]
     lines = [line for line in lines if line and not line.startswith("#")]
@@ -40,7 +40,7 @@ def trec_header(path: Path, options: Options) -> tuple[str, ...] | None:
     return None
 
 
-def read_trec(path: Path, options: Options, progress: Progress) -> Table:
+def read_trec(path: Path, options: ImportOptions, progress: Progress) -> Table:
     names = trec_header(path, options) or ()
     text = pa.array([read_text(path, options.encoding)], pa.large_string())
     lines = pc.utf8_trim_whitespace(pc.split_pattern(text, "\n").flatten())

@@ -11,8 +11,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from workbench.data.notes import Note, listed
-from workbench.data.options import Hint, Options, Role
+from workbench.core.notes import Note
+from workbench.core.options import Hint, ImportOptions, Role
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.evidence import (
     Values,
@@ -33,6 +33,7 @@ from workbench.readers.tables.names import (
 )
 from workbench.readers.tables.spelling import is_whole_number, label_key
 from workbench.readers.tables.table import Table
+from workbench.utils.text import listed
 
 TRUTH_ELSEWHERE = "If the truth is in another file, add --truth FILE."
 _COLUMNS_SEEN, _OUTPUTS_SEEN = 300, 5
@@ -58,7 +59,7 @@ class _Fit:
         return self.values.numbers is None
 
 
-def find_truth(table: Table, free: Sequence[Column], said_outputs: Sequence[Column], options: Options) -> Truth:
+def find_truth(table: Table, free: Sequence[Column], said_outputs: Sequence[Column], options: ImportOptions) -> Truth:
     """Returns the truth, or raises ColumnsError. `free` are the columns that have no other role yet."""
     names = options.names_of(Role.TRUTH)
     if len(names) > 1:
@@ -116,8 +117,10 @@ def _clear_winner(table: Table, fits: dict[Column, _Fit], outputs: Sequence[Colu
     if outcomes := [column for column in fits if names_an_outcome(column.written_name)]:
         best, *rest = sorted(outcomes, key=lambda column: -fits[column].skill)
         # A copy in other words is no rival.
-        rivals = [c for c in fits if c is not best and not are_equivalent(fits[c].values, fits[best].values)]
-        leads = all(fits[best].skill > fits[rival].skill * (2 if rival in rest else 1) for rival in rivals)
+        competitors = [c for c in fits if c is not best and not are_equivalent(fits[c].values, fits[best].values)]
+        leads = all(
+            fits[best].skill > fits[competitor].skill * (2 if competitor in rest else 1) for competitor in competitors
+        )
         return best if leads else None
 
     places = {table.columns.index(output) + step for output in outputs for step in (-1, 1)}

@@ -7,10 +7,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pyarrow as pa
 
-from workbench.data import limits
-from workbench.data.arrays import Bools, Ints
-from workbench.data.notes import Note, listed
-from workbench.data.options import Hint, Role, Task
+from workbench.core import limits
+from workbench.core.notes import Note
+from workbench.core.options import Hint, Role, Task
 from workbench.readers.tables.class_columns import pattern_of
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.labels import lookalike_notes
@@ -19,6 +18,8 @@ from workbench.readers.tables.names import names_output, names_scores, role_of, 
 from workbench.readers.tables.rows import Reading
 from workbench.readers.tables.spelling import is_whole_number, label_key, natural_order
 from workbench.readers.tables.table import check_shape
+from workbench.utils.arrays import Bools, Ints
+from workbench.utils.text import listed
 
 _Sets = tuple[list[list[str]], Ints]
 _NO_PREDICTION = "No column predicts such a label, so the metrics cover only the labels that both sides have."
@@ -78,7 +79,7 @@ def find_wide(reading: Reading) -> Wide | None:
         truth = named[0]
         if options.task not in (None, Task.MULTILABEL):
             return None
-        sets = label_sets(truth, surely=options.task is Task.MULTILABEL)
+        sets = label_sets(truth, surely=options.task == Task.MULTILABEL)
         return sets and _of_sets(reading, truth, sets, chosen or [column for column in free if column is not truth])
     if len(named) > 1 and (said[Role.TRUTH] or all(column.element for column in named)):
         if not all(column.is_indicator for column in named):
@@ -205,9 +206,11 @@ def _assembled(
     scored = [family for family in families if family not in marked]
     scored = [family for family in scored if any(column.is_shares for column in family)] or scored
     if len(marked) > 1 or len(scored) > 1:
-        rivals = scored if len(scored) > 1 else marked
-        question = f"{listed(family[0].name for family in rivals)} each begin a set of predictions. Which is meant?"
-        raise reading.table.ask(question, *(Hint.of(Role.PROBABILITIES, pattern_of(family)) for family in rivals))
+        competitors = scored if len(scored) > 1 else marked
+        question = (
+            f"{listed(family[0].name for family in competitors)} each begin a set of predictions. Which is meant?"
+        )
+        raise reading.table.ask(question, *(Hint.of(Role.PROBABILITIES, pattern_of(family)) for family in competitors))
     predicted = predicted or (Marks.of(marked[0]) if marked else None)
     if predicted is None and not scored:
         question = f"the truth has the labels {listed(labels)}, but no columns predict them."

@@ -11,17 +11,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from workbench.data import limits
-from workbench.data.errors import InputError
-from workbench.data.inventory import InputItem
-from workbench.data.notes import listed, quoted
-from workbench.data.options import Options, Role
-from workbench.data.progress import Progress
+from workbench.core import limits
+from workbench.core.errors import InputError
+from workbench.core.inventory import InputItem
+from workbench.core.options import ImportOptions, Role
 from workbench.readers.files import check_unpacked, reading
 from workbench.readers.tables.delimited import knows_names, tidied_table
 from workbench.readers.tables.header import Header, Row, header_among
 from workbench.readers.tables.names import names_output, role_of
 from workbench.readers.tables.table import Table
+from workbench.utils.progress import Progress
+from workbench.utils.text import listed, quoted
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
@@ -38,7 +38,7 @@ class _Sheet:
     is_visible: bool
 
 
-def read_workbook(path: Path, options: Options, progress: Progress) -> Table:
+def read_workbook(path: Path, options: ImportOptions, progress: Progress) -> Table:
     """Reads the chosen sheet, or else the first visible one of those that look most like a table of predictions."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
@@ -62,16 +62,16 @@ def read_workbook(path: Path, options: Options, progress: Progress) -> Table:
             raise InputError(f"{path.name} is a damaged, cut-off or locked workbook. Save it again.") from None
 
     table = tidied_table(path, cells, np.arange(cells.num_rows) + sheet.header.line + 1, "row", sheet.header)
-    rivals = {each.name for each in found if any(map(knows_names(options), each.header.names))}
+    competitors = {each.name for each in found if any(map(knows_names(options), each.header.names))}
     inventory = [InputItem("sheet", sheet.name, path.name, "table" if sheet.is_visible else "table (a hidden sheet)")]
     for name in book.sheet_names:
         if name != sheet.name:
-            warning = f"Only {quoted(sheet.name)} was read. --sheet NAME reads another." if name in rivals else ""
+            warning = f"Only {quoted(sheet.name)} was read. --sheet NAME reads another." if name in competitors else ""
             inventory.append(InputItem("sheet", name, path.name, warning=warning))
     return replace(table, sheets=tuple(book.sheet_names), facts=(f'sheet "{sheet.name}"',), inventory=tuple(inventory))
 
 
-def _header_of(content: "CalamineSheet", options: Options) -> Header | None:
+def _header_of(content: "CalamineSheet", options: ImportOptions) -> Header | None:
     if content.end is None:
         return None
     first = content.to_python(skip_empty_area=False, nrows=_ROWS_SEEN)
@@ -94,7 +94,7 @@ def _cells_under_header(sheet: _Sheet) -> pa.Table:
     return pa.table(columns, names=header.names)
 
 
-def _promise(header: Header, options: Options) -> tuple[bool, bool]:
+def _promise(header: Header, options: ImportOptions) -> tuple[bool, bool]:
     """A sheet of results may have a score or a label too, but seldom a truth and a prediction."""
     said = {name.casefold() for _, name in options.columns}
     has_both = Role.TRUTH in map(role_of, header.names) and any(map(names_output, header.names))

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.figures.bars import BarChart
 from workbench.figures.palette import LIGHT, Palette
-from workbench.ui.arrows import MOVES
 from workbench.ui.canvas.marks import tinted
 from workbench.ui.canvas.readout import ReadoutLabel
+from workbench.ui.widgets.arrows import MOVES
 
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 _TALLEST_ROW = 40

@@ -9,15 +9,15 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QGraphicsRectItem
 
-from workbench.data.notes import shortened
 from workbench.evaluation.selection import Between, Region
-from workbench.figures.box_styles import Rectangle
+from workbench.figures.box_marks import Rectangle
 from workbench.figures.chart import Axis, Chart, Mark, ThresholdLine
 from workbench.figures.palette import Palette
 from workbench.metrics.registry import format_amount
-from workbench.ui.arrows import arrow_steps
 from workbench.ui.canvas.marks import item_for, pen, same_mark, tinted
 from workbench.ui.canvas.readout import ReadoutLabel
+from workbench.ui.widgets.arrows import arrow_steps
+from workbench.utils.text import shortened
 
 _ABOVE_MARKS = 100
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 from workbench.figures.estimates import Estimate, Estimates
 from workbench.figures.palette import LIGHT, Palette
 from workbench.ui.canvas.marks import pen
-from workbench.ui.listing_table import ListingTable
+from workbench.ui.widgets.listing_table import ListingTable
 
 _Index = QModelIndex | QPersistentModelIndex
 _NARROWEST_DRAWING = 50

@@ -11,10 +11,10 @@ from workbench.figures.gallery import Gallery, Tile
 from workbench.figures.palette import BLANK_PHOTO_COLOUR, IGNORED_COLOUR, LIGHT, Palette
 from workbench.figures.thumbnails import blank_thumbnail
 from workbench.model.thumbnails import ThumbnailStore
-from workbench.ui.canvas.boxes import paint_box
+from workbench.ui.canvas.box_painting import paint_box
 from workbench.ui.canvas.marks import pen, tinted
 from workbench.ui.canvas.zoomable import to_image
-from workbench.ui.widgets import tooltip
+from workbench.ui.widgets.basic import tooltip
 
 _SMALLEST_TILE = 92
 _GAP = 6

@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter, QPix
 
 from workbench.figures.matrix import Heatmap
 from workbench.figures.palette import Palette, text_on
-from workbench.ui.arrows import MOVES
 from workbench.ui.canvas.marks import pen
 from workbench.ui.canvas.zoomable import ZoomableCanvas, to_pixmap
+from workbench.ui.widgets.arrows import MOVES
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine

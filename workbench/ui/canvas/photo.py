@@ -4,15 +4,15 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter, QPixmap
 
-from workbench.data.arrays import Floats
 from workbench.figures.box_labels import place_labels
-from workbench.figures.box_styles import BoxMark, Rectangle
+from workbench.figures.box_marks import BoxMark, Rectangle
 from workbench.figures.palette import BLANK_PHOTO_COLOUR, HALO_COLOUR, Palette
 from workbench.figures.photo import Photo
 from workbench.model.photos import DecodedPhoto
-from workbench.ui.canvas.boxes import paint_box
+from workbench.ui.canvas.box_painting import paint_box
 from workbench.ui.canvas.marks import tinted
 from workbench.ui.canvas.zoomable import ZoomableCanvas, to_pixmap
+from workbench.utils.arrays import Floats
 
 _ZOOM_STEP = 1.4
 _CLOSEST_ZOOM = 200

@@ -5,7 +5,7 @@ import textwrap
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
-from workbench.data.notes import shortened
+from workbench.utils.text import shortened
 
 _GAP = 14
 

@@ -7,10 +7,10 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QApplication
 
-from workbench.data.arrays import Pixels
-from workbench.figures.box_styles import Rectangle
+from workbench.figures.box_marks import Rectangle
 from workbench.figures.palette import LIGHT
 from workbench.ui.canvas.readout import ReadoutLabel
+from workbench.utils.arrays import Pixels
 
 
 def to_image(pixels: Pixels) -> QImage:

@@ -2,22 +2,22 @@
 
 from collections.abc import Callable
 
-from workbench.figures.box_styles import Rectangle
-from workbench.figures.catalogue import FIGURES
+from workbench.figures.box_marks import Rectangle
 from workbench.figures.chart import Chart, Setting
+from workbench.figures.spec import FigureSpec
 from workbench.model.workspace import Workspace
 from workbench.ui.canvas.chart import ChartCanvas
 from workbench.ui.canvas.legend import Legend
-from workbench.ui.panel import FigurePanel
-from workbench.ui.theme import Theme
-from workbench.ui.widgets import LineLabel, column
+from workbench.ui.widgets.basic import LineLabel, column
+from workbench.ui.widgets.panel import FigurePanel
+from workbench.ui.widgets.theme import Theme
 
 
 class ChartPanel(FigurePanel[Chart]):
-    def __init__(self, name: str, workspace: Workspace, theme: Theme) -> None:
-        super().__init__(name, workspace, theme)
+    def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
+        super().__init__(figure, workspace, theme)
         self.caption, self.canvas, self.legend = LineLabel("muted"), ChartCanvas(), Legend()
-        self.canvas.setAccessibleName(FIGURES[name].title)
+        self.canvas.setAccessibleName(figure.title)
         self.body.setLayout(column(self.caption, (self.canvas, 1), self.legend, margins=(10, 0, 6, 6), spacing=2))
         self.setFocusProxy(self.canvas)
         self.canvas.threshold_dragged.connect(self._move_line)

@@ -4,20 +4,22 @@ from PySide6.QtCore import QStringListModel
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu
 
-from workbench.figures.box_styles import Rectangle
+from workbench.evaluation.capabilities import focus_choices
+from workbench.figures.box_marks import Rectangle
 from workbench.figures.matrix import Heatmap
-from workbench.figures.view import MatrixOrder, Shares
+from workbench.figures.spec import FigureSpec
+from workbench.figures.view import MatrixOrder, Normalize
 from workbench.model.workspace import Workspace
 from workbench.ui.canvas.matrix import MatrixCanvas
-from workbench.ui.panel import FigurePanel
-from workbench.ui.theme import Theme
-from workbench.ui.widgets import LineLabel, column, menu_button, row, search_field, tool_button
+from workbench.ui.widgets.basic import LineLabel, column, menu_button, row, search_field, tool_button
+from workbench.ui.widgets.panel import FigurePanel
+from workbench.ui.widgets.theme import Theme
 
 _SHARES = {
-    Shares.COUNT: "Counts",
-    Shares.ROW: "% of row",
-    Shares.COLUMN: "% of column",
-    Shares.TOTAL: "% of total",
+    Normalize.COUNT: "Counts",
+    Normalize.ROW: "% of row",
+    Normalize.COLUMN: "% of column",
+    Normalize.TOTAL: "% of total",
 }
 _ORDERS = {
     MatrixOrder.AUTOMATIC: "Automatic order",
@@ -30,8 +32,8 @@ _ORDERS = {
 class ConfusionPanel(FigurePanel[Heatmap]):
     finder: QLineEdit
 
-    def __init__(self, name: str, workspace: Workspace, theme: Theme) -> None:
-        super().__init__(name, workspace, theme)
+    def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
+        super().__init__(figure, workspace, theme)
         self.caption, self.canvas, self.shares = LineLabel("muted"), MatrixCanvas(), QComboBox()
         self.whole = tool_button("", "Switch between the whole matrix and its first cells", self.canvas.fit, "quiet")
         self.shares.addItems(list(_SHARES.values()))
@@ -60,13 +62,13 @@ class ConfusionPanel(FigurePanel[Heatmap]):
         self.canvas.show_heatmap(description, self.theme.palette)
         if description:
             self.caption.set_text(description.conditions)
-            self.shares.setCurrentText(_SHARES[description.shares])
+            self.shares.setCurrentText(_SHARES[description.normalize])
             self.orders[self.workspace.view.matrix_order].setChecked(True)
             self.diagonal.setChecked(self.workspace.view.hides_diagonal)
             self._arrange.setVisible(len(description.order) > 2)
             self.finder.setVisible(description.is_large)
-            if description.is_large and not self._names.rowCount() and self.workspace.result:
-                self._names.setStringList(list(self.workspace.result.focus_choices))
+            if description.is_large and not self._names.rowCount():
+                self._names.setStringList(list(focus_choices(self.workspace.result)))
 
     def forget(self) -> None:
         super().forget()
@@ -78,9 +80,9 @@ class ConfusionPanel(FigurePanel[Heatmap]):
 
     def _find(self) -> None:
         text, names = self.finder.text().strip(), self._names.stringList()
-        holders = [index for index, name in enumerate(names) if text.casefold() in name.casefold()]
+        holders = [name for name in names if text.casefold() in name.casefold()]
         if text and holders:
-            self.workspace.set_focus(min(holders, key=lambda index: (names[index] != text, len(names[index]))))
+            self.workspace.set_focus(min(holders, key=lambda name: (name != text, len(name))))
             self.canvas.setFocus()
         elif text:
             self.caption.set_text(f'No class is named like "{text}".')
@@ -90,7 +92,7 @@ class ConfusionPanel(FigurePanel[Heatmap]):
         self.workspace.adjust(matrix_order=order, hides_diagonal=self.diagonal.isChecked())
 
     def _choose_shares(self, index: int) -> None:
-        self.workspace.adjust(shares=list(_SHARES)[index])
+        self.workspace.adjust(normalize=list(_SHARES)[index])
 
     def _name_zoom(self) -> None:
         if heatmap := self.description:

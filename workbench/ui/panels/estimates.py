@@ -1,18 +1,18 @@
 """Any table of estimates: slices, comparisons, splits, shift and mix-ups."""
 
-from workbench.figures.catalogue import FIGURES
 from workbench.figures.estimates import Estimates
+from workbench.figures.spec import FigureSpec
 from workbench.model.workspace import Workspace
 from workbench.ui.canvas.estimates import EstimatesTable
-from workbench.ui.panel import FigurePanel
-from workbench.ui.theme import Theme
-from workbench.ui.widgets import LineLabel, column, plain_label
+from workbench.ui.widgets.basic import LineLabel, column, plain_label
+from workbench.ui.widgets.panel import FigurePanel
+from workbench.ui.widgets.theme import Theme
 
 
 class EstimatesPanel(FigurePanel[Estimates]):
-    def __init__(self, name: str, workspace: Workspace, theme: Theme) -> None:
-        super().__init__(name, workspace, theme)
-        self.caption, self.table = LineLabel("muted"), EstimatesTable(FIGURES[name].title)
+    def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
+        super().__init__(figure, workspace, theme)
+        self.caption, self.table = LineLabel("muted"), EstimatesTable(figure.title)
         self.warning = plain_label(style="banner", wraps=True)
         self.warning.setProperty("problem", True)
         self.warning.setMargin(4)

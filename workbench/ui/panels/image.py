@@ -4,23 +4,25 @@ from PySide6.QtCore import QStringListModel
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 
-from workbench.data.boxes import DetectionRun, PhotoSource
-from workbench.figures.box_styles import Rectangle
+from workbench.core.images import PhotoSource
+from workbench.evaluation.capabilities import HasImages
+from workbench.figures.box_marks import Rectangle
 from workbench.figures.photo import Photo
-from workbench.figures.view import Colouring, Layer
+from workbench.figures.spec import FigureSpec
+from workbench.figures.view import Colouring, Layer, choice_words
 from workbench.model.workspace import Workspace
-from workbench.ui.canvas.boxes import BoxKey
+from workbench.ui.canvas.box_painting import BoxKey
 from workbench.ui.canvas.photo import PhotoCanvas
-from workbench.ui.panel import FigurePanel
-from workbench.ui.theme import Theme
-from workbench.ui.widgets import LineLabel, column, menu_button, plain_label, row, search_field, tool_button
+from workbench.ui.widgets.basic import LineLabel, column, menu_button, plain_label, row, search_field, tool_button
+from workbench.ui.widgets.panel import FigurePanel
+from workbench.ui.widgets.theme import Theme
 
 
 class ImagePanel(FigurePanel[Photo]):
     finder: QLineEdit
 
-    def __init__(self, name: str, workspace: Workspace, theme: Theme) -> None:
-        super().__init__(name, workspace, theme)
+    def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
+        super().__init__(figure, workspace, theme)
         self.canvas, self.key = PhotoCanvas(), BoxKey()
         self.place, self.verdict = plain_label(), LineLabel(shrinks=True)
         self.previous = tool_button("‹", "Previous image (←)", self._step_back, "toggle")
@@ -31,9 +33,11 @@ class ImagePanel(FigurePanel[Photo]):
         self.finder = search_field("Find an image", "Find an image", self._names)
 
         menu, colourings = QMenu(self), QActionGroup(self)
-        self.layers = {layer: menu.addAction(layer.value) for layer in Layer}
+        self.layers = {layer: menu.addAction(choice_words(layer)) for layer in Layer}
         menu.addSeparator()
-        self.colourings = {each: colourings.addAction(menu.addAction(f"Colour by {each}")) for each in Colouring}
+        self.colourings = {
+            each: colourings.addAction(menu.addAction(f"Colour by {choice_words(each)}")) for each in Colouring
+        }
         menu.addSeparator()
         self.side_by_side = menu.addAction("The other model beside")
         for action in menu.actions():
@@ -49,13 +53,13 @@ class ImagePanel(FigurePanel[Photo]):
         self._problem_bar.setLayout(row((self.problem, 1), self.locate))
         self._problem_bar.hide()
         why = row((self.verdict, 1), self.next_error)
-        self.beside, self._rival_side = PhotoCanvas(), QWidget()
+        self.beside, self._baseline_side = PhotoCanvas(), QWidget()
         self.run_names = LineLabel("title"), LineLabel("title")
-        self._rival_side.setLayout(column(self.run_names[1], (self.beside, 1), spacing=2))
-        self._rival_side.hide()
+        self._baseline_side.setLayout(column(self.run_names[1], (self.beside, 1), spacing=2))
+        self._baseline_side.hide()
         own_side, photos = QWidget(), QWidget()
         own_side.setLayout(column(self.run_names[0], (self.canvas, 1), spacing=2))
-        photos.setLayout(row((own_side, 1), (self._rival_side, 1)))
+        photos.setLayout(row((own_side, 1), (self._baseline_side, 1)))
         self.canvas.link(self.beside)
         parts = (self._problem_bar, (photos, 1), why, self.key)
         self.body.setLayout(column(*parts, margins=(10, 2, 10, 2), spacing=3))
@@ -65,28 +69,28 @@ class ImagePanel(FigurePanel[Photo]):
         for canvas in (self.canvas, self.beside):
             canvas.stepped.connect(browser.step_image)
             canvas.error_stepped.connect(browser.step_error)
-        self.canvas.box_chosen.connect(browser.choose_box)
+        self.canvas.box_chosen.connect(browser.choose_item)
         self.finder.textEdited.connect(self._offer_names)
         self.finder.returnPressed.connect(self._find)
         menu.triggered.connect(self._follow_menu)
         self.locate.clicked.connect(self.ask_for_photos)
         workspace.photos.arrived.connect(self._take_photo)
-        workspace.glanced.connect(self.invalidate)
-        workspace.rested.connect(self._look_around)
+        workspace.current_item_changed.connect(self.invalidate)
+        workspace.settled.connect(self._look_around)
         browser.revealed.connect(self._reveal)
 
     def draw(self, description: Photo | None) -> None:
         view = self.workspace.view
         decoded = self.workspace.photos.get(description.source) if description else None
         beside = description and description.beside
-        self._rival_side.setVisible(beside is not None)
+        self._baseline_side.setVisible(beside is not None)
         self.run_names[0].setVisible(beside is not None)
         self.beside.show_photo(beside, decoded if beside else None, self.theme.palette)
         self.canvas.show_photo(description, decoded, self.theme.palette)
         for label, photo in zip(self.run_names, (description, beside), strict=True):
             label.set_text(f"{photo.run} · {photo.caption}" if photo else "")
         self.side_by_side.setChecked(view.side_by_side)
-        self.side_by_side.setEnabled(bool(self.workspace.result and self.workspace.result.rival))
+        self.side_by_side.setEnabled(bool(self.workspace.result and self.workspace.result.baseline))
         self.colourings[view.colouring].setChecked(True)
         for layer, action in self.layers.items():
             action.setChecked(layer in view.layers)
@@ -115,7 +119,7 @@ class ImagePanel(FigurePanel[Photo]):
         workspace = self.workspace
         if self.description is None or self._stale:
             return
-        if not workspace.is_resting:
+        if not workspace.is_still:
             workspace.photos.want([self.description.source])
             return
         order, place = workspace.browser.image_order()
@@ -130,8 +134,8 @@ class ImagePanel(FigurePanel[Photo]):
 
     def _offer_names(self) -> None:
         result = self.workspace.result
-        if not self._names.rowCount() and result and isinstance(result.run, DetectionRun):
-            self._names.setStringList(list(result.run.images.names))
+        if not self._names.rowCount() and isinstance(result, HasImages):
+            self._names.setStringList(list(result.images.names))
 
     def _find(self) -> None:
         text = self.finder.text().strip()

@@ -1,28 +1,29 @@
 """The headline metrics, the table of classes, all the metrics, and the findings and notes."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QTabWidget
 
-from workbench.data.notes import Note
-from workbench.evaluation.findings.ranked import findings
-from workbench.evaluation.listing import Field, Listing
+from workbench.core.notes import Note
+from workbench.evaluation.capabilities import HasClasses, HasImages
+from workbench.evaluation.intervals import intervals
 from workbench.evaluation.result import Result
 from workbench.evaluation.selection import OfClass
-from workbench.evaluation.uncertainty import intervals
 from workbench.figures.chart import Empty
+from workbench.figures.lists import metrics_listing
+from workbench.figures.spec import FigureSpec
 from workbench.metrics.intervals import Interval
 from workbench.metrics.registry import METRICS
 from workbench.model.workspace import Workspace
-from workbench.ui.listing_table import ListingTable
-from workbench.ui.notes_view import NotesView
-from workbench.ui.panel import Panel
-from workbench.ui.theme import Theme
-from workbench.ui.widgets import LineLabel, column, tooltip
+from workbench.tasks.findings import findings
+from workbench.ui.widgets.basic import LineLabel, column, tooltip
+from workbench.ui.widgets.listing_table import ListingTable
+from workbench.ui.widgets.notes_view import NotesView
+from workbench.ui.widgets.panel import Panel
+from workbench.ui.widgets.theme import Theme
 
 _TILES, _TILES_ACROSS = 6, 3
 _SHARE_FOR_NOTES = 0.34
@@ -57,8 +58,8 @@ class _Tile(QFrame):
 
 
 class SummaryPanel(Panel):
-    def __init__(self, name: str, workspace: Workspace, theme: Theme) -> None:
-        super().__init__(name, workspace, theme)
+    def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
+        super().__init__(figure, workspace, theme)
         self.tiles = [_Tile() for _ in range(_TILES)]
         self.basis = LineLabel("muted")
         self.classes, self.metrics = (
@@ -80,7 +81,7 @@ class SummaryPanel(Panel):
         self.setLayout(layout)
         self.setMinimumWidth(270)
         self.classes.chosen.connect(self._select_class)
-        workspace.rested.connect(self.invalidate)
+        workspace.settled.connect(self.invalidate)
         workspace.analysis.arrived.connect(self.invalidate)
         workspace.opened.connect(self._choose_first_tab)
         self._choose_first_tab()
@@ -91,16 +92,17 @@ class SummaryPanel(Panel):
             tile.setVisible(place < len(result.headline))
         for tile, key in zip(self.tiles, result.headline, strict=False):
             tile.show_metric(result, key, known.get(key))
-        self.basis.set_text(result.basis)
-        self.basis.setVisible(bool(result.basis))
-        self.metrics.show_listing(_metrics_listing(result, known))
+        self.basis.set_text(_basis(result))
+        self.basis.setVisible(bool(self.basis.text()))
+        self.metrics.show_listing(metrics_listing(result, known))
         if known != self._known:
             self._known = known
             if known:
                 self.metrics.measure_columns()
-        self.classes.show_listing(result.class_listing())
-        selection = self.workspace.view.selection
-        self.classes.mark(selection.index if isinstance(selection, OfClass) else result.settings.focus)
+        if isinstance(result, HasClasses):
+            self.classes.show_listing(result.class_listing())
+            selection = self.workspace.view.selection
+            self.classes.mark(result.classes.index(selection.name) if isinstance(selection, OfClass) else result.focus)
         self._show_notes(result)
 
     def forget(self) -> None:
@@ -114,25 +116,26 @@ class SummaryPanel(Panel):
     def _intervals(self, result: Result) -> Mapping[str, Interval]:
         workspace = self.workspace
         assert workspace.study is not None
-        work = partial(intervals, result) if workspace.is_resting else None
-        found = workspace.analysis.get("intervals", workspace.study.state, work)
+        work = partial(intervals, result) if workspace.is_still else None
+        found = workspace.analysis.get("intervals", workspace.study.metrics_key, work)
         return found if isinstance(found, dict) else {}
 
     def _show_notes(self, result: Result) -> None:
         """The last findings stay, greyed, until the next are known."""
         workspace, study = self.workspace, self.workspace.study
         assert study is not None
-        work = partial(findings, study, only=result) if workspace.is_resting else None
-        found = workspace.analysis.get("findings", study.state, work)
+        work = partial(findings, study, only=result) if workspace.is_still else None
+        found = workspace.analysis.get("findings", study.metrics_key, work)
         if found is not None:
             self._findings = [Note("findings-failed", found.reason)] if isinstance(found, Empty) else found
-        of_study = (note for note in study.notes if not note.gravity and study.concerns_view(note))
+        of_study = (note for note in study.notes if not note.severity and study.concerns_view(note))
         notes = (*self._findings, *of_study, *result.notes)
         if self.notes.show_notes(notes, self.theme.palette, is_outdated=found is None):
             self._fit_notes()
 
     def _choose_first_tab(self) -> None:
-        table = self.workspace.result.class_table if self.workspace.result else None
+        result = self.workspace.result
+        table = result.class_table if isinstance(result, HasClasses) else None
         self._tabs.setTabVisible(0, table is not None)
         self._tabs.setCurrentWidget(self.classes if table and len(table.names) > 2 else self.metrics)
 
@@ -140,11 +143,13 @@ class SummaryPanel(Panel):
         self.notes.fit(self.width() - 30, int(self.height() * _SHARE_FOR_NOTES))
 
     def _select_class(self, index: int) -> None:
-        self.workspace.select(OfClass(index))
+        if isinstance(result := self.workspace.result, HasClasses):
+            self.workspace.select(OfClass(result.classes[index]))
 
 
-def _metrics_listing(result: Result, known: Mapping[str, Interval]) -> Listing:
-    listing = result.metrics_listing()
-    texts = [METRICS[key].format_interval(known[key]) if key in known else "" for key in result.metrics]
-    field = Field("95% interval", texts.__getitem__, lambda items: items, is_number=True)
-    return replace(listing, fields=(*listing.fields, field))
+def _basis(result: Result) -> str:
+    """Says what the headline rates were counted from, where matching decides that."""
+    if not isinstance(result, HasImages):
+        return ""
+    counts = "{tp:,} hits · {fp:,} false · {fn:,} missed".format(**result.metrics)
+    return f"{counts} at IoU {result.settings.iou:g}"

@@ -1,0 +1,152 @@
+"""The commands. Only opening the window imports Qt."""
+
+import atexit
+import gc
+import json
+import sys
+from collections.abc import Callable, Sequence
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from workbench.cli.options import GroupedCommand, GroupedOption, input_parameters, request_of
+from workbench.core.notes import Note
+from workbench.core.option_fields import one_of
+from workbench.evaluation.gate import Requirement
+from workbench.evaluation.study import Study
+from workbench.export.figures import adjusted, export_figure
+from workbench.export.folders import export_all, export_photo, export_photos
+from workbench.export.json_output import study_json
+from workbench.export.report.files import check_report_name, write_report
+from workbench.export.style import Background, Size, Style
+from workbench.figures.view import Normalize
+from workbench.tasks.registry import figure_names
+from workbench.utils.progress import no_progress
+from workbench.utils.text import printable
+from workbench.workspace.opening import open_request
+
+
+class RequirementsFailedError(Exception):
+    def __init__(self, failures: Sequence[str]) -> None:
+        super().__init__(*failures)
+        self.failures = failures
+
+
+def _open(**given: Any) -> None:
+    """Open the window (the default)."""
+    from workbench.ui.window.application import show_window
+
+    show_window(request_of(**given))
+
+
+def _evaluate(as_json: bool, require: Sequence[str], **given: Any) -> None:
+    """Print the metrics."""
+    atexit.register(gc.freeze)  # spares the last collection, which takes a tenth of a large run
+    requirements, request = list(map(Requirement.parse, require)), request_of(**given)
+    study = open_request(request).study
+    failures = [failure for requirement in requirements for failure in requirement.failures(study)]
+    content = study_json(study, by=request.state.view.by, tested=request.state.settings.intervals)
+    try:
+        if as_json:
+            print(json.dumps(content, indent=2, allow_nan=False))
+        else:
+            from workbench.cli.terminal import print_document
+
+            print_document(study, content)
+    finally:
+        # The verdict stands even if nobody reads the numbers to their end.
+        if failures:
+            raise RequirementsFailedError(failures)
+
+
+def _export(figure: str, out: Path, format: str, **given: Any) -> None:
+    """Write a figure to a file."""
+    style = Style(*(given.pop(name) for name in ("size", "dpi", "font_size", "title", "background", "caption")))
+    shown = {name: given.pop(name) for name in ("image", "normalize", "metric", "x", "y")}
+    shown["by_class"] = given.pop("by_class") or None
+    opened = open_request(request_of(**given))
+    study, view = opened.study, adjusted(opened.study, opened.state.view, **shown)
+    if figure == "all":
+        notes = export_all(study, view, out, f".{format}", style, no_progress)
+    elif figure == "photos":
+        notes = (export_photos if shown["image"] is None else export_photo)(study, view, out, no_progress)
+    else:
+        notes = export_figure(study, figure, view, out, style)
+    _confirm(study, out, notes)
+
+
+def _report(out: Path, title: str | None, **given: Any) -> None:
+    """Write a report of everything."""
+    check_report_name(out)
+    opened = open_request(request_of(**given))
+    study = opened.study
+    _confirm(study, out, write_report(study, adjusted(study, opened.state.view), out, title, no_progress))
+
+
+def _confirm(study: Study, out: Path, notes: list[Note]) -> None:
+    for note in (*study.changes, *study.result.run.notes, *notes):
+        print(f"Note: {printable(note.worded())}", file=sys.stderr)
+    print(f"Wrote {printable(str(out))}")
+
+
+def _choice(kind: type[StrEnum], metavar: str, help: str = "") -> dict[str, Any]:
+    return {"type": one_of(kind), "metavar": metavar, "help": f"{help}One of: {', '.join(kind)}."}
+
+
+def _export_options() -> list[click.Parameter]:
+    showing, drawing = partial(GroupedOption, group="What it shows"), partial(GroupedOption, group="How it looks")
+    figures = f"One of: {', '.join(figure_names())}; all; photos."
+    out = "A .png, .svg or .pdf; a .csv for its data; for all or photos, a folder."
+    formats = click.Choice(["png", "svg", "pdf", "csv"])
+    return [
+        click.Option(["--figure"], required=True, help=figures, metavar="NAME"),
+        click.Option(["--out"], required=True, type=Path, help=out, metavar="PATH"),
+        click.Option(["--format"], type=formats, default="png", help="Of all the figures."),
+        showing(["--image"], help="The image. Default: the worst.", metavar="NAME"),
+        showing(["--shares", "normalize"], **_choice(Normalize, "KIND", "What the matrix's cells show. ")),
+        showing(["--metric"], help="Of the slices. Default: MAE, or the first headline one.", metavar="KEY"),
+        showing(["--x"], help="Of the features plot.", metavar="COLUMN"),
+        showing(["--y"], help="Of the features plot.", metavar="COLUMN"),
+        showing(["--by-class/--no-by-class"], help="Compare each class."),
+        drawing(["--size"], default=Size.AUTOMATIC, **_choice(Size, "SIZE")),
+        drawing(["--dpi"], type=int, default=Style.dpi, help=f"Default: {Style.dpi}.", metavar="N"),
+        drawing(["--font-size"], type=float, help="Default: as suits the size.", metavar="POINTS"),
+        drawing(["--title"], help="Default: the figure's own.", metavar="TEXT"),
+        drawing(["--background"], default=Background.LIGHT, **_choice(Background, "KIND")),
+        drawing(["--caption/--no-caption"], help="State the files, rows, threshold and protocol."),
+    ]
+
+
+def _commands() -> click.Group:
+    own_options: dict[Callable[..., None], list[click.Parameter]] = {
+        _open: [],
+        _evaluate: [
+            click.Option(["--json", "as_json"], is_flag=True, help="Print JSON."),
+            click.Option(["--require"], multiple=True, help="Exits 1 unless it holds.", metavar="METRIC>=X"),
+        ],
+        _export: _export_options(),
+        _report: [
+            click.Option(["--out"], required=True, type=Path, help="Ends in .html or .pdf.", metavar="PATH"),
+            click.Option(["--title"], help="Default: names the model.", metavar="TEXT"),
+        ],
+    }
+    commands = [
+        GroupedCommand(run.__name__.lstrip("_"), callback=run, params=[*own, *input_parameters()], help=run.__doc__)
+        for run, own in own_options.items()
+    ]
+    return click.Group(
+        commands=commands,
+        help="See where a model fails. With no command, `workbench [FILES]...` opens the window.",
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+    )
+
+
+def run_command(arguments: Sequence[str]) -> None:
+    """Runs what the arguments ask for. With no command among them, that is to open the window."""
+    group = _commands()
+    if not arguments or arguments[0] not in (*group.commands, "-h", "--help"):
+        arguments = ["open", *arguments]
+    group.main(arguments, prog_name="workbench")

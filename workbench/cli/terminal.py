@@ -1,0 +1,151 @@
+"""A study as tidy text, from its JSON."""
+
+import io
+from collections.abc import Iterator
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from workbench.evaluation.capabilities import HasClasses
+from workbench.evaluation.comparison import cut_warning
+from workbench.evaluation.result import Result
+from workbench.evaluation.selection import Outcome
+from workbench.evaluation.study import Study
+from workbench.export.json_output import Json
+from workbench.metrics.detection.error_types import ErrorType
+from workbench.metrics.registry import METRICS, format_p_value
+from workbench.metrics.support import THIN
+from workbench.utils.text import printable
+
+_DIGITS = 4
+_CLASSES_SHOWN = 100
+_RUNS_ACROSS = 4
+
+
+def document_text(study: Study, content: Json) -> str:
+    file = io.StringIO()
+    print_document(study, content, Console(file=file, width=110, color_system=None, force_jupyter=False))
+    return file.getvalue()
+
+
+def print_document(study: Study, content: Json, console: Console | None = None) -> None:
+    console = console or Console(highlight=False)
+    runs = list(zip(study.results, content["runs"], strict=True))
+    for result in study.results:
+        console.print(_plain(f"{result.run.name}: {result.task} · {result.extent}", "bold"), soft_wrap=True)
+    for reading in dict.fromkeys(result.run.reading for result in study.results):
+        console.print(_plain(f"Read as: {reading}", "dim"), soft_wrap=True)
+    if study.where:
+        console.print(_plain(f"Filter: {study.where}"), soft_wrap=True)
+    across = _RUNS_ACROSS // (2 if "intervals" in runs[0][1] else 1)
+    for start in range(0, len(runs), across):
+        console.print(_metrics_table(study.result, [run for _, run in runs[start : start + across]]))
+    for result, run in runs:
+        for table in _tables_of(result, run, is_in_view=result.run is study.result.run):
+            table.title, table.title_justify = _plain(run["name"]) if len(runs) > 1 else None, "left"
+            console.print(table)
+    for pair, comparison in zip(study.comparisons(), content["comparisons"], strict=True):
+        console.print(_comparison_table(study.result, comparison))
+        if warning := cut_warning(*pair):
+            console.print(_plain(f"Warning: {warning}"), soft_wrap=True)
+    for note in content["notes"]:
+        console.print(_plain(f"{'Finding' if note.get('finding') else 'Note'}: {note['message']}"), soft_wrap=True)
+
+
+def _table(first: str, *numbers: str) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, collapse_padding=len(numbers) > 4)
+    table.add_column(_plain(first), overflow="fold")
+    for title in numbers:
+        table.add_column(_plain(title), justify="right", overflow="fold")
+    return table
+
+
+def _value(key: str, value: float | None, interval: list[float] | None = None) -> str:
+    text = METRICS[key].format(value, _DIGITS)
+    return f"{text} ({METRICS[key].format_interval(interval)})" if interval else text
+
+
+def _metrics_table(result: Result, runs: list[Json]) -> Table:
+    table = _table("Metric", *(run["name"] if len(runs) > 1 or result.baseline else "Value" for run in runs))
+    for key in result.metrics:
+        values = (_value(key, run["metrics"][key], run.get("intervals", {}).get(key)) for run in runs)
+        table.add_row(result.metric_name(key), *values, style="bold" if key in result.headline else None)
+    return table
+
+
+def _tables_of(result: Result, run: Json, *, is_in_view: bool) -> Iterator[Table]:
+    if is_in_view and isinstance(result, HasClasses):
+        classes = result.class_table
+        keys = [key for key in classes.columns if key not in classes.hidden]
+        table = _table("Class", *(METRICS[key].short_name for key in keys))
+        thin = result.thin_classes[:_CLASSES_SHOWN]
+        for (name, values), is_thin in zip(run["per_class"].items(), thin, strict=False):
+            cells = (_value(key, values[key]) for key in keys)
+            table.add_row(_plain(f"{name} *" if is_thin else name), *cells, style="dim" if is_thin else None)
+        remarks = [f"* Under {THIN} {result.class_support_noun}: too few to go by."] if thin.any() else []
+        if len(classes.names) > _CLASSES_SHOWN:
+            remarks.append(f"The first {_CLASSES_SHOWN} of {len(classes.names):,} classes; --json has them all.")
+        table.caption = " ".join(remarks) or None
+        yield table
+    if "errors" in run:
+        table = _table("Error", "Count", f"AP gain if fixed (IoU {result.settings.iou:g})")
+        for kind, error in zip(ErrorType, run["errors"].values(), strict=True):
+            table.add_row(Outcome(kind).words.capitalize(), f"{error['count']:,}", _value("ap", error["delta_ap"]))
+        yield table
+    if "slices" in run:
+        keys = list(result.headline[:3])
+        table = _table("Slice", "Count", *(METRICS[key].tile_name for key in keys))
+        for name, part in run["slices"].items():
+            table.add_row(_plain(name), f"{part['rows']:,}", *(_slice_cell(part, key) for key in keys))
+        if any(_thin_support(part, key) is not None for part in run["slices"].values() for key in keys):
+            table.caption = f"n is the support, where it is under {THIN}: too few to go by."
+        if folds := run.get("folds"):
+            spreads = (
+                " ± ".join(_value(key, each) for each in folds[key].values()) if key in folds else "" for key in keys
+            )
+            table.add_row("Mean ± sd", "", *spreads, style="bold")
+        yield table
+    if "gap" in run:
+        yield _differences_table(result, "Gap from train", run["gap"])
+
+
+def _thin_support(part: Json, key: str) -> int | None:
+    count: int = part.get("support", {}).get(key, part["rows"])
+    return count if count < THIN and METRICS[key].measures_quality else None
+
+
+def _slice_cell(part: Json, key: str) -> Text:
+    text = _value(key, part["metrics"][key], part.get("intervals", {}).get(key))
+    count = _thin_support(part, key)
+    return _plain(text) if count is None else _plain(f"{text} n={count}", "dim")
+
+
+def _comparison_table(result: Result, comparison: Json) -> Table:
+    table = _differences_table(result, f"{comparison['b']} − {comparison['a']}", comparison["metrics"])
+    if comparison["paired"]:
+        worse, better = result.change_words
+        table.caption = f"{better} {comparison['fixed']:,} · {worse} {comparison['broken']:,}"
+    return table
+
+
+def _differences_table(result: Result, title: str, differences: Json) -> Table:
+    shown = {key: each for key, each in differences.items() if key in result.headline}
+    tests = {"interval": "95% interval", "p_value": "p"}
+    tests = {part: name for part, name in tests.items() if any(each.get(part) is not None for each in shown.values())}
+    table = _table(title, "Difference", *tests.values())
+    for key, each in shown.items():
+        metric = METRICS[key]
+        cells = {
+            "interval": metric.format_interval(each.get("interval")),
+            "p_value": format_p_value(each.get("p_value")),
+        }
+        table.add_row(
+            result.metric_name(key), metric.format_change(each["difference"]), *(cells[part] for part in tests)
+        )
+    return table
+
+
+def _plain(text: str, style: str = "") -> Text:
+    return Text(printable(text), style)

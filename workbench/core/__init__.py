@@ -1,0 +1,1 @@
+"""The frozen records that all layers share: datasets, predictions, geometry, options, notes and errors."""

@@ -1,0 +1,52 @@
+"""How files of boxes were read, and the error for those that do not show how to read them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from workbench.core.options import BoxFormat, ClassIds, FileOptions
+from workbench.core.reading_errors import BoxReadingError
+
+
+@dataclass(frozen=True)
+class Joining:
+    """How the predictions were fitted to the truth."""
+
+    images: tuple[int, int]  # how many of the predictions' images joined, and how many they have
+    classes: tuple[int, int]  # the same of their classes
+    box_format: BoxFormat | None = None  # None where the format leaves no choice
+    class_ids: ClassIds | None = None  # None where classes join by name
+    predictions: Path = Path()
+    layout_file: Path = Path()  # the file that `box_format` speaks of: the predictions, or else the truth
+    stated: tuple[FileOptions, ...] = ()  # the user's options, as they applied to each of the two files
+    suggested: tuple[FileOptions, ...] = ()  # options that fit better, though not clearly enough to be taken
+
+
+@dataclass(frozen=True)
+class BoxHint:
+    """Options that have been tried, and give a result."""
+
+    flags: str  # as they are typed in a shell
+    file_options: tuple[FileOptions, ...]
+
+
+class BoxOptionError(BoxReadingError):
+    """The boxes of the file at `path` do not show which of the `values` its `option` has."""
+
+    def __init__(
+        self,
+        question: str,
+        path: Path,
+        option: str,
+        values: Sequence[BoxFormat | ClassIds],
+        *,
+        advice: str = "",
+        hints: Sequence[BoxHint] = (),
+    ) -> None:
+        tried = f"Try {', or else '.join(hint.flags for hint in hints)}" if hints else ""
+        super().__init__(question, " ".join(filter(None, (advice, tried))))
+        self.path, self.option, self.values, self.advice = path, option, tuple(values), advice
+        self.hints = tuple(hints)  # best first
+
+    def with_hints(self, hints: Sequence[BoxHint]) -> "BoxOptionError":
+        return BoxOptionError(self.question, self.path, self.option, self.values, advice=self.advice, hints=hints)

@@ -1,0 +1,99 @@
+"""The dataset and the predictions of a detection run."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.core.box_import import Joining
+from workbench.core.datasets import Dataset
+from workbench.core.geometry import Geometry
+from workbench.core.images import Images
+from workbench.core.options import Task
+from workbench.core.runs import Run
+from workbench.utils.arrays import Bools, Floats, Ints
+from workbench.utils.caching import cached_property
+
+
+@dataclass(frozen=True, eq=False)
+class Instances:
+    """Objects or detections. Every array has a value for each."""
+
+    image: Ints  # indices into the dataset's images
+    label: Ints  # indices into the dataset's classes
+    geometry: Geometry
+
+    def __len__(self) -> int:
+        return len(self.image)
+
+
+@dataclass(frozen=True, eq=False)
+class Truths(Instances):
+    area: Floats  # as annotated, which need not be the geometry's
+    crowd: Bools
+    difficult: Bools
+    given_ids: Ints | None = None
+
+    @cached_property
+    def ids(self) -> Ints:
+        """A number for each object that stays with it. Unless others are given, it is its place in the files."""
+        return np.arange(len(self)) if self.given_ids is None else self.given_ids
+
+
+@dataclass(frozen=True, eq=False)
+class Detections(Instances):
+    score: Floats
+
+    @property
+    def area(self) -> Floats:
+        return self.geometry.area
+
+    def take(self, index: Ints) -> "Detections":
+        return Detections(self.image[index], self.label[index], self.geometry.take(index), self.score[index])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DetectionDataset(Dataset):
+    images: Images
+    classes: tuple[str, ...]
+    truths: Truths
+    in_pixels: bool = True  # if not, shapes are fractions of images whose size is given as 1 by 1
+
+    def has_same_truth(self, other: "DetectionDataset") -> bool:
+        """Returns whether both have the same images, and on them the same objects in the same order."""
+        own, theirs = self.truths, other.truths
+        if self.images.names != other.images.names or not np.array_equal(own.image, theirs.image):
+            return False
+        own_classes, their_classes = (np.array(each.classes, dtype=object) for each in (self, other))
+        return (
+            np.array_equal(own_classes[own.label], their_classes[theirs.label])
+            and np.array_equal(own.crowd, theirs.crowd)
+            and np.array_equal(own.difficult, theirs.difficult)
+            and np.allclose(own.geometry.bounds, theirs.geometry.bounds)
+        )
+
+    def equals(self, other: Dataset) -> bool:
+        return (
+            isinstance(other, DetectionDataset)
+            and (self.classes, self.in_pixels) == (other.classes, other.in_pixels)
+            and self.images.folder == other.images.folder
+            and np.array_equal(self.images.sizes, other.images.sizes)
+            and np.array_equal(self.truths.area, other.truths.area)
+            and np.array_equal(self.truths.geometry.bounds, other.truths.geometry.bounds)
+            and self.has_same_truth(other)
+        )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DetectionPredictions:
+    detections: Detections  # in the files' order; a detection's place here is its id
+    has_scores: bool = True  # if not, every score is 1
+    skipped: int = 0  # those on images that the dataset lacks
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DetectionRun(Run):
+    task = Task.DETECTION
+
+    dataset: DetectionDataset
+    predictions: DetectionPredictions
+    joining: Joining

@@ -1,0 +1,59 @@
+"""The images of a dataset, and where each is found."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path, PureWindowsPath
+
+from workbench.utils.arrays import Floats
+from workbench.utils.caching import cached_property
+
+
+@dataclass(frozen=True)
+class PhotoSource:
+    folder: Path | None
+    name: str
+    size: tuple[float, float]  # as annotated; 0 where unknown
+    embedded_in: Path | None = None  # an annotation file that holds a copy of the photo
+
+
+@dataclass(frozen=True, eq=False)
+class Images:
+    """In the order that breaks ties between equal scores."""
+
+    names: tuple[str, ...]
+    sizes: Floats  # (images, 2): width and height, 0 where unknown
+    folder: Path | None = None
+    embedded_in: Mapping[int, Path] = field(default_factory=dict)  # by image
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def photo(self, image: int, folder: Path | None = None) -> PhotoSource:
+        width, height = self.sizes[image].tolist()
+        return PhotoSource(folder or self.folder, self.names[image], (width, height), self.embedded_in.get(image))
+
+    @cached_property
+    def ids(self) -> tuple[str, ...]:
+        """Each image's name, with a number after any that repeats. An id outlives a new reading of the files."""
+        seen: Counter[str] = Counter()
+        ids = []
+        for name in self.names:
+            seen[name] += 1
+            ids.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+        return tuple(ids)
+
+    def index_of(self, image_id: str | None) -> int | None:
+        """Returns the place of the image with that id, or None if there is none."""
+        return self._places.get(image_id)
+
+    def find(self, name: str) -> int | None:
+        """Returns the place of the first image of that name, which may lack its folder and its suffix."""
+        for part in (str, lambda each: PureWindowsPath(each).name, lambda each: PureWindowsPath(each).stem):
+            if name in (parts := [part(each) for each in self.ids]):
+                return parts.index(name)
+        return None
+
+    @cached_property
+    def _places(self) -> dict[str | None, int]:
+        return {image_id: place for place, image_id in enumerate(self.ids)}

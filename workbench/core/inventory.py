@@ -1,0 +1,50 @@
+"""The account of a run's input: every file, sheet, column, field and option, as used or unused."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from workbench.core.notes import Note
+from workbench.utils.text import listed
+
+InputKind = Literal["file", "folder", "sheet", "column", "field", "option"]
+
+UNUSED_INPUT = "unused-input"
+# The warning for a column of thresholds. It is withdrawn once a threshold has been set or chosen.
+THRESHOLD_COLUMN = "To cut the scores there, give --threshold."
+_NAMES_IN_A_NOTE = 12
+
+
+@dataclass(frozen=True)
+class InputItem:
+    """One part of the input, and what became of it.
+
+    A used item has a `role`. An unused item that could change the result has a `warning`: whole sentences that
+    follow "X was not used." and say why it matters and how to use it. Any other unused item has neither.
+    """
+
+    kind: InputKind
+    name: str
+    file: str = ""  # the name of the file or folder that holds it, without the path to there
+    role: str = ""
+    warning: str = ""
+
+    @property
+    def is_used(self) -> bool:
+        return bool(self.role)
+
+
+def unused_input_notes(inventory: Iterable[InputItem]) -> list[Note]:
+    """Returns a note for each warning. Items of one kind and file that share a warning share its note."""
+    groups: dict[tuple[str, str, str], list[str]] = {}
+    for item in inventory:
+        if item.warning:
+            groups.setdefault((item.kind, item.file, item.warning), []).append(item.name)
+
+    notes = []
+    for (kind, file, warning), names in groups.items():
+        subject = f"The {kind if len(names) == 1 else kind + 's'} {listed(names, _NAMES_IN_A_NOTE)}"
+        place = f" of {file}" if file else ""
+        verb = "was" if len(names) == 1 else "were"
+        notes.append(Note(UNUSED_INPUT, f"{subject}{place} {verb} not used. {warning}"))
+    return notes

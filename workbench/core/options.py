@@ -1,0 +1,266 @@
+"""The import options: what the user may say about how the files are read."""
+
+import codecs
+import os
+import shlex
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from workbench.core.option_fields import named_values, one_of, option
+
+
+class Task(StrEnum):
+    """The kinds of run that the readers make. Each is also the name of the task that scores it by default."""
+
+    BINARY = "binary"
+    MULTICLASS = "multiclass"
+    MULTILABEL = "multilabel"
+    REGRESSION = "regression"
+    RANKING = "ranking"
+    DETECTION = "detection"
+
+
+class Role(StrEnum):
+    TRUTH = "truth"
+    PREDICTED = "predicted"
+    SCORE = "score"
+    CONFIDENCE = "confidence"
+    PROBABILITIES = "probabilities"
+    WEIGHT = "weight"
+    ID = "id"
+    QUERY = "query"
+    ITEM = "item"
+    MODEL = "model"
+    SPLIT = "split"
+    FOLD = "fold"
+    IMAGE = "image"
+    IGNORE = "ignore"  # the column has no role, whatever its name suggests
+
+
+class Split(StrEnum):
+    TRAIN = "train"
+    VALIDATION = "validation"
+    TEST = "test"
+
+    @classmethod
+    def named(cls, name: str | None) -> "Split | None":
+        prefixes = {
+            cls.TRAIN: ("train", "fit", "학습", "훈련"),
+            cls.VALIDATION: ("val", "dev", "tun", "calib", "검증"),
+            cls.TEST: ("test", "hold", "테스트", "평가"),
+        }
+        return next((split for split in cls if (name or "").strip().casefold().startswith(prefixes[split])), None)
+
+
+class ScoreKind(StrEnum):
+    PROBABILITY = "probability"
+    LOGIT = "logit"
+    RAW = "raw"
+
+
+class Missing(StrEnum):
+    """What becomes of a row that has a true class but no predicted one."""
+
+    SKIP = "skip"
+    WRONG = "wrong"
+
+
+class BoxFormat(StrEnum):
+    XYWH = "xywh"
+    XYXY = "xyxy"
+    CXCYWH = "cxcywh"
+
+
+class ClassIds(StrEnum):
+    """How predicted class ids map to the truth's."""
+
+    AS_IS = "as-is"
+    PLUS_ONE = "plus-one"
+    MINUS_ONE = "minus-one"
+    COCO80 = "coco80"
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What the user once said of a table, to be said again of any with the same header."""
+
+    header: tuple[str, ...]
+    columns: tuple[tuple[Role, str], ...]
+    task: str | None = None
+    positive: str | None = None
+    scores: ScoreKind | None = None
+    exact_labels: bool = False
+
+
+@dataclass(frozen=True)
+class Hint:
+    """Options to add so that a table can be read. Its columns replace any that were given for the same roles."""
+
+    columns: tuple[tuple[Role, str], ...] = ()
+    task: Task | None = None
+
+    @classmethod
+    def of(cls, role: Role, *names: str) -> "Hint":
+        return cls(tuple((role, name) for name in names))
+
+    def __or__(self, other: "Hint") -> "Hint":
+        return Hint(merged_columns(self.columns, other.columns), other.task or self.task)
+
+    def applied(self, options: "ImportOptions") -> "ImportOptions":
+        return replace(options, columns=merged_columns(options.columns, self.columns), task=self.task or options.task)
+
+    def flags(self, file: Path | None = None) -> str:
+        """Returns it as it is typed in a shell."""
+        prefix = f"{file}:" if file else ""
+        flags = [f"--column {shlex.quote(f'{prefix}{role}={name}')}" for role, name in self.columns]
+        return " ".join([*flags, f"--task {self.task}"] if self.task else flags)
+
+
+def merged_columns(
+    old: tuple[tuple[Role, str], ...], new: tuple[tuple[Role, str], ...]
+) -> tuple[tuple[Role, str], ...]:
+    """Returns the new roles, and the old ones that the new do not name."""
+    roles = {role for role, _ in new}
+    return (*(each for each in old if each[0] not in roles), *new)
+
+
+@dataclass(frozen=True)
+class FileOptions:
+    """Import options for one file, or for the files in one folder. None leaves the general option in force."""
+
+    path: Path
+    columns: tuple[tuple[Role, str], ...] | None = None
+    scores: ScoreKind | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    box_format: BoxFormat | None = None
+    class_ids: ClassIds | None = None
+
+    @property
+    def stated(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "path" and value is not None}
+
+    def covers(self, path: Path) -> bool:
+        return Path(os.path.abspath(path)).is_relative_to(os.path.abspath(self.path))  # noqa: PTH100
+
+
+def _columns(given: Any) -> tuple[tuple[Role, str], ...]:
+    pairs = named_values(given, f"ROLE=NAME, where the role is one of {', '.join(Role)}", may_be_empty=True)
+    return tuple((one_of(Role)(role), str(name)) for role, name in pairs)
+
+
+def _splits(given: Any) -> tuple[tuple[str, Path], ...]:
+    pairs = named_values(given, "NAME=FILE or MODEL:NAME=FILE, such as test=predictions.csv")
+    return tuple((split, Path(path)) for split, path in pairs)
+
+
+def _encoding_problem(encoding: str) -> str | None:
+    try:
+        "".encode(codecs.lookup(encoding).name)
+    except (LookupError, ValueError):
+        return f'cannot be "{encoding}", which is unknown. Try utf-8, cp1252 or utf-16.'
+    return None
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    """None leaves a choice to inference."""
+
+    truth: Path | None = option(None, "Truth file", "The truth, for files that hold none.", "PATH", parse=Path)
+    task: str | None = option(
+        None,
+        "Task",
+        f"One of: {', '.join(Task)}. Default: as the values show.",
+        "TASK",
+        parse=lambda name: str(name).strip().lower(),
+    )
+    columns: tuple[tuple[Role, str], ...] = option(
+        (),
+        "Column role",
+        f"Roles: {', '.join(Role)}. The name may be a glob.",
+        "ROLE=NAME",
+        parse=_columns,
+        name="column",
+        repeats=True,
+        per_file=True,
+    )
+    positive: str | None = option(
+        None, "Positive class", "Default: 1, true or yes, else the rarer class.", "LABEL", parse=str
+    )
+    exact_labels: bool = option(False, "Exact labels", "Keep labels apart that differ in case or spaces.", parse=bool)
+    scores: ScoreKind | None = option(
+        None, "Score type", f"One of: {', '.join(ScoreKind)}.", "KIND", parse=one_of(ScoreKind), per_file=True
+    )
+    encoding: str = option(
+        "utf-8",
+        "Encoding",
+        "Of text files. Default: UTF-8.",
+        "NAME",
+        parse=str,
+        problem=_encoding_problem,
+        per_file=True,
+    )
+    sheet: str | None = option(None, "Sheet", "Default: the first with a table.", "NAME", parse=str, per_file=True)
+    missing: Missing = option(
+        Missing.SKIP,
+        "Missing predictions",
+        "Rows with no predicted class: skip or wrong.",
+        "RULE",
+        parse=one_of(Missing),
+    )
+    splits: tuple[tuple[str, Path], ...] = option(
+        (), "Split", "Adds a file as that split.", "[MODEL:]NAME=FILE", parse=_splits, name="split", repeats=True
+    )
+    images: Path | None = option(None, "Image folder", "The images. Default: beside the truth.", "DIR", parse=Path)
+    names: Path | None = option(
+        None, "Class names", "Class names, for files that have only indices.", "FILE", parse=Path
+    )
+    box_format: BoxFormat | None = option(
+        None, "Box format", f"One of: {', '.join(BoxFormat)}.", "LAYOUT", parse=one_of(BoxFormat), per_file=True
+    )
+    class_ids: ClassIds | None = option(
+        None, "Class ids", f"One of: {', '.join(ClassIds)}.", "RULE", parse=one_of(ClassIds), per_file=True
+    )
+    answers: tuple[Answer, ...] = ()
+    file_options: tuple[FileOptions, ...] = ()
+
+    def names_of(self, role: Role) -> list[str]:
+        """Returns the names, or patterns, of the columns that the user has given this role."""
+        return [name for each, name in self.columns if each is role and name]
+
+    def denies(self, role: Role) -> bool:
+        """Whether the user has said, with an empty name, that no column has this role."""
+        return (role, "") in self.columns
+
+    def states(self, role: Role) -> bool:
+        return any(each is role for each, _ in self.columns)
+
+    def for_file(self, path: Path) -> "ImportOptions":
+        """Returns the options under which that file is read: its own, and the general ones for the rest."""
+        options = self
+        for own in self.file_options:
+            if own.covers(path):
+                options = replace(options, **own.stated)
+        return options
+
+    def with_file_options(self, own: FileOptions) -> "ImportOptions":
+        """Returns the options with these in place of any that the same file had."""
+        others = tuple(each for each in self.file_options if not (each.covers(own.path) and own.covers(each.path)))
+        return replace(self, file_options=(*others, own) if own.stated else others)
+
+    @property
+    def paths(self) -> list[Path]:
+        """The files that the options name, and that no numbers can be had without."""
+        return [*(path for _, path in self.splits), *filter(None, (self.truth, self.names))]
+
+    def with_paths(self, moved: Callable[[Path], Path]) -> "ImportOptions":
+        """Returns the options with `moved` applied to each of their paths."""
+        return replace(
+            self,
+            splits=tuple((name, moved(path)) for name, path in self.splits),
+            file_options=tuple(replace(own, path=moved(own.path)) for own in self.file_options),
+            **{name: moved(value) for name, value in vars(self).items() if isinstance(value, Path)},  # type: ignore[arg-type]
+        )

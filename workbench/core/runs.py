@@ -1,0 +1,134 @@
+"""A run is one model's predictions on one dataset, with the account of how both were read."""
+
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import ClassVar, Self, TypeVar
+
+from workbench.core.datasets import (
+    ClassDataset,
+    Dataset,
+    MultilabelDataset,
+    RankingDataset,
+    RegressionDataset,
+    TableDataset,
+)
+from workbench.core.inventory import InputItem
+from workbench.core.notes import Note
+from workbench.core.options import Role, Task
+from workbench.core.predictions import (
+    BinaryPredictions,
+    ClassPredictions,
+    MulticlassPredictions,
+    MultilabelPredictions,
+    RankingPredictions,
+    RegressionPredictions,
+    TablePredictions,
+)
+from workbench.utils.arrays import Floats, Ints
+from workbench.utils.progress import Progress
+
+_R = TypeVar("_R", bound="Run")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Run:
+    task: ClassVar[Task]
+
+    dataset: Dataset
+    predictions: object
+    name: str  # no two runs that are open together share it
+    reading: str  # what was understood of the files, in one line
+    paths: tuple[Path, ...]
+    inventory: tuple[InputItem, ...] = ()
+    notes: tuple[Note, ...] = ()
+    model: str = ""  # shared by the splits of one model
+    split: str | None = None  # as the file or the user names it
+    read_at: int = field(default_factory=time.time_ns)
+
+
+def sharing_datasets(runs: Iterable[_R]) -> list[_R]:
+    """Returns the runs with one object in the place of all datasets that are equal."""
+    distinct: list[Dataset] = []
+    shared = []
+    for run in runs:
+        dataset = next((each for each in distinct if each.equals(run.dataset)), None)
+        if dataset is None:
+            distinct.append(dataset := run.dataset)
+        shared.append(replace(run, dataset=dataset))
+    return shared
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TableRun(Run):
+    dataset: TableDataset
+    predictions: TablePredictions
+    skipped: Ints  # the source's rows that lack a value in use
+    position: Ints  # each row's place among those that the file lists for this run, skipped ones included
+    listed: int  # how many those are
+    used_columns: frozenset[str]  # those that hold the truth, or any model's output
+    roles: tuple[tuple[Role, str], ...] = ()  # the columns that this run was read from
+
+    def column_of(self, *roles: Role) -> int | None:
+        """Returns the place in the source of the column of the first role that has one."""
+        headers = self.dataset.source.headers
+        names = [name for role in roles for each, name in self.roles if each is role and name in headers]
+        return headers.index(names[0]) if names else None
+
+    def take(self, rows: Ints) -> Self:
+        """Returns the run on those rows, in that order."""
+        predictions = self.predictions.take(rows, len(self.dataset))
+        return replace(self, dataset=self.dataset.take(rows), predictions=predictions, position=self.position[rows])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ClassificationRun(TableRun):
+    dataset: ClassDataset
+    predictions: ClassPredictions
+    unanswered: Floats | None = None  # each source row's weight if it was skipped for lack of a prediction, or else 0
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BinaryRun(ClassificationRun):
+    """Class 0 is the negative and class 1 the positive."""
+
+    task = Task.BINARY
+    predictions: BinaryPredictions
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MulticlassRun(ClassificationRun):
+    task = Task.MULTICLASS
+    predictions: MulticlassPredictions
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MultilabelRun(TableRun):
+    task = Task.MULTILABEL
+    dataset: MultilabelDataset
+    predictions: MultilabelPredictions
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RegressionRun(TableRun):
+    task = Task.REGRESSION
+    dataset: RegressionDataset
+    predictions: RegressionPredictions
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RankingRun(TableRun):
+    """Each of its rows is a query, which has both retrieved and judged items."""
+
+    task = Task.RANKING
+    dataset: RankingDataset
+    predictions: RankingPredictions
+
+
+@dataclass(frozen=True, eq=False)
+class FileContents:
+    """The runs that some files hold. `with_positive` makes them again for another positive class, from memory."""
+
+    runs: tuple[Run, ...]
+    with_positive: Callable[[str | None, Progress], tuple[Run, ...]]

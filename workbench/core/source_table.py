@@ -1,0 +1,62 @@
+"""What the layers above the readers can ask of the table behind a run."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from workbench.utils.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from workbench.core.runs import TableRun
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    """A column as something to filter, slice or plot by."""
+
+    name: str
+    values: Floats  # NaN where missing; indices into `labels` if there are any; for dates, seconds since 1970
+    labels: Sequence[str] | None = None
+    is_date: bool = False  # then the values are the times as they are written, whatever their time zones
+    utc_offsets: Floats | None = None  # in seconds, for dates that state a time zone
+
+    def take(self, rows: Ints) -> "Feature":
+        offsets = None if self.utc_offsets is None else self.utc_offsets[rows]
+        return replace(self, values=self.values[rows], utc_offsets=offsets)
+
+
+@dataclass(frozen=True, eq=False)
+class SharedIds:
+    """Columns whose values two runs share. Keys are equal where the ids are, and negative for a row without one."""
+
+    names: Sequence[str]
+    own_keys: Ints
+    other_keys: Ints
+    are_unique: bool
+    is_certain: bool  # if not, both hold the numbers 1 to n, as two rankings or two fresh indexes would too
+
+
+class SourceTable(Protocol):
+    """The file behind a run, with the columns of a separate truth joined to it."""
+
+    @property
+    def headers(self) -> Sequence[str]: ...
+
+    @property
+    def place_name(self) -> str: ...
+
+    @property
+    def truth_path(self) -> Path | None: ...
+
+    def cell(self, row: int, column: int) -> str: ...
+
+    def place(self, row: int) -> int: ...
+
+    def sort_key(self, column: int) -> Floats: ...
+
+    def feature(self, column: int) -> Feature:
+        """Never fails: a column that is neither numbers nor dates is labels."""
+
+    def shared_ids(self, own: "TableRun", other: "TableRun") -> Iterator[SharedIds]:
+        """Yields what may identify the rows of a run from this table and of another run, likeliest first."""

@@ -1,1 +1,0 @@
-"""Frozen records that every other layer shares."""

@@ -1,0 +1,242 @@
+"""What only some results offer. Code outside `tasks/` asks for a capability, and never for a task."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import ClassVar, Self
+
+import numpy as np
+
+from workbench.core.images import Images
+from workbench.evaluation.class_data import BinaryScores, ClassTable, Confusion, MicroAverage
+from workbench.evaluation.listing import Listing
+from workbench.evaluation.result import Result
+from workbench.evaluation.selection import Bin, Cell, OfClass, Selection
+from workbench.metrics.calibration import CalibrationData, Reliability
+from workbench.metrics.class_scores import OneVsRest
+from workbench.metrics.registry import Values
+from workbench.metrics.scores import SortedScores
+from workbench.metrics.support import THIN
+from workbench.utils.arrays import Bools, Counts, Floats, Ints
+from workbench.utils.caching import cached_property, stage
+
+
+class HasClasses(Result):
+    """It has a confusion matrix, and metrics for each class."""
+
+    class_key: ClassVar[str] = "f1"  # the metric that classes are compared by
+
+    @property
+    @abstractmethod
+    def classes(self) -> Sequence[str]: ...
+
+    @cached_property
+    def confusion(self) -> Confusion:
+        return self._confusion()
+
+    @abstractmethod
+    def _confusion(self) -> Confusion: ...
+
+    @property
+    @abstractmethod
+    def class_table(self) -> ClassTable: ...
+
+    @property
+    def class_support(self) -> Counts:
+        """Each class's number of true rows or objects; with weights, the effective one."""
+        return self.class_table.columns["support"]
+
+    @property
+    @abstractmethod
+    def class_support_noun(self) -> str:
+        """What `class_support` counts, in the plural."""
+
+    @property
+    def thin_classes(self) -> Bools:
+        """Whether each class has too few true rows or objects to go by."""
+        return np.round(self.class_support) < THIN
+
+    def class_listing(self) -> Listing:
+        """Returns the `class_table` with its thin classes marked."""
+        meaning = f"A class with under {THIN} {self.class_support_noun} has too few to go by."
+        return replace(self.class_table.listing(), faint=self.thin_classes, faint_meaning=meaning)
+
+    @property
+    def positive_choices(self) -> Sequence[str]:
+        """The classes that can be made the positive one, with the present one first."""
+        return ()
+
+    @property
+    def focus_choices(self) -> Sequence[str]:
+        """The classes that can be looked at one at a time."""
+        return () if self.positive_choices else self.classes
+
+    @cached_property
+    def focus(self) -> int | None:
+        """The index of the class in view, or None if there is none or this run lacks it."""
+        name = self.settings.focus
+        return self.focus_choices.index(name) if name in self.focus_choices else None
+
+    @property
+    def focus_class(self) -> str | None:
+        """The name of the class in view, or None if there is none or this run lacks it."""
+        return None if self.focus is None else self.settings.focus
+
+    def focused(self, name: str | None) -> Self:
+        return self.at(replace(self.settings, focus=name))
+
+    @property
+    @abstractmethod
+    def operating_point(self) -> Values:
+        """Precision, recall, F1 and the counts of the class in view."""
+
+    def accepts(self, selection: Selection) -> bool:
+        if isinstance(selection, Cell):
+            return {selection.truth, selection.predicted} <= set(self.confusion.sides)
+        return selection.name in self.classes if isinstance(selection, OfClass) else super().accepts(selection)
+
+
+class Thresholded(HasClasses):
+    """Its predictions can be cut from scores at a threshold, if the files hold scores."""
+
+    threshold_name: ClassVar[str] = "Threshold"
+    has_true_negatives: ClassVar[bool] = True
+    threshold_belongs_to_class: ClassVar[bool] = False  # then it is dropped when another class comes into view
+
+    @property
+    @abstractmethod
+    def binary_scores(self) -> BinaryScores | None:
+        """The scores that the threshold cuts, or None if there are none."""
+
+    @abstractmethod
+    def why_no_scores(self, figure: str) -> str:
+        """Says why that figure cannot be drawn without `binary_scores`, and what would give them."""
+
+    @property
+    @abstractmethod
+    def threshold(self) -> float:
+        """The threshold of the class in view. Only a result with `binary_scores` has one."""
+
+    @property
+    @abstractmethod
+    def threshold_applies(self) -> bool:
+        """False while the predictions do not come from that one threshold, such as a file's own labels."""
+
+    @property
+    @abstractmethod
+    def scores_are_probabilities(self) -> bool: ...
+
+    @property
+    def saved_above(self) -> float | None:
+        """The lowest score, if it is so high that lower ones must have been dropped before the file was saved."""
+        return None
+
+    @property
+    def conditions(self) -> str:
+        if self.settings.class_thresholds and self.focus is None:
+            return "Each class at its own threshold"
+        return f"Threshold {self.threshold:.4g}" if self.binary_scores and self.threshold_applies else ""
+
+
+class HasClassThresholds(Thresholded):
+    """Each class can have a threshold of its own."""
+
+    @property
+    @abstractmethod
+    def has_scores(self) -> bool: ...
+
+    @abstractmethod
+    def class_scores(self, index: int) -> SortedScores: ...
+
+    @property
+    @abstractmethod
+    def shared_threshold(self) -> float:
+        """The threshold of every class that has none of its own."""
+
+    @cached_property
+    def class_thresholds(self) -> Floats | None:
+        """A threshold for each class, or None if all share one."""
+        if not (own := dict(self.settings.class_thresholds)):
+            return None
+        return np.array([own.get(name, self.shared_threshold) for name in self.classes])
+
+
+class Calibrated(HasClasses):
+    """It can hold its probabilities against what came true."""
+
+    @property
+    @abstractmethod
+    def calibration_data(self) -> CalibrationData | None:
+        """None if the scores are not probabilities."""
+
+    def reliability(self, *, quantiles: bool = False) -> Reliability | None:
+        """Returns the bins of the reliability diagram, of equal width or else of equal count."""
+        return self._reliability(self.settings.bins, quantiles, self.focus)
+
+    @stage(entries=4)
+    def _reliability(self, bins: int, quantiles: bool, focus: int | None) -> Reliability | None:
+        data = self.calibration_data
+        return data.reliability(bins, quantiles=quantiles) if data else None
+
+    def accepts(self, selection: Selection) -> bool:
+        return self.calibration_data is not None if isinstance(selection, Bin) else super().accepts(selection)
+
+
+class HasClassCurves(HasClasses):
+    """Each class has a ROC and a PR curve against the rest, if the files hold a score for each."""
+
+    @property
+    @abstractmethod
+    def areas(self) -> OneVsRest | None: ...
+
+    @property
+    def micro(self) -> MicroAverage | None:
+        """The curves of all classes pooled, where those are not the `binary_scores` already."""
+        return None
+
+
+class HasImages(Result):
+    """Its items lie on images, several to each."""
+
+    @property
+    @abstractmethod
+    def images(self) -> Images: ...
+
+    @property
+    @abstractmethod
+    def needs_image_sizes(self) -> bool:
+        """Whether the files must be read again once the images are found, since those give the sizes in pixels."""
+
+    @abstractmethod
+    def image_of(self, items: Ints) -> Ints:
+        """Returns the index of each item's image."""
+
+    @abstractmethod
+    def images_worst_first(self, selection: Selection | None) -> Ints:
+        """Returns the images that hold the selection, by how many of its errors they hold."""
+
+    @abstractmethod
+    def errors_in_order(self, selection: Selection | None) -> Ints:
+        """Returns the selection's errors image by image, worst image first; or its items, if none is an error."""
+
+
+class HasCutOff(Result):
+    """Its metrics count the top K of ranked lists."""
+
+    @property
+    @abstractmethod
+    def longest(self) -> int:
+        """The length of the longest list."""
+
+
+def movable_threshold(result: Result | None) -> Thresholded | None:
+    """Returns the result if it has a threshold to move, and otherwise None."""
+    return result if isinstance(result, Thresholded) and result.binary_scores else None
+
+
+def focus_choices(result: Result | None) -> Sequence[str]:
+    return result.focus_choices if isinstance(result, HasClasses) else ()
+
+
+def positive_choices(result: Result | None) -> Sequence[str]:
+    return result.positive_choices if isinstance(result, HasClasses) else ()

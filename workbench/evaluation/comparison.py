@@ -1,0 +1,210 @@
+"""The differences between two runs, with their intervals and tests."""
+
+import math
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from workbench.evaluation.capabilities import HasClasses, Thresholded
+from workbench.evaluation.intervals import (
+    EQUAL_WITHIN,
+    WITHOUT_INTERVAL,
+    intervals,
+    quality_keys,
+    replicates_of,
+    unseen_share_of,
+)
+from workbench.evaluation.result import Result
+from workbench.evaluation.table_result import TableResult
+from workbench.metrics.bootstrap import bootstrap_test
+from workbench.metrics.intervals import (
+    ALPHA,
+    Interval,
+    least_p_value,
+    mcnemar_p_value,
+    normal_interval,
+    normal_p_value,
+    paired_rate_interval,
+    spanning,
+)
+from workbench.metrics.registry import METRICS, Metric, format_rounded_down
+from workbench.metrics.support import Support, smaller
+from workbench.metrics.unit_statistics import discordant_counts
+from workbench.utils.arrays import Floats
+from workbench.utils.progress import Progress
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The second value minus the first."""
+
+    first: float
+    second: float
+    support: Support  # the smaller of the two runs'
+    interval: Interval | None = None
+    p_value: float | None = None
+
+    @property
+    def size(self) -> float:
+        return self.second - self.first
+
+    @property
+    def is_clear(self) -> bool:
+        return self.interval is not None and (self.interval[0] > 0 or self.interval[1] < 0)
+
+
+@dataclass(frozen=True)
+class Differences:
+    metrics: dict[str, Difference]
+    classes: dict[str, Difference] = field(default_factory=dict)  # in the results' `class_key`
+
+
+def plain_differences(first: Result, second: Result) -> Differences:
+    """Returns the differences of the metrics and the classes that are defined in both runs, without tests."""
+    metrics = {
+        key: Difference(*pair, support=smaller(first.uncertainty.support(key), second.uncertainty.support(key)))
+        for key, pair in _values(first, second).items()
+    }
+    if not (isinstance(first, HasClasses) and isinstance(second, HasClasses)):
+        return Differences(metrics)
+    before, after = _class_values(first), _class_values(second)
+    classes = {
+        name: Difference(
+            value, after[name][0], support=Support.of(min(count, after[name][1]), first.class_support_noun)
+        )
+        for name, (value, count) in before.items()
+        if name in after
+    }
+    return Differences(metrics, classes)
+
+
+def unpaired_differences(first: Result, second: Result, progress: Progress, only: str | None = None) -> Differences:
+    """For independent samples. Each interval's sides are added in squares (Zou and Donner's MOVER)."""
+    found = plain_differences(first, second)
+    before, after = intervals(first, progress, only), intervals(second, progress, only)
+    metrics = {key: _unpaired(each, before.get(key), after.get(key)) for key, each in found.metrics.items()}
+    return Differences(metrics, found.classes)
+
+
+def _unpaired(plain: Difference, before: Interval | None, after: Interval | None) -> Difference:
+    if before is None or after is None:
+        return plain
+    below = math.hypot(plain.second - after[0], before[1] - plain.first)
+    above = math.hypot(after[1] - plain.second, plain.first - before[0])
+    return replace(plain, interval=(plain.size - below, plain.size + above))
+
+
+def differences(first: Result, second: Result, progress: Progress, *, tested: bool) -> Differences:
+    """On the rows that pair, if any do: DeLong's test for AUC, McNemar's for rates, else a paired bootstrap.
+
+    An interval leaves out 0 exactly when its p-value is under 0.05.
+    """
+    if pairing := second.pairing(first):
+        # In the first's order, so that every later model meets the same draws.
+        order = np.argsort(pairing.other, kind="stable")
+        first, second = first.on_units(pairing.other[order]), second.on_units(pairing.own[order])
+    elif tested:
+        return unpaired_differences(first, second, progress)
+    plain = plain_differences(first, second)
+    if not tested or first.units < 2:
+        return plain
+    found = _bootstrapped_differences(first, second, plain, progress)
+    if isinstance(first, TableResult) and isinstance(second, TableResult) and first.uncertainty.design.is_independent:
+        found.metrics.update(_delong_differences(first, second, plain))
+        for key, (fixed, broken, rows) in _changes(first, second).items():
+            interval, p_value = paired_rate_interval(fixed, broken, rows), mcnemar_p_value(fixed, broken)
+            found.metrics[key] = replace(plain.metrics[key], interval=interval, p_value=p_value)
+    return found
+
+
+def _bootstrapped_differences(first: Result, second: Result, plain: Differences, progress: Progress) -> Differences:
+    if isinstance(first, TableResult) and isinstance(second, TableResult) and first.uncertainty.is_sampled:
+        # A plain sample could miss the few rows that make all of the difference.
+        is_sampled, kept = True, first.uncertainty.rows_that_differ(second)
+        before, after = (each.uncertainty.replicates(progress, kept=kept) for each in (first, second))
+    else:
+        is_sampled, before, after = False, replicates_of(first, progress), replicates_of(second, progress)
+    metrics, classes = dict(plain.metrics), dict(plain.classes)
+    for key in (metrics.keys() & before.keys() & after.keys()).difference(WITHOUT_INTERVAL):
+        metrics[key] = _bootstrapped(metrics[key], METRICS[key], after[key] - before[key], is_sampled=is_sampled)
+    if not (isinstance(first, HasClasses) and isinstance(second, HasClasses)):
+        return Differences(metrics)
+    places = [{name: index for index, name in enumerate(each.classes)} for each in (first, second)]
+    for name, each in plain.classes.items():
+        changes = after["classes"][:, places[1][name]] - before["classes"][:, places[0][name]]
+        classes[name] = _bootstrapped(each, METRICS[first.class_key], changes, is_sampled=is_sampled)
+    return Differences(metrics, classes)
+
+
+def _bootstrapped(plain: Difference, metric: Metric, replicates: Floats, *, is_sampled: bool) -> Difference:
+    is_tie = np.abs(replicates) <= EQUAL_WITHIN * max(abs(plain.first), abs(plain.second))
+    if is_sampled and not np.isnan(replicates).all():
+        replicates = replicates - np.nanmean(replicates) + plain.size
+    interval, p_value = bootstrap_test(plain.size, np.where(is_tie, 0, replicates))
+    # An end at 0 means that in many halves the models do not differ at all.
+    return _tested(
+        plain, metric, interval, p_value, few_differ=min(map(abs, interval)) <= EQUAL_WITHIN * abs(plain.first)
+    )
+
+
+def _delong_differences(first: TableResult, second: TableResult, plain: Differences) -> dict[str, Difference]:
+    before, after = first.uncertainty.auc_influences(), second.uncertainty.auc_influences()
+    if not (keys := before.keys() & after.keys() & plain.metrics.keys()):
+        return {}
+    found, least = {}, least_p_value(len(first.uncertainty.rows_that_differ(second)))
+    for key in keys:
+        each, influence = plain.metrics[key], after[key] - before[key]
+        low, high = normal_interval(each.size, influence)
+        p_value = max(normal_p_value(each.size, influence), least) if abs(each.size) > EQUAL_WITHIN else 1.0
+        few_differ = least >= ALPHA or high - low <= EQUAL_WITHIN
+        found[key] = _tested(each, METRICS[key], (low, high), p_value, few_differ=few_differ)
+    return found
+
+
+def _tested(plain: Difference, metric: Metric, interval: Interval, p_value: float, *, few_differ: bool) -> Difference:
+    """Where few rows differ, the sample says little of how far others might, so the interval allows for those."""
+    lowest, highest = metric.bounds
+    widest = highest - lowest
+    if few_differ:
+        scale = 1 if math.isfinite(widest) else max(abs(plain.first), abs(plain.second))
+        share = unseen_share_of(plain.support)
+        reach = share * scale if p_value >= ALPHA else share * abs(plain.size)
+        interval = spanning(interval, (plain.size - reach, plain.size + reach))
+    if p_value >= ALPHA:
+        interval = spanning(interval, (0.0, 0.0))
+    low, high = max(interval[0], -widest), min(interval[1], widest)
+    has_interval = math.isfinite(high - low) and low < high
+    return replace(plain, interval=(low, high) if has_interval else None, p_value=p_value)
+
+
+def _changes(first: Result, second: Result) -> dict[str, tuple[int, int, int]]:
+    """Returns the fixed rows, the broken ones and all, of each proportion that McNemar's test holds for."""
+    if not (first.uncertainty.design.allows_mcnemar and second.uncertainty.design.allows_mcnemar):
+        return {}
+    before, after = first.uncertainty.unit_statistics(), second.uncertainty.unit_statistics()
+    counts = {key: discordant_counts(each, after[key]) for key, each in before.items() if key in after}
+    return {key: each for key, each in counts.items() if each}
+
+
+def _values(first: Result, second: Result) -> dict[str, tuple[float, float]]:
+    pairs = {key: (first.metrics[key], second.metrics.get(key)) for key in quality_keys(first)}
+    return {key: (a, b) for key, (a, b) in pairs.items() if a is not None and b is not None}
+
+
+def _class_values(result: HasClasses) -> dict[str, tuple[float, float]]:
+    """The value and the support of each class that has a value."""
+    values = result.class_table.columns[result.class_key].tolist()
+    classes = zip(result.classes, values, result.class_support.tolist(), strict=True)
+    return {name: (value, count) for name, value, count in classes if not math.isnan(value)}
+
+
+def cut_warning(*results: Result) -> str:
+    """Returns what a comparison must say if any of its runs was saved above a high confidence, or else ""."""
+    cuts = [
+        f"{result.run.name} has no detection under confidence {format_rounded_down(result.saved_above)}"
+        for result in results
+        if isinstance(result, Thresholded) and result.saved_above is not None
+    ]
+    if not cuts:
+        return ""
+    return f"{', and '.join(cuts)}. Such a cut lowers AP and AR, so their differences may not be the models' own."

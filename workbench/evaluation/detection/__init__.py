@@ -1,1 +1,0 @@
-"""Boxes against the truth's boxes."""

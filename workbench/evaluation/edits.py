@@ -1,0 +1,128 @@
+"""The changes that a user makes to a study. Each returns new settings, and computes next to nothing itself."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from workbench.evaluation.capabilities import HasClassThresholds, Thresholded, focus_choices, movable_threshold
+from workbench.evaluation.result import Result
+from workbench.evaluation.settings import RunThresholds, StudySettings
+from workbench.evaluation.study import Study
+from workbench.metrics.threshold_rules import ThresholdRule
+
+
+def set_threshold(study: Study, threshold: float | None) -> StudySettings:
+    """Moves the threshold of the run in view, and of the runs whose scores are on its scale. None is the default.
+
+    Where each class has its own threshold, only that of the class in view moves.
+    """
+    result = study.result
+    by_class, focus = dict(result.settings.class_thresholds), study.settings.focus
+    if by_class and threshold is not None and focus is not None and focus in focus_choices(result):
+        moved = RunThresholds("", result.settings.threshold, tuple((by_class | {focus: threshold}).items()))
+    else:
+        moved = RunThresholds("", threshold)
+    if (moved.threshold, moved.by_class) == (result.settings.threshold, result.settings.class_thresholds):
+        return study.settings
+    thresholds = (
+        replace(moved, run=own.run) if shares_threshold(result, each) else own
+        for each, own in zip(study.unfiltered, study.thresholds, strict=True)
+    )
+    return _without_rule(study, thresholds)
+
+
+def shares_threshold(result: Result, other: Result) -> bool:
+    """Returns whether one threshold means the same in both: they are one model, or both give probabilities."""
+    are_probabilities = all(isinstance(each, Thresholded) and each.scores_are_probabilities for each in (result, other))
+    return are_probabilities or result.run.model == other.run.model
+
+
+def set_focus(study: Study, name: str | None) -> StudySettings:
+    """Puts that class in view, or none. A threshold that belonged to the last one is dropped."""
+    result, settings = study.result, study.settings
+    if name != settings.focus and isinstance(result, Thresholded) and result.threshold_belongs_to_class:
+        settings = _without_rule(study, (RunThresholds(each.run, None) for each in study.thresholds))
+    return replace(settings, focus=name)
+
+
+def set_options(study: Study, **values: Any) -> StudySettings:
+    """Sets scoring options, such as `iou` or `bins`.
+
+    If that changes which detections match, every threshold stays where it is, and is no longer a rule's choice.
+    """
+    settings = replace(study.settings, **values)
+    if settings.matching == study.settings.matching:
+        return settings
+    thresholds = []
+    for result, own in zip(study.unfiltered, study.thresholds, strict=True):
+        if own.threshold is None and (movable := movable_threshold(result)):
+            own = replace(own, threshold=movable.threshold)
+        thresholds.append(own)
+    return replace(_without_rule(study, thresholds), **values)
+
+
+def set_filter(study: Study, where: str) -> StudySettings:
+    """Sets the filter, and leaves the thresholds where they are. Only `set_rule` applies a rule again."""
+    where = where.strip()
+    chosen_under = study.chosen_under if study.rule and study.chosen_under != where else None
+    return replace(study.settings, where=where, chosen_under=chosen_under)
+
+
+def set_rule(study: Study, rule: ThresholdRule, *, per_class: bool) -> StudySettings:
+    """Lets the rule choose the thresholds, under the filter in force."""
+    return replace(study.settings, threshold=None, choose=rule.text, per_class=per_class, chosen_under=None)
+
+
+def show_run(study: Study, name: str) -> StudySettings:
+    return replace(study.settings, run=name) if name in (each.run.name for each in study.results) else study.settings
+
+
+def remove_run(study: Study, name: str) -> StudySettings:
+    """Removes the run, unless it is the last."""
+    settings = study.settings
+    if len(study.unfiltered) < 2:
+        return settings
+    return replace(
+        settings,
+        removed=(*settings.removed, name),
+        thresholds=tuple(each for each in settings.thresholds if each.run != name),
+        run=None if settings.run == name else settings.run,
+    )
+
+
+def mark_runs(study: Study, marks: Mapping[str, tuple[str, str | None]]) -> StudySettings:
+    """Gives each run, by its name, that model and that split."""
+    marked = dict(study.settings.marks)
+    for run in (each.run for each in study.unfiltered):
+        model, split = marks.get(run.name, (run.model, run.split))
+        if run.name in marked or (model, split) != (run.model, run.split):
+            marked[run.name] = f"{model}:{(split or '').replace(':', ' ')}"
+    return replace(study.settings, marks=tuple(marked.items()))
+
+
+def fitted(settings: StudySettings, results: Sequence[Result]) -> StudySettings:
+    """Returns the settings with an entry of thresholds for each of the runs that have just been read.
+
+    A new run follows the one in view, unless it has taken the place of one that was renamed.
+    """
+    names, earlier = [each.run.name for each in results], [each.run for each in settings.thresholds]
+    places = zip(earlier, names, strict=True) if len(earlier) == len(names) else ()
+    renamed = {old: new for old, new in places if old not in names and new not in earlier}
+    known = {renamed.get(each.run, each.run): each for each in settings.thresholds}
+    run = settings.run and renamed.get(settings.run, settings.run)
+    in_view = next((each for each in results if each.run.name == run), None)
+
+    def thresholds_of(result: Result) -> RunThresholds:
+        own = known.get(result.run.name)
+        if own is None and in_view and shares_threshold(in_view, result):
+            own = known.get(in_view.run.name)
+        if own and isinstance(result, HasClassThresholds) and result.has_scores:
+            return replace(own, run=result.run.name)
+        return RunThresholds(result.run.name, own.threshold if own else settings.threshold)
+
+    focus = settings.focus if any(settings.focus in focus_choices(each) for each in results) else None
+    return replace(settings, threshold=None, thresholds=tuple(map(thresholds_of, results)), run=run, focus=focus)
+
+
+def _without_rule(study: Study, thresholds: Iterable[RunThresholds]) -> StudySettings:
+    return replace(study.settings, thresholds=tuple(thresholds), choose=None, per_class=False, chosen_under=None)

@@ -1,0 +1,107 @@
+"""95% intervals on a run's metrics."""
+
+import math
+
+from workbench.evaluation.result import Result
+from workbench.evaluation.settings import Settings
+from workbench.metrics.bootstrap import bootstrap_interval
+from workbench.metrics.intervals import (
+    Interval,
+    normal_interval,
+    spanning,
+    unseen_share,
+    wilson,
+)
+from workbench.metrics.registry import METRICS, Metric
+from workbench.metrics.support import Support
+from workbench.utils.arrays import Floats
+from workbench.utils.caching import stage
+from workbench.utils.progress import Progress
+
+# The bootstrap does not hold for an extreme, nor for a sum of absolute gaps that may truly be 0.
+WITHOUT_INTERVAL = ("max_error", "ece")
+EQUAL_WITHIN = 1e-10  # of a value: two that are closer are equal
+
+
+def quality_keys(result: Result) -> list[str]:
+    """The metrics that say how good the model is, the headline ones first."""
+    keys = dict.fromkeys((*result.headline, *result.metrics))
+    return [key for key in keys if METRICS[key].measures_quality and result.metrics[key] is not None]
+
+
+def intervals(result: Result, progress: Progress, only: str | None = None) -> dict[str, Interval]:
+    """Returns 95% intervals by metric key: Wilson's for rates, DeLong's for AUC, and otherwise the bootstrap's.
+
+    None of them is a single point: a metric whose uncertainty cannot be told is left out. Asking for `only` one key
+    takes fewer replicates.
+    """
+    is_independent, found = result.uncertainty.design.is_independent, {}
+    rates = result.uncertainty.rates() if is_independent else {}
+    for key in quality_keys(result):
+        if only not in (None, key) or key in WITHOUT_INTERVAL:
+            continue
+        if key in rates:
+            interval = _rate_interval(*rates[key])
+        elif result.units < 2:
+            interval = None
+        elif key.startswith("roc_auc") and is_independent:
+            interval = _auc_interval(result, key)
+        else:
+            interval = _resampled_interval(
+                result, key, replicates_of(result, progress, quick=only is not None).get(key)
+            )
+        if interval and not math.isclose(*interval, rel_tol=EQUAL_WITHIN):
+            found[key] = METRICS[key].bounded(interval[0]), METRICS[key].bounded(interval[1])
+    return found
+
+
+def _rate_interval(hits: float, trials: float) -> Interval | None:
+    if not trials:
+        return None
+    low, high = wilson(hits, trials)
+    return float(low), float(high)
+
+
+def _auc_interval(result: Result, key: str) -> Interval | None:
+    if (influence := _auc_influences(result).get(key)) is None:
+        return None
+    value, support = result.metrics[key] or 0.0, result.uncertainty.support(key)
+    low, high = normal_interval(value, influence)
+    is_normal = not support.is_thin and 0 < low < high - EQUAL_WITHIN and high < 1
+    return (low, high) if is_normal else _with_the_unseen((low, high), METRICS[key], value, support)
+
+
+def _resampled_interval(result: Result, key: str, replicates: Floats | None) -> Interval | None:
+    value, support = result.metrics[key] or 0.0, result.uncertainty.support(key)
+    if replicates is None or not support.count or (interval := bootstrap_interval(value, replicates)) is None:
+        return None
+    return _with_the_unseen(
+        (interval[0] - result.uncertainty.optimism(key, value), interval[1]), METRICS[key], value, support
+    )
+
+
+def _with_the_unseen(interval: Interval, metric: Metric, value: float, support: Support) -> Interval:
+    """A bounded metric's interval reaches as far as cases that the sample has missed could move it."""
+    (lowest, highest), share = metric.bounds, unseen_share_of(support)
+    if math.isinf(highest - lowest):
+        return interval
+    return spanning(interval, (value - share * (value - lowest), value + share * (highest - value)))
+
+
+def unseen_share_of(support: Support) -> float:
+    return unseen_share(support.count if support.trials is None else support.trials)
+
+
+def replicates_of(result: Result, progress: Progress, *, quick: bool = False) -> dict[str, Floats]:
+    """Returns the bootstrap's replicates. They are kept, since the intervals and every comparison take the same."""
+    return _replicates(result, result.settings, quick, progress=progress)
+
+
+@stage(entries=3)
+def _replicates(result: Result, settings: Settings, quick: bool, *, progress: Progress) -> dict[str, Floats]:
+    return result.uncertainty.replicates(progress, quick=quick)
+
+
+@stage(entries=1)
+def _auc_influences(result: Result) -> dict[str, Floats]:
+    return result.uncertainty.auc_influences()

@@ -1,0 +1,26 @@
+"""Options as the window and the reports name them, where no flag may appear."""
+
+from collections.abc import Iterable, Sequence
+
+from workbench.core.option_fields import options_of
+from workbench.core.options import ImportOptions
+from workbench.core.remedies import OptionValue, Remedy
+from workbench.evaluation.settings import StudySettings
+
+_IMPORT_LABELS = {each.name: each.label for each in options_of(ImportOptions)}
+_LABELS = _IMPORT_LABELS | {each.name: each.label for each in options_of(StudySettings)}
+
+
+def as_labels(options: Sequence[OptionValue]) -> str:
+    """Returns the options by the labels of their controls, such as “Score type: logit”."""
+
+    def words(option: OptionValue) -> str:
+        label = _LABELS.get(option.name, option.name.replace("_", " ").capitalize())
+        return f"“{label}”" if option.value is None else f"“{label}: {option.value}”"
+
+    return " and ".join(map(words, options))
+
+
+def names_import_option(remedies: Iterable[Remedy]) -> bool:
+    """Returns whether the import options dialog is the place to act on any of the remedies."""
+    return any(option.name in _IMPORT_LABELS for each in remedies for option in each.options)

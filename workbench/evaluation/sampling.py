@@ -1,0 +1,69 @@
+"""How a run's data was sampled, which decides the methods that its intervals and tests may use."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.metrics.bootstrap import Resampler, bootstrap
+from workbench.metrics.support import Support
+from workbench.metrics.unit_statistics import UnitStatistic
+from workbench.utils.arrays import Floats, Ints
+from workbench.utils.progress import Progress
+
+
+@dataclass(frozen=True, eq=False)
+class SamplingDesign:
+    """The units are rows, queries or images. Arrays have a value for each."""
+
+    units: int
+    weight: Floats | None = None
+    groups: Ints | None = None  # units with the same number were sampled together
+
+    @property
+    def is_independent(self) -> bool:
+        """Whether Wilson's and DeLong's formulas hold. Otherwise only the bootstrap does."""
+        return self.groups is None
+
+    @property
+    def allows_mcnemar(self) -> bool:
+        return self.is_independent and self.weight is None
+
+    def bootstrap(self, resample: Resampler, replicates: int, progress: Progress) -> dict[str, Floats]:
+        """Returns the replicates of a resampler over the units. The units of a group are drawn together."""
+        if self.groups is None:
+            return bootstrap(resample, self.units, replicates, progress)
+        distinct, group = np.unique(self.groups, return_inverse=True)
+        return bootstrap(lambda times: resample(times[group]), len(distinct), replicates, progress)
+
+
+class Uncertainty(ABC):
+    """What the intervals and tests need of one result. All but the bootstrap is optional."""
+
+    @property
+    @abstractmethod
+    def design(self) -> SamplingDesign: ...
+
+    @abstractmethod
+    def support(self, key: str) -> Support:
+        """Returns how many observations the metric of that key rests on."""
+
+    @abstractmethod
+    def replicates(self, progress: Progress, *, quick: bool = False) -> dict[str, Floats]:
+        """Returns each metric's bootstrap replicates by key, and under "classes" those of each class."""
+
+    def optimism(self, key: str, value: float) -> float:
+        """Returns how far the metric may lie above its value on unlimited data, apart from chance."""
+        return 0.0
+
+    def rates(self) -> dict[str, tuple[float, float]]:
+        """Returns the successes and trials of each metric that is a proportion; with weights, the effective ones."""
+        return {}
+
+    def unit_statistics(self) -> dict[str, UnitStatistic]:
+        """Returns what each unit adds to each metric that is a ratio of sums."""
+        return {}
+
+    def auc_influences(self) -> dict[str, Floats]:
+        """Returns each unit's influence on each AUC, as DeLong's method takes it."""
+        return {}

@@ -1,0 +1,130 @@
+"""The settings that decide the numbers. They name runs and classes, so they outlive a new reading of the files."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass, fields, replace
+
+from workbench.core.errors import InputError
+from workbench.core.option_fields import check_options, one_of, option, within
+from workbench.core.remedies import OptionValue, remedy
+from workbench.evaluation.filter_syntax import parse_filter
+from workbench.metrics.detection.protocols import COCO, COCO_MAX_DETECTIONS, PROTOCOLS
+from workbench.metrics.threshold_rules import FORMS, ThresholdRule
+
+DEFAULT_CUT_OFF = 10
+LARGEST_CUT_OFF = 10**9
+ClassThresholds = tuple[tuple[str, float], ...]
+
+
+def _threshold_problem(threshold: float) -> str | None:
+    return None if math.isfinite(threshold) else "must be a finite number."
+
+
+def _iou_problem(iou: float) -> str | None:
+    return None if 0 < iou <= 1 else f"must be above 0 and at most 1, not {iou:g}."
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How one run is scored."""
+
+    threshold: float | None = option(
+        None, "Threshold", "A score at or above this is positive.", "X", parse=float, problem=_threshold_problem
+    )
+    iou: float = option(
+        0.5,
+        "IoU threshold",
+        "The overlap that makes a box a true positive. Default: 0.5.",
+        "X",
+        parse=float,
+        problem=_iou_problem,
+        subject="boxes",
+    )
+    protocol: str = option(
+        COCO.name,
+        "Protocol",
+        f"One of: {', '.join(PROTOCOLS)}. Default: {COCO.name}.",
+        "NAME",
+        parse=one_of(PROTOCOLS),
+        subject="boxes",
+        problem=lambda name: None if name in PROTOCOLS else f"must be one of {', '.join(PROTOCOLS)}.",
+    )
+    max_detections: int = option(
+        COCO_MAX_DETECTIONS,
+        "Maximum detections",
+        "COCO's limit for an image and class. Default: 100.",
+        "N",
+        parse=int,
+        subject="boxes",
+        problem=lambda count: None if count >= 1 else f"must be at least 1, not {count}.",
+    )
+    k: int = option(
+        DEFAULT_CUT_OFF,
+        "K",
+        "The rank cut-off. Default: 10.",
+        "N",
+        parse=int,
+        problem=within(1, LARGEST_CUT_OFF),
+        subject="rankings",
+    )
+    bins: int = option(
+        10, "Calibration bins", "Of the calibration. Default: 10.", "N", parse=int, problem=within(1, 1000)
+    )
+    focus: str | None = None  # the class in view
+    class_thresholds: ClassThresholds = ()  # a class that is not named here has the `threshold`
+
+    @property
+    def matching(self) -> Hashable:
+        """The settings that decide which detections are true positives."""
+        return self.iou, self.protocol, self.max_detections
+
+
+@dataclass(frozen=True)
+class RunThresholds:
+    run: str
+    threshold: float | None  # None: the run's default
+    by_class: ClassThresholds = ()
+
+
+@dataclass(frozen=True)
+class StudySettings(Settings):
+    """How all the open runs are scored. The inherited thresholds hold for a run that has none of its own."""
+
+    choose: str | None = option(None, "Threshold rule", f"Chooses the threshold: {FORMS}.", "RULE", parse=str)
+    per_class: bool = option(
+        False, "For each class", "Choose a threshold for each label or detection class.", parse=bool
+    )
+    where: str = option(
+        "", "Filter", "Keeps the rows that pass, such as 'age >= 40'.", "FILTER", parse=lambda text: str(text).strip()
+    )
+    intervals: bool = option(False, "Intervals", "Adds 95% intervals and tests.", parse=bool)
+    chosen_under: str | None = None  # the filter under which the rule chooses, if it is not `where`
+    thresholds: tuple[RunThresholds, ...] = ()  # while there is a rule, its choices stand in for these
+    run: str | None = None  # the one in view; by default the first model, on its test split
+    baseline: str | None = None  # the model to compare with; by default the first other one
+    marks: tuple[tuple[str, str], ...] = ()  # runs, each with the MODEL:SPLIT that the user has given it
+    removed: tuple[str, ...] = ()  # runs that the files hold, but that are not wanted
+
+    def for_run(self, name: str) -> Settings:
+        """Returns the settings of the run of that name, before any rule has chosen its threshold."""
+        shared = Settings(**{each.name: getattr(self, each.name) for each in fields(Settings)})
+        own = next((each for each in self.thresholds if each.run == name), None)
+        return replace(shared, threshold=own.threshold, class_thresholds=own.by_class) if own else shared
+
+    def check(self) -> None:
+        """Raises `InputError` if the settings are unsound, whatever the runs are."""
+        check_options(self)
+        for own in self.thresholds:
+            for threshold in (own.threshold, *dict(own.by_class).values()):
+                check_options(Settings(threshold=threshold))
+        choose = OptionValue("choose")
+        if self.choose and self.threshold is not None:
+            raise InputError("", remedy("Give ", OptionValue("threshold"), " or ", choose, ", not both."))
+        if self.per_class and not self.choose:
+            example = OptionValue("choose", "f1")
+            advice = remedy(OptionValue("per_class"), " applies a rule to each class. Add one, such as ", example, ".")
+            raise InputError("", advice)
+        if self.choose:
+            ThresholdRule.parse(self.choose)
+        if self.where:
+            parse_filter(self.where)

@@ -1,0 +1,109 @@
+"""The bootstrap and the supports of a result from a table."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+
+from workbench.evaluation.capabilities import HasClasses
+from workbench.evaluation.sampling import SamplingDesign, Uncertainty
+from workbench.metrics.bootstrap import (
+    FEW_REPLICATES,
+    MANY_REPLICATES,
+    Resampler,
+    bootstrap,
+    sample_keeping,
+    standing_for_all,
+)
+from workbench.metrics.support import Support
+from workbench.utils.arrays import Floats, Ints
+from workbench.utils.caching import cached_property, stage_property
+from workbench.utils.progress import Progress
+from workbench.utils.text import plural
+
+if TYPE_CHECKING:
+    from workbench.evaluation.table_result import TableResult
+
+_R = TypeVar("_R", bound="TableResult")
+_ROWS_DRAWN = 200_000
+_DRAWS = 5_000_000
+
+
+class TableUncertainty(Uncertainty, Generic[_R]):
+    """By default a replicate scores the whole run afresh under new weights. A task may know a quicker way."""
+
+    def __init__(self, result: _R) -> None:
+        self.result, self.cache = result, result.cache
+
+    @property
+    def design(self) -> SamplingDesign:
+        dataset = self.result.run.dataset
+        return SamplingDesign(len(dataset), dataset.weight, dataset.groups)
+
+    @property
+    def is_sampled(self) -> bool:
+        """Whether there are so many rows that the bootstrap works on a sample of them."""
+        return self.design.units > _ROWS_DRAWN and self.design.is_independent
+
+    def replicates(self, progress: Progress, *, quick: bool = False, kept: Ints | None = None) -> dict[str, Floats]:
+        """If the run `is_sampled`, the sample holds the `kept` rows, and only the replicates' spread is the whole's."""
+        units = min(self.design.units, _ROWS_DRAWN)
+        count = FEW_REPLICATES if quick else int(np.clip(_DRAWS // units, FEW_REPLICATES, MANY_REPLICATES))
+        if not self.is_sampled:
+            return self.design.bootstrap(self.resampler(), count, progress)
+        rows, chance = sample_keeping(self.design.units, units, np.empty(0, int) if kept is None else kept)
+        resample = self.result.take(rows).uncertainty.resampler()
+        return bootstrap(standing_for_all(resample, chance), units, count, progress)
+
+    def resampler(self) -> Resampler:
+        result, run = self.result, self.result.run
+
+        def resample(times: Floats) -> dict[str, Any]:
+            if not (weight := self.weights(times)).any():
+                return {}
+            drawn = type(result)(replace(run, dataset=replace(run.dataset, weight=weight)), result.settings, result)
+            if isinstance(drawn, HasClasses):
+                return drawn.metrics | {"classes": drawn.class_table.columns[drawn.class_key]}
+            return drawn.metrics
+
+        return resample
+
+    def weights(self, times: Floats) -> Floats:
+        """Returns each row's weight in a replicate in which it counts so many times."""
+        weight = self.result.run.dataset.weight
+        return times if weight is None else times * weight
+
+    def rows_that_differ(self, other: "TableResult") -> Ints:
+        """Returns the rows that another run on the same rows answers differently.
+
+        If they would fill over half of the bootstrap's sample, they are those that differ most. Rows that one run
+        gets right and the other wrong come first.
+        """
+        distance = np.abs(self.result.row_loss - other.row_loss)
+        if self.result.row_score.dtype == bool:
+            distance[self.result.row_score != other.row_score] = np.inf
+        rows, most = np.flatnonzero(distance), _ROWS_DRAWN // 2
+        return rows if len(rows) <= most else np.argpartition(distance, -most)[-most:]
+
+    def support(self, key: str) -> Support:
+        return self.supports.get(key, self.row_support)
+
+    @cached_property
+    def supports(self) -> dict[str, Support]:
+        """The supports of the metrics that do not count every row."""
+        return {}
+
+    @stage_property
+    def row_support(self) -> Support:
+        weight = self.relative_weight
+        count = self.design.units if weight is None else weight.sum() ** 2 / (weight @ weight)
+        return Support.of(count, self.effective(plural(self.result.unit_noun)))
+
+    @stage_property
+    def relative_weight(self) -> Floats | None:
+        """The weights as shares of the largest, so that their squares neither overflow nor vanish."""
+        weight = self.design.weight
+        return None if weight is None else weight / weight.max()
+
+    def effective(self, noun: str) -> str:
+        return noun if self.design.weight is None else f"effective {noun}"

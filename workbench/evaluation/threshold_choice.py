@@ -1,0 +1,84 @@
+"""Choosing a run's threshold by a rule, and saying what came of it."""
+
+from dataclasses import dataclass, replace
+
+from workbench.core.errors import InputError
+from workbench.core.notes import Note
+from workbench.core.remedies import OptionValue, remedy
+from workbench.evaluation.capabilities import HasClassThresholds, Thresholded
+from workbench.evaluation.result import Result
+from workbench.evaluation.settings import ClassThresholds, Settings
+from workbench.metrics.threshold_rules import ThresholdRule, choose_threshold
+from workbench.utils.caching import stage
+from workbench.utils.text import listed
+
+
+@dataclass(frozen=True)
+class ChosenThresholds:
+    threshold: float
+    by_class: ClassThresholds
+    notes: tuple[Note, ...]
+
+
+def choose(result: Result, rule: ThresholdRule, *, per_class: bool, has_splits: bool) -> ChosenThresholds:
+    """Returns the threshold that the rule picks on this run, and each class's own if those are wanted.
+
+    Raises `InputError` if the run has no scores, or if the rule does not fit its task.
+    """
+    name = result.run.name
+    if per_class and not isinstance(result, HasClassThresholds):
+        advice = remedy(OptionValue("per_class"), " is for multilabel and detection. Leave it out.")
+        raise InputError(f"{name} is {result.task}.", advice)
+    if not isinstance(result, Thresholded):
+        raise InputError(f"{name} has no threshold to choose: that needs scores.")
+    if rule.kind == "youden" and not result.has_true_negatives:
+        raise InputError(f"Youden's rule needs true negatives, which {result.task} does not have. Choose f1.")
+    focus = result.settings.focus if result.threshold_belongs_to_class else None
+    settings = replace(result.settings, threshold=None, class_thresholds=(), focus=focus)
+    place = (
+        f"on {result.run.split}, and applied to the other splits" if has_splits else "on the data that it is scored on"
+    )
+    return _choose(result.at(settings), settings, rule, per_class, place)
+
+
+@stage(entries=4)
+def _choose(
+    result: Thresholded, settings: Settings, rule: ThresholdRule, per_class: bool, place: str
+) -> ChosenThresholds:
+    binary_scores = result.binary_scores
+    if binary_scores is None or binary_scores.scores.is_empty:
+        cause = f"{result.run.name} has no threshold to choose: that needs"
+        if result.threshold_belongs_to_class:
+            advice = remedy("Name the class with ", OptionValue("positive"), ".")
+            raise InputError(f"{cause} class scores and a class in view.", advice)
+        raise InputError(f"{cause} scores.")
+    overall = choose_threshold(binary_scores.scores, rule)
+    subject = "Each class's threshold was" if per_class else f"The threshold {overall.threshold:.6g} was"
+    notes = [Note("threshold-chosen", f"{subject} chosen for {rule.words}, {place}.")]
+    if not per_class or not isinstance(result, HasClassThresholds):
+        if overall.shortfall:
+            notes.append(_unmet(f"The rule cannot be met: {overall.shortfall}."))
+        return ChosenThresholds(overall.threshold, (), tuple(notes))
+
+    thresholds, short, borrowed = [], {}, []
+    for index, label in enumerate(result.focus_choices):
+        scores = result.class_scores(index)
+        has_own = not scores.is_empty if rule.kind == "top" else len(scores.positives) > 0
+        choice = choose_threshold(scores, rule) if has_own else overall
+        thresholds.append((label, choice.threshold))
+        if choice is overall:
+            borrowed.append(label)
+        elif choice.shortfall:
+            short[label] = choice.shortfall
+    if short:
+        notes.append(
+            _unmet(f"The rule cannot be met for {listed(short, 3)}. For the first, {next(iter(short.values()))}.")
+        )
+    if borrowed:
+        message = f"No threshold finds any {listed(borrowed, 3)}, so the overall {overall.threshold:.6g} holds there."
+        notes.append(Note("threshold-borrowed", message))
+    return ChosenThresholds(overall.threshold, tuple(thresholds), tuple(notes))
+
+
+def _unmet(message: str) -> Note:
+    return Note("rule-unmet", message, severity=100, evidence="threshold")

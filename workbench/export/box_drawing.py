@@ -1,0 +1,50 @@
+"""Drawing boxes and their labels with matplotlib."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib import patches
+from matplotlib.axes import Axes
+
+from workbench.export.text import inches_of, plain
+from workbench.figures.box_labels import place_labels
+from workbench.figures.box_marks import BoxMark, Rectangle, Stroke
+from workbench.figures.palette import BLANK_PHOTO_COLOUR, HALO_COLOUR
+
+_CORNER_MARKS = {Stroke.FALSE: "X", Stroke.MISSED: "D"}
+
+
+def show_window(axes: Axes, window: Rectangle) -> None:
+    x, y, width, height = window
+    axes.set(xlim=(x, x + width), ylim=(y + height, y), xticks=[], yticks=[], facecolor=BLANK_PHOTO_COLOUR)
+    axes.spines[:].set_visible(False)
+
+
+def draw_box(axes: Axes, box: BoxMark, unit: float) -> None:
+    (x, y, width, height), stroke, colour = box.xywh, box.stroke, box.colour
+    opacity, points = box.opacity, ((0.7 if stroke.is_thin else 1.4) + 0.6 * box.bold) * unit
+    halo: dict[str, Any] = {"edgecolor": HALO_COLOUR, "linewidth": points + 1.1 * unit, "alpha": 0.6 * opacity}
+    line: dict[str, Any] = {"edgecolor": colour, "linewidth": points, "alpha": opacity}
+    line |= {"linestyle": (0, (3, 2)) if stroke.is_dashed else "-", "hatch": "//" if stroke is Stroke.CROWD else None}
+    for style in (halo, line):
+        axes.add_artist(patches.Rectangle((x, y), width, height, fill=False, zorder=2, **style))
+    if marker := _CORNER_MARKS.get(stroke):
+        size = (6 if stroke is Stroke.FALSE else 4) * unit
+        axes.plot(x + width, y + height, marker, color=colour, ms=size, mec=HALO_COLOUR, mew=0.5, alpha=opacity)
+
+
+def draw_labels(axes: Axes, boxes: Sequence[BoxMark], window: Rectangle, inches: float, points: float) -> None:
+    """`inches` is the width that the window is drawn at."""
+    units_an_inch = window[2] / inches
+
+    def measure(text: str) -> tuple[float, float]:
+        return (inches_of(plain(text), points) + 4 / 72) * units_an_inch, (points + 3) / 72 * units_an_inch
+
+    places = np.array([box.xywh for box in boxes]).reshape(-1, 4)
+    for box, (x, y, width, height) in place_labels(boxes, places, measure, window):
+        axes.add_artist(patches.Rectangle((x, y), width, height, facecolor=box.colour, linewidth=0, zorder=4))
+        middle = (x + width / 2, y + height / 2)
+        axes.text(
+            *middle, plain(box.label), size=points, color=HALO_COLOUR, ha="center", va="center_baseline", zorder=5
+        )

@@ -1,0 +1,106 @@
+"""A study as the JSON that programs read. The terminal prints from it too."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from workbench.core.inventory import InputItem
+from workbench.core.options import Split
+from workbench.core.runs import Run
+from workbench.evaluation.capabilities import HasClasses
+from workbench.evaluation.comparison import Difference, differences, plain_differences, unpaired_differences
+from workbench.evaluation.intervals import intervals
+from workbench.evaluation.result import Result
+from workbench.evaluation.shift import column_shifts, reference_of
+from workbench.evaluation.slices import is_fold, mean_and_sd, slices
+from workbench.evaluation.study import Study, split_of
+from workbench.tasks.findings import all_notes
+from workbench.utils.progress import Progress, no_progress
+
+_SCHEMA = 1
+Json = dict[str, Any]
+
+
+def study_json(study: Study, *, by: str | None = None, tested: bool = False, progress: Progress = no_progress) -> Json:
+    """Returns the study as JSON. With `by` it has slices by that column, and if `tested` intervals and tests."""
+    return {
+        "schema": _SCHEMA,
+        "task": study.task,
+        **({"filter": study.where} if study.where else {}),
+        "runs": [_run(study, result, by, tested, progress) for result in study.results],
+        "comparisons": [_comparison(*pair, tested, progress) for pair in study.comparisons()],
+        "notes": [
+            {"code": note.code, "message": note.worded(), **({"finding": True} if note.severity else {})}
+            for note in all_notes(study, progress)
+        ],
+    }
+
+
+def _run(study: Study, result: Result, by: str | None, tested: bool, progress: Progress) -> Json:
+    rows, skipped = result.size
+    run: Json = {"name": result.run.name, "rows": rows, "skipped": skipped}
+    if result.run.split is not None:
+        run |= {"model": result.run.model, "split": result.run.split}
+    run["metrics"] = result.metrics
+    if isinstance(result, HasClasses):
+        table = result.class_table
+        run["per_class"] = {
+            name: {key: table.value(index, key) for key in table.columns} for index, name in enumerate(table.names)
+        }
+    if tested:
+        run["intervals"] = {key: list(interval) for key, interval in intervals(result, progress).items()}
+    if by is not None:
+        run |= _slices(result, by, tested, progress)
+    reference = reference_of(study, result)
+    if reference and split_of(result) is not Split.TRAIN:
+        run["shift"] = {
+            "from": reference.run.name,
+            "columns": {s.name: {"size": s.size, "shifted": s.is_shifted} for s in column_shifts(reference, result)},
+        }
+        if split_of(reference) is Split.TRAIN:
+            gaps = unpaired_differences(reference, result, progress) if tested else plain_differences(reference, result)
+            run["gap"] = _differences(gaps.metrics.items(), tested)
+    return run | result.more_json() | {"reading": _reading(result.run)}
+
+
+def _reading(run: Run) -> Json:
+    def named(item: InputItem) -> Json:
+        return {"kind": item.kind, "name": item.name, "file": item.file}
+
+    return {
+        "summary": run.reading,
+        "used": [named(item) | {"role": item.role} for item in run.inventory if item.is_used],
+        "unused": [named(i) | {"could_change_result": bool(i.warning)} for i in run.inventory if not i.is_used],
+    }
+
+
+def _slices(result: Result, by: str, tested: bool, progress: Progress) -> Json:
+    lead = result.headline[0]
+    found = slices(result, by, progress, lead if tested else None)
+    parts: Json = {"slices": {}}
+    for each in found:
+        interval = {"intervals": {lead: list(each.interval)}} if each.interval else {}
+        support = {key: own.count for key, own in each.supports.items()}
+        parts["slices"][each.name] = {"rows": each.size, "metrics": each.metrics, "support": support, **interval}
+    if is_fold(result, result.feature(by).name):
+        parts["folds"] = {key: {"mean": mean, "sd": sd} for key, (mean, sd) in mean_and_sd(found).items()}
+    return parts
+
+
+def _comparison(first: Result, second: Result, tested: bool, progress: Progress) -> Json:
+    found, pairing = differences(first, second, progress, tested=tested), second.pairing(first)
+    comparison: Json = {"a": first.run.name, "b": second.run.name, "paired": len(pairing.own)}
+    if pairing:
+        comparison["broken"], comparison["fixed"] = second.against(first).change_counts
+    comparison["metrics"] = _differences(found.metrics.items(), tested)
+    if found.classes and isinstance(second, HasClasses):
+        by_class = _differences(found.classes.items(), tested)
+        comparison["per_class"] = {name: {second.class_key: each} for name, each in by_class.items()}
+    return comparison
+
+
+def _differences(found: Iterable[tuple[str, Difference]], tested: bool) -> Json:
+    return {
+        key: {"difference": each.size}
+        | ({"interval": each.interval and list(each.interval), "p_value": each.p_value} if tested else {})
+        for key, each in found
+    }

@@ -1,0 +1,135 @@
+"""What a threshold buys: the cost of its errors, and the gain and the lift of acting on the top scores."""
+
+from functools import partial
+
+import numpy as np
+
+from workbench.evaluation.capabilities import Thresholded
+from workbench.evaluation.study import Study
+from workbench.figures.chart import UNIT_SPAN, Axis, Chart, Columns, Empty, Line, Readout, padded
+from workbench.figures.overlay import overlays
+from workbench.figures.palette import Ink
+from workbench.figures.threshold import snapped, threshold_line, threshold_table
+from workbench.figures.view import View
+from workbench.metrics.registry import format_amount, format_count
+from workbench.metrics.scores import SortedScores
+from workbench.metrics.threshold_rules import Costs
+from workbench.utils.arrays import Floats
+
+_COST_POINTS = 401
+
+
+def costs_in_use(study: Study, view: View) -> Costs:
+    return study.rule.costs if study.rule and study.rule.kind == "cost" else view.costs
+
+
+def cost_chart(result: Thresholded, view: View, study: Study) -> Chart | Empty:
+    if (binary_scores := result.binary_scores) is None or binary_scores.scores.is_empty:
+        return Empty(result.why_no_scores("cost curve"))
+    costs = costs_in_use(study, view)
+    cuts = np.union1d(np.linspace(*binary_scores.span, _COST_POINTS), binary_scores.scores.curve.threshold)
+    marks = [
+        Line(each.key("cost"), cuts, _cost(own.scores, cuts, costs), each.ink, each.name, each.width)
+        for each in overlays(study, result)
+        if (own := each.result.binary_scores) and (each.is_in_view or own.span == binary_scores.span)
+    ]
+    idle = binary_scores.scores.total_positives * costs.fn
+    nothing = Line(
+        "nothing", np.array(binary_scores.span), np.full(2, idle), Ink.MUTED, "Flagging nothing", 1, dashed=True
+    )
+    # A flood of false positives at low scores would flatten the part that matters.
+    top = min(max(marks[-1].y.max(), idle), 2 * idle or np.inf)
+    fp, fn = (result.operating_point[key] or 0 for key in ("fp", "fn"))
+    here = costs.fp * fp + costs.fn * fn
+
+    def read(x: float, _: float) -> Readout:
+        cut = snapped(x, binary_scores.span)
+        cost = float(_cost(binary_scores.scores, np.array([cut]), costs)[0])
+        return Readout(cut, cost, f"Threshold {cut:.6g}\nCost {format_amount(cost)}")
+
+    def table() -> Columns:
+        columns = threshold_table(result)
+        return columns | {"cost": _cost(binary_scores.scores, columns["threshold"], costs)}
+
+    return Chart(
+        "Cost by threshold",
+        Axis(binary_scores.score_name, padded(binary_scores.span, 0.02)),
+        Axis("Total cost", (0, 1.08 * float(top) or 1)),
+        (nothing, *marks),
+        caption=f"Cost {format_amount(here)} = {format_count(fp)} false × {costs.fp:g} "
+        f"+ {format_count(fn)} missed × {costs.fn:g}",
+        threshold=threshold_line(
+            result, result.threshold, partial(snapped, span=binary_scores.span), (result.threshold, here)
+        ),
+        read=read,
+        table=table,
+    )
+
+
+def _cost(ranked: SortedScores, cuts: Floats, costs: Costs) -> Floats:
+    tp, fp = ranked.counts(cuts)
+    cost: Floats = costs.fp * fp + costs.fn * (ranked.total_positives - tp.astype(float))
+    return cost
+
+
+def gain_chart(result: Thresholded, view: View, study: Study) -> Chart | Empty:
+    return _top_scores_chart(result, study, is_lift=False)
+
+
+def lift_chart(result: Thresholded, view: View, study: Study) -> Chart | Empty:
+    return _top_scores_chart(result, study, is_lift=True)
+
+
+def _top_scores_chart(result: Thresholded, study: Study, *, is_lift: bool) -> Chart | Empty:
+    name = "Lift" if is_lift else "Gain"
+    if (binary_scores := result.binary_scores) is None:
+        return Empty(result.why_no_scores(f"{name.lower()} curve"))
+    ranked = binary_scores.scores
+    if not ranked.total_positives:
+        return Empty(f'A {name.lower()} curve needs rows that are truly "{binary_scores.positive}".')
+
+    def points(scores: SortedScores, cuts: Floats) -> tuple[Floats, Floats]:
+        tp, fp = scores.counts(cuts)
+        flagged, found = (tp + fp) / (scores.total_positives + scores.total_negatives), tp / scores.total_positives
+        return flagged, found / np.maximum(flagged, 1e-300) if is_lift else found
+
+    marks = []
+    for each in overlays(study, result):
+        if (own := each.result.binary_scores) and own.scores.total_positives:
+            x, y = points(own.scores, own.scores.curve.threshold)
+            start = y[0] if is_lift else 0
+            label = each.name or "The model"
+            marks.append(Line(each.key("curve"), np.r_[0, x], np.r_[start, y], each.ink, label, each.width))
+    chance = Line("chance", np.array([0.0, 1]), np.array([float(is_lift), 1]), Ink.MUTED, "Chance", 1, dashed=True)
+    cuts = ranked.curve.threshold
+    xs, ys = points(ranked, cuts)
+    (flagged,), (height,) = points(ranked, np.array([result.threshold]))
+
+    def nearest(x: float) -> int:
+        return int(np.argmin(np.abs(xs - x)))
+
+    def words(x: float, y: float) -> str:
+        return f"The top {x:.1%} " + (
+            f"hold {y:.2f}× their share of positives" if is_lift else f"hold {y:.1%} of the positives"
+        )
+
+    def read(x: float, _: float) -> Readout:
+        at = nearest(x)
+        return Readout(xs[at], ys[at], f"Threshold {cuts[at]:.4g}\n{words(xs[at], ys[at])}")
+
+    def table() -> Columns:
+        columns = threshold_table(result)
+        return columns | dict(zip(("share_flagged", name.lower()), points(ranked, columns["threshold"]), strict=True))
+
+    return Chart(
+        f'{name} for "{binary_scores.positive}"',
+        Axis("Share of rows, top scores first", UNIT_SPAN),
+        Axis("Lift", (0, 1.06 * max(float(m.y.max()) for m in marks)))
+        if is_lift
+        else Axis("Positives found", UNIT_SPAN),
+        (chance, *marks),
+        caption=words(flagged, height),
+        threshold=threshold_line(result, flagged, lambda x: float(cuts[nearest(x)]), (flagged, height)),
+        read=read,
+        table=table,
+    )

@@ -1,0 +1,67 @@
+"""The figures that several tasks have."""
+
+from workbench.evaluation.intervals import quality_keys
+from workbench.evaluation.shift import reference_of
+from workbench.evaluation.study import Study
+from workbench.figures.calibration import calibration_chart
+from workbench.figures.chart import Chart
+from workbench.figures.cost_gain_lift import cost_chart, gain_chart, lift_chart
+from workbench.figures.curves import pr_chart, roc_chart
+from workbench.figures.differences import comparison_table, shift_table, splits_table
+from workbench.figures.estimates import Estimates
+from workbench.figures.gallery import Gallery, has_pictures, row_gallery
+from workbench.figures.lists import Records, metrics_table, selected_records
+from workbench.figures.matrix import Heatmap, confused_pairs, confusion_heatmap
+from workbench.figures.slices import column_choices, sliced, slices_table
+from workbench.figures.spec import FigureSpec, Offer, ViewChoice, of_result, overlaid
+from workbench.figures.threshold import threshold_chart
+from workbench.figures.view import View
+from workbench.metrics.registry import METRICS
+
+
+def _slicing_columns(study: Study, view: View) -> Offer:
+    return {name: name for name in column_choices(study.result)}, sliced(study.result, view)[0]
+
+
+def _sliced_metrics(study: Study, view: View) -> Offer:
+    return {key: METRICS[key].tile_name for key in quality_keys(study.result)}, sliced(study.result, view)[1]
+
+
+def has_inputs(study: Study) -> bool:
+    return bool(study.result.input_columns)
+
+
+SUMMARY = FigureSpec("summary", "Summary", Estimates, metrics_table, slow_key=lambda view: None)
+ROWS = FigureSpec("rows", "Rows", Records, of_result(selected_records), is_long=True)
+SLICES = FigureSpec(
+    "slices",
+    "Slices",
+    Estimates,
+    slices_table,
+    slow_key=lambda view: (view.by, view.metric),
+    choices=(
+        ViewChoice("metric", "The metric", _sliced_metrics),
+        ViewChoice("by", "The column to slice by", _slicing_columns, "by"),
+    ),
+)
+COMPARE = FigureSpec(
+    "compare", "Compare", Estimates, comparison_table, lambda study: study.result.baseline, lambda view: view.by_class
+)
+SPLITS = FigureSpec(
+    "splits", "Splits", Estimates, splits_table, lambda study: study.splits(study.result)[1:], lambda view: None
+)
+SHIFT = FigureSpec(
+    "shift", "Shift", Estimates, shift_table, lambda study: reference_of(study, study.result), lambda view: None
+)
+ROW_GALLERY = FigureSpec(
+    "gallery", "Gallery", Gallery, of_result(row_gallery), lambda study: has_pictures(study.result), is_long=True
+)
+CONFUSION = FigureSpec("confusion", "Confusion", Heatmap, of_result(confusion_heatmap))
+TOP_CONFUSIONS = FigureSpec("pairs", "Mix-ups", Estimates, of_result(confused_pairs))
+ROC = FigureSpec("roc", "ROC", Chart, overlaid(roc_chart))
+PR = FigureSpec("pr", "PR", Chart, overlaid(pr_chart))
+THRESHOLD = FigureSpec("threshold", "Threshold", Chart, of_result(threshold_chart))
+COST = FigureSpec("cost", "Cost", Chart, overlaid(cost_chart))
+CALIBRATION = FigureSpec("calibration", "Calibration", Chart, overlaid(calibration_chart))
+GAIN = FigureSpec("gain", "Gain", Chart, overlaid(gain_chart))
+LIFT = FigureSpec("lift", "Lift", Chart, overlaid(lift_chart))

@@ -1,0 +1,59 @@
+"""What a task says of each of its figures."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from workbench.evaluation.study import Study
+from workbench.figures.bars import BarChart
+from workbench.figures.chart import Chart, Empty
+from workbench.figures.estimates import Estimates
+from workbench.figures.gallery import Gallery
+from workbench.figures.lists import Records
+from workbench.figures.matrix import Heatmap
+from workbench.figures.photo import Photo
+from workbench.figures.view import View
+from workbench.utils.progress import Progress
+
+Description = Chart | BarChart | Estimates | Heatmap | Photo | Gallery | Records
+Describe = Callable[[Study, View, Progress], Description | Empty]
+Offer = tuple[Mapping[Any, str], object]  # the text of each value, and the value in use
+
+
+@dataclass(frozen=True)
+class ViewChoice:
+    """A field of the view that the figure's panel lets the user choose."""
+
+    field: str
+    name: str
+    offer: Callable[[Study, View], Offer]
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class FigureSpec:
+    name: str  # on the command line, and of its panel
+    title: str
+    kind: type[Description]  # which decides the panel that shows it
+    describe: Describe
+    applies: Callable[[Study], object] = lambda study: True  # if not, it has no panel and no place in a report
+    # A slow figure is described in the background. This gives the part of the view that it depends on.
+    slow_key: Callable[[View], Hashable] | None = None
+    choices: tuple[ViewChoice, ...] = ()
+    is_exported: bool = True
+    is_long: bool = False  # it would slow a drag, so the window waits for the drag to end
+    follows_current: bool = False  # it depends on the image or the item in view
+
+    @property
+    def has_picture(self) -> bool:
+        return self.kind is not Records
+
+
+def of_result(describe: Callable[[Any, View], Description | Empty]) -> Describe:
+    """Adapts a figure of the run in view."""
+    return lambda study, view, progress: describe(study.result, view)
+
+
+def overlaid(describe: Callable[[Any, View, Study], Description | Empty]) -> Describe:
+    """Adapts a figure of the run in view that draws the other models too."""
+    return lambda study, view, progress: describe(study.result, view, study)

@@ -1,0 +1,178 @@
+"""The pairs of a detection and an object that could match. They serve every confidence and IoU threshold."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench.core.detection import Detections, Truths
+from workbench.metrics.detection.greedy import Offers
+from workbench.metrics.detection.overlaps import Overlaps, check_memory, find_overlaps
+from workbench.metrics.detection.protocols import COCO, LimitScope, Protocol
+from workbench.utils.arrays import Bools, Floats, Ints, place_in_run, stable_order
+from workbench.utils.caching import cached_property
+from workbench.utils.progress import Progress, no_progress
+
+RANK_BITS = 32
+_THE_SAME_UNDER_A_FILTER = (
+    "by_class",
+    "sort_keys",
+    "group",
+    "rank_in_group",
+    "over_limit",
+    "same_class",
+    "_classes_agree",
+)
+
+
+def sort_key(label: Ints, rank: Ints) -> Ints:
+    """A detection's class and rank as one number, which sorts by both."""
+    return label.astype(np.int64) << RANK_BITS | rank
+
+
+@dataclass(frozen=True, eq=False)
+class CandidatePairs:
+    truths: Truths
+    detections: Detections  # by falling score, then image, then file order
+    detection_ids: Ints  # each one's place in the predictions
+    overlaps: Overlaps
+    classes: int
+    protocol: Protocol
+    # Outside the filter, a box is treated as COCO treats one outside a size band.
+    truths_left_out: Bools
+    detections_left_out: Bools
+
+    @classmethod
+    def of(
+        cls,
+        truths: Truths,
+        detections: Detections,
+        classes: int,
+        protocol: Protocol = COCO,
+        progress: Progress = no_progress,
+    ) -> "CandidatePairs":
+        """Ranks the detections and measures their overlaps. Raises `InputError` if too many pairs overlap."""
+        order = stable_order(-detections.score, detections.image)
+        ranked = detections.take(order)
+        overlaps = find_overlaps(
+            replace(ranked, geometry=ranked.geometry.padded(protocol.pixel_offset)),
+            replace(truths, geometry=truths.geometry.padded(protocol.pixel_offset)),
+            truths.crowd & protocol.has_crowd_overlap,
+            progress,
+        )
+        none_left_out = (np.zeros(len(each), dtype=bool) for each in (truths, ranked))
+        candidates = cls(truths, ranked, order, overlaps, classes, protocol, *none_left_out)
+        check_memory(len(overlaps.iou), int(np.count_nonzero(candidates._may_match)))
+        return candidates
+
+    def subset(self, truths: Bools, detections: Bools) -> "CandidatePairs":
+        """Returns the pairs with only these objects and detections counting. The rest are ignored, not removed."""
+        narrow = replace(
+            self,
+            truths_left_out=self.truths_left_out | ~truths,
+            detections_left_out=self.detections_left_out | ~detections,
+        )
+        vars(narrow).update({name: getattr(self, name) for name in _THE_SAME_UNDER_A_FILTER})
+        return narrow
+
+    @cached_property
+    def crowd(self) -> Bools:
+        """The truths that take any number of detections."""
+        return self.truths.crowd | self.truths.difficult if self.protocol.ignores_difficult else self.truths.crowd
+
+    @cached_property
+    def ignore(self) -> Bools:
+        """The truths that need not be found, and whose detections count neither way."""
+        return self.crowd | self.truths_left_out
+
+    @cached_property
+    def by_class(self) -> Ints:
+        """The detections in order of class, each class by rank."""
+        return stable_order(self.detections.label)
+
+    @cached_property
+    def sort_keys(self) -> Ints:
+        """Those of the detections `by_class`, which therefore rise."""
+        return sort_key(self.detections.label[self.by_class], self.by_class)
+
+    @cached_property
+    def group(self) -> Ints:
+        """Detections compete within one image and class."""
+        return self.detections.image.astype(np.int64) * self.classes + self.detections.label
+
+    @cached_property
+    def rank_in_group(self) -> Ints:
+        """Each detection's rank, from 0, among those that the protocol limits together."""
+        group = self.detections.image if self.protocol.limit_scope is LimitScope.IMAGE else self.group
+        order = stable_order(group)
+        rank = np.empty(len(order), dtype=np.int64)
+        rank[order] = place_in_run(group[order])
+        return rank
+
+    @cached_property
+    def over_limit(self) -> Bools:
+        """The detections that the protocol's `max_detections` cuts."""
+        if self.protocol.max_detections is None:
+            return np.zeros(len(self.detections), dtype=bool)
+        return self.rank_in_group >= self.protocol.max_detections
+
+    @cached_property
+    def same_class(self) -> Overlaps:
+        return self.overlaps.where(self._may_match)
+
+    @cached_property
+    def _may_match(self) -> Bools:
+        return self._classes_agree & ~self.over_limit[self.overlaps.detection]
+
+    @cached_property
+    def offers(self) -> Offers:
+        return Offers.plain(self.same_class, self.ignore, self.group)
+
+    @cached_property
+    def other_class(self) -> Overlaps:
+        """Pairs across classes, with objects that must be found."""
+        return self.overlaps.where(~self._classes_agree & ~self.ignore[self.overlaps.truth])
+
+    @cached_property
+    def nearest_own(self) -> "Nearest":
+        """Each detection's best overlap with an object of its class that must be found."""
+        pairs = self.same_class
+        return Nearest.of(pairs.where(~self.ignore[pairs.truth]), len(self.detections))
+
+    @cached_property
+    def nearest_other(self) -> "Nearest":
+        return Nearest.of(self.other_class, len(self.detections))
+
+    @cached_property
+    def _classes_agree(self) -> Bools:
+        agree: Bools = self.detections.label[self.overlaps.detection] == self.truths.label[self.overlaps.truth]
+        return agree
+
+    @cached_property
+    def support(self) -> Ints:
+        """The objects to be found in each class."""
+        return np.bincount(self.truths.label[~self.ignore], minlength=self.classes)
+
+    @cached_property
+    def _rising_scores(self) -> Floats:
+        return self.detections.score[::-1].copy()
+
+    def shown_at(self, confidence: float) -> int:
+        """How many detections, from the top, reach the confidence."""
+        return len(self.detections) - int(np.searchsorted(self._rising_scores, confidence))
+
+
+@dataclass(frozen=True, eq=False)
+class Nearest:
+    """For each detection, the truth of highest IoU (of equals, the first), or -1 with an IoU of 0."""
+
+    truth: Ints
+    iou: Floats
+
+    @classmethod
+    def of(cls, pairs: Overlaps, detections: int) -> "Nearest":
+        iou = np.zeros(detections)
+        np.maximum.at(iou, pairs.detection, pairs.iou)
+        best = pairs.where(pairs.iou == iou[pairs.detection])
+        truth = np.full(detections, np.iinfo(np.int32).max, dtype=np.int32)
+        np.minimum.at(truth, best.detection, best.truth)
+        return cls(np.where(iou > 0, truth, -1), iou)

@@ -1,0 +1,86 @@
+"""AP and AR under any protocol."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from workbench.metrics.class_scores import mean_of_defined
+from workbench.metrics.confusion import share
+from workbench.metrics.detection.average_precision import matching_ap
+from workbench.metrics.detection.candidates import CandidatePairs
+from workbench.metrics.detection.coco import (
+    RECALL_LIMITS,
+    SIZE_BANDS,
+    CocoScores,
+    coco_scores,
+    in_band,
+    matches_in_one_pass,
+)
+from workbench.metrics.detection.matching import match
+from workbench.metrics.detection.protocols import COCO_IOU_GRID
+from workbench.metrics.registry import Values
+from workbench.utils.arrays import Bools, Floats
+from workbench.utils.caching import StageCache, cached_property, stage
+
+_SIZES = tuple(SIZE_BANDS)[1:]
+SIZE_KEYS = tuple(f"{measure}_{band}" for measure in ("ap", "ar") for band in _SIZES)
+RANKED_KEYS = ("ap", "ap50", "ap75", *SIZE_KEYS[:3], *(f"ar{limit}" for limit in RECALL_LIMITS), *SIZE_KEYS[3:])
+
+
+class ProtocolScores:
+    """The metrics that rank all detections, and so hold for every confidence."""
+
+    def __init__(self, candidates: CandidatePairs) -> None:
+        self.candidates, self.protocol = candidates, candidates.protocol
+        self.cache = StageCache()
+
+    @stage(entries=128)
+    def class_ap_at(self, iou: float) -> Floats:
+        """Returns each class's AP at one IoU threshold. It is NaN for a class without objects."""
+        if self._one_pass and iou in COCO_IOU_GRID:
+            by_class: Floats = self._one_pass.precision[0, COCO_IOU_GRID.index(iou)]
+            return by_class
+        return matching_ap(self.candidates, match(self.candidates, iou))
+
+    def class_ap(self, iou: float) -> Floats:
+        """Returns each class's AP as the protocol reports it: over its grid, or else at the IoU threshold in use."""
+        if self._one_pass:
+            return self._one_pass.class_ap
+        by_class: Floats = np.mean([self.class_ap_at(each) for each in self.protocol.iou_grid or (iou,)], axis=0)
+        return by_class
+
+    def values(self, iou: float) -> Values:
+        """Returns the value of each of `RANKED_KEYS`, or None where it is undefined or the protocol has none."""
+        values: Values = dict.fromkeys(RANKED_KEYS)
+        if self._one_pass:
+            return values | self._one_pass.values
+        by_class = {"ap": self.class_ap(iou), "ap50": self.class_ap_at(0.5), "ap75": self.class_ap_at(0.75)}
+        if self.protocol.has_size_bands:
+            by_class |= self._by_size(self.protocol.iou_grid or (iou,))
+        return values | {key: mean_of_defined(each) for key, each in by_class.items()}
+
+    @cached_property
+    def _one_pass(self) -> CocoScores | None:
+        return coco_scores(self.candidates) if matches_in_one_pass(self.protocol) else None
+
+    @stage(entries=2)
+    def _by_size(self, thresholds: tuple[float, ...]) -> dict[str, Floats]:
+        """Returns AP and AR by size, and AR by the number of detections, each shaped (thresholds, classes)."""
+        found: defaultdict[str, list[Floats]] = defaultdict(list)
+        for band in SIZE_BANDS:
+            candidates = in_band(self.candidates, band)
+            for iou in thresholds:
+                matching = match(candidates, iou)
+                if band == "all":
+                    for limit in RECALL_LIMITS:
+                        found[f"ar{limit}"].append(
+                            _recall(candidates, matching.tp & (candidates.rank_in_group < limit))
+                        )
+                else:
+                    found[f"ap_{band}"].append(matching_ap(candidates, matching))
+                    found[f"ar_{band}"].append(_recall(candidates, matching.tp))
+        return {key: np.array(rows) for key, rows in found.items()}
+
+
+def _recall(candidates: CandidatePairs, tp: Bools) -> Floats:
+    return share(np.bincount(candidates.detections.label[tp], minlength=candidates.classes), candidates.support)

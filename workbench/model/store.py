@@ -1,0 +1,254 @@
+"""The one holder of the state and of the study that follows from it. Every change goes through here."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from workbench.core.errors import InputError
+from workbench.core.notes import Note
+from workbench.core.options import Answer
+from workbench.core.reading_errors import IncompleteError
+from workbench.core.runs import FileContents
+from workbench.evaluation.capabilities import HasImages
+from workbench.evaluation.result import Result
+from workbench.evaluation.settings import StudySettings
+from workbench.evaluation.study import Study
+from workbench.figures.view import View, image_in_view
+from workbench.model.analysis import as_input_error
+from workbench.model.jobs import JobRunner
+from workbench.model.loading import load, load_with_positive, warm_up
+from workbench.utils.progress import Progress
+from workbench.workspace.opening import Opened, reopening
+from workbench.workspace.request import Request
+from workbench.workspace.state import WorkspaceState
+
+OPENING, EDITING = "opening", "editing"
+Edit = Callable[[Study], StudySettings]
+_SETTLE_MILLISECONDS = 120
+
+
+class StateStore(QObject):
+    """A quick edit takes effect at once. A slow one is prepared in the background, then made to the latest state."""
+
+    opened = Signal()  # other runs are open, or another is in view; `changed` and `settled` follow
+    loaded = Signal(object)  # the Request whose files have been read; `opened` has gone before
+    changed = Signal()  # at every step of a drag
+    settled = Signal()  # once a change has come to rest, which is the time to refresh long lists
+    current_item_changed = Signal()  # only the image, the box or the row in view is another
+    study_replaced = Signal()  # a slow edit has been made
+    failed = Signal(object, object)  # the InputError, and the Request if it was one to open
+    exported = Signal(object, object)  # the path, and the notes on it
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.jobs = JobRunner(self)
+        self.state = WorkspaceState()
+        self.study: Study | None = None
+        self.home: Path | None = None  # the workspace file that the work belongs to
+        self.answers: tuple[Answer, ...] = ()
+        self.held: tuple[Path, ...] = ()  # half of a run, while the other half is awaited
+        self._contents: FileContents | None = None
+        self._slow_edits: dict[str, Edit] = {}  # by their step, in order; the first is under way
+        self._settling = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
+        self._settling.timeout.connect(self.settled)
+        self.jobs.cancelled.connect(self._skip_cancelled_edit)
+
+    @property
+    def view(self) -> View:
+        return self.state.view
+
+    @property
+    def result(self) -> Result | None:
+        return self.study.result if self.study else None
+
+    @property
+    def is_still(self) -> bool:
+        """False during a drag."""
+        return not self._settling.isActive()
+
+    @property
+    def is_settled(self) -> bool:
+        return not self.jobs.lanes and self.is_still
+
+    @property
+    def request(self) -> Request | None:
+        """What would open the runs again as they now stand."""
+        return Request(reopening(self.state, self.study), is_resuming=True, home=self.home) if self.study else None
+
+    # Opening
+
+    def submit(self, request: Request) -> None:
+        """Opens the request in the background. What is open stays so until the new files have been read."""
+        try:
+            request = request.unpacked()
+        except InputError as error:
+            self._fail(None, error)
+            return
+        # A workspace brings its own answers, so that it gives the same numbers on any machine.
+        if not request.home:
+            request = request.with_options(answers=self.answers)
+        self._start_opening(request, partial(load, request, None))
+
+    def set_positive(self, name: str) -> None:
+        """Makes that class the positive one, and returns to the default thresholds. It reads no file."""
+        if self._contents and self.study:
+            state = self.state.with_options(positive=name, thresholds=(), run=self.study.result.run.name)
+            request = Request(state, is_resuming=True, home=self.home)
+            self._start_opening(request, partial(load_with_positive, request, self._contents))
+
+    def close_run(self) -> None:
+        self.jobs.cancel(OPENING)
+        self._show(Request(), None)
+
+    def _start_opening(self, request: Request, work: Callable[[Progress], Opened]) -> None:
+        self.jobs.start(OPENING, work, partial(self._catch_up, request, self.state), partial(self._fail, request))
+
+    def _catch_up(self, request: Request, before: WorkspaceState, opened: Opened) -> None:
+        """The old runs stay in use while the files are read again, and what the user did to them must carry over."""
+        if not request.is_resuming or self.study is None:
+            self._show(request, opened)
+            return
+        latest = replace(request, state=request.state.with_changes(before, self.state), home=self.home)
+        if latest.state.imports.positive != before.imports.positive:
+            # A threshold that was moved meanwhile was one for the other class.
+            latest = latest.with_options(thresholds=request.state.settings.thresholds)
+        if latest.state.settings != request.state.settings:
+            self._start_opening(latest, partial(load, latest, opened.contents))
+        else:
+            view = latest.state.view.fitted(opened.study.result)
+            self._show(latest, replace(opened, state=replace(opened.state, view=view)))
+
+    def _show(self, request: Request, opened: Opened | None) -> None:
+        self.home, self.held, self._contents = request.home, (), opened.contents if opened else None
+        state = opened.state if opened else request.state
+        if not request.is_resuming:
+            self._slow_edits.clear()
+            self.jobs.cancel(EDITING)
+        view = replace(state.view, item=None)
+        if request.is_fresh:
+            # New files are drawn as the last ones were.
+            view = replace(self.view, image_folder=None, by=view.by or self.view.by, side_by_side=False)
+            view = view.without_selection()
+        self.state = state
+        self._show_run(opened.study if opened else None, view)
+        self.loaded.emit(request)
+
+    def _show_run(self, study: Study | None, view: View) -> None:
+        self._hold(study)
+        if study:
+            view = view.fitted(study.result)
+        self.state = replace(self.state, view=view if view.image else self.at_worst_image(view))
+        self.opened.emit()
+        self.set_view(self.view)
+
+    # Editing
+
+    def edit(self, edit: Edit) -> None:
+        """Makes a quick edit, such as a step of a drag. `settled` follows once no other has come for a moment."""
+        if self.study and (settings := edit(self.study)) != self.study.settings:
+            self._hold(self.study.with_settings(settings))
+            self._settling.start()
+            self.changed.emit()
+            # Again, so that a slow step is not taken for a pause.
+            self._settling.start()
+
+    def edit_in_background(self, step: str, edit: Edit) -> None:
+        """Makes an edit that may take long, after those that came before. It replaces a waiting one of that step."""
+        if self.study:
+            self._slow_edits[step] = edit
+            if next(iter(self._slow_edits)) == step:
+                self._start_slow_edit()
+
+    def set_view(self, view: View, edit: Edit | None = None) -> None:
+        """Changes how the result is shown, together with a quick edit if one is given."""
+        if edit and self.study:
+            self._hold(self.study.with_settings(edit(self.study)))
+        self.state = replace(self.state, view=view)
+        self._settling.stop()
+        self.changed.emit()
+        self.settled.emit()
+
+    def set_current(self, image: str | None, item: int | None) -> None:
+        """Moves to another image or item, which leaves the other panels as they are."""
+        self.state = replace(self.state, view=replace(self.view, image=image, item=item))
+        self.current_item_changed.emit()
+
+    def at_worst_image(self, view: View) -> View:
+        """Returns the view with its selection's worst image pinned, so that the image stays while a threshold moves."""
+        view, result = replace(view, image=None, item=None), self.result
+        if isinstance(result, HasImages) and (image := image_in_view(result, view)) is not None:
+            return replace(view, image=result.images.ids[image])
+        return view
+
+    def _hold(self, study: Study | None) -> None:
+        self.study = study
+        if study:
+            self.state = replace(self.state, settings=study.settings)
+
+    def _start_slow_edit(self) -> None:
+        if not self._slow_edits or (study := self.study) is None:
+            return
+        step, edit = next(iter(self._slow_edits.items()))
+
+        def work(progress: Progress) -> Study:
+            progress(step, 0)
+            edited = study.with_settings(edit(study))
+            warm_up(edited, progress)
+            return edited
+
+        self.jobs.start(EDITING, work, partial(self._finish_slow_edit, study), self._fail_slow_edit)
+
+    def _finish_slow_edit(self, started_from: Study, edited: Study) -> None:
+        study = self.study
+        assert study is not None
+        # After a new reading of the files the caches are cold, and the edit starts again.
+        if study.runs is started_from.runs:
+            edit = self._slow_edits.pop(next(iter(self._slow_edits)))
+            try:
+                self._take(study, edited if study is started_from else study.with_settings(edit(study)))
+            except InputError as error:
+                self._fail(None, error)
+        self._start_slow_edit()
+
+    def _fail_slow_edit(self, error: Exception) -> None:
+        self._skip_cancelled_edit(EDITING)
+        self._fail(None, error)
+
+    def _skip_cancelled_edit(self, lane: Hashable) -> None:
+        if lane == EDITING and self._slow_edits:
+            del self._slow_edits[next(iter(self._slow_edits))]
+            self._start_slow_edit()
+
+    def _take(self, old: Study, new: Study) -> None:
+        if new.result.run.name != old.result.run.name:
+            self._show_run(new, self.view.without_selection())
+        elif [each.run for each in new.unfiltered] != [each.run for each in old.unfiltered]:
+            self._show_run(new, self.view)
+        else:
+            self._hold(new)
+            view = self.view.fitted(new.result)
+            self.set_view(view if new.where == old.where else self.at_worst_image(view))
+        self.study_replaced.emit()
+
+    # Writing
+
+    @property
+    def paths_being_written(self) -> list[Path]:
+        return [lane for lane in self.jobs.lanes if isinstance(lane, Path)]
+
+    def write(self, path: Path, work: Callable[[Progress], list[Note]]) -> None:
+        """Runs work that writes that path in the background. `exported` or `failed` follows."""
+
+        def announced(progress: Progress) -> list[Note]:
+            progress(f"Writing {path.name}", 0)
+            return work(progress)
+
+        self.jobs.start(path, announced, partial(self.exported.emit, path), partial(self._fail, None))
+
+    def _fail(self, request: Request | None, error: Exception) -> None:
+        if isinstance(error, IncompleteError):
+            self.held = error.held
+        self.failed.emit(as_input_error(error), request)

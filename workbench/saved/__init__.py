@@ -1,1 +1,0 @@
-"""Workspace files. What a release wrote, every later one must read."""

@@ -1,0 +1,1 @@
+"""Two classes, with or without scores."""

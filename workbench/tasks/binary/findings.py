@@ -1,0 +1,37 @@
+"""Findings on binary classifiers."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from workbench.core.notes import Note
+from workbench.metrics.registry import format_rounded_down
+from workbench.tasks.binary.result import RARE, BinaryResult
+from workbench.tasks.classifier_findings import FEWEST_ROWS, classifier_findings
+
+_LAST_DIGIT = 0.001  # of an AUC as it is shown
+
+
+def binary_findings(result: BinaryResult) -> Iterator[Note]:
+    values, (negative, positive) = result.metrics, result.run.dataset.classes
+    if (auc := values["roc_auc"]) is not None and auc < 0.5:
+        # Hanley and McNeil's spread of an AUC under no signal.
+        sides = np.bincount(result.run.dataset.truth, minlength=2)
+        by_luck = 2 * math.sqrt((sides.sum() + 1) / (12 * sides.prod()))
+        if 0.5 - auc < max(by_luck, _LAST_DIGIT) and result.units >= FEWEST_ROWS:
+            message = (
+                f"ROC AUC is {auc:.3f}, no better than guessing. "
+                "It is too near 0.5 to suggest that the positive class is the wrong one."
+            )
+        else:
+            message = (
+                f"ROC AUC is {format_rounded_down(auc)}, under 0.5. "
+                f'If the score rises with "{negative}", make that the positive class, and not "{positive}".'
+            )
+        yield Note("worse-than-chance", message, 90, "roc")
+    if 0 < result.positive_share < RARE:
+        advice = "Read the PR curve, not ROC" if result.binary_scores else "Read precision and recall, not accuracy"
+        message = f'Positives are rare: {100 * result.positive_share:.2g}% are "{positive}". {advice}.'
+        yield Note("rare-positives", message, 40, "pr" if result.binary_scores else "confusion")
+    yield from classifier_findings(result, watched=1 if result.positive_share <= 0.5 else 0)

@@ -1,0 +1,256 @@
+"""Two classes."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from workbench.core.notes import Note
+from workbench.core.options import ScoreKind, Task
+from workbench.core.runs import BinaryRun
+from workbench.evaluation.class_data import OUTCOMES, BinaryScores, ClassTable, Confusion, score_span
+from workbench.evaluation.classifier import ClassifierResult, ClassifierUncertainty
+from workbench.evaluation.listing import Field, label_field, number_field
+from workbench.evaluation.result import undefined
+from workbench.evaluation.selection import Cell, Selection
+from workbench.metrics.calibration import CalibrationData
+from workbench.metrics.confusion import binary_metrics, confusion_matrix
+from workbench.metrics.intervals import auc_influence
+from workbench.metrics.probability import binary_losses, sigmoid
+from workbench.metrics.registry import Values
+from workbench.metrics.scores import SortedScores, cut_that_reproduces
+from workbench.metrics.support import Support
+from workbench.metrics.unit_statistics import UnitStatistic
+from workbench.utils.arrays import Floats, Ints
+from workbench.utils.caching import cached_property, stage_property
+
+RARE = 0.05  # of the rows
+
+_RANKING_KEYS = ("roc_auc", "average_precision")
+_PROBABILITY_KEYS = ("log_loss", "brier", "ece")
+_ORDER = (
+    *("threshold", "tp", "fp", "fn", "tn", "accuracy", "baseline_accuracy", "balanced_accuracy"),
+    *("precision", "recall", "specificity", "f1", "mcc", "kappa", *_RANKING_KEYS, *_PROBABILITY_KEYS),
+)
+_SCORE_NAMES = {ScoreKind.PROBABILITY: "Probability", ScoreKind.LOGIT: "Logit", ScoreKind.RAW: "Score"}
+
+
+class BinaryResult(ClassifierResult):
+    task = Task.BINARY.value
+    run: BinaryRun
+
+    @property
+    def positive_choices(self) -> Sequence[str]:
+        return self.run.dataset.classes[::-1]
+
+    @property
+    def binary_scores(self) -> BinaryScores | None:
+        return self._binary_scores
+
+    @stage_property
+    def _binary_scores(self) -> BinaryScores | None:
+        run, (negative, positive) = self.run, self.run.dataset.classes
+        if run.predictions.score is None:
+            return None
+        ranked = SortedScores.of(run.dataset.truth == 1, run.predictions.score, run.dataset.weight)
+        return BinaryScores(
+            ranked,
+            positive,
+            negative,
+            f'{_SCORE_NAMES[run.predictions.score_kind]} of "{positive}"',
+            score_span(ranked),
+        )
+
+    @stage_property
+    def _default_threshold(self) -> tuple[float, bool]:
+        """The threshold while none is set, and whether it gives the file's own labels."""
+        if self._parent is not None:
+            return self._parent._default_threshold
+        run = self.run
+        if run.predictions.score is None or self.binary_scores is None:
+            return 0.5, False
+        usual = 0.0 if run.predictions.score_kind is ScoreKind.LOGIT else 0.5
+        if run.predictions.score_kind is ScoreKind.RAW:
+            usual = self.binary_scores.scores.best_f1_threshold
+        cut = (
+            usual
+            if run.predictions.predicted is None
+            else cut_that_reproduces(run.predictions.predicted == 1, run.predictions.score, usual)
+        )
+        return (usual, False) if cut is None else (cut, True)
+
+    @property
+    def threshold(self) -> float:
+        return self._default_threshold[0] if self.settings.threshold is None else self.settings.threshold
+
+    @property
+    def threshold_applies(self) -> bool:
+        return self.run.predictions.score is not None and (
+            self.settings.threshold is not None or self._default_threshold[1]
+        )
+
+    @property
+    def scores_are_probabilities(self) -> bool:
+        return self.run.predictions.score_kind is ScoreKind.PROBABILITY
+
+    @property
+    def calibration_data(self) -> CalibrationData | None:
+        return self._calibration_data
+
+    @stage_property
+    def _calibration_data(self) -> CalibrationData | None:
+        run = self.run
+        if run.predictions.score is None or run.predictions.score_kind is ScoreKind.RAW:
+            return None
+        probability = run.predictions.score if self.scores_are_probabilities else sigmoid(run.predictions.score)
+        return CalibrationData(f'"{run.dataset.classes[1]}"', run.dataset.truth == 1, probability, run.dataset.weight)
+
+    def losses(self) -> dict[str, Floats]:
+        return (
+            binary_losses(self.calibration_data.outcome, self.calibration_data.probability)
+            if self.calibration_data
+            else {}
+        )
+
+    @stage_property
+    def row_loss(self) -> Floats:
+        if self.run.predictions.score is None:
+            return 1.0 - self.row_score
+        if losses := self.losses():
+            return losses["log_loss"].astype(np.float32)
+        margin = self.run.predictions.score - self._default_threshold[0]
+        return np.where(self.run.dataset.truth == 1, -margin, margin)
+
+    def _confusion(self) -> Confusion:
+        if self.binary_scores and self.threshold_applies:
+            ranked = self.binary_scores.scores
+            tp, fp = ranked.counts(self.threshold)
+            counts = np.array([[ranked.total_negatives - fp, fp], [ranked.total_positives - tp, tp]])
+        else:
+            counts = confusion_matrix(self.run.dataset.truth, self.predicted(slice(None)), 2, self.run.dataset.weight)
+        return Confusion(counts, self.run.dataset.classes)
+
+    def _metrics(self) -> Values:
+        values = binary_metrics(self.confusion.counts) | self._probability_metrics(self.settings.bins)
+        if binary_scores := self.binary_scores:
+            values |= {
+                "roc_auc": binary_scores.scores.roc_auc,
+                "average_precision": binary_scores.scores.average_precision,
+            }
+        values["threshold"] = self.threshold if self.threshold_applies else None
+        return {key: values.get(key) for key in _ORDER}
+
+    @property
+    def operating_point(self) -> Values:
+        return self.metrics
+
+    @property
+    def positive_share(self) -> float:
+        return float(self.counts.support[1] / self.counts.support.sum())
+
+    @property
+    def headline(self) -> tuple[str, ...]:
+        if self.positive_share < RARE:
+            first, last = (
+                ("average_precision", "roc_auc") if self.binary_scores else ("balanced_accuracy", "specificity")
+            )
+            return (first, "precision", "recall", "f1", "mcc", last)
+        return (
+            *(_RANKING_KEYS if self.binary_scores else ("balanced_accuracy", "mcc")),
+            "accuracy",
+            "precision",
+            "recall",
+            "f1",
+        )
+
+    @property
+    def class_table(self) -> ClassTable:
+        return ClassTable.of(self.run.dataset.classes, self.counts)
+
+    @cached_property
+    def uncertainty(self) -> "BinaryUncertainty":
+        return BinaryUncertainty(self)
+
+    def why_no_scores(self, figure: str) -> str:
+        return f"No scores in this file, so no {figure}. Add a column of scores."
+
+    def name_of(self, selection: Selection) -> str:
+        name = super().name_of(selection)
+        if isinstance(selection, Cell):
+            truth, predicted = self.confusion.place(selection)
+            return f"{OUTCOMES[2 * truth + predicted].capitalize()}s: {name}"
+        return name
+
+    def predicted(self, rows: Ints | slice) -> Ints:
+        if self.run.predictions.score is not None and self.threshold_applies:
+            return (self.run.predictions.score[rows] >= self.threshold).astype(np.int8)
+        assert self.run.predictions.predicted is not None
+        return self.run.predictions.predicted[rows]
+
+    def _confidence_of(self, row: int, predicted: int) -> float | None:
+        return (
+            None
+            if self.calibration_data is None
+            else abs(1 - predicted - float(self.calibration_data.probability[row]))
+        )
+
+    def _score_fields(self) -> list[Field]:
+        return (
+            []
+            if self.run.predictions.score is None
+            else [number_field(_SCORE_NAMES[self.run.predictions.score_kind], self.run.predictions.score)]
+        )
+
+    def _outcome_field(self) -> Field:
+        return label_field("Outcome", lambda rows: 2 * self.run.dataset.truth[rows] + self.predicted(rows), OUTCOMES)
+
+    def _own_notes(self) -> Iterator[Note]:
+        values, (negative, positive) = self.metrics, self.run.dataset.classes
+        if self.binary_scores is None:
+            yield undefined(["threshold", *_RANKING_KEYS, *_PROBABILITY_KEYS], "the file has no scores")
+        else:
+            if self.run.predictions.score_kind is ScoreKind.RAW:
+                yield undefined(_PROBABILITY_KEYS, "the scores are not probabilities")
+            if not self.threshold_applies:
+                yield undefined(["threshold"], "none gives the file's own labels, which stand until you set one")
+        needs_both = ("recall", "specificity", "f1", *(_RANKING_KEYS if self.binary_scores else ()))
+        if lacking := [key for key in needs_both if values[key] is None]:
+            absent = positive if values["recall"] is None else negative
+            yield undefined(lacking, f'no row is truly "{absent}"')
+        yield from self._count_notes()
+
+
+class BinaryUncertainty(ClassifierUncertainty[BinaryResult]):
+    def rates(self) -> dict[str, tuple[float, float]]:
+        counts = self.effective_counts
+        own = {"precision": counts.precision(1), "recall": counts.recall(1), "specificity": counts.recall(0)}
+        return super().rates() | own
+
+    @cached_property
+    def supports(self) -> dict[str, Support]:
+        counts = self.effective_counts
+        negatives, positives = counts.true
+        counted = {
+            "precision": (counts.predicted[1], "flagged rows"),
+            "specificity": (negatives, "negatives"),
+            "f1": (counts.either[1], "positive or flagged rows"),
+        }
+        counted |= dict.fromkeys(("recall", "average_precision"), (positives, "positives"))
+        rarer = (positives, "positives") if positives <= negatives else (negatives, "negatives")
+        counted |= dict.fromkeys(("roc_auc", "balanced_accuracy", "mcc", "kappa"), rarer)
+        return {key: Support.of(count, self.effective(noun)) for key, (count, noun) in counted.items()}
+
+    def auc_influences(self) -> dict[str, Floats]:
+        run = self.result.run
+        influence = (
+            None
+            if run.predictions.score is None
+            else auc_influence(run.dataset.truth == 1, run.predictions.score, run.dataset.weight)
+        )
+        return {} if influence is None else {"roc_auc": influence}
+
+    def unit_statistics(self) -> dict[str, UnitStatistic]:
+        is_right, is_positive = self.result.row_score, self.result.run.dataset.truth == 1
+        return super().unit_statistics() | {
+            "recall": UnitStatistic(is_right & is_positive, is_positive),
+            "specificity": UnitStatistic(is_right & ~is_positive, ~is_positive),
+        }

@@ -1,0 +1,81 @@
+"""The findings that classifiers share."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from workbench.core.notes import Note
+from workbench.evaluation.capabilities import Calibrated
+from workbench.evaluation.classifier import ClassifierResult
+from workbench.metrics.confusion import ClassCounts
+from workbench.metrics.intervals import wilson
+from workbench.metrics.registry import format_count
+from workbench.utils.text import counted, listed
+
+_BAD_CALIBRATION = 0.05
+FEWEST_ROWS = 20
+_PILE = 0.15  # of the rows
+
+
+def classifier_findings(result: ClassifierResult, watched: int | None = None) -> Iterator[Note]:
+    values, counts, names = result.metrics, result.counts, result.run.dataset.classes
+    accuracy, baseline = values["accuracy"] or 0, values["baseline_accuracy"] or 0
+    if accuracy <= baseline < 1 and not _is_set_for_recall(result):
+        commonest = names[int(counts.support.argmax())]
+        message = f'{accuracy:.1%} accurate, but always answering "{commonest}" gives {baseline:.1%}.'
+        if watched is not None:
+            found, all_ = format_count(counts.tp[watched]), format_count(counts.support[watched])
+            noun = "positives" if watched else f'"{names[0]}"'
+            message = f"{message[:-1]}; it finds {found} of {all_} {noun}."
+        yield Note("accuracy-trap", message, 80, "confusion")
+    yield from never_predicted(counts, names, "confusion")
+    if not (twice := list(_softmax_twice(result))):
+        yield from badly_calibrated(result)
+    yield from twice
+
+
+def _is_set_for_recall(result: ClassifierResult) -> bool:
+    """A threshold that was set to flag a rarer class more often than it occurs gives up accuracy on purpose."""
+    counts = result.counts
+    commonest = counts.support.argmax()
+    return result.settings.threshold is not None and bool(counts.predicted[commonest] < counts.support[commonest])
+
+
+def never_predicted(counts: ClassCounts, classes: Sequence[str], evidence: str) -> Iterator[Note]:
+    if len(never := np.flatnonzero((counts.predicted == 0) & (counts.support > 0))):
+        names, rows = listed((classes[index] for index in never.tolist()), 3), format_count(counts.support[never].sum())
+        yield Note("never-predicted", f"Never predicted: {names}, though true in {rows} of the rows.", 60, evidence)
+
+
+def badly_calibrated(result: Calibrated) -> Iterator[Note]:
+    if (bins := result.reliability()) is None or bins.error < max(_BAD_CALIBRATION, 2 * bins.error_by_chance):
+        return
+    worst = int(np.argmax(bins.share * np.abs(bins.stated - bins.observed)))
+    yield Note(
+        "badly-calibrated",
+        f"The probabilities are off by {bins.error:.3f} on average. Where the model says {bins.stated[worst]:.0%}, "
+        f"{bins.observed[worst]:.0%} come true ({counted(int(bins.rows[worst]), 'row')}).",
+        30,
+        "calibration",
+    )
+
+
+def _softmax_twice(result: ClassifierResult) -> Iterator[Note]:
+    """Softmax of probabilities lies between 1 and e, over e + classes - 1, and piles up at those ends."""
+    calibration_data, classes = result.calibration_data, len(result.run.dataset.classes)
+    if calibration_data is None or result.units < FEWEST_ROWS:
+        return
+    low, high = calibration_data.span
+    ceiling, reach = math.e / (math.e + classes - 1), max(high, 1 - low) if classes == 2 else high
+    if not 0.97 * ceiling <= reach <= ceiling + 0.001:
+        return
+    # A modest model can top out there too, but with few rows, which are right no more often than it says.
+    is_flipped = (calibration_data.probability < 0.5) & (classes == 2)
+    near = np.where(is_flipped, 1 - calibration_data.probability, calibration_data.probability) >= 0.95 * ceiling
+    right, _ = wilson(np.count_nonzero((calibration_data.outcome != is_flipped)[near]), np.count_nonzero(near))
+    if near.mean() >= _PILE or right > ceiling:
+        message = f"No probability passes {reach:.3f}, and softmax applied twice gives at most {ceiling:.3f}."
+        yield Note(
+            "softmax-twice", f"{message} Check whether the model's output was a probability already.", 70, "calibration"
+        )

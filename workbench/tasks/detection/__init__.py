@@ -1,0 +1,1 @@
+"""Detected objects against the truth's objects."""

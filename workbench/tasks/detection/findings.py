@@ -1,0 +1,33 @@
+"""Findings on detectors."""
+
+from collections.abc import Iterator
+
+from workbench.core.notes import Note
+from workbench.evaluation.selection import Outcome
+from workbench.metrics.registry import format_rounded_down
+from workbench.tasks.detection.result import DetectionResult
+
+_NOTABLE_GAIN = 0.02
+
+
+def detection_findings(result: DetectionResult) -> Iterator[Note]:
+    run = result.run
+    if not run.predictions.has_scores or not len(run.predictions.detections):
+        return
+    kind, (count, gain) = max(result.errors(None).items(), key=lambda error: error[1][1] or 0)
+    if gain and gain >= _NOTABLE_GAIN:
+        yield Note(
+            "costliest-error",
+            f'The costliest error is "{Outcome(kind).words}" ({count:,} at this confidence): mending it would add '
+            f"{gain:.3f} to AP at IoU {result.settings.iou:g}.",
+            20,
+            "errors",
+        )
+    if (lowest := result.saved_above) is not None:
+        yield Note(
+            "already-cut",
+            f"No detection is under confidence {format_rounded_down(lowest)}, so they were cut before saving, "
+            "which lowers AP. Save them down to 0.001.",
+            50,
+            "pr",
+        )

@@ -1,0 +1,116 @@
+"""An image with its objects and detections, and the list of those."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from workbench.evaluation.selection import FALSE_NEGATIVES, FALSE_POSITIVES, TRUE_POSITIVES, Changed, Outcome
+from workbench.figures.box_marks import BoxMark, Rectangle
+from workbench.figures.chart import Empty
+from workbench.figures.lists import Records
+from workbench.figures.photo import Photo
+from workbench.figures.view import Colouring, Layer, View, image_in_view
+from workbench.tasks.detection.box_styles import LAYERS, STROKES, box_colours, box_key, box_label
+from workbench.tasks.detection.listings import box_columns, box_listing
+from workbench.tasks.detection.outcomes import BoxOutcome, BoxOutcomes
+from workbench.tasks.detection.reasons import reason
+from workbench.tasks.detection.result import DetectionResult
+from workbench.utils.text import counted
+
+_LABELLED = TRUE_POSITIVES | FALSE_POSITIVES | FALSE_NEGATIVES
+
+
+def annotated_photo(result: DetectionResult, view: View) -> Photo | Empty:
+    if (image := image_in_view(result, view)) is None:
+        return Empty("No image holds the selection at this confidence. Press Esc to clear it.")
+    photo = _annotated(result, view, image)
+    if not view.side_by_side or result.baseline is None or not result.pairing(result.baseline):
+        return photo
+    baseline = result.baseline.against(result)
+    selection = Changed(not view.selection.for_the_better) if isinstance(view.selection, Changed) else None
+    beside = _annotated(baseline, replace(view, selection=selection, item=_current_object(result, view)), image)
+    return replace(photo, run=result.run.name, beside=replace(beside, run=baseline.run.name, source=photo.source))
+
+
+def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
+    outcomes = result.boxes
+    numbers = outcomes.on_image(image, with_below_threshold=Layer.BELOW_THRESHOLD in view.layers)
+    current = result.item_index(view.item)
+    chosen = None if current is None else outcomes.box(current)
+    pair = [] if chosen is None else [number for number in (chosen.partner, chosen.number) if number is not None]
+    boxes = outcomes.describe(dict.fromkeys([*numbers.tolist(), *pair]))
+    lit = set(pair)
+    if not pair and view.selection is not None:
+        selected = set(np.intersect1d(numbers, outcomes.selected(view.selection), assume_unique=True).tolist())
+        lit = selected | {box.partner for box in boxes if box.number in selected and box.partner is not None}
+
+    colours = box_colours(boxes, view.colouring, result.settings.iou)
+    marks = []
+    for box, colour in zip(reversed(boxes), reversed(colours), strict=True):
+        stroke, in_pair, dimmed = STROKES[box.outcome], box.number in pair, bool(lit) and box.number not in lit
+        labelled = in_pair or (Layer.LABELS in view.layers and box.outcome in _LABELLED and not dimmed)
+        if in_pair or LAYERS[stroke] in view.layers:
+            label = box_label(box, view.colouring) if labelled else ""
+            marks.append(BoxMark(box.number, box.xywh, stroke, colour, label, dimmed, bold=in_pair))
+    marks.sort(key=lambda mark: (not mark.dimmed, mark.number == current, mark.stroke.value))
+    return Photo(
+        source=result.run.dataset.images.photo(image, view.image_folder),
+        caption=_counts([box.outcome for box in boxes]),
+        conditions=result.conditions,
+        boxes=tuple(marks),
+        key=box_key(boxes, colours, view.colouring),
+        iou=result.settings.iou if view.colouring is Colouring.IOU else None,
+        details=partial(box_details, outcomes),
+        table=partial(box_columns, outcomes, numbers),
+        verdict="" if chosen is None else verdict(outcomes, chosen),
+        shared=intersection(*(box.xywh for box in outcomes.describe(pair))) if len(pair) == 2 else None,
+        focus=_around([box.xywh for box in outcomes.describe(pair)]) if pair else None,
+    )
+
+
+def verdict(outcomes: BoxOutcomes, box: BoxOutcome) -> str:
+    return f"{box.outcome.words.capitalize()}: {reason(outcomes, box)}."
+
+
+def box_details(outcomes: BoxOutcomes, number: int) -> str:
+    box = outcomes.box(number)
+    numbers = [
+        f"{name} {value:.3f}" for name, value in (("Confidence", box.score), ("IoU", box.iou)) if not np.isnan(value)
+    ]
+    heading = f"{box.name} ({'truth' if box.is_truth else 'predicted'})"
+    return "\n".join(filter(None, (heading, " · ".join(numbers), verdict(outcomes, box))))
+
+
+def intersection(a: Rectangle, b: Rectangle) -> Rectangle | None:
+    x, y = max(a[0], b[0]), max(a[1], b[1])
+    width, height = min(a[0] + a[2], b[0] + b[2]) - x, min(a[1] + a[3], b[1] + b[3]) - y
+    return (x, y, width, height) if width > 0 and height > 0 else None
+
+
+def _around(boxes: list[Rectangle]) -> Rectangle:
+    corners = np.array([corner for x, y, w, h in boxes for corner in ((x, y), (x + w, y + h))])
+    (left, top), (right, bottom) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
+    return left, top, right - left, bottom - top
+
+
+def _counts(outcomes: list[Outcome]) -> str:
+    hits, false, missed = (
+        sum(each in group for each in outcomes) for group in (TRUE_POSITIVES, FALSE_POSITIVES, FALSE_NEGATIVES)
+    )
+    return f"{counted(hits, 'hit')} · {false:,} false · {missed:,} missed"
+
+
+def image_records(result: DetectionResult, view: View) -> Records | Empty:
+    if (image := image_in_view(result, view)) is None:
+        return Empty("No image holds the selection.")
+    numbers = result.boxes.on_image(image, with_below_threshold=Layer.BELOW_THRESHOLD in view.layers)
+    return Records("Boxes on this image", box_listing(result.boxes, numbers, with_image=False))
+
+
+def _current_object(result: DetectionResult, view: View) -> int | None:
+    """Returns the id of the current object, or of the one that the current detection is on."""
+    number = result.item_index(view.item)
+    if number is not None and not (box := result.boxes.box(number)).is_truth:
+        number = box.partner
+    return None if number is None else int(result.item_ids[number])

@@ -1,0 +1,81 @@
+"""What must be said beside a detection run's numbers."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from workbench.core.detection import DetectionRun
+from workbench.core.notes import Note
+from workbench.core.remedies import OptionValue, Remedy, remedy
+from workbench.evaluation.result import undefined
+from workbench.metrics.detection.error_types import ErrorType
+from workbench.metrics.detection.protocols import PROTOCOLS
+from workbench.metrics.registry import Values
+from workbench.tasks.detection.stages import IouScores
+from workbench.utils.text import counted, listed
+
+_NEAR_ZERO = 0.03
+
+
+def detection_notes(run: DetectionRun, scores: IouScores, values: Values) -> Iterator[Note]:
+    candidates = scores.candidates
+    if (ap := values["ap"]) is not None and ap < _NEAR_ZERO:
+        cause, *remedies = _likely_cause(run, scores)
+        yield Note("ap-near-zero", f"AP is near zero. {cause}", remedies=tuple(remedies))
+    if capped := int(np.count_nonzero(candidates.over_limit)):
+        yield Note(
+            "detections-capped",
+            f"Only the top {candidates.protocol.max_detections:,} detections of an image and class count, which cuts "
+            f"{counted(capped, 'box')}.",
+            remedies=(remedy(OptionValue("max_detections"), " raises the cap."),),
+        )
+    if not candidates.protocol.has_crowd_overlap and run.dataset.truths.crowd.any():
+        yield Note("crowds-as-difficult", "VOC rules know no crowds, so they count as difficult objects.")
+    if PROTOCOLS[candidates.protocol.name].pixel_offset and not run.dataset.in_pixels:
+        yield Note("sizes-unknown", "The images' sizes are unknown, so VOC's extra pixel is not added to a side.")
+    yield from _undefined_notes(run, scores, values)
+
+
+def _undefined_notes(run: DetectionRun, scores: IouScores, values: Values) -> Iterator[Note]:
+    support = scores.candidates.support
+    lacking = [key for key, value in values.items() if value is None]
+    if not run.predictions.has_scores:
+        yield Note("no-scores", "The predictions have no scores, so there are counts and pictures but no AP or AR.")
+    if not support.any():
+        yield undefined(lacking, "the truth has no objects")
+    elif run.predictions.has_scores and not scores.candidates.protocol.has_size_bands:
+        yield Note("undefined-metric", "AR, and AP by size, are n/a: they belong to COCO's rules.")
+    elif run.predictions.has_scores and lacking:
+        reason = "the truth has no objects of that size" if run.dataset.in_pixels else "the images' sizes are unknown"
+        yield undefined(lacking, reason)
+    if support.any() and (absent := np.flatnonzero(support == 0)).size:
+        yield Note(
+            "undefined-metric",
+            f"The truth has no {listed((run.dataset.classes[index] for index in absent), 3)}. "
+            "AP leaves such a class out; its false positives still count.",
+        )
+    if not values["tp"] and not values["fp"]:
+        yield Note("undefined-metric", "No detection reaches the confidence, so precision is given as 0.")
+
+
+def _likely_cause(run: DetectionRun, scores: IouScores) -> tuple[str, *tuple[Remedy, ...]]:
+    """It is judged on the most confident detections, as many as there are objects."""
+    detections = run.predictions.detections
+    if not len(detections):
+        return ("The predictions hold no boxes.",)
+    covered, wanted = (np.count_nonzero(np.bincount(boxes.image)) for boxes in (detections, run.dataset.truths))
+    kinds = scores.diagnosis.kind[: int(scores.candidates.support.sum())]
+    share = np.bincount(kinds + 1, minlength=len(ErrorType) + 1) / len(kinds)
+    box_format = OptionValue("box_format")
+    if 4 * covered < wanted:
+        return (f"Only {covered:,} of the {wanted:,} images with objects have detections: are these the same split?",)
+    if share[0] >= 0.5:
+        return ("Most boxes are hits, but they are few, or only just tight enough.",)
+    if (wrong_class := share[1 + ErrorType.CLS]) >= 0.3:
+        advice = remedy("Check ", OptionValue("class_ids"), " and ", OptionValue("names"), ".")
+        return f"{wrong_class:.0%} of the top boxes fit an object of another class.", advice
+    if (astray := share[1 + ErrorType.BKG]) >= 0.6:
+        same = ", that both files use the same image size, and that their image ids mean the same images."
+        return f"{astray:.0%} of the top boxes touch no object.", remedy("Check ", box_format, same)
+    advice = remedy("Check ", box_format, ", the image size and the IoU threshold.")
+    return "The top boxes overlap the objects, but loosely.", advice

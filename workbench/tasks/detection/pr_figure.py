@@ -1,0 +1,64 @@
+"""A detector's precision-recall curve."""
+
+from functools import partial
+
+import numpy as np
+
+from workbench.evaluation.study import Study
+from workbench.figures.chart import UNIT_SPAN, Axis, Chart, Empty, Line
+from workbench.figures.curves import RECALL_AXIS, curve_reader, pr_steps, recall_line
+from workbench.figures.overlay import Overlay, overlays
+from workbench.figures.palette import Ink
+from workbench.figures.threshold import rates_caption, threshold_table
+from workbench.figures.view import View
+from workbench.metrics.detection.average_precision import RECALL_GRID
+from workbench.metrics.scores import envelope
+from workbench.tasks.detection.result import DetectionResult
+
+
+def detection_pr_chart(result: DetectionResult, view: View, study: Study) -> Chart | Empty:
+    if result.binary_scores is None:
+        return Empty(result.why_no_scores("curve"))
+    ranked, name, iou = result.binary_scores.scores, result.focus_name, result.settings.iou
+    if not ranked.total_positives:
+        return Empty(f"The truth has no objects of {name}, so recall is undefined.")
+    if ranked.is_empty:
+        return Empty(f"There are no detections of {name}, so there is no curve.")
+    curve, runs = ranked.curve, overlays(study, result)
+    marks = list(
+        map(_envelope, (each for each in runs if each.result.binary_scores and each.result.ap_here is not None))
+    )
+    if len(runs) == 1:
+        marks.append(Line("raw", curve.recall, curve.precision, Ink.CONTRAST, "Raw", width=1))
+        if result.focus is None:
+            mean = np.nanmean(result.class_precision, axis=0)
+            label = f"Class mean: {_ap_words(result, result.ap_here)}"
+            marks.append(Line("mean", RECALL_GRID, mean, Ink.THIRD, label, 1.5, dashed=True))
+    return Chart(
+        f"Precision and recall of {name} at IoU {iou:g}",
+        RECALL_AXIS,
+        Axis(f"Precision at IoU {iou:g}", UNIT_SPAN),
+        tuple(marks),
+        caption=rates_caption(result),
+        threshold=recall_line(result, ranked),
+        read=curve_reader(curve, curve.recall, curve.precision),
+        table=partial(threshold_table, result),
+    )
+
+
+def _envelope(overlay: Overlay[DetectionResult]) -> Line:
+    result = overlay.result
+    assert result.binary_scores is not None
+    curve = result.binary_scores.scores.curve
+    if result.focus is not None:
+        label = overlay.label(_ap_words(result, result.ap_here), "Envelope")
+    elif overlay.name:
+        label = overlay.label(f"pooled {_ap_words(result, result.pooled_ap)}")
+    else:
+        label = "Pooled envelope"
+    outline = pr_steps(curve.recall, envelope(curve.precision))
+    return Line(overlay.key("envelope"), *outline, overlay.ink, label, overlay.width, filled=overlay.is_in_view)
+
+
+def _ap_words(result: DetectionResult, ap: float | None) -> str:
+    return f"AP@{result.settings.iou:g} {ap:.3f} ({result.protocol.name.upper()})"

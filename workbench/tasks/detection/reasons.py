@@ -1,0 +1,92 @@
+"""Why a box counts as it does, in words. "This car" is the box's partner, which the viewer shows."""
+
+import math
+
+import numpy as np
+
+from workbench.evaluation.selection import Outcome
+from workbench.metrics.detection.error_types import BACKGROUND_IOU
+from workbench.tasks.detection.outcomes import BoxOutcome, BoxOutcomes
+
+
+def reason(boxes: BoxOutcomes, box: BoxOutcome) -> str:
+    if box.outcome is Outcome.FILTERED_OUT:
+        return "it counts neither way"
+    partner = None if box.partner is None else boxes.box(box.partner)
+    return (_of_truth if box.is_truth else _of_detection)(boxes, box, partner)
+
+
+def _of_detection(boxes: BoxOutcomes, box: BoxOutcome, partner: BoxOutcome | None) -> str:
+    if box.outcome is Outcome.BELOW_THRESHOLD:
+        return "confidence {} is under the {} in use".format(*_told_apart(box.score, boxes.confidence(box.label)))
+    if partner is None and box.outcome is Outcome.IGNORED:
+        return f"it is not among the top {boxes.operating.candidates.protocol.max_detections} of its image and class"
+    if partner is None:
+        return f"no object overlaps it by more than IoU {BACKGROUND_IOU:.2f}"
+    iou, needed = _overlap(boxes, box)
+    match box.outcome:
+        case Outcome.LOCALIZATION:
+            return f"IoU {iou} with this {partner.name}; {needed} is needed"
+        case Outcome.CLASSIFICATION:
+            return f"IoU {iou} with this {partner.name}, but it was called {box.name}"
+        case Outcome.BOTH:
+            return f"IoU {iou} with this {partner.name} ({needed} is needed), and it was called {box.name}"
+        case Outcome.DUPLICATE:
+            assert partner.partner is not None
+            return f"this {partner.name} was already found{_at(boxes.box(partner.partner))}"
+        case Outcome.IGNORED:
+            return f"it lies on this {_optional_kind(boxes, partner)}, so it counts neither way"
+        case _:
+            return f"IoU {iou} with this {partner.name}"
+
+
+def _of_truth(boxes: BoxOutcomes, box: BoxOutcome, partner: BoxOutcome | None) -> str:
+    if box.outcome is Outcome.CROWD:
+        return f"a {_optional_kind(boxes, box)} need not be found"
+    if partner is None:
+        return _why_unsought(boxes, box)
+    iou, needed = _overlap(boxes, partner)
+    match partner.outcome:
+        case Outcome.TRUE_POSITIVE:
+            return f"a detection{_at(partner)} has IoU {iou} with it"
+        case Outcome.LOCALIZATION:
+            return f"its box{_at(partner)} has IoU {iou}; {needed} is needed"
+        case Outcome.CLASSIFICATION:
+            return f"it was called {partner.name}{_at(partner)}"
+        case _:
+            score, confidence = _told_apart(partner.score, boxes.confidence(partner.label))
+            if boxes.operating.matching.tp[partner.number]:
+                return f"it is found only at confidence {score}, under the {confidence} in use"
+            return f"its best box ({partner.name}, IoU {iou}) has confidence {score}, under the {confidence} in use"
+
+
+def _why_unsought(boxes: BoxOutcomes, box: BoxOutcome) -> str:
+    candidates = boxes.operating.candidates
+    pairs = candidates.same_class
+    # Pairs stand in order of detection, so those of the shown ones come first.
+    shown = int(np.searchsorted(pairs.detection, boxes.operating.shown))
+    overlaps = pairs.iou[:shown][pairs.truth[:shown] == box.number - len(candidates.detections)]
+    if (best := overlaps.max(initial=0)) >= BACKGROUND_IOU:
+        return f"the nearest {box.name} box (IoU {best:.2f}) belongs to another object"
+    return "no detection was made for it"
+
+
+def _overlap(boxes: BoxOutcomes, detection: BoxOutcome) -> tuple[str, str]:
+    _, iou = boxes.diagnosis.partners(np.array([detection.number]))
+    return _told_apart(float(iou[0]), boxes.operating.matching.threshold)
+
+
+def _told_apart(value: float, limit: float) -> tuple[str, str]:
+    """With two decimals, or as many as it takes to show that the value falls short."""
+    digits = next((d for d in range(2, 12) if value >= limit or round(value, d) < round(limit, d)), 12)
+    return f"{value:.{digits}f}", f"{limit:.{digits}f}"
+
+
+def _at(detection: BoxOutcome) -> str:
+    return "" if math.isnan(detection.score) else f" at {detection.score:.2f}"
+
+
+def _optional_kind(boxes: BoxOutcomes, truth: BoxOutcome) -> str:
+    candidates = boxes.operating.candidates
+    is_crowd = candidates.truths.crowd[truth.number - len(candidates.detections)]
+    return f"{truth.name} crowd" if is_crowd else f"difficult {truth.name}"

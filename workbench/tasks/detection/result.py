@@ -1,0 +1,372 @@
+"""A detection run at one operating point."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from workbench.core.detection import DetectionRun
+from workbench.core.errors import InputError
+from workbench.core.images import Images
+from workbench.core.notes import Note
+from workbench.core.options import Task
+from workbench.core.runs import Run
+from workbench.core.source_table import Feature
+from workbench.evaluation.capabilities import HasClassThresholds, HasImages
+from workbench.evaluation.class_data import BinaryScores, ClassTable, Confusion
+from workbench.evaluation.filter_syntax import Comparison
+from workbench.evaluation.listing import Listing, label_field
+from workbench.evaluation.pairing import Pairing, unpaired
+from workbench.evaluation.selection import BoxSelection, Changed, Selection
+from workbench.evaluation.settings import Settings
+from workbench.metrics.detection.candidates import CandidatePairs
+from workbench.metrics.detection.coco import SIZE_BANDS, in_size_band
+from workbench.metrics.detection.error_types import ErrorType, error_counts
+from workbench.metrics.detection.operating_counts import OperatingCounts
+from workbench.metrics.detection.protocol_scores import RANKED_KEYS, SIZE_KEYS, ProtocolScores
+from workbench.metrics.detection.protocols import Protocol
+from workbench.metrics.registry import Values
+from workbench.metrics.scores import SortedScores
+from workbench.tasks.detection.columns import box_feature, columns_of
+from workbench.tasks.detection.listings import box_columns, box_listing, name_of_boxes
+from workbench.tasks.detection.notes import detection_notes
+from workbench.tasks.detection.outcomes import BoxOutcomes
+from workbench.tasks.detection.stages import IOU_SWEEP, IouScores, class_or_mean, iou_scores, protocol_for
+from workbench.tasks.detection.uncertainty import DetectionUncertainty
+from workbench.utils.arrays import Bools, Floats, Ints
+from workbench.utils.caching import cached_property, stage, stage_property
+from workbench.utils.progress import Progress, no_progress
+from workbench.utils.text import counted, listed, quoted
+
+_HIGH_CUT = 0.2
+
+_FEWEST_DETECTIONS = 20
+_SHORT_ERROR_NAMES = ("class", "loose", "both", "duplicate", "backgr.", "undet.", "")
+
+
+class DetectionResult(HasClassThresholds, HasImages):
+    """Its items are the detections by rank, and then the objects. Its units are the images."""
+
+    task = Task.DETECTION.value
+    item_noun, unit_noun, class_key = "box", "image", "ap"
+    change_words = ("Lost", "Gained")
+    threshold_name, has_true_negatives = "Confidence", False
+
+    run: DetectionRun
+    _mask: Bools | None = None  # the parent's items that this subset holds
+
+    def _sibling(self, run: Run, settings: Settings) -> Self:
+        result = super()._sibling(run, settings)
+        result._mask = self._mask
+        return result
+
+    def subset(self, mask: Bools) -> Self | None:
+        if not mask.any():
+            return None
+        result = type(self)(self.run, self.settings, parent=self)
+        result._mask = mask
+        return result
+
+    def prepare(self, progress: Progress) -> None:
+        self._scores_under(self.protocol, progress=progress)
+        progress("Matching boxes", 0.9)
+        _ = self.shared_threshold
+
+    @cached_property
+    def protocol(self) -> Protocol:
+        return protocol_for(self.run, self.settings)
+
+    @stage(entries=2)
+    def _scores_under(self, protocol: Protocol, *, progress: Progress) -> ProtocolScores:
+        dataset, detections = self.run.dataset, self.run.predictions.detections
+        if self._parent is None or self._mask is None:
+            return ProtocolScores(CandidatePairs.of(dataset.truths, detections, len(self.classes), protocol, progress))
+        of_detections, of_truths = np.split(self._mask, [len(detections)])
+        unfiltered = self._parent._scores_under(protocol, progress=progress)
+        return ProtocolScores(unfiltered.candidates.subset(of_truths, of_detections))
+
+    @cached_property
+    def _protocol_scores(self) -> ProtocolScores:
+        return self._scores_under(self.protocol, progress=no_progress)
+
+    @cached_property
+    def _iou_scores(self) -> IouScores:
+        return iou_scores(self._protocol_scores, self.settings.iou)
+
+    @cached_property
+    def _operating(self) -> OperatingCounts:
+        scores, by_class = self._iou_scores, self.class_thresholds
+        lowest = self.shared_threshold if by_class is None else by_class.min()
+        shown = scores.candidates.shown_at(lowest) if self.has_scores else len(scores.candidates.detections)
+        return OperatingCounts(scores.candidates, scores.matching, scores.cross_class, shown, by_class)
+
+    @cached_property
+    def boxes(self) -> BoxOutcomes:
+        baseline = self.baseline.boxes if self.baseline and self.pairing(self.baseline) else None
+        # A sibling filters, so that this result and its boxes do not keep each other alive.
+        passing = self._sibling(self.run, self.settings).passing
+        return BoxOutcomes(self.run, self._operating, self._iou_scores.diagnosis, self.threshold, passing, baseline)
+
+    @property
+    def classes(self) -> Sequence[str]:
+        return self.run.dataset.classes
+
+    @property
+    def class_support_noun(self) -> str:
+        return "objects"
+
+    @property
+    def has_scores(self) -> bool:
+        return self.run.predictions.has_scores
+
+    @property
+    def saved_above(self) -> float | None:
+        scores = self.run.predictions.detections.score
+        if not self.has_scores or len(scores) < _FEWEST_DETECTIONS:
+            return None
+        lowest = float(scores.min())
+        return lowest if _HIGH_CUT <= lowest < 1 else None
+
+    def why_no_scores(self, figure: str) -> str:
+        return "The predictions have no scores, so there is no curve and no AP. Add each box's confidence."
+
+    @property
+    def shared_threshold(self) -> float:
+        """By default it is the one that gives the best F1 without a filter."""
+        if self.settings.threshold is not None:
+            return self.settings.threshold
+        if self._parent is not None:
+            return self._parent.at(self.settings).shared_threshold
+        return self._iou_scores.binary_scores(None).scores.best_f1_threshold
+
+    @cached_property
+    def threshold(self) -> float:
+        if (by_class := self.class_thresholds) is None:
+            return self.shared_threshold
+        return float(by_class.min() if self.focus is None else by_class[self.focus])
+
+    def _metrics(self) -> Values:
+        values: Values = dict.fromkeys(RANKED_KEYS)
+        if self.has_scores:
+            values |= self._protocol_scores.values(self.settings.iou)
+        if not self.run.dataset.in_pixels:
+            values |= dict.fromkeys(SIZE_KEYS)
+        has_one = self.has_scores and self.class_thresholds is None
+        point: Values = {"threshold": self.threshold if has_one else None, "iou": self.settings.iou}
+        return values | point | self._operating.counts.pooled().values(0)
+
+    def metric_name(self, key: str, name: str = "") -> str:
+        name = super().metric_name(key, name)
+        return f"{name} ({self.protocol.name.upper()})" if key in RANKED_KEYS else name
+
+    @property
+    def images(self) -> Images:
+        return self.run.dataset.images
+
+    @property
+    def needs_image_sizes(self) -> bool:
+        return not self.run.dataset.in_pixels
+
+    def image_of(self, items: Ints) -> Ints:
+        return self.boxes.image(items)
+
+    def images_worst_first(self, selection: Selection | None) -> Ints:
+        return self.boxes.images_worst_first(selection)
+
+    def errors_in_order(self, selection: Selection | None) -> Ints:
+        return self.boxes.errors_in_order(selection)
+
+    @property
+    def item_ids(self) -> Ints:
+        """A detection's is its own id. An object's is negative, and the same in every run on that dataset."""
+        return self._item_ids
+
+    @stage_property
+    def _item_ids(self) -> Ints:
+        return np.concatenate([self._protocol_scores.candidates.detection_ids, -1 - self.run.dataset.truths.ids])
+
+    def accepts(self, selection: Selection) -> bool:
+        if isinstance(selection, BoxSelection):
+            return selection.label in (None, *self.classes) and selection.size in (None, *SIZE_BANDS)
+        return super().accepts(selection)
+
+    @property
+    def columns(self) -> Sequence[str]:
+        return columns_of(self.run.dataset)
+
+    @property
+    def input_columns(self) -> list[str]:
+        return [name for name in ("size", "class", "objects") if name in self.columns]
+
+    def _feature(self, column: int) -> Feature:
+        return box_feature(self.run.dataset, self._protocol_scores.candidates, self.columns[column])
+
+    def passes(self, comparison: Comparison) -> Bools:
+        name = comparison.column.casefold()
+        if name not in self.columns:
+            raise InputError(f"These boxes have no {quoted(comparison.column)}. They have {listed(self.columns)}.")
+        passing = super().passes(comparison)
+        if name == "size" and comparison.sign == "=" and not comparison.negated:
+            # COCO's bands share their ends.
+            for band in comparison.values:
+                passing |= in_size_band(self.feature("area").values, band.strip().casefold())
+        return passing
+
+    @property
+    def units(self) -> int:
+        return len(self.images)
+
+    @cached_property
+    def uncertainty(self) -> DetectionUncertainty:
+        return DetectionUncertainty(self.run, self._protocol_scores, self._operating)
+
+    def _pair_with(self, other: DetectionRun) -> Pairing:
+        if other.dataset is not self.run.dataset and not self.run.dataset.has_same_truth(other.dataset):
+            return unpaired("they are not scored on the same images and objects")
+        return Pairing(np.arange(self.units), np.arange(self.units), "by image")
+
+    def extent_of(self, mask: Bools) -> int:
+        return int(
+            np.count_nonzero(mask[len(self.run.predictions.detections) :] & ~self._protocol_scores.candidates.ignore)
+        )
+
+    @property
+    def change_counts(self) -> tuple[int, int]:
+        return len(self.boxes.selected(Changed(False))), len(self.boxes.selected(Changed(True)))
+
+    @property
+    def scores_are_probabilities(self) -> bool:
+        return self.run.predictions.has_scores
+
+    def class_scores(self, index: int) -> SortedScores:
+        return self._iou_scores.binary_scores(index).scores
+
+    @property
+    def focus_name(self) -> str:
+        focus = self.focus
+        return "all classes" if focus is None else f'"{self.run.dataset.classes[focus]}"'
+
+    @property
+    def binary_scores(self) -> BinaryScores | None:
+        return self._iou_scores.binary_scores(self.focus) if self.has_scores else None
+
+    @property
+    def threshold_applies(self) -> bool:
+        return not self.settings.class_thresholds or self.focus is not None
+
+    @property
+    def conditions(self) -> str:
+        confidence = (
+            f"Confidence {self.threshold:.4g}" if self.threshold_applies else "Each class at its own confidence"
+        )
+        iou = f"IoU {self.settings.iou:g}"
+        return f"{confidence} · {iou}" if self.has_scores else iou
+
+    @property
+    def class_precision(self) -> Floats:
+        """Each class's envelope on the recall grid, at the IoU threshold in use."""
+        return self._iou_scores.precision
+
+    @property
+    def ap_here(self) -> float | None:
+        """Of the class in view, at the IoU threshold in use."""
+        return class_or_mean(self._iou_scores.class_ap, self.focus)
+
+    @property
+    def pooled_ap(self) -> float:
+        """Of all classes in one ranking, at the IoU threshold in use. It is NaN without objects."""
+        return self._iou_scores.pooled_ap
+
+    @property
+    def ap_sweep(self) -> Floats:
+        """Of the class in view, at each threshold of IOU_SWEEP."""
+        by_iou = map(self._protocol_scores.class_ap_at, IOU_SWEEP.tolist())
+        return np.array([class_or_mean(by_class, self.focus) for by_class in by_iou], dtype=float)
+
+    def errors(self, focus: int | None) -> dict[ErrorType, tuple[int, float | None]]:
+        """Each type's count at the operating point, and the AP that its fix would gain over all scores."""
+        counts = self._error_counts.sum(axis=1) if focus is None else self._error_counts[:, focus]
+        return {
+            kind: (int(counts[kind]), class_or_mean(self._iou_scores.gains[kind], focus) if self.has_scores else None)
+            for kind in ErrorType
+        }
+
+    @cached_property
+    def _error_counts(self) -> Ints:
+        return error_counts(self._operating, self._iou_scores.diagnosis)
+
+    def _confusion(self) -> Confusion:
+        return Confusion(self._operating.matrix, (*self.run.dataset.classes, "background"), has_background=True)
+
+    @property
+    def operating_point(self) -> Values:
+        focus = self.focus
+        return self.metrics if focus is None else self._operating.counts.values(focus)
+
+    @property
+    def headline(self) -> tuple[str, ...]:
+        first = ("ap", "ap50", "ap75") if self.run.predictions.has_scores else ("tp", "fp", "fn")
+        return (*first, "precision", "recall", "f1")
+
+    @cached_property
+    def class_table(self) -> ClassTable:
+        columns: dict[str, Floats | Ints] = dict.fromkeys(
+            ("ap", "ap50"), np.full(len(self.run.dataset.classes), np.nan)
+        )
+        if self.run.predictions.has_scores:
+            columns = {
+                "ap": self._protocol_scores.class_ap(self.settings.iou),
+                "ap50": self._protocol_scores.class_ap_at(0.5),
+            }
+        counts = self._error_counts
+        main = np.where(counts.any(axis=0), counts.argmax(axis=0), len(ErrorType))
+        meaning = "The commonest error type at the operating point, as in the Errors panel."
+        field = label_field("Main error", main.__getitem__, _SHORT_ERROR_NAMES, meaning)
+        columns |= ClassTable.of(self.run.dataset.classes, self._operating.counts).columns
+        if (own := self.class_thresholds) is not None:
+            columns["threshold"] = own
+        return ClassTable(
+            self.run.dataset.classes, columns, hidden=("f1", "ap50") if own is not None else ("f1",), extra=(field,)
+        )
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return int(
+            np.count_nonzero(~self._protocol_scores.candidates.detections_left_out)
+        ), self.run.predictions.skipped
+
+    @property
+    def extent(self) -> str:
+        candidates = self._protocol_scores.candidates
+        inside = ~candidates.truths_left_out
+        optional = int(candidates.crowd[inside].sum())
+        objects = counted(int(inside.sum()), "object") + (f" ({optional:,} optional)" if optional else "")
+        parts = (self._images_in_words, objects, counted(self.size[0], "detection"))
+        return " · ".join((*parts, f"{self.protocol.title} rules"))
+
+    @stage_property
+    def _images_in_words(self) -> str:
+        """Under a filter, the images count that hold a box which passes it."""
+        candidates, everything = self._protocol_scores.candidates, counted(self.units, "image")
+        if self._parent is None:
+            return everything
+        holds_a_box = np.zeros(self.units, dtype=bool)
+        holds_a_box[candidates.truths.image[~candidates.truths_left_out]] = True
+        holds_a_box[candidates.detections.image[~candidates.detections_left_out]] = True
+        return f"{np.count_nonzero(holds_a_box):,} of {everything}"
+
+    def listing(self, selection: Selection | None) -> Listing:
+        return box_listing(self.boxes, self.boxes.selected(selection), with_image=True)
+
+    def selected_columns(self, selection: Selection | None) -> dict[str, Any]:
+        return box_columns(self.boxes, self.boxes.selected(selection))
+
+    def name_of(self, selection: Selection) -> str:
+        return name_of_boxes(selection, self.baseline.run.name if self.baseline else "none")
+
+    def _own_notes(self) -> Iterator[Note]:
+        return detection_notes(self.run, self._iou_scores, self.metrics)
+
+    def more_json(self) -> dict[str, Any]:
+        errors = {kind.key: {"count": count, "delta_ap": gain} for kind, (count, gain) in self.errors(None).items()}
+        return {"errors": errors, "protocol": self.protocol.name}

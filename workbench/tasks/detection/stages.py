@@ -1,0 +1,87 @@
+"""The heavy work, in two stages: what a protocol settles, and what an IoU threshold settles under it."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from workbench.core.detection import DetectionRun
+from workbench.evaluation.class_data import BinaryScores, score_span
+from workbench.evaluation.settings import Settings
+from workbench.metrics.class_scores import mean_of_defined
+from workbench.metrics.detection.average_precision import matching_ap, matching_precision, pooled_ap
+from workbench.metrics.detection.candidates import CandidatePairs
+from workbench.metrics.detection.coco import IOU_GRID
+from workbench.metrics.detection.error_types import ap_gains, diagnose
+from workbench.metrics.detection.matching import match
+from workbench.metrics.detection.operating_counts import cross_class_pairs
+from workbench.metrics.detection.protocol_scores import ProtocolScores
+from workbench.metrics.detection.protocols import PROTOCOLS, Protocol
+from workbench.metrics.scores import SortedScores
+from workbench.utils.arrays import Floats
+from workbench.utils.caching import cached_property, stage
+from workbench.utils.parallel import side_by_side
+
+IOU_SWEEP = np.r_[np.arange(1, 10) / 20, IOU_GRID]
+
+
+def protocol_for(run: DetectionRun, settings: Settings) -> Protocol:
+    """Returns the protocol that the settings name, fitted to what the run's files hold."""
+    protocol = PROTOCOLS[settings.protocol]
+    if protocol.max_detections is not None:
+        # Without scores there are no most confident detections to keep.
+        protocol = replace(protocol, max_detections=settings.max_detections if run.predictions.has_scores else None)
+    return protocol if run.dataset.in_pixels else replace(protocol, pixel_offset=0)
+
+
+class IouScores:
+    """The matching at one IoU threshold, and all that follows from it for every confidence."""
+
+    def __init__(self, candidates: CandidatePairs, iou: float) -> None:
+        self.candidates = candidates
+        self.matching = match(candidates, iou)
+        self.diagnosis, self.cross_class = side_by_side(
+            partial(diagnose, candidates, self.matching),
+            partial(cross_class_pairs, candidates, self.matching),
+            len(candidates.other_class.iou),
+        )
+        self._binary_scores: dict[int | None, BinaryScores] = {}
+
+    @cached_property
+    def precision(self) -> Floats:
+        return matching_precision(self.candidates, self.matching)
+
+    @cached_property
+    def class_ap(self) -> Floats:
+        return matching_ap(self.candidates, self.matching)
+
+    @cached_property
+    def pooled_ap(self) -> float:
+        return pooled_ap(self.candidates, self.matching)
+
+    @cached_property
+    def gains(self) -> Floats:
+        return ap_gains(self.candidates, self.matching, self.diagnosis)
+
+    def binary_scores(self, focus: int | None) -> BinaryScores:
+        if focus not in self._binary_scores:
+            found, support = self.candidates.detections, self.candidates.support
+            own = True if focus is None else found.label == focus
+            hits, false = (
+                found.score.compress(mask & own)[::-1].copy() for mask in (self.matching.tp, self.matching.fp)
+            )
+            objects = int(support.sum() if focus is None else support[focus])
+            ranked = SortedScores(hits, false, objects - len(hits))
+            self._binary_scores[focus] = BinaryScores(
+                ranked, "hits", "false positives", "Confidence", score_span(ranked)
+            )
+        return self._binary_scores[focus]
+
+
+@stage(entries=2)
+def iou_scores(scores: ProtocolScores, iou: float) -> IouScores:
+    return IouScores(scores.candidates, iou)
+
+
+def class_or_mean(by_class: Floats, focus: int | None) -> float | None:
+    return mean_of_defined(by_class if focus is None else by_class[focus : focus + 1])

@@ -1,0 +1,47 @@
+"""A study's findings and notes, in the order in which they are read."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from workbench.core.notes import Note
+from workbench.core.options import Split
+from workbench.evaluation.findings.splits import split_findings
+from workbench.evaluation.findings.targets import target_findings
+from workbench.evaluation.findings.unanswered import unanswered_findings
+from workbench.evaluation.result import Result
+from workbench.evaluation.study import Study, split_of
+from workbench.tasks.registry import task_of
+from workbench.utils.progress import Progress, no_progress
+
+
+def findings(study: Study, progress: Progress, only: Result | None = None) -> list[Note]:
+    """Returns the findings, the most severe first: of every run, or `only` of one and of its model's splits."""
+    found = [note for note in study.notes if note.severity]
+    has_held_out = any(split_of(result) is not Split.TRAIN for result in study.results)
+    for result in study.results:
+        notes: list[Note] = []
+        if only is None or result.run.model == only.run.model or result.run.split == only.run.split:
+            notes += split_findings(study, result, progress)
+        # A training split flatters the model, so it is judged only when asked for.
+        is_wanted = result.run is only.run if only else split_of(result) is not Split.TRAIN or not has_held_out
+        if is_wanted:
+            notes += task_of(study).findings(result)
+            notes += target_findings(study, result)
+            notes += unanswered_findings(study, result)
+        if study.rule:
+            # No rule aims at accuracy, so a chosen threshold is not to be judged by it.
+            notes = [note for note in notes if note.code != "accuracy-trap"]
+        found += [replace(note, run=result.run.name) for note in notes]
+    return sorted(found, key=lambda note: -note.severity)
+
+
+def all_notes(study: Study, progress: Progress = no_progress) -> list[Note]:
+    """The findings, then the rest. What holds for only some of the runs names them."""
+    own = [replace(note, run=result.run.name) for result in study.results for note in result.notes]
+    runs: defaultdict[Note, list[str]] = defaultdict(list)
+    for note in (*findings(study, progress), *own, *(note for note in study.notes if not note.severity)):
+        runs[replace(note, run="")] += filter(None, [note.run])
+    return [
+        replace(note, message=f"{', '.join(names)}: {note.message}") if 0 < len(names) < len(study.results) else note
+        for note, names in runs.items()
+    ]

@@ -1,0 +1,1 @@
+"""One of several classes for each row."""

@@ -1,0 +1,332 @@
+"""Any number of labels a row. With no label in view, the curves and the matrix pool all labels."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, cast
+
+import numpy as np
+
+from workbench.core.notes import Note
+from workbench.core.options import ScoreKind, Task
+from workbench.core.runs import MultilabelRun
+from workbench.evaluation.capabilities import Calibrated, HasClassCurves, HasClassThresholds
+from workbench.evaluation.class_data import OUTCOMES, BinaryScores, ClassTable, Confusion, score_span
+from workbench.evaluation.listing import Field, number_field
+from workbench.evaluation.result import undefined
+from workbench.evaluation.selection import Bin, Cell, OfClass, Selection
+from workbench.evaluation.table_result import TableResult
+from workbench.metrics.calibration import CalibrationData
+from workbench.metrics.class_scores import OneVsRest, mean_of_defined, one_vs_rest, pooled_scores
+from workbench.metrics.confusion import ClassCounts, label_counts, multilabel_metrics
+from workbench.metrics.probability import binary_losses, weighted_means
+from workbench.metrics.registry import Values
+from workbench.metrics.scores import SortedScores, cut_that_reproduces
+from workbench.tasks.multilabel.uncertainty import MultilabelUncertainty
+from workbench.utils.arrays import Bools, Floats, Ints
+from workbench.utils.caching import cached_property, stage_property
+from workbench.utils.text import counted, listed
+
+_SCORE_KEYS = ("roc_auc_macro", "average_precision_macro", "log_loss")
+
+
+class MultilabelResult(TableResult, HasClassThresholds, Calibrated, HasClassCurves):
+    task = Task.MULTILABEL.value
+    run: MultilabelRun
+
+    @property
+    def classes(self) -> Sequence[str]:
+        return self.run.dataset.classes
+
+    @property
+    def extent(self) -> str:
+        return f"{super().extent} · {counted(len(self.run.dataset.classes), 'label')}"
+
+    @property
+    def headline(self) -> tuple[str, ...]:
+        fifth = "hamming_loss" if self.run.predictions.scores is None else "roc_auc_macro"
+        return ("f1_micro", "precision_micro", "recall_micro", "f1_macro", fifth, "subset_accuracy")
+
+    @property
+    def scores_are_probabilities(self) -> bool:
+        return self.run.predictions.scores is not None and self.run.predictions.score_kind is ScoreKind.PROBABILITY
+
+    @stage_property
+    def _by_label(self) -> list[SortedScores]:
+        run = self.run
+        pairs = () if run.predictions.scores is None else zip(run.dataset.truth, run.predictions.scores, strict=True)
+        return [SortedScores.of(truth, score, run.dataset.weight) for truth, score in pairs]
+
+    def class_scores(self, index: int) -> SortedScores:
+        return self._by_label[index]
+
+    @property
+    def has_scores(self) -> bool:
+        return self.run.predictions.scores is not None
+
+    @property
+    def areas(self) -> OneVsRest | None:
+        return self._areas
+
+    @stage_property
+    def _areas(self) -> OneVsRest | None:
+        return (
+            None
+            if self.run.predictions.scores is None
+            else one_vs_rest(self.run.dataset.truth, self.run.predictions.scores, self.run.dataset.weight)
+        )
+
+    @stage_property
+    def _pooled(self) -> SortedScores:
+        assert self.run.predictions.scores is not None
+        return pooled_scores(self.run.dataset.truth, self.run.predictions.scores, self.run.dataset.weight)
+
+    @property
+    def binary_scores(self) -> BinaryScores | None:
+        if self.run.predictions.scores is None:
+            return None
+        focus, kind = self.focus, "Probability" if self.scores_are_probabilities else "Score"
+        if focus is None:
+            return BinaryScores(
+                self._pooled,
+                "true labels",
+                "other labels",
+                f"{kind} of a label",
+                score_span(self._pooled),
+                "All labels",
+            )
+        name, ranked = self.run.dataset.classes[focus], self._by_label[focus]
+        return BinaryScores(ranked, name, f"not {name}", f'{kind} of "{name}"', score_span(ranked))
+
+    @stage_property
+    def _default_threshold(self) -> tuple[float, bool]:
+        """The threshold while none is set, and whether it gives the file's own labels."""
+        if self._parent is not None:
+            return self._parent._default_threshold
+        run = self.run
+        if run.predictions.scores is None:
+            return 0.5, False
+        usual = 0.5 if self.scores_are_probabilities else self._pooled.best_f1_threshold
+        cut = (
+            usual
+            if run.predictions.predicted is None
+            else cut_that_reproduces(run.predictions.predicted, run.predictions.scores, usual)
+        )
+        return (usual, False) if cut is None else (cut, True)
+
+    @cached_property
+    def _thresholds(self) -> Floats | None:
+        """One a label; None while the file's own labels stand."""
+        settings, (_, gives_labels) = self.settings, self._default_threshold
+        if self.run.predictions.scores is None or not (
+            gives_labels or settings.class_thresholds or settings.threshold is not None
+        ):
+            return None
+        own = self.class_thresholds
+        return np.full(len(self.classes), self.shared_threshold) if own is None else own
+
+    @property
+    def shared_threshold(self) -> float:
+        return self._default_threshold[0] if self.settings.threshold is None else self.settings.threshold
+
+    @property
+    def threshold(self) -> float:
+        return self._default_threshold[0] if self._thresholds is None else float(self._thresholds[self.focus or 0])
+
+    @property
+    def threshold_applies(self) -> bool:
+        return self._thresholds is not None and not (self.settings.class_thresholds and self.focus is None)
+
+    def predicted(self, rows: Ints | slice = slice(None)) -> Bools:
+        if self.run.predictions.scores is not None and self._thresholds is not None:
+            return self.run.predictions.scores[:, rows] >= self._thresholds[:, None]
+        assert self.run.predictions.predicted is not None
+        return self.run.predictions.predicted[:, rows]
+
+    @cached_property
+    def row_score(self) -> Bools:
+        """Whether every label of the row is right."""
+        if self._thresholds is None or self.settings.class_thresholds:
+            right: Bools = (self.predicted() == self.run.dataset.truth).all(axis=0)
+            return right
+        highest_false, lowest_true = self._thresholds_that_are_right
+        return (highest_false < self.threshold) & (self.threshold <= lowest_true)
+
+    @stage_property
+    def _thresholds_that_are_right(self) -> tuple[Floats, Floats]:
+        truth, scores = self.run.dataset.truth, self.run.predictions.scores
+        assert scores is not None
+        low, high = scores.max(0, where=~truth, initial=-np.inf), scores.min(0, where=truth, initial=np.inf)
+        return low.astype(float), high.astype(float)
+
+    @cached_property
+    def counts(self) -> ClassCounts:
+        if self._thresholds is None:
+            return self._standing_counts
+        tp, fp = np.array([ranked.counts(cut) for ranked, cut in zip(self._by_label, self._thresholds, strict=True)]).T
+        return ClassCounts(tp, tp + fp, np.array([ranked.total_positives for ranked in self._by_label]))
+
+    @stage_property
+    def _standing_counts(self) -> ClassCounts:
+        assert self.run.predictions.predicted is not None
+        return label_counts(self.run.dataset.truth, self.run.predictions.predicted, self.run.dataset.weight)
+
+    @cached_property
+    def uncertainty(self) -> MultilabelUncertainty:
+        return MultilabelUncertainty(self)
+
+    def why_no_scores(self, figure: str) -> str:
+        return f"No scores in this file, so no {figure}. Add a probability column for each label."
+
+    @property
+    def _total(self) -> float:
+        return self.units if self.run.dataset.weight is None else float(self.run.dataset.weight.sum())
+
+    @property
+    def operating_point(self) -> Values:
+        focus = self.focus
+        return self.counts.pooled().values(0) if focus is None else self.counts.values(focus)
+
+    def _confusion(self) -> Confusion:
+        focus, (tp, fp, fn) = self.focus, (self.operating_point[key] or 0 for key in ("tp", "fp", "fn"))
+        name, labels = (
+            ("label", len(self.run.dataset.classes)) if focus is None else (self.run.dataset.classes[focus], 1)
+        )
+        tn = max(self._total * labels - tp - fp - fn, 0)
+        return Confusion(np.array([[tn, fp], [fn, tp]]), (f"no {name}", name))
+
+    @stage_property
+    def row_loss(self) -> Floats:
+        run = self.run
+        if run.predictions.scores is None:
+            return (self.predicted() != run.dataset.truth).sum(axis=0, dtype=float)  # type: ignore[no-any-return]
+        if not self.scores_are_probabilities:
+            return np.subtract(*self._thresholds_that_are_right).clip(-1e30, 1e30)
+        losses = (
+            binary_losses(truth, score)["log_loss"]
+            for truth, score in zip(run.dataset.truth, run.predictions.scores, strict=True)
+        )
+        return sum(losses, np.zeros(self.units)) / len(run.dataset.classes)
+
+    @stage_property
+    def _score_metrics(self) -> Values:
+        values: Values = dict.fromkeys(_SCORE_KEYS)
+        if areas := self.areas:
+            values["roc_auc_macro"] = mean_of_defined(areas.roc_auc)
+            values["average_precision_macro"] = mean_of_defined(areas.average_precision)
+        if self.scores_are_probabilities:
+            values |= weighted_means({"log_loss": self.row_loss}, self.run.dataset.weight)
+        return values
+
+    def _metrics(self) -> Values:
+        weight, has_one = self.run.dataset.weight, self._thresholds is not None and not self.settings.class_thresholds
+        all_right = np.count_nonzero(self.row_score) if weight is None else self.row_score @ weight
+        counted_values = multilabel_metrics(self.counts, self._total, float(all_right))
+        return {"threshold": self.threshold if has_one else None} | counted_values | self._score_metrics
+
+    @cached_property
+    def class_table(self) -> ClassTable:
+        counts, more = self.counts, dict[str, Any]()
+        if areas := self.areas:
+            more |= {"roc_auc": areas.roc_auc, "average_precision": areas.average_precision}
+        if self.class_thresholds is not None:
+            more["threshold"] = self.class_thresholds
+        more |= {"tp": counts.tp, "fp": counts.predicted - counts.tp, "fn": counts.support - counts.tp}
+        more["tn"] = self._total - counts.predicted - more["fn"]
+        hidden = ("tp", "fp", "fn", "tn", *(["roc_auc"] if "threshold" in more else []))
+        return replace(ClassTable.of(self.run.dataset.classes, counts, **more), hidden=hidden)
+
+    @property
+    def calibration_data(self) -> CalibrationData | None:
+        run, focus = self.run, self.focus
+        if run.predictions.scores is None or not self.scores_are_probabilities:
+            return None
+        if focus is not None:
+            return CalibrationData(
+                f'"{run.dataset.classes[focus]}"',
+                run.dataset.truth[focus],
+                run.predictions.scores[focus],
+                run.dataset.weight,
+            )
+        weight = None if run.dataset.weight is None else np.tile(run.dataset.weight, len(run.dataset.classes))
+        return CalibrationData("a label", run.dataset.truth.ravel(), run.predictions.scores.ravel(), weight)
+
+    @stage_property
+    def class_support(self) -> Floats:
+        return self.uncertainty.effective_counts.true
+
+    @property
+    def class_support_noun(self) -> str:
+        return self.uncertainty.effective("true rows")
+
+    def selected(self, selection: Selection | None) -> Bools | None:
+        truth, focus = self.run.dataset.truth, self.focus
+        match selection:
+            case Cell():
+                is_true, is_predicted = self.confusion.place(selection)
+                cells = (truth == is_true) & (self.predicted() == is_predicted)
+                mask = np.logical_or.reduce(cells) if focus is None else cells[focus]
+            case OfClass(name):
+                index = self.classes.index(name)
+                mask = truth[index] | self.predicted()[index]
+            case Bin(low, high) if self.calibration_data:
+                mask = np.logical_or.reduce(self.calibration_data.within(low, high).reshape(-1, self.units))
+            case _:
+                return super().selected(selection)
+        return cast(Bools, mask)
+
+    def label_names(self, row: int, *, true: bool | None = None, predicted: bool | None = None) -> str:
+        wanted = np.ones(len(self.run.dataset.classes), dtype=bool)
+        for said, own in (
+            (true, self.run.dataset.truth[:, row]),
+            (predicted, self.predicted(slice(row, row + 1))[:, 0]),
+        ):
+            wanted &= True if said is None else own == said
+        return ", ".join(self.run.dataset.classes[index] for index in np.flatnonzero(wanted))
+
+    def outcome_words(self, row: int) -> tuple[str, str]:
+        missed, false = (self.label_names(row, true=side, predicted=not side) for side in (True, False))
+        faults = "; ".join(filter(None, (missed and f"missed {missed}", false and f"false {false}")))
+        return self.label_names(row, predicted=True) or "no label", f"✗ {faults}" if faults else "✓ right"
+
+    def _fields(self) -> list[Field]:
+        run, focus = self.run, self.focus
+
+        def field(title: str, true: bool, predicted: bool) -> Field:
+            def count(rows: Ints) -> Ints:
+                return ((run.dataset.truth[:, rows] == true) & (self.predicted(rows) == predicted)).sum(axis=0)  # type: ignore[no-any-return]
+
+            return Field(title, lambda row: self.label_names(row, true=true, predicted=predicted), count)
+
+        fields = [field("Found", True, True), field("Missed", True, False), field("False", False, True)]
+        if run.predictions.scores is not None and focus is not None:
+            fields.append(number_field(f"Score of {run.dataset.classes[focus]}", run.predictions.scores[focus]))
+        return [*fields, number_field("Log loss", self.row_loss, ".3f")] if self.scores_are_probabilities else fields
+
+    def name_of(self, selection: Selection) -> str:
+        focus = self.focus
+        match selection:
+            case Cell():
+                truth, predicted = self.confusion.place(selection)
+                label = "any label" if focus is None else f'"{self.run.dataset.classes[focus]}"'
+                return f"{OUTCOMES[2 * truth + predicted].capitalize()}s of {label}"
+            case OfClass(name):
+                return f'"{name}", true or predicted'
+            case _:
+                return super().name_of(selection)
+
+    def _own_notes(self) -> Iterator[Note]:
+        run, counts = self.run, self.counts
+        if run.predictions.scores is None:
+            yield undefined(["threshold", *_SCORE_KEYS], "the file has no scores")
+        elif not self.scores_are_probabilities:
+            yield undefined(["log_loss"], "the scores are not probabilities")
+        if run.predictions.scores is not None and self._thresholds is None:
+            yield undefined(["threshold"], "none gives the file's own labels, which stand until you set one")
+        for lacking, words in (
+            (counts.support == 0, "No row is truly {}: recall there is n/a, counts as 0 in means, and has no areas."),
+            (counts.support >= self._total, "Every row is {}, so it has no ROC AUC."),
+            ((counts.predicted == 0) & (counts.support > 0), "Nothing is predicted as {}, so precision there is 0."),
+        ):
+            if lacking.any():
+                names = listed(run.dataset.classes[index] for index in np.flatnonzero(lacking))
+                yield Note("undefined-metric", words.format(names))

@@ -1,0 +1,75 @@
+"""The bootstrap and the supports of a multilabel result."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from workbench.evaluation.table_uncertainty import TableUncertainty
+from workbench.metrics.bootstrap import Resampler
+from workbench.metrics.confusion import ClassCounts, label_counts, multilabel_metrics
+from workbench.metrics.intervals import mean_auc_influence
+from workbench.metrics.probability import weighted_means
+from workbench.metrics.support import EffectiveCounts, Support, macro_support, weighted_rate
+from workbench.metrics.unit_statistics import UnitStatistic
+from workbench.utils.arrays import Floats
+from workbench.utils.caching import cached_property
+
+if TYPE_CHECKING:
+    from workbench.tasks.multilabel.result import MultilabelResult  # noqa: F401
+
+
+class MultilabelUncertainty(TableUncertainty["MultilabelResult"]):
+    def rates(self) -> dict[str, tuple[float, float]]:
+        if (weight := self.relative_weight) is None:
+            return {"subset_accuracy": (int(self.result.row_score.sum()), self.result.units)}
+        squares = np.square(weight)
+        sums = weight[self.result.row_score].sum(), weight.sum(), squares[self.result.row_score].sum(), squares.sum()
+        return {"subset_accuracy": weighted_rate(*sums)}
+
+    @cached_property
+    def effective_counts(self) -> EffectiveCounts:
+        if (weight := self.relative_weight) is None:
+            return EffectiveCounts(self.result.counts, self.result.counts)
+        cells = self.result.run.dataset.truth, self.result.predicted()
+        return EffectiveCounts(label_counts(*cells, weight), label_counts(*cells, np.square(weight)))
+
+    @cached_property
+    def supports(self) -> dict[str, Support]:
+        counts, rows, noun = self.effective_counts, self.row_support, self.effective("labels")
+        pooled, supports = counts.pooled(), counts.macro_supports(noun)
+        rarer_side = np.minimum(counts.true, rows.count - counts.true.round())
+        return supports | {
+            "precision_micro": Support.of(pooled.predicted[0], self.effective("predicted labels")),
+            "recall_micro": Support.of(pooled.true[0], self.effective("true labels")),
+            "f1_micro": Support.of(pooled.either[0], self.effective("true or predicted labels")),
+            "average_precision_macro": supports["recall_macro"],
+            "roc_auc_macro": macro_support(rarer_side, noun),
+            "hamming_loss": replace(rows, trials=rows.count * len(self.result.run.dataset.classes)),
+        }
+
+    def resampler(self) -> Resampler:
+        truth, predicted = self.result.run.dataset.truth, self.result.predicted()
+        cells = [np.nonzero(each) for each in (truth & predicted, predicted, truth)]
+        losses = {"log_loss": self.result.row_loss} if self.result.scores_are_probabilities else {}
+
+        def resample(times: Floats) -> dict[str, Any]:
+            if not (weight := self.weights(times)).any():
+                return {}
+            counts = ClassCounts(*(np.bincount(label, weight[row], len(truth)) for label, row in cells))
+            values = multilabel_metrics(counts, weight.sum(), float(self.result.row_score @ weight))
+            return values | weighted_means(losses, weight) | {"classes": counts.f1}
+
+        return resample
+
+    def auc_influences(self) -> dict[str, Floats]:
+        run = self.result.run
+        influence = (
+            None
+            if run.predictions.scores is None
+            else mean_auc_influence(run.dataset.truth, run.predictions.scores, run.dataset.weight)
+        )
+        return {} if influence is None else {"roc_auc_macro": influence}
+
+    def unit_statistics(self) -> dict[str, UnitStatistic]:
+        return {"subset_accuracy": UnitStatistic(self.result.row_score)}

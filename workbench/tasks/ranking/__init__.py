@@ -1,0 +1,1 @@
+"""Ranked lists of items, one for each query."""

@@ -1,0 +1,111 @@
+"""Painting boxes, and the key to them."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QPainter, QPaintEvent, QPen, QPolygonF, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from workbench.figures.box_marks import KeyEntry, Stroke
+from workbench.figures.palette import BLANK_PHOTO_COLOUR, HALO_COLOUR, iou_colours
+from workbench.ui.canvas.marks import pen, tinted
+from workbench.ui.canvas.zoomable import to_pixmap
+
+_ARM = 3.5
+_BAR_WIDTH = 130
+_SWATCH = (24, 20)
+
+
+def paint_box(painter: QPainter, box: QRectF, stroke: Stroke, colour: str, *, bold: bool = False) -> None:
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    if stroke is Stroke.CROWD:
+        painter.fillRect(box, QBrush(tinted(colour, 0.45), Qt.BrushStyle.BDiagPattern))
+    for outline in _outline_pens(stroke, colour, bold):
+        painter.setPen(outline)
+        painter.drawRect(box)
+    if stroke not in (Stroke.FALSE, Stroke.MISSED):
+        return
+    x, y = box.right(), box.bottom()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    if stroke is Stroke.FALSE:
+        arms = [QLineF(x - _ARM, y - slope, x + _ARM, y + slope) for slope in (_ARM, -_ARM)]
+        for outline in _cross_pens(colour):
+            painter.setPen(outline)
+            painter.drawLines(arms)
+    else:
+        painter.setPen(pen(HALO_COLOUR))
+        painter.setBrush(QColor(colour))
+        painter.drawPolygon(QPolygonF([QPointF(x + a, y + b) for a, b in ((-5, 0), (0, -5), (5, 0), (0, 5))]))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+
+
+@lru_cache(maxsize=2048)
+def _outline_pens(stroke: Stroke, colour: str, bold: bool) -> tuple[QPen, QPen]:
+    width = (1 if stroke.is_thin else 2) + bold
+    return pen(tinted(HALO_COLOUR, 0.6), width + 2), pen(colour, width, dashed=stroke.is_dashed)
+
+
+@lru_cache(maxsize=1024)
+def _cross_pens(colour: str) -> tuple[QPen, QPen]:
+    return pen(HALO_COLOUR, 4.5), pen(colour, 2)
+
+
+class BoxKey(QWidget):
+    """The IoU colour bar, and what each kind of outline means. It takes as many lines as it needs."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.entries: tuple[KeyEntry, ...] = ()
+        self.iou: float | None = None
+        self.setAccessibleName("Key to the boxes")
+
+    def show_key(self, entries: tuple[KeyEntry, ...], iou: float | None) -> None:
+        if (entries, iou) != (self.entries, self.iou):
+            self.entries, self.iou = entries, iou
+            self._fit_height()
+            self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_height()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            if self.iou is not None:
+                self._paint_colour_bar(painter, self.iou)
+            for entry, place in self._places():
+                swatch = QRectF(place.left(), round(place.center().y() - _SWATCH[1] / 2), *_SWATCH)
+                painter.fillRect(swatch, QColor(BLANK_PHOTO_COLOUR))
+                paint_box(painter, swatch.adjusted(4, 4, -6, -6), entry.stroke, entry.colour)
+                painter.setPen(self.palette().text().color())
+                painter.drawText(place.adjusted(_SWATCH[0] + 4, 0, 4, 0), Qt.AlignmentFlag.AlignVCenter, entry.name)
+
+    @property
+    def _bar(self) -> QRectF:
+        return QRectF(self.fontMetrics().horizontalAdvance("IoU") + 8, 2, _BAR_WIDTH, 8)
+
+    def _places(self) -> Iterator[tuple[KeyEntry, QRectF]]:
+        x, y, height = 0.0, 0.0, _SWATCH[1] + 3
+        if self.iou is not None:
+            x, height = self._bar.right() + 18, self.fontMetrics().height() + 12
+        for entry in self.entries:
+            width = _SWATCH[0] + 4 + self.fontMetrics().horizontalAdvance(entry.name)
+            if x and x + width > self.width():
+                x, y = 0, y + height
+            yield entry, QRectF(x, y, width, height)
+            x += width + 10
+
+    def _fit_height(self) -> None:
+        self.setFixedHeight(round(max((place.bottom() for _, place in self._places()), default=0)))
+
+    def _paint_colour_bar(self, painter: QPainter, iou: float) -> None:
+        bar, line = self._bar, self.fontMetrics().height()
+        scale = to_pixmap(iou_colours(np.linspace(0, 1, 256), iou)[None])
+        painter.drawPixmap(bar, scale, QRectF(scale.rect()))
+        painter.drawText(QRectF(0, 0, bar.left(), line + 12), Qt.AlignmentFlag.AlignVCenter, "IoU")
+        cut = bar.left() + iou * bar.width()
+        painter.drawLine(QPointF(cut, 0), QPointF(cut, bar.bottom() + 1))
+        for value in {iou, *(end for end in (0, 1) if abs(end - iou) * bar.width() > 26)}:
+            place = QRectF(bar.left() + value * bar.width() - 20, bar.bottom() + 1, 40, line)
+            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, f"{value:g}")

@@ -1,0 +1,55 @@
+"""Help: the shortcuts, the metrics' meanings, and what this program is."""
+
+import html
+from collections.abc import Iterable, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QTabWidget, QTextBrowser, QWidget
+
+from workbench.core.about import NAME, VERSION
+from workbench.metrics.registry import METRICS
+from workbench.ui.widgets.basic import column
+from workbench.ui.window.error_reporter import log_path
+
+# The keys that no menu shows.
+PANEL_KEYS = (
+    ("Ctrl+1 to Ctrl+9", "Go to a panel"),
+    ("Arrows on a chart", "Move the threshold; with Shift ten times as far, with Ctrl a tenth"),
+    ("Arrows on the matrix", "Move the selected cell"),
+    ("←, → on the photo", "Previous and next image, worst first"),
+    ("↑, ↓ on the photo", "Previous and next error"),
+    ("+, -, 0, Enter on the photo", "Zoom in, zoom out, fit, zoom on the chosen box"),
+    ("Enter on a crop or a box", "Open the viewer on it"),
+    ("Wheel, double click", "Zoom a figure, and fit it"),
+)
+
+
+class HelpDialog(QDialog):
+    def __init__(self, shortcuts: Sequence[tuple[str, str]], page: int, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Help")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        pages = {
+            "Shortcuts": [*shortcuts, *PANEL_KEYS],
+            "Metrics": {each.name: f"{each.meaning} {each.better.value}" for each in METRICS.values()}.items(),
+            "About": [
+                (NAME, f"Version {VERSION}. It uses no network, and never writes to its inputs."),
+                ("Built with", "Qt and PySide6 (under the LGPL), pyqtgraph, NumPy, Arrow and matplotlib."),
+                ("Log of errors", str(log_path())),
+            ],
+        }
+        self.tabs = QTabWidget()
+        for title, rows in pages.items():
+            self.tabs.addTab(_page(title, rows), title)
+        self.tabs.setCurrentIndex(page)
+        self.setLayout(column(self.tabs, margins=(8, 8, 8, 8)))
+        self.resize(720, 600)
+
+
+def _page(title: str, rows: Iterable[Sequence[str]]) -> QTextBrowser:
+    line = '<tr><td style="white-space: nowrap; padding-right: 16px"><b>{}</b></td><td>{}</td></tr>'
+    page = QTextBrowser()
+    page.setAccessibleName(title)
+    page.document().setDocumentMargin(10)
+    page.setHtml(f'<table cellpadding="3">{"".join(line.format(*map(html.escape, row)) for row in rows)}</table>')
+    return page

@@ -1,0 +1,1 @@
+"""The widgets that the window, the dialogs and the panels share."""

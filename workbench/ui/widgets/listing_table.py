@@ -1,0 +1,177 @@
+"""A sortable view of a listing, which asks only for the cells on screen."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QTableView
+
+from workbench.evaluation.listing import Listing
+from workbench.ui.widgets.basic import tooltip
+from workbench.utils.text import shortened
+
+_Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+_NOTHING = Listing(np.empty(0, dtype=int), ())
+_DISPLAY, _ALIGNMENT, _TOOLTIP = (
+    Qt.ItemDataRole.DisplayRole.value,
+    Qt.ItemDataRole.TextAlignmentRole.value,
+    Qt.ItemDataRole.ToolTipRole.value,
+)
+_FOREGROUND = Qt.ItemDataRole.ForegroundRole.value
+_LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
+_RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
+_ROWS_MEASURED = 30
+_COLUMNS_MEASURED = 40
+_WIDEST_COLUMN = 360
+_NARROWEST_NAME = 76
+_MOST_AIR = 24
+
+
+class _ListingModel(QAbstractTableModel):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.listing = _NOTHING
+        self.sorting: tuple[int, bool] | None = None  # the column, and whether it descends
+
+    def rowCount(self, parent: _Index = _ROOT) -> int:
+        return len(self.listing)
+
+    def columnCount(self, parent: _Index = _ROOT) -> int:
+        return len(self.listing.fields)
+
+    def data(self, index: _Index, role: int = _DISPLAY) -> Any:
+        if role == _DISPLAY:
+            return shortened(self.listing.cell(index.row(), index.column()), 200)
+        if role == _ALIGNMENT:
+            return _RIGHT if self.listing.fields[index.column()].is_number else _LEFT
+        if role == _TOOLTIP:
+            return tooltip(self.listing.explain(index.row(), index.column())[:2000])
+        if role == _FOREGROUND and self.listing.is_faint(index.row()):
+            return QGuiApplication.palette().placeholderText()
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if orientation is Qt.Orientation.Vertical or section >= len(self.listing.fields):
+            return None
+        field = self.listing.fields[section]
+        if role == _DISPLAY:
+            arrow = "▴▾"[self.sorting[1]] if self.sorting and self.sorting[0] == section else ""
+            return field.title + arrow
+        if role == _ALIGNMENT:
+            return _RIGHT if field.is_number else _LEFT
+        return tooltip(field.meaning) if role == _TOOLTIP else None
+
+
+class ListingTable(QTableView):
+    """With `fitted`, the first column takes up or gives up room so that the table fits its width."""
+
+    chosen = Signal(object)  # the item that the user clicked or moved to
+
+    def __init__(self, name: str, *, fitted: bool = False, padding: int = 0) -> None:
+        super().__init__()
+        self._model, self._fitted, self._unsorted = _ListingModel(self), fitted, _NOTHING
+        self._padding = padding or (9 if fitted else 20)
+        self.measured: list[int] = []  # the width that each column needs
+        self.setModel(self._model)
+        self.setAccessibleName(name)
+        self.setObjectName("" if fitted or padding else "roomy")
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        self.setSelectionMode(self.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(0)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().sectionClicked.connect(self._sort_by)
+        self.clicked.connect(self._choose)
+
+    @property
+    def listing(self) -> Listing:
+        return self._model.listing
+
+    def show_listing(self, listing: Listing | None) -> None:
+        listing, model = listing if listing is not None else _NOTHING, self._model
+        if [field.title for field in listing.fields] != [field.title for field in self._unsorted.fields]:
+            model.sorting = None
+        self._unsorted = listing
+        if model.sorting:
+            listing = listing.sorted_by(model.sorting[0], descending=model.sorting[1])
+        if len(listing.fields) == len(model.listing.fields) and np.array_equal(listing.items, model.listing.items):
+            before, model.listing = model.listing, listing
+            self._repaint_changes(before)
+            return
+        model.beginResetModel()
+        model.listing = listing
+        model.endResetModel()
+        self.measure_columns()
+
+    def mark(self, item: int | None) -> None:
+        """Highlights the item's row without choosing it."""
+        rows = [] if item is None else np.flatnonzero(self.listing.items == item).tolist()
+        if not rows:
+            self.clearSelection()
+        elif not self.selectionModel().isRowSelected(rows[0]):
+            self.selectRow(rows[0])
+
+    def measure_columns(self) -> None:
+        listing, advance = self.listing, self.fontMetrics().horizontalAdvance
+        rows = np.unique(np.linspace(0, len(listing) - 1, min(len(listing), _ROWS_MEASURED)).astype(int))
+        for column in range(min(len(listing.fields), _COLUMNS_MEASURED)):
+            texts = [
+                self._model.headerData(column, Qt.Orientation.Horizontal),
+                *(listing.cell(row, column)[:80] for row in rows),
+            ]
+            self.setColumnWidth(column, min(max(map(advance, texts)) + self._padding, _WIDEST_COLUMN))
+        self.measured = list(map(self.columnWidth, range(len(listing.fields))))
+        self.fit_columns()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.fit_columns()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        before = self.currentIndex().row()
+        super().keyPressEvent(event)
+        if self.currentIndex().row() != before or event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._choose(self.currentIndex())
+
+    def fit_columns(self) -> None:
+        if self._fitted and self.measured:
+            needed = max(self.measured[0], _NARROWEST_NAME) + sum(self.measured[1:])
+            spare = (self.viewport().width() - needed) // len(self.measured)
+            for column, width in enumerate(self.measured[1:], 1):
+                self.setColumnWidth(column, width + min(max(spare, 0), _MOST_AIR))
+            others = self.horizontalHeader().length() - self.columnWidth(0)
+            self.setColumnWidth(0, max(self.viewport().width() - others, _NARROWEST_NAME))
+
+    def _repaint_changes(self, before: Listing) -> None:
+        """Painting a cell takes far longer than making its text, and a drag changes few."""
+        listing, size = self.listing, self.viewport().size()
+        if not self.isVisible() or not len(listing):
+            return
+        if [field.title for field in listing.fields] != [field.title for field in before.fields]:
+            self.horizontalHeader().viewport().update()
+        rows = range(self.rowAt(0), self.rowAt(size.height()) % len(listing) + 1)
+        if any(listing.is_faint(row) != before.is_faint(row) for row in rows):
+            self.viewport().update()
+        for column in range(self.columnAt(0), self.columnAt(size.width()) % len(listing.fields) + 1):
+            if changed := [row for row in rows if listing.cell(row, column) != before.cell(row, column)]:
+                top, bottom = (self.visualRect(self._model.index(changed[end], column)) for end in (0, -1))
+                self.viewport().update(top.united(bottom))
+
+    def _choose(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.chosen.emit(int(self.listing.items[index.row()]))
+
+    def _sort_by(self, column: int) -> None:
+        """Rising, then falling, then as listed."""
+        turns: dict[object, tuple[int, bool] | None] = {(column, False): (column, True), (column, True): None}
+        self._model.sorting = turns.get(self._model.sorting, (column, False))
+        self.show_listing(self._unsorted)
+        self.horizontalHeader().viewport().update()
+        self.measure_columns()

@@ -1,0 +1,132 @@
+"""What all panels share."""
+
+from functools import partial
+from pathlib import Path
+from typing import Generic, TypeVar, cast
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QStackedWidget, QWidget
+
+from workbench.evaluation.result import Result
+from workbench.evaluation.study import Study
+from workbench.figures.box_marks import Rectangle
+from workbench.figures.chart import Empty
+from workbench.figures.spec import Description, FigureSpec
+from workbench.model.workspace import Workspace
+from workbench.ui.widgets.basic import Part, column, plain_label
+from workbench.ui.widgets.theme import Theme
+from workbench.ui.widgets.view_controls import controls_for
+from workbench.utils.progress import no_progress
+
+_D = TypeVar("_D", bound=Description)
+
+
+class Panel(QWidget):
+    """Redraws when the workspace changes, but only while it is on show."""
+
+    wanted = Signal()  # asks to come to the front
+
+    finder: QLineEdit | None = None
+
+    def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
+        super().__init__()
+        self.figure, self.name, self.workspace, self.theme = figure, figure.name, workspace, theme
+        self.title_controls: list[Part] = []
+        self._on_show, self._stale = False, True
+        self.setObjectName("surface")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        workspace.opened.connect(self.forget)
+        (workspace.settled if figure.is_long else workspace.changed).connect(self.invalidate)
+        theme.changed.connect(self.invalidate)
+
+    def refresh(self, result: Result) -> None:
+        raise NotImplementedError
+
+    def forget(self) -> None:
+        """Lets go of the last run, so that a hidden panel does not keep it in memory."""
+        raise NotImplementedError
+
+    @property
+    def zoom(self) -> Rectangle | None:
+        """The part of the figure that is on screen, unless all of it is."""
+        return None
+
+    def start_search(self) -> None:
+        if self.finder:
+            self.finder.setFocus()
+            self.finder.selectAll()
+
+    def ask_for_photos(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "The folder that holds the photos"):
+            self.workspace.locate_photos(Path(folder))
+
+    def set_on_show(self, on_show: bool) -> None:
+        self._on_show = on_show
+        if self._stale:
+            self.invalidate()
+
+    def invalidate(self) -> None:
+        self._stale = True
+        if self._on_show and self.workspace.result is not None:
+            self._stale = False
+            self.refresh(self.workspace.result)
+
+
+class FigurePanel(Panel, Generic[_D]):
+    """Shows the figure of its name, or says why there is none."""
+
+    def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
+        super().__init__(figure, workspace, theme)
+        self.description: _D | None = None
+        self.body = QWidget()
+        self.message = plain_label(style="muted", wraps=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.message.setMargin(16)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.body)
+        self._pages.addWidget(self.message)
+        self.setLayout(column(self._pages))
+        self.controls = controls_for(figure, workspace)
+        self.title_controls = list(self.controls.values())
+        if figure.slow_key:
+            workspace.settled.connect(self.invalidate)
+            workspace.analysis.arrived.connect(self._take_answer)
+
+    def draw(self, description: _D | None) -> None:
+        """None clears the canvas."""
+        raise NotImplementedError
+
+    def refresh(self, result: Result) -> None:
+        study = self.workspace.study
+        assert study is not None
+        for control in self.controls.values():
+            control.follow(study, self.workspace.view)
+        described = self._describe(study)
+        self.mark_outdated(described is None)
+        if described is None:
+            if self.description is not None:
+                return
+            described = Empty("Working it out…")
+        is_empty = isinstance(described, Empty)
+        self.message.setText(described.reason if isinstance(described, Empty) else "")
+        self._pages.setCurrentWidget(self.message if is_empty else self.body)
+        self.description = None if is_empty else cast(_D, described)
+        self.draw(self.description)
+
+    def forget(self) -> None:
+        self.description = None
+        self.draw(None)
+
+    def mark_outdated(self, is_outdated: bool) -> None:
+        """A slow figure stays on show while the next is worked out."""
+
+    def _describe(self, study: Study) -> Description | Empty | None:
+        figure, view = self.figure, self.workspace.view
+        if figure.slow_key is None:
+            return figure.describe(study, view, no_progress)
+        work = partial(figure.describe, study, view) if self.workspace.is_still else None
+        return self.workspace.analysis.get(self.name, (study.metrics_key, figure.slow_key(view)), work)
+
+    def _take_answer(self, name: str) -> None:
+        if name == self.name:
+            self.invalidate()

@@ -1,0 +1,170 @@
+"""The small controls in a figure's title bar, and the table of which figure has which."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QSizePolicy, QWidget
+
+from workbench.evaluation.capabilities import HasClasses, movable_threshold
+from workbench.evaluation.selection import Selection
+from workbench.evaluation.study import Study
+from workbench.figures.cost_gain_lift import costs_in_use
+from workbench.figures.differences import changes
+from workbench.figures.spec import FigureSpec, Offer, ViewChoice
+from workbench.figures.view import View
+from workbench.metrics.threshold_rules import Costs, ThresholdRule
+from workbench.model.workspace import Workspace
+from workbench.ui.widgets.basic import amount_box, plain_label, row, toggle_button, tool_button, tooltip
+from workbench.utils.text import shortened
+
+
+class ViewControl(QWidget):
+    def follow(self, study: Study, view: View) -> None:
+        raise NotImplementedError
+
+
+class _Choice(ViewControl):
+    """Hidden where there is nothing to choose."""
+
+    def __init__(
+        self, name: str, offer: Callable[[Study, View], Offer], take: Callable[[Any], None], label: str = ""
+    ) -> None:
+        super().__init__()
+        self._offer, self._take = offer, take
+        self._entries: Mapping[Any, str] = {}
+        self.box = QComboBox()
+        self.box.setAccessibleName(name)
+        self.box.setToolTip(tooltip(name))
+        self.box.setMaxVisibleItems(24)
+        self.box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.box.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.box.setMinimumWidth(60)
+        self.setLayout(row(*([plain_label(label, "muted")] if label else []), self.box, margins=(3, 0, 0, 0)))
+        self.box.activated.connect(self._choose)
+
+    def follow(self, study: Study, view: View) -> None:
+        entries, current = self._offer(study, view)
+        if entries != self._entries:
+            self._entries = entries
+            self.box.clear()
+            self.box.addItems([shortened(text, 32) for text in entries.values()])
+        self.box.setCurrentIndex(list(entries).index(current) if current in entries else -1)
+        self.setVisible(len(entries) > 1)
+
+    def _choose(self, index: int) -> None:
+        self._take(list(self._entries)[index])
+
+
+class _Toggle(ViewControl):
+    def __init__(self, workspace: Workspace, field: str, text: str, hint: str, needs_classes: bool = False) -> None:
+        super().__init__()
+        self._workspace, self._field, self._needs_classes = workspace, field, needs_classes
+        self.button = toggle_button(text, hint, self._flip)
+        self.setLayout(row(self.button))
+
+    def follow(self, study: Study, view: View) -> None:
+        self.button.setChecked(getattr(view, self._field))
+        self.setVisible(not self._needs_classes or isinstance(study.result, HasClasses))
+
+    def _flip(self) -> None:
+        self._workspace.adjust(**{self._field: self.button.isChecked()})
+
+
+class _Changes(ViewControl):
+    """What the later model has broken and fixed. Counting is skipped during a drag."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._selections: list[Selection] = []
+        hints = ("Select what the later model does worse on", "Select what the later model does better on")
+        self.buttons = [toggle_button("", hint, self._select) for hint in hints]
+        self.setLayout(row(*self.buttons, spacing=2))
+
+    def follow(self, study: Study, view: View) -> None:
+        self.setEnabled(self._workspace.is_still)
+        if self._workspace.is_still:
+            found = changes(study)
+            self._selections = list(found)
+            self.setVisible(bool(found))
+            for button, (selection, text) in zip(self.buttons, found.items(), strict=False):
+                button.setText(text)
+                button.setChecked(selection == view.selection)
+
+    def _select(self) -> None:
+        selection = next(
+            each for each, button in zip(self._selections, self.buttons, strict=True) if button is self.sender()
+        )
+        self._workspace.select(None if selection == self._workspace.view.selection else selection)
+
+
+class _Costs(ViewControl):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.boxes = [amount_box(f"The price of {what}", 1, 0, 1e9) for what in ("a false positive", "a miss")]
+        self.lowest = tool_button("Lowest", "Move the threshold to the lowest cost", self._choose, "toggle")
+        false, miss = self.boxes
+        self.setLayout(
+            row(plain_label("False", "muted"), false, plain_label("Miss", "muted"), miss, self.lowest, spacing=3)
+        )
+        for box in self.boxes:
+            box.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
+            box.setFixedWidth(38)
+            box.valueChanged.connect(self._change_costs)
+
+    def follow(self, study: Study, view: View) -> None:
+        costs = costs_in_use(study, view)
+        self.lowest.setEnabled(movable_threshold(study.result) is not None and costs != Costs(0, 0))
+        for box, price in zip(self.boxes, (costs.fp, costs.fn), strict=True):
+            if box.value() != price:
+                box.blockSignals(True)
+                box.setValue(price)
+                box.blockSignals(False)
+
+    @property
+    def _costs(self) -> Costs:
+        return Costs(*(box.value() for box in self.boxes))
+
+    def _change_costs(self) -> None:
+        study = self._workspace.study
+        if study and study.rule and study.rule.kind == "cost" and self._costs != Costs(0, 0):
+            self._choose()
+        else:
+            self._workspace.adjust(costs=self._costs)
+
+    def _choose(self) -> None:
+        if result := self._workspace.result:
+            self._workspace.choose(
+                ThresholdRule("cost", costs=self._costs), per_class=bool(result.settings.class_thresholds)
+            )
+
+
+def _bins(study: Study, view: View) -> Offer:
+    bins = study.result.settings.bins
+    return {count: f"{count} bins" for count in sorted({5, 10, 15, 20, 30, bins})}, bins
+
+
+def _baselines(study: Study, view: View) -> Offer:
+    baseline = study.result.baseline
+    return {each.run.model: each.run.model for each in study.others}, baseline and baseline.run.model
+
+
+def controls_for(figure: FigureSpec, workspace: Workspace) -> dict[str, ViewControl]:
+    """Returns the controls of the figure's title bar, by name: its choices, and any that only it has."""
+
+    def choice(each: ViewChoice) -> _Choice:
+        return _Choice(each.name, each.offer, lambda value: workspace.adjust(**{each.field: value}), each.label)
+
+    controls: dict[str, ViewControl] = {each.field: choice(each) for each in figure.choices}
+    match figure.name:
+        case "calibration":
+            controls["bins"] = _Choice("How many bins", _bins, workspace.set_bins)
+            controls["quantiles"] = _Toggle(workspace, "quantile_bins", "Quantiles", "Give each bin as many rows")
+        case "cost":
+            controls["costs"] = _Costs(workspace)
+        case "compare":
+            controls["baseline"] = _Choice("The model to compare with", _baselines, workspace.runs.compare_with, "with")
+            controls["changes"] = _Changes(workspace)
+            controls["by class"] = _Toggle(workspace, "by_class", "By class", "Compare each class", needs_classes=True)
+    return controls

@@ -1,0 +1,141 @@
+"""Exporting from the window: figures, photos, rows and the report."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path, PureWindowsPath
+from typing import TYPE_CHECKING
+
+import msgspec
+from PySide6.QtCore import QObject, QSettings, Qt
+from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtWidgets import QMainWindow
+
+from workbench.core.errors import InputError
+from workbench.core.notes import Note
+from workbench.export.files import DATA_SUFFIX
+from workbench.export.style import Style
+from workbench.model.analysis import error_words
+from workbench.model.figure_preview import Drawing, FigurePreview
+from workbench.model.workspace import Workspace
+from workbench.ui.dialogs.export_dialog import FORMATS, ExportDialog
+from workbench.ui.dialogs.file_dialogs import FileDialogs
+from workbench.ui.window.status import Banner
+from workbench.utils.text import file_stem
+
+if TYPE_CHECKING:
+    from workbench.ui.window.dock_area import DockArea
+
+_MESSAGE_MILLISECONDS = 6000
+_KEY = "export"
+
+
+class ExportCommands(QObject):
+    def __init__(
+        self, window: QMainWindow, workspace: Workspace, banner: Banner, settings: QSettings, places: FileDialogs
+    ) -> None:
+        super().__init__(window)
+        self._window, self._workspace, self._banner = window, workspace, banner
+        self._settings, self._places, self._exports = settings, places, workspace.exports
+        self.dock_area: DockArea | None = None
+        workspace.exported.connect(self._confirm)
+
+    def figure(self, name: str | None = None) -> None:
+        """By default, the one that has the keyboard."""
+        if self.dock_area is None or self._workspace.study is None:
+            return
+        name = name or self.dock_area.figure_in_use
+        if not self.dock_area.docks[name].figure.has_picture:
+            write = partial(self._exports.figure, name)
+            self._places.new_file("Export the list", self._stem(name), {DATA_SUFFIX: "CSV"}, write)
+            return
+        drawer = FigurePreview(self._workspace.study, self._workspace.view)
+        dialog = ExportDialog(
+            drawer, self.dock_area.zooms, (name, *self._last_choice), self._workspace.jobs, self._window
+        )
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.save_asked.connect(self._save_from_dialog)
+        dialog.copy_asked.connect(self._copy_from_dialog)
+        dialog.all_asked.connect(self._all_from_dialog)
+        dialog.open()
+
+    def copy(self) -> None:
+        if self.dock_area and (study := self._workspace.study):
+            zooms = self.dock_area.zooms
+            name = self.dock_area.figure_in_use if self.dock_area.figure_in_use in zooms else self.dock_area.plan.lead
+            self._copy(
+                FigurePreview(study, self._workspace.view), name, replace(self._last_choice[1], zoom=zooms[name])
+            )
+
+    def all_figures(self) -> None:
+        if folder := self._places.folder("Where the folder of figures goes", "export"):
+            self._exports.all_figures(folder / self._stem("figures"), *self._last_choice)
+
+    def photo(self) -> None:
+        if name := self._workspace.browser.image_name:
+            stem, kinds = f"{file_stem(PureWindowsPath(name).stem)}-boxes", {".png": "PNG image", ".jpg": "JPEG photo"}
+            self._places.new_file("Export the photo with its boxes", stem, kinds, self._exports.photo)
+
+    def photos(self) -> None:
+        if folder := self._places.folder("Where the folder of photos goes", "export"):
+            self._exports.photos(folder / self._stem("photos"))
+
+    def report(self) -> None:
+        kinds = {".pdf": "PDF", ".html": "Web page"}
+        self._places.new_file("Write a report", self._stem("report"), kinds, self._exports.report)
+
+    @property
+    def _last_choice(self) -> tuple[str, Style]:
+        try:
+            return msgspec.json.decode(str(self._settings.value(_KEY, "")), type=tuple[str, Style])
+        except (msgspec.DecodeError, InputError):
+            return ".png", Style()
+
+    def _asking_dialog(self) -> ExportDialog:
+        """Its choices are kept for the next time, but for those that belong to one figure."""
+        dialog = self.sender()
+        assert isinstance(dialog, ExportDialog)
+        style = dialog.chosen_style
+        kept = replace(style, zoom=None, title="" if style.title == "" else None)
+        self._settings.setValue(_KEY, msgspec.json.encode((dialog.suffix, kept)).decode())
+        return dialog
+
+    def _save_from_dialog(self) -> None:
+        dialog = self._asking_dialog()
+        kinds = {dialog.suffix: FORMATS[dialog.suffix]} | FORMATS
+        self._places.new_file("Export the figure", self._stem(dialog.figure), kinds, partial(self._save, dialog))
+
+    def _save(self, dialog: ExportDialog, path: Path) -> None:
+        self._exports.figure(dialog.figure, path, dialog.chosen_style)
+        dialog.accept()
+
+    def _copy_from_dialog(self) -> None:
+        dialog = self._asking_dialog()
+        self._copy(dialog.drawer, dialog.figure, dialog.chosen_style)
+        dialog.accept()
+
+    def _all_from_dialog(self) -> None:
+        self._asking_dialog().accept()
+        self.all_figures()
+
+    def _copy(self, drawer: FigurePreview, name: str, style: Style) -> None:
+        self._workspace.jobs.start("copying", partial(drawer.draw, name, style, None), self._hand_over, self._complain)
+
+    def _hand_over(self, drawing: Drawing) -> None:
+        if (picture := QImage.fromData(drawing.png)).isNull():
+            self._complain(InputError("The figure is too large for the clipboard. Lower the DPI, or save it."))
+            return
+        QGuiApplication.clipboard().setImage(picture)
+        self._window.statusBar().showMessage(f"Copied {drawing.title}. {drawing.remarks}", _MESSAGE_MILLISECONDS)
+
+    def _complain(self, error: Exception) -> None:
+        self._banner.say(error_words(error), problem=True)
+
+    def _stem(self, what: str) -> str:
+        result = self._workspace.result
+        return f"{file_stem(result.run.name)}-{what}" if result else what
+
+    def _confirm(self, path: Path, notes: Sequence[Note]) -> None:
+        self._window.statusBar().showMessage(f"Wrote {path}", _MESSAGE_MILLISECONDS)
+        if notes:
+            self._banner.say(" ".join([f"Wrote {path.name}.", *(note.message for note in notes)]), problem=False)

@@ -1,0 +1,166 @@
+"""Opening files from the window: the dialogs, and the messages that answer them."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QSettings, Qt
+from PySide6.QtWidgets import QMainWindow
+
+from workbench.core.errors import InputError
+from workbench.core.options import Answer, Hint
+from workbench.core.reading_errors import BoxReadingError, ColumnsError, EncodingError, IncompleteError, MovedError
+from workbench.core.runs import Run, TableRun
+from workbench.evaluation.option_labels import as_labels
+from workbench.model.analysis import error_words
+from workbench.model.answers import load_answers, remember
+from workbench.model.workspace import Workspace
+from workbench.readers.samples import Sample
+from workbench.ui.dialogs.file_dialogs import FileDialogs
+from workbench.ui.widgets.theme import Theme
+from workbench.ui.window.save_commands import SaveCommands
+from workbench.ui.window.status import Banner
+from workbench.workspace.file import SUFFIX
+from workbench.workspace.request import Request
+
+if TYPE_CHECKING:
+    from workbench.ui.dialogs.boxes_dialog import BoxesDialog
+    from workbench.ui.dialogs.columns_dialog import ColumnsDialog
+
+_DOUBTS = ("class-offset", "box-format", "ap-near-zero")
+
+
+class FileCommands(QObject):
+    def __init__(
+        self,
+        window: QMainWindow,
+        workspace: Workspace,
+        banner: Banner,
+        theme: Theme,
+        settings: QSettings,
+        places: FileDialogs,
+        saving: SaveCommands,
+    ) -> None:
+        super().__init__(window)
+        self._window, self._workspace, self._banner, self._settings = window, workspace, banner, settings
+        self._theme, self._places, self._saving = theme, places, saving
+        workspace.opened.connect(self._confirm_reading)
+        workspace.answers = load_answers(settings)
+        workspace.study_replaced.connect(self._withdraw_problem)
+        workspace.import_options_requested.connect(self.edit_reading)
+        workspace.failed.connect(self._report)
+        banner.dismissed.connect(workspace.forget_held_files)
+
+    def open(self, paths: Sequence[Path]) -> None:
+        if self._workspace.takes_for_photos(paths):
+            self._workspace.locate_photos(paths[0])
+        elif self._workspace.held:
+            self._workspace.open(paths)
+        elif paths:
+            self.submit(Request.of(tuple(paths)))
+
+    def submit(self, request: Request) -> None:
+        self._saving.before_leaving(partial(self._workspace.submit, request))
+
+    def close(self) -> None:
+        self._saving.before_leaving(self._workspace.close_run)
+
+    def choose_files(self) -> None:
+        if paths := self._places.files("Open", _filters()):
+            self.open(paths)
+
+    def add_runs(self) -> None:
+        if paths := self._places.files("Add runs", _filters()):
+            self._workspace.runs.add(paths)
+
+    def choose_folder(self) -> None:
+        if folder := self._places.folder("Open labels or photos"):
+            self.open([folder])
+
+    def open_sample(self, sample: Sample) -> None:
+        self.submit(Request.of(sample.paths))
+
+    def edit_reading(self) -> None:
+        if result := self._workspace.result:
+            self._edit_reading_of(result.run)
+
+    def _edit_reading_of(self, run: Run) -> None:
+        if (request := self._workspace.request) is None:
+            return
+        if isinstance(run, TableRun):
+            self._ask(request.for_another_reading(), run.paths[0], run.dataset.source.truth_path)
+        else:
+            self._ask_about_boxes(request.for_another_reading(), run.name)
+
+    def _report(self, error: InputError, request: Request | None) -> None:
+        if isinstance(error, IncompleteError):
+            text = f"{error.finding} Now open {error.missing}, or drop them on this window."
+            self._banner.say(text, problem=False, offer=(f"Open {error.missing}…", self.choose_files))
+        elif request and isinstance(error, ColumnsError):
+            ask = partial(self._ask, request, error.path, error.truth, next(iter(error.hints), None))
+            self._banner.say(error.question, problem=True, offer=("Choose the columns…", ask))
+            ask()
+        elif request and isinstance(error, BoxReadingError):
+            ask = partial(self._ask_about_boxes, request)
+            self._banner.say(error.question, problem=True, offer=("Say how to read them…", ask))
+            ask()
+        elif request and isinstance(error, MovedError):
+            locate = partial(self._locate, request, error.path)
+            self._banner.say(error.finding, problem=True, offer=("Locate it…", locate))
+        elif request and isinstance(error, EncodingError):
+            ask = partial(self._ask, request, request.state.inputs[0], None)
+            self._banner.say(error_words(error), problem=True, offer=("Choose the encoding…", ask))
+        else:
+            self._banner.say(error_words(error), problem=True)
+
+    def _ask(self, request: Request, path: Path, truth: Path | None, hint: Hint | None = None) -> None:
+        from workbench.ui.dialogs.columns_dialog import ColumnsDialog
+
+        dialog = ColumnsDialog(request, path, truth, self._workspace.answers, self._window, hint)
+        dialog.learned.connect(self._remember)
+        self._open_dialog(dialog)
+
+    def _remember(self, answer: Answer) -> None:
+        self._workspace.answers = remember(self._settings, self._workspace.answers, answer)
+
+    def _withdraw_problem(self) -> None:
+        if self._banner.property("problem"):
+            self._banner.dismiss()
+
+    def _ask_about_boxes(self, request: Request, run: str = "") -> None:
+        from workbench.ui.dialogs.boxes_dialog import BoxesDialog
+
+        self._open_dialog(BoxesDialog(request, self._theme, self._window, run))
+
+    def _open_dialog(self, dialog: "ColumnsDialog | BoxesDialog") -> None:
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.answered.connect(self._workspace.submit)
+        dialog.open()
+
+    def _confirm_reading(self) -> None:
+        self._banner.dismiss()
+        if (study := self._workspace.study) is None:
+            return
+        if changes := [note.message for note in study.changes if study.concerns_view(note)]:
+            self._banner.say(" ".join(changes), problem=False)
+            return
+        for result in (study.result, *study.results):
+            if doubts := [note.worded(as_labels) for note in result.notes if note.code in _DOUBTS]:
+                subject = f"{result.run.name}: " if len(study.results) > 1 else ""
+                offer = ("Review…", partial(self._edit_reading_of, result.run))
+                self._banner.say(subject + " ".join(doubts), problem=False, offer=offer)
+                return
+
+    def _locate(self, request: Request, lost: Path) -> None:
+        title = f"Locate {lost.name}"
+        found = self._places.files(title, "All files (*)") if lost.suffix else [self._places.folder(title)]
+        if found and found[0]:
+            self._workspace.submit(request.relocated(lost, found[0]))
+
+
+def _filters() -> str:
+    from workbench.readers.formats import SUFFIXES
+
+    patterns = " ".join(f"*{each}" for each in (SUFFIX, *SUFFIXES))
+    return f"Predictions, annotations and workspaces ({patterns});;All files (*)"

@@ -1,0 +1,153 @@
+"""The main window, which only assembles the parts."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+
+from workbench.core.about import NAME
+from workbench.core.resources import ICON
+from workbench.model.recent import Recent
+from workbench.model.workspace import Workspace
+from workbench.tasks.registry import TASKS, layout_of
+from workbench.ui.dialogs.file_dialogs import FileDialogs
+from workbench.ui.dialogs.writing_question import WritingQuestion
+from workbench.ui.widgets.basic import column
+from workbench.ui.widgets.theme import Theme
+from workbench.ui.window.controls import Controls
+from workbench.ui.window.export_commands import ExportCommands
+from workbench.ui.window.file_commands import FileCommands
+from workbench.ui.window.menus import Menus
+from workbench.ui.window.save_commands import SaveCommands
+from workbench.ui.window.scope_bar import ScopeBar
+from workbench.ui.window.start_page import StartPage
+from workbench.ui.window.status import Banner, StatusBar
+from workbench.workspace.request import Request
+
+if TYPE_CHECKING:
+    from workbench.ui.window.dock_area import DockArea
+
+_FIRST_SIZE = QSize(1680, 980)
+
+
+class MainWindow(QMainWindow):
+    closed = Signal()
+
+    def __init__(self, settings: QSettings, *, is_guest: bool = False) -> None:
+        super().__init__()
+        self._settings = settings
+        self.workspace, self.theme = Workspace(self), Theme(self, settings, is_guest=is_guest)
+        self.dock_area: DockArea | None = None
+        # First in line, so that the last task's panels are gone before anything else hears of the new run.
+        self.workspace.opened.connect(self._show_run)
+        places, recent = FileDialogs(self, settings), Recent(self.workspace, settings)
+        self.banner, self.start_page, self._pages = Banner(), StartPage(recent), QStackedWidget()
+        self.saving = SaveCommands(self, self.workspace, places, self._layout)
+        self.files = FileCommands(self, self.workspace, self.banner, self.theme, settings, places, self.saving)
+        self.exporting = ExportCommands(self, self.workspace, self.banner, settings, places)
+        self.menus = Menus(self, self.workspace, self.theme, (self.files, self.saving, self.exporting), recent)
+        self.controls = Controls(self.workspace, self.menus.choose, self.menus.rules)
+        self.scope = ScopeBar(self.workspace, self.theme, self.menus.export, self.menus.runs)
+        self.status = StatusBar(self.workspace)
+
+        self._pages.addWidget(self.start_page)
+        centre = QWidget()
+        centre.setLayout(column(self.banner, (self._pages, 1), spacing=5))
+        self.setCentralWidget(centre)
+        self.addToolBar(self.scope)
+        self.addToolBarBreak()
+        self.addToolBar(self.controls)
+        self.setStatusBar(self.status)
+        self.setWindowTitle(NAME)
+        self.setWindowIcon(QIcon(str(ICON)))
+        self.setAcceptDrops(True)
+        self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize()))
+        if isinstance(geometry := settings.value("geometry"), QByteArray):
+            self.restoreGeometry(geometry)
+        elif self.size() != _FIRST_SIZE:
+            # The frame would push a window of the screen's size off its edge.
+            self.setWindowState(Qt.WindowState.WindowMaximized)
+
+        self.start_page.open_asked.connect(self.files.choose_files)
+        self.start_page.sample_chosen.connect(self.files.open_sample)
+        self.start_page.recent_chosen.connect(self.files.submit)
+        self.workspace.loaded.connect(self._take_layout)
+        self.workspace.settled.connect(self._name_the_work)
+        self.workspace.saver.saved.connect(self._name_the_work)
+        self.scope.report_asked.connect(self.exporting.report)
+        self.scope.open_asked.connect(self.files.choose_files)
+        self.menus.filter_asked.connect(self.scope.start_filter)
+
+    @property
+    def is_settled(self) -> bool:
+        return self.workspace.is_settled and (self.dock_area is None or self.dock_area.is_ready)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.files.open([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+        event.acceptProposedAction()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.workspace.paths_being_written:
+            event.ignore()
+            WritingQuestion(self.workspace, self.close, self).open()
+            return
+        if self.workspace.saver.has_unsaved_work:
+            event.ignore()
+            self.saving.before_leaving(self.abandon)
+            return
+        self._settings.setValue("geometry", self.saveGeometry())
+        self._clear_dock_area()
+        self.workspace.jobs.close()
+        self.closed.emit()
+        super().closeEvent(event)
+
+    def abandon(self) -> None:
+        """Closes without a question, whatever is unsaved or still being written."""
+        for path in self.workspace.paths_being_written:
+            self.workspace.jobs.cancel(path)
+        self.workspace.close_run()
+        self.close()
+
+    def _layout(self) -> bytes:
+        return bytes(self.dock_area.saveState().data()) if self.dock_area else b""
+
+    def _take_layout(self, request: Request) -> None:
+        if self.dock_area and request.saved and request.saved.provenance.layout:
+            self.dock_area.take_layout(request.saved.provenance.layout)
+        self._name_the_work()
+
+    def _name_the_work(self) -> None:
+        result, saver = self.workspace.result, self.workspace.saver
+        name = saver.home.name if saver.home else result and result.run.name
+        self.setWindowTitle(f"{name}{'*' if saver.has_unsaved_work else ''} – {NAME}" if name else NAME)
+
+    def _show_run(self) -> None:
+        # The start page is shown without them, since they bring in pyqtgraph.
+        from workbench.ui.window.dock_area import DockArea
+
+        result = self.workspace.result
+        plan = layout_of(self.workspace.study) if self.workspace.study else None
+        if self.dock_area and (plan, result and result.task) != (self.dock_area.plan, self.dock_area.task.name):
+            self._clear_dock_area()
+        if result and plan and self.dock_area is None:
+            self.dock_area = DockArea(TASKS[result.task], plan, self.workspace, self.theme, self._settings)
+            self.dock_area.export_asked.connect(self.exporting.figure)
+            self.dock_area.resize(self._pages.size())
+            self._pages.setCurrentIndex(self._pages.addWidget(self.dock_area))
+            self.menus.show_dock_area(self.dock_area)
+            self.exporting.dock_area = self.dock_area
+        if self.dock_area:
+            self.dock_area.focus_lead()
+
+    def _clear_dock_area(self) -> None:
+        if self.dock_area:
+            self.menus.show_dock_area(None)
+            self.dock_area.put_away()
+            self._pages.removeWidget(self.dock_area)
+            self.dock_area = self.exporting.dock_area = None

@@ -1,0 +1,219 @@
+"""The table of commands. Each is in a menu, so the whole job can be done from the keyboard."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from workbench.evaluation.capabilities import HasClasses, HasImages, movable_threshold
+from workbench.evaluation.result import Result
+from workbench.figures.gallery import has_pictures
+from workbench.figures.view import Layer
+from workbench.model.recent import Recent
+from workbench.model.store import OPENING
+from workbench.model.workspace import Workspace
+from workbench.readers.samples import SAMPLES
+from workbench.ui.dialogs.help_dialog import HelpDialog
+from workbench.ui.widgets.theme import Mode, Theme
+from workbench.ui.window.export_commands import ExportCommands
+from workbench.ui.window.file_commands import FileCommands
+from workbench.ui.window.protocol_menu import ProtocolMenu
+from workbench.ui.window.recent_menu import RecentMenu
+from workbench.ui.window.runs_menu import RunsMenu
+from workbench.ui.window.save_commands import SaveCommands
+from workbench.ui.window.threshold_menu import ThresholdMenu
+
+if TYPE_CHECKING:
+    from workbench.ui.window.dock_area import DockArea
+
+
+def _is_open(result: Result | None) -> bool:
+    return result is not None
+
+
+def _has_threshold(result: Result | None) -> bool:
+    return movable_threshold(result) is not None
+
+
+def _has_images(result: Result | None) -> bool:
+    return isinstance(result, HasImages)
+
+
+def _has_gallery(result: Result | None) -> bool:
+    return isinstance(result, HasImages) or (result is not None and has_pictures(result))
+
+
+def _has_names(result: Result | None) -> bool:
+    return isinstance(result, HasImages) or (isinstance(result, HasClasses) and len(result.confusion.names) > 2)
+
+
+@dataclass(frozen=True)
+class Command:
+    text: str
+    run: Callable[[], object]
+    shortcut: str = ""
+    applies: Callable[[Result | None], bool] | None = None
+
+
+class Menus(QObject):
+    filter_asked = Signal()
+
+    def __init__(
+        self,
+        window: QMainWindow,
+        workspace: Workspace,
+        theme: Theme,
+        commands: tuple[FileCommands, SaveCommands, ExportCommands],
+        recent: Recent,
+    ) -> None:
+        super().__init__(window)
+        files, saving, exporting = commands
+        self._window, self._workspace = window, workspace
+        self._dock_area: DockArea | None = None
+        self._commands: dict[QAction, Command] = {}
+        self.export = self._menu(
+            window,
+            "E&xport",
+            Command("Write a &report…", exporting.report, "Ctrl+P", _is_open),
+            None,
+            Command("Export this &figure…", exporting.figure, "Ctrl+E", _is_open),
+            Command("&Copy this figure", exporting.copy, "Ctrl+Shift+C", _is_open),
+            Command("&All figures…", exporting.all_figures, "", _is_open),
+            Command("The &selection as CSV…", partial(exporting.figure, "rows"), "", _is_open),
+            None,
+            Command("This &photo with its boxes…", exporting.photo, "", _has_images),
+            Command("The selection's p&hotos…", exporting.photos, "", _has_images),
+            Command("A contact shee&t…", partial(exporting.figure, "gallery"), "", _has_gallery),
+        )
+        self.recent = RecentMenu(recent, files.submit, window)
+        self.rules = ProtocolMenu(workspace, window)
+        self.choose = ThresholdMenu(workspace, window)
+        self.runs = RunsMenu(workspace, theme, files.add_runs, window)
+        self._panels = QMenu("&Panels", window)
+        samples = self._menu(window, "Open a &sample", *(
+            Command(sample.name.capitalize(), partial(files.open_sample, sample)) for sample in SAMPLES
+        ))  # fmt: skip
+        themes = self._menu(window, "&Theme", *(Command(mode.value, partial(theme.set_mode, mode)) for mode in Mode))
+        group = QActionGroup(self)
+        for mode, action in zip(Mode, themes.actions(), strict=True):
+            group.addAction(action).setCheckable(True)
+            action.setChecked(mode is theme.mode)
+
+        themes.setEnabled(not theme.is_guest)
+        browser = workspace.browser
+        table: dict[str, list[Command | QMenu | None]] = {
+            "&File": [
+                Command("&Open…", files.choose_files, "Ctrl+O"),
+                Command("Open a &folder…", files.choose_folder, "Ctrl+Shift+O"),
+                samples,
+                self.recent,
+                Command("Re&load", workspace.reload, "F5", _is_open),
+                Command("&How to read the file…", files.edit_reading, "Ctrl+I", _is_open),
+                None,
+                Command("Sa&ve the workspace", saving.save, "Ctrl+S", _is_open),
+                Command("Save the workspace &as…", saving.save_as, "Ctrl+Shift+S", _is_open),
+                None,
+                Command("&Close", files.close, "Ctrl+W", _is_open),
+                Command("&Quit", window.close, "Ctrl+Q"),
+            ],
+            "&Evaluate": [
+                Command("&Raise the threshold", partial(workspace.nudge_threshold, 1), "]", _has_threshold),
+                Command("&Lower the threshold", partial(workspace.nudge_threshold, -1), "[", _has_threshold),
+                Command("Reset the &threshold", partial(workspace.set_threshold, None), "Ctrl+R", _has_threshold),
+                self.choose,
+                self.rules,
+                Command("F&ilter…", self.filter_asked.emit, "Ctrl+L", _is_open),
+                None,
+                Command("&Next image", partial(browser.step_image, 1), "Alt+Right", _has_images),
+                Command("&Previous image", partial(browser.step_image, -1), "Alt+Left", _has_images),
+                Command("Next &error", partial(browser.step_error, 1), "N", _has_images),
+                Command("Previous err&or", partial(browser.step_error, -1), "P", _has_images),
+                Command("&Find…", self._start_search, "Ctrl+F", _has_names),
+                None,
+                Command("&Clear the selection, or cancel", self._escape, "Esc"),
+            ],
+            "&View": [
+                self._panels,
+                Command("&Reset the layout", self._reset_layout, "", _is_open),
+                Command("Show or hide &ghosts", self._toggle_ghosts, "G", _has_images),
+                None,
+                themes,
+            ],
+            "&Help": [
+                Command("&Shortcuts", partial(self._show_help, 0), "F1"),
+                Command("What the &metrics mean", partial(self._show_help, 1)),
+                Command("&About", partial(self._show_help, 2)),
+            ],
+        }
+        file, evaluate, view, about = (self._menu(window, title, *entries) for title, entries in table.items())
+        self._bar = (file, self.runs, evaluate, view, self.export, about)
+        for menu in self._bar:
+            window.menuBar().addMenu(menu)
+        workspace.settled.connect(self._enable)
+        self.show_dock_area(None)
+
+    def action(self, text: str) -> QAction:
+        return next(action for action in self._commands if action.text().replace("&", "") == text)
+
+    def shortcuts(self) -> list[tuple[str, str]]:
+        actions = (action for menu in self._bar for action in menu.actions() if not action.shortcut().isEmpty())
+        native = QKeySequence.SequenceFormat.NativeText
+        return [(each.shortcut().toString(native), each.text().replace("&", "").rstrip("…")) for each in actions]
+
+    def show_dock_area(self, dock_area: "DockArea | None") -> None:
+        self._dock_area = dock_area
+        self._panels.clear()
+        for number, dock in enumerate(dock_area.docks.values() if dock_area else (), 1):
+            go = self._panels.addAction(dock.windowTitle())
+            go.setShortcut(QKeySequence(f"Ctrl+{number}" if number < 10 else ""))
+            go.triggered.connect(dock.bring_up)
+        self._panels.setEnabled(dock_area is not None)
+        self._enable()
+
+    def _menu(self, window: QMainWindow, title: str, *entries: Command | QMenu | None) -> QMenu:
+        menu = QMenu(title, window)
+        for entry in entries:
+            if entry is None:
+                menu.addSeparator()
+            elif isinstance(entry, QMenu):
+                menu.addMenu(entry)
+            else:
+                action = menu.addAction(entry.text)
+                action.setShortcut(QKeySequence(entry.shortcut))
+                action.triggered.connect(self._run)
+                self._commands[action] = entry
+        return menu
+
+    def _run(self) -> None:
+        if isinstance(action := self.sender(), QAction):
+            self._commands[action].run()
+
+    def _enable(self) -> None:
+        for action, command in self._commands.items():
+            action.setEnabled(command.applies is None or command.applies(self._workspace.result))
+
+    def _escape(self) -> None:
+        if OPENING in self._workspace.jobs.lanes:
+            self._workspace.cancel()
+        elif self._workspace.view.item is not None and _has_images(self._workspace.result):
+            self._workspace.browser.choose_item(None)
+        else:
+            self._workspace.clear_selection()
+
+    def _toggle_ghosts(self) -> None:
+        self._workspace.adjust(layers=self._workspace.view.layers ^ {Layer.BELOW_THRESHOLD})
+
+    def _start_search(self) -> None:
+        if self._dock_area:
+            self._dock_area.start_search()
+
+    def _show_help(self, page: int) -> None:
+        HelpDialog(self.shortcuts(), page, self._window).show()
+
+    def _reset_layout(self) -> None:
+        if self._dock_area:
+            self._dock_area.reset_layout()

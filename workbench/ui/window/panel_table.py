@@ -1,0 +1,36 @@
+"""The table of the panels that show each kind of figure."""
+
+from workbench.figures.bars import BarChart
+from workbench.figures.chart import Chart
+from workbench.figures.estimates import Estimates
+from workbench.figures.gallery import Gallery
+from workbench.figures.lists import Records
+from workbench.figures.matrix import Heatmap
+from workbench.figures.photo import Photo
+from workbench.figures.spec import FigureSpec
+from workbench.model.workspace import Workspace
+from workbench.ui.panels.bars import BarsPanel
+from workbench.ui.panels.chart import ChartPanel
+from workbench.ui.panels.confusion import ConfusionPanel
+from workbench.ui.panels.estimates import EstimatesPanel
+from workbench.ui.panels.gallery import GalleryPanel
+from workbench.ui.panels.image import ImagePanel
+from workbench.ui.panels.listing import ListPanel
+from workbench.ui.panels.summary import SummaryPanel
+from workbench.ui.widgets.panel import Panel
+from workbench.ui.widgets.theme import Theme
+
+_BY_KIND: dict[type, type[Panel]] = {
+    Chart: ChartPanel,
+    BarChart: BarsPanel,
+    Estimates: EstimatesPanel,
+    Heatmap: ConfusionPanel,
+    Photo: ImagePanel,
+    Gallery: GalleryPanel,
+    Records: ListPanel,
+}
+_BY_NAME: dict[str, type[Panel]] = {"summary": SummaryPanel}
+
+
+def make_panel(figure: FigureSpec, workspace: Workspace, theme: Theme) -> Panel:
+    return (_BY_NAME.get(figure.name) or _BY_KIND[figure.kind])(figure, workspace, theme)

@@ -1,0 +1,75 @@
+"""The menu of open runs."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPixmap
+from PySide6.QtWidgets import QMenu, QWidget
+
+from workbench.figures.overlay import model_ink
+from workbench.model.workspace import Workspace
+from workbench.ui.dialogs.splits_dialog import SplitsDialog
+from workbench.ui.widgets.basic import menu_text
+from workbench.ui.widgets.theme import Theme
+from workbench.utils.text import shortened
+
+
+def dot(colour: str) -> QIcon:
+    picture = QPixmap(48, 48)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colour))
+        painter.drawEllipse(10, 10, 28, 28)
+    return QIcon(picture)
+
+
+class RunsMenu(QMenu):
+    def __init__(self, workspace: Workspace, theme: Theme, add: Callable[[], None], parent: QWidget) -> None:
+        super().__init__("&Runs", parent)
+        self._workspace, self._theme, self._window = workspace, theme, parent
+        self.runs: list[QAction] = []
+        self._end_of_runs = self.addSeparator()
+        adding = self.addAction("&Add runs…")
+        adding.setShortcut("Ctrl+Shift+A")
+        adding.triggered.connect(add)
+        self.marking = self.addAction("&Models and splits…")
+        self.remove = self.addAction("Re&move this run")
+        self.triggered.connect(self._act)
+        self.aboutToShow.connect(self._fill)
+        workspace.opened.connect(self._fill)
+        self._fill()
+
+    def _fill(self) -> None:
+        for action in self.runs:
+            self.removeAction(action)
+            action.deleteLater()
+        self.runs, study = [], self._workspace.study
+        self.setEnabled(study is not None)
+        if study is None:
+            return
+        marks = dict(study.settings.marks)
+        for place, whole in enumerate(study.unfiltered):
+            name, colour = whole.run.name, self._theme.palette.ink(model_ink(study, whole))
+            mark = f" ({shortened(whole.run.model)}, {whole.run.split or 'no split'})" if name in marks else ""
+            text = menu_text(shortened(name, 60) + mark)
+            action = QAction(dot(colour), text + ("\tin view" if name == study.result.run.name else ""), self)
+            action.setEnabled(study.filtered[place] is not None)
+            self.runs.append(action)
+        self.insertActions(self._end_of_runs, self.runs)
+        self.marking.setEnabled(len(study.unfiltered) > 1)
+        self.remove.setEnabled(len(study.unfiltered) > 1)
+
+    def _act(self, action: QAction) -> None:
+        runs, study = self._workspace.runs, self._workspace.study
+        if study is None:
+            return
+        if action in self.runs:
+            runs.show(study.unfiltered[self.runs.index(action)].run.name)
+        elif action is self.remove:
+            runs.remove(study.result.run.name)
+        elif action is self.marking:
+            dialog = SplitsDialog([whole.run for whole in study.unfiltered], self._window)
+            dialog.answered.connect(runs.mark)
+            dialog.open()

@@ -1,0 +1,1 @@
+"""Helpers for threads, files, arrays and text, which know nothing of models."""

@@ -1,0 +1,63 @@
+"""Names for the array types, and array idioms that several layers use."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Counts = NDArray[Any]  # whole numbers, or sums of weights
+Pixels = NDArray[np.uint8]
+
+
+def run_starts(sorted_keys: NDArray[Any]) -> Bools:
+    """True at the first element of each run of equal keys."""
+    starts = np.ones(len(sorted_keys), dtype=bool)
+    starts[1:] = sorted_keys[1:] != sorted_keys[:-1]
+    return starts
+
+
+def place_in_run(sorted_keys: NDArray[Any]) -> Ints:
+    """0, 1, 2, ... along each run of equal keys."""
+    index = np.arange(len(sorted_keys))
+    return index - np.maximum.accumulate(np.where(run_starts(sorted_keys), index, 0))
+
+
+def stable_order(*keys: NDArray[Any]) -> Ints:
+    """A stable argsort by the first key, then the next. Whole numbers are not negative, and NaN sorts last.
+
+    Each key is packed with its place into one integer, since a plain sort is several times faster.
+    """
+    order: Ints | None = None
+    for key in reversed(keys):
+        own = key if order is None else key[order]
+        packed, shift = _dense_ranks(own) if own.dtype.kind == "f" else own.astype(np.int64), len(own).bit_length()
+        packed <<= shift
+        packed |= np.arange(len(own))
+        packed.sort()
+        packed &= (1 << shift) - 1
+        order = packed if order is None else order[packed]
+    assert order is not None
+    return order
+
+
+def _dense_ranks(values: Floats) -> Ints:
+    known = np.flatnonzero(~np.isnan(values))
+    order = known[np.argsort(values[known])] if len(known) < len(values) else np.argsort(values)
+    ranks = np.full(len(values), len(values) + 1)
+    ranks[order] = np.cumsum(run_starts(values[order]))
+    return ranks
+
+
+def ratio(part: Ints | Floats, whole: Ints | Floats | float) -> Floats:
+    """0 where the whole is 0."""
+    shares: Floats = part / np.where(whole == 0, 1, whole)
+    return shares
+
+
+def first_place(values: NDArray[Any], wanted: object) -> int | None:
+    """Returns the index of the first element that equals the wanted one, or None if none does."""
+    places = np.flatnonzero(values == wanted)
+    return int(places[0]) if len(places) else None

@@ -1,0 +1,32 @@
+"""What is no longer as it was when a workspace was saved."""
+
+import math
+from collections.abc import Iterator
+
+from workbench.core.notes import Note
+from workbench.evaluation.study import Study
+from workbench.metrics.registry import METRICS
+from workbench.readers.fingerprints import fingerprint
+from workbench.utils.progress import Progress
+from workbench.utils.text import listed
+from workbench.workspace.file import Provenance
+
+
+def headline_of(study: Study) -> dict[str, dict[str, float | None]]:
+    return {each.run.name: {key: each.metrics[key] for key in each.headline} for each in study.results}
+
+
+def changes_since(saved: Provenance, study: Study, progress: Progress) -> Iterator[Note]:
+    """The numbers tell of what no hash covers, such as the labels that a data.yaml points to."""
+    present = [each for each in saved.inputs if each.path.exists()]
+    if changed := [each.path.name for each in present if fingerprint(each.path, progress) != each.sha256]:
+        verb = "has" if len(changed) == 1 else "have"
+        yield Note("input-changed", f"{listed(changed)} {verb} changed since the workspace was saved.")
+    for result in study.results:
+        for key, then in saved.headline.get(result.run.name, {}).items():
+            now = result.metrics.get(key, then)
+            if now != then and (now is None or then is None or not math.isclose(now, then, abs_tol=1e-9)):
+                metric = METRICS[key]
+                message = f"{metric.name} was {metric.format(then, 4)} when saved, and is {metric.format(now, 4)}."
+                yield Note("result-changed", message, run=result.run.name)
+                break

@@ -1,0 +1,155 @@
+"""From a request to a study: reading the files, and giving each run to its task."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from workbench.core.errors import InputError, OptionError
+from workbench.core.inventory import THRESHOLD_COLUMN, InputItem, unused_input_notes
+from workbench.core.option_fields import check_options, options_of
+from workbench.core.reading_errors import MovedError
+from workbench.core.remedies import OptionValue, remedy
+from workbench.core.runs import FileContents, Run, TableRun
+from workbench.evaluation.edits import fitted
+from workbench.evaluation.result import Result
+from workbench.evaluation.run_set import RunSet
+from workbench.evaluation.settings import Settings, StudySettings
+from workbench.evaluation.study import Study
+from workbench.readers.files import plain_path
+from workbench.readers.fingerprints import OF_PHOTOS
+from workbench.tasks.registry import TASKS
+from workbench.tasks.spec import TaskSpec
+from workbench.utils.progress import Progress, no_progress
+from workbench.workspace.changes import changes_since
+from workbench.workspace.request import Request
+from workbench.workspace.state import WorkspaceState
+from workbench.workspace.truth import truth_files
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    state: WorkspaceState  # the request's, fitted to the runs that were found
+    study: Study
+    contents: FileContents
+
+
+def open_request(request: Request, progress: Progress = no_progress, contents: FileContents | None = None) -> Opened:
+    """Reads the request's files and scores their runs. Raises `InputError` for bad input.
+
+    Given the `contents` of those files, it reads none.
+    """
+    request = request.unpacked()
+    if request.home and contents is None:
+        request = _without_replaced_truth(_without_lost_images(request), request.home, progress)
+        assert request.home is not None
+        if lost := next((path for path in request.state.inputs if not path.exists()), None):
+            raise MovedError(lost, request.home)
+    state = request.state
+    _check(state)
+    contents = contents or _read(state, request.held, progress)
+    inputs = (*state.inputs, *request.held, *filter(None, [request.home]))
+    runs = RunSet([_result_of(run, state) for run in contents.runs], inputs)
+    settings = fitted(state.settings, runs.unfiltered(state.settings))
+    # The longest work comes first, since here it can report its progress.
+    Study(runs, replace(settings, where="", choose=None)).prepare(progress)
+    study = Study(runs, settings)
+    study.prepare(progress)
+    if request.saved:
+        study = Study(runs, settings, list(changes_since(request.saved.provenance, study, progress)))
+    view = state.view.fitted(study.result)
+    if "by" in request.stated:
+        view = replace(view, by=state.view.by)  # so that a column which the run lacks is refused, and not dropped
+    return Opened(replace(state, settings=settings, view=view), study, contents)
+
+
+def open_study(paths: Iterable[Path], progress: Progress = no_progress, **options: Any) -> Study:
+    """Returns the study of the files, with the options as fields of the state."""
+    return open_request(Request.of(paths, **options), progress).study
+
+
+def reopening(state: WorkspaceState, study: Study) -> WorkspaceState:
+    """Returns the state that gives this study again, and that names only the files which its runs come from."""
+    runs = [each.run for each in study.unfiltered]
+    needed = dict.fromkeys(path for run in runs for path in run.paths)
+    of_splits = {path for _, path in state.imports.splits}
+    headers = [set(run.dataset.source.headers) for run in runs if isinstance(run, TableRun)]
+    # A removed run must stay so only if its file is read again for another's sake.
+    read_again = {each.run.name for each in study.runs.results if all(path in needed for path in each.run.paths)}
+    return replace(state, paths=tuple(path for path in needed if path not in of_splits)).with_options(
+        answers=tuple(each for each in state.imports.answers if any(set(each.header) <= own for own in headers)),
+        splits=tuple((name, path) for name, path in state.imports.splits if path in needed),
+        images=state.view.image_folder or state.imports.images,
+        image_folder=None,
+        removed=tuple(name for name in state.settings.removed if name in read_again),
+        thresholds=study.thresholds,
+        run=study.result.run.name,
+        intervals=False,
+    )
+
+
+def _check(state: WorkspaceState) -> None:
+    if state.is_empty:
+        advice = remedy("Name a file of predictions, or try ", OptionValue("sample", "binary"), ".")
+        raise InputError("No file was given.", advice)
+    if state.imports.task not in (None, *TASKS):
+        raise OptionError("task", f'cannot be used: "{state.imports.task}" is not one of {", ".join(TASKS)}.')
+    for path in (Path(), *(own.path for own in state.imports.file_options)):
+        check_options(state.imports.for_file(path))
+    state.settings.check()
+
+
+def _read(state: WorkspaceState, held: Sequence[Path], progress: Progress) -> FileContents:
+    from workbench.readers.formats import read_files  # slow, and not needed for the window to open
+
+    task = state.imports.task and TASKS[state.imports.task].run_type.task
+    return read_files(state.paths, replace(state.imports, task=task), progress, held)
+
+
+def _result_of(run: Run, state: WorkspaceState) -> Result:
+    named = TASKS.get(state.imports.task or "")
+    task = named if named and isinstance(run, named.run_type) else TASKS[run.task]
+    if run.name not in state.settings.removed:
+        task.check(run, state.imports.positive, state.settings.threshold)
+    return task.result_type(_with_settings_accounted_for(run, task, state.settings), Settings())
+
+
+def _with_settings_accounted_for(run: Run, task: TaskSpec, settings: StudySettings) -> Run:
+    """Returns the run with the settings in its inventory, and with a note for each input that went unused."""
+    inventory = list(run.inventory)
+    if settings.choose or {settings.threshold, *(each.threshold for each in settings.thresholds)} != {None}:
+        inventory = [replace(item, warning="") if item.warning == THRESHOLD_COLUMN else item for item in inventory]
+    for each in options_of(Settings):
+        if each.subject and getattr(settings, each.field) != getattr(Settings(), each.field):
+            name = each.name.replace("_", "-")
+            if each.name in task.options:
+                inventory.append(InputItem("option", name, role="option"))
+            else:
+                inventory.append(InputItem("option", name, warning=f"It applies only to {each.subject}."))
+    return replace(run, inventory=tuple(inventory), notes=(*run.notes, *unused_input_notes(inventory)))
+
+
+def _without_replaced_truth(request: Request, home: Path, progress: Progress) -> Request:
+    """A workspace lists its truth among its files, where it would be taken for a model beside a new truth."""
+    saved, state, truth = request.saved, request.state, request.state.imports.truth
+    if saved is None or truth is None or plain_path(truth) == saved.state.imports.truth:
+        return request
+    lost = [path for path in state.paths if not path.exists()]
+    if lost and not saved.state.imports.truth:
+        raise MovedError(lost[0], home)
+    inputs = saved.provenance.inputs
+    own = {*saved.state.paths, *(each.path for each in inputs)}
+    as_saved = [path for path in state.paths if path in own]
+    old = truth_files(as_saved, replace(saved.state.imports, splits=state.imports.splits), progress) - {
+        plain_path(truth)
+    }
+    request = request.with_files(path for path in state.paths if path not in old)
+    return request.with_provenance(inputs=tuple(each for each in inputs if each.path not in old))
+
+
+def _without_lost_images(request: Request) -> Request:
+    """The numbers can be had without them, and the window offers to locate them."""
+    inputs, images = request.saved.provenance.inputs if request.saved else (), request.state.imports.images
+    lost = {each.path for each in inputs if each.sha256 == OF_PHOTOS and not each.path.exists()}
+    request = request.with_options(images=images if images and images.exists() else None)
+    return request.with_files(path for path in request.state.paths if path not in lost)

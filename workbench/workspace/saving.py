@@ -1,0 +1,36 @@
+"""Saving a state as a workspace, with what shows later whether its inputs have changed."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from workbench.evaluation.study import Study
+from workbench.readers.fingerprints import fingerprints_of
+from workbench.utils.progress import Progress, no_progress
+from workbench.workspace.changes import headline_of
+from workbench.workspace.file import Input, Provenance, SavedWorkspace, write_workspace
+from workbench.workspace.opening import reopening
+from workbench.workspace.state import WorkspaceState
+
+
+def save_workspace(
+    state: WorkspaceState,
+    study: Study,
+    path: Path,
+    progress: Progress = no_progress,
+    *,
+    layout: bytes = b"",
+    copies: Mapping[Path, Path] | None = None,
+    replaces: str | None = None,
+) -> str:
+    """Writes the workspace, and returns its revision. It points to the `copies` in place of those inputs.
+
+    If `replaces` is given, a file at any other revision is left as it is, and `InputError` is raised.
+    """
+
+    def kept(each: Path) -> Path:
+        return (copies or {}).get(each, each)
+
+    hashes = fingerprints_of((each.run for each in study.unfiltered), progress)
+    inputs = tuple(Input(kept(each), digest) for each, digest in hashes.items())
+    saved = SavedWorkspace(reopening(state, study).with_paths(kept), Provenance(inputs, headline_of(study), layout))
+    return write_workspace(saved, path, replaces)

@@ -1,0 +1,141 @@
+"""How a state stands in a workspace file. The file's keys are fixed, whatever the classes and fields are called.
+
+A field stands under its own name, unless a table here gives it another. So a new option needs nothing here.
+"""
+
+from collections.abc import Callable, Mapping
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, TypeVar, cast, get_type_hints
+
+import msgspec
+
+from workbench.core.options import ImportOptions
+from workbench.evaluation.selection import (
+    Bin,
+    BoxSelection,
+    Cell,
+    Changed,
+    OfClass,
+    Outcome,
+    Region,
+    Selection,
+    Skipped,
+    Where,
+)
+from workbench.evaluation.settings import StudySettings
+from workbench.figures.view import Layer, View
+from workbench.workspace.state import WorkspaceState
+
+_T = TypeVar("_T")
+Json = dict[str, Any]
+WritePath = Callable[[Path], str]
+ReadPath = Callable[[type, Any], Path]
+
+# The fields of the settings that stand together under "standing", with their keys there.
+_STANDING = {"run": "run", "baseline": "rival", "focus": "focus", "thresholds": "thresholds"}
+_VIEW_KEYS = {"normalize": "shares", "costs": "prices"}
+_UNSAVED_VIEW_FIELDS = ("item", "image_folder")
+_COST_KEYS = {"fp": "false_positive", "fn": "miss"}
+_LAYER_NAMES = {layer: layer.value for layer in Layer} | {Layer.BELOW_THRESHOLD: "ghosts"}
+_SELECTION_KINDS: dict[str, type] = {
+    "cell": Cell,
+    "class": OfClass,
+    "region": Region,
+    "boxes": BoxSelection,
+    "skipped": Skipped,
+    "where": Where,
+    "bin": Bin,
+    "changed": Changed,
+}
+_OUTCOME_NAMES = {
+    Outcome.CLASSIFICATION: "wrong_class",
+    Outcome.LOCALIZATION: "loose_box",
+    Outcome.BOTH: "wrong_and_loose",
+    Outcome.DUPLICATE: "duplicate",
+    Outcome.BACKGROUND: "background",
+    Outcome.MISSED: "undetected",
+    Outcome.FALSE_NEGATIVE: "missed",
+    Outcome.TRUE_POSITIVE: "hit",
+    Outcome.FOUND: "found",
+    Outcome.IGNORED: "ignored",
+    Outcome.CROWD: "optional",
+    Outcome.BELOW_THRESHOLD: "too_unsure",
+    Outcome.FILTERED_OUT: "outside_the_filter",
+}
+
+
+def state_to_json(state: WorkspaceState, write_path: WritePath) -> Json:
+    """Returns the keys "files", "options", "view" and "chosen_under"."""
+    settings = msgspec.to_builtins(state.settings)
+    del settings["class_thresholds"]
+    standing = {key: settings.pop(name) for name, key in _STANDING.items()}
+    return {
+        "files": list(map(write_path, state.paths)),
+        "chosen_under": settings.pop("chosen_under"),
+        "options": {**msgspec.to_builtins(state.imports, enc_hook=write_path), **settings, "standing": standing},
+        "view": _view_to_json(state.view),
+    }
+
+
+def state_from_json(content: Json, read_path: ReadPath) -> WorkspaceState:
+    """The reverse of `state_to_json`. Raises `msgspec.ValidationError` where a value has the wrong type."""
+    options = msgspec.convert(content.get("options"), Json)
+    standing = msgspec.convert(options.get("standing") or {}, Json)
+    settings = options | {name: standing[key] for name, key in _STANDING.items() if key in standing}
+    return WorkspaceState(
+        msgspec.convert(content.get("files"), tuple[Path, ...], dec_hook=read_path),
+        msgspec.convert(options, ImportOptions, dec_hook=read_path),
+        msgspec.convert(settings | {"chosen_under": content.get("chosen_under")}, StudySettings),
+        _view_from_json(msgspec.convert(content.get("view", {}), Json)),
+    )
+
+
+def _view_to_json(view: View) -> Json:
+    saved = {name: value for name, value in vars(view).items() if name not in _UNSAVED_VIEW_FIELDS}
+    saved["selection"] = view.selection and _selection_to_json(view.selection)
+    saved["layers"] = sorted(_LAYER_NAMES[layer] for layer in view.layers)
+    saved["costs"] = {key: getattr(view.costs, name) for name, key in _COST_KEYS.items()}
+    return {_VIEW_KEYS.get(name, name): msgspec.to_builtins(value) for name, value in saved.items()}
+
+
+def _view_from_json(content: Json) -> View:
+    saved = {}
+    for name, default in vars(View()).items():
+        value = content.get(_VIEW_KEYS.get(name, name))
+        is_unknown_choice = isinstance(default, StrEnum) and value not in list(type(default))
+        if value is not None and name not in _UNSAVED_VIEW_FIELDS and not is_unknown_choice:
+            saved[name] = value
+    if "layers" in saved:
+        saved["layers"] = _named(_LAYER_NAMES, saved["layers"])
+    costs = msgspec.convert(saved.get("costs", {}), dict[str, float])
+    saved["costs"] = {name: costs[key] for name, key in _COST_KEYS.items() if key in costs}
+    selection = saved.pop("selection", None)
+    types = get_type_hints(View)
+    return View(
+        selection=_selection_from_json(msgspec.convert(selection, Json)) if selection else None,
+        **{name: msgspec.convert(value, types[name]) for name, value in saved.items()},
+    )
+
+
+def _selection_to_json(selection: Selection) -> Json:
+    kind = next(name for name, each in _SELECTION_KINDS.items() if isinstance(selection, each))
+    saved = {"kind": kind, **vars(selection)}
+    if isinstance(selection, BoxSelection):
+        saved["outcomes"] = [_OUTCOME_NAMES[each] for each in sorted(selection.outcomes)]
+    return saved
+
+
+def _selection_from_json(content: Json) -> Selection | None:
+    if (kind := _SELECTION_KINDS.get(msgspec.convert(content.get("kind"), str))) is None:
+        return None
+    if kind is BoxSelection:
+        content = content | {"outcomes": [each.value for each in _named(_OUTCOME_NAMES, content.get("outcomes"))]}
+        if not content["outcomes"]:
+            return None
+    return cast(Selection, msgspec.convert(content, kind))
+
+
+def _named(names: Mapping[_T, str], saved: object) -> list[_T]:
+    wanted = msgspec.convert(saved, list[str])
+    return [each for each, name in names.items() if name in wanted]

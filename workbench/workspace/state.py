@@ -1,0 +1,68 @@
+"""Everything that the user has said: which files, how they are read, how they are scored and how they are shown."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any
+
+from workbench.core.option_fields import options_of
+from workbench.core.options import ImportOptions
+from workbench.evaluation.settings import StudySettings
+from workbench.figures.view import View
+
+_PARTS: dict[str, Any] = {"imports": ImportOptions, "settings": StudySettings, "view": View}
+_FIELDS = {part: {each.name for each in fields(kind)} for part, kind in _PARTS.items()}
+# Every option of the command line and of Python, by its name.
+OPTIONS = {each.name: each for part in _PARTS.values() for each in options_of(part)}
+
+
+@dataclass(frozen=True)
+class WorkspaceState:
+    """It holds no data and never changes, so an earlier state can be kept and returned to."""
+
+    paths: tuple[Path, ...] = ()
+    imports: ImportOptions = field(default_factory=ImportOptions)
+    settings: StudySettings = field(default_factory=StudySettings)
+    view: View = field(default_factory=View)
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The files that no numbers can be had without."""
+        return [*self.paths, *self.imports.paths]
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.paths or self.imports.truth or self.imports.splits)
+
+    def value_of(self, name: str) -> Any:
+        """Returns the field of that name, from whichever part has it."""
+        return getattr(getattr(self, _part_with(name)), name)
+
+    def with_options(self, **values: Any) -> "WorkspaceState":
+        """Returns the state with those fields set, each in whichever part has it.
+
+        Naming the positive class also puts it in view, in the tasks that have several to look at.
+        """
+        if "positive" in values:
+            values = {"focus": values["positive"]} | values
+        changes: defaultdict[str, dict[str, Any]] = defaultdict(dict)
+        for name, value in values.items():
+            changes[_part_with(name)][name] = value
+        return replace(self, **{part: replace(getattr(self, part), **own) for part, own in changes.items()})
+
+    def with_paths(self, moved: Callable[[Path], Path]) -> "WorkspaceState":
+        return replace(self, paths=tuple(map(moved, self.paths)), imports=self.imports.with_paths(moved))
+
+    def with_changes(self, before: "WorkspaceState", after: "WorkspaceState") -> "WorkspaceState":
+        """Returns this state with every field of the settings and the view that differs from `before` to `after`."""
+        names = (each.name for part in (StudySettings, View) for each in fields(part))
+        changed = (name for name in names if after.value_of(name) != before.value_of(name))
+        return self.with_options(**{name: after.value_of(name) for name in changed})
+
+
+def _part_with(name: str) -> str:
+    for part in _PARTS:
+        if name in _FIELDS[part]:
+            return part
+    raise TypeError(f"No part of the state has the field {name!r}.")

@@ -12,7 +12,6 @@ from tests.files import evaluate_files, write
 from tests.readers.tables import WRITERS, opened, written
 from workbench.core import limits
 from workbench.core.errors import InputError
-from workbench.core.options import ImportOptions
 
 
 @pytest.mark.parametrize(
@@ -127,13 +126,13 @@ def damaged(content, seeded):
     return content
 
 
-def outcomes(victim, path, options):
+def outcomes(victim, path, **options):
     """The rows of each result, or the message."""
     sound, seeded = victim.read_bytes(), random.Random(victim.name)
     for _ in range(TRIES):
         victim.write_bytes(damaged(sound, seeded))
         try:
-            yield evaluate_files([path], options).size[0]
+            yield evaluate_files([path], **options).size[0]
         except InputError as error:
             yield str(error)
 
@@ -145,12 +144,12 @@ def is_fair(outcome, *paths):
 @pytest.mark.parametrize("name", [*WRITERS, *TEXTS])
 def test_a_damaged_table_gives_a_result_or_an_input_error(name, tmp_path):
     path = write(tmp_path, name, TEXTS[name]) if name in TEXTS else written(tmp_path, name)
-    assert [each for each in outcomes(path, path, ImportOptions()) if not is_fair(each, path)] == []
+    assert [each for each in outcomes(path, path) if not is_fair(each, path)] == []
 
 
 @pytest.mark.parametrize("victim", [0, 1], ids=["predictions", "truth"])
 @pytest.mark.parametrize("suffix", PAIRS)
 def test_a_damaged_pair_gives_a_result_or_an_input_error(suffix, victim, tmp_path):
     paths = [write(tmp_path, f"{name}.{suffix}", text) for name, text in zip("pt", PAIRS[suffix], strict=True)]
-    found = outcomes(paths[victim], paths[0], ImportOptions(truth=paths[1]))
+    found = outcomes(paths[victim], paths[0], truth=paths[1])
     assert [each for each in found if not is_fair(each, *paths)] == []

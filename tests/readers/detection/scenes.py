@@ -10,7 +10,9 @@ import numpy as np
 from PIL import Image
 
 from tests.files import write
+from workbench.core.inventory import unused_input_notes
 from workbench.core.options import ImportOptions
+from workbench.readers.formats import read_files
 from workbench.utils.progress import no_progress
 
 WIDTH, HEIGHT = 400, 200
@@ -55,7 +57,7 @@ FOUND = [box._replace(x=box.x + 1, score=(30 + index) / 50) for index, box in en
 
 
 def read_all(*paths, held=(), **options):
-    return read_runs(paths, ImportOptions(**options), no_progress, held)
+    return read_files(paths, ImportOptions(**options), no_progress, held).runs
 
 
 def read(*paths, **options):
@@ -69,7 +71,7 @@ def warned_of(run):
 
 def boxes_of(run, boxes):
     scores = boxes.score.tolist() if hasattr(boxes, "score") and run.predictions.has_scores else [None] * len(boxes)
-    xywh = np.round(boxes.xywh * (1 if run.dataset.in_pixels else [WIDTH, HEIGHT] * 2), 6).tolist()
+    xywh = np.round(boxes.geometry.bounds * (1 if run.dataset.in_pixels else [WIDTH, HEIGHT] * 2), 6).tolist()
     images = [run.dataset.images.names[index].removesuffix(".png") for index in boxes.image]
     return sorted(
         Box(image, run.dataset.classes[label], *box, score)
@@ -84,8 +86,12 @@ def holds(run, truth=TRUTH, found=FOUND):
     )
 
 
+def notes_of(run):
+    return [*run.notes, *unused_input_notes(run.inventory)]
+
+
 def codes(run):
-    return {note.code for note in run.notes}
+    return {note.code for note in notes_of(run)}
 
 
 def by_image(boxes):

@@ -109,5 +109,5 @@ def test_a_damaged_file_gives_a_run_or_an_input_error(writer, boxes, tmp_path):
             for found in (run.dataset.truths, run.predictions.detections):
                 assert set(found.image) <= set(range(len(run.dataset.images)))
                 assert set(found.label) <= set(range(len(run.dataset.classes)))
-                assert (abs(found.xywh) < float("inf")).all()
+                assert (abs(found.geometry.bounds) < float("inf")).all()
         file.write_bytes(sound)

@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.files import PET_DETECTIONS, PETS, coco_results, coco_truth, evaluate_files, note_codes, write, write_pets
 from workbench.core import limits
 from workbench.core.errors import InputError
 from workbench.core.reading_errors import IncompleteError
-from workbench.workspace.opening import open_study
+from workbench.workspace.opening import open_request
+from workbench.workspace.request import Request
 
 
 def evaluate(folder, truth, found):
@@ -25,7 +28,7 @@ def test_the_other_half_is_asked_for(given, missing, tmp_path, clean):
     paths = write_pets(tmp_path)
     with pytest.raises(IncompleteError, match=missing) as asked:
         evaluate_files([paths[given]])
-    assert open_study([paths[1 - given]], held=asked.value.held).result.metrics == clean
+    assert open_request(replace(Request.of([paths[1 - given]]), held=asked.value.held)).study.result.metrics == clean
 
 
 def test_ids_and_numbers_may_be_text(tmp_path, clean):

@@ -27,8 +27,12 @@ def test_any_truth_joins_any_predictions(write_truth, write_found, tmp_path):
     assert (run.joining.images, run.joining.classes) == ((6, 6), (3, 3))
     assert codes(run) <= {"box-format"}
     again = read(*run.paths, **layout)
-    assert (again.reading, again.paths, again.images.folder) == (run.reading, run.paths, run.dataset.images.folder)
-    assert str(tmp_path) not in run.reading + str(run.notes)
+    assert (again.reading, again.paths, again.dataset.images.folder) == (
+        run.reading,
+        run.paths,
+        run.dataset.images.folder,
+    )
+    assert str(tmp_path) not in run.reading + str(scenes.notes_of(run))
 
 
 def test_voc_reads_an_object_s_own_tags(tmp_path):
@@ -36,7 +40,7 @@ def test_voc_reads_an_object_s_own_tags(tmp_path):
     part = "<part><name>hand</name><bndbox><xmin>0</xmin><ymin>0</ymin><xmax>1</xmax><ymax>1</ymax></bndbox></part>"
     content = f"<annotation><object>{part}<name> person </name><difficult>1</difficult>{box}</object></annotation>"
     run = only_truth(tmp_path, write(tmp_path, "a.xml", content))
-    assert (run.dataset.classes, run.dataset.truths.xywh.tolist()) == (("person",), [[1.5, 2, 6.5, 7.5]])
+    assert (run.dataset.classes, run.dataset.truths.geometry.bounds.tolist()) == (("person",), [[1.5, 2, 6.5, 7.5]])
     assert run.dataset.truths.difficult.tolist() == [True]
 
 
@@ -47,15 +51,15 @@ def test_voc_results_may_be_named_by_class_alone(tmp_path):
 def test_a_yolo_polygon_gives_its_box(tmp_path):
     write(tmp_path, "truth/a.txt", "0 .5 .5 .2 .2\n0 .1 .2 .5 .1 .3 .6\n")
     run = read(write(tmp_path, "found/a.txt", "0 .1 .2 .5 .1 .3 .6 .75\n").parent, tmp_path / "truth")
-    assert run.dataset.truths.xywh[1] == pytest.approx([0.1, 0.1, 0.4, 0.5])
-    assert run.predictions.detections.xywh[0] == pytest.approx(run.dataset.truths.xywh[1])
+    assert run.dataset.truths.geometry.bounds[1] == pytest.approx([0.1, 0.1, 0.4, 0.5])
+    assert run.predictions.detections.geometry.bounds[0] == pytest.approx(run.dataset.truths.geometry.bounds[1])
     assert (run.predictions.detections.score.tolist(), "shapes-boxed" in codes(run)) == ([0.75], True)
 
 
 def test_keypoints_are_no_polygon(tmp_path):
     write(tmp_path, "labels/val/a.txt", "0 .5 .5 .2 .2 .1 .1 .9 .9\n")
     truth = write(tmp_path, "data.yaml", "val: images/val\nkpt_shape: [2, 2]\nnames: [person]")
-    assert only_truth(tmp_path, truth).truths.xywh[0] == pytest.approx([0.4, 0.4, 0.2, 0.2])
+    assert only_truth(tmp_path, truth).dataset.truths.geometry.bounds[0] == pytest.approx([0.4, 0.4, 0.2, 0.2])
 
 
 def test_fractions_are_of_the_upright_photo(tmp_path):
@@ -63,7 +67,7 @@ def test_fractions_are_of_the_upright_photo(tmp_path):
     exif[ExifTags.Base.Orientation] = 6
     truth = write(tmp_path, "truth/a.txt", "0 .5 .5 1 1\n").parent
     Image.new("RGB", (40, 20)).save(truth / "a.jpg", exif=exif)
-    assert only_truth(tmp_path, truth).truths.xywh.tolist() == [[0, 0, 20, 40]]
+    assert only_truth(tmp_path, truth).dataset.truths.geometry.bounds.tolist() == [[0, 0, 20, 40]]
 
 
 def test_fractions_alone_need_no_sizes_but_against_pixels_they_do(tmp_path):
@@ -107,7 +111,7 @@ def test_a_data_set_s_photo_without_labels_has_no_objects(tmp_path):
 )
 def test_lists_of_names(name, content, tmp_path):
     truth = write(tmp_path, "labels/a.txt", "1 .5 .5 .2 .2").parent
-    assert only_truth(tmp_path, truth, names=write(tmp_path, name, content)).classes == ("007", "no")
+    assert only_truth(tmp_path, truth, names=write(tmp_path, name, content)).dataset.classes == ("007", "no")
 
 
 def test_cvat_s_other_shapes(tmp_path):
@@ -116,7 +120,7 @@ def test_cvat_s_other_shapes(tmp_path):
         '<ellipse label="a" cx="10" cy="10" rx="4" ry="2"/><tag label="day"/>'
     )
     run = only_truth(tmp_path, write(tmp_path, "a.xml", f'<annotations><image name="a">{shapes}</image></annotations>'))
-    assert run.dataset.truths.xywh.round(6).tolist() == [[20, 10, 20, 40], [1, 2, 8, 6], [6, 8, 8, 4]]
+    assert run.dataset.truths.geometry.bounds.round(6).tolist() == [[20, 10, 20, 40], [1, 2, 8, 6], [6, 8, 8, 4]]
     assert codes(run) == {"shapes-boxed"}
 
 
@@ -124,7 +128,7 @@ def test_labelme_s_circle_and_embedded_photo(tmp_path):
     path = scenes.labelme(tmp_path / "a", TRUTH[:1]) / f"{IMAGES[0]}.json"
     shapes = [{"label": "a", "shape_type": "circle", "points": [[10, 10], [13, 14]]}]
     run = only_truth(tmp_path, write(path.parent, path.name, json.loads(path.read_text()) | {"shapes": shapes}))
-    assert run.dataset.truths.xywh.tolist() == [[5, 5, 10, 10]]
+    assert run.dataset.truths.geometry.bounds.tolist() == [[5, 5, 10, 10]]
     assert load_photo(run.dataset.images.photo(0), 100)[1] == (scenes.WIDTH, scenes.HEIGHT)
 
 
@@ -146,7 +150,9 @@ def test_label_studio_s_uploads_join_and_show_under_their_own_names(tmp_path):
 def test_label_studio_s_short_export_with_a_turned_box(tmp_path):
     value = {"x": 50, "y": 10, "width": 10, "height": 10, "rotation": 90, "rectanglelabels": ["cat"]}
     task = {"image": "s3://b/a.jpg", "label": [value | {"original_width": 400, "original_height": 200}]}
-    assert only_truth(tmp_path, write(tmp_path, "a.json", [task])).truths.xywh[0] == pytest.approx([180, 20, 20, 40])
+    assert only_truth(tmp_path, write(tmp_path, "a.json", [task])).dataset.truths.geometry.bounds[0] == pytest.approx(
+        [180, 20, 20, 40]
+    )
 
 
 @pytest.mark.parametrize(
@@ -169,7 +175,10 @@ def test_a_table_is_read_by_its_header(content, tmp_path):
 def test_open_images_groups_are_crowds(tmp_path):
     content = 'ImageID,LabelName,XMin,XMax,YMin,YMax,IsGroupOf\na,cat,"0,25","0,5","0,202","0,702",1\n'
     run = only_truth(tmp_path, write(tmp_path, "t.csv", content))
-    assert (run.dataset.truths.xywh[0], run.dataset.truths.crowd[0]) == (pytest.approx([0.25, 0.202, 0.25, 0.5]), True)
+    assert (run.dataset.truths.geometry.bounds[0], run.dataset.truths.crowd[0]) == (
+        pytest.approx([0.25, 0.202, 0.25, 0.5]),
+        True,
+    )
 
 
 def test_a_classifier_s_table_with_crops_stays_a_table(tmp_path):

@@ -38,7 +38,7 @@ def test_every_column_is_listed_and_an_ordinary_one_gets_no_note(tmp_path):
 def test_a_column_that_could_matter_is_named_unless_it_is_empty(name, tmp_path):
     truth = scenes.coco(tmp_path, TRUTH)
     run = read(with_column(scenes.table(tmp_path, FOUND), name, lambda row: row % 2), truth)
-    assert [name in note.message for note in run.notes if note.code == "unused-input"] == [True]
+    assert [name in note.message for note in scenes.notes_of(run) if note.code == "unused-input"] == [True]
     assert not codes(read(with_column(scenes.table(tmp_path, FOUND), name, lambda row: 0), truth))
 
 

@@ -99,7 +99,10 @@ def test_a_default_layout_yields_to_clear_evidence_and_that_to_the_user(truth, t
     run = read(found, truth)
     assert (holds(run), codes(run)) == (True, {"box-format"})
     run = read(found, truth, box_format=BoxFormat.XYWH)
-    assert (run.predictions.detections.xywh[0].tolist(), run.joining.box_format) == (FOUND[0].numbers("xyxy"), "xywh")
+    assert (run.predictions.detections.geometry.bounds[0].tolist(), run.joining.box_format) == (
+        FOUND[0].numbers("xyxy"),
+        "xywh",
+    )
 
 
 def test_a_model_that_misplaces_its_boxes_is_not_repaired(truth, tmp_path):

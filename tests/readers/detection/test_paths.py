@@ -9,7 +9,8 @@ from tests.readers.detection.scenes import FOUND, TRUTH, codes, holds, read
 from workbench.core.errors import InputError
 from workbench.core.options import ImportOptions
 from workbench.core.reading_errors import IncompleteError
-from workbench.utils.progress import CancelledError, no_progress
+from workbench.readers.formats import read_files
+from workbench.utils.progress import CancelledError
 
 UNSCORED = [box._replace(score=None) for box in FOUND]
 
@@ -89,9 +90,7 @@ def test_a_stated_truth_may_have_scores(tmp_path):
 
 def test_two_models_are_two_runs_and_a_table_is_no_half(tmp_path):
     truth = scenes.voc(tmp_path / "a", TRUTH)
-    runs = read_runs(
-        [truth, scenes.yolo(tmp_path / "b", FOUND), scenes.table(tmp_path, FOUND)], ImportOptions(), no_progress
-    )
+    runs = scenes.read_all(truth, scenes.yolo(tmp_path / "b", FOUND), scenes.table(tmp_path, FOUND))
     assert [holds(run) for run in runs] == [True, True]
     with pytest.raises(InputError, match=r"p\.csv is a table, but holds no boxes"):
         read(truth, write(tmp_path, "p.csv", SCORED))
@@ -104,4 +103,4 @@ def test_a_folder_of_many_files_can_be_cancelled(tmp_path):
 
     folder = scenes.voc(tmp_path / "a", [TRUTH[0]._replace(image=str(index)) for index in range(150)])
     with pytest.raises(CancelledError):
-        read_runs([folder], ImportOptions(), cancel)
+        read_files([folder], ImportOptions(), cancel)

@@ -6,7 +6,7 @@ from tests.files import evaluate_files, write
 from tests.readers.detection import scenes
 from tests.readers.detection.scenes import FOUND, TRUTH, codes, edited, holds, lines, read, warned_of
 from workbench.core.errors import InputError
-from workbench.core.options import BoxFormat, ImportOptions
+from workbench.core.options import BoxFormat
 
 UNSCORED = [box._replace(score=None) for box in FOUND]
 
@@ -61,17 +61,17 @@ def test_a_pipeline_s_records_are_boxes_and_need_their_images(truth, tmp_path):
 def test_cvat_s_rotation_in_coco_turns_the_box_about_its_centre(truth, found):
     turned = {"bbox": [60, 90, 80, 20], "attributes": {"rotation": 90.0}}
     run = read(found, edited(truth, lambda document: document["annotations"][0].update(turned)))
-    assert run.dataset.truths.xywh[0] == pytest.approx([90, 60, 20, 80])
+    assert run.dataset.truths.geometry.bounds[0] == pytest.approx([90, 60, 20, 80])
 
 
 def cvat_truths(folder, found, shape):
     image = f'<image name="photo.0.png" width="400" height="200">{shape}</image>'
-    return read(found, write(folder, "cvat.xml", f"<annotations>{image}</annotations>")).truths
+    return read(found, write(folder, "cvat.xml", f"<annotations>{image}</annotations>")).dataset.truths
 
 
 def test_a_turned_ellipse_gives_the_box_that_touches_it(found, tmp_path):
     truths = cvat_truths(tmp_path, found, '<ellipse label="cat" cx="100" cy="100" rx="70" ry="10" rotation="45"/>')
-    assert truths.xywh[0] == pytest.approx([50, 50, 100, 100])
+    assert truths.geometry.bounds[0] == pytest.approx([50, 50, 100, 100])
 
 
 @pytest.mark.parametrize("name", ["iscrowd", "is_crowd", "crowd"])
@@ -87,7 +87,12 @@ def test_labelme_s_shapes_of_one_label_and_group_are_one_object(found, tmp_path)
         for label, group, x in [("cat", 0, 0), ("cat", 0, 40), ("dog", 0, 80), ("cat", None, 100), ("cat", None, 120)]
     ]
     truth = write(tmp_path, "drawn/photo.0.json", {"shapes": shapes, "imagePath": "photo.0.png"})
-    assert read(found, truth.parent).truths.xywh[:, ::2].tolist() == [[0, 50], [80, 10], [100, 10], [120, 10]]
+    assert read(found, truth.parent).dataset.truths.geometry.bounds[:, ::2].tolist() == [
+        [0, 50],
+        [80, 10],
+        [100, 10],
+        [120, 10],
+    ]
 
 
 def test_json_min_joins_a_rectangle_to_its_label_and_leaves_out_unannotated_tasks(found, tmp_path):
@@ -148,6 +153,6 @@ def test_a_box_with_swapped_corners_is_false_in_ap_and_in_the_counts(swap, tmp_p
     header = ("filename", "class", "xmin", "ymin", "xmax", "ymax")
     truth = write(tmp_path, "truth.csv", lines([header, ("a", "cat", *corners)], ","))
     rows = [(*header, "score"), ("a", "cat", *(corners[i] for i in swap), 0.9), ("a", "cat", *corners, 0.8)]
-    options = ImportOptions(threshold=0, box_format=BoxFormat.XYXY)
-    metrics = evaluate_files([write(tmp_path, "found.csv", lines(rows, ",")), truth], options).metrics
+    paths = [write(tmp_path, "found.csv", lines(rows, ",")), truth]
+    metrics = evaluate_files(paths, threshold=0, box_format=BoxFormat.XYXY).metrics
     assert (metrics["tp"], metrics["fp"], metrics["ap"]) == (1, 1, pytest.approx(0.5))

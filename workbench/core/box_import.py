@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.core.options import BoxFormat, ClassIds, FileOptions
-from workbench.core.reading_errors import BoxReadingError
+from workbench.core.reading_errors import BoxReadingError, try_one_of
+from workbench.core.remedies import OptionValue, Remedy
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,8 @@ class Joining:
 class BoxHint:
     """Options that have been tried, and give a result."""
 
-    flags: str  # as they are typed in a shell
-    file_options: tuple[FileOptions, ...]
+    options: tuple[OptionValue, ...]  # what the user would add
+    file_options: tuple[FileOptions, ...]  # the same, as they apply to each file
 
 
 class BoxOptionError(BoxReadingError):
@@ -40,13 +41,14 @@ class BoxOptionError(BoxReadingError):
         option: str,
         values: Sequence[BoxFormat | ClassIds],
         *,
-        advice: str = "",
+        advice: Sequence[Remedy] = (),
         hints: Sequence[BoxHint] = (),
     ) -> None:
-        tried = f"Try {', or else '.join(hint.flags for hint in hints)}" if hints else ""
-        super().__init__(question, " ".join(filter(None, (advice, tried))))
-        self.path, self.option, self.values, self.advice = path, option, tuple(values), advice
+        tried = [try_one_of([hint.options for hint in hints], ", or else ")] if hints else []
+        super().__init__(question, *advice, *tried)
+        self.path, self.option, self.values, self.advice = path, option, tuple(values), tuple(advice)
         self.hints = tuple(hints)  # best first
 
     def with_hints(self, hints: Sequence[BoxHint]) -> "BoxOptionError":
+        """Returns the same error with these hints, best first."""
         return BoxOptionError(self.question, self.path, self.option, self.values, advice=self.advice, hints=hints)

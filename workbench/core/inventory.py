@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from workbench.core.notes import Note
+from workbench.core.remedies import Remedy, Wording, with_remedies
 from workbench.utils.text import listed
 
 InputKind = Literal["file", "folder", "sheet", "column", "field", "option"]
 
 UNUSED_INPUT = "unused-input"
 # The warning for a column of thresholds. It is withdrawn once a threshold has been set or chosen.
-THRESHOLD_COLUMN = "To cut the scores there, give --threshold."
+THRESHOLD_COLUMN = "The scores are cut at the default threshold."
 _NAMES_IN_A_NOTE = 12
 
 
@@ -20,7 +21,8 @@ class InputItem:
     """One part of the input, and what became of it.
 
     A used item has a `role`. An unused item that could change the result has a `warning`: whole sentences that
-    follow "X was not used." and say why it matters and how to use it. Any other unused item has neither.
+    follow "X was not used." and say why it matters. Its `remedies` name the options that would use it.
+    Any other unused item has neither a role nor a warning.
     """
 
     kind: InputKind
@@ -28,23 +30,28 @@ class InputItem:
     file: str = ""  # the name of the file or folder that holds it, without the path to there
     role: str = ""
     warning: str = ""
+    remedies: tuple[Remedy, ...] = ()
 
     @property
     def is_used(self) -> bool:
         return bool(self.role)
 
+    def worded(self, wording: Wording) -> str:
+        """Returns the warning and its remedies as one text, which is empty for an item without a warning."""
+        return with_remedies(self.warning, self.remedies, wording) if self.warning else ""
+
 
 def unused_input_notes(inventory: Iterable[InputItem]) -> list[Note]:
     """Returns a note for each warning. Items of one kind and file that share a warning share its note."""
-    groups: dict[tuple[str, str, str], list[str]] = {}
+    groups: dict[tuple[str, str, str, tuple[Remedy, ...]], list[str]] = {}
     for item in inventory:
         if item.warning:
-            groups.setdefault((item.kind, item.file, item.warning), []).append(item.name)
+            groups.setdefault((item.kind, item.file, item.warning, item.remedies), []).append(item.name)
 
     notes = []
-    for (kind, file, warning), names in groups.items():
+    for (kind, file, warning, remedies), names in groups.items():
         subject = f"The {kind if len(names) == 1 else kind + 's'} {listed(names, _NAMES_IN_A_NOTE)}"
         place = f" of {file}" if file else ""
         verb = "was" if len(names) == 1 else "were"
-        notes.append(Note(UNUSED_INPUT, f"{subject}{place} {verb} not used. {warning}"))
+        notes.append(Note(UNUSED_INPUT, f"{subject}{place} {verb} not used. {warning}", remedies=remedies))
     return notes

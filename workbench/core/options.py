@@ -2,7 +2,6 @@
 
 import codecs
 import os
-import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.core.option_fields import named_values, one_of, option
+from workbench.core.remedies import OptionValue
 
 
 class Task(StrEnum):
@@ -47,6 +47,7 @@ class Split(StrEnum):
 
     @classmethod
     def named(cls, name: str | None) -> "Split | None":
+        """Returns the split that a name such as "valid" or "holdout" stands for, or None if it is no usual one."""
         prefixes = {
             cls.TRAIN: ("train", "fit", "학습", "훈련"),
             cls.VALIDATION: ("val", "dev", "tun", "calib", "검증"),
@@ -85,7 +86,7 @@ class ClassIds(StrEnum):
 
 @dataclass(frozen=True)
 class Answer:
-    """What the user once said of a table, to be said again of any with the same header."""
+    """The import options that the user chose for a table. They apply again to any table with the same header."""
 
     header: tuple[str, ...]
     columns: tuple[tuple[Role, str], ...]
@@ -104,19 +105,23 @@ class Hint:
 
     @classmethod
     def of(cls, role: Role, *names: str) -> "Hint":
+        """Returns the hint that gives those columns the role. An empty name says that no column has it."""
         return cls(tuple((role, name) for name in names))
 
     def __or__(self, other: "Hint") -> "Hint":
         return Hint(merged_columns(self.columns, other.columns), other.task or self.task)
 
     def applied(self, options: "ImportOptions") -> "ImportOptions":
+        """Returns the options with this hint added to them."""
         return replace(options, columns=merged_columns(options.columns, self.columns), task=self.task or options.task)
 
-    def flags(self, file: Path | None = None) -> str:
-        """Returns it as it is typed in a shell."""
+    def option_values(self, file: Path | None = None) -> tuple[OptionValue, ...]:
+        """Returns the options for a remedy. Given a file, its columns are named for that file alone."""
         prefix = f"{file}:" if file else ""
-        flags = [f"--column {shlex.quote(f'{prefix}{role}={name}')}" for role, name in self.columns]
-        return " ".join([*flags, f"--task {self.task}"] if self.task else flags)
+        values = [OptionValue("column", f"{prefix}{role}={name}") for role, name in self.columns]
+        if self.task:
+            values.append(OptionValue("task", str(self.task)))
+        return tuple(values)
 
 
 def merged_columns(
@@ -141,9 +146,11 @@ class FileOptions:
 
     @property
     def stated(self) -> dict[str, Any]:
+        """The options that are set for this file, by field name."""
         return {name: value for name, value in vars(self).items() if name != "path" and value is not None}
 
     def covers(self, path: Path) -> bool:
+        """Returns whether the path is this file, or lies in this folder."""
         return Path(os.path.abspath(path)).is_relative_to(os.path.abspath(self.path))  # noqa: PTH100
 
 
@@ -167,7 +174,7 @@ def _encoding_problem(encoding: str) -> str | None:
 
 @dataclass(frozen=True)
 class ImportOptions:
-    """None leaves a choice to inference."""
+    """What the user has said about how to read the files. An option that is None is left to inference."""
 
     truth: Path | None = option(None, "Truth file", "The truth, for files that hold none.", "PATH", parse=Path)
     task: str | None = option(
@@ -232,10 +239,11 @@ class ImportOptions:
         return [name for each, name in self.columns if each is role and name]
 
     def denies(self, role: Role) -> bool:
-        """Whether the user has said, with an empty name, that no column has this role."""
+        """Returns whether the user has said, with an empty name, that no column has this role."""
         return (role, "") in self.columns
 
     def states(self, role: Role) -> bool:
+        """Returns whether the user has named a column for this role, or has denied that any has it."""
         return any(each is role for each, _ in self.columns)
 
     def for_file(self, path: Path) -> "ImportOptions":

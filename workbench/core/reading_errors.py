@@ -1,18 +1,33 @@
-"""The errors that a dialog can answer: a missing half, an encoding, the columns' roles, or a file that has moved."""
+"""The errors that a dialog can answer: a missing file, an encoding, the columns' roles, or a file that has moved."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from workbench.core.errors import InputError
 from workbench.core.options import Hint
+from workbench.core.remedies import OptionValue, Remedy, remedy
 from workbench.utils.text import listed
+
+_NAME_THE_COLUMNS = remedy("Say what they hold with ", OptionValue("column", "ROLE=NAME"), ".")
+
+
+def try_one_of(choices: Sequence[Sequence[OptionValue]], separator: str) -> Remedy:
+    """Returns the remedy that offers each set of options in turn. It has no full stop, which might be pasted too."""
+    parts: list[str | Sequence[OptionValue]] = []
+    for choice in choices:
+        parts += [separator if parts else "Try ", choice]
+    return remedy(*parts)
 
 
 class IncompleteError(InputError):
-    """The files are sound, but another one is needed beside them."""
+    """The files are sound, but another one is needed beside them.
+
+    `held` are the paths to open again with it, and `missing` says what it is, such as "the annotations".
+    """
 
     def __init__(self, finding: str, *, held: Sequence[Path], missing: str) -> None:
-        super().__init__(f"{finding} Add {missing}: workbench takes PREDICTIONS --truth ANNOTATIONS.")
+        advice = remedy(f"Add {missing}: workbench takes PREDICTIONS ", OptionValue("truth", "ANNOTATIONS"), ".")
+        super().__init__(finding, advice)
         self.finding = finding
         self.held = tuple(held)
         self.missing = missing
@@ -37,30 +52,30 @@ class ColumnsError(InputError):
         truth: Path | None = None,
         proposals: Sequence[Hint] = (),
         hints: Sequence[Hint] = (),
-        advice: str = "",
+        advice: Sequence[Remedy] = (),
     ) -> None:
-        super().__init__(question)
-        self.question, self.advice = question, advice
+        super().__init__(f"{question} Its columns are {listed(columns, 40)}.")
+        self.question, self.advice = question, tuple(advice)
         self.path = path
         self.truth = truth  # the file whose columns were joined to the table's
-        self.columns, self.proposals, self.hints = tuple(columns), tuple(proposals), tuple(hints)
-        self.is_one_of_several = False  # then a hint must name the file, or it would apply to the others too
+        self.columns, self.proposals = tuple(columns), tuple(proposals)
+        self.offer(hints)
 
-    def __str__(self) -> str:
-        parts = [self.question, f"Its columns are {listed(self.columns, 40)}.", self.advice]
-        flags = [hint.flags(self.path if self.is_one_of_several else None) for hint in self.hints]
-        if flags:
-            parts.append(f"Try {' or '.join(flags)}")
-        elif not self.advice:
-            parts.append("Say what they hold with --column ROLE=NAME.")
-        return " ".join(filter(None, parts))
+    def offer(self, hints: Sequence[Hint], *, is_one_of_several: bool = False) -> None:
+        """Sets the hints and the remedies that follow from them. Among several files, each hint names its file."""
+        self.hints = tuple(hints)
+        file = self.path if is_one_of_several else None
+        if self.hints:
+            self.remedies = (*self.advice, try_one_of([hint.option_values(file) for hint in self.hints], " or "))
+        else:
+            self.remedies = self.advice or (_NAME_THE_COLUMNS,)
 
 
 class BoxReadingError(InputError):
     """Files of boxes were read, but the user must give their layout, class ids, names or photos."""
 
-    def __init__(self, question: str, way_out: str) -> None:
-        super().__init__(f"{question} {way_out}")
+    def __init__(self, question: str, *remedies: Remedy) -> None:
+        super().__init__(question, *remedies)
         self.question = question
 
 

@@ -13,6 +13,7 @@ from typing import BinaryIO, cast
 from workbench.core import limits
 from workbench.core.errors import InputError
 from workbench.core.reading_errors import EncodingError
+from workbench.core.remedies import OptionValue, remedy
 from workbench.utils.progress import Progress
 
 _FILES_A_STEP = 100
@@ -37,8 +38,12 @@ def reading(path: Path, encoding: str = "utf-8") -> Iterator[None]:
         raise InputError(f"{path.name} cannot be read: {error.strerror or error}.") from None
     except UnicodeError:
         raise EncodingError(
-            f"{path.name} is not {encoding} text. If it is text, name its encoding with --encoding "
-            "(such as cp1252, cp949 or utf-16), or save it as UTF-8."
+            f"{path.name} is not {encoding} text.",
+            remedy(
+                "If it is text, name its encoding with ",
+                OptionValue("encoding"),
+                " (such as cp1252, cp949 or utf-16), or save it as UTF-8.",
+            ),
         ) from None
 
 

@@ -11,7 +11,9 @@ from workbench.core import limits
 from workbench.core.errors import InputError
 from workbench.core.inventory import InputItem
 from workbench.core.options import ImportOptions, Task
+from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import FileContents, Run, TableRun, sharing_datasets
+from workbench.readers.advice import IF_UTF_16
 from workbench.readers.detection.class_names import YAML_SUFFIXES, is_names_list
 from workbench.readers.detection.documents import head_of, read_xml, read_yaml
 from workbench.readers.detection.resolve_inputs import Given, detection_runs
@@ -65,7 +67,9 @@ def read_files(
     if not tables and not options.splits and not isinstance(truth, TableFormat):
         if options.task not in (None, Task.DETECTION) and given.sources:
             name = given.sources[0].path.name
-            raise InputError(f"{name} holds boxes, so its task is detection. Leave out --task.")
+            raise InputError(
+                f"{name} holds boxes, so its task is detection.", remedy("Leave out ", OptionValue("task"), ".")
+            )
         runs = _named(detection_runs(given, truth, _sort(held, options, progress)[0], options, progress), options)
         return FileContents(runs, lambda positive, progress: runs)
 
@@ -131,7 +135,8 @@ def read_table(path: Path, options: ImportOptions, progress: Progress) -> Table:
     options = options.for_file(path)
     if isinstance(format := _recognise(path, options), Source):
         if not is_lone_text(format):
-            raise InputError(f"{path.name} holds boxes, and --split takes tables. Give it without --split.")
+            advice = remedy("Give it without ", OptionValue("split"), ", which takes tables.")
+            raise InputError(f"{path.name} holds boxes.", advice)
         format = DELIMITED
     return format.read(path, options, progress)
 
@@ -234,7 +239,7 @@ def _recognise(path: Path, options: ImportOptions) -> Source | TableFormat:
 def _refuse(path: Path, head: str, options: ImportOptions) -> NoReturn:
     """A document of no known format. Its damage, if it has any, is the better message."""
     if "\0" in head:
-        raise InputError(f"{path.name} is not plain text. If it is UTF-16 text, add --encoding utf-16.")
+        raise InputError(f"{path.name} is not plain text.", IF_UTF_16)
     if path.suffix.lower() in YAML_SUFFIXES:
         read_yaml(path, options.encoding)
         finding = 'YAML, but not a YOLO data set, which has "names" and "val"'

@@ -18,6 +18,7 @@ from workbench.core.detection import DetectionRun
 from workbench.core.errors import InputError
 from workbench.core.images import PhotoSource
 from workbench.core.options import Role
+from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import Run, TableRun
 from workbench.readers.files import plain_path, reading
 from workbench.utils.arrays import Pixels
@@ -91,7 +92,9 @@ def _possible_paths(folder: Path, written: PureWindowsPath) -> Iterator[Path]:
 def find_photo_folder(given: Path | None, truth: Path, names: Sequence[str]) -> Path | None:
     """The given folder, or one beside the truth or beside its folder, as in annotations/ and val2017/."""
     if given and not given.is_dir():
-        raise InputError(f"{given} is not a folder. --images takes the folder that holds the photos.")
+        raise InputError(
+            f"{given} is not a folder.", remedy(OptionValue("images"), " takes the folder that holds the photos.")
+        )
     if given:
         return photos_within(given, names) or given
     truth = plain_path(truth)

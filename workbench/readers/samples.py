@@ -12,17 +12,24 @@ class Sample:
     name: str
     description: str
     files: tuple[str, ...] = ("predictions.csv",)
+    preview_suffix: str = ".png"
 
     @property
     def paths(self) -> tuple[Path, ...]:
         return tuple((RESOURCES / "samples" / self.name / file).resolve() for file in self.files)
 
+    @property
+    def preview(self) -> Path:
+        """The start page shows this picture. A chart has a transparent ground, so that it suits both themes."""
+        return RESOURCES / "samples" / "previews" / f"{self.name}{self.preview_suffix}"
+
 
 SAMPLES = (
-    Sample("detection", "Road signs in drawn street scenes", ("signs-36.json", "signs-18.json", "truth.json")),
+    Sample("detection", "Road signs in drawn street scenes", ("signs-36.json", "signs-18.json", "truth.json"), ".jpg"),
     Sample("binary", "Breast tumours: malignant or benign"),
-    Sample("multiclass", "Handwritten digits, 0 to 9"),
-    Sample("multilabel", "Whether a digit is even, prime or looped", ("predictions.csv", "../multiclass/images")),
+    # The digits in multiclass/predictions.csv stay beside the signs, because saved workspaces point to them.
+    Sample("multiclass", "Images of ten kinds of road sign", ("signs.csv",), ".jpg"),
+    Sample("multilabel", "Digits: even, prime, looped or 5 and up", ("predictions.csv", "../multiclass/images")),
     Sample("regression", "How far diabetes has progressed"),
     Sample("ranking", "Searches for similar digits", ("predictions.csv", "judgements.csv")),
 )

@@ -8,6 +8,7 @@ from tests.readers.detection import scenes
 from tests.readers.detection.scenes import FOUND, TRUTH, holds, read, read_all, warned_of
 from workbench.core.box_import import BoxOptionError
 from workbench.core.options import BoxFormat, ClassIds, FileOptions
+from workbench.core.remedies import as_flags
 from workbench.readers.formats import read_files
 from workbench.utils.progress import no_progress
 from workbench.workspace.arguments import request_for
@@ -43,9 +44,9 @@ def test_every_hint_works_as_typed_and_the_best_comes_first(models, tmp_path):
     paths.append(scenes.text(tmp_path / "the truth", TRUTH, "cxcywh"))
     with pytest.raises(BoxOptionError) as asked:
         read(*paths)
-    assert "cxcywh" in asked.value.hints[0].flags
+    assert "cxcywh" in as_flags(asked.value.hints[0].options)
     for hint in asked.value.hints:
-        assert hint.flags in str(asked.value)
-        request = request_for(paths, {"box_format": shlex.split(hint.flags)[1::2]})
+        assert as_flags(hint.options) in str(asked.value)
+        request = request_for(paths, {"box_format": shlex.split(as_flags(hint.options))[1::2]})
         runs = read_files(request.state.paths, request.state.imports, no_progress).runs
         assert list(map(holds, runs)) == [hint is asked.value.hints[0]] * models

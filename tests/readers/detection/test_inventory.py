@@ -75,8 +75,8 @@ def test_label_studio_s_regions_without_a_box_are_named(kind, tmp_path):
 
 def test_an_option_without_effect_is_named(tmp_path):
     paths = scenes.table(tmp_path, FOUND), scenes.coco(tmp_path, TRUTH)
-    assert warned_of(read(*paths, class_ids=ClassIds.PLUS_ONE)) == {"--class-ids plus-one"}
-    assert warned_of(read(*paths, box_format=BoxFormat.CXCYWH)) == {"--box-format cxcywh"}
+    assert warned_of(read(*paths, class_ids=ClassIds.PLUS_ONE)) == {"class-ids plus-one"}
+    assert warned_of(read(*paths, box_format=BoxFormat.CXCYWH)) == {"box-format cxcywh"}
 
 
 @pytest.mark.parametrize("name", ["license_plate_01", "LICENSE", "readme", "classes", "labels", "train"])

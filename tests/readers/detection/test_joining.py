@@ -67,7 +67,7 @@ def test_a_missing_label_file_is_an_image_without_objects_unless_the_photos_lack
     run = read(*paths)
     assert (holds(run, TRUTH[3:]), codes(run)) == (True, {"images-unlabelled"})
     run = read(*paths, images=scenes.photos(tmp_path / "c", scenes.IMAGES[1:]))
-    assert (run.skipped, run.joining.images, codes(run)) == (3, (5, 6), {"rows-skipped"})
+    assert (run.predictions.skipped, run.joining.images, codes(run)) == (3, (5, 6), {"rows-skipped"})
 
 
 def test_odd_boxes_and_unpredicted_images_are_reported(truth, tmp_path):
@@ -91,7 +91,7 @@ def test_predictions_on_resized_images_are_reported(truth, tmp_path):
 def test_the_layout_and_the_score_s_place_are_inferred(layout, fractions, score_last, truth, tmp_path):
     run = read(scenes.text(tmp_path / "found", FOUND, layout, fractions, score_last=score_last), truth)
     assert (holds(run), run.joining.box_format) == (True, layout)
-    assert "--box-format" in next(note.message for note in run.notes if note.code == "box-format")
+    assert "--box-format" in next(note.worded() for note in run.notes if note.code == "box-format")
 
 
 def test_a_default_layout_yields_to_clear_evidence_and_that_to_the_user(truth, tmp_path):

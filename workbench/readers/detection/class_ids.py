@@ -8,6 +8,8 @@ import numpy as np
 from workbench.core.box_import import BoxOptionError
 from workbench.core.notes import Note
 from workbench.core.options import ClassIds
+from workbench.core.remedies import OptionValue, remedy
+from workbench.readers.advice import overruled_by
 from workbench.readers.detection.box_file import BoxFile, Id
 from workbench.utils.arrays import Bools, Ints
 from workbench.utils.text import listed
@@ -87,7 +89,7 @@ def choose_mapping(
             f"The class ids of {name} {best.mapping.meaning} ({best.mapping.rule}): of {len(best.right):,} sampled "
             f"objects under a box, {best.hits:,} then have its class, against {usual.hits:,}."
         )
-        return best.mapping, [Note("class-offset", f"{message} --class-ids overrules this.")], None
+        return best.mapping, [Note("class-offset", message, remedies=(overruled_by("class_ids"),))], None
     is_suspect = best.hits > usual.hits or _order_notes(name, usual, met)
     if usual.lost == len(ids) or (is_suspect and any(trial.lost < usual.lost for trial in trials.values())):
         unknown = listed(key for key, target in zip(ids, usual.targets, strict=True) if target is None)
@@ -96,13 +98,13 @@ def choose_mapping(
             file.path,
             "class_ids",
             list(dict.fromkeys(trial.mapping.rule for trial in trials.values())),
-            advice="The model's own list of classes, given with --names, would settle it.",
+            advice=[remedy("The model's own list of classes, given with ", OptionValue("names"), ", would settle it.")],
         )
     if not by_far or best.hits < _FEWEST_TO_CHOOSE:
         return AS_IS, _order_notes(name, usual, met), None
     message = f"The class ids of {name} are taken as they are, though more boxes would be right under another rule."
-    note = Note("class-ids-doubtful", f"{message} If the ids are shifted, add --class-ids {best.mapping.rule}.")
-    return AS_IS, [note], best.mapping.rule
+    advice = remedy("If the ids are shifted, add ", OptionValue("class_ids", str(best.mapping.rule)), ".")
+    return AS_IS, [Note("class-ids-doubtful", message, remedies=(advice,))], best.mapping.rule
 
 
 def _order_notes(name: str, trial: _Trial, met: tuple[Ints, Ints]) -> list[Note]:
@@ -122,7 +124,8 @@ def _order_notes(name: str, trial: _Trial, met: tuple[Ints, Ints]) -> list[Note]
         f"The class ids of {name} seem to be in another order than the truth's: of {len(trial.right):,} sampled "
         f"objects under a box, {trial.hits:,} have its class, and {steady:,} would in another order."
     )
-    return [Note("class-order-doubtful", f"{message} If so, give the model's own list with --names.")]
+    advice = remedy("If so, give the model's own list with ", OptionValue("names"), ".")
+    return [Note("class-order-doubtful", message, remedies=(advice,))]
 
 
 def _is_enough(best: _Trial, usual: _Trial, predicted: Ints) -> bool:

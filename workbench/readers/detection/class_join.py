@@ -13,6 +13,7 @@ from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.core.options import ClassIds, ImportOptions
 from workbench.core.reading_errors import BoxReadingError
+from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.detection.box_file import BoxFile, ClassEntry
 from workbench.readers.detection.class_ids import choose_mapping
 from workbench.readers.detection.class_names import find_names, has_only_indices, read_names, with_names
@@ -128,10 +129,9 @@ def _merge_spellings(truth: BoxFile, options: ImportOptions) -> tuple[BoxFile, l
     position = {key: index for index, key in enumerate(sorted(kept))}
     label = np.array([position[key] for key in keys], dtype=np.int32)[truth.label]
     merged = [entry.title for entry, key in zip(truth.classes, keys, strict=True) if kept[key] != entry]
-    message = (
-        f"In {truth.path.name}, {listed(merged)} joined a class of like spelling. --exact-labels keeps them apart."
-    )
-    notes = [Note("labels-merged", message)] if merged else []
+    message = f"In {truth.path.name}, {listed(merged)} joined a class of like spelling."
+    advice = remedy(OptionValue("exact_labels"), " keeps them apart.")
+    notes = [Note("labels-merged", message, remedies=(advice,))] if merged else []
     return replace(truth, classes=[kept[key] for key in position], label=label), notes
 
 
@@ -180,14 +180,19 @@ def _ask_for_names(truth: BoxFile, found: BoxFile, positions: Sequence[int]) -> 
             raise BoxReadingError(
                 f"{file.path.name} numbers its classes ({listed((entry.id for entry in file.classes), 3)}), but "
                 f"{other.path.name} names them ({listed((entry.title for entry in other.classes), 3)}).",
-                "Give the names in the order of their numbers, a name a line, with --names FILE.",
+                remedy(
+                    "Give the names in the order of their numbers, a name a line, with ",
+                    OptionValue("names", "FILE"),
+                    ".",
+                ),
             )
 
 
 def _unnamed_note(truth: BoxFile) -> Iterator[Note]:
     if truth.names_file and (unnamed := [entry.id for entry in truth.classes if entry.name is None]):
         message = f"{truth.names_file.name} has no name for the classes {listed(unnamed)} of {truth.path.name}."
-        yield Note("classes-unnamed", f"{message} Check that it is their list, or give another with --names.")
+        advice = remedy("Check that it is their list, or give another with ", OptionValue("names"), ".")
+        yield Note("classes-unnamed", message, remedies=(advice,))
 
 
 def _distinct_names(entries: Sequence[ClassEntry]) -> tuple[str, ...]:

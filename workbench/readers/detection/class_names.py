@@ -12,6 +12,7 @@ import numpy as np
 
 from workbench.core import limits
 from workbench.core.errors import InputError
+from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.detection.box_file import BoxFile, ClassEntry, whole_number
 from workbench.readers.detection.documents import has_yaml_key, head_of, read_yaml
 from workbench.readers.files import check_size, folder_contents, plain_path, read_text
@@ -29,7 +30,10 @@ def is_names_list(path: Path) -> bool:
 def read_names(path: Path, encoding: str) -> dict[int, str]:
     """From YAML or JSON, or from text with a name a line, which may begin with its index."""
     if path.is_dir():
-        raise InputError(f"{path.name} is a folder. --names takes a file with a class name a line, or a data.yaml.")
+        raise InputError(
+            f"{path.name} is a folder.",
+            remedy(OptionValue("names"), " takes a file with a class name a line, or a data.yaml."),
+        )
     check_size(path, limits.NAMES_BYTES, "class names")
     if path.suffix.lower() in (*YAML_SUFFIXES, ".json") or has_yaml_key(head_of(path, encoding), "names"):
         return names_in(read_yaml(path, encoding), path)

@@ -1,6 +1,5 @@
-"""Which files --box-format and --class-ids apply to, and which values to suggest when the boxes do not tell."""
+"""Which files the box format and the class ids apply to, and which values to suggest when the boxes do not tell."""
 
-import shlex
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -11,6 +10,7 @@ from workbench.core.detection import DetectionRun
 from workbench.core.errors import InputError
 from workbench.core.inventory import InputItem
 from workbench.core.options import BoxFormat, FileOptions, ImportOptions
+from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.detection.evidence import objects_found
 
 _NAMES = ("box_format", "class_ids")
@@ -41,10 +41,6 @@ def joined_runs(joiners: Sequence[Joiner], options: ImportOptions) -> list[Detec
     ]
 
 
-def flag_of(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
-
-
 def _better_without(
     names: Sequence[str], joiner: Joiner, run: DetectionRun, options: ImportOptions
 ) -> tuple[tuple[str, ...], DetectionRun]:
@@ -69,17 +65,15 @@ def _better_without(
 
 
 def _unused_option(name: str, options: ImportOptions, run: DetectionRun) -> InputItem:
-    flag, value, file = flag_of(name), getattr(options, name), run.joining.predictions.name
-    warning = (
-        f"The boxes of {file} meet the truth far better without it, so it is taken to be meant for another model. "
-        f"To apply it here too, write {flag} FILE:{value}."
-    )
-    return InputItem("option", f"{flag} {value}", warning=warning)
+    value, file = getattr(options, name), run.joining.predictions.name
+    warning = f"The boxes of {file} meet the truth far better without it, so it is taken to be meant for another model."
+    advice = remedy("To apply it here too, write ", OptionValue(name, f"FILE:{value}"), ".")
+    return InputItem("option", f"{name.replace('_', '-')} {value}", warning=warning, remedies=(advice,))
 
 
 @dataclass(frozen=True, eq=False)
 class _Trial:
-    flags: tuple[str, ...]
+    options: tuple[OptionValue, ...]
     run: DetectionRun
 
 
@@ -91,7 +85,7 @@ def _with_hints(joiner: Joiner, options: ImportOptions, *, is_alone: bool) -> De
         trials = _ranked(list(_trials(joiner, options, error, obstacles, is_alone=is_alone)))
         if obstacles and not trials:
             raise obstacles[0] from None  # no answer helps until this is out of the way
-        hints = [BoxHint(" ".join(trial.flags), trial.run.joining.stated) for trial in trials]
+        hints = [BoxHint(trial.options, trial.run.joining.stated) for trial in trials]
         raise error.with_hints(hints) from None
 
 
@@ -102,22 +96,25 @@ def _trials(
     for value in error.values:
         answer: dict[str, Any] = {error.option: value}
         if is_alone and not getattr(options, error.option):
-            flag, tried = f"{flag_of(error.option)} {value}", replace(options, **answer)
+            option, tried = OptionValue(error.option, str(value)), replace(options, **answer)
         else:
-            flag = f"{flag_of(error.option)} {shlex.quote(f'{error.path}:{value}')}"
+            option = OptionValue(error.option, f"{error.path}:{value}")
             tried = replace(options, file_options=(*options.file_options, FileOptions(error.path, **answer)))
         try:
             run = joiner(tried)
         except BoxOptionError as further:
             is_new = (further.option, further.path) != (error.option, error.path)
             trials = list(_trials(joiner, tried, further, obstacles, is_alone=is_alone)) if is_new else []
-            yield from (_Trial((flag, *best.flags), best.run) for best in _ranked(trials)[:1])
-            obstacles += [] if trials else [further]
+            if trials:
+                best = _ranked(trials)[0]
+                yield _Trial((option, *best.options), best.run)
+            else:
+                obstacles.append(further)
         except InputError as obstacle:
             obstacles.append(obstacle)
         else:
             if error.option != "class_ids" or run.joining.classes[0]:
-                yield _Trial((flag,), run)
+                yield _Trial((option,), run)
 
 
 def _ranked(trials: list[_Trial]) -> list[_Trial]:

@@ -113,19 +113,19 @@ def _inventory(pairing: Pairing, classes: ClassJoin, options: ImportOptions) -> 
     if pairing.images.folder:
         yield InputItem("folder", plain_path(pairing.images.folder).name, role="photos")
     if options.box_format:
-        flag = f"--box-format {options.box_format}"
+        name = f"box-format {options.box_format}"
         if options.box_format in (pairing.truth.stated_layout, pairing.found.stated_layout):
-            yield InputItem("option", flag, role="box layout")
+            yield InputItem("option", name, role="box layout")
         elif options.box_format is found.layout:
-            yield InputItem("option", flag)
+            yield InputItem("option", name)
         else:
             warning = (
                 f"The format of {found.path.name} fixes its layout. To overrule that, write FILE: before the value."
             )
-            yield InputItem("option", flag, warning=warning)
+            yield InputItem("option", name, warning=warning)
     if options.class_ids:
         warning = "" if classes.rule else f"The classes of {found.path.name} join the truth's by name."
-        yield InputItem("option", f"--class-ids {options.class_ids}", "", "class ids" if classes.rule else "", warning)
+        yield InputItem("option", f"class-ids {options.class_ids}", "", "class ids" if classes.rule else "", warning)
 
 
 def _file_items(file: BoxFile, role: str) -> Iterator[InputItem]:

@@ -9,6 +9,8 @@ import numpy as np
 from workbench.core.box_import import BoxOptionError
 from workbench.core.notes import Note
 from workbench.core.options import BoxFormat, ImportOptions
+from workbench.core.remedies import OptionValue, remedy
+from workbench.readers.advice import overruled_by
 from workbench.readers.detection.evidence import MET, best_ious, most_that_can_meet
 from workbench.readers.detection.pairing import Half, Pairing
 from workbench.utils.arrays import Floats, Ints
@@ -46,7 +48,7 @@ _FEWEST_TO_OVERRULE = 3
 
 
 def settle_layouts(pairing: Pairing, options: ImportOptions) -> tuple[Pairing, Half | None]:
-    """Returns the pairing with both layouts known, and the half that a plain --box-format speaks of.
+    """Returns the pairing with both layouts known, and the half that a general box format applies to.
 
     That is each file without a default; failing that the predictions, or else the truth, if they leave a choice.
     A layout that is given for one file holds for that file, whatever its format.
@@ -110,10 +112,11 @@ def _choose(
         reason = f"its boxes then meet the other file's far better than as {default}"
     else:
         message = f"{name} is read as {default}, though its boxes would fit better as {winner}."
-        notes.append(Note("box-format-doubtful", f"{message} If that is their layout, add --box-format {winner}."))
+        advice = remedy("If that is their layout, add ", OptionValue("box_format", str(winner)), ".")
+        notes.append(Note("box-format-doubtful", message, remedies=(advice,)))
         return replace(half, better_layout=winner)
     message = f"{name} is read as {winner} ({_MEANINGS[winner]}), as {reason}."
-    notes.append(Note("box-format", f"{message} --box-format overrules this."))
+    notes.append(Note("box-format", message, remedies=(overruled_by("box_format"),)))
     return half.read_as(winner)
 
 

@@ -10,6 +10,7 @@ from workbench.core.images import Images
 from workbench.core.notes import Note
 from workbench.core.options import BoxFormat
 from workbench.core.reading_errors import BoxReadingError
+from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.detection.box_file import BoxFile, ImageEntry, as_xywh, plain_id
 from workbench.readers.detection.image_names import image_stem
 from workbench.readers.photos import find_photo_folder, photo_path, upright_size
@@ -107,7 +108,8 @@ def pair(join: ImageJoin, photos: Path | None, progress: Progress) -> Pairing:
         _refuse_mixed_units(truth, found, unmeasured)
         if images.sizes.any():
             message = f"The size of {counted(len(unmeasured), 'image')} is unknown ({listed(unmeasured, 3)})"
-            notes.append(Note("sizes-unknown", f"{message}, so all boxes stay fractions. --images names the photos."))
+            advice = remedy(OptionValue("images"), " names the photos.")
+            notes.append(Note("sizes-unknown", f"{message}, so all boxes stay fractions.", remedies=(advice,)))
         images.sizes[:] = 1
     return Pairing(
         Half(truth, truth_image, images.sizes),
@@ -187,5 +189,5 @@ def _refuse_mixed_units(truth: BoxFile, found: BoxFile, unmeasured: list[str]) -
         raise BoxReadingError(
             f"{fractions.path.name} holds fractions of each image and {pixels.path.name} holds pixels, so the "
             f"images' sizes are needed, but no readable photo was found for {listed(unmeasured, 3)}.",
-            "Name the folder of photos with --images.",
+            remedy("Name the folder of photos with ", OptionValue("images"), "."),
         )

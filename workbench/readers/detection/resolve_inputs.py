@@ -12,6 +12,7 @@ from workbench.core.inventory import InputItem
 from workbench.core.notes import Note
 from workbench.core.options import ImportOptions
 from workbench.core.reading_errors import IncompleteError
+from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.detection.box_file import BoxFile
 from workbench.readers.detection.folder_inventory import unread_parts
 from workbench.readers.detection.import_options import joined_runs
@@ -59,7 +60,10 @@ class _Read:
 def detection_runs(
     given: Given, stated: Source | Path | None, held: Given, options: ImportOptions, progress: Progress
 ) -> list[DetectionRun]:
-    """`stated` is what --truth names. What is `held` from an earlier try fills only what is lacking."""
+    """Returns a run for each model. Raises `IncompleteError` if the truth or the predictions are missing.
+
+    `stated` is the truth that the user named. What is `held` from an earlier try fills only what is lacking.
+    """
     truth = None if stated is None else _stated_truth(stated, options, progress)
     others = [_Read(source, source.read(options, progress)) for source in grouped(_without(given.sources, truth))]
     photos = _fill_from_folders(others, truth, given.folders, options, progress)
@@ -127,7 +131,7 @@ def _spare_data_set(truth: _Read | None, others: list[_Read]) -> _Read | None:
 
 
 def _by_model(truth: _Read | None, others: list[_Read]) -> list[list[_Read]]:
-    """Each model's predictions, with the truth if --truth has not named it."""
+    """Each model's predictions, with the truth if the user has not named it."""
     if truth is not None:
         return [[each] for each in others] or [[]]
     scored, rest = ([each for each in others if each.is_predictions is kind] for kind in (True, False))
@@ -150,7 +154,10 @@ def _stated_truth(stated: Source | Path, options: ImportOptions, progress: Progr
     sources = [stated] if isinstance(stated, Source) else folder_sources(stated, options)
     if not sources:
         path = stated.path if isinstance(stated, Source) else stated
-        raise InputError(f"The folder {plain_path(path).name} holds no annotations. Check what --truth names.")
+        raise InputError(
+            f"The folder {plain_path(path).name} holds no annotations.",
+            remedy("Check what ", OptionValue("truth"), " names."),
+        )
     read = [_Read(source, source.read(options, progress)) for source in sources]
     truths = [each for each in read if not each.is_predictions] or read
     if len(truths) > 1:
@@ -219,7 +226,8 @@ def _sides(truth: _Read | None, others: list[_Read], extras: list[Path]) -> tupl
         found, truth = sorted(every, key=_leaning, reverse=True)
         if not found.is_predictions:
             message = f"{found.file.path.name} is taken for the predictions, and {truth.file.path.name} for the truth."
-            notes.append(Note("truth-guessed", f"{message} If it is the other way round, name the truth with --truth."))
+            advice = remedy("If it is the other way round, name the truth with ", OptionValue("truth"), ".")
+            notes.append(Note("truth-guessed", message, remedies=(advice,)))
     else:
         found = others[0]
         if truth.is_predictions:
@@ -235,7 +243,7 @@ def _leaning(read: _Read) -> tuple[int, int, int]:
 
 def _too_many(several: Sequence[_Read], kind: str) -> InputError:
     names = listed(each.source.path.name for each in several)
-    return InputError(f"{names} each hold {kind}. Name the one truth with --truth.")
+    return InputError(f"{names} each hold {kind}.", remedy("Name the one truth with ", OptionValue("truth"), "."))
 
 
 def _incomplete(truth: _Read | None, others: list[_Read], extras: list[Path]) -> IncompleteError:

@@ -13,6 +13,7 @@ from workbench.core.errors import InputError
 from workbench.core.inventory import InputItem
 from workbench.core.notes import Note
 from workbench.core.options import BoxFormat, ImportOptions
+from workbench.readers.advice import IF_UTF_16
 from workbench.readers.detection.box_file import (
     LARGEST_FRACTION,
     BoxFile,
@@ -94,7 +95,7 @@ def read_box_text(
     for file in with_progress([file for file in files if not is_companion(file, options.encoding)], step, progress):
         text = read_text(file, options.encoding)
         if "\0" in text:
-            raise InputError(f"{file.name} is not plain text. If it is UTF-16 text, add --encoding utf-16.")
+            raise InputError(f"{file.name} is not plain text.", IF_UTF_16)
         if next(_lines(text), None) and not may_be_box_text(text):
             strays += [] if file.stem.lower() in _LISTS else [file]
             continue

@@ -9,6 +9,7 @@ from workbench.core import limits
 from workbench.core.errors import InputError
 from workbench.core.inventory import InputItem
 from workbench.core.options import ImportOptions
+from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.detection.box_file import BoxFile, ImageEntry, whole_number
 from workbench.readers.detection.class_names import has_only_indices, keypoint_numbers_in, names_in, with_names
 from workbench.readers.detection.documents import has_yaml_key, read_yaml
@@ -38,7 +39,8 @@ def read_data_yaml(path: Path, options: ImportOptions, progress: Progress) -> Bo
     names = names_in(document, path) if is_named else _unnamed_classes(path, settings["nc"])
     if not (split := next((split for split in SPLITS if settings.get(split)), None)):
         raise InputError(
-            f'{path.name} has no "val" split. Give the folder of labels as the truth, and this file with --names.'
+            f'{path.name} has no "val" split.',
+            remedy("Give the folder of labels as the truth, and this file with ", OptionValue("names"), "."),
         )
     written = settings[split] if isinstance(settings[split], list) else [settings[split]]
     photo_of: dict[Path, Path] = {}  # by label file without its suffix

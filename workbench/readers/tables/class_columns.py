@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.core.options import Hint, Role, Task
+from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.tables.column import SAMPLE_ROWS, Column
 from workbench.readers.tables.names import names_logits, names_output, names_scores, role_of, suggested_role
 from workbench.readers.tables.score_kinds import constant_sum
@@ -94,7 +95,9 @@ def _by_number(table: Table, columns: list[Column], classes: Sequence[str]) -> C
     raise table.ask(
         f'"{name}" holds {len(columns):,} scores a row, for the classes 0 to {len(columns) - 1}, but the truth has '
         f"{listed(classes)}.",
-        advice="Add --names FILE, with the classes in the order of the scores, one a line.",
+        remedies=[
+            remedy("Add ", OptionValue("names", "FILE"), ", with the classes in the order of the scores, one a line.")
+        ],
     )
 
 

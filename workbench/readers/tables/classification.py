@@ -12,9 +12,11 @@ from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.core.options import Hint, ImportOptions, Missing, Role, ScoreKind, Task
 from workbench.core.predictions import BinaryPredictions, MulticlassPredictions
+from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import BinaryRun, ClassificationRun, MulticlassRun
 from workbench.metrics.probability import softmax
 from workbench.metrics.scores import SortedScores, cut_that_reproduces
+from workbench.readers.advice import TRUTH_ELSEWHERE, overruled_by
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.labels import read_labels
 from workbench.readers.tables.missing import unanswered_weights, with_unanswered_wrong
@@ -24,7 +26,6 @@ from workbench.readers.tables.rows import CompleteRows, Reading
 from workbench.readers.tables.score_kinds import Scores, judge_class_scores, judge_score
 from workbench.readers.tables.spelling import find_label, is_whole_number, label_key
 from workbench.readers.tables.table import Table
-from workbench.readers.tables.truth import TRUTH_ELSEWHERE
 from workbench.utils.arrays import Floats, Ints
 from workbench.utils.text import listed
 
@@ -135,7 +136,8 @@ class _Draft:
         if scores is None and predicted is None:
             raise self.table.ask(
                 f"the truth has {len(classes)} classes ({listed(classes)}), but there is only one score a row.",
-                advice=f"Give each class a column of probabilities. {TRUTH_ELSEWHERE}",
+                advice="Give each class a column of probabilities.",
+                remedies=[TRUTH_ELSEWHERE],
             )
         if scores and scores.kind is ScoreKind.LOGIT:
             scores = Scores(softmax(scores.values), ScoreKind.PROBABILITY, scores.notes)
@@ -177,7 +179,8 @@ class _Draft:
             positive = find_label(said, classes)
             if positive is None:
                 raise InputError(
-                    f'{self.table.path.name} has no class "{said}". For --positive choose from {listed(classes)}.'
+                    f'{self.table.path.name} has no class "{said}".',
+                    remedy("For ", OptionValue("positive"), f" choose from {listed(classes)}."),
                 )
         else:
             support = np.bincount(self._recoded(classes)[0], minlength=2)
@@ -200,8 +203,8 @@ class _Draft:
         shares = self._from_percentages(scores, lowest=50) if is_unsorted else scores
         if self._is_confidence(column, shares, predicted):
             self.roles = replace(roles, score=None, confidence=column)
-            message = f'"{column.name}" was read as the confidence of the predicted class'
-            self.notes.append(Note("score-is-confidence", f"{message}. --column score=NAME overrules this."))
+            message = f'"{column.name}" was read as the confidence of the predicted class.'
+            self.notes.append(Note("score-is-confidence", message, remedies=(overruled_by("column", "score=NAME"),)))
             return replace(shares, values=np.where(predicted == 1, shares.values, 1 - shares.values))
         self.roles = replace(roles, score=column, confidence=None)
         if predicted is not None and _falls_with(predicted, scores.values):
@@ -227,11 +230,13 @@ class _Draft:
             return
         if predicted is not None:
             if auc < 0.7 and not dict(self.options.columns).get(Role.SCORE):
-                message = f'"{column.name}" does not rise with the predicted labels. If it is no output of the model'
-                yield Note("score-doubtful", f"{message}, add --column score=")
+                message = f'"{column.name}" does not rise with the predicted labels.'
+                advice = remedy("If it is no output of the model, add ", OptionValue("column", "score="))
+                yield Note("score-doubtful", message, remedies=(advice,))
         elif auc < 0.4 and self.options.positive is None and label_key(classes[1]) not in _NEGATIVE_OF:
-            message = f'"{column.name}" is lower for "{classes[1]}", which is positive only as the rarer class'
-            yield Note("score-doubtful", f"""{message}. If it scores "{classes[0]}", name that with --positive.""")
+            message = f'"{column.name}" is lower for "{classes[1]}", which is positive only as the rarer class.'
+            advice = remedy(f'If it scores "{classes[0]}", name that with ', OptionValue("positive"), ".")
+            yield Note("score-doubtful", message, remedies=(advice,))
 
     def _is_confidence(self, column: Column, scores: Scores, predicted: Ints | None) -> bool:
         said = dict(self.options.columns)
@@ -243,7 +248,7 @@ class _Draft:
                 raise self.table.ask(
                     f'the confidence "{column.name}" must lie in 0..1, beside a column of predicted labels.',
                     Hint(((Role.SCORE, column.name), (Role.CONFIDENCE, ""))),
-                    advice="" if self.table.truth_path else TRUTH_ELSEWHERE,
+                    remedies=[] if self.table.truth_path else [TRUTH_ELSEWHERE],
                 )
             return True
         return bool(fits and predicted is not None and predicted.min() != predicted.max())

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.core.errors import InputError
+from workbench.core.remedies import Remedy
 from workbench.readers.tables.numbers import MISSING, BadNumberError, NumberStyle, marks_that_fit, parse_numbers
 from workbench.readers.tables.spelling import label_key
 from workbench.utils.arrays import Floats, Ints
@@ -24,8 +25,8 @@ _YES, _NO = {"1", "yes"}, {"0", "no"}
 class CellError(InputError):
     """A cell does not hold what its column is read as."""
 
-    def __init__(self, message: str, column: "Column", problem: str = "") -> None:
-        super().__init__(message)
+    def __init__(self, message: str, column: "Column", problem: str, *remedies: Remedy) -> None:
+        super().__init__(message, *remedies)
         self.column, self.problem = column, problem
 
 
@@ -211,9 +212,10 @@ class Column:
     def where(self, row: int) -> str:
         return f"{self.origin.path.name}, {self.origin.place_name} {self.origin.places[row]}"
 
-    def fault(self, row: int, cause: str) -> "CellError":
+    def fault(self, row: int, cause: str, *remedies: Remedy) -> "CellError":
+        """Returns the error for a cell. The cause completes a sentence that begins with the cell's text."""
         message = f"{self.where(row)}, column {quoted(self.name)}: {quoted(self.cell(row))} {cause}."
-        return CellError(message, self, cause)
+        return CellError(message, self, cause, *remedies)
 
 
 def is_text(cells: pa.ChunkedArray) -> bool:

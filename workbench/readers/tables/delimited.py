@@ -14,6 +14,7 @@ from pyarrow import csv
 from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.core.options import ImportOptions, Role
+from workbench.readers.advice import IF_UTF_16
 from workbench.readers.files import read_text, reading
 from workbench.readers.tables.arrow_input import native_copy, native_utf8
 from workbench.readers.tables.column import spread
@@ -43,7 +44,7 @@ class _RowTooLongError(Exception):
 def read_delimited(path: Path, options: ImportOptions, progress: Progress) -> Table:
     head = read_text(path, options.encoding, HEAD_CHARACTERS)
     if "\0" in head:
-        raise InputError(f"{path.name} is not a text table. If it is UTF-16 text, add --encoding utf-16.")
+        raise InputError(f"{path.name} is not a text table.", IF_UTF_16)
     header = find_header(head, knows_names(options))
     if header is None:
         raise NoRowsError(f"{path.name} is empty. It should hold a header and a row for each prediction.")

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from workbench.core.errors import InputError
 from workbench.core.options import Hint, ImportOptions, Role, Task
 from workbench.core.reading_errors import ColumnsError
+from workbench.core.remedies import remedy
 from workbench.core.runs import TableRun
 from workbench.readers.tables.class_columns import pattern_of
 from workbench.readers.tables.column import CellError, Column
@@ -39,7 +40,7 @@ def tried_hints(table: Table, options: ImportOptions, read: Read, *, by_evidence
     except ColumnsError as error:
         sample = table.sampled
         pairs = _by_evidence(sample, options) if by_evidence else ()
-        error.hints = _working(chain(error.proposals, pairs), sample, options, read)
+        error.offer(_working(chain(error.proposals, pairs), sample, options, read))
         raise
     except CellError as error:
         # One word among numbers is a typing error, unless the numbers are codes for a few classes.
@@ -47,7 +48,7 @@ def tried_hints(table: Table, options: ImportOptions, read: Read, *, by_evidence
         if options.task is None and values and 2 * len(values.labels) <= len(values.codes):
             hints = _working([Hint(task=Task.MULTICLASS)], table.sampled, options, read)
             if hints and error.problem.startswith("is not a number"):
-                raise CellError(f"{error} If these are classes, try {hints[0].flags()}", error.column) from None
+                error.remedies = (remedy("If these are classes, try ", hints[0].option_values()),)
         raise
 
 

@@ -1,13 +1,14 @@
 """The account of a table's columns: which have a role, and which of the rest could change the result."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from workbench.core import limits
 from workbench.core.inventory import THRESHOLD_COLUMN, InputItem
 from workbench.core.options import Hint, ImportOptions, Role, Split
+from workbench.core.remedies import OptionValue, Remedy, remedy
 from workbench.core.runs import BinaryRun, MulticlassRun, RankingRun, RegressionRun, TableRun
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.evidence import (
@@ -68,20 +69,34 @@ def _items(
                 yield _item(column, role=role)
             else:
                 unused.append(column)
-        judge = _Judge.of(by_role, runs[0], options)
+        checker = _UnusedColumnChecker.of(by_role, runs[0], options)
         for place, column in enumerate(unused):
             # A table of many features has its outputs at one end.
             by_value = min(place, len(unused) - place) < _COLUMNS_JUDGED_BY_VALUE
-            yield _item(column, warning=warnings.get(column) or judge.warning(column, by_value=by_value))
-        yield from (_item(column, warning=warning) for column, warning in table.set_aside.items())
+            if column in warnings:
+                yield _item(column, warning=_Warning(warnings[column]))
+            else:
+                yield _item(column, warning=checker.warning(column, by_value=by_value))
+        yield from (_item(column, warning=_Warning(text)) for column, text in table.set_aside.items())
 
 
-def _item(column: Column, role: str = "", warning: str = "") -> InputItem:
-    return InputItem("column", column.written_name, column.origin.path.name, str(role), warning)
+@dataclass(frozen=True)
+class _Warning:
+    text: str
+    remedies: tuple[Remedy, ...] = ()
+
+    @classmethod
+    def with_hint(cls, text: str, condition: str, role: Role, column: Column) -> "_Warning":
+        return cls(text, (remedy(f"{condition}, add ", Hint.of(role, column.written_name).option_values()),))
+
+
+def _item(column: Column, role: str = "", warning: _Warning | None = None) -> InputItem:
+    item = InputItem("column", column.written_name, column.origin.path.name, str(role))
+    return replace(item, warning=warning.text, remedies=warning.remedies) if warning else item
 
 
 @dataclass(frozen=True, eq=False)
-class _Judge:
+class _UnusedColumnChecker:
     """Decides whether an unused column could change the result. A mere feature, or a copy of a used column, cannot."""
 
     run: TableRun
@@ -92,7 +107,9 @@ class _Judge:
     class_scores: Sequence[Column]
 
     @classmethod
-    def of(cls, by_role: Mapping[Role, Sequence[Column]], run: TableRun, options: ImportOptions) -> "_Judge":
+    def of(
+        cls, by_role: Mapping[Role, Sequence[Column]], run: TableRun, options: ImportOptions
+    ) -> "_UnusedColumnChecker":
         truths = by_role.get(Role.TRUTH, [])
         outputs = [column for role in _OUTPUT_ROLES for column in by_role.get(role, [])[:8]]
         return cls(
@@ -104,72 +121,73 @@ class _Judge:
             by_role.get(Role.PROBABILITIES, []),
         )
 
-    def warning(self, column: Column, *, by_value: bool) -> str:
+    def warning(self, column: Column, *, by_value: bool) -> _Warning | None:
         key, suggested = "".join(words(column.written_name)), role_of(column.name)
         is_notable = suggested is not None or key in _WEIGHT_NAMES | _REPEAT_NAMES | _IGNORE_NAMES | _SPLIT_FLAGS
         if not (by_value or is_notable) or names_an_id(column.name) or not column.name:
-            return ""
+            return None
         if suggested is not None and self.options.denies(suggested):
-            return ""
+            return None
         if (values := Values.of(column.sampled)) is None:
-            return "It is named like a model's output, but holds no plain values." if names_output(column.hint) else ""
+            if names_output(column.hint):
+                return _Warning("It is named like a model's output, but holds no plain values.")
+            return None
         if len(values.labels) < 1:
-            return ""
+            return None
         return self._about_rows(values, key) or self._about_truth(values) or self._about_output(values)
 
-    def _about_rows(self, values: Values, key: str) -> str:
-        name, distinct = values.column.written_name, len(values.labels)
-        if (
-            key in ("threshold", "cutoff")
-            and isinstance(self.run, BinaryRun)
-            and self.run.predictions.predicted is None
-        ):
-            return THRESHOLD_COLUMN if values.has_fractions else ""
+    def _about_rows(self, values: Values, key: str) -> _Warning | None:
+        column, distinct = values.column, len(values.labels)
+        has_only_scores = isinstance(self.run, BinaryRun) and self.run.predictions.predicted is None
+        if key in ("threshold", "cutoff") and has_only_scores:
+            advice = remedy("To cut them there, give ", OptionValue("threshold"), ".")
+            return _Warning(THRESHOLD_COLUMN, (advice,)) if values.has_fractions else None
         if distinct < 2:
-            return ""
+            return None
         is_weight = values.numbers is not None and not (values.numbers < 0).any()
         if key in _WEIGHT_NAMES and is_weight and not self._is_settled(Role.WEIGHT):
             if isinstance(self.run, RankingRun):
-                return "All queries of a ranking count alike."
-            return f"Every row counts once. If it holds the rows' weights, add {Hint.of(Role.WEIGHT, name).flags()}"
-        is_model = role_of(name) is Role.MODEL or key in _REPEAT_NAMES
+                return _Warning("All queries of a ranking count alike.")
+            return _Warning.with_hint("Every row counts once.", "If it holds the rows' weights", Role.WEIGHT, column)
+        is_model = role_of(column.written_name) is Role.MODEL or key in _REPEAT_NAMES
         if is_model and distinct <= min(limits.RUNS, len(values.codes) - 1):
-            if self._is_settled(Role.MODEL):
-                return (
-                    ""
-                    if self.options.denies(Role.MODEL)
-                    else "Its rows are pooled in each run. Filter by it to part them."
-                )
-            return f"Its rows are pooled in one run. If they are models, add {Hint.of(Role.MODEL, name).flags()}"
-        is_split = role_of(name) is Role.SPLIT and any(map(Split.named, values.labels))
+            return self._about_pooled_models(column)
+        is_split = role_of(column.written_name) is Role.SPLIT and any(map(Split.named, values.labels))
         if (is_split or (key in _SPLIT_FLAGS and values.is_binary)) and not self._is_settled(Role.SPLIT):
-            return f"Its rows are pooled in one run. If they are splits, add {Hint.of(Role.SPLIT, name).flags()}"
+            return _Warning.with_hint("Its rows are pooled in one run.", "If they are splits", Role.SPLIT, column)
         if key in _IGNORE_NAMES and values.is_binary:
-            return "The rows that it marks are scored like the others. A filter can leave them out."
-        return ""
+            return _Warning("The rows that it marks are scored like the others. A filter can leave them out.")
+        return None
 
-    def _about_truth(self, values: Values) -> str:
+    def _about_pooled_models(self, column: Column) -> _Warning | None:
+        if self.options.denies(Role.MODEL):
+            return None
+        if self._is_settled(Role.MODEL):
+            return _Warning("Its rows are pooled in each run. Filter by it to part them.")
+        return _Warning.with_hint("Its rows are pooled in one run.", "If they are models", Role.MODEL, column)
+
+    def _about_truth(self, values: Values) -> _Warning | None:
         if role_of(values.column.name.removesuffix(values.column.suffix)) is not Role.TRUTH or self.truth is None:
-            return ""
+            return None
         is_alike = shared_labels(self.truth, values) >= 0.5 or forecast_skill(self.truth, values) > 0
         if not is_alike or _is_copy(values, self.truth) or any(_is_copy(values, each) for each in self.outputs):
-            return ""
+            return None
         used = self.truth.column
         source = f'"{used.written_name}" of {used.origin.path.name}'
-        return f"It is named like a truth, and differs from {source}, which was used."
+        return _Warning(f"It is named like a truth, and differs from {source}, which was used.")
 
-    def _about_output(self, values: Values) -> str:
+    def _about_output(self, values: Values) -> _Warning | None:
         column = values.column
         if role_of(column.name) is Role.SCORE and values.numbers is None:
-            return "It is named like a score, but does not hold numbers."
+            return _Warning("It is named like a score, but does not hold numbers.")
         if names_an_aside(column.name) or role_of(column.name) is Role.TRUTH or self._repeats_outputs(values):
-            return ""
+            return None
         role = self._role_by_values(values)
-        if role is None and not names_output(column.hint):
-            return ""
-        if role is None or self.options.denies(role) or column.origin.path != self.run.paths[0]:
-            return "" if role and self.options.denies(role) else "It is named like a model's output."
-        return f"It looks like a model's output. To score it, add {Hint.of(role, column.written_name).flags()}"
+        if (role is None and not names_output(column.hint)) or (role and self.options.denies(role)):
+            return None
+        if role is None or column.origin.path != self.run.paths[0]:
+            return _Warning("It is named like a model's output.")
+        return _Warning.with_hint("It looks like a model's output.", "To score it", role, column)
 
     def _role_by_values(self, values: Values) -> Role | None:
         """Returns the role that the column could have. It needs less evidence if its name suggests an output."""

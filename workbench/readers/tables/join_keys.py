@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.core.options import ImportOptions, Role
+from workbench.readers.advice import BY_POSITION
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.ids import (
     MOST_COLUMNS_IN_A_KEY,
@@ -27,7 +28,6 @@ from workbench.utils.text import quoted
 
 _VALUE_ROLES = (Role.TRUTH, Role.PREDICTED, Role.SCORE, Role.CONFIDENCE)
 _ROWS_BEYOND_CHANCE = 5
-BY_POSITION = "To join them by position all the same, add --column id="
 
 
 def join_columns(table: Table, truth: Table, options: ImportOptions) -> list[Pair]:
@@ -110,7 +110,8 @@ class _IdSearch:
                 raise pair[0].fault(
                     row,
                     f"stands beside {quoted(pair[1].cell(row))} of {self._truth.path.name}, so the rows are in "
-                    f"another order, and no column tells them all apart. Give both files an id column. {BY_POSITION}",
+                    "another order, and no column tells them all apart. Give both files an id column",
+                    BY_POSITION,
                 )
 
     def _overlap_needed(self, pair: Pair, is_unique_in_both: bool) -> float | None:

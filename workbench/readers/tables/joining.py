@@ -11,10 +11,11 @@ from workbench.core.errors import InputError
 from workbench.core.inventory import InputItem
 from workbench.core.notes import Note
 from workbench.core.options import ImportOptions, Role
+from workbench.readers.advice import BY_POSITION, overruled_by
 from workbench.readers.tables.column import Column, Element
 from workbench.readers.tables.evidence import follow_from_scores
 from workbench.readers.tables.ids import NO_ID, Pair, counts_rows, id_keys, is_index, joint_keys
-from workbench.readers.tables.join_keys import BY_POSITION, join_columns
+from workbench.readers.tables.join_keys import join_columns
 from workbench.readers.tables.names import names_an_id, names_output, role_of, strength_of
 from workbench.readers.tables.side_roles import side_roles
 from workbench.readers.tables.table import Table
@@ -76,11 +77,12 @@ def _by_id(table: Table, truth: Table, pairs: Sequence[Pair], options: ImportOpt
     rows = order[np.searchsorted(theirs, own, sorter=order).clip(max=len(order) - 1)]
     rows[(theirs[rows] != own) | (own == NO_ID)] = -1
     if (rows < 0).all():
-        way_out = f" {BY_POSITION}" if table.rows == truth.rows else ""
+        remedies = [BY_POSITION] if table.rows == truth.rows else []
         raise InputError(
             f"{table.path.name} and {truth.path.name} share no {quoted(own_id.name)}: one begins "
             f"{quoted(own_id.cell(0))}, the other {quoted(true_id.cell(0))}.{_lost_digits(own_id, true_id)} "
-            f"Check the files.{way_out}"
+            "Check the files.",
+            *remedies,
         )
 
     used = np.zeros(truth.rows, dtype=bool)
@@ -167,7 +169,7 @@ def _hinted_predictions(
             if is_twin and (not outputs or follow_from_scores(column, outputs)):
                 hinted = {column: column.hinted("prediction")}
                 message = f'"{column.name}" of {table.path.name} was taken for the prediction.'
-                notes.append(Note("predicted-guessed", f"{message} --column predicted=NAME overrules this."))
+                notes.append(Note("predicted-guessed", message, remedies=(overruled_by("column", "predicted=NAME"),)))
                 break
     if len(key) == 1 and role_of(key[0].hint) is not Role.IMAGE:
         hinted[key[0]] = key[0].hinted("id")

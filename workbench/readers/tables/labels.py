@@ -10,6 +10,7 @@ import numpy as np
 from workbench.core import limits
 from workbench.core.notes import Note
 from workbench.core.options import Hint, Task
+from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.numbers import MISSING
 from workbench.readers.tables.spelling import is_whole_number, label_key, natural_order
@@ -110,5 +111,6 @@ def _merge_notes(spellings: Iterable[Counter[str]]) -> Iterable[Note]:
         yield Note(
             "labels-merged",
             f"Different spellings were read as one label, for {counted(len(merged), 'class')} "
-            f"(first: {listed(merged[0])}). --exact-labels keeps them apart.",
+            f"(first: {listed(merged[0])}).",
+            remedies=(remedy(OptionValue("exact_labels"), " keeps them apart."),),
         )

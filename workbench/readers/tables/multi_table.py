@@ -13,7 +13,9 @@ from workbench.core.inventory import InputItem
 from workbench.core.notes import Note
 from workbench.core.options import ImportOptions, Role, Task
 from workbench.core.reading_errors import ColumnsError
+from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import BinaryRun, MulticlassRun, TableRun
+from workbench.readers.advice import overruled_by
 from workbench.readers.split_names import model_names
 from workbench.readers.tables.ids import counts_rows, is_index, joint_keys
 from workbench.readers.tables.join_keys import join_columns
@@ -40,7 +42,8 @@ def runs_of_tables(
     if truth is None and (truth := _truth_among(tables, len(tables) + len(splits))):
         tables = [table for table in tables if table is not truth]
         if not _has_truth(truth):
-            notes.append(Note("truth-guessed", f"{truth.path.name} is taken for the truth. --truth overrules this."))
+            message = f"{truth.path.name} is taken for the truth."
+            notes.append(Note("truth-guessed", message, remedies=(overruled_by("truth"),)))
     files = [*((table, table.stem, None) for table in tables), *_files_of_splits(splits)]
     # A file with a truth of its own keeps it only where the separate truth is plainly meant for other files.
     lacking = [table for table, *_ in files if not (_has_own_truth(table, truth) and _has_outputs(table))]
@@ -55,7 +58,7 @@ def runs_of_tables(
                     table, None if table in apart else truth, _answered(table, options.for_file(table.path))
                 )
             except ColumnsError as error:
-                error.is_one_of_several = len(files) > 1
+                error.offer(error.hints, is_one_of_several=len(files) > 1)
                 raise
             unused = []
             if truth and table in apart:
@@ -101,7 +104,10 @@ def _files_of_splits(splits: Sequence[tuple[str, Table]]) -> list[tuple[Table, s
         model, _, split = map(str.strip, name.rpartition(":"))
         files.append((table, model or models.get(table, "model"), split))
     if twice := [key for key, count in Counter((model, split) for _, model, split in files).items() if count > 1]:
-        raise InputError(f'Two files are the split "{twice[0][1]}". Name their models: --split MODEL:NAME=FILE.')
+        raise InputError(
+            f'Two files are the split "{twice[0][1]}".',
+            remedy("Name their models: ", OptionValue("split", "MODEL:NAME=FILE"), "."),
+        )
     return files
 
 

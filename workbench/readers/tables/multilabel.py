@@ -8,8 +8,10 @@ from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.core.options import Role, ScoreKind, Task
 from workbench.core.predictions import MultilabelPredictions
+from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import MultilabelRun
 from workbench.metrics.probability import sigmoid
+from workbench.readers.advice import overruled_by
 from workbench.readers.tables.names import names_logits
 from workbench.readers.tables.roles import Roles
 from workbench.readers.tables.rows import Reading
@@ -29,7 +31,8 @@ def one_hot_roles(reading: Reading, wide: Wide) -> Roles | None:
     ):
         if task not in (None, Task.MULTILABEL):
             raise InputError(
-                f"{reading.table.path.name}: some rows have several labels or none. Try --task multilabel."
+                f"{reading.table.path.name}: some rows have several labels or none.",
+                remedy("Try ", OptionValue("task", "multilabel"), "."),
             )
         return None
     truth = wide.truth.as_column("truth", wide.labels)
@@ -56,8 +59,8 @@ def multilabel_run(reading: Reading, wide: Wide) -> MultilabelRun:
         scores, kind = judged.values, judged.kind
         if kind is ScoreKind.LOGIT:
             scores, kind = sigmoid(scores.astype(float)), ScoreKind.PROBABILITY
-            message = "The scores were read as logits, and each went through a sigmoid. --scores overrules this."
-            notes.append(Note("scores-are-logits", message))
+            message = "The scores were read as logits, and each went through a sigmoid."
+            notes.append(Note("scores-are-logits", message, remedies=(overruled_by("scores"),)))
     by_role = {
         Role.TRUTH: list(wide.truth.gaps),
         Role.PREDICTED: list(wide.predicted.gaps) if wide.predicted else [],

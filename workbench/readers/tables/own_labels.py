@@ -5,10 +5,10 @@ import numpy as np
 from workbench.core.notes import Note
 from workbench.core.options import Hint, ImportOptions, Role, ScoreKind
 from workbench.core.runs import BinaryRun, MulticlassRun, TableRun
+from workbench.readers.advice import TRUTH_ELSEWHERE
 from workbench.readers.tables.names import words
 from workbench.readers.tables.roles import Roles
 from workbench.readers.tables.table import Table
-from workbench.readers.tables.truth import TRUTH_ELSEWHERE
 from workbench.utils.arrays import Floats
 
 _OUTPUT_NAMES = (["label"], ["labels"], ["class"])  # pipelines use these for their output, and data sets for the truth
@@ -29,7 +29,7 @@ def check_own_labels(
             f'"{roles.columns[1].name}" is never below 0.5, so "{name}" looks like the predicted label, with its '
             "confidence, and there is no truth."
         )
-        raise table.ask(question, proposal, advice=TRUTH_ELSEWHERE)
+        raise table.ask(question, proposal, remedies=[TRUTH_ELSEWHERE])
     if (probability := _probability_if_all_right(run)) is None:
         return []
 
@@ -37,8 +37,8 @@ def check_own_labels(
     is_too_lucky = np.log(probability[probability < _CLOSE_CALL]).sum() < np.log(_MERE_LUCK)
     finding = f'"{name}" agrees with the scores on every row, so it may be the predicted label and not the truth.'
     if is_guessed or is_too_lucky:
-        raise table.ask(finding, proposal, advice=TRUTH_ELSEWHERE)
-    return [Note("truth-doubtful", f"{finding} {TRUTH_ELSEWHERE}")]
+        raise table.ask(finding, proposal, remedies=[TRUTH_ELSEWHERE])
+    return [Note("truth-doubtful", finding, remedies=(TRUTH_ELSEWHERE,))]
 
 
 def _has_only_confidences(run: TableRun, roles: Roles) -> bool:

@@ -12,6 +12,7 @@ from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.core.options import Hint, ImportOptions, Role, Task
 from workbench.core.predictions import RankingPredictions
+from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import RankingRun
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.features import as_feature, distinct_texts
@@ -58,7 +59,10 @@ def ranking_runs(table: Table, truth: Table | None, options: ImportOptions) -> l
 def _runs(table: Table, truth: Table | None, options: ImportOptions) -> Iterator[RankingRun]:
     side = _with_query(table, options)
     if side.pop(Role.WEIGHT, None) and dict(options.columns).get(Role.WEIGHT):
-        raise InputError(f"{table.path.name} is a ranking, whose queries all count alike. Leave out --column weight=.")
+        raise InputError(
+            f"{table.path.name} is a ranking, whose queries all count alike.",
+            remedy("Leave out ", OptionValue("column", "weight="), "."),
+        )
     judged_side = side
     if truth is not None:
         said = tuple((role, name) for role, name in options.columns if name in truth.headers)
@@ -168,11 +172,8 @@ def _overruled_ranks(table: Table, found: _Pairs, reading: Reading) -> Iterator[
         overruled += len(np.unique(query[1:][is_ahead & is_next]))
     if overruled:
         message = f'In {counted(overruled, "query")} the order differs from that of "{column.name}"'
-        advice = Hint.of(Role.SCORE, column.name).flags()
-        yield Note(
-            "ranks-overruled",
-            f"{message}: scores decide, and ties go by the item's id. To follow the ranks, add {advice}",
-        )
+        advice = remedy("To follow the ranks, add ", Hint.of(Role.SCORE, column.name).option_values())
+        yield Note("ranks-overruled", f"{message}: scores decide, and ties go by the item's id.", remedies=(advice,))
 
 
 def _lists_only_pairs(truth: Table) -> bool:
@@ -225,8 +226,8 @@ def _grades(table: Table, options: ImportOptions) -> Column:
             proposals = [
                 Hint.of(Role.TRUTH, c.name) for c in grades if role_of(c.name) not in _KEYS and not c.has_fractions
             ]
-            advice = "If the judgements are in another file, add --truth FILE."
-            raise table.ask("which column holds the relevance?", *proposals, advice=advice)
+            advice = remedy("If the judgements are in another file, add ", OptionValue("truth", "FILE"), ".")
+            raise table.ask("which column holds the relevance?", *proposals, remedies=[advice])
         column = named[0]
     return column
 

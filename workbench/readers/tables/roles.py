@@ -17,6 +17,7 @@ import numpy as np
 from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.core.options import Hint, ImportOptions, Role
+from workbench.readers.advice import overruled_by
 from workbench.readers.tables.class_columns import ClassColumns, find_class_columns, pattern_of
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.evidence import Values, forecast_skill, is_cut_of
@@ -130,7 +131,7 @@ class RoleFinder:
             if values is None or not 0.5 < forecast_skill(truth, values) < 1:
                 return []
         message = f"{listed(c.name for c in columns)} was taken for the prediction, as it follows the truth."
-        self.notes.append(Note("predicted-guessed", f"{message} --column predicted=NAME overrules this."))
+        self.notes.append(Note("predicted-guessed", message, remedies=(overruled_by("column", "predicted=NAME"),)))
         return columns
 
     def _other_numbers(self) -> list[Column]:
@@ -181,8 +182,10 @@ class RoleFinder:
             if is_pair and after in scores and column in self._free and not column.is_list:
                 known = set(map(label_key, classes)) | MISSING
                 if known.issuperset(map(label_key, column.spellings[0])) and column.texts != self.truth.texts:
-                    message = f'"{column.name}" was taken for the predicted label. --column predicted= overrules this.'
-                    self.notes.append(Note("predicted-guessed", message))
+                    message = f'"{column.name}" was taken for the predicted label.'
+                    self.notes.append(
+                        Note("predicted-guessed", message, remedies=(overruled_by("column", "predicted="),))
+                    )
                     return [column]
         return []
 

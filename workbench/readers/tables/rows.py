@@ -12,11 +12,11 @@ from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.core.options import Hint, ImportOptions, Role
 from workbench.core.runs import TableRun
+from workbench.readers.advice import TRUTH_ELSEWHERE
 from workbench.readers.photos import find_photo_folder
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.side_roles import SideRoles, groups_of
 from workbench.readers.tables.table import Table
-from workbench.readers.tables.truth import TRUTH_ELSEWHERE
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.text import counted, listed
 
@@ -116,7 +116,7 @@ class Reading:
         outputs = {column for role, own in by_role.items() if role is not Role.TRUTH for column in own}
         if twice := outputs.intersection(by_role[Role.TRUTH]):
             question = f"{listed(c.name for c in twice)} cannot be both the truth and the model's output."
-            raise self.table.ask(question, advice=TRUTH_ELSEWHERE)
+            raise self.table.ask(question, remedies=[TRUTH_ELSEWHERE])
 
         every = {**by_role, **{role: [column] for role, column in self.side.items()}}
         names = {

@@ -11,6 +11,7 @@ from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.core.options import Hint, ImportOptions, Role, Task
 from workbench.core.predictions import RegressionPredictions
+from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import ClassificationRun, MultilabelRun, RegressionRun, TableRun
 from workbench.readers.tables.classification import classification_run
 from workbench.readers.tables.column import Column
@@ -96,7 +97,8 @@ def _run_of_labels(reading: Reading, wide: Wide) -> TableRun:
     if (roles := one_hot_roles(reading, wide)) is None:
         return multilabel_run(reading, wide)
     run = classification_run(reading, roles)
-    note = Note("one-hot", "Each row has exactly one label. If more may, give --task multilabel.")
+    advice = remedy("If a row may have more, give ", OptionValue("task", "multilabel"), ".")
+    note = Note("one-hot", "Each row has exactly one label.", remedies=(advice,))
     return replace(run, notes=(*wide.notes, note, *run.notes))
 
 
@@ -126,7 +128,7 @@ def _runs_of_models(reading: Reading, finder: RoleFinder) -> list[TableRun]:
 
 
 def _with_names(run: TableRun, table: Table) -> TableRun:
-    """Classes that are numbers take the names that the file, or --names, gives them."""
+    """Classes that are numbers take the names that the file, or a list of names, gives them."""
     names = table.class_names
     if isinstance(run, ClassificationRun | MultilabelRun) and all(
         each.isdecimal() and int(each) < len(names) for each in run.dataset.classes

@@ -6,8 +6,9 @@ from pathlib import PureWindowsPath
 import numpy as np
 
 from workbench.core import limits
-from workbench.core.errors import InputError
+from workbench.core.errors import InputError, OptionError
 from workbench.core.options import ImportOptions, Role, Split
+from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.photos import PHOTO_SUFFIXES
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.features import distinct_texts
@@ -26,7 +27,7 @@ def side_roles(table: Table, options: ImportOptions) -> SideRoles:
     said = {role: name for role, name in options.columns if role in _SIDE}
     for role in said:
         if [each for each, _ in options.columns].count(role) > 1:
-            raise InputError(f"--column names the {role} twice. Give it once.")
+            raise OptionError("column", f"names the {role} twice. Give it once.")
     found = {role: table.named(name) for role, name in said.items() if name}
     taken = {name.casefold() for _, name in options.columns if name}
     free = [c for c in table.columns if c.name.casefold() not in taken and not c.element and not c.is_list]
@@ -62,7 +63,8 @@ def groups_of(column: Column) -> tuple[list[str], Ints]:
     if len(distinct) > limits.RUNS:
         raise InputError(
             f'{column.origin.path.name}: "{column.name}" has {len(distinct):,} values, and the limit is '
-            f"{limits.RUNS} runs. To slice by it, use --by."
+            f"{limits.RUNS} runs.",
+            remedy("To slice by it, use ", OptionValue("by"), "."),
         )
     texts = distinct.to_pylist()
     names: dict[str, str] = {}

@@ -15,6 +15,7 @@ from workbench.core.inventory import InputItem
 from workbench.core.notes import Note
 from workbench.core.options import Hint, Role
 from workbench.core.reading_errors import ColumnsError
+from workbench.core.remedies import Remedy, remedy
 from workbench.core.runs import TableRun
 from workbench.core.source_table import Feature, SharedIds
 from workbench.readers.files import unpacked_name
@@ -171,10 +172,11 @@ class Table:
         named = None if first is None or second is None else (self.columns[first], other.dataset.source.columns[second])
         return ids_of_runs(free[0], free[1], own.dataset.source_rows, other.dataset.source_rows, named)
 
-    def ask(self, question: str, *proposals: Hint, advice: str = "") -> ColumnsError:
+    def ask(self, question: str, *proposals: Hint, advice: str = "", remedies: Sequence[Remedy] = ()) -> ColumnsError:
         """Returns the error for columns whose meaning only the user can give.
 
-        The proposals are offered only after they have been tried. The advice is for what no option alone can mend.
+        The proposals are offered only after they have been tried. The `advice` is for what no option can mend, and
+        the `remedies` are for options that cannot be tried, such as another file.
         """
         names = [column.element.of if column.element else column.name for column in self.whole.columns]
         return ColumnsError(
@@ -183,7 +185,7 @@ class Table:
             path=self.path,
             truth=self.truth_path,
             proposals=proposals,
-            advice=advice,
+            advice=[remedy(advice), *remedies] if advice else remedies,
         )
 
 

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 
 from workbench.core.notes import Note
 from workbench.core.options import Hint, ImportOptions, Role
+from workbench.readers.advice import TRUTH_ELSEWHERE, overruled_by
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.evidence import (
     Values,
@@ -35,7 +36,6 @@ from workbench.readers.tables.spelling import is_whole_number, label_key
 from workbench.readers.tables.table import Table
 from workbench.utils.text import listed
 
-TRUTH_ELSEWHERE = "If the truth is in another file, add --truth FILE."
 _COLUMNS_SEEN, _OUTPUTS_SEEN = 300, 5
 # Less skill than this is no evidence: Cohen's kappa, 2 AUC - 1, and R².
 _LEAST_KAPPA, _LEAST_SEPARATION, _LEAST_R_SQUARED = 0.15, 0.1, 0.2
@@ -68,7 +68,7 @@ def find_truth(table: Table, free: Sequence[Column], said_outputs: Sequence[Colu
     if names:
         return Truth(table.named(names[0], Role.TRUTH))
     if options.denies(Role.TRUTH):
-        raise table.ask("no column is the truth.", advice=TRUTH_ELSEWHERE)
+        raise table.ask("no column is the truth.", remedies=[TRUTH_ELSEWHERE])
 
     eligible = set(table.columns_for(Role.TRUTH))
     candidates = [column for column in free if column in eligible and not column.element]
@@ -82,9 +82,9 @@ def find_truth(table: Table, free: Sequence[Column], said_outputs: Sequence[Colu
     outputs = said_outputs or [column for column in free if column in own and _looks_like_output(column)]
     if guess := _guess(table, [column for column in candidates if column not in outputs], outputs):
         column, reason = guess
-        message = f'"{column.name}" was taken for the truth, as {reason}. --column truth=NAME overrules this.'
-        return Truth(column, Note("truth-guessed", message))
-    raise table.ask("no column is named like the truth.", advice="" if table.truth_path else TRUTH_ELSEWHERE)
+        message = f'"{column.name}" was taken for the truth, as {reason}.'
+        return Truth(column, Note("truth-guessed", message, remedies=(overruled_by("column", "truth=NAME"),)))
+    raise table.ask("no column is named like the truth.", remedies=[] if table.truth_path else [TRUTH_ELSEWHERE])
 
 
 def _looks_like_output(column: Column) -> bool:

@@ -10,6 +10,7 @@ import pyarrow as pa
 from workbench.core import limits
 from workbench.core.notes import Note
 from workbench.core.options import Hint, Role, Task
+from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.tables.class_columns import pattern_of
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.labels import lookalike_notes
@@ -247,9 +248,10 @@ def _of_sets(reading: Reading, truth: Column, sets: _Sets, outputs: list[Column]
         labels = list(map(str, range(width))) if all(map(is_whole_number, labels)) else list(table.class_names)
         if not names.keys() <= set(map(fold, labels)):
             question = f"the list of {width} scores does not name the labels {listed(names.values())}."
-            raise table.ask(
-                question, advice="Add --names FILE, with the labels in the order of the scores, one a line."
+            advice = remedy(
+                "Add ", OptionValue("names", "FILE"), ", with the labels in the order of the scores, one a line."
             )
+            raise table.ask(question, remedies=[advice])
     if not 0 < len(labels) <= limits.CLASSES:
         question = f'"{truth.name}" holds {len(labels):,} labels, and the limit is {limits.CLASSES:,}.'
         raise table.ask(question)

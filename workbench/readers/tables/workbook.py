@@ -15,6 +15,7 @@ from workbench.core import limits
 from workbench.core.errors import InputError
 from workbench.core.inventory import InputItem
 from workbench.core.options import ImportOptions, Role
+from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.files import check_unpacked, reading
 from workbench.readers.tables.delimited import knows_names, tidied_table
 from workbench.readers.tables.header import Header, Row, header_among
@@ -64,10 +65,14 @@ def read_workbook(path: Path, options: ImportOptions, progress: Progress) -> Tab
     table = tidied_table(path, cells, np.arange(cells.num_rows) + sheet.header.line + 1, "row", sheet.header)
     competitors = {each.name for each in found if any(map(knows_names(options), each.header.names))}
     inventory = [InputItem("sheet", sheet.name, path.name, "table" if sheet.is_visible else "table (a hidden sheet)")]
+    advice = remedy(OptionValue("sheet", "NAME"), " reads another.")
     for name in book.sheet_names:
-        if name != sheet.name:
-            warning = f"Only {quoted(sheet.name)} was read. --sheet NAME reads another." if name in competitors else ""
-            inventory.append(InputItem("sheet", name, path.name, warning=warning))
+        if name == sheet.name:
+            continue
+        item = InputItem("sheet", name, path.name)
+        if name in competitors:
+            item = replace(item, warning=f"Only {quoted(sheet.name)} was read.", remedies=(advice,))
+        inventory.append(item)
     return replace(table, sheets=tuple(book.sheet_names), facts=(f'sheet "{sheet.name}"',), inventory=tuple(inventory))
 
 
@@ -107,7 +112,10 @@ def _sheet_names(path: Path, names: list[str], wanted: str | None) -> list[str]:
         return names
     if chosen := [name for name in names if name.strip().casefold() == wanted.strip().casefold()]:
         return chosen
-    raise InputError(f'{path.name} has no sheet "{wanted}". For --sheet choose from {listed(names, 20)}.')
+    raise InputError(
+        f'{path.name} has no sheet "{wanted}".',
+        remedy("For ", OptionValue("sheet"), f" choose from {listed(names, 20)}."),
+    )
 
 
 def _text(value: object) -> str:

@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from sample_makers.detection import write_detection_sample
+from sample_makers.previews import write_previews
+from sample_makers.sign_classifiers import write_sign_sample
 from sample_makers.tables import write_table_samples
 from threadpoolctl import threadpool_limits
 
@@ -14,6 +16,8 @@ def main() -> None:
     with threadpool_limits(limits=1):
         write_table_samples(SAMPLES)
         write_detection_sample(SAMPLES / "detection")
+        write_sign_sample(SAMPLES / "multiclass")
+        write_previews(SAMPLES)
     print(f"Wrote {SAMPLES}")
 
 

@@ -14,7 +14,7 @@ from .lighting import mix
 
 SIGN_NAMES = ("stop", "no entry", "speed 30", "speed 80", "yield", "warning")
 
-RED, WHITE, BLACK = "#dc2730", "#fcfbf7", "#1f232d"
+RED, WHITE, BLACK, BLUE = "#dc2730", "#fcfbf7", "#1f232d", "#1763c6"
 FONT = Path(matplotlib.get_data_path()) / "fonts" / "ttf" / "DejaVuSans-Bold.ttf"
 SIDE = 512
 MIDDLE = SIDE // 2
@@ -22,7 +22,7 @@ MIDDLE = SIDE // 2
 
 def draw_sign(pen: Pen, random: Random, name: str, centre: Point, width: float) -> Box:
     """Draw a sign a little turned, tilted and faded, and return the box of its whole face."""
-    face = _face(name)
+    face = sign_face(name)
     pixels = width * pen.scale * SUPERSAMPLING
     size = (round(pixels * random.uniform(0.84, 1.0)), round(pixels * face.height / face.width))
     face = face.resize(size, Image.Resampling.BILINEAR)
@@ -47,7 +47,7 @@ def draw_sign(pen: Pen, random: Random, name: str, centre: Point, width: float) 
 
 
 @cache
-def _face(name: str) -> Image.Image:
+def sign_face(name: str) -> Image.Image:
     face = Image.new("RGBA", (SIDE, SIDE))
     draw = ImageDraw.Draw(face)
     if name == "stop":
@@ -59,6 +59,19 @@ def _face(name: str) -> Image.Image:
     elif name == "warning":
         _triangle(draw, centre_y=330, pointing=-1)
         _write(draw, "!", 305, 205, BLACK)
+    elif name == "crossroads":
+        _triangle(draw, centre_y=330, pointing=-1)
+        draw.rectangle((MIDDLE - 19, 240, MIDDLE + 19, 396), fill=BLACK)
+        draw.rectangle((MIDDLE - 66, 312, MIDDLE + 66, 340), fill=BLACK)
+    elif name in ("turn left", "turn right"):
+        draw.circle((MIDDLE, MIDDLE), 254, fill=WHITE)
+        draw.circle((MIDDLE, MIDDLE), 240, fill=BLUE)
+        draw.rectangle((160, 270, 219, 410), fill=WHITE)
+        draw.arc((160, 170, 360, 370), 180, 270, fill=WHITE, width=60)
+        draw.rectangle((260, 170, 320, 229), fill=WHITE)
+        draw.polygon([(305, 115), (420, 200), (305, 285)], fill=WHITE)
+        if name == "turn left":
+            face = face.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
     else:
         draw.circle((MIDDLE, MIDDLE), 254, fill=WHITE)
         draw.circle((MIDDLE, MIDDLE), 242, fill=RED)

@@ -53,12 +53,14 @@ class ColumnsError(InputError):
         proposals: Sequence[Hint] = (),
         hints: Sequence[Hint] = (),
         advice: Sequence[Remedy] = (),
+        doubted_truth: str = "",
     ) -> None:
         super().__init__(f"{question} Its columns are {listed(columns, 40)}.")
         self.question, self.advice = question, tuple(advice)
         self.path = path
         self.truth = truth  # the file whose columns were joined to the table's
         self.columns, self.proposals = tuple(columns), tuple(proposals)
+        self.doubted_truth = doubted_truth  # the column that no hint may take for the truth
         self.offer(hints)
 
     def offer(self, hints: Sequence[Hint], *, is_one_of_several: bool = False) -> None:

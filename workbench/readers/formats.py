@@ -10,10 +10,11 @@ from typing import NoReturn
 from workbench.core import limits
 from workbench.core.errors import InputError
 from workbench.core.inventory import InputItem
-from workbench.core.options import ImportOptions, Task
+from workbench.core.options import ImportOptions, Role, Task
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import FileContents, Run, TableRun, sharing_datasets
 from workbench.readers.advice import IF_UTF_16
+from workbench.readers.detection.box_table import has_box_columns, is_plainly_boxes
 from workbench.readers.detection.class_names import YAML_SUFFIXES, is_names_list
 from workbench.readers.detection.documents import head_of, read_xml, read_yaml
 from workbench.readers.detection.resolve_inputs import Given, detection_runs
@@ -28,6 +29,7 @@ from workbench.readers.detection.sources import (
     is_lone_text,
     is_table_too,
     label_source,
+    table_source,
 )
 from workbench.readers.detection.text import begins_with_fractions
 from workbench.readers.files import check_size, folder_contents, plain_path, read_text, unpacked_name, with_progress
@@ -70,24 +72,27 @@ def read_files(
             raise InputError(
                 f"{name} holds boxes, so its task is detection.", remedy("Leave out ", OptionValue("task"), ".")
             )
-        runs = _named(detection_runs(given, truth, _sort(held, options, progress)[0], options, progress), options)
-        return FileContents(runs, lambda positive, progress: runs)
+        return _read_boxes(given, truth, held, options, progress)
+
+    own = [read_table(path, options, progress) for path in tables]
+    splits = [(name, read_table(path, options, progress)) for name, path in options.splits]
+    truth_table = read_table(stated, options, progress) if stated and isinstance(truth, TableFormat) else None
+    every = [*own, *filter(None, [truth_table]), *(table for _, table in splits)]
+    beside_boxes = given.sources or any(folder_sources(folder, options) for folder in given.folders)
+    must_be_boxes = beside_boxes or isinstance(truth, Source | Path) or options.task == Task.DETECTION
+    if must_be_boxes or (not splits and _are_box_tables(every, held, options)):
+        _check_boxes(every, options)
+        given = replace(given, sources=[*given.sources, *map(table_source, own)])
+        box_truth = truth if isinstance(truth, Source | Path) else None
+        return _read_boxes(given, table_source(truth_table) if truth_table else box_truth, held, options, progress)
 
     names = _class_names(options.names or given.names, options)
 
-    def read(path: Path) -> Table:
-        table = read_table(path, options, progress)
+    def named(table: Table) -> Table:
         return replace(table, class_names=names or table.class_names)
 
-    own, splits = list(map(read, tables)), [(name, read(path)) for name, path in options.splits]
-    truth_table = read(stated) if stated and isinstance(truth, TableFormat) else None
-    beside_boxes = given.sources or any(folder_sources(folder, options) for folder in given.folders)
-    if beside_boxes or isinstance(truth, Source | Path) or options.task == Task.DETECTION:
-        table = next(filter(None, (*own, truth_table, *(table for _, table in splits))))
-        raise InputError(
-            f"{table.path.name} is a table, but holds no boxes: its columns are {listed(table.headers, 12)}. "
-            "Boxes need columns such as filename, class, xmin, ymin, xmax and ymax."
-        )
+    own, splits = list(map(named, own)), [(name, named(table)) for name, table in splits]
+    truth_table = truth_table and named(truth_table)
     if truth_table and not own and not splits:
         own, truth_table = [truth_table], None
     options = replace(options, images=options.images or next(iter(given.folders), None))
@@ -103,6 +108,41 @@ def read_files(
 
     read_at = time.time_ns()
     return FileContents(interpret(options.positive, progress), interpret)
+
+
+def _read_boxes(
+    given: Given, truth: Source | Path | None, held: Sequence[Path], options: ImportOptions, progress: Progress
+) -> FileContents:
+    earlier, tables = _sort(held, options, progress)
+    sources = [*earlier.sources, *(table_source(read_table(path, options, progress)) for path in tables)]
+    runs = _named(detection_runs(given, truth, replace(earlier, sources=sources), options, progress), options)
+    return FileContents(runs, lambda positive, progress: runs)
+
+
+def _are_box_tables(tables: Sequence[Table], held: Sequence[Path], options: ImportOptions) -> bool:
+    """Tables of crops have boxes too. They stay tables if the user names a task, a truth, or a lone file's columns."""
+    is_alone = len(tables) == 1 and not held
+    wants_table = options.task is not None or options.states(Role.TRUTH) or (is_alone and bool(options.columns))
+    return not wants_table and all(map(is_plainly_boxes, tables))
+
+
+def _check_boxes(tables: Sequence[Table], options: ImportOptions) -> None:
+    """Raises `InputError` unless the tables can be read as boxes."""
+    for table in tables:
+        if not has_box_columns(table):
+            raise InputError(
+                f"{table.path.name} is a table, but holds no boxes: its columns are {listed(table.headers, 12)}. "
+                "Boxes need columns such as filename, class, xmin, ymin, xmax and ymax."
+            )
+    name = tables[0].path.name
+    if options.splits:
+        raise InputError(
+            f"{name} holds boxes.", remedy("Give it without ", OptionValue("split"), ", which takes tables.")
+        )
+    if options.task not in (None, Task.DETECTION):
+        raise InputError(
+            f"{name} holds boxes, so its task is detection.", remedy("Leave out ", OptionValue("task"), ".")
+        )
 
 
 def _others(run: TableRun, given: Given, options: ImportOptions) -> Iterator[InputItem]:
@@ -223,6 +263,8 @@ def _recognise(path: Path, options: ImportOptions) -> Source | TableFormat:
     2. A format of boxes, unless the file is a table too and the user has named its columns or another task.
     3. JSON records.
     4. Delimited text.
+
+    A table of any of these formats may yet turn out to hold boxes, once its columns and the other files are known.
     """
     options = options.for_file(path)
     if binary := next((each for each in (_PARTS, *BINARY_TABLES, TREC) if each.recognises(path, options)), None):

@@ -156,3 +156,13 @@ def test_a_box_with_swapped_corners_is_false_in_ap_and_in_the_counts(swap, tmp_p
     paths = [write(tmp_path, "found.csv", lines(rows, ",")), truth]
     metrics = evaluate_files(paths, threshold=0, box_format=BoxFormat.XYXY).metrics
     assert (metrics["tp"], metrics["fp"], metrics["ap"]) == (1, 1, pytest.approx(0.5))
+
+
+@pytest.mark.parametrize("kpt_shape", ["", "kpt_shape: [2, 2]\n"])
+def test_short_poses_are_told_from_polygons_by_a_truth_of_boxes(kpt_shape, tmp_path):
+    truth = scenes.data_set(tmp_path / "set", TRUTH, f"val: valid/images\n{kpt_shape}")
+    for image, boxes in scenes.by_image(FOUND).items():
+        rows = [(box.index, *box.numbers("cxcywh", True), *box.numbers("xyxy", True), box.score) for box in boxes]
+        write(tmp_path, f"found/{image}.txt", lines(rows))
+    run = read(tmp_path / "found", truth=truth)
+    assert (holds(run), "poses-guessed" in scenes.codes(run)) == (True, not kpt_shape)

@@ -74,7 +74,8 @@ class BoxFile:
     model: str = ""  # the name of such a part
     counts_from_one: bool = False  # its tool is known to write each class index plus one
     polygons: int = 0  # how many of its rows were read as polygons
-    keypoint_numbers: int = 0  # how many numbers of a row were keypoints
+    keypoint_numbers: int = 0  # how many numbers of a row were keypoints, or are so in its data set
+    as_poses: "BoxFile | None" = None  # the same rows as boxes with keypoints, if its polygons may be those
     files: tuple[Path, ...] = ()  # those that were read, where they are not `path` itself
     inventory: tuple[InputItem, ...] = ()
     notes: tuple[Note, ...] = ()

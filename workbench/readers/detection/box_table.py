@@ -1,4 +1,4 @@
-"""Boxes in CSV or in JSON records, a row each. The header says what the columns are, in whichever order they stand."""
+"""Boxes in a table, one in each row. The header says what the columns are, in whichever order they stand."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,16 +6,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from workbench.core import limits
+from workbench.core.detection import Instances
 from workbench.core.errors import InputError
+from workbench.core.geometry import Rectangles
 from workbench.core.inventory import InputItem
-from workbench.core.options import BoxFormat, ImportOptions, Role
+from workbench.core.options import BoxFormat, Hint, ImportOptions, Role
+from workbench.core.remedies import remedy
 from workbench.readers.detection.box_file import (
     BoxFile,
     ClassEntry,
     ImageEntry,
     are_fractions,
+    as_xywh,
     exact_id,
     index_classes,
     index_texts,
@@ -24,11 +29,13 @@ from workbench.readers.detection.box_file import (
 from workbench.readers.detection.box_strings import read_box_strings
 from workbench.readers.detection.documents import head_of
 from workbench.readers.detection.drawings import is_yes, outlines_note
-from workbench.readers.detection.fields import Fields
+from workbench.readers.detection.evidence import repeats_boxes
+from workbench.readers.detection.fields import MAY_BE_SCORE, REPEATED_BOXES, Fields
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.delimited import read_delimited
+from workbench.readers.tables.evidence import Values
 from workbench.readers.tables.header import Header, find_header
-from workbench.readers.tables.names import suggested_role, words
+from workbench.readers.tables.names import role_of, suggested_role, words
 from workbench.readers.tables.numbers import MISSING
 from workbench.readers.tables.records import read_records
 from workbench.readers.tables.table import Table
@@ -97,6 +104,15 @@ _GEOMETRIES = (
     _Geometry(("string",), None, False),
 )
 _CLASS_FIELDS = ("class_name", "class", "label", "name", "class_id")
+_FIELD_OF_ROLE = {
+    Role.TRUTH: "class",
+    Role.PREDICTED: "class",
+    Role.SCORE: "score",
+    Role.CONFIDENCE: "score",
+    Role.IMAGE: "image",
+    Role.MODEL: "model",
+}
+_MOST_GROUPS, _BOXES_COMPARED = 20, 2_000
 
 
 def is_box_table(head: str) -> bool:
@@ -115,9 +131,23 @@ def is_box_records(head: str) -> bool:
     names = list(dict.fromkeys(re.findall(r'"(\w+)"\s*:', head))) if head.startswith(("{", "[")) else []
     fields = _fields(names)
     geometry = _geometry(fields)
-    if geometry is None or geometry.layout is not BoxFormat.XYXY or _other_roles(names) & {Role.TRUTH, Role.PREDICTED}:
+    if geometry is None or _other_roles(names) & {Role.TRUTH, Role.PREDICTED}:
         return False
-    return geometry is _GEOMETRIES[0] or "box" in fields
+    if {"image_id", "category_id", "bbox"}.issubset(names):
+        return True  # COCO's results, one on each line
+    return geometry.layout is BoxFormat.XYXY and (geometry is _GEOMETRIES[0] or "box" in fields)
+
+
+def has_box_columns(table: Table) -> bool:
+    """Returns whether the table has columns that give a box."""
+    return _geometry(_fields(table.headers)) is not None
+
+
+def is_plainly_boxes(table: Table) -> bool:
+    """Returns whether the table gives boxes on images, and is no classifier's table of crops."""
+    roles = {role_of(name) for name in table.headers}
+    is_classifier = Role.TRUTH in _other_roles(table.headers) or {Role.TRUTH, Role.PREDICTED} <= roles
+    return has_box_columns(table) and "image" in _fields(table.headers) and not is_classifier
 
 
 def _other_roles(names: Sequence[str]) -> set[Role]:
@@ -129,34 +159,47 @@ def _other_roles(names: Sequence[str]) -> set[Role]:
 
 def read_box_records(path: Path, options: ImportOptions, progress: Progress) -> BoxFile:
     table = read_records(path, options, progress)
-    _require_images(path, table.headers)
     if _geometry(_fields(table.headers)) is None:
         raise InputError(f'{path.name} holds boxes in nested lists. Write a record for each box, with its "filename".')
-    return _box_file(table, "JSON records")
+    return boxes_of_table(table, "JSON records", options)
 
 
 def read_box_table(path: Path, options: ImportOptions, progress: Progress) -> BoxFile:
     header = _header(head_of(path, options.encoding))
     names = header.names if header else []
-    _require_images(path, names)
     # The table's reader finds the header by the columns that it is told of.
     table = read_delimited(path, replace(options, columns=tuple((Role.TRUTH, name) for name in names)), progress)
-    return _box_file(table, "CSV")
+    return boxes_of_table(table, "CSV", options)
 
 
-def _require_images(path: Path, names: Sequence[str]) -> None:
-    if "image" not in _fields(names):
+def _columns_by_field(table: Table, options: ImportOptions) -> dict[str, Column]:
+    """Returns each field's column. A name in the options that this table lacks may be meant for the other file."""
+    by_name = {column.name.casefold(): column for column in table.columns}
+    ignored = {name.casefold() for name in options.names_of(Role.IGNORE)}
+    names = ["" if name.casefold() in ignored else name for name in table.headers]
+    columns = {field: table.columns[index] for field, index in _fields(names).items()}
+    for role, name in options.columns:
+        field, column = _FIELD_OF_ROLE.get(role), by_name.get(name.casefold()) if name else None
+        if field is None or (name and column is None):
+            continue
+        replaced = _CLASS_FIELDS if field == "class" else (field,)
+        columns = {key: each for key, each in columns.items() if key not in replaced and each is not column}
+        if column is not None:
+            columns[field] = column
+    return columns
+
+
+def boxes_of_table(table: Table, format: str, options: ImportOptions) -> BoxFile:
+    """Returns the boxes of a table with a row for each box or image. `format` names the kind of file to the user."""
+    path = table.path
+    columns = _columns_by_field(table, options)
+    if (geometry := _geometry(columns)) is None:
+        raise InputError(f"{path.name}: the header is unclear. Remove the text above it.")
+    if "image" not in columns:
         raise InputError(
             f"{path.name} holds boxes, but no column names their image, so they cannot be joined to a truth. "
-            f'Add one called "filename"; the columns are {listed(names, 20)}.'
+            f'Add one called "filename"; the columns are {listed(table.headers, 20)}.'
         )
-
-
-def _box_file(table: Table, format: str) -> BoxFile:
-    path = table.path
-    columns = {field: table.columns[index] for field, index in _fields(table.headers).items()}
-    if (geometry := _geometry(columns)) is None or "image" not in columns:
-        raise InputError(f"{path.name}: the header is unclear. Remove the text above it.")
     of_box = [columns[field] for field in geometry.fields]
     roles = {columns["image"]: "image"} | dict.fromkeys(of_box, "box")
     score, class_texts = None, None
@@ -194,13 +237,15 @@ def _box_file(table: Table, format: str) -> BoxFile:
         # Open Images gives its truth a confidence of 1.
         is_predictions=None if score is None or (score == 1).all() else True,
         lists_empty_images=False,
-        inventory=_inventory(table, roles),
         notes=(*table.notes, *outlines_note(path, len(rows) if has_four_corners else 0)),
     )
+    file = replace(file, inventory=(*table.inventory, *_inventory(table, roles, file, rows, options)))
     return replace(file, models=tuple(_models(file, columns["model"], rows))) if "model" in columns else file
 
 
-def _inventory(table: Table, roles: dict[Column, str]) -> tuple[InputItem, ...]:
+def _inventory(
+    table: Table, roles: dict[Column, str], file: BoxFile, rows: Ints, options: ImportOptions
+) -> Iterator[InputItem]:
     def values(column: Column) -> Iterator[object]:
         yield from column.cells.to_pylist() if column.is_list else column.spellings[0]
 
@@ -211,7 +256,40 @@ def _inventory(table: Table, roles: dict[Column, str]) -> tuple[InputItem, ...]:
     fields = Fields({names[column]: role for column, role in roles.items()}, "column")
     for column, name in names.items():
         fields.add(name, values(column))
-    return fields.inventory(table.path.name)
+    ignored = {name.casefold() for name in options.names_of(Role.IGNORE)}
+    column_of = {name: column for column, name in names.items()}
+    for item in fields.inventory(table.path.name):
+        column = column_of[item.name]
+        if column.name.casefold() in ignored:
+            yield replace(item, warning="")
+        elif item.is_used or item.warning or not column.name:
+            yield item
+        elif file.score is None and not options.denies(Role.SCORE) and _may_be_score(column):
+            advice = remedy("To rank the boxes by it, add ", Hint.of(Role.SCORE, column.name).option_values())
+            yield replace(item, warning=MAY_BE_SCORE, remedies=(advice,))
+        elif "model" not in roles.values() and _marks_repeats(column, file, rows):
+            advice = remedy("If they are models, add ", Hint.of(Role.MODEL, column.name).option_values())
+            yield replace(item, warning=REPEATED_BOXES, remedies=(advice,))
+        else:
+            yield item
+
+
+def _may_be_score(column: Column) -> bool:
+    values = Values.of(column.sampled)
+    return values is not None and values.is_shares and len(values.labels) > 1
+
+
+def _marks_repeats(column: Column, file: BoxFile, rows: Ints) -> bool:
+    """Returns whether each of the column's few values has boxes of its own on the same objects."""
+    values = Values.of(column.sampled)
+    if values is None or values.has_fractions or not 1 < len(values.labels) <= _MOST_GROUPS:
+        return False
+    if {"rank", "index"} & set(words(column.name)):
+        return False  # each box of an image has its own
+    step = len(file.image) // _BOXES_COMPARED + 1
+    some = np.flatnonzero(file.image % step == 0)[:_BOXES_COMPARED]
+    geometry = Rectangles(as_xywh(file.numbers[some], file.layout or BoxFormat.XYWH))
+    return repeats_boxes(Instances(file.image[some], file.label[some], geometry), column.spellings[1][rows[some]])
 
 
 def _models(file: BoxFile, column: Column, rows: Ints) -> Iterator[BoxFile]:
@@ -265,6 +343,8 @@ def _numbers(columns: list[Column]) -> Floats:
 
 
 def _listed_numbers(column: Column) -> Floats:
+    if column.is_list:
+        column = column.derived(column.name, pa.array([str(cell or "") for cell in column.cells.to_pylist()]))
     spellings, index = column.spellings
     boxes = np.full((len(spellings), 4), np.nan)
     for position, text in enumerate(spellings):

@@ -175,7 +175,9 @@ def _ask_for_names(truth: BoxFile, found: BoxFile, positions: Sequence[int]) -> 
         return
     for file, other in ((found, truth), (truth, found)):
         if file.classes == [ClassEntry()]:
-            raise InputError(f'{file.path.name} names no classes, but {other.path.name} does. Add a column "class".')
+            option = OptionValue("column", "predicted=NAME" if file is found else "truth=NAME")
+            advice = remedy('Add a column "class", or name the one that holds them with ', option, ".")
+            raise InputError(f"{file.path.name} names no classes, but {other.path.name} does.", advice)
         if has_only_indices(file) and not has_only_indices(other) and max(positions) < 0:
             raise BoxReadingError(
                 f"{file.path.name} numbers its classes ({listed((entry.id for entry in file.classes), 3)}), but "

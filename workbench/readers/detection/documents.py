@@ -18,6 +18,10 @@ T = TypeVar("T")
 _HEAD_CHARACTERS = 1 << 16
 
 
+class BadJsonError(InputError):
+    """The text is not JSON at all, whatever format it was meant to have."""
+
+
 def head_of(path: Path, encoding: str) -> str:
     """Enough of a file's start to know its format by."""
     return read_text(path, encoding, _HEAD_CHARACTERS).lstrip()
@@ -41,11 +45,16 @@ def read_json(path: Path, encoding: str, decoder: "msgspec.json.Decoder[T]", kin
         raise wrong_json(path, kind, error, shape) from None
     except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
         at = re.search(r"byte (\d+)", str(error))
-        line = text.encode(errors="replace")[: int(at[1]) if at else None].count(b"\n") + 1
-        raise InputError(
-            f"{path.name}, line {line}: this is not valid JSON ({error}). "
-            "The file may be cut off, or hold NaN; write it again."
-        ) from None
+        content = text.encode(errors="replace")
+        place = int(at[1]) if at else len(content)
+        line = content.count(b"\n", 0, place) + 1
+        if word := re.match(rb"NaN|Infinity", content[place : place + 8]):
+            cause = (
+                f"{word[0].decode()} is not a finite number, which JSON cannot hold. Correct it, or drop that record."
+            )
+        else:
+            cause = f"this is not valid JSON ({error}). The file may be cut off; write it again."
+        raise BadJsonError(f"{path.name}, line {line}: {cause}") from None
 
 
 def wrong_json(path: Path, kind: str, cause: object, shape: str) -> InputError:

@@ -14,6 +14,10 @@ from workbench.readers.tables.names import words
 MASKS = "Only the boxes are scored, so the numbers say nothing about the masks."
 KEYPOINTS = "Only the boxes are scored, so the numbers say nothing about the keypoints."
 MODELS = "The boxes of all its values are scored together. Give each model a file of its own."
+MAY_BE_SCORE = "It looks like a score, and the boxes have no other."
+REPEATED_BOXES = (
+    "Its values mark several boxes on the same objects, as of several models or annotators, and all count together."
+)
 
 _BLANK_TEXTS = ("", "false", "no", "none", "null", "nan", "na", "[]", "{}")
 

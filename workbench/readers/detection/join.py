@@ -11,10 +11,11 @@ from workbench.core.detection import DetectionDataset, DetectionPredictions, Det
 from workbench.core.errors import InputError
 from workbench.core.geometry import Rectangles
 from workbench.core.inventory import InputItem
-from workbench.core.options import FileOptions, ImportOptions
+from workbench.core.options import FileOptions, ImportOptions, Role
+from workbench.core.remedies import remedy
 from workbench.readers.detection.box_file import BoxFile
 from workbench.readers.detection.class_join import ClassJoin, join_classes
-from workbench.readers.detection.fields import KEYPOINTS, MASKS, MODELS
+from workbench.readers.detection.fields import KEYPOINTS, MASKS, MAY_BE_SCORE, MODELS, REPEATED_BOXES
 from workbench.readers.detection.findings import box_notes, image_notes
 from workbench.readers.detection.image_join import join_images
 from workbench.readers.detection.layouts import settle_layouts
@@ -94,12 +95,14 @@ def _inventory(pairing: Pairing, classes: ClassJoin, options: ImportOptions) -> 
     truth, found = pairing.truth.file, pairing.found.file
     yield from _file_items(truth, "truth")
     # The truth's masks and keypoints could change the result only beside predicted ones.
-    harmless = {MASKS, KEYPOINTS} - {item.warning for item in found.inventory}
+    harmless = ({MASKS, KEYPOINTS} - {item.warning for item in found.inventory}) | {MAY_BE_SCORE}
     for item in truth.inventory:
         if item.role == "model" and truth.models:
             yield replace(item, role="", warning=MODELS)
         elif item.warning in harmless or (item.role == "score" and truth.path != found.path):
             yield replace(item, role="", warning="")
+        elif item.warning == REPEATED_BOXES:
+            yield replace(item, remedies=(remedy("Keep one box for each object."),))
         else:
             yield item
     yield from _file_items(found, "predictions")
@@ -112,6 +115,12 @@ def _inventory(pairing: Pairing, classes: ClassJoin, options: ImportOptions) -> 
             yield InputItem("file", path.name, role="class names" if path in classes.names_files else "")
     if pairing.images.folder:
         yield InputItem("folder", plain_path(pairing.images.folder).name, role="photos")
+    columns = {item.name.casefold() for item in (*truth.inventory, *found.inventory) if item.kind == "column"}
+    used = {item.name.casefold() for item in (*truth.inventory, *found.inventory) if item.is_used}
+    for role, name in options.columns:
+        if name and name.casefold() not in (columns if role is Role.IGNORE else used):
+            warning = f"Neither file has a column of that name that can be the {role} of a box."
+            yield InputItem("option", f"column {role}={name}", warning=warning)
     if options.box_format:
         name = f"box-format {options.box_format}"
         if options.box_format in (pairing.truth.stated_layout, pairing.found.stated_layout):

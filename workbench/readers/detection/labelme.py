@@ -10,7 +10,7 @@ import msgspec
 from workbench.core.errors import InputError
 from workbench.core.options import ImportOptions
 from workbench.readers.detection.box_file import BoxFile, ImageEntry
-from workbench.readers.detection.documents import has_key, head_of, read_json, wrong_json
+from workbench.readers.detection.documents import BadJsonError, has_key, head_of, read_json, wrong_json
 from workbench.readers.detection.drawings import ATTRIBUTE_ROLES, Drawings, Point, box_around, optional_number
 from workbench.readers.detection.fields import Fields, with_role
 from workbench.readers.files import with_progress
@@ -61,7 +61,7 @@ def read_labelme(path: Path, files: Sequence[Path], options: ImportOptions, prog
         try:
             document = _read_document(file, options, drawings.fields)
         except InputError as error:
-            if "not valid JSON" in str(error) or is_labelme(head_of(file, options.encoding)):
+            if isinstance(error, BadJsonError) or is_labelme(head_of(file, options.encoding)):
                 raise
             drawings.strays.append(file)
             continue

@@ -78,6 +78,7 @@ def settle_layouts(pairing: Pairing, options: ImportOptions) -> tuple[Pairing, H
             other = found.read_as(of_found) if of_found else found
             truth = _choose(pairing, truth, lambda half: best_ious(pairing, half, other), notes, possible)
     of_found = of_found or (given if means_found else None)
+    found = _as_polygons_or_poses(pairing, truth, found, notes)
     found = _with_score_placed(pairing, truth, found, of_found, notes)
     if of_found:
         found = found.stated_as(of_found)
@@ -135,6 +136,22 @@ def _question(half: Half, possible: list[BoxFormat]) -> BoxOptionError:
         "box_format",
         possible,
     )
+
+
+def _as_polygons_or_poses(pairing: Pairing, truth: Half, found: Half, notes: list[Note]) -> Half:
+    """Rows of one length may be polygons, or boxes with keypoints. They are polygons unless poses fit far better."""
+    if found.file.as_poses is None:
+        return found
+    poses = replace(found, file=found.file.as_poses)
+    as_polygons, as_poses = (best_ious(pairing, truth, half) for half in (found, poses))
+    if not _TO_CHOOSE.is_cleared(as_poses, as_polygons, most_that_can_meet(pairing)):
+        return found
+    message = (
+        f"The rows of {found.file.path.name} are read as boxes with {poses.file.keypoint_numbers} numbers of "
+        'keypoints, as they meet the truth far better so than as polygons. "kpt_shape" in a data.yaml overrules this.'
+    )
+    notes.append(Note("poses-guessed", message))
+    return poses
 
 
 def _with_score_placed(pairing: Pairing, truth: Half, found: Half, given: BoxFormat | None, notes: list[Note]) -> Half:

@@ -9,7 +9,13 @@ from pathlib import Path
 from workbench.core.errors import InputError
 from workbench.core.options import ImportOptions
 from workbench.readers.detection.box_file import BoxFile
-from workbench.readers.detection.box_table import is_box_records, is_box_table, read_box_records, read_box_table
+from workbench.readers.detection.box_table import (
+    boxes_of_table,
+    is_box_records,
+    is_box_table,
+    read_box_records,
+    read_box_table,
+)
 from workbench.readers.detection.class_names import YAML_SUFFIXES
 from workbench.readers.detection.coco import is_coco, read_coco
 from workbench.readers.detection.cvat import is_cvat, read_cvat
@@ -20,6 +26,7 @@ from workbench.readers.detection.text import is_box_text, is_companion, may_be_b
 from workbench.readers.detection.voc import is_voc, read_voc
 from workbench.readers.detection.yolo import SPLITS, is_data_yaml, names_a_split, read_data_yaml
 from workbench.readers.files import files_below, folder_contents, plain_path
+from workbench.readers.tables.table import Table
 from workbench.utils.progress import Progress
 
 _FILES_SNIFFED = 30
@@ -102,6 +109,13 @@ def label_source(path: Path, options: ImportOptions) -> Source | None:
     """The file as one of text labels, on weaker evidence than a file needs on its own."""
     is_labels = path.suffix.lower() in _TEXT.suffixes and _are_labels([path], options)
     return Source(path, _TEXT, (path,), (path,)) if is_labels else None
+
+
+def table_source(table: Table) -> Source:
+    """Returns the source for a table of any format that has been read already, and has columns that give boxes."""
+    kind = "CSV" if table.path.suffix.lower() in _CSV.suffixes else "table"
+    format = replace(_CSV, read=lambda path, options, progress: boxes_of_table(table, kind, options))
+    return Source(table.path, format, (table.path,), (table.path,))
 
 
 def is_data_set(source: Source) -> bool:

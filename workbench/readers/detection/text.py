@@ -27,7 +27,7 @@ from workbench.readers.detection.documents import head_of
 from workbench.readers.detection.drawings import outlines_note, stray_items
 from workbench.readers.detection.fields import KEYPOINTS
 from workbench.readers.detection.image_names import name_within
-from workbench.readers.detection.yolo_rows import PlainRows, Rows, plain_rows
+from workbench.readers.detection.yolo_rows import PlainRows, Rows, keypoint_numbers_if_poses, plain_rows
 from workbench.readers.files import read_text, with_progress
 from workbench.utils.arrays import Floats, Ints
 from workbench.utils.progress import Progress
@@ -114,6 +114,13 @@ def read_box_text(
     plain = plain_rows(
         numbers, lambda: keypoint_numbers or find_keypoint_numbers(path, options.names, options.encoding)
     )
+    boxes = _box_file(path, used, strays, rows, plain)
+    if plain.polygons and (count := keypoint_numbers_if_poses(numbers)):
+        return replace(boxes, as_poses=_box_file(path, used, strays, rows, plain_rows(numbers, lambda: count)))
+    return boxes
+
+
+def _box_file(path: Path, used: list[Path], strays: list[Path], rows: _Rows, plain: PlainRows) -> BoxFile:
     width = _common_width(rows, used, plain.widths)
     values = plain.values[:, : width or 4]
 

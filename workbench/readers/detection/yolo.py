@@ -83,6 +83,8 @@ def read_data_yaml(path: Path, options: ImportOptions, progress: Progress) -> Bo
         lists_empty_images=bool(photos),
         photos=photos,
         renamings=(),
+        as_poses=None,
+        keypoint_numbers=file.keypoint_numbers or keypoint_numbers_in(settings),
         inventory=(*fields.inventory(path.name), InputItem("folder", home.name, role="labels"), *file.inventory),
     )
     return with_names(file, names, path if is_named else None) if has_only_indices(file) else file

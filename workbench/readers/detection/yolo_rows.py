@@ -6,6 +6,7 @@ Nothing marks which of these a row has, so the rows of a folder are judged toget
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -121,6 +122,25 @@ def _keypoint_numbers(rows: Rows) -> int:
             if _fill_their_boxes(table[:, 4 : 4 + count].reshape(len(table), -1, per_point)[:, :, :2], table[:, :4]):
                 return count
     return 0
+
+
+def keypoint_numbers_if_poses(rows: Rows) -> int:
+    """Returns how many numbers of a row are keypoints, supposing that the rows are poses; 0 if they cannot be.
+
+    A point has two numbers or three, and a confidence may follow. The layout with most points in their box wins.
+    """
+    length = int(rows.lengths.min())
+    if length != rows.lengths.max():
+        return 0
+    table = rows.spread().first(length)
+    centre, size = table[:, None, :2], table[:, None, 2:4]
+    inside: dict[int, float] = {}
+    for count, per_point in product((length - 5, length - 4), (3, 2)):
+        if count > 0 and count % per_point == 0:
+            points = table[:, 4 : 4 + count].reshape(len(table), -1, per_point)[:, :, :2]
+            share = float((np.abs(points - centre) <= 0.6 * size).all(axis=2).mean())
+            inside[count] = max(inside.get(count, 0), share)
+    return max(inside, key=inside.__getitem__, default=0)
 
 
 def _fill_their_boxes(points: Floats, boxes: Floats) -> bool:

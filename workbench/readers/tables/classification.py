@@ -18,7 +18,7 @@ from workbench.metrics.probability import softmax
 from workbench.metrics.scores import SortedScores, cut_that_reproduces
 from workbench.readers.advice import TRUTH_ELSEWHERE, overruled_by
 from workbench.readers.tables.column import Column
-from workbench.readers.tables.labels import read_labels
+from workbench.readers.tables.labels import are_off_by_one, read_labels, word_set_notes
 from workbench.readers.tables.missing import unanswered_weights, with_unanswered_wrong
 from workbench.readers.tables.names import names_logits
 from workbench.readers.tables.roles import Roles
@@ -62,6 +62,8 @@ def classification_run(reading: Reading, roles: Roles) -> ClassificationRun:
         raise InputError(f"{table.path.name} scores {len(scored):,} classes, and the limit is {limits.CLASSES:,}.")
     classes = list(dict.fromkeys(scored + [name for name in labels.names if name in seen]))
     roles = replace(roles, class_scores=dict(zip(scored, roles.class_scores.values(), strict=True)))
+    if options.task is None:
+        notes += word_set_notes(classes)
     draft = _Draft(reading, table, roles, options, fields, [*notes, *labels.notes], labels.names, codes)
     if options.task == Task.BINARY and len(classes) > 2:
         raise table.ask(f"there are {len(classes)} classes, not two: {listed(classes)}.", Hint(task=Task.MULTICLASS))
@@ -89,15 +91,18 @@ def _check_shared_codes(
     table: Table, truth: Column, predicted: Column, true_names: list[str], predicted_names: list[str]
 ) -> None:
     disjoint = not set(true_names) & set(predicted_names) and len(true_names) + len(predicted_names) > 2
-    shifted = False
-    if len(true_names) == len(predicted_names) > 1 and all(map(is_whole_number, true_names + predicted_names)):
-        steps = {float(a) - float(b) for a, b in zip(true_names, predicted_names, strict=True)}
-        shifted = steps in ({1}, {-1}) or (len(true_names) == 2 and steps != {0} and table.rows > 10)
-    if disjoint or shifted:
+    are_two_numbers = len(true_names) == len(predicted_names) == 2 and all(
+        map(is_whole_number, true_names + predicted_names)
+    )
+    has_other_codes = are_two_numbers and true_names != predicted_names and table.rows > 10
+    is_shifted = are_off_by_one(true_names, predicted_names)
+    if disjoint or has_other_codes or is_shifted:
+        if_quantities = remedy("If they are quantities, add ", OptionValue("task", "regression"))
         raise table.ask(
             f'the truth "{truth.name}" has {listed(true_names)}, but the predictions "{predicted.name}" have '
             f"{listed(predicted_names)}.",
             advice="Write both with the same labels.",
+            remedies=[if_quantities] if is_shifted and len(true_names) > 2 else [],
         )
 
 

@@ -21,7 +21,7 @@ from workbench.readers.tables.column import spread
 from workbench.readers.tables.header import HEAD_CHARACTERS, SPACES, Header, find_header, spaced_cells
 from workbench.readers.tables.names import role_of
 from workbench.readers.tables.quoting import Quoting, line_breaks, quotings_to_try, row_that_swallows
-from workbench.readers.tables.summary_rows import count_summary_rows, summary_label
+from workbench.readers.tables.summary_rows import summary_label, summary_rows
 from workbench.readers.tables.table import NoRowsError, Table, check_shape, new_table, number_style_of
 from workbench.utils.arrays import Bools, Ints
 from workbench.utils.parallel import side_by_side
@@ -79,12 +79,15 @@ def tidied_table(path: Path, cells: pa.Table, lines: Ints, place_name: str, head
         keep[0] = False
     if not keep.all():
         cells, lines = cells.filter(keep), lines[keep]
-    if totals := count_summary_rows(cells, number_style_of(cells, header.separator)):
-        for line in lines[-totals:]:
-            notes.append(
-                Note("total-skipped", f"{place_name.capitalize()} {line} sums up the rows above it, and was left out.")
-            )
-        cells, lines = cells.slice(0, cells.num_rows - totals), lines[:-totals]
+    if totals := summary_rows(cells, number_style_of(cells, header.separator)):
+        if len(totals) == 1:
+            message = f"{place_name.capitalize()} {lines[totals[0]]} sums up other rows, and was left out."
+        else:
+            message = f"{len(totals)} {place_name}s sum up other rows, and were left out (first: {lines[totals[0]]})."
+        notes.append(Note("total-skipped", message))
+        keep = np.ones(cells.num_rows, dtype=bool)
+        keep[totals] = False
+        cells, lines = cells.filter(keep), lines[keep]
     elif cells.num_rows > 1 and (label := summary_label(cells, cells.num_rows - 1)):
         message = f"{place_name.capitalize()} {lines[-1]} begins {quoted(label)}, but does not sum up the rows above it"
         if pc.sum(pc.equal(cells.column(0), label)).as_py() <= 1:

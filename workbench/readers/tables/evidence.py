@@ -130,6 +130,32 @@ def r_squared(actual: Floats, predicted: Floats) -> float:
         return float(max(1 - np.mean(np.square(actual[known] - predicted[known])) / actual[known].var(), 0))
 
 
+def best_skill(truth: Values, output: Values) -> float:
+    """Returns the highest skill that the output has as labels, as a score or as a forecast: 0 at chance, at most 1."""
+    return max(label_skill(truth, output), score_skill(truth, output), forecast_skill(truth, output))
+
+
+def are_copies(first: Values, second: Values) -> bool:
+    """Returns whether the rows that both fill hold the same numbers, or the same labels in any coding."""
+    if first.has_fractions or second.has_fractions:
+        if first.numbers is None or second.numbers is None:
+            return False
+        known = ~np.isnan(first.numbers) & ~np.isnan(second.numbers)
+        return bool(known.any() and np.allclose(first.numbers[known], second.numbers[known]))
+    return are_equivalent(first, second) and (shared_labels(first, second) == 0 or label_skill(first, second) == 1)
+
+
+def is_copy_of(column: Column, truth: Column) -> bool:
+    """Returns whether a column repeats the truth. Labels are compared on every row, as a model may seldom err."""
+    own, true = Values.of(column.sampled), Values.of(truth.sampled)
+    if own is None or true is None or not are_copies(own, true):
+        return False
+    if own.has_fractions or column.sampled is column:
+        return True
+    own, true = Values.of(column), Values.of(truth)
+    return own is not None and true is not None and are_copies(own, true)
+
+
 def are_equivalent(first: Values, second: Values) -> bool:
     """Whether each tells all that the other does, as a class's name and its code do, or a logit and its probability."""
     known = (first.codes >= 0) & (second.codes >= 0)

@@ -15,17 +15,27 @@ from workbench.readers.tables.evidence import (
     Values,
     are_equivalent,
     forecast_skill,
+    is_cut_of,
     label_skill,
     probability_skill,
     score_skill,
     shared_labels,
 )
-from workbench.readers.tables.names import names_an_aside, names_an_id, names_an_outcome, names_output, role_of, words
+from workbench.readers.tables.names import (
+    names_a_decision,
+    names_an_aside,
+    names_an_id,
+    names_an_outcome,
+    names_output,
+    role_of,
+    words,
+)
 from workbench.readers.tables.table import Table
 
 Read = Callable[[Table, ImportOptions], Sequence[TableRun]]
 _HINTS_TRIED, _HINTS_OFFERED = 24, 3
 _COLUMNS_AT_EACH_END = 30
+_ROWS_TO_DOUBT_A_CUT = 30
 _OUTPUT_ROLES = (Role.PREDICTED, Role.SCORE, Role.CONFIDENCE, Role.PROBABILITIES)
 
 
@@ -39,8 +49,11 @@ def tried_hints(table: Table, options: ImportOptions, read: Read, *, by_evidence
         yield
     except ColumnsError as error:
         sample = table.sampled
-        pairs = _by_evidence(sample, options) if by_evidence else ()
-        error.offer(_working(chain(error.proposals, pairs), sample, options, read))
+        pairs: Iterable[Hint] = _by_evidence(sample, options) if by_evidence else ()
+        if any(not advice.options for advice in error.advice):
+            # The file itself needs mending. Another task would read the same columns, and only hide the fault.
+            pairs = (hint for hint in pairs if hint.task is None)
+        error.offer(_working(chain(error.proposals, pairs), sample, options, read, error.doubted_truth))
         raise
     except CellError as error:
         # One word among numbers is a typing error, unless the numbers are codes for a few classes.
@@ -52,12 +65,15 @@ def tried_hints(table: Table, options: ImportOptions, read: Read, *, by_evidence
         raise
 
 
-def _working(proposals: Iterable[Hint], sample: Table, options: ImportOptions, read: Read) -> tuple[Hint, ...]:
+def _working(
+    proposals: Iterable[Hint], sample: Table, options: ImportOptions, read: Read, doubted_truth: str = ""
+) -> tuple[Hint, ...]:
     found: dict[object, Hint] = {}
     for hint in islice(_distinct(proposals), _HINTS_TRIED):
         with suppress(InputError):
             runs = read(sample, hint.applied(options))
-            found.setdefault(tuple((type(run), run.roles) for run in runs), hint)
+            if not any((Role.TRUTH, doubted_truth) in run.roles for run in runs):
+                found.setdefault(tuple((type(run), run.roles) for run in runs), hint)
         if len(found) == _HINTS_OFFERED:
             break
     return tuple(found.values())
@@ -126,6 +142,9 @@ def _judged(truth: Values, output: Values) -> tuple[float, Column, Role, Column,
     likelihood = skill + (is_named_truth + is_named_output) / 2
     likelihood += (names_an_outcome(true_name) + ("score" in words(output_name))) / 4
     likelihood -= names_an_aside(true_name) + names_an_aside(output_name) + are_equivalent(truth, output) / 2
+    likelihood -= names_a_decision(true_name) / 2
+    if len(truth.codes) >= _ROWS_TO_DOUBT_A_CUT and is_cut_of(truth, output):
+        likelihood -= 0.5  # a threshold on the score gave these labels
     return likelihood, truth.column, role, output.column, task
 
 
@@ -138,7 +157,7 @@ def _with_class_columns(sample: Table, truth: Values) -> Iterator[Hint]:
     for column in sample.own_columns:
         if column.is_list or (column.sample and column.sample[0][:1] in "[{"):
             yield of_truth
-        elif (last := words(column.name)[-1:]) and last[0] in truth.labels and column.is_numeric:
+        elif set(words(column.name)[-1:]) & set(truth.labels) and column.is_numeric:
             families.setdefault(" ".join(words(column.name)[:-1]), []).append(column)
     for columns in (own for own in families.values() if len(own) == len(truth.labels)):
         yield of_truth

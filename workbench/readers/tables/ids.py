@@ -1,7 +1,9 @@
 """Comparing ids between files. They are compared as text, so no digit and no leading zero is ever lost."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +20,8 @@ Pair = tuple[Column, Column]
 NO_ID = -1
 _COLUMNS_TRIED = 12
 MOST_COLUMNS_IN_A_KEY = 4
+_MOST_FOLDERS = 8
+_FILE_NAME = re.compile(r"\.[A-Za-z]\w{1,4}$")
 # Spellings that programs change on the way, from the most harmless to the least.
 _RESPELLINGS = (
     ((r"^(-?\d+)\.0*$", r"\1"),),  # one gap in a column is enough for pandas to write 7 as 7.0
@@ -36,7 +40,7 @@ def id_keys(*columns: Column) -> list[Ints]:
         return [each for each in numbers if each is not None]
 
     texts, codes = zip(*map(distinct_texts, columns), strict=True)
-    texts = tuple(map(_without_exponents, texts))
+    texts = _by_path_tails(tuple(map(_without_exponents, texts)))
     for replacements in _RESPELLINGS:
         respelled = tuple(_replaced(own, replacements) for own in texts)
         if all(pc.count_distinct(new) == pc.count_distinct(old) for new, old in zip(respelled, texts, strict=True)):
@@ -67,6 +71,29 @@ def share_in_common(own: Ints, other: Ints) -> float:
     """Returns the share of the ids of the side with fewer that the other side has too."""
     own, other = (np.unique(keys[keys != NO_ID]) for keys in (own, other))
     return len(np.intersect1d(own, other, assume_unique=True)) / max(min(len(own), len(other)), 1)
+
+
+def differ_only_in_place(own: Ints, other: Ints) -> bool:
+    """Returns whether some rows differ, while every value that both have stands in the same row of each.
+
+    Two models' answers are like that. As an id, such a column would leave out just the rows where they disagree.
+    """
+    if len(own) != len(other):
+        return False
+    differs = own != other
+    return bool(differs.any() and not np.isin(own[differs], other).any())
+
+
+def may_be_row_numbers(own: Column, other: Column) -> bool:
+    """Returns whether one column counts the rows and the other shuffles those numbers, under no name of an id.
+
+    They may be one id. Or one may be a new index, and the other a rank or an index from before a shuffle.
+    """
+    if len(own.cells) != len(other.cells) or counts_rows(own) == counts_rows(other):
+        return False
+    are_named_alike = _name_key(own) == _name_key(other) or (names_an_id(own.name) and names_an_id(other.name))
+    is_surely_id = are_named_alike and not is_index(own) and not is_index(other)
+    return not is_surely_id and is_permutation(own) and is_permutation(other)
 
 
 def counts_rows(column: Column, rows: Ints | slice = slice(None)) -> bool:
@@ -115,13 +142,14 @@ def ids_of_runs(
     deferred = []
     singles = [*filter(None, [named]), *(pair for pair in id_candidates(own, other) if pair != named)]
     shared = [pair for pair in namesakes(own, other) if all(may_be_id(c) and not _has_fractions(c) for c in pair)]
-    several = [shared[:count] for count in range(2, min(len(shared), MOST_COLUMNS_IN_A_KEY) + 1)]
-    for pairs in (*([pair] for pair in singles), *several):
+    for pairs in chain(([pair] for pair in singles), _composite_keys(shared, own_rows)):
         own_keys, other_keys = joint_keys(pairs)
         own_keys, other_keys = own_keys[own_rows], other_keys[other_rows]
         (first, second), is_named = pairs[0], pairs == [named]
         overlap = share_in_common(own_keys, other_keys)
         if overlap == 0 or (overlap < 0.5 and not is_named):
+            continue
+        if not (is_named or names_an_id(first.name)) and differ_only_in_place(own_keys, other_keys):
             continue
         is_unique = are_unique(own_keys) and are_unique(other_keys)
         is_number = len(pairs) == 1 and is_permutation(first, own_rows) and is_permutation(second, other_rows)
@@ -134,6 +162,49 @@ def ids_of_runs(
         elif is_named:
             deferred.append(ids)
     yield from deferred
+
+
+def _composite_keys(shared: Sequence[Pair], rows: Ints) -> Iterator[list[Pair]]:
+    """Yields the fewest of the first columns that tell these rows apart together, if some do.
+
+    A needless part, such as whether the prediction was correct, would lose the rows on which two runs differ in it.
+    """
+
+    def are_key(pairs: Sequence[Pair]) -> bool:
+        return are_unique(joint_keys(pairs)[0][rows])
+
+    parts: list[Pair] = []
+    for pair in shared:
+        if are_key([pair]):
+            continue
+        parts.append(pair)
+        if len(parts) > 1 and are_key(parts):
+            for part in parts[:-1]:
+                others = [each for each in parts if each is not part]
+                if are_key(others):
+                    parts = others
+            yield parts
+            return
+        if len(parts) == MOST_COLUMNS_IN_A_KEY:
+            return
+
+
+def _by_path_tails(texts: tuple[pa.Array, ...]) -> tuple[pa.Array, ...]:
+    """Cuts paths of files to their longest common tail, if they share none as they are written.
+
+    A folder is dropped from both only above the file's own, so that train/1.jpg is never test/1.jpg.
+    """
+    if len(texts) != 2 or not all(len(own) and _FILE_NAME.search(own[0].as_py()) for own in texts):
+        return texts
+    if pc.any(pc.is_in(*texts)).as_py():
+        return texts
+    paths = [pc.replace_substring(own, "\\", "/") for own in texts]
+    folders = min(_MOST_FOLDERS, *(pc.max(pc.count_substring(own, "/")).as_py() for own in paths))
+    for kept in range(folders, 0, -1) if folders else [0]:
+        tails = tuple(pc.replace_substring_regex(own, rf"^.*/((?:[^/]*/){{{kept}}}[^/]*)$", r"\1") for own in paths)
+        if all(pc.count_distinct(own).as_py() == len(own) for own in tails) and pc.any(pc.is_in(*tails)).as_py():
+            return tails
+    return texts
 
 
 def _plain_integers(column: Column) -> Ints | None:

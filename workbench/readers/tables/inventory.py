@@ -9,23 +9,37 @@ from workbench.core import limits
 from workbench.core.inventory import THRESHOLD_COLUMN, InputItem
 from workbench.core.options import Hint, ImportOptions, Role, Split
 from workbench.core.remedies import OptionValue, Remedy, remedy
-from workbench.core.runs import BinaryRun, MulticlassRun, RankingRun, RegressionRun, TableRun
+from workbench.core.runs import BinaryRun, ClassificationRun, MulticlassRun, RankingRun, RegressionRun, TableRun
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.evidence import (
     Values,
+    are_copies,
     are_equivalent,
+    best_skill,
     forecast_skill,
     is_cut_of,
     label_skill,
     probability_skill,
     shared_labels,
 )
-from workbench.readers.tables.names import names_an_aside, names_an_id, names_output, role_of, words
+from workbench.readers.tables.names import (
+    names_a_decision,
+    names_an_aside,
+    names_an_event,
+    names_an_id,
+    names_output,
+    role_of,
+    strength_of,
+    words,
+)
 from workbench.readers.tables.table import Table
+from workbench.utils.arrays import Floats, Ints
+from workbench.utils.caching import cached_property
 
 _OUTPUT_ROLES = (Role.PREDICTED, Role.SCORE, Role.CONFIDENCE, Role.PROBABILITIES)
 _COLUMNS_JUDGED_BY_VALUE = 60
 _ROWS_BEYOND_CHANCE = 6
+_NO_SKILL, _CLEAR_SKILL = 0.1, 0.4
 _WEIGHT_NAMES = {
     *("weight", "weights", "wt", "wts", "w", "wgt", "caseweight", "caseweights", "rowweight", "instanceweight"),
     *("count", "counts", "freq", "frequency", "n"),
@@ -124,7 +138,11 @@ class _UnusedColumnChecker:
     def warning(self, column: Column, *, by_value: bool) -> _Warning | None:
         key, suggested = "".join(words(column.written_name)), role_of(column.name)
         is_notable = suggested is not None or key in _WEIGHT_NAMES | _REPEAT_NAMES | _IGNORE_NAMES | _SPLIT_FLAGS
-        if not (by_value or is_notable) or names_an_id(column.name) or not column.name:
+        if not (by_value or is_notable) or not column.name:
+            return None
+        if self._repeats_the_rows(column):
+            return self._about_pooled_models(column)
+        if names_an_id(column.name):
             return None
         if suggested is not None and self.options.denies(suggested):
             return None
@@ -134,7 +152,39 @@ class _UnusedColumnChecker:
             return None
         if len(values.labels) < 1:
             return None
-        return self._about_rows(values, key) or self._about_truth(values) or self._about_output(values)
+        return (
+            self._about_rows(values, key)
+            or self._about_truth(values)
+            or self._about_likelier_truth(values)
+            or self._about_output(values)
+        )
+
+    @cached_property
+    def _most_repeats(self) -> int:
+        """A number that divides how often each true value occurs. If it is 1, the table holds no row twice."""
+        if not isinstance(self.run, ClassificationRun | RegressionRun) or self._is_settled(Role.MODEL):
+            return 1
+        truth = self.run.dataset.truth
+        return int(np.gcd.reduce([np.count_nonzero(truth == value) for value in np.unique(truth[:8])]))
+
+    def _repeats_the_rows(self, column: Column) -> bool:
+        """Returns whether each of the column's values marks the same true values again, as stacked models do."""
+        if self._most_repeats < 2 or (sample := Values.of(column.sampled)) is None:
+            return False
+        count = len(sample.labels)
+        if not 1 < count <= limits.RUNS or self._most_repeats % count or names_output(column.hint):
+            return False
+        assert isinstance(self.run, ClassificationRun | RegressionRun)
+        dataset = self.run.dataset
+        group = column.spellings[1][dataset.source_rows]
+        if not (np.bincount(group) * count == len(group)).all():
+            return False
+        truths = dataset.truth[np.argsort(group, kind="stable")].reshape(count, -1)
+        if len(np.unique(truths[0])) >= max(_ROWS_BEYOND_CHANCE, truths.shape[1] / 2):
+            truths.sort()
+        elif not _is_irregular(truths[0]):
+            return False  # a balanced design has the same few classes in each group too
+        return bool((truths == truths[0]).all())
 
     def _about_rows(self, values: Values, key: str) -> _Warning | None:
         column, distinct = values.column, len(values.labels)
@@ -170,11 +220,31 @@ class _UnusedColumnChecker:
         if role_of(values.column.name.removesuffix(values.column.suffix)) is not Role.TRUTH or self.truth is None:
             return None
         is_alike = shared_labels(self.truth, values) >= 0.5 or forecast_skill(self.truth, values) > 0
-        if not is_alike or _is_copy(values, self.truth) or any(_is_copy(values, each) for each in self.outputs):
+        if not is_alike or are_copies(values, self.truth) or any(are_copies(values, each) for each in self.outputs):
             return None
         used = self.truth.column
         source = f'"{used.written_name}" of {used.origin.path.name}'
         return _Warning(f"It is named like a truth, and differs from {source}, which was used.")
+
+    def _about_likelier_truth(self, values: Values) -> _Warning | None:
+        """Features are named "class" or "outcome" too, so such a truth is doubted if the model predicts another."""
+        truth, column = self.truth, values.column
+        if truth is None or strength_of(truth.column.hint) != 1 or self.options.states(Role.TRUTH):
+            return None
+        if column.origin.path != truth.column.origin.path or names_output(column.hint) or names_an_aside(column.name):
+            return None
+        if names_a_decision(column.name) or are_copies(values, truth) or self._repeats_outputs(values):
+            return None
+        own, used = (max((best_skill(each, output) for output in self.outputs), default=0) for each in (values, truth))
+        is_likely = used < _NO_SKILL or (names_an_event(column.name) and own > 0.7 * used)
+        if own < max(_CLEAR_SKILL, 3 / np.sqrt(len(values.codes))) or not is_likely:
+            return None
+        if values.has_fractions and not names_an_event(column.name):
+            return None  # a second forecast follows the first, however poor both are
+        text = (
+            f'The model predicts it well, and "{truth.column.written_name}" was taken for the truth only by its name.'
+        )
+        return _Warning.with_hint(text, "If this is the truth", Role.TRUTH, column)
 
     def _about_output(self, values: Values) -> _Warning | None:
         column = values.column
@@ -195,7 +265,7 @@ class _UnusedColumnChecker:
         is_named = names_output(name) or ("score" in words(name) and values.is_shares)
         if isinstance(self.run, RankingRun):
             return Role.SCORE if values.has_fractions and (is_named or "score" in words(name)) else None
-        if truth is None or not (is_named or len(values.codes) >= _ROWS_BEYOND_CHANCE) or _is_copy(values, truth):
+        if truth is None or not (is_named or len(values.codes) >= _ROWS_BEYOND_CHANCE) or are_copies(values, truth):
             return None
         if isinstance(self.run, RegressionRun):
             is_forecast = values.numbers is not None and (is_named or forecast_skill(truth, values) > 0.5)
@@ -225,9 +295,8 @@ class _UnusedColumnChecker:
         return role in self.roles or self.options.states(role)
 
 
-def _is_copy(first: Values, second: Values) -> bool:
-    if first.has_fractions or second.has_fractions:
-        if first.numbers is None or second.numbers is None:
-            return False
-        return bool(np.allclose(first.numbers, second.numbers, equal_nan=True))
-    return are_equivalent(first, second) and (shared_labels(first, second) == 0 or label_skill(first, second) == 1)
+def _is_irregular(labels: Ints | Floats) -> bool:
+    """Returns whether the labels are neither sorted nor in a short cycle, so that a second such list is no accident."""
+    changes = np.count_nonzero(np.diff(labels))
+    is_cycle = any(np.array_equal(labels[step:], labels[:-step]) for step in range(1, min(len(labels) // 2, 50) + 1))
+    return bool(changes >= max(_ROWS_BEYOND_CHANCE, 2 * len(np.unique(labels))) and not is_cycle)

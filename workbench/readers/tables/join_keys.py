@@ -12,6 +12,7 @@ from workbench.readers.tables.ids import (
     Pair,
     are_unique,
     counts_rows,
+    differ_only_in_place,
     id_candidates,
     id_keys,
     is_index,
@@ -48,7 +49,8 @@ def join_columns(table: Table, truth: Table, options: ImportOptions) -> list[Pai
     named = search.named()
     if named and search.tells_rows_apart(named):
         return [named]
-    if found := search.by_values() or search.together():
+    found = search.by_values() or search.together()
+    if found and not (named and differ_only_in_place(*joint_keys(found))):
         return found
     if named:
         return [named]

@@ -13,14 +13,17 @@ from workbench.core.notes import Note
 from workbench.core.options import ImportOptions, Role
 from workbench.readers.advice import BY_POSITION, overruled_by
 from workbench.readers.tables.column import Column, Element
-from workbench.readers.tables.evidence import follow_from_scores
-from workbench.readers.tables.ids import NO_ID, Pair, counts_rows, id_keys, is_index, joint_keys
+from workbench.readers.tables.evidence import Values, best_skill, follow_from_scores, is_copy_of
+from workbench.readers.tables.ids import NO_ID, Pair, counts_rows, id_keys, is_index, joint_keys, may_be_row_numbers
 from workbench.readers.tables.join_keys import join_columns
 from workbench.readers.tables.names import names_an_id, names_output, role_of, strength_of
 from workbench.readers.tables.side_roles import side_roles
 from workbench.readers.tables.table import Table
 from workbench.utils.arrays import Ints
 from workbench.utils.text import counted, listed, quoted
+
+_ROWS_COMPARED, _COLUMNS_COMPARED = 2_000, 4
+_ROWS_TO_DOUBT_A_COPY = 10
 
 
 def with_truth(table: Table, truth: Table, options: ImportOptions) -> Table:
@@ -29,13 +32,15 @@ def with_truth(table: Table, truth: Table, options: ImportOptions) -> Table:
     A column whose name is taken gains the suffix " (truth)".
     """
     pairs = join_columns(table, truth, options)
+    doubts: list[Note] = []
+    if len(pairs) == 1 and not options.states(Role.ID) and may_be_row_numbers(*pairs[0]):
+        pairs, doubts = _by_number_or_position(table, truth, pairs[0], options)
     own_key, true_key = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
     rows, notes = _by_id(table, truth, pairs, options) if pairs else (_by_position(table, truth), [])
     if all(is_index(own) and counts_rows(own) and counts_rows(theirs) for own, theirs in pairs):
         message = f"{table.path.name} and {truth.path.name} share no id, so their rows were paired by position."
         notes.append(Note("paired-by-position", f"{message} The result is right only if they are in the same order."))
 
-    hinted, guesses = _hinted_predictions(table, truth, own_key, true_key, options)
     taken = {column.name.casefold() for column in (*table.columns, *table.set_aside)}
     origin = truth.origin.take(rows)
     picks = None if np.array_equal(rows, np.arange(truth.rows)) else pa.array(rows, mask=rows < 0)
@@ -47,19 +52,49 @@ def with_truth(table: Table, truth: Table, options: ImportOptions) -> Table:
         return Column(column.name + suffix, cells, origin, column.hint, element, suffix)
 
     truths = list(map(joined, _hinted_truths(truth, true_key)))
+    hinted, guesses = _hinted_predictions(table, truth, truths, own_key, true_key, options)
     fact = f"truth from {truth.path.name}, joined by {listed(c.name or 'the index' for c in own_key) or 'position'}"
     keys = [InputItem("column", column.name, column.origin.path.name, "id") for column in (*own_key, *true_key)]
     return replace(
         table,
         columns=[*(hinted.get(column, column) for column in table.columns), *truths],
         set_aside={**table.set_aside, **{joined(column): warning for column, warning in truth.set_aside.items()}},
-        notes=(*table.notes, *truth.notes, *notes, *guesses),
+        notes=(*table.notes, *truth.notes, *doubts, *notes, *guesses),
         facts=(*table.facts, fact),
         inventory=(*table.inventory, *truth.inventory, *keys),
         class_names=table.class_names or truth.class_names,
         truth_path=truth.path,
         truth_columns=truths,
     )
+
+
+def _by_number_or_position(
+    table: Table, truth: Table, pair: Pair, options: ImportOptions
+) -> tuple[list[Pair], list[Note]]:
+    """Decides whether shuffled row numbers are an id, by the order under which the files' values go together."""
+    own_rows = np.arange(0, table.rows, table.rows // _ROWS_COMPARED + 1)
+    true_rows = _by_id(table, truth, [pair], options)[0][own_rows]
+    own_rows, true_rows = own_rows[true_rows >= 0], true_rows[true_rows >= 0]
+
+    def values_on(rows: Ints, side: Table, key: Column) -> list[Values]:
+        columns = sorted(_values_of(side, [key]), key=lambda column: role_of(column.hint) is None)[:_COLUMNS_COMPARED]
+        return list(filter(None, (Values.of(c.derived(c.name, c.cells.take(rows).combine_chunks())) for c in columns)))
+
+    outputs = values_on(own_rows, table, pair[0])
+    by_number, by_position = (
+        max((best_skill(each, output) for each in values_on(rows, truth, pair[1]) for output in outputs), default=0)
+        for rows in (true_rows, own_rows)
+    )
+    beyond_chance = 3 / np.sqrt(len(own_rows))
+    if by_number > by_position + beyond_chance:
+        return [pair], []
+    own, theirs = (quoted(column.name) if column.name else "the index" for column in pair)
+    finding = f"Of {own} of {table.path.name} and {theirs} of {truth.path.name}, one only counts the rows."
+    if by_position > by_number + beyond_chance:
+        return [], [Note("id-doubtful", f"{finding} They are not taken for an id, as the values fit only by position.")]
+    return [pair], [
+        Note("id-doubtful", f"{finding} They were joined as an id, but may be none.", remedies=(BY_POSITION,))
+    ]
 
 
 def _by_id(table: Table, truth: Table, pairs: Sequence[Pair], options: ImportOptions) -> tuple[Ints, list[Note]]:
@@ -152,21 +187,35 @@ def _hinted_truths(truth: Table, key: list[Column]) -> list[Column]:
 
 
 def _hinted_predictions(
-    table: Table, truth: Table, key: list[Column], true_key: list[Column], options: ImportOptions
+    table: Table, truth: Table, joined: list[Column], key: list[Column], true_key: list[Column], options: ImportOptions
 ) -> tuple[dict[Column, Column], list[Note]]:
-    """Returns the columns whose role shows only beside a separate truth, with a note for any that is a guess."""
+    """Returns the columns whose role shows only beside a separate truth, with a note for any that is a guess.
+
+    `joined` are the truth's columns in the order of the table's rows.
+    """
     values, notes = _values_of(table, key), []
     outputs = [column for column in values if names_output(column.hint)]
     hinted = {} if outputs else _as_vector([c for c in values if not _is_plainly_truth(c, values)], "prediction")
-    is_said = Role.PREDICTED in dict(options.columns)
+    is_said = options.states(Role.PREDICTED)
+
+    def repeats_truth(column: Column) -> bool:
+        name = column.name.casefold()
+        likely = (each for each in joined if role_of(each.hint) is Role.TRUTH or each.written_name.casefold() == name)
+        return any(is_copy_of(column, each) for each in likely if not each.element)
+
+    if len(hinted) == 1 and not is_said and table.rows >= _ROWS_TO_DOUBT_A_COPY:
+        (column,) = hinted
+        if repeats_truth(column):
+            message = f'"{column.name}" of {table.path.name} equals the truth on every row, so it may be a copy of it.'
+            notes.append(Note("predicted-doubtful", f"{message} Check that this is the file of predictions."))
     if not hinted and not is_said and not any(role_of(column.hint) is Role.PREDICTED for column in outputs):
-        # Submissions name the prediction after the truth. Beside scores, though, such a column may be an older truth.
+        # Submissions name the prediction after the truth. Such a column may also be a copy of it, old or new.
         names = {column.name.casefold() for column in _values_of(truth, true_key)}
         names &= {name.casefold() for role, name in options.columns if role is Role.TRUTH} or names
         for column in values:
             is_label = (role_of(column.name), strength_of(column.name)) == (Role.TRUTH, 1)
             is_twin = is_label or ({column.name.casefold()} == names and role_of(column.name) is None)
-            if is_twin and (not outputs or follow_from_scores(column, outputs)):
+            if is_twin and (follow_from_scores(column, outputs) if outputs else not repeats_truth(column)):
                 hinted = {column: column.hinted("prediction")}
                 message = f'"{column.name}" of {table.path.name} was taken for the prediction.'
                 notes.append(Note("predicted-guessed", message, remedies=(overruled_by("column", "predicted=NAME"),)))

@@ -106,6 +106,26 @@ def lookalike_notes(names: Sequence[str]) -> Iterable[Note]:
         )
 
 
+def are_off_by_one(true_names: Sequence[str], predicted_names: Sequence[str]) -> bool:
+    """Returns whether two sorted lists of labels are the same whole numbers but for a shift, as 1, 2, 3 and 0, 1, 2."""
+    if not len(true_names) == len(predicted_names) > 1:
+        return False
+    if not all(map(is_whole_number, (*true_names, *predicted_names))):
+        return False
+    return {float(a) - float(b) for a, b in zip(true_names, predicted_names, strict=True)} in ({1}, {-1})
+
+
+def word_set_notes(names: Sequence[str]) -> Iterable[Note]:
+    """Yields a note if the classes look like sets of labels with spaces between them."""
+    sets = {name: frozenset(name.casefold().split()) for name in names if " " in name}
+    uses, singles = Counter(sets.values()), {name.casefold() for name in names}
+    suspects = [name for name, own in sets.items() if uses[own] > 1 or own <= singles]
+    if suspects and 4 * len(suspects) >= len(names):
+        message = f"{listed(suspects, 3)} were each read as one class, though other classes have the same words."
+        advice = remedy("If each word is a label, add ", OptionValue("task", "multilabel"))
+        yield Note("labels-alike", message, remedies=(advice,))
+
+
 def _merge_notes(spellings: Iterable[Counter[str]]) -> Iterable[Note]:
     if merged := [seen for seen in spellings if len({text.strip() for text in seen}) > 1]:
         yield Note(

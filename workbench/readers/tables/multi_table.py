@@ -41,7 +41,7 @@ def runs_of_tables(
     notes = []
     if truth is None and (truth := _truth_among(tables, len(tables) + len(splits))):
         tables = [table for table in tables if table is not truth]
-        if not _has_truth(truth):
+        if not _has_truth(truth) or any(table.headers == truth.headers for table in tables):
             message = f"{truth.path.name} is taken for the truth."
             notes.append(Note("truth-guessed", message, remedies=(overruled_by("truth"),)))
     files = [*((table, table.stem, None) for table in tables), *_files_of_splits(splits)]
@@ -151,11 +151,15 @@ def _has_outputs(table: Table) -> bool:
 
 
 def _truth_among(tables: Sequence[Table], count: int) -> Table | None:
-    """The one table that holds no predictions, by its columns or else by its name."""
+    """Returns the one table that holds no predictions, going by its columns, its name and its values."""
     # Some qrels call their grade a score.
     bare = [t for t in tables if not _has_outputs(t) or t.stem.lower().startswith("qrel")] if count > 1 else []
     named = [t for t in bare if _TRUTH_FILE.search(t.stem.lower()) and not _PREDICTIONS_FILE.search(t.stem.lower())]
     if len(named) == 1:
         return named[0]
+    if len(bare) == count > 1 and all(table.headers == bare[0].headers for table in bare):
+        # A submission has the solution's columns, with scores or forecasts in place of its whole numbers.
+        whole = [table for table in bare if not any(column.has_fractions for column in table.columns)]
+        return whole[0] if len(whole) == 1 else None
     others_lack_one = any(not _has_truth(table) for table in tables if table not in bare)
     return bare[0] if len(bare) == 1 and others_lack_one else None

@@ -63,6 +63,7 @@ _OUTCOME_WORDS = {
     *("churn", "fraud", "default", "spam", "click", "conversion", "attrition", "response", "anomaly", "toxic"),
     *("diagnosis", "disease", "death", "died", "mortality", "failure", "defect", "outcome", "target", "label"),
 }
+_DECISION_WORDS = {"flagged", "alert", "alerted", "alarm", "blocked", "decision", "detected", "rejected", "reviewed"}
 
 # Chinese, Japanese and Korean headers run their words together.
 _CJK_WORDS = {
@@ -143,11 +144,23 @@ def names_an_id(name: str) -> bool:
 
 
 def names_an_outcome(name: str) -> bool:
-    """Whether it reads like something that a model is asked: is_fraud, churned, Default."""
+    """Returns whether it reads like something that a model is asked: is_fraud, churned, Default."""
     parts = words(name)
     is_question = len(parts) > 1 and parts[0] in ("is", "has", "was", "did", "will")
+    return is_question or names_an_event(name)
+
+
+def names_an_event(name: str) -> bool:
+    """Returns whether it names an outcome by more than its form. Many features are named like is_mobile."""
+    parts = words(name)
     is_participle = any(len(word) > 5 and word.endswith("ed") and not word.endswith("eed") for word in parts)
-    return is_question or is_participle or bool(_OUTCOME_WORDS.intersection(parts))
+    return is_participle or bool(_OUTCOME_WORDS.intersection(parts))
+
+
+def names_a_decision(name: str) -> bool:
+    """Returns whether it reads like what was done about a score, such as is_flagged, and not like what happened."""
+    parts = set(words(name))
+    return bool(parts & _DECISION_WORDS) and not parts & _OUTCOME_WORDS
 
 
 def names_a_distance(name: str) -> bool:

@@ -20,7 +20,7 @@ from workbench.core.options import Hint, ImportOptions, Role
 from workbench.readers.advice import overruled_by
 from workbench.readers.tables.class_columns import ClassColumns, find_class_columns, pattern_of
 from workbench.readers.tables.column import Column
-from workbench.readers.tables.evidence import Values, forecast_skill, is_cut_of
+from workbench.readers.tables.evidence import Values, forecast_skill, is_copy_of, is_cut_of
 from workbench.readers.tables.names import (
     names_an_aside,
     names_an_id,
@@ -136,7 +136,12 @@ class RoleFinder:
 
     def _other_numbers(self) -> list[Column]:
         plain = [c for c in self._free if not (c.element or names_an_aside(c.name) or names_an_id(c.name))]
-        return [column for column in plain if column.is_numeric and role_of(column.hint) is not Role.TRUTH]
+        numeric = [column for column in plain if column.is_numeric and role_of(column.hint) is not Role.TRUTH]
+        return [column for column in numeric if not self._is_copy_of_truth(column)]
+
+    def _is_copy_of_truth(self, column: Column) -> bool:
+        is_likely = column.name.casefold() == self.truth.written_name.casefold() or role_of(column.name) is Role.TRUTH
+        return is_likely and is_copy_of(column, self.truth)
 
     def _named_outputs(self, sets: dict[str, ClassColumns]) -> _Candidates:
         taken = {column for columns in sets.values() for column in columns.values()}
@@ -266,6 +271,8 @@ class RoleFinder:
     def _no_predictions(self) -> InputError:
         named = [column.name for column in self._free if names_output(column.hint)]
         lack = f"there are no plain numbers in {listed(named)}" if named else "no column is named like a prediction"
+        if copies := [column.name for column in self._free if self._is_copy_of_truth(column)]:
+            lack += f", and {listed(copies)} equals the truth on every row"
         return self._table.ask(f'the truth is "{self.truth.name}", but {lack}.')
 
 

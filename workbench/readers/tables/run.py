@@ -18,7 +18,7 @@ from workbench.readers.tables.column import Column
 from workbench.readers.tables.hints import tried_hints
 from workbench.readers.tables.inventory import inventory_of
 from workbench.readers.tables.joining import with_truth
-from workbench.readers.tables.labels import read_labels
+from workbench.readers.tables.labels import are_off_by_one, read_labels
 from workbench.readers.tables.lists import with_vectors_spread
 from workbench.readers.tables.multilabel import multilabel_run, one_hot_roles
 from workbench.readers.tables.names import names_output, role_of
@@ -167,6 +167,9 @@ def _are_quantities(table: Table, roles: Roles, classes: tuple[str, ...]) -> boo
         return True
     labels = read_labels(table, [roles.truth, output], exact=False)
     truth, predicted = labels.codes
+    true_names, predicted_names = ([labels.names[code] for code in np.unique(own[own >= 0])] for own in labels.codes)
+    if are_off_by_one(true_names, predicted_names):
+        return False  # classes in two codes, which are refused as such
     repeated = 2 * len(labels.names) <= table.rows
     exact_share = np.mean(truth == predicted)
     if np.isin(predicted, truth).mean() < 0.5:

@@ -172,7 +172,14 @@ class Table:
         named = None if first is None or second is None else (self.columns[first], other.dataset.source.columns[second])
         return ids_of_runs(free[0], free[1], own.dataset.source_rows, other.dataset.source_rows, named)
 
-    def ask(self, question: str, *proposals: Hint, advice: str = "", remedies: Sequence[Remedy] = ()) -> ColumnsError:
+    def ask(
+        self,
+        question: str,
+        *proposals: Hint,
+        advice: str = "",
+        remedies: Sequence[Remedy] = (),
+        doubted_truth: str = "",
+    ) -> ColumnsError:
         """Returns the error for columns whose meaning only the user can give.
 
         The proposals are offered only after they have been tried. The `advice` is for what no option can mend, and
@@ -186,6 +193,7 @@ class Table:
             truth=self.truth_path,
             proposals=proposals,
             advice=[remedy(advice), *remedies] if advice else remedies,
+            doubted_truth=doubted_truth,
         )
 
 

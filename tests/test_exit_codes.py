@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.files import SCORED, write
-from workbench import commands
+from workbench.cli import commands
 
 ROOT = Path(__file__).parent.parent
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Windows has neither these signals nor this pipe error")
@@ -46,20 +46,22 @@ def test_a_refusal_exits_2_with_one_line(tmp_path):
 
 @posix_only
 @pytest.mark.parametrize(
-    ("arguments", "expected", "lines"), [("", 141, 0), ("--json", 141, 0), ("--require f1>=1", 1, 1)]
+    ("arguments", "unbuffered", "expected", "lines"),
+    [("", "", 141, 0), ("--json", "", 141, 0), ("--json", "1", 141, 0), ("--require f1>=1", "", 1, 1)],
 )
-def test_a_closed_pipe_neither_fails_the_gate_nor_passes_it(tmp_path, arguments, expected, lines):
+def test_a_closed_pipe_neither_fails_the_gate_nor_passes_it(tmp_path, arguments, unbuffered, expected, lines):
+    """Without a buffer, as with a long output, the write fails within the command and not at its end."""
     reader, writer = os.pipe()
     os.close(reader)
-    process = start(tmp_path, "evaluate", "p.csv", *arguments.split(), stdout=writer)
+    process = start(tmp_path, "evaluate", "p.csv", *arguments.split(), stdout=writer, PYTHONUNBUFFERED=unbuffered)
     os.close(writer)
     code, _, error = finish(process)
     assert (code, error.count(b"\n")) == (expected, lines)
 
 
 def test_a_broken_installation_exits_3(tmp_path):
-    code, _, error = finish(start(tmp_path, "evaluate", "p.csv", prelude="import sys; sys.modules['typer'] = None"))
-    assert (code, b"typer" in error) == (3, True)
+    code, _, error = finish(start(tmp_path, "evaluate", "p.csv", prelude="import sys; sys.modules['click'] = None"))
+    assert (code, b"click" in error) == (3, True)
 
 
 @pytest.mark.parametrize(("kind", "expected"), [(MemoryError, 3), (EOFError, 3), (KeyboardInterrupt, 130)])
@@ -67,8 +69,17 @@ def test_no_error_in_a_command_exits_1(workbench, monkeypatch, tmp_path, kind, e
     def fail(*arguments, **options):
         raise kind
 
-    monkeypatch.setattr(commands, "document", fail)
+    monkeypatch.setattr(commands, "study_json", fail)
     assert workbench("evaluate", write(tmp_path, "p.csv", SCORED))[0] == expected
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected", "words"),
+    [("--help", 0, "Commands:"), ("export -h", 0, "--figure"), ("evaluate --nothing", 2, "No such option")],
+)
+def test_help_exits_0_and_a_wrong_flag_2(workbench, arguments, expected, words):
+    code, out, error = workbench(*arguments.split())
+    assert (code, words in (error if expected else out)) == (expected, True)
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "cp949"])
@@ -85,7 +96,7 @@ def test_minus_signs_survive_the_encoding(tmp_path, encoding):
 def test_ctrl_c_during_the_imports_is_quiet(tmp_path):
     prelude = """
 import sys
-sys.addaudithook(lambda event, given: event == "import" and given[0] == "typer" and signal.raise_signal(2))
+sys.addaudithook(lambda event, given: event == "import" and given[0] == "click" and signal.raise_signal(2))
 """
     assert finish(start(tmp_path, "evaluate", "p.csv", prelude=prelude)) == (130, b"", b"")
 

@@ -149,4 +149,12 @@ def run_command(arguments: Sequence[str]) -> None:
     group = _commands()
     if not arguments or arguments[0] not in (*group.commands, "-h", "--help"):
         arguments = ["open", *arguments]
-    group.main(arguments, prog_name="workbench")
+    # Not through `group.main`, which turns Ctrl-C and a closed pipe into the exit code of a failed requirement.
+    try:
+        with group.make_context("workbench", list(arguments)) as context:
+            group.invoke(context)
+    except click.exceptions.Exit as stop:
+        sys.exit(stop.exit_code)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)

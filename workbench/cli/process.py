@@ -72,7 +72,7 @@ def _run(arguments: list[str]) -> int:
         return ExitCode.REQUIREMENT_FAILED
     except SystemExit as stop:
         if stop.code == ExitCode.REQUIREMENT_FAILED:
-            # Click and Rich answer a closed pipe and Ctrl-C with 1, which means something else here.
+            # Rich answers a closed pipe with 1, which means something else here.
             cause = stop.__context__ or RuntimeError("A library ended the program.")
             raise (cause.__cause__ or cause) from None
         if stop.code:

@@ -1,13 +1,13 @@
 import json
 import shutil
-from dataclasses import fields
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from tests.files import PETS, QUANTITIES, SCORED, THREE_CLASSES, coco_truth, write, write_pets
 from workbench.core.errors import InputError
-from workbench.core.options import FileOptions, ImportOptions, Role
+from workbench.core.options import FileOptions, Role
 from workbench.core.reading_errors import MovedError
 from workbench.evaluation.selection import (
     FALSE_NEGATIVES,
@@ -22,26 +22,26 @@ from workbench.evaluation.selection import (
 )
 from workbench.export.json_output import study_json
 from workbench.figures.view import Colouring, Grouping, Layer, MatrixOrder, Normalize, Order, View
-from workbench.metrics.detection.protocols import Protocol
 from workbench.metrics.threshold_rules import Costs
 from workbench.readers.samples import find_sample
-from workbench.utils.progress import no_progress
 from workbench.workspace.arguments import request_for
+from workbench.workspace.opening import open_request
 from workbench.workspace.request import Request
+from workbench.workspace.saving import save_workspace
 
 # Never change these files: they stand for what users have saved.
 VERSION_1 = Path(__file__).parent / "version-1"
 
 
 def save(folder, paths, view=None, **options):
-    request = Request(tuple(paths), ImportOptions(**options))
-    study, _ = request.open()
-    request.resuming(study, view or View()).save(study, b"", folder / "w.workbench", no_progress, {})
-    return study, folder / "w.workbench"
+    opened = open_request(Request.of(paths, **options))
+    save_workspace(replace(opened.state, view=view or View()), opened.study, folder / "w.workbench")
+    return opened.study, folder / "w.workbench"
 
 
 def reopen(path):
-    return Request((path,), ImportOptions()).open()
+    opened = open_request(Request.of([path]))
+    return opened.study, opened.state.view
 
 
 def test_a_version_1_table_workspace_opens_whole():
@@ -56,18 +56,25 @@ def test_a_version_1_table_workspace_opens_whole():
     assert [result.metrics[key] for key in ("threshold", "tp", "fp", "fn", "tn")] == [0.4, 2, 1, 0, 1]
     assert (result.positive_choices[0], result.settings.bins, result.run.split) == ("ill", 5, "test")
     assert view == View(
-        Cell(0, 1), Normalize.ROW, quantile_bins=True, by="age", metric="f1", x="age", y="s", grouping=Grouping.TRUTH
+        Cell("well", "ill"),
+        normalize=Normalize.ROW,
+        quantile_bins=True,
+        by="age",
+        metric="f1",
+        x="age",
+        y="s",
+        grouping=Grouping.TRUTH,
     )
 
 
 def test_a_version_1_detection_workspace_opens_whole():
     study, view = reopen(VERSION_1 / "boxes.workbench")
     settings = study.result.settings
-    assert (study.changes, settings.protocol, settings.iou, settings.focus) == ((), Protocol.VOC, 0.7, 1)
-    assert settings.class_thresholds == (0.9, 0.25)
+    assert (study.changes, settings.protocol, settings.iou, settings.focus) == ((), "voc", 0.7, "dog")
+    assert settings.class_thresholds == (("cat", 0.9), ("dog", 0.25))
     assert view == View(
-        BoxSelection(FALSE_NEGATIVES, 1, "medium"),
-        image=1,
+        BoxSelection(FALSE_NEGATIVES, "dog", "medium"),
+        image="2.png",
         layers=frozenset({Layer.TRUTH, Layer.BELOW_THRESHOLD}),
         colouring=Colouring.CLASS,
         order=Order.LOWEST_IOU,
@@ -77,8 +84,16 @@ def test_a_version_1_detection_workspace_opens_whole():
     )
 
 
-def test_every_part_of_the_view_is_saved_or_known_not_to_be():
-    assert {each.name for each in fields(View)} - set(Look.__struct_fields__) == {"box", "row", "photos"}
+@pytest.mark.parametrize("name", ["table.workbench", "boxes.workbench"])
+def test_a_version_1_workspace_is_saved_again_with_every_key_and_value(tmp_path, name):
+    folder = shutil.copytree(VERSION_1, tmp_path / "copy")
+    opened = open_request(Request.of([folder / name]))
+    save_workspace(opened.state, opened.study, folder / "again.workbench")
+    old, new = (json.loads((folder / each).read_text()) for each in (name, "again.workbench"))
+    # Later releases may add keys.
+    new["options"] = {key: new["options"][key] for key in old["options"]}
+    new["view"] = {key: new["view"][key] for key in old["view"]}
+    assert {key: new[key] for key in old} == old
 
 
 @pytest.mark.parametrize(
@@ -87,7 +102,7 @@ def test_every_part_of_the_view_is_saved_or_known_not_to_be():
         (SCORED, Bin(0.6, 0.7), {"choose": "cost:fp=1000,fn=0"}),
         (SCORED + "1,\n", Skipped(), {"threshold": 0.1 + 0.2}),
         (SCORED, Where("y_score > 0.5"), {"positive": "0", "choose": "top:2"}),
-        (THREE_CLASSES, OfClass(1), {"positive": "b", "threshold": 0.55}),
+        (THREE_CLASSES, OfClass("b"), {"positive": "b", "threshold": 0.55}),
         (QUANTITIES, Region((Between("residual", -1, 3),)), {}),
     ],
 )
@@ -105,22 +120,22 @@ def test_a_sample_is_found_wherever_it_is_installed(tmp_path):
 
 
 def test_a_changed_input_is_reported_and_the_selection_follows_its_names(tmp_path):
-    _, path = save(tmp_path, [write(tmp_path, "p.csv", "y_true,y_pred\nb,c\nc,c\nd,d\n")], View(Cell(0, 1)))
+    _, path = save(tmp_path, [write(tmp_path, "p.csv", "y_true,y_pred\nb,c\nc,c\nd,d\n")], View(Cell("b", "c")))
     write(tmp_path, "p.csv", "y_true,y_pred\na,a\nb,c\nc,c\nd,d\n")
     study, view = reopen(path)
     assert [note.message for note in study.changes] == [
         '"p.csv" has changed since the workspace was saved.',
         "Accuracy was 0.6667 when saved, and is 0.7500.",
     ]
-    assert view.selection == Cell(1, 2)
+    assert view.selection == Cell("b", "c")
 
 
 def test_locating_one_input_finds_those_that_moved_with_it(tmp_path):
     study, path = save(tmp_path, write_pets(tmp_path / "old"))
-    new, request = (tmp_path / "old").rename(tmp_path / "new"), Request((path,), ImportOptions()).unpacked()
+    new, request = (tmp_path / "old").rename(tmp_path / "new"), Request.of([path]).unpacked()
     with pytest.raises(MovedError, match=r"needs found\.json") as lost:
-        request.open()
-    assert study_json(request.relocated(lost.value.path, new / "found.json").open()[0]) == study_json(study)
+        open_request(request)
+    assert study_json(open_request(request.relocated(lost.value.path, new / "found.json")).study) == study_json(study)
 
 
 def test_lost_photos_cost_no_numbers(tmp_path):
@@ -185,7 +200,7 @@ def test_a_new_truth_replaces_that_of_two_detectors(workbench, tmp_path, was_nam
 def test_an_option_for_one_file_leaves_those_of_the_others(tmp_path):
     first, second = (write(tmp_path, name, SCORED) for name in ("a.csv", "b.csv"))
     _, path = save(tmp_path, [first, second], file_options=(FileOptions(first, encoding="cp1252"),))
-    options = request_for([path], {"scores": f"{second}:raw"}).unpacked().options
+    options = request_for([path], {"scores": f"{second}:raw"}).unpacked().state.imports
     assert (options.for_file(first).encoding, options.for_file(second).scores) == ("cp1252", "raw")
 
 
@@ -196,5 +211,5 @@ def test_a_stated_column_overrules_the_saved_one(tmp_path, prefix, saved_for_one
     columns = ((Role.SCORE, "a"),)
     options = {"file_options": (FileOptions(table, columns=columns),)} if saved_for_one_file else {"columns": columns}
     _, path = save(tmp_path, [table], **options)
-    study, _ = request_for([path], {"column": [f"{prefix.format(table)}score=b"]}).open()
+    study = open_request(request_for([path], {"column": [f"{prefix.format(table)}score=b"]})).study
     assert study.result.metrics["roc_auc"] == 0

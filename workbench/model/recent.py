@@ -55,8 +55,11 @@ class Recent(QObject):
             )
 
     def _keep(self, requests: list[Request]) -> None:
-        contents = (state_to_json(each.state, str) for each in requests[:_KEPT])
-        self._settings.setValue(_KEY, json.dumps([(each["files"], each["options"]) for each in contents]))
+        entries = []
+        for request in requests[:_KEPT]:
+            content = state_to_json(request.state, str)
+            entries.append((content["files"], content["options"] | {"by": request.state.view.by}))
+        self._settings.setValue(_KEY, json.dumps(entries))
         self.changed.emit()
 
 

@@ -4,6 +4,7 @@ A field stands under its own name, unless a table here gives it another. So a ne
 """
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, TypeVar, cast, get_type_hints
@@ -70,6 +71,7 @@ def state_to_json(state: WorkspaceState, write_path: WritePath) -> Json:
     settings = msgspec.to_builtins(state.settings)
     del settings["class_thresholds"]
     standing = {key: settings.pop(name) for name, key in _STANDING.items()}
+    settings["by"] = None  # only the list of recent files, which has no view, sets this key
     return {
         "files": list(map(write_path, state.paths)),
         "chosen_under": settings.pop("chosen_under"),
@@ -83,12 +85,19 @@ def state_from_json(content: Json, read_path: ReadPath) -> WorkspaceState:
     options = msgspec.convert(content.get("options"), Json)
     standing = msgspec.convert(options.get("standing") or {}, Json)
     settings = options | {name: standing[key] for name, key in _STANDING.items() if key in standing}
+    view = msgspec.convert(content.get("view", {}), Json)
     return WorkspaceState(
         msgspec.convert(content.get("files"), tuple[Path, ...], dec_hook=read_path),
-        msgspec.convert(options, ImportOptions, dec_hook=read_path),
-        msgspec.convert(settings | {"chosen_under": content.get("chosen_under")}, StudySettings),
-        _view_from_json(msgspec.convert(content.get("view", {}), Json)),
+        _record(options, ImportOptions, read_path),
+        _record(settings | {"chosen_under": content.get("chosen_under")}, StudySettings),
+        _view_from_json(view | {"by": options.get("by") or view.get("by")}),
     )
+
+
+def _record(content: Json, kind: type[_T], read_path: ReadPath | None = None) -> _T:
+    """Returns the dataclass with every field set. msgspec leaves a default on the class, and then does not write it."""
+    record: Any = msgspec.convert(content, kind, dec_hook=read_path)
+    return cast(_T, replace(record))
 
 
 def _view_to_json(view: View) -> Json:
@@ -133,7 +142,7 @@ def _selection_from_json(content: Json) -> Selection | None:
         content = content | {"outcomes": [each.value for each in _named(_OUTCOME_NAMES, content.get("outcomes"))]}
         if not content["outcomes"]:
             return None
-    return cast(Selection, msgspec.convert(content, kind))
+    return cast(Selection, _record(content, kind))
 
 
 def _named(names: Mapping[_T, str], saved: object) -> list[_T]:

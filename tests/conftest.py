@@ -8,6 +8,9 @@ from workbench import cli
 
 pytest.register_assert_rewrite("tests.ui.restless")
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+# `make` installs no bytecode. Where Python may not write any, every process that a test starts compiles pandas afresh.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

@@ -7,6 +7,7 @@ import pandas as pd
 from hypothesis import strategies as st
 
 from workbench.core.detection import Detections, Truths
+from workbench.core.geometry import Rectangles
 
 generators = st.integers(0, 2**32 - 1).map(np.random.default_rng)
 
@@ -37,26 +38,29 @@ def boxes(rng, ties=True, images=4, classes=3):
     truths = Truths(
         image=rng.integers(0, images - 1, count),
         label=rng.integers(0, classes - 1, count),
-        xywh=xywh,
+        geometry=Rectangles(xywh),
         area=xywh[:, 2] * xywh[:, 3] * rng.choice([1, 0.6], count),
         crowd=rng.random(count) < 0.15,
         difficult=np.arange(count) % 5 == 4,
     )
-    # The largest draw piles onto one object, and so passes the cap of 100.
+    # The largest draw piles onto one object, and so passes the limit of 100 detections.
     source = rng.integers(0, count, found) * (rng.random(found) < (0.3 if found > 100 else 1))
     stray = rng.random((2, found)) < 0.2
     moved = xywh[source] + rng.choice([-4, 0, 0, 0, 4, 8], (found, 4))
     detections = Detections(
         image=np.where(stray[0], rng.integers(0, images, found), truths.image[source]),
         label=np.where(stray[1], rng.integers(0, classes, found), truths.label[source]),
-        xywh=moved + (0.0 if ties else rng.random((found, 4))),
+        geometry=Rectangles(moved + (0.0 if ties else rng.random((found, 4)))),
         score=rng.random(found).round(1 if ties else 12),
     )
     return truths, detections
 
 
-def boxes_at(found, rows):
-    return replace(found, **{name: part[rows] for name, part in vars(found).items() if isinstance(part, np.ndarray)})
+def boxes_at(boxes, index):
+    """Returns the truths or detections at those places, or under that mask."""
+    rows = np.arange(len(boxes))[index]
+    arrays = {name: part[rows] for name, part in vars(boxes).items() if isinstance(part, np.ndarray)}
+    return replace(boxes, geometry=boxes.geometry.take(rows), **arrays)
 
 
 def binary_table(rng):
@@ -111,6 +115,6 @@ def street(rng, images, looseness=(3,)):
     placed = np.r_[xywh[found], xywh[stray] + [500, 0, 0, 0]]
     models = (placed + rng.uniform(-2 * each, 2 * each, placed.shape) for each in looseness)
     return (
-        Truths(image=image, label=label, xywh=xywh, area=xywh[:, 2] * xywh[:, 3], crowd=never, difficult=never),
-        *(Detections(image=image[source], label=label[source], xywh=each, score=score) for each in models),
+        Truths(image, label, Rectangles(xywh), area=xywh[:, 2] * xywh[:, 3], crowd=never, difficult=never),
+        *(Detections(image[source], label[source], Rectangles(each), score) for each in models),
     )

@@ -102,7 +102,7 @@ from workbench.ui.window.main_window import MainWindow
 
 def quit_while_opening(window):
     print(window.workspace.result.run.dataset.images.folder)
-    window.workspace.open(window.workspace.request.paths)
+    window.workspace.open(window.workspace.request.state.paths)
     window.close()
 
 show_run = MainWindow._show_run

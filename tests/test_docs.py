@@ -8,7 +8,9 @@ from tests.files import SCORED, evaluate_text, write, write_pets
 from tests.saved.test_workspace_files import save
 from workbench.core.options import Task
 from workbench.metrics.registry import METRICS
+from workbench.tasks.registry import TASKS
 from workbench.ui.window import application
+from workbench.workspace.opening import open_request
 
 DOCS = Path(__file__).parent.parent / "docs"
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -28,7 +30,7 @@ def as_a_reader(tmp_path, monkeypatch):
         path.rename(tmp_path / name)
     save(tmp_path, [tmp_path / "old.csv"])[1].rename(tmp_path / "review.workbench")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(application, "show_window", lambda request, scratch=None: request.open())
+    monkeypatch.setattr(application, "show_window", lambda request, scratch=None: open_request(request))
     return tmp_path
 
 
@@ -58,9 +60,17 @@ def test_every_metric_is_explained_as_in_its_tooltip():
     ] == []
 
 
-def test_every_figure_is_named():
+def test_the_table_of_figures_is_that_of_the_tasks():
     page = (DOCS / "command-line.md").read_text(encoding="utf-8")
-    assert [name for name in FIGURES if f" {name}" not in page] == []
+    table = page.partition("| Task | `--figure` |")[2].partition("\n\n")[0]
+    rows = [line.lower().split("|")[1:3] for line in table.splitlines()[2:]]
+    named = {task: set() for task in TASKS}
+    for tasks, figures in rows:
+        figures, _, only_multiclass = figures.partition("; for multiclass,")
+        for task in TASKS if tasks.strip() == "all" else re.findall(r"\w+", tasks):
+            named[task].update(re.findall(r"[\w-]+", figures.replace("and as csv only", "")))
+        named["multiclass"].update(only_multiclass.split())
+    assert named == {name: {each.name for each in task.figures if each.is_exported} for name, task in TASKS.items()}
 
 
 def test_the_smallest_files_open_as_their_tasks(tmp_path):

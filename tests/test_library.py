@@ -1,4 +1,3 @@
-import inspect
 import io
 import json
 import tempfile
@@ -10,10 +9,15 @@ import pytest
 
 import workbench as library
 from tests.files import PET_DETECTIONS, SCORED, THREE_CLASSES, python, write, write_pets
-from workbench import commands
-from workbench.api import _Options
+from workbench.cli.options import input_parameters
 
 FRAME = pd.read_csv(io.StringIO(SCORED))
+# Users' scripts name these, so none may be renamed or dropped.
+RELEASED_OPTIONS = {
+    *("sample", "truth", "task", "column", "positive", "exact_labels", "scores", "encoding", "sheet", "missing"),
+    *("split", "images", "names", "box_format", "class_ids", "threshold", "iou", "protocol", "max_detections", "k"),
+    *("choose", "per_class", "where", "by", "intervals", "bins"),
+}
 
 
 def metrics(*given, **options):
@@ -31,9 +35,14 @@ def test_a_frame_gives_what_the_command_prints(workbench, tmp_path):
 
 
 def test_it_takes_every_option_of_the_commands():
-    assert {*_Options.__annotations__, "files", "truth"} == set(inspect.signature(commands._input).parameters)
-    with pytest.raises(TypeError, match="treshold"):
+    with pytest.raises(TypeError, match="treshold") as refusal:
         library.evaluate(FRAME, treshold=0.3)
+    offered = set(str(refusal.value).partition("Choose from: ")[2].rstrip(".").split(", "))
+    assert offered == {each.name for each in input_parameters()} - {"files"}
+    assert offered >= RELEASED_OPTIONS
+
+
+def test_an_unknown_task_is_refused():
     with pytest.raises(library.InputError, match="not one of binary"):
         library.evaluate(FRAME, task="boxes")
 

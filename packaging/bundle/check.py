@@ -19,9 +19,9 @@ def main() -> None:
     program = Path(sys.argv[1]).resolve()
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")} | {"PATH": ""}
     with tempfile.TemporaryDirectory() as folder:
-        for preview_reading in _TRIALS:
+        for trial in _TRIALS:
             subprocess.run(
-                [program, *preview_reading.split()], cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL
+                [program, *trial.split()], cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL
             )
         for file in sorted(Path(folder).iterdir()):
             print(f"{file.name}: {file.stat().st_size:,} bytes")

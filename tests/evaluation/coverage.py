@@ -45,9 +45,15 @@ def table_sampler(make, units, folder, rng, **options):
 def row_draws(unfiltered, units, rng):
     def draw():
         rows = np.sort(rng.choice(unfiltered[0].units, units, replace=False))
-        return [whole.take(rows) for whole in unfiltered]
+        return [result.take(rows) for result in unfiltered]
 
     return draw
+
+
+def with_detections(result, detections, dataset):
+    """Returns a result like that one, for other detections and on that dataset."""
+    run = replace(result.run, dataset=dataset, predictions=replace(result.run.predictions, detections=detections))
+    return type(result)(run, result.settings)
 
 
 def image_sampler(images, folder, rng, population=10_000, classes=3, **options):
@@ -61,8 +67,8 @@ def image_sampler(images, folder, rng, population=10_000, classes=3, **options):
         if classes > 3:
             labels = rng.choice(classes, (count, 3), p=frequency / frequency.sum())
             boxes = [replace(each, label=labels[each.image, each.label]) for each in boxes]
-        runs = [replace(blank.run, truths=boxes[0], detections=found, classes=names) for found in boxes[1:]]
-        return [type(blank)(run, blank.settings) for run in runs]
+        dataset = replace(blank.run.dataset, truths=boxes[0], classes=names)
+        return [with_detections(blank, detections, dataset) for detections in boxes[1:]]
 
     return draw(population), draw
 

@@ -18,8 +18,9 @@ import numpy as np
 import pandas as pd
 
 from tests import strategies
-from tests.evaluation.coverage import class_table, image_sampler, row_draws, weighted_table
+from tests.evaluation.coverage import class_table, image_sampler, row_draws, weighted_table, with_detections
 from tests.evaluation.studies import FEWEST_REPLICATES, open_frames, replicates
+from workbench.core.geometry import Rectangles
 from workbench.evaluation.comparison import differences, unpaired_differences
 from workbench.evaluation.shift import column_shifts
 from workbench.utils.progress import no_progress
@@ -45,10 +46,10 @@ def equal_detectors(images, share, folder, rng, **options):
         models = []
         for side in (coin, ~coin):
             spoilt = (is_spoilt & side)[found.image]
-            xywh = np.where(spoilt[:, None], loose.run.predictions.detections.xywh, found.xywh)
+            xywh = np.where(spoilt[:, None], loose.run.predictions.detections.geometry.bounds, found.geometry.bounds)
             score = np.where(spoilt, rng.permutation(found.score), found.score)
-            run = replace(good.run, detections=replace(found, xywh=xywh, score=score))
-            models.append(type(good)(run, good.settings))
+            detections = replace(found, geometry=Rectangles(xywh), score=score)
+            models.append(with_detections(good, detections, good.run.dataset))
         return models
 
     return draw
@@ -96,7 +97,7 @@ def paired(draw):
 
 def sampled(draw):
     """The same by way of the sample that is taken of very many rows."""
-    with patch("workbench.evaluation.table_result._ROWS_DRAWN", 120):
+    with patch("workbench.evaluation.table_uncertainty._ROWS_DRAWN", 120):
         return paired(draw)
 
 

@@ -5,6 +5,9 @@ from unittest.mock import patch
 
 from tests.files import coco_results, coco_truth, write
 from workbench.core.options import ClassIds
+from workbench.figures.view import View
+from workbench.tasks.registry import task_of
+from workbench.utils.progress import no_progress
 from workbench.workspace.opening import open_study
 
 # The fewest at which a two-sided test can reach 5%: 2 in 41. The simulations take these, to afford many trials.
@@ -14,12 +17,17 @@ FEWEST_REPLICATES = 40
 @contextmanager
 def replicates(count):
     """Every bootstrap takes this many."""
-    tables = patch.multiple("workbench.evaluation.table_result", FEW_REPLICATES=count, MANY_REPLICATES=count)
+    tables = patch.multiple("workbench.evaluation.table_uncertainty", FEW_REPLICATES=count, MANY_REPLICATES=count)
     with (
         tables,
-        patch.multiple("workbench.tasks.detection.result", FEW_REPLICATES=count, MANY_REPLICATES=2 * count),
+        patch.multiple("workbench.tasks.detection.uncertainty", FEW_REPLICATES=count, MANY_REPLICATES=2 * count),
     ):
         yield
+
+
+def describe(study, figure, **view):
+    """Returns the description of the task's figure of that name, with the fields of the view as keywords."""
+    return task_of(study).figure(figure).describe(study, View(**view), no_progress)
 
 
 def saved(folder, frame, name="p"):
@@ -41,7 +49,8 @@ def open_splits(folder, splits, **options):
 
 def open_boxes(folder, truths, *models, images=4, **options):
     def placed(boxes, last):
-        return list(zip((boxes.image + 1).tolist(), (boxes.label + 1).tolist(), boxes.xywh.tolist(), last, strict=True))
+        columns = (boxes.image + 1, boxes.label + 1, boxes.geometry.bounds)
+        return list(zip(*(each.tolist() for each in columns), last, strict=True))
 
     crowds = [{"iscrowd": int(crowd)} for crowd in truths.crowd]
     truth = write(folder, "truth.json", coco_truth(placed(truths, crowds), ("cat", "dog", "eel"), images))

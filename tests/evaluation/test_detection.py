@@ -2,9 +2,8 @@ import pytest
 
 from tests.files import evaluate_files, note_codes, write_pets
 from workbench.core.options import ClassIds
-from workbench.evaluation.study import Study
 from workbench.export.json_output import study_json
-from workbench.metrics.detection.protocols import Protocol
+from workbench.workspace.opening import open_study
 
 CAT = (1, 1, [0, 0, 100, 100])
 
@@ -47,7 +46,7 @@ def test_a_missed_object_s_reason(detection, outcome, reason, tmp_path):
     assert why(evaluate(tmp_path, [CAT], [detection], threshold=0.5))[-1] == (outcome, reason)
 
 
-def test_the_cap_is_reported_and_can_be_raised(tmp_path):
+def test_max_detections_is_reported_and_can_be_raised(tmp_path):
     bolts = [(1, 1, [column * 10, row * 10, 8, 8]) for column in range(15) for row in range(10)]
     found = [(*bolt, 0.9) for bolt in bolts]
     capped, raised = (evaluate(tmp_path, bolts, found, max_detections=cap) for cap in (100, 150))
@@ -58,7 +57,7 @@ def test_the_cap_is_reported_and_can_be_raised(tmp_path):
 def test_voc_gives_no_second_choice(tmp_path):
     truths = [CAT, (1, 1, [0, 10, 100, 100])]
     found = [(*CAT, 0.9), (*CAT, 0.8)]
-    ap50 = [evaluate(tmp_path, truths, found, protocol=each).metrics["ap50"] for each in Protocol]
+    ap50 = [evaluate(tmp_path, truths, found, protocol=each).metrics["ap50"] for each in ("coco", "voc", "voc07")]
     assert ap50 == pytest.approx([1, 0.5, 6 / 11])
 
 
@@ -77,7 +76,7 @@ def test_an_ap_near_zero_comes_with_its_cause(detections, cause, tmp_path):
 
 
 def test_the_json_holds_the_errors(tmp_path):
-    result = evaluate(tmp_path, [CAT], [(1, 1, [0, 0, 100, 43], 0.8)], threshold=0)
-    (run,) = study_json(Study.of([result]))["runs"]
+    paths = write_pets(tmp_path, photos=None, truths=[CAT], detections=[(1, 1, [0, 0, 100, 43], 0.8)])
+    (run,) = study_json(open_study(paths, threshold=0))["runs"]
     assert list(run["errors"]) == ["cls", "loc", "both", "dupe", "bkg", "miss"]
     assert (run["errors"]["loc"], run["errors"]["miss"]["count"]) == ({"count": 1, "delta_ap": 1}, 0)

@@ -9,6 +9,7 @@ from tests.evaluation.studies import open_boxes
 from tests.strategies import street
 from workbench.core.detection import Detections, Truths
 from workbench.core.errors import InputError
+from workbench.core.geometry import Rectangles
 from workbench.metrics.detection.candidates import CandidatePairs
 
 MEMORY = "workbench.metrics.detection.overlaps._MEMORY_FOR_PAIRS"
@@ -28,7 +29,7 @@ def piled(images, classes=1):
 
     def boxes():
         xywh = np.c_[rng.uniform(0, 5, (count, 2)), np.full((count, 2), 100.0)]
-        return {"image": np.arange(count) // 100, "label": np.arange(count) % classes, "xywh": xywh}
+        return {"image": np.arange(count) // 100, "label": np.arange(count) % classes, "geometry": Rectangles(xywh)}
 
     never = np.zeros(count, dtype=bool)
     truths = Truths(**boxes(), area=np.full(count, 1e4), crowd=never, difficult=never)

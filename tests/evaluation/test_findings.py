@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +6,7 @@ from scipy.stats import ks_2samp
 
 from tests.evaluation.studies import open_boxes, open_frames, open_splits
 from tests.strategies import calibrated_table, multilabel_table, regression_table, street
+from workbench.core.detection import Detections
 from workbench.export.json_output import study_json
 from workbench.tasks.findings import findings
 from workbench.utils.progress import no_progress
@@ -147,7 +146,7 @@ def test_a_detector_s_findings(rng, tmp_path):
     def of(found):
         return said(open_boxes(tmp_path, truths, found, images=30))
 
-    perfect = replace(tight, image=truths.image, label=truths.label, xywh=truths.xywh, score=rng.random(len(truths)))
+    perfect = Detections(truths.image, truths.label, truths.geometry, rng.random(len(truths)))
     assert of(perfect) == {}
     assert "loose box" in of(loose)["costliest-error"]
     assert "already-cut" not in of(tight)

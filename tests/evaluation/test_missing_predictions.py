@@ -27,7 +27,7 @@ def test_a_missing_prediction_is_no_class_in_the_macro_means(tmp_path):
     result = open_frames(tmp_path, ANSWERS, missing=Missing.WRONG).result
     rows = ANSWERS[:-1].fillna("none")
     expected = precision_recall_fscore_support(rows.y_true, rows.y_pred, labels=list("abc"), average="macro")[:3]
-    for values in (result.metrics, result.resampler()(np.ones(8))):
+    for values in (result.metrics, result.uncertainty.resampler()(np.ones(8))):
         assert [values[f"{rate}_macro"] for rate in ("precision", "recall", "f1")] == pytest.approx(expected)
     assert not any("No row is truly" in note.message for note in result.notes)
 

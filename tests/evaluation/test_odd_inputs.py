@@ -8,7 +8,6 @@ from tests.files import PET_DETECTIONS, PETS, study_of, write_pets
 from workbench.cli.terminal import print_document
 from workbench.core.options import Task
 from workbench.export.json_output import study_json
-from workbench.metrics.detection.protocols import Protocol
 from workbench.workspace.opening import open_study
 
 WEIGHTED = "y_true,y_score,sample_weight"
@@ -59,7 +58,7 @@ def test_models_that_share_only_rows_of_no_weight(tmp_path, capsys):
     assert "cannot be paired" in assert_sound(study_of(tmp_path, text), None, capsys)
 
 
-@pytest.mark.parametrize("protocol", [Protocol.COCO, Protocol.VOC])
+@pytest.mark.parametrize("protocol", ["coco", "voc"])
 @pytest.mark.parametrize(
     ("truths", "detections"),
     [(PETS, []), ([], PET_DETECTIONS), (PETS[4:], PET_DETECTIONS), (PETS[:1], PET_DETECTIONS[4:])],

@@ -6,6 +6,7 @@ from tests.evaluation.studies import open_boxes, open_frames, open_splits
 from tests.files import QUANTITIES, SCORED, THREE_CLASSES, note_codes, study_of
 from tests.strategies import calibrated_table, multilabel_table, street
 from workbench.core.errors import InputError
+from workbench.evaluation.settings import Settings
 
 
 def best_f1(truth, score):
@@ -44,7 +45,7 @@ def test_each_label_has_its_own_from_validation(tmp_path):
 def test_a_label_without_positives_borrows_the_overall_one_but_keeps_to_a_budget(tmp_path):
     frame = multilabel_table(np.random.default_rng(0)).assign(true_k3=0, prob_k3=np.linspace(0, 1, 40))
     study = open_frames(tmp_path, frame, choose="f1", per_class=True)
-    assert study.result.settings.class_thresholds[3] == open_frames(tmp_path, frame, choose="f1").result.threshold
+    assert study.result.class_thresholds[3] == open_frames(tmp_path, frame, choose="f1").result.threshold
     assert "threshold-borrowed" in note_codes(study)
     assert open_frames(tmp_path, frame, choose="top:9", per_class=True).result.counts.predicted[3] == 9
 
@@ -52,7 +53,7 @@ def test_a_label_without_positives_borrows_the_overall_one_but_keeps_to_a_budget
 def test_a_detector_s_classes_each_reach_their_best_f1(tmp_path):
     truths, found = street(np.random.default_rng(0), 6)
     result = open_boxes(tmp_path, truths, found, images=6, choose="f1", per_class=True).result
-    tried = [result.at(result.settings_with_threshold(cut)).class_table.columns["f1"] for cut in found.score]
+    tried = [result.at(Settings(threshold=cut)).class_table.columns["f1"] for cut in found.score]
     assert result.class_table.columns["f1"] == pytest.approx(np.max(tried, axis=0))
 
 

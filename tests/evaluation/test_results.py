@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from tests.files import SCORED, THREE_CLASSES, evaluate_files, evaluate_text, note_codes
-from workbench.evaluation.selection import Cell
 from workbench.evaluation.settings import Settings
 from workbench.metrics.registry import METRICS
 from workbench.readers.samples import find_sample
@@ -61,7 +60,8 @@ def test_every_undefined_value_has_its_note(text, tmp_path):
 
 @pytest.mark.parametrize("sample", ["binary", "multiclass", "detection"])
 def test_every_cell_lists_as_many_items_as_it_counts(sample):
-    start = evaluate_files(find_sample(sample).paths).focused(1)
+    start = evaluate_files(find_sample(sample).paths)
+    start = start.focused(start.classes[1])
     for result in (start, start.at(replace(start.settings, threshold=0.1, iou=0.7))):
         for cell, count in np.ndenumerate(result.confusion.counts):
-            assert len(result.listing(Cell(*cell))) == count
+            assert len(result.listing(result.confusion.cell(*cell))) == count

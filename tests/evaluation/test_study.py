@@ -16,16 +16,15 @@ def test_a_filter_may_name_a_label_that_only_some_runs_have(tmp_path):
 def test_labels_keep_their_thresholds_in_a_split_that_lists_them_in_another_order(tmp_path):
     frame = multilabel_table(np.random.default_rng(0))
     study = open_splits(tmp_path, {"val": frame, "test": frame[frame.columns[::-1]]}, choose="f1", per_class=True)
-    first, second = (
-        dict(zip(each.run.dataset.classes, each.settings.class_thresholds, strict=True)) for each in study.results
-    )
+    first, second = (dict(zip(each.classes, each.class_thresholds, strict=True)) for each in study.results)
+    assert list(first) == list(second)[::-1]
     assert first == second
 
 
 def test_single_precision_scores_are_listed_as_they_are_counted(tmp_path):
     frame = pd.DataFrame({"y_true": [1, 1, 0], "y_score": np.float32([0.9, 0.7, 0.1])})
     result = open_frames(tmp_path, frame, threshold=0.7).result
-    assert len(result.listing(Cell(1, 1))) == result.metrics["tp"]
+    assert len(result.listing(Cell("1", "1"))) == result.metrics["tp"]
 
 
 def test_a_filter_that_empties_validation_does_not_tune_on_test(tmp_path):

@@ -5,14 +5,13 @@ import pandas as pd
 import pytest
 from statsmodels.stats.proportion import proportion_confint
 
-from tests.evaluation.studies import open_boxes, open_frames, replicates
+from tests.evaluation.studies import describe, open_boxes, open_frames, replicates
 from tests.strategies import street
 from workbench.cli.terminal import document_text
 from workbench.core.detection import Detections
 from workbench.evaluation.intervals import intervals
 from workbench.export.json_output import study_json
 from workbench.export.report.numbers import class_blocks
-from workbench.figures.view import View
 from workbench.utils.progress import no_progress
 
 PERFECT = {
@@ -41,7 +40,9 @@ def test_a_perfect_handful_has_wide_intervals(task, weights, tmp_path):
 
 def test_a_perfect_detector_on_three_images_has_wide_intervals(tmp_path):
     truths, _ = street(np.random.default_rng(0), 3)
-    found = Detections(image=truths.image, label=truths.label, xywh=truths.xywh, score=np.full(len(truths), 0.9))
+    found = Detections(
+        image=truths.image, label=truths.label, geometry=truths.geometry, score=np.full(len(truths), 0.9)
+    )
     ends = intervals(open_boxes(tmp_path, truths, found, images=3).result, no_progress)
     assert all(ends[key][0] < 0.5 < 0.99 < ends[key][1] for key in ("ap", "ap50", "precision", "recall", "f1"))
 
@@ -62,7 +63,7 @@ def shops():
 
 def test_a_slice_is_thin_by_what_its_metric_counts(tmp_path):
     study = open_frames(tmp_path, shops())
-    recall, accuracy = (FIGURES["slices"].describe(study, View(metric=key)) for key in ("recall", "accuracy"))
+    recall, accuracy = (describe(study, "slices", metric=key) for key in ("recall", "accuracy"))
     assert recall.headings[1:3] == ("Count", "Support")
     assert [(row.cells[1][0], row.is_faint) for row in recall.rows] == [("3", True), ("50", False)]
     assert recall.caption.endswith("grey: under 30 positives")
@@ -71,14 +72,14 @@ def test_a_slice_is_thin_by_what_its_metric_counts(tmp_path):
 
 def test_a_few_heavy_rows_make_a_slice_thin(tmp_path):
     study = open_frames(tmp_path, shops().assign(sample_weight=np.where(np.arange(200) < 2, 1000, 1)))
-    table = FIGURES["slices"].describe(study, View(by="shop", metric="accuracy"))
+    table = describe(study, "slices", by="shop", metric="accuracy")
     assert [(row.cells[1][0], row.is_faint) for row in table.rows] == [("2", True), ("100", False)]
 
 
 def test_thin_classes_are_marked_everywhere(tmp_path):
     first = pd.DataFrame({"y_true": list("a" * 40 + "b" * 40 + "ccc"), "y_pred": list("a" * 40 + "b" * 40 + "ccc")})
     study = open_frames(tmp_path, first, first.assign(y_pred=list("a" * 41 + "b" * 42)))
-    compared = FIGURES["compare"].describe(study, View(by_class=True))
+    compared = describe(study, "compare", by_class=True)
     assert compared.headings[1] == "Support"
     assert [(row.name, row.cells[0][0]) for row in compared.rows if row.is_faint] == [("c", "3")]
     assert compared.rows[-1].is_faint

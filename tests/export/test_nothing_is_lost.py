@@ -68,13 +68,13 @@ def test_a_replaced_file_keeps_its_mode_and_its_links(tmp_path):
 
 
 def test_a_new_file_has_the_usual_mode(tmp_path):
-    with atomically(tmp_path / "a.csv") as draft:
+    with atomic_write(tmp_path / "a.csv") as draft:
         draft.write_text("new")
     assert (tmp_path / "a.csv").stat().st_mode == write(tmp_path, "b.csv", "").stat().st_mode
 
 
 def test_an_interrupted_write_leaves_the_old_file_and_no_draft(tmp_path):
     path = write(tmp_path, "a.csv", "old")
-    with pytest.raises(KeyboardInterrupt), atomically(path):
+    with pytest.raises(KeyboardInterrupt), atomic_write(path):
         raise KeyboardInterrupt
     assert contents(tmp_path) == {path: b"old"}

@@ -4,36 +4,35 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from tests.evaluation.studies import open_boxes, replicates
+from tests.evaluation.studies import describe, open_boxes, replicates
 from tests.files import SCORED, THREE_CLASSES, study_of
 from tests.strategies import street
 from workbench.figures.box_labels import place_labels
 from workbench.figures.box_marks import BoxMark, Stroke
 from workbench.figures.palette import LIGHT, iou_colours
-from workbench.figures.view import Normalize, View
-from workbench.metrics.detection.protocols import Protocol
+from workbench.figures.view import Normalize
 from workbench.metrics.registry import METRICS
 
 
 @pytest.mark.parametrize(("figure", "metric"), [("roc", "roc_auc"), ("pr", "average_precision")])
 def test_the_area_under_the_drawn_curve_is_the_number(figure, metric, tmp_path):
     study = study_of(tmp_path, SCORED + "1,0.4\n0,0.7\n")
-    curve = FIGURES[figure].describe(study, View()).marks[-1]
+    curve = describe(study, figure).marks[-1]
     assert np.trapezoid(curve.y, curve.x) == pytest.approx(study.result.metrics[metric])
 
 
 @pytest.mark.parametrize(
-    ("shares", "text"),
+    ("normalize", "text"),
     [(Normalize.COUNT, "2"), (Normalize.ROW, "66.7%"), (Normalize.COLUMN, "50.0%"), (Normalize.TOTAL, "28.6%")],
 )
-def test_shares_of_the_matrix(shares, text, tmp_path):
+def test_normalizing_the_matrix(normalize, text, tmp_path):
     study = study_of(tmp_path, THREE_CLASSES + "b,0.1,0.8,0.1\n")
-    assert FIGURES["confusion"].describe(study, View(shares=shares)).text(0, 1) == text
+    assert describe(study, "confusion", normalize=normalize).text(0, 1) == text
 
 
 def test_a_heavy_diagonal_does_not_wash_out_the_errors(tmp_path):
     study = study_of(tmp_path, "y_true,y_pred\n" + "0,0\n" * 500 + "1,0\n")
-    colours = FIGURES["confusion"].describe(study, View()).colours(LIGHT)
+    colours = describe(study, "confusion").colours(LIGHT)
     assert "#" + bytes(colours[1, 0]).hex() == LIGHT.wrong_scale[-1]
 
 
@@ -56,17 +55,16 @@ def test_labels_thin_out_and_never_overlap():
 def test_the_most_confidently_wrong_picture_comes_first(tmp_path):
     rows = "1.png,a,.9,.05,.05\n2.png,a,.01,.5,.49\n3.png,a,.1,.85,.05\n4.png,a,.4,.3,.3\n"
     study = study_of(tmp_path, "image,y_true,prob_a,prob_b,prob_c\n" + rows)
-    assert FIGURES["gallery"].describe(study, View()).items.tolist() == [2, 1, 3, 0]
+    assert describe(study, "gallery").items.tolist() == [2, 1, 3, 0]
 
 
-@pytest.mark.parametrize("focus", [None, 1])
+@pytest.mark.parametrize("focus", [None, "dog"])
 def test_a_detector_s_legend_gives_the_area_of_its_own_curve(focus, tmp_path):
     truths, tight, loose = street(np.random.default_rng(0), 60, (3, 9))
     # With one class ranked under all the others, the pooled curve is far from the class mean.
     loose = replace(loose, score=np.where(loose.label == 0, loose.score / 100, loose.score))
-    study = open_boxes(tmp_path, truths, loose, tight, images=60, protocol=Protocol.VOC)
-    study = study.at(study.result.focused(focus).settings)
-    lines = FIGURES["pr"].describe(study, View()).marks
+    study = open_boxes(tmp_path, truths, loose, tight, images=60, protocol="voc", focus=focus)
+    lines = describe(study, "pr").marks
     assert len(lines) == 2
     for line in lines:
         assert f"AP@0.5 {np.trapezoid(line.y, line.x):.3f}" in line.label
@@ -79,7 +77,7 @@ def test_a_comparison_warns_of_a_cut_in_either_detector(tmp_path):
     with replicates(40):
         for models, name in (((cut, found), "a"), ((found, cut), "b"), ((found, found), "")):
             study = open_boxes(tmp_path, truths, *models, images=20)
-            assert FIGURES["compare"].describe(study, View()).warning.partition(" has no detection")[0] == name
+            assert describe(study, "compare").warning.partition(" has no detection")[0] == name
 
 
 @pytest.mark.parametrize(

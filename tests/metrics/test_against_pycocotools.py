@@ -11,13 +11,14 @@ from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.coco import coco_scores
 from workbench.metrics.detection.matching import match
 from workbench.metrics.detection.operating_counts import OperatingCounts, cross_class_pairs
+from workbench.metrics.detection.overlaps import find_overlaps
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 IMAGES, CLASSES = 4, 3
 
 
 def records(found, **fields):
-    columns = {"image_id": found.image, "category_id": found.label, "bbox": found.xywh} | fields
+    columns = {"image_id": found.image, "category_id": found.label, "bbox": found.geometry.bounds} | fields
     return [{key: column[row].tolist() for key, column in columns.items()} for row in range(len(found))]
 
 
@@ -76,9 +77,9 @@ def test_any_operating_point(rng):
 @given(generators)
 def test_pruning_loses_no_overlap(rng):
     truths, detections = boxes(rng, ties=False)
-    truths.xywh[:, 0] *= rng.choice([1, 10])
-    expected = mask.iou(detections.xywh, truths.xywh, truths.crowd.astype(np.uint8))
+    truths.geometry.bounds[:, 0] *= rng.choice([1, 10])
+    expected = mask.iou(detections.geometry.bounds, truths.geometry.bounds, truths.crowd.astype(np.uint8))
     expected[detections.image[:, None] != truths.image] = 0
-    pairs, ours = box_overlaps(detections, truths), np.zeros_like(expected)
+    pairs, ours = find_overlaps(detections, truths, truths.crowd), np.zeros_like(expected)
     ours[pairs.detection, pairs.truth] = pairs.iou
     assert ours == pytest.approx(expected, abs=1e-12)

@@ -205,4 +205,5 @@ def test_multilabel(seed, tmp_path):
         expected |= zip((f"precision_{average}", f"recall_{average}", f"f1_{average}"), rates, strict=False)
     assert_agree(result.metrics, expected)
     matrices = reference.multilabel_confusion_matrix(truth, predicted, sample_weight=weight)
-    assert np.array([result.focused(label).confusion.counts for label in range(4)]) == approx(matrices, abs=1e-9)
+    ours = np.array([result.focused(label).confusion.counts for label in result.classes])
+    assert ours == approx(matrices, abs=1e-9)

@@ -10,7 +10,7 @@ from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.error_types import ErrorType, ap_gains, diagnose, error_counts
 from workbench.metrics.detection.matching import match
 from workbench.metrics.detection.operating_counts import OperatingCounts, cross_class_pairs
-from workbench.metrics.detection.protocols import Protocol
+from workbench.metrics.detection.protocols import VOC, VOC07
 
 CLASSES = 3
 
@@ -33,27 +33,27 @@ def nearest(candidates, rank, wanted, extra=0):
     """The best IoU with the wanted truths of the detection's image, and the first truth that has it."""
     found, truths = candidates.detections, candidates.truths
     near = np.flatnonzero(wanted & (truths.image == found.image[rank]))
-    overlaps = [(iou(found.xywh[rank], truths.xywh[each], extra), each) for each in near]
+    overlaps = [(iou(found.geometry.bounds[rank], truths.geometry.bounds[each], extra), each) for each in near]
     return max(overlaps, key=lambda pair: pair[0], default=(0, -1))
 
 
-@pytest.mark.parametrize(("protocol", "grid"), [(Protocol.VOC, None), (Protocol.VOC07, np.arange(11) * 0.1)])
+@pytest.mark.parametrize(("protocol", "grid"), [(VOC, None), (VOC07, np.arange(11) * 0.1)])
 @given(generators)
 def test_voc(protocol, grid, rng):
     truths, detections = boxes(rng)
     needed = rng.choice([0.3, 0.5, 0.7])
-    candidates = CandidatePairs.of(truths, detections, CLASSES, Rules(protocol))
-    optional, expected = truths.difficult | truths.crowd, []
+    candidates = CandidatePairs.of(truths, detections, CLASSES, protocol)
+    ignore, expected = truths.difficult | truths.crowd, []
     for label in range(CLASSES):
         taken, hits = set(), []
         for rank in np.flatnonzero(candidates.detections.label == label):
             overlap, truth = nearest(candidates, rank, truths.label == label, extra=1)
             if overlap < needed:
                 hits.append(False)
-            elif not optional[truth]:
+            elif not ignore[truth]:
                 hits.append(truth not in taken)
                 taken.add(truth)
-        objects = np.sum((truths.label == label) & ~optional)
+        objects = np.sum((truths.label == label) & ~ignore)
         expected.append(area_under_envelope(hits, objects, grid) if objects else np.nan)
     assert matching_ap(candidates, match(candidates, needed)) == pytest.approx(expected, abs=1e-9, nan_ok=True)
 

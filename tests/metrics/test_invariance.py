@@ -17,7 +17,7 @@ def detection(rng):
         columns = {
             "image": boxes.image + 1,
             "label": [f"k{c}" for c in boxes.label],
-            "box": boxes.xywh.tolist(),
+            "box": boxes.geometry.bounds.tolist(),
         }
         return pd.DataFrame(columns | more)
 

@@ -8,6 +8,7 @@ from sklearn import calibration, metrics
 
 from tests.files import evaluate_text
 from workbench.core.detection import Detections, Truths
+from workbench.core.geometry import Rectangles
 from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.coco import coco_scores
 from workbench.metrics.detection.error_types import ap_gains, diagnose
@@ -32,12 +33,15 @@ def test_a_long_table_agrees_with_scikit_learn(tmp_path):
     assert result.reliability().observed == pytest.approx(observed, abs=1e-4)
 
 
-def test_threads_and_pieces_change_no_number_of_a_scene(monkeypatch):
+def test_threads_and_pieces_change_no_detection_metric(monkeypatch):
     random = np.random.default_rng(0)
     image, label, xywh = random.integers(20, size=300), random.integers(3, size=300), random.uniform(5, 150, (300, 4))
-    truths = Truths(image, label, xywh, xywh[:, 2] * xywh[:, 3], random.random(300) < 0.05, np.zeros(300, bool))
+    truths = Truths(
+        image, label, Rectangles(xywh), xywh[:, 2] * xywh[:, 3], random.random(300) < 0.05, np.zeros(300, bool)
+    )
     of = random.integers(300, size=900)
-    found = Detections(image[of], label[of] ^ (of % 7 == 0), abs(random.normal(xywh[of], 9)), random.random(900))
+    moved = Rectangles(abs(random.normal(xywh[of], 9)))
+    found = Detections(image[of], label[of] ^ (of % 7 == 0), moved, random.random(900))
 
     def numbers():
         candidates = CandidatePairs.of(truths, found, 4)

@@ -1,6 +1,7 @@
 """Counting an image some number of times, against really copying it."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,13 +9,17 @@ from hypothesis import given, settings
 
 from tests.strategies import boxes, boxes_at, generators
 from workbench.core.detection import Detections, Truths
+from workbench.core.geometry import Rectangles
 from workbench.metrics.detection.average_precision import matching_ap
 from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.coco import coco_scores
 from workbench.metrics.detection.matching import match
 from workbench.metrics.detection.operating_counts import OperatingCounts, cross_class_pairs
-from workbench.metrics.detection.protocols import Protocol
+from workbench.metrics.detection.protocol_scores import ProtocolScores
+from workbench.metrics.detection.protocols import COCO, PROTOCOLS, VOC07
 from workbench.metrics.detection.resampling import ap_resampler
+from workbench.metrics.unit_statistics import resampler_of
+from workbench.tasks.detection.uncertainty import DetectionUncertainty
 
 IMAGES, CLASSES = 4, 3
 
@@ -25,30 +30,38 @@ def copied(found, times):
     return replace(boxes_at(found, rows), image=found.image[rows] + IMAGES * copy)
 
 
-def tally_of(candidates):
+def operating_counts(candidates):
     matching = match(candidates, 0.6)
     return OperatingCounts(candidates, matching, cross_class_pairs(candidates, matching), candidates.shown_at(0.4))
 
 
-@pytest.mark.parametrize("protocol", Protocol)
+@pytest.mark.parametrize("protocol", PROTOCOLS.values(), ids=PROTOCOLS)
 @settings(max_examples=25)
 @given(generators)
 def test_counting_an_image_again_is_copying_it(protocol, rng):
     both, times = boxes(rng, ties=False), rng.integers(0, 5, IMAGES)
-    candidates = CandidatePairs.of(*both, CLASSES, Rules(protocol))
-    copy = CandidatePairs.of(*(copied(each, times) for each in both), CLASSES, Rules(protocol))
+    candidates = CandidatePairs.of(*both, CLASSES, protocol)
+    copy = CandidatePairs.of(*(copied(each, times) for each in both), CLASSES, protocol)
     ours = ap_resampler(candidates, 0.6)(times.astype(float))
-    by_class = coco_scores(copy).class_ap if protocol is Protocol.COCO else matching_ap(copy, match(copy, 0.6))
+    by_class = coco_scores(copy).class_ap if protocol is COCO else matching_ap(copy, match(copy, 0.6))
     assert ours.pop("classes") == pytest.approx(by_class, abs=1e-9, nan_ok=True)
-    if protocol is Protocol.COCO:
+    if protocol is COCO:
         assert ours == pytest.approx({key: coco_scores(copy).values[key] for key in ours}, abs=1e-9)
-    assert counts_resampler(tally_of(candidates))(times.astype(float)) == tally_of(copy).counts.pooled().values(0)
+    # Of the run, the counts need only the number of images.
+    run = SimpleNamespace(dataset=SimpleNamespace(images=range(IMAGES)))
+    statistics = DetectionUncertainty(run, ProtocolScores(candidates), operating_counts(candidates)).unit_statistics()
+    expected = operating_counts(copy).counts.pooled().values(0)
+    assert resampler_of(statistics)(times.astype(float)) == {
+        key: expected[key] for key in ("precision", "recall", "f1")
+    }
 
 
-@pytest.mark.parametrize(("protocol", "ap"), [(Protocol.COCO, 70 / 101), (Protocol.VOC07, 7 / 11)])
+@pytest.mark.parametrize(("protocol", "ap"), [(COCO, 70 / 101), (VOC07, 7 / 11)])
 def test_seven_of_ten_found_falls_short_of_the_grid_point_here_too(protocol, ap):
     image, zeros, xywh = np.arange(10), np.zeros(10, dtype=int), np.tile([0.0, 0, 9, 9], (10, 1))
-    truths = Truths(image=image, label=zeros, xywh=xywh, area=zeros + 81.0, crowd=zeros > 0, difficult=zeros > 0)
-    found = Detections(image=image, label=zeros, xywh=xywh, score=image / 10).take(image[:7])
-    resample = ap_resampler(CandidatePairs.of(truths, found, 1, Rules(protocol)), 0.5)
+    truths = Truths(
+        image=image, label=zeros, geometry=Rectangles(xywh), area=zeros + 81.0, crowd=zeros > 0, difficult=zeros > 0
+    )
+    found = Detections(image=image, label=zeros, geometry=Rectangles(xywh), score=image / 10).take(image[:7])
+    resample = ap_resampler(CandidatePairs.of(truths, found, 1, protocol), 0.5)
     assert resample(np.ones(10))["ap50"] == pytest.approx(ap)

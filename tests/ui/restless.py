@@ -15,13 +15,19 @@ from workbench.figures.chart import Chart, Empty
 from workbench.figures.estimates import Estimates
 from workbench.figures.matrix import Heatmap
 from workbench.figures.photo import Photo
+from workbench.metrics.detection.protocols import PROTOCOLS
 from workbench.metrics.registry import METRICS
+from workbench.metrics.threshold_rules import ThresholdRule
 from workbench.ui.canvas.marks import same_mark
 from workbench.ui.widgets.listing_table import ListingTable
 from workbench.ui.widgets.panel import FigurePanel
 from workbench.ui.widgets.theme import Mode
+from workbench.utils.progress import no_progress
+from workbench.workspace.opening import open_request, open_study
 
-_ROWS = 48
+# The jobs on the larger tables last long enough for the next action to overlap them.
+_FEW_ROWS, _MANY_ROWS = 48, 12_000
+_MANY_DETECTIONS = 3_000
 _KEYS = ("Left", "Right", "Up", "Down", "Return", "End", "Plus")
 _FILTERS = ("", "", "region = north", "age >= 40", "age < 0", "size = medium", "class = cat", "age >")
 _COMMANDS = (
@@ -30,36 +36,45 @@ _COMMANDS = (
 )
 
 
-def write_inputs(folder):
-    """Two models of each task, and a file that is no input."""
+def write_tables(folder, rows):
+    """Returns the files of two models for each task that is read from a table."""
     draw = np.random.default_rng(0)
-    about = {"region": draw.choice(["north", "south"], _ROWS), "age": draw.integers(18, 70, _ROWS)}
-    labels, amounts, tags = draw.integers(3, size=_ROWS), draw.normal(50, 9, _ROWS), draw.integers(2, size=(2, _ROWS))
+    about = {"region": draw.choice(["north", "south"], rows), "age": draw.integers(18, 70, rows)}
+    labels, amounts, tags = draw.integers(3, size=rows), draw.normal(50, 9, rows), draw.integers(2, size=(2, rows))
     tables = {
         "binary": lambda: {"y_true": tags[0], "y_score": draw.beta(1 + 2 * tags[0], 2)},
         "multiclass": lambda: (
-            {"y_true": labels} | {f"prob_{i}": own for i, own in enumerate(draw.dirichlet([1] * 3, _ROWS).T)}
+            {"y_true": labels} | {f"prob_{i}": own for i, own in enumerate(draw.dirichlet([1] * 3, rows).T)}
         ),
         "multilabel": lambda: (
-            {"true_a": tags[0], "true_b": tags[1]} | {"prob_a": draw.random(_ROWS), "prob_b": draw.random(_ROWS)}
+            {"true_a": tags[0], "true_b": tags[1]} | {"prob_a": draw.random(rows), "prob_b": draw.random(rows)}
         ),
         "regression": lambda: {"y_true": amounts, "y_pred": draw.normal(amounts, 4)},
         "ranking": lambda: {
-            "query": np.arange(_ROWS) // 6,
-            "item": np.arange(_ROWS) % 6,
-            "score": draw.random(_ROWS),
+            "query": np.arange(rows) // 6,
+            "item": np.arange(rows) % 6,
+            "score": draw.random(rows),
             "relevance": labels,
         },
     }
-    inputs = [
+    return [
         [write(folder, f"{task}-{model}.csv", pd.DataFrame(columns() | about).to_csv(index=False)) for model in "ab"]
         for task, columns in tables.items()
     ]
+
+
+def write_inputs(folder):
+    """Returns lists of paths to open: one and two models of each task, large and small, and a file that is absent."""
+    small, large = write_tables(folder, _FEW_ROWS), write_tables(folder / "large", _MANY_ROWS)
     found, truth = write_pets(folder)
-    baseline = write(folder, "rival.json", coco_results(PET_DETECTIONS[1:]))
+    baseline = write(folder, "baseline.json", coco_results(PET_DETECTIONS[1:]))
+    strays = [(1 + n % 3, 1 + n % 2, [n % 150, n % 70, 30, 30], n % 97 / 300) for n in range(_MANY_DETECTIONS)]
+    crowded = write(folder, "crowded.json", coco_results(PET_DETECTIONS + strays))
     return [
-        *inputs,
-        *(each[:1] for each in inputs),
+        *small,
+        *large,
+        *(each[:1] for each in small),
+        [crowded, found, truth],
         *[[found, truth], [found, baseline, truth]] * 2,
         [folder / "absent"],
     ]
@@ -69,10 +84,13 @@ class RestlessUser:
     def __init__(self, launch, seed):
         self._launch, self.app, self._random = launch, launch(), random.Random(seed)
         self._inputs = write_inputs(self.app.folder)
+        self._put_back = set()
+        self.overlaps = 0  # the actions that began while a job was under way
         self._weights = {
             **{self.open: 5, self.cancel: 1, self.open_in_mid_load: 2, self.quit_in_mid_job: 0.5},
             **{self.drag: 8, self.click: 8, self.press: 6, self.slide: 4, self.operate: 6, self.command: 4},
             **{self.filter: 3, self.choose_class: 3, self.switch_run: 2, self.bring_up: 8},
+            **{self.change_protocol: 3, self.choose_threshold: 2, self.remove_run: 1, self.save: 2},
             **{self.switch_theme: 0.5, self.close_dock: 1, self.float_dock: 1, self.export: 1, self.delete_file: 1},
         }
 
@@ -81,6 +99,7 @@ class RestlessUser:
         for _ in range(self._any([1, 1, 2])):
             [action] = self._random.choices(list(self._weights), list(self._weights.values()))
             print(action.__name__, end=" ")
+            self.overlaps += bool(self.app.workspace.jobs.lanes)
             (action if self.app.workspace.study else self.open)()
             wait(self._any([0, 0, 5]))
         self.app.settle()
@@ -104,7 +123,7 @@ class RestlessUser:
         self.open()
 
     def quit_in_mid_job(self):
-        self._any([self.open, self.filter, self.export])()
+        self._any([self.open, self.filter, self.export, self.change_protocol])()
         window = self.app.window
 
         def discard_until_closed():
@@ -160,7 +179,30 @@ class RestlessUser:
         self._pick(self.app.window.controls.classes)
 
     def switch_run(self):
-        self.app.workspace.runs.show(self._random.randrange(len(self.app.workspace.study.unfiltered)))
+        self.app.workspace.runs.show(self._any_run())
+
+    def remove_run(self):
+        self.app.workspace.runs.remove(self._any_run())
+
+    def change_protocol(self):
+        self.app.workspace.set_protocol(self._any(list(PROTOCOLS)), self._any([1, 100]))
+        self.slide()
+
+    def choose_threshold(self):
+        self.app.workspace.choose(ThresholdRule.parse(self._any(["f1", "recall>=0.5"])), per_class=False)
+
+    def save(self):
+        """The file must give the numbers that were in view when the save began, whatever is done meanwhile."""
+        workspace, path = self.app.workspace, self.app.folder / "saved.workbench"
+        expected, inputs = workspace.result.metrics, workspace.request.state.paths
+        workspace.saver.save(path, b"", overwrites=True)
+        self._any([self.slide, self.filter, self.open])()
+        self.app.settle()
+        saved = open_study([path])
+        assert saved.result.metrics == expected
+        # A file that was put back after it had been read counts as changed.
+        allowed = {"input-changed"} if self._put_back.intersection(inputs) else set()
+        assert {note.code for note in saved.changes} <= allowed
 
     def switch_theme(self):
         self.app.window.theme.set_mode(self._any(list(Mode)))
@@ -176,22 +218,26 @@ class RestlessUser:
         dock.setFloating(not dock.isFloating())
 
     def export(self):
-        name = self._any([name for name in self.app.window.dock_area.docks if name in FIGURES])
+        name = self._any([name for name, dock in self.app.window.dock_area.docks.items() if dock.figure.is_exported])
         self.app.workspace.exports.figure(name, self.app.folder / f"exported{self._any(['.csv', '.csv', '.svg'])}")
 
     def delete_file(self):
         """It is put back afterwards, for the fresh evaluation."""
         self.app.settle()
-        path = self._any(self.app.workspace.request.paths)
+        path = self._any(self.app.workspace.request.state.paths)
         content = path.read_bytes()
         path.unlink()
         self._any([self.app.workspace.reload, self.export, self.filter, self.bring_up])()
         self.app.settle()
         assert self.app.workspace.study
         path.write_bytes(content)
+        self._put_back.add(path)
 
     def _any(self, choices):
         return self._random.choice(choices) if choices else None
+
+    def _any_run(self):
+        return self._any(self.app.workspace.study.unfiltered).run.name
 
     def _any_dock(self):
         return self._any(list(self.app.window.dock_area.docks.values()))
@@ -210,8 +256,9 @@ class RestlessUser:
 
 
 def check_against_a_fresh_evaluation(app):
-    (study, _), view = app.workspace.request.open(), app.workspace.view
+    study, view = open_request(app.workspace.request).study, app.workspace.view
     result = study.result
+    assert app.workspace.result.metrics == result.metrics
     for name, dock in app.window.dock_area.docks.items():
         if dock.visibleRegion().isEmpty():
             continue
@@ -222,7 +269,7 @@ def check_against_a_fresh_evaluation(app):
             listing = dock.findChild(ListingTable).listing
             assert sorted(listing.items) == sorted(result.listing(view.selection).items)
         elif isinstance(dock.panel, FigurePanel):
-            _check_figure(name, dock.panel.description, FIGURES[name].describe(study, view))
+            _check_figure(name, dock.panel.description, dock.figure.describe(study, view, no_progress))
 
 
 def _check_figure(name, shown, fresh):

@@ -7,11 +7,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QInputDialog
 
 from tests.files import write_pets
-from tests.ui.driver import LEFT, click, drag, on_chart, shown
+from tests.ui.driver import LEFT, click, drag, on_chart, pick, shown
 from workbench.core.options import BoxFormat
 from workbench.figures.box_marks import Stroke
-from workbench.figures.view import Colouring, Order
-from workbench.metrics.detection.protocols import Protocol
+from workbench.figures.view import Colouring, Order, choice_words
 from workbench.ui.dialogs.boxes_dialog import BoxesDialog
 
 WRONG_CLASS = "Wrong class: IoU 1.00 with this dog, but it was called cat."
@@ -28,7 +27,7 @@ def click_bar(app, panel, row, group=0):
 
 
 def order_gallery(app, order):
-    app.panel("gallery").order.textActivated.emit(order)
+    pick(app.panel("gallery").order, choice_words(order))
 
 
 def test_a_bar_selects_its_boxes_and_they_follow_the_confidence(pets):
@@ -156,10 +155,10 @@ def test_a_broken_photo_gets_a_message_in_its_place(app):
 
 def test_the_rules_switch_live_and_are_named_beside_the_number(pets):
     rules, tile = pets.window.menus.rules, pets.panel("summary").tiles[0]
-    rules.protocols[Protocol.VOC07].trigger()
+    rules.protocols["voc07"].trigger()
     pets.settle()
     assert (tile.name.text(), tile.value.text(), pets.workspace.result.threshold) == ("AP (VOC07)", "0.545", 0.5)
-    rules.protocols[Protocol.COCO].trigger()
+    rules.protocols["coco"].trigger()
     pets.settle()
     rules.cap.trigger()
     dialog = pets.window.findChild(QInputDialog)

@@ -5,13 +5,13 @@ from PySide6.QtTest import QTest
 
 from tests.readers.detection import scenes
 from tests.readers.detection.scenes import FOUND, TRUTH, holds
-from workbench.core.options import BoxFormat, ClassIds, ImportOptions
+from workbench.core.options import BoxFormat, ClassIds
 from workbench.ui.dialogs.boxes_dialog import BoxesDialog
 from workbench.workspace.request import Request
 
 
 def runs(app):
-    return [whole.run for whole in app.workspace.study.unfiltered]
+    return [each.run for each in app.workspace.study.unfiltered]
 
 
 def test_the_best_hint_is_filled_in_and_enter_is_enough(app):
@@ -22,14 +22,14 @@ def test_the_best_hint_is_filled_in_and_enter_is_enough(app):
     QTest.keyClick(dialog, Qt.Key.Key_Return)
     app.settle()
     assert holds(runs(app)[0])
-    assert [own.path.name for own in app.workspace.request.options.file_options] == ["b"]
+    assert [own.path.name for own in app.workspace.request.state.imports.file_options] == ["b"]
 
 
 def test_the_dialog_opens_on_the_named_run_and_changes_only_its_file(app):
     found = scenes.results(app.folder, FOUND, (0, 1, 2))
     old = found.rename(found.with_stem("old"))
     paths = old, scenes.results(app.folder, FOUND), scenes.coco(app.folder, TRUTH)
-    request = Request(paths, ImportOptions(class_ids=ClassIds.PLUS_ONE))
+    request = Request.of(paths, class_ids=ClassIds.PLUS_ONE)
     dialog = BoxesDialog(request, app.window.theme, app.window, "results")
     dialog.answered.connect(app.workspace.submit)
     dialog.open()

@@ -51,7 +51,7 @@ def test_a_rule_moves_the_threshold_and_is_named_until_a_drag(app, rule, thresho
 def test_a_new_price_chooses_again(app):
     app.open_text(SCORED)
     choose(app, "cost", 1, 20)
-    app.panel("cost").controls["prices"].boxes[0].setValue(50)
+    app.panel("cost").controls["costs"].boxes[0].setValue(50)
     app.settle()
     assert app.panel("cost").caption.text() == "Cost 20 = 0 false × 50 + 1 missed × 20"
 
@@ -59,7 +59,7 @@ def test_a_new_price_chooses_again(app):
 def test_each_class_gets_its_own_confidence(pets):
     pets.window.menus.choose.per_class.trigger()
     pets.settle()
-    assert pets.workspace.result.settings.class_thresholds == (0.9, 0.7)
+    assert pets.workspace.result.settings.class_thresholds == (("cat", 0.9), ("dog", 0.7))
 
 
 def test_intervals_arrive_and_never_outlive_their_value(app):

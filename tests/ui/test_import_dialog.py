@@ -97,7 +97,7 @@ def test_no_role_leaves_the_other_output_to_be_scored(app, name):
 def test_answers_for_one_file_leave_the_others_alone(app):
     files = {"a.csv": "y_true,y_pred,other\n1.5,1.5,2.5\n2.5,2.5,3.5\n", "b.csv": "y_true,y_pred\n1.5,3.5\n2.5,4.5\n"}
     app.open([write(app.folder, name, text) for name, text in files.items()])
-    app.workspace.runs.show(0)
+    app.workspace.runs.show("a")
     app.settle()
     pick(ask(app).roles.box("other"), "Predicted label or value")
     accept(app)

@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QMessageBox
 
 from tests.files import SCORED, write
 from workbench.core.errors import InputError
-from workbench.core.options import ImportOptions
+from workbench.evaluation import edits
 from workbench.metrics.threshold_rules import ThresholdRule
 from workbench.readers import formats
-from workbench.workspace.request import Request
+from workbench.workspace.opening import open_study
 
 SHOPS = "y_true,y_score,shop\n1,0.9,x\n0,0.5,x\n1,0.8,x\n1,0.3,y\n0,0.2,y\n0,0.6,x\n0,0.7,x\n"
 
@@ -23,7 +23,7 @@ def test_a_filter_leaves_a_chosen_threshold_until_it_is_chosen_again(app):
     )
     app.command("Reload")
     app.command("Save the workspace")
-    saved, _ = Request((app.name_file("w.workbench"),), ImportOptions()).open()
+    saved = open_study([app.name_file("w.workbench")])
     assert (app.workspace.result.threshold, saved.result.threshold, saved.where, saved.changes) == (
         0.8,
         0.8,
@@ -45,7 +45,7 @@ def test_two_models_are_each_tuned_on_their_own_validation_file(app):
     app.open([write(app.folder, f"{name}.csv", f"y_true,y_score\n1,{x}\n0,0.1\n") for name, x in scores.items()])
     app.mark_runs(a=("old", "validation"), b=("old", "test"), c=("new", "test"), d=("new", "validation"))
     app.workspace.choose(ThresholdRule("f1"), per_class=False)
-    app.workspace.runs.show(1)
+    app.workspace.runs.show("b")
     app.settle()
     study = app.workspace.study
     assert [each.threshold for each in study.results] == [0.4, 0.4, 0.7, 0.7]
@@ -62,15 +62,15 @@ def test_two_runs_cannot_be_the_same_split_of_one_model(app):
 def test_what_is_set_during_a_reload_stays(app, monkeypatch, is_filter_first):
     app.open_text(SHOPS)
     write(app.folder, "p.csv", SHOPS + "1,0.1,y\n")
-    gate, read_runs, readings = threading.Event(), formats.read_runs, []
-    monkeypatch.setattr(formats, "read_runs", lambda *given: readings.append(gate.wait(60)) or read_runs(*given))
+    gate, read_files, readings = threading.Event(), formats.read_files, []
+    monkeypatch.setattr(formats, "read_files", lambda *given: readings.append(gate.wait(60)) or read_files(*given))
     app.workspace.reload()
     app.workspace.set_threshold(0.25)
     if is_filter_first:
         with app.qtbot.waitSignal(app.workspace.study_replaced):
             app.workspace.set_filter("shop = y")
     else:
-        app.workspace.rework("Filtering", lambda study, progress: gate.wait(60) and study.filtered("shop=y", progress))
+        app.workspace.edit_in_background("Filtering", lambda study: gate.wait(60) and edits.set_filter(study, "shop=y"))
     gate.set()
     app.settle()
     assert (app.workspace.result.threshold, app.matrix(), readings) == (0.25, [[1, 0], [1, 1]], [True])
@@ -86,14 +86,14 @@ def test_a_second_window_does_not_erase_the_first_ones_save(launch):
     for app, threshold in ((first, 0.15), (first, 0.25), (second, 0.65)):
         app.workspace.set_threshold(threshold)
         app.command("Save the workspace")
-    assert Request((path,), ImportOptions()).open()[0].result.threshold == 0.25
+    assert open_study([path]).result.threshold == 0.25
     assert ("another window" in second.window.banner.message.text(), second.workspace.saver.has_unsaved_work) == (
         True,
         True,
     )
     second.window.saving._write_as(None, path)
     second.settle()
-    assert Request((path,), ImportOptions()).open()[0].result.threshold == 0.65
+    assert open_study([path]).result.threshold == 0.65
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,9 @@
 import gc
 import weakref
 
+import numpy as np
 import pytest
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractScrollArea,
@@ -19,11 +21,14 @@ from PySide6.QtWidgets import (
 
 from tests.files import PET_DETECTIONS, PETS, QUANTITIES, SCORED, THREE_CLASSES, write, write_pets
 from workbench.core.options import Task
+from workbench.evaluation.capabilities import HasClasses
 from workbench.evaluation.selection import OfClass
 from workbench.readers.samples import SAMPLES
+from workbench.tasks.registry import task_of
 from workbench.ui.widgets.listing_table import ListingTable
 from workbench.ui.widgets.panel import FigurePanel
 from workbench.ui.widgets.theme import Mode
+from workbench.workspace.opening import open_study
 
 ODD = ("<=50K", "<img src=x> & $a_$b", "_background_")
 TABLES = {
@@ -74,10 +79,26 @@ def open_case(app, task, case):
     assert app.workspace.result.task == task
 
 
-def test_every_panel_and_figure_is_in_a_layout():
-    assert {name for layout in LAYOUTS.values() for name in layout.names} == set(PANELS)
-    for task, layout in LAYOUTS.items():
-        assert {kind.name for kind in figures_for(task)} == set(layout.names) & set(FIGURES)
+def is_blank(widget):
+    """Returns whether the widget paints one colour only."""
+    image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
+    pixels = np.frombuffer(image.constBits(), dtype=np.uint32)
+    return pixels.min() == pixels.max()
+
+
+def test_the_check_for_a_blank_panel_can_fail(qtbot):
+    qtbot.addWidget(label := QLabel())
+    label.resize(80, 40)
+    assert is_blank(label)
+    label.setText("text")
+    assert not is_blank(label)
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.name)
+def test_every_figure_is_in_its_task_s_layout(sample):
+    study = open_study(sample.paths)
+    task = task_of(study)
+    assert sorted(task.layout(study.result).names) == sorted(figure.name for figure in task.figures)
 
 
 @pytest.mark.parametrize("case", BOXES)
@@ -86,16 +107,19 @@ def test_a_panel_draws_and_exports_or_says_why_not(app, task, case):
     open_case(app, task, case)
     if case == "odd labels":
         app.window.theme.set_mode(Mode.DARK)
-        if app.workspace.result.class_table:
-            app.workspace.select(OfClass(0))
+        if isinstance(result := app.workspace.result, HasClasses):
+            app.workspace.select(OfClass(result.classes[0]))
+            assert app.workspace.view.selection == OfClass(result.classes[0])
     for name in app.window.dock_area.docks:
         panel = app.panel(name)
-        assert not panel.grab().isNull()
+        has_figure = isinstance(panel, FigurePanel) and panel.description is not None
+        drawing = getattr(panel, "canvas", panel.body) if has_figure else panel
+        assert not is_blank(drawing), name
         assert all(
             label.textFormat().name == "PlainText" for label in panel.findChildren(QLabel) if "<" in label.text()
         )
-        if name in FIGURES:
-            target = app.folder / f"{name}.{'svg' if FIGURES[name].has_picture else 'csv'}"
+        if panel.figure.is_exported:
+            target = app.folder / f"{name}.{'svg' if panel.figure.has_picture else 'csv'}"
             app.workspace.exports.figure(name, target)
             app.settle()
             if isinstance(panel, FigurePanel):
@@ -108,7 +132,7 @@ def test_a_panel_draws_and_exports_or_says_why_not(app, task, case):
 def test_a_sample_fills_every_panel_and_fits_a_small_screen(app, sample):
     app.open(sample.paths)
     if sample.name == "multiclass":
-        app.workspace.set_focus(0)
+        app.workspace.set_focus(app.workspace.result.classes[0])
     assert "compare" in app.window.dock_area.docks
     for name in app.window.dock_area.docks:
         panel = app.panel(name)

@@ -45,7 +45,7 @@ def test_reloading_keeps_the_settings(app):
     app.click_cell(0, 1)
     write(app.folder, "p.csv", SCORED + "0,0.38\n")
     app.command("Reload")
-    assert (app.matrix(), app.workspace.view.selection) == ([[2, 3], [1, 2]], Cell(0, 1))
+    assert (app.matrix(), app.workspace.view.selection) == ([[2, 3], [1, 2]], Cell("0", "1"))
     assert app.workspace.saver.has_unsaved_work
 
 

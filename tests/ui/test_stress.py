@@ -6,23 +6,24 @@ import os
 import pytest
 from PySide6.QtCore import QObject
 
+from tests.evaluation.studies import replicates
 from tests.ui.restless import RestlessUser, write_inputs
 
 
 @pytest.fixture(autouse=True)
 def _without_waiting(monkeypatch):
-    monkeypatch.setattr("workbench.model.workspace._REST_MILLISECONDS", 2)
-    for module in ("table_result", "detection.result"):
-        for name in ("FEW_REPLICATES", "MANY_REPLICATES"):
-            monkeypatch.setattr(f"workbench.evaluation.{module}.{name}", 4)
+    monkeypatch.setattr("workbench.model.store._SETTLE_MILLISECONDS", 2)
+    with replicates(4):
+        yield
 
 
 def test_after_any_actions_the_panels_agree_with_a_fresh_evaluation(launch):
     user = RestlessUser(launch, int(os.environ.get("STRESS_SEED", 1)))
-    for turn in range(int(os.environ.get("STRESS_ACTIONS", 250))):
+    for turn in range(int(os.environ.get("STRESS_ACTIONS", 120))):
         user.act()
         if turn % 50 == 0:
             gc.collect()
+    assert user.overlaps
 
 
 def test_opening_again_and_again_leaves_nothing_behind(app):

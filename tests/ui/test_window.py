@@ -11,6 +11,7 @@ from tests.files import QUANTITIES, SCORED, write, write_pets
 from tests.ui.driver import LEFT
 from workbench.core.options import Task
 from workbench.figures.palette import DARK
+from workbench.readers import formats
 from workbench.ui.dialogs.help_dialog import HelpDialog
 
 
@@ -19,7 +20,7 @@ def test_every_sample_opens_from_the_start_page(app):
         assert card.isVisible()
         QTest.mouseClick(card, LEFT)
         app.settle()
-        assert app.window.dock_area.task == name
+        assert app.window.dock_area.task.name == name
         app.window.menus.action("Close").trigger()
 
 
@@ -28,7 +29,7 @@ def test_dropped_halves_are_asked_for_and_joined(app):
     app.drop(truth)
     assert app.window.banner.button.text() == "Open the predictions…"
     app.drop(found)
-    assert (app.window.dock_area.task, app.window.banner.isVisible()) == (Task.DETECTION, False)
+    assert (app.window.dock_area.task.name, app.window.banner.isVisible()) == (Task.DETECTION, False)
 
 
 def test_a_bad_file_leaves_the_open_one(app):
@@ -40,14 +41,15 @@ def test_a_bad_file_leaves_the_open_one(app):
 
 def test_opening_shows_progress_and_can_be_cancelled(app, monkeypatch, qtbot):
     app.open_text(SCORED)
-    release, evaluate = threading.Event(), api.open_study
-    monkeypatch.setattr(api, "open_study", lambda *given: release.wait(30) and evaluate(*given))
+    release, read_files = threading.Event(), formats.read_files
+    monkeypatch.setattr(formats, "read_files", lambda *given: release.wait(30) and read_files(*given))
     app.workspace.open([write(app.folder, "next.csv", QUANTITIES)])
     qtbot.waitUntil(app.window.status.progress.isVisible)
     QTest.mouseClick(app.window.status.cancel, LEFT)
     release.set()
-    qtbot.wait(100)
-    assert (app.window.dock_area.task, app.window.status.progress.isVisible()) == (Task.BINARY, False)
+    app.workspace.jobs.close()  # waits for the reading, whose reply must be dropped
+    app.settle()
+    assert (app.window.dock_area.task.name, app.window.status.progress.isVisible()) == (Task.BINARY, False)
 
 
 def test_each_task_s_layout_is_remembered_and_can_be_reset(launch):

@@ -10,6 +10,7 @@ from workbench.core.errors import InputError
 from workbench.core.options import Hint, Role
 from workbench.core.reading_errors import ColumnsError
 from workbench.evaluation.pairing import pair_rows
+from workbench.workspace.opening import open_study
 
 RANDOM = np.random.default_rng(2)
 ROWS = 120
@@ -145,3 +146,42 @@ def test_the_model_s_own_labels_are_not_offered_as_the_truth(tmp_path):
 )
 def test_classes_that_are_numbered_differently_are_not_offered_as_quantities(table, tmp_path):
     assert not refusal_of(tmp_path, {"p.csv": table}).hints
+
+
+def test_many_classes_that_are_numbered_differently_are_refused_as_such(tmp_path):
+    refusal = refusal_of(tmp_path, {"p.csv": text(y_true=IDS % 60 + 1, y_pred=IDS % 60)})
+    assert ("same labels" in str(refusal), refusal.hints) == (True, ())
+
+
+@pytest.mark.parametrize("is_same_truth", [True, False], ids=["models", "visits"])
+def test_shuffled_and_incomplete_models_are_noticed_by_their_ids(is_same_truth, tmp_path):
+    truth = np.r_[TRUTH, TRUTH if is_same_truth else NOISE]
+    columns = {"id": np.tile(IDS, 2), "arm": np.repeat(["a", "b"], ROWS), "obs": truth, "pred": np.tile(SCORE, 2)}
+    table = text(np.r_[SHUFFLE + ROWS, SHUFFLE[::-1][3:]], **columns)
+    assert advice_of(opened(tmp_path, {"p.csv": table}).result) == (["model=arm"] if is_same_truth else [])
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "json"])
+@pytest.mark.parametrize(("label", "statistic"), [("Total", np.sum), ("Average", np.mean)])
+def test_a_first_row_that_sums_up_is_left_out_in_any_format(suffix, label, statistic, tmp_path):
+    actual, forecast = (np.r_[statistic(each).round(2), each] for each in (AMOUNT, FORECAST))
+    frame = pd.DataFrame({"store": [label, *(f"s{row}" for row in IDS)], "actual": actual, "forecast": forecast})
+    path = tmp_path / f"p.{suffix}"
+    getattr(frame, f"to_{suffix}")(path, index=False)
+    result = open_study([path]).result
+    assert (result.metrics["mae"], "total-skipped" in note_codes(result)) == (pytest.approx(MAE), True)
+
+
+@pytest.mark.parametrize(("others", "notes"), [("good", ["total-kept"]), ("average", [])])
+def test_a_first_row_that_is_only_labelled_as_a_summary_is_kept(others, notes, tmp_path):
+    table = text(quality=["average", *[others] * (ROWS - 1)], actual=AMOUNT, forecast=FORECAST)
+    result = opened(tmp_path, {"p.csv": table}).result
+    assert (result.size[0], [note.code for note in result.run.notes]) == (ROWS, notes)
+
+
+def test_a_submission_of_labels_beside_its_solution_asks_which_is_the_truth(tmp_path):
+    files = {"a.csv": text(id=IDS, Survived=TRUTH), "b.csv": text(id=IDS, Survived=PREDICTED)}
+    assert "nothing shows which is the truth" in str(refusal_of(tmp_path, files))
+    assert (
+        opened(tmp_path, {"b.csv": files["b.csv"], "truth.csv": files["a.csv"]}).result.metrics["accuracy"] == ACCURACY
+    )

@@ -11,7 +11,8 @@ from workbench.core.options import ImportOptions
 from workbench.readers.files import check_unpacked, reading
 from workbench.readers.tables.arrow_input import native_file
 from workbench.readers.tables.arrow_types import with_range_index
-from workbench.readers.tables.table import Table, check_shape, new_table
+from workbench.readers.tables.summary_rows import typed_table
+from workbench.readers.tables.table import Table, check_shape
 from workbench.utils.progress import Progress
 
 _VALUES_A_BATCH = 20_000_000
@@ -51,7 +52,7 @@ def _gathered(path: Path, batches: Iterable[pa.RecordBatch], schema: pa.Schema, 
         progress(f"Reading {path.name}", done / rows if rows else 0)
         batch.validate(full=True)
         kept.append(batch)
-    return new_table(path, with_range_index(pa.Table.from_batches(kept, schema)))
+    return typed_table(path, with_range_index(pa.Table.from_batches(kept, schema)))
 
 
 @contextmanager

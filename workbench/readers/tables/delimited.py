@@ -21,8 +21,8 @@ from workbench.readers.tables.column import spread
 from workbench.readers.tables.header import HEAD_CHARACTERS, SPACES, Header, find_header, spaced_cells
 from workbench.readers.tables.names import role_of
 from workbench.readers.tables.quoting import Quoting, line_breaks, quotings_to_try, row_that_swallows
-from workbench.readers.tables.summary_rows import summary_label, summary_rows
-from workbench.readers.tables.table import NoRowsError, Table, check_shape, new_table, number_style_of
+from workbench.readers.tables.summary_rows import without_summary_rows
+from workbench.readers.tables.table import NoRowsError, Table, check_shape, new_table
 from workbench.utils.arrays import Bools, Ints
 from workbench.utils.parallel import side_by_side
 from workbench.utils.progress import Progress
@@ -79,19 +79,8 @@ def tidied_table(path: Path, cells: pa.Table, lines: Ints, place_name: str, head
         keep[0] = False
     if not keep.all():
         cells, lines = cells.filter(keep), lines[keep]
-    if totals := summary_rows(cells, number_style_of(cells, header.separator)):
-        if len(totals) == 1:
-            message = f"{place_name.capitalize()} {lines[totals[0]]} sums up other rows, and was left out."
-        else:
-            message = f"{len(totals)} {place_name}s sum up other rows, and were left out (first: {lines[totals[0]]})."
-        notes.append(Note("total-skipped", message))
-        keep = np.ones(cells.num_rows, dtype=bool)
-        keep[totals] = False
-        cells, lines = cells.filter(keep), lines[keep]
-    elif cells.num_rows > 1 and (label := summary_label(cells, cells.num_rows - 1)):
-        message = f"{place_name.capitalize()} {lines[-1]} begins {quoted(label)}, but does not sum up the rows above it"
-        if pc.sum(pc.equal(cells.column(0), label)).as_py() <= 1:
-            notes.append(Note("total-kept", f"{message}, so it counts as a row. Delete it if it is none."))
+    cells, lines, of_totals = without_summary_rows(cells, lines, place_name, header.separator)
+    notes += of_totals
     if header.is_absent:
         cells = cells.select([index for index, column in enumerate(cells.columns) if any(spread(column).to_pylist())])
     table = new_table(path, cells, lines, place_name, has_header=not header.is_absent, separator=header.separator)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow.compute as pc
 
 from workbench.core import limits
 from workbench.core.inventory import THRESHOLD_COLUMN, InputItem
@@ -22,6 +23,7 @@ from workbench.readers.tables.evidence import (
     probability_skill,
     shared_labels,
 )
+from workbench.readers.tables.features import distinct_texts
 from workbench.readers.tables.names import (
     names_a_decision,
     names_an_aside,
@@ -119,6 +121,7 @@ class _UnusedColumnChecker:
     truth: Values | None
     outputs: Sequence[Values]
     class_scores: Sequence[Column]
+    ids: Sequence[Column]
 
     @classmethod
     def of(
@@ -133,6 +136,7 @@ class _UnusedColumnChecker:
             Values.of(truths[0].sampled) if len(truths) == 1 else None,
             list(filter(None, (Values.of(column.sampled) for column in outputs))),
             by_role.get(Role.PROBABILITIES, []),
+            by_role.get(Role.ID, []),
         )
 
     def warning(self, column: Column, *, by_value: bool) -> _Warning | None:
@@ -140,7 +144,7 @@ class _UnusedColumnChecker:
         is_notable = suggested is not None or key in _WEIGHT_NAMES | _REPEAT_NAMES | _IGNORE_NAMES | _SPLIT_FLAGS
         if not (by_value or is_notable) or not column.name:
             return None
-        if self._repeats_the_rows(column):
+        if self._repeats_the_rows(column) or self._repeats_the_ids(column):
             return self._about_pooled_models(column)
         if names_an_id(column.name):
             return None
@@ -185,6 +189,30 @@ class _UnusedColumnChecker:
         elif not _is_irregular(truths[0]):
             return False  # a balanced design has the same few classes in each group too
         return bool((truths == truths[0]).all())
+
+    @cached_property
+    def _repeated_ids(self) -> Ints | None:
+        """Each row's id as a number, if most ids recur, and always with the same true value."""
+        if not isinstance(self.run, ClassificationRun | RegressionRun) or self._is_settled(Role.MODEL):
+            return None
+        if len(self.ids) != 1 or self.ids[0].is_list:
+            return None
+        cells, dataset = self.ids[0].cells, self.run.dataset
+        if not any((pc.sum(pc.equal(cells, cells[row])).as_py() or 0) > 1 for row in (0, len(cells) // 2, -1)):
+            return None  # which spares a large table the work below
+        codes = distinct_texts(self.ids[0])[1][dataset.source_rows]
+        _, first, ids = np.unique(codes, return_index=True, return_inverse=True)
+        is_one_truth = (dataset.truth == dataset.truth[first][ids]).all()
+        return ids if is_one_truth and len(ids) >= 1.5 * len(first) >= _ROWS_BEYOND_CHANCE else None
+
+    def _repeats_the_ids(self, column: Column) -> bool:
+        """Returns whether the column tells apart the rows of each id, in whatever order and number they come."""
+        if (ids := self._repeated_ids) is None or (sample := Values.of(column.sampled)) is None:
+            return False
+        if sample.has_fractions or not 1 < len(sample.labels) <= min(limits.RUNS, 2 * np.bincount(ids).max()):
+            return False
+        group = column.spellings[1][self.run.dataset.source_rows]
+        return not names_output(column.hint) and len(np.unique(ids * (int(group.max()) + 1) + group)) == len(ids)
 
     def _about_rows(self, values: Values, key: str) -> _Warning | None:
         column, distinct = values.column, len(values.labels)

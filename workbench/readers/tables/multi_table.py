@@ -13,7 +13,7 @@ from workbench.core.inventory import InputItem
 from workbench.core.notes import Note
 from workbench.core.options import ImportOptions, Role, Task
 from workbench.core.reading_errors import ColumnsError
-from workbench.core.remedies import OptionValue, remedy
+from workbench.core.remedies import OptionValue, Remedy, remedy
 from workbench.core.runs import BinaryRun, MulticlassRun, TableRun
 from workbench.readers.advice import overruled_by
 from workbench.readers.split_names import model_names
@@ -23,7 +23,7 @@ from workbench.readers.tables.names import names_output, role_of
 from workbench.readers.tables.run import table_runs
 from workbench.readers.tables.table import Table
 from workbench.utils.progress import Progress
-from workbench.utils.text import shared_words
+from workbench.utils.text import listed, shared_words
 
 _TRUTH_FILE = re.compile(
     r"truth|qrel|solution|answer|actual|(?<![a-z])(gts?|true|gold|labels?|targets?|y_?test)(?![a-z])"
@@ -58,6 +58,8 @@ def runs_of_tables(
                     table, None if table in apart else truth, _answered(table, options.for_file(table.path))
                 )
             except ColumnsError as error:
+                if truth is None and not error.hints and _may_be_submission_and_solution(tables):
+                    error.advice = (_which_is_the_truth(tables),)
                 error.offer(error.hints, is_one_of_several=len(files) > 1)
                 raise
             unused = []
@@ -148,6 +150,17 @@ def _has_own_truth(table: Table, truth: Table | None) -> bool:
 
 def _has_outputs(table: Table) -> bool:
     return any(map(names_output, table.headers))
+
+
+def _may_be_submission_and_solution(tables: Sequence[Table]) -> bool:
+    return len(tables) > 1 and all(table.headers == tables[0].headers and not _has_outputs(table) for table in tables)
+
+
+def _which_is_the_truth(tables: Sequence[Table]) -> Remedy:
+    finding = (
+        f"{listed(table.path.name for table in tables)} have the same columns, and nothing shows which is the truth."
+    )
+    return remedy(f"{finding} Name it with ", OptionValue("truth", "FILE"), ".")
 
 
 def _truth_among(tables: Sequence[Table], count: int) -> Table | None:

@@ -16,7 +16,8 @@ from workbench.core.inventory import InputItem
 from workbench.core.options import ImportOptions
 from workbench.readers.files import check_size, read_text
 from workbench.readers.tables.names import suggested_role
-from workbench.readers.tables.table import Table, check_shape, new_table
+from workbench.readers.tables.summary_rows import typed_table
+from workbench.readers.tables.table import Table, check_shape
 from workbench.utils.progress import Progress
 from workbench.utils.text import listed
 
@@ -46,7 +47,7 @@ def read_records(path: Path, options: ImportOptions, progress: Progress) -> Tabl
     except UnicodeError:
         raise InputError(f"{path.name} holds half of a surrogate pair, which is no text. Write it again.") from None
     places, place_name = (None, "record") if is_one else (np.array(lines), "line")
-    table = new_table(path, cells, places, place_name, has_header=has_header)
+    table = typed_table(path, cells, places, place_name, has_header=has_header)
     return table if used_keys is None else replace(table, inventory=tuple(_fields(path, documents[0], used_keys)))
 
 

@@ -14,7 +14,7 @@ from workbench.core.options import ImportOptions, Role, Task
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import FileContents, Run, TableRun, sharing_datasets
 from workbench.readers.advice import IF_UTF_16
-from workbench.readers.detection.box_table import has_box_columns, is_plainly_boxes
+from workbench.readers.detection.box_columns import has_box_columns, is_plainly_boxes
 from workbench.readers.detection.class_names import YAML_SUFFIXES, is_names_list
 from workbench.readers.detection.documents import head_of, read_xml, read_yaml
 from workbench.readers.detection.resolve_inputs import Given, detection_runs
@@ -68,10 +68,7 @@ def read_files(
         given, truth = replace(given, sources=()), DELIMITED if isinstance(truth, Source) else truth
     if not tables and not options.splits and not isinstance(truth, TableFormat):
         if options.task not in (None, Task.DETECTION) and given.sources:
-            name = given.sources[0].path.name
-            raise InputError(
-                f"{name} holds boxes, so its task is detection.", remedy("Leave out ", OptionValue("task"), ".")
-            )
+            raise _wrong_task(given.sources[0].path)
         return _read_boxes(given, truth, held, options, progress)
 
     own = [read_table(path, options, progress) for path in tables]
@@ -86,6 +83,17 @@ def read_files(
         box_truth = truth if isinstance(truth, Source | Path) else None
         return _read_boxes(given, table_source(truth_table) if truth_table else box_truth, held, options, progress)
 
+    return _read_tables(own, splits, truth_table, given, options, progress)
+
+
+def _read_tables(
+    own: list[Table],
+    splits: list[tuple[str, Table]],
+    truth_table: Table | None,
+    given: Given,
+    options: ImportOptions,
+    progress: Progress,
+) -> FileContents:
     names = _class_names(options.names or given.names, options)
 
     def named(table: Table) -> Table:
@@ -134,15 +142,20 @@ def _check_boxes(tables: Sequence[Table], options: ImportOptions) -> None:
                 f"{table.path.name} is a table, but holds no boxes: its columns are {listed(table.headers, 12)}. "
                 "Boxes need columns such as filename, class, xmin, ymin, xmax and ymax."
             )
-    name = tables[0].path.name
     if options.splits:
-        raise InputError(
-            f"{name} holds boxes.", remedy("Give it without ", OptionValue("split"), ", which takes tables.")
-        )
+        raise _boxes_as_split(tables[0].path)
     if options.task not in (None, Task.DETECTION):
-        raise InputError(
-            f"{name} holds boxes, so its task is detection.", remedy("Leave out ", OptionValue("task"), ".")
-        )
+        raise _wrong_task(tables[0].path)
+
+
+def _wrong_task(path: Path) -> InputError:
+    advice = remedy("Leave out ", OptionValue("task"), ".")
+    return InputError(f"{path.name} holds boxes, so its task is detection.", advice)
+
+
+def _boxes_as_split(path: Path) -> InputError:
+    advice = remedy("Give it without ", OptionValue("split"), ", which takes tables.")
+    return InputError(f"{path.name} holds boxes.", advice)
 
 
 def _others(run: TableRun, given: Given, options: ImportOptions) -> Iterator[InputItem]:
@@ -175,8 +188,7 @@ def read_table(path: Path, options: ImportOptions, progress: Progress) -> Table:
     options = options.for_file(path)
     if isinstance(format := _recognise(path, options), Source):
         if not is_lone_text(format):
-            advice = remedy("Give it without ", OptionValue("split"), ", which takes tables.")
-            raise InputError(f"{path.name} holds boxes.", advice)
+            raise _boxes_as_split(path)
         format = DELIMITED
     return format.read(path, options, progress)
 

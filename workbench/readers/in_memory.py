@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from workbench.core.errors import InputError
-from workbench.readers.detection.box_table import is_box_table
+from workbench.readers.detection.box_columns import is_box_table
 from workbench.utils.text import file_stem
 
 

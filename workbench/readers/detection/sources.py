@@ -8,11 +8,10 @@ from pathlib import Path
 
 from workbench.core.errors import InputError
 from workbench.core.options import ImportOptions
+from workbench.readers.detection.box_columns import is_box_records, is_box_table
 from workbench.readers.detection.box_file import BoxFile
 from workbench.readers.detection.box_table import (
     boxes_of_table,
-    is_box_records,
-    is_box_table,
     read_box_records,
     read_box_table,
 )

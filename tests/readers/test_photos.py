@@ -10,12 +10,12 @@ from workbench.readers.photos import find_photo_folder, load_photo, photo_path, 
 
 
 @pytest.mark.parametrize("folder", ["annotations", "annotations/images", "val2017", "images/val2017"])
-def test_photos_are_found_beside_the_truth(folder, tmp_path):
+def test_images_are_found_beside_the_truth(folder, tmp_path):
     photo = write(tmp_path, f"{folder}/a.jpg", b"")
     assert find_photo_folder(None, write(tmp_path, "annotations/truth.json", "{}"), ["a.jpg"]) == photo.parent
 
 
-def test_a_neighbouring_data_set_s_photos_are_not_taken(tmp_path):
+def test_a_neighbouring_data_set_s_images_are_not_taken(tmp_path):
     write(tmp_path, "train/a.jpg", b"")
     assert find_photo_folder(None, write(tmp_path, "test/truth.json", "{}"), ["a.jpg"]) is None
 
@@ -60,7 +60,7 @@ def test_sixteen_bits_are_stretched_not_clipped(tmp_path):
     assert load_photo(PhotoSource(tmp_path, "a.png", (0, 0)), 100)[0][0, :, 0].tolist() == [0, 127, 255]
 
 
-def test_a_large_photo_is_scaled_down_and_a_huge_one_refused(tmp_path, monkeypatch):
+def test_a_large_image_is_scaled_down_and_a_huge_one_refused(tmp_path, monkeypatch):
     Image.new("L", (800, 400)).save(tmp_path / "a.jpg")
     source = PhotoSource(tmp_path, "a.jpg", (0, 0))
     pixels, size = load_photo(source, 100)
@@ -70,7 +70,7 @@ def test_a_large_photo_is_scaled_down_and_a_huge_one_refused(tmp_path, monkeypat
         load_photo(source, 100)
 
 
-def test_a_broken_photo_says_so(tmp_path):
+def test_a_broken_image_says_so(tmp_path):
     write(tmp_path, "a.jpg", b"not a photo")
     with pytest.raises(InputError, match="damaged"):
         load_photo(PhotoSource(tmp_path, "a.jpg", (0, 0)), 100)

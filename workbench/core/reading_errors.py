@@ -74,7 +74,7 @@ class ColumnsError(InputError):
 
 
 class BoxReadingError(InputError):
-    """Files of boxes were read, but the user must give their layout, class ids, names or photos."""
+    """Files of boxes were read, but the user must give their layout, class ids, names or images."""
 
     def __init__(self, question: str, *remedies: Remedy) -> None:
         super().__init__(question, *remedies)

@@ -80,7 +80,7 @@ def unpacked_name(path: Path) -> Path:
 
 
 def check_size(path: Path, limit: int, kind: str) -> None:
-    """For kinds of file whose limit is lower than the general one."""
+    """Raises `InputError` if the file is past a limit in bytes that is lower for its kind than the general one."""
     with reading(path):
         if path.stat().st_size > limit:
             raise InputError(f"{path.name} is past the limit of {limit // 2**20:,} MiB for {kind}. Check the file.")
@@ -117,5 +117,8 @@ def with_progress(paths: Sequence[Path], step: str, progress: Progress) -> Itera
 
 
 def plain_path(path: Path) -> Path:
-    """Absolute and without "..", so that it has a name and a parent. Links stay, as data sets are built of them."""
+    """Returns the path absolute and without "..", so that it has a name and a parent.
+
+    Links are not resolved, as data sets are built of them.
+    """
     return Path(os.path.abspath(path))  # noqa: PTH100

@@ -14,7 +14,10 @@ OF_PHOTOS = "photos"  # stands for the hash of a folder that holds no tables and
 
 
 def fingerprints_of(runs: Iterable[Run], progress: Progress) -> dict[Path, str | None]:
-    """None for an input that has changed or gone since it was read, so that no hash stands beside others' numbers."""
+    """Returns the `fingerprint` of each path that the runs were read from.
+
+    It is None for an input that has changed or gone since, so that no hash stands beside another file's numbers.
+    """
     read_at = {path: run.read_at for run in runs for path in run.paths}
     return {
         path: fingerprint(path, progress) if path.exists() and not _is_touched(path, since) else None
@@ -23,7 +26,11 @@ def fingerprints_of(runs: Iterable[Run], progress: Progress) -> dict[Path, str |
 
 
 def fingerprint(path: Path, progress: Progress) -> str:
-    """SHA-256. That of a folder covers the names and the contents of its tables and labels, and not its photos."""
+    """Returns the SHA-256 of a file or folder, in hexadecimal.
+
+    That of a folder covers the names and the contents of its tables and labels, and not its images. A folder that
+    has neither tables nor labels gives `OF_PHOTOS`.
+    """
     progress(f"Checking {path.name}", 0)
     if not path.is_dir():
         with reading(path), path.open("rb") as file:

@@ -50,7 +50,10 @@ SUFFIXES = tuple(dict.fromkeys(suffix for each in FORMATS for suffix in each.suf
 def read_files(
     paths: Sequence[Path], options: ImportOptions, progress: Progress, held: Sequence[Path] = ()
 ) -> FileContents:
-    """Reads the files, which may come in any order. A folder holds boxes, images or both.
+    """Returns a run for each model and split in the files, which may come in any order.
+
+    A folder holds boxes, images, tables, or the parts of one table. Input that gives no run raises `InputError`, or
+    one of its kinds in `core.reading_errors` where the user can supply what is lacking.
 
     `held` are the paths of an earlier, incomplete try with boxes. They fill only what the paths lack.
     """
@@ -184,6 +187,10 @@ def _tables_in(folder: Path, options: ImportOptions) -> list[Path]:
 
 
 def read_table(path: Path, options: ImportOptions, progress: Progress) -> Table:
+    """Returns the cells of a file or a folder of parts, whose columns have no roles yet.
+
+    Raises `InputError` if it is damaged, has no rows, or is in a format of boxes.
+    """
     progress(f"Reading {path.name}", 0)
     options = options.for_file(path)
     if isinstance(format := _recognise(path, options), Source):

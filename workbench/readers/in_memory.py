@@ -15,7 +15,10 @@ from workbench.utils.text import file_stem
 
 
 def as_files(data: Any, folder: Path) -> list[Path]:
-    """A mapping names its runs; a list numbers them."""
+    """Returns a path for each model's predictions, as `as_file` does, and none for None.
+
+    A mapping names its models. A list of paths or DataFrames numbers them, and any other list is one model's values.
+    """
     if isinstance(data, Mapping):
         return [as_file(each, str(name), folder) for name, each in data.items()]
     if isinstance(data, list | tuple) and all(map(_is_whole, data)):
@@ -24,6 +27,10 @@ def as_files(data: Any, folder: Path) -> list[Path]:
 
 
 def as_file(data: Any, name: str, folder: Path, column: str = "y_pred") -> Path:
+    """Returns a path as it is, or writes a DataFrame, Series or array to a new file in `folder` and returns that.
+
+    The file is called `name`, and a Series becomes the column `column`. A single value raises `TypeError`.
+    """
     if isinstance(data, str | os.PathLike):
         return Path(data)
     path = folder / file_stem(name)
@@ -42,7 +49,10 @@ def as_file(data: Any, name: str, folder: Path, column: str = "y_pred") -> Path:
 
 
 def refuse_crossed_indexes(data: Any, truth: Any) -> None:
-    """pandas would join by an unnamed index and scikit-learn by position, so where they differ we do neither."""
+    """Raises `InputError` if predictions have the truth's unnamed index in another order.
+
+    pandas would join them by that index and scikit-learn by position, so neither can be assumed.
+    """
     frames = data.values() if isinstance(data, Mapping) else data if isinstance(data, list | tuple) else [data]
     if not isinstance(truth, pd.DataFrame | pd.Series) or any(truth.index.names):
         return

@@ -1,4 +1,4 @@
-"""Finding and decoding the photos behind the boxes."""
+"""Finding and decoding the images behind the boxes."""
 
 import base64
 import io
@@ -30,7 +30,7 @@ PHOTO_SUFFIXES = (
 )
 # Pillow would hand other formats, such as EPS, to an outside program.
 _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF", "PPM", "JPEG2000", "AVIF")
-# For each sideways orientation, what turns the upright photo back into the stored one.
+# For each sideways orientation, what turns the upright image back into the stored one.
 _TURNS_BACK = {
     5: Image.Transpose.TRANSPOSE,
     6: Image.Transpose.ROTATE_90,
@@ -55,7 +55,7 @@ def without_upload_prefix(name: str) -> str:
 
 
 def photos_of(run: Run) -> tuple[Path | None, Sequence[str]]:
-    """Their folder, and their names."""
+    """Returns the folder of the run's images, or None if it is unknown, and their names. A run may have none."""
     if isinstance(run, DetectionRun):
         return run.dataset.images.folder, run.dataset.images.names
     if isinstance(run, TableRun) and (column := run.column_of(Role.IMAGE)) is not None:
@@ -64,7 +64,7 @@ def photos_of(run: Run) -> tuple[Path | None, Sequence[str]]:
 
 
 def photo_path(folder: Path | None, name: str) -> Path | None:
-    """Returns the photo in the folder, by the longest tail of its path that is found there.
+    """Returns the image in the folder, by the longest tail of its path that is found there, or None.
 
     Annotations often hold paths of another machine, or no suffix.
     """
@@ -93,7 +93,7 @@ def find_photo_folder(given: Path | None, truth: Path, names: Sequence[str]) -> 
     """The given folder, or one beside the truth or beside its folder, as in annotations/ and val2017/."""
     if given and not given.is_dir():
         raise InputError(
-            f"{given} is not a folder.", remedy(OptionValue("images"), " takes the folder that holds the photos.")
+            f"{given} is not a folder.", remedy(OptionValue("images"), " takes the folder that holds the images.")
         )
     if given:
         return photos_within(given, names) or given
@@ -115,7 +115,7 @@ def swap_folder(path: Path, old: str, new: str) -> Path | None:
 
 
 def photos_within(folder: Path, names: Sequence[str]) -> Path | None:
-    """The folder itself, or the one just inside it that holds the photos."""
+    """Returns the folder, or else one just inside it, that holds any of a sample of the named images, or None."""
     choices = [folder, *_subfolders(folder), *_subfolders(folder / "images")]
     return next((choice for choice in choices if _holds_any(choice, names)), None)
 
@@ -140,9 +140,10 @@ def _subfolders(folder: Path) -> list[Path]:
 
 
 def load_photo(source: PhotoSource, longest_side: int) -> tuple[Pixels, tuple[int, int]]:
-    """RGB pixels, at most `longest_side` across, and the photo's full width and height.
+    """Returns RGB bytes of shape (height, width, 3), at most `longest_side` across, and the full width and height.
 
-    The photo is turned upright unless only its stored orientation fits the annotated size.
+    The image is turned upright unless only its stored orientation fits the annotated size. An image that is
+    missing, damaged or too large raises `InputError`.
     """
     size = source.size
     with _opened(*_find(source)) as photo:
@@ -160,7 +161,7 @@ def load_photo(source: PhotoSource, longest_side: int) -> tuple[Pixels, tuple[in
 
 
 def upright_size(source: PhotoSource) -> tuple[int, int] | None:
-    """The width and height from the photo's header; None if it is missing or damaged."""
+    """The width and height from the image's header; None if it is missing or damaged."""
     try:
         with _opened(*_find(source)) as photo:
             # To look for EXIF behind a PNG's pixels, Pillow would decode them all.
@@ -170,21 +171,21 @@ def upright_size(source: PhotoSource) -> tuple[int, int] | None:
 
 
 def _find(source: PhotoSource) -> tuple[Path | io.BytesIO, str]:
-    """The photo's bytes, and what to call it in a message."""
+    """The image's bytes, and what to call it in a message."""
     folder, holder = source.folder, source.embedded_in
     if path := photo_path(folder, source.name):
         return path, path.name
     if holder is None:
-        raise InputError(f'"{source.name}" is not in "{folder.name}".' if folder else "The photos were not found.")
+        raise InputError(f'"{source.name}" is not in "{folder.name}".' if folder else "The images were not found.")
     with reading(holder):
         content = holder.read_bytes()
     # Only ASCII is wanted, so the file's encoding need not be known; without its zeros, UTF-16 is ASCII too.
     if not (found := re.search(rb'"imageData"\s*:\s*"([^"]*)"', content.replace(b"\0", b""))):
-        raise InputError(f"{holder.name} no longer holds a photo.")
+        raise InputError(f"{holder.name} no longer holds an image.")
     try:
-        return io.BytesIO(base64.b64decode(msgspec.json.decode(b'"%s"' % found[1]))), f"The photo in {holder.name}"
+        return io.BytesIO(base64.b64decode(msgspec.json.decode(b'"%s"' % found[1]))), f"The image in {holder.name}"
     except (ValueError, msgspec.DecodeError):
-        raise InputError(f"The photo in {holder.name} is damaged.") from None
+        raise InputError(f"The image in {holder.name} is damaged.") from None
 
 
 @contextmanager
@@ -199,7 +200,7 @@ def _opened(file: Path | io.BytesIO, title: str) -> Iterator[Image.Image]:
     except Image.DecompressionBombError:
         raise InputError(f"{title} is past the limit of {limits.PHOTO_PIXELS // 10**6} megapixels.") from None
     except (OSError, ValueError, SyntaxError, KeyError, RuntimeError):
-        raise InputError(f"{title} is damaged, or is not a photo.") from None
+        raise InputError(f"{title} is damaged, or is not an image.") from None
 
 
 def _orientation(photo: Image.Image) -> int:
@@ -208,7 +209,7 @@ def _orientation(photo: Image.Image) -> int:
 
 
 def _upright_size(photo: Image.Image) -> tuple[int, int]:
-    """Of a photo that is not yet decoded. Pillow gives a TIFF's size upright, and that of any other as stored."""
+    """Of an image that is not yet decoded. Pillow gives a TIFF's size upright, and that of any other as stored."""
     is_sideways = photo.format != "TIFF" and _orientation(photo) in _TURNS_BACK
     return (photo.height, photo.width) if is_sideways else photo.size
 

@@ -18,7 +18,7 @@ _folders: set[Path] = set()
 
 
 def is_pipe(path: Path) -> bool:
-    """Whether it is a pipe, or "-" for the standard input."""
+    """Returns whether the path is a pipe, or "-" for the standard input."""
     try:
         return path == _STANDARD_INPUT or stat.S_ISFIFO(os.stat(path).st_mode)  # noqa: PTH116
     except (OSError, ValueError):
@@ -26,6 +26,7 @@ def is_pipe(path: Path) -> bool:
 
 
 def is_copy_of_pipe(path: Path) -> bool:
+    """Returns whether `copy_of_pipe` made this file, which is then gone once the program ends."""
     return path.parent in _folders
 
 

@@ -9,6 +9,8 @@ from workbench.core.resources import RESOURCES
 
 @dataclass(frozen=True)
 class Sample:
+    """A set of files that ships with the product. Its `files` are relative to the folder of its name."""
+
     name: str
     description: str
     files: tuple[str, ...] = ("predictions.csv",)
@@ -36,6 +38,7 @@ SAMPLES = (
 
 
 def find_sample(name: str) -> Sample:
+    """Returns the sample of that name in any letter case, or raises `InputError` with the names to choose from."""
     for sample in SAMPLES:
         if sample.name == name.lower():
             return sample

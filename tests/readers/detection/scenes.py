@@ -79,10 +79,10 @@ def boxes_of(run, boxes):
     )
 
 
-def holds(run, truth=TRUTH, found=FOUND):
+def holds(run, truth=TRUTH, predictions=FOUND):
     return (boxes_of(run, run.dataset.truths), boxes_of(run, run.predictions.detections)) == (
         sorted(truth),
-        sorted(found),
+        sorted(predictions),
     )
 
 
@@ -230,7 +230,9 @@ def label_studio(folder, boxes, prefix=""):
         {
             "data": {"image": f"/data/upload/3/{prefix}{image}.png"},
             "annotations": [{"result": studio_regions(drawn)} for drawn in [[b for b in own if not b.score]] if drawn],
-            "predictions": [{"result": studio_regions(found)} for found in [[b for b in own if b.score]] if found],
+            "predictions": [
+                {"result": studio_regions(predictions)} for predictions in [[b for b in own if b.score]] if predictions
+            ],
         }
         for image, own in by_image(boxes).items()
     ]

@@ -106,8 +106,8 @@ def test_a_damaged_file_gives_a_run_or_an_input_error(writer, boxes, tmp_path):
         except InputError as error:
             assert "\n" not in str(error)  # noqa: PT017
         else:
-            for found in (run.dataset.truths, run.predictions.detections):
-                assert set(found.image) <= set(range(len(run.dataset.images)))
-                assert set(found.label) <= set(range(len(run.dataset.classes)))
-                assert (abs(found.geometry.bounds) < float("inf")).all()
+            for predictions in (run.dataset.truths, run.predictions.detections):
+                assert set(predictions.image) <= set(range(len(run.dataset.images)))
+                assert set(predictions.label) <= set(range(len(run.dataset.classes)))
+                assert (abs(predictions.geometry.bounds) < float("inf")).all()
         file.write_bytes(sound)

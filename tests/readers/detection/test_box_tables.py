@@ -24,12 +24,14 @@ def saved_as(path, suffix):
 
 @pytest.mark.parametrize("suffix", [".xlsx", ".parquet"])
 def test_boxes_in_a_binary_table(suffix, truth, tmp_path):
-    found, own_truth = (saved_as(scenes.table(tmp_path / name, b), suffix) for name, b in (("a", FOUND), ("b", TRUTH)))
-    assert holds(read(found, truth))
+    predictions, own_truth = (
+        saved_as(scenes.table(tmp_path / name, b), suffix) for name, b in (("a", FOUND), ("b", TRUTH))
+    )
+    assert holds(read(predictions, truth))
     with pytest.raises(IncompleteError) as asked:
-        read(found)
+        read(predictions)
     assert holds(read(own_truth, held=asked.value.held))
-    assert holds(read(found, truth=own_truth))
+    assert holds(read(predictions, truth=own_truth))
 
 
 def test_coco_results_as_json_lines_or_parquet(truth, tmp_path):
@@ -43,11 +45,11 @@ def test_coco_results_as_json_lines_or_parquet(truth, tmp_path):
 @pytest.mark.parametrize("write_truth", [scenes.coco, scenes.table])
 def test_the_user_names_the_columns(write_truth, tmp_path):
     truth, content = write_truth(tmp_path / "b", TRUTH), scenes.table(tmp_path, FOUND).read_text()
-    found = write(tmp_path, "p.csv", content.replace("score", "certainty").replace("class", "species"))
+    predictions = write(tmp_path, "p.csv", content.replace("score", "certainty").replace("class", "species"))
     species = (Role.PREDICTED, "species")
-    assert warned_of(read(found, truth=truth, columns=(species,))) == {"certainty"}
-    assert warned_of(read(found, truth=truth, columns=(species, (Role.SCORE, "typo")))) >= {"column score=typo"}
-    run = read(found, truth=truth, columns=(species, (Role.SCORE, "certainty")))
+    assert warned_of(read(predictions, truth=truth, columns=(species,))) == {"certainty"}
+    assert warned_of(read(predictions, truth=truth, columns=(species, (Role.SCORE, "typo")))) >= {"column score=typo"}
+    run = read(predictions, truth=truth, columns=(species, (Role.SCORE, "certainty")))
     assert (holds(run), codes(run)) == (True, set())
 
 
@@ -55,14 +57,14 @@ def test_a_column_that_repeats_the_boxes_is_named(truth, tmp_path):
     def stacked(folder, boxes, name):
         return with_column(scenes.table(tmp_path / folder, boxes * 2), name, lambda row: "ab"[row // len(boxes)])
 
-    found = stacked("a", FOUND, "attempt")
-    assert warned_of(read(found, truth)) == {"attempt"}
-    assert list(map(holds, read_all(found, truth, columns=((Role.MODEL, "attempt"),)))) == [True, True]
+    predictions = stacked("a", FOUND, "attempt")
+    assert warned_of(read(predictions, truth)) == {"attempt"}
+    assert list(map(holds, read_all(predictions, truth, columns=((Role.MODEL, "attempt"),)))) == [True, True]
     assert warned_of(read(scenes.table(tmp_path, FOUND), stacked("b", TRUTH, "rad_id"))) == {"rad_id"}
 
 
 @pytest.mark.parametrize("word", ["NaN", "-Infinity"])
 def test_a_number_that_json_cannot_hold_is_named(word, truth, tmp_path):
-    found = write(tmp_path, "p.json", f'[\n{{"image_id": 0, "category_id": 1, "bbox": [1, 2, {word}, 4]}}]')
+    predictions = write(tmp_path, "p.json", f'[\n{{"image_id": 0, "category_id": 1, "bbox": [1, 2, {word}, 4]}}]')
     with pytest.raises(InputError, match=f"line 2: {word.lstrip('-')} is not a finite number"):
-        read(found, truth)
+        read(predictions, truth)

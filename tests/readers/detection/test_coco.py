@@ -10,8 +10,8 @@ from workbench.workspace.opening import open_request
 from workbench.workspace.request import Request
 
 
-def evaluate(folder, truth, found):
-    return evaluate_files([write(folder, "found.json", found)], truth=write(folder, "truth.json", truth))
+def evaluate(folder, truth, predictions):
+    return evaluate_files([write(folder, "found.json", predictions)], truth=write(folder, "truth.json", truth))
 
 
 @pytest.fixture
@@ -32,16 +32,18 @@ def test_the_other_half_is_asked_for(given, missing, tmp_path, clean):
 
 
 def test_ids_and_numbers_may_be_text(tmp_path, clean):
-    found = [(f"00{image}", str(label), list(map(str, box)), str(score)) for image, label, box, score in PET_DETECTIONS]
-    assert evaluate(tmp_path, coco_truth(PETS), coco_results(found)).metrics == clean
+    predictions = [
+        (f"00{image}", str(label), list(map(str, box)), str(score)) for image, label, box, score in PET_DETECTIONS
+    ]
+    assert evaluate(tmp_path, coco_truth(PETS), coco_results(predictions)).metrics == clean
 
 
 def test_results_with_their_own_ids_join_by_name(tmp_path, clean):
     boxes = [(4 - image, 3 - label, box, {"score": score}) for image, label, box, score in PET_DETECTIONS]
-    found = coco_truth(boxes, classes=("dog", "cat"))
-    for image in found["images"]:
+    predictions = coco_truth(boxes, classes=("dog", "cat"))
+    for image in predictions["images"]:
         image["file_name"] = f"{4 - image['id']}.png"
-    assert evaluate(tmp_path, coco_truth(PETS), found).metrics == clean
+    assert evaluate(tmp_path, coco_truth(PETS), predictions).metrics == clean
 
 
 def test_annotation_ids_do_not_matter(tmp_path, clean):
@@ -65,7 +67,7 @@ def test_no_detections_score_zero(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("found", "words"),
+    ("predictions", "words"),
     [
         ('[{"image_id": 1,\n "categ', "found.json, line 2"),
         ([{"image_id": 1, "category_id": 1, "bbox": [1, 2, 3], "score": 1}], "box 1.*length 4"),
@@ -75,9 +77,9 @@ def test_no_detections_score_zero(tmp_path):
     ],
     ids=range(5),
 )
-def test_bad_results(found, words, tmp_path):
+def test_bad_results(predictions, words, tmp_path):
     with pytest.raises(InputError, match=words):
-        evaluate(tmp_path, coco_truth(PETS), found)
+        evaluate(tmp_path, coco_truth(PETS), predictions)
 
 
 def test_too_many_pairs_are_refused(tmp_path, monkeypatch):

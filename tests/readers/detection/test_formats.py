@@ -62,7 +62,7 @@ def test_keypoints_are_no_polygon(tmp_path):
     assert only_truth(tmp_path, truth).dataset.truths.geometry.bounds[0] == pytest.approx([0.4, 0.4, 0.2, 0.2])
 
 
-def test_fractions_are_of_the_upright_photo(tmp_path):
+def test_fractions_are_of_the_upright_image(tmp_path):
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = 6
     truth = write(tmp_path, "truth/a.txt", "0 .5 .5 1 1\n").parent
@@ -95,7 +95,7 @@ def test_a_data_set_s_split_is_found(settings, labels, tmp_path):
     assert holds(read(scenes.results(tmp_path, FOUND, ids=(0, 1, 2)), truth))
 
 
-def test_a_data_set_s_photo_without_labels_has_no_objects(tmp_path):
+def test_a_data_set_s_image_without_labels_has_no_objects(tmp_path):
     run = read(scenes.table(tmp_path, FOUND), scenes.data_set(tmp_path / "set", TRUTH[3:]))
     assert (holds(run, TRUTH[3:]), codes(run)) == (True, set())
 
@@ -124,7 +124,7 @@ def test_cvat_s_other_shapes(tmp_path):
     assert codes(run) == {"shapes-boxed"}
 
 
-def test_labelme_s_circle_and_embedded_photo(tmp_path):
+def test_labelme_s_circle_and_embedded_image(tmp_path):
     path = scenes.labelme(tmp_path / "a", TRUTH[:1]) / f"{IMAGES[0]}.json"
     shapes = [{"label": "a", "shape_type": "circle", "points": [[10, 10], [13, 14]]}]
     run = only_truth(tmp_path, write(path.parent, path.name, json.loads(path.read_text()) | {"shapes": shapes}))
@@ -132,7 +132,7 @@ def test_labelme_s_circle_and_embedded_photo(tmp_path):
     assert load_photo(run.dataset.images.photo(0), 100)[1] == (scenes.WIDTH, scenes.HEIGHT)
 
 
-def test_one_label_studio_file_may_hold_both_halves(tmp_path):
+def test_one_label_studio_file_may_hold_truth_and_predictions(tmp_path):
     run = read(scenes.label_studio(tmp_path, TRUTH + FOUND))
     assert holds(run)
     assert holds(read(*run.paths))
@@ -167,8 +167,8 @@ def test_label_studio_s_short_export_with_a_turned_box(tmp_path):
     ],
 )
 def test_a_table_is_read_by_its_header(content, tmp_path):
-    found = write(tmp_path, "f.csv", "image,class,score,xmin,ymin,xmax,ymax\na,cat,.5,10,20,40,60")
-    run = read(found, write(tmp_path, "t.csv", content))
+    predictions = write(tmp_path, "f.csv", "image,class,score,xmin,ymin,xmax,ymax\na,cat,.5,10,20,40,60")
+    run = read(predictions, write(tmp_path, "t.csv", content))
     assert boxes_of(run, run.dataset.truths) == [("a", "cat", 10, 20, 30, 40, None)]
 
 
@@ -213,10 +213,10 @@ def test_text_as_people_save_it(rewrite, tmp_path):
 
 
 def test_other_files_among_the_labels_are_left_out_and_named(tmp_path):
-    truth, found = scenes.voc(tmp_path / "a", TRUTH), scenes.yolo(tmp_path / "b", FOUND)
+    truth, predictions = scenes.voc(tmp_path / "a", TRUTH), scenes.yolo(tmp_path / "b", FOUND)
     write(truth, "project.xml", "<project/>")
-    write(found, "todo.txt", "label the night photos")
-    run = read(found, truth)
+    write(predictions, "todo.txt", "label the night photos")
+    run = read(predictions, truth)
     assert holds(run)
     assert (codes(run), scenes.warned_of(run)) == ({"unused-input"}, {"project.xml", "todo.txt"})
 

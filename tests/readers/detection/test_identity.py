@@ -40,15 +40,17 @@ def test_ids_that_nearly_agree_stay_apart(ids, tmp_path):
 
 def test_unicode_forms_of_a_name_join(tmp_path):
     names = [f"사진é{index}" for index in range(6)]
-    found = scenes.table(tmp_path, renamed(FOUND, [unicodedata.normalize("NFD", name) for name in names]))
-    assert joins_in_order(read(found, scenes.coco(tmp_path, renamed(TRUTH, names))))
+    predictions = scenes.table(tmp_path, renamed(FOUND, [unicodedata.normalize("NFD", name) for name in names]))
+    assert joins_in_order(read(predictions, scenes.coco(tmp_path, renamed(TRUTH, names))))
 
 
 @pytest.mark.parametrize("root", ["/home/ann/data/", "D:\\data\\"])
 def test_another_machine_s_paths_join_by_their_longest_tail(root, tmp_path):
     names = [f"{site}/{camera}/1" for site in ("north", "south") for camera in "abc"]
-    found = scenes.table(tmp_path, renamed(FOUND, [root + name.replace("/", root[-1]) for name in names]))
-    assert joins_in_order(read(found, scenes.coco(tmp_path, renamed(TRUTH, [f"/mnt/set/{name}" for name in names]))))
+    predictions = scenes.table(tmp_path, renamed(FOUND, [root + name.replace("/", root[-1]) for name in names]))
+    assert joins_in_order(
+        read(predictions, scenes.coco(tmp_path, renamed(TRUTH, [f"/mnt/set/{name}" for name in names])))
+    )
 
 
 def test_labels_in_subfolders_join_by_their_folder_too(tmp_path):
@@ -77,8 +79,8 @@ def data_set(folder, boxes):
     return scenes.data_set(folder, boxes, names=list(scenes.by_image(boxes)))
 
 
-def numbers(found, truth):
-    metrics = evaluate_files([found], truth=truth, threshold=0.3).metrics
+def numbers(predictions, truth):
+    metrics = evaluate_files([predictions], truth=truth, threshold=0.3).metrics
     assert 0 < metrics["ap"] < 1
     return metrics
 
@@ -87,11 +89,11 @@ def numbers(found, truth):
 @pytest.mark.parametrize("write_found", [scenes.coco, scenes.table, scenes.yolo])
 def test_shuffling_rows_and_renaming_files_change_no_number(write_truth, write_found, tmp_path, request):
     rng = random.Random(request.node.name)
-    found = imperfect(rng)
-    expected = numbers(scenes.table(tmp_path / "a", found), scenes.coco(tmp_path / "b", TRUTH))
+    predictions = imperfect(rng)
+    expected = numbers(scenes.table(tmp_path / "a", predictions), scenes.coco(tmp_path / "b", TRUTH))
     names = rng.sample(["license", "README", "val", "test", "names", "truth", "pred", "007", "7", "사진"], 6)
-    found, truth = (renamed(rng.sample(boxes, len(boxes)), names) for boxes in (found, TRUTH))
-    paths = write_found(tmp_path / "c/in", found), write_truth(tmp_path / "d/in", truth)
+    predictions, truth = (renamed(rng.sample(boxes, len(boxes)), names) for boxes in (predictions, TRUTH))
+    paths = write_found(tmp_path / "c/in", predictions), write_truth(tmp_path / "d/in", truth)
     stems = rng.sample(["truth", "predictions", "labels_2", "old_valid", "x"], 2)
     paths = [path.rename(path.with_stem(stem)) for path, stem in zip(paths, stems, strict=True)]
     assert numbers(*paths) == pytest.approx(expected)
@@ -101,10 +103,10 @@ def test_shuffling_rows_and_renaming_files_change_no_number(write_truth, write_f
 def test_an_irrelevant_column_or_field_changes_no_number(name, tmp_path):
     rng = random.Random(name)
     boxes = imperfect(rng)
-    found, truth = scenes.table(tmp_path / "a", boxes), scenes.table(tmp_path / "b", TRUTH)
-    expected = numbers(found, truth)
+    predictions, truth = scenes.table(tmp_path / "a", boxes), scenes.table(tmp_path / "b", TRUTH)
+    expected = numbers(predictions, truth)
     assert numbers(
-        *(with_column(path, name, lambda row: rng.randrange(99)) for path in (found, truth))
+        *(with_column(path, name, lambda row: rng.randrange(99)) for path in (predictions, truth))
     ) == pytest.approx(expected)
     results = edited(scenes.results(tmp_path, boxes), lambda items: [each.update({name: 5}) for each in items])
     assert numbers(results, scenes.coco(tmp_path, TRUTH)) == pytest.approx(expected)

@@ -24,8 +24,8 @@ def test_clean_files_stay_quiet_and_name_their_roles(write_truth, write_found, t
 
 
 def test_every_column_is_listed_and_an_ordinary_one_gets_no_note(tmp_path):
-    found = with_column(scenes.table(tmp_path, FOUND), "camera", lambda row: row % 3)
-    run = read(found, scenes.coco(tmp_path, TRUTH))
+    predictions = with_column(scenes.table(tmp_path, FOUND), "camera", lambda row: row % 3)
+    run = read(predictions, scenes.coco(tmp_path, TRUTH))
     assert roles(run, "boxes.csv") == {
         **{"filename": "image", "width": "image size", "height": "image size", "class": "class", "score": "score"},
         **dict.fromkeys(("xmin", "ymin", "xmax", "ymax"), "box"),
@@ -53,16 +53,16 @@ def test_a_field_of_one_coco_record_is_named(part, field, value, tmp_path):
 
 
 def test_a_field_is_found_however_late_it_comes(tmp_path):
-    found = edited(scenes.results(tmp_path, FOUND * 300), lambda items: items[-1].update(angle=30))
-    assert warned_of(read(found, scenes.coco(tmp_path, TRUTH))) == {"angle"}
+    predictions = edited(scenes.results(tmp_path, FOUND * 300), lambda items: items[-1].update(angle=30))
+    assert warned_of(read(predictions, scenes.coco(tmp_path, TRUTH))) == {"angle"}
 
 
 def test_masks_are_named_only_if_the_model_predicts_them(tmp_path):
     truth = edited(scenes.coco(tmp_path, TRUTH), lambda document: document["annotations"][0].update(segmentation=MASK))
-    found = scenes.results(tmp_path, FOUND)
-    assert not codes(read(found, truth))
-    edited(found, lambda items: items[0].update(segmentation=MASK))
-    assert warned_of(read(found, truth)) == {"segmentation", "annotations.segmentation"}
+    predictions = scenes.results(tmp_path, FOUND)
+    assert not codes(read(predictions, truth))
+    edited(predictions, lambda items: items[0].update(segmentation=MASK))
+    assert warned_of(read(predictions, truth)) == {"segmentation", "annotations.segmentation"}
 
 
 @pytest.mark.parametrize("kind", ["bitmasklabels", "vectorlabels", "brushlabels", "notyetinvented"])
@@ -81,10 +81,14 @@ def test_an_option_without_effect_is_named(tmp_path):
 
 @pytest.mark.parametrize("name", ["license_plate_01", "LICENSE", "readme", "classes", "labels", "train"])
 def test_no_label_file_is_skipped_for_its_name(name, tmp_path):
-    truth, found = ([b._replace(image=name) if b.image == "photo.0" else b for b in boxes] for boxes in (TRUTH, FOUND))
+    truth, predictions = (
+        [b._replace(image=name) if b.image == "photo.0" else b for b in boxes] for boxes in (TRUTH, FOUND)
+    )
     labels = scenes.text(tmp_path / "truth", truth, "cxcywh", fractions=True)
-    run = read(scenes.text(tmp_path / "found", found, "cxcywh", fractions=True), labels, box_format=BoxFormat.CXCYWH)
-    assert holds(run, truth, found)
+    run = read(
+        scenes.text(tmp_path / "found", predictions, "cxcywh", fractions=True), labels, box_format=BoxFormat.CXCYWH
+    )
+    assert holds(run, truth, predictions)
 
 
 def test_a_stray_among_the_labels_is_named_and_a_licence_is_not(tmp_path):
@@ -108,6 +112,8 @@ def test_a_folder_of_runs_gives_one_for_each_validation(tmp_path):
 
 
 def test_a_model_column_gives_a_run_for_each_model(tmp_path):
-    found = with_column(scenes.table(tmp_path, FOUND + FOUND[:4]), "model", lambda row: "old" if row < 18 else "new")
-    old, new = read_all(found, scenes.coco(tmp_path, TRUTH))
-    assert (old.name, holds(old), new.name, holds(new, found=FOUND[:4])) == ("old", True, "new", True)
+    predictions = with_column(
+        scenes.table(tmp_path, FOUND + FOUND[:4]), "model", lambda row: "old" if row < 18 else "new"
+    )
+    old, new = read_all(predictions, scenes.coco(tmp_path, TRUTH))
+    assert (old.name, holds(old), new.name, holds(new, predictions=FOUND[:4])) == ("old", True, "new", True)

@@ -50,8 +50,8 @@ def test_a_number_may_be_an_id_or_a_stem(by_stem, tmp_path):
         return f"{5 - int(image[-1]):04}"
 
     truth = scenes.coco(tmp_path, renamed(TRUTH, stem))
-    found = scenes.results(tmp_path, renamed(FOUND, lambda image: int(stem(image) if by_stem else image[-1])))
-    run = read(found, truth)
+    predictions = scenes.results(tmp_path, renamed(FOUND, lambda image: int(stem(image) if by_stem else image[-1])))
+    run = read(predictions, truth)
     assert holds(run, renamed(TRUTH, stem), renamed(FOUND, stem))
     assert ("image-ids" in codes(run)) is by_stem
 
@@ -62,7 +62,7 @@ def test_a_result_s_file_name_outweighs_its_id(truth, tmp_path):
     assert holds(read(write(tmp_path, "named.json", items), truth))
 
 
-def test_a_missing_label_file_is_an_image_without_objects_unless_the_photos_lack_it(tmp_path):
+def test_a_missing_label_file_is_an_image_without_objects_unless_the_images_lack_it(tmp_path):
     paths = scenes.bare_yolo(tmp_path / "a", FOUND), scenes.yolo(tmp_path / "b", TRUTH[3:])
     run = read(*paths)
     assert (holds(run, TRUTH[3:]), codes(run)) == (True, {"images-unlabelled"})
@@ -71,18 +71,18 @@ def test_a_missing_label_file_is_an_image_without_objects_unless_the_photos_lack
 
 
 def test_odd_boxes_and_unpredicted_images_are_reported(truth, tmp_path):
-    found = [FOUND[0]._replace(w=0), FOUND[1]._replace(x=390), *FOUND[2:9]]
-    run = read(scenes.table(tmp_path, found), truth)
-    assert (holds(run, found=found), codes(run)) == (
+    predictions = [FOUND[0]._replace(w=0), FOUND[1]._replace(x=390), *FOUND[2:9]]
+    run = read(scenes.table(tmp_path, predictions), truth)
+    assert (holds(run, predictions=predictions), codes(run)) == (
         True,
         {"boxes-degenerate", "boxes-out-of-frame", "images-unpredicted"},
     )
 
 
 def test_predictions_on_resized_images_are_reported(truth, tmp_path):
-    found = scenes.table(tmp_path, FOUND)
-    found.write_text(found.read_text().replace(",400,200,", ",640,640,"))
-    assert codes(read(found, truth)) == {"sizes-differ"}
+    predictions = scenes.table(tmp_path, FOUND)
+    predictions.write_text(predictions.read_text().replace(",400,200,", ",640,640,"))
+    assert codes(read(predictions, truth)) == {"sizes-differ"}
 
 
 @pytest.mark.parametrize("score_last", [False, True])
@@ -95,10 +95,10 @@ def test_the_layout_and_the_score_s_place_are_inferred(layout, fractions, score_
 
 
 def test_a_default_layout_yields_to_clear_evidence_and_that_to_the_user(truth, tmp_path):
-    found = scenes.results(tmp_path, FOUND, layout="xyxy")
-    run = read(found, truth)
+    predictions = scenes.results(tmp_path, FOUND, layout="xyxy")
+    run = read(predictions, truth)
     assert (holds(run), codes(run)) == (True, {"box-format"})
-    run = read(found, truth, box_format=BoxFormat.XYWH)
+    run = read(predictions, truth, box_format=BoxFormat.XYWH)
     assert (run.predictions.detections.geometry.bounds[0].tolist(), run.joining.box_format) == (
         FOUND[0].numbers("xyxy"),
         "xywh",
@@ -106,15 +106,15 @@ def test_a_default_layout_yields_to_clear_evidence_and_that_to_the_user(truth, t
 
 
 def test_a_model_that_misplaces_its_boxes_is_not_repaired(truth, tmp_path):
-    found = [box._replace(x=box.x + box.w // 2.6, y=box.y + box.h // 2.6) for box in FOUND]
-    run = read(scenes.results(tmp_path, found), truth)
-    assert (holds(run, found=found), "box-format-doubtful" in codes(run)) == (True, True)
+    predictions = [box._replace(x=box.x + box.w // 2.6, y=box.y + box.h // 2.6) for box in FOUND]
+    run = read(scenes.results(tmp_path, predictions), truth)
+    assert (holds(run, predictions=predictions), "box-format-doubtful" in codes(run)) == (True, True)
 
 
 def test_without_a_default_or_a_winner_the_layout_is_asked_for(truth, tmp_path):
-    found = scenes.text(tmp_path / "found", [box._replace(x=100, y=100, w=150, h=101) for box in FOUND])
+    predictions = scenes.text(tmp_path / "found", [box._replace(x=100, y=100, w=150, h=101) for box in FOUND])
     with pytest.raises(BoxReadingError, match="--box-format"):
-        read(found, truth)
+        read(predictions, truth)
 
 
 def test_two_files_without_a_default_do_not_vouch_for_each_other(tmp_path):
@@ -127,15 +127,17 @@ def test_two_files_without_a_default_do_not_vouch_for_each_other(tmp_path):
 def test_a_given_layout_means_the_file_without_a_default(tmp_path):
     run = read(scenes.coco(tmp_path, FOUND), scenes.text(tmp_path / "b", TRUTH, "xyxy"), box_format=BoxFormat.XYXY)
     assert holds(run)
-    halves = scenes.text(tmp_path / "c", FOUND, "xyxy"), scenes.data_set(tmp_path / "d", TRUTH)
-    run = read(*halves, box_format=BoxFormat.XYXY)
+    paths = scenes.text(tmp_path / "c", FOUND, "xyxy"), scenes.data_set(tmp_path / "d", TRUTH)
+    run = read(*paths, box_format=BoxFormat.XYXY)
     assert holds(run)
 
 
-@pytest.mark.parametrize(("ids", "rule"), [((0, 1, 2), "plus-one"), ((1, 2, 3), "as-is"), ((2, 3, 4), "minus-one")])
-def test_shifted_class_ids(ids, rule, truth, tmp_path):
+@pytest.mark.parametrize(
+    ("ids", "class_ids"), [((0, 1, 2), "plus-one"), ((1, 2, 3), "as-is"), ((2, 3, 4), "minus-one")]
+)
+def test_shifted_class_ids(ids, class_ids, truth, tmp_path):
     run = read(scenes.results(tmp_path, FOUND, ids), truth)
-    assert (holds(run), run.joining.class_ids, "class-offset" in codes(run)) == (True, rule, rule != "as-is")
+    assert (holds(run), run.joining.class_ids, "class-offset" in codes(run)) == (True, class_ids, class_ids != "as-is")
 
 
 def test_a_given_rule_overrules(truth, tmp_path):
@@ -158,8 +160,8 @@ def test_coco_s_two_numberings(true_ids, ids, tmp_path):
 def test_roboflow_s_class_0_is_only_a_heading(tmp_path):
     truth = coco_truth([(1, 1, [0, 0, 9, 9])], classes=())
     truth["categories"] = [{"id": 0, "name": "cat"}, {"id": 1, "name": "cat", "supercategory": "cat"}]
-    found = coco_results([(1, 0, [0, 0, 9, 9], 0.5)])
-    run = read(write(tmp_path, "a.json", found), write(tmp_path, "b.json", truth))
+    predictions = coco_results([(1, 0, [0, 0, 9, 9], 0.5)])
+    run = read(write(tmp_path, "a.json", predictions), write(tmp_path, "b.json", truth))
     assert (run.dataset.classes[run.predictions.detections.label[0]], run.predictions.detections.label[0]) == (
         "cat",
         run.dataset.truths.label[0],
@@ -169,24 +171,24 @@ def test_roboflow_s_class_0_is_only_a_heading(tmp_path):
 @pytest.mark.parametrize("seed", range(20))
 def test_a_model_that_guesses_classes_is_not_repaired(seed, truth, tmp_path):
     pick = random.Random(seed).choice
-    found = [box._replace(label=pick(CLASSES)) for box in FOUND]
-    assert holds(read(scenes.results(tmp_path, found), truth), found=found)
+    predictions = [box._replace(label=pick(CLASSES)) for box in FOUND]
+    assert holds(read(scenes.results(tmp_path, predictions), truth), predictions=predictions)
 
 
 def test_a_model_that_mistakes_a_class_for_the_next_is_not_repaired(tmp_path):
-    found = [box._replace(label="cat") for box in FOUND]
+    predictions = [box._replace(label="cat") for box in FOUND]
     dogs = [box._replace(label="dog") for box in TRUTH]
-    run = read(scenes.results(tmp_path, found), scenes.coco(tmp_path, dogs))
-    assert (holds(run, dogs, found), codes(run)) == (True, {"class-ids-doubtful"})
+    run = read(scenes.results(tmp_path, predictions), scenes.coco(tmp_path, dogs))
+    assert (holds(run, dogs, predictions), codes(run)) == (True, {"class-ids-doubtful"})
 
 
 def test_ids_in_another_order_are_pointed_out_and_names_mend_them(tmp_path):
     more = renamed(TRUTH, lambda image: f"more {image}")
-    truth, found = TRUTH + more, FOUND + [box._replace(score=0.5) for box in more]
-    paths = scenes.results(tmp_path, found, ids=(2, 1, 0)), scenes.yolo(tmp_path / "truth", truth)
+    truth, predictions = TRUTH + more, FOUND + [box._replace(score=0.5) for box in more]
+    paths = scenes.results(tmp_path, predictions, ids=(2, 1, 0)), scenes.yolo(tmp_path / "truth", truth)
     photos = scenes.photos(tmp_path / "photos", list(scenes.by_image(truth)))
     assert codes(read(*paths, photos)) & {"class-order-doubtful", "class-offset"} == {"class-order-doubtful"}
-    assert holds(read(*paths, photos, names=scenes.names_list(tmp_path, "own.txt", CLASSES[::-1])), truth, found)
+    assert holds(read(*paths, photos, names=scenes.names_list(tmp_path, "own.txt", CLASSES[::-1])), truth, predictions)
 
 
 def test_ids_that_join_nothing_are_asked_about(truth, tmp_path):
@@ -196,10 +198,10 @@ def test_ids_that_join_nothing_are_asked_about(truth, tmp_path):
 
 
 def test_one_box_shows_that_a_newer_ultralytics_file_counts_from_one(tmp_path):
-    truth, found = scenes.data_set(tmp_path, TRUTH), scenes.results(tmp_path / "out", FOUND[:1])
-    assert holds(read(found, truth), found=[FOUND[0]._replace(label="dog")])
-    run = read(scenes.edited(found, lambda items: items[0].update(file_name="photo.0.png")), truth)
-    assert (holds(run, found=FOUND[:1]), "class-offset" in codes(run)) == (True, True)
+    truth, predictions = scenes.data_set(tmp_path, TRUTH), scenes.results(tmp_path / "out", FOUND[:1])
+    assert holds(read(predictions, truth), predictions=[FOUND[0]._replace(label="dog")])
+    run = read(scenes.edited(predictions, lambda items: items[0].update(file_name="photo.0.png")), truth)
+    assert (holds(run, predictions=FOUND[:1]), "class-offset" in codes(run)) == (True, True)
 
 
 @pytest.mark.parametrize("numbered", ["truth", "found"])

@@ -15,7 +15,7 @@ from workbench.utils.progress import CancelledError
 UNSCORED = [box._replace(score=None) for box in FOUND]
 
 
-def test_boxes_photos_and_names_come_in_any_order_or_one_by_one(tmp_path):
+def test_boxes_images_and_names_come_in_any_order_or_one_by_one(tmp_path):
     names = scenes.names_list(tmp_path / "n", "pets.names")
     paths = scenes.voc_results(tmp_path / "a", FOUND), scenes.bare_yolo(tmp_path / "b", TRUTH)
     extras = scenes.photos(tmp_path / "c"), names
@@ -29,10 +29,10 @@ def test_boxes_photos_and_names_come_in_any_order_or_one_by_one(tmp_path):
     assert holds(read(paths[0], held=held))
 
 
-def test_labels_among_the_photos_serve_only_where_the_truth_is_lacking(tmp_path):
-    mixed, found = scenes.photos(scenes.yolo(tmp_path / "mixed", TRUTH[3:])), scenes.table(tmp_path, FOUND)
-    assert holds(read(mixed, found), TRUTH[3:])
-    run = read(mixed, found, scenes.coco(tmp_path, TRUTH))
+def test_labels_among_the_images_serve_only_where_the_truth_is_lacking(tmp_path):
+    mixed, predictions = scenes.photos(scenes.yolo(tmp_path / "mixed", TRUTH[3:])), scenes.table(tmp_path, FOUND)
+    assert holds(read(mixed, predictions), TRUTH[3:])
+    run = read(mixed, predictions, scenes.coco(tmp_path, TRUTH))
     assert (holds(run), run.dataset.images.folder) == (True, mixed)
 
 
@@ -52,8 +52,8 @@ def test_a_data_set_s_root_stands_for_its_validation_split(write_truth, labels, 
         scenes.yolo(root / re.sub("val(id)?", "train", labels), TRUTH[:1])
     write_truth(root / labels, TRUTH)
     scenes.photos(root / photos)
-    found = scenes.table(tmp_path, FOUND)
-    for run in (read(root, found), read(found, truth=root)):
+    predictions = scenes.table(tmp_path, FOUND)
+    for run in (read(root, predictions), read(predictions, truth=root)):
         assert (holds(run), run.dataset.images.folder) == (True, root / photos)
 
 
@@ -63,7 +63,7 @@ def test_one_folder_may_hold_everything(tmp_path):
     assert holds(read(tmp_path))
 
 
-def test_a_data_yaml_beside_both_halves_gives_the_names(tmp_path):
+def test_a_data_yaml_beside_truth_and_predictions_gives_the_names(tmp_path):
     names = scenes.data_set(tmp_path / "set", TRUTH)
     assert holds(read(names, scenes.bare_yolo(tmp_path / "a", FOUND), scenes.voc(tmp_path / "b", TRUTH)))
 
@@ -74,11 +74,11 @@ def test_files_chosen_together_are_one_half(tmp_path):
     assert holds(read(*run.paths))
 
 
-@pytest.mark.parametrize(("found", "truth", "order"), [("a", "b", 1), ("preds", "b", -1), ("a", "gt", -1)])
-def test_without_scores_names_or_order_tell_the_halves_apart(found, truth, order, tmp_path):
-    paths = scenes.voc(tmp_path / found, UNSCORED), scenes.voc(tmp_path / truth, TRUTH)
+@pytest.mark.parametrize(("predictions", "truth", "order"), [("a", "b", 1), ("preds", "b", -1), ("a", "gt", -1)])
+def test_without_scores_names_or_order_tell_truth_from_predictions(predictions, truth, order, tmp_path):
+    paths = scenes.voc(tmp_path / predictions, UNSCORED), scenes.voc(tmp_path / truth, TRUTH)
     run = read(*paths[::order])
-    assert (holds(run, found=UNSCORED), codes(run)) == (True, {"truth-guessed"})
+    assert (holds(run, predictions=UNSCORED), codes(run)) == (True, {"truth-guessed"})
     run = read(paths[1], truth=paths[0])
     assert (holds(run, UNSCORED, TRUTH), codes(run)) == (True, set())
 

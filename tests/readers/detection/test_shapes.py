@@ -17,7 +17,7 @@ def truth(tmp_path):
 
 
 @pytest.fixture
-def found(tmp_path):
+def predictions(tmp_path):
     return scenes.table(tmp_path, FOUND)
 
 
@@ -43,8 +43,8 @@ def test_one_cell_may_hold_all_the_boxes_of_an_image(separator, truth, tmp_path)
         (image, separator.join(" ".join(map(str, (b.index + 1, b.score, *b.numbers()))) for b in own))
         for image, own in scenes.by_image(FOUND[3:]).items()
     ]
-    found = write(tmp_path, "found.csv", lines([("image_id", "PredictionString"), ("photo.0", ""), *rows], ","))
-    assert holds(read(found, truth), found=FOUND[3:])
+    predictions = write(tmp_path, "found.csv", lines([("image_id", "PredictionString"), ("photo.0", ""), *rows], ","))
+    assert holds(read(predictions, truth), predictions=FOUND[3:])
 
 
 def test_a_pipeline_s_records_are_boxes_and_need_their_images(truth, tmp_path):
@@ -58,36 +58,38 @@ def test_a_pipeline_s_records_are_boxes_and_need_their_images(truth, tmp_path):
     assert holds(read(write(tmp_path, "found.json", named), truth))
 
 
-def test_cvat_s_rotation_in_coco_turns_the_box_about_its_centre(truth, found):
+def test_cvat_s_rotation_in_coco_turns_the_box_about_its_centre(truth, predictions):
     turned = {"bbox": [60, 90, 80, 20], "attributes": {"rotation": 90.0}}
-    run = read(found, edited(truth, lambda document: document["annotations"][0].update(turned)))
+    run = read(predictions, edited(truth, lambda document: document["annotations"][0].update(turned)))
     assert run.dataset.truths.geometry.bounds[0] == pytest.approx([90, 60, 20, 80])
 
 
-def cvat_truths(folder, found, shape):
+def cvat_truths(folder, predictions, shape):
     image = f'<image name="photo.0.png" width="400" height="200">{shape}</image>'
-    return read(found, write(folder, "cvat.xml", f"<annotations>{image}</annotations>")).dataset.truths
+    return read(predictions, write(folder, "cvat.xml", f"<annotations>{image}</annotations>")).dataset.truths
 
 
-def test_a_turned_ellipse_gives_the_box_that_touches_it(found, tmp_path):
-    truths = cvat_truths(tmp_path, found, '<ellipse label="cat" cx="100" cy="100" rx="70" ry="10" rotation="45"/>')
+def test_a_turned_ellipse_gives_the_box_that_touches_it(predictions, tmp_path):
+    truths = cvat_truths(
+        tmp_path, predictions, '<ellipse label="cat" cx="100" cy="100" rx="70" ry="10" rotation="45"/>'
+    )
     assert truths.geometry.bounds[0] == pytest.approx([50, 50, 100, 100])
 
 
 @pytest.mark.parametrize("name", ["iscrowd", "is_crowd", "crowd"])
-def test_a_cvat_attribute_marks_a_crowd(name, found, tmp_path):
+def test_a_cvat_attribute_marks_a_crowd(name, predictions, tmp_path):
     box = '<box label="cat" xtl="1" ytl="1" xbr="9" ybr="9"><attribute name="{}">{}</attribute></box>'
-    truths = cvat_truths(tmp_path, found, box.format(name, "true") + box.format(name, "false"))
+    truths = cvat_truths(tmp_path, predictions, box.format(name, "true") + box.format(name, "false"))
     assert truths.crowd.tolist() == [True, False]
 
 
-def test_labelme_s_shapes_of_one_label_and_group_are_one_object(found, tmp_path):
+def test_labelme_s_shapes_of_one_label_and_group_are_one_object(predictions, tmp_path):
     shapes = [
         {"label": label, "group_id": group, "shape_type": "rectangle", "points": [[x, 10], [x + 10, 30]]}
         for label, group, x in [("cat", 0, 0), ("cat", 0, 40), ("dog", 0, 80), ("cat", None, 100), ("cat", None, 120)]
     ]
     truth = write(tmp_path, "drawn/photo.0.json", {"shapes": shapes, "imagePath": "photo.0.png"})
-    assert read(found, truth.parent).dataset.truths.geometry.bounds[:, ::2].tolist() == [
+    assert read(predictions, truth.parent).dataset.truths.geometry.bounds[:, ::2].tolist() == [
         [0, 50],
         [80, 10],
         [100, 10],
@@ -95,7 +97,7 @@ def test_labelme_s_shapes_of_one_label_and_group_are_one_object(found, tmp_path)
     ]
 
 
-def test_json_min_joins_a_rectangle_to_its_label_and_leaves_out_unannotated_tasks(found, tmp_path):
+def test_json_min_joins_a_rectangle_to_its_label_and_leaves_out_unannotated_tasks(predictions, tmp_path):
     size = {"original_width": 400, "original_height": 200}
     shape = {"x": 10, "y": 10, "width": 10, "height": 20, **size}
     tasks = [
@@ -103,7 +105,7 @@ def test_json_min_joins_a_rectangle_to_its_label_and_leaves_out_unannotated_task
         {"image": "photo.1.png", "annotation_id": None},
         {"image": "photo.2.png", "annotation_id": 2},
     ]
-    run = read(found, write(tmp_path, "min.json", tasks))
+    run = read(predictions, write(tmp_path, "min.json", tasks))
     assert scenes.boxes_of(run, run.dataset.truths) == [scenes.Box("photo.0", "cat", 40, 20, 40, 40)]
     assert list(run.dataset.images.names) == ["photo.0.png", "photo.2.png"]
 
@@ -138,7 +140,7 @@ def test_a_track_id_is_never_a_score(tmp_path):
     run = read(yolo_rows(tmp_path / "a", FOUND, lambda box: (box.score, box.index + 1)), truth=truth)
     assert (holds(run), warned_of(run)) == (True, set())
     run = read(yolo_rows(tmp_path / "b", FOUND, lambda box: (box.index + 1,)), truth=truth)
-    assert (holds(run, found=UNSCORED), warned_of(run)) == (True, {"track id"})
+    assert (holds(run, predictions=UNSCORED), warned_of(run)) == (True, {"track id"})
 
 
 def test_a_number_of_classes_may_stand_for_their_names(tmp_path):

@@ -69,7 +69,7 @@ class BoxFile:
     photos: Path | None = None  # the folder that the file itself names
     names_file: Path | None = None  # where its class names came from, if not from itself
     renamings: tuple["BoxFile", ...] = ()  # the same boxes, with the images named in another way
-    own_predictions: "BoxFile | None" = None  # of a file that holds both halves
+    own_predictions: "BoxFile | None" = None  # of a file that holds the truth too
     models: tuple["BoxFile", ...] = ()  # its parts, if it holds the boxes of several models
     model: str = ""  # the name of such a part
     counts_from_one: bool = False  # its tool is known to write each class index plus one

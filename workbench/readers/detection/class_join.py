@@ -27,54 +27,54 @@ from workbench.utils.text import listed
 class ClassJoin:
     names: tuple[str, ...]  # the truth's, then the predicted ones that it lacks
     truth_label: Ints  # of each box
-    found_label: Ints
+    predicted_label: Ints
     counts: tuple[int, int]  # how many of the predicted classes joined, and how many there are
-    rule: ClassIds | None
-    better_rule: ClassIds | None  # fits better, though not clearly enough to be taken
+    class_ids: ClassIds | None
+    better_class_ids: ClassIds | None  # fits better, though not clearly enough to be taken
     names_files: tuple[Path, ...]
     notes: tuple[Note, ...]
 
 
 def join_classes(pairing: Pairing, options: ImportOptions) -> ClassJoin:
-    found = pairing.found.file
+    predictions = pairing.predictions.file
     _check_count(pairing.truth.file, len(pairing.truth.file.classes))
-    _check_count(found, len(found.classes))
-    truth, names_file = _named(pairing.truth.file, found, options)
+    _check_count(predictions, len(predictions.classes))
+    truth, names_file = _named(pairing.truth.file, predictions, options)
     truth, notes = _merge_spellings(truth, options)
     pairing = replace(pairing, truth=replace(pairing.truth, file=truth))
     find = _finder(truth.classes, options)
 
-    rule = better_rule = None
-    entries = found.classes
-    if _joins_by_id(truth, found, names_file, options):
+    class_ids = better_class_ids = None
+    entries = predictions.classes
+    if _joins_by_id(truth, predictions, names_file, options):
         names = read_names(names_file, options.encoding) if names_file else None
         known = [ClassEntry(key, name) for key, name in names.items()] if names else truth.classes
-        entries, rule, said, better_rule = _through_ids(pairing, known, find, options)
+        entries, class_ids, said, better_class_ids = _through_ids(pairing, known, find, options)
         notes += said
         positions = [-1 if entry.id is None else find(entry) for entry in entries]
     elif len(truth.classes) == len(entries) == 1 and not (truth.classes[0].name and entries[0].name):
         positions = [0]
     else:
         positions = [find(entry) for entry in entries]
-        _ask_for_names(truth, found, positions)
+        _ask_for_names(truth, predictions, positions)
 
-    used = np.flatnonzero(np.bincount(found.label, minlength=len(entries))).tolist()
+    used = np.flatnonzero(np.bincount(predictions.label, minlength=len(entries))).tolist()
     unknown = [index for index in used if positions[index] < 0]
     for count, index in enumerate(unknown):
         positions[index] = len(truth.classes) + count
-    _check_count(found, len(truth.classes) + len(unknown))
+    _check_count(predictions, len(truth.classes) + len(unknown))
     if unknown:
         titles = listed(entries[index].name or entries[index].id for index in unknown)
         message = f"The truth lacks the predicted classes {titles}; their boxes are false positives."
         notes.append(Note("classes-unknown", message))
-    found_label = np.array(positions, dtype=np.int32)[found.label]
+    predicted_label = np.array(positions, dtype=np.int32)[predictions.label]
     return ClassJoin(
         names=_distinct_names([*truth.classes, *(entries[index] for index in unknown)]),
         truth_label=truth.label,
-        found_label=found_label,
+        predicted_label=predicted_label,
         counts=(len(used) - len(unknown), len(used)),
-        rule=rule,
-        better_rule=better_rule,
+        class_ids=class_ids,
+        better_class_ids=better_class_ids,
         names_files=tuple(dict.fromkeys(filter(None, (truth.names_file, names_file)))),
         notes=(*notes, *_unnamed_note(truth)),
     )
@@ -87,11 +87,11 @@ def _check_count(file: BoxFile, count: int) -> None:
         )
 
 
-def _named(truth: BoxFile, found: BoxFile, options: ImportOptions) -> tuple[BoxFile, Path | None]:
+def _named(truth: BoxFile, predictions: BoxFile, options: ImportOptions) -> tuple[BoxFile, Path | None]:
     """The truth with its indices named, and the list that names the predicted ids if they have one of their own."""
     encoding, given = options.encoding, options.names
     is_indexed = truth.names_file is not None or has_only_indices(truth)
-    needs_names = bool(found.classes) and has_only_indices(found)
+    needs_names = bool(predictions.classes) and has_only_indices(predictions)
     if is_indexed:
         source = truth.names_file or (None if given and not needs_names else find_names(truth.path, encoding))
         # Beside a truth with a list of its own, a list of the same classes gives the model's order of them.
@@ -102,9 +102,9 @@ def _named(truth: BoxFile, found: BoxFile, options: ImportOptions) -> tuple[BoxF
     if not needs_names or given:
         return truth, given if needs_names else None
     has_ids = any(entry.id is not None for entry in truth.classes)
-    if has_ids and not (found.path.is_dir() and any(entry.name for entry in truth.classes)):
+    if has_ids and not (predictions.path.is_dir() and any(entry.name for entry in truth.classes)):
         return truth, None
-    own = find_names(found.path, encoding, above=not has_ids)
+    own = find_names(predictions.path, encoding, above=not has_ids)
     return truth, own or (None if has_ids else find_names(truth.path, encoding))
 
 
@@ -148,34 +148,34 @@ def _finder(classes: Sequence[ClassEntry], options: ImportOptions) -> Callable[[
     return find
 
 
-def _joins_by_id(truth: BoxFile, found: BoxFile, names_file: Path | None, options: ImportOptions) -> bool:
+def _joins_by_id(truth: BoxFile, predictions: BoxFile, names_file: Path | None, options: ImportOptions) -> bool:
     if names_file:
         return True
-    if not all(any(entry.id is not None for entry in file.classes) for file in (truth, found)):
+    if not all(any(entry.id is not None for entry in file.classes) for file in (truth, predictions)):
         return False
-    return options.class_ids is not None or not any(entry.name for entry in found.classes)
+    return options.class_ids is not None or not any(entry.name for entry in predictions.classes)
 
 
 def _through_ids(
     pairing: Pairing, known: Sequence[ClassEntry], find: Callable[[ClassEntry], int], options: ImportOptions
 ) -> tuple[list[ClassEntry], ClassIds, list[Note], ClassIds | None]:
     """Each predicted class as the known one that its id stands for."""
-    found = pairing.found.file
+    predictions = pairing.predictions.file
     entry_of = {entry.id: entry for entry in known}
     # An id that lands on a mere heading has not joined.
     class_of = {entry.id: find(entry) for entry in known if not entry.is_heading}
-    ids = [entry.id for entry in found.classes]
-    mapping, notes, better = choose_mapping(found, ids, class_of, labels_that_meet(pairing), options.class_ids)
+    ids = [entry.id for entry in predictions.classes]
+    mapping, notes, better = choose_mapping(predictions, ids, class_of, labels_that_meet(pairing), options.class_ids)
     entries = [entry_of.get(mapping(key)) or ClassEntry(None, f"class {key}") for key in ids]
-    return entries, mapping.rule, notes, better
+    return entries, mapping.class_ids, notes, better
 
 
-def _ask_for_names(truth: BoxFile, found: BoxFile, positions: Sequence[int]) -> None:
-    if not len(found.label) or not len(truth.label):
+def _ask_for_names(truth: BoxFile, predictions: BoxFile, positions: Sequence[int]) -> None:
+    if not len(predictions.label) or not len(truth.label):
         return
-    for file, other in ((found, truth), (truth, found)):
+    for file, other in ((predictions, truth), (truth, predictions)):
         if file.classes == [ClassEntry()]:
-            option = OptionValue("column", "predicted=NAME" if file is found else "truth=NAME")
+            option = OptionValue("column", "predicted=NAME" if file is predictions else "truth=NAME")
             advice = remedy('Add a column "class", or name the one that holds them with ', option, ".")
             raise InputError(f"{file.path.name} names no classes, but {other.path.name} does.", advice)
         if has_only_indices(file) and not has_only_indices(other) and max(positions) < 0:

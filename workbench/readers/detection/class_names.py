@@ -24,6 +24,7 @@ _NUMBERED = re.compile(r"(\d{1,9})\s*[:,;\s]\s*(\S.*)", re.ASCII)
 
 
 def is_names_list(path: Path) -> bool:
+    """Returns whether the file is named as a list of class names is, such as classes.txt. It is not opened."""
     return path.name.lower() in _LISTS or path.suffix.lower() == ".names"
 
 
@@ -89,7 +90,7 @@ def find_names(path: Path, encoding: str, *, above: bool = True) -> Path | None:
 
 
 def _holds_names(path: Path, encoding: str) -> bool:
-    """The labels of a photo called classes.jpg have the name of a list, but are none."""
+    """The labels of an image called classes.jpg have the name of a list, but are none."""
     return is_names_list(path) and not _BOX_ROW.match(head_of(path, encoding))
 
 

@@ -54,7 +54,7 @@ def read_cvat(path: Path, options: ImportOptions, progress: Progress) -> BoxFile
         if index % 500 == 0:
             progress(f"Reading {path.name}", index / len(images))
         if not (name := image.get("name", "").strip()):
-            raise InputError(f'{path.name}, image {index + 1}: "name" is missing. Add the photo\'s file name.')
+            raise InputError(f'{path.name}, image {index + 1}: "name" is missing. Add the image\'s file name.')
         place = f"{path.name}, image {quoted(name)}"
         width, height = (optional_number(image.get(side), place, side) or 0 for side in ("width", "height"))
         drawings.images.append(ImageEntry(None, name, width, height))

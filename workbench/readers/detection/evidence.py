@@ -5,7 +5,7 @@ import numpy as np
 from workbench.core.detection import DetectionRun, Instances
 from workbench.core.geometry import Rectangles
 from workbench.metrics.detection.overlaps import Overlaps, find_overlaps
-from workbench.readers.detection.pairing import Half, Pairing
+from workbench.readers.detection.pairing import Pairing, PlacedBoxes
 from workbench.utils.arrays import Bools, Floats, Ints
 
 MET = 0.5  # the IoU at which a detection is on an object
@@ -13,34 +13,36 @@ _SAMPLED_DETECTIONS = 50_000
 _FEWEST_REPEATS = 4
 
 
-def _overlaps(pairing: Pairing, truth: Half, found: Half) -> Overlaps:
-    truth_rows, found_rows = pairing.sample
+def _overlaps(pairing: Pairing, truth: PlacedBoxes, predictions: PlacedBoxes) -> Overlaps:
+    truth_rows, predicted_rows = pairing.sample
     truths, detections = (
-        Instances(half.image[rows], half.file.label[rows], Rectangles(half.xywh(rows)))
-        for half, rows in ((truth, truth_rows), (found, found_rows))
+        Instances(boxes.image[rows], boxes.file.label[rows], Rectangles(boxes.xywh(rows)))
+        for boxes, rows in ((truth, truth_rows), (predictions, predicted_rows))
     )
     with np.errstate(all="ignore"):
         return find_overlaps(detections, truths, crowd=np.zeros(len(truths), dtype=bool))
 
 
-def best_ious(pairing: Pairing, truth: Half, found: Half) -> Floats:
+def best_ious(pairing: Pairing, truth: PlacedBoxes, predictions: PlacedBoxes) -> Floats:
     """For each sampled object, its highest IoU with a detection."""
-    overlaps = _overlaps(pairing, truth, found)
+    overlaps = _overlaps(pairing, truth, predictions)
     best = np.zeros(len(pairing.sample[0]))
     np.fmax.at(best, overlaps.truth, overlaps.iou)
     return best
 
 
-def objects_found(run: DetectionRun) -> Bools:
+def detected_truths(run: DetectionRun) -> Bools:
     """For each object, whether a detection of its class is on it. Of a large run, a spread of the images is judged."""
     step = len(run.predictions.detections) // _SAMPLED_DETECTIONS + 1
     detections = run.predictions.detections.take(np.flatnonzero(run.predictions.detections.image % step == 0))
     with np.errstate(all="ignore"):
         overlaps = find_overlaps(detections, run.dataset.truths, run.dataset.truths.crowd)
-    is_hit = (overlaps.iou >= MET) & (detections.label[overlaps.detection] == run.dataset.truths.label[overlaps.truth])
-    found = np.zeros(len(run.dataset.truths), dtype=bool)
-    found[overlaps.truth[is_hit]] = True
-    return found
+    is_match = (overlaps.iou >= MET) & (
+        detections.label[overlaps.detection] == run.dataset.truths.label[overlaps.truth]
+    )
+    is_detected = np.zeros(len(run.dataset.truths), dtype=bool)
+    is_detected[overlaps.truth[is_match]] = True
+    return is_detected
 
 
 def repeats_boxes(boxes: Instances, group: Ints) -> bool:
@@ -61,11 +63,11 @@ def most_that_can_meet(pairing: Pairing) -> int:
 
 def labels_that_meet(pairing: Pairing) -> tuple[Ints, Ints]:
     """Of each sampled object that is met: its class, and that of the most confident detection on it."""
-    truth_rows, found_rows = pairing.sample
-    found = pairing.found.file
-    overlaps = _overlaps(pairing, pairing.truth, pairing.found)
+    truth_rows, predicted_rows = pairing.sample
+    predictions = pairing.predictions.file
+    overlaps = _overlaps(pairing, pairing.truth, pairing.predictions)
     overlaps = overlaps.where(overlaps.iou >= MET)
-    rows = found_rows[overlaps.detection]
-    order = np.lexsort((-overlaps.iou, np.zeros(len(rows)) if found.score is None else -found.score[rows]))
+    rows = predicted_rows[overlaps.detection]
+    order = np.lexsort((-overlaps.iou, np.zeros(len(rows)) if predictions.score is None else -predictions.score[rows]))
     objects, first = np.unique(overlaps.truth[order], return_index=True)
-    return pairing.truth.file.label[truth_rows[objects]], found.label[rows[order][first]]
+    return pairing.truth.file.label[truth_rows[objects]], predictions.label[rows[order][first]]

@@ -17,23 +17,23 @@ _UNPREDICTED_SHARE = 0.2
 
 
 def image_notes(pairing: Pairing) -> Iterator[Note]:
-    found, images = pairing.found, pairing.images
-    if (strays := found.file.image[found.image < 0]).size:
-        names = [found.file.images[index].title for index in np.unique(strays)]
+    predictions, images = pairing.predictions, pairing.images
+    if (strays := predictions.file.image[predictions.image < 0]).size:
+        names = [predictions.file.images[index].title for index in np.unique(strays)]
         yield Note(
             "rows-skipped",
             f"Skipped {counted(len(strays), 'detection')} on {counted(len(names), 'image')} not in the truth: "
             f"{listed(names)}.",
         )
     has_objects, has_detections = (
-        np.bincount(half.image + 1, minlength=len(images) + 1)[1:] > 0 for half in (pairing.truth, found)
+        np.bincount(boxes.image + 1, minlength=len(images) + 1)[1:] > 0 for boxes in (pairing.truth, predictions)
     )
     bare = np.flatnonzero(has_objects & ~has_detections)
-    if len(found.image) and len(bare) > _UNPREDICTED_SHARE * has_objects.sum():
+    if len(predictions.image) and len(bare) > _UNPREDICTED_SHARE * has_objects.sum():
         yield Note(
             "images-unpredicted",
-            f"{found.file.path.name} has no box on {len(bare):,} of the {has_objects.sum():,} images with objects, "
-            f"which count as missed: {listed((images.names[index] for index in bare), 3)}.",
+            f"{predictions.file.path.name} has no box on {len(bare):,} of the {has_objects.sum():,} images "
+            f"with objects, which count as missed: {listed((images.names[index] for index in bare), 3)}.",
         )
 
 

@@ -48,7 +48,7 @@ def unread_parts(folder: Path, read: Iterable[Path], options: ImportOptions, *, 
 
 
 def _unread_files(files: Sequence[Path], options: ImportOptions) -> Iterator[tuple[str, str]]:
-    """Yields names and warnings. Photos, and the rest of many alike, are counted under one name."""
+    """Yields names and warnings. Images, and the rest of many alike, are counted under one name."""
     seen: Counter[str] = Counter()
     warnings: dict[str, str] = {}
     for file in files:
@@ -60,7 +60,7 @@ def _unread_files(files: Sequence[Path], options: ImportOptions) -> Iterator[tup
             yield file.name, warning
     for suffix, count in seen.items():
         if suffix not in warnings:
-            yield f"*{suffix} ({counted(count, 'photo')})", ""
+            yield f"*{suffix} ({counted(count, 'image')})", ""
         elif count > _MOST_NAMED:
             yield f"*{suffix} ({count - _MOST_NAMED:,} more)", warnings[suffix]
 

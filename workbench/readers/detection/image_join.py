@@ -18,50 +18,53 @@ from workbench.utils.text import listed
 _BY_FAR = 3
 
 
-def join_images(truth: BoxFile, found: BoxFile, photos: Path | None, progress: Progress) -> Pairing:
-    by_name, by_id = _by_name(truth, found), _by_id(truth, found)
-    if found.images and len(found.image) and not by_name.count and not by_id.count:
+def join_images(truth: BoxFile, predictions: BoxFile, photos: Path | None, progress: Progress) -> Pairing:
+    by_name, by_id = _by_name(truth, predictions), _by_id(truth, predictions)
+    if predictions.images and len(predictions.image) and not by_name.count and not by_id.count:
         raise InputError(
-            f"No image of {found.path.name} ({listed(entry.title for entry in found.images)}) is in "
+            f"No image of {predictions.path.name} ({listed(entry.title for entry in predictions.images)}) is in "
             f"{truth.path.name} ({listed(entry.title for entry in truth.images)}). "
             "Check that the files belong together, and are of the same split."
         )
-    if any(entry.name for entry in found.images):
+    if any(entry.name for entry in predictions.images):
         return pair(by_name if by_name.count else by_id, photos, progress)
     if not by_id.count or not by_name.count or np.array_equal(by_id.positions, by_name.positions):
         return pair(by_id if by_id.count else by_name, photos, progress)
     return _id_or_stem(pair(by_id, photos, progress), pair(by_name, photos, progress))
 
 
-def _by_name(truth: BoxFile, found: BoxFile) -> ImageJoin:
+def _by_name(truth: BoxFile, predictions: BoxFile) -> ImageJoin:
     """Of the ways in which the files may name their images, the first that joins the most."""
-    place = f"{found.path.name} and {truth.path.name}"
+    place = f"{predictions.path.name} and {truth.path.name}"
     joins, faults = [], []
-    for real in (truth, *truth.renamings):
-        for predicted in (found, *found.renamings):
-            names, among = ([entry.title for entry in file.images] for file in (predicted, real))
+    for own_truth in (truth, *truth.renamings):
+        for own_predictions in (predictions, *predictions.renamings):
+            names, among = ([entry.title for entry in file.images] for file in (own_predictions, own_truth))
             try:
-                joins.append(ImageJoin(real, predicted, np.array(match_names(names, among, place), dtype=np.int32)))
+                positions = np.array(match_names(names, among, place), dtype=np.int32)
+                joins.append(ImageJoin(own_truth, own_predictions, positions))
             except InputError as fault:
                 faults.append(fault)
                 continue
             if joins[-1].count == len(names):
                 return joins[-1]
-    if faults and not any(join.count for join in joins) and not _by_id(truth, found).count:
+    if faults and not any(join.count for join in joins) and not _by_id(truth, predictions).count:
         raise faults[0]
-    nothing = ImageJoin(truth, found, np.full(len(found.images), -1, dtype=np.int32))
+    nothing = ImageJoin(truth, predictions, np.full(len(predictions.images), -1, dtype=np.int32))
     return max([nothing, *joins], key=lambda join: join.count / max(len(join.positions), 1))
 
 
-def _by_id(truth: BoxFile, found: BoxFile) -> ImageJoin:
+def _by_id(truth: BoxFile, predictions: BoxFile) -> ImageJoin:
     """A file that gives both ids and names has ids of its own. One with names alone may have ids for names."""
     has_names = any(entry.name for entry in truth.images)
-    ids = [image_stem(entry.title) if entry.id is None else entry.id for entry in found.images]
+    ids = [image_stem(entry.title) if entry.id is None else entry.id for entry in predictions.images]
     positions = [
         -1 if entry.id is not None and entry.name and has_names else position
-        for entry, position in zip(found.images, match_ids(ids, [entry.id for entry in truth.images]), strict=True)
+        for entry, position in zip(
+            predictions.images, match_ids(ids, [entry.id for entry in truth.images]), strict=True
+        )
     ]
-    return ImageJoin(truth, found, np.array(positions, dtype=np.int32))
+    return ImageJoin(truth, predictions, np.array(positions, dtype=np.int32))
 
 
 def _id_or_stem(by_id: Pairing, by_stem: Pairing) -> Pairing:
@@ -69,7 +72,7 @@ def _id_or_stem(by_id: Pairing, by_stem: Pairing) -> Pairing:
     id_fit, stem_fit = _objects_met(by_id), _objects_met(by_stem)
     if id_fit > _BY_FAR * stem_fit:
         return by_id
-    name = by_id.found.file.path.name
+    name = by_id.predictions.file.path.name
     if stem_fit > _BY_FAR * id_fit + 1 or by_stem.joined_images > by_id.joined_images:
         chosen, message = by_stem, f"The image ids of {name} fit the truth's file names better than its ids"
         message += ", and are joined by name."
@@ -81,5 +84,5 @@ def _id_or_stem(by_id: Pairing, by_stem: Pairing) -> Pairing:
 
 def _objects_met(pairing: Pairing) -> int:
     """Under the best layout, as that is not yet known."""
-    readings = (pairing.found.read_as(layout) for layout in BoxFormat)
-    return max(int((best_ious(pairing, pairing.truth, found) >= MET).sum()) for found in readings)
+    readings = (pairing.predictions.read_as(layout) for layout in BoxFormat)
+    return max(int((best_ious(pairing, pairing.truth, predictions) >= MET).sum()) for predictions in readings)

@@ -1,4 +1,4 @@
-"""One photo goes by many names: with or without its folders and its suffix, in any letter case."""
+"""One image goes by many names: with or without its folders and its suffix, in any letter case."""
 
 import re
 import unicodedata
@@ -21,7 +21,7 @@ def base_name(name: str) -> str:
 
 
 def image_stem(name: str) -> str:
-    """Only a photo's suffix is dropped, as stems may have dots of their own."""
+    """Only an image's suffix is dropped, as stems may have dots of their own."""
     return name.rpartition(".")[0] if name.lower().endswith(PHOTO_SUFFIXES) else name
 
 

@@ -11,7 +11,7 @@ from workbench.core.errors import InputError
 from workbench.core.inventory import InputItem
 from workbench.core.options import BoxFormat, FileOptions, ImportOptions
 from workbench.core.remedies import OptionValue, remedy
-from workbench.readers.detection.evidence import objects_found
+from workbench.readers.detection.evidence import detected_truths
 
 _NAMES = ("box_format", "class_ids")
 _BY_FAR = 4  # times as many objects found without an option as with it
@@ -46,7 +46,7 @@ def _better_without(
 ) -> tuple[tuple[str, ...], DetectionRun]:
     """Returns the options without which the model finds far more objects, and its run without them."""
     best: tuple[tuple[str, ...], DetectionRun] = ((), run)
-    found = objects_found(run)
+    detected = detected_truths(run)
     # What the options say of the truth holds for every model.
     for own in run.joining.stated:
         if own.path != run.joining.predictions:
@@ -57,10 +57,10 @@ def _better_without(
             other = joiner(replace(options, **cleared))
         except InputError:
             continue
-        now = objects_found(other)
-        if len(now) == len(found) and (now & ~found).sum() > _BY_FAR * (found & ~now).sum():
+        now = detected_truths(other)
+        if len(now) == len(detected) and (now & ~detected).sum() > _BY_FAR * (detected & ~now).sum():
             items = [_unused_option(name, options, run) for name in dropped]
-            best, found = (dropped, replace(other, inventory=(*other.inventory, *items))), now
+            best, detected = (dropped, replace(other, inventory=(*other.inventory, *items))), now
     return best
 
 
@@ -122,13 +122,13 @@ def _ranked(trials: list[_Trial]) -> list[_Trial]:
 
     Two files that are misread alike meet about as often as under the right layout, so a near tie counts as a tie.
     """
-    found = {trial: int(objects_found(trial.run).sum()) for trial in trials}
-    enough = _NEAR_TIE * max(found.values(), default=0)
+    detected = {trial: int(detected_truths(trial.run).sum()) for trial in trials}
+    enough = _NEAR_TIE * max(detected.values(), default=0)
 
     def rank(trial: _Trial) -> tuple[float, ...]:
         joining = trial.run.joining
         odd = sum(note.code in ("boxes-degenerate", "boxes-out-of-frame") for note in trial.run.notes)
         layout = _STRICTEST_FIRST.index(joining.box_format or BoxFormat.XYWH)
-        return -min(found[trial], enough), -joining.classes[0], odd, layout, -found[trial]
+        return -min(detected[trial], enough), -joining.classes[0], odd, layout, -detected[trial]
 
     return sorted(trials, key=rank)

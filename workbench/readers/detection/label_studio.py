@@ -131,20 +131,20 @@ def read_label_studio(path: Path, options: ImportOptions, progress: Progress) ->
         if answers := [each for each in task.predicted if each.model_version == versions[0]]:
             _add_answer(predicted, name, answers[0], place, scored=True)
 
-    found = replace(predicted.box_file(), in_fractions=True, is_predictions=True)
+    predictions = replace(predicted.box_file(), in_fractions=True, is_predictions=True)
     warning = f"Only the predictions of the model {quoted(versions[0]) if versions else ''} are scored."
     others = (InputItem("field", f"model_version {each}", path.name, warning=warning) for each in versions[1:])
-    found = replace(found, inventory=(*fields.inventory(path.name), *found.inventory, *others))
-    if found.images and not drawn.images:
-        return found
+    predictions = replace(predictions, inventory=(*fields.inventory(path.name), *predictions.inventory, *others))
+    if predictions.images and not drawn.images:
+        return predictions
     truth = drawn.box_file()
-    if not len(truth.image) and not len(found.image):
+    if not len(truth.image) and not len(predictions.image):
         raise InputError(f"{path.name} is a Label Studio export without boxes. Export tasks with rectangles.")
     if doubled:
         warning = f"On {counted(doubled, 'task')}, only the one marked as ground truth counts, or else the first."
         item = InputItem("field", "further annotations", path.name, warning=warning)
         truth = replace(truth, inventory=(*truth.inventory, item))
-    return replace(truth, in_fractions=True, own_predictions=found if found.images else None)
+    return replace(truth, in_fractions=True, own_predictions=predictions if predictions.images else None)
 
 
 def _task(record: dict[str, Any], place: str) -> _Task:
@@ -192,7 +192,7 @@ def _image_name(task: _Task, place: str) -> tuple[str, str]:
     paths = {key: unquote(value.rpartition("?d=")[2].partition("?")[0]).strip() for key, value in texts.items()}
     photos = [key for key, path in paths.items() if path.lower().endswith(PHOTO_SUFFIXES)]
     if (key := "image" if paths.get("image") else next(iter(photos), None)) is None:
-        raise InputError(f'{place}: "data" names no photo. Export a project that labels images.')
+        raise InputError(f'{place}: "data" names no image. Export a project that labels images.')
     path = paths[key]
     return key, path.rpartition("/")[2] if "/upload/" in path else path.rpartition("://")[2]
 
@@ -233,7 +233,7 @@ def _percentages(value: _Value, aspect: float, place: str) -> tuple[float, ...]:
     corners = (value.x, value.y, value.x + value.width, value.y + value.height)
     if not (degrees := optional_number(value.rotation, place, "rotation")) or not aspect:
         return corners
-    # It turns about its top left corner, on the photo, where a percent across is not a percent down.
+    # It turns about its top left corner, on the image, where a percent across is not a percent down.
     square = (corners[0] * aspect, corners[1], corners[2] * aspect, corners[3])
     left, top, right, bottom = box_around_turned(square, degrees, square[:2])
     return left / aspect, top, right / aspect, bottom

@@ -1,4 +1,4 @@
-"""LabelMe JSON: a file an image, which may hold the photo too."""
+"""LabelMe JSON: a file for each image, which may hold the image itself too."""
 
 import math
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ _SHAPES_WITHOUT_AREA = ("point", "points", "line", "linestrip")
 _SHAPE = 'Its "shapes" have "label" and "points".'
 _ROLES = {
     "imagePath": "image",
-    "imageData": "photo",
+    "imageData": "embedded image",
     **with_role("image size", "imageWidth imageHeight"),
     "shapes.label": "class",
     **with_role("box", "points shape_type group_id mask", "shapes."),

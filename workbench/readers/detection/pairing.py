@@ -27,7 +27,7 @@ _SIZE_SLACK = 0.02
 @dataclass(frozen=True, eq=False)
 class ImageJoin:
     truth: BoxFile
-    found: BoxFile
+    predictions: BoxFile
     positions: Ints  # each predicted image's index into the truth's, or -1
 
     @property
@@ -36,7 +36,7 @@ class ImageJoin:
 
 
 @dataclass(frozen=True, eq=False)
-class Half:
+class PlacedBoxes:
     """A file's boxes on the run's images."""
 
     file: BoxFile
@@ -49,17 +49,17 @@ class Half:
         boxes = as_xywh(self.file.numbers[rows], self.file.layout or BoxFormat.XYWH)
         return boxes * np.tile(self.sizes[self.image[rows]], 2) if self.file.in_fractions else boxes
 
-    def read_as(self, layout: BoxFormat) -> "Half":
+    def read_as(self, layout: BoxFormat) -> "PlacedBoxes":
         return replace(self, file=replace(self.file, layout=layout))
 
-    def stated_as(self, layout: BoxFormat) -> "Half":
+    def stated_as(self, layout: BoxFormat) -> "PlacedBoxes":
         return replace(self.read_as(layout), stated_layout=layout)
 
 
 @dataclass(frozen=True, eq=False)
 class Pairing:
-    truth: Half
-    found: Half
+    truth: PlacedBoxes
+    predictions: PlacedBoxes
     images: Images
     in_pixels: bool
     joined_images: tuple[int, int]
@@ -68,21 +68,21 @@ class Pairing:
     @cached_property
     def sample(self) -> tuple[Ints, Ints]:
         """The rows of truths and of detections, on a spread of the images that have both."""
-        truths, found = (
-            np.bincount(half.image + 1, minlength=len(self.images) + 1)[1:] for half in (self.truth, self.found)
+        truths, predictions = (
+            np.bincount(boxes.image + 1, minlength=len(self.images) + 1)[1:] for boxes in (self.truth, self.predictions)
         )
-        both = np.flatnonzero((truths > 0) & (found > 0))
-        step = int(max(truths[both].sum() / _SAMPLED_TRUTHS, found[both].sum() / _SAMPLED_DETECTIONS)) + 1
+        both = np.flatnonzero((truths > 0) & (predictions > 0))
+        step = int(max(truths[both].sum() / _SAMPLED_TRUTHS, predictions[both].sum() / _SAMPLED_DETECTIONS)) + 1
         chosen = np.zeros(len(self.images) + 1, dtype=bool)  # the last stands for -1
         chosen[both[::step]] = True
         return (
             np.flatnonzero(chosen[self.truth.image])[:_SAMPLED_TRUTHS],
-            np.flatnonzero(chosen[self.found.image])[:_SAMPLED_DETECTIONS],
+            np.flatnonzero(chosen[self.predictions.image])[:_SAMPLED_DETECTIONS],
         )
 
 
 def pair(join: ImageJoin, photos: Path | None, progress: Progress) -> Pairing:
-    truth, found = join.truth, join.found
+    truth, predictions = join.truth, join.predictions
     folder = _photo_folder(truth, photos)
     entries, positions, notes = _with_empty_images(join, folder)
     # Ties between equal scores go by image: by id in COCO, by name elsewhere.
@@ -93,7 +93,7 @@ def pair(join: ImageJoin, photos: Path | None, progress: Progress) -> Pairing:
     entries = [entries[index] for index in order]
     rank = np.append(np.argsort(order), -1).astype(np.int32)
     positions = rank[positions]
-    truth_image, found_image = rank[truth.image], positions[found.image]
+    truth_image, predicted_image = rank[truth.image], positions[predictions.image]
 
     images = Images(
         tuple(entry.title for entry in entries),
@@ -101,19 +101,21 @@ def pair(join: ImageJoin, photos: Path | None, progress: Progress) -> Pairing:
         folder,
         {index: entry.embedded_in for index, entry in enumerate(entries) if entry.embedded_in},
     )
-    notes += _borrow_sizes(images, found, positions)
-    scaled = [image[image >= 0] for file, image in ((truth, truth_image), (found, found_image)) if file.in_fractions]
+    notes += _borrow_sizes(images, predictions, positions)
+    scaled = [
+        image[image >= 0] for file, image in ((truth, truth_image), (predictions, predicted_image)) if file.in_fractions
+    ]
     unmeasured = _measure_photos(images, np.unique(np.concatenate([np.empty(0, int), *scaled])), progress)
     if unmeasured:
-        _refuse_mixed_units(truth, found, unmeasured)
+        _refuse_mixed_units(truth, predictions, unmeasured)
         if images.sizes.any():
             message = f"The size of {counted(len(unmeasured), 'image')} is unknown ({listed(unmeasured, 3)})"
-            advice = remedy(OptionValue("images"), " names the photos.")
+            advice = remedy(OptionValue("images"), " names the folder of images.")
             notes.append(Note("sizes-unknown", f"{message}, so all boxes stay fractions.", remedies=(advice,)))
         images.sizes[:] = 1
     return Pairing(
-        Half(truth, truth_image, images.sizes),
-        Half(found, found_image, images.sizes),
+        PlacedBoxes(truth, truth_image, images.sizes),
+        PlacedBoxes(predictions, predicted_image, images.sizes),
         images,
         in_pixels=not unmeasured,
         joined_images=(int((positions >= 0).sum()), len(positions)),
@@ -125,7 +127,7 @@ def _photo_folder(truth: BoxFile, given: Path | None) -> Path | None:
     names = [entry.title for entry in truth.images]
     if truth.photos and not given:
         return truth.photos
-    # Photos beside the predictions are not looked for: a detector saves them with its boxes drawn in.
+    # Images beside the predictions are not looked for: a detector saves them with its boxes drawn in.
     return find_photo_folder(given, truth.path, names)
 
 
@@ -134,12 +136,14 @@ def _with_empty_images(join: ImageJoin, folder: Path | None) -> tuple[list[Image
     truth, entries, positions = join.truth, join.truth.images, join.positions.copy()
     strays = [] if truth.lists_empty_images else np.flatnonzero(positions < 0).tolist()
     if strays and folder and all(photo_path(folder, entry.title) for entry in entries):
-        # The photos show which images belong to this data set.
-        strays = [index for index in strays if photo_path(folder, join.found.images[index].title)]
+        # The image files show which images belong to this data set.
+        strays = [index for index in strays if photo_path(folder, join.predictions.images[index].title)]
     if not strays:
         return entries, positions, []
     positions[strays] = len(entries) + np.arange(len(strays))
-    added = [replace(join.found.images[index], id=None, name=join.found.images[index].title) for index in strays]
+    added = [
+        replace(join.predictions.images[index], id=None, name=join.predictions.images[index].title) for index in strays
+    ]
     message = (
         f"{truth.path.name} has nothing on {counted(len(added), 'predicted image')}, taken to hold no objects: "
         f"{listed(entry.title for entry in added)}."
@@ -153,28 +157,31 @@ def _sizes(entries: Sequence[ImageEntry]) -> Floats:
     return sizes
 
 
-def _borrow_sizes(images: Images, found: BoxFile, positions: Ints) -> Iterator[Note]:
+def _borrow_sizes(images: Images, predictions: BoxFile, positions: Ints) -> Iterator[Note]:
     """Fills in the sizes that only the predictions know."""
-    theirs = _sizes(found.images)
+    theirs = _sizes(predictions.images)
     known = (positions >= 0) & (theirs[:, 0] > 0)
     positions, theirs = positions[known], theirs[known]
     ours = images.sizes[positions]
     images.sizes[positions] = ours = np.where(ours > 0, ours, theirs)
-    if not found.in_fractions and (differing := positions[(abs(ours - theirs) > _SIZE_SLACK * ours).any(axis=1)]).size:
+    if (
+        not predictions.in_fractions
+        and (differing := positions[(abs(ours - theirs) > _SIZE_SLACK * ours).any(axis=1)]).size
+    ):
         yield Note(
             "sizes-differ",
-            f"{found.path.name} gives {counted(len(differing), 'image')} another size than the truth does: "
+            f"{predictions.path.name} gives {counted(len(differing), 'image')} another size than the truth does: "
             f"{listed((images.names[index] for index in differing), 3)}. Its boxes are not rescaled.",
         )
 
 
 def _measure_photos(images: Images, needed: Ints, progress: Progress) -> list[str]:
-    """Fills in the needed sizes from the photos, and gives the names of the images that still lack one."""
+    """Fills in the needed sizes from the image files, and returns the names of the images that still lack one."""
     lacking = needed[images.sizes[needed, 0] == 0].tolist()
     unmeasured = []
     for count, index in enumerate(lacking):
         if count % 100 == 0:
-            progress("Measuring the photos", count / len(lacking))
+            progress("Reading the images' sizes", count / len(lacking))
         source = images.photo(index)
         if size := upright_size(source):
             images.sizes[index] = size
@@ -183,11 +190,11 @@ def _measure_photos(images: Images, needed: Ints, progress: Progress) -> list[st
     return unmeasured
 
 
-def _refuse_mixed_units(truth: BoxFile, found: BoxFile, unmeasured: list[str]) -> None:
-    fractions, pixels = (truth, found) if truth.in_fractions else (found, truth)
+def _refuse_mixed_units(truth: BoxFile, predictions: BoxFile, unmeasured: list[str]) -> None:
+    fractions, pixels = (truth, predictions) if truth.in_fractions else (predictions, truth)
     if not pixels.in_fractions and len(pixels.numbers):
         raise BoxReadingError(
             f"{fractions.path.name} holds fractions of each image and {pixels.path.name} holds pixels, so the "
-            f"images' sizes are needed, but no readable photo was found for {listed(unmeasured, 3)}.",
-            remedy("Name the folder of photos with ", OptionValue("images"), "."),
+            f"images' sizes are needed, but no readable image file was found for {listed(unmeasured, 3)}.",
+            remedy("Name the folder of images with ", OptionValue("images"), "."),
         )

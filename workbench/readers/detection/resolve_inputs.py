@@ -1,4 +1,4 @@
-"""From the paths that were given, in any order, to the truth, the predictions and the photos."""
+"""From the paths that were given, in any order, to the truth, the predictions and the images."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -75,31 +75,37 @@ def detection_runs(
         photos += [folder for folder in held.folders if _holds_photos(folder)]
     names = given.names or held.names
     if len(others) + bool(truth) > 2 and (data_set := _spare_data_set(truth, others)):
-        # Beside both halves, a data.yaml is there for its names.
+        # Beside a truth and predictions, a data.yaml is there for its names.
         others.remove(data_set)
         names = data_set.source.path
     extras = [*photos[:1], *filter(None, [names])]
     folder, options = options.images or next(iter(photos), None), replace(options, names=options.names or names)
     models = []
     for own in _by_model(truth, others):
-        real, found, notes = _sides(truth, own, extras)
-        found = _with_keypoints_of(real, found, options, progress)
-        models += [(real, replace(found, file=file), notes) for file in found.file.models or [found.file]]
-    joiners = [partial(join, real.file, found.file, folder, progress=progress) for real, found, _ in models]
+        own_truth, predictions, notes = _sides(truth, own, extras)
+        predictions = _with_keypoints_of(own_truth, predictions, options, progress)
+        models += [
+            (own_truth, replace(predictions, file=file), notes)
+            for file in predictions.file.models or [predictions.file]
+        ]
+    joiners = [
+        partial(join, own_truth.file, predictions.file, folder, progress=progress)
+        for own_truth, predictions, _ in models
+    ]
     folders = [*given.folders, *([stated] if isinstance(stated, Path) else [])]
-    unread = tuple(_unread(folders, models[0][0], [found for _, found, _ in models], options))
+    unread = tuple(_unread(folders, models[0][0], [predictions for _, predictions, _ in models], options))
     runs = []
-    for run, (real, found, notes) in zip(joined_runs(joiners, options), models, strict=True):
-        paths = tuple(dict.fromkeys((*found.source.paths, *real.source.paths, *extras)))
+    for run, (own_truth, predictions, notes) in zip(joined_runs(joiners, options), models, strict=True):
+        paths = tuple(dict.fromkeys((*predictions.source.paths, *own_truth.source.paths, *extras)))
         known = {(item.name, item.file) for item in run.inventory}
         inventory = (*run.inventory, *(item for item in unread if _is_news(item, known)))
-        name = found.file.model or found.source.run or run.name
+        name = predictions.file.model or predictions.source.run or run.name
         runs.append(replace(run, name=name, model=name, paths=paths, inventory=inventory, notes=(*notes, *run.notes)))
     return runs
 
 
 def _is_news(item: InputItem, known: set[tuple[str, str]]) -> bool:
-    """The run has listed its strays, its class names and its photos already."""
+    """The run has listed its strays, its class names and its images already."""
     return (item.name, item.file) not in known and (bool(item.warning) or (Path(item.name).name, "") not in known)
 
 
@@ -114,13 +120,13 @@ def _unread(
         yield from unread_parts(folder, read, options, is_truth=is_truth)
 
 
-def _with_keypoints_of(truth: _Read, found: _Read, options: ImportOptions, progress: Progress) -> _Read:
+def _with_keypoints_of(truth: _Read, predictions: _Read, options: ImportOptions, progress: Progress) -> _Read:
     """Rows that passed for polygons are poses, if they are as long as the truth's poses."""
-    if not (truth.file.keypoint_numbers and found.file.polygons) or is_data_set(found.source):
-        return found
-    path, files = found.source.path, found.source.files
+    if not (truth.file.keypoint_numbers and predictions.file.polygons) or is_data_set(predictions.source):
+        return predictions
+    path, files = predictions.source.path, predictions.source.files
     return replace(
-        found, file=read_box_text(path, files, options.for_file(path), progress, truth.file.keypoint_numbers)
+        predictions, file=read_box_text(path, files, options.for_file(path), progress, truth.file.keypoint_numbers)
     )
 
 
@@ -168,10 +174,10 @@ def _stated_truth(stated: Source | Path, options: ImportOptions, progress: Progr
 def _fill_from_folders(
     others: list[_Read], truth: _Read | None, folders: Sequence[Path], options: ImportOptions, progress: Progress
 ) -> list[Path]:
-    """Adds the folders' boxes, and gives the folders that are left for photos.
+    """Adds the folders' boxes, and gives the folders that are left for images.
 
-    Labels often lie among the photos, so those of a folder with photos are read only if a half is lacking.
-    A model's output folder has pictures too, but its predictions always count.
+    Labels often lie among the images, so those of a folder with images are read only if the truth or the
+    predictions are lacking. A model's output folder has images too, but its predictions always count.
     """
     photos = []
     has_photos = {folder: _holds_photos(folder) for folder in folders}
@@ -204,7 +210,7 @@ def _holds_photos(folder: Path, levels: int = 2) -> bool:
 
 
 def _complement(first: _Read, second: _Read) -> bool:
-    """Whether the two may be each other's other half."""
+    """Whether the two may be a truth and its predictions."""
     if plain_path(first.source.path) == plain_path(second.source.path):
         return False
     kinds = first.file.is_predictions, second.file.is_predictions
@@ -223,16 +229,18 @@ def _sides(truth: _Read | None, others: list[_Read], extras: list[Path]) -> tupl
 
     notes = []
     if truth is None or (truth.is_predictions and others[0].file.is_predictions is False):
-        found, truth = sorted(every, key=_leaning, reverse=True)
-        if not found.is_predictions:
-            message = f"{found.file.path.name} is taken for the predictions, and {truth.file.path.name} for the truth."
+        predictions, truth = sorted(every, key=_leaning, reverse=True)
+        if not predictions.is_predictions:
+            message = (
+                f"{predictions.file.path.name} is taken for the predictions, and {truth.file.path.name} for the truth."
+            )
             advice = remedy("If it is the other way round, name the truth with ", OptionValue("truth"), ".")
             notes.append(Note("truth-guessed", message, remedies=(advice,)))
     else:
-        found = others[0]
+        predictions = others[0]
         if truth.is_predictions:
             notes.append(Note("truth-scored", f"The truth, {truth.file.path.name}, has scores. They are not used."))
-    return truth, replace(found, file=found.file.own_predictions or found.file), notes
+    return truth, replace(predictions, file=predictions.file.own_predictions or predictions.file), notes
 
 
 def _leaning(read: _Read) -> tuple[int, int, int]:
@@ -247,14 +255,14 @@ def _too_many(several: Sequence[_Read], kind: str) -> InputError:
 
 
 def _incomplete(truth: _Read | None, others: list[_Read], extras: list[Path]) -> IncompleteError:
-    if not (half := truth or next(iter(others), None)):
+    if not (lone := truth or next(iter(others), None)):
         name = plain_path(extras[0]).name if extras else "The folder"
         finding = (
-            f"{name} holds no boxes, and is taken for the {'photos' if extras and extras[0].is_dir() else 'names'}."
+            f"{name} holds no boxes, and is taken for the {'images' if extras and extras[0].is_dir() else 'names'}."
         )
         return IncompleteError(finding, held=extras, missing="the predictions and annotations")
-    held = [*half.source.paths, *extras]
-    name = half.source.path.name
-    if half.is_predictions or (not truth and half.name_leaning > 1):
+    held = [*lone.source.paths, *extras]
+    name = lone.source.path.name
+    if lone.is_predictions or (not truth and lone.name_leaning > 1):
         return IncompleteError(f"{name} holds predictions.", held=held, missing="the annotations")
     return IncompleteError(f"{name} holds the truth.", held=held, missing="the predictions")

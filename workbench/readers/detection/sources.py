@@ -37,7 +37,7 @@ _SUBFOLDERS = re.compile(rf"(annotations?|labels)|(obj_\w+_data)|({')[0-9]*|('.j
 
 @dataclass(frozen=True)
 class FileFormat:
-    """One file holds all the images."""
+    """A format of boxes in which one file covers all the images."""
 
     name: str
     suffixes: tuple[str, ...]
@@ -95,7 +95,10 @@ class Source:
 
 
 def file_source(path: Path, options: ImportOptions) -> Source | None:
-    """None if the file holds no boxes."""
+    """Returns the file with the first format of boxes that its start fits, or None if it fits none.
+
+    Raises `InputError` if the file cannot be read.
+    """
     head = head_of(path, options.for_file(path).encoding)
     for format in BOX_FORMATS:
         # Rows of numbers are too common to be taken for boxes under any suffix.
@@ -188,7 +191,7 @@ def is_validation_folder(folder: Path) -> bool:
 
 
 def holds_runs(folder: Path) -> bool:
-    """Whether it is one of Ultralytics' output folders, or has some. Their pictures are plots, and no photos."""
+    """Whether it is one of Ultralytics' output folders, or has some. Their image files are only plots."""
     return _is_run_folder(folder) or bool(_run_folders(folder_contents(folder)[1]))
 
 

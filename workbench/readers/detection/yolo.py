@@ -1,4 +1,4 @@
-"""A YOLO data set: data.yaml names the classes and the photos, whose labels lie in a folder beside them."""
+"""A YOLO data set: data.yaml names the classes and the images, whose labels lie in a folder beside them."""
 
 import os
 from collections.abc import Iterator
@@ -98,7 +98,7 @@ def _unnamed_classes(path: Path, count: object) -> dict[int, None]:
 
 
 def _locate(path: Path, root: object, entry: object, split: str) -> Path:
-    """The split's folder or list of photos. Its labels suffice, as data sets are often copied without the photos."""
+    """The split's folder or list of images. Its labels suffice, as data sets are often copied without the images."""
     if isinstance(entry, str):
         home = plain_path(path).parent
         bases = [*(_guesses(home, root) if isinstance(root, str) else ()), home]
@@ -145,7 +145,7 @@ def _photos(place: Path, path: Path, encoding: str) -> Iterator[Path]:
             g for g in guesses if is_photo(g) and (_exists(g) or _exists(_label_folder(g.parent) / f"{g.stem}.txt"))
         )
         if not (photo := next(found, None)):
-            raise InputError(f"{place.name}: the photo {quoted(line)} is not found. Correct the path.")
+            raise InputError(f"{place.name}: the image {quoted(line)} is not found. Correct the path.")
         yield photo
 
 

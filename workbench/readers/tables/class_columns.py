@@ -53,10 +53,10 @@ def find_class_columns(
             )
         return {}
 
-    def merit(family: _Family) -> tuple[int, bool, bool]:
+    def family_rank(family: _Family) -> tuple[int, bool, bool]:
         return family.covered, _sum_is_constant(list(family.columns.values())), not names_logits(family.affix)
 
-    best = max(families, key=merit)
+    best = max(families, key=family_rank)
     if best.covered < len(classes) and len(best.columns) > 1:
         raise table.ask(
             f"the columns {listed(c.name for c in best.columns.values())} look like class scores, "
@@ -64,7 +64,7 @@ def find_class_columns(
             advice="Correct that label, or add its column.",
         )
     place = {column: index for index, column in enumerate(free)}
-    equals = {frozenset(each.columns.values()): each for each in families if merit(each) == merit(best)}
+    equals = {frozenset(each.columns.values()): each for each in families if family_rank(each) == family_rank(best)}
     return {
         each.affix: each.columns
         for each in sorted(equals.values(), key=lambda f: min(map(place.__getitem__, f.columns.values())))

@@ -77,7 +77,7 @@ def classification_run(reading: Reading, roles: Roles) -> ClassificationRun:
 def _check_not_ids(table: Table, truth: Column, classes: list[str], codes: list[Ints], options: ImportOptions) -> None:
     if len(classes) <= _MOST_LONE_CLASSES or options.task is not None:
         return
-    # Quantities with a unit, such as 12.5 kg, differ only in their numbers, and are next to never hit.
+    # Quantities with a unit, such as 12.5 kg, differ only in their numbers, and are almost never predicted exactly.
     are_measures = len({re.sub(r"[-\d.,]+", "0", name) for name in classes}) == 1 and not is_whole_number(classes[0])
     if len(classes) == len(codes[0]) or (are_measures and len(codes) > 1 and np.mean(codes[0] == codes[1]) < 0.2):
         raise table.ask(

@@ -34,7 +34,7 @@ _TELLING_ROLES = (Role.TRUTH, Role.PREDICTED, Role.SCORE, Role.CONFIDENCE, Role.
 
 
 class _QuotingError(Exception):
-    """The rows do not fit the header, which another way of quoting may mend."""
+    """The rows do not fit the header, which another way of quoting may fix."""
 
 
 class _RowTooLongError(Exception):

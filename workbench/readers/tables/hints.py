@@ -51,7 +51,7 @@ def tried_hints(table: Table, options: ImportOptions, read: Read, *, by_evidence
         sample = table.sampled
         pairs: Iterable[Hint] = _by_evidence(sample, options) if by_evidence else ()
         if any(not advice.options for advice in error.advice):
-            # The file itself needs mending. Another task would read the same columns, and only hide the fault.
+            # The file itself needs fixing. Another task would read the same columns, and only hide the fault.
             pairs = (hint for hint in pairs if hint.task is None)
         error.offer(_working(chain(error.proposals, pairs), sample, options, read, error.doubted_truth))
         raise

@@ -91,27 +91,27 @@ def _runs(table: Table, truth: Table | None, options: ImportOptions) -> Iterator
     for column in outputs:
         is_rank, is_distance = _names_a_rank(column), names_a_distance(column.name)
         values = column.numbers_or_infinite.astype(float)
-        found = _Pairs(query, item, -values if is_rank or is_distance else values, side.get(Role.ITEM))
-        fields, notes = reading.complete_rows({column: ~found.known})
+        results = _Pairs(query, item, -values if is_rank or is_distance else values, side.get(Role.ITEM))
+        fields, notes = reading.complete_rows({column: ~results.known})
         if is_rank:
             notes.append(Note("order-by-rank", "There are no scores, so the order is that of the rank."))
         elif is_distance:
             notes.append(Note("order-by-distance", f'"{column.name}" is a distance, so the lowest ranks first.'))
         else:
-            notes += _overruled_ranks(table, found, reading)
+            notes += _overruled_ranks(table, results, reading)
         if truth and not np.isin(item, judged_item).any():
             mine, theirs = (quoted(each[Role.ITEM].cell(0)) for each in (side, judged_side))
             message = f"No retrieved item is judged: the run begins {mine}, the judgements {theirs}. Check the ids."
             notes.append(Note("items-unjoined", message))
         for group in reading.groups():
-            retrieved, relevant = found.values_in(group.rows), judged.values_in(None if truth else group.rows)
+            retrieved, relevant = results.values_in(group.rows), judged.values_in(None if truth else group.rows)
             sought, graded = (np.bincount(each.query, minlength=len(queries)) > 0 for each in (retrieved, relevant))
             if not len(own := np.flatnonzero(sought & graded)):
                 raise InputError(
                     f"{table.path.name}: none of its queries, such as {quoted(side[Role.QUERY].cell(0))}, is judged in "
                     f"{grades.origin.path.name}. Check the files."
                 )
-            rows = np.flatnonzero(group.rows & found.known)[::-1]
+            rows = np.flatnonzero(group.rows & results.known)[::-1]
             first_row = np.zeros(len(queries), dtype=np.int64)
             first_row[query[rows]] = rows
             run_fields = fields.run | {"position": own, "paths": (*table.paths, *(truth.paths if truth else ()))}
@@ -157,16 +157,16 @@ def _names_a_rank(column: Column) -> bool:
     return words(column.name)[-1:] in (["rank"], ["position"])
 
 
-def _overruled_ranks(table: Table, found: _Pairs, reading: Reading) -> Iterator[Note]:
+def _overruled_ranks(table: Table, results: _Pairs, reading: Reading) -> Iterator[Note]:
     """As in trec_eval, the order comes from the scores, and ties go by the item's id, whatever the ranks say."""
     column = next((each for each in table.columns if words(each.name) == ["rank"] and each.is_numeric), None)
     if column is None or (ranks := as_feature(column)).labels is not None:
         return
     overruled = 0
     for group in reading.groups():
-        rows = np.flatnonzero(group.rows & found.known)
-        rows = rows[np.lexsort((ranks.values[rows], found.query[rows]))]
-        query, item, score = found.query[rows], found.item[rows], found.value[rows]
+        rows = np.flatnonzero(group.rows & results.known)
+        rows = rows[np.lexsort((ranks.values[rows], results.query[rows]))]
+        query, item, score = results.query[rows], results.item[rows], results.value[rows]
         is_ahead = (score[1:] > score[:-1]) | ((score[1:] == score[:-1]) & (item[1:] > item[:-1]))
         is_next = (query[1:] == query[:-1]) & (np.diff(ranks.values[rows]) > 0)
         overruled += len(np.unique(query[1:][is_ahead & is_next]))

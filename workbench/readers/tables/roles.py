@@ -100,7 +100,7 @@ class RoleFinder:
 
         candidates = self._named_outputs(sets)
         self._add_unnamed_outputs(candidates, sets, classes)
-        candidates = self._without_rivals(candidates, sets, is_binary=len(classes) <= 2)
+        candidates = self._one_for_each_role(candidates, sets, is_binary=len(classes) <= 2)
         if any(self._said.values()) or said_sets:
             # The user has chosen the model, so another column joins only if nothing rivals it.
             candidates = {role: columns if len(columns) == 1 else [] for role, columns in candidates.items()}
@@ -164,7 +164,7 @@ class RoleFinder:
         elif len(labels) == 1 and len(classes) == 2:
             found[Role.SCORE] = [column for column in named if _gives_labels(column, labels[0])][:1]
 
-    def _without_rivals(self, found: _Candidates, sets: dict[str, ClassColumns], *, is_binary: bool) -> _Candidates:
+    def _one_for_each_role(self, found: _Candidates, sets: dict[str, ClassColumns], *, is_binary: bool) -> _Candidates:
         """Drops the single scores that class scores or the user's choice stand in for."""
         labels, scores, confidences = (found[role] for role in _SINGLES)
         has_said_sets = sets and self._options.states(Role.PROBABILITIES)

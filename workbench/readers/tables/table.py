@@ -36,6 +36,8 @@ class NoRowsError(InputError):
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """The columns of a file, all of one length, with those of a separate truth once that has been joined."""
+
     origin: Origin
     columns: Sequence[Column]
     notes: tuple[Note, ...] = ()
@@ -182,7 +184,7 @@ class Table:
     ) -> ColumnsError:
         """Returns the error for columns whose meaning only the user can give.
 
-        The proposals are offered only after they have been tried. The `advice` is for what no option can mend, and
+        The proposals are offered only after they have been tried. The `advice` is for what no option can fix, and
         the `remedies` are for options that cannot be tried, such as another file.
         """
         names = [column.element.of if column.element else column.name for column in self.whole.columns]

@@ -116,7 +116,7 @@ def _clear_winner(table: Table, fits: dict[Column, _Fit], outputs: Sequence[Colu
     """Many features hold 0 and 1, or follow a quantity, so a fit alone is not enough."""
     if outcomes := [column for column in fits if names_an_outcome(column.written_name)]:
         best, *rest = sorted(outcomes, key=lambda column: -fits[column].skill)
-        # A copy in other words is no rival.
+        # A copy in other words is no second candidate.
         competitors = [c for c in fits if c is not best and not are_equivalent(fits[c].values, fits[best].values)]
         leads = all(
             fits[best].skill > fits[competitor].skill * (2 if competitor in rest else 1) for competitor in competitors

@@ -4,7 +4,10 @@ import importlib
 import subprocess
 import sys
 
-_PARTS = {"window": ("threshold", "boxes", "freezes", "start"), "headless": ("coco", "tables", "commands", "growth")}
+_PARTS = {
+    "window": ("threshold", "boxes", "protocol", "freezes", "start"),
+    "headless": ("coco", "tables", "commands", "growth"),
+}
 _MODULES = {name: module for module, names in _PARTS.items() for name in names}
 
 

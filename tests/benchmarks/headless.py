@@ -8,10 +8,10 @@ import numpy as np
 
 from tests.benchmarks import peers, workloads
 from tests.benchmarks.measuring import Row, agree, evaluating, in_turn, process
-from workbench.core.options import ImportOptions
+from workbench.evaluation.settings import Settings
 from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.coco import coco_scores
-from workbench.utils.progress import no_progress
+from workbench.tasks.registry import TASKS
 from workbench.workspace.opening import open_study
 
 
@@ -20,7 +20,7 @@ def _run(*paths):
 
 
 def _metrics_of(run):
-    return evaluate_run(run, ImportOptions(), no_progress).metrics
+    return TASKS[run.task].result_type(run, Settings()).metrics
 
 
 def coco():
@@ -42,7 +42,9 @@ def coco():
 def tables():
     truth, score = workloads.binary_arrays(10_000_000, np.random.default_rng(2))
     rows = np.arange(len(truth))
-    run = replace(_run(workloads.binary(10_000)), truth=truth.astype(np.int16), score=score, kept=rows, position=rows)
+    small = _run(workloads.binary(10_000))
+    dataset = replace(small.dataset, truth=truth.astype(np.int16), source_rows=rows)
+    run = replace(small, dataset=dataset, predictions=replace(small.predictions, score=score), position=rows)
     times, answers = in_turn(partial(_metrics_of, run), partial(peers.binary_metrics, truth, score), rounds=3)
     agree(*answers)
     yield Row("All binary metrics, 10 million rows; scikit-learn", *times, "s", 1 / 10)
@@ -82,8 +84,8 @@ def growth():
         ("detection", "images", 5_000),
     ):
         files = (getattr(workloads, name)(each) for each in (10 * size, size))
-        cross_class = (evaluating(*(each if isinstance(each, tuple) else [each])) for each in files)
-        times, ((_, large), (_, small)) = in_turn(*cross_class, rounds=3)
+        evaluations = (evaluating(*(each if isinstance(each, tuple) else [each])) for each in files)
+        times, ((_, large), (_, small)) = in_turn(*evaluations, rounds=3)
         yield Row(f"`evaluate`, {name}, {10 * size:,} {unit}; a tenth of them", *times, "s", 13)
         yield Row("Its peak memory; the same", large, small, "MB", 10)
         if name == "binary":

@@ -1,4 +1,4 @@
-"""Timing rivals in turn, and telling of it."""
+"""Timing several functions in turn, and the rows of the table."""
 
 import json
 import os
@@ -33,14 +33,14 @@ class Row:
         return f"| {self.work} | {amounts} | {ratio:.3g} | {verdict} |"
 
 
-def in_turn(*cross_class, rounds=5):
-    """Each rival's median seconds, and its last answer."""
-    times, answers = [[] for _ in cross_class], [None] * len(cross_class)
+def in_turn(*functions, rounds=5):
+    """Returns each function's median seconds, and its last answer."""
+    times, answers = [[] for _ in functions], [None] * len(functions)
     for _ in range(rounds):
-        for place, baseline in enumerate(cross_class):
+        for place, function in enumerate(functions):
             answers[place] = None
             start = time.perf_counter()
-            answers[place] = baseline()
+            answers[place] = function()
             times[place].append(time.perf_counter() - start)
     return list(map(median, times)), answers
 

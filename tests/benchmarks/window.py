@@ -5,6 +5,7 @@ import sys
 import tempfile
 import time
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow
 from tests.benchmarks import peers, workloads
 from tests.benchmarks.measuring import Row, in_turn, process
 from tests.ui.driver import LEFT, on_chart, wait
+from workbench.model.store import EDITING
 from workbench.ui.window.application import SWITCH_SECONDS
 from workbench.ui.window.main_window import MainWindow
 
@@ -177,6 +179,40 @@ def boxes():
     yield Row("Confidence step, `detection`; a bare frame", np.median(confidence), frame, "ms", 2.5)
     yield Row("IoU step; the faster peer's evaluation", np.median(iou), 1000 * peer, "ms", 0.3)
     yield Row("Next image; a bare frame", np.median(turns), frame, "ms", 3)
+
+
+def protocol():
+    """The confidence is dragged on and on, and a step counts as disturbed if the change was under way at both ends."""
+    _application()
+    with _Opened(*workloads.detection()) as opened:
+        workspace, slider = opened.workspace, opened.window.controls.threshold.slider
+        slider.setValue(slider.maximum() // 2)
+        middle = slider.rect().center()
+        points = cycle([middle + QPoint(x, 0) for x in (*range(-25, 25, 2), *range(25, -25, -2))])
+
+        def step():
+            before = workspace.result.threshold
+            spent = _milliseconds(partial(QTest.mouseMove, slider, next(points)))
+            wait(5)
+            return [spent] if workspace.result.threshold != before else []
+
+        undisturbed, disturbed = [], []
+        QTest.mousePress(slider, LEFT, pos=middle)
+        # Each differs from the two before it, so none is in the cache.
+        for name, max_detections in 2 * [("voc", 100), ("coco", 99), ("voc07", 100), ("coco", 100)]:
+            for _ in range(20):
+                undisturbed += step()
+            workspace.set_protocol(name, max_detections)
+            while EDITING in workspace.jobs.lanes:
+                spent = step()
+                if EDITING in workspace.jobs.lanes:
+                    disturbed += spent
+            assert workspace.result.protocol.name == name
+        QTest.mouseRelease(slider, LEFT, pos=middle)
+    assert len(disturbed) > 15
+    usual = np.median(undisturbed)
+    yield Row("Confidence step during a protocol change; the undisturbed step", np.median(disturbed), usual, "ms", 1.5)
+    yield Row("Its 95th percentile; the same", np.percentile(disturbed, 95), usual, "ms", 4)
 
 
 def freezes():

@@ -68,3 +68,28 @@ def test_a_number_that_json_cannot_hold_is_named(word, truth, tmp_path):
     predictions = write(tmp_path, "p.json", f'[\n{{"image_id": 0, "category_id": 1, "bbox": [1, 2, {word}, 4]}}]')
     with pytest.raises(InputError, match=f"line 2: {word.lstrip('-')} is not a finite number"):
         read(predictions, truth)
+
+
+@pytest.mark.parametrize(
+    "record", ['{"image_id": 0, "category_id": 1, "bbox": [1, 2, 3, 4]}', '{"y_true": "é", "y_pred": "é"}']
+)
+@pytest.mark.parametrize(
+    ("document", "advice"),
+    [
+        ("[{0},\n]", "Remove the comma"),
+        ("[{0},\n// the next\n{0}]", "Remove the comment"),
+        ("[{0}]\n```", "Remove the Markdown fence"),
+        ("[{0},\n{{'a': 1}}]", "double quotes"),
+        ("[{0},\n{0}", "cut off"),
+    ],
+)
+def test_what_makes_a_text_no_json_is_named(record, document, advice, truth, tmp_path):
+    with pytest.raises(InputError, match=f"line 2: .*{advice}"):
+        read(write(tmp_path, "p.json", document.format(record)), truth)
+
+
+def test_full_width_letters_name_the_same_class(truth, tmp_path):
+    wide = "".join(chr(ord(letter) + 0xFEE0) for letter in "cat")
+    content = scenes.table(tmp_path, FOUND).read_text()
+    assert ",cat," in content
+    assert holds(read(write(tmp_path, "p.csv", content.replace(",cat,", f",{wide},")), truth))

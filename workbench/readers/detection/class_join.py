@@ -116,7 +116,9 @@ def _share_names(first: Path, second: Path, encoding: str) -> bool:
 def _folded(name: str) -> str:
     """Single letters keep their case, which tells classes apart in character recognition."""
     name = unicodedata.normalize("NFC", name.strip())
-    return name if len(name) == 1 else re.sub(r"(?<=\w)[\s_-]+(?=\w)", "", name.casefold())
+    if len(name) == 1:
+        return name
+    return re.sub(r"(?<=\w)[\s_-]+(?=\w)", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def _merge_spellings(truth: BoxFile, options: ImportOptions) -> tuple[BoxFile, list[Note]]:

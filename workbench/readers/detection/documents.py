@@ -12,6 +12,7 @@ import msgspec
 from workbench.core import limits
 from workbench.core.errors import InputError
 from workbench.readers.files import check_size, read_text
+from workbench.readers.json_faults import json_fault
 
 T = TypeVar("T")
 
@@ -47,13 +48,10 @@ def read_json(path: Path, encoding: str, decoder: "msgspec.json.Decoder[T]", kin
         at = re.search(r"byte (\d+)", str(error))
         content = text.encode(errors="replace")
         place = int(at[1]) if at else len(content)
+        if "trailing characters" in str(error):
+            place -= 1  # the decoder has read the first of them
         line = content.count(b"\n", 0, place) + 1
-        if word := re.match(rb"NaN|Infinity", content[place : place + 8]):
-            cause = (
-                f"{word[0].decode()} is not a finite number, which JSON cannot hold. Correct it, or drop that record."
-            )
-        else:
-            cause = f"this is not valid JSON ({error}). The file may be cut off; write it again."
+        cause = json_fault(text, len(content[:place].decode(errors="ignore")), error)
         raise BadJsonError(f"{path.name}, line {line}: {cause}") from None
 
 

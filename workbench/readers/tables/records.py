@@ -15,6 +15,7 @@ from workbench.core.errors import InputError
 from workbench.core.inventory import InputItem
 from workbench.core.options import ImportOptions
 from workbench.readers.files import check_size, read_text
+from workbench.readers.json_faults import json_fault
 from workbench.readers.tables.names import suggested_role
 from workbench.readers.tables.summary_rows import typed_table
 from workbench.readers.tables.table import Table, check_shape
@@ -73,11 +74,10 @@ def _documents(path: Path, text: str, progress: Progress) -> Iterator[tuple[int,
             document, start = decoder.raw_decode(text, start)
         except RecursionError:
             raise _too_deep(path) from None
+        except json.JSONDecodeError as error:
+            raise InputError(f"{path.name}, line {error.lineno}: {json_fault(text, error.pos, error.msg)}") from None
         except ValueError as error:
-            place, cause = (error.lineno, error.msg) if isinstance(error, json.JSONDecodeError) else (line, error)
-            raise InputError(
-                f"{path.name}, line {place}: this is not valid JSON ({cause}). It may be cut off."
-            ) from None
+            raise InputError(f"{path.name}, line {line}: {json_fault(text, start, error)}") from None
         yield line, document
         if line % _RECORDS_A_STEP == 0:
             progress(f"Reading {path.name}", start / len(text))

@@ -1,9 +1,11 @@
+import gc
 import os
 import sys
 
 import pytest
 from hypothesis import settings
 
+from tests.evaluation.studies import FEWEST_REPLICATES, replicates
 from workbench import cli
 
 pytest.register_assert_rewrite("tests.ui.restless")
@@ -14,6 +16,19 @@ sys.dont_write_bytecode = False
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """The leak checks collect garbage after most window tests, and need not go through the libraries each time."""
+    gc.collect()
+    gc.freeze()
+
+
+@pytest.fixture(autouse=True)
+def _few_replicates():
+    """Enough to see how intervals are put together. Tests of their width ask for more."""
+    with replicates(FEWEST_REPLICATES):
+        yield
 
 
 @pytest.fixture(autouse=True)

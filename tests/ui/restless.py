@@ -84,7 +84,7 @@ class RestlessUser:
     def __init__(self, launch, seed):
         self._launch, self.app, self._random = launch, launch(), random.Random(seed)
         self._inputs = write_inputs(self.app.folder)
-        self._put_back = set()
+        self._put_back, self._contents = set(), {}
         self.overlaps = 0  # the actions that began while a job was under way
         self._weights = {
             **{self.open: 5, self.cancel: 1, self.open_in_mid_load: 2, self.quit_in_mid_job: 0.5},
@@ -107,7 +107,7 @@ class RestlessUser:
         assert "unexpected" not in self.app.window.banner.message.text()
         assert not [each for each in self.app.window.findChildren(QDialog) if each.isVisible()]
         if self.app.workspace.study:
-            check_against_a_fresh_evaluation(self.app)
+            check_against_a_fresh_evaluation(self.app, self._fresh_study())
 
     def open(self):
         self.app.workspace.open(self._any(self._inputs))
@@ -233,6 +233,14 @@ class RestlessUser:
         path.write_bytes(content)
         self._put_back.add(path)
 
+    def _fresh_study(self):
+        """Scores the runs afresh. The files' contents never change, so they are read once, apart from the window."""
+        request = self.app.workspace.request
+        key = request.state.paths, request.state.imports
+        opened = open_request(request, contents=self._contents.get(key))
+        self._contents[key] = opened.contents
+        return opened.study
+
     def _any(self, choices):
         return self._random.choice(choices) if choices else None
 
@@ -255,9 +263,8 @@ class RestlessUser:
             pick(box, box.itemText(self._random.randrange(box.count())))
 
 
-def check_against_a_fresh_evaluation(app):
-    study, view = open_request(app.workspace.request).study, app.workspace.view
-    result = study.result
+def check_against_a_fresh_evaluation(app, study):
+    result, view = study.result, app.workspace.view
     assert app.workspace.result.metrics == result.metrics
     for name, dock in app.window.dock_area.docks.items():
         if dock.visibleRegion().isEmpty():

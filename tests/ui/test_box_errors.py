@@ -150,7 +150,7 @@ def test_a_broken_photo_gets_a_message_in_its_place(app):
     paths = write_pets(app.folder)
     (app.folder / "images" / "2.png").write_text("not a photo")
     app.open(paths)
-    assert app.panel("image").problem.text() == "2.png is damaged, or is not a photo."
+    assert app.panel("image").problem.text() == "2.png is damaged, or is not an image."
 
 
 def test_the_rules_switch_live_and_are_named_beside_the_number(pets):

@@ -86,6 +86,11 @@ def is_blank(widget):
     return pixels.min() == pixels.max()
 
 
+def assert_fits_a_small_screen(app):
+    assert (app.window.width(), app.window.height()) == (1366, 740)
+    assert 4 <= sum(not dock.visibleRegion().isEmpty() for dock in app.window.dock_area.docks.values()) <= 5
+
+
 def test_the_check_for_a_blank_panel_can_fail(qtbot):
     qtbot.addWidget(label := QLabel())
     label.resize(80, 40)
@@ -106,10 +111,13 @@ def test_every_figure_is_in_its_task_s_layout(sample):
 def test_a_panel_draws_and_exports_or_says_why_not(app, task, case):
     open_case(app, task, case)
     if case == "odd labels":
+        assert_fits_a_small_screen(app)
         app.window.theme.set_mode(Mode.DARK)
         if isinstance(result := app.workspace.result, HasClasses):
             app.workspace.select(OfClass(result.classes[0]))
             assert app.workspace.view.selection == OfClass(result.classes[0])
+    # Exporting a picture is slow. The odd labels give all the plain case's figures, unless they come without scores.
+    is_drawn_elsewhere = case == "plain" and task is not Task.MULTILABEL
     for name in app.window.dock_area.docks:
         panel = app.panel(name)
         has_figure = isinstance(panel, FigurePanel) and panel.description is not None
@@ -119,7 +127,8 @@ def test_a_panel_draws_and_exports_or_says_why_not(app, task, case):
             label.textFormat().name == "PlainText" for label in panel.findChildren(QLabel) if "<" in label.text()
         )
         if panel.figure.is_exported:
-            target = app.folder / f"{name}.{'svg' if panel.figure.has_picture else 'csv'}"
+            suffix = "svg" if panel.figure.has_picture and not is_drawn_elsewhere else "csv"
+            target = app.folder / f"{name}.{suffix}"
             app.workspace.exports.figure(name, target)
             app.settle()
             if isinstance(panel, FigurePanel):
@@ -156,13 +165,6 @@ def test_no_panel_keeps_a_closed_run(app, task):
     app.settle()
     gc.collect()
     assert [panel() for panel in panels if panel()] == []
-
-
-@pytest.mark.parametrize("task", Task)
-def test_the_default_layout_fits_a_small_screen(app, task):
-    open_case(app, task, "odd labels")
-    assert (app.window.width(), app.window.height()) == (1366, 740)
-    assert 4 <= sum(not dock.visibleRegion().isEmpty() for dock in app.window.dock_area.docks.values()) <= 5
 
 
 @pytest.mark.parametrize("task", Task)

@@ -28,9 +28,14 @@ class Coverage:
     width: float  # as a multiple of what the estimates' real spread calls for
 
 
+def with_ids(frame):
+    """Without ids, every trial would search the whole population for a column to pair the rows by."""
+    return frame if "query" in frame else frame.assign(id=1000 + 3 * np.arange(len(frame)))
+
+
 def table_sampler(make, units, folder, rng, **options):
     """Two models, of which the second has more noise."""
-    frame = make(rng)
+    frame = with_ids(make(rng))
     worse = frame.copy()
     for name in frame.filter(regex="score|pred|prob"):
         worse[name] += rng.normal(0, frame[name].std() / 2, len(frame))

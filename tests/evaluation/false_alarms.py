@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 
 from tests import strategies
-from tests.evaluation.coverage import class_table, image_sampler, row_draws, weighted_table, with_detections
+from tests.evaluation.coverage import class_table, image_sampler, row_draws, weighted_table, with_detections, with_ids
 from tests.evaluation.studies import FEWEST_REPLICATES, open_frames, replicates
 from workbench.core.geometry import Rectangles
 from workbench.evaluation.comparison import differences, unpaired_differences
@@ -27,7 +27,7 @@ from workbench.utils.progress import no_progress
 
 
 def equal_tables(make, units, share, folder, rng):
-    frame = make(rng)
+    frame = with_ids(make(rng))
     unit = pd.factorize(frame["query"])[0] if "query" in frame else np.arange(len(frame))
     is_spoilt, coin = rng.random((2, unit.max() + 1)) < [[share], [0.5]]
     answers = frame.filter(regex="score|pred|prob")

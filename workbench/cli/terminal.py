@@ -15,8 +15,9 @@ from workbench.evaluation.selection import Outcome
 from workbench.evaluation.study import Study
 from workbench.export.json_output import Json
 from workbench.metrics.detection.error_types import ErrorType
-from workbench.metrics.registry import METRICS, format_p_value
+from workbench.metrics.registry import METRICS
 from workbench.metrics.support import THIN
+from workbench.utils.numbers import format_p_value
 from workbench.utils.text import printable
 
 _DIGITS = 4
@@ -41,7 +42,7 @@ def print_document(study: Study, content: Json, console: Console | None = None) 
         console.print(_plain(f"Filter: {study.where}"), soft_wrap=True)
     across = _RUNS_ACROSS // (2 if "intervals" in runs[0][1] else 1)
     for start in range(0, len(runs), across):
-        console.print(_metrics_table(study.result, [run for _, run in runs[start : start + across]]))
+        console.print(_metrics_table(study.result, runs[start : start + across]))
     for result, run in runs:
         for table in _tables_of(result, run, is_in_view=result.run is study.result.run):
             table.title, table.title_justify = _plain(run["name"]) if len(runs) > 1 else None, "left"
@@ -63,14 +64,19 @@ def _table(first: str, *numbers: str) -> Table:
 
 
 def _value(key: str, value: float | None, interval: list[float] | None = None) -> str:
-    text = METRICS[key].format(value, _DIGITS)
+    return _with_interval(METRICS[key].format(value, _DIGITS), key, interval)
+
+
+def _with_interval(text: str, key: str, interval: list[float] | None) -> str:
     return f"{text} ({METRICS[key].format_interval(interval)})" if interval else text
 
 
-def _metrics_table(result: Result, runs: list[Json]) -> Table:
-    table = _table("Metric", *(run["name"] if len(runs) > 1 or result.baseline else "Value" for run in runs))
+def _metrics_table(result: Result, runs: list[tuple[Result, Json]]) -> Table:
+    table = _table("Metric", *(run["name"] if len(runs) > 1 or result.baseline else "Value" for _, run in runs))
     for key in result.metrics:
-        values = (_value(key, run["metrics"][key], run.get("intervals", {}).get(key)) for run in runs)
+        values = (
+            _with_interval(each.metric_text(key, _DIGITS), key, run.get("intervals", {}).get(key)) for each, run in runs
+        )
         table.add_row(result.metric_name(key), *values, style="bold" if key in result.headline else None)
     return table
 
@@ -92,7 +98,7 @@ def _tables_of(result: Result, run: Json, *, is_in_view: bool) -> Iterator[Table
     if "errors" in run:
         table = _table("Error", "Count", f"AP gain if fixed (IoU {result.settings.iou:g})")
         for kind, error in zip(ErrorType, run["errors"].values(), strict=True):
-            table.add_row(Outcome(kind).words.capitalize(), f"{error['count']:,}", _value("ap", error["delta_ap"]))
+            table.add_row(Outcome(kind).words, f"{error['count']:,}", _value("ap", error["delta_ap"]))
         yield table
     if "slices" in run:
         keys = list(result.headline[:3])
@@ -139,7 +145,7 @@ def _differences_table(result: Result, title: str, differences: Json) -> Table:
         metric = METRICS[key]
         cells = {
             "interval": metric.format_interval(each.get("interval")),
-            "p_value": format_p_value(each.get("p_value")),
+            "p_value": format_p_value(each.get("p_value"), is_floor="p_value_is_floor" in each),
         }
         table.add_row(
             result.metric_name(key), metric.format_change(each["difference"]), *(cells[part] for part in tests)

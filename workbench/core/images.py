@@ -14,7 +14,7 @@ class PhotoSource:
     folder: Path | None
     name: str
     size: tuple[float, float]  # as annotated; 0 where unknown
-    embedded_in: Path | None = None  # an annotation file that holds a copy of the photo
+    embedded_in: Path | None = None  # an annotation file that holds a copy of the image
 
 
 @dataclass(frozen=True, eq=False)

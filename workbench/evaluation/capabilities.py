@@ -19,6 +19,7 @@ from workbench.metrics.scores import SortedScores
 from workbench.metrics.support import THIN
 from workbench.utils.arrays import Bools, Counts, Floats, Ints
 from workbench.utils.caching import cached_property, stage
+from workbench.utils.numbers import format_shortest
 
 
 class HasClasses(Result):
@@ -126,6 +127,21 @@ class Thresholded(HasClasses):
     @abstractmethod
     def scores_are_probabilities(self) -> bool: ...
 
+    @cached_property
+    def threshold_text(self) -> str:
+        """The threshold with as few digits as give the same counts."""
+        binary_scores = (
+            self if self.threshold_belongs_to_class or self.settings.class_thresholds else self.focused(None)
+        ).binary_scores
+        assert binary_scores is not None
+        counts = binary_scores.scores.counts
+        wanted = counts(self.threshold)
+        return format_shortest(float(self.threshold), lambda near: counts(near) == wanted)
+
+    def metric_text(self, key: str, digits: int = 3) -> str:
+        is_threshold = key == "threshold" and self.metrics[key] is not None
+        return self.threshold_text if is_threshold else super().metric_text(key, digits)
+
     @property
     def saved_above(self) -> float | None:
         """The lowest score, if it is so high that lower ones must have been dropped before the file was saved."""
@@ -135,7 +151,7 @@ class Thresholded(HasClasses):
     def conditions(self) -> str:
         if self.settings.class_thresholds and self.focus is None:
             return "Each class at its own threshold"
-        return f"Threshold {self.threshold:.4g}" if self.binary_scores and self.threshold_applies else ""
+        return f"Threshold {self.threshold_text}" if self.binary_scores and self.threshold_applies else ""
 
 
 class HasClassThresholds(Thresholded):
@@ -214,10 +230,6 @@ class HasImages(Result):
     @abstractmethod
     def images_worst_first(self, selection: Selection | None) -> Ints:
         """Returns the images that hold the selection, by how many of its errors they hold."""
-
-    @abstractmethod
-    def errors_in_order(self, selection: Selection | None) -> Ints:
-        """Returns the selection's errors image by image, worst image first; or its items, if none is an error."""
 
 
 class HasCutOff(Result):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -39,6 +40,7 @@ class ClassTable:
                 self.columns[key].__getitem__,
                 is_number=True,
                 meaning=metric.explanation,
+                bar=partial(self.value, key=key) if metric.style == "rate" else None,
             )
 
         name = label_field("Class", lambda indices: indices, self.names)

@@ -99,7 +99,7 @@ class ClassifierResult(TableResult, Thresholded, Calibrated):
             label_field("Predicted", self.predicted, run.dataset.classes),
             *self._score_fields(),
             self._outcome_field(),
-            *([number_field("Log loss", self.row_loss, ".3f")] if has_loss else []),
+            *([number_field("Log loss", self.row_loss, 3)] if has_loss else []),
         ]
 
     def outcome_words(self, row: int) -> tuple[str, str]:
@@ -110,7 +110,7 @@ class ClassifierResult(TableResult, Thresholded, Calibrated):
         )
         confidence = self._confidence_of(row, int(predicted))
         said = names[predicted] if confidence is None else f"{names[predicted]} ({confidence:.2f})"
-        return said, "✓ right" if truth == predicted else f"✗ is {names[truth]}"
+        return f"Predicted {said}", "correct" if truth == predicted else f"true {names[truth]}"
 
     @abstractmethod
     def _confidence_of(self, row: int, predicted: int) -> float | None: ...

@@ -27,10 +27,11 @@ from workbench.metrics.intervals import (
     paired_rate_interval,
     spanning,
 )
-from workbench.metrics.registry import METRICS, Metric, format_rounded_down
+from workbench.metrics.registry import METRICS, Metric
 from workbench.metrics.support import Support, smaller
 from workbench.metrics.unit_statistics import discordant_counts
 from workbench.utils.arrays import Floats
+from workbench.utils.numbers import format_rounded_down
 from workbench.utils.progress import Progress
 
 
@@ -43,6 +44,7 @@ class Difference:
     support: Support  # the smaller of the two runs'
     interval: Interval | None = None
     p_value: float | None = None
+    p_is_floor: bool = False  # the p-value is the least that the bootstrap could give
 
     @property
     def size(self) -> float:
@@ -142,9 +144,9 @@ def _bootstrapped(plain: Difference, metric: Metric, replicates: Floats, *, is_s
         replicates = replicates - np.nanmean(replicates) + plain.size
     interval, p_value = bootstrap_test(plain.size, np.where(is_tie, 0, replicates))
     # An end at 0 means that in many halves the models do not differ at all.
-    return _tested(
-        plain, metric, interval, p_value, few_differ=min(map(abs, interval)) <= EQUAL_WITHIN * abs(plain.first)
-    )
+    few_differ = min(map(abs, interval)) <= EQUAL_WITHIN * abs(plain.first)
+    tested = _tested(plain, metric, interval, p_value, few_differ=few_differ)
+    return replace(tested, p_is_floor=p_value <= 2 / (len(replicates) + 1) < ALPHA)
 
 
 def _delong_differences(first: TableResult, second: TableResult, plain: Differences) -> dict[str, Difference]:

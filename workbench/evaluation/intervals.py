@@ -2,6 +2,7 @@
 
 import math
 
+from workbench.evaluation.capabilities import HasClasses
 from workbench.evaluation.result import Result
 from workbench.evaluation.settings import Settings
 from workbench.metrics.bootstrap import bootstrap_interval
@@ -105,3 +106,17 @@ def _replicates(result: Result, settings: Settings, quick: bool, *, progress: Pr
 @stage(entries=1)
 def _auc_influences(result: Result) -> dict[str, Floats]:
     return result.uncertainty.auc_influences()
+
+
+def class_intervals(result: HasClasses, progress: Progress) -> dict[str, Interval]:
+    """Returns the 95% interval of each class's `class_key` metric, by name, where the bootstrap can tell one."""
+    replicates = replicates_of(result, progress).get("classes") if result.units > 1 else None
+    if replicates is None:
+        return {}
+    metric, found = METRICS[result.class_key], {}
+    for index, name in enumerate(result.classes):
+        value, count = result.class_table.value(index, metric.key), result.class_support[index]
+        if value is not None and count and (interval := bootstrap_interval(value, replicates[:, index])):
+            low, high = _with_the_unseen(interval, metric, value, Support.of(count, result.class_support_noun))
+            found[name] = metric.bounded(low), metric.bounded(high)
+    return found

@@ -1,6 +1,7 @@
 """A table whose cells are made only when they are shown, so that its length costs nothing."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -9,6 +10,10 @@ import numpy as np
 
 from workbench.core.runs import TableRun
 from workbench.utils.arrays import Bools, Floats, Ints, stable_order
+from workbench.utils.numbers import column_decimals, format_fixed
+
+_ROWS_SEEN, _COLUMNS_SEEN = 30, 40
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?(e[-+]?[0-9]{1,2})?")
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,8 @@ class Field:
     is_number: bool = False
     meaning: str = ""
     exact: Callable[[Ints], Any] | None = None  # the cells of many items at once, unrounded
+    is_wide: bool = False  # it holds free text, and takes the room that the other columns leave
+    bar: Callable[[int], float | None] | None = None  # the share of the cell that a bar behind the text fills
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +65,12 @@ class Listing:
         return replace(self, items=self.items[stable_order(-keys if descending else keys)])
 
 
-def number_field(title: str, values: Floats, style: str = "#.6g") -> Field:
+def number_field(title: str, values: Floats, decimals: int | None = None) -> Field:
+    """Returns a column of numbers. Without `decimals`, it takes as many as suit its values."""
+    places = column_decimals(values) if decimals is None else decimals
     return Field(
         title,
-        lambda item: "" if np.isnan(values[item]) else format(values[item], style),
+        lambda item: "" if np.isnan(values[item]) else format_fixed(float(values[item]), places),
         values.__getitem__,
         is_number=True,
         exact=values.__getitem__,
@@ -78,10 +87,33 @@ def label_field(title: str, codes: Callable[[Ints], Ints], names: Sequence[str],
     )
 
 
-def table_listing(run: TableRun, rows: Ints, own: Sequence[Field]) -> Listing:
-    """The run's rows: their place in the file, the task's own fields, then the file's other columns."""
+def table_listing(run: TableRun, rows: Ints, own: Sequence[Field], decimals: Mapping[str, int]) -> Listing:
+    """Returns the run's rows: their place in the file, the task's own fields, then the file's other columns.
+
+    The columns that have `decimals` are shown with so many, though exported as they were written.
+    """
     place, *rest = _source_fields(run, run.dataset.source_rows, without=run.used_columns)
+    rest = [_as_numbers(each, decimals[each.title]) if each.title in decimals else each for each in rest]
     return Listing(rows, (place, *own, *rest))
+
+
+def decimals_by_column(run: TableRun) -> dict[str, int]:
+    """Returns the decimals that suit each of the first columns that hold fractions."""
+    source, rows = run.dataset.source, run.dataset.source_rows[:: len(run.dataset) // _ROWS_SEEN + 1].tolist()
+    found = {}
+    for column, name in enumerate(source.headers[:_COLUMNS_SEEN]):
+        cells = [] if name in run.used_columns else [cell for row in rows if (cell := source.cell(row, column))]
+        if any("." in cell for cell in cells) and all(map(_PLAIN_NUMBER.fullmatch, cells)):
+            found[name] = column_decimals(np.array(cells, dtype=float), 5)
+    return found
+
+
+def _as_numbers(field: Field, decimals: int) -> Field:
+    def text(item: int) -> str:
+        cell = field.text(item)
+        return format_fixed(float(cell), decimals) if _PLAIN_NUMBER.fullmatch(cell) else cell
+
+    return replace(field, text=text, is_number=True, exact=lambda items: list(map(field.text, items.tolist())))
 
 
 def skipped_listing(run: TableRun) -> Listing:

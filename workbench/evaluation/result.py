@@ -86,6 +86,10 @@ class Result(ABC):
         """Returns the metric's name, or the given one, with anything that must be said beside it."""
         return name or METRICS[key].name
 
+    def metric_text(self, key: str, digits: int = 3) -> str:
+        """Returns the metric's value as it is shown."""
+        return METRICS[key].format(self.metrics[key], digits)
+
     @cached_property
     def notes(self) -> tuple[Note, ...]:
         return (*self.run.notes, *self._own_notes())

@@ -58,21 +58,28 @@ class Outcome(IntEnum):
     def words(self) -> str:
         return _OUTCOME_WORDS[self]
 
+    @property
+    def title(self) -> str:
+        """Its name where it stands alone, such as "Localization error"."""
+        if self is Outcome.MISSED:
+            return "Missed object"
+        return f"{self.words} error" if self < Outcome.MISSED else self.words
+
 
 _OUTCOME_WORDS = {
-    Outcome.CLASSIFICATION: "wrong class",
-    Outcome.LOCALIZATION: "loose box",
-    Outcome.BOTH: "wrong and loose",
-    Outcome.DUPLICATE: "duplicate",
-    Outcome.BACKGROUND: "background",
-    Outcome.MISSED: "undetected",
-    Outcome.FALSE_NEGATIVE: "missed",
-    Outcome.TRUE_POSITIVE: "hit",
-    Outcome.FOUND: "found",
-    Outcome.IGNORED: "ignored",
-    Outcome.CROWD: "optional",
-    Outcome.BELOW_THRESHOLD: "too unsure",
-    Outcome.FILTERED_OUT: "outside the filter",
+    Outcome.CLASSIFICATION: "Classification",
+    Outcome.LOCALIZATION: "Localization",
+    Outcome.BOTH: "Classification + localization",
+    Outcome.DUPLICATE: "Duplicate",
+    Outcome.BACKGROUND: "Background",
+    Outcome.MISSED: "Missed",
+    Outcome.FALSE_NEGATIVE: "False negative",
+    Outcome.TRUE_POSITIVE: "True positive",
+    Outcome.FOUND: "Found",
+    Outcome.IGNORED: "Ignored",
+    Outcome.CROWD: "Crowd",
+    Outcome.BELOW_THRESHOLD: "Below threshold",
+    Outcome.FILTERED_OUT: "Outside the filter",
 }
 
 
@@ -114,7 +121,7 @@ class Bin:
 
 @dataclass(frozen=True)
 class Changed:
-    """The rows or objects on which this run does better, or worse, than its rival."""
+    """The rows or objects on which this run does better, or worse, than its baseline."""
 
     for_the_better: bool
 

@@ -1,6 +1,5 @@
 """Which inputs, and whether the truth, are distributed differently in two runs."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -9,27 +8,22 @@ import numpy as np
 from workbench.core.options import Split
 from workbench.core.runs import Run
 from workbench.core.source_table import Feature
+from workbench.evaluation.columns import is_outcome_name
 from workbench.evaluation.result import Result
 from workbench.evaluation.slices import is_fold
 from workbench.evaluation.study import Study, split_of
 from workbench.evaluation.table_result import TableResult
 from workbench.metrics.bootstrap import subsample
-from workbench.metrics.registry import format_amount
 from workbench.metrics.shift import Distance, label_distance, numeric_distance
 from workbench.utils.arrays import Floats
 from workbench.utils.caching import stage
+from workbench.utils.numbers import format_amount
 from workbench.utils.text import shortened
 
 NOTABLE = 0.1
 _CHANCE = 0.001  # that any column of a pair of runs is called shifted by luck
 _ROWS_SEEN = 50_000
 _MOST_LABELS = 200
-# Such columns follow from the predictions, so overfitting alone moves them.
-_OUTCOME = re.compile(
-    "(abs|absolute|sq|squared|is|log|pred|prediction|predicted)?"
-    "(err|error|resid|residual|loss|correct|wrong|logit|entropy|confidence)s?",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -74,7 +68,7 @@ def _columns(first: Result, second: Result) -> Iterator[tuple[Feature, Feature, 
         (known[truth.name], truth, True) for truth in second.run.dataset.truth_features() if truth.name in known
     )
     for name in second.input_columns:
-        if name in first.columns and not is_fold(second, name) and not _OUTCOME.fullmatch(re.sub("[ _.-]", "", name)):
+        if name in first.columns and not is_fold(second, name) and not is_outcome_name(name):
             before, after = first.feature(name), second.feature(name)
             if (before.labels is None) == (after.labels is None) and _describes_rows(before) and _describes_rows(after):
                 yield before, after, False

@@ -10,6 +10,7 @@ from workbench.core.errors import InputError
 from workbench.core.options import Role
 from workbench.core.runs import TableRun
 from workbench.core.source_table import Feature
+from workbench.evaluation.columns import slicing_columns
 from workbench.evaluation.filter_syntax import And, Comparison, Filter
 from workbench.evaluation.filters import as_shown
 from workbench.evaluation.intervals import intervals
@@ -74,7 +75,7 @@ def is_fold(result: Result, column: str) -> bool:
 @stage(entries=1)
 def example_filter(result: Result) -> str:
     """Returns a filter that would work on this run, to show how one is written."""
-    if names := [*result.input_columns, *filter(None, result.columns)]:
+    if names := [*slicing_columns(result), *result.input_columns, *filter(None, result.columns)]:
         feature = result.feature(names[0])
         if feature.labels:
             return Comparison(feature.name, "=", (shortened(feature.labels[0], 20),)).text

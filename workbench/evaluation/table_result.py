@@ -13,14 +13,14 @@ from workbench.core.source_table import Feature
 from workbench.evaluation.capabilities import Calibrated
 from workbench.evaluation.filter_syntax import Comparison
 from workbench.evaluation.filters import passes
-from workbench.evaluation.listing import Field, Listing, skipped_listing, table_listing
+from workbench.evaluation.listing import Field, Listing, decimals_by_column, skipped_listing, table_listing
 from workbench.evaluation.pairing import Pairing, pair_rows
 from workbench.evaluation.result import Result
 from workbench.evaluation.selection import Between, Bin, Changed, Region, Selection, Skipped, Where
 from workbench.evaluation.table_uncertainty import TableUncertainty
-from workbench.metrics.registry import format_amount
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.caching import stage, stage_property
+from workbench.utils.numbers import format_amount
 from workbench.utils.text import counted, format_day, listed
 
 
@@ -157,17 +157,17 @@ class TableResult(Result):
         rows = np.flatnonzero(mask)
         return rows[_worst_first(self.row_loss[rows])]
 
-    def gallery_rows(self, selection: Selection | None) -> Ints:
-        """Returns the selected rows in the order in which their pictures are shown."""
-        return self.rows(selection)
-
     @abstractmethod
     def _fields(self) -> list[Field]: ...
 
     def listing(self, selection: Selection | None) -> Listing:
         if isinstance(selection, Skipped):
             return skipped_listing(self.run)
-        return table_listing(self.run, self.rows(selection), self._fields())
+        return table_listing(self.run, self.rows(selection), self._fields(), self._column_decimals)
+
+    @stage_property
+    def _column_decimals(self) -> dict[str, int]:
+        return decimals_by_column(self.run)
 
     def name_of(self, selection: Selection) -> str:
         match selection:
@@ -179,7 +179,7 @@ class TableResult(Result):
             case Region(bounds):
                 return ", ".join(map(self._bound_in_words, bounds))
             case Bin(low, high):
-                return f"Probability {low:.3g} to {high:.3g}"
+                return f"Probability {format_amount(low, 3)} to {format_amount(high, 3)}"
             case _:
                 return "Skipped rows"
 
@@ -195,9 +195,19 @@ class TableResult(Result):
         low, high = (format_day(end) if whole.is_date else format_amount(end) for end in (bound.low, bound.high))
         return f"{name} {low} to {high}"
 
+    def outcome_title(self, row: int) -> str:
+        """Returns how the row went, in a word or two."""
+        if self.row_score.dtype == bool:
+            return "Correct" if self.row_score[row] else "Wrong"
+        return self.item_noun.capitalize()
+
+    def row_class_scores(self, row: int) -> tuple[Floats, Bools] | None:
+        """Returns each class's score for the row and whether it is true, or None if classes have no scores."""
+        return None
+
     def outcome_words(self, row: int) -> tuple[str, str]:
         """What the model said of the row, and how that stands to the truth."""
-        raise NotImplementedError
+        return "", ""
 
 
 def _worst_first(wrongness: Floats) -> Ints:

@@ -53,7 +53,8 @@ def _choose(
             raise InputError(f"{cause} class scores and a class in view.", advice)
         raise InputError(f"{cause} scores.")
     overall = choose_threshold(binary_scores.scores, rule)
-    subject = "Each class's threshold was" if per_class else f"The threshold {overall.threshold:.6g} was"
+    shown = result.at(replace(settings, threshold=overall.threshold)).threshold_text
+    subject = "Each class's threshold was" if per_class else f"The threshold {shown} was"
     notes = [Note("threshold-chosen", f"{subject} chosen for {rule.words}, {place}.")]
     if not per_class or not isinstance(result, HasClassThresholds):
         if overall.shortfall:
@@ -75,7 +76,7 @@ def _choose(
             _unmet(f"The rule cannot be met for {listed(short, 3)}. For the first, {next(iter(short.values()))}.")
         )
     if borrowed:
-        message = f"No threshold finds any {listed(borrowed, 3)}, so the overall {overall.threshold:.6g} holds there."
+        message = f"No threshold finds any {listed(borrowed, 3)}, so the overall {shown} holds there."
         notes.append(Note("threshold-borrowed", message))
     return ChosenThresholds(overall.threshold, tuple(thresholds), tuple(notes))
 

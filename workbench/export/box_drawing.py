@@ -23,14 +23,15 @@ def show_window(axes: Axes, window: Rectangle) -> None:
 
 def draw_box(axes: Axes, box: BoxMark, unit: float) -> None:
     (x, y, width, height), stroke, colour = box.xywh, box.stroke, box.colour
-    opacity, points = box.opacity, ((0.7 if stroke.is_thin else 1.4) + 0.6 * box.bold) * unit
+    opacity, points = box.opacity, ((0.7 if stroke.is_thin or box.dimmed else 1.4) + 0.6 * box.bold) * unit
     halo: dict[str, Any] = {"edgecolor": HALO_COLOUR, "linewidth": points + 1.1 * unit, "alpha": 0.6 * opacity}
     line: dict[str, Any] = {"edgecolor": colour, "linewidth": points, "alpha": opacity}
     line |= {"linestyle": (0, (3, 2)) if stroke.is_dashed else "-", "hatch": "//" if stroke is Stroke.CROWD else None}
     for style in (halo, line):
         axes.add_artist(patches.Rectangle((x, y), width, height, fill=False, zorder=2, **style))
-    if marker := _CORNER_MARKS.get(stroke):
-        size = (6 if stroke is Stroke.FALSE else 4) * unit
+    if not box.dimmed and (marker := _CORNER_MARKS.get(stroke)):
+        share = max(abs(width), abs(height)) / abs(np.diff(axes.get_xlim())[0])
+        size = (6 if stroke is Stroke.FALSE else 4) * unit * float(np.clip(25 * share, 0.45, 1))
         axes.plot(x + width, y + height, marker, color=colour, ms=size, mec=HALO_COLOUR, mew=0.5, alpha=opacity)
 
 

@@ -9,7 +9,20 @@ from matplotlib.patches import Patch, Rectangle
 
 from workbench.export.sheet import Sheet
 from workbench.export.text import inches_of, line_count
-from workbench.figures.chart import Band, Chart, Density, Histogram, Line, Mark, Points, Texts, ThresholdLine, Whiskers
+from workbench.export.ticks import PlainTicks
+from workbench.figures.chart import (
+    Band,
+    Chart,
+    Density,
+    Histogram,
+    Line,
+    Mark,
+    Points,
+    Shading,
+    Texts,
+    ThresholdLine,
+    Whiskers,
+)
 from workbench.figures.palette import Palette, density_colours
 
 # More points than this are one raster layer under vector text, which keeps the file small.
@@ -35,12 +48,14 @@ def draw_chart(sheet: Sheet, chart: Chart) -> None:
     handles.append(_draw_threshold(axes, chart.threshold, palette, sheet.unit) if chart.threshold else Patch())
     if chart.region:
         left, right, bottom, top = chart.region
-        axes.add_patch(Rectangle((left, bottom), right - left, top - bottom, fill=False, edgecolor=palette.fourth))
+        axes.add_patch(Rectangle((left, bottom), right - left, top - bottom, fill=False, edgecolor=palette.marked))
     for axis, own, room in ((axes.xaxis, chart.x, sheet.width), (axes.yaxis, chart.y, sheet.height - legend_height)):
         axis.set_label_text(sheet.wrapped(own.label, 0.85 * room))
         if own.ticks:
             texts = across if axis is axes.xaxis else up
             axis.set_ticks([place for place, _ in own.ticks], texts, size=sheet.points * _TICKS)
+        else:
+            axis.set_major_formatter(PlainTicks())
     if is_slanted:
         axes.tick_params(axis="x", labelrotation=40, labelrotation_mode="xtick")
     axes.set(xlim=chart.x.span, ylim=chart.y.span)
@@ -86,6 +101,9 @@ def _draw_mark(axes: Axes, mark: Mark, palette: Palette, points_a_pixel: float) 
                 axes.text(
                     x, y, text, ha="center", va="bottom", size="small", color=colour, clip_on=True, in_layout=False
                 )
+            return Patch()
+        case Shading():
+            axes.imshow(mark.pixels(palette), origin="lower", extent=mark.extent, aspect="auto", interpolation="none")
             return Patch()
         case Density():
             pixels = density_colours(mark.counts, palette)

@@ -6,6 +6,7 @@ from matplotlib.ticker import MaxNLocator
 
 from workbench.export.sheet import Sheet
 from workbench.export.text import inches_of, line_count, plain, wrapped
+from workbench.export.ticks import PlainTicks
 from workbench.figures.estimates import Estimate, Estimates
 from workbench.utils.arrays import Floats
 
@@ -59,6 +60,7 @@ def draw_estimates(sheet: Sheet, table: Estimates) -> None:
         axes.xaxis.set_major_locator(
             MaxNLocator(max(int(across / unit / 0.55), 2), steps=[1, 2, 5, 10], integer=table.as_bars)
         )
+        axes.xaxis.set_major_formatter(PlainTicks())
         _draw_values(axes, sheet, table, rows, middles[1:])
 
 
@@ -68,6 +70,9 @@ def _draw_values(axes: Axes, sheet: Sheet, table: Estimates, rows: tuple[Estimat
         axes.axvline(table.reference, color=sheet.palette.muted, linewidth=0.7, linestyle="--")
     for row, y in zip(rows, middles, strict=True):
         colour = sheet.palette.muted if row.is_faint else sheet.palette.ink(row.ink)
+        if row.other:
+            ring = sheet.palette.ink(row.other[1])
+            axes.plot(row.other[0], y, "o", color=ring, markerfacecolor="none", markersize=4.5 * sheet.unit)
         if row.interval:
             axes.hlines(y, *row.interval, colour, linewidth=1.2 * sheet.unit)
         if row.value is not None and table.as_bars:

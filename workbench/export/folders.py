@@ -1,4 +1,4 @@
-"""Exports that fill a folder: every figure, or the photos with their boxes."""
+"""Exports that fill a folder: every figure, or the images with their boxes."""
 
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
@@ -42,10 +42,10 @@ def export_all(study: Study, view: View, folder: Path, suffix: str, style: Style
 
 
 def export_photo(study: Study, view: View, path: Path, progress: Progress) -> list[Note]:
-    """The photo in view, at full resolution."""
+    """The image in view, at full resolution."""
     _with_images(study)
     if path.suffix.lower() not in (".png", ".jpg", ".jpeg"):
-        raise InputError(f"{path.name}: a photo's name must end in .png or .jpg.")
+        raise InputError(f"{path.name}: an image's name must end in .png or .jpg.")
     refuse_inputs(study, view, path)
     _write(_annotated(study, view), path)
     return []
@@ -55,12 +55,12 @@ def export_photos(study: Study, view: View, folder: Path, progress: Progress) ->
     """Those of the selection, at full resolution, numbered from the worst."""
     result = _with_images(study)
     if is_same(folder, view.image_folder or result.images.folder):
-        raise InputError(f"{folder.name} holds the photos, which are never written to. Choose another folder.")
+        raise InputError(f"{folder.name} holds the images, which are never written to. Choose another folder.")
     images, problems = result.images_worst_first(view.selection).tolist(), []
     _make(folder)
     for place, image in enumerate(images or [None], 1):
         photo = _annotated(study, replace(view, item=None, image=None if image is None else result.images.ids[image]))
-        progress("Drawing the photos", place / len(images))
+        progress("Drawing the images", place / len(images))
         name = PureWindowsPath(photo.source.name)
         suffix = ".jpg" if name.suffix.lower() in (".jpg", ".jpeg") else ".png"
         path = folder / f"{place:0{len(str(len(images)))}}-{file_stem(name.stem)}-boxes{suffix}"
@@ -71,22 +71,22 @@ def export_photos(study: Study, view: View, folder: Path, progress: Progress) ->
         except _UnreadableError as error:
             problems.append(str(error))
     if len(problems) == len(images):
-        raise InputError(f"No photo could be read. {problems[0]}")
-    return [Note("photo-missing", f"Left out {counted(len(problems), 'photo')}. {problems[0]}")] if problems else []
+        raise InputError(f"No image could be read. {problems[0]}")
+    return [Note("photo-missing", f"Left out {counted(len(problems), 'image')}. {problems[0]}")] if problems else []
 
 
 class _UnreadableError(InputError):
-    """One photo is missing or damaged, which need not stop the others."""
+    """One image is missing or damaged, which need not stop the others."""
 
 
 def _with_images(study: Study) -> HasImages:
     if not isinstance(study.result, HasImages):
-        raise InputError(f"A {study.task} run has no boxes to draw on photos.")
+        raise InputError(f"A {study.task} run has no boxes to draw on images.")
     return study.result
 
 
 def _annotated(study: Study, view: View) -> Photo:
-    photo = describe_figure(study, "image", replace(view, side_by_side=False))
+    photo = describe_figure(study, "image", replace(view, side_by_side=False, shows_baseline=False))
     assert isinstance(photo, Photo)
     return photo
 

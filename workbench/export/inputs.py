@@ -13,7 +13,7 @@ from workbench.utils.atomic_write import real_path
 def refuse_inputs(study: Study, view: View, path: Path) -> None:
     """Raises `InputError` if writing the path, however it is spelled, would change what the study was read from.
 
-    That covers every file that was named, the tables and labels in a folder that was named, and the runs' photos.
+    That covers every file that was named, the tables and labels in a folder that was named, and the runs' images.
     """
     target = real_path(path)
     named = dict.fromkeys((*study.runs.inputs, *(each for whole in study.unfiltered for each in whole.run.paths)))
@@ -40,7 +40,7 @@ def _is_read_from(folder: Path, target: Path) -> bool:
 
 
 def _photos_named_like(stems: set[str], study: Study, view: View) -> Iterator[Path | None]:
-    """Looking for every photo of a large data set would take longer than the export."""
+    """Looking for every image of a large data set would take longer than the export."""
     for whole in study.unfiltered:
         folder, names = photos_of(whole.run)
         for name in names:

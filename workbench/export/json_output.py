@@ -102,5 +102,6 @@ def _differences(found: Iterable[tuple[str, Difference]], tested: bool) -> Json:
     return {
         key: {"difference": each.size}
         | ({"interval": each.interval and list(each.interval), "p_value": each.p_value} if tested else {})
+        | ({"p_value_is_floor": True} if each.p_is_floor else {})
         for key, each in found
     }

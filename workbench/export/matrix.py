@@ -4,9 +4,13 @@ import math
 from itertools import product
 
 import numpy as np
+from matplotlib import colors
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.collections import PolyCollection
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Rectangle
+from matplotlib.ticker import PercentFormatter
 
 from workbench.export.sheet import Sheet
 from workbench.export.text import inches_of, line_count, plain
@@ -29,9 +33,9 @@ def draw_heatmap(sheet: Sheet, heatmap: Heatmap) -> None:
     longest = max(inches_of(plain(name), sheet.points) for name in sorted(heatmap.names, key=len)[-20:])
     side = float(np.clip(0.42 * len(columns), 3.2, _LARGEST_INCHES)) * unit
     part = f" · {len(rows)} by {len(columns)} of {count:,} classes" * (min(len(rows), len(columns)) < count)
-    sheet.start(heatmap.title, heatmap.caption + part, side + min(longest, 2.4 * unit) + 0.5 * unit)
+    sheet.start(heatmap.title, heatmap.caption + part, side + min(longest, 2.4 * unit) + 1.2 * unit)
     for_names = min(longest, 2.4 * unit, 0.3 * sheet.width)
-    cell_width = (sheet.width - for_names - 0.5 * unit) / len(columns)
+    cell_width = (sheet.width - for_names - 1.2 * unit) / len(columns)
     slanted = longest > 0.95 * cell_width and len(columns) > 3
     below = (0.8 * for_names if slanted else 0) + 0.6 * unit
     body = sheet.body(min(cell_width, max(2.6 / len(rows), 0.4) * unit) * len(rows) + below)
@@ -63,6 +67,13 @@ def draw_heatmap(sheet: Sheet, heatmap: Heatmap) -> None:
     axes.tick_params(length=0, labelcolor=sheet.palette.text, pad=5)
     axes.spines[:].set_color(sheet.palette.grid)
     axes.spines[:].set_visible(True)
+    scale_colours = LinearSegmentedColormap.from_list("shares", heatmap.colour_scale(sheet.palette), 48)
+    shares = ScalarMappable(colors.Normalize(0, heatmap.colour_limit), scale_colours)
+    bar = body.colorbar(shares, ax=axes, format=PercentFormatter(1), label=heatmap.colour_name, aspect=30, pad=0.03)
+    bar.ax.spines[:].set_visible(False)
+    bar.ax.tick_params(length=0)
+    if bar.solids:
+        bar.solids.set(rasterized=False, edgecolor="face")
 
 
 def _draw_cells(
@@ -85,3 +96,5 @@ def _draw_cells(
     for (row, column), text in texts.items() if size >= _SMALLEST_POINTS else ():
         ink = text_on(colours[row, column]) if heatmap.filled[row, column] else palette.muted
         axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", size=size, color=ink, in_layout=False)
+        if tag := heatmap.tag(row, column):
+            axes.text(column + 0.04, row + 0.06, tag, va="top", size=sheet.points, color=ink, in_layout=False)

@@ -1,4 +1,4 @@
-"""Drawing an annotated photo with matplotlib."""
+"""Drawing an annotated image with matplotlib."""
 
 import numpy as np
 from matplotlib import patches
@@ -54,7 +54,7 @@ def draw_photo(sheet: Sheet, photo: Photo) -> None:
     for index, pane in enumerate(panes):
         axes = add_axes(margin + index * (across + margin), above, across, across * aspect)
         if pixels is not None:
-            # No finer than the file can show, so that a large photo does not swell it.
+            # No finer than the file can show, so that a large image does not swell it.
             longest = round(max(frame) / window[2] * across * sheet.style.dpi)
             shown = Image.fromarray(pixels)
             shown.thumbnail((longest, longest))
@@ -70,7 +70,7 @@ def draw_photo(sheet: Sheet, photo: Photo) -> None:
 
 
 def at_full_resolution(photo: Photo) -> Image.Image:
-    """The photo's own pixels, with the boxes on them and nothing around them."""
+    """The image's own pixels, with the boxes on them and nothing around them."""
     picture = Image.fromarray(load_photo(photo.source, limits.PHOTO_PIXELS)[0])
     dpi = max(picture.size) / float(np.clip(max(picture.size) / 130, 4.5, 12))
     figure = Figure(((picture.width + 0.01) / dpi, (picture.height + 0.01) / dpi), dpi, facecolor="none")
@@ -90,7 +90,7 @@ def _inside(zoom: Rectangle | None, frame: tuple[float, float]) -> Rectangle:
 def _annotate(axes: Axes, photo: Photo, window: Rectangle, inches: float, unit: float) -> None:
     show_window(axes, window)
     if photo.shared:
-        axes.add_artist(patches.Rectangle(photo.shared[:2], *photo.shared[2:], color="white", alpha=0.3, linewidth=0))
+        axes.add_artist(patches.Rectangle(photo.shared[:2], *photo.shared[2:], color="white", alpha=0.12, linewidth=0))
     for box in photo.boxes:
         draw_box(axes, box, unit)
     draw_labels(axes, photo.boxes, window, inches, 7 * unit)

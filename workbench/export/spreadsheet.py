@@ -7,6 +7,7 @@ import pandas as pd
 
 from workbench.figures.bars import BarChart
 from workbench.figures.chart import Chart, Columns, Histogram, Line, Points
+from workbench.figures.details import Details
 from workbench.figures.estimates import Estimates
 from workbench.figures.gallery import Gallery
 from workbench.figures.lists import Records
@@ -50,6 +51,8 @@ def as_frame(description: Description) -> pd.DataFrame:
             return pd.DataFrame((description.table or description.listing.columns)())
         case Photo() | Gallery():
             return pd.DataFrame(description.table())
+        case Details():
+            return pd.DataFrame([*description.facts, *description.columns], columns=["name", "value"])
 
 
 def _marks(chart: Chart) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Where the labels of boxes go, so that they never bury the photo."""
+"""Where the labels of boxes go, so that they never bury the image."""
 
 from collections.abc import Callable, Iterator, Sequence
 

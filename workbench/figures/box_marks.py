@@ -38,7 +38,7 @@ class BoxMark:
     @property
     def opacity(self) -> float:
         if self.dimmed:
-            return 0.22
+            return 0.3 if self.stroke is Stroke.CROWD else 0.8
         return 0.55 if self.stroke is Stroke.FAINT and not self.bold else 1
 
 

@@ -36,7 +36,7 @@ def calibration_chart(result: Calibrated, view: View, study: Study) -> Chart | E
     heights, middles = bins.rows / bins.rows.max() * _TALLEST_BAR, (edges[1:] + edges[:-1]) / 2
     wide = filled[np.diff(edges)[filled] >= _NARROWEST_COUNTED_BIN]
     marks: list[Mark] = [
-        Histogram("rows", edges, heights, Ink.MUTED, "Rows", hollow=True),
+        Histogram("rows", edges, heights, Ink.NEUTRAL, "Rows", hollow=True),
         Texts("counts", middles[wide], heights[wide], tuple(map(_short_count, bins.rows[wide]))),
         Line("perfect", np.array([0.0, 1]), np.array([0.0, 1]), Ink.MUTED, "Perfect", 1, dashed=True),
     ]

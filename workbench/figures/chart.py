@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+import numpy as np
+
 from workbench.evaluation.selection import Selection
-from workbench.figures.palette import Ink
-from workbench.utils.arrays import Floats, Ints
+from workbench.figures.palette import AnyInk, Ink, Palette, rgb
+from workbench.utils.arrays import Floats, Ints, Pixels
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Line:
     key: str
     x: Floats
     y: Floats
-    ink: Ink | int = Ink.MAIN
+    ink: AnyInk = Ink.NEUTRAL
     label: str = ""
     width: float = 2
     dashed: bool = False
@@ -44,7 +46,7 @@ class Band:
     x: Floats
     low: Floats
     high: Floats
-    ink: Ink | int = Ink.MAIN
+    ink: AnyInk = Ink.NEUTRAL
     label: str = ""
 
 
@@ -53,7 +55,7 @@ class Histogram:
     key: str
     edges: Floats
     heights: Floats | Ints
-    ink: Ink | int = Ink.MAIN
+    ink: AnyInk = Ink.NEUTRAL
     label: str = ""
     hollow: bool = False
 
@@ -63,7 +65,7 @@ class Points:
     key: str
     x: Floats
     y: Floats
-    ink: Ink | int = Ink.MAIN
+    ink: AnyInk = Ink.NEUTRAL
     label: str = ""
     size: float = 5
     opacity: float = 1
@@ -76,7 +78,7 @@ class Whiskers:
     x: Floats
     low: Floats
     high: Floats
-    ink: Ink | int = Ink.MAIN
+    ink: AnyInk = Ink.NEUTRAL
     label: str = ""
 
 
@@ -88,7 +90,7 @@ class Texts:
     x: Floats
     y: Floats
     texts: tuple[str, ...]
-    ink: Ink | int = Ink.MUTED
+    ink: AnyInk = Ink.MUTED
     label: str = ""
 
 
@@ -97,11 +99,28 @@ class Density:
     key: str
     counts: Floats  # (y bins, x bins)
     extent: tuple[float, float, float, float]  # left, right, bottom, top
-    ink: Ink | int = Ink.MAIN
+    ink: AnyInk = Ink.NEUTRAL
     label: str = ""
 
 
-Mark = Line | Band | Histogram | Points | Whiskers | Texts | Density
+@dataclass(frozen=True, eq=False)
+class Shading:
+    """Faint areas of colour behind the other marks."""
+
+    key: str
+    cells: Ints  # (y bins, x bins): indices into the inks, or -1 for none
+    inks: tuple[AnyInk, ...]
+    extent: tuple[float, float, float, float]  # left, right, bottom, top
+    ink: AnyInk = Ink.MUTED
+    label: str = ""
+
+    def pixels(self, palette: Palette) -> Pixels:
+        """Returns the cells as RGBA."""
+        colours = [*((*rgb(palette.ink(ink)), 44) for ink in self.inks), (0, 0, 0, 0)]
+        return np.array(colours, dtype=np.uint8)[self.cells]
+
+
+Mark = Shading | Line | Band | Histogram | Points | Whiskers | Texts | Density
 Columns = dict[str, Any]  # a table's: lists or arrays of equal length, by title
 
 

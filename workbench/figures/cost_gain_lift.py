@@ -11,10 +11,10 @@ from workbench.figures.overlay import overlays
 from workbench.figures.palette import Ink
 from workbench.figures.threshold import snapped, threshold_line, threshold_table
 from workbench.figures.view import View
-from workbench.metrics.registry import format_amount, format_count
 from workbench.metrics.scores import SortedScores
 from workbench.metrics.threshold_rules import Costs
 from workbench.utils.arrays import Floats
+from workbench.utils.numbers import format_amount, format_count
 
 _COST_POINTS = 401
 
@@ -45,7 +45,7 @@ def cost_chart(result: Thresholded, view: View, study: Study) -> Chart | Empty:
     def read(x: float, _: float) -> Readout:
         cut = snapped(x, binary_scores.span)
         cost = float(_cost(binary_scores.scores, np.array([cut]), costs)[0])
-        return Readout(cut, cost, f"Threshold {cut:.6g}\nCost {format_amount(cost)}")
+        return Readout(cut, cost, f"Threshold {format_amount(cut, 6)}\nCost {format_amount(cost)}")
 
     def table() -> Columns:
         columns = threshold_table(result)
@@ -56,8 +56,8 @@ def cost_chart(result: Thresholded, view: View, study: Study) -> Chart | Empty:
         Axis(binary_scores.score_name, padded(binary_scores.span, 0.02)),
         Axis("Total cost", (0, 1.08 * float(top) or 1)),
         (nothing, *marks),
-        caption=f"Cost {format_amount(here)} = {format_count(fp)} false × {costs.fp:g} "
-        f"+ {format_count(fn)} missed × {costs.fn:g}",
+        caption=f"Cost {format_amount(here)} = {format_count(fp)} FP × {format_amount(costs.fp, 6)} "
+        f"+ {format_count(fn)} FN × {format_amount(costs.fn, 6)}",
         threshold=threshold_line(
             result, result.threshold, partial(snapped, span=binary_scores.span), (result.threshold, here)
         ),
@@ -115,7 +115,7 @@ def _top_scores_chart(result: Thresholded, study: Study, *, is_lift: bool) -> Ch
 
     def read(x: float, _: float) -> Readout:
         at = nearest(x)
-        return Readout(xs[at], ys[at], f"Threshold {cuts[at]:.4g}\n{words(xs[at], ys[at])}")
+        return Readout(xs[at], ys[at], f"Threshold {format_amount(cuts[at])}\n{words(xs[at], ys[at])}")
 
     def table() -> Columns:
         columns = threshold_table(result)

@@ -15,6 +15,7 @@ from workbench.figures.view import View
 from workbench.metrics.class_scores import MACRO_GRID, mean_of_defined
 from workbench.metrics.scores import Curve, SortedScores
 from workbench.utils.arrays import Floats
+from workbench.utils.numbers import format_amount
 
 _ENDS = np.array([0.0, 1.0])
 RECALL_AXIS = Axis("Recall", UNIT_SPAN)
@@ -85,11 +86,11 @@ def _lines(overlay: Overlay[Thresholded], *, is_roc: bool) -> Iterator[Line]:
     macro = areas and mean_of_defined(areas.roc_auc if is_roc else areas.average_precision)
     if areas and macro is not None and not (overlay.name and binary_scores):
         x, y = (np.r_[0, MACRO_GRID], np.r_[0, areas.macro_recall]) if is_roc else (MACRO_GRID, areas.macro_precision)
-        ink, width = (overlay.ink, overlay.width) if overlay.name else (Ink.THIRD, 1.5)
+        ink, width = (overlay.ink, overlay.width) if overlay.name else (Ink.TEXT, 1.5)
         yield Line(overlay.key("macro"), x, y, ink, overlay.label(f"Macro {area_name} {macro:.3f}"), width)
     if isinstance(result, HasClassCurves) and not overlay.name and (micro := result.micro):
         label = f"Micro {area_name} {(micro.roc_auc if is_roc else micro.average_precision):.3f}"
-        yield Line("micro", *points(micro.curve), Ink.FOURTH, label, 1.5, dashed=True)
+        yield Line("micro", *points(micro.curve), Ink.NEUTRAL, label, 1.5, dashed=True)
     if (
         binary_scores
         and (area := binary_scores.scores.roc_auc if is_roc else binary_scores.scores.average_precision) is not None
@@ -129,7 +130,7 @@ def curve_reader(curve: Curve, xs: Floats, ys: Floats) -> Callable[[float, float
 
 def _nearest(curve: Curve, xs: Floats, ys: Floats, x: float, y: float) -> Readout:
     at = int(np.argmin(np.hypot(xs - x, ys - y)))
-    lines = [f"Threshold {curve.threshold[at]:.4g}", f"Precision {curve.precision[at]:.3f}"]
+    lines = [f"Threshold {format_amount(curve.threshold[at])}", f"Precision {curve.precision[at]:.3f}"]
     lines.append(f"Recall {curve.recall[at]:.3f}")
     if xs is curve.false_positive_rate:
         lines.append(f"False-positive rate {xs[at]:.3f}")

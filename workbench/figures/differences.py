@@ -5,7 +5,14 @@ from dataclasses import dataclass
 
 from workbench.core.options import Split
 from workbench.evaluation.capabilities import HasClasses, movable_threshold
-from workbench.evaluation.comparison import Difference, Differences, cut_warning, differences, unpaired_differences
+from workbench.evaluation.comparison import (
+    Difference,
+    Differences,
+    cut_warning,
+    differences,
+    plain_differences,
+    unpaired_differences,
+)
 from workbench.evaluation.result import Result
 from workbench.evaluation.selection import Changed, OfClass, Selection
 from workbench.evaluation.shift import NOTABLE, column_shifts, reference_of
@@ -14,12 +21,13 @@ from workbench.figures.chart import Columns, Empty
 from workbench.figures.estimates import Estimate, Estimates, interval_columns, thin_key
 from workbench.figures.palette import Ink
 from workbench.figures.view import View
-from workbench.metrics.registry import METRICS, Metric, format_p_value
+from workbench.metrics.registry import METRICS, Metric
+from workbench.utils.numbers import format_p_value
 from workbench.utils.progress import Progress
 from workbench.utils.text import headings_of
 
 _NO_SPLITS = Empty("There is one split. Add a split column, or add files and mark them in the Runs menu.")
-_KEY = "green is better, orange worse"
+_KEY = "green is better, red is worse"
 
 
 @dataclass(frozen=True)
@@ -47,12 +55,12 @@ def changes(study: Study) -> dict[Selection, str]:
     }
 
 
-def comparison_table(study: Study, view: View, progress: Progress) -> Estimates | Empty:
+def comparison_table(study: Study, view: View, progress: Progress, *, with_intervals: bool = True) -> Estimates | Empty:
     result = study.result
     if result.baseline is None:
         return Empty("There is no other model on this split. Add one in the Runs menu.")
     first, second = _in_order(study)
-    return compared(first, second, differences(first, second, progress, tested=True), by_class=view.by_class)
+    return compared(first, second, differences(first, second, progress, tested=with_intervals), by_class=view.by_class)
 
 
 def compared(first: Result, second: Result, found: Differences, *, by_class: bool) -> Estimates | Empty:
@@ -71,9 +79,11 @@ def compared(first: Result, second: Result, found: Differences, *, by_class: boo
         ]
     names = first.run.model, second.run.model
     how = f"Paired {pairing.how}" if pairing else f"Not paired: {pairing.how}"
-    thresholds = [each.threshold for each in map(movable_threshold, (first, second)) if each and each.threshold_applies]
+    thresholds = [
+        each.threshold_text for each in map(movable_threshold, (first, second)) if each and each.threshold_applies
+    ]
     if len(set(thresholds)) == 2:
-        how += f", at thresholds {thresholds[0]:.3g} and {thresholds[1]:.3g}"
+        how += f", at thresholds {thresholds[0]} and {thresholds[1]}"
     return _table(
         f"{names[1]} against {names[0]}" + (f" on {second.run.split}" if second.run.split else ""),
         how,
@@ -84,12 +94,14 @@ def compared(first: Result, second: Result, found: Differences, *, by_class: boo
     )
 
 
-def splits_table(study: Study, view: View, progress: Progress) -> Estimates | Empty:
+def splits_table(study: Study, view: View, progress: Progress, *, with_intervals: bool = True) -> Estimates | Empty:
     splits = study.splits(study.result)
     if len(splits) < 2:
         return _NO_SPLITS
     first, second = _reference_first(study)
-    gaps = unpaired_differences(first, second, progress).metrics
+    gaps = (
+        unpaired_differences(first, second, progress) if with_intervals else plain_differences(first, second)
+    ).metrics
     rows = [
         _Row(METRICS[key].tile_name, METRICS[key], gap, [each.metrics.get(key) for each in splits])
         for key, gap in gaps.items()
@@ -116,7 +128,7 @@ def shift_table(study: Study, view: View, progress: Progress) -> Estimates | Emp
                 ("shifted" if each.is_shifted else "", each.is_shifted),
             ),
             each.size,
-            ink=Ink.CONTRAST if each.is_shifted else Ink.MUTED,
+            ink=Ink.BAD if each.is_shifted else Ink.MUTED,
         )
         for each in shifts
     )
@@ -190,17 +202,17 @@ def _estimate(row: _Row, *, is_relative: bool, has_tests: bool, shows_support: b
         arrow = "▲ " if each.size > 0 else "▼ "
     cells = (
         *([(f"{each.support.count:,}", each.support.count)] if shows_support else []),
-        *((metric.format(value), value) for value in row.values),
+        *((metric.column_format(row.values)(value), value) for value in row.values),
         (arrow + metric.format_change(each.size), each.size),
         (metric.format_interval(interval), interval and interval[0]),
-        *([(format_p_value(each.p_value), each.p_value)] if has_tests else []),
+        *([(format_p_value(each.p_value, is_floor=each.p_is_floor), each.p_value)] if has_tests else []),
     )
     return Estimate(
         row.name,
         cells,
         each.size / scale,
         interval and (interval[0] / scale, interval[1] / scale),
-        (Ink.THIRD if is_better else Ink.CONTRAST) if each.is_clear else Ink.MUTED,
+        (Ink.GOOD if is_better else Ink.BAD) if each.is_clear else Ink.MUTED,
         row.selection,
         is_faint=each.support.is_thin,
         meaning=f"{metric.meaning} {metric.better.value}\n{each.support.words}",

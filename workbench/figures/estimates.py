@@ -8,7 +8,7 @@ import numpy as np
 from workbench.evaluation.listing import Field, Listing
 from workbench.evaluation.selection import Selection
 from workbench.figures.chart import Columns, padded
-from workbench.figures.palette import Ink
+from workbench.figures.palette import AnyInk, Ink
 from workbench.metrics.intervals import Interval
 from workbench.metrics.regression import value_span
 from workbench.metrics.support import THIN, Support
@@ -21,10 +21,11 @@ class Estimate:
     cells: tuple[tuple[str, float | None], ...]  # each a text, and the number that it sorts by
     value: float | None
     interval: Interval | None = None
-    ink: Ink | int = Ink.MAIN
+    ink: AnyInk = Ink.NEUTRAL
     selection: Selection | None = None
     is_faint: bool = False
     meaning: str = ""
+    other: tuple[float, AnyInk] | None = None  # another model's value, drawn as a ring
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +43,13 @@ class Estimates:
 
     @cached_property
     def span(self) -> tuple[float, float]:
-        """Faint rows may lie outside it, since a few wild ones would squash the rest."""
+        """It holds every value, but not the intervals of faint rows, since a few wild ones would squash the rest."""
         rows = [row for row in self.rows if not row.is_faint and row.value is not None] or self.rows
         ends = [end for row in rows for end in (row.value, *(row.interval or ())) if end is not None]
-        ends += [0.0] * (self.as_bars or not ends) + ([] if self.reference is None else [self.reference])
+        ends += [row.value for row in self.rows if row.value is not None] + [
+            row.other[0] for row in self.rows if row.other
+        ]
+        ends += ([0.0] if self.as_bars or not ends else []) + ([] if self.reference is None else [self.reference])
         low, high = padded(value_span(np.array(ends)), 0.06)
         return 0 if self.as_bars else low, high
 

@@ -9,10 +9,12 @@ import numpy as np
 
 from workbench.core.options import Role
 from workbench.evaluation.classifier import ClassifierResult
+from workbench.evaluation.columns import plotting_columns
 from workbench.evaluation.study import Study
 from workbench.evaluation.table_result import TableResult
-from workbench.figures.chart import Axis, Band, Chart, Empty, Line, Mark, Points, padded
-from workbench.figures.palette import Ink
+from workbench.figures.chart import Axis, Band, Chart, Empty, Line, Mark, Points, Shading, padded
+from workbench.figures.decision_regions import majority, nearest_rows
+from workbench.figures.palette import AnyInk, ClassInk, Ink
 from workbench.figures.scatter import RESIDUAL, selected_region
 from workbench.figures.shared import has_inputs
 from workbench.figures.slices import column_choices
@@ -21,12 +23,14 @@ from workbench.figures.view import Grouping, View, choice_words
 from workbench.metrics.bootstrap import subsample
 from workbench.metrics.regression import trend, value_span
 from workbench.utils.arrays import Bools, Floats, Ints
+from workbench.utils.caching import stage
 from workbench.utils.text import format_day
 
 _MOST_POINTS = 4_000
 _FEW_ERRORS = 300  # more would hide the other points
 _MOST_TICKS = 12
-_CLASS_COLOURS = 10
+_CLASS_COLOURS = 8
+_SHADING = "The shading is the class predicted for the nearest rows"
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +42,7 @@ class _Plotted:
 @dataclass(frozen=True, eq=False)
 class PointGroup:
     name: str
-    ink: Ink | int
+    ink: AnyInk
     rows: Bools  # of those that are drawn
     are_errors: bool = False
 
@@ -55,7 +59,10 @@ def features_figure(grouper: Grouper, groupings: Sequence[Grouping] = ()) -> Fig
         ViewChoice(
             "grouping",
             "What colours the points",
-            lambda study, view: ({each: choice_words(each) for each in groupings}, view.grouping),
+            lambda study, view: (
+                {each: choice_words(each) for each in groupings},
+                view.grouping if view.grouping in groupings else Grouping.PREDICTED,
+            ),
         ),
     )
     describe = of_result(partial(features_chart, grouper=grouper))
@@ -64,19 +71,19 @@ def features_figure(grouper: Grouper, groupings: Sequence[Grouping] = ()) -> Fig
 
 def right_and_wrong(result: TableResult, view: View, drawn: Ints) -> Iterator[PointGroup]:
     is_right = result.row_score[drawn].astype(bool)
-    yield PointGroup("Right", Ink.MAIN, is_right)
-    yield PointGroup("Wrong", Ink.CONTRAST, ~is_right, are_errors=True)
+    yield PointGroup("Correct", Ink.NEUTRAL, is_right)
+    yield PointGroup("Wrong", Ink.BAD, ~is_right, are_errors=True)
 
 
 def by_class(result: ClassifierResult, view: View, drawn: Ints) -> Iterator[PointGroup]:
     """Groups the points by their true or their predicted class, and marks the errors."""
     truth, predicted = result.run.dataset.truth[drawn], result.predicted(drawn)
     labels = truth if view.grouping is Grouping.TRUTH else predicted
-    named = np.sort(np.argsort(-result.counts.support, kind="stable")[:_CLASS_COLOURS]).tolist()
+    named = _named_classes(result)
     yield PointGroup("Other classes", Ink.MUTED, ~np.isin(labels, named))
     for place, label in enumerate(named):
-        yield PointGroup(result.classes[label], place, labels == label)
-    yield PointGroup("Wrong", Ink.TEXT, truth != predicted, are_errors=True)
+        yield PointGroup(result.classes[label], ClassInk(place), labels == label)
+    yield PointGroup("Wrong", Ink.BAD, truth != predicted, are_errors=True)
 
 
 def _column_offer(axis: int, study: Study, view: View) -> Offer:
@@ -89,30 +96,31 @@ def _column_offer(axis: int, study: Study, view: View) -> Offer:
 
 def plotted_columns(result: TableResult, view: View) -> tuple[str, str | None]:
     """Returns the columns across and up. Where the result has residuals, no second column means those."""
-    choices, inputs = column_choices(result), result.input_columns
-    numeric = [
-        name for name in inputs[:20] if result.run.dataset.source.feature(result.columns.index(name)).labels is None
-    ]
+    choices, informative = column_choices(result), plotting_columns(result)
     scores = [name for role, name in result.run.roles if role in (Role.SCORE, Role.CONFIDENCE) and name in choices]
-    x = view.x or next(iter((*numeric, *choices)))
+    x = view.x or next(iter((*informative, *choices)))
     if "residual" in result.quantities:
         return x, view.y
-    return x, view.y or next((name for name in (*numeric, *scores, *choices) if name != x), x)
+    return x, view.y or next((name for name in (*informative, *scores, *choices) if name != x), x)
 
 
 def features_chart(result: TableResult, view: View, grouper: Grouper) -> Chart | Empty:
     if not result.input_columns and view.x is None:
         return Empty("The file holds only truth and predictions. Add the model's inputs as columns to plot them.")
     across, up = plotted_columns(result, view)
-    drawn = np.arange(result.units) if result.units <= _MOST_POINTS else subsample(result.units, _MOST_POINTS)
+    selected, drawn = result.selected(view.selection), _sample(result)
+    if selected is not None and len(drawn) < result.units:
+        rows = np.flatnonzero(selected)
+        drawn = np.union1d(drawn, rows if len(rows) <= _MOST_POINTS else rows[subsample(len(rows), _MOST_POINTS)])
     x, y = _plotted(result, across, drawn, 0), _plotted(result, up, drawn, 1)
     known = ~np.isnan(x.values) & ~np.isnan(y.values)
     if not known.any():
         return Empty("No row has a value in both columns. Choose others.")
-    selected = result.selected(view.selection)
     lit = known if selected is None else known & selected[drawn]
     size = 6 if len(drawn) < 1500 else 4
-    marks: list[Mark] = [Points("others", x.values[known & ~lit], y.values[known & ~lit], Ink.MUTED, "", size, 0.2)]
+    shading = _shading(result, view, across, up) if isinstance(result, ClassifierResult) and up else None
+    marks: list[Mark] = [shading] if shading else []
+    marks.append(Points("others", x.values[known & ~lit], y.values[known & ~lit], Ink.MUTED, "", size, 0.2))
     for group in grouper(result, view, drawn):
         name, ink, is_error = group.name, group.ink, group.are_errors
         if (own := group.rows & lit).any():
@@ -121,8 +129,8 @@ def features_chart(result: TableResult, view: View, grouper: Grouper) -> Chart |
     if up is None:
         marks.append(Line("zero", np.array(x.axis.span), np.zeros(2), Ink.MUTED, width=1, dashed=True))
         if not x.axis.ticks and (line := trend(x.values[known], y.values[known])):
-            marks.append(Band("band", line.x, line.low, line.high, Ink.CONTRAST, "10th to 90th percentile"))
-            marks.append(Line("trend", line.x, line.median, Ink.CONTRAST, "Median"))
+            marks.append(Band("band", line.x, line.low, line.high, Ink.NEUTRAL, "10th to 90th percentile"))
+            marks.append(Line("trend", line.x, line.median, Ink.TEXT, "Median"))
     shown, total = int(known.sum()), result.units
     caption = f"{shown:,} of {total:,} rows" + (", drawn at random" if len(drawn) < total else "")
     return Chart(
@@ -130,7 +138,7 @@ def features_chart(result: TableResult, view: View, grouper: Grouper) -> Chart |
         x.axis,
         y.axis,
         tuple(marks),
-        caption=caption if shown < total else "",
+        caption=" · ".join(filter(None, (caption if shown < total else "", _SHADING if shading else ""))),
         region=selected_region(view, x.axis, y.axis),
         table=partial(result.selected_columns, None),
     )
@@ -153,3 +161,43 @@ def _plotted(result: TableResult, column: str | None, drawn: Ints, seed: int) ->
     return _Plotted(
         Axis(feature.name if column else RESIDUAL, span, feature.name, column is not None, tuple(ticks)), values
     )
+
+
+@stage(entries=1)
+def _sample(result: TableResult) -> Ints:
+    return (
+        np.arange(result.units) if result.units <= _MOST_POINTS else np.asarray(subsample(result.units, _MOST_POINTS))
+    )
+
+
+def _named_classes(result: ClassifierResult) -> list[int]:
+    """Returns the largest classes, which get a colour each."""
+    named: list[int] = np.sort(np.argsort(-result.counts.support, kind="stable")[:_CLASS_COLOURS]).tolist()
+    return named
+
+
+def _shading(result: ClassifierResult, view: View, across: str, up: str) -> Shading | None:
+    if (grid := _grid(result, across, up)) is None:
+        return None
+    rows, nearest, extent = grid
+    named = _named_classes(result)
+    place = np.full(len(result.classes) + 1, -1)
+    place[named] = np.arange(len(named))
+    inks: tuple[AnyInk, ...] = tuple(map(ClassInk, range(len(named))))
+    if result.positive_choices and view.grouping is Grouping.OUTCOME:
+        inks = (Ink.NEUTRAL, Ink.GOOD)  # those of the true negatives and the true positives
+    return Shading("predicted class", place[majority(result.predicted(rows), nearest)], inks, extent)
+
+
+@stage(entries=2)
+def _grid(
+    result: ClassifierResult, across: str, up: str
+) -> tuple[Ints, Ints, tuple[float, float, float, float]] | None:
+    """Returns the rows that speak for the plane, those nearest to each of its cells, and its extent."""
+    if across == up or any(result.feature(name).labels is not None for name in (across, up)):
+        return None
+    rows = _sample(result)
+    x, y = _plotted(result, across, rows, 0), _plotted(result, up, rows, 1)
+    known, extent = ~np.isnan(x.values) & ~np.isnan(y.values), (*x.axis.span, *y.axis.span)
+    nearest = nearest_rows(x.values[known], y.values[known], extent)
+    return None if nearest is None else (rows[known], nearest, extent)

@@ -15,16 +15,16 @@ from workbench.utils.arrays import Ints
 from workbench.utils.text import counted
 
 _CONTEXT = 1.6
-_SMALLEST_SHARE = 0.04  # of the photo, so that a tiny box still shows where it lies
+_SMALLEST_SHARE = 0.04  # of the image, so that a tiny box still shows where it lies
 
 
 @dataclass(frozen=True)
 class Crop:
     source: PhotoSource
-    around: Rectangle | None  # None: the whole photo
+    around: Rectangle | None  # None: the whole image
 
     def window(self, frame: tuple[float, float] | None) -> Rectangle:
-        """The part of the photo to show: a square about the box, moved and cut to lie inside the frame."""
+        """The part of the image to show: a square about the box, moved and cut to lie inside the frame."""
         if self.around is None:
             across, down = frame or (4.0, 3.0)
             return 0, 0, across, down
@@ -44,6 +44,7 @@ class Tile:
     title: str
     subtitle: str
     details: Callable[[], str]
+    badge: str = ""  # in a corner of the picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,22 +65,24 @@ def has_pictures(result: Result) -> bool:
 def row_gallery(result: TableResult, view: View) -> Gallery | Empty:
     if not has_pictures(result):
         return Empty("The file names no pictures. Add a column with each row's image file.")
-    rows = result.gallery_rows(view.selection)
+    rows = result.rows(view.selection)
     return Gallery(
         "Gallery" if view.selection is None else result.name_of(view.selection),
-        f"{counted(len(rows), 'picture')}, worst first",
+        f"{counted(len(rows), 'image')}, worst first",
         rows,
         partial(_row_tile, result, view),
         partial(result.selected_columns, view.selection),
     )
 
 
-def _row_tile(result: TableResult, view: View, row: int) -> Tile:
-    run, column = result.run, result.run.column_of(Role.IMAGE)
+def row_picture(result: TableResult, view: View, row: int) -> PhotoSource:
+    dataset, column = result.run.dataset, result.run.column_of(Role.IMAGE)
     assert column is not None
-    name, (said, verdict) = (
-        run.dataset.source.cell(int(run.dataset.source_rows[row]), column),
-        result.outcome_words(row),
-    )
-    source = PhotoSource(view.image_folder or run.dataset.image_folder, name, (0, 0))
-    return Tile(Crop(source, None), (), said, verdict, lambda: f"Predicted {said}\n{verdict}\n{name}")
+    name = dataset.source.cell(int(dataset.source_rows[row]), column)
+    return PhotoSource(view.image_folder or dataset.image_folder, name, (0, 0))
+
+
+def _row_tile(result: TableResult, view: View, row: int) -> Tile:
+    source, (said, verdict) = row_picture(result, view, row), result.outcome_words(row)
+    details = f"{said} · {verdict}\n{source.name}"
+    return Tile(Crop(source, None), (), said.removeprefix("Predicted "), verdict, lambda: details)

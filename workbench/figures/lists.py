@@ -1,16 +1,18 @@
 """The figures that are plain lists: the metrics, the selected rows or boxes, and a query's ranked items."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
+from workbench.evaluation.columns import text_column
 from workbench.evaluation.intervals import intervals
 from workbench.evaluation.listing import Field, Listing, label_field
 from workbench.evaluation.result import Result
 from workbench.evaluation.selection import Skipped
 from workbench.evaluation.study import Study
+from workbench.evaluation.table_result import TableResult
 from workbench.figures.chart import Columns
 from workbench.figures.estimates import Estimate, Estimates, interval_columns
 from workbench.figures.overlay import model_ink
@@ -34,11 +36,20 @@ class Records:
 
 def selected_records(result: Result, view: View) -> Records:
     listing = result.listing(view.selection)
+    if isinstance(result, TableResult) and (text := text_column(result)) is not None:
+        listing = _with_text_first(listing, result.columns[text])
     caption = counted(len(listing), result.item_noun)
     if view.selection is not None:
         caption += f" · {result.name_of(view.selection)}"
     table = partial(result.selected_columns, view.selection)
     return Records("Rows", listing, caption, not isinstance(view.selection, Skipped), table)
+
+
+def _with_text_first(listing: Listing, title: str) -> Listing:
+    """Returns the listing with the column of free text widened, and just after the row's number."""
+    place, *others = listing.fields
+    text = [replace(each, is_wide=True) for each in others if each.title == title]
+    return replace(listing, fields=(place, *text, *(each for each in others if each.title != title)))
 
 
 def metrics_table(study: Study, view: View, progress: Progress) -> Estimates:
@@ -48,7 +59,7 @@ def metrics_table(study: Study, view: View, progress: Progress) -> Estimates:
 
     def estimate(key: str) -> Estimate:
         metric, value, interval = METRICS[key], values[key], found.get(key)
-        cells = ((metric.format(value), value), (metric.format_interval(interval), None))
+        cells = ((result.metric_text(key), value), (metric.format_interval(interval), None))
         shares_the_axis = metric.style == "rate" and key not in ("log_loss", "r2")
         return Estimate(
             result.metric_name(key),
@@ -76,10 +87,30 @@ def metrics_listing(result: Result, known: Mapping[str, Interval]) -> Listing:
         label_field("Metric", lambda indices: indices, list(map(result.metric_name, result.metrics))),
         Field(
             "Value",
-            lambda index: metrics[index].format(values[index], 4),
+            lambda index: result.metric_text(metrics[index].key, 4),
             lambda indices: np.array(values, dtype=float)[indices],
             is_number=True,
         ),
         Field("95% interval", ranges.__getitem__, lambda indices: indices, is_number=True),
     )
     return Listing(np.arange(len(metrics)), fields, [metric.explanation for metric in metrics])
+
+
+def runs_table(study: Study, view: View, progress: Progress, *, with_intervals: bool = True) -> Estimates:
+    """Returns the headline metrics of every model on the split in view, with the first metric drawn."""
+    results, keys = study.peers(study.result), study.result.headline
+    lead = METRICS[keys[0]]
+    found = [intervals(each, progress).get(lead.key) if with_intervals else None for each in results]
+    writers = {key: METRICS[key].column_format(each.metrics.get(key) for each in results) for key in keys}
+    rows = []
+    for result, interval in zip(results, found, strict=True):
+        cells = [(writers[key](result.metrics.get(key)), result.metrics.get(key)) for key in keys]
+        cells.insert(1, (lead.format_interval(interval), interval and interval[0]))
+        rows.append(
+            Estimate(result.run.name, tuple(cells), result.metrics.get(lead.key), interval, model_ink(study, result))
+        )
+    names = [METRICS[key].tile_name for key in keys]
+    table: Columns = {"run": [each.run.name for each in results]}
+    table |= {key: [each.metrics.get(key) for each in results] for key in study.result.metrics}
+    headings = ("Run", names[0], "95% interval", *names[1:])
+    return Estimates("All runs", "", headings, tuple(rows), names[0], table | interval_columns(lead.key, found))

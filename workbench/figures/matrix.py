@@ -12,9 +12,9 @@ from workbench.figures.chart import Empty
 from workbench.figures.estimates import Estimate, Estimates
 from workbench.figures.palette import Ink, Palette, blend, rgb
 from workbench.figures.view import MatrixOrder, Normalize, View
-from workbench.metrics.registry import format_count
 from workbench.utils.arrays import Bools, Counts, Floats, Ints, Pixels, ratio
 from workbench.utils.caching import cached_property, stage
+from workbench.utils.numbers import format_count
 from workbench.utils.text import counted
 
 # With more classes than this, the ones worth reading come first.
@@ -40,6 +40,7 @@ class Heatmap:
     selected: Cell | None
     focus: int | None = None
     hides_diagonal: bool = False
+    has_positive_class: bool = False
     row_axis: str = "Truth"
     column_axis: str = "Predicted"
 
@@ -112,15 +113,33 @@ class Heatmap:
             f"{format_count(count)} · {of_row:.1%} of the row · {of_column:.1%} of the column"
         )
 
+    @cached_property
+    def colour_shares(self) -> Floats:
+        """The share that colours each cell. Counts take that of their row, so that a small class is not washed out."""
+        return self.values if self.is_of_shares else ratio(self.counts, self.counts.sum(axis=1, keepdims=True))
+
+    @property
+    def colour_name(self) -> str:
+        return _CAPTIONS[self.normalize if self.is_of_shares else Normalize.ROW]
+
+    @cached_property
+    def colour_limit(self) -> float:
+        """The share at the top of the colour bar. Without the diagonal, the errors have a scale of their own."""
+        if self.hides_diagonal or self.normalize is Normalize.TOTAL:
+            return float(self.colour_shares.max(where=self.filled, initial=0)) or 1.0
+        return 1.0
+
+    def colour_scale(self, palette: Palette) -> tuple[str, ...]:
+        return palette.error_scale if self.hides_diagonal else palette.share_scale
+
     def colours(self, palette: Palette) -> Pixels:
-        """Errors have their own scale, so that a heavy diagonal does not wash them out."""
         colours = np.full((*self.counts.shape, 3), rgb(palette.surface), dtype=np.uint8)
-        rows, columns = np.nonzero(self.filled)
-        for scale, part in ((palette.right_scale, rows == columns), (palette.wrong_scale, rows != columns)):
-            if part.any():
-                values = self.values[rows[part], columns[part]]
-                colours[rows[part], columns[part]] = blend(scale, (values / values.max()) ** 0.6)
+        colours[self.filled] = blend(self.colour_scale(palette), self.colour_shares[self.filled] / self.colour_limit)
         return colours
+
+    def tag(self, row: int, column: int) -> str:
+        """Returns TN, FP, FN or TP for a cell of a matrix of a negative and a positive class, and otherwise ""."""
+        return ("TN", "FP", "FN", "TP")[2 * row + column] if self.has_positive_class else ""
 
 
 def confusion_heatmap(result: HasClasses, view: View) -> Heatmap:
@@ -135,10 +154,22 @@ def confusion_heatmap(result: HasClasses, view: View) -> Heatmap:
         elif view.matrix_order is MatrixOrder.SIZE:
             order = _reading_order(confusion, None)
         elif len(order) > _READABLE_CLASSES:
-            order = _reading_order(confusion, focus)
+            order = _worst_confusions_first(result) if focus is None else _reading_order(confusion, focus)
     selected = view.selection if isinstance(view.selection, Cell) else None
     hides = view.hides_diagonal and len(order) > 2
-    return Heatmap("Confusion matrix", result.conditions, confusion, order, view.normalize, selected, focus, hides)
+    return Heatmap(
+        "Confusion matrix",
+        result.conditions,
+        confusion,
+        order,
+        view.normalize,
+        selected,
+        focus,
+        hides,
+        has_positive_class=len(order) == 2
+        and not confusion.has_background
+        and (bool(result.positive_choices) or list(confusion.names) != list(result.classes)),
+    )
 
 
 def confused_pairs(result: HasClasses, view: View) -> Estimates | Empty:
@@ -157,7 +188,7 @@ def confused_pairs(result: HasClasses, view: View) -> Estimates | Empty:
             f"{names[row]} → {names[column]}",
             ((format_count(count), count), (f"{share:.1%}", share)),
             count,
-            ink=Ink.CONTRAST,
+            ink=Ink.BAD,
             selection=result.confusion.cell(row, column),
         )
         for row, column, count, share in zip(
@@ -166,7 +197,7 @@ def confused_pairs(result: HasClasses, view: View) -> Estimates | Empty:
     )
     table = {key: np.array(names, dtype=object)[side] for key, side in (("truth", truth), ("predicted", predicted))}
     return Estimates(
-        "Most confused pairs",
+        "Top confusions",
         " · ".join(
             filter(
                 None,
@@ -216,3 +247,16 @@ def _reading_order(confusion: Confusion, focus: int | None) -> Ints:
     if confusion.has_background:
         pull[-1] = np.inf
     return np.lexsort((-counts.sum(axis=1), -pull))
+
+
+@stage(entries=1)
+def _worst_confusions_first(result: HasClasses) -> Ints:
+    """The classes of the commonest confusions lead. The first order is kept, so that a drag moves none."""
+    confusion = result.confusion
+    classes = len(confusion.names) - confusion.has_background
+    truth, predicted = np.nonzero(confusion.counts[:classes, :classes])
+    wrong = np.flatnonzero(truth != predicted)
+    worst = wrong[np.argsort(-confusion.counts[truth[wrong], predicted[wrong]], kind="stable")]
+    leading = np.column_stack([truth[worst], predicted[worst]]).ravel()
+    order = [*range(classes, len(confusion.names)), *leading.tolist(), *_reading_order(confusion, None).tolist()]
+    return np.array(list(dict.fromkeys(order)))

@@ -1,4 +1,4 @@
-"""The one palette, in a light and a dark form. Its hues are told apart with any colour vision."""
+"""The one palette, in a light and a dark form."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -10,14 +10,26 @@ from workbench.utils.arrays import Floats, Pixels
 
 
 class Ink(Enum):
-    """A colour's job in a figure."""
+    """A colour's meaning in a figure. A run's own colour is a number instead, and no meaning shares one of those."""
 
-    MAIN = auto()
-    CONTRAST = auto()
-    THIRD = auto()
-    FOURTH = auto()
+    RUN = auto()  # stands for the colour of the run in view, until `of_result` has put that in
+    NEUTRAL = auto()  # counts, and data that is neither good nor bad
+    GOOD = auto()  # correct, better, or a gain
+    BAD = auto()  # wrong, or worse
+    MARKED = auto()  # the selection, or a second kind of error
+    GOLD = auto()  # a further line
     MUTED = auto()
     TEXT = auto()
+
+
+@dataclass(frozen=True)
+class ClassInk:
+    """The colour of a class, by its place among those that a figure names."""
+
+    place: int
+
+
+AnyInk = Ink | ClassInk | int
 
 
 @dataclass(frozen=True)
@@ -28,36 +40,46 @@ class Palette:
     grid: str
     text: str
     muted: str
-    main: str
-    contrast: str
-    third: str
-    fourth: str
-    right_scale: tuple[str, ...]
-    wrong_scale: tuple[str, ...]
-    more: tuple[str, ...]
+    accent: str  # of the controls. It has no hue, so that colour on the screen always means data
+    selected: str
+    warning: str  # behind a problem
+    neutral: str
+    good: str
+    bad: str
+    marked: str
+    gold: str
+    share_scale: tuple[str, ...]
+    error_scale: tuple[str, ...]
+    runs: tuple[str, ...]
+    classes: tuple[str, ...]
 
-    def ink(self, ink: Ink | int) -> str:
-        """A number is a place in a series, such as the models or the classes."""
-        if isinstance(ink, int):
-            series = (self.main, self.contrast, self.third, self.fourth, *self.more)
-            return series[ink % len(series)]
+    def ink(self, ink: AnyInk) -> str:
+        """Returns the colour of a meaning, of a class, or of the run with that number."""
+        if isinstance(ink, ClassInk):
+            return self.classes[ink.place % len(self.classes)]
+        if isinstance(ink, int) or ink is Ink.RUN:
+            return self.runs[ink % len(self.runs) if isinstance(ink, int) else 0]
         return str(getattr(self, ink.name.lower()))
 
 
 LIGHT = Palette(
-    window="#eef0f4", surface="#ffffff", border="#d3d8e0", grid="#eceef2", text="#1c2330", muted="#626c7c",
-    main="#1769c2", contrast="#d95f02", third="#00876c", fourth="#a4479b",
-    right_scale=("#e3eefb", "#6aa8e8", "#124f96"), wrong_scale=("#fdeedd", "#f5a25a", "#b34700"),
-    more=("#a88400", "#27a3c4", "#c2304a", "#5a4fcf", "#6b8e23", "#7a5c48"),
+    window="#eff1f4", surface="#ffffff", border="#d5d9e0", grid="#eceef2", text="#1b212c", muted="#646d7c",
+    accent="#2f3a4c", selected="#dfe4ec", warning="#fdeceb",
+    neutral="#7585a0", good="#0c8a72", bad="#d2374f", marked="#b53fa8", gold="#a88400",
+    share_scale=("#f1f8f7", "#6cc0b4", "#0b5f58"), error_scale=("#fdf1f1", "#ec8b95", "#a81e39"),
+    runs=("#1c6fd1", "#e07312", "#7a4fd6", "#8a5a3c", "#2aa7d6", "#26357f", "#6b8e23"),
+    classes=("#0c8a72", "#b53fa8", "#c9a100", "#55657f", "#e87f8f", "#79b83a", "#7d1f3f", "#5cc4bc"),
 )  # fmt: skip
 DARK = Palette(
-    window="#15181e", surface="#1e222a", border="#363d49", grid="#2a2f39", text="#e6e9ef", muted="#9aa4b4",
-    main="#5aa9f5", contrast="#f79a47", third="#3fc9a5", fourth="#d98fd0",
-    right_scale=("#213247", "#2c6cb0", "#8cc4fa"), wrong_scale=("#3a2d24", "#ad5a1a", "#fbb777"),
-    more=("#e6c84a", "#7fdcf2", "#f5738a", "#a59cff", "#b3d96a", "#c4a48c"),
+    window="#14161b", surface="#1e2128", border="#373c47", grid="#2a2e37", text="#e6e9ef", muted="#9aa3b2",
+    accent="#c9d2e0", selected="#353c4a", warning="#3d2429",
+    neutral="#8796b0", good="#3fc9a5", bad="#f5718a", marked="#e08ad6", gold="#e6c84a",
+    share_scale=("#202d30", "#1f7d73", "#86e3d3"), error_scale=("#33242a", "#ab3850", "#fba7b3"),
+    runs=("#5aa9f5", "#f79a47", "#a98cff", "#c9a184", "#7fdcf2", "#8593e8", "#b3d96a"),
+    classes=("#3fc9a5", "#e08ad6", "#e6c84a", "#9aa9c4", "#f7a3b0", "#9fd862", "#c4577f", "#a5ece4"),
 )  # fmt: skip
-
-# Boxes lie on photos, so their colours are the same in both themes.
+IMAGE_GROUND = "#17181b"  # behind an image, in both themes
+# Boxes lie on images, so their colours are the same in both themes.
 TRUTH_COLOUR = "#f2f4f8"
 MISSED_COLOUR = "#ff4fd8"
 IGNORED_COLOUR = "#aab2c0"
@@ -94,7 +116,9 @@ def iou_colours(iou: Floats, threshold: float) -> Pixels:
 def density_colours(counts: Floats, palette: Palette) -> Pixels:
     """RGBA on a log scale; an empty cell is clear."""
     position = 0.2 + 0.7 * np.log(np.maximum(counts, 2) / 2) / np.log(max(counts.max(), 4) / 2)
-    return np.dstack([blend(palette.right_scale, position), np.where(counts > 0, 255, 0).astype(np.uint8)])
+    return np.dstack(
+        [blend((palette.grid, palette.neutral, palette.text), position), np.where(counts > 0, 255, 0).astype(np.uint8)]
+    )
 
 
 def hex_colour(colour: Pixels) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from workbench.core.images import PhotoSource
 from workbench.figures.box_marks import BoxMark, KeyEntry, Rectangle
 from workbench.figures.chart import Columns
+from workbench.utils.arrays import Pixels
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,7 @@ class Photo:
     focus: Rectangle | None = None  # around both
     run: str = ""  # its name, where another run's boxes stand beside
     beside: "Photo | None" = None
+    is_baseline: bool = False  # its boxes are not those of the run in view
 
     @property
     def title(self) -> str:
@@ -39,3 +41,13 @@ class Photo:
         corners = np.array([(x + w, y + h) for x, y, w, h in (box.xywh for box in self.boxes)] or [(4, 3)])
         width, height = np.maximum(corners.max(axis=0) * 1.05, 1e-6)
         return float(width), float(height)
+
+
+def toned(pixels: Pixels, brightness: float, contrast: float) -> Pixels:
+    """Returns the pixels with another brightness and contrast, each from -1 to 1. Brightness lifts shadows most."""
+    if not brightness and not contrast:
+        return pixels
+    levels = np.linspace(0, 1, 256) ** (3.0**-brightness)
+    levels = 0.5 + (levels - 0.5) * 2.5**contrast
+    table: Pixels = (255 * levels.clip(0, 1)).round().astype(np.uint8)
+    return table[pixels]

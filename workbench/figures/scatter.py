@@ -18,7 +18,7 @@ def selected_points(result: TableResult, view: View, xs: Floats, ys: Floats) -> 
     rows = np.flatnonzero(mask)
     drawn = rows[:: len(rows) // _SELECTED_POINTS + 1]
     return [
-        Points("selected", xs[drawn], ys[drawn], Ink.FOURTH, f"Selected ({len(rows):,})", 6 if len(drawn) < 500 else 3)
+        Points("selected", xs[drawn], ys[drawn], Ink.MARKED, f"Selected ({len(rows):,})", 6 if len(drawn) < 500 else 3)
     ]
 
 

@@ -1,16 +1,22 @@
 """The figures that several tasks have."""
 
+from dataclasses import replace
+from functools import partial
+
+from workbench.evaluation.columns import text_column
 from workbench.evaluation.intervals import quality_keys
 from workbench.evaluation.shift import reference_of
 from workbench.evaluation.study import Study
+from workbench.evaluation.table_result import TableResult
 from workbench.figures.calibration import calibration_chart
 from workbench.figures.chart import Chart
 from workbench.figures.cost_gain_lift import cost_chart, gain_chart, lift_chart
 from workbench.figures.curves import pr_chart, roc_chart
+from workbench.figures.details import Details, row_details
 from workbench.figures.differences import comparison_table, shift_table, splits_table
 from workbench.figures.estimates import Estimates
 from workbench.figures.gallery import Gallery, has_pictures, row_gallery
-from workbench.figures.lists import Records, metrics_table, selected_records
+from workbench.figures.lists import Records, metrics_listing, metrics_table, runs_table, selected_records
 from workbench.figures.matrix import Heatmap, confused_pairs, confusion_heatmap
 from workbench.figures.slices import column_choices, sliced, slices_table
 from workbench.figures.spec import FigureSpec, Offer, ViewChoice, of_result, overlaid
@@ -31,6 +37,10 @@ def has_inputs(study: Study) -> bool:
     return bool(study.result.input_columns)
 
 
+def _has_text(study: Study) -> bool:
+    return isinstance(study.result, TableResult) and text_column(study.result) is not None
+
+
 SUMMARY = FigureSpec("summary", "Summary", Estimates, metrics_table, slow_key=lambda view: None)
 ROWS = FigureSpec("rows", "Rows", Records, of_result(selected_records), is_long=True)
 SLICES = FigureSpec(
@@ -38,6 +48,7 @@ SLICES = FigureSpec(
     "Slices",
     Estimates,
     slices_table,
+    preview=partial(slices_table, with_intervals=False),
     slow_key=lambda view: (view.by, view.metric),
     choices=(
         ViewChoice("metric", "The metric", _sliced_metrics),
@@ -45,10 +56,22 @@ SLICES = FigureSpec(
     ),
 )
 COMPARE = FigureSpec(
-    "compare", "Compare", Estimates, comparison_table, lambda study: study.result.baseline, lambda view: view.by_class
+    "compare",
+    "Compare",
+    Estimates,
+    comparison_table,
+    lambda study: study.result.baseline,
+    lambda view: view.by_class,
+    partial(comparison_table, with_intervals=False),
 )
 SPLITS = FigureSpec(
-    "splits", "Splits", Estimates, splits_table, lambda study: study.splits(study.result)[1:], lambda view: None
+    "splits",
+    "Splits",
+    Estimates,
+    splits_table,
+    lambda study: study.splits(study.result)[1:],
+    lambda view: None,
+    partial(splits_table, with_intervals=False),
 )
 SHIFT = FigureSpec(
     "shift", "Shift", Estimates, shift_table, lambda study: reference_of(study, study.result), lambda view: None
@@ -56,12 +79,63 @@ SHIFT = FigureSpec(
 ROW_GALLERY = FigureSpec(
     "gallery", "Gallery", Gallery, of_result(row_gallery), lambda study: has_pictures(study.result), is_long=True
 )
-CONFUSION = FigureSpec("confusion", "Confusion", Heatmap, of_result(confusion_heatmap))
-TOP_CONFUSIONS = FigureSpec("pairs", "Mix-ups", Estimates, of_result(confused_pairs))
-ROC = FigureSpec("roc", "ROC", Chart, overlaid(roc_chart))
-PR = FigureSpec("pr", "PR", Chart, overlaid(pr_chart))
+CONFUSION = FigureSpec("confusion", "Confusion matrix", Heatmap, of_result(confusion_heatmap))
+TOP_CONFUSIONS = FigureSpec("pairs", "Top confusions", Estimates, of_result(confused_pairs))
+ROC = FigureSpec("roc", "ROC curve", Chart, overlaid(roc_chart))
+PR = FigureSpec("pr", "PR curve", Chart, overlaid(pr_chart))
 THRESHOLD = FigureSpec("threshold", "Threshold", Chart, of_result(threshold_chart))
 COST = FigureSpec("cost", "Cost", Chart, overlaid(cost_chart))
 CALIBRATION = FigureSpec("calibration", "Calibration", Chart, overlaid(calibration_chart))
 GAIN = FigureSpec("gain", "Gain", Chart, overlaid(gain_chart))
 LIFT = FigureSpec("lift", "Lift", Chart, overlaid(lift_chart))
+
+
+RUNS = FigureSpec(
+    "runs",
+    "All runs",
+    Estimates,
+    runs_table,
+    lambda study: study.others,
+    lambda view: None,
+    partial(runs_table, with_intervals=False),
+)
+METRIC_LIST = FigureSpec(
+    "metrics",
+    "All metrics",
+    Records,
+    of_result(lambda result, view: Records("All metrics", metrics_listing(result, {}))),
+    is_exported=False,
+)
+CLASSES = FigureSpec(
+    "classes",
+    "Classes",
+    Records,
+    of_result(lambda result, view: Records("Classes", result.class_listing())),
+    is_exported=False,
+)
+ROW_INSPECTOR = FigureSpec(
+    "inspector", "Inspector", Details, overlaid(row_details), is_exported=False, is_long=True, follows_current=True
+)
+ROW_ITEM = replace(
+    ROW_INSPECTOR, name="item", title="Example", applies=lambda study: has_pictures(study.result) or _has_text(study)
+)
+
+
+def filmstrip_of(gallery: FigureSpec) -> FigureSpec:
+    return replace(gallery, name="filmstrip", title="Filmstrip", is_exported=False)
+
+
+# What every task on a table of rows has.
+TABLE_FIGURES = (
+    SLICES,
+    RUNS,
+    COMPARE,
+    SPLITS,
+    SHIFT,
+    ROW_GALLERY,
+    filmstrip_of(ROW_GALLERY),
+    ROWS,
+    METRIC_LIST,
+    ROW_INSPECTOR,
+    ROW_ITEM,
+)

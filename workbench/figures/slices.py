@@ -1,6 +1,7 @@
 """One metric by the values of one column."""
 
 from workbench.core.errors import InputError
+from workbench.evaluation.columns import slicing_columns
 from workbench.evaluation.intervals import quality_keys
 from workbench.evaluation.result import Result
 from workbench.evaluation.selection import Where
@@ -17,7 +18,7 @@ from workbench.utils.text import headings_of
 
 
 def column_choices(result: Result) -> list[str]:
-    return list(dict.fromkeys(filter(None, (*result.input_columns, *result.columns))))
+    return list(dict.fromkeys(filter(None, (*slicing_columns(result), *result.input_columns, *result.columns))))
 
 
 def sliced(result: Result, view: View) -> tuple[str | None, str | None]:
@@ -27,18 +28,18 @@ def sliced(result: Result, view: View) -> tuple[str | None, str | None]:
     """
     keys, stem = quality_keys(result), (view.metric or "mae").partition("@")[0]
     key = next((key for key in keys if key.partition("@")[0] == stem), None)
-    return view.by or next(iter(result.input_columns), None), key or next(iter(keys), None)
+    return view.by or next(iter(slicing_columns(result)), None), key or next(iter(keys), None)
 
 
-def slices_table(study: Study, view: View, progress: Progress) -> Estimates | Empty:
+def slices_table(study: Study, view: View, progress: Progress, *, with_intervals: bool = True) -> Estimates | Empty:
     result = study.result
     column, key = sliced(result, view)
     if column is None:
-        return Empty("The file holds only truth and predictions. Add columns such as region or date to slice by.")
+        return Empty("No column describes the rows. Add some, such as a region or a date, or choose one above.")
     if key is None:
         return Empty("No metric is defined, so there is none to slice. The notes say why.")
     try:
-        found, column = slices(result, column, progress, key), result.feature(column).name
+        found, column = slices(result, column, progress, key if with_intervals else None), result.feature(column).name
     except InputError as error:
         return Empty(str(error))
     metric, name = METRICS[key], result.metric_name(key)
@@ -46,14 +47,15 @@ def slices_table(study: Study, view: View, progress: Progress) -> Estimates | Em
     theirs = [_under(baseline, each.where, key) if baseline else (None, None) for each in found]
     supports = [smaller(each.supports[key], support) for each, (_, support) in zip(found, theirs, strict=True)]
     shows_support = any(support.count != each.size for each, support in zip(found, supports, strict=True))
+    write = metric.column_format([*(each.metrics[key] for each in found), *(value for value, _ in theirs)])
     rows = tuple(
         Estimate(
             each.name,
             (
                 (f"{each.size:,}", each.size),
                 *([(f"{support.count:,}", support.count)] if shows_support else []),
-                *([(metric.format(their_value), their_value)] if baseline else []),
-                (metric.format(each.metrics[key]), each.metrics[key]),
+                *([(write(their_value), their_value)] if baseline else []),
+                (write(each.metrics[key]), each.metrics[key]),
                 (metric.format_interval(each.interval), each.interval and each.interval[0]),
             ),
             each.metrics[key],
@@ -62,10 +64,11 @@ def slices_table(study: Study, view: View, progress: Progress) -> Estimates | Em
             Where(each.where),
             is_faint=support.is_thin,
             meaning=f"{each.where}\n{support.words}",
+            other=(their_value, model_ink(study, baseline)) if baseline and their_value is not None else None,
         )
         for each, support, (their_value, _) in zip(found, supports, theirs, strict=True)
     )
-    caption = f"{name} {metric.format(result.metrics[key])} overall, at the line"
+    caption = f"{name} {metric.format(result.metrics[key])} overall, marked by the line"
     if is_fold(result, column) and (spread := mean_and_sd(found).get(key)):
         caption = (
             f"{name} {metric.format(result.metrics[key])} pooled · mean ± sd {' ± '.join(map(metric.format, spread))}"
@@ -75,7 +78,13 @@ def slices_table(study: Study, view: View, progress: Progress) -> Estimates | Em
     return Estimates(
         f"{name} by {column}",
         " · ".join(filter(None, (caption, thin_key(supports)))),
-        (column, "Count", *(["Support"] if shows_support else []), *titles, "95% interval"),
+        (
+            column,
+            "Count",
+            *(["Support"] if shows_support else []),
+            *titles,
+            f"95% interval of {titles[-1]}" if baseline else "95% interval",
+        ),
         rows,
         name,
         table

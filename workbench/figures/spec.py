@@ -1,21 +1,24 @@
 """What a task says of each of its figures."""
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from workbench.evaluation.study import Study
 from workbench.figures.bars import BarChart
 from workbench.figures.chart import Chart, Empty
+from workbench.figures.details import Details
 from workbench.figures.estimates import Estimates
 from workbench.figures.gallery import Gallery
 from workbench.figures.lists import Records
 from workbench.figures.matrix import Heatmap
+from workbench.figures.overlay import model_ink
+from workbench.figures.palette import Ink
 from workbench.figures.photo import Photo
 from workbench.figures.view import View
 from workbench.utils.progress import Progress
 
-Description = Chart | BarChart | Estimates | Heatmap | Photo | Gallery | Records
+Description = Chart | BarChart | Estimates | Heatmap | Photo | Gallery | Records | Details
 Describe = Callable[[Study, View, Progress], Description | Empty]
 Offer = tuple[Mapping[Any, str], object]  # the text of each value, and the value in use
 
@@ -39,6 +42,8 @@ class FigureSpec:
     applies: Callable[[Study], object] = lambda study: True  # if not, it has no panel and no place in a report
     # A slow figure is described in the background. This gives the part of the view that it depends on.
     slow_key: Callable[[View], Hashable] | None = None
+    # For a slow figure, a quicker form without intervals, which the window shows until the whole has arrived.
+    preview: Describe | None = None
     choices: tuple[ViewChoice, ...] = ()
     is_exported: bool = True
     is_long: bool = False  # it would slow a drag, so the window waits for the drag to end
@@ -46,12 +51,19 @@ class FigureSpec:
 
     @property
     def has_picture(self) -> bool:
-        return self.kind is not Records
+        return self.kind not in (Records, Details)
 
 
 def of_result(describe: Callable[[Any, View], Description | Empty]) -> Describe:
-    """Adapts a figure of the run in view."""
-    return lambda study, view, progress: describe(study.result, view)
+    """Adapts a figure of the run in view. A chart's marks in `Ink.RUN` get that run's colour."""
+
+    def in_run_colour(study: Study, view: View, progress: Progress) -> Description | Empty:
+        if not isinstance(figure := describe(study.result, view), Chart):
+            return figure
+        ink = model_ink(study, study.result)
+        return replace(figure, marks=tuple(replace(m, ink=ink) if m.ink is Ink.RUN else m for m in figure.marks))
+
+    return in_run_colour
 
 
 def overlaid(describe: Callable[[Any, View, Study], Description | Empty]) -> Describe:

@@ -22,8 +22,9 @@ from workbench.figures.chart import (
 )
 from workbench.figures.palette import Ink
 from workbench.figures.view import View
-from workbench.metrics.registry import METRICS, format_count
+from workbench.metrics.registry import METRICS
 from workbench.utils.arrays import ratio
+from workbench.utils.numbers import format_amount, format_count
 
 _BINS = 40
 _RATE_POINTS = 401
@@ -39,8 +40,8 @@ def threshold_chart(result: Thresholded, view: View) -> Chart | Empty:
     # Above the highest score nothing is predicted, and precision has no value to draw.
     reached = rates.threshold <= binary_scores.scores.span[1]
     lines = (
-        Line("precision", rates.threshold[reached], rates.precision[reached], Ink.THIRD, "Precision", 1.5),
-        Line("recall", rates.threshold, rates.recall, Ink.FOURTH, "Recall", 1.5, dashed=True),
+        Line("precision", rates.threshold[reached], rates.precision[reached], Ink.GOLD, "Precision", 1.5),
+        Line("recall", rates.threshold, rates.recall, Ink.MARKED, "Recall", 1.5, dashed=True),
         Line("f1", rates.threshold, rates.f1, Ink.TEXT, "F1", 2),
     )
     return Chart(
@@ -57,7 +58,7 @@ def threshold_chart(result: Thresholded, view: View) -> Chart | Empty:
 
 def confidence_chart(binary_scores: BinaryScores, *, can_choose: bool) -> Chart:
     return Chart(
-        "Confidence of right and wrong answers",
+        "Confidence of correct and wrong answers",
         Axis(binary_scores.score_name, padded(binary_scores.span, 0.02)),
         Axis("Share (of each group, scaled)", UNIT_SPAN),
         _histograms(binary_scores),
@@ -76,8 +77,8 @@ def _histograms(binary_scores: BinaryScores) -> tuple[Histogram, Histogram]:
         for name, side in zip((binary_scores.positive, binary_scores.negative), counts, strict=True)
     )
     return (
-        Histogram("negatives", edges, shares[1] / tallest, Ink.CONTRAST, negative, hollow=True),
-        Histogram("positives", edges, shares[0] / tallest, Ink.MAIN, positive),
+        Histogram("negatives", edges, shares[1] / tallest, Ink.NEUTRAL, negative, hollow=True),
+        Histogram("positives", edges, shares[0] / tallest, Ink.GOOD, positive),
     )
 
 
@@ -85,7 +86,7 @@ def _read(binary_scores: BinaryScores, x: float, y: float) -> Readout:
     threshold = snapped(x, binary_scores.span)
     rates = binary_scores.scores.rates(threshold)
     text = f"Precision {rates.precision[0]:.3f}\nRecall {rates.recall[0]:.3f}\nF1 {rates.f1[0]:.3f}"
-    return Readout(threshold, float(rates.f1[0]), f"Threshold {threshold:.6g}\n{text}")
+    return Readout(threshold, float(rates.f1[0]), f"Threshold {format_amount(threshold, 6)}\n{text}")
 
 
 def snapped(value: float, span: tuple[float, float]) -> float:
@@ -101,7 +102,7 @@ def threshold_line(
     point: tuple[float, float] | None = None,
 ) -> ThresholdLine:
     unset = "drag to set one for all" if result.settings.class_thresholds else "drag to set"
-    label = f"{result.threshold:.4g}" if result.threshold_applies else unset
+    label = result.threshold_text if result.threshold_applies else unset
     return ThresholdLine(x, label, result.threshold_applies, threshold_at, point)
 
 

@@ -1,4 +1,4 @@
-"""Cutting the gallery's small pictures out of a photo."""
+"""Cutting the gallery's small pictures out of an image."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ def blank_thumbnail(crop: Crop, problem: str = "") -> Thumbnail:
 
 
 def cut_thumbnails(crops: Sequence[Crop], side: int) -> list[Thumbnail]:
-    """The crops are all of one photo, which is decoded once, and no finer than the smallest of them needs."""
+    """The crops are all of one image, which is decoded once, and no finer than the smallest of them needs."""
     source, longest = crops[0].source, _LONGEST_SIDE
     if is_sized := min(source.size) > 0:
         smallest = min(max(crop.window(source.size)[2:]) for crop in crops)

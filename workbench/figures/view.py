@@ -4,11 +4,22 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
-from workbench.core.option_fields import option
+from workbench.core.option_fields import one_of, option
 from workbench.evaluation.capabilities import HasImages
 from workbench.evaluation.result import Result
 from workbench.evaluation.selection import Selection
 from workbench.metrics.threshold_rules import Costs
+
+
+class ViewName(StrEnum):
+    """The named layouts of the window, in the order of their bar."""
+
+    OVERVIEW = "overview"
+    INSPECT = "inspect"
+    GALLERY = "gallery"
+    THRESHOLD = "threshold"
+    SLICES = "slices"
+    COMPARE = "compare"
 
 
 class Normalize(StrEnum):
@@ -21,7 +32,7 @@ class Normalize(StrEnum):
 
 
 class MatrixOrder(StrEnum):
-    AUTOMATIC = "automatic"  # few classes by name; many by size, with the class in view and its mix-ups first
+    AUTOMATIC = "automatic"  # few classes by name; of many, the worst confusions or the class in view first
     NAME = "name"
     SIZE = "size"
     CLUSTER = "cluster"
@@ -74,6 +85,14 @@ def choice_words(choice: StrEnum) -> str:
 class View:
     """It names classes, images and items, so it outlives a filter and a new reading of the files."""
 
+    name: ViewName = option(
+        ViewName.OVERVIEW,
+        "View",
+        f"The window opens in this one of: {', '.join(ViewName)}.",
+        "NAME",
+        parse=one_of(ViewName),
+        name="view",
+    )
     selection: Selection | None = None
     image: str | None = None  # the id of the image in view; None is the worst
     item: int | None = None  # the id of the current box, row or query
@@ -81,6 +100,11 @@ class View:
     layers: frozenset[Layer] = frozenset(Layer) - {Layer.BELOW_THRESHOLD}
     colouring: Colouring = Colouring.IOU
     side_by_side: bool = False  # with the baseline's boxes
+    shows_baseline: bool = False  # the baseline's boxes in place of the run's own
+    shows_all: bool = False  # the other boxes as strongly as the current one
+    brightness: float = 0  # from -1 to 1, as is the contrast
+    contrast: float = 0
+    tile_size: int = 150  # of the gallery, in pixels
     order: Order = Order.ERRORS_FIRST
     normalize: Normalize = Normalize.COUNT
     matrix_order: MatrixOrder = MatrixOrder.AUTOMATIC
@@ -96,6 +120,11 @@ class View:
 
     def without_selection(self) -> "View":
         return replace(self, selection=None, image=None, item=None)
+
+    def named(self, name: ViewName) -> "View":
+        """Returns it as that view. Compare shows the images side by side, and only Inspect keeps them so."""
+        side_by_side = name is ViewName.COMPARE or (self.side_by_side and name is ViewName.INSPECT)
+        return replace(self, name=name, side_by_side=side_by_side, shows_baseline=False)
 
     def fitted(self, result: Result) -> "View":
         """Returns the view without whatever the result lacks."""

@@ -1,21 +1,24 @@
 """The table of metrics. Tooltips, tables and the docs all read it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from decimal import ROUND_FLOOR, Decimal
 from enum import Enum
+from functools import partial
 from typing import Literal
+
+import numpy as np
+
+from workbench.utils.numbers import MINUS, column_decimals, format_amount, format_count, format_fixed
 
 # None is an undefined value.
 Values = dict[str, float | None]
 
 
 _SHORT_NAMES = {
+    "tp": "TP",
     "fp": "FP",
     "fn": "FN",
-    "threshold": "Thresh.",
-    "precision": "Prec.",
     "roc_auc": "AUC",
     "average_precision": "AP",
 }
@@ -79,17 +82,30 @@ class Metric:
         return rose == (self.better is Better.HIGHER)
 
     def format_change(self, change: float) -> str:
-        return f"{'−' if change < 0 else '+'}{self.format(abs(change))}"
+        """Returns a difference with its sign, and with more digits if it would otherwise read as 0."""
+        if (abs(change) < 1e-12 and self.style != "amount") or not change:
+            return "0"
+        for digits in range(3, 8):
+            if (text := self.format(abs(change), digits)) != self.format(0, digits):
+                return f"{MINUS if change < 0 else '+'}{text}"
+        return f"{MINUS if change < 0 else '+'}{format_amount(abs(change), 1)}"
 
     def format_interval(self, interval: Sequence[float] | None) -> str:
-        """Ends that would look alike get more digits, so that a narrow interval does not read as a point."""
+        """Returns both ends with the same decimals, and with enough that a narrow interval does not read as a point."""
         if not interval:
             return ""
-        for digits in range(3, 7):
-            low, high = (self.format(end, digits).replace("-", "−") for end in interval)
-            if low != high and (low, high) != ("−" + self.format(0, digits), self.format(0, digits)):
+        for digits in range(3, 8):
+            low, high = map(self.column_format(interval, digits), interval)
+            if low != high:
                 break
         return f"{low} to {high}"
+
+    def column_format(self, values: Iterable[float | None], digits: int = 3) -> Callable[[float | None], str]:
+        """Returns the function that writes each of a column's values with the same decimals."""
+        if self.style != "amount":
+            return partial(self.format, digits=digits)
+        decimals = column_decimals(np.array(list(values), dtype=float), digits + 1)
+        return lambda value: "n/a" if value is None else format_fixed(value, decimals)
 
     def format(self, value: float | None, digits: int = 3) -> str:
         if value is None:
@@ -98,32 +114,13 @@ class Metric:
             case "count":
                 return format_count(value)
             case "percent":
-                return f"{value:.{digits - 1}%}" if value < 1e4 else f"{value * 100:.3g}%"
+                return f"{format_fixed(100 * value, digits - 1 if abs(value) < 10 else 0)}%"
             case "setting":
-                return f"{value:.8g}"
+                return format_amount(value, 8)
             case "amount":
                 return format_amount(value, digits + 1)
             case "rate":
-                return f"{value:.{digits}f}" if abs(value) < 1e4 else format_amount(value, digits)
-
-
-def format_p_value(p_value: float | None) -> str:
-    return "" if p_value is None else "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
-
-
-def format_rounded_down(rate: float) -> str:
-    """Returns three decimals, and never rounds up to a bound that the rate is said to be under."""
-    return str(Decimal(repr(float(rate))).quantize(Decimal("0.001"), ROUND_FLOOR))
-
-
-def format_count(value: float) -> str:
-    """A sum of weights need not be whole."""
-    return f"{value:,.0f}" if value >= 100 or value == round(value) else f"{value:.3g}"
-
-
-def format_amount(value: float, digits: int = 4) -> str:
-    """A quantity in the user's units, whatever their scale."""
-    return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e9 else f"{value:.{digits}g}"
+                return format_fixed(value, digits if abs(value) < 1e3 else 0)
 
 
 _LOWER, _NEITHER = Better.LOWER, Better.NEITHER
@@ -140,8 +137,8 @@ _SIZES = {
 
 _ALL = (
     Metric("threshold", "Threshold", "A score at or above this counts as positive.", _NEITHER, "setting"),
-    Metric("iou", "IoU needed", "The overlap with the truth that makes a box a hit.", _NEITHER, "setting"),
-    Metric("support", "Count", "How many true rows or objects the class has.", _NEITHER, "count"),
+    Metric("iou", "IoU threshold", "The overlap with the truth that makes a box a true positive.", _NEITHER, "setting"),
+    Metric("support", "Support", "How many true rows or objects the class has.", _NEITHER, "count"),
     Metric("tp", "True positives", "Positives that the model found.", style="count"),
     Metric("fp", "False positives", "Predicted positive, but wrong: false alarms.", _LOWER, "count"),
     Metric("fn", "False negatives", "Positives that the model missed.", _LOWER, "count"),
@@ -186,8 +183,8 @@ _ALL = (
     Metric("map", "MAP", "The mean over queries of the average precision of the whole list."),
     Metric("mrr", "MRR", "The mean of 1 / the rank of the first relevant item."),
     Metric("ap", "AP", "Interpolated average precision. COCO: over IoU 0.50 to 0.95. VOC: at the IoU in use."),
-    Metric("ap50", "AP50", "AP where an IoU of 0.50 makes a hit."),
-    Metric("ap75", "AP75", "AP where an IoU of 0.75 makes a hit: boxes must be tight."),
+    Metric("ap50", "AP50", "AP where an IoU of 0.50 makes a true positive."),
+    Metric("ap75", "AP75", "AP where an IoU of 0.75 makes a true positive: boxes must be tight."),
     *(Metric(f"ap_{band}", f"AP {band}", f"AP on objects {size}.") for band, size in _SIZES.items()),
     *(
         Metric(f"ar{cap}", f"AR@{cap}", f"Recall over IoU 0.50 to 0.95, of the top {cap} in an image and class.")

@@ -8,9 +8,9 @@ from typing import Literal
 import numpy as np
 
 from workbench.core.errors import OptionError
-from workbench.metrics.registry import format_rounded_down
 from workbench.metrics.scores import SortedScores
 from workbench.utils.number_parsing import NUMBER, read_number
+from workbench.utils.numbers import format_rounded_down
 from workbench.utils.text import counted
 
 FORMS = "f1, youden, recall>=0.95, precision>=0.9, top:500 or cost:fp=1,fn=20"
@@ -62,7 +62,7 @@ class ThresholdRule:
             "recall": f"the best precision at a recall of {self.amount:g} or more",
             "precision": f"the best recall at a precision of {self.amount:g} or more",
             "top": f"at most {counted(int(self.amount), 'alert')}",
-            "cost": f"the lowest cost, at {costs.fp:g} a false positive and {costs.fn:g} a miss",
+            "cost": f"the lowest cost, at {costs.fp:g} a false positive and {costs.fn:g} a false negative",
         }[self.kind]
 
 

@@ -6,18 +6,26 @@ from PySide6.QtCore import QObject, Signal
 from workbench.core.errors import InputError
 from workbench.core.images import PhotoSource
 from workbench.evaluation.capabilities import HasImages
+from workbench.evaluation.selection import Skipped
+from workbench.evaluation.table_result import TableResult
 from workbench.export.figures import find_image
+from workbench.figures.gallery import row_picture
 from workbench.figures.view import image_in_view
 from workbench.model.store import StateStore
+from workbench.tasks.registry import task_of
 from workbench.utils.arrays import Ints, first_place
 
 
 class Browser(QObject):
-    revealed = Signal()  # the viewer should come forward, close on the current box
+    """The gallery, the filmstrip and the keys all step through the one order that this gives."""
+
+    boxes_hidden = Signal(bool)  # while the key for that is held
 
     def __init__(self, store: StateStore) -> None:
         super().__init__(store)
         self._store = store
+        self._order: tuple[object, Ints] | None = None
+        store.opened.connect(self._forget_order)
 
     @property
     def _result(self) -> HasImages | None:
@@ -34,8 +42,29 @@ class Browser(QObject):
 
     @property
     def item_index(self) -> int | None:
-        """The place of the current item among the result's."""
-        return self._store.result.item_index(self._store.view.item) if self._store.result else None
+        """The place of the current item among the result's. In a table it is at first the selection's worst."""
+        result = self._store.result
+        index = result.item_index(self._store.view.item) if result else None
+        if index is None and self._result is None and len(order := self.item_order):
+            return int(order[0])
+        return index
+
+    @property
+    def item_order(self) -> Ints:
+        """The selected items, in the order in which they are stepped through."""
+        study, view = self._store.study, self._store.view
+        if study is None or isinstance(view.selection, Skipped):
+            return np.empty(0, dtype=int)
+        key = (study.result, view.selection, view.order)
+        if self._order is None or self._order[0] != key:
+            self._order = key, task_of(study).item_order(study.result, view)
+        return self._order[1]
+
+    @property
+    def item_place(self) -> int | None:
+        """The place of the current item in the `item_order`, or None if it is not selected."""
+        index = self.item_index
+        return None if index is None else first_place(self.item_order, index)
 
     def image_order(self) -> tuple[Ints, int | None]:
         """Returns the selection's images, worst first, and the place of the one in view if it is among them."""
@@ -44,12 +73,17 @@ class Browser(QObject):
         order = result.images_worst_first(self._store.view.selection)
         return order, first_place(order, self.image_index)
 
-    def neighbouring_photos(self) -> list[PhotoSource]:
-        order, place = self.image_order()
-        if (result := self._result) is None or place is None:
+    def neighbouring_images(self) -> list[PhotoSource]:
+        """Returns the images that the next few steps would show, so that they can be read ahead."""
+        result, view, place = self._store.result, self._store.view, self.item_place or 0
+        near = np.r_[self.item_order[place + 1 : place + 5], self.item_order[max(place - 1, 0) : place]]
+        if isinstance(result, TableResult):
+            return [row_picture(result, view, int(row)) for row in near]
+        if not isinstance(result, HasImages):
             return []
-        near = [*order[place + 1 : place + 3], *order[max(place - 1, 0) : place]]
-        return [result.images.photo(int(image), self._store.view.image_folder) for image in near]
+        order, image_place = self.image_order()
+        images = [*result.image_of(near), *order[(image_place or 0) + 1 :][:2]]
+        return [result.images.photo(int(image), view.image_folder) for image in dict.fromkeys(images)]
 
     def show_image(self, index: int) -> None:
         if result := self._result:
@@ -83,16 +117,15 @@ class Browser(QObject):
             image = result.images.ids[result.image_of(np.array([index]))[0]]
         self._store.set_current(image, int(result.item_ids[index]))
 
-    def step_error(self, steps: int) -> None:
-        """Steps through the selection's errors, from one image into the next."""
-        if (result := self._result) is None or not len(errors := result.errors_in_order(self._store.view.selection)):
+    def step_item(self, steps: int) -> None:
+        """Steps through the selection. From an item outside it, the first step leads to its first one on that image."""
+        if not len(order := self.item_order):
             return
-        if (place := first_place(errors, self.item_index)) is not None:
+        if (place := self.item_place) is not None:
             place += steps
-        else:
-            first_here = first_place(result.image_of(errors), self.image_index) or 0
-            place = first_here - 1 if steps < 0 else first_here
-        self.choose_item(int(errors[min(max(place, 0), len(errors) - 1)]))
+        elif result := self._result:
+            place = first_place(result.image_of(order), self.image_index)
+        self.choose_item(int(order[min(max(place or 0, 0), len(order) - 1)]))
 
-    def reveal(self) -> None:
-        self.revealed.emit()
+    def _forget_order(self) -> None:
+        self._order = None

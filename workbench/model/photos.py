@@ -1,4 +1,4 @@
-"""Photos, decoded in the background and kept in a bounded cache."""
+"""Images, decoded in the background and kept in a bounded cache."""
 
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from workbench.utils.arrays import Pixels
 from workbench.utils.progress import Progress
 
 _LONGEST_SIDE = 4096
-_PHOTOS_KEPT = 6
+_PHOTOS_KEPT = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class PhotoStore(QObject):
         self._cache: OrderedDict[PhotoSource, DecodedPhoto] = OrderedDict()
 
     def get(self, source: PhotoSource) -> DecodedPhoto | None:
-        """None until a wanted photo has `arrived`."""
+        """None until a wanted image has `arrived`."""
         return self._cache.get(source)
 
     def want(self, wanted: Sequence[PhotoSource]) -> None:

@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from workbench.core.errors import writing
 from workbench.core.notes import Note
 from workbench.evaluation.study import Study
-from workbench.figures.view import View
+from workbench.figures.view import View, ViewName
 from workbench.model.store import StateStore
 from workbench.readers.pipes import is_copy_of_pipe
 from workbench.utils.atomic_write import atomic_write
@@ -48,16 +49,18 @@ class SaveController(QObject):
     def is_temporary(self, path: Path) -> bool:
         return is_copy_of_pipe(path) or (self.scratch is not None and path.is_relative_to(self.scratch))
 
-    def save(self, path: Path, layout: bytes, *, overwrites: bool = False) -> None:
+    def save(self, path: Path, layouts: Mapping[str, bytes], *, overwrites: bool = False) -> None:
         """Unless it `overwrites`, the save fails if another window has changed the file since this one saw it."""
         store = self._store
         if overwrites:
             self._revisions.pop(path, None)
         if store.study and (request := store.request):
             self._saving, self._is_same_work = (path, _work_in(replace(request, home=path))), True
-            store.write(path, partial(self._write, request.state, store.study, layout, path))
+            store.write(path, partial(self._write, request.state, store.study, layouts, path))
 
-    def _write(self, state: WorkspaceState, study: Study, layout: bytes, path: Path, progress: Progress) -> list[Note]:
+    def _write(
+        self, state: WorkspaceState, study: Study, layouts: Mapping[str, bytes], path: Path, progress: Progress
+    ) -> list[Note]:
         folder = path.with_name(f"{path.name}-data")
         copies = {each: folder / each.name for each in filter(self.is_temporary, state.inputs)}
         # The revision is noted here, since a save that a later one cancels may have been written all the same.
@@ -70,7 +73,7 @@ class SaveController(QObject):
                 with writing(copy), atomic_write(copy) as draft:
                     shutil.copyfile(source, draft)
             self._revisions[path] = save_workspace(
-                state, study, path, progress, layout=layout, copies=copies, replaces=revision
+                state, study, path, progress, layouts=layouts, copies=copies, replaces=revision
             )
         return [Note("data-copied", f"Copies of the tables are beside it, in {folder.name}.")] if copies else []
 
@@ -94,11 +97,11 @@ class SaveController(QObject):
 def _work_in(request: Request | None) -> WorkspaceState | None:
     """Returns the part of the state whose loss is asked about.
 
-    The image and the item in view are never part of it. Until there is a workspace, neither are the rest of the view,
-    nor the run and the class in view.
+    The named view, the image and the item are never part of it. Until there is a workspace, neither are the rest of
+    the view, nor the run and the class in view.
     """
     if request is None:
         return None
     if request.home:
-        return request.state.with_options(image=None, item=None)
+        return request.state.with_options(image=None, item=None, name=ViewName.OVERVIEW)
     return replace(request.state, view=View()).with_options(run=None, baseline=None, focus=None)

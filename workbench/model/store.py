@@ -20,6 +20,7 @@ from workbench.figures.view import View, image_in_view
 from workbench.model.analysis import as_input_error
 from workbench.model.jobs import JobRunner
 from workbench.model.loading import load, load_with_positive, warm_up
+from workbench.tasks.registry import task_of
 from workbench.utils.progress import Progress
 from workbench.workspace.opening import Opened, reopening
 from workbench.workspace.request import Request
@@ -130,8 +131,8 @@ class StateStore(QObject):
         view = replace(state.view, item=None)
         if request.is_fresh:
             # New files are drawn as the last ones were.
-            view = replace(self.view, image_folder=None, by=view.by or self.view.by, side_by_side=False)
-            view = view.without_selection()
+            last = replace(self.view, image_folder=None, by=view.by or self.view.by, side_by_side=False)
+            view = last.without_selection().named(view.name)
         self.state = state
         self._show_run(opened.study if opened else None, view)
         self.loaded.emit(request)
@@ -140,7 +141,7 @@ class StateStore(QObject):
         self._hold(study)
         if study:
             view = view.fitted(study.result)
-        self.state = replace(self.state, view=view if view.image else self.at_worst_image(view))
+        self.state = replace(self.state, view=view if view.image else self.at_first_item(view))
         self.opened.emit()
         self.set_view(self.view)
 
@@ -176,12 +177,17 @@ class StateStore(QObject):
         self.state = replace(self.state, view=replace(self.view, image=image, item=item))
         self.current_item_changed.emit()
 
-    def at_worst_image(self, view: View) -> View:
-        """Returns the view with its selection's worst image pinned, so that the image stays while a threshold moves."""
+    def at_first_item(self, view: View) -> View:
+        """Returns the view with its selection's first box pinned, so that the image stays while a threshold moves."""
         view, result = replace(view, image=None, item=None), self.result
-        if isinstance(result, HasImages) and (image := image_in_view(result, view)) is not None:
-            return replace(view, image=result.images.ids[image])
-        return view
+        if self.study is None or not isinstance(result, HasImages):
+            return view
+        if len(first := task_of(self.study).item_order(result, view)[:1]):
+            return replace(
+                view, image=result.images.ids[result.image_of(first)[0]], item=int(result.item_ids[first[0]])
+            )
+        image = image_in_view(result, view)
+        return view if image is None else replace(view, image=result.images.ids[image])
 
     def _hold(self, study: Study | None) -> None:
         self.study = study
@@ -230,7 +236,7 @@ class StateStore(QObject):
         else:
             self._hold(new)
             view = self.view.fitted(new.result)
-            self.set_view(view if new.where == old.where else self.at_worst_image(view))
+            self.set_view(view if new.where == old.where else self.at_first_item(view))
         self.study_replaced.emit()
 
     # Writing

@@ -11,9 +11,9 @@ from workbench.figures.thumbnails import Thumbnail, blank_thumbnail, cut_thumbna
 from workbench.model.jobs import JobRunner
 from workbench.utils.progress import Progress
 
-_SIDE = 224
-_KEPT = 600
-# Fewer than the runner has workers, so that the viewer's photo never waits behind thumbnails.
+_SIDE = 288
+_KEPT = 450
+# Fewer than the runner has workers, so that the viewer's image never waits behind thumbnails.
 _LANES = ("thumbnails 1", "thumbnails 2")
 
 

@@ -13,11 +13,13 @@ from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.evaluation import edits
 from workbench.evaluation.capabilities import HasImages, focus_choices, movable_threshold
+from workbench.evaluation.filter_syntax import And, parse_filter
 from workbench.evaluation.run_set import RunSet
 from workbench.evaluation.selection import Changed, OfClass, Selection
 from workbench.evaluation.settings import LARGEST_CUT_OFF
+from workbench.figures.headline import KnownIntervals, known_intervals
 from workbench.figures.threshold import snapped
-from workbench.figures.view import View
+from workbench.figures.view import View, ViewName
 from workbench.metrics.threshold_rules import ThresholdRule
 from workbench.model.analysis import Analysis
 from workbench.model.browser import Browser
@@ -46,6 +48,7 @@ class Workspace(StateStore):
         self.browser, self.runs, self.saver = Browser(self), RunList(self), SaveController(self)
         self.exports = Exports(self)
         self._pictures_of: RunSet | None = None
+        self._earlier_views: list[ViewName] = []
         # Connected first, so that the panels find the caches empty.
         self.opened.connect(self._forget_last_run)
 
@@ -129,7 +132,37 @@ class Workspace(StateStore):
 
     def adjust(self, **changes: Any) -> None:
         """Changes how the result is drawn, by the fields of `View`."""
-        self.set_view(replace(self.view, **changes))
+        view = replace(self.view, **changes)
+        self.set_view(view if view.order is self.view.order else self.at_first_item(view))
+
+    def show_view(self, name: ViewName) -> None:
+        """Switches to that named view. The threshold, the filter and the selection carry across."""
+        if name is not self.view.name:
+            self._earlier_views.append(self.view.name)
+            self.set_view(self.view.named(name))
+
+    def inspect(self) -> None:
+        self.show_view(ViewName.INSPECT)
+
+    @property
+    def can_go_back(self) -> bool:
+        return bool(self._earlier_views)
+
+    def go_back(self) -> None:
+        if self._earlier_views:
+            self.set_view(self.view.named(self._earlier_views.pop()))
+
+    def known_intervals(self) -> KnownIntervals:
+        """Returns the intervals of the run in view, which are empty until `analysis.arrived` has told of them."""
+        assert self.study is not None
+        work = partial(known_intervals, self.study.result) if self.is_still else None
+        found = self.analysis.get("intervals", self.study.metrics_key, work)
+        return found if isinstance(found, KnownIntervals) else KnownIntervals()
+
+    def narrow_filter(self, condition: str) -> None:
+        """Adds a condition to the filter in force."""
+        where = self.state.settings.where
+        self.set_filter(And((parse_filter(where), parse_filter(condition))).text if where else condition)
 
     def show_evidence(self, note: Note) -> None:
         if self.result:
@@ -151,9 +184,9 @@ class Workspace(StateStore):
             self.adjust(image_folder=found)
 
     def _selecting(self, selection: Selection | None) -> View:
-        view = self.at_worst_image(replace(self.view, selection=selection))
+        view = self.at_first_item(replace(self.view, selection=selection))
         if isinstance(selection, Changed) != isinstance(self.view.selection, Changed):
-            return replace(view, side_by_side=isinstance(selection, Changed))
+            return replace(view, side_by_side=isinstance(selection, Changed) or view.name is ViewName.COMPARE)
         return view
 
     def _photos_within(self, folder: Path) -> Path | None:
@@ -163,7 +196,7 @@ class Workspace(StateStore):
         self.analysis.clear()
         runs = self.study.runs if self.study else None
         if runs is not self._pictures_of:
-            self._pictures_of = runs
+            self._pictures_of, self._earlier_views = runs, []
             self._forget_pictures()
 
     def _forget_pictures(self) -> None:

@@ -10,7 +10,7 @@ from workbench.evaluation.capabilities import Calibrated
 from workbench.evaluation.classifier import ClassifierResult
 from workbench.metrics.confusion import ClassCounts
 from workbench.metrics.intervals import wilson
-from workbench.metrics.registry import format_count
+from workbench.utils.numbers import format_count
 from workbench.utils.text import counted, listed
 
 _BAD_CALIBRATION = 0.05

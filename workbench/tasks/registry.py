@@ -2,13 +2,15 @@
 
 from workbench.evaluation.study import Study
 from workbench.figures.spec import FigureSpec
+from workbench.figures.view import ViewName
 from workbench.tasks.binary.spec import BINARY
 from workbench.tasks.detection.spec import DETECTION
+from workbench.tasks.layouts import Views, keeping
 from workbench.tasks.multiclass.spec import MULTICLASS
 from workbench.tasks.multilabel.spec import MULTILABEL
 from workbench.tasks.ranking.spec import RANKING
 from workbench.tasks.regression.spec import REGRESSION
-from workbench.tasks.spec import Layout, TaskSpec
+from workbench.tasks.spec import TaskSpec
 
 TASKS = {task.name: task for task in (BINARY, MULTICLASS, MULTILABEL, REGRESSION, RANKING, DETECTION)}
 
@@ -22,9 +24,10 @@ def figures_of(study: Study) -> list[FigureSpec]:
     return [figure for figure in task_of(study).figures if figure.applies(study)]
 
 
-def layout_of(study: Study) -> Layout:
-    """Returns the task's layout, without the panels that have nothing to show of these runs."""
-    return task_of(study).layout(study.unfiltered[0]).keeping({figure.name for figure in figures_of(study)})
+def views_of(study: Study) -> Views:
+    """Returns the task's views in the order of their bar, without the panels that have nothing to show."""
+    views, names = task_of(study).views(study), {figure.name for figure in figures_of(study)}
+    return {name: keeping(views[name], names) for name in ViewName if name in views}
 
 
 def figure_names() -> list[str]:

@@ -1,6 +1,6 @@
 """What the rest of the product needs to know of a task."""
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,34 +9,12 @@ from workbench.core.notes import Note
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import Run
 from workbench.evaluation.result import Result
+from workbench.evaluation.study import Study
 from workbench.figures.spec import FigureSpec
+from workbench.figures.view import View
+from workbench.tasks.layouts import Views
+from workbench.utils.arrays import Ints
 from workbench.utils.text import listed
-
-
-@dataclass(frozen=True)
-class Stack:
-    """A column of the window: its share of the width, and its groups of tabbed panels with their heights."""
-
-    width: int
-    groups: dict[tuple[str, ...], int]
-
-
-@dataclass(frozen=True)
-class Layout:
-    lead: str  # the panel that has the keyboard at first
-    stacks: tuple[Stack, ...]
-
-    @property
-    def names(self) -> list[str]:
-        return [name for stack in self.stacks for group in stack.groups for name in group]
-
-    def keeping(self, names: Container[str]) -> "Layout":
-        """Returns the layout with only those panels."""
-        stacks = (
-            Stack(stack.width, {tuple(n for n in group if n in names): share for group, share in stack.groups.items()})
-            for stack in self.stacks
-        )
-        return Layout(self.lead, tuple(stacks))
 
 
 @dataclass(frozen=True)
@@ -44,7 +22,9 @@ class TaskSpec:
     result_type: type[Result]
     run_type: type[Run]  # what the readers must make for it
     figures: tuple[FigureSpec, ...]  # in the order of a report
-    layout: Callable[[Any], Layout]  # from the first run's result
+    views: Callable[[Study], Views]  # those that have something to show of the runs; there is always an overview
+    # The selected items, in the one order that the gallery, the filmstrip and the keys share.
+    item_order: Callable[[Any, View], Ints] = lambda result, view: result.listing(view.selection).items
     findings: Callable[[Any], Iterable[Note]] = lambda result: ()
     report_figures: tuple[str, ...] = ()  # those that stand beside the findings, the most telling first
     options: frozenset[str] = frozenset()  # those that it uses among the options that have a `subject`

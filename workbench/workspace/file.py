@@ -35,7 +35,8 @@ class Provenance(msgspec.Struct, frozen=True):
 
     inputs: tuple[Input, ...] = ()
     headline: dict[str, dict[str, float | None]] = {}  # by run, and by metric
-    layout: bytes = b""  # Qt's record of the docks
+    layout: bytes = b""  # Qt's record of the docks, from before there were named views
+    layouts: dict[str, bytes] = {}  # the same, of each view that the user has rearranged
 
 
 @dataclass(frozen=True)

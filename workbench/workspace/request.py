@@ -16,7 +16,7 @@ from workbench.workspace.state import WorkspaceState
 
 # Saved thresholds give way to an option that sets one, or that changes what one would mean.
 _RESETS_THRESHOLDS = {"threshold", "choose", "positive", "task", "scores", "columns"}
-_CHANGES_NO_NUMBER = {"by", "intervals"}
+_CHANGES_NO_NUMBER = {"by", "intervals", "name"}
 
 
 @dataclass(frozen=True)

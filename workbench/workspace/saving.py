@@ -18,7 +18,7 @@ def save_workspace(
     path: Path,
     progress: Progress = no_progress,
     *,
-    layout: bytes = b"",
+    layouts: Mapping[str, bytes] | None = None,
     copies: Mapping[Path, Path] | None = None,
     replaces: str | None = None,
 ) -> str:
@@ -32,5 +32,6 @@ def save_workspace(
 
     hashes = fingerprints_of((each.run for each in study.unfiltered), progress)
     inputs = tuple(Input(kept(each), digest) for each, digest in hashes.items())
-    saved = SavedWorkspace(reopening(state, study).with_paths(kept), Provenance(inputs, headline_of(study), layout))
+    provenance = Provenance(inputs, headline_of(study), layouts=dict(layouts or {}))
+    saved = SavedWorkspace(reopening(state, study).with_paths(kept), provenance)
     return write_workspace(saved, path, replaces)

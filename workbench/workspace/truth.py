@@ -23,7 +23,7 @@ def _truth_of(run: Run, options: ImportOptions) -> list[Path]:
     if isinstance(run, TableRun):
         return [run.dataset.source.truth_path] if run.dataset.source.truth_path else []
     assert isinstance(run, DetectionRun)
-    # Its paths are those of the predictions, of the truth, and then of any photos and names.
+    # Its paths are those of the predictions, of the truth, and then of any images and names.
     predictions = _first_source(run.paths, options)
     return _first_source(run.paths[len(predictions) :], options)
 

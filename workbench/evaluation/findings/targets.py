@@ -8,9 +8,10 @@ from workbench.evaluation.capabilities import HasClassThresholds, Thresholded
 from workbench.evaluation.result import Result
 from workbench.evaluation.study import Study
 from workbench.metrics.intervals import wilson
-from workbench.metrics.registry import METRICS, format_rounded_down
+from workbench.metrics.registry import METRICS
 from workbench.metrics.threshold_rules import ThresholdRule, missed_target
 from workbench.utils.arrays import Floats
+from workbench.utils.numbers import format_rounded_down
 from workbench.utils.text import listed
 
 

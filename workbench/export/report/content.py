@@ -29,7 +29,7 @@ from workbench.tasks.registry import figures_of, task_of
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted, listed
 
-_TOLD_OTHERWISE = ("summary", "compare")
+_TOLD_OTHERWISE = ("summary", "compare", "runs")
 _RUNS_ACROSS, _FILES_LISTED, _ESTIMATES, _CROP_ROWS = 4, 40, 20, 3
 _INTERVALS = "Intervals are 95%: Wilson's for rates, DeLong's for ROC AUC, and otherwise a seeded bootstrap by {unit}."
 _TESTS = (
@@ -87,7 +87,7 @@ def _circumstances(study: Study) -> list[str]:
 
 def _tile(result: Result, key: str, known: Mapping[str, Interval]) -> Tile:
     metric = METRICS[key]
-    value, interval = metric.format(result.metrics[key]), metric.format_interval(known.get(key))
+    value, interval = result.metric_text(key), metric.format_interval(known.get(key))
     return Tile(result.metric_name(key), value, interval, f"{metric.meaning} {metric.better.value}")
 
 
@@ -125,7 +125,9 @@ def _comparison(first: Result, second: Result, found: Differences) -> Iterator[D
 def _figures(study: Study, view: View, progress: Progress) -> Iterator[tuple[str, Description]]:
     """Of everything, whatever is selected."""
     view = replace(view, selection=None, image=None, item=None, order=Order.ERRORS_FIRST, side_by_side=True)
-    kinds = [kind for kind in figures_of(study) if kind.has_picture and kind.name not in _TOLD_OTHERWISE]
+    kinds = [
+        kind for kind in figures_of(study) if kind.is_exported and kind.has_picture and kind.name not in _TOLD_OTHERWISE
+    ]
     for done, kind in enumerate(kinds):
         progress(f"Working out {kind.title}", done / len(kinds))
         if not isinstance(figure := kind.describe(study, view, progress), Empty):

@@ -35,7 +35,7 @@ def as_html(report: Report, progress: Progress) -> tuple[bytes, list[Note]]:
         content, said = picture_of(figure, "jpg" if is_photo else "svg", block.style, "")
         notes.extend(said)
         if is_photo:
-            image = Markup('<img alt="Photos with the model\'s answers" src="data:image/jpeg;base64,{}">')
+            image = Markup('<img alt="Images with the model\'s answers" src="data:image/jpeg;base64,{}">')
             return image.format(base64.b64encode(content).decode())
         # matplotlib has escaped the drawing's text.
         return Markup(content[content.index(b"<svg") :].decode())

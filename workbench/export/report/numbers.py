@@ -23,7 +23,9 @@ def metrics_block(study: Study, runs: Sequence[Mapping[str, Any]]) -> Table:
 
     def cell(run: Mapping[str, Any], key: str) -> str:
         metric, interval = METRICS[key], run.get("intervals", {}).get(key)
-        return metric.format(run["metrics"].get(key)) + (f" ({metric.format_interval(interval)})" if interval else "")
+        result = next(each for each in study.results if each.run.name == run["name"])
+        text = result.metric_text(key) if key in result.metrics else metric.format(None)
+        return text + (f" ({metric.format_interval(interval)})" if interval else "")
 
     result = study.result
     rows = [("Metric", *(run["name"] for run in runs), "Meaning")]

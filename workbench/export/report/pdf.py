@@ -47,7 +47,7 @@ def _strips(block: Block, notes: list[Note]) -> list[Strip]:
         case Paragraph(text):
             return [_line(text, _BODY)]
         case Bullets(items, are_warnings):
-            return [_bullet(item, LIGHT.contrast if are_warnings else LIGHT.border) for item in items]
+            return [_bullet(item, LIGHT.bad if are_warnings else LIGHT.border) for item in items]
         case Tiles(tiles):
             return [_tiles(tiles[at : at + _TILES_ACROSS]) for at in range(0, len(tiles), _TILES_ACROSS)]
         case Table():

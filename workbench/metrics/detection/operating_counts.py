@@ -14,7 +14,7 @@ from workbench.utils.caching import cached_property
 
 
 def cross_class_pairs(candidates: CandidatePairs, matching: Matching) -> Overlaps:
-    """False positives that overlap an object of another class well enough to be a mix-up."""
+    """False positives that overlap an object of another class well enough to be a confusion."""
     pairs = candidates.other_class.where(candidates.other_class.iou >= min(matching.threshold, HIGHEST_IOU))
     return pairs.where(matching.fp[pairs.detection])
 

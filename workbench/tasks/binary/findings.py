@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from workbench.core.notes import Note
-from workbench.metrics.registry import format_rounded_down
 from workbench.tasks.binary.result import RARE, BinaryResult
 from workbench.tasks.classifier_findings import FEWEST_ROWS, classifier_findings
+from workbench.utils.numbers import format_rounded_down
 
 _LAST_DIGIT = 0.001  # of an AUC as it is shown
 

@@ -20,7 +20,7 @@ from workbench.metrics.registry import Values
 from workbench.metrics.scores import SortedScores, cut_that_reproduces
 from workbench.metrics.support import Support
 from workbench.metrics.unit_statistics import UnitStatistic
-from workbench.utils.arrays import Floats, Ints
+from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.caching import cached_property, stage_property
 
 RARE = 0.05  # of the rows
@@ -179,6 +179,15 @@ class BinaryResult(ClassifierResult):
             truth, predicted = self.confusion.place(selection)
             return f"{OUTCOMES[2 * truth + predicted].capitalize()}s: {name}"
         return name
+
+    def outcome_title(self, row: int) -> str:
+        return OUTCOMES[2 * self.run.dataset.truth[row] + self.predicted(np.array([row]))[0]].capitalize()
+
+    def row_class_scores(self, row: int) -> tuple[Floats, Bools] | None:
+        if self.calibration_data is None:
+            return None
+        probability = self.calibration_data.probability[row]
+        return np.array([1 - probability, probability]), np.arange(2) == self.run.dataset.truth[row]
 
     def predicted(self, rows: Ints | slice) -> Ints:
         if self.run.predictions.score is not None and self.threshold_applies:

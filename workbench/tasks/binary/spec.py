@@ -6,30 +6,27 @@ from workbench.core.errors import InputError
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import BinaryRun
 from workbench.evaluation.class_data import OUTCOMES
+from workbench.evaluation.study import Study
 from workbench.figures.features import PointGroup, by_class, features_figure
 from workbench.figures.palette import Ink
 from workbench.figures.shared import (
     CALIBRATION,
-    COMPARE,
+    CLASSES,
     CONFUSION,
     COST,
     GAIN,
     LIFT,
     PR,
     ROC,
-    ROW_GALLERY,
-    ROWS,
-    SHIFT,
-    SLICES,
-    SPLITS,
     SUMMARY,
+    TABLE_FIGURES,
     THRESHOLD,
 )
-from workbench.figures.view import Grouping, View
+from workbench.figures.view import Grouping, View, ViewName
 from workbench.tasks.binary.findings import binary_findings
 from workbench.tasks.binary.result import RARE, BinaryResult
-from workbench.tasks.classifier_layouts import CURVES, threshold_layout
-from workbench.tasks.spec import Layout, TaskSpec
+from workbench.tasks.layouts import Views, across, compare_view, down, overview, table_views, threshold_view
+from workbench.tasks.spec import TaskSpec
 from workbench.utils.arrays import Ints
 
 
@@ -41,9 +38,19 @@ def _check(run: BinaryRun, positive: str | None, threshold: float | None) -> Non
         raise InputError(f"{run.name} has no scores.", advice)
 
 
-def _layout(result: BinaryResult) -> Layout:
+def _views(study: Study) -> Views:
     """With rare positives the PR curve says more than the ROC curve."""
-    return threshold_layout(27, ("pr", "roc", "gain", "lift") if result.positive_share < RARE else CURVES)
+    first = study.unfiltered[0]
+    assert isinstance(first, BinaryResult)
+    curves = "pr roc" if first.positive_share < RARE else "roc pr"
+    charts = across(("confusion", 32), (curves, 34), ("threshold", 34)) if first.binary_scores else ("confusion",)
+    body = down((charts, 58), (across(("metrics classes", 32), ("rows", 68)), 42))
+    return {
+        ViewName.OVERVIEW: overview(body),
+        **table_views(study, "confusion"),
+        **threshold_view(study, curves, "calibration gain lift"),
+        **compare_view(study, down((curves, 58), ("rows", 42)) if first.binary_scores else "rows"),
+    }
 
 
 def _point_groups(result: BinaryResult, view: View, drawn: Ints) -> Iterator[PointGroup]:
@@ -51,7 +58,7 @@ def _point_groups(result: BinaryResult, view: View, drawn: Ints) -> Iterator[Poi
         yield from by_class(result, view, drawn)
         return
     outcome = 2 * result.run.dataset.truth[drawn] + result.predicted(drawn)
-    for code, ink in ((0, Ink.THIRD), (3, Ink.MAIN), (1, Ink.CONTRAST), (2, Ink.FOURTH)):
+    for code, ink in ((0, Ink.NEUTRAL), (3, Ink.GOOD), (1, Ink.BAD), (2, Ink.MARKED)):
         yield PointGroup(OUTCOMES[code].capitalize(), ink, outcome == code, are_errors=code in (1, 2))
 
 
@@ -59,10 +66,10 @@ BINARY = TaskSpec(
     BinaryResult,
     BinaryRun,
     figures=(
-        *(SUMMARY, CONFUSION, ROC, PR, THRESHOLD, COST, CALIBRATION, GAIN, LIFT),
-        *(features_figure(_point_groups, list(Grouping)), SLICES, COMPARE, SPLITS, SHIFT, ROW_GALLERY, ROWS),
+        *(SUMMARY, CLASSES, CONFUSION, ROC, PR, THRESHOLD, COST, CALIBRATION, GAIN, LIFT),
+        *(features_figure(_point_groups, list(Grouping)), *TABLE_FIGURES),
     ),
-    layout=_layout,
+    views=_views,
     findings=binary_findings,
     report_figures=("confusion", "roc"),
     check=_check,

@@ -51,7 +51,7 @@ _OUTCOME_COLOURS = dict(zip((Outcome.TRUE_POSITIVE, *sorted(FALSE_POSITIVES)), C
 
 _TRUTH_KEY = (
     KeyEntry("Truth", Stroke.TRUTH, TRUTH_COLOUR),
-    KeyEntry("Missed", Stroke.MISSED, MISSED_COLOUR),
+    KeyEntry("FN", Stroke.MISSED, MISSED_COLOUR),
     KeyEntry("Crowd", Stroke.CROWD, IGNORED_COLOUR),
 )
 
@@ -60,7 +60,7 @@ _CLASSES_IN_KEY = 8
 
 def box_colours(boxes: Sequence[BoxOutcome], colouring: Colouring, iou: float) -> list[str]:
     if colouring is Colouring.CLASS:
-        # By the classes on this photo, since a whole data set has more classes than there are clear colours.
+        # By the classes on this image, since a whole data set has more classes than there are clear colours.
         place = {label: index for index, label in enumerate(sorted({box.label for box in boxes}))}
         return [CATEGORY_COLOURS[place[box.label] % len(CATEGORY_COLOURS)] for box in boxes]
     if colouring is Colouring.OUTCOME:
@@ -71,10 +71,10 @@ def box_colours(boxes: Sequence[BoxOutcome], colouring: Colouring, iou: float) -
 
 def box_key(boxes: Sequence[BoxOutcome], colours: Sequence[str], colouring: Colouring) -> tuple[KeyEntry, ...]:
     if colouring is Colouring.IOU:
-        return (KeyEntry("False positive", Stroke.FALSE, "#ff8a1e"), *_TRUTH_KEY)
+        return (KeyEntry("FP", Stroke.FALSE, "#ff8a1e"), *_TRUTH_KEY)
     if colouring is Colouring.OUTCOME:
         outcomes = _OUTCOME_COLOURS.items()
-        return (*(KeyEntry(each.words.capitalize(), STROKES[each], colour) for each, colour in outcomes), *_TRUTH_KEY)
+        return (*(KeyEntry(each.words, STROKES[each], colour) for each, colour in outcomes), *_TRUTH_KEY)
     names = {box.label: (shortened(box.name, 60), colour) for box, colour in zip(boxes, colours, strict=True)}
     shown = [names[label] for label in sorted(names)[:_CLASSES_IN_KEY]]
     return tuple(KeyEntry(name, Stroke.PREDICTION, colour) for name, colour in shown)
@@ -83,5 +83,5 @@ def box_key(boxes: Sequence[BoxOutcome], colours: Sequence[str], colouring: Colo
 def box_label(box: BoxOutcome, colouring: Colouring = Colouring.IOU) -> str:
     name = shortened(box.name, 60)
     if colouring is Colouring.OUTCOME and box.outcome in FALSE_POSITIVES:
-        return f"{name}: {box.outcome.words}"
+        return f"{name}: {box.outcome.words.lower()}"
     return name if math.isnan(box.score) else f"{name} {box.score:.2f}"

@@ -19,6 +19,7 @@ from workbench.figures.chart import (
 from workbench.figures.palette import Ink
 from workbench.figures.view import View
 from workbench.metrics.detection.error_types import ErrorType
+from workbench.metrics.registry import METRICS
 from workbench.tasks.detection.result import DetectionResult
 from workbench.tasks.detection.stages import IOU_SWEEP
 from workbench.utils.text import counted
@@ -26,10 +27,10 @@ from workbench.utils.text import counted
 _MEANINGS = {
     ErrorType.CLS: "The box fits an object, but names another class.",
     ErrorType.LOC: "The class is right, but the box overlaps the object too little.",
-    ErrorType.BOTH: "The box is loose, and names another class.",
+    ErrorType.BOTH: "The box overlaps an object too little, and names another class.",
     ErrorType.DUPE: "A more confident box had already found the object.",
     ErrorType.BKG: "The box lies on no object.",
-    ErrorType.MISS: "No box was made for the object, not even a loose or a wrongly named one.",
+    ErrorType.MISS: "No box was made for the object, not even one with a low IoU or another class.",
 }
 _SIZES = {"small": "Up to 32×32 pixels.", "medium": "32×32 to 96×96 pixels.", "large": "From 96×96 pixels up."}
 _IOU_EDGES = np.arange(21) / 20
@@ -43,14 +44,14 @@ def errors_chart(result: DetectionResult, view: View) -> BarChart:
     for kind, (count, gain) in result.errors(focus).items():
         rule = BoxSelection(frozenset({Outcome(kind)}), result.focus_class)
         counts.append(Bar(count, f"{count:,}", rule))
-        gains.append(Bar(gain or 0, "n/a" if gain is None else f"{gain:+.3f}", rule))
-    groups = [BarGroup("Count", tuple(counts), Ink.CONTRAST)]
+        gains.append(Bar(gain or 0, "n/a" if gain is None else METRICS["ap"].format_change(round(gain, 5)), rule))
+    groups = [BarGroup("Count", tuple(counts), Ink.NEUTRAL)]
     if result.run.predictions.has_scores:
-        groups.append(BarGroup("AP gain if fixed", tuple(gains), Ink.MAIN))
+        groups.append(BarGroup("AP gain if fixed", tuple(gains), Ink.GOOD))
     return BarChart(
         f"Errors of {result.focus_name}",
         f"{_caption(result)} · {result.protocol.name.upper()}",
-        rows=tuple(Outcome(kind).words.capitalize() for kind in ErrorType),
+        rows=tuple(Outcome(kind).words for kind in ErrorType),
         meanings=tuple(
             f"{meaning}\nThe count follows the confidence; the gain is over all confidences."
             for meaning in _MEANINGS.values()
@@ -62,7 +63,7 @@ def errors_chart(result: DetectionResult, view: View) -> BarChart:
 
 def size_chart(result: DetectionResult, view: View) -> BarChart | Empty:
     if not result.run.dataset.in_pixels:
-        return Empty("The images' sizes are unknown, so objects have no size in pixels. Add the photos.")
+        return Empty("The images' sizes are unknown, so objects have no size in pixels. Add the images.")
     recalls, misses = [], []
     for size in _SIZES:
         rules = [
@@ -78,23 +79,26 @@ def size_chart(result: DetectionResult, view: View) -> BarChart | Empty:
         _caption(result),
         rows=tuple(size.capitalize() for size in _SIZES),
         meanings=tuple(_SIZES.values()),
-        groups=(BarGroup("Recall", tuple(recalls), Ink.MAIN, 1), BarGroup("Missed", tuple(misses), Ink.CONTRAST)),
+        groups=(
+            BarGroup("Recall", tuple(recalls), Ink.NEUTRAL, 1),
+            BarGroup("False negatives", tuple(misses), Ink.BAD),
+        ),
         selected=view.selection,
     )
 
 
 def iou_chart(result: DetectionResult, view: View) -> Chart | Empty:
     boxes, focus = result.boxes, result.focus_class
-    hits, false = (
+    tp, fp = (
         np.histogram(boxes.iou(boxes.selected(BoxSelection(outcomes, focus))), _IOU_BOUNDS)[0]
         for outcomes in (TRUE_POSITIVES, FALSE_POSITIVES)
     )
-    if not (hits + false).any():
+    if not (tp + fp).any():
         return Empty(f"No detection of {result.focus_name} reaches the confidence. Lower it to see their IoU.")
-    y = Axis("Detections", (0, float(np.maximum(hits, false).max()) * 1.12))
+    y = Axis("Detections", (0, float(np.maximum(tp, fp).max()) * 1.12))
 
     def bin_at(x: float) -> int:
-        return int(np.clip(np.searchsorted(_IOU_EDGES, x, "right") - 1, 0, len(hits) - 1))
+        return int(np.clip(np.searchsorted(_IOU_EDGES, x, "right") - 1, 0, len(tp) - 1))
 
     def pick(x: float) -> BoxSelection:
         low, high = _IOU_BOUNDS[bin_at(x) :][:2].tolist()
@@ -103,8 +107,8 @@ def iou_chart(result: DetectionResult, view: View) -> Chart | Empty:
     def read(x: float, _: float) -> Readout:
         index = bin_at(x)
         low, high = _IOU_EDGES[index : index + 2]
-        counts = f"{counted(hits[index], 'hit')}\n{counted(false[index], 'false positive')}"
-        return Readout((low + high) / 2, max(hits[index], false[index]), f"IoU {low:g} to {high:g}\n{counts}")
+        counts = f"{counted(tp[index], 'true positive')}\n{counted(fp[index], 'false positive')}"
+        return Readout((low + high) / 2, max(tp[index], fp[index]), f"IoU {low:g} to {high:g}\n{counts}")
 
     chosen = view.selection.iou if isinstance(view.selection, BoxSelection) else None
     return Chart(
@@ -112,8 +116,8 @@ def iou_chart(result: DetectionResult, view: View) -> Chart | Empty:
         Axis("IoU with an object of the same class", UNIT_SPAN),
         y,
         (
-            Histogram("false", _IOU_EDGES, false, Ink.CONTRAST, "false positives", hollow=True),
-            Histogram("hits", _IOU_EDGES, hits, Ink.MAIN, "hits"),
+            Histogram("fp", _IOU_EDGES, fp, Ink.BAD, "false positives", hollow=True),
+            Histogram("tp", _IOU_EDGES, tp, Ink.GOOD, "true positives"),
         ),
         caption=_caption(result),
         threshold=_iou_line(result),
@@ -135,10 +139,10 @@ def ap_iou_chart(result: DetectionResult, view: View) -> Chart | Empty:
         return Readout(IOU_SWEEP[at], sweep[at], f"IoU {IOU_SWEEP[at]:.2f}\n{name} {sweep[at]:.3f}")
 
     return Chart(
-        f"AP of {result.focus_name} by the IoU needed",
-        Axis("IoU needed for a hit", UNIT_SPAN),
+        f"AP of {result.focus_name} by IoU threshold",
+        Axis("IoU threshold", UNIT_SPAN),
         Axis(name, UNIT_SPAN),
-        (Line("curve", IOU_SWEEP, sweep), Points("steps", IOU_SWEEP, sweep)),
+        (Line("curve", IOU_SWEEP, sweep, Ink.RUN), Points("steps", IOU_SWEEP, sweep, Ink.RUN)),
         caption=f"{name} {here:.3f} at IoU {result.settings.iou:g}",
         threshold=_iou_line(result, (result.settings.iou, here)),
         read=read,

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from workbench.core.notes import Note
 from workbench.evaluation.selection import Outcome
-from workbench.metrics.registry import format_rounded_down
 from workbench.tasks.detection.result import DetectionResult
+from workbench.utils.numbers import format_rounded_down
 
 _NOTABLE_GAIN = 0.02
 
@@ -18,7 +18,7 @@ def detection_findings(result: DetectionResult) -> Iterator[Note]:
     if gain and gain >= _NOTABLE_GAIN:
         yield Note(
             "costliest-error",
-            f'The costliest error is "{Outcome(kind).words}" ({count:,} at this confidence): mending it would add '
+            f"{Outcome(kind).title}s cost most ({count:,} at this threshold): fixing them would add "
             f"{gain:.3f} to AP at IoU {result.settings.iou:g}.",
             20,
             "errors",

@@ -1,25 +1,38 @@
 """The gallery of a detector: a crop for each selected box, or each whole image."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from workbench.figures.box_marks import BoxMark, Stroke
 from workbench.figures.gallery import Crop, Gallery, Tile
+from workbench.figures.lists import Records, selected_records
 from workbench.figures.palette import TRUTH_COLOUR
 from workbench.figures.view import Colouring, Order, View
 from workbench.tasks.detection.box_styles import STROKES, box_colours, box_label
 from workbench.tasks.detection.image_figure import box_details
 from workbench.tasks.detection.outcomes import BoxOutcome, BoxOutcomes
 from workbench.tasks.detection.result import DetectionResult
-from workbench.utils.arrays import Bools, Floats, Ints, stable_order
+from workbench.utils.arrays import Bools, Floats, Ints, ratio, stable_order
 from workbench.utils.text import counted
 
-_BOXES_ON_A_WHOLE_IMAGE = 100
+_CLEAR_SHARE = 0.01  # of its image; a box that covers less is hard to judge
+
+
+def _clear_errors_first(boxes: BoxOutcomes, numbers: Ints) -> Floats:
+    """Errors lead, and among them those that are easy to see. Detections go by confidence, and objects by size."""
+    image_area = boxes.run.dataset.images.sizes.prod(axis=1)[boxes.image(numbers)]
+    share = ratio(boxes.area(numbers), image_area).clip(0, 1)
+    is_clear = (share >= _CLEAR_SHARE) | (image_area == 0)
+    # Detections come first, by rank, so a stable sort keeps them in order of confidence.
+    within = np.where(numbers < len(boxes.run.predictions.detections), 0, 2 - share)
+    return np.where(boxes.is_error(numbers), np.where(is_clear, 0, 3), 6) + within
+
 
 _SORT_KEYS: dict[Order, Callable[[BoxOutcomes, Ints], Floats | Bools]] = {
-    Order.ERRORS_FIRST: lambda boxes, numbers: ~boxes.is_error(numbers),
+    Order.ERRORS_FIRST: _clear_errors_first,
     Order.MOST_CONFIDENT: lambda boxes, numbers: -boxes.score(numbers),
     Order.LEAST_CONFIDENT: lambda boxes, numbers: boxes.score(numbers),
     Order.HIGHEST_IOU: lambda boxes, numbers: -boxes.iou(numbers),
@@ -29,16 +42,32 @@ _SORT_KEYS: dict[Order, Callable[[BoxOutcomes, Ints], Floats | Bools]] = {
 }
 
 
+def box_order(result: DetectionResult, view: View) -> Ints:
+    """Returns the selected boxes in the view's order. By whole images, each image's boxes stand together."""
+    boxes = result.boxes
+    numbers = boxes.selected(view.selection)
+    numbers = numbers[stable_order(_SORT_KEYS.get(view.order, _clear_errors_first)(boxes, numbers))]
+    if view.order is not Order.WHOLE_IMAGES:
+        return numbers
+    images, place = boxes.images_worst_first(view.selection), np.zeros(len(result.images), dtype=np.int64)
+    place[images] = np.arange(len(images))
+    return numbers[stable_order(place[boxes.image(numbers)])]
+
+
+def box_records(result: DetectionResult, view: View) -> Records:
+    records = selected_records(result, view)
+    return replace(records, listing=replace(records.listing, items=box_order(result, view)))
+
+
 def box_gallery(result: DetectionResult, view: View) -> Gallery:
     boxes, selection = result.boxes, view.selection
     title = "Gallery" if selection is None else result.name_of(selection)
     table = partial(result.selected_columns, selection)
     if view.order is Order.WHOLE_IMAGES:
         images = boxes.images_worst_first(selection)
-        tile = partial(_image_tile, result, view, boxes.selected(selection), boxes.errors_by_image(selection))
+        tile = partial(_image_tile, result, view, boxes.errors_by_image(selection))
         return Gallery(title, counted(len(images), "image"), images, tile, table)
-    numbers = boxes.selected(selection)
-    numbers = numbers[stable_order(_SORT_KEYS[view.order](boxes, numbers))]
+    numbers = box_order(result, view)
     return Gallery(title, counted(len(numbers), "box"), numbers, partial(_box_tile, result, view), table)
 
 
@@ -57,17 +86,15 @@ def _box_tile(result: DetectionResult, view: View, number: int) -> Tile:
     return Tile(Crop(source, box.xywh), marks, box_label(box), box.outcome.words, details)
 
 
-def _image_tile(result: DetectionResult, view: View, selected: Ints, errors: Ints, image: int) -> Tile:
-    numbers = np.intersect1d(result.boxes.on_image(image), selected, assume_unique=True)
-    if (wrong := result.boxes.is_error(numbers)).any():
-        numbers = numbers[wrong]
-    marks = _marks(result, view, result.boxes.describe(numbers[:_BOXES_ON_A_WHOLE_IMAGE]))
-    source = result.run.dataset.images.photo(image, view.image_folder)
-    return Tile(Crop(source, None), marks, source.name, counted(int(errors[image]), "error"), lambda: source.name)
+def _image_tile(result: DetectionResult, view: View, errors: Ints, image: int) -> Tile:
+    source, count = result.images.photo(image, view.image_folder), int(errors[image])
+    return Tile(
+        Crop(source, None), (), source.name, counted(count, "error"), lambda: source.name, f"{count:,}" if count else ""
+    )
 
 
 def _marks(result: DetectionResult, view: View, boxes: list[BoxOutcome]) -> tuple[BoxMark, ...]:
-    # Class colours hold within one photo only, so they would mislead across tiles.
+    # Class colours hold within one image only, so they would mislead across tiles.
     colouring = Colouring.IOU if view.colouring is Colouring.CLASS else view.colouring
     colours = box_colours(boxes, colouring, result.settings.iou)
     return tuple(BoxMark(b.number, b.xywh, STROKES[b.outcome], c) for b, c in zip(boxes, colours, strict=True))

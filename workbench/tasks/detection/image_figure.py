@@ -16,7 +16,6 @@ from workbench.tasks.detection.listings import box_columns, box_listing
 from workbench.tasks.detection.outcomes import BoxOutcome, BoxOutcomes
 from workbench.tasks.detection.reasons import reason
 from workbench.tasks.detection.result import DetectionResult
-from workbench.utils.text import counted
 
 _LABELLED = TRUE_POSITIVES | FALSE_POSITIVES | FALSE_NEGATIVES
 
@@ -25,12 +24,13 @@ def annotated_photo(result: DetectionResult, view: View) -> Photo | Empty:
     if (image := image_in_view(result, view)) is None:
         return Empty("No image holds the selection at this confidence. Press Esc to clear it.")
     photo = _annotated(result, view, image)
-    if not view.side_by_side or result.baseline is None or not result.pairing(result.baseline):
+    if not (view.side_by_side or view.shows_baseline) or result.baseline is None or not result.pairing(result.baseline):
         return photo
     baseline = result.baseline.against(result)
     selection = Changed(not view.selection.for_the_better) if isinstance(view.selection, Changed) else None
     beside = _annotated(baseline, replace(view, selection=selection, item=_current_object(result, view)), image)
-    return replace(photo, run=result.run.name, beside=replace(beside, run=baseline.run.name, source=photo.source))
+    beside = replace(beside, run=baseline.run.name, source=photo.source, focus=photo.focus, is_baseline=True)
+    return replace(photo, run=result.run.name, beside=beside) if view.side_by_side else beside
 
 
 def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
@@ -48,7 +48,11 @@ def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
     colours = box_colours(boxes, view.colouring, result.settings.iou)
     marks = []
     for box, colour in zip(reversed(boxes), reversed(colours), strict=True):
-        stroke, in_pair, dimmed = STROKES[box.outcome], box.number in pair, bool(lit) and box.number not in lit
+        stroke, in_pair, dimmed = (
+            STROKES[box.outcome],
+            box.number in pair,
+            bool(lit) and box.number not in lit and not view.shows_all,
+        )
         labelled = in_pair or (Layer.LABELS in view.layers and box.outcome in _LABELLED and not dimmed)
         if in_pair or LAYERS[stroke] in view.layers:
             label = box_label(box, view.colouring) if labelled else ""
@@ -70,7 +74,7 @@ def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
 
 
 def verdict(outcomes: BoxOutcomes, box: BoxOutcome) -> str:
-    return f"{box.outcome.words.capitalize()}: {reason(outcomes, box)}."
+    return f"{box.outcome.title}: {reason(outcomes, box)}."
 
 
 def box_details(outcomes: BoxOutcomes, number: int) -> str:
@@ -95,17 +99,18 @@ def _around(boxes: list[Rectangle]) -> Rectangle:
 
 
 def _counts(outcomes: list[Outcome]) -> str:
-    hits, false, missed = (
+    tp, fp, fn = (
         sum(each in group for each in outcomes) for group in (TRUE_POSITIVES, FALSE_POSITIVES, FALSE_NEGATIVES)
     )
-    return f"{counted(hits, 'hit')} · {false:,} false · {missed:,} missed"
+    return f"{tp:,} TP · {fp:,} FP · {fn:,} FN"
 
 
 def image_records(result: DetectionResult, view: View) -> Records | Empty:
     if (image := image_in_view(result, view)) is None:
         return Empty("No image holds the selection.")
     numbers = result.boxes.on_image(image, with_below_threshold=Layer.BELOW_THRESHOLD in view.layers)
-    return Records("Boxes on this image", box_listing(result.boxes, numbers, with_image=False))
+    listing = box_listing(result.boxes, numbers, with_image=False)
+    return Records("Boxes on this image", replace(listing, fields=listing.fields[:-1]))
 
 
 def _current_object(result: DetectionResult, view: View) -> int | None:

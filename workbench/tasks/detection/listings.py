@@ -1,6 +1,7 @@
 """Boxes as rows of a table, and selections of boxes in words."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -22,8 +23,12 @@ from workbench.tasks.detection.outcomes import BoxOutcomes
 from workbench.tasks.detection.reasons import reason
 from workbench.utils.arrays import Floats, Ints
 
-_GROUP_NAMES = {FALSE_POSITIVES: "false positives", FALSE_NEGATIVES: "missed objects", TRUE_POSITIVES: "hits"}
-_GROUP_NAMES |= {frozenset({Outcome.FOUND}): "found objects"}
+_GROUP_NAMES = {
+    FALSE_POSITIVES: "false positives",
+    FALSE_NEGATIVES: "false negatives",
+    TRUE_POSITIVES: "true positives",
+    frozenset({Outcome.FOUND}): "found objects",
+}
 
 
 def box_listing(boxes: BoxOutcomes, numbers: Ints, *, with_image: bool) -> Listing:
@@ -38,8 +43,8 @@ def box_listing(boxes: BoxOutcomes, numbers: Ints, *, with_image: bool) -> Listi
         *([label_field("Image", boxes.image, boxes.run.dataset.images.names)] if with_image else []),
         label_field("Class", boxes.label, boxes.run.dataset.classes),
         label_field("Outcome", boxes.outcome, [outcome.words for outcome in sorted(Outcome)]),
-        number_field("Conf.", boxes.score),
-        number_field("IoU", boxes.iou),
+        number_field("Confidence", boxes.score),
+        replace(number_field("IoU", boxes.iou), meaning="With an object of the detection's own class"),
         Field("Why", lambda number: reason(boxes, boxes.box(number)), boxes.outcome),
     )
     return Listing(numbers, fields)
@@ -57,7 +62,7 @@ def name_of_boxes(selection: Selection, baseline: str) -> str:
         case Changed(for_the_better):
             return f"Found here, missed by {baseline}" if for_the_better else f"Missed here, found by {baseline}"
         case Cell(None, predicted):
-            return f'False "{predicted}" on the background'
+            return f'Background predicted as "{predicted}"'
         case Cell(truth, None):
             return f'"{truth}" with no prediction'
         case Cell(truth, predicted):
@@ -65,7 +70,7 @@ def name_of_boxes(selection: Selection, baseline: str) -> str:
         case OfClass(name):
             return f'Class "{name}"'
         case BoxSelection(outcomes, label, size, iou):
-            kind = _GROUP_NAMES.get(outcomes) or (min(outcomes).words if len(outcomes) == 1 else "detections")
+            kind = _GROUP_NAMES.get(outcomes) or (f"{min(outcomes).title}s" if len(outcomes) == 1 else "detections")
             name = f"{size or ''} {kind}".strip().capitalize()
             name += f" with IoU {iou[0]:g} to {min(iou[1], 1):g}" if iou else ""
             return name if label is None else f'{name}: "{label}"'

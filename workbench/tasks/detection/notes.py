@@ -27,10 +27,10 @@ def detection_notes(run: DetectionRun, scores: IouScores, values: Values) -> Ite
             "detections-capped",
             f"Only the top {candidates.protocol.max_detections:,} detections of an image and class count, which cuts "
             f"{counted(capped, 'box')}.",
-            remedies=(remedy(OptionValue("max_detections"), " raises the cap."),),
+            remedies=(remedy(OptionValue("max_detections"), " raises the limit."),),
         )
     if not candidates.protocol.has_crowd_overlap and run.dataset.truths.crowd.any():
-        yield Note("crowds-as-difficult", "VOC rules know no crowds, so they count as difficult objects.")
+        yield Note("crowds-as-difficult", "The VOC protocol knows no crowds, so they count as difficult objects.")
     if PROTOCOLS[candidates.protocol.name].pixel_offset and not run.dataset.in_pixels:
         yield Note("sizes-unknown", "The images' sizes are unknown, so VOC's extra pixel is not added to a side.")
     yield from _undefined_notes(run, scores, values)
@@ -44,7 +44,7 @@ def _undefined_notes(run: DetectionRun, scores: IouScores, values: Values) -> It
     if not support.any():
         yield undefined(lacking, "the truth has no objects")
     elif run.predictions.has_scores and not scores.candidates.protocol.has_size_bands:
-        yield Note("undefined-metric", "AR, and AP by size, are n/a: they belong to COCO's rules.")
+        yield Note("undefined-metric", "AR, and AP by size, are n/a: they belong to the COCO protocol.")
     elif run.predictions.has_scores and lacking:
         reason = "the truth has no objects of that size" if run.dataset.in_pixels else "the images' sizes are unknown"
         yield undefined(lacking, reason)
@@ -70,7 +70,7 @@ def _likely_cause(run: DetectionRun, scores: IouScores) -> tuple[str, *tuple[Rem
     if 4 * covered < wanted:
         return (f"Only {covered:,} of the {wanted:,} images with objects have detections: are these the same split?",)
     if share[0] >= 0.5:
-        return ("Most boxes are hits, but they are few, or only just tight enough.",)
+        return ("Most boxes are true positives, but they are few, or only just tight enough.",)
     if (wrong_class := share[1 + ErrorType.CLS]) >= 0.3:
         advice = remedy("Check ", OptionValue("class_ids"), " and ", OptionValue("names"), ".")
         return f"{wrong_class:.0%} of the top boxes fit an object of another class.", advice

@@ -144,15 +144,6 @@ class BoxOutcomes:
             self._image_orders[selection] = order if is_all else order[held[order] > 0]
         return self._image_orders[selection]
 
-    def errors_in_order(self, selection: Selection | None) -> Ints:
-        """The selection's errors (or, if it has none, its boxes), image by image, worst image first."""
-        numbers, order = self.selected(selection), self.images_worst_first(selection)
-        if (wrong := self.is_error(numbers)).any() or selection is None:
-            numbers = numbers[wrong]
-        place = np.zeros(len(self.run.dataset.images), dtype=np.int64)
-        place[order] = np.arange(len(order))
-        return numbers[np.argsort(place[self.image(numbers)], kind="stable")]
-
     @cached_property
     def _image_orders(self) -> dict[Selection | None, Ints]:
         return {}

@@ -29,11 +29,11 @@ def detection_pr_chart(result: DetectionResult, view: View, study: Study) -> Cha
         map(_envelope, (each for each in runs if each.result.binary_scores and each.result.ap_here is not None))
     )
     if len(runs) == 1:
-        marks.append(Line("raw", curve.recall, curve.precision, Ink.CONTRAST, "Raw", width=1))
+        marks.append(Line("raw", curve.recall, curve.precision, Ink.MUTED, "Raw", width=1))
         if result.focus is None:
             mean = np.nanmean(result.class_precision, axis=0)
             label = f"Class mean: {_ap_words(result, result.ap_here)}"
-            marks.append(Line("mean", RECALL_GRID, mean, Ink.THIRD, label, 1.5, dashed=True))
+            marks.append(Line("mean", RECALL_GRID, mean, Ink.TEXT, label, 1.5, dashed=True))
     return Chart(
         f"Precision and recall of {name} at IoU {iou:g}",
         RECALL_AXIS,

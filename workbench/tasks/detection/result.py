@@ -1,6 +1,7 @@
 """A detection run at one operating point."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -17,7 +18,7 @@ from workbench.evaluation.class_data import BinaryScores, ClassTable, Confusion
 from workbench.evaluation.filter_syntax import Comparison
 from workbench.evaluation.listing import Listing, label_field
 from workbench.evaluation.pairing import Pairing, unpaired
-from workbench.evaluation.selection import BoxSelection, Changed, Selection
+from workbench.evaluation.selection import BoxSelection, Changed, Outcome, Selection
 from workbench.evaluation.settings import Settings
 from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.coco import SIZE_BANDS, in_size_band
@@ -41,7 +42,6 @@ from workbench.utils.text import counted, listed, quoted
 _HIGH_CUT = 0.2
 
 _FEWEST_DETECTIONS = 20
-_SHORT_ERROR_NAMES = ("class", "loose", "both", "duplicate", "backgr.", "undet.", "")
 
 
 class DetectionResult(HasClassThresholds, HasImages):
@@ -173,9 +173,6 @@ class DetectionResult(HasClassThresholds, HasImages):
     def images_worst_first(self, selection: Selection | None) -> Ints:
         return self.boxes.images_worst_first(selection)
 
-    def errors_in_order(self, selection: Selection | None) -> Ints:
-        return self.boxes.errors_in_order(selection)
-
     @property
     def item_ids(self) -> Ints:
         """A detection's is its own id. An object's is negative, and the same in every run on that dataset."""
@@ -257,7 +254,7 @@ class DetectionResult(HasClassThresholds, HasImages):
     @property
     def conditions(self) -> str:
         confidence = (
-            f"Confidence {self.threshold:.4g}" if self.threshold_applies else "Each class at its own confidence"
+            f"Confidence {self.threshold_text}" if self.threshold_applies else "Each class at its own confidence"
         )
         iou = f"IoU {self.settings.iou:g}"
         return f"{confidence} · {iou}" if self.has_scores else iou
@@ -318,10 +315,11 @@ class DetectionResult(HasClassThresholds, HasImages):
                 "ap": self._protocol_scores.class_ap(self.settings.iou),
                 "ap50": self._protocol_scores.class_ap_at(0.5),
             }
-        counts = self._error_counts
-        main = np.where(counts.any(axis=0), counts.argmax(axis=0), len(ErrorType))
-        meaning = "The commonest error type at the operating point, as in the Errors panel."
-        field = label_field("Main error", main.__getitem__, _SHORT_ERROR_NAMES, meaning)
+        meaning = "The error type that costs the class most AP. Without scores, it is the commonest type."
+        names = [*(Outcome(kind).words for kind in ErrorType), ""]
+        field = label_field(
+            "Main error", partial(_main_errors, self._iou_scores, self._error_counts, self.has_scores), names, meaning
+        )
         columns |= ClassTable.of(self.run.dataset.classes, self._operating.counts).columns
         if (own := self.class_thresholds) is not None:
             columns["threshold"] = own
@@ -340,9 +338,10 @@ class DetectionResult(HasClassThresholds, HasImages):
         candidates = self._protocol_scores.candidates
         inside = ~candidates.truths_left_out
         optional = int(candidates.crowd[inside].sum())
-        objects = counted(int(inside.sum()), "object") + (f" ({optional:,} optional)" if optional else "")
+        crowd_noun = "crowd or difficult object" if self.protocol.ignores_difficult else "crowd region"
+        objects = counted(int(inside.sum()), "object") + (f" ({counted(optional, crowd_noun)})" if optional else "")
         parts = (self._images_in_words, objects, counted(self.size[0], "detection"))
-        return " · ".join((*parts, f"{self.protocol.title} rules"))
+        return " · ".join((*parts, f"{self.protocol.title} protocol"))
 
     @stage_property
     def _images_in_words(self) -> str:
@@ -370,3 +369,9 @@ class DetectionResult(HasClassThresholds, HasImages):
     def more_json(self) -> dict[str, Any]:
         errors = {kind.key: {"count": count, "delta_ap": gain} for kind, (count, gain) in self.errors(None).items()}
         return {"errors": errors, "protocol": self.protocol.name}
+
+
+def _main_errors(scores: IouScores, counts: Ints, has_scores: bool, classes: Ints) -> Ints:
+    """Returns each class's main error type, or the number after the last type if it has no error that costs any."""
+    costs = np.nan_to_num(scores.gains[:, classes]) if has_scores else counts[:, classes]
+    return np.where((costs > 1e-12).any(axis=0), costs.argmax(axis=0), len(ErrorType))

@@ -3,42 +3,62 @@
 from dataclasses import replace
 
 from workbench.core.detection import DetectionRun
+from workbench.evaluation.study import Study
 from workbench.figures.bars import BarChart
 from workbench.figures.chart import Chart
 from workbench.figures.gallery import Gallery
 from workbench.figures.lists import Records
 from workbench.figures.photo import Photo
 from workbench.figures.shared import (
+    CLASSES,
     COMPARE,
     CONFUSION,
     COST,
+    METRIC_LIST,
     PR,
+    ROW_INSPECTOR,
     ROWS,
+    RUNS,
     SLICES,
     SPLITS,
     SUMMARY,
     THRESHOLD,
     TOP_CONFUSIONS,
+    filmstrip_of,
 )
 from workbench.figures.spec import FigureSpec, of_result, overlaid
+from workbench.figures.view import ViewName
+from workbench.tasks.detection.details import box_inspection
 from workbench.tasks.detection.error_figures import ap_iou_chart, errors_chart, iou_chart, size_chart
 from workbench.tasks.detection.findings import detection_findings
-from workbench.tasks.detection.gallery import box_gallery
+from workbench.tasks.detection.gallery import box_gallery, box_order, box_records
 from workbench.tasks.detection.image_figure import annotated_photo, image_records
 from workbench.tasks.detection.pr_figure import detection_pr_chart
 from workbench.tasks.detection.result import DetectionResult
-from workbench.tasks.spec import Layout, Stack, TaskSpec
+from workbench.tasks.layouts import Views, across, down, overview, threshold_view
+from workbench.tasks.spec import TaskSpec
 
-_LAYOUT = Layout(
-    "image",
-    (
-        Stack(30, {("summary",): 100}),
-        Stack(44, {("image", "slices", "compare", "splits"): 68, ("gallery", "boxes", "rows"): 32}),
-        Stack(26, {("pr", "threshold", "ap-iou", "iou", "cost"): 52, ("errors", "confusion", "pairs", "size"): 48}),
-    ),
-)
+
+def _views(study: Study) -> Views:
+    tables = down(("confusion pairs", 54), ("classes metrics", 46))
+    image = down(("image", 84), ("filmstrip", 16))
+    charts = down(("pr ap-iou iou", 56), ("errors size", 44))
+    inspector = down(("inspector", 52), ("boxes", 48))
+    views = {
+        ViewName.OVERVIEW: overview(across((tables, 32), (image, 39), (charts, 29))),
+        ViewName.INSPECT: down((across(("image", 73), (inspector, 27)), 87), ("filmstrip", 13)),
+        ViewName.GALLERY: across(("gallery rows", 69), (down(("errors size", 40), ("classes pairs", 60)), 31)),
+        ViewName.SLICES: across((down(("slices", 55), ("size splits", 45)), 56), ("gallery rows", 44)),
+        **threshold_view(study, "pr", "ap-iou iou"),
+    }
+    if study.others:
+        differences = down(("runs", 22), ("compare", 78))
+        views[ViewName.COMPARE] = across((differences, 53), (down(("image pr", 86), ("filmstrip", 14)), 47))
+    return views
+
 
 IMAGE = FigureSpec("image", "Image", Photo, of_result(annotated_photo), follows_current=True)
+_GALLERY = FigureSpec("gallery", "Gallery", Gallery, of_result(box_gallery), is_long=True)
 
 DETECTION = TaskSpec(
     DetectionResult,
@@ -47,18 +67,20 @@ DETECTION = TaskSpec(
         SUMMARY,
         IMAGE,
         *(CONFUSION, TOP_CONFUSIONS, replace(PR, describe=overlaid(detection_pr_chart)), THRESHOLD, COST),
-        FigureSpec("errors", "Errors", BarChart, of_result(errors_chart)),
-        FigureSpec("size", "Size", BarChart, of_result(size_chart)),
+        FigureSpec("errors", "Error types", BarChart, of_result(errors_chart)),
+        FigureSpec("size", "Object size", BarChart, of_result(size_chart)),
         FigureSpec("iou", "IoU", Chart, of_result(iou_chart)),
         FigureSpec("ap-iou", "AP by IoU", Chart, of_result(ap_iou_chart)),
-        *(SLICES, COMPARE, SPLITS),
-        FigureSpec("gallery", "Gallery", Gallery, of_result(box_gallery), is_long=True),
-        ROWS,
+        *(SLICES, RUNS, COMPARE, SPLITS),
+        *(_GALLERY, filmstrip_of(_GALLERY), CLASSES, METRIC_LIST),
+        replace(ROWS, title="Boxes", describe=of_result(box_records)),
+        replace(ROW_INSPECTOR, describe=overlaid(box_inspection)),
         FigureSpec(
             "boxes", "Boxes on this image", Records, of_result(image_records), is_exported=False, follows_current=True
         ),
     ),
-    layout=lambda result: _LAYOUT,
+    views=_views,
+    item_order=box_order,
     findings=detection_findings,
     report_figures=("pr", "threshold"),
     options=frozenset({"iou", "protocol", "max_detections"}),

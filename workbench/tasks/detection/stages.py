@@ -73,7 +73,7 @@ class IouScores:
             objects = int(support.sum() if focus is None else support[focus])
             ranked = SortedScores(hits, false, objects - len(hits))
             self._binary_scores[focus] = BinaryScores(
-                ranked, "hits", "false positives", "Confidence", score_span(ranked)
+                ranked, "true positives", "false positives", "Confidence", score_span(ranked)
             )
         return self._binary_scores[focus]
 

@@ -17,7 +17,6 @@ from workbench.evaluation.class_data import BinaryScores, ClassTable, Confusion,
 from workbench.evaluation.classifier import ClassifierResult
 from workbench.evaluation.listing import Field, label_field, number_field
 from workbench.evaluation.result import undefined
-from workbench.evaluation.selection import Selection
 from workbench.metrics.calibration import CalibrationData
 from workbench.metrics.class_scores import (
     ONE_VS_ONE_LIMIT,
@@ -125,7 +124,7 @@ class MulticlassResult(ClassifierResult, HasClassCurves):
         if self.confidence is None:
             return None
         ranked = SortedScores.of(self._labels == self.run.dataset.truth, self.confidence, self.run.dataset.weight)
-        return BinaryScores(ranked, "right", "wrong", "Score of the predicted class", score_span(ranked))
+        return BinaryScores(ranked, "correct", "wrong", "Score of the predicted class", score_span(ranked))
 
     @property
     def calibration_data(self) -> CalibrationData | None:
@@ -256,18 +255,14 @@ class MulticlassResult(ClassifierResult, HasClassCurves):
     def uncertainty(self) -> MulticlassUncertainty:
         return MulticlassUncertainty(self)
 
-    def gallery_rows(self, selection: Selection | None) -> Ints:
-        """The most confident errors come first, and then the least confident right answers."""
-        rows = self.rows(selection)
-        if self.confidence is None:
-            return rows
-        is_right, confidence = self.row_score[rows], self.confidence[rows]
-        return rows[np.lexsort((np.where(is_right, confidence, -confidence), is_right))]
-
     def predicted(self, rows: Ints | slice) -> Ints:
         if (view := self._in_view) and self.threshold_applies:
             return np.where(view.score[rows] >= self.threshold, view.index, view.runner_up[rows])
         return self._labels[rows]
+
+    def row_class_scores(self, row: int) -> tuple[Floats, Bools] | None:
+        scores = self.run.predictions.scores
+        return None if scores is None else (scores[:, row], np.arange(len(scores)) == self.run.dataset.truth[row])
 
     def _confidence_of(self, row: int, predicted: int) -> float | None:
         if self.run.predictions.scores is not None:
@@ -291,14 +286,14 @@ class MulticlassResult(ClassifierResult, HasClassCurves):
             right: Ints = (self.run.dataset.truth[rows] == self.predicted(rows)).astype(int)
             return right
 
-        return label_field("Outcome", is_right, ("wrong", "right"))
+        return label_field("Outcome", is_right, ("wrong", "correct"))
 
     def _own_notes(self) -> Iterator[Note]:
         run, values = self.run, self.metrics
         if self._in_view and self.threshold_applies:
             yield Note(
                 "class-threshold",
-                f'"{self.focus_class}" is predicted where its score reaches {self.threshold:.6g}; '
+                f'"{self.focus_class}" is predicted where its score reaches {self.threshold_text}; '
                 "other rows get their best other class.",
             )
         if run.predictions.scores is None:

@@ -1,39 +1,34 @@
 """The multiclass task's figures, layout and checks."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from workbench.core.errors import InputError
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import MulticlassRun
+from workbench.evaluation.study import Study
 from workbench.figures.chart import Chart, Empty
-from workbench.figures.features import PointGroup, by_class, features_figure, right_and_wrong
+from workbench.figures.features import by_class, features_figure
 from workbench.figures.shared import (
     CALIBRATION,
-    COMPARE,
+    CLASSES,
     CONFUSION,
     COST,
     GAIN,
     LIFT,
     PR,
     ROC,
-    ROW_GALLERY,
-    ROWS,
-    SHIFT,
-    SLICES,
-    SPLITS,
     SUMMARY,
+    TABLE_FIGURES,
     THRESHOLD,
     TOP_CONFUSIONS,
 )
 from workbench.figures.spec import of_result
 from workbench.figures.threshold import confidence_chart, threshold_chart
-from workbench.figures.view import Grouping, View
+from workbench.figures.view import Grouping, View, ViewName
 from workbench.tasks.classifier_findings import classifier_findings
-from workbench.tasks.classifier_layouts import CURVES, QUESTIONS
+from workbench.tasks.layouts import Views, across, compare_view, down, overview, table_views, threshold_view
 from workbench.tasks.multiclass.result import MulticlassResult
-from workbench.tasks.spec import Layout, Stack, TaskSpec, check_class
-from workbench.utils.arrays import Ints
+from workbench.tasks.spec import TaskSpec, check_class
 
 
 def _check(run: MulticlassRun, positive: str | None, threshold: float | None) -> None:
@@ -45,19 +40,20 @@ def _check(run: MulticlassRun, positive: str | None, threshold: float | None) ->
         raise InputError(f"{run.name} has {len(run.dataset.classes)} classes.", advice)
 
 
-def _layout(result: MulticlassResult) -> Layout:
-    """Without scores there are no curves, and the top confusions stand in front of them."""
-    lists, curves = (
-        (("gallery", "rows", "pairs"), CURVES) if result.areas else (("gallery", "rows"), ("pairs", *CURVES))
-    )
-    return Layout(
-        "confusion",
-        (
-            Stack(29, {("summary",): 100}),
-            Stack(41, {("confusion", *QUESTIONS): 64, lists: 36}),
-            Stack(30, {curves: 52, ("threshold", "calibration", "cost"): 48}),
-        ),
-    )
+def _views(study: Study) -> Views:
+    """Without scores there are no curves, and the top confusions take their place."""
+    result = study.result
+    assert isinstance(result, MulticlassResult)
+    matrix, beside = ("confusion pairs", "roc pr") if result.areas else ("confusion", "pairs")
+    if not result.areas and result.right_and_wrong:
+        beside += " threshold calibration"
+    tables = down((across(("classes metrics", 56), (beside, 44)), 55), ("gallery rows", 45))
+    return {
+        ViewName.OVERVIEW: overview(across((matrix, 38), (tables, 62))),
+        **table_views(study, down(("confusion", 55), ("pairs classes", 45))),
+        **threshold_view(study, "pr roc", "calibration gain lift"),
+        **compare_view(study, down(("roc pr", 55), ("gallery rows", 45)) if result.areas else "gallery rows"),
+    }
 
 
 def _threshold_chart(result: MulticlassResult, view: View) -> Chart | Empty:
@@ -66,19 +62,23 @@ def _threshold_chart(result: MulticlassResult, view: View) -> Chart | Empty:
     return threshold_chart(result, view)
 
 
-def _point_groups(result: MulticlassResult, view: View, drawn: Ints) -> Iterator[PointGroup]:
-    return (right_and_wrong if view.grouping is Grouping.OUTCOME else by_class)(result, view, drawn)
-
-
 MULTICLASS = TaskSpec(
     MulticlassResult,
     MulticlassRun,
     figures=(
-        *(SUMMARY, CONFUSION, TOP_CONFUSIONS, ROC, PR, replace(THRESHOLD, describe=of_result(_threshold_chart))),
-        *(COST, CALIBRATION, GAIN, LIFT, features_figure(_point_groups, list(Grouping))),
-        *(SLICES, COMPARE, SPLITS, SHIFT, ROW_GALLERY, ROWS),
+        *(
+            SUMMARY,
+            CLASSES,
+            CONFUSION,
+            TOP_CONFUSIONS,
+            ROC,
+            PR,
+            replace(THRESHOLD, describe=of_result(_threshold_chart)),
+        ),
+        *(COST, CALIBRATION, GAIN, LIFT, features_figure(by_class, (Grouping.PREDICTED, Grouping.TRUTH))),
+        *TABLE_FIGURES,
     ),
-    layout=_layout,
+    views=_views,
     findings=classifier_findings,
     report_figures=("confusion", "calibration", "pr"),
     check=_check,

@@ -285,8 +285,12 @@ class MultilabelResult(TableResult, HasClassThresholds, Calibrated, HasClassCurv
 
     def outcome_words(self, row: int) -> tuple[str, str]:
         missed, false = (self.label_names(row, true=side, predicted=not side) for side in (True, False))
-        faults = "; ".join(filter(None, (missed and f"missed {missed}", false and f"false {false}")))
-        return self.label_names(row, predicted=True) or "no label", f"✗ {faults}" if faults else "✓ right"
+        faults = "; ".join(filter(None, (missed and f"FN {missed}", false and f"FP {false}")))
+        return f"Predicted {self.label_names(row, predicted=True) or 'no label'}", faults or "correct"
+
+    def row_class_scores(self, row: int) -> tuple[Floats, Bools] | None:
+        scores = self.run.predictions.scores
+        return None if scores is None else (scores[:, row], self.run.dataset.truth[:, row])
 
     def _fields(self) -> list[Field]:
         run, focus = self.run, self.focus
@@ -297,10 +301,14 @@ class MultilabelResult(TableResult, HasClassThresholds, Calibrated, HasClassCurv
 
             return Field(title, lambda row: self.label_names(row, true=true, predicted=predicted), count)
 
-        fields = [field("Found", True, True), field("Missed", True, False), field("False", False, True)]
+        fields = [
+            field("True positives", True, True),
+            field("False negatives", True, False),
+            field("False positives", False, True),
+        ]
         if run.predictions.scores is not None and focus is not None:
             fields.append(number_field(f"Score of {run.dataset.classes[focus]}", run.predictions.scores[focus]))
-        return [*fields, number_field("Log loss", self.row_loss, ".3f")] if self.scores_are_probabilities else fields
+        return [*fields, number_field("Log loss", self.row_loss, 3)] if self.scores_are_probabilities else fields
 
     def name_of(self, selection: Selection) -> str:
         focus = self.focus

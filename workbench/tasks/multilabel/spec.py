@@ -6,26 +6,25 @@ from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import MultilabelRun
+from workbench.evaluation.capabilities import movable_threshold
+from workbench.evaluation.study import Study
 from workbench.figures.features import features_figure, right_and_wrong
 from workbench.figures.shared import (
     CALIBRATION,
-    COMPARE,
+    CLASSES,
     CONFUSION,
     COST,
     GAIN,
     LIFT,
     PR,
     ROC,
-    ROW_GALLERY,
-    ROWS,
-    SHIFT,
-    SLICES,
-    SPLITS,
     SUMMARY,
+    TABLE_FIGURES,
     THRESHOLD,
 )
+from workbench.figures.view import ViewName
 from workbench.tasks.classifier_findings import badly_calibrated, never_predicted
-from workbench.tasks.classifier_layouts import threshold_layout
+from workbench.tasks.layouts import Layout, Views, across, compare_view, down, overview, table_views, threshold_view
 from workbench.tasks.multilabel.result import MultilabelResult
 from workbench.tasks.spec import TaskSpec, check_class
 
@@ -43,14 +42,26 @@ def _findings(result: MultilabelResult) -> Iterator[Note]:
     yield from badly_calibrated(result.focused(None))
 
 
+def _views(study: Study) -> Views:
+    evidence: Layout = ("gallery", "rows")
+    if movable_threshold(study.result):
+        evidence = down((across(("pr roc", 50), ("threshold", 50)), 55), (evidence, 45))
+    return {
+        ViewName.OVERVIEW: overview(across((down(("classes metrics", 55), ("confusion", 45)), 38), (evidence, 62))),
+        **table_views(study, down(("classes", 55), ("confusion", 45))),
+        **threshold_view(study, "pr roc", "calibration gain lift"),
+        **compare_view(study, down(("pr roc", 55), ("rows", 45)) if movable_threshold(study.result) else "rows"),
+    }
+
+
 MULTILABEL = TaskSpec(
     MultilabelResult,
     MultilabelRun,
     figures=(
-        *(SUMMARY, CONFUSION, ROC, PR, THRESHOLD, COST, CALIBRATION, GAIN, LIFT),
-        *(features_figure(right_and_wrong), SLICES, COMPARE, SPLITS, SHIFT, ROW_GALLERY, ROWS),
+        *(SUMMARY, CLASSES, CONFUSION, ROC, PR, THRESHOLD, COST, CALIBRATION, GAIN, LIFT),
+        *(features_figure(right_and_wrong), *TABLE_FIGURES),
     ),
-    layout=lambda result: threshold_layout(30),
+    views=_views,
     findings=_findings,
     report_figures=("pr", "threshold"),
     check=_check,

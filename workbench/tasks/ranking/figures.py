@@ -12,7 +12,7 @@ from workbench.figures.view import View
 from workbench.metrics.registry import METRICS
 from workbench.tasks.ranking.result import RankingResult
 
-_INKS = {"nDCG": Ink.MAIN, "Recall": Ink.FOURTH, "Precision": Ink.THIRD}
+_INKS = {"nDCG": Ink.TEXT, "Recall": Ink.MARKED, "Precision": Ink.GOLD}
 
 
 def cut_off_chart(result: RankingResult, view: View, study: Study) -> Chart:

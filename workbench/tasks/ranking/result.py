@@ -23,6 +23,7 @@ from workbench.utils.caching import cached_property, stage_property
 from workbench.utils.text import counted
 
 _CURVE_POINTS = 100
+_QUERY_NAMES = {"map": "AP", "mrr": "Reciprocal rank"}  # of the metrics, for one query
 _TREC_COLUMNS = ("Q0", "iteration", "rank", "tag")  # they say nothing of a query
 
 
@@ -90,19 +91,27 @@ class RankingResult(TableResult, HasCutOff):
         order, mask = np.argsort(self.row_score, kind="stable"), self.selected(selection)
         return order if mask is None else order[mask[order]]
 
+    def outcome_title(self, row: int) -> str:
+        return f"Query {self.run.dataset.queries[row]}"
+
+    def outcome_words(self, row: int) -> tuple[str, str]:
+        ndcg, *others = (
+            f"{_QUERY_NAMES.get(key) or METRICS[key].name} {own[row]:.3f}" for key, own in self.by_query.items()
+        )
+        return ndcg, " · ".join(others)
+
     def _pair_with(self, other: TableRun) -> Pairing:
         assert isinstance(other, RankingRun)
         return pair_by_name(self.run, other, self.run.dataset.queries, other.dataset.queries)
 
     def _fields(self) -> list[Field]:
-        names = {"map": "AP", "mrr": "1 / first rank"}
         return [
             label_field("Query", lambda rows: rows, self.run.dataset.queries),
             *(
-                number_field(names.get(key) or METRICS[key].name, values, ".3f")
+                number_field(_QUERY_NAMES.get(key) or METRICS[key].name, values, 3)
                 for key, values in self.by_query.items()
             ),
-            number_field("Relevant", self._rankings.relevant, ",.0f"),
+            number_field("Relevant", self._rankings.relevant, 0),
         ]
 
     def listing(self, selection: Selection | None) -> Listing:
@@ -126,10 +135,10 @@ class RankingResult(TableResult, HasCutOff):
         outcome = np.select([np.isnan(rank), (grade >= 1) & (rank <= k), grade >= 1, np.isnan(grade)], [0, 1, 2, 3], 4)
         words = ("✗ not retrieved", "✓ relevant", f"↓ relevant, past {k}", "not judged", "")
         fields = (
-            number_field("Rank", rank, ".0f"),
+            number_field("Rank", rank, 0),
             label_field("Item", item.__getitem__, self.run.dataset.items),
             number_field("Score", np.r_[found.score[own], blank]),
-            number_field("Grade", grade, "g"),
+            number_field("Grade", grade),
             label_field("Outcome", outcome.__getitem__, words),
         )
         return Listing(np.arange(len(item)), fields)

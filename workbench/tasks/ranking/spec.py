@@ -5,22 +5,39 @@ from dataclasses import replace
 from workbench.core.errors import InputError
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import RankingRun
+from workbench.evaluation.study import Study
 from workbench.figures.chart import Chart
 from workbench.figures.lists import Records
-from workbench.figures.shared import COMPARE, ROWS, SLICES, SPLITS, SUMMARY, has_inputs
+from workbench.figures.shared import (
+    COMPARE,
+    METRIC_LIST,
+    ROW_INSPECTOR,
+    ROWS,
+    RUNS,
+    SLICES,
+    SPLITS,
+    SUMMARY,
+    has_inputs,
+)
 from workbench.figures.spec import FigureSpec, of_result, overlaid
+from workbench.figures.view import ViewName
+from workbench.tasks.layouts import Views, across, compare_view, down, overview
 from workbench.tasks.ranking.figures import cut_off_chart, ranked_records
 from workbench.tasks.ranking.result import RankingResult
-from workbench.tasks.spec import Layout, Stack, TaskSpec
+from workbench.tasks.spec import TaskSpec
 
-_LAYOUT = Layout(
-    "cut-off",
-    (
-        Stack(26, {("summary",): 100}),
-        Stack(43, {("cut-off", "slices", "compare", "splits"): 55, ("rows",): 45}),
-        Stack(31, {("ranked-list",): 100}),
-    ),
-)
+
+def _views(study: Study) -> Views:
+    views = {
+        ViewName.OVERVIEW: overview(
+            across((down(("cut-off", 66), ("metrics", 34)), 30), ("rows", 42), ("ranked-list", 28))
+        ),
+        ViewName.INSPECT: across(("rows", 42), ("ranked-list", 34), ("inspector", 24)),
+        **compare_view(study, down(("cut-off", 55), ("rows", 45))),
+    }
+    if has_inputs(study) or len(study.splits(study.result)) > 1:
+        views[ViewName.SLICES] = across((down(("slices", 55), ("splits", 45)), 58), ("rows", 42))
+    return views
 
 
 def _check(run: RankingRun, positive: str | None, threshold: float | None) -> None:
@@ -37,10 +54,10 @@ RANKING = TaskSpec(
     figures=(
         SUMMARY,
         FigureSpec("cut-off", "Cut-off", Chart, overlaid(cut_off_chart)),
-        *(replace(SLICES, applies=has_inputs), COMPARE, SPLITS, ROWS),
+        *(replace(SLICES, applies=has_inputs), RUNS, COMPARE, SPLITS, ROWS, METRIC_LIST, ROW_INSPECTOR),
         FigureSpec("ranked-list", "Ranked list", Records, of_result(ranked_records), follows_current=True),
     ),
-    layout=lambda result: _LAYOUT,
+    views=_views,
     report_figures=("cut-off",),
     options=frozenset({"k"}),
     check=_check,

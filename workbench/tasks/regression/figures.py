@@ -24,10 +24,11 @@ from workbench.figures.features import PointGroup
 from workbench.figures.palette import Ink
 from workbench.figures.scatter import RESIDUAL, selected_points, selected_region
 from workbench.figures.view import View
-from workbench.metrics.registry import METRICS, format_amount
+from workbench.metrics.registry import METRICS
 from workbench.metrics.regression import value_span
 from workbench.tasks.regression.result import RegressionResult
 from workbench.utils.arrays import Floats, Ints
+from workbench.utils.numbers import format_amount, format_fixed
 from workbench.utils.text import counted
 
 DENSITY_FROM = 50_000
@@ -39,9 +40,9 @@ def residuals_chart(result: RegressionResult, view: View) -> Chart:
     y = Axis(RESIDUAL, padded((min(low, 0), max(high, 0))), "residual")
     marks = [*_cloud(result, view, "predicted", "residual"), _level("zero", x, 0)]
     if trend := result.residual_trend:
-        marks.append(Band("band", trend.x, trend.low, trend.high, Ink.CONTRAST, "10th to 90th percentile"))
-        marks.append(Line("trend", trend.x, trend.median, Ink.CONTRAST, "Median"))
-    caption = _caption(result, "mae", "rmse", "bias")
+        marks.append(Band("band", trend.x, trend.low, trend.high, Ink.NEUTRAL, "10th to 90th percentile"))
+        marks.append(Line("trend", trend.x, trend.median, Ink.TEXT, "Median"))
+    caption = f"{_caption(result, 'mae', 'rmse')} · Mean residual {format_amount(-(result.metrics['bias'] or 0))}"
     return Chart(
         "Residuals", x, y, tuple(marks), caption, region=selected_region(view, x, y), table=partial(_table, result)
     )
@@ -79,7 +80,7 @@ def histogram_chart(result: RegressionResult, view: View) -> Chart:
         text = f"{format_amount(low)} to {format_amount(high)}\n{counted(int(counts[index]), 'row')}"
         return Readout((low + high) / 2, float(counts[index]), text)
 
-    marks = (Histogram("residuals", edges, counts), zero)
+    marks = (Histogram("residuals", edges, counts, Ink.RUN), zero)
     caption = _caption(result, "median_ae", "max_error")
     return Chart("Histogram of residuals", x, y, marks, caption, region=selected_region(view, x, y), read=read)
 
@@ -95,8 +96,8 @@ def qq_chart(result: RegressionResult, view: View) -> Chart | Empty:
     low, high = np.interp((-quartile, quartile), expected, observed)
     normal = (low + high) / 2 + np.array(x.span) * (high - low) / (2 * quartile)
     marks = (
-        Points("quantiles", expected, observed, label="Residuals", size=4),
-        Line("normal", np.array(x.span), normal, Ink.CONTRAST, "If they were normal", width=1.5),
+        Points("quantiles", expected, observed, Ink.RUN, "Residuals", size=4),
+        Line("normal", np.array(x.span), normal, Ink.TEXT, "If they were normal", width=1.5),
     )
     read = partial(_read_quantile, expected, observed)
     return Chart("Q-Q plot of residuals", x, y, marks, region=selected_region(view, x, y), read=read)
@@ -104,7 +105,7 @@ def qq_chart(result: RegressionResult, view: View) -> Chart | Empty:
 
 def _read_quantile(expected: Floats, observed: Floats, x: float, y: float) -> Readout:
     at = int(np.argmin(np.abs(expected - x)))
-    text = f"Normal quantile {expected[at]:.2f}\nResidual {format_amount(observed[at])}"
+    text = f"Normal quantile {format_fixed(expected[at], 2)}\nResidual {format_amount(observed[at])}"
     return Readout(float(expected[at]), float(observed[at]), text)
 
 
@@ -113,12 +114,12 @@ def _cloud(result: RegressionResult, view: View, x: Quantity, y: Quantity) -> li
     marks: list[Mark]
     if len(xs) < DENSITY_FROM:
         size, opacity = (6, 0.55) if len(xs) < 2000 else (3, 0.3)
-        marks = [Points("rows", xs, ys, size=size, opacity=opacity)]
+        marks = [Points("rows", xs, ys, Ink.RUN, size=size, opacity=opacity)]
     else:
         density = result.density(x, y)
         marks = [
             Density("density", density.counts, density.extent, label="Density of rows (log)"),
-            Points("outliers", density.lone_x, density.lone_y, size=3.5, opacity=0.5),
+            Points("outliers", density.lone_x, density.lone_y, Ink.NEUTRAL, size=3.5, opacity=0.5),
         ]
     return [*marks, *selected_points(result, view, xs, ys)]
 
@@ -138,9 +139,9 @@ def _caption(result: RegressionResult, *keys: str) -> str:
 def error_groups(result: RegressionResult, view: View, drawn: Ints) -> Iterator[PointGroup]:
     """Where the residual is not on an axis, the points that are far off are marked."""
     if view.y is None:
-        yield PointGroup("", Ink.MAIN, np.ones(len(drawn), dtype=bool))
+        yield PointGroup("", Ink.RUN, np.ones(len(drawn), dtype=bool))
         return
     residual, far = result.values["residual"][drawn], result.metrics["rmse"] or 0
     yield PointGroup("Within one RMSE", Ink.MUTED, np.abs(residual) <= far)
-    yield PointGroup("Too low", Ink.MAIN, residual > far, are_errors=True)
-    yield PointGroup("Too high", Ink.CONTRAST, residual < -far, are_errors=True)
+    yield PointGroup("Too low", Ink.MARKED, residual > far, are_errors=True)
+    yield PointGroup("Too high", Ink.BAD, residual < -far, are_errors=True)

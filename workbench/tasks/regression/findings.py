@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from workbench.core.notes import Note
-from workbench.metrics.registry import format_amount
 from workbench.tasks.regression.result import RegressionResult
 from workbench.utils.caching import stage
+from workbench.utils.numbers import format_amount
 from workbench.utils.text import counted
 
 _FEW = 0.02  # of the rows
@@ -26,7 +26,8 @@ def _findings(result: RegressionResult) -> Iterator[Note]:
     error, size = np.abs(result.values["residual"][kept]), np.abs(run.dataset.truth[kept])
     weight, rows = 1 if run.dataset.weight is None else run.dataset.weight[kept] / run.dataset.weight.max(), len(error)
     if (r2 := values["r2"]) is not None and r2 < 0:
-        message = f"R² is {r2:.3g}: always answering the mean, {format_amount(result.mean_actual)}, would do better."
+        mean = format_amount(result.mean_actual)
+        message = f"R² is {format_amount(r2, 3)}: always answering the mean, {mean}, would do better."
         yield Note("worse-than-mean", message, 80, "predicted-actual")
     few, squares = max(int(rows * _FEW), 1), np.square(error) * weight
     top = np.partition(squares, -few)[-few:].sum()

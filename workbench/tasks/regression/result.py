@@ -12,7 +12,7 @@ from workbench.evaluation.result import undefined
 from workbench.evaluation.selection import Quantity
 from workbench.evaluation.table_result import TableResult
 from workbench.evaluation.table_uncertainty import TableUncertainty
-from workbench.metrics.registry import Values, format_amount
+from workbench.metrics.registry import Values
 from workbench.metrics.regression import (
     PointDensity,
     Trend,
@@ -24,6 +24,7 @@ from workbench.metrics.regression import (
 )
 from workbench.utils.arrays import Floats, Ints
 from workbench.utils.caching import cached_property, stage, stage_property
+from workbench.utils.numbers import format_amount
 from workbench.utils.text import counted
 
 _HISTOGRAM_BINS = 60
@@ -94,11 +95,19 @@ class RegressionResult(TableResult):
         return point_density(self.values[x], self.values[y])
 
     def outcome_words(self, row: int) -> tuple[str, str]:
-        return format_amount(self.run.predictions.predicted[row]), f"is {format_amount(self.run.dataset.truth[row])}"
+        return (
+            f"Predicted {format_amount(self.run.predictions.predicted[row])}",
+            f"true {format_amount(self.run.dataset.truth[row])}",
+        )
+
+    def outcome_title(self, row: int) -> str:
+        if not (residual := float(self.values["residual"][row])):
+            return "Exact"
+        return f"Too {'low' if residual > 0 else 'high'} by {format_amount(abs(residual))}"
 
     def _fields(self) -> list[Field]:
-        own = [number_field(quantity.capitalize(), values, "#.7g") for quantity, values in self.values.items()]
-        return [*own, number_field("Absolute error", self.row_loss, "#.7g")]
+        own = [number_field(quantity.capitalize(), values) for quantity, values in self.values.items()]
+        return [*own, number_field("Absolute error", self.row_loss)]
 
     def _own_notes(self) -> Iterator[Note]:
         if self.metrics["mape"] is None:

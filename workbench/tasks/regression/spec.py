@@ -3,10 +3,13 @@
 from workbench.core.errors import InputError
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import RegressionRun
+from workbench.evaluation.study import Study
 from workbench.figures.chart import Chart
 from workbench.figures.features import features_figure
-from workbench.figures.shared import COMPARE, ROW_GALLERY, ROWS, SHIFT, SLICES, SPLITS, SUMMARY
+from workbench.figures.shared import SUMMARY, TABLE_FIGURES
 from workbench.figures.spec import FigureSpec, of_result
+from workbench.figures.view import ViewName
+from workbench.tasks.layouts import Views, across, compare_view, down, overview, table_views
 from workbench.tasks.regression.figures import (
     error_groups,
     histogram_chart,
@@ -16,16 +19,16 @@ from workbench.tasks.regression.figures import (
 )
 from workbench.tasks.regression.findings import regression_findings
 from workbench.tasks.regression.result import RegressionResult
-from workbench.tasks.spec import Layout, Stack, TaskSpec
+from workbench.tasks.spec import TaskSpec
 
-_LAYOUT = Layout(
-    "residuals",
-    (
-        Stack(26, {("summary",): 100}),
-        Stack(44, {("residuals", "slices", "features", "compare", "splits", "shift"): 60, ("rows", "gallery"): 40}),
-        Stack(30, {("predicted-actual",): 55, ("histogram", "qq"): 45}),
-    ),
-)
+
+def _views(study: Study) -> Views:
+    plots = across(("residuals", 38), ("predicted-actual", 31), ("histogram qq", 31))
+    return {
+        ViewName.OVERVIEW: overview(down((plots, 60), (across(("metrics", 30), ("rows", 70)), 40))),
+        **table_views(study, "residuals"),
+        **compare_view(study, down(("residuals", 58), ("rows", 42))),
+    }
 
 
 def _check(run: RegressionRun, positive: str | None, threshold: float | None) -> None:
@@ -51,9 +54,9 @@ REGRESSION = TaskSpec(
         FigureSpec("predicted-actual", "Predicted vs actual", Chart, of_result(predicted_actual_chart)),
         FigureSpec("histogram", "Histogram", Chart, of_result(histogram_chart)),
         FigureSpec("qq", "Q-Q plot", Chart, of_result(qq_chart)),
-        *(features_figure(error_groups), SLICES, COMPARE, SPLITS, SHIFT, ROW_GALLERY, ROWS),
+        *(features_figure(error_groups), *TABLE_FIGURES),
     ),
-    layout=lambda result: _LAYOUT,
+    views=_views,
     findings=regression_findings,
     report_figures=("predicted-actual", "residuals"),
     check=_check,

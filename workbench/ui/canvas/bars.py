@@ -8,15 +8,16 @@ from workbench.figures.bars import BarChart
 from workbench.figures.palette import LIGHT, Palette
 from workbench.ui.canvas.marks import tinted
 from workbench.ui.canvas.readout import ReadoutLabel
-from workbench.ui.widgets.arrows import MOVES
+from workbench.ui.widgets.arrows import ENTER_KEYS, MOVES
 
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
-_TALLEST_ROW = 40
+_TALLEST_ROW = 72
 _GAP = 6
 
 
 class BarsCanvas(QWidget):
     bar_chosen = Signal(object)  # its selection
+    opened = Signal()  # Enter, or a double click
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -37,7 +38,7 @@ class BarsCanvas(QWidget):
     def cell_rectangle(self, row: int, group: int) -> QRectF:
         assert self._chart is not None
         rows, metrics = self._chart.rows, self.fontMetrics()
-        left = min(self._widest_name + 2 * _GAP, self.width() * 0.4)
+        left = min(self._widest_name + 2 * _GAP, self.width() * 0.46)
         width, top = (self.width() - left) / len(self._chart.groups), metrics.height() + 8
         height = min((self.height() - top) / len(rows), _TALLEST_ROW)
         return QRectF(left + group * width, top + row * height, width, height)
@@ -58,8 +59,8 @@ class BarsCanvas(QWidget):
                 for row, bar in enumerate(group.bars):
                     cell = self.cell_rectangle(row, index)
                     if bar.selection == chart.selected or (row, index) == self._hovered:
-                        painter.fillRect(cell, tinted(palette.main, 0.2 if bar.selection == chart.selected else 0.08))
-                    length, thickness = max(room * group.share(bar), 1), min(cell.height() * 0.62, 20)
+                        painter.fillRect(cell, tinted(palette.accent, 0.2 if bar.selection == chart.selected else 0.08))
+                    length, thickness = max(room * group.share(bar), 1), min(cell.height() * 0.62, 30)
                     place = QRectF(cell.left(), cell.center().y() - thickness / 2, length, thickness)
                     painter.fillRect(place, QColor(palette.ink(group.ink) if bar.value > 0 else palette.border))
                     painter.drawText(cell.adjusted(length + _GAP, 0, 0, 0), _LEFT, bar.text)
@@ -80,7 +81,14 @@ class BarsCanvas(QWidget):
         if place := self._place_at(event.position()):
             self._choose(*place)
 
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self._place_at(event.position()):
+            self.opened.emit()
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ENTER_KEYS:
+            self.opened.emit()
+            return
         if (chart := self._chart) is None or (move := MOVES.get(event.key())) is None:
             super().keyPressEvent(event)
             return

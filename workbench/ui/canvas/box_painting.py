@@ -13,43 +13,47 @@ from workbench.figures.palette import BLANK_PHOTO_COLOUR, HALO_COLOUR, iou_colou
 from workbench.ui.canvas.marks import pen, tinted
 from workbench.ui.canvas.zoomable import to_pixmap
 
-_ARM = 3.5
-_BAR_WIDTH = 130
+_LONGEST_ARM = 3.5
+_BAR_WIDTH = 100
 _SWATCH = (24, 20)
 
 
-def paint_box(painter: QPainter, box: QRectF, stroke: Stroke, colour: str, *, bold: bool = False) -> None:
+def paint_box(
+    painter: QPainter, box: QRectF, stroke: Stroke, colour: str, *, bold: bool = False, dimmed: bool = False
+) -> None:
+    """A `dimmed` box is thin and has no mark at its corner. The mark shrinks with a small box."""
     painter.setBrush(Qt.BrushStyle.NoBrush)
     if stroke is Stroke.CROWD:
-        painter.fillRect(box, QBrush(tinted(colour, 0.45), Qt.BrushStyle.BDiagPattern))
-    for outline in _outline_pens(stroke, colour, bold):
+        painter.fillRect(box, QBrush(tinted(colour, 0.2), Qt.BrushStyle.BDiagPattern))
+    for outline in _outline_pens(stroke, colour, bold, dimmed):
         painter.setPen(outline)
         painter.drawRect(box)
-    if stroke not in (Stroke.FALSE, Stroke.MISSED):
+    if dimmed or stroke not in (Stroke.FALSE, Stroke.MISSED):
         return
-    x, y = box.right(), box.bottom()
+    x, y, arm = box.right(), box.bottom(), min(max(max(box.width(), box.height()) / 6, 1.5), _LONGEST_ARM)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     if stroke is Stroke.FALSE:
-        arms = [QLineF(x - _ARM, y - slope, x + _ARM, y + slope) for slope in (_ARM, -_ARM)]
-        for outline in _cross_pens(colour):
+        arms = [QLineF(x - arm, y - slope, x + arm, y + slope) for slope in (arm, -arm)]
+        for outline in _cross_pens(colour, arm < _LONGEST_ARM):
             painter.setPen(outline)
             painter.drawLines(arms)
     else:
         painter.setPen(pen(HALO_COLOUR))
         painter.setBrush(QColor(colour))
-        painter.drawPolygon(QPolygonF([QPointF(x + a, y + b) for a, b in ((-5, 0), (0, -5), (5, 0), (0, 5))]))
+        corners = ((-1, 0), (0, -1), (1, 0), (0, 1))
+        painter.drawPolygon(QPolygonF([QPointF(x + 1.4 * arm * a, y + 1.4 * arm * b) for a, b in corners]))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 
 
 @lru_cache(maxsize=2048)
-def _outline_pens(stroke: Stroke, colour: str, bold: bool) -> tuple[QPen, QPen]:
-    width = (1 if stroke.is_thin else 2) + bold
-    return pen(tinted(HALO_COLOUR, 0.6), width + 2), pen(colour, width, dashed=stroke.is_dashed)
+def _outline_pens(stroke: Stroke, colour: str, bold: bool, dimmed: bool) -> tuple[QPen, QPen]:
+    width = (1 if stroke.is_thin or dimmed else 2) + bold
+    return pen(tinted(HALO_COLOUR, 0.25 if dimmed else 0.6), width + 2), pen(colour, width, dashed=stroke.is_dashed)
 
 
 @lru_cache(maxsize=1024)
-def _cross_pens(colour: str) -> tuple[QPen, QPen]:
-    return pen(HALO_COLOUR, 4.5), pen(colour, 2)
+def _cross_pens(colour: str, is_small: bool) -> tuple[QPen, QPen]:
+    return (pen(HALO_COLOUR, 3), pen(colour, 1.3)) if is_small else (pen(HALO_COLOUR, 4.5), pen(colour, 2))
 
 
 class BoxKey(QWidget):
@@ -82,13 +86,18 @@ class BoxKey(QWidget):
                 painter.drawText(place.adjusted(_SWATCH[0] + 4, 0, 4, 0), Qt.AlignmentFlag.AlignVCenter, entry.name)
 
     @property
+    def width_on_one_line(self) -> int:
+        entries = sum(_SWATCH[0] + 14 + self.fontMetrics().horizontalAdvance(each.name) for each in self.entries)
+        return entries + (0 if self.iou is None else int(self._bar.right()) + 18)
+
+    @property
     def _bar(self) -> QRectF:
-        return QRectF(self.fontMetrics().horizontalAdvance("IoU") + 8, 2, _BAR_WIDTH, 8)
+        return QRectF(self.fontMetrics().horizontalAdvance("IoU") + 8, 2, _BAR_WIDTH, 6)
 
     def _places(self) -> Iterator[tuple[KeyEntry, QRectF]]:
         x, y, height = 0.0, 0.0, _SWATCH[1] + 3
         if self.iou is not None:
-            x, height = self._bar.right() + 18, self.fontMetrics().height() + 12
+            x, height = self._bar.right() + 18, self.fontMetrics().height() + 8
         for entry in self.entries:
             width = _SWATCH[0] + 4 + self.fontMetrics().horizontalAdvance(entry.name)
             if x and x + width > self.width():
@@ -103,7 +112,7 @@ class BoxKey(QWidget):
         bar, line = self._bar, self.fontMetrics().height()
         scale = to_pixmap(iou_colours(np.linspace(0, 1, 256), iou)[None])
         painter.drawPixmap(bar, scale, QRectF(scale.rect()))
-        painter.drawText(QRectF(0, 0, bar.left(), line + 12), Qt.AlignmentFlag.AlignVCenter, "IoU")
+        painter.drawText(QRectF(0, 0, bar.left(), line + 8), Qt.AlignmentFlag.AlignVCenter, "IoU")
         cut = bar.left() + iou * bar.width()
         painter.drawLine(QPointF(cut, 0), QPointF(cut, bar.bottom() + 1))
         for value in {iou, *(end for end in (0, 1) if abs(end - iou) * bar.width() > 26)}:

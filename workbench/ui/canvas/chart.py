@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QBrush, QColor, QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QGraphicsRectItem
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QGraphicsRectItem, QGraphicsSimpleTextItem
 
 from workbench.evaluation.selection import Between, Region
 from workbench.figures.box_marks import Rectangle
 from workbench.figures.chart import Axis, Chart, Mark, ThresholdLine
 from workbench.figures.palette import Palette
-from workbench.metrics.registry import format_amount
 from workbench.ui.canvas.marks import item_for, pen, same_mark, tinted
 from workbench.ui.canvas.readout import ReadoutLabel
-from workbench.ui.widgets.arrows import arrow_steps
+from workbench.ui.widgets.arrows import ENTER_KEYS, arrow_steps
+from workbench.utils.numbers import format_amount, format_ticks, nice_ticks
 from workbench.utils.text import shortened
 
 _ABOVE_MARKS = 100
@@ -47,16 +47,21 @@ class _Axis(pg.AxisItem):
         return QRectF(super().boundingRect()).adjusted(-12, -8, 12, 8)
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        if spacing >= 1000:
-            return [format_amount(value) for value in values]
-        strings: list[str] = super().tickStrings(values, scale, spacing)
-        return strings
+        return format_ticks([*values, values[-1] + spacing])[:-1] if values else []
+
+    def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
+        """Ticks stand far enough apart for their longest number."""
+        letters = max(len(format_amount(value, 2)) for value in (low, high, (high - low) / 5))
+        room = max(8 * letters + 16, 48) if self.orientation == "bottom" else 30
+        ticks = nice_ticks(0, 2 * abs(high - low), 2 * max(int(size / room), 2) + 1)
+        return [(ticks[1], 0)] if len(ticks) > 1 else []
 
 
 class ChartCanvas(pg.PlotWidget):
     threshold_dragged = Signal(float)
     nudged = Signal(float)
     selected = Signal(object)
+    opened = Signal()  # Enter, or a double click on what can be selected
 
     def __init__(self) -> None:
         plot = _Plot(enableMenu=False)
@@ -69,11 +74,11 @@ class ChartCanvas(pg.PlotWidget):
         self.readout = ReadoutLabel(self)
         self.line = pg.InfiniteLine(movable=True)
         self.line.setCursor(Qt.CursorShape.SizeHorCursor)
-        self.line.addMarker("v", position=0.965, size=10)
-        self._line_label = pg.TextItem(anchor=(0, 1))
+        self.line.addMarker("v", position=0.975, size=9)
+        self._line_label = QGraphicsSimpleTextItem(self.plotItem)
         self._point, self._hover_point = pg.ScatterPlotItem(size=11), pg.ScatterPlotItem(size=9, brush=None)
         self._region = QGraphicsRectItem()
-        for item in (self._region, self.line, self._line_label, self._point, self._hover_point):
+        for item in (self._region, self.line, self._point, self._hover_point):
             item.setZValue(_ABOVE_MARKS)
             plot.addItem(item, ignoreBounds=True)
         for axis in axes.values():
@@ -89,6 +94,7 @@ class ChartCanvas(pg.PlotWidget):
         plot.clicked.connect(self._on_click)
         plot.sigRangeChanged.connect(self._place_line_label)
         plot.sigResized.connect(self._name_axes)
+        plot.sigResized.connect(self._place_line_label)
         self.line.sigDragged.connect(self._on_line_dragged)
         self.line.sigPositionChangeFinished.connect(self._settle_line)
 
@@ -106,6 +112,9 @@ class ChartCanvas(pg.PlotWidget):
                 ticks = [(place, shortened(text, 12)) for place, text in axis.ticks]
                 self.plotItem.getAxis(side).setTicks([ticks] if ticks else None)
             self._name_axes()
+        if last is None or (last.threshold is None) != (chart.threshold is None):
+            # The threshold's label stands above the plot, where it covers no curve.
+            self.plotItem.setContentsMargins(0, self.fontMetrics().height() if chart.threshold else 6, 12, 0)
         if last is None or (last.x.span, last.y.span) != (chart.x.span, chart.y.span):
             self.fit()
         self._show_threshold(chart.threshold)
@@ -128,11 +137,16 @@ class ChartCanvas(pg.PlotWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if steps := arrow_steps(event):
             self.nudged.emit(steps)
+        elif event.key() in ENTER_KEYS:
+            self.opened.emit()
         else:
             super().keyPressEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.fit()
+        if self._chart and self._chart.pick and self.zoom is None:
+            self.opened.emit()
+        else:
+            self.fit()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
@@ -158,13 +172,14 @@ class ChartCanvas(pg.PlotWidget):
         metrics = self.fontMetrics()
         for side, name, room in (
             ("bottom", chart.x.label, self.width() - 70),
-            ("left", chart.y.label, self.height() - 30),
+            ("left", chart.y.label, int(self.plot_area.height()) + 8),
         ):
             fitting = name if metrics.horizontalAdvance(name) <= room else name.partition(" (")[0]
             text = html.escape(metrics.elidedText(fitting, Qt.TextElideMode.ElideRight, room))
             axis = self.plotItem.getAxis(side)
             if (axis.labelText, axis.labelStyle.get("color")) != (text, self._palette.text):
                 axis.setLabel(text, color=self._palette.text)
+                axis.resizeEvent()  # centres the new label
 
     def _hide_readout(self) -> None:
         self.readout.hide()
@@ -190,14 +205,13 @@ class ChartCanvas(pg.PlotWidget):
             axis.setTickPen(pen(palette.grid))
             axis.setTextPen(palette.muted)
         self.line.setPen(pen(palette.text, 1.5))
-        self.line.setHoverPen(pen(palette.main, 3))
-        self._line_label.setColor(palette.text)
-        self._line_label.fill = QBrush(tinted(palette.surface, 0.85))
+        self.line.setHoverPen(pen(palette.accent, 3))
+        self._line_label.setBrush(QColor(palette.text))
         self._point.setBrush(QColor(palette.text))
         self._point.setPen(pen(palette.surface, 2))
         self._hover_point.setPen(pen(palette.text, 1.5))
-        self._region.setPen(pen(palette.fourth, 1.5))
-        self._region.setBrush(tinted(palette.fourth, 0.08))
+        self._region.setPen(pen(palette.marked, 1.5))
+        self._region.setBrush(tinted(palette.marked, 0.08))
 
     def _show_threshold(self, threshold: ThresholdLine | None) -> None:
         self.line.setVisible(threshold is not None)
@@ -215,10 +229,11 @@ class ChartCanvas(pg.PlotWidget):
         self._place_line_label()
 
     def _place_line_label(self) -> None:
-        (left, right), (bottom, top) = self.plot_area.viewRange()
-        x = self.line.value()
-        self._line_label.setAnchor((1.12, 0.5) if x > left + 0.7 * (right - left) else (-0.12, 0.5))
-        self._line_label.setPos(x, bottom + 0.41 * (top - bottom))
+        x, width = (
+            self.plot_area.mapViewToScene(QPointF(self.line.value(), 0)).x(),
+            self._line_label.boundingRect().width(),
+        )
+        self._line_label.setPos(min(max(x - width / 2, 0), self.width() - width), 0)
 
     def _show_region(self, region: tuple[float, float, float, float] | None) -> None:
         self._region.setVisible(region is not None)

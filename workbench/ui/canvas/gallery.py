@@ -3,22 +3,24 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QToolTip
 
 from workbench.figures.gallery import Gallery, Tile
-from workbench.figures.palette import BLANK_PHOTO_COLOUR, IGNORED_COLOUR, LIGHT, Palette
+from workbench.figures.palette import BLANK_PHOTO_COLOUR, IGNORED_COLOUR, IMAGE_GROUND, LIGHT, Palette
 from workbench.figures.thumbnails import blank_thumbnail
 from workbench.model.thumbnails import ThumbnailStore
 from workbench.ui.canvas.box_painting import paint_box
-from workbench.ui.canvas.marks import pen, tinted
+from workbench.ui.canvas.marks import pen
 from workbench.ui.canvas.zoomable import to_image
+from workbench.ui.widgets.arrows import ENTER_KEYS
 from workbench.ui.widgets.basic import tooltip
 
-_SMALLEST_TILE = 92
+_SMALLEST_TILE = 64
 _GAP = 6
 _TILES_KEPT = 1000
+_READ_AHEAD = 8
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
@@ -32,6 +34,7 @@ class GalleryCanvas(QAbstractScrollArea):
         self._gallery: Gallery | None = None
         self._tiles: dict[int, Tile] = {}
         self._marked: int | None = None
+        self._side = _SMALLEST_TILE
         self.place: int | None = None
         self.setAccessibleName("Gallery")
         self.setFrameShape(self.Shape.NoFrame)
@@ -58,6 +61,19 @@ class GalleryCanvas(QAbstractScrollArea):
             self._scroll_to(self.place)
             self._repaint()
 
+    def set_tile_size(self, side: int) -> None:
+        if side != self._side:
+            self._side = max(side, _SMALLEST_TILE)
+            self._fit_scroll_bar()
+            self._scroll_to(self.place)
+            self._repaint()
+
+    def choose_at(self, point: QPoint) -> bool:
+        """Chooses the tile at that point of the screen, and returns whether there is one."""
+        place = self._place_at(QPointF(self.viewport().mapFromGlobal(point)))
+        self._choose(place)
+        return place is not None
+
     def tile(self, place: int) -> Tile:
         assert self._gallery is not None
         if place not in self._tiles:
@@ -72,15 +88,16 @@ class GalleryCanvas(QAbstractScrollArea):
         return QRectF(column * width, row * height - self.verticalScrollBar().value(), width - _GAP, height - _GAP)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        columns, _, height = self._grid
-        top = self.verticalScrollBar().value()
-        first, last = top // height * columns, math.ceil((top + self.viewport().height()) / height) * columns
+        first, last = self._on_screen
         with QPainter(self.viewport()) as painter:
             painter.setFont(self._font)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             for place in range(first, min(last, self.count)):
                 self._paint_tile(painter, place)
-        self._thumbnails.want([self.tile(place).crop for place in range(first, min(last + columns, self.count))])
+            if not self.count:
+                painter.setPen(QColor(self._palette.muted))
+                painter.drawText(self.viewport().rect(), _CENTRE, "Nothing is selected at this threshold.")
+        self._thumbnails.want([self.tile(place).crop for place in range(first, min(last + _READ_AHEAD, self.count))])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_scroll_bar()
@@ -100,7 +117,7 @@ class GalleryCanvas(QAbstractScrollArea):
         if self.count and event.key() in moves:
             is_first_move = self.place is None and event.key() != key.Key_End
             self._choose(0 if is_first_move else min(max((self.place or 0) + moves[event.key()], 0), self.count - 1))
-        elif self.count and event.key() in (key.Key_Return, key.Key_Enter):
+        elif self.count and event.key() in ENTER_KEYS:
             self._choose(self.place or 0)
             self.opened.emit()
         else:
@@ -121,26 +138,32 @@ class GalleryCanvas(QAbstractScrollArea):
 
     @property
     def _grid(self) -> tuple[int, int, int]:
-        """The columns, and a cell's width and height. Tiles grow with the room, and fill the width."""
-        size = self.viewport().size()
-        side = min(max(size.height() // 2 - 40, _SMALLEST_TILE), 2 * _SMALLEST_TILE)
-        columns = max(size.width() // (side + _GAP), 1)
+        """The columns, and a cell's width and height. Tiles fill the width, and shrink in a low panel."""
+        size, for_text = self.viewport().size(), 2 * self.fontMetrics().height() + 4
+        side = min(self._side, max(size.height() - for_text - _GAP, _SMALLEST_TILE))
+        columns = max(round(size.width() / (side + _GAP)), 1)
         width = max(size.width() // columns, 2 * _GAP)
-        return columns, width, width + 2 * self.fontMetrics().height() - 2
+        return columns, width, width + for_text
+
+    @property
+    def _on_screen(self) -> tuple[int, int]:
+        """The first place on screen, and the one after the last."""
+        (columns, _, height), top = self._grid, self.verticalScrollBar().value()
+        return top // height * columns, math.ceil((top + self.viewport().height()) / height) * columns
 
     def _paint_tile(self, painter: QPainter, place: int) -> None:
         tile, cell, palette = self.tile(place), self.tile_rectangle(place), self._palette
         square = QRectF(cell.x(), cell.y(), cell.width(), cell.width())
         if place == self.place:
-            painter.fillRect(cell, tinted(palette.main, 0.2))
+            painter.fillRect(cell, QColor(palette.selected))
         self._paint_picture(painter, tile, square)
-        line = (cell.height() - square.height()) / 2
+        line = (cell.height() - square.height() - 3) / 2
         for index, (text, colour) in enumerate(((tile.title, palette.text), (tile.subtitle, palette.muted))):
-            shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(cell.width()) - 4)
+            shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(cell.width()) - 4)
             painter.setPen(QColor(colour))
             painter.drawText(QRectF(cell.x(), square.bottom() + index * line, cell.width(), line), _CENTRE, shown)
         if place == self.place:
-            painter.setPen(pen(palette.main, 2))
+            painter.setPen(pen(palette.accent, 2))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(cell.adjusted(1, 1, -1, -1))
 
@@ -150,12 +173,12 @@ class GalleryCanvas(QAbstractScrollArea):
         shape = (width, height) if thumbnail.pixels is None else thumbnail.pixels.shape[1::-1]
         frame = QRectF(0, 0, *(side * square.width() / max(shape) for side in shape))
         frame.moveCenter(square.center())
-        painter.fillRect(square, QColor(BLANK_PHOTO_COLOUR if thumbnail.pixels is None else self._palette.window))
+        painter.fillRect(square, QColor(BLANK_PHOTO_COLOUR if thumbnail.pixels is None else IMAGE_GROUND))
         if thumbnail.pixels is not None:
             painter.drawImage(frame, to_image(thumbnail.pixels))
         elif thumbnail.problem:
             painter.setPen(QColor(IGNORED_COLOUR))
-            painter.drawText(square, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignHCenter, "no photo")
+            painter.drawText(square, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignHCenter, "no image")
         painter.save()
         painter.setClipRect(square)
         across, down = frame.width() / width, frame.height() / height
@@ -164,6 +187,16 @@ class GalleryCanvas(QAbstractScrollArea):
             outline = QRectF(left, top, box.xywh[2] * across, box.xywh[3] * down).normalized()
             outline = outline.adjusted(0, 0, 0.01, 0.01).intersected(square.adjusted(-9, -9, 9, 9))
             paint_box(painter, QRectF(outline.toRect()), box.stroke, box.colour)
+        if tile.badge:
+            height = painter.fontMetrics().height() + 2
+            width = max(painter.fontMetrics().horizontalAdvance(tile.badge) + 10, height)
+            badge = QRectF(square.right() - width - 4, square.top() + 4, width, height)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(LIGHT.bad))
+            painter.drawRoundedRect(badge, height / 2, height / 2)
+            painter.setPen(QColor(LIGHT.surface))
+            painter.drawText(badge, _CENTRE, tile.badge)
         painter.restore()
 
     def _place_of(self, item: int | None) -> int | None:

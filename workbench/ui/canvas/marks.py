@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QGuiApplication, QPen
 from PySide6.QtWidgets import QGraphicsItem
 
-from workbench.figures.chart import Band, Density, Histogram, Line, Mark, Points, Texts, Whiskers
+from workbench.figures.chart import Band, Density, Histogram, Line, Mark, Points, Shading, Texts, Whiskers
 from workbench.figures.palette import Palette, density_colours
 
 
@@ -74,6 +74,10 @@ def item_for(mark: Mark, palette: Palette) -> Any:
         case Points():
             brush = QBrush(tinted(colour, mark.opacity))
             item = pg.ScatterPlotItem(mark.x, mark.y, size=mark.size, pen=None, brush=brush, antialias=True)
+        case Shading():
+            left, right, bottom, top = mark.extent
+            item = pg.ImageItem(mark.pixels(palette), axisOrder="row-major", levels=(0, 255))
+            item.setRect(QRectF(left, bottom, right - left, top - bottom))
         case Density():
             left, right, bottom, top = mark.extent
             item = pg.ImageItem(density_colours(mark.counts, palette), axisOrder="row-major", levels=(0, 255))

@@ -2,24 +2,28 @@
 
 import math
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter, QPixmap
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPixmap
 
 from workbench.figures.matrix import Heatmap
-from workbench.figures.palette import Palette, text_on
+from workbench.figures.palette import Palette, blend, text_on
 from workbench.ui.canvas.marks import pen
 from workbench.ui.canvas.zoomable import ZoomableCanvas, to_pixmap
-from workbench.ui.widgets.arrows import MOVES
+from workbench.ui.widgets.arrows import ENTER_KEYS, MOVES
+from workbench.utils.numbers import format_amount
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
-_READABLE_CELL = (30, 17)
+_READABLE_CELL = (28, 17)
 _SLANT = 40
 _GAP = 5
+_BAR_WIDTH = 8
 
 
 class MatrixCanvas(ZoomableCanvas):
     cell_chosen = Signal(object)
+    opened = Signal()  # Enter, or a double click on a cell
     zoomed = Signal()
 
     def __init__(self) -> None:
@@ -70,12 +74,17 @@ class MatrixCanvas(ZoomableCanvas):
         names, metrics = self._heatmap.names, self.fontMetrics()
         line, count = metrics.height(), len(names)
         # Among many classes a few long names are cut short, so that they do not shrink every cell.
-        widest = max(map(metrics.horizontalAdvance, names[:200])) + 2
+        widest = (
+            max(
+                map(metrics.horizontalAdvance, names[: 24 if self._heatmap.is_large and not self._user_zoomed else 200])
+            )
+            + 2
+        )
         self._name_width = min(
             widest, int(self.width() * (0.25 if self._heatmap.is_large else 0.3)), 7 * self.height() // 16
         )
         left = line + 2 * _GAP + self._name_width
-        across = self.width() - left - _GAP
+        across = self.width() - left - 2 * _GAP - _BAR_WIDTH - metrics.horizontalAdvance("100%")
         columns = min(count, max(across // _READABLE_CELL[0], 2))
         self._slanted = widest + 4 > across / columns and count > 3
         slanted_height = int(self._name_width * math.sin(math.radians(_SLANT))) + line
@@ -94,14 +103,27 @@ class MatrixCanvas(ZoomableCanvas):
         if place != self._hovered:
             self._hovered = place
             self.repaint_soon()
-        return self._heatmap.describe(*place) if self._heatmap and place else ""
+        if self._heatmap is None or point is None:
+            return ""
+        if point.x() > self.area.geometry().right():
+            return f"Colour: {self._heatmap.colour_name.lower()}"
+        return self._heatmap.describe(*place) if place else ""
 
     def click(self, point: QPointF) -> None:
         if self._heatmap and (place := self._place_at(point)):
             self.cell_chosen.emit(self._heatmap.cell(*place))
 
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self._place_at(event.position()):
+            self.opened.emit()
+        else:
+            super().mouseDoubleClickEvent(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         heatmap, move = self._heatmap, MOVES.get(event.key())
+        if event.key() in ENTER_KEYS:
+            self.opened.emit()
+            return
         if heatmap is None or move is None:
             super().keyPressEvent(event)
             return
@@ -120,6 +142,7 @@ class MatrixCanvas(ZoomableCanvas):
         rows = range(max(int(view.top()), 0), min(math.ceil(view.bottom() - 1e-6), count))
         columns = range(max(int(view.left()), 0), min(math.ceil(view.right() - 1e-6), count))
         self._paint_names(painter, heatmap, rows, columns)
+        self._paint_colour_bar(painter, heatmap)
         painter.setClipRect(self.area.geometry().adjusted(-1, -1, 1, 1))
         painter.drawPixmap(self.on_screen(0, 0, count, count), self._pixmap, QRectF(self._pixmap.rect()))
         self._paint_cells(painter, heatmap, rows, columns)
@@ -127,6 +150,17 @@ class MatrixCanvas(ZoomableCanvas):
             if place:
                 painter.setPen(pen(self.colours.text, width))
                 painter.drawRect(self.cell_rectangle(*place).adjusted(1, 1, -1, -1))
+
+    def _paint_colour_bar(self, painter: QPainter, heatmap: Heatmap) -> None:
+        frame, line = self.area.geometry(), self.fontMetrics().height()
+        bar = QRectF(frame.right() + _GAP + 1, frame.top(), _BAR_WIDTH, frame.height())
+        scale = to_pixmap(blend(heatmap.colour_scale(self.colours), np.linspace(1, 0, 128))[:, None])
+        painter.drawPixmap(bar, scale, QRectF(scale.rect()))
+        painter.setPen(QColor(self.colours.muted))
+        for share in (0, 0.5, 1):
+            top = bar.top() + (1 - share) * (bar.height() - line)
+            text = f"{format_amount(100 * share * heatmap.colour_limit, 2)}%"
+            painter.drawText(QRectF(bar.right() + 3, top, 60, line), Qt.AlignmentFlag.AlignVCenter, text)
 
     def _paint_cells(self, painter: QPainter, heatmap: Heatmap, rows: range, columns: range) -> None:
         cell, frame = self.cell_rectangle(0, 0), self.area.geometry()
@@ -152,6 +186,10 @@ class MatrixCanvas(ZoomableCanvas):
         for place, text in texts.items():
             painter.setPen(QColor(text_on(self._cell_colours[place]) if heatmap.filled[place] else self.colours.muted))
             painter.drawText(self.cell_rectangle(*place), _CENTRE, text)
+            if tag := heatmap.tag(*place):
+                painter.setFont(self.font())
+                painter.drawText(self.cell_rectangle(*place).adjusted(6, 3, 0, 0), tag)
+                painter.setFont(font)
 
     def _paint_names(self, painter: QPainter, heatmap: Heatmap, rows: range, columns: range) -> None:
         frame, cell, metrics = self.area.geometry(), self.cell_rectangle(0, 0), self.fontMetrics()

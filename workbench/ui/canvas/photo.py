@@ -1,26 +1,27 @@
-"""Drawing a photo with its boxes."""
+"""Drawing an image with its boxes."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter, QPixmap
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPixmap
 
 from workbench.figures.box_labels import place_labels
 from workbench.figures.box_marks import BoxMark, Rectangle
-from workbench.figures.palette import BLANK_PHOTO_COLOUR, HALO_COLOUR, Palette
-from workbench.figures.photo import Photo
+from workbench.figures.palette import BLANK_PHOTO_COLOUR, HALO_COLOUR, IMAGE_GROUND, TRUTH_COLOUR
+from workbench.figures.photo import Photo, toned
 from workbench.model.photos import DecodedPhoto
 from workbench.ui.canvas.box_painting import paint_box
 from workbench.ui.canvas.marks import tinted
 from workbench.ui.canvas.zoomable import ZoomableCanvas, to_pixmap
+from workbench.ui.widgets.arrows import ENTER_KEYS
 from workbench.utils.arrays import Floats
 
 _ZOOM_STEP = 1.4
 _CLOSEST_ZOOM = 200
 _REACH = 3
-_ROOM_AROUND_A_BOX = 3
-_LEAST_REVEALED = 0.25  # of the photo
-_ERROR_STEPS: dict[int, int] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
-_IMAGE_STEPS: dict[int, int] = {
+_ROOM_AROUND_A_BOX = 2.4
+_LEAST_FRAMED = 0.2  # of the image
+_IMAGE_STEPS: dict[int, int] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
+_ITEM_STEPS: dict[int, int] = {
     Qt.Key.Key_Left: -1,
     Qt.Key.Key_Right: 1,
     Qt.Key.Key_PageUp: -10,
@@ -36,20 +37,23 @@ _ZOOMS: dict[int, float] = {
 
 
 class PhotoCanvas(ZoomableCanvas):
-    stepped = Signal(int)
-    error_stepped = Signal(int)
+    image_stepped = Signal(int)
+    item_stepped = Signal(int)
+    opened = Signal()  # Enter, or a double click
     box_chosen = Signal(object)  # its number, or None
 
     def __init__(self) -> None:
         self._photo: Photo | None = None
-        super().__init__("Photo with boxes")
+        super().__init__("Image")
         self._decoded: DecodedPhoto | None = None
         self._pixmap, self._scaled = QPixmap(), QPixmap()
         self._frame = (1.0, 1.0)
         self._xywh: Floats = np.empty((0, 4))
         self._hovered: BoxMark | None = None
         self.is_zoomed, self._is_led = False, False
+        self._is_framed, self._hides_boxes, self._tone = False, False, (0.0, 0.0)
         self._twin: PhotoCanvas | None = None
+        self.setBackground(IMAGE_GROUND)
         self.area.sigRangeChanged.connect(self._lead_twin)
         self.area.setAspectLocked()
         self.area.sigRangeChangedManually.connect(self._note_zoom)
@@ -58,13 +62,15 @@ class PhotoCanvas(ZoomableCanvas):
     def has_picture(self) -> bool:
         return not self._pixmap.isNull()
 
-    def show_photo(self, photo: Photo | None, decoded: DecodedPhoto | None, palette: Palette) -> None:
+    def show_photo(self, photo: Photo | None, decoded: DecodedPhoto | None, tone: tuple[float, float] = (0, 0)) -> None:
+        """The `tone` is the brightness and the contrast. Another image is shown whole."""
         last, self._photo = self._photo, photo
-        self.setBackground(palette.surface)
         arrived = decoded is not self._decoded
-        if arrived:
-            self._decoded, self._scaled = decoded, QPixmap()
-            self._pixmap = QPixmap() if decoded is None or decoded.pixels is None else to_pixmap(decoded.pixels)
+        if arrived or tone != self._tone:
+            self._decoded, self._tone, self._scaled = decoded, tone, QPixmap()
+            self._pixmap = (
+                to_pixmap(toned(decoded.pixels, *tone)) if decoded and decoded.pixels is not None else QPixmap()
+            )
         self._hovered = None
         self.readout.hide()
         if photo is not None:
@@ -73,24 +79,31 @@ class PhotoCanvas(ZoomableCanvas):
             frame = photo.frame(decoded.size if decoded else None) if is_new or arrived else self._frame
             if is_new or frame != self._frame:
                 self._frame = frame
-                self.fit()
-            elif last and photo.focus not in (None, last.focus) and not self._shows(photo.focus):
-                self.reveal()
+                (self.frame_current if self._is_framed and not is_new else self.fit)()
+        self.repaint_soon()
+
+    def hide_boxes(self, is_hidden: bool) -> None:
+        self._hides_boxes = is_hidden
         self.repaint_soon()
 
     def link(self, other: "PhotoCanvas") -> None:
         """Each then zooms and pans with the other."""
         self._twin, other._twin = other, self
 
-    def reveal(self) -> None:
-        """Zooms on the chosen box and its partner, with room around them."""
+    def frame_current(self) -> None:
+        """Zooms on the current box and its partner, with room around them and as little ground as can be."""
         self.fit()
-        if self._photo and self._photo.focus:
-            focus, least = QRectF(*self._photo.focus), _LEAST_REVEALED
-            close = QRectF(0, 0, *(
-                min(max(side * _ROOM_AROUND_A_BOX, whole * least), whole)
-                for side, whole in zip(self._photo.focus[2:], self._frame, strict=True)
-            ))  # fmt: skip
+        self._is_framed = True
+        if self._photo is None or self._photo.focus is None:
+            return
+        focus, whole = QRectF(*self._photo.focus), self.area.viewRect()
+        share = max(
+            _ROOM_AROUND_A_BOX * max(focus.width() / whole.width(), focus.height() / whole.height()), _LEAST_FRAMED
+        )
+        if share < 1:
+            close = QRectF(
+                0, 0, min(share * whole.width(), self._frame[0]), min(share * whole.height(), self._frame[1])
+            )
             close.moveCenter(focus.center())
             close.moveLeft(min(max(close.left(), 0), self._frame[0] - close.width()))
             close.moveTop(min(max(close.top(), 0), self._frame[1] - close.height()))
@@ -98,39 +111,54 @@ class PhotoCanvas(ZoomableCanvas):
             self.area.setRange(close, padding=0)
 
     def fit(self) -> None:
-        self.is_zoomed = False
+        self.is_zoomed = self._is_framed = False
         self.area.setLimits(minXRange=self._frame[0] / _CLOSEST_ZOOM, maxXRange=max(self._frame) * 20)
         self.area.setRange(QRectF(0, 0, *self._frame), padding=0)
 
+    def show_window(self, window: Rectangle | None) -> None:
+        """Shows that part of the image, or all of it."""
+        self.fit()
+        if window:
+            self.is_zoomed = True
+            self.area.setRange(QRectF(*window), padding=0)
+
     def zoom(self, factor: float) -> None:
-        self.is_zoomed = True
+        self.is_zoomed, self._is_framed = True, False
         self.area.scaleBy((1 / factor, 1 / factor))
 
     def lay_out(self) -> None:
         self._is_led = True
         self.area.setGeometry(QRectF(self.rect()))
         self._is_led = False
-        if self._photo and not self.is_zoomed:
+        if self._is_framed:
+            self.frame_current()
+        elif self._photo and not self.is_zoomed:
             self.fit()
 
     def hover(self, point: QPointF | None) -> str:
-        box = self._box_at(point)
+        box = self.box_at(point)
         if box is not self._hovered:
             self._hovered = box
             self.repaint_soon()
         return self._photo.details(box.number) if box and self._photo else ""
 
     def click(self, point: QPointF) -> None:
-        box = self._box_at(point)
+        box = self.box_at(point)
         self.box_chosen.emit(box.number if box else None)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self.is_zoomed:
+            super().mouseDoubleClickEvent(event)
+        else:
+            self.opened.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if steps := _IMAGE_STEPS.get(event.key()):
-            self.stepped.emit(steps)
-        elif steps := _ERROR_STEPS.get(event.key()):
-            self.error_stepped.emit(steps)
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.reveal()
+            self.image_stepped.emit(steps)
+        elif steps := _ITEM_STEPS.get(event.key()):
+            self.item_stepped.emit(steps)
+        elif event.key() in ENTER_KEYS:
+            self.opened.emit()
         elif factor := _ZOOMS.get(event.key()):
             self.zoom(factor)
         elif event.key() == Qt.Key.Key_0:
@@ -143,8 +171,10 @@ class PhotoCanvas(ZoomableCanvas):
             return
         frame = self.on_screen(0, 0, *self._frame)
         self._paint_picture(painter, frame)
+        if self._hides_boxes:
+            return
         if self._photo.shared:
-            painter.fillRect(self.on_screen(*self._photo.shared), tinted("#ffffff", 0.3))
+            painter.fillRect(self.on_screen(*self._photo.shared), tinted("#ffffff", 0.12))
         places = self._places()
         # Dashing a side that runs far off screen would take seconds.
         corners = np.c_[places[:, :2], places[:, :2] + places[:, 2:]].round()
@@ -154,9 +184,11 @@ class PhotoCanvas(ZoomableCanvas):
                 is_hovered = box is self._hovered
                 painter.setOpacity(1 if is_hovered else box.opacity)
                 place = QRectF(left, top, max(right - left, 1), max(bottom - top, 1))
-                paint_box(painter, place, box.stroke, box.colour, bold=box.bold or is_hovered)
+                paint_box(painter, place, box.stroke, box.colour, bold=box.bold or is_hovered, dimmed=box.dimmed)
         painter.setOpacity(1)
         self._paint_labels(painter, self._photo, places, frame.intersected(QRectF(self.rect())))
+        if self._photo.run:
+            self._paint_run_name(painter, f"{self._photo.run} · {self._photo.caption}")
 
     def _places(self) -> Floats:
         """The boxes in screen pixels, with no negative sides."""
@@ -164,9 +196,6 @@ class PhotoCanvas(ZoomableCanvas):
         x, y, width, height = (self._xywh * np.tile([unit.width(), unit.height()], 2)).T
         left, top = unit.x() + x + np.minimum(width, 0), unit.y() + y + np.minimum(height, 0)
         return np.column_stack([left, top, abs(width), abs(height)])
-
-    def _shows(self, box: Rectangle | None) -> bool:
-        return box is not None and self.area.viewRect().contains(QRectF(*box).center())
 
     def _paint_picture(self, painter: QPainter, frame: QRectF) -> None:
         size = (frame.size() * self.devicePixelRatioF()).toSize()
@@ -181,6 +210,15 @@ class PhotoCanvas(ZoomableCanvas):
         else:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawPixmap(frame, self._pixmap, QRectF(self._pixmap.rect()))
+
+    def _paint_run_name(self, painter: QPainter, text: str) -> None:
+        """It lies on the image, which therefore holds still when the models are flipped."""
+        painter.setFont(self.font())
+        text = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, self.width() - 16)
+        place = QRectF(0, 0, self.fontMetrics().horizontalAdvance(text) + 16, self.fontMetrics().height() + 8)
+        painter.fillRect(place, tinted(IMAGE_GROUND, 0.85))
+        painter.setPen(QColor(TRUTH_COLOUR))
+        painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
 
     def _paint_labels(self, painter: QPainter, photo: Photo, places: Floats, bounds: QRectF) -> None:
         font = QFont(self.font())
@@ -197,7 +235,7 @@ class PhotoCanvas(ZoomableCanvas):
             painter.fillRect(QRectF(*place), QColor(box.colour))
             painter.drawText(QRectF(*place), Qt.AlignmentFlag.AlignCenter, box.label)
 
-    def _box_at(self, point: QPointF | None) -> BoxMark | None:
+    def box_at(self, point: QPointF | None) -> BoxMark | None:
         """The box whose edge is under the pointer, or else the smallest around it."""
         if point is None or self._photo is None:
             return None
@@ -208,7 +246,7 @@ class PhotoCanvas(ZoomableCanvas):
         return self._photo.boxes[best[0]] if len(best) else None
 
     def _note_zoom(self) -> None:
-        self.is_zoomed = True
+        self.is_zoomed, self._is_framed = True, False
         self._lead_twin()
 
     def _lead_twin(self) -> None:

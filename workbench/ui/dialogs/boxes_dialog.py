@@ -1,4 +1,4 @@
-"""Saying how files of boxes are read, with a preview of the reading on a photo."""
+"""Saying how files of boxes are read, with a preview of the reading on an image."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -44,7 +44,7 @@ class BoxesDialog(QDialog):
 
     def __init__(self, request: Request, theme: Theme, parent: QWidget, run: str = "") -> None:
         super().__init__(parent)
-        self.setWindowTitle("How to read the boxes")
+        self.setWindowTitle("Import options")
         self.resize(980, 600)
         self._request, options = request, request.state.imports
         self._run = run
@@ -56,7 +56,7 @@ class BoxesDialog(QDialog):
         self.box_format = choice_box(((text, each) for each, text in _LAYOUTS.items()), options.box_format)
         self.class_ids = choice_box(((text, each) for each, text in _CLASS_IDS.items()), options.class_ids)
         self.names = PathField("The file of class names", options.names, is_folder=False)
-        self.images = PathField("The folder that holds the photos", options.images, is_folder=True)
+        self.images = PathField("The folder that holds the images", options.images, is_folder=True)
         self.joined, self.notes = plain_label(style="title", wraps=True), QTextBrowser()
         self.notes.setAccessibleName("What was understood")
         self.viewer, self.message = ImagePanel(IMAGE, self.preview, theme), plain_label(wraps=True, scale=1.15)
@@ -75,7 +75,7 @@ class BoxesDialog(QDialog):
         form.addRow("Box layout", self.box_format)
         form.addRow("Predicted class ids", self.class_ids)
         form.addRow("Class names", self.names)
-        form.addRow("Photos", self.images)
+        form.addRow("Images", self.images)
         side = QWidget()
         side.setFixedWidth(390)
         side.setLayout(column(form, self.joined, (self.notes, 1), spacing=12))
@@ -117,7 +117,7 @@ class BoxesDialog(QDialog):
             return False
         self._hinted.update(hint.path for hint in new)
         self._request = self._request.with_imports(_with_all(self._request.state.imports, new))
-        self._hint_text = "The choice that fits best is filled in. Check on the photo that it is right."
+        self._hint_text = "The choice that fits best is filled in. Check on the image that it is right."
         self._try()
         return True
 

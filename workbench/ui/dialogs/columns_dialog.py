@@ -40,7 +40,7 @@ class ColumnsDialog(QDialog):
     ) -> None:
         """The dialog opens with the hint filled in. Its answers apply to the files that have this file's header."""
         super().__init__(parent)
-        self.setWindowTitle(f"How to read {path.name}")
+        self.setWindowTitle(f"Import options for {path.name}")
         self.resize(1060, 580)
         self._request, self._path, self._joined, self._answers = request, path, truth, answers
         self._header: tuple[str, ...] = ()

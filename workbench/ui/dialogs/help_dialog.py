@@ -13,14 +13,14 @@ from workbench.ui.window.error_reporter import log_path
 
 # The keys that no menu shows.
 PANEL_KEYS = (
-    ("Ctrl+1 to Ctrl+9", "Go to a panel"),
+    ("←, →", "Previous and next row or box of the selection"),
+    ("↑, ↓ on the image", "Previous and next image, by their number of errors"),
+    ("H, held", "Hide the boxes"),
+    ("+, −, 0, Enter on the image", "Zoom in, zoom out, show the whole image, frame the current box"),
+    ("Enter, double click", "Inspect a cell, a bar, a row or a crop"),
     ("Arrows on a chart", "Move the threshold; with Shift ten times as far, with Ctrl a tenth"),
     ("Arrows on the matrix", "Move the selected cell"),
-    ("←, → on the photo", "Previous and next image, worst first"),
-    ("↑, ↓ on the photo", "Previous and next error"),
-    ("+, -, 0, Enter on the photo", "Zoom in, zoom out, fit, zoom on the chosen box"),
-    ("Enter on a crop or a box", "Open the viewer on it"),
-    ("Wheel, double click", "Zoom a figure, and fit it"),
+    ("Wheel", "Zoom a figure"),
 )
 
 
@@ -34,7 +34,10 @@ class HelpDialog(QDialog):
             "Metrics": {each.name: f"{each.meaning} {each.better.value}" for each in METRICS.values()}.items(),
             "About": [
                 (NAME, f"Version {VERSION}. It uses no network, and never writes to its inputs."),
-                ("Built with", "Qt and PySide6 (under the LGPL), pyqtgraph, NumPy, Arrow and matplotlib."),
+                (
+                    "Built with",
+                    "Qt and PySide6 (under the LGPL), pyqtgraph, NumPy, Arrow, matplotlib and Material Design Icons.",
+                ),
                 ("Log of errors", str(log_path())),
             ],
         }

@@ -1,10 +1,14 @@
 """Any figure of labelled bars."""
 
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QMenu
+
 from workbench.figures.bars import BarChart
 from workbench.figures.spec import FigureSpec
 from workbench.model.workspace import Workspace
 from workbench.ui.canvas.bars import BarsCanvas
 from workbench.ui.widgets.basic import LineLabel, column
+from workbench.ui.widgets.context_menus import add_selection_commands
 from workbench.ui.widgets.panel import FigurePanel
 from workbench.ui.widgets.theme import Theme
 
@@ -15,8 +19,12 @@ class BarsPanel(FigurePanel[BarChart]):
         self.caption, self.canvas = LineLabel("muted", shrinks=True), BarsCanvas(figure.title)
         self.body.setLayout(column(self.caption, (self.canvas, 1), margins=(10, 0, 6, 6), spacing=0))
         self.setFocusProxy(self.canvas)
+        self.canvas.opened.connect(workspace.inspect)
         self.canvas.bar_chosen.connect(workspace.select)
 
     def draw(self, description: BarChart | None) -> None:
         self.caption.set_text(description.caption if description else "")
         self.canvas.show_bars(description, self.theme.palette)
+
+    def add_commands(self, menu: QMenu, point: QPoint) -> None:
+        add_selection_commands(menu, self.workspace)

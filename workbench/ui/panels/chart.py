@@ -1,6 +1,10 @@
 """Any figure with two axes: the curves, the threshold and the regression plots."""
 
 from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QMenu
 
 from workbench.figures.box_marks import Rectangle
 from workbench.figures.chart import Chart, Setting
@@ -8,7 +12,8 @@ from workbench.figures.spec import FigureSpec
 from workbench.model.workspace import Workspace
 from workbench.ui.canvas.chart import ChartCanvas
 from workbench.ui.canvas.legend import Legend
-from workbench.ui.widgets.basic import LineLabel, column
+from workbench.ui.widgets.basic import LineLabel, add_command, column
+from workbench.ui.widgets.context_menus import add_selection_commands
 from workbench.ui.widgets.panel import FigurePanel
 from workbench.ui.widgets.theme import Theme
 
@@ -16,10 +21,11 @@ from workbench.ui.widgets.theme import Theme
 class ChartPanel(FigurePanel[Chart]):
     def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
         super().__init__(figure, workspace, theme)
-        self.caption, self.canvas, self.legend = LineLabel("muted"), ChartCanvas(), Legend()
+        self.caption, self.canvas, self.legend = LineLabel("muted", shrinks=True), ChartCanvas(), Legend()
         self.canvas.setAccessibleName(figure.title)
         self.body.setLayout(column(self.caption, (self.canvas, 1), self.legend, margins=(10, 0, 6, 6), spacing=2))
         self.setFocusProxy(self.canvas)
+        self.canvas.opened.connect(workspace.inspect)
         self.canvas.threshold_dragged.connect(self._move_line)
         self.canvas.nudged.connect(self._nudge_line)
         self.canvas.selected.connect(workspace.select)
@@ -32,6 +38,18 @@ class ChartPanel(FigurePanel[Chart]):
     @property
     def zoom(self) -> Rectangle | None:
         return self.canvas.zoom
+
+    def add_commands(self, menu: QMenu, point: QPoint) -> None:
+        line = self.description and self.description.threshold
+        if line:
+            x = self.canvas.plot_area.mapSceneToView(self.canvas.mapToScene(self.canvas.mapFromGlobal(point))).x()
+            add_command(menu, "Move the line here", partial(self._move_line, line.threshold_at(x)))
+        if line and line.moves is Setting.THRESHOLD:
+            add_command(menu, "Reset the threshold", partial(self.workspace.set_threshold, None))
+        if self.description and self.description.region:
+            add_selection_commands(menu, self.workspace)
+        if self.zoom:
+            add_command(menu, "Show the whole plot", self.canvas.fit)
 
     def _move_line(self, value: float) -> None:
         self._movers()[0](value)

@@ -1,17 +1,20 @@
 """The confusion matrix."""
 
-from PySide6.QtCore import QStringListModel
+from PySide6.QtCore import QPoint, QPointF, QStringListModel
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu
 
 from workbench.evaluation.capabilities import focus_choices
+from workbench.evaluation.selection import Cell
 from workbench.figures.box_marks import Rectangle
 from workbench.figures.matrix import Heatmap
 from workbench.figures.spec import FigureSpec
 from workbench.figures.view import MatrixOrder, Normalize
 from workbench.model.workspace import Workspace
 from workbench.ui.canvas.matrix import MatrixCanvas
-from workbench.ui.widgets.basic import LineLabel, column, menu_button, row, search_field, tool_button
+from workbench.ui.widgets.basic import LineLabel, column, row, search_field, tool_button
+from workbench.ui.widgets.context_menus import add_class_commands, add_selection_commands
+from workbench.ui.widgets.icons import IconButton
 from workbench.ui.widgets.panel import FigurePanel
 from workbench.ui.widgets.theme import Theme
 
@@ -40,20 +43,23 @@ class ConfusionPanel(FigurePanel[Heatmap]):
         self.shares.setAccessibleName("What the cells show")
         self._names, menu, orders = QStringListModel(self), QMenu(self), QActionGroup(self)
         self.finder = search_field("Find a class", "Find a class", self._names)
-        self.finder.setMaximumWidth(130)
+        self.finder.setMaximumWidth(100)
         self.orders = {order: orders.addAction(menu.addAction(text)) for order, text in _ORDERS.items()}
         menu.addSeparator()
         self.diagonal = menu.addAction("Hide the diagonal")
         for action in menu.actions():
             action.setCheckable(True)
-        self._arrange = menu_button("Order", "The order of the classes, and whether the diagonal shows", menu)
-        self.title_controls = [self.shares, self._arrange]
+        self._arrange = IconButton("sort", "The order of the classes, and whether the diagonal shows", menu)
+        self.title_controls = [self.shares]
         menu.triggered.connect(self._follow_menu)
         self.finder.returnPressed.connect(self._find)
         self.body.setLayout(
-            column(row((self.caption, 1), self.finder, self.whole), (self.canvas, 1), margins=(10, 0, 6, 4))
+            column(
+                row((self.caption, 1), self.finder, self.whole, self._arrange), (self.canvas, 1), margins=(10, 0, 6, 4)
+            )
         )
         self.setFocusProxy(self.canvas)
+        self.canvas.opened.connect(workspace.inspect)
         self.shares.activated.connect(self._choose_shares)
         self.canvas.cell_chosen.connect(workspace.select)
         self.canvas.zoomed.connect(self._name_zoom)
@@ -77,6 +83,13 @@ class ConfusionPanel(FigurePanel[Heatmap]):
     @property
     def zoom(self) -> Rectangle | None:
         return None if self.canvas.shows_all else self.canvas.window_on_content
+
+    def add_commands(self, menu: QMenu, point: QPoint) -> None:
+        self.canvas.click(QPointF(self.canvas.mapFromGlobal(point)))
+        add_selection_commands(menu, self.workspace)
+        if isinstance(cell := self.workspace.view.selection, Cell):
+            for name in dict.fromkeys(filter(None, (cell.truth, cell.predicted))):
+                add_class_commands(menu, self.workspace, name)
 
     def _find(self) -> None:
         text, names = self.finder.text().strip(), self._names.stringList()

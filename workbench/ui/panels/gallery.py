@@ -1,6 +1,7 @@
 """The pictures behind the selection."""
 
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QComboBox, QMenu
 
 from workbench.evaluation.capabilities import HasImages
 from workbench.evaluation.result import Result
@@ -9,66 +10,61 @@ from workbench.figures.gallery import Gallery
 from workbench.figures.spec import FigureSpec
 from workbench.figures.view import Order, choice_words
 from workbench.model.workspace import Workspace
+from workbench.ui.canvas.filmstrip import FilmstripCanvas
 from workbench.ui.canvas.gallery import GalleryCanvas
-from workbench.ui.widgets.basic import LineLabel, column, toggle_button, tool_button
+from workbench.ui.widgets.basic import LineLabel, add_command, column, show_position, slider, toggle_button
+from workbench.ui.widgets.context_menus import add_item_commands
 from workbench.ui.widgets.panel import Panel
 from workbench.ui.widgets.theme import Theme
 from workbench.utils.progress import no_progress
 
-_GROUPS = {"False positives": FALSE_POSITIVES, "Missed": FALSE_NEGATIVES, "Hits": TRUE_POSITIVES}
+_GROUPS = {
+    "FP": ("False positives", FALSE_POSITIVES),
+    "FN": ("False negatives", FALSE_NEGATIVES),
+    "TP": ("True positives", TRUE_POSITIVES),
+}
+_TILE_SIZES = (64, 300)
 
 
-class GalleryPanel(Panel):
-    def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
+class _TilesPanel(Panel):
+    def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme, canvas: GalleryCanvas) -> None:
         super().__init__(figure, workspace, theme)
-        self.caption, self.canvas, self.order = (
-            LineLabel("muted", shrinks=True),
-            GalleryCanvas(workspace.thumbnails),
-            QComboBox(),
-        )
-        self.groups = {
-            title: toggle_button(title, f"{title} of the class in view", self._choose_group) for title in _GROUPS
-        }
-        self.order.addItems(list(map(choice_words, Order)))
-        self.order.setAccessibleName("Order of the gallery")
+        self.canvas = canvas
         self._has_boxes = isinstance(workspace.result, HasImages)
-        self.locate = tool_button("Locate…", "Choose the folder that holds the pictures", self.ask_for_photos, "quiet")
-        own: list[QWidget] = [*self.groups.values(), self.order]
-        for control in (*own, self.locate):
-            control.setParent(self)
-            control.setVisible((control in own) == self._has_boxes)
-        self.title_controls = [(self.caption, 1), *own, self.locate]
         self._subject: object = None
-        self.setLayout(column(self.canvas, margins=(10, 3, 2, 0)))
-        self.setFocusProxy(self.canvas)
-        self.order.activated.connect(self._choose_order)
-        self.canvas.chosen.connect(self._show_item)
-        self.canvas.opened.connect(workspace.browser.reveal)
+        self.setFocusProxy(canvas)
+        canvas.chosen.connect(self._show_item)
+        canvas.opened.connect(workspace.inspect)
         workspace.current_item_changed.connect(self._mark)
 
     def refresh(self, result: Result) -> None:
-        study, view = self.workspace.study, self.workspace.view
-        assert study is not None
-        gallery, subject = (
-            self.figure.describe(study, view, no_progress),
-            (view.selection, view.order, view.image_folder),
-        )
-        assert isinstance(gallery, Gallery)
-        self.canvas.show_gallery(gallery, self.theme.palette, from_the_top=subject != self._subject)
-        self._subject = subject
-        self._mark()
-        self.caption.set_text(gallery.caption)
-        self.order.setCurrentText(choice_words(view.order))
-        for title, button in self.groups.items():
-            button.setChecked(view.selection == BoxSelection(_GROUPS[title], self.workspace.state.settings.focus))
+        self._show_tiles()
 
     def forget(self) -> None:
         self._subject = None
         self.canvas.show_gallery(None, self.theme.palette, from_the_top=True)
 
+    def add_commands(self, menu: QMenu, point: QPoint) -> None:
+        if self.canvas.choose_at(point):
+            add_item_commands(menu, self.workspace)
+        add_command(menu, "Locate the images…", self.ask_for_photos)
+
+    def _show_tiles(self) -> Gallery:
+        study, view = self.workspace.study, self.workspace.view
+        assert study is not None
+        gallery, subject = self.figure.describe(study, view, no_progress), (view.selection, view.order)
+        assert isinstance(gallery, Gallery)
+        self.canvas.show_gallery(gallery, self.theme.palette, from_the_top=subject != self._subject)
+        self._subject = subject
+        self._mark()
+        return gallery
+
     def _mark(self) -> None:
-        browser = self.workspace.browser
-        self.canvas.mark(browser.image_index if self._shows_images else browser.item_index)
+        if self._on_show:
+            browser = self.workspace.browser
+            self.canvas.mark(browser.image_index if self._shows_images else browser.item_index)
+        else:
+            self._stale = True
 
     @property
     def _shows_images(self) -> bool:
@@ -78,12 +74,58 @@ class GalleryPanel(Panel):
         browser = self.workspace.browser
         (browser.show_image if self._shows_images else browser.choose_item)(item)
 
+
+class FilmstripPanel(_TilesPanel):
+    has_title = False
+
+    def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
+        super().__init__(figure, workspace, theme, FilmstripCanvas(workspace.thumbnails))
+        self.setLayout(column(self.canvas, margins=(4, 4, 4, 4)))
+
+
+class GalleryPanel(_TilesPanel):
+    def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
+        super().__init__(figure, workspace, theme, GalleryCanvas(workspace.thumbnails))
+        self.caption, self.order = LineLabel("muted"), QComboBox()
+        self.groups = {
+            title: toggle_button(title, f"{name} of the class in view", self._choose_group)
+            for title, (name, _) in _GROUPS.items()
+        }
+        self.order.addItems(list(map(choice_words, Order)))
+        self.order.setAccessibleName("Order of the gallery")
+        self.tile_size = slider("Size of the pictures", *_TILE_SIZES, 80)
+        for control in (*self.groups.values(), self.order):
+            control.setParent(self)
+            control.setVisible(self._has_boxes)
+        self.title_controls = [(self.caption, 1), *self.groups.values(), self.order, self.tile_size]
+        self.setLayout(column(self.canvas, margins=(10, 3, 2, 0)))
+        self.order.activated.connect(self._choose_order)
+        self.tile_size.valueChanged.connect(self._resize_tiles)
+        self.tile_size.sliderReleased.connect(self._resize_tiles)
+
+    def refresh(self, result: Result) -> None:
+        view = self.workspace.view
+        show_position(self.tile_size, view.tile_size)
+        self.canvas.set_tile_size(self.tile_size.value())
+        self.caption.set_text(self._show_tiles().caption)
+        self.order.setCurrentText(choice_words(view.order))
+        for title, button in self.groups.items():
+            button.setChecked(view.selection == self._group(title))
+
+    def _group(self, title: str) -> BoxSelection:
+        return BoxSelection(_GROUPS[title][1], self.workspace.state.settings.focus)
+
     def _choose_group(self) -> None:
         title, button = next(each for each in self.groups.items() if each[1] is self.sender())
         if button.isChecked():
-            self.workspace.select(BoxSelection(_GROUPS[title], self.workspace.state.settings.focus))
+            self.workspace.select(self._group(title))
         else:
             self.workspace.clear_selection()
 
     def _choose_order(self, index: int) -> None:
         self.workspace.adjust(order=list(Order)[index])
+
+    def _resize_tiles(self) -> None:
+        self.canvas.set_tile_size(self.tile_size.value())
+        if not self.tile_size.isSliderDown():
+            self.workspace.adjust(tile_size=self.tile_size.value())

@@ -1,7 +1,7 @@
 """The image viewer."""
 
-from PySide6.QtCore import QStringListModel
-from PySide6.QtGui import QActionGroup
+from PySide6.QtCore import QPoint, QPointF, QStringListModel
+from PySide6.QtGui import QAction, QActionGroup, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 
 from workbench.core.images import PhotoSource
@@ -9,13 +9,19 @@ from workbench.evaluation.capabilities import HasImages
 from workbench.figures.box_marks import Rectangle
 from workbench.figures.photo import Photo
 from workbench.figures.spec import FigureSpec
-from workbench.figures.view import Colouring, Layer, choice_words
+from workbench.figures.view import Colouring, Layer, ViewName, choice_words
 from workbench.model.workspace import Workspace
 from workbench.ui.canvas.box_painting import BoxKey
 from workbench.ui.canvas.photo import PhotoCanvas
-from workbench.ui.widgets.basic import LineLabel, column, menu_button, plain_label, row, search_field, tool_button
+from workbench.ui.widgets.basic import LineLabel, add_command, column, row, search_field
+from workbench.ui.widgets.context_menus import add_item_commands
+from workbench.ui.widgets.icons import IconButton
 from workbench.ui.widgets.panel import FigurePanel
+from workbench.ui.widgets.stepper import Stepper
 from workbench.ui.widgets.theme import Theme
+from workbench.ui.widgets.tone_button import ToneButton
+
+_ROOM_FOR_CONTROLS = 480
 
 
 class ImagePanel(FigurePanel[Photo]):
@@ -23,85 +29,61 @@ class ImagePanel(FigurePanel[Photo]):
 
     def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
         super().__init__(figure, workspace, theme)
-        self.canvas, self.key = PhotoCanvas(), BoxKey()
-        self.place, self.verdict = plain_label(), LineLabel(shrinks=True)
-        self.previous = tool_button("‹", "Previous image (←)", self._step_back, "toggle")
-        self.next = tool_button("›", "Next image (→)", self._step_on, "toggle")
-        self.next_error = tool_button("Next error", "Next error (N); P goes back", self._step_error, "toggle")
-
+        self.canvas, self.beside = PhotoCanvas(), PhotoCanvas()
+        self.key, self._key_in_title = BoxKey(), BoxKey()
+        self.stepper, self.verdict = Stepper(workspace), LineLabel(shrinks=True)
+        self._key_in_title.setParent(self)
+        self._key_in_title.hide()
         self._names = QStringListModel(self)
+        self._framed: object = None
         self.finder = search_field("Find an image", "Find an image", self._names)
-
-        menu, colourings = QMenu(self), QActionGroup(self)
-        self.layers = {layer: menu.addAction(choice_words(layer)) for layer in Layer}
-        menu.addSeparator()
-        self.colourings = {
-            each: colourings.addAction(menu.addAction(f"Colour by {choice_words(each)}")) for each in Colouring
-        }
-        menu.addSeparator()
-        self.side_by_side = menu.addAction("The other model beside")
-        for action in menu.actions():
-            action.setCheckable(True)
+        self.finder.setObjectName("flat")
         self.title_controls = [
-            row(self.previous, self.next, self.place, margins=(0, 0, 4, 0), spacing=3),
+            self.stepper,
             (self.finder, 1),
-            menu_button("Show", "Which boxes are drawn, and in what colours", menu),
-            tool_button("Fit", "Fit the photo (0)", self.canvas.fit, "quiet"),
+            self._key_in_title,
+            IconButton("layers-outline", "Which boxes are drawn, and in what colours", self._make_menu()),
+            ToneButton(workspace),
+            IconButton("fit-to-screen-outline", "Show the whole image (0)", self.canvas.fit),
         ]
-
-        self.problem, self.locate, self._problem_bar = LineLabel(), QPushButton("Locate the photos…"), QWidget()
-        self._problem_bar.setLayout(row((self.problem, 1), self.locate))
-        self._problem_bar.hide()
-        why = row((self.verdict, 1), self.next_error)
-        self.beside, self._baseline_side = PhotoCanvas(), QWidget()
-        self.run_names = LineLabel("title"), LineLabel("title")
-        self._baseline_side.setLayout(column(self.run_names[1], (self.beside, 1), spacing=2))
-        self._baseline_side.hide()
-        own_side, photos = QWidget(), QWidget()
-        own_side.setLayout(column(self.run_names[0], (self.canvas, 1), spacing=2))
-        photos.setLayout(row((own_side, 1), (self._baseline_side, 1)))
+        self._lay_out()
         self.canvas.link(self.beside)
-        parts = (self._problem_bar, (photos, 1), why, self.key)
-        self.body.setLayout(column(*parts, margins=(10, 2, 10, 2), spacing=3))
         self.setFocusProxy(self.canvas)
-
         browser = workspace.browser
         for canvas in (self.canvas, self.beside):
-            canvas.stepped.connect(browser.step_image)
-            canvas.error_stepped.connect(browser.step_error)
-        self.canvas.box_chosen.connect(browser.choose_item)
+            canvas.image_stepped.connect(browser.step_image)
+            canvas.item_stepped.connect(browser.step_item)
+            canvas.opened.connect(self._open)
+            browser.boxes_hidden.connect(canvas.hide_boxes)
+        self.canvas.box_chosen.connect(self._choose_box)
         self.finder.textEdited.connect(self._offer_names)
         self.finder.returnPressed.connect(self._find)
-        menu.triggered.connect(self._follow_menu)
         self.locate.clicked.connect(self.ask_for_photos)
         workspace.photos.arrived.connect(self._take_photo)
-        workspace.current_item_changed.connect(self.invalidate)
         workspace.settled.connect(self._look_around)
-        browser.revealed.connect(self._reveal)
 
     def draw(self, description: Photo | None) -> None:
         view = self.workspace.view
         decoded = self.workspace.photos.get(description.source) if description else None
-        beside = description and description.beside
-        self._baseline_side.setVisible(beside is not None)
-        self.run_names[0].setVisible(beside is not None)
-        self.beside.show_photo(beside, decoded if beside else None, self.theme.palette)
-        self.canvas.show_photo(description, decoded, self.theme.palette)
-        for label, photo in zip(self.run_names, (description, beside), strict=True):
-            label.set_text(f"{photo.run} · {photo.caption}" if photo else "")
-        self.side_by_side.setChecked(view.side_by_side)
-        self.side_by_side.setEnabled(bool(self.workspace.result and self.workspace.result.baseline))
-        self.colourings[view.colouring].setChecked(True)
-        for layer, action in self.layers.items():
-            action.setChecked(layer in view.layers)
+        beside, tone = description and description.beside, (view.brightness, view.contrast)
+        self.beside.setVisible(beside is not None)
+        self.beside.show_photo(beside, decoded if beside else None, tone)
+        self.canvas.show_photo(description, decoded, tone)
         if description is None:
+            self._framed = None
             return
+        if self._subject != self._framed:
+            self._framed = self._subject
+            (self.canvas.fit if view.name is ViewName.OVERVIEW else self.canvas.frame_current)()
         self._look_around()
         if not (self.finder.hasFocus() and self.finder.isModified()):
             self.finder.setText(description.source.name)
         self.verdict.set_text(description.verdict or f"{description.caption}. Click a box to see why.")
         self.verdict.setEnabled(bool(description.verdict))
-        self.key.show_key(description.key, description.iou)
+        self.verdict.setVisible(view.name is not ViewName.INSPECT)
+        for key in (self.key, self._key_in_title):
+            key.show_key(description.key, description.iou)
+        self._place_key()
         if decoded:
             self.problem.set_text(decoded.problem)
             self._problem_bar.setVisible(bool(decoded.problem))
@@ -114,19 +96,76 @@ class ImagePanel(FigurePanel[Photo]):
     def zoom(self) -> Rectangle | None:
         return self.canvas.window_on_content if self.canvas.is_zoomed else None
 
+    def add_commands(self, menu: QMenu, point: QPoint) -> None:
+        if (box := self.canvas.box_at(QPointF(self.canvas.mapFromGlobal(point)))) is not None:
+            self._choose_box(box.number)
+        add_item_commands(menu, self.workspace)
+        add_command(menu, "Show the whole image", self.canvas.fit)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_key()
+
+    @property
+    def _subject(self) -> object:
+        """The image is framed afresh whenever this changes."""
+        view = self.workspace.view
+        return view.image, view.item, view.name
+
+    def _make_menu(self) -> QMenu:
+        menu, colourings = QMenu(self), QActionGroup(self)
+        self.layers = {layer: menu.addAction(choice_words(layer)) for layer in Layer}
+        menu.addSeparator()
+        self.colourings = {
+            each: colourings.addAction(menu.addAction(f"Colour by {choice_words(each)}")) for each in Colouring
+        }
+        menu.addSeparator()
+        self.shows_all = menu.addAction("All boxes at full strength\tA")
+        self.side_by_side = menu.addAction("Both models side by side\tB")
+        for action in menu.actions():
+            action.setCheckable(True)
+        menu.aboutToShow.connect(self._check_menu)
+        menu.triggered.connect(self._follow_menu)
+        return menu
+
+    def _lay_out(self) -> None:
+        self.problem, self.locate, self._problem_bar = LineLabel(), QPushButton("Locate the images…"), QWidget()
+        self._problem_bar.setLayout(row((self.problem, 1), self.locate, margins=(10, 0, 4, 0)))
+        self._problem_bar.hide()
+        self.beside.hide()
+        images = QWidget()
+        images.setLayout(row((self.canvas, 1), (self.beside, 1)))
+        below = column(self.verdict, self.key, margins=(10, 0, 6, 0), spacing=2)
+        self.body.setLayout(column(self._problem_bar, (images, 1), below, spacing=2))
+
+    def _place_key(self) -> None:
+        """Where the title bar has room for the key, the image gets all of the height."""
+        width = self.key.width_on_one_line
+        fits = self.width() >= width + _ROOM_FOR_CONTROLS
+        self._key_in_title.setFixedWidth(width)
+        self._key_in_title.setVisible(fits)
+        self.key.setVisible(not fits)
+
     def _look_around(self) -> None:
-        """The images' order changes with every step of a drag, so it waits for the rest. Neighbours are read ahead."""
+        """The order changes with every step of a drag, so it waits for the rest. The next images are read ahead."""
         workspace = self.workspace
         if self.description is None or self._stale:
             return
         if not workspace.is_still:
             workspace.photos.want([self.description.source])
             return
-        order, place = workspace.browser.image_order()
-        self.place.setText(f"{'–' if place is None else f'{place + 1:,}'} of {len(order):,}")
-        self.previous.setEnabled(bool(place))
-        self.next.setEnabled(len(order) > 0 and place != len(order) - 1)
-        workspace.photos.want([self.description.source, *workspace.browser.neighbouring_photos()])
+        self.stepper.follow()
+        workspace.photos.want([self.description.source, *workspace.browser.neighbouring_images()])
+
+    def _choose_box(self, number: int | None) -> None:
+        """A click leaves the image where it is."""
+        if self.description and not self.description.is_baseline:
+            window, was_zoomed = self.canvas.window_on_content, self.canvas.is_zoomed
+            self.workspace.browser.choose_item(number)
+            self.canvas.show_window(window if was_zoomed else None)
+
+    def _open(self) -> None:
+        self.workspace.inspect()
+        self.canvas.frame_current()
 
     def _take_photo(self, source: PhotoSource) -> None:
         if self.description and source == self.description.source:
@@ -142,22 +181,20 @@ class ImagePanel(FigurePanel[Photo]):
         self.canvas.setFocus()
         self.workspace.browser.find_image(text)
 
-    def _reveal(self) -> None:
-        self.wanted.emit()
-        self.canvas.reveal()
+    def _check_menu(self) -> None:
+        view, result = self.workspace.view, self.workspace.result
+        self.shows_all.setChecked(view.shows_all)
+        self.side_by_side.setChecked(view.side_by_side)
+        self.side_by_side.setEnabled(bool(result and result.baseline))
+        self.colourings[view.colouring].setChecked(True)
+        for layer, action in self.layers.items():
+            action.setChecked(layer in view.layers)
 
-    def _follow_menu(self) -> None:
+    def _follow_menu(self, action: QAction) -> None:
+        view = self.workspace.view
         self.workspace.adjust(
-            layers=frozenset(layer for layer, action in self.layers.items() if action.isChecked()),
-            colouring=next(each for each, action in self.colourings.items() if action.isChecked()),
-            side_by_side=self.side_by_side.isChecked(),
+            layers=view.layers ^ {layer for layer, each in self.layers.items() if each is action},
+            colouring=next((name for name, each in self.colourings.items() if each is action), view.colouring),
+            shows_all=view.shows_all != (action is self.shows_all),
+            side_by_side=view.side_by_side != (action is self.side_by_side),
         )
-
-    def _step_back(self) -> None:
-        self.workspace.browser.step_image(-1)
-
-    def _step_on(self) -> None:
-        self.workspace.browser.step_image(1)
-
-    def _step_error(self) -> None:
-        self.workspace.browser.step_error(1)

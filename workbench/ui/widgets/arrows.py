@@ -9,6 +9,7 @@ MOVES: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Up: (-1, 0),
     Qt.Key.Key_Down: (1, 0),
 }
+ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _ARROW_STEPS: dict[int, int] = {
     Qt.Key.Key_Left: -1,
     Qt.Key.Key_Down: -1,

@@ -3,8 +3,8 @@
 import html
 from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import QSize, QStringListModel, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QSignalBlocker, QSize, QStringListModel, Qt
+from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent, QTextOption
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -18,6 +18,8 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMenu,
     QPushButton,
+    QSlider,
+    QTextBrowser,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -111,6 +113,7 @@ def amount_box(name: str, value: float, low: float, high: float, decimals: int =
 def search_field(name: str, placeholder: str, names: QStringListModel) -> QLineEdit:
     """Offers the names that hold what is typed."""
     field = QLineEdit(placeholderText=placeholder)
+    field.setObjectName("search")
     field.setAccessibleName(name)
     field.setToolTip(f"{name}: type its name, or part of it (Ctrl+F)")
     completer = QCompleter(names, field)
@@ -119,6 +122,52 @@ def search_field(name: str, placeholder: str, names: QStringListModel) -> QLineE
     completer.activated.connect(field.returnPressed)
     field.setCompleter(completer)
     return field
+
+
+def slider(name: str, low: int, high: int, width: int) -> QSlider:
+    control = QSlider(Qt.Orientation.Horizontal)
+    control.setRange(low, high)
+    control.setAccessibleName(name)
+    control.setToolTip(tooltip(name))
+    control.setFixedWidth(width)
+    return control
+
+
+def show_position(control: QSlider, position: int) -> None:
+    """Moves the slider without a signal, unless the user is holding it."""
+    if not control.isSliderDown():
+        with QSignalBlocker(control):
+            control.setValue(position)
+
+
+def add_command(menu: QMenu, text: str, run: Callable[[], object]) -> QAction:
+    """Adds an entry to a menu that lasts only while it is open. The text may hold users' own words."""
+    action = menu.addAction(menu_text(text))
+    action.triggered.connect(lambda: run())
+    return action
+
+
+class TextPage(QTextBrowser):
+    """Text that can be selected and scrolled. It leaves the left and right arrows for stepping through the items."""
+
+    def __init__(self, name: str, margin: int) -> None:
+        super().__init__(openLinks=False)
+        self._page = ""
+        self.setAccessibleName(name)
+        self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        self.document().setDocumentMargin(margin)
+
+    def show_page(self, page: str) -> None:
+        """The caller has escaped all users' text in the HTML."""
+        if page != self._page:
+            self._page = page
+            self.setHtml(page)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
 
 
 Part = QWidget | QLayout | tuple[QWidget, int] | None
@@ -155,7 +204,7 @@ class LineLabel(QWidget):
 
     def __init__(self, style: str = "", *, shrinks: bool = False) -> None:
         super().__init__()
-        self._smallest = 0.5 if shrinks else 1
+        self._smallest = 0.78 if shrinks else 1
         self.setObjectName(style)
         self._text = ""
 

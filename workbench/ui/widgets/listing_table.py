@@ -3,11 +3,12 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QTableView
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, QPoint, QRectF, Qt, Signal
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from workbench.evaluation.listing import Listing
+from workbench.ui.widgets.arrows import ENTER_KEYS
 from workbench.ui.widgets.basic import tooltip
 from workbench.utils.text import shortened
 
@@ -25,8 +26,9 @@ _RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
 _ROWS_MEASURED = 30
 _COLUMNS_MEASURED = 40
 _WIDEST_COLUMN = 360
-_NARROWEST_NAME = 76
-_MOST_AIR = 24
+_NARROWEST_NAME = 96
+_ROOM_FOR_A_BAR = 16
+_TALLEST_ROW = 40
 
 
 class _ListingModel(QAbstractTableModel):
@@ -64,10 +66,28 @@ class _ListingModel(QAbstractTableModel):
         return tooltip(field.meaning) if role == _TOOLTIP else None
 
 
+class _BarPainter(QStyledItemDelegate):
+    """Draws a bar behind a cell's number."""
+
+    def __init__(self, table: "ListingTable") -> None:
+        super().__init__(table)
+        self._table = table
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+        super().paint(painter, option, index)
+        listing = self._table.listing
+        if (bar := listing.fields[index.column()].bar) and (share := bar(int(listing.items[index.row()]))):
+            colour, place = option.palette.placeholderText().color(), QRectF(option.rect).adjusted(4, 3, -1, -3)
+            colour.setAlphaF(0.1 if listing.is_faint(index.row()) else 0.25)
+            place.setWidth(place.width() * min(max(share, 0), 1))
+            painter.fillRect(place, colour)
+
+
 class ListingTable(QTableView):
     """With `fitted`, the first column takes up or gives up room so that the table fits its width."""
 
     chosen = Signal(object)  # the item that the user clicked or moved to
+    opened = Signal()  # Enter, or a double click
 
     def __init__(self, name: str, *, fitted: bool = False, padding: int = 0) -> None:
         super().__init__()
@@ -89,6 +109,8 @@ class ListingTable(QTableView):
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().sectionClicked.connect(self._sort_by)
         self.clicked.connect(self._choose)
+        self.doubleClicked.connect(self.opened)
+        self._bar_painter = _BarPainter(self)
 
     @property
     def listing(self) -> Listing:
@@ -108,6 +130,8 @@ class ListingTable(QTableView):
         model.beginResetModel()
         model.listing = listing
         model.endResetModel()
+        for column, field in enumerate(listing.fields[:_COLUMNS_MEASURED]):
+            self.setItemDelegateForColumn(column, self._bar_painter if field.bar else None)  # type: ignore[arg-type]
         self.measure_columns()
 
     def mark(self, item: int | None) -> None:
@@ -116,7 +140,9 @@ class ListingTable(QTableView):
         if not rows:
             self.clearSelection()
         elif not self.selectionModel().isRowSelected(rows[0]):
+            across = self.horizontalScrollBar().value()
             self.selectRow(rows[0])
+            self.horizontalScrollBar().setValue(across)
 
     def measure_columns(self) -> None:
         listing, advance = self.listing, self.fontMetrics().horizontalAdvance
@@ -126,7 +152,8 @@ class ListingTable(QTableView):
                 self._model.headerData(column, Qt.Orientation.Horizontal),
                 *(listing.cell(row, column)[:80] for row in rows),
             ]
-            self.setColumnWidth(column, min(max(map(advance, texts)) + self._padding, _WIDEST_COLUMN))
+            for_bar = _ROOM_FOR_A_BAR if listing.fields[column].bar else 0
+            self.setColumnWidth(column, min(max(map(advance, texts)) + self._padding + for_bar, _WIDEST_COLUMN))
         self.measured = list(map(self.columnWidth, range(len(listing.fields))))
         self.fit_columns()
 
@@ -135,19 +162,47 @@ class ListingTable(QTableView):
         self.fit_columns()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        before = self.currentIndex().row()
+        scrolls_across = self.horizontalScrollBar().maximum() > 0 and not self._fitted
+        if event.text().isalpha() or (event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right) and not scrolls_across):
+            event.ignore()  # they are the window's keys
+            return
+        before, is_enter = self.currentIndex().row(), event.key() in ENTER_KEYS
         super().keyPressEvent(event)
-        if self.currentIndex().row() != before or event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if self.currentIndex().row() != before or is_enter:
             self._choose(self.currentIndex())
+        if is_enter and self.currentIndex().isValid():
+            self.opened.emit()
+
+    def choose_at(self, point: QPoint) -> int | None:
+        """Chooses the item at that point of the screen and returns it, if there is one."""
+        if not (index := self.indexAt(self.viewport().mapFromGlobal(point))).isValid():
+            return None
+        item = int(self.listing.items[index.row()])
+        self.chosen.emit(item)
+        return item
 
     def fit_columns(self) -> None:
-        if self._fitted and self.measured:
-            needed = max(self.measured[0], _NARROWEST_NAME) + sum(self.measured[1:])
-            spare = (self.viewport().width() - needed) // len(self.measured)
-            for column, width in enumerate(self.measured[1:], 1):
-                self.setColumnWidth(column, width + min(max(spare, 0), _MOST_AIR))
-            others = self.horizontalHeader().length() - self.columnWidth(0)
-            self.setColumnWidth(0, max(self.viewport().width() - others, _NARROWEST_NAME))
+        """Spare room is shared out. A column of free text, or a `fitted` table's first, takes or gives up the rest."""
+        if not self.measured or len(self.measured) > _COLUMNS_MEASURED:
+            return
+        widths, room = list(self.measured), self.viewport().width()
+        wide = next((column for column, field in enumerate(self.listing.fields) if field.is_wide), None)
+        if wide is not None:
+            widths[wide] = max(room - sum(widths) + widths[wide], room // 2)
+        else:
+            spare = max(room - sum(widths), 0) // len(widths)
+            widths = [width + spare for width in widths]
+            if self._fitted:
+                widths[0] = max(room - sum(widths[1:]), min(self.measured[0], _NARROWEST_NAME))
+        for column, width in enumerate(widths):
+            self.setColumnWidth(column, width)
+        if self._fitted:
+            self.fit_rows(_TALLEST_ROW)
+
+    def fit_rows(self, tallest: int) -> None:
+        """Lets few rows grow towards the table's height."""
+        height = min(self.viewport().height() // max(len(self.listing), 1), tallest)
+        self.verticalHeader().setDefaultSectionSize(max(height, self.fontMetrics().height() + 7))
 
     def _repaint_changes(self, before: Listing) -> None:
         """Painting a cell takes far longer than making its text, and a drag changes few."""

@@ -20,32 +20,28 @@ class NotesView(QTextBrowser):
         self._workspace, self._page = workspace, ""
         self._notes: Sequence[Note] = ()
         self.setAccessibleName("Findings and notes")
-        self.hide()
+        self.document().setDocumentMargin(0)
+        self.setMinimumHeight(40)
         self.anchorClicked.connect(self._follow_link)
 
-    def show_notes(self, notes: Sequence[Note], palette: Palette, *, is_outdated: bool) -> bool:
-        """Whether anything changed."""
+    def show_notes(self, notes: Sequence[Note], palette: Palette, *, is_outdated: bool) -> None:
         self._notes = notes
         page = "".join(self._paragraph(place, palette, is_outdated) for place in range(len(notes)))
+        if not notes:
+            words = "Checking…" if is_outdated else "None of the checks raised a warning."
+            page = f'<p style="color: {palette.muted}">{words}</p>'
         if page == self._page:
-            return False
+            return
         self._page, scrolled = page, self.verticalScrollBar().value()
         self.setHtml(page)
         self.verticalScrollBar().setValue(scrolled)
-        return True
-
-    def fit(self, width: int, most_height: int) -> None:
-        self.setVisible(bool(self._notes))
-        document = self.document().clone()
-        document.setTextWidth(width)
-        self.setFixedHeight(int(min(document.size().height() + 4, most_height)))
 
     def _paragraph(self, place: int, palette: Palette, is_outdated: bool) -> str:
         note, result = self._notes[place], self._workspace.result
         assert result is not None
         text, heading, colour, link = note.worded(as_labels), "<b>Note</b>", palette.text, ""
         if note.severity:
-            heading = f'<b style="color: {palette.contrast}">Finding</b>'
+            heading = f'<b style="color: {palette.bad}">Finding</b>'
             colour, link = palette.muted if is_outdated else colour, "Show" if note.evidence else ""
             if note.run not in ("", result.run.name) and (note.evidence != "shift" or result.run.split):
                 text = f"{note.run}: {text}"
@@ -54,7 +50,7 @@ class NotesView(QTextBrowser):
         elif names_import_option(note.remedies):
             link = "Change"
         anchor = link and f' <a href="{place}">{link}</a>'
-        return f'<p style="margin: 0 0 5px 0; color: {colour}">{heading}&nbsp; {html.escape(text)}{anchor}</p>'
+        return f'<p style="margin: 0 0 3px 0; color: {colour}">{heading}&nbsp; {html.escape(text)}{anchor}</p>'
 
     def _follow_link(self, link: QUrl) -> None:
         if (note := self._notes[int(link.toString())]).severity:

@@ -4,8 +4,8 @@ from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar, cast
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QStackedWidget, QWidget
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QMenu, QStackedWidget, QWidget
 
 from workbench.evaluation.result import Result
 from workbench.evaluation.study import Study
@@ -24,9 +24,8 @@ _D = TypeVar("_D", bound=Description)
 class Panel(QWidget):
     """Redraws when the workspace changes, but only while it is on show."""
 
-    wanted = Signal()  # asks to come to the front
-
     finder: QLineEdit | None = None
+    has_title = True  # if not, its title bar is only a thin handle
 
     def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
         super().__init__()
@@ -56,8 +55,11 @@ class Panel(QWidget):
             self.finder.setFocus()
             self.finder.selectAll()
 
+    def add_commands(self, menu: QMenu, point: QPoint) -> None:
+        """Adds what a right click offers at that point of the screen, and selects what lies there."""
+
     def ask_for_photos(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, "The folder that holds the photos"):
+        if folder := QFileDialog.getExistingDirectory(self, "The folder that holds the images"):
             self.workspace.locate_photos(Path(folder))
 
     def set_on_show(self, on_show: bool) -> None:
@@ -91,6 +93,8 @@ class FigurePanel(Panel, Generic[_D]):
         if figure.slow_key:
             workspace.settled.connect(self.invalidate)
             workspace.analysis.arrived.connect(self._take_answer)
+        if figure.follows_current:
+            workspace.current_item_changed.connect(self.invalidate)
 
     def draw(self, description: _D | None) -> None:
         """None clears the canvas."""
@@ -106,7 +110,7 @@ class FigurePanel(Panel, Generic[_D]):
         if described is None:
             if self.description is not None:
                 return
-            described = Empty("Working it out…")
+            described = Empty("Computing…")
         is_empty = isinstance(described, Empty)
         self.message.setText(described.reason if isinstance(described, Empty) else "")
         self._pages.setCurrentWidget(self.message if is_empty else self.body)
@@ -125,8 +129,11 @@ class FigurePanel(Panel, Generic[_D]):
         if figure.slow_key is None:
             return figure.describe(study, view, no_progress)
         work = partial(figure.describe, study, view) if self.workspace.is_still else None
-        return self.workspace.analysis.get(self.name, (study.metrics_key, figure.slow_key(view)), work)
+        analysis, key = self.workspace.analysis, (study.metrics_key, figure.slow_key(view))
+        if (whole := analysis.get(self.name, key, work)) is not None or figure.preview is None:
+            return whole
+        return analysis.get(f"{self.name} preview", key, work and partial(figure.preview, study, view))
 
     def _take_answer(self, name: str) -> None:
-        if name == self.name:
+        if name.removesuffix(" preview") == self.name:
             self.invalidate()

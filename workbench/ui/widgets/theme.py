@@ -18,22 +18,42 @@ QStatusBar::item {{ border: none; }}
 QToolTip {{ background: {surface}; color: {text}; border: 1px solid {border}; padding: 4px; }}
 QToolButton {{ border: 1px solid transparent; border-radius: 4px; padding: 2px 6px; }}
 QToolButton:hover {{ background: {grid}; border-color: {border}; }}
-QToolButton:focus {{ border-color: {main}; }}
+QToolButton:focus {{ border-color: {accent}; }}
 QToolButton:checked {{ background: {selected}; }}
 QToolButton::menu-indicator {{ image: none; }}
-QToolButton#toggle {{ border-color: {border}; padding: 2px 2px; }}
-QToolButton#toggle:checked, QToolButton#toggle:focus {{ border-color: {main}; }}
+QToolButton#toggle {{ border-color: {border}; padding: 1px 4px; }}
+QToolButton#toggle:checked, QToolButton#toggle:focus {{ border-color: {accent}; }}
+QToolButton#icon {{ padding: 2px 1px; }}
+QToolButton#badge {{ background: {warning}; color: {bad}; border-radius: 9px; padding: 1px 5px; }}
+QFrame#views {{ background: {selected}; border-radius: 6px; }}
+QToolButton#view {{ color: {muted}; padding: 2px 7px; border-radius: 5px; }}
+QToolButton#view:hover {{ color: {text}; background: transparent; border-color: transparent; }}
+QToolButton#view:checked {{ color: {text}; background: {surface}; border-color: {border}; }}
+QToolButton#view:focus {{ border-color: {accent}; }}
 QToolButton#quiet {{ color: {muted}; }}
 QToolButton#chip {{ background: {selected}; border-radius: 10px; padding: 2px 10px; }}
 QToolButton#raised {{ background: {surface}; border-color: {border}; padding: 1px 8px; }}
-QToolButton#raised:hover, QToolButton#raised:focus {{ border-color: {main}; }}
+QToolButton#raised:hover, QToolButton#raised:focus {{ border-color: {accent}; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QCheckBox::indicator:unchecked {{ width: 12px; height: 12px; border: 1px solid {muted}; background: {surface}; }}
 QTabWidget::pane {{ border: none; }}
 QTabBar {{ qproperty-drawBase: 0; }}
 QTabBar::tab {{ color: {muted}; padding: 4px 10px; border: none; border-bottom: 2px solid transparent; }}
-QTabBar::tab:selected {{ color: {text}; background: {surface}; border-bottom-color: {main}; }}
+QTabBar::tab:selected {{ color: {text}; background: {surface}; border-bottom-color: {accent}; }}
 QTabBar::tab:hover {{ color: {text}; }}
+#titleBar QTabBar::tab {{ padding: 3px 0; margin-right: 12px; font-weight: 600; }}
+/* A panel's title bar shows the tabs, so Qt's own take no room. */
+#dockArea > QTabBar::tab {{ max-height: 0; min-height: 0; padding: 0; border: none; font-size: 1px; }}
+QSlider::groove:horizontal {{ height: 4px; background: {border}; border-radius: 2px; }}
+QSlider::sub-page:horizontal {{ background: {muted}; border-radius: 2px; }}
+QSlider::handle:horizontal {{ width: 14px; margin: -5px 0; border-radius: 7px; background: {accent}; }}
+QSlider::handle:horizontal:focus {{ background: {surface}; border: 3px solid {accent}; width: 8px; }}
+QSlider::handle:horizontal:disabled, QSlider::sub-page:horizontal:disabled {{ background: {border}; }}
+QLineEdit#flat {{ border: 1px solid transparent; border-radius: 4px; background: transparent; color: {muted}; }}
+QLineEdit#search {{ border: 1px solid {border}; border-radius: 4px; padding: 1px 3px; }}
+QLineEdit#flat:hover {{ border-color: {border}; }}
+QLineEdit#flat:focus, QLineEdit#search:focus {{ border-color: {accent}; color: {text}; }}
+#commands {{ background: {surface}; border: 1px solid {border}; }}
 QTableView, QTextBrowser {{ border: none; outline: none; }}
 QAbstractScrollArea::corner {{ background: transparent; }}
 QTableView::item {{ border: none; }}
@@ -55,21 +75,21 @@ QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
 #surface, #titleBar {{ background: {surface}; }}
 QLineEdit#filter {{ border: 1px solid {border}; border-radius: 4px; padding: 2px 4px; background: {surface}; }}
-QLineEdit#filter:focus {{ border-color: {main}; }}
-QLineEdit#filter[applied="true"] {{ background: {selected}; border-color: {main}; }}
+QLineEdit#filter:focus {{ border-color: {accent}; }}
+QLineEdit#filter[applied="true"] {{ background: {selected}; border-color: {accent}; }}
 #title {{ font-weight: 600; }}
 #muted {{ color: {muted}; }}
 #tile {{ background: {window}; border-radius: 6px; }}
 #readout {{ background: {surface}; border: 1px solid {border}; border-radius: 4px; padding: 4px 6px; }}
-#banner {{ background: {selected}; border-left: 4px solid {main}; }}
-#banner[problem="true"] {{ background: {warning}; border-left-color: {contrast}; }}
+#banner {{ background: {selected}; border-left: 4px solid {accent}; }}
+#banner[problem="true"] {{ background: {warning}; border-left-color: {bad}; }}
 #dropArea {{ background: {surface}; border: 2px dashed {border}; border-radius: 12px; }}
 QPushButton#card {{ background: {surface}; border: 1px solid {border}; border-radius: 8px; }}
-QPushButton#card:hover, QPushButton#card:focus {{ border-color: {main}; }}
-QPushButton#recent {{ border: none; border-radius: 4px; padding: 3px 0; color: {main}; text-align: left; }}
+QPushButton#card:hover, QPushButton#card:focus {{ border-color: {accent}; }}
+QPushButton#recent {{ border: none; border-radius: 4px; padding: 3px 0; color: {accent}; text-align: left; }}
 QPushButton#recent:hover, QPushButton#recent:focus {{ background: {surface}; }}
 QPushButton#primary {{
-    background: {main}; color: {surface}; border: none; border-radius: 6px; padding: 8px 22px; font-weight: 600;
+    background: {accent}; color: {surface}; border: none; border-radius: 6px; padding: 8px 22px; font-weight: 600;
 }}
 """
 
@@ -105,8 +125,7 @@ class Theme(QObject):
         self.palette = palette = DARK if is_dark else LIGHT
         if not self.is_guest:
             QGuiApplication.setPalette(_widget_palette(palette))
-        tints = {"selected": palette.right_scale[0], "warning": palette.wrong_scale[0]}
-        self._window.setStyleSheet(_STYLE.format(**vars(palette), **tints))
+        self._window.setStyleSheet(_STYLE.format(**vars(palette)))
         self.changed.emit()
 
 
@@ -119,7 +138,7 @@ def _widget_palette(palette: Palette) -> QPalette:
         (palette.window, (role.AlternateBase,)),
         (palette.text, texts),
         (palette.muted, (role.PlaceholderText,)),
-        (palette.main, (role.Highlight, role.Accent, role.Link)),
+        (palette.accent, (role.Highlight, role.Accent, role.Link)),
     ):
         for each in roles:
             widgets.setColor(each, QColor(colour))

@@ -102,24 +102,22 @@ class _Costs(ViewControl):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.boxes = [amount_box(f"The price of {what}", 1, 0, 1e9) for what in ("a false positive", "a miss")]
-        self.lowest = tool_button("Lowest", "Move the threshold to the lowest cost", self._choose, "toggle")
-        false, miss = self.boxes
-        self.setLayout(
-            row(plain_label("False", "muted"), false, plain_label("Miss", "muted"), miss, self.lowest, spacing=3)
-        )
+        self.boxes = [amount_box(f"The cost of a false {what}", 1, 0, 1e9) for what in ("positive", "negative")]
+        self.lowest = tool_button("Optimize", "Move the threshold to the lowest cost", self._choose, "toggle")
+        fp, fn = self.boxes
+        self.setLayout(row(plain_label("FP", "muted"), fp, plain_label("FN", "muted"), fn, self.lowest, spacing=3))
         for box in self.boxes:
             box.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
-            box.setFixedWidth(38)
+            box.setFixedWidth(52)
             box.valueChanged.connect(self._change_costs)
 
     def follow(self, study: Study, view: View) -> None:
         costs = costs_in_use(study, view)
         self.lowest.setEnabled(movable_threshold(study.result) is not None and costs != Costs(0, 0))
-        for box, price in zip(self.boxes, (costs.fp, costs.fn), strict=True):
-            if box.value() != price:
+        for box, cost in zip(self.boxes, (costs.fp, costs.fn), strict=True):
+            if box.value() != cost:
                 box.blockSignals(True)
-                box.setValue(price)
+                box.setValue(cost)
                 box.blockSignals(False)
 
     @property

@@ -1,39 +1,39 @@
-"""The lower toolbar: the class in view, and the operating point."""
+"""The toolbar of the operating point, which also names the selection."""
+
+import re
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
-    QComboBox,
     QLineEdit,
     QMenu,
     QSizePolicy,
-    QSlider,
     QToolBar,
     QWidget,
 )
 
 from workbench.evaluation.capabilities import (
-    HasClasses,
+    HasClassCurves,
     HasCutOff,
     Thresholded,
-    focus_choices,
     movable_threshold,
-    positive_choices,
 )
+from workbench.evaluation.result import Result
 from workbench.evaluation.settings import DEFAULT_CUT_OFF
 from workbench.figures.threshold import snapped
 from workbench.metrics.detection.protocols import PROTOCOLS
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.arrows import arrow_steps
-from workbench.ui.widgets.basic import LineLabel, menu_button, plain_label, row
-from workbench.utils.text import shortened
+from workbench.ui.widgets.basic import LineLabel, menu_button, plain_label, row, show_position, slider
+from workbench.ui.window.selection_chip import SelectionChip
+from workbench.utils.numbers import format_amount
 
 _SLIDER_STEPS = 1000
 _IOU_STEP = 0.01
 
 
 class _NumberField(QLineEdit):
-    """Shows six digits of a value that keeps all of its own until the user types another."""
+    """Shows the few digits that matter of a value, which keeps all of its own until the user types another."""
 
     entered = Signal(float)
     nudged = Signal(float)
@@ -41,13 +41,16 @@ class _NumberField(QLineEdit):
     def __init__(self, name: str, digits: int) -> None:
         super().__init__()
         self._value: float | None = None
+        self._text = ""
+        self.setObjectName("search")
         self.setAccessibleName(name)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * digits) + 14)
         self.editingFinished.connect(self._enter)
 
-    def show_value(self, value: float | None) -> None:
-        self._value = value
-        self.setText("" if value is None else f"{value:.6g}")
+    def show_value(self, value: float | None, text: str = "") -> None:
+        self._value, self._text = value, "" if value is None else text or format_amount(value, 6)
+        self.setText(self._text)
+        self.setCursorPosition(0)
         self.setToolTip("" if value is None else f"Exactly {value!r}. Type a value, or press ↑ and ↓.")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -57,9 +60,12 @@ class _NumberField(QLineEdit):
             super().keyPressEvent(event)
 
     def _enter(self) -> None:
-        typed = self.text().strip().replace(",", ".").replace("−", "-").replace("%", "e-2")
+        typed = self.text().strip().replace("−", "-")
+        # The field itself groups thousands, and so must read them back.
+        is_grouped = re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", typed)
+        typed = typed.replace(",", "" if is_grouped else ".").replace("%", "e-2")
         if self.isModified():
-            self.show_value(self._value)
+            self.show_value(self._value, self._text)
             try:
                 value = float(typed)
             except ValueError:
@@ -73,19 +79,24 @@ class _Dial(QWidget):
     def __init__(self, name: str, digits: int, width: int) -> None:
         super().__init__()
         self.label, self.field = plain_label(name), _NumberField(name, digits)
-        self.slider = QSlider(Qt.Orientation.Horizontal)
-        self.slider.setAccessibleName(name)
-        self.slider.setFixedWidth(width)
+        self.slider = slider(name, 0, _SLIDER_STEPS, width)
         self.label.setBuddy(self.field)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.setLayout(row(self.label, self.slider, self.field, margins=(8, 0, 0, 0), spacing=6))
 
-    def show_value(self, value: float | None, position: int) -> None:
-        self.field.show_value(value)
-        if not self.slider.isSliderDown():
-            self.slider.blockSignals(True)
-            self.slider.setValue(position)
-            self.slider.blockSignals(False)
+    def show_value(self, value: float | None, position: int, text: str = "") -> None:
+        self.field.show_value(value, text)
+        show_position(self.slider, position)
+
+
+def has_threshold_row(workspace: Workspace) -> bool:
+    """Returns whether the controls need a row of their own."""
+    result = workspace.result
+    return workspace.uses("iou") or _has_scores(result)
+
+
+def _has_scores(result: Result | None) -> bool:
+    return movable_threshold(result) is not None or (isinstance(result, HasClassCurves) and result.areas is not None)
 
 
 class Controls(QToolBar):
@@ -95,27 +106,19 @@ class Controls(QToolBar):
         self.setMovable(False)
         self.toggleViewAction().setVisible(False)
 
-        self.classes, self._class_label, chooser = QComboBox(), plain_label(), QWidget()
-        self.classes.setAccessibleName("Class")
-        self.classes.setMaxVisibleItems(24)
-        self.classes.setMinimumContentsLength(12)
-        self.classes.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        chooser.setLayout(row(self._class_label, self.classes, margins=(8, 0, 0, 0), spacing=6))
-        self.threshold, self.iou = _Dial("Threshold", 10, 150), _Dial("IoU", 4, 90)
-        self.threshold.slider.setRange(0, _SLIDER_STEPS)
+        self.threshold, self.iou = _Dial("Threshold", 8, 190), _Dial("IoU threshold", 4, 100)
         self.threshold.slider.setSingleStep(_SLIDER_STEPS // 100)
         self.threshold.slider.setPageStep(_SLIDER_STEPS // 10)
         self.iou.slider.setRange(1, round(1 / _IOU_STEP))
-        self.cut_off = _Dial("K", 6, 200)
-        self.choose = menu_button("Choose", "Choose the threshold by a rule", choose_menu, "raised")
+        self.cut_off = _Dial("K", 5, 120)
+        self.choose = menu_button("Optimize", "Choose the threshold by a rule", choose_menu, "raised")
         self.rule = LineLabel("muted")
         self.rule.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.rules = menu_button("", "The rules that AP is scored by", rules_menu, "raised")
-        parts = (chooser, self.threshold, self.choose, self.iou, self.rules, self.cut_off, self.rule)
+        self.rules = menu_button("", "The protocol that AP is scored by", rules_menu, "raised")
+        self.selection = SelectionChip(workspace)
+        parts = (self.threshold, self.choose, self.iou, self.rules, self.cut_off, self.rule, self.selection)
         self._slots = {part: self.addWidget(part) for part in parts}
-        self._chooser = chooser
 
-        self.classes.activated.connect(self._choose_class)
         self.threshold.slider.valueChanged.connect(self._slide_threshold)
         self.threshold.field.entered.connect(workspace.set_threshold)
         self.threshold.field.nudged.connect(workspace.nudge_threshold)
@@ -131,14 +134,11 @@ class Controls(QToolBar):
 
     def _fill(self) -> None:
         workspace, result = self._workspace, self._workspace.result
-        self.setVisible(isinstance(result, HasClasses) or workspace.uses("k"))
-        self.classes.clear()
-        choices = positive_choices(result) or (["All classes", *focus_choices(result)] if focus_choices(result) else [])
-        self.classes.addItems([shortened(name, 60) for name in choices])
-        self._class_label.setText("Positive" if positive_choices(result) else "Class")
+        self.setVisible(result is not None)
         if isinstance(result, Thresholded):
             self.threshold.label.setText(result.threshold_name)
-        self._slots[self._chooser].setVisible(bool(choices))
+        for part in (self.threshold, self.choose, self.rule):
+            self._slots[part].setVisible(_has_scores(result))
         for part, name in ((self.iou, "iou"), (self.rules, "protocol"), (self.cut_off, "k")):
             self._slots[part].setVisible(workspace.uses(name))
 
@@ -146,10 +146,8 @@ class Controls(QToolBar):
         if (study := self._workspace.study) is None:
             return
         result, settings, movable = study.result, study.result.settings, movable_threshold(study.result)
-        focus = result.focus if isinstance(result, HasClasses) else None
-        self.classes.setCurrentIndex(0 if focus is None else focus + 1)
-        self._slots[self.threshold].setVisible(movable is not None)
-        self._slots[self.choose].setVisible(movable is not None)
+        for part in (self.threshold, self.choose):
+            part.setEnabled(movable is not None)
         self.threshold.field.setPlaceholderText("by class" if settings.class_thresholds else "not set")
         if isinstance(result, HasCutOff):
             self.cut_off.slider.blockSignals(True)
@@ -159,17 +157,13 @@ class Controls(QToolBar):
         if movable and movable.binary_scores:
             low, high = movable.binary_scores.span
             position = round(min(max((movable.threshold - low) / (high - low), 0), 1) * _SLIDER_STEPS)
-            self.threshold.show_value(movable.threshold if movable.threshold_applies else None, position)
+            value = movable.threshold if movable.threshold_applies else None
+            self.threshold.show_value(value, position, movable.threshold_text)
+        else:
+            self.threshold.show_value(None, 0)
         self.iou.show_value(settings.iou, round(settings.iou / _IOU_STEP))
-        self.rules.setText(f"{PROTOCOLS[settings.protocol].title} rules ▾")
-        self.rule.set_text(study.rule_words)
-
-    def _choose_class(self, index: int) -> None:
-        result = self._workspace.result
-        if not positive_choices(result):
-            self._workspace.set_focus(focus_choices(result)[index - 1] if index else None)
-        elif index:
-            self._workspace.set_positive(positive_choices(result)[index])
+        self.rules.setText(f"{PROTOCOLS[settings.protocol].title} protocol ▾")
+        self.rule.set_text(study.rule_words if movable else "Choose a class to set its threshold.")
 
     def _slide_threshold(self, position: int) -> None:
         if (result := movable_threshold(self._workspace.result)) and result.binary_scores:

@@ -1,4 +1,4 @@
-"""Exporting from the window: figures, photos, rows and the report."""
+"""Exporting from the window: figures, images, rows and the report."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -62,7 +62,7 @@ class ExportCommands(QObject):
     def copy(self) -> None:
         if self.dock_area and (study := self._workspace.study):
             zooms = self.dock_area.zooms
-            name = self.dock_area.figure_in_use if self.dock_area.figure_in_use in zooms else self.dock_area.plan.lead
+            name = self.dock_area.figure_in_use if self.dock_area.figure_in_use in zooms else next(iter(zooms))
             self._copy(
                 FigurePreview(study, self._workspace.view), name, replace(self._last_choice[1], zoom=zooms[name])
             )
@@ -73,11 +73,11 @@ class ExportCommands(QObject):
 
     def photo(self) -> None:
         if name := self._workspace.browser.image_name:
-            stem, kinds = f"{file_stem(PureWindowsPath(name).stem)}-boxes", {".png": "PNG image", ".jpg": "JPEG photo"}
-            self._places.new_file("Export the photo with its boxes", stem, kinds, self._exports.photo)
+            stem, kinds = f"{file_stem(PureWindowsPath(name).stem)}-boxes", {".png": "PNG image", ".jpg": "JPEG image"}
+            self._places.new_file("Export the image with its boxes", stem, kinds, self._exports.photo)
 
     def photos(self) -> None:
-        if folder := self._places.folder("Where the folder of photos goes", "export"):
+        if folder := self._places.folder("Where the folder of images goes", "export"):
             self._exports.photos(folder / self._stem("photos"))
 
     def report(self) -> None:

@@ -75,7 +75,7 @@ class FileCommands(QObject):
             self._workspace.runs.add(paths)
 
     def choose_folder(self) -> None:
-        if folder := self._places.folder("Open labels or photos"):
+        if folder := self._places.folder("Open labels or images"):
             self.open([folder])
 
     def open_sample(self, sample: Sample) -> None:
@@ -103,7 +103,7 @@ class FileCommands(QObject):
             ask()
         elif request and isinstance(error, BoxReadingError):
             ask = partial(self._ask_about_boxes, request)
-            self._banner.say(error.question, problem=True, offer=("Say how to read them…", ask))
+            self._banner.say(error.question, problem=True, offer=("Import options…", ask))
             ask()
         elif request and isinstance(error, MovedError):
             locate = partial(self._locate, request, error.path)

@@ -11,12 +11,12 @@ from workbench.core.about import NAME
 from workbench.core.resources import ICON
 from workbench.model.recent import Recent
 from workbench.model.workspace import Workspace
-from workbench.tasks.registry import TASKS, layout_of
+from workbench.tasks.registry import task_of, views_of
 from workbench.ui.dialogs.file_dialogs import FileDialogs
 from workbench.ui.dialogs.writing_question import WritingQuestion
 from workbench.ui.widgets.basic import column
 from workbench.ui.widgets.theme import Theme
-from workbench.ui.window.controls import Controls
+from workbench.ui.window.controls import Controls, has_threshold_row
 from workbench.ui.window.export_commands import ExportCommands
 from workbench.ui.window.file_commands import FileCommands
 from workbench.ui.window.menus import Menus
@@ -42,9 +42,11 @@ class MainWindow(QMainWindow):
         self.dock_area: DockArea | None = None
         # First in line, so that the last task's panels are gone before anything else hears of the new run.
         self.workspace.opened.connect(self._show_run)
+        # The last view's panels are hidden before they would be drawn again.
+        self.workspace.changed.connect(self._follow_view)
         places, recent = FileDialogs(self, settings), Recent(self.workspace, settings)
         self.banner, self.start_page, self._pages = Banner(), StartPage(recent), QStackedWidget()
-        self.saving = SaveCommands(self, self.workspace, places, self._layout)
+        self.saving = SaveCommands(self, self.workspace, places, self._layouts)
         self.files = FileCommands(self, self.workspace, self.banner, self.theme, settings, places, self.saving)
         self.exporting = ExportCommands(self, self.workspace, self.banner, settings, places)
         self.menus = Menus(self, self.workspace, self.theme, (self.files, self.saving, self.exporting), recent)
@@ -57,7 +59,6 @@ class MainWindow(QMainWindow):
         centre.setLayout(column(self.banner, (self._pages, 1), spacing=5))
         self.setCentralWidget(centre)
         self.addToolBar(self.scope)
-        self.addToolBarBreak()
         self.addToolBar(self.controls)
         self.setStatusBar(self.status)
         self.setWindowTitle(NAME)
@@ -76,7 +77,8 @@ class MainWindow(QMainWindow):
         self.workspace.loaded.connect(self._take_layout)
         self.workspace.settled.connect(self._name_the_work)
         self.workspace.saver.saved.connect(self._name_the_work)
-        self.scope.report_asked.connect(self.exporting.report)
+        self.scope.save_asked.connect(self.saving.save)
+        self.scope.search_asked.connect(self.menus.search_commands)
         self.scope.open_asked.connect(self.files.choose_files)
         self.menus.filter_asked.connect(self.scope.start_filter)
 
@@ -114,13 +116,24 @@ class MainWindow(QMainWindow):
         self.workspace.close_run()
         self.close()
 
-    def _layout(self) -> bytes:
-        return bytes(self.dock_area.saveState().data()) if self.dock_area else b""
+    def _layouts(self) -> dict[str, bytes]:
+        return self.dock_area.layouts if self.dock_area else {}
 
     def _take_layout(self, request: Request) -> None:
-        if self.dock_area and request.saved and request.saved.provenance.layout:
-            self.dock_area.take_layout(request.saved.provenance.layout)
+        if self.dock_area and request.saved:
+            provenance = request.saved.provenance
+            if provenance.layout:
+                self.dock_area.take_single_layout(provenance.layout)
+            self.dock_area.take_layouts(provenance.layouts)
+        if self.dock_area and "name" in request.stated and request.state.view.name not in self.dock_area.views:
+            self.banner.say(
+                f"These files have nothing for the {request.state.view.name.capitalize()} view.", problem=False
+            )
         self._name_the_work()
+
+    def _follow_view(self) -> None:
+        if self.dock_area:
+            self.dock_area.follow_view()
 
     def _name_the_work(self) -> None:
         result, saver = self.workspace.result, self.workspace.saver
@@ -131,12 +144,15 @@ class MainWindow(QMainWindow):
         # The start page is shown without them, since they bring in pyqtgraph.
         from workbench.ui.window.dock_area import DockArea
 
-        result = self.workspace.result
-        plan = layout_of(self.workspace.study) if self.workspace.study else None
-        if self.dock_area and (plan, result and result.task) != (self.dock_area.plan, self.dock_area.task.name):
+        study, area = self.workspace.study, self.dock_area
+        if area and not (study and area.suits(study)):
             self._clear_dock_area()
-        if result and plan and self.dock_area is None:
-            self.dock_area = DockArea(TASKS[result.task], plan, self.workspace, self.theme, self._settings)
+        if has_threshold_row(self.workspace):
+            self.insertToolBarBreak(self.controls)
+        else:
+            self.removeToolBarBreak(self.controls)
+        if study and self.dock_area is None:
+            self.dock_area = DockArea(task_of(study), views_of(study), self.workspace, self.theme, self._settings)
             self.dock_area.export_asked.connect(self.exporting.figure)
             self.dock_area.resize(self._pages.size())
             self._pages.setCurrentIndex(self._pages.addWidget(self.dock_area))

@@ -9,16 +9,18 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from workbench.evaluation.capabilities import HasClasses, HasImages, movable_threshold
+from workbench.evaluation.capabilities import HasClasses, HasImages, focus_choices, movable_threshold
 from workbench.evaluation.result import Result
 from workbench.figures.gallery import has_pictures
-from workbench.figures.view import Layer
+from workbench.figures.photo import Photo
+from workbench.figures.view import Layer, ViewName
 from workbench.model.recent import Recent
 from workbench.model.store import OPENING
 from workbench.model.workspace import Workspace
 from workbench.readers.samples import SAMPLES
 from workbench.ui.dialogs.help_dialog import HelpDialog
 from workbench.ui.widgets.theme import Mode, Theme
+from workbench.ui.window.command_search import CommandSearch, Entry, menu_entries
 from workbench.ui.window.export_commands import ExportCommands
 from workbench.ui.window.file_commands import FileCommands
 from workbench.ui.window.protocol_menu import ProtocolMenu
@@ -41,6 +43,10 @@ def _has_threshold(result: Result | None) -> bool:
 
 def _has_images(result: Result | None) -> bool:
     return isinstance(result, HasImages)
+
+
+def _has_two_detectors(result: Result | None) -> bool:
+    return isinstance(result, HasImages) and result.baseline is not None and bool(result.pairing(result.baseline))
 
 
 def _has_gallery(result: Result | None) -> bool:
@@ -85,8 +91,8 @@ class Menus(QObject):
             Command("&All figures…", exporting.all_figures, "", _is_open),
             Command("The &selection as CSV…", partial(exporting.figure, "rows"), "", _is_open),
             None,
-            Command("This &photo with its boxes…", exporting.photo, "", _has_images),
-            Command("The selection's p&hotos…", exporting.photos, "", _has_images),
+            Command("This &image with its boxes…", exporting.photo, "", _has_images),
+            Command("The selection's i&mages…", exporting.photos, "", _has_images),
             Command("A contact shee&t…", partial(exporting.figure, "gallery"), "", _has_gallery),
         )
         self.recent = RecentMenu(recent, files.submit, window)
@@ -94,10 +100,11 @@ class Menus(QObject):
         self.choose = ThresholdMenu(workspace, window)
         self.runs = RunsMenu(workspace, theme, files.add_runs, window)
         self._panels = QMenu("&Panels", window)
+        self._panels.triggered.connect(self._show_panel)
         samples = self._menu(window, "Open a &sample", *(
             Command(sample.name.capitalize(), partial(files.open_sample, sample)) for sample in SAMPLES
         ))  # fmt: skip
-        themes = self._menu(window, "&Theme", *(Command(mode.value, partial(theme.set_mode, mode)) for mode in Mode))
+        themes = self._menu(window, "Th&eme", *(Command(mode.value, partial(theme.set_mode, mode)) for mode in Mode))
         group = QActionGroup(self)
         for mode, action in zip(Mode, themes.actions(), strict=True):
             group.addAction(action).setCheckable(True)
@@ -105,6 +112,10 @@ class Menus(QObject):
 
         themes.setEnabled(not theme.is_guest)
         browser = workspace.browser
+        self._view_commands = {
+            name: Command(f"&{name.capitalize()}", partial(workspace.show_view, name), f"Ctrl+{number}")
+            for number, name in enumerate(ViewName, 1)
+        }
         table: dict[str, list[Command | QMenu | None]] = {
             "&File": [
                 Command("&Open…", files.choose_files, "Ctrl+O"),
@@ -112,7 +123,7 @@ class Menus(QObject):
                 samples,
                 self.recent,
                 Command("Re&load", workspace.reload, "F5", _is_open),
-                Command("&How to read the file…", files.edit_reading, "Ctrl+I", _is_open),
+                Command("&Import options…", files.edit_reading, "Ctrl+I", _is_open),
                 None,
                 Command("Sa&ve the workspace", saving.save, "Ctrl+S", _is_open),
                 Command("Save the workspace &as…", saving.save_as, "Ctrl+Shift+S", _is_open),
@@ -128,22 +139,31 @@ class Menus(QObject):
                 self.rules,
                 Command("F&ilter…", self.filter_asked.emit, "Ctrl+L", _is_open),
                 None,
-                Command("&Next image", partial(browser.step_image, 1), "Alt+Right", _has_images),
-                Command("&Previous image", partial(browser.step_image, -1), "Alt+Left", _has_images),
-                Command("Next &error", partial(browser.step_error, 1), "N", _has_images),
-                Command("Previous err&or", partial(browser.step_error, -1), "P", _has_images),
+                Command("&Next", partial(browser.step_item, 1), "N", _is_open),
+                Command("&Previous", partial(browser.step_item, -1), "P", _is_open),
+                Command("N&ext image", partial(browser.step_image, 1), "Shift+N", _has_images),
+                Command("Previ&ous image", partial(browser.step_image, -1), "Shift+P", _has_images),
                 Command("&Find…", self._start_search, "Ctrl+F", _has_names),
                 None,
                 Command("&Clear the selection, or cancel", self._escape, "Esc"),
             ],
             "&View": [
+                *self._view_commands.values(),
+                Command("&Back", workspace.go_back, "Backspace", _is_open),
+                None,
                 self._panels,
+                Command("&Maximise or restore the panel", self._toggle_maximised, "M", _is_open),
                 Command("&Reset the layout", self._reset_layout, "", _is_open),
-                Command("Show or hide &ghosts", self._toggle_ghosts, "G", _has_images),
+                None,
+                Command("&All boxes at full strength", partial(self._toggle, "shows_all"), "A", _has_images),
+                Command("Boxes below the threshol&d", self._toggle_below_threshold, "G", _has_images),
+                Command("Both models side b&y side", partial(self._toggle, "side_by_side"), "B", _has_two_detectors),
+                Command("&Flip between the models", self._flip, "F", _has_two_detectors),
                 None,
                 themes,
             ],
             "&Help": [
+                Command("Search the &commands…", self.search_commands, "Ctrl+K"),
                 Command("&Shortcuts", partial(self._show_help, 0), "F1"),
                 Command("What the &metrics mean", partial(self._show_help, 1)),
                 Command("&About", partial(self._show_help, 2)),
@@ -167,12 +187,33 @@ class Menus(QObject):
     def show_dock_area(self, dock_area: "DockArea | None") -> None:
         self._dock_area = dock_area
         self._panels.clear()
-        for number, dock in enumerate(dock_area.docks.values() if dock_area else (), 1):
-            go = self._panels.addAction(dock.windowTitle())
-            go.setShortcut(QKeySequence(f"Ctrl+{number}" if number < 10 else ""))
-            go.triggered.connect(dock.bring_up)
+        for dock in dock_area.docks.values() if dock_area else ():
+            self._panels.addAction(dock.windowTitle()).setData(dock.name)
         self._panels.setEnabled(dock_area is not None)
+        if dock_area:
+            dock_area.menu_asked.connect(self._add_panel_commands)
         self._enable()
+
+    def search_commands(self) -> None:
+        workspace = self._workspace
+        classes = (
+            Entry(f"Class: {name}", "", partial(workspace.set_focus, name)) for name in focus_choices(workspace.result)
+        )
+        CommandSearch([*menu_entries(self._bar), *classes], self._window).show()
+
+    def _add_panel_commands(self, name: str, menu: QMenu) -> None:
+        assert self._dock_area is not None
+        figure = self._dock_area.docks[name].figure
+        texts = {
+            "Export this figure…": figure.is_exported,
+            "Copy this figure": figure.is_exported and figure.has_picture,
+            "This image with its boxes…": figure.kind is Photo,
+            "Maximise or restore the panel": True,
+        }
+        menu.addActions([self.action(text) for text, applies in texts.items() if applies])
+
+    def _show_panel(self, action: QAction) -> None:
+        self._workspace.panel_wanted.emit(action.data())
 
     def _menu(self, window: QMainWindow, title: str, *entries: Command | QMenu | None) -> QMenu:
         menu = QMenu(title, window)
@@ -195,17 +236,31 @@ class Menus(QObject):
     def _enable(self) -> None:
         for action, command in self._commands.items():
             action.setEnabled(command.applies is None or command.applies(self._workspace.result))
+        for name in ViewName:
+            self.action(name.capitalize()).setEnabled(self._dock_area is not None and name in self._dock_area.views)
 
     def _escape(self) -> None:
         if OPENING in self._workspace.jobs.lanes:
             self._workspace.cancel()
-        elif self._workspace.view.item is not None and _has_images(self._workspace.result):
+        elif self._dock_area and self._dock_area.maximised:
+            self._dock_area.toggle_maximised()
+        elif self._workspace.view.selection is None and self._workspace.state.settings.focus is None:
             self._workspace.browser.choose_item(None)
         else:
             self._workspace.clear_selection()
 
-    def _toggle_ghosts(self) -> None:
+    def _toggle(self, field: str) -> None:
+        self._workspace.adjust(shows_baseline=False, **{field: not getattr(self._workspace.view, field)})
+
+    def _flip(self) -> None:
+        self._workspace.adjust(shows_baseline=not self._workspace.view.shows_baseline, side_by_side=False)
+
+    def _toggle_below_threshold(self) -> None:
         self._workspace.adjust(layers=self._workspace.view.layers ^ {Layer.BELOW_THRESHOLD})
+
+    def _toggle_maximised(self) -> None:
+        if self._dock_area:
+            self._dock_area.toggle_maximised()
 
     def _start_search(self) -> None:
         if self._dock_area:

@@ -2,6 +2,7 @@
 
 from workbench.figures.bars import BarChart
 from workbench.figures.chart import Chart
+from workbench.figures.details import Details
 from workbench.figures.estimates import Estimates
 from workbench.figures.gallery import Gallery
 from workbench.figures.lists import Records
@@ -13,9 +14,12 @@ from workbench.ui.panels.bars import BarsPanel
 from workbench.ui.panels.chart import ChartPanel
 from workbench.ui.panels.confusion import ConfusionPanel
 from workbench.ui.panels.estimates import EstimatesPanel
-from workbench.ui.panels.gallery import GalleryPanel
+from workbench.ui.panels.example import ExamplePanel
+from workbench.ui.panels.gallery import FilmstripPanel, GalleryPanel
 from workbench.ui.panels.image import ImagePanel
+from workbench.ui.panels.inspector import InspectorPanel
 from workbench.ui.panels.listing import ListPanel
+from workbench.ui.panels.metric_tables import ClassesPanel, MetricsPanel
 from workbench.ui.panels.summary import SummaryPanel
 from workbench.ui.widgets.panel import Panel
 from workbench.ui.widgets.theme import Theme
@@ -28,8 +32,15 @@ _BY_KIND: dict[type, type[Panel]] = {
     Photo: ImagePanel,
     Gallery: GalleryPanel,
     Records: ListPanel,
+    Details: InspectorPanel,
 }
-_BY_NAME: dict[str, type[Panel]] = {"summary": SummaryPanel}
+_BY_NAME: dict[str, type[Panel]] = {
+    "summary": SummaryPanel,
+    "classes": ClassesPanel,
+    "metrics": MetricsPanel,
+    "filmstrip": FilmstripPanel,
+    "item": ExamplePanel,
+}
 
 
 def make_panel(figure: FigureSpec, workspace: Workspace, theme: Theme) -> Panel:

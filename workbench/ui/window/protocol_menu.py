@@ -11,7 +11,7 @@ _LARGEST_CAP = 1_000_000
 
 class ProtocolMenu(QMenu):
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
-        super().__init__("Detection r&ules", parent)
+        super().__init__("Detection proto&col", parent)
         self._workspace, self._window = workspace, parent
         group = QActionGroup(self)
         self.protocols = {name: group.addAction(self.addAction(each.title)) for name, each in PROTOCOLS.items()}
@@ -29,7 +29,7 @@ class ProtocolMenu(QMenu):
         self.setEnabled(self._workspace.uses("protocol"))
         if result is not None:
             self.protocols[result.settings.protocol].setChecked(True)
-            self.cap.setText(f"Cap on detections: {result.settings.max_detections:,}…")
+            self.cap.setText(f"Maximum detections: {result.settings.max_detections:,}…")
             self.cap.setEnabled(PROTOCOLS[result.settings.protocol].max_detections is not None)
 
     def _choose_protocol(self, chosen: QAction) -> None:
@@ -40,8 +40,8 @@ class ProtocolMenu(QMenu):
     def _ask_for_cap(self) -> None:
         if result := self._workspace.result:
             dialog = QInputDialog(self._window)
-            dialog.setWindowTitle("Cap on detections")
-            dialog.setLabelText("How many detections count for each image and class? COCO's own cap is 100.")
+            dialog.setWindowTitle("Maximum detections")
+            dialog.setLabelText("How many detections count for each image and class? COCO's own limit is 100.")
             dialog.setIntRange(1, _LARGEST_CAP)
             dialog.setIntValue(result.settings.max_detections)
             dialog.intValueSelected.connect(self._set_cap)

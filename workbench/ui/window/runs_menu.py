@@ -6,12 +6,26 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QMenu, QWidget
 
+from workbench.evaluation.comparison import cut_warning
+from workbench.evaluation.option_labels import as_labels
+from workbench.evaluation.result import Result
 from workbench.figures.overlay import model_ink
 from workbench.model.workspace import Workspace
 from workbench.ui.dialogs.splits_dialog import SplitsDialog
-from workbench.ui.widgets.basic import menu_text
+from workbench.ui.widgets.basic import menu_text, tooltip
 from workbench.ui.widgets.theme import Theme
 from workbench.utils.text import shortened
+
+# These say only how a file was understood.
+_HARMLESS_NOTES = (
+    "title-skipped",
+    "rows-empty",
+    "header-repeated",
+    "total-skipped",
+    "one-hot",
+    "scores-are-logits",
+    "boxes-out-of-frame",
+)
 
 
 def dot(colour: str) -> QIcon:
@@ -25,11 +39,18 @@ def dot(colour: str) -> QIcon:
     return QIcon(picture)
 
 
+def run_warnings(result: Result) -> list[str]:
+    """Returns what was said of the run's files that may make its numbers mislead."""
+    notes = [note.worded(as_labels) for note in result.run.notes if note.code not in _HARMLESS_NOTES]
+    return [*notes, *filter(None, [cut_warning(result)])]
+
+
 class RunsMenu(QMenu):
     def __init__(self, workspace: Workspace, theme: Theme, add: Callable[[], None], parent: QWidget) -> None:
         super().__init__("&Runs", parent)
         self._workspace, self._theme, self._window = workspace, theme, parent
         self.runs: list[QAction] = []
+        self.setToolTipsVisible(True)
         self._end_of_runs = self.addSeparator()
         adding = self.addAction("&Add runs…")
         adding.setShortcut("Ctrl+Shift+A")
@@ -54,7 +75,10 @@ class RunsMenu(QMenu):
             name, colour = whole.run.name, self._theme.palette.ink(model_ink(study, whole))
             mark = f" ({shortened(whole.run.model)}, {whole.run.split or 'no split'})" if name in marks else ""
             text = menu_text(shortened(name, 60) + mark)
-            action = QAction(dot(colour), text + ("\tin view" if name == study.result.run.name else ""), self)
+            warnings = run_warnings(whole)
+            remarks = ["in view" if name == study.result.run.name else "", f"⚠ {len(warnings)}" if warnings else ""]
+            action = QAction(dot(colour), f"{text}\t{'  '.join(filter(None, remarks))}".rstrip(), self)
+            action.setToolTip(tooltip("\n\n".join(warnings or [name])))
             action.setEnabled(study.filtered[place] is not None)
             self.runs.append(action)
         self.insertActions(self._end_of_runs, self.runs)

@@ -1,6 +1,6 @@
 """Saving the workspace, and asking before unsaved work is lost."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -18,9 +18,11 @@ _Step = Callable[[], object]
 
 
 class SaveCommands(QObject):
-    def __init__(self, window: QWidget, workspace: Workspace, places: FileDialogs, layout: Callable[[], bytes]) -> None:
+    def __init__(
+        self, window: QWidget, workspace: Workspace, places: FileDialogs, layouts: Callable[[], Mapping[str, bytes]]
+    ) -> None:
         super().__init__(window)
-        self._window, self._workspace, self._places, self._layout = window, workspace, places, layout
+        self._window, self._workspace, self._places, self._layouts = window, workspace, places, layouts
         self._proposed: _Step | None = None  # while the user is being asked
         self._after_saving: _Step | None = None
         workspace.saver.saved.connect(self._go_on)
@@ -71,7 +73,7 @@ class SaveCommands(QObject):
 
     def _write(self, then: _Step | None, path: Path, *, overwrites: bool = False) -> None:
         self._after_saving = then
-        self._workspace.saver.save(path, self._layout(), overwrites=overwrites)
+        self._workspace.saver.save(path, self._layouts(), overwrites=overwrites)
 
     def _go_on(self) -> None:
         then, self._after_saving = self._after_saving, None

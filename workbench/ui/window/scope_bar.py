@@ -1,14 +1,18 @@
-"""The upper toolbar: which run is in view, the filter on its rows, and the name of the selection."""
+"""The upper toolbar: the named views, the run and the class in view, and the filter."""
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QLineEdit, QMenu, QToolBar
+from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu, QToolBar, QWidget
 
+from workbench.evaluation.capabilities import HasClasses, focus_choices, positive_choices
+from workbench.evaluation.result import Result
 from workbench.evaluation.slices import example_filter
 from workbench.figures.overlay import model_ink
 from workbench.model.workspace import Workspace
-from workbench.ui.widgets.basic import menu_button, menu_text, tool_button, tooltip
+from workbench.ui.widgets.basic import menu_button, menu_text, plain_label, row, tool_button, tooltip
+from workbench.ui.widgets.icons import IconButton
 from workbench.ui.widgets.theme import Theme
-from workbench.ui.window.runs_menu import dot
+from workbench.ui.window.runs_menu import dot, run_warnings
+from workbench.ui.window.view_bar import ViewBar
 from workbench.utils.text import shortened
 
 _FILTER_HELP = (
@@ -19,7 +23,8 @@ _FILTER_HELP = (
 
 class ScopeBar(QToolBar):
     open_asked = Signal()
-    report_asked = Signal()
+    save_asked = Signal()
+    search_asked = Signal()
 
     def __init__(self, workspace: Workspace, theme: Theme, export_menu: QMenu, runs_menu: QMenu) -> None:
         super().__init__("Runs and filter")
@@ -27,19 +32,33 @@ class ScopeBar(QToolBar):
         self.setMovable(False)
         self.setIconSize(QSize(14, 14))
         self.toggleViewAction().setVisible(False)
-        self.addWidget(tool_button("Open…", "Open predictions (Ctrl+O)", self.open_asked.emit, "raised"))
-        self.addWidget(menu_button("Export", "Export a figure", export_menu, "raised"))
-        self.addWidget(tool_button("Report…", "Write a report (Ctrl+P)", self.report_asked.emit, "raised"))
+        self.back = IconButton("arrow-left", "Back to the last view (Backspace)", workspace.go_back, 18)
+        self.views = ViewBar(workspace)
+        self.badge = tool_button("", "The warnings on this run", self._show_warnings, "badge")
+        self.classes, self._class_label, chooser = QComboBox(), plain_label(style="muted"), QWidget()
+        self.classes.setAccessibleName("Class")
+        self.classes.setMaxVisibleItems(24)
+        self.classes.setMinimumContentsLength(10)
+        self.classes.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        chooser.setLayout(row(self._class_label, self.classes, margins=(4, 0, 0, 0), spacing=6))
         self.run = menu_button("", "The run in view. Add, remove and mark runs here.", runs_menu, "raised")
         self.run.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.filter = QLineEdit(clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter")
         self.filter.setObjectName("filter")
-        self.filter.setMaximumWidth(460)
-        self.selection = tool_button("", "Clear the selection (Esc)", workspace.clear_selection, "chip")
-        for part in (self.run, self.filter):
+        for part in (
+            IconButton("folder-open-outline", "Open predictions (Ctrl+O)", self.open_asked.emit, 18),
+            IconButton("content-save-outline", "Save the workspace (Ctrl+S)", self.save_asked.emit, 18),
+            IconButton("export-variant", "Export figures or a report", export_menu, 18),
+            self.back,
+            self.views,
+            self.run,
+        ):
             self.addWidget(part)
-        self._chip = self.addWidget(self.selection)
+        self._badge_slot, self._chooser_slot = self.addWidget(self.badge), self.addWidget(chooser)
+        self.addWidget(self.filter)
+        self.addWidget(IconButton("magnify", "Search the commands (Ctrl+K)", self.search_asked.emit, 18))
+        self.classes.activated.connect(self._choose_class)
         self._where = ""
         self.filter.returnPressed.connect(self._apply)
         self.filter.textEdited.connect(self._apply_if_cleared)
@@ -57,8 +76,14 @@ class ScopeBar(QToolBar):
         self.setVisible(study is not None)
         if study:
             result = study.result
-            self.run.setText(f"{menu_text(shortened(result.run.name))} ▾")
+            self.run.setText(f"{menu_text(shortened(result.run.name, 24))} ▾")
             self.run.setIcon(dot(self._theme.palette.ink(model_ink(study, result))))
+            warnings = run_warnings(result)
+            self._badge_slot.setVisible(bool(warnings))
+            self.badge.setText(f"⚠ {len(warnings)}")
+            self.badge.setToolTip(tooltip("\n\n".join(warnings)))
+            self._offer_classes(result)
+            self.filter.setMinimumWidth(150 if isinstance(result, HasClasses) else 300)
             self.filter.setText(study.where)
             self.filter.setPlaceholderText(f"Filter, such as {example_filter(result)}")
             self.filter.setToolTip(tooltip(_FILTER_HELP + shortened(", ".join(filter(None, result.columns)), 400)))
@@ -71,13 +96,27 @@ class ScopeBar(QToolBar):
             self.filter.setText(study.where)
             self.filter.setProperty("applied", bool(study.where))
             self.filter.style().polish(self.filter)
-        selection = self._workspace.view.selection
-        self._chip.setVisible(selection is not None)
-        if selection is not None:
-            name, room = study.result.name_of(selection), max(self.width() - self.filter.x() - 330, 60)
-            shown = self.fontMetrics().elidedText(" ".join(name.split()), Qt.TextElideMode.ElideMiddle, room)
-            self.selection.setText(f"{menu_text(shown)}  ×")
-            self.selection.setToolTip(tooltip(f"{name}\nClick, or press Esc, to clear the selection."))
+        focus = study.result.focus if isinstance(study.result, HasClasses) else None
+        self.classes.setCurrentIndex(0 if focus is None else focus + 1)
+        self.back.setEnabled(self._workspace.can_go_back)
+
+    def _offer_classes(self, result: Result) -> None:
+        choices = positive_choices(result) or (["All classes", *focus_choices(result)] if focus_choices(result) else [])
+        self.classes.clear()
+        self.classes.addItems([shortened(name, 60) for name in choices])
+        self.classes.view().setMinimumWidth(self.classes.view().sizeHintForColumn(0) + 24)
+        self._class_label.setText("Positive" if positive_choices(result) else "Class")
+        self._chooser_slot.setVisible(bool(choices))
+
+    def _choose_class(self, index: int) -> None:
+        result = self._workspace.result
+        if not positive_choices(result):
+            self._workspace.set_focus(focus_choices(result)[index - 1] if index else None)
+        elif index:
+            self._workspace.set_positive(positive_choices(result)[index])
+
+    def _show_warnings(self) -> None:
+        self._workspace.panel_wanted.emit("summary")
 
     def _apply(self) -> None:
         self._workspace.set_filter(self.filter.text())

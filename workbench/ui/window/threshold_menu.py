@@ -27,11 +27,11 @@ class AmountsDialog(QDialog):
     def __init__(self, rule: ThresholdRule, parent: QWidget) -> None:
         super().__init__(parent)
         self._rule = rule
-        self.setWindowTitle("Choose the threshold")
+        self.setWindowTitle("Optimize the threshold")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if rule.kind == "cost":
-            costs = {"A false positive costs": rule.costs.fp, "A miss costs": rule.costs.fn}
-            self.boxes = [amount_box(name, price, 0, 1e9) for name, price in costs.items()]
+            costs = {"A false positive costs": rule.costs.fp, "A false negative costs": rule.costs.fn}
+            self.boxes = [amount_box(name, cost, 0, 1e9) for name, cost in costs.items()]
         elif rule.kind == "top":
             self.boxes = [amount_box("The most alerts", rule.amount, 1, 1e9, decimals=0)]
         else:
@@ -40,7 +40,7 @@ class AmountsDialog(QDialog):
         form = QFormLayout()
         for box in self.boxes:
             form.addRow(box.accessibleName(), box)
-        _, buttons = dialog_buttons(self, "Choose")
+        _, buttons = dialog_buttons(self, "Optimize")
         self.setLayout(column(form, buttons, margins=(16, 14, 16, 12), spacing=12))
         self.boxes[0].selectAll()
 
@@ -57,13 +57,13 @@ class AmountsDialog(QDialog):
 
 class ThresholdMenu(QMenu):
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
-        super().__init__("C&hoose the threshold", parent)
+        super().__init__("Optimi&ze the threshold", parent)
         self._workspace, self._window = workspace, parent
         self.rules = {rule.kind: self.addAction(text) for text, rule in _RULES.items()}
         self._last = {rule.kind: rule for rule in _RULES.values()}
         self.addSeparator()
         self.per_class = self.addAction("For &each class")
-        self.again = self.addAction("Choose &again on the rows in view")
+        self.again = self.addAction("Optimize &again on the rows in view")
         for action in (*self.rules.values(), self.per_class):
             action.setCheckable(True)
         self.triggered.connect(self._act)

@@ -1,0 +1,106 @@
+"""Which of a table's columns are worth slicing and plotting by, and which holds its text."""
+
+import re
+
+import numpy as np
+
+from workbench.core.options import Role
+from workbench.core.source_table import Feature
+from workbench.evaluation.result import Result
+from workbench.evaluation.table_result import TableResult
+from workbench.metrics.bootstrap import subsample
+from workbench.utils.arrays import Floats, Ints
+from workbench.utils.caching import stage
+
+_ROWS_SEEN = 3_000
+_COLUMNS_SEEN = 30
+_MOST_LABELS = 60
+_BINS = 8
+_SHORTEST_TEXT = 25
+_ID_NAME = re.compile(r"(.*[_ .])?(id|uuid|index|idx|identifier|key|row)|unnamed.*", re.IGNORECASE)
+_OUTCOME = re.compile(
+    "(abs|absolute|sq|squared|is|log|pred|prediction|predicted)?"
+    "(err|error|resid|residual|loss|correct|wrong|logit|entropy|confidence)s?",
+    re.IGNORECASE,
+)
+
+
+@stage(entries=1)
+def slicing_columns(result: Result) -> list[str]:
+    """Returns the input columns that are neither ids, text nor constant. The errors differ most along the first."""
+    if not isinstance(result, TableResult):
+        return result.input_columns
+    loss = result.row_loss[_sample(result)]
+    # Ranks, so that a few huge errors do not decide.
+    ranked = _by_association(result, np.searchsorted(np.sort(loss), loss).astype(float))
+    return sorted(ranked, key=lambda name: (Role.FOLD, name) not in result.run.roles)
+
+
+@stage(entries=1)
+def plotting_columns(result: TableResult) -> list[str]:
+    """Returns the same columns, with the numeric ones first, and among those the ones that say most of the truth."""
+    truth = result.run.dataset.truth_features()[0].values[_sample(result)]
+    return sorted(_by_association(result, truth), key=lambda name: not _is_continuous(_sampled_column(result, name)))
+
+
+@stage(entries=1)
+def text_column(result: TableResult) -> int | None:
+    """Returns the place of the column with the longest free text, or None if no column holds any."""
+    source, rows = result.run.dataset.source, result.item_ids[:: len(result.item_ids) // 40 + 1].tolist()
+    lengths = {}
+    for column in map(result.columns.index, result.input_columns[: 10 * _COLUMNS_SEEN]):
+        cells = [source.cell(row, column) for row in rows]
+        # Chinese and Japanese text has no spaces, and says as much in a third of the letters.
+        length = np.mean([len(cell.encode()) for cell in cells if " " in cell or not cell.isascii()] or [0])
+        has_words = any(sum(map(str.isalpha, cell)) > len(cell) / 2 for cell in cells)
+        if length >= _SHORTEST_TEXT and has_words and len(set(cells)) > len(cells) / 2:
+            lengths[column] = float(length)
+    return max(lengths, key=lengths.__getitem__, default=None)
+
+
+def is_outcome_name(column: str) -> bool:
+    """Returns whether the column's name says that it follows from the predictions, as "abs_error" does."""
+    return bool(_OUTCOME.fullmatch(re.sub("[ _.-]", "", column)))
+
+
+def _sample(result: TableResult) -> Ints:
+    return np.arange(result.units) if result.units <= _ROWS_SEEN else np.asarray(subsample(result.units, _ROWS_SEEN))
+
+
+@stage(entries=2 * _COLUMNS_SEEN)
+def _sampled_column(result: TableResult, name: str) -> Feature:
+    return result.run.dataset.source.feature(result.columns.index(name)).take(result.item_ids[_sample(result)])
+
+
+def _is_continuous(feature: Feature) -> bool:
+    return feature.labels is None and not feature.is_date and len(np.unique(feature.values)) > _BINS
+
+
+def _by_association(result: TableResult, target: Floats) -> list[str]:
+    text = text_column(result)
+    names = [name for name in result.input_columns[:_COLUMNS_SEEN] if result.columns.index(name) != text]
+    features = (_sampled_column(result, name) for name in names if not is_outcome_name(name))
+    explained = {each.name: _variance_explained(each, target) for each in features if _is_informative(each)}
+    return sorted(explained, key=lambda name: -explained[name])
+
+
+def _is_informative(feature: Feature) -> bool:
+    known = feature.values[~np.isnan(feature.values)]
+    distinct = len(np.unique(known))
+    if distinct < 2 or (_ID_NAME.fullmatch(feature.name) and distinct > min(_MOST_LABELS, len(known) / 2)):
+        return False
+    if feature.labels is not None:
+        return distinct <= _MOST_LABELS and distinct < len(known)
+    counts_rows = len(known) > _BINS and (np.diff(known) > 0).all() and (known == known.round()).all()
+    return feature.is_date or not counts_rows
+
+
+def _variance_explained(feature: Feature, target: Floats) -> float:
+    """Returns the share of the target's variance that lies between the column's bins, less what chance would give."""
+    values = np.nan_to_num(feature.values, nan=float(np.nanmin(feature.values)) - 1)
+    if feature.labels is None:
+        values = np.searchsorted(np.quantile(values, np.arange(1, _BINS) / _BINS), values).astype(float)
+    _, group, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    centred = target - target.mean()
+    between = (np.bincount(group, centred) ** 2 / sizes).sum()
+    return float(between / (centred @ centred or 1) - (len(sizes) - 1) / len(target))

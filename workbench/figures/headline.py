@@ -1,0 +1,78 @@
+"""The headline metrics, of the run or of the class in view, and the table of classes with their intervals."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from workbench.evaluation.capabilities import HasClasses
+from workbench.evaluation.intervals import class_intervals, intervals
+from workbench.evaluation.listing import Field, Listing
+from workbench.evaluation.result import Result
+from workbench.metrics.intervals import Interval
+from workbench.metrics.registry import METRICS
+from workbench.utils.numbers import format_count
+from workbench.utils.progress import Progress
+from workbench.utils.text import quoted
+
+_TILES = 6
+
+
+@dataclass(frozen=True)
+class KnownIntervals:
+    metrics: Mapping[str, Interval] = field(default_factory=dict)
+    classes: Mapping[str, Interval] = field(default_factory=dict)  # of the result's `class_key`
+
+
+def known_intervals(result: Result, progress: Progress) -> KnownIntervals:
+    by_class = class_intervals(result, progress) if isinstance(result, HasClasses) else {}
+    return KnownIntervals(intervals(result, progress), by_class)
+
+
+@dataclass(frozen=True)
+class HeadlineMetric:
+    key: str
+    name: str
+    value: str
+    interval: str
+
+
+def headline_metrics(result: Result, known: KnownIntervals) -> list[HeadlineMetric]:
+    """Returns the metrics to read first. With a class in view, they are that class's."""
+
+    def headline(key: str, value: float | None, interval: Interval | None) -> HeadlineMetric:
+        metric = METRICS[key]
+        return HeadlineMetric(key, metric.tile_name, metric.format(value), metric.format_interval(interval))
+
+    if not isinstance(result, HasClasses) or result.focus is None:
+        return [headline(key, result.metrics[key], known.metrics.get(key)) for key in result.headline]
+    table, own = result.class_table, {result.class_key: known.classes.get(result.classes[result.focus])}
+    keys = [key for key in dict.fromkeys((result.class_key, *table.columns)) if METRICS[key].style == "rate"]
+    return [headline(key, table.value(result.focus, key), own.get(key)) for key in (*keys[: _TILES - 1], "support")]
+
+
+def headline_caption(result: Result) -> str:
+    """Says what the headline metrics are of, with the counts behind their rates."""
+    parts = [result.extent]
+    if isinstance(result, HasClasses):
+        if result.focus_class is not None or "tp" in result.metrics:
+            point = result.operating_point
+            parts = [" · ".join(f"{format_count(point[key] or 0)} {key.upper()}" for key in ("tp", "fp", "fn"))]
+        if result.focus_class is not None:
+            parts.insert(0, f"Class {quoted(result.focus_class)}")
+    return " · ".join(filter(None, (*parts, result.conditions)))
+
+
+def class_records(result: HasClasses, known: KnownIntervals, search: str = "") -> Listing:
+    """Returns the classes whose names hold the search text, with the interval beside the metric that compares them."""
+    listing, metric = result.class_listing(), METRICS[result.class_key]
+    texts = [metric.format_interval(known.classes.get(name)) for name in result.classes]
+    lows = np.array([known.classes.get(name, (np.nan,))[0] for name in result.classes])
+    interval = Field("95% interval", texts.__getitem__, lows.__getitem__, is_number=True, meaning=f"Of {metric.name}")
+    name, *others = listing.fields
+    lead = [each for each in others if each.title == metric.short_name]
+    rest = [replace(each, bar=None) for each in others if each not in lead]
+    # What says most comes first, since a narrow panel shows only the first columns.
+    rest.sort(key=lambda each: (each.title != METRICS["support"].short_name, each.is_number))
+    wanted = [search.strip().casefold() in name.casefold() for name in result.classes]
+    return replace(listing, items=listing.items[wanted], fields=(name, *lead, interval, *rest))

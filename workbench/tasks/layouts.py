@@ -1,0 +1,99 @@
+"""How a view's panels are arranged, and the arrangements that tasks share."""
+
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+from workbench.evaluation.capabilities import HasClassCurves, movable_threshold
+from workbench.evaluation.columns import text_column
+from workbench.evaluation.shift import reference_of
+from workbench.evaluation.study import Study
+from workbench.evaluation.table_result import TableResult
+from workbench.figures.gallery import has_pictures
+from workbench.figures.view import ViewName
+
+# The names of panels that share one place, as tabs.
+Tabs: TypeAlias = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Splitter:
+    """Parts side by side, or one above the other. Each has its share of the room."""
+
+    is_across: bool
+    parts: tuple[tuple["Layout", float], ...]
+
+
+Layout: TypeAlias = Tabs | Splitter
+Views = Mapping[ViewName, Layout]
+
+
+def across(*parts: tuple[str | Layout, float]) -> Splitter:
+    """Returns parts side by side. A text stands for the panels that it names, as tabs."""
+    return Splitter(True, tuple((_layout(part), share) for part, share in parts))
+
+
+def down(*parts: tuple[str | Layout, float]) -> Splitter:
+    return replace(across(*parts), is_across=False)
+
+
+def _layout(part: str | Layout) -> Layout:
+    return tuple(part.split()) if isinstance(part, str) else part
+
+
+def tab_groups(layout: Layout) -> list[Tabs]:
+    if isinstance(layout, Splitter):
+        return [group for part, _ in layout.parts for group in tab_groups(part)]
+    return [layout]
+
+
+def panel_names(layout: Layout) -> list[str]:
+    return [name for group in tab_groups(layout) for name in group]
+
+
+def keeping(layout: Layout, names: Container[str]) -> Layout:
+    """Returns the layout with only those panels. The others' room goes to their neighbours."""
+    if not isinstance(layout, Splitter):
+        return tuple(name for name in layout if name in names)
+    parts = tuple((kept, share) for part, share in layout.parts if (kept := keeping(part, names)))
+    if len(parts) < 2:
+        return parts[0][0] if parts else ()
+    return replace(layout, parts=parts)
+
+
+def overview(body: Layout) -> Layout:
+    return down(("summary", 17), (body, 83))
+
+
+def table_views(study: Study, evidence: str | Layout) -> dict[ViewName, Layout]:
+    """Returns the views that all tables share. The `evidence` is the panels from which rows are selected."""
+    result = study.result
+    assert isinstance(result, TableResult)
+    if has_pictures(result):
+        inspect: Layout = down((across(("item", 72), ("inspector", 28)), 86), ("filmstrip", 14))
+    elif text_column(result) is not None:
+        inspect = across((down(("item", 42), ("rows", 58)), 72), ("inspector", 28))
+    else:
+        inspect = across(("rows", 72), ("inspector", 28))
+    views = {ViewName.INSPECT: inspect}
+    if has_pictures(result):
+        views[ViewName.GALLERY] = across(("gallery", 68), (evidence, 32))
+    if result.input_columns or len(study.splits(result)) > 1 or reference_of(study, result):
+        views[ViewName.SLICES] = across(
+            (down(("slices", 55), ("splits shift", 45)), 56), (down(("features", 65), ("rows", 35)), 44)
+        )
+    return views
+
+
+def compare_view(study: Study, curves: str | Layout) -> dict[ViewName, Layout]:
+    if not study.others:
+        return {}
+    return {ViewName.COMPARE: across((down(("runs", 24), ("compare", 76)), 60), (curves, 40))}
+
+
+def threshold_view(study: Study, curves: str, others: str) -> dict[ViewName, Layout]:
+    result = study.result
+    if not movable_threshold(result) and not (isinstance(result, HasClassCurves) and result.areas):
+        return {}
+    top, bottom = across(("threshold", 62), (curves, 38)), across(("cost", 33), (others, 33), ("confusion", 34))
+    return {ViewName.THRESHOLD: down((top, 54), (bottom, 46))}

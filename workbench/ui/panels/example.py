@@ -1,0 +1,62 @@
+"""The current row's picture or text, large."""
+
+import html
+
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QMenu
+
+from workbench.core.images import PhotoSource
+from workbench.figures.details import Details
+from workbench.figures.photo import Photo
+from workbench.figures.spec import FigureSpec
+from workbench.model.workspace import Workspace
+from workbench.ui.canvas.photo import PhotoCanvas
+from workbench.ui.widgets.basic import LineLabel, TextPage, add_command, column
+from workbench.ui.widgets.context_menus import add_item_commands
+from workbench.ui.widgets.panel import FigurePanel
+from workbench.ui.widgets.stepper import Stepper
+from workbench.ui.widgets.theme import Theme
+from workbench.ui.widgets.tone_button import ToneButton
+
+_LONGEST_TEXT = 100_000
+
+
+class ExamplePanel(FigurePanel[Details]):
+    def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
+        super().__init__(figure, workspace, theme)
+        self.canvas, self.page = PhotoCanvas(), TextPage("The row's text", margin=18)
+        self.stepper, self.caption, self._tone = Stepper(workspace), LineLabel("muted"), ToneButton(workspace)
+        font = self.page.font()
+        font.setPointSizeF(font.pointSizeF() * 1.45)
+        self.page.setFont(font)
+        self.title_controls = [self.stepper, (self.caption, 1), self._tone]
+        self.body.setLayout(column((self.canvas, 3), (self.page, 1)))
+        for stepped in (self.canvas.item_stepped, self.canvas.image_stepped):
+            stepped.connect(workspace.browser.step_item)
+        workspace.photos.arrived.connect(self._take_photo)
+
+    def draw(self, description: Details | None) -> None:
+        workspace, source = self.workspace, description and description.picture
+        decoded = workspace.photos.get(source) if source else None
+        photo = Photo(source, "", "", (), (), None, str, dict) if source else None
+        self.canvas.show_photo(photo, decoded, (workspace.view.brightness, workspace.view.contrast))
+        text = html.escape(description.text[:_LONGEST_TEXT]) if description else ""
+        self.page.show_page(f'<p style="white-space: pre-wrap; line-height: 135%">{text}</p>')
+        if description is None:
+            return
+        self.canvas.setVisible(source is not None)
+        self._tone.setVisible(source is not None)
+        self.page.setVisible(source is None or bool(text))
+        self.setFocusProxy(self.canvas if source else self.page)
+        self.stepper.follow()
+        if source:
+            self.caption.set_text((decoded and decoded.problem) or source.name)
+            workspace.photos.want([source, *workspace.browser.neighbouring_images()])
+
+    def add_commands(self, menu: QMenu, point: QPoint) -> None:
+        add_item_commands(menu, self.workspace)
+        add_command(menu, "Locate the images…", self.ask_for_photos)
+
+    def _take_photo(self, source: PhotoSource) -> None:
+        if self.description and source == self.description.picture:
+            self.invalidate()

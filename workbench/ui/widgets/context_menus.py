@@ -1,0 +1,53 @@
+"""What a right click offers on a class, on a selection, and on the current row or box."""
+
+from functools import partial
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMenu
+
+from workbench.evaluation.capabilities import HasImages, focus_choices, positive_choices
+from workbench.evaluation.filter_syntax import Comparison
+from workbench.evaluation.result import Result
+from workbench.evaluation.selection import Where
+from workbench.figures.view import ViewName
+from workbench.model.workspace import Workspace
+from workbench.ui.widgets.basic import add_command
+from workbench.utils.text import quoted
+
+
+def add_class_commands(menu: QMenu, workspace: Workspace, name: str) -> None:
+    if name in focus_choices(workspace.result) and name != workspace.state.settings.focus:
+        add_command(menu, f"Put {quoted(name)} in view", partial(workspace.set_focus, name))
+    if name in positive_choices(workspace.result)[1:]:
+        add_command(menu, f"Make {quoted(name)} the positive class", partial(workspace.set_positive, name))
+
+
+def add_selection_commands(menu: QMenu, workspace: Workspace) -> None:
+    if (selection := workspace.view.selection) is None:
+        return
+    add_command(menu, "Inspect the selection", workspace.inspect)
+    if isinstance(selection, Where):
+        add_command(menu, "Filter to this slice", partial(workspace.narrow_filter, selection.text))
+    add_command(menu, "Clear the selection", workspace.clear_selection)
+
+
+def add_item_commands(menu: QMenu, workspace: Workspace) -> None:
+    result, index, image = workspace.result, workspace.browser.item_index, workspace.browser.image_name
+    if result is None:
+        return
+    if workspace.view.name is not ViewName.INSPECT:
+        add_command(menu, "Inspect", workspace.inspect)
+    if index is not None:
+        if isinstance(result, HasImages):
+            labels = result.feature("class")
+            add_class_commands(menu, workspace, (labels.labels or ())[int(labels.values[index])])
+        add_command(menu, f"Copy the {result.item_noun}", partial(_copy_item, result, index))
+    if image is not None:
+        add_command(menu, "Copy the image's name", partial(QGuiApplication.clipboard().setText, image))
+        condition = Comparison("image", "=", (image,)).text
+        add_command(menu, "Filter to this image", partial(workspace.narrow_filter, condition))
+
+
+def _copy_item(result: Result, index: int) -> None:
+    lines = (f"{field.title}: {field.text(index)}" for field in result.listing(None).fields)
+    QGuiApplication.clipboard().setText("\n".join(lines))

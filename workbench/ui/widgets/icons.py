@@ -1,0 +1,54 @@
+"""Icons, which take the colour of the text around them."""
+
+import os
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QShowEvent
+from PySide6.QtWidgets import QMenu, QToolButton
+
+from workbench.ui.widgets.basic import tooltip
+
+
+def icon(name: str, colour: QColor) -> QIcon:
+    """Returns the Material Design icon of that name. The fonts are loaded at the first call."""
+    os.environ.setdefault("QT_API", "pyside6")
+    import qtawesome
+
+    faint = QColor(colour)
+    faint.setAlphaF(0.3)
+    return QIcon(qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=faint))
+
+
+class IconButton(QToolButton):
+    """A button that shows only an icon. The `hint` is its tooltip, and its name for a screen reader."""
+
+    def __init__(self, name: str, hint: str, clicked: Callable[[], object] | QMenu, side: int = 16) -> None:
+        super().__init__()
+        self.setObjectName("icon")
+        self.setIconSize(QSize(side, side))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.show_as(name, hint)
+        if isinstance(clicked, QMenu):
+            self.setMenu(clicked)
+            self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        else:
+            self.clicked.connect(clicked)
+
+    def show_as(self, name: str, hint: str) -> None:
+        self._name = name
+        self.setToolTip(tooltip(hint))
+        self.setAccessibleName(hint)
+        self._draw_icon()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._draw_icon()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.StyleChange):
+            self._draw_icon()
+
+    def _draw_icon(self) -> None:
+        if self.isVisible():
+            self.setIcon(icon(self._name, QGuiApplication.palette().placeholderText().color()))

@@ -1,0 +1,29 @@
+"""The buttons that step through the selection, with the place that has been reached."""
+
+from PySide6.QtWidgets import QWidget
+
+from workbench.model.workspace import Workspace
+from workbench.ui.widgets.basic import plain_label, row
+from workbench.ui.widgets.icons import IconButton
+
+
+class Stepper(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._browser = workspace.browser
+        self.previous = IconButton("chevron-left", "Previous (← or P)", self._step_back)
+        self.next = IconButton("chevron-right", "Next (→ or N)", self._step_on)
+        self.place = plain_label()
+        self.setLayout(row(self.previous, self.place, self.next, spacing=0))
+
+    def follow(self) -> None:
+        place, count = self._browser.item_place, len(self._browser.item_order)
+        self.place.setText(f"{'–' if place is None else f'{place + 1:,}'} of {count:,}")
+        self.previous.setEnabled(bool(place))
+        self.next.setEnabled(count > 0 and place != count - 1)
+
+    def _step_back(self) -> None:
+        self._browser.step_item(-1)
+
+    def _step_on(self) -> None:
+        self._browser.step_item(1)

@@ -1,0 +1,27 @@
+"""The name of the selection, with the button that clears it."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from workbench.model.workspace import Workspace
+from workbench.ui.widgets.basic import menu_text, row, tool_button, tooltip
+
+_WIDEST_NAME = 330
+
+
+class SelectionChip(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.button = tool_button("", "Clear the selection (Esc)", workspace.clear_selection, "chip")
+        self.setLayout(row(None, self.button))
+        workspace.settled.connect(self._follow)
+
+    def _follow(self) -> None:
+        result, selection = self._workspace.result, self._workspace.view.selection
+        self.button.setVisible(result is not None and selection is not None)
+        if result is not None and selection is not None:
+            name = " ".join(result.name_of(selection).split())
+            shown = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _WIDEST_NAME)
+            self.button.setText(f"{menu_text(shown)}  ×")
+            self.button.setToolTip(tooltip(f"{name}\nClick, or press Esc, to clear the selection."))

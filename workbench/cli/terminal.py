@@ -44,6 +44,8 @@ def print_document(study: Study, content: Json, console: Console | None = None) 
     for start in range(0, len(runs), across):
         console.print(_metrics_table(study.result, runs[start : start + across]))
     for result, run in runs:
+        if run.get("original_metrics"):
+            console.print(_corrections_table(result, run))
         for table in _tables_of(result, run, is_in_view=result.run is study.result.run):
             table.title, table.title_justify = _plain(run["name"]) if len(runs) > 1 else None, "left"
             console.print(table)
@@ -78,6 +80,15 @@ def _metrics_table(result: Result, runs: list[tuple[Result, Json]]) -> Table:
             _with_interval(each.metric_text(key, _DIGITS), key, run.get("intervals", {}).get(key)) for each, run in runs
         )
         table.add_row(result.metric_name(key), *values, style="bold" if key in result.headline else None)
+    return table
+
+
+def _corrections_table(result: Result, run: Json) -> Table:
+    table = _table(run["name"], "Original", "Corrected")
+    for key in result.headline:
+        table.add_row(
+            result.metric_name(key), _value(key, run["original_metrics"][key]), _value(key, run["metrics"][key])
+        )
     return table
 
 

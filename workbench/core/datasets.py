@@ -1,15 +1,20 @@
 """The truth that runs are scored against. Runs on the same rows or images share one dataset."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from workbench.core import limits
+from workbench.core.corrections import Correction
+from workbench.core.merges import find_class
 from workbench.core.source_table import Feature, SourceTable
 from workbench.utils.arrays import Bools, Floats, Ints
+from workbench.utils.text import quoted
 
 _R = TypeVar("_R")
 
@@ -49,6 +54,27 @@ class TableDataset(Dataset):
         """Returns the truth as columns, whose distributions can be compared between datasets."""
         return []
 
+    def label_text(self, row: int) -> str | None:
+        """Returns the row's truth as a correction records it, or None if it is not one label."""
+        return None
+
+    def read_label(self, correction: Correction) -> Any:
+        """Returns the new label as `relabelled` takes it. Raises `ValueError`, with the reason, if it does not fit."""
+        raise ValueError("these rows cannot be relabelled")
+
+    def is_labelled(self, row: int, old: str, new: Any) -> bool:
+        """Returns whether the row has that old label, or the new one already."""
+        return self.label_text(row) == old or (new is not None and np.array_equal(vars(self)["truth"][..., row], new))
+
+    def relabelled(self, labels: Mapping[int, Any]) -> Self:
+        """Returns the dataset with those rows' truth replaced."""
+        if not labels:
+            return self
+        truth = vars(self)["truth"].copy()
+        for row, label in labels.items():
+            truth[..., row] = label
+        return replace(self, truth=truth)  # type: ignore[call-arg]
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ClassDataset(TableDataset):
@@ -63,6 +89,12 @@ class ClassDataset(TableDataset):
 
     def truth_features(self) -> list[Feature]:
         return [Feature("Label mix", self.truth.astype(float), self.classes)]
+
+    def label_text(self, row: int) -> str:
+        return str(self.classes[self.truth[row]])
+
+    def read_label(self, correction: Correction) -> int:
+        return _class_named(correction.new_label, self.classes)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -80,6 +112,13 @@ class MultilabelDataset(TableDataset):
         labels = zip(self.classes, self.truth, strict=True)
         return [Feature(f"Label {name}", own.astype(float), (f"no {name}", name)) for name, own in labels]
 
+    def label_text(self, row: int) -> str:
+        return ", ".join(sorted(self.classes[index] for index in np.flatnonzero(self.truth[:, row]))) or "no label"
+
+    def read_label(self, correction: Correction) -> Bools:
+        names = (correction.new_label,) if correction.labels is None else correction.labels
+        return np.isin(np.arange(len(self.classes)), [_class_named(name, self.classes) for name in names])
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class RegressionDataset(TableDataset):
@@ -91,6 +130,16 @@ class RegressionDataset(TableDataset):
 
     def truth_features(self) -> list[Feature]:
         return [Feature("Actual value", self.truth)]
+
+    def label_text(self, row: int) -> str:
+        return f"{self.truth[row]:.7g}"
+
+    def read_label(self, correction: Correction) -> float:
+        with suppress(ValueError):
+            value = float(correction.new_label) if correction.value is None else correction.value
+            if abs(value) < limits.MAGNITUDE:
+                return value
+        raise ValueError(f"{quoted(correction.new_label)} is no number")
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,6 +186,12 @@ def take_rows(record: _R, rows: Ints) -> _R:
     """Returns a dataclass with each of its arrays cut to those rows, along the last axis."""
     arrays = {name: value for name, value in vars(record).items() if isinstance(value, np.ndarray)}
     return replace(record, **{name: array.take(rows, axis=-1) for name, array in arrays.items()})  # type: ignore[type-var]
+
+
+def _class_named(name: str, classes: Sequence[str]) -> int:
+    if (index := find_class(name, classes)) is None:
+        raise ValueError(f"there is no class {quoted(name)}")
+    return index
 
 
 def _is_equal(own: Any, other: Any) -> bool:

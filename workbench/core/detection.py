@@ -10,7 +10,7 @@ from workbench.core.geometry import Geometry
 from workbench.core.images import Images
 from workbench.core.options import Task
 from workbench.core.runs import Run
-from workbench.utils.arrays import Bools, Floats, Ints
+from workbench.utils.arrays import Bools, Floats, Ints, stable_order
 from workbench.utils.caching import cached_property
 
 
@@ -38,6 +38,20 @@ class Truths(Instances):
         """A number for each object that stays with it. Unless others are given, it is its place in the files."""
         return np.arange(len(self)) if self.given_ids is None else self.given_ids
 
+    def take(self, index: Ints) -> "Truths":
+        arrays = (self.area[index], self.crowd[index], self.difficult[index], self.ids[index])
+        return Truths(self.image[index], self.label[index], self.geometry.take(index), *arrays)
+
+    def on_image(self, image: int) -> Ints:
+        """Returns the places of that image's objects, rising."""
+        order, images = self._by_image
+        return order[np.searchsorted(images, image) : np.searchsorted(images, image, "right")]
+
+    @cached_property
+    def _by_image(self) -> tuple[Ints, Ints]:
+        order = stable_order(self.image)
+        return order, self.image[order].astype(np.int64)
+
 
 @dataclass(frozen=True, eq=False)
 class Detections(Instances):
@@ -56,6 +70,7 @@ class DetectionDataset(Dataset):
     images: Images
     classes: tuple[str, ...]
     truths: Truths
+    excluded_images: int = 0  # they keep their places, but have lost their objects and detections
     in_pixels: bool = True  # if not, shapes are fractions of images whose size is given as 1 by 1
 
     def has_same_truth(self, other: "DetectionDataset") -> bool:
@@ -85,7 +100,8 @@ class DetectionDataset(Dataset):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class DetectionPredictions:
-    detections: Detections  # in the files' order; a detection's place here is its id
+    detections: Detections  # in the files' order
+    given_ids: Ints | None = None  # by default a detection's id is its place
     has_scores: bool = True  # if not, every score is 1
     skipped: int = 0  # those on images that the dataset lacks
 
@@ -97,3 +113,4 @@ class DetectionRun(Run):
     dataset: DetectionDataset
     predictions: DetectionPredictions
     joining: Joining
+    original: "DetectionRun | None" = None

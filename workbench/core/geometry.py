@@ -9,6 +9,8 @@ import numpy as np
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.caching import cached_property
 
+Box = tuple[float, float, float, float]  # x, y, width and height
+
 
 class Geometry(ABC):
     """The shapes of any number of objects or detections, each in its own image's coordinates."""
@@ -39,6 +41,10 @@ class Geometry(ABC):
     @abstractmethod
     def outline(self, index: int) -> list[Floats]:
         """Returns the closed polygons that draw one shape, each shaped (corners, 2)."""
+
+    @abstractmethod
+    def joined(self, other: Self) -> Self:
+        """Returns these shapes followed by the other's."""
 
     def padded(self, pixels: float) -> Self:
         """Returns the shapes as a protocol sees them that adds so many pixels to each side's length."""
@@ -85,6 +91,9 @@ class Rectangles(Geometry):
         x, y, width, height = self.xywh[index]
         return [np.array([(x, y), (x + width, y), (x + width, y + height), (x, y + height)])]
 
+    def joined(self, other: Self) -> Self:
+        return type(self)(np.concatenate([self.xywh, other.xywh]))
+
     def padded(self, pixels: float) -> Self:
         return type(self)(self.xywh + np.array([0, 0, pixels, pixels])) if pixels else self
 
@@ -92,3 +101,10 @@ class Rectangles(Geometry):
     def _edges(self) -> tuple[Floats, Floats, Floats, Floats, Floats]:
         x, y, width, height = np.ascontiguousarray(self.xywh.T)
         return x, y, x + width, y + height, width * height
+
+
+def intersection(a: Box, b: Box) -> Box | None:
+    """Returns the box that two boxes share, or None if they do not overlap."""
+    x, y = max(a[0], b[0]), max(a[1], b[1])
+    width, height = min(a[0] + a[2], b[0] + b[2]) - x, min(a[1] + a[3], b[1] + b[3]) - y
+    return (x, y, width, height) if width > 0 and height > 0 else None

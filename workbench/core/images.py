@@ -49,10 +49,12 @@ class Images:
 
     def find(self, name: str) -> int | None:
         """Returns the place of the first image of that name, which may lack its folder and its suffix."""
-        for part in (str, lambda each: PureWindowsPath(each).name, lambda each: PureWindowsPath(each).stem):
-            if name in (parts := [part(each) for each in self.ids]):
-                return parts.index(name)
-        return None
+        return self._places[name] if name in self._places else self._places_by_short_name.get(name)
+
+    @cached_property
+    def _places_by_short_name(self) -> dict[str, int]:
+        paths = list(enumerate(map(PureWindowsPath, self.ids)))[::-1]
+        return {path.stem: place for place, path in paths} | {path.name: place for place, path in paths}
 
     @cached_property
     def _places(self) -> dict[str | None, int]:

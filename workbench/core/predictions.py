@@ -7,6 +7,8 @@ from workbench.core.datasets import ItemValues, take_rows
 from workbench.core.options import ScoreKind
 from workbench.utils.arrays import Bools, Floats, Ints
 
+NO_PREDICTION = "(no prediction)"  # the class that stands for a missing prediction
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TablePredictions:

@@ -1,11 +1,12 @@
 """A run is one model's predictions on one dataset, with the account of how both were read."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar, Self, TypeVar
 
+from workbench.core.corrections import Correction
 from workbench.core.datasets import (
     ClassDataset,
     Dataset,
@@ -45,6 +46,8 @@ class Run:
     notes: tuple[Note, ...] = ()
     model: str = ""  # shared by the splits of one model
     split: str | None = None  # as the file or the user names it
+    original: "Run | None" = None  # as it was read, if it has been corrected or merged
+    verdicts: Mapping[int, Correction] = field(default_factory=dict)  # the last on each reviewed item, by its id
     read_at: int = field(default_factory=time.time_ns)
 
 
@@ -68,6 +71,7 @@ class TableRun(Run):
     position: Ints  # each row's place among those that the file lists for this run, skipped ones included
     listed: int  # how many those are
     used_columns: frozenset[str]  # those that hold the truth, or any model's output
+    original: "TableRun | None" = None
     roles: tuple[tuple[Role, str], ...] = ()  # the columns that this run was read from
 
     def column_of(self, *roles: Role) -> int | None:

@@ -1,5 +1,6 @@
 """What the layers above the readers can ask of the table behind a run."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -53,6 +54,9 @@ class SourceTable(Protocol):
 
     def place(self, row: int) -> int: ...
 
+    def rows_with(self, column: int, texts: Sequence[str]) -> dict[str, list[int]]:
+        """Returns the rows whose cell in that column is exactly one of the texts, by that text."""
+
     def sort_key(self, column: int) -> Floats: ...
 
     def feature(self, column: int) -> Feature:
@@ -60,3 +64,8 @@ class SourceTable(Protocol):
 
     def shared_ids(self, own: "TableRun", other: "TableRun") -> Iterator[SharedIds]:
         """Yields what may identify the rows of a run from this table and of another run, likeliest first."""
+
+
+def is_id_name(column: str) -> bool:
+    """Returns whether the column's name says that it identifies the rows, as "txn_id" does."""
+    return bool(re.fullmatch(r"(.*[_ .])?(id|uuid|index|idx|identifier|key|row)|unnamed.*", column, re.IGNORECASE))

@@ -1,16 +1,20 @@
 """What only some results offer. Code outside `tasks/` asks for a capability, and never for a task."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import ClassVar, Self
 
 import numpy as np
 
+from workbench.core.corrections import Correction
+from workbench.core.geometry import Box
 from workbench.core.images import Images
+from workbench.core.runs import Run
 from workbench.evaluation.class_data import BinaryScores, ClassTable, Confusion, MicroAverage
 from workbench.evaluation.listing import Listing
 from workbench.evaluation.result import Result
+from workbench.evaluation.review import Numbered, Reviewable
 from workbench.evaluation.selection import Bin, Cell, OfClass, Selection
 from workbench.metrics.calibration import CalibrationData, Reliability
 from workbench.metrics.class_scores import OneVsRest
@@ -211,7 +215,7 @@ class HasClassCurves(HasClasses):
         return None
 
 
-class HasImages(Result):
+class HasImages(Reviewable):
     """Its items lie on images, several to each."""
 
     @property
@@ -230,6 +234,14 @@ class HasImages(Result):
     @abstractmethod
     def images_worst_first(self, selection: Selection | None) -> Ints:
         """Returns the images that hold the selection, by how many of its errors they hold."""
+
+    @abstractmethod
+    def corrected_on(self, corrections: Numbered, images: Collection[int]) -> Run:
+        """Returns this uncorrected run with the corrections applied, cut down to those images. It is quick."""
+
+    @abstractmethod
+    def redrawn(self, item: int, box: Box) -> Correction:
+        """Returns the correction that gives the object that box."""
 
 
 class HasCutOff(Result):

@@ -1,17 +1,21 @@
 """What binary and multiclass results share."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 
+from workbench.core.datasets import ClassDataset
+from workbench.core.merges import find_class
 from workbench.core.notes import Note
+from workbench.core.predictions import NO_PREDICTION
 from workbench.core.runs import ClassificationRun
 from workbench.evaluation.capabilities import Calibrated, Thresholded
 from workbench.evaluation.listing import Field, label_field, number_field
 from workbench.evaluation.result import undefined
+from workbench.evaluation.review import SuspectList, Verdict
 from workbench.evaluation.selection import Cell, OfClass, Selection
 from workbench.evaluation.table_result import TableResult
 from workbench.evaluation.table_uncertainty import TableUncertainty
@@ -123,6 +127,43 @@ class ClassifierResult(TableResult, Thresholded, Calibrated):
                 return f'"{name}", true or predicted'
             case _:
                 return super().name_of(selection)
+
+    @abstractmethod
+    def belief(self, rows: Ints, classes: Ints) -> Floats:
+        """Returns how firmly the model gives each row that class, from 0 to 1, whatever the threshold."""
+
+    @abstractmethod
+    def _best_other_class(self) -> Ints:
+        """Returns for each row the class that competes most with its label."""
+
+    def label_choices(self, item: int) -> Mapping[str, Any]:
+        dataset = (self.run.original or self.run).dataset
+        assert isinstance(dataset, ClassDataset)
+        return {name: name for name in dataset.classes if name != NO_PREDICTION}
+
+    def _predicted_label(self, row: int, target: int | None) -> str | None:
+        predicted = int(self.predicted(np.array([row]))[0]) if target is None else target
+        name = self.classes[predicted]
+        return name if predicted != self.run.dataset.truth[row] and name in self.label_choices(row) else None
+
+    def _find_suspects(self, others: Sequence[Self]) -> SuspectList:
+        """A row ranks by how much more the models believe in another class than in its label."""
+        truth, other_class, everything = self.run.dataset.truth, self._best_other_class(), np.arange(self.units)
+        rows = np.flatnonzero(self.belief(everything, other_class) > self.belief(everything, truth))
+        rows = rows[np.array([name != NO_PREDICTION for name in self.classes])[other_class[rows]]]
+
+        def margin(model: Self, own_rows: Ints, places: Ints) -> Floats:
+            own_index = np.array(
+                [find_class(name, model.classes) if model is not self else at for at, name in enumerate(self.classes)],
+                dtype=float,
+            )
+            theirs = own_index[other_class[rows[places]]]
+            for_other = np.where(np.isnan(theirs), 0, model.belief(own_rows, np.nan_to_num(theirs).astype(int)))
+            return for_other - model.belief(own_rows, model.run.dataset.truth[own_rows])
+
+        score = self.mean_over_models(others, margin, rows)
+        kept = rows[score > 0]
+        return SuspectList.ranked(kept, score[score > 0], [Verdict.PREDICTED_LABEL], other_class[kept])
 
     def _count_notes(self) -> Iterator[Note]:
         counts, names = self.counts, self.run.dataset.classes

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from workbench.core.options import Role
-from workbench.core.source_table import Feature
+from workbench.core.source_table import Feature, is_id_name
 from workbench.evaluation.result import Result
 from workbench.evaluation.table_result import TableResult
 from workbench.metrics.bootstrap import subsample
@@ -17,7 +17,6 @@ _COLUMNS_SEEN = 30
 _MOST_LABELS = 60
 _BINS = 8
 _SHORTEST_TEXT = 25
-_ID_NAME = re.compile(r"(.*[_ .])?(id|uuid|index|idx|identifier|key|row)|unnamed.*", re.IGNORECASE)
 _OUTCOME = re.compile(
     "(abs|absolute|sq|squared|is|log|pred|prediction|predicted)?"
     "(err|error|resid|residual|loss|correct|wrong|logit|entropy|confidence)s?",
@@ -87,7 +86,7 @@ def _by_association(result: TableResult, target: Floats) -> list[str]:
 def _is_informative(feature: Feature) -> bool:
     known = feature.values[~np.isnan(feature.values)]
     distinct = len(np.unique(known))
-    if distinct < 2 or (_ID_NAME.fullmatch(feature.name) and distinct > min(_MOST_LABELS, len(known) / 2)):
+    if distinct < 2 or (is_id_name(feature.name) and distinct > min(_MOST_LABELS, len(known) / 2)):
         return False
     if feature.labels is not None:
         return distinct <= _MOST_LABELS and distinct < len(known)

@@ -4,7 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from workbench.evaluation.capabilities import HasClassThresholds, Thresholded, focus_choices, movable_threshold
+from workbench.core.merges import Merges
+from workbench.evaluation.capabilities import (
+    HasClassThresholds,
+    HasImages,
+    Thresholded,
+    focus_choices,
+    movable_threshold,
+)
 from workbench.evaluation.result import Result
 from workbench.evaluation.settings import RunThresholds, StudySettings
 from workbench.evaluation.study import Study
@@ -53,12 +60,29 @@ def set_options(study: Study, **values: Any) -> StudySettings:
     settings = replace(study.settings, **values)
     if settings.matching == study.settings.matching:
         return settings
+    return replace(_without_rule(study, _pinned_thresholds(study)), **values)
+
+
+def hold_thresholds(study: Study) -> StudySettings:
+    """Keeps every threshold where it is, so that corrections to the truth move none."""
+    result = study.result
+    if not study.rule and not isinstance(result, HasImages):
+        return study.settings
+    return _without_rule(study, _pinned_thresholds(study))
+
+
+def _pinned_thresholds(study: Study) -> list[RunThresholds]:
     thresholds = []
     for result, own in zip(study.unfiltered, study.thresholds, strict=True):
         if own.threshold is None and (movable := movable_threshold(result)):
             own = replace(own, threshold=movable.threshold)
         thresholds.append(own)
-    return replace(_without_rule(study, thresholds), **values)
+    return thresholds
+
+
+def set_merges(study: Study, merges: Merges) -> StudySettings:
+    """Sets the merges. The class in view may no longer be one, so all classes come into view."""
+    return replace(set_focus(study, None), merges=merges)
 
 
 def set_filter(study: Study, where: str) -> StudySettings:

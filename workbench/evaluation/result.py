@@ -20,7 +20,7 @@ from workbench.evaluation.selection import Changed, Selection, Where
 from workbench.evaluation.settings import Settings
 from workbench.metrics.registry import METRICS, Values
 from workbench.utils.arrays import Bools, Ints, first_place
-from workbench.utils.caching import StageCache, cached_property, stage
+from workbench.utils.caching import StageCache, cached_property, stage, stage_property
 from workbench.utils.progress import Progress
 from workbench.utils.text import listed, quoted
 
@@ -43,16 +43,17 @@ class Result(ABC):
         self.run, self.settings = run, settings
         self.cache = StageCache()
         self.baseline: Self | None = None
+        self.others: tuple[Self, ...] = ()  # all the models that it is compared with
         self._parent = parent  # the result that this is a subset of, whose default threshold it keeps
 
     def at(self, settings: Settings) -> Self:
         """Returns the same run under other settings. It computes nothing."""
         return self if settings == self.settings else self._sibling(self.run, settings)
 
-    def against(self, baseline: Self) -> Self:
+    def against(self, baseline: Self, others: Sequence[Self] = ()) -> Self:
         """Returns the same result, with another model's to be compared with."""
         result = self._sibling(self.run, self.settings)
-        result.baseline = baseline
+        result.baseline, result.others = baseline, tuple(others) or (baseline,)
         return result
 
     def marked(self, model: str, split: str | None) -> Self:
@@ -126,6 +127,21 @@ class Result(ABC):
     def item_index(self, item_id: int | None) -> int | None:
         """Returns the place of the item with that id, or None if this result lacks it."""
         return None if item_id is None else first_place(self.item_ids, item_id)
+
+    def item_indices(self, ids: Ints) -> Ints:
+        """Returns the places of the items with those ids, in that order, without any that this result lacks."""
+        lowest, places = self._places_by_id
+        found = places[np.clip(ids - lowest, -1, len(places) - 1)]
+        return found[found >= 0]
+
+    @stage_property
+    def _places_by_id(self) -> tuple[int, Ints]:
+        """The lowest id, and a table from there on. Its last entry stands for every id outside it."""
+        ids = self.item_ids
+        lowest = int(ids.min(initial=0))
+        places = np.full(int(ids.max(initial=0)) - lowest + 2, -1, dtype=np.int32)
+        places[ids - lowest] = np.arange(len(ids))
+        return lowest, places
 
     @abstractmethod
     def listing(self, selection: Selection | None) -> Listing:

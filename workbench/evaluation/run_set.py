@@ -1,12 +1,18 @@
 """The runs that have been read, with the work that every study of them shares."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+from weakref import WeakValueDictionary
 
+from workbench.core.corrections import Corrections
 from workbench.core.errors import InputError
+from workbench.core.merges import Merges, check_merges
 from workbench.core.remedies import OptionValue, remedy
+from workbench.core.runs import Run
+from workbench.evaluation.capabilities import HasImages
 from workbench.evaluation.filters import passing_in_each
 from workbench.evaluation.result import Result
+from workbench.evaluation.review import Reviewable
 from workbench.evaluation.settings import Settings, StudySettings
 from workbench.utils.caching import StageCache, stage
 from workbench.utils.text import quoted
@@ -23,6 +29,44 @@ class RunSet:
             raise InputError(cause, remedy("Open them one at a time, or give ", OptionValue("task"), "."))
         self.results, self.inputs = tuple(results), tuple(inputs)
         self.cache = StageCache()
+        self.unfit: Mapping[int, str] = {}  # why a correction applies to no run, by its place
+        # Each holds much memory, so it lasts only while a study uses it.
+        self._corrected: WeakValueDictionary[tuple[Corrections, Merges], RunSet] = WeakValueDictionary()
+
+    def corrected(self, corrections: Corrections, merges: Merges) -> "RunSet":
+        """Returns these runs with the corrections applied, and then the merges. Raises `InputError` for a bad merge."""
+        if not corrections and not merges:
+            return self
+        if (known := self._corrected.get((corrections, merges))) is not None:
+            return known
+        results, numbered = self._reviewable(), dict(enumerate(corrections))
+        outcomes = [each.corrected(numbered, results) for each in results]
+        runs = self._scored([each.run for each in outcomes], merges)
+        applied = frozenset().union(*(each.applied for each in outcomes))
+        runs.unfit = {
+            place: reason for each in outcomes[::-1] for place, reason in each.reasons.items() if place not in applied
+        }
+        return self._corrected.setdefault((corrections, merges), runs)
+
+    def on_images(self, corrections: Corrections, merges: Merges, images: Collection[int]) -> "RunSet":
+        """Returns what `corrected` would, cut down to a few images, in a small part of the time."""
+        numbered = dict(enumerate(corrections))
+        results = [each for each in self.results if isinstance(each, HasImages)]
+        return self._scored([each.corrected_on(numbered, images) for each in results], merges)
+
+    def _reviewable(self) -> list[Reviewable]:
+        if not (results := [each for each in self.results if isinstance(each, Reviewable)]):
+            raise InputError(f"The truth of a {self.results[0].task} run cannot be corrected.")
+        return results
+
+    def _scored(self, runs: Sequence[Run], merges: Merges) -> "RunSet":
+        results = self._reviewable()
+        if merges:
+            merged = [result.merged(run, merges) for result, run in zip(results, runs, strict=True)]
+            classes = (name for run in runs for name in getattr(run.dataset, "classes", ()))
+            check_merges(merges, list(dict.fromkeys(classes)))
+            runs = merged
+        return RunSet([type(result)(run, Settings()) for result, run in zip(results, runs, strict=True)], self.inputs)
 
     def unfiltered(self, settings: StudySettings) -> tuple[Result, ...]:
         """Returns the results of the runs that are wanted, as they are marked. Their own settings mean nothing."""

@@ -126,4 +126,16 @@ class Changed:
     for_the_better: bool
 
 
-Selection = Cell | OfClass | Region | BoxSelection | Skipped | Where | Bin | Changed
+@dataclass(frozen=True)
+class Suspects:
+    """The likely label errors, likeliest first."""
+
+
+@dataclass(frozen=True)
+class RandomSample:
+    """A fixed random sample of the labels, in random order."""
+
+
+REVIEW_NAMES: dict[object, str] = {Suspects(): "Suspected label errors", RandomSample(): "Random sample of labels"}
+
+Selection = Cell | OfClass | Region | BoxSelection | Skipped | Where | Bin | Changed | Suspects | RandomSample

@@ -4,7 +4,9 @@ import math
 from collections.abc import Hashable
 from dataclasses import dataclass, fields, replace
 
+from workbench.core.corrections import Corrections, read_corrections
 from workbench.core.errors import InputError
+from workbench.core.merges import Merges, parse_merges
 from workbench.core.option_fields import check_options, one_of, option, within
 from workbench.core.remedies import OptionValue, remedy
 from workbench.evaluation.filter_syntax import parse_filter
@@ -98,6 +100,13 @@ class StudySettings(Settings):
         "", "Filter", "Keeps the rows that pass, such as 'age >= 40'.", "FILTER", parse=lambda text: str(text).strip()
     )
     intervals: bool = option(False, "Intervals", "Adds 95% intervals and tests.", parse=bool)
+    corrections: Corrections = option(
+        (), "Corrections", "Applies a file of corrections to the truth.", "FILE", parse=read_corrections
+    )
+    merges: Merges = option(
+        (), "Merge classes", "Scores those classes as one.", "NAME=A,B", parse=parse_merges, name="merge", repeats=True
+    )
+    shows_original: bool = False  # the corrections are kept, but not applied
     chosen_under: str | None = None  # the filter under which the rule chooses, if it is not `where`
     thresholds: tuple[RunThresholds, ...] = ()  # while there is a rule, its choices stand in for these
     run: str | None = None  # the one in view; by default the first model, on its test split

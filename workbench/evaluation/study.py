@@ -9,13 +9,14 @@ from workbench.core.remedies import OptionValue, remedy
 from workbench.evaluation.capabilities import Thresholded
 from workbench.evaluation.pairing import BY_POSITION
 from workbench.evaluation.result import Result
+from workbench.evaluation.review_notes import review_notes
 from workbench.evaluation.run_set import RunSet
 from workbench.evaluation.settings import RunThresholds, StudySettings
 from workbench.evaluation.threshold_choice import choose
 from workbench.metrics.threshold_rules import ThresholdRule
 from workbench.utils.caching import cached_property
 from workbench.utils.progress import Progress
-from workbench.utils.text import listed, quoted
+from workbench.utils.text import counted, listed, quoted
 
 _VIEW_FIRST = {Split.TEST: 0, None: 1, Split.VALIDATION: 2, Split.TRAIN: 3}
 _CHOOSE_ON_FIRST = {Split.VALIDATION: 0, Split.TRAIN: 1, None: 2, Split.TEST: 3}
@@ -38,7 +39,10 @@ class Study:
         self.rule = ThresholdRule.parse(settings.choose) if settings.choose else None
         self.chosen_under = settings.where if settings.chosen_under is None else settings.chosen_under
         self.rule_notes: list[Note] = []
-        unfiltered, filtered = runs.unfiltered(settings), runs.filtered(settings, settings.where)
+        self.corrected_runs = runs.corrected(settings.corrections, settings.merges)
+        self._original_runs = runs.corrected((), settings.merges)
+        self._scored = scored = self._original_runs if settings.shows_original else self.corrected_runs
+        unfiltered, filtered = scored.unfiltered(settings), scored.filtered(settings, settings.where)
         if self.rule:
             settings = replace(settings, thresholds=tuple(self._chosen_thresholds(self.rule)))
         self.unfiltered = tuple(each.at(settings.for_run(each.run.name)) for each in unfiltered)
@@ -74,7 +78,7 @@ class Study:
             own = min(self.splits(results[0]), key=lambda each: _VIEW_FIRST[split_of(each)])
         others = [peer for peer in self.peers(own) if peer is not own]
         baseline = min(others, key=lambda peer: peer.run.model != self.settings.baseline, default=None)
-        return own.against(baseline) if baseline else own
+        return own.against(baseline, others) if baseline else own
 
     @property
     def others(self) -> list[Result]:
@@ -117,6 +121,37 @@ class Study:
         scope = f"under the filter {quoted(self.chosen_under)}" if self.chosen_under else "without the filter"
         return f"Chosen for {self.rule.words}, {scope}"
 
+    @property
+    def original(self) -> "Study":
+        """The same study without its corrections."""
+        return self.with_settings(replace(self.settings, shows_original=True))
+
+    @property
+    def corrected(self) -> "Study":
+        return self.with_settings(replace(self.settings, shows_original=False))
+
+    @cached_property
+    def changes_applied(self) -> int:
+        """How many of the corrections change the truth, whether or not the original is shown."""
+        unfit = self.corrected_runs.unfit
+        return sum(each.changes_truth and place not in unfit for place, each in enumerate(self.settings.corrections))
+
+    @property
+    def applies_corrections(self) -> bool:
+        return bool(self.settings.corrections) and not self.settings.shows_original
+
+    @property
+    def truth_words(self) -> str:
+        """Says how the truth differs from that of the files, or is empty if it does not."""
+        parts = [f"Merged: {name} = {' + '.join(members)}" for name, members in self.settings.merges]
+        if self.applies_corrections and self.changes_applied:
+            parts.insert(0, f"With {counted(self.changes_applied, 'correction')} to the truth")
+        return " · ".join(parts)
+
+    @cached_property
+    def review_notes(self) -> tuple[Note, ...]:
+        return tuple(review_notes(self))
+
     def peers(self, result: Result) -> list[Result]:
         """Every model on the same split."""
         split = split_of(result) or result.run.split
@@ -142,7 +177,7 @@ class Study:
     @cached_property
     def notes(self) -> tuple[Note, ...]:
         """What concerns more than one run."""
-        notes = [*self.changes, *self.rule_notes]
+        notes = [*self.changes, *self.review_notes, *self.rule_notes]
         if self.is_chosen_elsewhere:
             message = f"{self.rule_words}. The threshold has not been chosen again for the rows in view."
             notes.append(Note("threshold-kept", message))
@@ -169,7 +204,7 @@ class Study:
         A split of which the filter leaves nothing is used whole, since the next in line may be the test split.
         """
         settings = self.settings
-        unfiltered, filtered = self.runs.unfiltered(settings), self.runs.filtered(settings, self.chosen_under)
+        unfiltered, filtered = self._scored.unfiltered(settings), self._scored.filtered(settings, self.chosen_under)
         for model in dict.fromkeys(each.run.model for each in filtered if each):
             splits = [pair for pair in zip(unfiltered, filtered, strict=True) if pair[0].run.model == model]
             whole, subset = min(splits, key=lambda pair: (_CHOOSE_ON_FIRST[split_of(pair[0])], pair[1] is None))

@@ -2,11 +2,12 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from workbench.core.corrections import Action, Correction
 from workbench.core.options import Role
 from workbench.core.runs import TableRun
 from workbench.core.source_table import Feature
@@ -15,8 +16,9 @@ from workbench.evaluation.filter_syntax import Comparison
 from workbench.evaluation.filters import passes
 from workbench.evaluation.listing import Field, Listing, decimals_by_column, skipped_listing, table_listing
 from workbench.evaluation.pairing import Pairing, pair_rows
-from workbench.evaluation.result import Result
-from workbench.evaluation.selection import Between, Bin, Changed, Region, Selection, Skipped, Where
+from workbench.evaluation.review import Corrected, Numbered, Reviewable, SuspectList, Verdict
+from workbench.evaluation.row_corrections import correct_rows, name_row
+from workbench.evaluation.selection import REVIEW_NAMES, Between, Bin, Changed, Region, Selection, Skipped, Where
 from workbench.evaluation.table_uncertainty import TableUncertainty
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.caching import stage, stage_property
@@ -24,10 +26,16 @@ from workbench.utils.numbers import format_amount
 from workbench.utils.text import counted, format_day, listed
 
 
-class TableResult(Result):
+class TableResult(Reviewable):
     """A result whose items and units are both the rows of a table."""
 
     lists_skipped: ClassVar[bool] = True
+    verdict_words: ClassVar[Mapping[Verdict, str]] = {
+        Verdict.CONFIRM: "Label is right",
+        Verdict.PREDICTED_LABEL: "Use the prediction",
+        Verdict.RELABEL: "Relabel…",
+        Verdict.EXCLUDE: "Exclude",
+    }
     run: TableRun
 
     @property
@@ -121,6 +129,10 @@ class TableResult(Result):
 
     def selected(self, selection: Selection | None) -> Bools | None:
         """Returns whether each row is selected, or None if all are."""
+        if (rows := self.review_items(selection)) is not None:
+            mask = np.zeros(self.units, dtype=bool)
+            mask[rows] = True
+            return mask
         match selection:
             case Where(text):
                 return self._selected_slice(text)
@@ -150,6 +162,8 @@ class TableResult(Result):
 
     def rows(self, selection: Selection | None) -> Ints:
         """Returns the selected rows, worst first."""
+        if (in_order := self.review_items(selection)) is not None:
+            return in_order
         if (mask := self.selected(selection)) is None:
             return self.worst_first
         if 20 * np.count_nonzero(mask) > len(mask):
@@ -181,7 +195,7 @@ class TableResult(Result):
             case Bin(low, high):
                 return f"Probability {format_amount(low, 3)} to {format_amount(high, 3)}"
             case _:
-                return "Skipped rows"
+                return REVIEW_NAMES.get(selection, "Skipped rows")
 
     def _bound_in_words(self, bound: Between) -> str:
         name = bound.quantity if bound.is_column else bound.quantity.capitalize()
@@ -208,6 +222,58 @@ class TableResult(Result):
     def outcome_words(self, row: int) -> tuple[str, str]:
         """What the model said of the row, and how that stands to the truth."""
         return "", ""
+
+    # Reviewing
+
+    def corrected(self, corrections: Numbered, peers: Sequence[Self]) -> Corrected:
+        return correct_rows(self, corrections, peers)
+
+    def correction(
+        self, item: int, verdict: Verdict, label: Any = None, target: int | None = None
+    ) -> Correction | None:
+        if verdict not in self.verdict_words:
+            return None
+        if verdict is Verdict.PREDICTED_LABEL and (label := self._predicted_label(item, target)) is None:
+            return None
+        action = {Verdict.CONFIRM: Action.CONFIRM, Verdict.EXCLUDE: Action.EXCLUDE}.get(verdict, Action.RELABEL)
+        names = self._row_names(int(self.item_ids[item]))
+        if action is Action.RELABEL:
+            names = names | {
+                {tuple: "labels", float: "value"}.get(type(label), "label"): "" if label is None else label
+            }
+        return Correction(action, **names)
+
+    @stage(entries=4)
+    def _row_names(self, item_id: int) -> dict[str, Any]:
+        return name_row(self.run.original or self.run, item_id)
+
+    def _predicted_label(self, row: int, target: int | None) -> Any:
+        """Returns the row's prediction, or a suspect's `target`, as a label. It is None if that is the truth."""
+        return None
+
+    def _find_suspects(self, others: Sequence[Self]) -> SuspectList:
+        nothing = np.empty(0, dtype=int)
+        return SuspectList(nothing, np.empty(0), (), nothing)
+
+    def mean_over_models(
+        self, others: Sequence[Self], values: Callable[[Self, Ints, Ints], Floats], rows: Ints
+    ) -> Floats:
+        """Averages some value of those rows over this model and the others that have them.
+
+        `values` takes a model, its own indices of some of the rows, and their places among the `rows`.
+        """
+        total, count = values(self, rows, np.arange(len(rows))).astype(float), np.ones(len(rows))
+        for other in others:
+            pairing, theirs = self.pairing(other), np.full(self.units, -1)
+            theirs[pairing.own] = pairing.other
+            places = np.flatnonzero(theirs[rows] >= 0)
+            total[places] += values(other, theirs[rows[places]], places)
+            count[places] += 1
+        return total / count
+
+    @property
+    def labelled_items(self) -> Ints:
+        return np.arange(self.units)
 
 
 def _worst_first(wrongness: Floats) -> Ints:

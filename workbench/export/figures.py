@@ -4,7 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from workbench.core.errors import InputError, OptionError
+from workbench.core.corrections import corrections_json
+from workbench.core.errors import InputError, OptionError, writing
 from workbench.core.notes import Note
 from workbench.evaluation.capabilities import HasImages
 from workbench.evaluation.intervals import quality_keys
@@ -14,10 +15,11 @@ from workbench.export.files import write_figure
 from workbench.export.inputs import refuse_inputs
 from workbench.export.style import Style
 from workbench.figures.chart import Empty
-from workbench.figures.provenance import provenance
+from workbench.figures.provenance import provenance, scope_of
 from workbench.figures.spec import Description
 from workbench.figures.view import View
 from workbench.tasks.registry import task_of
+from workbench.utils.atomic_write import atomic_write
 from workbench.utils.progress import Progress, no_progress
 from workbench.utils.text import listed
 
@@ -38,8 +40,12 @@ def export_figure(
 ) -> list[Note]:
     style = style or Style()
     refuse_inputs(study, view, path)
+    if name == "corrections" and path.suffix.lower() == ".json":
+        with writing(path), atomic_write(path) as draft:
+            draft.write_bytes(corrections_json(study.settings.corrections))
+        return []
     footnote = provenance(study, in_full=style.has_provenance)
-    return write_figure(describe_figure(study, name, view, progress), path, style, footnote, study.where)
+    return write_figure(describe_figure(study, name, view, progress), path, style, footnote, scope_of(study))
 
 
 def adjusted(study: Study, view: View, **given: Any) -> View:

@@ -1,6 +1,7 @@
 """Writing figures to files. matplotlib and pandas load only when one is written."""
 
 import io
+from collections.abc import Mapping
 from pathlib import Path
 
 from workbench.core.errors import InputError, writing
@@ -13,7 +14,9 @@ PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
 DATA_SUFFIX = ".csv"
 
 
-def write_figure(description: Description, path: Path, style: Style, footnote: str, where: str) -> list[Note]:
+def write_figure(
+    description: Description, path: Path, style: Style, footnote: str, scope: Mapping[str, str]
+) -> list[Note]:
     """Returns what the user should know of the file, such as letters that no font has."""
     suffix = path.suffix.lower()
     if suffix not in (*PICTURE_SUFFIXES, DATA_SUFFIX):
@@ -22,7 +25,7 @@ def write_figure(description: Description, path: Path, style: Style, footnote: s
         if suffix == DATA_SUFFIX:
             from workbench.export.spreadsheet import write_csv
 
-            write_csv(description, draft, where)
+            write_csv(description, draft, scope)
             return []
         content, notes = picture_of(description, suffix[1:], style, footnote)
         draft.write_bytes(content)

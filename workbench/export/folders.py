@@ -13,7 +13,7 @@ from workbench.export.inputs import is_same, refuse_inputs
 from workbench.export.style import Style
 from workbench.figures.chart import Empty
 from workbench.figures.photo import Photo
-from workbench.figures.provenance import provenance
+from workbench.figures.provenance import provenance, scope_of
 from workbench.figures.view import View
 from workbench.tasks.registry import figures_of
 from workbench.utils.atomic_write import atomic_write, real_path
@@ -23,7 +23,8 @@ from workbench.utils.text import counted, file_stem
 
 def export_all(study: Study, view: View, folder: Path, suffix: str, style: Style, progress: Progress) -> list[Note]:
     """Each figure keeps its own title, and shows all of itself."""
-    kinds = [kind for kind in figures_of(study) if kind.is_exported and (kind.has_picture or suffix == DATA_SUFFIX)]
+    kinds = [kind for kind in figures_of(study) if kind.is_exported and not kind.is_on_request]
+    kinds = [kind for kind in kinds if kind.has_picture or suffix == DATA_SUFFIX]
     style, footnote = (
         replace(style, title="" if style.title == "" else None, zoom=None),
         provenance(study, in_full=style.has_provenance),
@@ -37,7 +38,7 @@ def export_all(study: Study, view: View, folder: Path, suffix: str, style: Style
         if isinstance(figure := kind.describe(study, view, progress), Empty):
             notes.append(Note("figure-empty", f"{kind.title} is left out. {figure.reason}"))
         else:
-            notes += write_figure(figure, folder / f"{kind.name}{suffix}", style, footnote, study.where)
+            notes += write_figure(figure, folder / f"{kind.name}{suffix}", style, footnote, scope_of(study))
     return list(dict.fromkeys(notes))
 
 
@@ -48,7 +49,7 @@ def export_photo(study: Study, view: View, path: Path, progress: Progress) -> li
         raise InputError(f"{path.name}: an image's name must end in .png or .jpg.")
     refuse_inputs(study, view, path)
     _write(_annotated(study, view), path)
-    return []
+    return list(study.review_notes)
 
 
 def export_photos(study: Study, view: View, folder: Path, progress: Progress) -> list[Note]:
@@ -72,7 +73,8 @@ def export_photos(study: Study, view: View, folder: Path, progress: Progress) ->
             problems.append(str(error))
     if len(problems) == len(images):
         raise InputError(f"No image could be read. {problems[0]}")
-    return [Note("photo-missing", f"Left out {counted(len(problems), 'image')}. {problems[0]}")] if problems else []
+    left_out = [Note("photo-missing", f"Left out {counted(len(problems), 'image')}. {each}") for each in problems[:1]]
+    return [*left_out, *study.review_notes]
 
 
 class _UnreadableError(InputError):

@@ -41,6 +41,9 @@ def _run(study: Study, result: Result, by: str | None, tested: bool, progress: P
     if result.run.split is not None:
         run |= {"model": result.run.model, "split": result.run.split}
     run["metrics"] = result.metrics
+    if study.applies_corrections:
+        original = next((each for each in study.original.results if each.run.name == result.run.name), None)
+        run["original_metrics"] = original and original.metrics
     if isinstance(result, HasClasses):
         table = result.class_table
         run["per_class"] = {

@@ -9,6 +9,7 @@ from PIL import Image
 
 from workbench.core import limits
 from workbench.core.errors import InputError
+from workbench.core.geometry import intersection
 from workbench.core.notes import Note
 from workbench.export.box_drawing import draw_box, draw_labels, show_window
 from workbench.export.sheet import Sheet
@@ -17,7 +18,6 @@ from workbench.figures.box_marks import BoxMark, KeyEntry, Rectangle
 from workbench.figures.palette import BLANK_PHOTO_COLOUR, iou_colours
 from workbench.figures.photo import Photo
 from workbench.readers.photos import load_photo
-from workbench.tasks.detection.image_figure import intersection
 
 _LONGEST_PIXELS = 4096
 _KEY_LINE, _SWATCH, _COLOUR_BAR = 0.3, 0.34, 2.1  # inches, at the usual size of text

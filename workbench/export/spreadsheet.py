@@ -1,5 +1,6 @@
 """The data behind a figure, as CSV."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -20,10 +21,11 @@ _FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"  # noqa: RUF001
 _NUMBER = r"[+-]?(\d[\d,]*\.?\d*|\.\d+)([eE][+-]?\d+)?%?"
 
 
-def write_csv(description: Description, path: Path, where: str) -> None:
+def write_csv(description: Description, path: Path, scope: Mapping[str, str]) -> None:
+    """Writes the figure's data, with a further column for each entry of the `scope`."""
     frame = as_frame(description)
-    if where:
-        frame.insert(frame.shape[1], "filter", where, allow_duplicates=True)
+    for title, text in scope.items():
+        frame.insert(frame.shape[1], title, text, allow_duplicates=True)
     for place, (_, column) in enumerate(frame.items()):
         if not pd.api.types.is_numeric_dtype(column):
             frame.isetitem(place, _as_text(column).array)

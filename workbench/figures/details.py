@@ -13,6 +13,7 @@ from workbench.evaluation.study import Study
 from workbench.evaluation.table_result import TableResult
 from workbench.figures.chart import Empty
 from workbench.figures.gallery import has_pictures, row_picture
+from workbench.figures.item_order import review_facts, row_order
 from workbench.figures.overlay import model_ink
 from workbench.figures.palette import Ink
 from workbench.figures.view import View
@@ -50,6 +51,7 @@ class Details:
     bars: tuple[ScoreBar, ...] = ()
     answers: tuple[ModelAnswer, ...] = ()
     columns: Facts = ()  # the file's other columns
+    review: Facts = ()  # its verdict, or the one that is proposed
     text: str = ""  # the row's free text
     picture: PhotoSource | None = None
 
@@ -60,7 +62,7 @@ def current_row(result: TableResult, view: View) -> int | None:
         return None
     if (row := result.item_index(view.item)) is not None:
         return row
-    rows = result.rows(view.selection)
+    rows = row_order(result, view)
     return int(rows[0]) if len(rows) else None
 
 
@@ -82,6 +84,7 @@ def row_details(result: TableResult, view: View, study: Study) -> Details | Empt
         bars=tuple(_bars(result, row)),
         answers=tuple(_answers(result, row, study)) if study.others else (),
         columns=((source.place_name.capitalize(), f"{source.place(source_row):,}"), *others),
+        review=review_facts(result, view, row),
         text="" if text is None else source.cell(source_row, text),
         picture=row_picture(result, view, row) if has_pictures(result) else None,
     )

@@ -10,6 +10,7 @@ from workbench.evaluation.result import Result
 from workbench.evaluation.table_result import TableResult
 from workbench.figures.box_marks import BoxMark, Rectangle
 from workbench.figures.chart import Columns, Empty
+from workbench.figures.item_order import is_reviewed, row_order
 from workbench.figures.view import View
 from workbench.utils.arrays import Ints
 from workbench.utils.text import counted
@@ -45,6 +46,7 @@ class Tile:
     subtitle: str
     details: Callable[[], str]
     badge: str = ""  # in a corner of the picture
+    is_reviewed: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +67,7 @@ def has_pictures(result: Result) -> bool:
 def row_gallery(result: TableResult, view: View) -> Gallery | Empty:
     if not has_pictures(result):
         return Empty("The file names no pictures. Add a column with each row's image file.")
-    rows = result.rows(view.selection)
+    rows = row_order(result, view)
     return Gallery(
         "Gallery" if view.selection is None else result.name_of(view.selection),
         f"{counted(len(rows), 'image')}, worst first",
@@ -85,4 +87,11 @@ def row_picture(result: TableResult, view: View, row: int) -> PhotoSource:
 def _row_tile(result: TableResult, view: View, row: int) -> Tile:
     source, (said, verdict) = row_picture(result, view, row), result.outcome_words(row)
     details = f"{said} · {verdict}\n{source.name}"
-    return Tile(Crop(source, None), (), said.removeprefix("Predicted "), verdict, lambda: details)
+    return Tile(
+        Crop(source, None),
+        (),
+        said.removeprefix("Predicted "),
+        verdict,
+        lambda: details,
+        is_reviewed=is_reviewed(result, row),
+    )

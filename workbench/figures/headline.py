@@ -10,7 +10,7 @@ from workbench.evaluation.intervals import class_intervals, intervals
 from workbench.evaluation.listing import Field, Listing
 from workbench.evaluation.result import Result
 from workbench.metrics.intervals import Interval
-from workbench.metrics.registry import METRICS
+from workbench.metrics.registry import METRICS, Values
 from workbench.utils.numbers import format_count
 from workbench.utils.progress import Progress
 from workbench.utils.text import quoted
@@ -37,11 +37,16 @@ class HeadlineMetric:
     interval: str
 
 
-def headline_metrics(result: Result, known: KnownIntervals) -> list[HeadlineMetric]:
-    """Returns the metrics to read first. With a class in view, they are that class's."""
+def headline_metrics(result: Result, known: KnownIntervals, point: Values | None = None) -> list[HeadlineMetric]:
+    """Returns the metrics to read first. With a class in view, they are that class's.
+
+    A `point` holds newer counts and rates than the result has.
+    """
 
     def headline(key: str, value: float | None, interval: Interval | None) -> HeadlineMetric:
         metric = METRICS[key]
+        if point:
+            value, interval = point.get(key, value), None
         return HeadlineMetric(key, metric.tile_name, metric.format(value), metric.format_interval(interval))
 
     if not isinstance(result, HasClasses) or result.focus is None:
@@ -51,12 +56,12 @@ def headline_metrics(result: Result, known: KnownIntervals) -> list[HeadlineMetr
     return [headline(key, table.value(result.focus, key), own.get(key)) for key in (*keys[: _TILES - 1], "support")]
 
 
-def headline_caption(result: Result) -> str:
+def headline_caption(result: Result, point: Values | None = None) -> str:
     """Says what the headline metrics are of, with the counts behind their rates."""
     parts = [result.extent]
     if isinstance(result, HasClasses):
         if result.focus_class is not None or "tp" in result.metrics:
-            point = result.operating_point
+            point = point or result.operating_point
             parts = [" · ".join(f"{format_count(point[key] or 0)} {key.upper()}" for key in ("tp", "fp", "fn"))]
         if result.focus_class is not None:
             parts.insert(0, f"Class {quoted(result.focus_class)}")

@@ -10,15 +10,18 @@ from workbench.evaluation.columns import text_column
 from workbench.evaluation.intervals import intervals
 from workbench.evaluation.listing import Field, Listing, label_field
 from workbench.evaluation.result import Result
-from workbench.evaluation.selection import Skipped
+from workbench.evaluation.review import Reviewable
+from workbench.evaluation.selection import Selection, Skipped
 from workbench.evaluation.study import Study
 from workbench.evaluation.table_result import TableResult
 from workbench.figures.chart import Columns
 from workbench.figures.estimates import Estimate, Estimates, interval_columns
+from workbench.figures.item_order import review_fields, row_order
 from workbench.figures.overlay import model_ink
 from workbench.figures.view import View
 from workbench.metrics.intervals import Interval
 from workbench.metrics.registry import METRICS
+from workbench.utils.arrays import Ints
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted
 
@@ -32,17 +35,25 @@ class Records:
     caption: str = ""
     lists_items: bool = True  # its rows are items of the result, which can be made the current one
     table: Callable[[], Columns] | None = None  # for the file, where that has more than the listing
+    selection: Selection | None = None  # that it lists, if that is not the view's; choosing an item selects it
 
 
-def selected_records(result: Result, view: View) -> Records:
+def selected_records(result: TableResult, view: View) -> Records:
+    return records_in_order(result, view, None if isinstance(view.selection, Skipped) else row_order(result, view))
+
+
+def records_in_order(result: Reviewable, view: View, items: Ints | None) -> Records:
+    """Returns the list of the selection with those items, or with its own if they are None."""
     listing = result.listing(view.selection)
     if isinstance(result, TableResult) and (text := text_column(result)) is not None:
         listing = _with_text_first(listing, result.columns[text])
+    if items is not None:
+        first, *others = listing.fields
+        listing = replace(listing, items=items, fields=(first, *review_fields(result, view), *others))
     caption = counted(len(listing), result.item_noun)
     if view.selection is not None:
         caption += f" · {result.name_of(view.selection)}"
-    table = partial(result.selected_columns, view.selection)
-    return Records("Rows", listing, caption, not isinstance(view.selection, Skipped), table)
+    return Records("Rows", listing, caption, items is not None, partial(result.selected_columns, view.selection))
 
 
 def _with_text_first(listing: Listing, title: str) -> Listing:

@@ -24,6 +24,7 @@ class Photo:
     verdict: str = ""  # on the chosen box
     shared: Rectangle | None = None  # where the chosen box and its partner intersect
     focus: Rectangle | None = None  # around both
+    editable: int | None = None  # the number of the object whose corners can be dragged
     run: str = ""  # its name, where another run's boxes stand beside
     beside: "Photo | None" = None
     is_baseline: bool = False  # its boxes are not those of the run in view

@@ -9,7 +9,7 @@ from workbench.evaluation.shift import reference_of
 from workbench.evaluation.study import Study
 from workbench.evaluation.table_result import TableResult
 from workbench.figures.calibration import calibration_chart
-from workbench.figures.chart import Chart
+from workbench.figures.chart import Chart, Empty
 from workbench.figures.cost_gain_lift import cost_chart, gain_chart, lift_chart
 from workbench.figures.curves import pr_chart, roc_chart
 from workbench.figures.details import Details, row_details
@@ -18,6 +18,7 @@ from workbench.figures.estimates import Estimates
 from workbench.figures.gallery import Gallery, has_pictures, row_gallery
 from workbench.figures.lists import Records, metrics_listing, metrics_table, runs_table, selected_records
 from workbench.figures.matrix import Heatmap, confused_pairs, confusion_heatmap
+from workbench.figures.review import correction_records, effect_table, suspect_records
 from workbench.figures.slices import column_choices, sliced, slices_table
 from workbench.figures.spec import FigureSpec, Offer, ViewChoice, of_result, overlaid
 from workbench.figures.threshold import threshold_chart
@@ -121,6 +122,23 @@ ROW_ITEM = replace(
 )
 
 
+REVIEW_FIGURES = (
+    FigureSpec("suspects", "Suspects", Records, of_result(suspect_records), is_long=True, is_on_request=True),
+    FigureSpec("corrections", "Corrections", Records, overlaid(correction_records), is_long=True, is_on_request=True),
+    FigureSpec(
+        "corrected-metrics",
+        "Original and corrected",
+        Estimates,
+        effect_table,
+        slow_key=lambda view: None,
+        is_on_request=True,
+    ),
+    FigureSpec(
+        "verdicts", "Verdict", Details, lambda *_: Empty(""), is_exported=False, is_long=True, follows_current=True
+    ),
+)
+
+
 def filmstrip_of(gallery: FigureSpec) -> FigureSpec:
     return replace(gallery, name="filmstrip", title="Filmstrip", is_exported=False)
 
@@ -138,4 +156,5 @@ TABLE_FIGURES = (
     METRIC_LIST,
     ROW_INSPECTOR,
     ROW_ITEM,
+    *REVIEW_FIGURES,
 )

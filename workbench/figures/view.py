@@ -8,7 +8,9 @@ from workbench.core.option_fields import one_of, option
 from workbench.evaluation.capabilities import HasImages
 from workbench.evaluation.result import Result
 from workbench.evaluation.selection import Selection
+from workbench.evaluation.settings import Settings
 from workbench.metrics.threshold_rules import Costs
+from workbench.utils.arrays import Ints
 
 
 class ViewName(StrEnum):
@@ -20,6 +22,7 @@ class ViewName(StrEnum):
     THRESHOLD = "threshold"
     SLICES = "slices"
     COMPARE = "compare"
+    REVIEW = "review"
 
 
 class Normalize(StrEnum):
@@ -81,6 +84,14 @@ def choice_words(choice: StrEnum) -> str:
     return choice.replace("_", " ").capitalize().replace("iou", "IoU").replace("Iou", "IoU")
 
 
+@dataclass(frozen=True, eq=False)
+class FrozenOrder:
+    """The selection as it stood at the first verdict, so that corrections move no item."""
+
+    ids: Ints
+    settings: Settings  # under any others, the selection is made afresh
+
+
 @dataclass(frozen=True)
 class View:
     """It names classes, images and items, so it outlives a filter and a new reading of the files."""
@@ -96,6 +107,8 @@ class View:
     selection: Selection | None = None
     image: str | None = None  # the id of the image in view; None is the worst
     item: int | None = None  # the id of the current box, row or query
+    frozen: FrozenOrder | None = None
+    hides_reviewed: bool = False
     image_folder: Path | None = None  # one that the user has pointed to since opening
     layers: frozenset[Layer] = frozenset(Layer) - {Layer.BELOW_THRESHOLD}
     colouring: Colouring = Colouring.IOU
@@ -119,7 +132,7 @@ class View:
     grouping: Grouping = Grouping.OUTCOME
 
     def without_selection(self) -> "View":
-        return replace(self, selection=None, image=None, item=None)
+        return replace(self, selection=None, image=None, item=None, frozen=None)
 
     def named(self, name: ViewName) -> "View":
         """Returns it as that view. Compare shows the images side by side, and only Inspect keeps them so."""

@@ -1,11 +1,15 @@
 """Moving among a run's images and items."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from workbench.core.errors import InputError
 from workbench.core.images import PhotoSource
 from workbench.evaluation.capabilities import HasImages
+from workbench.evaluation.result import Result
 from workbench.evaluation.selection import Skipped
 from workbench.evaluation.table_result import TableResult
 from workbench.export.figures import find_image
@@ -15,17 +19,23 @@ from workbench.model.store import StateStore
 from workbench.tasks.registry import task_of
 from workbench.utils.arrays import Ints, first_place
 
+MOST_MARKED = 2_000
+
 
 class Browser(QObject):
     """The gallery, the filmstrip and the keys all step through the one order that this gives."""
 
+    marks_changed = Signal()
     boxes_hidden = Signal(bool)  # while the key for that is held
 
     def __init__(self, store: StateStore) -> None:
         super().__init__(store)
         self._store = store
         self._order: tuple[object, Ints] | None = None
+        self.marked: Sequence[int] = ()  # the ids of a multiple selection
         store.opened.connect(self._forget_order)
+        store.settled.connect(self._drop_marks_elsewhere)
+        self._marked_in: object = None
 
     @property
     def _result(self) -> HasImages | None:
@@ -55,7 +65,7 @@ class Browser(QObject):
         study, view = self._store.study, self._store.view
         if study is None or isinstance(view.selection, Skipped):
             return np.empty(0, dtype=int)
-        key = (study.result, view.selection, view.order)
+        key = (study.result, view.selection, view.order, view.frozen, view.hides_reviewed)
         if self._order is None or self._order[0] != key:
             self._order = key, task_of(study).item_order(study.result, view)
         return self._order[1]
@@ -86,6 +96,7 @@ class Browser(QObject):
         return [result.images.photo(int(image), view.image_folder) for image in dict.fromkeys(images)]
 
     def show_image(self, index: int) -> None:
+        self.mark(())
         if result := self._result:
             self._store.set_current(result.images.ids[index], None)
 
@@ -107,15 +118,40 @@ class Browser(QObject):
             else:
                 self.show_image(image)
 
-    def choose_item(self, index: int | None) -> None:
-        """Makes the box, row or query at that place the current one, or none."""
-        result, image = self._store.result, self._store.view.image
+    def choose_item(self, index: int | None, within: Result | None = None) -> None:
+        """Makes the box, row or query at that place the current one, or none. The place is `within` the run in view."""
+        result, image = within or self._store.result, self._store.view.image
+        self.mark(())
         if result is None or index is None:
             self._store.set_current(image, None)
             return
         if isinstance(result, HasImages):
             image = result.images.ids[result.image_of(np.array([index]))[0]]
         self._store.set_current(image, int(result.item_ids[index]))
+
+    def mark(self, indices: Sequence[int]) -> None:
+        """Makes those items a multiple selection, which the next verdict applies to. Only the first `MOST_MARKED` count."""
+        result = self._store.result
+        marked = result.item_ids[np.array(indices[:MOST_MARKED], dtype=int)].tolist() if result else []
+        if marked or self.marked:
+            self.marked, self._marked_in = marked, self._subject
+            self.marks_changed.emit()
+
+    @property
+    def marked_indices(self) -> list[int]:
+        result = self._store.result
+        indices: list[int] = result.item_indices(np.array(self.marked)).tolist() if result and self.marked else []
+        return indices
+
+    @property
+    def _subject(self) -> object:
+        state = self._store.state
+        return state.view.selection, state.view.name, replace(state.settings, corrections=())
+
+    def _drop_marks_elsewhere(self) -> None:
+        """A verdict must never reach items that are no longer in sight."""
+        if self.marked and self._marked_in != self._subject:
+            self.mark(())
 
     def step_item(self, steps: int) -> None:
         """Steps through the selection. From an item outside it, the first step leads to its first one on that image."""
@@ -129,3 +165,4 @@ class Browser(QObject):
 
     def _forget_order(self) -> None:
         self._order = None
+        self.mark(())

@@ -5,8 +5,8 @@ from dataclasses import replace
 from workbench.core.runs import FileContents
 from workbench.evaluation.slices import example_filter
 from workbench.evaluation.study import Study
-from workbench.figures.view import View
-from workbench.tasks.registry import figures_of
+from workbench.figures.view import View, ViewName
+from workbench.tasks.registry import figures_of, task_of
 from workbench.utils.progress import Progress
 from workbench.workspace.opening import Opened, open_request
 from workbench.workspace.request import Request
@@ -15,7 +15,7 @@ from workbench.workspace.request import Request
 def load(request: Request, contents: FileContents | None, progress: Progress) -> Opened:
     progress("Opening", 0)
     opened = open_request(request, progress, contents)
-    warm_up(opened.study, progress)
+    warm_up(opened.study, opened.state.view, progress)
     return opened
 
 
@@ -25,12 +25,15 @@ def load_with_positive(request: Request, contents: FileContents, progress: Progr
     return load(request, replace(contents, runs=runs), progress)
 
 
-def warm_up(study: Study, progress: Progress) -> None:
+def warm_up(study: Study, view: View, progress: Progress) -> None:
     """Fills the caches with all that the panels will ask for, so that the first drawing does not freeze the window."""
     study.prepare(progress)
     for figure in figures_of(study):
         progress("Preparing the figures", 1)
-        if figure.slow_key is None:
+        if figure.slow_key is None and (view.name is ViewName.REVIEW or not figure.is_on_request):
             figure.describe(study, View(), progress)
+    task_of(study).item_order(study.result, view.fitted(study.result))
     _ = study.notes, study.result.notes, study.result.metrics
+    if study.settings.corrections:
+        _ = study.original.result.metrics, study.corrected.result.metrics
     example_filter(study.result)

@@ -7,12 +7,14 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from workbench.core.corrections import Corrections
 from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.core.options import Answer
 from workbench.core.reading_errors import IncompleteError
 from workbench.core.runs import FileContents
-from workbench.evaluation.capabilities import HasImages
+from workbench.evaluation import edits
+from workbench.evaluation.capabilities import HasImages, focus_choices
 from workbench.evaluation.result import Result
 from workbench.evaluation.settings import StudySettings
 from workbench.evaluation.study import Study
@@ -20,6 +22,7 @@ from workbench.figures.view import View, image_in_view
 from workbench.model.analysis import as_input_error
 from workbench.model.jobs import JobRunner
 from workbench.model.loading import load, load_with_positive, warm_up
+from workbench.model.provisional import Provisional
 from workbench.tasks.registry import task_of
 from workbench.utils.progress import Progress
 from workbench.workspace.opening import Opened, reopening
@@ -29,6 +32,7 @@ from workbench.workspace.state import WorkspaceState
 OPENING, EDITING = "opening", "editing"
 Edit = Callable[[Study], StudySettings]
 _SETTLE_MILLISECONDS = 120
+_RESCORING = "Re-scoring"
 
 
 class StateStore(QObject):
@@ -39,6 +43,7 @@ class StateStore(QObject):
     changed = Signal()  # at every step of a drag
     settled = Signal()  # once a change has come to rest, which is the time to refresh long lists
     current_item_changed = Signal()  # only the image, the box or the row in view is another
+    corrections_changed = Signal()  # in the state; `study_replaced` follows
     study_replaced = Signal()  # a slow edit has been made
     failed = Signal(object, object)  # the InputError, and the Request if it was one to open
     exported = Signal(object, object)  # the path, and the notes on it
@@ -52,6 +57,7 @@ class StateStore(QObject):
         self.answers: tuple[Answer, ...] = ()
         self.held: tuple[Path, ...] = ()  # half of a run, while the other half is awaited
         self._contents: FileContents | None = None
+        self._provisional: Provisional | None = None
         self._slow_edits: dict[str, Edit] = {}  # by their step, in order; the first is under way
         self._settling = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
         self._settling.timeout.connect(self.settled)
@@ -73,6 +79,28 @@ class StateStore(QObject):
     @property
     def is_settled(self) -> bool:
         return not self.jobs.lanes and self.is_still
+
+    @property
+    def provisional(self) -> Provisional | None:
+        """What the latest corrections do, while the study has yet to be scored with them."""
+        corrections, known = self.state.settings.corrections, self._provisional
+        if self.study is None or self.study.settings.corrections == corrections:
+            self._provisional = None
+        elif known is None or known.study is not self.study or known.corrections != corrections:
+            self._provisional = Provisional(self.study, corrections)
+        return self._provisional
+
+    @property
+    def study_of_item(self) -> Study | None:
+        """The study for drawing the current item. For an image that has just been corrected, it holds only a few."""
+        result, provisional = self.result, self.provisional
+        if (
+            provisional
+            and isinstance(result, HasImages)
+            and result.images.index_of(self.view.image) in provisional.images
+        ):
+            return provisional.after
+        return self.study
 
     @property
     def request(self) -> Request | None:
@@ -128,7 +156,7 @@ class StateStore(QObject):
         if not request.is_resuming:
             self._slow_edits.clear()
             self.jobs.cancel(EDITING)
-        view = replace(state.view, item=None)
+        view = replace(state.view, item=None, frozen=None)
         if request.is_fresh:
             # New files are drawn as the last ones were.
             last = replace(self.view, image_folder=None, by=view.by or self.view.by, side_by_side=False)
@@ -172,6 +200,12 @@ class StateStore(QObject):
         self.changed.emit()
         self.settled.emit()
 
+    def set_corrections(self, corrections: Corrections) -> None:
+        """The state has them at once, and the study when it has been scored in the background."""
+        self.state = self.state.with_options(corrections=corrections)
+        self.edit_in_background(_RESCORING, partial(edits.set_options, corrections=corrections, shows_original=False))
+        self.corrections_changed.emit()
+
     def set_current(self, image: str | None, item: int | None) -> None:
         """Moves to another image or item, which leaves the other panels as they are."""
         self.state = replace(self.state, view=replace(self.view, image=image, item=item))
@@ -179,7 +213,7 @@ class StateStore(QObject):
 
     def at_first_item(self, view: View) -> View:
         """Returns the view with its selection's first box pinned, so that the image stays while a threshold moves."""
-        view, result = replace(view, image=None, item=None), self.result
+        view, result = replace(view, image=None, item=None, frozen=None), self.result
         if self.study is None or not isinstance(result, HasImages):
             return view
         if len(first := task_of(self.study).item_order(result, view)[:1]):
@@ -192,17 +226,18 @@ class StateStore(QObject):
     def _hold(self, study: Study | None) -> None:
         self.study = study
         if study:
-            self.state = replace(self.state, settings=study.settings)
+            settings = replace(study.settings, corrections=self.state.settings.corrections)
+            self.state = replace(self.state, settings=settings)
 
     def _start_slow_edit(self) -> None:
         if not self._slow_edits or (study := self.study) is None:
             return
-        step, edit = next(iter(self._slow_edits.items()))
+        (step, edit), view = next(iter(self._slow_edits.items())), self.view
 
         def work(progress: Progress) -> Study:
             progress(step, 0)
             edited = study.with_settings(edit(study))
-            warm_up(edited, progress)
+            warm_up(edited, view, progress)
             return edited
 
         self.jobs.start(EDITING, work, partial(self._finish_slow_edit, study), self._fail_slow_edit)
@@ -220,18 +255,25 @@ class StateStore(QObject):
         self._start_slow_edit()
 
     def _fail_slow_edit(self, error: Exception) -> None:
-        self._skip_cancelled_edit(EDITING)
+        step = next(iter(self._slow_edits))
+        del self._slow_edits[step]
+        if step == _RESCORING and self.study:
+            self.state = self.state.with_options(corrections=self.study.settings.corrections)
+            self.corrections_changed.emit()
+        self._start_slow_edit()
         self._fail(None, error)
 
     def _skip_cancelled_edit(self, lane: Hashable) -> None:
+        """Verdicts that have been given must be scored, so that edit starts again."""
         if lane == EDITING and self._slow_edits:
-            del self._slow_edits[next(iter(self._slow_edits))]
+            if (step := next(iter(self._slow_edits))) != _RESCORING:
+                del self._slow_edits[step]
             self._start_slow_edit()
 
     def _take(self, old: Study, new: Study) -> None:
         if new.result.run.name != old.result.run.name:
             self._show_run(new, self.view.without_selection())
-        elif [each.run for each in new.unfiltered] != [each.run for each in old.unfiltered]:
+        elif _outline(new) != _outline(old):
             self._show_run(new, self.view)
         else:
             self._hold(new)
@@ -258,3 +300,9 @@ class StateStore(QObject):
         if isinstance(error, IncompleteError):
             self.held = error.held
         self.failed.emit(as_input_error(error), request)
+
+
+def _outline(study: Study) -> object:
+    """The panels start afresh when this changes."""
+    runs = [(each.run.name, each.run.model, each.run.split) for each in study.unfiltered]
+    return runs, tuple(focus_choices(study.result))

@@ -14,8 +14,9 @@ from workbench.core.notes import Note
 from workbench.evaluation import edits
 from workbench.evaluation.capabilities import HasImages, focus_choices, movable_threshold
 from workbench.evaluation.filter_syntax import And, parse_filter
+from workbench.evaluation.review import Reviewable
 from workbench.evaluation.run_set import RunSet
-from workbench.evaluation.selection import Changed, OfClass, Selection
+from workbench.evaluation.selection import Changed, OfClass, Selection, Suspects
 from workbench.evaluation.settings import LARGEST_CUT_OFF
 from workbench.figures.headline import KnownIntervals, known_intervals
 from workbench.figures.threshold import snapped
@@ -25,6 +26,7 @@ from workbench.model.analysis import Analysis
 from workbench.model.browser import Browser
 from workbench.model.exports import Exports
 from workbench.model.photos import PhotoStore
+from workbench.model.review import ReviewController
 from workbench.model.runs import RunList
 from workbench.model.saving import SaveController
 from workbench.model.store import OPENING, StateStore
@@ -39,6 +41,7 @@ _NUDGES_ACROSS = 100
 class Workspace(StateStore):
     panel_wanted = Signal(str)
     import_options_requested = Signal()
+    drawing_requested = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -46,7 +49,7 @@ class Workspace(StateStore):
         self.thumbnails = ThumbnailStore(self.jobs, self)
         self.analysis = Analysis(self.jobs, self)
         self.browser, self.runs, self.saver = Browser(self), RunList(self), SaveController(self)
-        self.exports = Exports(self)
+        self.exports, self.review = Exports(self), ReviewController(self, self.browser)
         self._pictures_of: RunSet | None = None
         self._earlier_views: list[ViewName] = []
         # Connected first, so that the panels find the caches empty.
@@ -139,7 +142,14 @@ class Workspace(StateStore):
         """Switches to that named view. The threshold, the filter and the selection carry across."""
         if name is not self.view.name:
             self._earlier_views.append(self.view.name)
-            self.set_view(self.view.named(name))
+            view = self.view.named(name)
+            if name is ViewName.REVIEW and view.selection is None and self._has_suspects:
+                view = self.at_first_item(replace(view, selection=Suspects()))
+            self.set_view(view)
+
+    @property
+    def _has_suspects(self) -> bool:
+        return isinstance(self.result, Reviewable) and len(self.result.suspects.items) > 0
 
     def inspect(self) -> None:
         self.show_view(ViewName.INSPECT)

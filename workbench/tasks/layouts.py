@@ -69,13 +69,14 @@ def table_views(study: Study, evidence: str | Layout) -> dict[ViewName, Layout]:
     """Returns the views that all tables share. The `evidence` is the panels from which rows are selected."""
     result = study.result
     assert isinstance(result, TableResult)
+    side = down(("inspector", 76), ("verdicts", 24))
     if has_pictures(result):
-        inspect: Layout = down((across(("item", 72), ("inspector", 28)), 86), ("filmstrip", 14))
+        inspect: Layout = down((across(("item", 72), (side, 28)), 86), ("filmstrip", 14))
     elif text_column(result) is not None:
-        inspect = across((down(("item", 42), ("rows", 58)), 72), ("inspector", 28))
+        inspect = across((down(("item", 42), ("rows", 58)), 72), (side, 28))
     else:
-        inspect = across(("rows", 72), ("inspector", 28))
-    views = {ViewName.INSPECT: inspect}
+        inspect = across(("rows", 72), (side, 28))
+    views = {ViewName.INSPECT: inspect, **review_view("suspects", down(("item", 45), ("inspector", 55)))}
     if has_pictures(result):
         views[ViewName.GALLERY] = across(("gallery", 68), (evidence, 32))
     if result.input_columns or len(study.splits(result)) > 1 or reference_of(study, result):
@@ -97,3 +98,8 @@ def threshold_view(study: Study, curves: str, others: str) -> dict[ViewName, Lay
         return {}
     top, bottom = across(("threshold", 62), (curves, 38)), across(("cost", 33), (others, 33), ("confusion", 34))
     return {ViewName.THRESHOLD: down((top, 54), (bottom, 46))}
+
+
+def review_view(queue: str, item: str | Layout) -> dict[ViewName, Layout]:
+    lists = down((f"{queue} corrections", 58), ("corrected-metrics", 42))
+    return {ViewName.REVIEW: across((lists, 50), (down((item, 78), ("verdicts", 22)), 50))}

@@ -10,6 +10,7 @@ from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import Run
 from workbench.evaluation.result import Result
 from workbench.evaluation.study import Study
+from workbench.figures.item_order import row_order
 from workbench.figures.spec import FigureSpec
 from workbench.figures.view import View
 from workbench.tasks.layouts import Views
@@ -24,7 +25,7 @@ class TaskSpec:
     figures: tuple[FigureSpec, ...]  # in the order of a report
     views: Callable[[Study], Views]  # those that have something to show of the runs; there is always an overview
     # The selected items, in the one order that the gallery, the filmstrip and the keys share.
-    item_order: Callable[[Any, View], Ints] = lambda result, view: result.listing(view.selection).items
+    item_order: Callable[[Any, View], Ints] = row_order
     findings: Callable[[Any], Iterable[Note]] = lambda result: ()
     report_figures: tuple[str, ...] = ()  # those that stand beside the findings, the most telling first
     options: frozenset[str] = frozenset()  # those that it uses among the options that have a `subject`

@@ -20,7 +20,8 @@ from workbench.workspace.schema import state_from_json, state_to_json
 from workbench.workspace.state import WorkspaceState
 
 SUFFIX = ".workbench"
-_FORMAT, _VERSION = "evaluation-workbench", 1
+SINGLE_LAYOUT = "single"  # among the layouts, the one from before there were named views
+_FORMAT, _VERSION = "evaluation-workbench", 2
 # The samples lie wherever the program is installed.
 _SAMPLE_MARK, _SAMPLES = "sample:", RESOURCES / "samples"
 
@@ -35,8 +36,7 @@ class Provenance(msgspec.Struct, frozen=True):
 
     inputs: tuple[Input, ...] = ()
     headline: dict[str, dict[str, float | None]] = {}  # by run, and by metric
-    layout: bytes = b""  # Qt's record of the docks, from before there were named views
-    layouts: dict[str, bytes] = {}  # the same, of each view that the user has rearranged
+    layouts: dict[str, bytes] = {}  # Qt's record of the docks, by view
 
 
 @dataclass(frozen=True)
@@ -91,12 +91,20 @@ def read_workspace(path: Path) -> SavedWorkspace:
                 f"{path.name} is a version {version} workspace, saved by a newer release; "
                 f"this one reads up to version {_VERSION}. Update the program to open it."
             )
+        if version < 2:
+            content = _from_version_1(content)
         read_path = partial(_read, path.resolve().parent)
         return SavedWorkspace(
             state_from_json(content, read_path), msgspec.convert(content, Provenance, dec_hook=read_path)
         )
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise InputError(f"{path.name} is a damaged workspace: {error}. Open its inputs, and save it again.") from None
+
+
+def _from_version_1(content: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 had one layout and no corrections. Its other keys mean what they still do."""
+    layout = content.get("layout")
+    return content | {"layouts": {SINGLE_LAYOUT: layout}} if layout else content
 
 
 def _written(workspace: Path, path: Path) -> str:

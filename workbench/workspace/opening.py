@@ -50,7 +50,8 @@ def open_request(request: Request, progress: Progress = no_progress, contents: F
     contents = contents or _read(state, request.held, progress)
     inputs = (*state.inputs, *request.held, *filter(None, [request.home]))
     runs = RunSet([_result_of(run, state) for run in contents.runs], inputs)
-    settings = fitted(state.settings, runs.unfiltered(state.settings))
+    corrected = runs.corrected(state.settings.corrections, state.settings.merges)
+    settings = fitted(state.settings, corrected.unfiltered(state.settings))
     # The longest work comes first, since here it can report its progress.
     Study(runs, replace(settings, where="", choose=None)).prepare(progress)
     study = Study(runs, settings)
@@ -110,7 +111,11 @@ def _result_of(run: Run, state: WorkspaceState) -> Result:
     named = TASKS.get(state.imports.task or "")
     task = named if named and isinstance(run, named.run_type) else TASKS[run.task]
     if run.name not in state.settings.removed:
-        task.check(run, state.imports.positive, state.settings.threshold)
+        # A merged class is not the run's own, but any of its members can stand in for it here.
+        positive = state.imports.positive
+        for name, members in reversed(state.settings.merges):
+            positive = members[0] if positive == name and members else positive
+        task.check(run, positive, state.settings.threshold)
     return task.result_type(_with_settings_accounted_for(run, task, state.settings), Settings())
 
 

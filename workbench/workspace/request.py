@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import structs
 
+from workbench.core.corrections import with_new_ones
 from workbench.core.errors import InputError
 from workbench.core.options import FileOptions, ImportOptions, merged_columns
 from workbench.evaluation.settings import StudySettings
@@ -102,6 +103,8 @@ class Request:
 
 
 def _overruled(saved: WorkspaceState, stated: dict[str, Any]) -> WorkspaceState:
+    if "corrections" in stated:
+        stated = stated | {"corrections": with_new_ones(saved.settings.corrections, stated["corrections"])}
     if stated.keys() & _RESETS_THRESHOLDS:
         saved = saved.with_options(thresholds=())
     if "threshold" in stated and saved.settings.focus:

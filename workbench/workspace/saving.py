@@ -1,6 +1,7 @@
 """Saving a state as a workspace, with what shows later whether its inputs have changed."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from workbench.evaluation.study import Study
@@ -30,6 +31,8 @@ def save_workspace(
     def kept(each: Path) -> Path:
         return (copies or {}).get(each, each)
 
+    # The last verdicts may not have been scored yet.
+    study = study.with_settings(replace(study.settings, corrections=state.settings.corrections))
     hashes = fingerprints_of((each.run for each in study.unfiltered), progress)
     inputs = tuple(Input(kept(each), digest) for each, digest in hashes.items())
     provenance = Provenance(inputs, headline_of(study), layouts=dict(layouts or {}))

@@ -80,6 +80,7 @@ def _circumstances(study: Study) -> list[str]:
         result.conditions,
         f'Positive: "{positives[0]}"' if (positives := positive_choices(result)) else "",
         study.rule_words,
+        study.truth_words,
         study.where and f"Filter: {study.where}",
     )
     return list(filter(None, parts))
@@ -124,10 +125,21 @@ def _comparison(first: Result, second: Result, found: Differences) -> Iterator[D
 
 def _figures(study: Study, view: View, progress: Progress) -> Iterator[tuple[str, Description]]:
     """Of everything, whatever is selected."""
-    view = replace(view, selection=None, image=None, item=None, order=Order.ERRORS_FIRST, side_by_side=True)
+    view = replace(
+        view,
+        selection=None,
+        image=None,
+        item=None,
+        frozen=None,
+        hides_reviewed=False,
+        order=Order.ERRORS_FIRST,
+        side_by_side=True,
+    )
     kinds = [
         kind for kind in figures_of(study) if kind.is_exported and kind.has_picture and kind.name not in _TOLD_OTHERWISE
     ]
+    if not study.applies_corrections:
+        kinds = [kind for kind in kinds if not kind.is_on_request]
     for done, kind in enumerate(kinds):
         progress(f"Working out {kind.title}", done / len(kinds))
         if not isinstance(figure := kind.describe(study, view, progress), Empty):

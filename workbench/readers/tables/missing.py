@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from workbench.core.notes import Note
 from workbench.core.options import ScoreKind
-from workbench.core.predictions import BinaryPredictions, MulticlassPredictions
+from workbench.core.predictions import NO_PREDICTION, BinaryPredictions, MulticlassPredictions
 from workbench.core.runs import ClassificationRun
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.roles import Roles
@@ -17,7 +17,6 @@ from workbench.readers.tables.rows import Reading
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.text import counted
 
-NO_PREDICTION = "(no prediction)"
 _T = TypeVar("_T", bound=np.generic)
 
 

@@ -1,13 +1,14 @@
 """A table as it was written, perhaps with the columns of a separate truth joined to it."""
 
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from workbench.core import limits
 from workbench.core.errors import InputError
@@ -157,6 +158,19 @@ class Table:
 
     def place(self, row: int) -> int:
         return int(self.origin.places[row])
+
+    def rows_with(self, column: int, texts: Sequence[str]) -> dict[str, list[int]]:
+        own, wanted, found = self.columns[column], set(texts), dict[str, list[int]]()
+        if pa.types.is_integer(own.cells.type) or is_text(own.cells):
+            rows: Iterable[int] = np.flatnonzero(
+                np.asarray(pc.is_in(own.texts, pa.array(wanted, pa.string())))
+            ).tolist()
+        else:
+            rows = range(self.rows)
+        for row in rows:
+            if (text := own.cell(row)) in wanted:
+                found.setdefault(text, []).append(row)
+        return found
 
     def sort_key(self, column: int) -> Floats:
         return self.feature(column).values

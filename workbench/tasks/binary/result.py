@@ -202,6 +202,19 @@ class BinaryResult(ClassifierResult):
             else abs(1 - predicted - float(self.calibration_data.probability[row]))
         )
 
+    def belief(self, rows: Ints, classes: Ints) -> Floats:
+        score = self.run.predictions.score
+        if self.calibration_data:
+            for_positive = self.calibration_data.probability[rows]
+        elif score is not None:
+            for_positive = sigmoid((score[rows] - self._default_threshold[0]) / (score.std() or 1))
+        else:
+            for_positive = self.predicted(rows).astype(float)
+        return np.where(classes == 1, for_positive, 1 - for_positive)
+
+    def _best_other_class(self) -> Ints:
+        return 1 - self.run.dataset.truth
+
     def _score_fields(self) -> list[Field]:
         return (
             []

@@ -8,6 +8,7 @@ from workbench.evaluation.selection import ERRORS, Outcome
 from workbench.evaluation.study import Study
 from workbench.figures.chart import Empty
 from workbench.figures.details import Details, ModelAnswer
+from workbench.figures.item_order import review_facts
 from workbench.figures.overlay import model_ink
 from workbench.figures.palette import Ink
 from workbench.figures.view import View
@@ -40,6 +41,7 @@ def box_inspection(result: DetectionResult, view: View, study: Study) -> Details
         f"{explanation[0].upper()}{explanation[1:]}.",
         tuple(facts),
         answers=tuple(_answers(result, truth, study)) if truth and study.others else (),
+        review=review_facts(result, view, number),
     )
 
 

@@ -1,18 +1,19 @@
 """The gallery of a detector: a crop for each selected box, or each whole image."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from workbench.evaluation.selection import REVIEW_NAMES
 from workbench.figures.box_marks import BoxMark, Stroke
 from workbench.figures.gallery import Crop, Gallery, Tile
-from workbench.figures.lists import Records, selected_records
+from workbench.figures.item_order import is_reviewed, items_in_view, review_words
+from workbench.figures.lists import Records, records_in_order
 from workbench.figures.palette import TRUTH_COLOUR
 from workbench.figures.view import Colouring, Order, View
 from workbench.tasks.detection.box_styles import STROKES, box_colours, box_label
-from workbench.tasks.detection.image_figure import box_details
+from workbench.tasks.detection.image_figure import box_details, box_in_view
 from workbench.tasks.detection.outcomes import BoxOutcome, BoxOutcomes
 from workbench.tasks.detection.result import DetectionResult
 from workbench.utils.arrays import Bools, Floats, Ints, ratio, stable_order
@@ -44,9 +45,14 @@ _SORT_KEYS: dict[Order, Callable[[BoxOutcomes, Ints], Floats | Bools]] = {
 
 def box_order(result: DetectionResult, view: View) -> Ints:
     """Returns the selected boxes in the view's order. By whole images, each image's boxes stand together."""
+    return items_in_view(result, view, partial(_sorted_boxes, result, view))
+
+
+def _sorted_boxes(result: DetectionResult, view: View) -> Ints:
     boxes = result.boxes
     numbers = boxes.selected(view.selection)
-    numbers = numbers[stable_order(_SORT_KEYS.get(view.order, _clear_errors_first)(boxes, numbers))]
+    if view.order is not Order.ERRORS_FIRST or view.selection not in REVIEW_NAMES:
+        numbers = numbers[stable_order(_SORT_KEYS.get(view.order, _clear_errors_first)(boxes, numbers))]
     if view.order is not Order.WHOLE_IMAGES:
         return numbers
     images, place = boxes.images_worst_first(view.selection), np.zeros(len(result.images), dtype=np.int64)
@@ -55,8 +61,7 @@ def box_order(result: DetectionResult, view: View) -> Ints:
 
 
 def box_records(result: DetectionResult, view: View) -> Records:
-    records = selected_records(result, view)
-    return replace(records, listing=replace(records.listing, items=box_order(result, view)))
+    return records_in_order(result, view, box_order(result, view))
 
 
 def box_gallery(result: DetectionResult, view: View) -> Gallery:
@@ -72,7 +77,7 @@ def box_gallery(result: DetectionResult, view: View) -> Gallery:
 
 
 def _box_tile(result: DetectionResult, view: View, number: int) -> Tile:
-    box = result.boxes.box(number)
+    box = box_in_view(result, view, number)
     marks = _marks(result, view, [box])
     if box.partner is not None:
         partner = result.boxes.box(box.partner)
@@ -83,7 +88,14 @@ def _box_tile(result: DetectionResult, view: View, number: int) -> Tile:
     def details() -> str:
         return f"{box_details(result.boxes, number)}\n{source.name}"
 
-    return Tile(Crop(source, box.xywh), marks, box_label(box), box.outcome.words, details)
+    return Tile(
+        Crop(source, box.xywh),
+        marks,
+        box_label(box),
+        review_words(result, view, number) or box.outcome.words,
+        details,
+        is_reviewed=is_reviewed(result, number),
+    )
 
 
 def _image_tile(result: DetectionResult, view: View, errors: Ints, image: int) -> Tile:

@@ -5,9 +5,11 @@ from functools import partial
 
 import numpy as np
 
+from workbench.core.geometry import intersection
 from workbench.evaluation.selection import FALSE_NEGATIVES, FALSE_POSITIVES, TRUE_POSITIVES, Changed, Outcome
 from workbench.figures.box_marks import BoxMark, Rectangle
 from workbench.figures.chart import Empty
+from workbench.figures.item_order import proposal_target
 from workbench.figures.lists import Records
 from workbench.figures.photo import Photo
 from workbench.figures.view import Colouring, Layer, View, image_in_view
@@ -37,7 +39,7 @@ def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
     outcomes = result.boxes
     numbers = outcomes.on_image(image, with_below_threshold=Layer.BELOW_THRESHOLD in view.layers)
     current = result.item_index(view.item)
-    chosen = None if current is None else outcomes.box(current)
+    chosen = None if current is None else box_in_view(result, view, current)
     pair = [] if chosen is None else [number for number in (chosen.partner, chosen.number) if number is not None]
     boxes = outcomes.describe(dict.fromkeys([*numbers.tolist(), *pair]))
     lit = set(pair)
@@ -67,10 +69,17 @@ def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
         iou=result.settings.iou if view.colouring is Colouring.IOU else None,
         details=partial(box_details, outcomes),
         table=partial(box_columns, outcomes, numbers),
-        verdict="" if chosen is None else verdict(outcomes, chosen),
+        verdict="" if chosen is None else verdict(outcomes, outcomes.box(chosen.number)),
         shared=intersection(*(box.xywh for box in outcomes.describe(pair))) if len(pair) == 2 else None,
+        editable=next((number for number in pair if number >= len(result.run.predictions.detections)), None),
         focus=_around([box.xywh for box in outcomes.describe(pair)]) if pair else None,
     )
+
+
+def box_in_view(result: DetectionResult, view: View, number: int) -> BoxOutcome:
+    """Returns the box. Among the suspects, its partner is the object that its proposal is about."""
+    box, target = result.boxes.box(number), proposal_target(result, view, number)
+    return box if target is None else replace(box, partner=None if target < 0 else target)
 
 
 def verdict(outcomes: BoxOutcomes, box: BoxOutcome) -> str:
@@ -84,12 +93,6 @@ def box_details(outcomes: BoxOutcomes, number: int) -> str:
     ]
     heading = f"{box.name} ({'truth' if box.is_truth else 'predicted'})"
     return "\n".join(filter(None, (heading, " · ".join(numbers), verdict(outcomes, box))))
-
-
-def intersection(a: Rectangle, b: Rectangle) -> Rectangle | None:
-    x, y = max(a[0], b[0]), max(a[1], b[1])
-    width, height = min(a[0] + a[2], b[0] + b[2]) - x, min(a[1] + a[3], b[1] + b[3]) - y
-    return (x, y, width, height) if width > 0 and height > 0 else None
 
 
 def _around(boxes: list[Rectangle]) -> Rectangle:

@@ -10,6 +10,7 @@ from workbench.evaluation.listing import Field, Listing, label_field
 from workbench.evaluation.selection import (
     FALSE_NEGATIVES,
     FALSE_POSITIVES,
+    REVIEW_NAMES,
     TRUE_POSITIVES,
     BoxSelection,
     Cell,
@@ -75,4 +76,4 @@ def name_of_boxes(selection: Selection, baseline: str) -> str:
             name += f" with IoU {iou[0]:g} to {min(iou[1], 1):g}" if iou else ""
             return name if label is None else f'{name}: "{label}"'
         case _:
-            return "All boxes"
+            return REVIEW_NAMES.get(selection, "All boxes")

@@ -8,10 +8,13 @@ from workbench.core.detection import DetectionRun
 from workbench.core.notes import Note
 from workbench.core.remedies import OptionValue, Remedy, remedy
 from workbench.evaluation.result import undefined
+from workbench.evaluation.selection import BoxSelection, Outcome
 from workbench.metrics.detection.error_types import ErrorType
 from workbench.metrics.detection.protocols import PROTOCOLS
 from workbench.metrics.registry import Values
+from workbench.tasks.detection.outcomes import BoxOutcomes
 from workbench.tasks.detection.stages import IouScores
+from workbench.utils.arrays import Ints
 from workbench.utils.text import counted, listed
 
 _NEAR_ZERO = 0.03
@@ -79,3 +82,18 @@ def _likely_cause(run: DetectionRun, scores: IouScores) -> tuple[str, *tuple[Rem
         return f"{astray:.0%} of the top boxes touch no object.", remedy("Check ", box_format, same)
     advice = remedy("Check ", box_format, ", the image size and the IoU threshold.")
     return "The top boxes overlap the objects, but loosely.", advice
+
+
+def merge_notes(run: DetectionRun, boxes: BoxOutcomes, ids: Ints) -> Iterator[Note]:
+    """Counts the duplicates that merging has made: those whose object was found under another of the old classes."""
+    if run.original is None or set(run.original.dataset.classes) <= set(run.dataset.classes):
+        return
+    duplicates = boxes.selected(BoxSelection(frozenset({Outcome.DUPLICATE})))
+    finders = boxes.operating.matching.finder[boxes.diagnosis.partners(duplicates)[0]]
+    old_label, has_finder = run.original.predictions.detections.label, finders < len(run.predictions.detections)
+    made = np.count_nonzero(old_label[ids[duplicates[has_finder]]] != old_label[ids[finders[has_finder]]])
+    yield Note(
+        "merge-duplicates",
+        f"Merging makes {counted(int(made), 'duplicate')} at this threshold, where one object has boxes of two of the "
+        "merged classes. They count as false positives.",
+    )

@@ -3,7 +3,7 @@
 A box is named by one number: a detection by its rank, and an object by its index after all detections.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.core.detection import DetectionRun
+from workbench.evaluation.review import Reviewable
 from workbench.evaluation.selection import ERRORS, BoxSelection, Cell, Changed, OfClass, Outcome, Selection, Where
 from workbench.metrics.detection.coco import in_size_band
 from workbench.metrics.detection.error_types import Diagnosis, undetected
@@ -42,10 +43,10 @@ class BoxOutcomes:
         operating: OperatingCounts,
         diagnosis: Diagnosis,
         confidence: float,
-        passing: Callable[[str], Bools],
+        result: Reviewable,
         baseline: "BoxOutcomes | None" = None,
     ) -> None:
-        self._baseline, self._passing = baseline, passing
+        self._baseline, self._result = baseline, result
         self.run, self.operating, self.diagnosis, self._confidence = run, operating, diagnosis, confidence
         self._detections, self._truths = operating.candidates.detections, operating.candidates.truths
 
@@ -107,7 +108,9 @@ class BoxOutcomes:
         return numbers if with_below_threshold else self._in_play(numbers)
 
     def selected(self, selection: Selection | None) -> Ints:
-        """Detections by falling confidence, then truths."""
+        """Returns detections by falling confidence, then objects, unless the selection has an order of its own."""
+        if (in_order := self._result.review_items(selection)) is not None:
+            return in_order
         operating, background = self.operating, len(self.run.dataset.classes)
         label = self._detections.label[: operating.shown]
         match selection:
@@ -120,7 +123,7 @@ class BoxOutcomes:
                 return self._in_play(self._numbers(label == index, operating.missed & (self._truths.label == index)))
             case Where(text):
                 numbers = self.selected(None)
-                return numbers[self._passing(text)[numbers]]
+                return numbers[self._result.passing(text)[numbers]]
             case Changed(for_the_better) if self._baseline is not None:
                 finds, loses = (
                     (operating, self._baseline.operating) if for_the_better else (self._baseline.operating, operating)

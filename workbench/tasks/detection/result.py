@@ -1,14 +1,18 @@
 """A detection run at one operating point."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
+from workbench.core.corrections import Action, Correction
 from workbench.core.detection import DetectionRun
 from workbench.core.errors import InputError
+from workbench.core.geometry import Box
 from workbench.core.images import Images
+from workbench.core.merges import Merges
 from workbench.core.notes import Note
 from workbench.core.options import Task
 from workbench.core.runs import Run
@@ -18,6 +22,7 @@ from workbench.evaluation.class_data import BinaryScores, ClassTable, Confusion
 from workbench.evaluation.filter_syntax import Comparison
 from workbench.evaluation.listing import Listing, label_field
 from workbench.evaluation.pairing import Pairing, unpaired
+from workbench.evaluation.review import Corrected, Numbered, SuspectList, Verdict
 from workbench.evaluation.selection import BoxSelection, Changed, Outcome, Selection
 from workbench.evaluation.settings import Settings
 from workbench.metrics.detection.candidates import CandidatePairs
@@ -29,11 +34,14 @@ from workbench.metrics.detection.protocols import Protocol
 from workbench.metrics.registry import Values
 from workbench.metrics.scores import SortedScores
 from workbench.tasks.detection.columns import box_feature, columns_of
+from workbench.tasks.detection.corrections import correct_boxes, merge_boxes
 from workbench.tasks.detection.listings import box_columns, box_listing, name_of_boxes
-from workbench.tasks.detection.notes import detection_notes
+from workbench.tasks.detection.notes import detection_notes, merge_notes
 from workbench.tasks.detection.outcomes import BoxOutcomes
 from workbench.tasks.detection.stages import IOU_SWEEP, IouScores, class_or_mean, iou_scores, protocol_for
+from workbench.tasks.detection.suspects import box_suspects
 from workbench.tasks.detection.uncertainty import DetectionUncertainty
+from workbench.tasks.detection.verdicts import VERDICT_WORDS, box_correction, name_object
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.caching import cached_property, stage, stage_property
 from workbench.utils.progress import Progress, no_progress
@@ -52,6 +60,7 @@ class DetectionResult(HasClassThresholds, HasImages):
     change_words = ("Lost", "Gained")
     threshold_name, has_true_negatives = "Confidence", False
 
+    verdict_words = VERDICT_WORDS
     run: DetectionRun
     _mask: Bools | None = None  # the parent's items that this subset holds
 
@@ -103,9 +112,11 @@ class DetectionResult(HasClassThresholds, HasImages):
     @cached_property
     def boxes(self) -> BoxOutcomes:
         baseline = self.baseline.boxes if self.baseline and self.pairing(self.baseline) else None
-        # A sibling filters, so that this result and its boxes do not keep each other alive.
-        passing = self._sibling(self.run, self.settings).passing
-        return BoxOutcomes(self.run, self._operating, self._iou_scores.diagnosis, self.threshold, passing, baseline)
+        # A sibling selects, so that this result and its boxes do not keep each other alive.
+        sibling = self._sibling(self.run, self.settings)
+        sibling.others = self.others
+        diagnosis = self._iou_scores.diagnosis
+        return BoxOutcomes(self.run, self._operating, diagnosis, self.threshold, sibling, baseline)
 
     @property
     def classes(self) -> Sequence[str]:
@@ -180,7 +191,8 @@ class DetectionResult(HasClassThresholds, HasImages):
 
     @stage_property
     def _item_ids(self) -> Ints:
-        return np.concatenate([self._protocol_scores.candidates.detection_ids, -1 - self.run.dataset.truths.ids])
+        places, given = self._protocol_scores.candidates.detection_ids, self.run.predictions.given_ids
+        return np.concatenate([places if given is None else given[places], -1 - self.run.dataset.truths.ids])
 
     def accepts(self, selection: Selection) -> bool:
         if isinstance(selection, BoxSelection):
@@ -346,7 +358,10 @@ class DetectionResult(HasClassThresholds, HasImages):
     @stage_property
     def _images_in_words(self) -> str:
         """Under a filter, the images count that hold a box which passes it."""
-        candidates, everything = self._protocol_scores.candidates, counted(self.units, "image")
+        candidates, everything = (
+            self._protocol_scores.candidates,
+            counted(self.units - self.run.dataset.excluded_images, "image"),
+        )
         if self._parent is None:
             return everything
         holds_a_box = np.zeros(self.units, dtype=bool)
@@ -364,11 +379,53 @@ class DetectionResult(HasClassThresholds, HasImages):
         return name_of_boxes(selection, self.baseline.run.name if self.baseline else "none")
 
     def _own_notes(self) -> Iterator[Note]:
-        return detection_notes(self.run, self._iou_scores, self.metrics)
+        yield from merge_notes(self.run, self.boxes, self.item_ids)
+        yield from detection_notes(self.run, self._iou_scores, self.metrics)
 
     def more_json(self) -> dict[str, Any]:
         errors = {kind.key: {"count": count, "delta_ap": gain} for kind, (count, gain) in self.errors(None).items()}
         return {"errors": errors, "protocol": self.protocol.name}
+
+    def corrected(self, corrections: Numbered, peers: Sequence[Self]) -> Corrected:
+        return correct_boxes(self.run, corrections)
+
+    def corrected_on(self, corrections: Numbered, images: Collection[int]) -> Run:
+        return correct_boxes(self.run, corrections, images).run
+
+    def merged(self, run: DetectionRun, merges: Merges) -> Run:
+        return merge_boxes(run, merges)
+
+    def correction(
+        self, item: int, verdict: Verdict, label: Any = None, target: int | None = None
+    ) -> Correction | None:
+        box = self.boxes.box(item)
+        number = box.partner if target is None else target
+        partner = None if number is None or number < 0 else self.boxes.box(number)
+        return box_correction(self.run, self.item_ids, box, partner, verdict, label)
+
+    def redrawn(self, item: int, box: Box) -> Correction:
+        image = self.images.ids[self.boxes.box(item).image]
+        return Correction(Action.MOVE, image=image, to=box, **name_object(self.run, int(self.item_ids[item])))
+
+    def label_choices(self, item: int) -> Mapping[str, Any]:
+        return {name: name for name in (self.run.original or self.run).dataset.classes}
+
+    def _find_suspects(self, others: Sequence[Self]) -> SuspectList:
+        own_index = {name: index for index, name in enumerate(self.classes)}
+        theirs = []
+        for other in others:
+            detections, index = (
+                other.run.predictions.detections,
+                np.array([own_index.get(name, -1) for name in other.classes]),
+            )
+            theirs.append(replace(detections, label=index[detections.label]))
+        return box_suspects(self._protocol_scores.candidates, theirs, in_pixels=self.run.dataset.in_pixels)
+
+    @property
+    def labelled_items(self) -> Ints:
+        candidates = self._protocol_scores.candidates
+        is_original = candidates.truths.ids < len((self.run.original or self.run).dataset.truths)
+        return np.flatnonzero(is_original & ~candidates.ignore) + len(candidates.detections)
 
 
 def _main_errors(scores: IouScores, counts: Ints, has_scores: bool, classes: Ints) -> Ints:

@@ -16,6 +16,7 @@ from workbench.figures.shared import (
     COST,
     METRIC_LIST,
     PR,
+    REVIEW_FIGURES,
     ROW_INSPECTOR,
     ROWS,
     RUNS,
@@ -35,7 +36,7 @@ from workbench.tasks.detection.gallery import box_gallery, box_order, box_record
 from workbench.tasks.detection.image_figure import annotated_photo, image_records
 from workbench.tasks.detection.pr_figure import detection_pr_chart
 from workbench.tasks.detection.result import DetectionResult
-from workbench.tasks.layouts import Views, across, down, overview, threshold_view
+from workbench.tasks.layouts import Views, across, down, overview, review_view, threshold_view
 from workbench.tasks.spec import TaskSpec
 
 
@@ -43,13 +44,14 @@ def _views(study: Study) -> Views:
     tables = down(("confusion pairs", 54), ("classes metrics", 46))
     image = down(("image", 84), ("filmstrip", 16))
     charts = down(("pr ap-iou iou", 56), ("errors size", 44))
-    inspector = down(("inspector", 52), ("boxes", 48))
+    inspector = down(("inspector", 42), ("boxes", 29), ("verdicts", 29))
     views = {
         ViewName.OVERVIEW: overview(across((tables, 32), (image, 39), (charts, 29))),
         ViewName.INSPECT: down((across(("image", 73), (inspector, 27)), 87), ("filmstrip", 13)),
         ViewName.GALLERY: across(("gallery rows", 69), (down(("errors size", 40), ("classes pairs", 60)), 31)),
         ViewName.SLICES: across((down(("slices", 55), ("size splits", 45)), 56), ("gallery rows", 44)),
         **threshold_view(study, "pr", "ap-iou iou"),
+        **review_view("suspects", "image"),
     }
     if study.others:
         differences = down(("runs", 22), ("compare", 78))
@@ -72,7 +74,7 @@ DETECTION = TaskSpec(
         FigureSpec("iou", "IoU", Chart, of_result(iou_chart)),
         FigureSpec("ap-iou", "AP by IoU", Chart, of_result(ap_iou_chart)),
         *(SLICES, RUNS, COMPARE, SPLITS),
-        *(_GALLERY, filmstrip_of(_GALLERY), CLASSES, METRIC_LIST),
+        *(_GALLERY, filmstrip_of(_GALLERY), CLASSES, METRIC_LIST, *REVIEW_FIGURES),
         replace(ROWS, title="Boxes", describe=of_result(box_records)),
         replace(ROW_INSPECTOR, describe=overlaid(box_inspection)),
         FigureSpec(

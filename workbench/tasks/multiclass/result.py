@@ -9,9 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.core.merges import Merges
 from workbench.core.notes import Note
 from workbench.core.options import ScoreKind, Task
-from workbench.core.runs import MulticlassRun
+from workbench.core.runs import MulticlassRun, Run
 from workbench.evaluation.capabilities import HasClassCurves
 from workbench.evaluation.class_data import BinaryScores, ClassTable, Confusion, MicroAverage, score_span
 from workbench.evaluation.classifier import ClassifierResult
@@ -32,6 +33,7 @@ from workbench.metrics.confusion import confusion_matrix, multiclass_metrics
 from workbench.metrics.probability import multiclass_losses, top_class, weighted_means
 from workbench.metrics.registry import Values
 from workbench.metrics.scores import SortedScores
+from workbench.tasks.multiclass.merging import merge_classes
 from workbench.tasks.multiclass.uncertainty import MulticlassUncertainty
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.caching import cached_property, stage, stage_property
@@ -268,6 +270,20 @@ class MulticlassResult(ClassifierResult, HasClassCurves):
         if self.run.predictions.scores is not None:
             return float(self.run.predictions.scores[predicted, row])
         return None if self.run.predictions.confidence is None else float(self.run.predictions.confidence[row])
+
+    def belief(self, rows: Ints, classes: Ints) -> Floats:
+        scores, confidence = self.run.predictions.scores, self.run.predictions.confidence
+        if scores is None:
+            return (self._labels[rows] == classes) * (1.0 if confidence is None else confidence[rows].clip(1e-9, 1))
+        low, high = (0, 1) if self.scores_are_probabilities else (scores.min(), scores.max())
+        share: Floats = (scores[classes, rows] - low) / (high - low or 1)
+        return share
+
+    def _best_other_class(self) -> Ints:
+        return self._labels if self.run.predictions.scores is None else self._top[0]
+
+    def merged(self, run: MulticlassRun, merges: Merges) -> Run:
+        return merge_classes(run, merges)
 
     def _score_fields(self) -> list[Field]:
         run, scores = self.run, self.run.predictions.scores

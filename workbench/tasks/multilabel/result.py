@@ -1,18 +1,21 @@
 """Any number of labels a row. With no label in view, the curves and the matrix pool all labels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any, Self, cast
 
 import numpy as np
 
+from workbench.core.datasets import MultilabelDataset
+from workbench.core.merges import Merges, merged_classes
 from workbench.core.notes import Note
 from workbench.core.options import ScoreKind, Task
-from workbench.core.runs import MultilabelRun
+from workbench.core.runs import MultilabelRun, Run
 from workbench.evaluation.capabilities import Calibrated, HasClassCurves, HasClassThresholds
 from workbench.evaluation.class_data import OUTCOMES, BinaryScores, ClassTable, Confusion, score_span
 from workbench.evaluation.listing import Field, number_field
 from workbench.evaluation.result import undefined
+from workbench.evaluation.review import SuspectList, Verdict
 from workbench.evaluation.selection import Bin, Cell, OfClass, Selection
 from workbench.evaluation.table_result import TableResult
 from workbench.metrics.calibration import CalibrationData
@@ -321,6 +324,62 @@ class MultilabelResult(TableResult, HasClassThresholds, Calibrated, HasClassCurv
                 return f'"{name}", true or predicted'
             case _:
                 return super().name_of(selection)
+
+    def merged(self, run: MultilabelRun, merges: Merges) -> Run:
+        """A row has a merged label if it has any of its members, with the highest of their scores."""
+        classes, new_index = merged_classes(run.dataset.classes, merges)
+
+        def joined(values: Any) -> Any:
+            return (
+                None
+                if values is None
+                else np.array([values[new_index == at].max(axis=0) for at in range(len(classes))])
+            )
+
+        predictions = replace(
+            run.predictions, predicted=joined(run.predictions.predicted), scores=joined(run.predictions.scores)
+        )
+        return replace(
+            run, dataset=replace(run.dataset, classes=classes, truth=joined(run.dataset.truth)), predictions=predictions
+        )
+
+    def label_choices(self, item: int) -> Mapping[str, Any]:
+        """Each adds or removes one label. Merged labels cannot be told apart, so then there are none."""
+        original = (self.run.original or self.run).dataset
+        if not isinstance(original, MultilabelDataset) or original.classes != self.classes:
+            return {}
+        truth, each_label = self.run.dataset.truth[:, item], np.arange(len(self.classes))
+        return {
+            f"{'Remove' if truth[index] else 'Add'} {name}": self._names_of(truth != (each_label == index))
+            for index, name in enumerate(self.classes)
+        }
+
+    def _names_of(self, has_label: Bools) -> tuple[str, ...]:
+        return tuple(self.classes[index] for index in np.flatnonzero(has_label))
+
+    def _predicted_label(self, row: int, target: int | None) -> tuple[str, ...] | None:
+        if not (choices := list(self.label_choices(row).values())) or (target is None and self.row_score[row]):
+            return None
+        return self._names_of(self.predicted(slice(row, row + 1))[:, 0]) if target is None else tuple(choices[target])
+
+    def _doubt(self, labels: Ints | slice, rows: Ints | slice) -> Floats:
+        """How firmly the model contradicts each of those labels of those rows, from -1 to 1."""
+        scores = self.run.predictions.scores
+        belief = (
+            scores[labels, rows]
+            if scores is not None and self.scores_are_probabilities
+            else self.predicted()[labels, rows] * 1.0
+        )
+        return np.where(self.run.dataset.truth[labels, rows], 1 - 2 * belief, 2 * belief - 1)
+
+    def _find_suspects(self, others: Sequence[Self]) -> SuspectList:
+        """A row ranks by its most contradicted label, which is the one that is proposed to change."""
+        doubt = self._doubt(slice(None), slice(None))
+        rows = np.flatnonzero(doubt.max(axis=0) > 0)
+        labels = doubt[:, rows].argmax(axis=0)
+        alike = [each for each in others if each.classes == self.classes]
+        score = self.mean_over_models(alike, lambda model, own, places: model._doubt(labels[places], own), rows)
+        return SuspectList.ranked(rows[score > 0], score[score > 0], [Verdict.PREDICTED_LABEL], labels[score > 0])
 
     def _own_notes(self) -> Iterator[Note]:
         run, counts = self.run, self.counts

@@ -1,6 +1,7 @@
 """Ranked lists. A row is a query, and the operating point is the cut-off K."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import ClassVar
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from workbench.core.runs import RankingRun, TableRun
 from workbench.evaluation.capabilities import HasCutOff
 from workbench.evaluation.listing import Field, Listing, label_field, number_field
 from workbench.evaluation.pairing import Pairing, pair_by_name
+from workbench.evaluation.review import Verdict
 from workbench.evaluation.selection import Selection
 from workbench.evaluation.table_result import TableResult
 from workbench.evaluation.table_uncertainty import TableUncertainty
@@ -32,6 +34,10 @@ class RankingResult(TableResult, HasCutOff):
     item_noun = unit_noun = "query"
     change_words = ("Worse", "Better")
     lists_skipped = False
+    verdict_words: ClassVar[Mapping[Verdict, str]] = {
+        Verdict.CONFIRM: "Judgements are right",
+        Verdict.EXCLUDE: "Exclude",
+    }
     run: RankingRun
 
     @stage_property
@@ -88,6 +94,8 @@ class RankingResult(TableResult, HasCutOff):
 
     def rows(self, selection: Selection | None) -> Ints:
         """Here the order follows the cut-off."""
+        if (in_order := self.review_items(selection)) is not None:
+            return in_order
         order, mask = np.argsort(self.row_score, kind="stable"), self.selected(selection)
         return order if mask is None else order[mask[order]]
 

@@ -11,6 +11,7 @@ from workbench.figures.lists import Records
 from workbench.figures.shared import (
     COMPARE,
     METRIC_LIST,
+    REVIEW_FIGURES,
     ROW_INSPECTOR,
     ROWS,
     RUNS,
@@ -21,7 +22,7 @@ from workbench.figures.shared import (
 )
 from workbench.figures.spec import FigureSpec, of_result, overlaid
 from workbench.figures.view import ViewName
-from workbench.tasks.layouts import Views, across, compare_view, down, overview
+from workbench.tasks.layouts import Views, across, compare_view, down, overview, review_view
 from workbench.tasks.ranking.figures import cut_off_chart, ranked_records
 from workbench.tasks.ranking.result import RankingResult
 from workbench.tasks.spec import TaskSpec
@@ -32,7 +33,8 @@ def _views(study: Study) -> Views:
         ViewName.OVERVIEW: overview(
             across((down(("cut-off", 66), ("metrics", 34)), 30), ("rows", 42), ("ranked-list", 28))
         ),
-        ViewName.INSPECT: across(("rows", 42), ("ranked-list", 34), ("inspector", 24)),
+        ViewName.INSPECT: across(("rows", 42), ("ranked-list", 34), (down(("inspector", 75), ("verdicts", 25)), 24)),
+        **review_view("rows", "ranked-list"),
         **compare_view(study, down(("cut-off", 55), ("rows", 45))),
     }
     if has_inputs(study) or len(study.splits(study.result)) > 1:
@@ -54,7 +56,16 @@ RANKING = TaskSpec(
     figures=(
         SUMMARY,
         FigureSpec("cut-off", "Cut-off", Chart, overlaid(cut_off_chart)),
-        *(replace(SLICES, applies=has_inputs), RUNS, COMPARE, SPLITS, ROWS, METRIC_LIST, ROW_INSPECTOR),
+        *(
+            replace(SLICES, applies=has_inputs),
+            RUNS,
+            COMPARE,
+            SPLITS,
+            ROWS,
+            METRIC_LIST,
+            ROW_INSPECTOR,
+            *REVIEW_FIGURES[1:],
+        ),
         FigureSpec("ranked-list", "Ranked list", Records, of_result(ranked_records), follows_current=True),
     ),
     views=_views,

@@ -1,6 +1,7 @@
 """Predicted quantities. A residual is actual minus predicted."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from workbench.core.options import Task
 from workbench.core.runs import RegressionRun
 from workbench.evaluation.listing import Field, number_field
 from workbench.evaluation.result import undefined
+from workbench.evaluation.review import SuspectList, Verdict
 from workbench.evaluation.selection import Quantity
 from workbench.evaluation.table_result import TableResult
 from workbench.evaluation.table_uncertainty import TableUncertainty
@@ -28,11 +30,17 @@ from workbench.utils.numbers import format_amount
 from workbench.utils.text import counted
 
 _HISTOGRAM_BINS = 60
+_FAR = 6  # typical errors; for normal ones that is four standard deviations
 
 
 class RegressionResult(TableResult):
     task = Task.REGRESSION.value
     change_words = ("Further off", "Closer")
+    verdict_words: ClassVar[Mapping[Verdict, str]] = {
+        Verdict.CONFIRM: "Value is right",
+        Verdict.RELABEL: "Type the value…",
+        Verdict.EXCLUDE: "Exclude",
+    }
     run: RegressionRun
 
     @stage_property
@@ -108,6 +116,16 @@ class RegressionResult(TableResult):
     def _fields(self) -> list[Field]:
         own = [number_field(quantity.capitalize(), values) for quantity, values in self.values.items()]
         return [*own, number_field("Absolute error", self.row_loss)]
+
+    def _find_suspects(self, others: Sequence[Self]) -> SuspectList:
+        """A value is suspect if the models, on average, miss it by many times the median error."""
+        residual = self.mean_over_models(
+            others, lambda model, own, _: model.values["residual"][own], np.arange(self.units)
+        )
+        error = np.abs(residual)
+        limit = _FAR * (float(np.median(error)) or float(error.mean()))
+        rows = np.flatnonzero(error > limit)
+        return SuspectList.ranked(rows, 1 - limit / error[rows], [Verdict.EXCLUDE], np.full(len(rows), -1))
 
     def _own_notes(self) -> Iterator[Note]:
         if self.metrics["mape"] is None:

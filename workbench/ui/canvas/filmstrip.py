@@ -40,7 +40,7 @@ class FilmstripCanvas(GalleryCanvas):
     def _paint_tile(self, painter: QPainter, place: int) -> None:
         square = self.tile_rectangle(place)
         self._paint_picture(painter, self.tile(place), square)
-        if place != self.place:
+        if not self._is_highlighted(place):
             painter.fillRect(square, tinted(self._palette.surface, 0.22))
             return
         painter.setBrush(Qt.BrushStyle.NoBrush)

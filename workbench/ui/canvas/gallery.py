@@ -1,15 +1,27 @@
 """A grid of tiles that makes and paints only those on screen, so that its length costs nothing."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QHelpEvent,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QAbstractScrollArea, QToolTip
 
 from workbench.figures.gallery import Gallery, Tile
 from workbench.figures.palette import BLANK_PHOTO_COLOUR, IGNORED_COLOUR, IMAGE_GROUND, LIGHT, Palette
 from workbench.figures.thumbnails import blank_thumbnail
+from workbench.model.browser import MOST_MARKED
 from workbench.model.thumbnails import ThumbnailStore
 from workbench.ui.canvas.box_painting import paint_box
 from workbench.ui.canvas.marks import pen
@@ -26,6 +38,7 @@ _CENTRE = Qt.AlignmentFlag.AlignCenter
 
 class GalleryCanvas(QAbstractScrollArea):
     chosen = Signal(object)  # the item that the user clicked or moved to
+    several_chosen = Signal(object)  # the items of a multiple selection
     opened = Signal()  # Enter, or a double click
 
     def __init__(self, thumbnails: ThumbnailStore) -> None:
@@ -35,6 +48,7 @@ class GalleryCanvas(QAbstractScrollArea):
         self._tiles: dict[int, Tile] = {}
         self._marked: int | None = None
         self._side = _SMALLEST_TILE
+        self._several: Sequence[int] = ()
         self.place: int | None = None
         self.setAccessibleName("Gallery")
         self.setFrameShape(self.Shape.NoFrame)
@@ -71,7 +85,8 @@ class GalleryCanvas(QAbstractScrollArea):
     def choose_at(self, point: QPoint) -> bool:
         """Chooses the tile at that point of the screen, and returns whether there is one."""
         place = self._place_at(QPointF(self.viewport().mapFromGlobal(point)))
-        self._choose(place)
+        if place is not None and not self._is_among_several(place):
+            self._choose(place)
         return place is not None
 
     def tile(self, place: int) -> Tile:
@@ -102,8 +117,24 @@ class GalleryCanvas(QAbstractScrollArea):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_scroll_bar()
 
+    def show_several(self, items: Sequence[int]) -> None:
+        self._several = items
+        self._repaint()
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._choose(self._place_at(event.position()))
+        place, held = self._place_at(event.position()), event.modifiers()
+        if self._gallery is None or place is None or event.button() is not Qt.MouseButton.LeftButton:
+            return
+        items = self._gallery.items
+        if held & Qt.KeyboardModifier.ShiftModifier:
+            first, last = sorted((self.place or 0, place))
+            self.several_chosen.emit(items[first : last + 1][:MOST_MARKED].tolist())
+        elif held & Qt.KeyboardModifier.ControlModifier:
+            before = self._several or ([] if self._marked is None else [self._marked])
+            item = int(items[place])
+            self.several_chosen.emit([each for each in before if each != item] if item in before else [*before, item])
+        else:
+            self._choose(place)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self._place_at(event.position()) is not None:
@@ -117,6 +148,8 @@ class GalleryCanvas(QAbstractScrollArea):
         if self.count and event.key() in moves:
             is_first_move = self.place is None and event.key() != key.Key_End
             self._choose(0 if is_first_move else min(max((self.place or 0) + moves[event.key()], 0), self.count - 1))
+        elif self._gallery and event.matches(QKeySequence.StandardKey.SelectAll):
+            self.several_chosen.emit(self._gallery.items[:MOST_MARKED].tolist())
         elif self.count and event.key() in ENTER_KEYS:
             self._choose(self.place or 0)
             self.opened.emit()
@@ -154,7 +187,7 @@ class GalleryCanvas(QAbstractScrollArea):
     def _paint_tile(self, painter: QPainter, place: int) -> None:
         tile, cell, palette = self.tile(place), self.tile_rectangle(place), self._palette
         square = QRectF(cell.x(), cell.y(), cell.width(), cell.width())
-        if place == self.place:
+        if self._is_highlighted(place):
             painter.fillRect(cell, QColor(palette.selected))
         self._paint_picture(painter, tile, square)
         line = (cell.height() - square.height() - 3) / 2
@@ -162,7 +195,7 @@ class GalleryCanvas(QAbstractScrollArea):
             shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(cell.width()) - 4)
             painter.setPen(QColor(colour))
             painter.drawText(QRectF(cell.x(), square.bottom() + index * line, cell.width(), line), _CENTRE, shown)
-        if place == self.place:
+        if self._is_highlighted(place):
             painter.setPen(pen(palette.accent, 2))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(cell.adjusted(1, 1, -1, -1))
@@ -187,17 +220,23 @@ class GalleryCanvas(QAbstractScrollArea):
             outline = QRectF(left, top, box.xywh[2] * across, box.xywh[3] * down).normalized()
             outline = outline.adjusted(0, 0, 0.01, 0.01).intersected(square.adjusted(-9, -9, 9, 9))
             paint_box(painter, QRectF(outline.toRect()), box.stroke, box.colour)
-        if tile.badge:
+        if text := "✓" if tile.is_reviewed else tile.badge:
             height = painter.fontMetrics().height() + 2
-            width = max(painter.fontMetrics().horizontalAdvance(tile.badge) + 10, height)
+            width = max(painter.fontMetrics().horizontalAdvance(text) + 8, height)
             badge = QRectF(square.right() - width - 4, square.top() + 4, width, height)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(LIGHT.bad))
+            painter.setBrush(QColor(LIGHT.good if tile.is_reviewed else LIGHT.bad))
             painter.drawRoundedRect(badge, height / 2, height / 2)
             painter.setPen(QColor(LIGHT.surface))
-            painter.drawText(badge, _CENTRE, tile.badge)
+            painter.drawText(badge, _CENTRE, text)
         painter.restore()
+
+    def _is_among_several(self, place: int) -> bool:
+        return self._gallery is not None and int(self._gallery.items[place]) in self._several
+
+    def _is_highlighted(self, place: int) -> bool:
+        return self._is_among_several(place) if self._several else place == self.place
 
     def _place_of(self, item: int | None) -> int | None:
         places = [] if self._gallery is None or item is None else np.flatnonzero(self._gallery.items == item).tolist()

@@ -1,5 +1,7 @@
 """The confusion matrix."""
 
+from functools import partial
+
 from PySide6.QtCore import QPoint, QPointF, QStringListModel
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu
@@ -12,11 +14,13 @@ from workbench.figures.spec import FigureSpec
 from workbench.figures.view import MatrixOrder, Normalize
 from workbench.model.workspace import Workspace
 from workbench.ui.canvas.matrix import MatrixCanvas
-from workbench.ui.widgets.basic import LineLabel, column, row, search_field, tool_button
+from workbench.ui.widgets.basic import LineLabel, add_command, column, row, search_field, tool_button
 from workbench.ui.widgets.context_menus import add_class_commands, add_selection_commands
 from workbench.ui.widgets.icons import IconButton
 from workbench.ui.widgets.panel import FigurePanel
+from workbench.ui.widgets.review_prompts import ask_to_merge
 from workbench.ui.widgets.theme import Theme
+from workbench.utils.text import quoted
 
 _SHARES = {
     Normalize.COUNT: "Counts",
@@ -87,9 +91,14 @@ class ConfusionPanel(FigurePanel[Heatmap]):
     def add_commands(self, menu: QMenu, point: QPoint) -> None:
         self.canvas.click(QPointF(self.canvas.mapFromGlobal(point)))
         add_selection_commands(menu, self.workspace)
-        if isinstance(cell := self.workspace.view.selection, Cell):
-            for name in dict.fromkeys(filter(None, (cell.truth, cell.predicted))):
-                add_class_commands(menu, self.workspace, name)
+        if not isinstance(cell := self.workspace.view.selection, Cell):
+            return
+        names = list(dict.fromkeys(filter(None, (cell.truth, cell.predicted))))
+        if len(names) == 2 and set(names) <= set(focus_choices(self.workspace.result)):
+            merge = partial(ask_to_merge, self.workspace, names, self)
+            add_command(menu, f"Merge {quoted(names[0])} and {quoted(names[1])}…", merge)
+        for name in names:
+            add_class_commands(menu, self.workspace, name)
 
     def _find(self) -> None:
         text, names = self.finder.text().strip(), self._names.stringList()

@@ -1,5 +1,7 @@
 """The pictures behind the selection."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QComboBox, QMenu
 
@@ -34,6 +36,8 @@ class _TilesPanel(Panel):
         self._subject: object = None
         self.setFocusProxy(canvas)
         canvas.chosen.connect(self._show_item)
+        canvas.several_chosen.connect(self._mark_several)
+        workspace.browser.marks_changed.connect(self._mark)
         canvas.opened.connect(workspace.inspect)
         workspace.current_item_changed.connect(self._mark)
 
@@ -62,6 +66,7 @@ class _TilesPanel(Panel):
     def _mark(self) -> None:
         if self._on_show:
             browser = self.workspace.browser
+            self.canvas.show_several(browser.marked_indices)
             self.canvas.mark(browser.image_index if self._shows_images else browser.item_index)
         else:
             self._stale = True
@@ -69,6 +74,10 @@ class _TilesPanel(Panel):
     @property
     def _shows_images(self) -> bool:
         return self._has_boxes and self.workspace.view.order is Order.WHOLE_IMAGES
+
+    def _mark_several(self, items: Sequence[int]) -> None:
+        if not self._shows_images:
+            self.workspace.browser.mark(items)
 
     def _show_item(self, item: int) -> None:
         browser = self.workspace.browser
@@ -99,6 +108,8 @@ class GalleryPanel(_TilesPanel):
             control.setVisible(self._has_boxes)
         self.title_controls = [(self.caption, 1), *self.groups.values(), self.order, self.tile_size]
         self.setLayout(column(self.canvas, margins=(10, 3, 2, 0)))
+        self._count = ""
+        workspace.browser.marks_changed.connect(self._name_marks)
         self.order.activated.connect(self._choose_order)
         self.tile_size.valueChanged.connect(self._resize_tiles)
         self.tile_size.sliderReleased.connect(self._resize_tiles)
@@ -107,10 +118,15 @@ class GalleryPanel(_TilesPanel):
         view = self.workspace.view
         show_position(self.tile_size, view.tile_size)
         self.canvas.set_tile_size(self.tile_size.value())
-        self.caption.set_text(self._show_tiles().caption)
+        self._count = self._show_tiles().caption
+        self._name_marks()
         self.order.setCurrentText(choice_words(view.order))
         for title, button in self.groups.items():
             button.setChecked(view.selection == self._group(title))
+
+    def _name_marks(self) -> None:
+        marked = len(self.workspace.browser.marked)
+        self.caption.set_text(f"{marked:,} marked" if marked else self._count)
 
     def _group(self, title: str) -> BoxSelection:
         return BoxSelection(_GROUPS[title][1], self.workspace.state.settings.focus)

@@ -1,22 +1,29 @@
 """The image viewer."""
 
+from functools import partial
+
 from PySide6.QtCore import QPoint, QPointF, QStringListModel
 from PySide6.QtGui import QAction, QActionGroup, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 
+from workbench.core.geometry import Box
 from workbench.core.images import PhotoSource
 from workbench.evaluation.capabilities import HasImages
+from workbench.evaluation.review import Reviewable
 from workbench.figures.box_marks import Rectangle
+from workbench.figures.item_order import review_words
 from workbench.figures.photo import Photo
 from workbench.figures.spec import FigureSpec
 from workbench.figures.view import Colouring, Layer, ViewName, choice_words
 from workbench.model.workspace import Workspace
+from workbench.ui.canvas.box_editor import EditablePhotoCanvas
 from workbench.ui.canvas.box_painting import BoxKey
 from workbench.ui.canvas.photo import PhotoCanvas
 from workbench.ui.widgets.basic import LineLabel, add_command, column, row, search_field
 from workbench.ui.widgets.context_menus import add_item_commands
 from workbench.ui.widgets.icons import IconButton
 from workbench.ui.widgets.panel import FigurePanel
+from workbench.ui.widgets.review_prompts import ask_choice
 from workbench.ui.widgets.stepper import Stepper
 from workbench.ui.widgets.theme import Theme
 from workbench.ui.widgets.tone_button import ToneButton
@@ -29,7 +36,7 @@ class ImagePanel(FigurePanel[Photo]):
 
     def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
         super().__init__(figure, workspace, theme)
-        self.canvas, self.beside = PhotoCanvas(), PhotoCanvas()
+        self.canvas, self.beside = EditablePhotoCanvas(), PhotoCanvas()
         self.key, self._key_in_title = BoxKey(), BoxKey()
         self.stepper, self.verdict = Stepper(workspace), LineLabel(shrinks=True)
         self._key_in_title.setParent(self)
@@ -56,6 +63,9 @@ class ImagePanel(FigurePanel[Photo]):
             canvas.opened.connect(self._open)
             browser.boxes_hidden.connect(canvas.hide_boxes)
         self.canvas.box_chosen.connect(self._choose_box)
+        self.canvas.box_moved.connect(workspace.review.redraw)
+        self.canvas.box_drawn.connect(self._name_new_box)
+        workspace.drawing_requested.connect(self._toggle_drawing)
         self.finder.textEdited.connect(self._offer_names)
         self.finder.returnPressed.connect(self._find)
         self.locate.clicked.connect(self.ask_for_photos)
@@ -66,6 +76,7 @@ class ImagePanel(FigurePanel[Photo]):
         view = self.workspace.view
         decoded = self.workspace.photos.get(description.source) if description else None
         beside, tone = description and description.beside, (view.brightness, view.contrast)
+        self.canvas.can_edit = view.name in (ViewName.INSPECT, ViewName.REVIEW)
         self.beside.setVisible(beside is not None)
         self.beside.show_photo(beside, decoded if beside else None, tone)
         self.canvas.show_photo(description, decoded, tone)
@@ -78,7 +89,9 @@ class ImagePanel(FigurePanel[Photo]):
         self._look_around()
         if not (self.finder.hasFocus() and self.finder.isModified()):
             self.finder.setText(description.source.name)
-        self.verdict.set_text(description.verdict or f"{description.caption}. Click a box to see why.")
+        self.verdict.set_text(
+            self._review_words or description.verdict or f"{description.caption}. Click a box to see why."
+        )
         self.verdict.setEnabled(bool(description.verdict))
         self.verdict.setVisible(view.name is not ViewName.INSPECT)
         for key in (self.key, self._key_in_title):
@@ -100,6 +113,7 @@ class ImagePanel(FigurePanel[Photo]):
         if (box := self.canvas.box_at(QPointF(self.canvas.mapFromGlobal(point)))) is not None:
             self._choose_box(box.number)
         add_item_commands(menu, self.workspace)
+        add_command(menu, "Draw a missing object\tD", self._toggle_drawing)
         add_command(menu, "Show the whole image", self.canvas.fit)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -160,8 +174,26 @@ class ImagePanel(FigurePanel[Photo]):
         """A click leaves the image where it is."""
         if self.description and not self.description.is_baseline:
             window, was_zoomed = self.canvas.window_on_content, self.canvas.is_zoomed
-            self.workspace.browser.choose_item(number)
+            self.workspace.browser.choose_item(number, self.study.result)
             self.canvas.show_window(window if was_zoomed else None)
+
+    @property
+    def _review_words(self) -> str:
+        result = self.study.result
+        item = result.item_index(self.workspace.view.item)
+        return (
+            review_words(result, self.workspace.view, item)
+            if isinstance(result, Reviewable) and item is not None
+            else ""
+        )
+
+    def _toggle_drawing(self) -> None:
+        self.canvas.set_drawing(not self.canvas.is_drawing)
+
+    def _name_new_box(self, box: Box) -> None:
+        if isinstance(result := self.workspace.result, Reviewable):
+            add = partial(self.workspace.review.add_object, box)
+            ask_choice(result.label_choices(0) or {}, "Type the new object's class", add, self)
 
     def _open(self) -> None:
         self.workspace.inspect()

@@ -34,14 +34,16 @@ def _page(details: Details, palette: Palette) -> str:
         table = f'<table style="margin-top: {0 if title else 8}px" width="100%" cellspacing="0" cellpadding="2">'
         return f"{heading}{table}{body}</table>"
 
-    def fact(name: str, value: str) -> str:
-        return f'<td width="34%" style="color: {palette.muted}">{_text(name)}</td><td>{_text(value)}</td>'
+    def fact(name: str, value: str, *, bold: bool = False) -> str:
+        text = f"<b>{_text(value)}</b>" if bold else _text(value)
+        return f'<td width="28%" style="color: {palette.muted}">{_text(name)}</td><td>{text}</td>'
 
     title = f"margin: 0; font-size: x-large; font-weight: 600; color: {palette.ink(details.ink)}"
     parts = (
         f'<p style="{title}">{_text(details.title)}</p>',
         f'<p style="margin: 3px 0 4px 0; font-size: large">{_text(details.summary)}</p>',
         details.reason and f'<p style="margin: 0 0 8px 0">{_text(details.reason)}</p>',
+        section("", (fact(name, value, bold=True) for name, value in details.review)),
         section("", (fact(*each) for each in details.facts)),
         section("Scores", (_bar(each, palette) for each in details.bars)),
         section("Models", (_answer(each, palette) for each in details.answers)),
@@ -64,7 +66,7 @@ def _bar(bar: ScoreBar, palette: Palette) -> str:
 def _answer(answer: ModelAnswer, palette: Palette) -> str:
     sign, colour = {True: ("✓", palette.good), False: ("✗", palette.bad), None: ("", "")}[answer.is_correct]
     name = f'<span style="color: {palette.ink(answer.ink)}">●</span> {_text(answer.name)}'
-    return f'<td width="34%">{name}</td><td><span style="color: {colour}">{sign}</span> {_text(answer.text)}</td>'
+    return f'<td width="28%">{name}</td><td><span style="color: {colour}">{sign}</span> {_text(answer.text)}</td>'
 
 
 def _text(text: str) -> str:

@@ -1,5 +1,7 @@
 """Any list: the selected rows or boxes, an image's boxes, or a query's ranked items."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu
 
@@ -22,6 +24,9 @@ class ListPanel(FigurePanel[Records]):
         self.setFocusProxy(self.table)
         self.table.chosen.connect(self._choose)
         self.table.opened.connect(workspace.inspect)
+        if not figure.follows_current:
+            self.table.setSelectionMode(self.table.SelectionMode.ExtendedSelection)
+            self.table.marked.connect(self._mark_several)
         workspace.current_item_changed.connect(self._mark)
 
     def draw(self, description: Records | None) -> None:
@@ -36,9 +41,19 @@ class ListPanel(FigurePanel[Records]):
     def _mark(self) -> None:
         if not self._on_show:
             self._stale = True
-        elif self.description and self.description.lists_items:
-            self.table.mark(self.workspace.browser.item_index)
+        elif (
+            self.description and self.description.lists_items and not self._stale and not self.workspace.browser.marked
+        ):
+            own = self.study.result.item_index(self.workspace.view.item)
+            self.table.mark(self.workspace.browser.item_index if self.study is self.workspace.study else own)
 
     def _choose(self, item: int) -> None:
+        if not (self.description and self.description.lists_items):
+            return
+        if (selection := self.description.selection) and selection != self.workspace.view.selection:
+            self.workspace.select(selection)
+        self.workspace.browser.choose_item(item, self.study.result)
+
+    def _mark_several(self, items: Sequence[int]) -> None:
         if self.description and self.description.lists_items:
-            self.workspace.browser.choose_item(item)
+            self.workspace.browser.mark(items)

@@ -63,15 +63,19 @@ class SummaryPanel(Panel):
         self.title_controls = [(self.basis, 1)]
         self._arrange()
         workspace.settled.connect(self.invalidate)
+        workspace.corrections_changed.connect(self.invalidate)
         workspace.analysis.arrived.connect(self.invalidate)
 
     def refresh(self, result: Result) -> None:
-        metrics = headline_metrics(result, self.workspace.known_intervals())
+        provisional = self.workspace.provisional
+        point = provisional.operating_point if provisional else None
+        metrics = headline_metrics(result, self.workspace.known_intervals(), point)
         for place, tile in enumerate(self.tiles):
             tile.setVisible(place < len(metrics))
         for tile, metric in zip(self.tiles, metrics, strict=False):
             tile.show_metric(metric)
-        self.basis.set_text(headline_caption(result))
+            tile.setEnabled(provisional is None or metric.key in (point or ()))
+        self.basis.set_text(headline_caption(result, point))
         self._show_notes(result)
 
     def forget(self) -> None:

@@ -1,23 +1,30 @@
 """What a right click offers on a class, on a selection, and on the current row or box."""
 
 from functools import partial
+from typing import Any, cast
 
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.evaluation.capabilities import HasImages, focus_choices, positive_choices
 from workbench.evaluation.filter_syntax import Comparison
 from workbench.evaluation.result import Result
+from workbench.evaluation.review import Reviewable
 from workbench.evaluation.selection import Where
 from workbench.figures.view import ViewName
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import add_command
+from workbench.ui.widgets.review_prompts import ask_choice, ask_to_merge, give_verdict
 from workbench.utils.text import quoted
 
 
 def add_class_commands(menu: QMenu, workspace: Workspace, name: str) -> None:
     if name in focus_choices(workspace.result) and name != workspace.state.settings.focus:
         add_command(menu, f"Put {quoted(name)} in view", partial(workspace.set_focus, name))
+    if name in focus_choices(workspace.result):
+        add_command(menu, f"Merge {quoted(name)} with…", partial(_choose_partner, workspace, name, menu.parentWidget()))
+    if name in dict(workspace.state.settings.merges):
+        add_command(menu, f"Part {quoted(name)} into its classes", partial(workspace.review.unmerge, name))
     if name in positive_choices(workspace.result)[1:]:
         add_command(menu, f"Make {quoted(name)} the positive class", partial(workspace.set_positive, name))
 
@@ -42,10 +49,25 @@ def add_item_commands(menu: QMenu, workspace: Workspace) -> None:
             labels = result.feature("class")
             add_class_commands(menu, workspace, (labels.labels or ())[int(labels.values[index])])
         add_command(menu, f"Copy the {result.item_noun}", partial(_copy_item, result, index))
+    if index is not None and isinstance(result, Reviewable):
+        marked = len(workspace.browser.marked)
+        verdicts = menu.addMenu(f"Verdict on {marked:,} marked" if marked else "Verdict")
+        for verdict, words in result.verdict_words.items():
+            give = partial(give_verdict, workspace, verdict, cast(QWidget, menu.parentWidget()))
+            add_command(verdicts, f"{words}\t{verdict.value}", give).setEnabled(
+                bool(marked) or workspace.review.applies(verdict)
+            )
     if image is not None:
         add_command(menu, "Copy the image's name", partial(QGuiApplication.clipboard().setText, image))
         condition = Comparison("image", "=", (image,)).text
         add_command(menu, "Filter to this image", partial(workspace.narrow_filter, condition))
+
+
+def _choose_partner(workspace: Workspace, name: str, parent: Any) -> None:
+    choices = {other: (name, other) for other in focus_choices(workspace.result) if other != name}
+    ask_choice(
+        choices, "Type the class to merge it with", lambda members: ask_to_merge(workspace, members, parent), parent
+    )
 
 
 def _copy_item(result: Result, index: int) -> None:

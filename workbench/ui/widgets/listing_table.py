@@ -1,13 +1,25 @@
 """A sortable view of a listing, which asks only for the cells on screen."""
 
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, QPoint, QRectF, Qt, Signal
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    QPoint,
+    QRectF,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPainter, QResizeEvent
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from workbench.evaluation.listing import Listing
+from workbench.model.browser import MOST_MARKED
 from workbench.ui.widgets.arrows import ENTER_KEYS
 from workbench.ui.widgets.basic import tooltip
 from workbench.utils.text import shortened
@@ -87,6 +99,7 @@ class ListingTable(QTableView):
     """With `fitted`, the first column takes up or gives up room so that the table fits its width."""
 
     chosen = Signal(object)  # the item that the user clicked or moved to
+    marked = Signal(object)  # the items of a multiple selection, once the user has made one
     opened = Signal()  # Enter, or a double click
 
     def __init__(self, name: str, *, fitted: bool = False, padding: int = 0) -> None:
@@ -139,9 +152,10 @@ class ListingTable(QTableView):
         rows = [] if item is None else np.flatnonzero(self.listing.items == item).tolist()
         if not rows:
             self.clearSelection()
-        elif not self.selectionModel().isRowSelected(rows[0]):
+        elif self._rows_selected != 1 or not self.selectionModel().isRowSelected(rows[0]):
             across = self.horizontalScrollBar().value()
-            self.selectRow(rows[0])
+            flags = QItemSelectionModel.SelectionFlag
+            self.selectionModel().setCurrentIndex(self._model.index(rows[0], 0), flags.ClearAndSelect | flags.Rows)
             self.horizontalScrollBar().setValue(across)
 
     def measure_columns(self) -> None:
@@ -163,12 +177,13 @@ class ListingTable(QTableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         scrolls_across = self.horizontalScrollBar().maximum() > 0 and not self._fitted
-        if event.text().isalpha() or (event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right) and not scrolls_across):
+        is_plain_letter = event.text().isalnum() and not event.matches(QKeySequence.StandardKey.SelectAll)
+        if is_plain_letter or (event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right) and not scrolls_across):
             event.ignore()  # they are the window's keys
             return
         before, is_enter = self.currentIndex().row(), event.key() in ENTER_KEYS
         super().keyPressEvent(event)
-        if self.currentIndex().row() != before or is_enter:
+        if self.currentIndex().row() != before or is_enter or event.matches(QKeySequence.StandardKey.SelectAll):
             self._choose(self.currentIndex())
         if is_enter and self.currentIndex().isValid():
             self.opened.emit()
@@ -178,7 +193,8 @@ class ListingTable(QTableView):
         if not (index := self.indexAt(self.viewport().mapFromGlobal(point))).isValid():
             return None
         item = int(self.listing.items[index.row()])
-        self.chosen.emit(item)
+        if self._rows_selected < 2 or not self.selectionModel().isRowSelected(index.row()):
+            self.chosen.emit(item)
         return item
 
     def fit_columns(self) -> None:
@@ -219,8 +235,15 @@ class ListingTable(QTableView):
                 top, bottom = (self.visualRect(self._model.index(changed[end], column)) for end in (0, -1))
                 self.viewport().update(top.united(bottom))
 
+    @property
+    def _rows_selected(self) -> int:
+        return sum(each.height() for each in self.selectionModel().selection())
+
     def _choose(self, index: QModelIndex) -> None:
-        if index.isValid():
+        spans = [range(each.top(), each.bottom() + 1) for each in self.selectionModel().selection()]
+        if sum(map(len, spans)) > 1:
+            self.marked.emit([int(self.listing.items[row]) for row in islice(chain(*spans), MOST_MARKED)])
+        elif index.isValid():
             self.chosen.emit(int(self.listing.items[index.row()]))
 
     def _sort_by(self, column: int) -> None:

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar, cast
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMenu, QStackedWidget, QWidget
 
 from workbench.evaluation.result import Result
@@ -44,6 +44,13 @@ class Panel(QWidget):
     def forget(self) -> None:
         """Lets go of the last run, so that a hidden panel does not keep it in memory."""
         raise NotImplementedError
+
+    @property
+    def study(self) -> Study:
+        """The study that the panel draws. The current image follows a verdict before the rest have been re-scored."""
+        study = self.workspace.study_of_item if self.figure.follows_current else self.workspace.study
+        assert study is not None
+        return study
 
     @property
     def zoom(self) -> Rectangle | None:
@@ -95,14 +102,14 @@ class FigurePanel(Panel, Generic[_D]):
             workspace.analysis.arrived.connect(self._take_answer)
         if figure.follows_current:
             workspace.current_item_changed.connect(self.invalidate)
+            workspace.corrections_changed.connect(self._invalidate_soon)
 
     def draw(self, description: _D | None) -> None:
         """None clears the canvas."""
         raise NotImplementedError
 
     def refresh(self, result: Result) -> None:
-        study = self.workspace.study
-        assert study is not None
+        study = self.study
         for control in self.controls.values():
             control.follow(study, self.workspace.view)
         described = self._describe(study)
@@ -136,4 +143,13 @@ class FigurePanel(Panel, Generic[_D]):
 
     def _take_answer(self, name: str) -> None:
         if name.removesuffix(" preview") == self.name:
+            self.invalidate()
+
+    def _invalidate_soon(self) -> None:
+        """A verdict mostly moves on to the next item at once, which draws the panel anyway."""
+        self._stale = True
+        QTimer.singleShot(0, self, self._catch_up)
+
+    def _catch_up(self) -> None:
+        if self._stale:
             self.invalidate()

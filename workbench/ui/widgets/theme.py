@@ -30,6 +30,12 @@ QToolButton#view {{ color: {muted}; padding: 2px 7px; border-radius: 5px; }}
 QToolButton#view:hover {{ color: {text}; background: transparent; border-color: transparent; }}
 QToolButton#view:checked {{ color: {text}; background: {surface}; border-color: {border}; }}
 QToolButton#view:focus {{ border-color: {accent}; }}
+QToolButton#verdict {{ background: {window}; padding: 1px 2px; }}
+QToolButton#verdict:hover {{ background: {selected}; }}
+QToolButton#proposal {{ background: {accent}; color: {surface}; font-weight: 600; padding: 1px 8px; }}
+QToolButton#verdict:disabled, QToolButton#proposal:disabled {{
+    background: transparent; border-color: {grid}; color: {muted};
+}}
 QToolButton#quiet {{ color: {muted}; }}
 QToolButton#chip {{ background: {selected}; border-radius: 10px; padding: 2px 10px; }}
 QToolButton#raised {{ background: {surface}; border-color: {border}; padding: 1px 8px; }}

@@ -26,6 +26,7 @@ from workbench.model.workspace import Workspace
 from workbench.ui.widgets.arrows import arrow_steps
 from workbench.ui.widgets.basic import LineLabel, menu_button, plain_label, row, show_position, slider
 from workbench.ui.window.selection_chip import SelectionChip
+from workbench.ui.window.truth_switch import TruthSwitch
 from workbench.utils.numbers import format_amount
 
 _SLIDER_STEPS = 1000
@@ -106,7 +107,7 @@ class Controls(QToolBar):
         self.setMovable(False)
         self.toggleViewAction().setVisible(False)
 
-        self.threshold, self.iou = _Dial("Threshold", 8, 190), _Dial("IoU threshold", 4, 100)
+        self.threshold, self.iou = _Dial("Threshold", 8, 160), _Dial("IoU threshold", 4, 70)
         self.threshold.slider.setSingleStep(_SLIDER_STEPS // 100)
         self.threshold.slider.setPageStep(_SLIDER_STEPS // 10)
         self.iou.slider.setRange(1, round(1 / _IOU_STEP))
@@ -115,8 +116,8 @@ class Controls(QToolBar):
         self.rule = LineLabel("muted")
         self.rule.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.rules = menu_button("", "The protocol that AP is scored by", rules_menu, "raised")
-        self.selection = SelectionChip(workspace)
-        parts = (self.threshold, self.choose, self.iou, self.rules, self.cut_off, self.rule, self.selection)
+        self.truth, self.selection = TruthSwitch(workspace), SelectionChip(workspace)
+        parts = (self.threshold, self.choose, self.iou, self.rules, self.cut_off, self.rule, self.truth, self.selection)
         self._slots = {part: self.addWidget(part) for part in parts}
 
         self.threshold.slider.valueChanged.connect(self._slide_threshold)
@@ -164,6 +165,7 @@ class Controls(QToolBar):
         self.iou.show_value(settings.iou, round(settings.iou / _IOU_STEP))
         self.rules.setText(f"{PROTOCOLS[settings.protocol].title} protocol ▾")
         self.rule.set_text(study.rule_words if movable else "Choose a class to set its threshold.")
+        self._slots[self.rule].setVisible(_has_scores(result) and bool(self.rule.text()))
 
     def _slide_threshold(self, position: int) -> None:
         if (result := movable_threshold(self._workspace.result)) and result.binary_scores:

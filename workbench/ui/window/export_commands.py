@@ -46,8 +46,10 @@ class ExportCommands(QObject):
             return
         name = name or self.dock_area.figure_in_use
         if not self.dock_area.docks[name].figure.has_picture:
-            write = partial(self._exports.figure, name)
-            self._places.new_file("Export the list", self._stem(name), {DATA_SUFFIX: "CSV"}, write)
+            write, kinds = partial(self._exports.figure, name), {DATA_SUFFIX: "CSV"}
+            if name == "corrections":
+                kinds = {".json": "Corrections, to apply again", DATA_SUFFIX: "CSV, for the labelling team"}
+            self._places.new_file("Export the list", self._stem(name), kinds, write)
             return
         drawer = FigurePreview(self._workspace.study, self._workspace.view)
         dialog = ExportDialog(
@@ -79,6 +81,9 @@ class ExportCommands(QObject):
     def photos(self) -> None:
         if folder := self._places.folder("Where the folder of images goes", "export"):
             self._exports.photos(folder / self._stem("photos"))
+
+    def corrected_truth(self) -> None:
+        raise NotImplementedError
 
     def report(self) -> None:
         kinds = {".pdf": "PDF", ".html": "Web page"}

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from workbench.core.about import NAME
 from workbench.core.resources import ICON
+from workbench.model.journal import Journal
 from workbench.model.recent import Recent
 from workbench.model.workspace import Workspace
 from workbench.tasks.registry import task_of, views_of
@@ -24,6 +25,8 @@ from workbench.ui.window.save_commands import SaveCommands
 from workbench.ui.window.scope_bar import ScopeBar
 from workbench.ui.window.start_page import StartPage
 from workbench.ui.window.status import Banner, StatusBar
+from workbench.utils.text import counted
+from workbench.workspace.file import SINGLE_LAYOUT
 from workbench.workspace.request import Request
 
 if TYPE_CHECKING:
@@ -49,9 +52,11 @@ class MainWindow(QMainWindow):
         self.saving = SaveCommands(self, self.workspace, places, self._layouts)
         self.files = FileCommands(self, self.workspace, self.banner, self.theme, settings, places, self.saving)
         self.exporting = ExportCommands(self, self.workspace, self.banner, settings, places)
-        self.menus = Menus(self, self.workspace, self.theme, (self.files, self.saving, self.exporting), recent)
+        self.menus = Menus(self, self.workspace, self.theme, (self.files, self.saving, self.exporting), recent, places)
         self.controls = Controls(self.workspace, self.menus.choose, self.menus.rules)
         self.scope = ScopeBar(self.workspace, self.theme, self.menus.export, self.menus.runs)
+        self.journal = Journal(self.workspace, Path(settings.fileName()).parent / "journals")
+        self.journal.found.connect(self._offer_journal)
         self.status = StatusBar(self.workspace)
 
         self._pages.addWidget(self.start_page)
@@ -76,6 +81,7 @@ class MainWindow(QMainWindow):
         self.start_page.recent_chosen.connect(self.files.submit)
         self.workspace.loaded.connect(self._take_layout)
         self.workspace.settled.connect(self._name_the_work)
+        self.workspace.corrections_changed.connect(self._name_the_work)
         self.workspace.saver.saved.connect(self._name_the_work)
         self.scope.save_asked.connect(self.saving.save)
         self.scope.search_asked.connect(self.menus.search_commands)
@@ -106,6 +112,7 @@ class MainWindow(QMainWindow):
         self._settings.setValue("geometry", self.saveGeometry())
         self._clear_dock_area()
         self.workspace.jobs.close()
+        self.journal.close()
         self.closed.emit()
         super().closeEvent(event)
 
@@ -116,14 +123,24 @@ class MainWindow(QMainWindow):
         self.workspace.close_run()
         self.close()
 
+    def _offer_journal(self, count: int) -> None:
+        text = f"An earlier window on these files ended with {counted(count, 'unsaved verdict')}."
+        self.banner.say(
+            text, problem=False, offer=("Restore", self._restore), refusal=("Discard", self.journal.discard)
+        )
+
+    def _restore(self) -> None:
+        self.banner.dismiss()
+        self.journal.restore()
+
     def _layouts(self) -> dict[str, bytes]:
         return self.dock_area.layouts if self.dock_area else {}
 
     def _take_layout(self, request: Request) -> None:
         if self.dock_area and request.saved:
             provenance = request.saved.provenance
-            if provenance.layout:
-                self.dock_area.take_single_layout(provenance.layout)
+            if single := provenance.layouts.get(SINGLE_LAYOUT):
+                self.dock_area.take_single_layout(single)
             self.dock_area.take_layouts(provenance.layouts)
         if self.dock_area and "name" in request.stated and request.state.view.name not in self.dock_area.views:
             self.banner.say(

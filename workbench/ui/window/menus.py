@@ -18,13 +18,16 @@ from workbench.model.recent import Recent
 from workbench.model.store import OPENING
 from workbench.model.workspace import Workspace
 from workbench.readers.samples import SAMPLES
+from workbench.ui.dialogs.file_dialogs import FileDialogs
 from workbench.ui.dialogs.help_dialog import HelpDialog
+from workbench.ui.widgets.search_list import Entry, SearchList
 from workbench.ui.widgets.theme import Mode, Theme
-from workbench.ui.window.command_search import CommandSearch, Entry, menu_entries
+from workbench.ui.window.command_search import menu_entries
 from workbench.ui.window.export_commands import ExportCommands
 from workbench.ui.window.file_commands import FileCommands
 from workbench.ui.window.protocol_menu import ProtocolMenu
 from workbench.ui.window.recent_menu import RecentMenu
+from workbench.ui.window.review_menu import ReviewMenu
 from workbench.ui.window.runs_menu import RunsMenu
 from workbench.ui.window.save_commands import SaveCommands
 from workbench.ui.window.threshold_menu import ThresholdMenu
@@ -75,6 +78,7 @@ class Menus(QObject):
         theme: Theme,
         commands: tuple[FileCommands, SaveCommands, ExportCommands],
         recent: Recent,
+        places: FileDialogs,
     ) -> None:
         super().__init__(window)
         files, saving, exporting = commands
@@ -99,6 +103,7 @@ class Menus(QObject):
         self.rules = ProtocolMenu(workspace, window)
         self.choose = ThresholdMenu(workspace, window)
         self.runs = RunsMenu(workspace, theme, files.add_runs, window)
+        self.review = ReviewMenu(workspace, exporting, places, window)
         self._panels = QMenu("&Panels", window)
         self._panels.triggered.connect(self._show_panel)
         samples = self._menu(window, "Open a &sample", *(
@@ -170,7 +175,7 @@ class Menus(QObject):
             ],
         }
         file, evaluate, view, about = (self._menu(window, title, *entries) for title, entries in table.items())
-        self._bar = (file, self.runs, evaluate, view, self.export, about)
+        self._bar = (file, self.runs, evaluate, self.review, view, self.export, about)
         for menu in self._bar:
             window.menuBar().addMenu(menu)
         workspace.settled.connect(self._enable)
@@ -199,7 +204,7 @@ class Menus(QObject):
         classes = (
             Entry(f"Class: {name}", "", partial(workspace.set_focus, name)) for name in focus_choices(workspace.result)
         )
-        CommandSearch([*menu_entries(self._bar), *classes], self._window).show()
+        SearchList([*menu_entries(self._bar), *classes], "Type a command, a panel or a class", self._window).show()
 
     def _add_panel_commands(self, name: str, menu: QMenu) -> None:
         assert self._dock_area is not None

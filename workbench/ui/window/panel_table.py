@@ -13,6 +13,7 @@ from workbench.model.workspace import Workspace
 from workbench.ui.panels.bars import BarsPanel
 from workbench.ui.panels.chart import ChartPanel
 from workbench.ui.panels.confusion import ConfusionPanel
+from workbench.ui.panels.corrections import CorrectionsPanel
 from workbench.ui.panels.estimates import EstimatesPanel
 from workbench.ui.panels.example import ExamplePanel
 from workbench.ui.panels.gallery import FilmstripPanel, GalleryPanel
@@ -21,6 +22,7 @@ from workbench.ui.panels.inspector import InspectorPanel
 from workbench.ui.panels.listing import ListPanel
 from workbench.ui.panels.metric_tables import ClassesPanel, MetricsPanel
 from workbench.ui.panels.summary import SummaryPanel
+from workbench.ui.panels.verdicts import VerdictPanel
 from workbench.ui.widgets.panel import Panel
 from workbench.ui.widgets.theme import Theme
 
@@ -40,6 +42,8 @@ _BY_NAME: dict[str, type[Panel]] = {
     "metrics": MetricsPanel,
     "filmstrip": FilmstripPanel,
     "item": ExamplePanel,
+    "verdicts": VerdictPanel,
+    "corrections": CorrectionsPanel,
 }
 
 

@@ -46,7 +46,8 @@ class SaveCommands(QObject):
             return
         self._proposed = leave
         question = QMessageBox(QMessageBox.Icon.NoIcon, "Unsaved work", "Save this workspace?", parent=self._window)
-        question.setInformativeText("Otherwise the changes to its settings are lost.")
+        lost = "corrections and settings" if self._workspace.review.corrections else "settings"
+        question.setInformativeText(f"Otherwise the changes to its {lost} are lost.")
         question.setStandardButtons(_Button.Save | _Button.Discard | _Button.Cancel)
         question.setDefaultButton(_Button.Save)
         question.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -11,6 +11,8 @@ from workbench.ui.dialogs.inventory_dialog import InventoryDialog
 from workbench.ui.widgets.basic import LineLabel, plain_label, row, tool_button
 from workbench.utils.text import counted
 
+_Offer = tuple[str, Callable[[], object]]  # a button's text, and what it does
+
 
 class Banner(QFrame):
     """A message that stays until it is dismissed, and blocks nothing."""
@@ -24,11 +26,17 @@ class Banner(QFrame):
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._answer: Callable[[], object] | None = None
         close = tool_button("×", "Dismiss", self.dismiss)
-        self.setLayout(row((self.message, 1), self.button, close, margins=(14, 6, 6, 6), spacing=8))
+        self.refuse = QPushButton()
+        self.refuse.clicked.connect(self._on_refusal)
+        self._refusal: Callable[[], object] | None = None
+        self.setLayout(row((self.message, 1), self.button, self.refuse, close, margins=(14, 6, 6, 6), spacing=8))
         self.button.clicked.connect(self._on_button)
         self.hide()
 
-    def say(self, text: str, *, problem: bool, offer: tuple[str, Callable[[], object]] | None = None) -> None:
+    def say(self, text: str, *, problem: bool, offer: _Offer | None = None, refusal: _Offer | None = None) -> None:
+        self.refuse.setText(refusal[0] if refusal else "")
+        self.refuse.setVisible(refusal is not None)
+        self._refusal = refusal[1] if refusal else None
         self.message.setText(text)
         self.button.setText(offer[0] if offer else "")
         self.button.setVisible(offer is not None)
@@ -46,6 +54,11 @@ class Banner(QFrame):
     def _on_button(self) -> None:
         if self._answer:
             self._answer()
+
+    def _on_refusal(self) -> None:
+        if self._refusal:
+            self._refusal()
+        self.dismiss()
 
 
 class StatusBar(QStatusBar):

@@ -16,6 +16,7 @@ _PURPOSES = {
     ViewName.THRESHOLD: "Choosing the operating point",
     ViewName.SLICES: "Where the model fails",
     ViewName.COMPARE: "Which model is better",
+    ViewName.REVIEW: "Suspected label errors, and what correcting them does",
 }
 
 

@@ -1,0 +1,153 @@
+"""Corrections to the truth, and the file that holds them. They apply in order, and never change the inputs."""
+
+import json
+import math
+from collections import Counter
+from enum import StrEnum
+from pathlib import Path
+
+import msgspec
+
+from workbench.core import limits
+from workbench.core.errors import InputError
+from workbench.core.geometry import Box
+from workbench.utils.numbers import format_amount
+from workbench.utils.text import quoted
+
+FORMAT, VERSION = "evaluation-workbench-corrections", 1
+
+
+class Action(StrEnum):
+    CONFIRM = "confirm"
+    RELABEL = "relabel"
+    EXCLUDE = "exclude"  # a row, or a whole image
+    ADD = "add"
+    MOVE = "move"
+    REMOVE = "remove"
+    IGNORE = "ignore"  # the object becomes a crowd region
+
+
+class Correction(msgspec.Struct, frozen=True, cache_hash=True, omit_defaults=True, forbid_unknown_fields=True):
+    """One verdict. It names a row by its id or its number, and an object by its image and its original box."""
+
+    action: Action
+    id: str | int | None = None
+    column: str | None = None  # that holds the id, if it is not the run's id column
+    row: int | None = None  # from 1, among the run's rows
+    run: str | None = None  # the one that was reviewed; runs that pair with it follow
+    split: str | None = None
+    image: str | int | None = None
+    box: Box | None = None
+    copy: int = 0  # which one, of objects with the same box and label
+    detection: Box | None = None  # the prediction that the verdict was given on
+    was: str | None = None  # the original label, which shows whether the truth has changed since
+    label: str | int | None = None
+    labels: tuple[str, ...] | None = None  # of a multilabel row
+    value: float | None = None  # of a regression's row
+    to: Box | None = None
+    ignore: bool = False  # an added box is a crowd region
+    comment: str = ""
+
+    def __post_init__(self) -> None:
+        if problem := self._problem():
+            raise ValueError(problem)
+
+    def _problem(self) -> str:
+        numbers = (*(self.box or ()), *(self.to or ()), *(self.detection or ()), self.value or 0)
+        if not all(math.isfinite(each) and abs(each) < limits.MAGNITUDE for each in numbers):
+            return "a number is not finite"
+        if [self.id, self.row, self.image].count(None) != 2:
+            return 'it needs exactly one of "id", "row" and "image"'
+        if self.action is Action.RELABEL and (self.label, self.labels, self.value) == (None, None, None):
+            return '"relabel" needs "label"'
+        if self.image is None:
+            is_for_rows = self.action in (Action.CONFIRM, Action.RELABEL, Action.EXCLUDE)
+            return "" if is_for_rows else f'"{self.action}" needs "image"'
+        if self.action is Action.EXCLUDE:
+            return '"exclude" takes a whole image; "remove" takes one box' if self.box else ""
+        needed = {Action.ADD: ("box", "label"), Action.MOVE: ("box", "to"), Action.RELABEL: ("box", "label")}
+        names = () if self.action is Action.CONFIRM else needed.get(self.action, ("box",))
+        if lacking := [name for name in names if getattr(self, name) is None]:
+            return f'"{self.action}" needs "{lacking[0]}"'
+        new_box = self.box if self.action is Action.ADD else self.to
+        return "a new box needs a positive width and height" if new_box and min(new_box[2:]) <= 0 else ""
+
+    @property
+    def changes_truth(self) -> bool:
+        return self.action is not Action.CONFIRM
+
+    @property
+    def target(self) -> str:
+        """The row or the image, in words."""
+        if self.image is not None:
+            return str(self.image)
+        return f"row {self.row}" if self.id is None else str(self.id)
+
+    @property
+    def new_label(self) -> str:
+        if self.labels is not None:
+            return ", ".join(self.labels) or "no label"
+        if self.value is not None:
+            return format_amount(self.value, 15)
+        return "" if self.label is None else str(self.label)
+
+    @property
+    def words(self) -> str:
+        """What it does, such as "Relabel tv as laptop"."""
+        old = self.was or ("the object" if self.image is not None else "the row")
+        return {
+            Action.CONFIRM: "The label is right",
+            Action.RELABEL: f"Relabel {old} as {self.new_label}",
+            Action.EXCLUDE: "Exclude the row" if self.image is None else "Exclude the image",
+            Action.ADD: f"Ignore {self.new_label} here" if self.ignore else f"Add the missing {self.new_label}",
+            Action.MOVE: f"Replace the box of {old}",
+            Action.REMOVE: f"Remove {old}",
+            Action.IGNORE: f"Ignore {old}",
+        }[self.action]
+
+
+Corrections = tuple[Correction, ...]
+
+
+def with_new_ones(corrections: Corrections, others: Corrections) -> Corrections:
+    """Returns the corrections followed by the others, without repeating those that both have."""
+    shared = Counter(corrections)
+    new = []
+    for each in others:
+        shared[each] -= 1
+        if shared[each] < 0:
+            new.append(each)
+    return (*corrections, *new)
+
+
+def corrections_json(corrections: Corrections, **more: object) -> bytes:
+    """Returns the content of a corrections file, with one correction on each line."""
+    head = msgspec.json.encode({"format": FORMAT, "version": VERSION, **more})[:-1]
+    return head + b',"corrections":[\n' + b",\n".join(map(msgspec.json.encode, corrections)) + b"\n]}\n"
+
+
+def read_corrections(given: str | Path) -> Corrections:
+    """Returns the corrections in a file. Raises `InputError` if it is damaged, or from a newer release."""
+    path = Path(given)
+    try:
+        if path.stat().st_size > limits.WORKSPACE_BYTES:
+            raise InputError(f"{path.name} is past the limit of {limits.WORKSPACE_BYTES // 2**20} MiB for corrections.")
+        content = json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror or error}.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path.name} is no corrections file, or is damaged: {error}.") from None
+    if not isinstance(content, dict) or content.get("format") != FORMAT:
+        raise InputError(f'{path.name} is JSON, but no corrections file, whose "format" is "{FORMAT}".')
+    if content.get("version") != VERSION:
+        version = quoted(content.get("version"))
+        raise InputError(f"{path.name} has version {version}, and this release reads corrections of version {VERSION}.")
+    if not isinstance(entries := content.get("corrections"), list):
+        raise InputError(f'{path.name} is a damaged corrections file: it has no list of "corrections".')
+    corrections = []
+    for number, entry in enumerate(entries, 1):
+        try:
+            corrections.append(msgspec.convert(entry, Correction))
+        except msgspec.ValidationError as error:
+            raise InputError(f"{path.name}, correction {number}: {error}. Correct it, or delete it.") from None
+    return tuple(corrections)

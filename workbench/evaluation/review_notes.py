@@ -1,0 +1,55 @@
+"""What must be said of a study whose truth has been corrected or merged."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from workbench.core.notes import Note
+from workbench.evaluation.capabilities import HasImages
+from workbench.evaluation.review import Reviewable, label_error_rate
+from workbench.utils.text import counted, listed, quoted
+
+if TYPE_CHECKING:
+    from workbench.evaluation.study import Study
+
+_UNFIT_NAMED = 5
+
+
+def review_notes(study: "Study") -> Iterator[Note]:
+    corrections, unfit = study.settings.corrections, study.corrected_runs.unfit
+    for name, members in study.settings.merges:
+        yield Note("classes-merged", f"{listed(members, 12)} are scored as one class, {quoted(name)}.")
+    if not corrections:
+        return
+    count = counted(study.changes_applied, "correction")
+    if study.settings.shows_original:
+        yield Note("corrections-off", f"These are the numbers of the original truth, without {count}.")
+    elif study.changes_applied:
+        yield Note(
+            "corrections-applied",
+            f"The truth has {count}. Correcting labels only where a model disagrees with them flatters that model, "
+            "since the errors that it shares stay unseen. Review a random sample for an unbiased rate of label errors.",
+        )
+    if unfit:
+        named = [f"{corrections[at].target} ({unfit[at]})" for at in sorted(unfit)[:_UNFIT_NAMED]]
+        more = f"; and {len(unfit) - len(named):,} more" if len(unfit) > len(named) else ""
+        verb = "does" if len(unfit) == 1 else "do"
+        subject = counted(len(unfit), "correction")
+        message = f"{subject} {verb} not fit the truth, and {verb} not apply: {'; '.join(named)}{more}."
+        yield Note("corrections-unfit", message, 85, "corrections")
+    names = {each.run.name for each in study.unfiltered}
+    if any(each.row is not None and each.run not in names for each in corrections):
+        message = "Some corrections name rows by their number, and so hold only if the rows are in the same order."
+        yield Note("corrections-by-position", message)
+    original, corrected = study.original.result, study.corrected.result
+    if (
+        isinstance(original, Reviewable)
+        and isinstance(corrected, Reviewable)
+        and (rate := label_error_rate(original, corrected))
+    ):
+        low, high = rate.interval
+        unseen = " Objects that have no label at all are not in the sample." if isinstance(original, HasImages) else ""
+        yield Note(
+            "label-error-rate",
+            f"In the random sample, {rate.wrong:,} of {counted(rate.reviewed, 'label')} needed a correction: "
+            f"{rate.wrong / rate.reviewed:.1%} (95% interval {low:.1%} to {high:.1%}).{unseen}",
+        )

@@ -1,0 +1,69 @@
+"""The order of the selected items while they are being reviewed, and what is said of each one's review."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from workbench.evaluation.listing import Field
+from workbench.evaluation.review import Reviewable
+from workbench.evaluation.selection import Suspects
+from workbench.evaluation.table_result import TableResult
+from workbench.figures.view import FrozenOrder, View
+from workbench.utils.arrays import Ints
+from workbench.utils.caching import stage
+
+
+def row_order(result: TableResult, view: View) -> Ints:
+    return items_in_view(result, view, partial(result.rows, view.selection))
+
+
+def items_in_view(result: Reviewable, view: View, selected: Callable[[], Ints]) -> Ints:
+    """Returns the items in their frozen order if the view has one, and otherwise those that are `selected`."""
+    frozen = view.frozen
+    items = _thawed(result, frozen) if frozen and frozen.settings == result.settings else selected()
+    if view.hides_reviewed and result.run.verdicts:
+        return items[~np.isin(result.item_ids[items], list(result.run.verdicts))]
+    return items
+
+
+@stage(entries=1)
+def _thawed(result: Reviewable, frozen: FrozenOrder) -> Ints:
+    return result.item_indices(frozen.ids)
+
+
+def is_reviewed(result: Reviewable, item: int) -> bool:
+    return int(result.item_ids[item]) in result.run.verdicts
+
+
+def proposal_target(result: Reviewable, view: View, item: int) -> int | None:
+    """Returns the item's target if the suspects are selected and it is one of them."""
+    if not isinstance(view.selection, Suspects) or (place := result.suspects.place_of(item)) is None:
+        return None
+    return int(result.suspects.targets[place])
+
+
+def review_facts(result: Reviewable, view: View, item: int) -> tuple[tuple[str, str], ...]:
+    """Returns the item's verdict with its comment, or else the one that is proposed for it."""
+    if verdict := result.run.verdicts.get(int(result.item_ids[item])):
+        return (("Verdict", verdict.words), *([("Comment", verdict.comment)] if verdict.comment else []))
+    proposal = result.proposal(item) if isinstance(view.selection, Suspects) else None
+    return (("Proposed", proposal.words),) if proposal else ()
+
+
+def review_words(result: Reviewable, view: View, item: int) -> str:
+    facts = review_facts(result, view, item)
+    if not facts:
+        return ""
+    return f"✓ {facts[0][1]}" if is_reviewed(result, item) else f"{facts[0][1]}?"
+
+
+def review_fields(result: Reviewable, view: View) -> list[Field]:
+    """Returns the column of verdicts, once there are verdicts or proposals to show."""
+    if not result.run.verdicts and not isinstance(view.selection, Suspects):
+        return []
+
+    def reviewed(items: Ints) -> Ints:
+        return np.isin(result.item_ids[items], list(result.run.verdicts)).astype(int)
+
+    return [Field("Verdict", partial(review_words, result, view), reviewed)]

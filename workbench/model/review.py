@@ -1,0 +1,255 @@
+"""Giving verdicts, merging classes, and undoing both."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from msgspec import structs
+from PySide6.QtCore import QObject
+
+from workbench.core.corrections import Action, Correction, Corrections, with_new_ones
+from workbench.core.geometry import Box
+from workbench.core.merges import Merges
+from workbench.evaluation import edits
+from workbench.evaluation.capabilities import HasImages
+from workbench.evaluation.review import Reviewable, Verdict
+from workbench.evaluation.selection import Suspects
+from workbench.figures.item_order import is_reviewed, proposal_target
+from workbench.figures.view import FrozenOrder
+from workbench.model.browser import Browser
+from workbench.model.store import StateStore
+from workbench.tasks.registry import task_of
+from workbench.utils.arrays import first_place
+from workbench.workspace.request import Request
+
+_LOOK_AHEAD = 20_000
+
+
+@dataclass(frozen=True)
+class _Step:
+    """What undoing or redoing returns to."""
+
+    corrections: Corrections
+    merges: Merges
+    image: str | None
+    item: int | None
+
+
+class ReviewController(QObject):
+    def __init__(self, store: StateStore, browser: Browser) -> None:
+        super().__init__(store)
+        self._store, self._browser = store, browser
+        self._undone: list[_Step] = []
+        self._done: list[_Step] = []
+        self.comment = ""  # it goes with the next verdict
+        store.loaded.connect(self._start_afresh)
+        store.study_replaced.connect(self._leave_vanished_item)
+
+    @property
+    def corrections(self) -> Corrections:
+        return self._store.state.settings.corrections
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._done)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._undone)
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """How many of the selected items have been dealt with, and how many there are. Removed ones count as both."""
+        study, view = self._store.study, self._store.view
+        if study is None:
+            return 0, 0
+        result, order = study.result, self._browser.item_order
+        total = left = len(order)
+        if result.run.verdicts:
+            left = int(np.count_nonzero(np.isin(result.item_ids[order], list(result.run.verdicts), invert=True)))
+        if view.frozen and view.frozen.settings == result.settings:
+            total = len(view.frozen.ids)
+        elif view.hides_reviewed:
+            total = len(task_of(study).item_order(result, replace(view, hides_reviewed=False)))
+        return total - left, total
+
+    # Verdicts
+
+    def applies(self, verdict: Verdict) -> bool:
+        """Returns whether the verdict would make a correction of the current item."""
+        return any(self._correction(*each, verdict, None) for each in self._items(limit=1))
+
+    @property
+    def proposal(self) -> Correction | None:
+        """The correction that is proposed for the current item, while the suspects are selected."""
+        return next((self._proposal(*each) for each in self._items(limit=1)), None)
+
+    @property
+    def label_choices(self) -> Mapping[str, Any] | None:
+        return next((result.label_choices(item) for result, item in self._items(limit=1)), {})
+
+    def give(self, verdict: Verdict, label: Any = None) -> None:
+        """Gives the verdict on the marked items, or else on the current one, and moves on to the next."""
+        self._record([self._correction(*each, verdict, label) for each in self._items()], moves_on=True)
+
+    def accept_proposal(self) -> None:
+        self._record([self._proposal(*each) for each in self._items()], moves_on=True)
+
+    def redraw(self, item: int, box: Box) -> None:
+        """Gives that object of the image in view another box."""
+        study = self._store.study_of_item
+        if study and isinstance(study.result, HasImages):
+            self._record([study.result.redrawn(item, box)], moves_on=False)
+
+    def add_object(self, box: Box, label: str) -> None:
+        result, image = self._store.result, self._browser.image_index
+        if isinstance(result, HasImages) and image is not None:
+            self._record([Correction(Action.ADD, image=result.images.ids[image], box=box, label=label)], moves_on=False)
+
+    # The list of corrections
+
+    def add_new(self, corrections: Corrections) -> None:
+        """Adds those of the corrections that are not in force already."""
+        self._change(with_new_ones(self.corrections, corrections))
+
+    def withdraw(self, place: int) -> None:
+        self._change((*self.corrections[:place], *self.corrections[place + 1 :]))
+
+    def set_comment(self, place: int, comment: str) -> None:
+        commented = structs.replace(self.corrections[place], comment=comment)
+        self._change((*self.corrections[:place], commented, *self.corrections[place + 1 :]))
+
+    def show_target(self, place: int) -> None:
+        """Makes the item of that correction the current one, or shows its image if the item has gone."""
+        correction, result = self.corrections[place], self._store.result
+        if result is None:
+            return
+        ids = (item_id for item_id, each in result.run.verdicts.items() if each == correction)
+        if (index := next((at for at in map(result.item_index, ids) if at is not None), None)) is not None:
+            self._browser.choose_item(index)
+        elif correction.image is not None:
+            self._browser.find_image(str(correction.image))
+
+    def show_original(self, shows_original: bool) -> None:
+        self._store.edit_in_background("Changing the truth", partial(edits.set_options, shows_original=shows_original))
+
+    def merge(self, name: str, members: Sequence[str]) -> None:
+        self._remember()
+        self._set_merges((*self._store.state.settings.merges, (name, tuple(members))))
+
+    def unmerge(self, name: str) -> None:
+        """Parts a merged class again. Merges that were made after it, and take it in, go too."""
+        self._remember()
+        gone, kept = {name}, []
+        for each in self._store.state.settings.merges:
+            if each[0] in gone or gone.intersection(each[1]):
+                gone.add(each[0])
+            else:
+                kept.append(each)
+        self._set_merges(tuple(kept))
+
+    def undo(self) -> None:
+        self._step(self._done, self._undone)
+
+    def redo(self) -> None:
+        self._step(self._undone, self._done)
+
+    def _items(self, limit: int | None = None) -> Iterator[tuple[Reviewable, int]]:
+        """Yields each item to be judged, with a result that has the latest corrections of its image."""
+        result, provisional, browser = self._store.result, self._store.provisional, self._browser
+        if not isinstance(result, Reviewable):
+            return
+        current = self._store.view.item
+        if current is None and browser.item_index is not None:
+            current = int(result.item_ids[browser.item_index])
+        latest = provisional.after.result if provisional and provisional.images else None
+        for item_id in (browser.marked if browser.marked and limit is None else [current])[:limit]:
+            if isinstance(latest, Reviewable) and (index := latest.item_index(item_id)) is not None:
+                yield latest, index
+            elif (index := result.item_index(item_id)) is not None:
+                image = int(result.image_of(np.array([index]))[0]) if isinstance(result, HasImages) else None
+                if not (provisional and image in provisional.images):
+                    yield result, index
+
+    def _correction(self, result: Reviewable, item: int, verdict: Verdict, label: Any) -> Correction | None:
+        return result.correction(item, verdict, label, proposal_target(result, self._store.view, item))
+
+    def _proposal(self, result: Reviewable, item: int) -> Correction | None:
+        is_open = isinstance(self._store.view.selection, Suspects) and not is_reviewed(result, item)
+        return result.proposal(item) if is_open else None
+
+    def _record(self, made: Sequence[Correction | None], *, moves_on: bool) -> None:
+        new = [structs.replace(each, comment=self.comment) for each in dict.fromkeys(made) if each]
+        if not new:
+            return
+        store, self.comment = self._store, ""
+        store.edit(edits.hold_thresholds)
+        result, following = store.result, self._following(new) if moves_on else None
+        assert result is not None
+        if store.view.frozen is None or store.view.frozen.settings != result.settings:
+            store.state = store.state.with_options(
+                frozen=FrozenOrder(result.item_ids[self._browser.item_order], result.settings)
+            )
+        self._change((*self.corrections, *new))
+        if following is not None:
+            self._browser.choose_item(following)
+
+    def _following(self, new: Sequence[Correction]) -> int | None:
+        """Returns the next item that has no verdict, and lies on no image that has just been excluded."""
+        result, browser = self._store.result, self._browser
+        assert result is not None
+        place = browser.item_place
+        later = browser.item_order[0 if place is None else place + 1 :][:_LOOK_AHEAD]
+        later = later[np.isin(result.item_ids[later], [*result.run.verdicts, *browser.marked], invert=True)]
+        if isinstance(result, HasImages):
+            excluded = [result.images.find(str(each.image)) for each in new if each.action is Action.EXCLUDE]
+            later = later[np.isin(result.image_of(later), np.array(excluded, dtype=float), invert=True)]
+        return int(later[0]) if len(later) else None
+
+    def _change(self, corrections: Corrections) -> None:
+        if corrections != self.corrections:
+            self._remember()
+            self._store.set_corrections(corrections)
+
+    def _set_merges(self, merges: Merges) -> None:
+        self._store.edit_in_background("Merging the classes", partial(edits.set_merges, merges=merges))
+
+    @property
+    def _now(self) -> _Step:
+        state = self._store.state
+        return _Step(state.settings.corrections, state.settings.merges, state.view.image, state.view.item)
+
+    def _remember(self) -> None:
+        self._done.append(self._now)
+        self._undone.clear()
+
+    def _step(self, source: list[_Step], target: list[_Step]) -> None:
+        if not source:
+            return
+        step, now = source.pop(), self._now
+        target.append(now)
+        if step.merges != now.merges:
+            self._set_merges(step.merges)
+        if step.corrections != now.corrections:
+            self._store.set_corrections(step.corrections)
+            self._store.set_current(step.image, step.item)
+
+    def _leave_vanished_item(self) -> None:
+        """The current item may have been removed by a verdict on its partner."""
+        result, view = self._store.result, self._store.view
+        if (
+            result
+            and view.frozen
+            and view.item is not None
+            and not self._store.provisional
+            and result.item_index(view.item) is None
+        ):
+            place = first_place(view.frozen.ids, view.item)
+            if place is not None and len(later := result.item_indices(view.frozen.ids[place:][:_LOOK_AHEAD])):
+                self._browser.choose_item(int(later[0]))
+
+    def _start_afresh(self, request: Request) -> None:
+        if not request.is_resuming:
+            self._done, self._undone, self.comment = [], [], ""

@@ -1,0 +1,82 @@
+"""The corrections that verdicts on boxes make."""
+
+from functools import partial
+from typing import Any
+
+from workbench.core.corrections import Action, Correction
+from workbench.core.detection import DetectionRun
+from workbench.evaluation.review import Verdict
+from workbench.evaluation.selection import Outcome
+from workbench.tasks.detection.corrections import same_boxes
+from workbench.tasks.detection.outcomes import BoxOutcome
+from workbench.utils.arrays import Ints
+
+VERDICT_WORDS = {
+    Verdict.CONFIRM: "Label is right",
+    Verdict.PREDICTED_LABEL: "Use predicted class",
+    Verdict.RELABEL: "Choose a class…",
+    Verdict.ADD: "Add missing object",
+    Verdict.PREDICTED_BOX: "Use predicted box",
+    Verdict.REMOVE: "Not an object",
+    Verdict.IGNORE: "Ignore it",
+    Verdict.EXCLUDE: "Exclude the image",
+}
+
+
+def box_correction(
+    run: DetectionRun, ids: Ints, box: BoxOutcome, partner: BoxOutcome | None, verdict: Verdict, label: str | None
+) -> Correction | None:
+    """Returns what the verdict makes of a box and its partner, or None if it does not apply to them.
+
+    The `ids` are those of the result's items.
+    """
+    original, image = run.original or run, run.dataset.images.ids[box.image]
+    truth, detection = (box, partner) if box.is_truth else (partner, box)
+    on_image = partial(Correction, image=image, detection=None if box.is_truth else box.xywh)
+    if verdict is Verdict.EXCLUDE:
+        return Correction(Action.EXCLUDE, image=image)
+    predicted = None
+    if detection and min(detection.xywh[2:]) > 0:
+        # Its own class, and not one that it has been merged into.
+        predicted = original.dataset.classes[original.predictions.detections.label[ids[detection.number]]]
+    is_unmatched = predicted is not None and not box.is_truth and box.outcome is not Outcome.TRUE_POSITIVE
+    if verdict is Verdict.ADD:
+        return on_image(Action.ADD, box=box.xywh, label=predicted) if is_unmatched else None
+    if truth is None:
+        if is_unmatched and verdict in (Verdict.IGNORE, Verdict.RELABEL):
+            return on_image(Action.ADD, box=box.xywh, label=label or predicted, ignore=verdict is Verdict.IGNORE)
+        return on_image(Action.CONFIRM) if verdict is Verdict.CONFIRM else None
+    on_object = partial(on_image, **name_object(run, int(ids[truth.number])))
+    match verdict:
+        case Verdict.PREDICTED_LABEL:
+            return (
+                on_object(Action.RELABEL, label=predicted)
+                if detection and predicted and detection.label != truth.label
+                else None
+            )
+        case Verdict.PREDICTED_BOX:
+            return (
+                on_object(Action.MOVE, to=detection.xywh)
+                if detection and predicted and detection.xywh != truth.xywh
+                else None
+            )
+        case Verdict.RELABEL:
+            return on_object(Action.RELABEL, label=label or "")
+        case _:
+            return on_object(
+                {Verdict.REMOVE: Action.REMOVE, Verdict.IGNORE: Action.IGNORE}.get(verdict, Action.CONFIRM)
+            )
+
+
+def name_object(run: DetectionRun, item_id: int) -> dict[str, Any]:
+    """Returns the fields that name an object: its box and label as they first were, and which of equals it is."""
+    dataset, object_id = (run.original or run).dataset, -1 - item_id
+    truths = dataset.truths
+    if object_id >= len(truths):
+        last = run.verdicts[item_id]
+        return {"box": last.box, "was": last.new_label if last.action is Action.ADD else last.was, "copy": last.copy}
+    box = tuple(truths.geometry.bounds[object_id].tolist())
+    alike = truths.on_image(int(truths.image[object_id]))
+    alike = alike[truths.label[alike] == truths.label[object_id]]
+    equals = alike[same_boxes(truths.geometry.bounds[alike], box, in_pixels=dataset.in_pixels)].tolist()
+    return {"box": box, "was": dataset.classes[truths.label[object_id]], "copy": equals.index(object_id)}

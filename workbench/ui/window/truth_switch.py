@@ -1,0 +1,42 @@
+"""The switch between the original and the corrected truth, with the first headline metric of each."""
+
+from PySide6.QtWidgets import QFrame, QWidget
+
+from workbench.metrics.registry import METRICS
+from workbench.model.workspace import Workspace
+from workbench.ui.widgets.basic import row, tool_button, tooltip
+
+
+class TruthSwitch(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.original = tool_button("", "Score against the truth as the files have it", self._switch, "view")
+        self.corrected = tool_button("", "Score against the truth with the corrections", self._switch, "view")
+        self._frame = QFrame()
+        self._frame.setObjectName("views")
+        self._frame.setLayout(row(self.original, self.corrected, margins=(1, 1, 1, 1), spacing=0))
+        self.setLayout(row(self._frame))
+        for button in (self.original, self.corrected):
+            button.setCheckable(True)
+        workspace.settled.connect(self._follow)
+
+    def _follow(self) -> None:
+        study = self._workspace.study
+        self._frame.setVisible(study is not None and bool(study.settings.corrections))
+        if study is None or not study.settings.corrections:
+            return
+        key = study.result.headline[0]
+        for button, name, each in (
+            (self.original, "Original", study.original),
+            (self.corrected, "Corrected", study.corrected),
+        ):
+            button.setText(f"{name} {METRICS[key].format(each.result.metrics[key])}")
+            button.setToolTip(
+                tooltip(f"{METRICS[key].name} against the {name.lower()} truth. Click to show that truth.")
+            )
+            button.setChecked(each is study)
+
+    def _switch(self) -> None:
+        self._workspace.review.show_original(self.sender() is self.original)
+        self._follow()

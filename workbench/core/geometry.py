@@ -108,3 +108,9 @@ def intersection(a: Box, b: Box) -> Box | None:
     x, y = max(a[0], b[0]), max(a[1], b[1])
     width, height = min(a[0] + a[2], b[0] + b[2]) - x, min(a[1] + a[3], b[1] + b[3]) - y
     return (x, y, width, height) if width > 0 and height > 0 else None
+
+
+def box_iou(a: Box, b: Box) -> float:
+    shared = intersection(a, b)
+    area = shared[2] * shared[3] if shared else 0
+    return area and area / (a[2] * a[3] + b[2] * b[3] - area)

@@ -13,7 +13,7 @@ from workbench.utils.arrays import Bools, Floats, Ints, stable_order
 from workbench.utils.numbers import column_decimals, format_fixed
 
 _ROWS_SEEN, _COLUMNS_SEEN = 30, 40
-_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?(e[-+]?[0-9]{1,2})?")
+PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?(e[-+]?[0-9]{1,2})?")
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Field:
     meaning: str = ""
     exact: Callable[[Ints], Any] | None = None  # the cells of many items at once, unrounded
     is_wide: bool = False  # it holds free text, and takes the room that the other columns leave
-    bar: Callable[[int], float | None] | None = None  # the share of the cell that a bar behind the text fills
+    bar: Callable[[int], float | None] | None = None  # the length, from 0 to 1, of a bar before the text
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +103,7 @@ def decimals_by_column(run: TableRun) -> dict[str, int]:
     found = {}
     for column, name in enumerate(source.headers[:_COLUMNS_SEEN]):
         cells = [] if name in run.used_columns else [cell for row in rows if (cell := source.cell(row, column))]
-        if any("." in cell for cell in cells) and all(map(_PLAIN_NUMBER.fullmatch, cells)):
+        if any("." in cell for cell in cells) and all(map(PLAIN_NUMBER.fullmatch, cells)):
             found[name] = column_decimals(np.array(cells, dtype=float), 5)
     return found
 
@@ -111,7 +111,7 @@ def decimals_by_column(run: TableRun) -> dict[str, int]:
 def _as_numbers(field: Field, decimals: int) -> Field:
     def text(item: int) -> str:
         cell = field.text(item)
-        return format_fixed(float(cell), decimals) if _PLAIN_NUMBER.fullmatch(cell) else cell
+        return format_fixed(float(cell), decimals) if PLAIN_NUMBER.fullmatch(cell) else cell
 
     return replace(field, text=text, is_number=True, exact=lambda items: list(map(field.text, items.tolist())))
 
@@ -133,7 +133,7 @@ def _source_fields(run: TableRun, source_rows: Ints, without: frozenset[str]) ->
         return str(source.place(int(source_rows[item])))
 
     return [
-        Field(source.place_name.capitalize(), place, source_rows.__getitem__, is_number=True),
+        Field(source.place_name.capitalize(), place, source_rows.__getitem__),
         *(
             Field(header, partial(text, column), partial(sort_key, column))
             for column, header in enumerate(source.headers)

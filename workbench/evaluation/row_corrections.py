@@ -74,7 +74,7 @@ def _find_rows(result: "TableResult", corrections: Numbered, peers: Sequence["Ta
     for place, correction in corrections.items():
         if correction.image is None and (anchor := _anchor(result, correction, peers)):
             by_anchor[anchor][place] = correction
-    found = {}
+    found: dict[int, list[int]] = {}
     for anchor, own in by_anchor.items():
         rows = _rows_named(anchor.run, own)
         if anchor is not result:
@@ -99,7 +99,7 @@ def _anchor(result: "TableResult", correction: Correction, peers: Sequence["Tabl
 
 
 def _rows_named(run: TableRun, corrections: Numbered) -> dict[int, list[int]]:
-    found, headers = {}, run.dataset.source.headers
+    found, headers = dict[int, list[int]](), run.dataset.source.headers
     for name in {each.column for each in corrections.values() if each.id is not None}:
         ids = {
             place: str(each.id) for place, each in corrections.items() if each.id is not None and each.column == name

@@ -75,7 +75,7 @@ _OUTCOME_WORDS = {
     Outcome.MISSED: "Missed",
     Outcome.FALSE_NEGATIVE: "False negative",
     Outcome.TRUE_POSITIVE: "True positive",
-    Outcome.FOUND: "Found",
+    Outcome.FOUND: "Matched object",
     Outcome.IGNORED: "Ignored",
     Outcome.CROWD: "Crowd",
     Outcome.BELOW_THRESHOLD: "Below threshold",

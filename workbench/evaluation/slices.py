@@ -75,12 +75,17 @@ def is_fold(result: Result, column: str) -> bool:
 @stage(entries=1)
 def example_filter(result: Result) -> str:
     """Returns a filter that would work on this run, to show how one is written."""
-    if names := [*slicing_columns(result), *result.input_columns, *filter(None, result.columns)]:
-        feature = result.feature(names[0])
+    truth = [name for role, name in result.run.roles if role is Role.TRUTH] if isinstance(result.run, TableRun) else []
+    for name in [name for name in (*slicing_columns(result), *truth) if name in result.columns][:1]:
+        feature = result.feature(name)
         if feature.labels:
             return Comparison(feature.name, "=", (shortened(feature.labels[0], 20),)).text
-        if len(known := feature.values[~np.isnan(feature.values)]):
-            return Comparison(feature.name, ">=", (format_day(known[0]) if feature.is_date else f"{known[0]:g}",)).text
+        if len(known := np.unique(feature.values[:1000][~np.isnan(feature.values[:1000])])):
+            middle = known[len(known) // 2]
+            value = format_day(middle) if feature.is_date else _number(float(f"{middle:.3g}"))
+            return Comparison(
+                feature.name, "=" if len(known) <= _FEW_NUMBERS and not feature.is_date else ">=", (value,)
+            ).text
     return "age >= 40"
 
 

@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -56,6 +56,11 @@ class TableResult(Reviewable):
         taken = run.used_columns | {name for role, name in run.roles if role is not Role.FOLD}
         free = [name for name in dict.fromkeys(self.columns) if name and name not in taken]
         return sorted(free, key=lambda name: (Role.FOLD, name) not in run.roles)
+
+    @property
+    def row_columns(self) -> Container[str]:
+        """The columns that say something of one item, beside its truth and predictions."""
+        return set(self.columns) - self.run.used_columns
 
     @stage(entries=2)
     def _feature(self, column: int) -> Feature:
@@ -269,7 +274,8 @@ class TableResult(Reviewable):
             places = np.flatnonzero(theirs[rows] >= 0)
             total[places] += values(other, theirs[rows[places]], places)
             count[places] += 1
-        return total / count
+        mean: Floats = total / count
+        return mean
 
     @property
     def labelled_items(self) -> Ints:

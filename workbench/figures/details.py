@@ -8,6 +8,7 @@ import numpy as np
 from workbench.core.images import PhotoSource
 from workbench.evaluation.capabilities import HasClasses
 from workbench.evaluation.columns import text_column
+from workbench.evaluation.listing import PLAIN_NUMBER
 from workbench.evaluation.selection import Skipped
 from workbench.evaluation.study import Study
 from workbench.evaluation.table_result import TableResult
@@ -18,7 +19,7 @@ from workbench.figures.overlay import model_ink
 from workbench.figures.palette import Ink
 from workbench.figures.view import View
 from workbench.utils.arrays import first_place
-from workbench.utils.numbers import format_fixed
+from workbench.utils.numbers import format_amount, format_fixed
 
 _TOP_CLASSES = 5
 _MOST_COLUMNS = 300
@@ -70,10 +71,11 @@ def row_details(result: TableResult, view: View, study: Study) -> Details | Empt
     if (row := current_row(result, view)) is None:
         return Empty("No row is selected.")
     source, source_row, text = result.run.dataset.source, int(result.item_ids[row]), text_column(result)
+    shown = result.row_columns
     others = [
-        (name, source.cell(source_row, column))
+        (name, _as_shown(source.cell(source_row, column)))
         for column, name in enumerate(source.headers[:_MOST_COLUMNS])
-        if name not in result.run.used_columns and column != text
+        if name in shown and column != text
     ]
     said, verdict = result.outcome_words(row)
     is_correct = _is_correct(result, row)
@@ -83,11 +85,16 @@ def row_details(result: TableResult, view: View, study: Study) -> Details | Empt
         " · ".join(filter(None, (said, verdict))),
         bars=tuple(_bars(result, row)),
         answers=tuple(_answers(result, row, study)) if study.others else (),
-        columns=((source.place_name.capitalize(), f"{source.place(source_row):,}"), *others),
+        columns=((source.place_name.capitalize(), str(source.place(source_row))), *others),
         review=review_facts(result, view, row),
         text="" if text is None else source.cell(source_row, text),
         picture=row_picture(result, view, row) if has_pictures(result) else None,
     )
+
+
+def _as_shown(cell: str) -> str:
+    """Fractions are written as numbers are everywhere. Whole numbers may be codes, and stay as they are."""
+    return format_amount(float(cell), 7) if "." in cell and PLAIN_NUMBER.fullmatch(cell) else cell
 
 
 def _is_correct(result: TableResult, row: int) -> bool | None:

@@ -97,8 +97,9 @@ def _column_offer(axis: int, study: Study, view: View) -> Offer:
 def plotted_columns(result: TableResult, view: View) -> tuple[str, str | None]:
     """Returns the columns across and up. Where the result has residuals, no second column means those."""
     choices, informative = column_choices(result), plotting_columns(result)
-    scores = [name for role, name in result.run.roles if role in (Role.SCORE, Role.CONFIDENCE) and name in choices]
-    x = view.x or next(iter((*informative, *choices)))
+    outputs = (Role.SCORE, Role.CONFIDENCE, Role.PROBABILITIES, Role.PREDICTED, Role.TRUTH)
+    scores = [name for each in outputs for role, name in result.run.roles if role is each and name in choices]
+    x = view.x or next(iter((*informative, *scores, *choices)))
     if "residual" in result.quantities:
         return x, view.y
     return x, view.y or next((name for name in (*informative, *scores, *choices) if name != x), x)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from workbench.evaluation.capabilities import HasClasses
+from workbench.evaluation.capabilities import HasClasses, HasImages
 from workbench.evaluation.intervals import class_intervals, intervals
 from workbench.evaluation.listing import Field, Listing
 from workbench.evaluation.result import Result
@@ -80,4 +80,8 @@ def class_records(result: HasClasses, known: KnownIntervals, search: str = "") -
     # What says most comes first, since a narrow panel shows only the first columns.
     rest.sort(key=lambda each: (each.title != METRICS["support"].short_name, each.is_number))
     wanted = [search.strip().casefold() in name.casefold() for name in result.classes]
-    return replace(listing, items=listing.items[wanted], fields=(name, *lead, interval, *rest))
+    items = listing.items[wanted]
+    if isinstance(result, HasImages):
+        # No confidence changes AP, so the worst classes can lead and still hold still during a drag.
+        items = items[np.lexsort((result.class_table.columns[result.class_key][items], result.thin_classes[items]))]
+    return replace(listing, items=items, fields=(name, *lead, interval, *rest))

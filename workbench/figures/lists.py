@@ -98,7 +98,7 @@ def metrics_listing(result: Result, known: Mapping[str, Interval]) -> Listing:
         label_field("Metric", lambda indices: indices, list(map(result.metric_name, result.metrics))),
         Field(
             "Value",
-            lambda index: result.metric_text(metrics[index].key, 4),
+            lambda index: result.metric_text(metrics[index].key),
             lambda indices: np.array(values, dtype=float)[indices],
             is_number=True,
         ),

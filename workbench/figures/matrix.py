@@ -207,7 +207,7 @@ def confused_pairs(result: HasClasses, view: View) -> Estimates | Empty:
                 ),
             )
         ),
-        ("Truth → predicted", "Count", "Of the truth"),
+        ("Truth → predicted", "Count", "Share of class"),
         rows,
         "Count",
         table | {"count": times, "share_of_truth": shares},

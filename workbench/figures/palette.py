@@ -86,8 +86,8 @@ IGNORED_COLOUR = "#aab2c0"
 HALO_COLOUR = "#0b0d12"
 BLANK_PHOTO_COLOUR = "#39404d"
 CATEGORY_COLOURS = ("#4db8ff", "#ff5c45", "#ffd23f", "#c79bff", "#3fe0b0", "#ff9a2e", "#b8e04a", "#f5f5f5")
-_WARM = ("#ff3b24", "#ff8a1e", "#ffd23f")
-_COOL = ("#8ff7e4", "#3cc8f5", "#3d8bff")
+_WARM = ("#ff2d3d", "#ff8f80", "#ffe66b")
+_COOL = ("#c9fdee", "#5fecd0", "#10c7b2")
 
 
 def blend(scale: tuple[str, ...], position: Floats) -> Pixels:

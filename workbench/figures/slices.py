@@ -81,7 +81,7 @@ def slices_table(study: Study, view: View, progress: Progress, *, with_intervals
         (
             column,
             "Count",
-            *(["Support"] if shows_support else []),
+            *([f"Support for {metric.tile_name}"] if shows_support else []),
             *titles,
             f"95% interval of {titles[-1]}" if baseline else "95% interval",
         ),

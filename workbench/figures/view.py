@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
+import numpy as np
+
 from workbench.core.option_fields import one_of, option
 from workbench.evaluation.capabilities import HasImages
 from workbench.evaluation.result import Result
-from workbench.evaluation.selection import Selection
+from workbench.evaluation.selection import Changed, Selection
 from workbench.evaluation.settings import Settings
 from workbench.metrics.threshold_rules import Costs
 from workbench.utils.arrays import Ints
@@ -135,8 +137,8 @@ class View:
         return replace(self, selection=None, image=None, item=None, frozen=None)
 
     def named(self, name: ViewName) -> "View":
-        """Returns it as that view. Compare shows the images side by side, and only Inspect keeps them so."""
-        side_by_side = name is ViewName.COMPARE or (self.side_by_side and name is ViewName.INSPECT)
+        """Returns it as that view. Compare shows the images side by side, as does a selection of what has changed."""
+        side_by_side = name is ViewName.COMPARE or isinstance(self.selection, Changed)
         return replace(self, name=name, side_by_side=side_by_side, shows_baseline=False)
 
     def fitted(self, result: Result) -> "View":
@@ -144,7 +146,11 @@ class View:
         by, x, y = (name if name in result.columns else None for name in (self.by, self.x, self.y))
         selection = self.selection if self.selection and result.accepts(self.selection) else None
         has_image = isinstance(result, HasImages) and result.images.index_of(self.image) is not None
-        return replace(self, by=by, x=x, y=y, selection=selection, image=self.image if has_image else None)
+        index = result.item_index(self.item)
+        if isinstance(result, HasImages) and index is not None:
+            index = index if result.images.ids[result.image_of(np.array([index]))[0]] == self.image else None
+        image, item = self.image if has_image else None, None if index is None else self.item
+        return replace(self, by=by, x=x, y=y, selection=selection, image=image, item=item)
 
 
 def image_in_view(result: HasImages, view: View) -> int | None:

@@ -130,7 +130,7 @@ class Browser(QObject):
         self._store.set_current(image, int(result.item_ids[index]))
 
     def mark(self, indices: Sequence[int]) -> None:
-        """Makes those items a multiple selection, which the next verdict applies to. Only the first `MOST_MARKED` count."""
+        """Makes the first `MOST_MARKED` of those items a multiple selection, which the next verdict applies to."""
         result = self._store.result
         marked = result.item_ids[np.array(indices[:MOST_MARKED], dtype=int)].tolist() if result else []
         if marked or self.marked:

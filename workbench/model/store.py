@@ -156,7 +156,7 @@ class StateStore(QObject):
         if not request.is_resuming:
             self._slow_edits.clear()
             self.jobs.cancel(EDITING)
-        view = replace(state.view, item=None, frozen=None)
+        view = replace(state.view, frozen=None)
         if request.is_fresh:
             # New files are drawn as the last ones were.
             last = replace(self.view, image_folder=None, by=view.by or self.view.by, side_by_side=False)
@@ -277,7 +277,8 @@ class StateStore(QObject):
             self._show_run(new, self.view)
         else:
             self._hold(new)
-            view = self.view.fitted(new.result)
+            # An item that a verdict has removed still marks the place in the review.
+            view = replace(self.view.fitted(new.result), item=self.view.item)
             self.set_view(view if new.where == old.where else self.at_first_item(view))
         self.study_replaced.emit()
 

@@ -73,16 +73,14 @@ def table_views(study: Study, evidence: str | Layout) -> dict[ViewName, Layout]:
     if has_pictures(result):
         inspect: Layout = down((across(("item", 72), (side, 28)), 86), ("filmstrip", 14))
     elif text_column(result) is not None:
-        inspect = across((down(("item", 42), ("rows", 58)), 72), (side, 28))
+        inspect = across((down(("item", 54), ("rows", 46)), 72), (side, 28))
     else:
         inspect = across(("rows", 72), (side, 28))
     views = {ViewName.INSPECT: inspect, **review_view("suspects", down(("item", 45), ("inspector", 55)))}
     if has_pictures(result):
         views[ViewName.GALLERY] = across(("gallery", 68), (evidence, 32))
     if result.input_columns or len(study.splits(result)) > 1 or reference_of(study, result):
-        views[ViewName.SLICES] = across(
-            (down(("slices", 55), ("splits shift", 45)), 56), (down(("features", 65), ("rows", 35)), 44)
-        )
+        views[ViewName.SLICES] = across((down(("slices", 55), ("splits shift rows", 45)), 58), ("features", 42))
     return views
 
 

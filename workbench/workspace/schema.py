@@ -38,7 +38,7 @@ ReadPath = Callable[[type, Any], Path]
 # The fields of the settings that stand together under "standing", with their keys there.
 _STANDING = {"run": "run", "baseline": "rival", "focus": "focus", "thresholds": "thresholds"}
 _VIEW_KEYS = {"normalize": "shares", "costs": "prices"}
-_UNSAVED_VIEW_FIELDS = ("item", "frozen", "image_folder")
+_UNSAVED_VIEW_FIELDS = ("frozen", "image_folder")
 _COST_KEYS = {"fp": "false_positive", "fn": "miss"}
 _LAYER_NAMES = {layer: layer.value for layer in Layer} | {Layer.BELOW_THRESHOLD: "ghosts"}
 _SELECTION_KINDS: dict[str, type] = {

@@ -58,7 +58,7 @@ def _point_groups(result: BinaryResult, view: View, drawn: Ints) -> Iterator[Poi
         yield from by_class(result, view, drawn)
         return
     outcome = 2 * result.run.dataset.truth[drawn] + result.predicted(drawn)
-    for code, ink in ((0, Ink.NEUTRAL), (3, Ink.GOOD), (1, Ink.BAD), (2, Ink.MARKED)):
+    for code, ink in ((0, Ink.NEUTRAL), (3, Ink.GOOD), (1, Ink.BAD), (2, Ink.GOLD)):
         yield PointGroup(OUTCOMES[code].capitalize(), ink, outcome == code, are_errors=code in (1, 2))
 
 

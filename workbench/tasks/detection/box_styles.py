@@ -71,7 +71,7 @@ def box_colours(boxes: Sequence[BoxOutcome], colouring: Colouring, iou: float) -
 
 def box_key(boxes: Sequence[BoxOutcome], colours: Sequence[str], colouring: Colouring) -> tuple[KeyEntry, ...]:
     if colouring is Colouring.IOU:
-        return (KeyEntry("FP", Stroke.FALSE, "#ff8a1e"), *_TRUTH_KEY)
+        return (KeyEntry("FP", Stroke.FALSE, "#ff5e5e"), *_TRUTH_KEY)
     if colouring is Colouring.OUTCOME:
         outcomes = _OUTCOME_COLOURS.items()
         return (*(KeyEntry(each.words, STROKES[each], colour) for each, colour in outcomes), *_TRUTH_KEY)

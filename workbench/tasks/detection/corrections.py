@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from workbench.core.corrections import Action, Correction
 from workbench.core.detection import DetectionDataset, DetectionPredictions, DetectionRun, Truths
-from workbench.core.geometry import Box, Rectangles, intersection
+from workbench.core.geometry import Box, Rectangles, box_iou
 from workbench.core.merges import Merges, find_class, merged_classes
 from workbench.evaluation.review import Corrected, Numbered, note_verdict
 from workbench.utils.arrays import Bools, Floats, Ints
@@ -99,7 +99,7 @@ def _apply(dataset: DetectionDataset, objects: list[_Object], place: int, correc
     if correction.action is Action.ADD:
         box = correction.box
         if any(
-            each.label == label and not each.is_removed and _iou(each.box, box) >= _ALREADY_THERE for each in objects
+            each.label == label and not each.is_removed and box_iou(each.box, box) >= _ALREADY_THERE for each in objects
         ):
             raise LookupError("the truth has that object already")
         objects.append(_Object(len(dataset.truths) + place, box, label, box, label, box[2] * box[3], correction.ignore))
@@ -123,12 +123,6 @@ def _apply(dataset: DetectionDataset, objects: list[_Object], place: int, correc
     found.is_removed = correction.action is Action.REMOVE
     found.crowd |= correction.action is Action.IGNORE
     return [found]
-
-
-def _iou(a: Box, b: Box) -> float:
-    shared = intersection(a, b)
-    area = shared[2] * shared[3] if shared else 0
-    return area and area / (a[2] * a[3] + b[2] * b[3] - area)
 
 
 def _with_objects(dataset: DetectionDataset, objects: Mapping[int, list[_Object]], is_kept: Bools) -> DetectionDataset:

@@ -1,6 +1,7 @@
 """Everything about the current object or detection, for the inspector."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from workbench.figures.overlay import model_ink
 from workbench.figures.palette import Ink
 from workbench.figures.view import View
 from workbench.tasks.detection.box_styles import box_label
+from workbench.tasks.detection.image_figure import counterpart
 from workbench.tasks.detection.outcomes import BoxOutcome
 from workbench.tasks.detection.reasons import reason
 from workbench.tasks.detection.result import DetectionResult
@@ -30,17 +32,18 @@ def box_inspection(result: DetectionResult, view: View, study: Study) -> Details
         facts.append(("Object" if partner.is_truth else "Detection", _box_words(partner, result)))
     facts.append(("Image", result.images.names[box.image]))
     summary = box_label(box)
+    if view.shows_baseline and result.baseline:
+        facts.insert(0, ("Model", f"{result.run.name}. The image shows {result.baseline.run.name}."))
     if (detection := partner if box.is_truth else box) and partner:
         summary += f" · IoU {boxes.diagnosis.partners(np.array([detection.number]))[1][0]:.2f}"
     explanation = reason(boxes, box)
-    truth = box if box.is_truth else partner
     return Details(
         box.outcome.title,
         _ink(box.outcome),
         summary,
         f"{explanation[0].upper()}{explanation[1:]}.",
         tuple(facts),
-        answers=tuple(_answers(result, truth, study)) if truth and study.others else (),
+        answers=tuple(_answers(result, number, study)) if study.others else (),
         review=review_facts(result, view, number),
     )
 
@@ -57,18 +60,17 @@ def _box_words(box: BoxOutcome, result: DetectionResult) -> str:
     return f"{box_label(box)}, {format_fixed(box.xywh[2], 0)} × {format_fixed(box.xywh[3], 0)} px"
 
 
-def _answers(result: DetectionResult, truth: BoxOutcome, study: Study) -> Iterator[ModelAnswer]:
-    """Yields what each model makes of the object."""
+def _answers(result: DetectionResult, number: int, study: Study) -> Iterator[ModelAnswer]:
+    """Yields what each model makes of that object, or of that place."""
     for peer in study.peers(result):
         assert isinstance(peer, DetectionResult)
         if peer.run is not result.run and not result.pairing(peer):
             continue
-        if (number := peer.item_index(int(result.item_ids[truth.number]))) is None:
+        answer = partial(ModelAnswer, peer.run.model, model_ink(study, peer))
+        if (theirs := number if peer.run is result.run else counterpart(result, number, peer)) is None:
+            yield answer("no such detection", None)
             continue
-        own = peer.boxes.box(number)
-        detection = None if own.partner is None else peer.boxes.box(own.partner)
-        text = own.outcome.words if detection is None else f"{box_label(detection)} · {detection.outcome.words.lower()}"
-        is_counted = own.outcome is Outcome.FOUND or own.outcome in ERRORS
-        yield ModelAnswer(
-            peer.run.model, model_ink(study, peer), text, own.outcome is Outcome.FOUND if is_counted else None
-        )
+        box = peer.boxes.box(theirs)
+        shown = peer.boxes.box(box.partner) if box.is_truth and box.partner is not None else box
+        text = shown.outcome.words if shown.is_truth else f"{box_label(shown)} · {shown.outcome.words.lower()}"
+        yield answer(text, {Ink.GOOD: True, Ink.BAD: False}.get(_ink(box.outcome)))

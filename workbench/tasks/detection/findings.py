@@ -14,11 +14,11 @@ def detection_findings(result: DetectionResult) -> Iterator[Note]:
     run = result.run
     if not run.predictions.has_scores or not len(run.predictions.detections):
         return
-    kind, (count, gain) = max(result.errors(None).items(), key=lambda error: error[1][1] or 0)
+    kind, (_, gain) = max(result.errors(None).items(), key=lambda error: error[1][1] or 0)
     if gain and gain >= _NOTABLE_GAIN:
         yield Note(
             "costliest-error",
-            f"{Outcome(kind).title}s cost most ({count:,} at this threshold): fixing them would add "
+            f"Over all classes and confidences, {Outcome(kind).title.lower()}s cost most: fixing them would add "
             f"{gain:.3f} to AP at IoU {result.settings.iou:g}.",
             20,
             "errors",

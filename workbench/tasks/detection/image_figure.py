@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from workbench.core.geometry import intersection
+from workbench.core.geometry import box_iou, intersection
+from workbench.evaluation.listing import Field
 from workbench.evaluation.selection import FALSE_NEGATIVES, FALSE_POSITIVES, TRUE_POSITIVES, Changed, Outcome
 from workbench.figures.box_marks import BoxMark, Rectangle
 from workbench.figures.chart import Empty
@@ -20,6 +21,7 @@ from workbench.tasks.detection.reasons import reason
 from workbench.tasks.detection.result import DetectionResult
 
 _LABELLED = TRUE_POSITIVES | FALSE_POSITIVES | FALSE_NEGATIVES
+_SAME_PLACE = 0.5  # the IoU of two models' boxes
 
 
 def annotated_photo(result: DetectionResult, view: View) -> Photo | Empty:
@@ -30,7 +32,10 @@ def annotated_photo(result: DetectionResult, view: View) -> Photo | Empty:
         return photo
     baseline = result.baseline.against(result)
     selection = Changed(not view.selection.for_the_better) if isinstance(view.selection, Changed) else None
-    beside = _annotated(baseline, replace(view, selection=selection, item=_current_object(result, view)), image)
+    current = result.item_index(view.item)
+    theirs = None if current is None else counterpart(result, current, baseline)
+    item = None if theirs is None else int(baseline.item_ids[theirs])
+    beside = _annotated(baseline, replace(view, selection=selection, item=item), image)
     beside = replace(beside, run=baseline.run.name, source=photo.source, focus=photo.focus, is_baseline=True)
     return replace(photo, run=result.run.name, beside=beside) if view.side_by_side else beside
 
@@ -113,12 +118,32 @@ def image_records(result: DetectionResult, view: View) -> Records | Empty:
         return Empty("No image holds the selection.")
     numbers = result.boxes.on_image(image, with_below_threshold=Layer.BELOW_THRESHOLD in view.layers)
     listing = box_listing(result.boxes, numbers, with_image=False)
-    return Records("Boxes on this image", replace(listing, fields=listing.fields[:-1]))
+    name, outcome, confidence, *_ = listing.fields
+    ious = np.full(len(numbers), np.nan)
+    is_detection = numbers < len(result.run.predictions.detections)
+    ious[is_detection] = result.boxes.diagnosis.partners(numbers[is_detection])[1]
+    by_number = dict(zip(numbers.tolist(), ious.tolist(), strict=True))
+    iou = Field(
+        "IoU",
+        lambda number: "" if np.isnan(by_number[number]) else f"{by_number[number]:.3f}",
+        lambda own: np.array([by_number[each] for each in own.tolist()]),
+        is_number=True,
+        meaning="With the object that the detection took, or competed for",
+    )
+    return Records(
+        "Boxes on this image", replace(listing, fields=(name, replace(outcome, is_wide=True), confidence, iou))
+    )
 
 
-def _current_object(result: DetectionResult, view: View) -> int | None:
-    """Returns the id of the current object, or of the one that the current detection is on."""
-    number = result.item_index(view.item)
-    if number is not None and not (box := result.boxes.box(number)).is_truth:
+def counterpart(result: DetectionResult, number: int, other: DetectionResult) -> int | None:
+    """Returns the other model's number for the same object, or for its detection of the same thing in that place."""
+    box = result.boxes.box(number)
+    if not box.is_truth:
+        theirs = [each for each in other.boxes.describe(other.boxes.on_image(box.image)) if not each.is_truth]
+        alike = [each for each in theirs if each.name == box.name and box_iou(each.xywh, box.xywh) >= _SAME_PLACE]
+        if alike:
+            return max(alike, key=lambda each: box_iou(each.xywh, box.xywh)).number
+        if box.partner is None or box.outcome in (Outcome.BOTH, Outcome.DUPLICATE):
+            return None
         number = box.partner
-    return None if number is None else int(result.item_ids[number])
+    return other.item_index(int(result.item_ids[number]))

@@ -13,11 +13,12 @@ from workbench.evaluation.review import MOST_SUSPECTS, SuspectList, Verdict
 from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.error_types import BACKGROUND_IOU
 from workbench.metrics.detection.overlaps import Overlaps, find_overlaps
-from workbench.utils.arrays import Bools, Floats, ratio
+from workbench.utils.arrays import Bools, Floats, Ints, ratio
 
 _MATCH = 0.5
 _SMALL_SIDE = 32  # in pixels; smaller detections are often wrong, and hard to judge
-_BAD_BOX_WEIGHT = 0.5  # loose boxes are the commonest error of models themselves
+# Models themselves often find what is not there, and draw loose boxes, but seldom contradict a class firmly.
+_MISSING_WEIGHT, _BAD_BOX_WEIGHT = 0.55, 0.4
 
 
 def box_suspects(candidates: CandidatePairs, others: Sequence[Detections], *, in_pixels: bool) -> SuspectList:
@@ -37,13 +38,14 @@ def box_suspects(candidates: CandidatePairs, others: Sequence[Detections], *, in
     free = np.flatnonzero(is_free & (confidence >= 0.2))
     strength[free] = _strength(candidates.detections.take(free), confidence[free], others, in_pixels=in_pixels)
 
+    strength[free] *= 1 - 0.5 * _hedging(candidates.detections, free, confidence)
     unbacked = np.r_[1 - backing, 0.0]
     wrong_class = strength * _ramp(other.iou, 0.4, 0.8) * unbacked[other.truth]
     bad_box = strength * _BAD_BOX_WEIGHT * (own.iou >= BACKGROUND_IOU) * unbacked[own.truth]
     explained = np.zeros(count)
     near = pairs.where(strength[pairs.detection] > 0)
     np.maximum.at(explained, near.detection, _explains(candidates, near))
-    missing = strength * (1 - explained)
+    missing = strength * _MISSING_WEIGHT * (1 - explained)
 
     scores = np.stack([missing, wrong_class, bad_box])
     kind, score = scores.argmax(axis=0), scores.max(axis=0)
@@ -84,8 +86,17 @@ def _strength(detections: Detections, confidence: Floats, others: Sequence[Detec
         votes = _sharpened(_as_shares(theirs.score)[pairs.truth]) * _ramp(pairs.iou, 0.3, 0.8)
         np.maximum.at(agreement, pairs.detection, votes)
         total = total + agreement
-    size = _ramp(np.sqrt(detections.area), -_SMALL_SIDE / 2, 1.25 * _SMALL_SIDE) if in_pixels else 1
+    size = _ramp(np.sqrt(detections.area), -_SMALL_SIDE, 1.75 * _SMALL_SIDE) if in_pixels else 1
     return total / (1 + len(others)) * size
+
+
+def _hedging(detections: Detections, asked: Ints, confidence: Floats) -> Floats:
+    """Returns how firmly the model also gives each of the `asked` detections' places another class."""
+    pairs = find_overlaps(detections.take(asked), detections, np.zeros(len(detections), dtype=bool))
+    pairs = pairs.where(detections.label[asked[pairs.detection]] != detections.label[pairs.truth])
+    hedging = np.zeros(len(asked))
+    np.maximum.at(hedging, pairs.detection, confidence[pairs.truth] * _ramp(pairs.iou, 0.4, 0.8))
+    return hedging
 
 
 def _explains(candidates: CandidatePairs, pairs: Overlaps) -> Floats:

@@ -274,7 +274,9 @@ class MulticlassResult(ClassifierResult, HasClassCurves):
     def belief(self, rows: Ints, classes: Ints) -> Floats:
         scores, confidence = self.run.predictions.scores, self.run.predictions.confidence
         if scores is None:
-            return (self._labels[rows] == classes) * (1.0 if confidence is None else confidence[rows].clip(1e-9, 1))
+            return np.where(
+                self._labels[rows] == classes, 1.0 if confidence is None else confidence[rows].clip(1e-9, 1), 0
+            )
         low, high = (0, 1) if self.scores_are_probabilities else (scores.min(), scores.max())
         share: Floats = (scores[classes, rows] - low) / (high - low or 1)
         return share

@@ -288,7 +288,7 @@ class MultilabelResult(TableResult, HasClassThresholds, Calibrated, HasClassCurv
 
     def outcome_words(self, row: int) -> tuple[str, str]:
         missed, false = (self.label_names(row, true=side, predicted=not side) for side in (True, False))
-        faults = "; ".join(filter(None, (missed and f"FN {missed}", false and f"FP {false}")))
+        faults = "; ".join(filter(None, (missed and f"missing {missed}", false and f"extra {false}")))
         return f"Predicted {self.label_names(row, predicted=True) or 'no label'}", faults or "correct"
 
     def row_class_scores(self, row: int) -> tuple[Floats, Bools] | None:
@@ -355,7 +355,7 @@ class MultilabelResult(TableResult, HasClassThresholds, Calibrated, HasClassCurv
         }
 
     def _names_of(self, has_label: Bools) -> tuple[str, ...]:
-        return tuple(self.classes[index] for index in np.flatnonzero(has_label))
+        return tuple(self.classes[index] for index in np.flatnonzero(has_label).tolist())
 
     def _predicted_label(self, row: int, target: int | None) -> tuple[str, ...] | None:
         if not (choices := list(self.label_choices(row).values())) or (target is None and self.row_score[row]):

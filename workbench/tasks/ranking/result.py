@@ -1,6 +1,6 @@
 """Ranked lists. A row is a query, and the operating point is the cut-off K."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import ClassVar
 
 import numpy as np
@@ -62,6 +62,10 @@ class RankingResult(TableResult, HasCutOff):
     @property
     def input_columns(self) -> list[str]:
         return [name for name in super().input_columns if name not in _TREC_COLUMNS]
+
+    @property
+    def row_columns(self) -> Container[str]:
+        return self.input_columns
 
     @property
     def extent(self) -> str:

@@ -31,9 +31,9 @@ from workbench.tasks.spec import TaskSpec
 def _views(study: Study) -> Views:
     views = {
         ViewName.OVERVIEW: overview(
-            across((down(("cut-off", 66), ("metrics", 34)), 30), ("rows", 42), ("ranked-list", 28))
+            across((down(("cut-off", 66), ("metrics", 34)), 30), ("rows", 35), ("ranked-list", 35))
         ),
-        ViewName.INSPECT: across(("rows", 42), ("ranked-list", 34), (down(("inspector", 75), ("verdicts", 25)), 24)),
+        ViewName.INSPECT: across(("rows", 38), ("ranked-list", 38), (down(("inspector", 75), ("verdicts", 25)), 24)),
         **review_view("rows", "ranked-list"),
         **compare_view(study, down(("cut-off", 55), ("rows", 45))),
     }

@@ -11,7 +11,7 @@ from workbench.ui.canvas.readout import ReadoutLabel
 from workbench.ui.widgets.arrows import ENTER_KEYS, MOVES
 
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
-_TALLEST_ROW = 72
+_TALLEST_ROW = 120
 _GAP = 6
 
 

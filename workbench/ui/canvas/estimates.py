@@ -15,7 +15,7 @@ from workbench.utils.numbers import format_ticks, nice_ticks
 _Index = QModelIndex | QPersistentModelIndex
 _NARROWEST_DRAWING = 80
 _NARROWEST_NAME = 100
-_TALLEST_ROW = 72
+_TALLEST_ROW = 120
 _ROOM_FOR_A_TICK = 56
 
 
@@ -69,7 +69,7 @@ class _AxisHeader(QHeaderView):
 
 def _ticks(estimates: Estimates, width: float) -> list[float]:
     ticks = nice_ticks(*estimates.span, max(int(width / _ROOM_FOR_A_TICK) + 1, 3))
-    return ticks if ticks else [estimates.span[0]]
+    return ticks if len(ticks) > 1 else nice_ticks(*estimates.span, 6)[::2]
 
 
 def _across(cell: QRectF, estimates: Estimates, value: float) -> float:

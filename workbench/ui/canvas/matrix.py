@@ -92,7 +92,7 @@ class MatrixCanvas(ZoomableCanvas):
         self.area.setGeometry(QRectF(left, 2, max(across, 10), max(down, 10)))
         self.area.setLimits(xMin=0, xMax=count, yMin=0, yMax=count, minXRange=min(count, 4), minYRange=min(count, 4))
         if not self._user_zoomed:
-            rows = min(count, max(down // _READABLE_CELL[1], 2))
+            rows = columns = min(columns, max(down // _READABLE_CELL[1], 2))
             self.area.setRange(
                 QRectF(0, 0, *((columns, rows) if self._heatmap.is_large else (count, count))), padding=0
             )

@@ -43,7 +43,7 @@ class ChartPanel(FigurePanel[Chart]):
         line = self.description and self.description.threshold
         if line:
             x = self.canvas.plot_area.mapSceneToView(self.canvas.mapToScene(self.canvas.mapFromGlobal(point))).x()
-            add_command(menu, "Move the line here", partial(self._move_line, line.threshold_at(x)))
+            add_command(menu, "Move the threshold here", partial(self._move_line, line.threshold_at(x)))
         if line and line.moves is Setting.THRESHOLD:
             add_command(menu, "Reset the threshold", partial(self.workspace.set_threshold, None))
         if self.description and self.description.region:

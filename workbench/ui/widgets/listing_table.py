@@ -39,7 +39,7 @@ _ROWS_MEASURED = 30
 _COLUMNS_MEASURED = 40
 _WIDEST_COLUMN = 360
 _NARROWEST_NAME = 96
-_ROOM_FOR_A_BAR = 16
+_ROOM_FOR_A_BAR = 34
 _TALLEST_ROW = 40
 
 
@@ -79,7 +79,7 @@ class _ListingModel(QAbstractTableModel):
 
 
 class _BarPainter(QStyledItemDelegate):
-    """Draws a bar behind a cell's number."""
+    """Draws a bar before a cell's number."""
 
     def __init__(self, table: "ListingTable") -> None:
         super().__init__(table)
@@ -90,8 +90,9 @@ class _BarPainter(QStyledItemDelegate):
         listing = self._table.listing
         if (bar := listing.fields[index.column()].bar) and (share := bar(int(listing.items[index.row()]))):
             colour, place = option.palette.placeholderText().color(), QRectF(option.rect).adjusted(4, 3, -1, -3)
-            colour.setAlphaF(0.1 if listing.is_faint(index.row()) else 0.25)
-            place.setWidth(place.width() * min(max(share, 0), 1))
+            colour.setAlphaF(0.25 if listing.is_faint(index.row()) else 0.6)
+            room = place.width() - option.fontMetrics.horizontalAdvance("0.000") - 8
+            place = QRectF(place.left(), place.center().y() - 4, room * min(max(share, 0), 1), 8)
             painter.fillRect(place, colour)
 
 
@@ -204,7 +205,7 @@ class ListingTable(QTableView):
         widths, room = list(self.measured), self.viewport().width()
         wide = next((column for column, field in enumerate(self.listing.fields) if field.is_wide), None)
         if wide is not None:
-            widths[wide] = max(room - sum(widths) + widths[wide], room // 2)
+            widths[wide] = max(room - sum(widths) + widths[wide], room // 4)
         else:
             spare = max(room - sum(widths), 0) // len(widths)
             widths = [width + spare for width in widths]
@@ -236,13 +237,19 @@ class ListingTable(QTableView):
                 self.viewport().update(top.united(bottom))
 
     @property
+    def _selected_spans(self) -> list[range]:
+        selection = self.selectionModel().selection()
+        return [range(selection.at(at).top(), selection.at(at).bottom() + 1) for at in range(selection.count())]
+
+    @property
     def _rows_selected(self) -> int:
-        return sum(each.height() for each in self.selectionModel().selection())
+        return sum(map(len, self._selected_spans))
 
     def _choose(self, index: QModelIndex) -> None:
-        spans = [range(each.top(), each.bottom() + 1) for each in self.selectionModel().selection()]
-        if sum(map(len, spans)) > 1:
-            self.marked.emit([int(self.listing.items[row]) for row in islice(chain(*spans), MOST_MARKED)])
+        if self._rows_selected > 1:
+            self.marked.emit(
+                [int(self.listing.items[row]) for row in islice(chain(*self._selected_spans), MOST_MARKED)]
+            )
         elif index.isValid():
             self.chosen.emit(int(self.listing.items[index.row()]))
 

@@ -59,6 +59,8 @@ class SearchList(QDialog):
             item = QTreeWidgetItem(self.list, [entry.name, entry.keys])
             item.setForeground(1, self.palette().placeholderText())
             item.setSizeHint(0, QSize(0, self.fontMetrics().height() + 8))
+        line = self.fontMetrics().height() + 8
+        self.setFixedHeight(self.field.sizeHint().height() + 34 + line * min(max(len(self._found), 1), 14))
         if first := self.list.topLevelItem(0):
             self.list.setCurrentItem(first)
 

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Mapping
 
 from PySide6.QtCore import QByteArray, QEvent, QSettings, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent, QShowEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
 from workbench.evaluation.study import Study
@@ -202,8 +202,8 @@ class DockArea(QMainWindow):
             self._workspace.browser.boxes_hidden.emit(False)
 
     def event(self, event: QEvent) -> bool:
-        if event.type() is QEvent.Type.MouseButtonRelease:
-            self._as_built = None  # only a drag of a separator ends here
+        if isinstance(event, QMouseEvent) and event.buttons() and self.isSeparator(event.position().toPoint()):
+            self._as_built = None
         elif event.type() is QEvent.Type.WindowDeactivate:
             self._workspace.browser.boxes_hidden.emit(False)
         return super().event(event)
@@ -217,6 +217,8 @@ class DockArea(QMainWindow):
         for dock in self.docks.values():
             if dock.isFloating():
                 dock.setFloating(False)
+            # Qt keeps a place for a removed dock, and would show it again with the saved state if it was visible.
+            dock.hide()
             self.removeDockWidget(dock)
         self._as_built = None
         if self.view not in self._states or not self.restoreState(self._states[self.view]):

@@ -11,6 +11,7 @@ from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import menu_button, menu_text, plain_label, row, tool_button, tooltip
 from workbench.ui.widgets.icons import IconButton
 from workbench.ui.widgets.theme import Theme
+from workbench.ui.window.controls import has_threshold_row
 from workbench.ui.window.runs_menu import dot, run_warnings
 from workbench.ui.window.view_bar import ViewBar
 from workbench.utils.text import shortened
@@ -83,7 +84,7 @@ class ScopeBar(QToolBar):
             self.badge.setText(f"⚠ {len(warnings)}")
             self.badge.setToolTip(tooltip("\n\n".join(warnings)))
             self._offer_classes(result)
-            self.filter.setMinimumWidth(150 if isinstance(result, HasClasses) else 300)
+            self.filter.setMinimumWidth(150 if has_threshold_row(self._workspace) else 250)
             self.filter.setText(study.where)
             self.filter.setPlaceholderText(f"Filter, such as {example_filter(result)}")
             self.filter.setToolTip(tooltip(_FILTER_HELP + shortened(", ".join(filter(None, result.columns)), 400)))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from workbench.evaluation.selection import Suspects
 from workbench.evaluation.study import Study
 from workbench.figures.chart import Columns, Empty
 from workbench.figures.estimates import Estimate, Estimates
-from workbench.figures.item_order import review_words
+from workbench.figures.item_order import items_in_view, review_words
 from workbench.figures.lists import Records
 from workbench.figures.overlay import model_ink
 from workbench.figures.view import View
@@ -27,38 +27,30 @@ from workbench.utils.text import counted
 _BOX_SIDES = ("x", "y", "width", "height")
 
 
-def suspect_records(result: Reviewable, view: View) -> Records | Empty:
+def suspect_records(result: Reviewable, view: View) -> Records:
+    """While the suspects are being reviewed, the list holds still. Its file has those that are still open."""
     suspects = result.suspects
-    items, place = suspects.items, {item: at for at, item in enumerate(suspects.items.tolist())}
-    proposal = cache(result.proposal)
-    among = replace(view, selection=Suspects())
+    among = view if isinstance(view.selection, Suspects) else replace(view, selection=Suspects(), frozen=None)
+    items = items_in_view(result, among, lambda: suspects.items)
+    strength = dict(zip(suspects.items.tolist(), suspects.score.tolist(), strict=True))
     fields = (
-        Field(
-            "Rank",
-            lambda item: f"{place[item] + 1:,}",
-            lambda own: np.array([place[each] for each in own.tolist()]),
-            True,
-        ),
-        Field("Proposed verdict", partial(review_words, result, among), lambda own: own),
+        Field("Proposed verdict", partial(review_words, result, among), lambda own: np.arange(len(own)), is_wide=True),
         Field(
             "Strength",
-            lambda item: f"{suspects.score[place[item]]:.2f}",
-            lambda own: suspects.score[[place[each] for each in own.tolist()]],
-            True,
-            "How firmly the models contradict the label, from 0 to 1. It ranks, and is no probability.",
+            lambda item: f"{strength[item]:.2f}" if item in strength else "",
+            lambda own: np.array([strength.get(each, np.nan) for each in own.tolist()]),
+            is_number=True,
+            meaning="How firmly the models contradict the label, from 0 to 1. It ranks, and is no probability.",
         ),
-        *result.listing(Suspects()).fields[:3],
+        *result.listing(Suspects()).fields[:2],
     )
 
     def table() -> Columns:
-        proposals = [proposal(item) for item in items.tolist()]
-        return {"rank": np.arange(1, len(items) + 1), "strength": suspects.score} | _correction_columns(
-            proposals, result
-        )
+        ranks: Columns = {"rank": np.arange(1, len(suspects.items) + 1), "strength": suspects.score}
+        return ranks | _correction_columns(list(map(result.proposal, suspects.items.tolist())), result)
 
-    return Records(
-        "Suspects", Listing(items, fields), counted(len(items), "likely label error"), table=table, selection=Suspects()
-    )
+    caption = f"{counted(len(items), 'suspect')}, likeliest first"
+    return Records("Suspects", Listing(items, fields), caption, table=table, selection=Suspects())
 
 
 def correction_records(result: Reviewable, view: View, study: Study) -> Records | Empty:

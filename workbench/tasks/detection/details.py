@@ -30,7 +30,6 @@ def box_inspection(result: DetectionResult, view: View, study: Study) -> Details
     facts = [("Object" if box.is_truth else "Detection", _box_words(box, result))]
     if partner:
         facts.append(("Object" if partner.is_truth else "Detection", _box_words(partner, result)))
-    facts.append(("Image", result.images.names[box.image]))
     summary = box_label(box)
     if view.shows_baseline and result.baseline:
         facts.insert(0, ("Model", f"{result.run.name}. The image shows {result.baseline.run.name}."))

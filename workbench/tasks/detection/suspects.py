@@ -16,6 +16,7 @@ from workbench.metrics.detection.overlaps import Overlaps, find_overlaps
 from workbench.utils.arrays import Bools, Floats, Ints, ratio
 
 _MATCH = 0.5
+_WEAKEST = 0.1  # the strength under which a suspect is not worth a look
 _SMALL_SIDE = 32  # in pixels; smaller detections are often wrong, and hard to judge
 # Models themselves often find what is not there, and draw loose boxes, but seldom contradict a class firmly.
 _MISSING_WEIGHT, _BAD_BOX_WEIGHT = 0.55, 0.4
@@ -49,7 +50,7 @@ def box_suspects(candidates: CandidatePairs, others: Sequence[Detections], *, in
 
     scores = np.stack([missing, wrong_class, bad_box])
     kind, score = scores.argmax(axis=0), scores.max(axis=0)
-    items = np.flatnonzero(score > 0.02)
+    items = np.flatnonzero(score > _WEAKEST)
     items = items[np.argsort(-score[items], kind="stable")]
     targets = np.choose(kind[items], [-1, other.truth[items], own.truth[items]])
     # One suspect is enough for each object.

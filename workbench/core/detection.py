@@ -10,6 +10,7 @@ from workbench.core.geometry import Geometry
 from workbench.core.images import Images
 from workbench.core.options import Task
 from workbench.core.runs import Run
+from workbench.core.source_table import Feature
 from workbench.utils.arrays import Bools, Floats, Ints, stable_order
 from workbench.utils.caching import cached_property
 
@@ -70,6 +71,8 @@ class DetectionDataset(Dataset):
     images: Images
     classes: tuple[str, ...]
     truths: Truths
+    image_columns: tuple[Feature, ...] = ()  # metadata and other fields, with a value for each image
+    object_columns: tuple[Feature, ...] = ()  # attributes, with a value for each object by its id in the files
     excluded_images: int = 0  # they keep their places, but have lost their objects and detections
     in_pixels: bool = True  # if not, shapes are fractions of images whose size is given as 1 by 1
 

@@ -67,7 +67,7 @@ class Evaluation:
 
     @cached_property
     def _document(self) -> dict[str, Any]:
-        return study_json(self._study, by=self._by, tested=self._has_intervals)
+        return study_json(self._study, by=self._by, binning=self._view.binning, tested=self._has_intervals)
 
 
 def evaluate(frame_or_path: _Data = None, truth: _Table | None = None, **options: Any) -> Evaluation:

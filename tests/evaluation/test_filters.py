@@ -9,8 +9,8 @@ from tests.evaluation.studies import open_boxes, open_frames
 from tests.files import evaluate_text
 from workbench.core.errors import InputError
 from workbench.core.source_table import Feature
-from workbench.evaluation.filter_syntax import literal
-from workbench.evaluation.filters import passes, passing_in_each
+from workbench.evaluation.filter_syntax import literal, parse_filter
+from workbench.evaluation.filters import passes, sharing_labels
 from workbench.export.json_output import study_json
 
 PEOPLE = '''y_true,y_score,age,home region,seen,in
@@ -106,9 +106,9 @@ def test_any_jumble_gives_rows_or_the_input_error(people):
 
 def test_among_runs_a_label_is_refused_only_if_none_has_it():
     tests = [partial(passes, Feature("shop", np.arange(2.0), labels)) for labels in (("x", "y"), ("y", "z"))]
-    assert np.array(passing_in_each("shop in (x, z)", tests)).tolist() == [[True, False], [False, True]]
+    assert np.array(_passing_in_each("shop in (x, z)", tests)).tolist() == [[True, False], [False, True]]
     with pytest.raises(InputError, match='is never "w"'):
-        passing_in_each("shop in (z, w)", tests)
+        _passing_in_each("shop in (z, w)", tests)
 
 
 def test_single_precision_values_equal_the_numbers_that_they_show(tmp_path):
@@ -139,3 +139,7 @@ def test_filtered_boxes_are_those_boxes_in_their_own_file(tmp_path):
 def test_a_filter_that_leaves_nothing_says_so(tmp_path):
     with pytest.raises(InputError, match="Nothing passes"):
         evaluate_text(tmp_path, PEOPLE, where="age > 100")
+
+
+def _passing_in_each(where, tests):
+    return [parse_filter(where).mask(test) for test in sharing_labels(tests)]

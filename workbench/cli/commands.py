@@ -48,7 +48,9 @@ def _evaluate(as_json: bool, require: Sequence[str], **given: Any) -> None:
     requirements, request = list(map(Requirement.parse, require)), request_of(**given)
     study = open_request(request).study
     failures = [failure for requirement in requirements for failure in requirement.failures(study)]
-    content = study_json(study, by=request.state.view.by, tested=request.state.settings.intervals)
+    content = study_json(
+        study, by=request.state.view.by, binning=request.state.view.binning, tested=request.state.settings.intervals
+    )
     try:
         if as_json:
             print(json.dumps(content, indent=2, allow_nan=False))

@@ -124,6 +124,20 @@ def _tables_of(result: Result, run: Json, *, is_in_view: bool) -> Iterator[Table
             )
             table.add_row("Mean ± sd", "", *spreads, style="bold")
         yield table
+    if "weak_slices" in run:
+        table = _table("Weak slice", "Count", "Metric", "Value", "Elsewhere", "p")
+        for each in run["weak_slices"]:
+            key, p_value = each["metric"], format_p_value(each["p_value"])
+            table.add_row(
+                _plain(each["filter"]),
+                f"{each['rows']:,}",
+                METRICS[key].name,
+                _value(key, each["value"]),
+                _value(key, each["rest"]),
+                p_value,
+            )
+        table.caption = None if run["weak_slices"] else "No slice is clearly weaker than the rest."
+        yield table
     if "gap" in run:
         yield _differences_table(result, "Gap from train", run["gap"])
 

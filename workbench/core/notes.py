@@ -14,6 +14,7 @@ class Note:
     severity: int = 0  # above 0 it is a finding, and the most severe is read first
     evidence: str = ""  # the name of the figure that shows it
     run: str = ""  # the name of the run that it is about, where there are several
+    where: str = ""  # the filter of the slice that it is about
     remedies: tuple[Remedy, ...] = ()
 
     def worded(self, wording: Wording = as_flags) -> str:

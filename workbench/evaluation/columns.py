@@ -16,7 +16,6 @@ _ROWS_SEEN = 3_000
 _COLUMNS_SEEN = 30
 _MOST_LABELS = 60
 _BINS = 8
-_SHORTEST_TEXT = 25
 _OUTCOME = re.compile(
     "(abs|absolute|sq|squared|is|log|pred|prediction|predicted)?"
     "(err|error|resid|residual|loss|correct|wrong|logit|entropy|confidence)s?",
@@ -42,21 +41,6 @@ def plotting_columns(result: TableResult) -> list[str]:
     return sorted(_by_association(result, truth), key=lambda name: not _is_continuous(_sampled_column(result, name)))
 
 
-@stage(entries=1)
-def text_column(result: TableResult) -> int | None:
-    """Returns the place of the column with the longest free text, or None if no column holds any."""
-    source, rows = result.run.dataset.source, result.item_ids[:: len(result.item_ids) // 40 + 1].tolist()
-    lengths = {}
-    for column in map(result.columns.index, result.input_columns[: 10 * _COLUMNS_SEEN]):
-        cells = [source.cell(row, column) for row in rows]
-        # Chinese and Japanese text has no spaces, and says as much in a third of the letters.
-        length = np.mean([len(cell.encode()) for cell in cells if " " in cell or not cell.isascii()] or [0])
-        has_words = any(sum(map(str.isalpha, cell)) > len(cell) / 2 for cell in cells)
-        if length >= _SHORTEST_TEXT and has_words and len(set(cells)) > len(cells) / 2:
-            lengths[column] = float(length)
-    return max(lengths, key=lengths.__getitem__, default=None)
-
-
 def is_outcome_name(column: str) -> bool:
     """Returns whether the column's name says that it follows from the predictions, as "abs_error" does."""
     return bool(_OUTCOME.fullmatch(re.sub("[ _.-]", "", column)))
@@ -68,7 +52,7 @@ def _sample(result: TableResult) -> Ints:
 
 @stage(entries=2 * _COLUMNS_SEEN)
 def _sampled_column(result: TableResult, name: str) -> Feature:
-    return result.run.dataset.source.feature(result.columns.index(name)).take(result.item_ids[_sample(result)])
+    return result.source_feature(result.columns.index(name)).take(result.item_ids[_sample(result)])
 
 
 def _is_continuous(feature: Feature) -> bool:
@@ -76,7 +60,7 @@ def _is_continuous(feature: Feature) -> bool:
 
 
 def _by_association(result: TableResult, target: Floats) -> list[str]:
-    text = text_column(result)
+    text = result.text_column
     names = [name for name in result.input_columns[:_COLUMNS_SEEN] if result.columns.index(name) != text]
     features = (_sampled_column(result, name) for name in names if not is_outcome_name(name))
     explained = {each.name: _variance_explained(each, target) for each in features if _is_informative(each)}

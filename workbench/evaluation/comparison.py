@@ -20,6 +20,7 @@ from workbench.metrics.bootstrap import bootstrap_test
 from workbench.metrics.intervals import (
     ALPHA,
     Interval,
+    holm,
     least_p_value,
     mcnemar_p_value,
     normal_interval,
@@ -45,6 +46,7 @@ class Difference:
     interval: Interval | None = None
     p_value: float | None = None
     p_is_floor: bool = False  # the p-value is the least that the bootstrap could give
+    adjusted_p_value: float | None = None  # for the number of classes that were compared
 
     @property
     def size(self) -> float:
@@ -52,6 +54,8 @@ class Difference:
 
     @property
     def is_clear(self) -> bool:
+        if self.adjusted_p_value is not None and self.adjusted_p_value >= ALPHA:
+            return False
         return self.interval is not None and (self.interval[0] > 0 or self.interval[1] < 0)
 
 
@@ -132,10 +136,23 @@ def _bootstrapped_differences(first: Result, second: Result, plain: Differences,
     if not (isinstance(first, HasClasses) and isinstance(second, HasClasses)):
         return Differences(metrics)
     places = [{name: index for index, name in enumerate(each.classes)} for each in (first, second)]
+    p_values = []
     for name, each in plain.classes.items():
         changes = after["classes"][:, places[1][name]] - before["classes"][:, places[0][name]]
         classes[name] = _bootstrapped(each, METRICS[first.class_key], changes, is_sampled=is_sampled)
-    return Differences(metrics, classes)
+        p_values.append(_finer_p_value(classes[name], changes))
+    adjusted = zip(classes.items(), holm(np.array(p_values)).tolist(), strict=True)
+    return Differences(
+        metrics, {name: replace(each, adjusted_p_value=max(p, each.p_value or 0)) for (name, each), p in adjusted}
+    )
+
+
+def _finer_p_value(difference: Difference, replicates: Floats) -> float:
+    """The bootstrap's floor, times the number of classes, could never pass. Below it the normal tail stands in."""
+    p_value = 1.0 if difference.p_value is None else difference.p_value
+    if not difference.p_is_floor or difference.support.is_thin:
+        return p_value
+    return min(p_value, normal_p_value(difference.size, np.array([np.nanstd(replicates)])))
 
 
 def _bootstrapped(plain: Difference, metric: Metric, replicates: Floats, *, is_sampled: bool) -> Difference:

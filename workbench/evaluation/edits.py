@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from workbench.core.errors import InputError
 from workbench.core.merges import Merges
 from workbench.evaluation.capabilities import (
     HasClassThresholds,
@@ -16,6 +17,7 @@ from workbench.evaluation.result import Result
 from workbench.evaluation.settings import RunThresholds, StudySettings
 from workbench.evaluation.study import Study
 from workbench.metrics.threshold_rules import ThresholdRule
+from workbench.utils.text import quoted
 
 
 def set_threshold(study: Study, threshold: float | None) -> StudySettings:
@@ -32,16 +34,16 @@ def set_threshold(study: Study, threshold: float | None) -> StudySettings:
     if (moved.threshold, moved.by_class) == (result.settings.threshold, result.settings.class_thresholds):
         return study.settings
     thresholds = (
-        replace(moved, run=own.run) if shares_threshold(result, each) else own
+        replace(moved, run=own.run) if shares_threshold(result, each, study.settings) else own
         for each, own in zip(study.unfiltered, study.thresholds, strict=True)
     )
     return _without_rule(study, thresholds)
 
 
-def shares_threshold(result: Result, other: Result) -> bool:
-    """Returns whether one threshold means the same in both: they are one model, or both give probabilities."""
+def shares_threshold(result: Result, other: Result, settings: StudySettings) -> bool:
+    """Returns whether one threshold holds for both: they are one model, or both give probabilities and may share."""
     are_probabilities = all(isinstance(each, Thresholded) and each.scores_are_probabilities for each in (result, other))
-    return are_probabilities or result.run.model == other.run.model
+    return (are_probabilities and not settings.own_thresholds) or result.run.model == other.run.model
 
 
 def set_focus(study: Study, name: str | None) -> StudySettings:
@@ -108,7 +110,7 @@ def remove_run(study: Study, name: str) -> StudySettings:
         return settings
     return replace(
         settings,
-        removed=(*settings.removed, name),
+        removed=(*settings.removed, _names_as_read(study)[name]),
         thresholds=tuple(each for each in settings.thresholds if each.run != name),
         run=None if settings.run == name else settings.run,
     )
@@ -116,12 +118,40 @@ def remove_run(study: Study, name: str) -> StudySettings:
 
 def mark_runs(study: Study, marks: Mapping[str, tuple[str, str | None]]) -> StudySettings:
     """Gives each run, by its name, that model and that split."""
-    marked = dict(study.settings.marks)
+    marked, as_read = dict(study.settings.marks), _names_as_read(study)
+    old_names = {new: old for old, new in study.settings.model_names}
     for run in (each.run for each in study.unfiltered):
         model, split = marks.get(run.name, (run.model, run.split))
-        if run.name in marked or (model, split) != (run.model, run.split):
-            marked[run.name] = f"{model}:{(split or '').replace(':', ' ')}"
-    return replace(study.settings, marks=tuple(marked.items()))
+        if as_read[run.name] in marked or (model, split) != (run.model, run.split):
+            marked[as_read[run.name]] = f"{old_names.get(model, model)}:{(split or '').replace(':', ' ')}"
+    return _following_the_names(study, replace(study.settings, marks=tuple(marked.items())))
+
+
+def rename_model(study: Study, model: str, name: str) -> StudySettings:
+    """Gives the model, and so its runs, another name. Raises `InputError` if that is empty or taken."""
+    settings, name = study.settings, " ".join(name.split())
+    if name == model:
+        return settings
+    if not name or name in (*study.models, *(each.run.name for each in study.unfiltered)):
+        raise InputError(f"A model needs a name of its own, so it cannot be called {quoted(name)}.")
+    first_name = next((old for old, new in settings.model_names if new == model), model)
+    names = tuple((dict(settings.model_names) | {first_name: name}).items())
+    baseline = name if settings.baseline == model else settings.baseline
+    return _following_the_names(study, replace(settings, model_names=names, baseline=baseline))
+
+
+def _following_the_names(study: Study, settings: StudySettings) -> StudySettings:
+    """Returns the new settings with the runs' thresholds, and the run in view, under the names that they now have."""
+    pairs = zip(study.unfiltered, study.runs.unfiltered(settings), strict=True)
+    names = {old.run.name: new.run.name for old, new in pairs}
+    thresholds = tuple(replace(each, run=names.get(each.run, each.run)) for each in settings.thresholds)
+    return replace(settings, thresholds=thresholds, run=settings.run and names.get(settings.run))
+
+
+def _names_as_read(study: Study) -> dict[str, str]:
+    """Marks and removals name a run as its file does, whatever it has been renamed to."""
+    as_read = study.runs.unfiltered(replace(study.settings, model_names=()))
+    return {own.run.name: first.run.name for own, first in zip(study.unfiltered, as_read, strict=True)}
 
 
 def fitted(settings: StudySettings, results: Sequence[Result]) -> StudySettings:
@@ -138,7 +168,7 @@ def fitted(settings: StudySettings, results: Sequence[Result]) -> StudySettings:
 
     def thresholds_of(result: Result) -> RunThresholds:
         own = known.get(result.run.name)
-        if own is None and in_view and shares_threshold(in_view, result):
+        if own is None and in_view and shares_threshold(in_view, result, settings):
             own = known.get(in_view.run.name)
         if own and isinstance(result, HasClassThresholds) and result.has_scores:
             return replace(own, run=result.run.name)

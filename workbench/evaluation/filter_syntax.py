@@ -100,6 +100,18 @@ def literal(text: str) -> str:
     return text if is_plain else '"{}"'.format(text.replace('"', '""'))
 
 
+def comparisons_in(condition: Filter) -> list[Comparison]:
+    if isinstance(condition, Comparison):
+        return [condition]
+    parts = (condition.part,) if isinstance(condition, Not) else condition.parts
+    return [each for part in parts for each in comparisons_in(part)]
+
+
+def conjuncts(condition: Filter) -> list[Filter]:
+    """Returns the conditions that must all hold."""
+    return [each for part in condition.parts for each in conjuncts(part)] if isinstance(condition, And) else [condition]
+
+
 class _Parser:
     def __init__(self, text: str) -> None:
         self._text, self._depth = text, 0

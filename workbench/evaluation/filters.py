@@ -15,7 +15,7 @@ import numpy as np
 
 from workbench.core.errors import InputError
 from workbench.core.source_table import Feature
-from workbench.evaluation.filter_syntax import Comparison, Test, parse_filter
+from workbench.evaluation.filter_syntax import Comparison, Test
 from workbench.utils.arrays import Bools
 from workbench.utils.text import listed, quoted
 
@@ -39,8 +39,13 @@ def as_shown(value: float) -> float:
     return float(str(np.float32(value))) if is_single and len(repr(value)) > 12 else value
 
 
-def passing_in_each(where: str, tests: Sequence[Test]) -> list[Bools]:
-    """For several runs at once: a label is refused only if none of them has it."""
+def number_text(value: float) -> str:
+    """Returns the number as a filter must spell it."""
+    return repr(as_shown(value)).removesuffix(".0")
+
+
+def sharing_labels(tests: Sequence[Test]) -> list[Test]:
+    """Returns the tests of several runs, changed so that a label is refused only if none of the runs has it."""
 
     def in_run(own: Test, comparison: Comparison) -> Bools:
         try:
@@ -52,7 +57,7 @@ def passing_in_each(where: str, tests: Sequence[Test]) -> list[Bools]:
                     own(alone)
             return own(replace(comparison, is_strict=False))
 
-    return [parse_filter(where).mask(partial(in_run, own)) for own in tests]
+    return [partial(in_run, own) for own in tests]
 
 
 def _knows(test: Test, comparison: Comparison) -> bool:

@@ -2,17 +2,25 @@
 
 import operator
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from workbench.core.errors import OptionError
+from workbench.core.merges import find_class
 from workbench.core.options import Split
+from workbench.evaluation.capabilities import HasClasses
+from workbench.evaluation.result import Result
 from workbench.evaluation.study import Study, split_of
 from workbench.metrics.registry import METRICS
 from workbench.utils.number_parsing import NUMBER, read_number
-from workbench.utils.text import listed
+from workbench.utils.text import listed, quoted
 
 _SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt, "=": operator.eq}
-_FORM = re.compile(rf"([\w@]+)(>=|<=|>|<|==?)([+-]?{NUMBER})", re.ASCII)
+_FORM = re.compile(
+    rf"(?P<change>change\s*\(\s*)?(?P<key>[a-z0-9_@]+)\s*(?:\[(?P<label>.+)\])?(?(change)\s*\))\s*"
+    rf"(?P<sign>>=|<=|>|<|==?)\s*(?P<bound>[+-]?\s*{NUMBER}(?:\s*%)?)",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -20,12 +28,22 @@ class Requirement:
     key: str
     sign: str
     bound: float
+    label: str | None = None  # the class whose metric it is
+    is_change: bool = False  # of each later model from the first
 
     @classmethod
     def parse(cls, text: str) -> "Requirement":
-        if not (found := _FORM.fullmatch("".join(text.lower().split()).replace("≥", ">=").replace("≤", "<="))):
-            raise OptionError("require", "needs a metric, a sign and a number, such as 'f1>=0.9'.", text)
-        return cls(found[1], found[2].replace("==", "="), read_number(found[3]))
+        plain = re.sub(r"([<>=])\s+=", r"\1=", text.strip().replace("≥", ">=").replace("≤", "<=").replace("−", "-"))
+        if not (found := _FORM.fullmatch(plain)):
+            examples = "such as 'f1>=0.9', 'ap[person]>=0.5' or 'change(ap)>=-0.01'"
+            raise OptionError("require", f"needs a metric, a sign and a number, {examples}.", text)
+        bound = read_number("".join(found["bound"].lower().split()).replace("%%", "%"))
+        return cls(found["key"].lower(), found["sign"].replace("==", "="), bound, found["label"], bool(found["change"]))
+
+    @property
+    def subject(self) -> str:
+        metric = self.key if self.label is None else f"{self.key}[{self.label}]"
+        return f"change({metric})" if self.is_change else metric
 
     def failures(self, study: Study) -> list[str]:
         """Returns a sentence for each way in which it fails.
@@ -33,22 +51,65 @@ class Requirement:
         Every run but the training splits must meet it. An undefined value fails, and so does a model that has no
         held-out rows to judge.
         """
-        if self.key not in study.result.metrics:
-            known = ", ".join(study.result.metrics)
-            raise OptionError("require", f'cannot be used: a {study.task} run has no "{self.key}". It has {known}.')
+        self._check(study)
         required = f"{self.sign} {self.bound:.12g} is required"
         missed = [
-            f"{each.run.name}: {self.key} is {METRICS[self.key].format(value, 6)}, and {required}."
-            for each in study.results
-            if split_of(each) is not Split.TRAIN
-            and ((value := each.metrics[self.key]) is None or not _SIGNS[self.sign](value, self.bound))
+            f"{name}: {self.subject} is {METRICS[self.key].format(value, 6)}, and {required}."
+            for name, value in self._values(study)
+            if value is None or not _SIGNS[self.sign](value, self.bound)
         ]
         unjudged = [
-            f"{model}: {self.key} {required}, but there are no held-out rows to judge: {reason}."
+            f"{model}: {self.subject} {required}, but there are no held-out rows to judge: {reason}."
             for model in study.models
             if (reason := _why_unjudged(study, model))
         ]
         return [*missed, *unjudged]
+
+    def _check(self, study: Study) -> None:
+        result = study.result
+        if self.is_change and len(study.models) < 2:
+            raise OptionError("require", f"cannot be used: {self.subject} needs two models, the older one first.")
+        if self.label is None:
+            kind, known = f"a {study.task} run", list(result.metrics)
+        elif not isinstance(result, HasClasses):
+            raise OptionError("require", f"cannot be used: a {study.task} run has no classes.")
+        elif all(self._class_of(each) is None for each in study.results):
+            problem = f"there is no class {quoted(self.label)}. Choose from {listed(result.classes, 20)}."
+            raise OptionError("require", f"cannot be used: {problem}")
+        else:
+            kind, known = "a class", list(result.class_table.columns)
+        if self.key not in known:
+            raise OptionError("require", f'cannot be used: {kind} has no "{self.key}". It has {", ".join(known)}.')
+
+    def _class_of(self, result: Result) -> int | None:
+        return find_class(self.label, result.classes) if self.label and isinstance(result, HasClasses) else None
+
+    def _value(self, result: Result) -> float | None:
+        if self.label is None or not isinstance(result, HasClasses):
+            return result.metrics[self.key]
+        index = self._class_of(result)
+        return (
+            None
+            if index is None or self.key not in result.class_table.columns
+            else result.class_table.value(index, self.key)
+        )
+
+    def _values(self, study: Study) -> Iterator[tuple[str, float | None]]:
+        """Yields each judged run's name and value. A change is taken on the rows that pair, as in a comparison."""
+        held_out = [each for each in study.results if split_of(each) is not Split.TRAIN]
+        if not self.is_change:
+            yield from ((each.run.name, self._value(each)) for each in held_out)
+            return
+        for later in (each for each in held_out if each.run.model != study.models[0]):
+            first = next((each for each in study.peers(later) if each.run.model == study.models[0]), None)
+            if first is None:
+                yield f"{later.run.name}, for which {study.models[0]} has no run", None
+                continue
+            name = f"{later.run.name} against {first.run.name}"
+            if pairing := later.pairing(first):
+                first, later = first.on_units(pairing.other), later.on_units(pairing.own)
+            before, after = self._value(first), self._value(later)
+            yield name, None if before is None or after is None else round(after - before, 12)
 
 
 def _why_unjudged(study: Study, model: str) -> str | None:

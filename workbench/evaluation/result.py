@@ -1,7 +1,7 @@
 """What every task's result offers. What only some offer is in `capabilities.py`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
@@ -11,7 +11,8 @@ from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.core.runs import Run
 from workbench.core.source_table import Feature
-from workbench.evaluation.filter_syntax import Comparison, parse_filter
+from workbench.evaluation.error_measures import ErrorMeasure
+from workbench.evaluation.filter_syntax import Comparison, Filter, Test, parse_filter
 from workbench.evaluation.filters import passes
 from workbench.evaluation.listing import Listing
 from workbench.evaluation.pairing import Pairing
@@ -19,6 +20,7 @@ from workbench.evaluation.sampling import Uncertainty
 from workbench.evaluation.selection import Changed, Selection, Where
 from workbench.evaluation.settings import Settings
 from workbench.metrics.registry import METRICS, Values
+from workbench.metrics.support import Support
 from workbench.utils.arrays import Bools, Ints, first_place
 from workbench.utils.caching import StageCache, cached_property, stage, stage_property
 from workbench.utils.progress import Progress
@@ -59,6 +61,11 @@ class Result(ABC):
     def marked(self, model: str, split: str | None) -> Self:
         """Returns the same result as that split of that model."""
         return self._sibling(replace(self.run, model=model, split=split), self.settings)
+
+    def renamed(self, model: str) -> Self:
+        """Returns the same result under another name for its model."""
+        name = model if self.run.split is None else f"{model} ({self.run.split})"
+        return self._sibling(replace(self.run, name=name, model=model), self.settings)
 
     def _sibling(self, run: Run, settings: Settings) -> Self:
         result = type(self)(run, settings, self._parent)
@@ -201,6 +208,28 @@ class Result(ABC):
     @abstractmethod
     def subset(self, mask: Bools) -> Self | None:
         """Returns the result on those items alone, at the same threshold, or None if that leaves nothing."""
+
+    def under(self, condition: Filter, test: Test | None = None) -> Self | None:
+        """Returns the result under a filter, or None if that leaves nothing. Raises `InputError` if it does not fit."""
+        return self.subset(condition.mask(test or self.passes))
+
+    def metrics_by_label(self, column: str) -> Mapping[str, tuple[int, Values, dict[str, Support]]]:
+        """Returns the size, the metrics and their supports for each of the column's labels, if those are at hand."""
+        return {}
+
+    def metrics_lacking(self, column: str) -> Container[str]:
+        """Returns the keys of the metrics that no slice by that column has."""
+        return ()
+
+    def error_measures(self) -> list[ErrorMeasure]:
+        """Returns the errors of single items, among which weak slices are sought."""
+        return []
+
+    def selected_mask(self, selection: Selection) -> tuple[Bools, Bools]:
+        """Returns which items are selected, and which are of their kind, to be held against them."""
+        mask = np.zeros(len(self.item_ids), dtype=bool)
+        mask[self.listing(selection).items] = True
+        return mask, np.ones_like(mask)
 
     def extent_of(self, mask: Bools) -> int:
         """Returns how many rows, queries or true objects the mask holds."""

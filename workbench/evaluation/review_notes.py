@@ -36,7 +36,7 @@ def review_notes(study: "Study") -> Iterator[Note]:
         subject = counted(len(unfit), "correction")
         message = f"{subject} {verb} not fit the truth, and {verb} not apply: {'; '.join(named)}{more}."
         yield Note("corrections-unfit", message, 85, "corrections")
-    names = {each.run.name for each in study.unfiltered}
+    names = {each.run.name for each in study.runs.results}
     if any(each.row is not None and each.run not in names for each in corrections):
         message = "Some corrections name rows by their number, and so hold only if the rows are in the same order."
         yield Note("corrections-by-position", message)

@@ -10,12 +10,15 @@ from workbench.core.merges import Merges, check_merges
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import Run
 from workbench.evaluation.capabilities import HasImages
-from workbench.evaluation.filters import passing_in_each
+from workbench.evaluation.filter_syntax import parse_filter
+from workbench.evaluation.filters import sharing_labels
 from workbench.evaluation.result import Result
 from workbench.evaluation.review import Reviewable
 from workbench.evaluation.settings import Settings, StudySettings
 from workbench.utils.caching import StageCache, stage
 from workbench.utils.text import quoted
+
+_Pairs = tuple[tuple[str, str], ...]
 
 
 class RunSet:
@@ -70,7 +73,7 @@ class RunSet:
 
     def unfiltered(self, settings: StudySettings) -> tuple[Result, ...]:
         """Returns the results of the runs that are wanted, as they are marked. Their own settings mean nothing."""
-        return self._marked(settings.marks, settings.removed)
+        return self._marked(settings.marks, settings.removed, settings.model_names)
 
     def filtered(self, settings: StudySettings, where: str) -> tuple[Result | None, ...]:
         """Returns those results under a filter, with None for each of which it leaves nothing.
@@ -81,10 +84,10 @@ class RunSet:
             return self.unfiltered(settings)
         # The protocol decides which objects a filter on their number counts.
         protocol = Settings(protocol=settings.protocol, max_detections=settings.max_detections)
-        return self._filtered(settings.marks, settings.removed, protocol, where)
+        return self._filtered(self.unfiltered(settings), protocol, where)
 
-    @stage(entries=4)
-    def _marked(self, marks: tuple[tuple[str, str], ...], removed: tuple[str, ...]) -> tuple[Result, ...]:
+    @stage(entries=8)
+    def _marked(self, marks: _Pairs, removed: tuple[str, ...], model_names: _Pairs) -> tuple[Result, ...]:
         """A mark is MODEL:SPLIT, where the split may be empty. Marks without a model share the first such run's."""
         kept = [each for each in self.results if each.run.name not in removed] or list(self.results)
         parts = {name: mark.rpartition(":") for name, mark in marks}
@@ -94,15 +97,14 @@ class RunSet:
             model, _, split = parts[result.run.name]
             return result.marked(model or shared, split or None)
 
-        return tuple(marked(each) if each.run.name in parts else each for each in kept)
+        names, results = dict(model_names), [marked(each) if each.run.name in parts else each for each in kept]
+        return tuple(each.renamed(names[each.run.model]) if each.run.model in names else each for each in results)
 
     @stage(entries=3)
-    def _filtered(
-        self, marks: tuple[tuple[str, str], ...], removed: tuple[str, ...], settings: Settings, where: str
-    ) -> tuple[Result | None, ...]:
-        results = [each.at(settings) for each in self._marked(marks, removed)]
-        masks = passing_in_each(where, [each.passes for each in results])
-        subsets = tuple(each.subset(mask) for each, mask in zip(results, masks, strict=True))
+    def _filtered(self, unfiltered: tuple[Result, ...], settings: Settings, where: str) -> tuple[Result | None, ...]:
+        results = [each.at(settings) for each in unfiltered]
+        tests = sharing_labels([each.passes for each in results])
+        subsets = tuple(each.under(parse_filter(where), test) for each, test in zip(results, tests, strict=True))
         if not any(subsets):
             raise InputError(f"Nothing passes the filter {quoted(where)}.")
         return subsets

@@ -100,6 +100,7 @@ class StudySettings(Settings):
         "", "Filter", "Keeps the rows that pass, such as 'age >= 40'.", "FILTER", parse=lambda text: str(text).strip()
     )
     intervals: bool = option(False, "Intervals", "Adds 95% intervals and tests.", parse=bool)
+    find_slices: bool = option(False, "Find weak slices", "Searches for the slices where a model is weak.", parse=bool)
     corrections: Corrections = option(
         (), "Corrections", "Applies a file of corrections to the truth.", "FILE", parse=read_corrections
     )
@@ -112,6 +113,8 @@ class StudySettings(Settings):
     run: str | None = None  # the one in view; by default the first model, on its test split
     baseline: str | None = None  # the model to compare with; by default the first other one
     marks: tuple[tuple[str, str], ...] = ()  # runs, each with the MODEL:SPLIT that the user has given it
+    model_names: tuple[tuple[str, str], ...] = ()  # models, each with the name that the user has given it
+    own_thresholds: bool = False  # moving one model's threshold leaves those of the others
     removed: tuple[str, ...] = ()  # runs that the files hold, but that are not wanted
 
     def for_run(self, name: str) -> Settings:

@@ -12,8 +12,10 @@ from workbench.core.options import Role
 from workbench.core.runs import TableRun
 from workbench.core.source_table import Feature
 from workbench.evaluation.capabilities import Calibrated
+from workbench.evaluation.error_measures import ErrorMeasure
 from workbench.evaluation.filter_syntax import Comparison
 from workbench.evaluation.filters import passes
+from workbench.evaluation.free_text import find_text_column, lengths_of
 from workbench.evaluation.listing import Field, Listing, decimals_by_column, skipped_listing, table_listing
 from workbench.evaluation.pairing import Pairing, pair_rows
 from workbench.evaluation.review import Corrected, Numbered, Reviewable, SuspectList, Verdict
@@ -46,9 +48,25 @@ class TableResult(Reviewable):
     def extent(self) -> str:
         return counted(self.units, self.item_noun)
 
+    @stage_property
+    def text_column(self) -> int | None:
+        """The place of the column of free text, if there is one."""
+        return self._parent.text_column if self._parent else find_text_column(self.run)
+
     @property
     def columns(self) -> Sequence[str]:
-        return self.run.dataset.source.headers
+        """The file's own, and then the length of any free text."""
+        headers, text = self.run.dataset.source.headers, self.text_column
+        return (
+            headers if text is None or f"{headers[text]}_length" in headers else [*headers, f"{headers[text]}_length"]
+        )
+
+    def source_feature(self, column: int) -> Feature:
+        """Returns one of the `columns`, with a value for every row of the source."""
+        source = self.run.dataset.source
+        if column < len(source.headers) or self.text_column is None:
+            return source.feature(column)
+        return lengths_of(source.feature(self.text_column), self.columns[column])
 
     @property
     def input_columns(self) -> list[str]:
@@ -64,7 +82,7 @@ class TableResult(Reviewable):
 
     @stage(entries=2)
     def _feature(self, column: int) -> Feature:
-        return self.run.dataset.source.feature(column).take(self.run.dataset.source_rows)
+        return self.source_feature(column).take(self.run.dataset.source_rows)
 
     @property
     def item_ids(self) -> Ints:
@@ -83,7 +101,7 @@ class TableResult(Reviewable):
 
     def skipped_passes(self, comparison: Comparison) -> Bools:
         """Returns, for each of the run's skipped rows, whether it passes the comparison."""
-        feature = self.run.dataset.source.feature(self._column_index(comparison.column))
+        feature = self.source_feature(self._column_index(comparison.column))
         return passes(feature.take(self.run.skipped), comparison)
 
     def subset(self, mask: Bools) -> Self | None:
@@ -204,15 +222,43 @@ class TableResult(Reviewable):
 
     def _bound_in_words(self, bound: Between) -> str:
         name = bound.quantity if bound.is_column else bound.quantity.capitalize()
-        whole = (
-            self.run.dataset.source.feature(self.columns.index(name)) if bound.is_column else Feature(name, np.empty(0))
-        )
+        whole = self.source_feature(self.columns.index(name)) if bound.is_column else Feature(name, np.empty(0))
         if whole.labels is not None:
             return (
                 f"{name} {listed(whole.labels[max(math.ceil(bound.low), 0) : max(math.floor(bound.high) + 1, 0)], 3)}"
             )
         low, high = (format_day(end) if whole.is_date else format_amount(end) for end in (bound.low, bound.high))
         return f"{name} {low} to {high}"
+
+    def selected_mask(self, selection: Selection) -> tuple[Bools, Bools]:
+        mask, everything = self.selected(selection), np.ones(self.units, dtype=bool)
+        return ~everything if mask is None else mask, everything
+
+    @property
+    def row_error(self) -> Floats | Bools:
+        """Each row's error, which is 0 at best."""
+        return ~self.row_score.astype(bool)
+
+    def _error_measure(self, key: str, noun: str, among: Bools | None = None) -> ErrorMeasure:
+        dataset = self.run.dataset
+        rows = np.arange(self.units) if among is None else np.flatnonzero(among)
+        if dataset.weight is not None:
+            rows = rows[dataset.weight[rows] > 0]
+        theirs = None
+        if self.baseline and (pairing := self.pairing(self.baseline)):
+            theirs = np.full(self.units, np.nan)
+            theirs[pairing.own] = self.baseline.row_error[pairing.other]
+        return ErrorMeasure(
+            key,
+            rows,
+            self.row_error[rows],
+            noun,
+            [name for name in self.input_columns if self.columns.index(name) != self.text_column],
+            None if dataset.weight is None else dataset.weight[rows],
+            None if dataset.groups is None else dataset.groups[rows],
+            tuple(each[rows] for each in (self.row_loss, *self.quantities.values())),
+            None if theirs is None else theirs[rows],
+        )
 
     def outcome_title(self, row: int) -> str:
         """Returns how the row went, in a word or two."""

@@ -61,7 +61,7 @@ def draw_chart(sheet: Sheet, chart: Chart) -> None:
     axes.set(xlim=chart.x.span, ylim=chart.y.span)
     if zoom := sheet.style.zoom:
         axes.set(xlim=(zoom[0], zoom[0] + zoom[2]), ylim=(zoom[1], zoom[1] + zoom[3]))
-    axes.grid()
+    axes.grid(chart.has_grid)
     if named := [(handle, label) for handle, label in zip(handles, labels, strict=True) if label]:
         body.legend(*zip(*named, strict=True), loc="outside lower center", ncols=columns, columnspacing=1.2)
 
@@ -99,7 +99,15 @@ def _draw_mark(axes: Axes, mark: Mark, palette: Palette, points_a_pixel: float) 
         case Texts():
             for x, y, text in zip(mark.x, mark.y, mark.texts, strict=True):
                 axes.text(
-                    x, y, text, ha="center", va="bottom", size="small", color=colour, clip_on=True, in_layout=False
+                    x,
+                    y,
+                    text,
+                    ha="center",
+                    va="center" if mark.is_centred else "bottom",
+                    size="small",
+                    color=colour,
+                    clip_on=True,
+                    in_layout=False,
                 )
             return Patch()
         case Shading():

@@ -11,8 +11,9 @@ from workbench.evaluation.comparison import Difference, differences, plain_diffe
 from workbench.evaluation.intervals import intervals
 from workbench.evaluation.result import Result
 from workbench.evaluation.shift import column_shifts, reference_of
-from workbench.evaluation.slices import is_fold, mean_and_sd, slices
+from workbench.evaluation.slices import AUTOMATIC_BINS, Binning, is_fold, mean_and_sd, slices
 from workbench.evaluation.study import Study, split_of
+from workbench.evaluation.weak_slices import WeakSlice, weak_slices, worse_slices
 from workbench.tasks.findings import all_notes
 from workbench.utils.progress import Progress, no_progress
 
@@ -20,14 +21,23 @@ _SCHEMA = 1
 Json = dict[str, Any]
 
 
-def study_json(study: Study, *, by: str | None = None, tested: bool = False, progress: Progress = no_progress) -> Json:
+def study_json(
+    study: Study,
+    *,
+    by: str | None = None,
+    binning: Binning = AUTOMATIC_BINS,
+    tested: bool = False,
+    progress: Progress = no_progress,
+) -> Json:
     """Returns the study as JSON. With `by` it has slices by that column, and if `tested` intervals and tests."""
     return {
         "schema": _SCHEMA,
         "task": study.task,
         **({"filter": study.where} if study.where else {}),
-        "runs": [_run(study, result, by, tested, progress) for result in study.results],
-        "comparisons": [_comparison(*pair, tested, progress) for pair in study.comparisons()],
+        "runs": [_run(study, result, by, binning, tested, progress) for result in study.results],
+        "comparisons": [
+            _comparison(*pair, tested, study.settings.find_slices, progress) for pair in study.comparisons()
+        ],
         "notes": [
             {"code": note.code, "message": note.worded(), **({"finding": True} if note.severity else {})}
             for note in all_notes(study, progress)
@@ -35,7 +45,7 @@ def study_json(study: Study, *, by: str | None = None, tested: bool = False, pro
     }
 
 
-def _run(study: Study, result: Result, by: str | None, tested: bool, progress: Progress) -> Json:
+def _run(study: Study, result: Result, by: str | None, binning: Binning, tested: bool, progress: Progress) -> Json:
     rows, skipped = result.size
     run: Json = {"name": result.run.name, "rows": rows, "skipped": skipped}
     if result.run.split is not None:
@@ -52,7 +62,9 @@ def _run(study: Study, result: Result, by: str | None, tested: bool, progress: P
     if tested:
         run["intervals"] = {key: list(interval) for key, interval in intervals(result, progress).items()}
     if by is not None:
-        run |= _slices(result, by, tested, progress)
+        run |= _slices(result, by, binning, tested, progress)
+    if study.settings.find_slices:
+        run["weak_slices"] = list(map(_weak_slice, weak_slices(result, progress)))
     reference = reference_of(study, result)
     if reference and split_of(result) is not Split.TRAIN:
         run["shift"] = {
@@ -76,9 +88,9 @@ def _reading(run: Run) -> Json:
     }
 
 
-def _slices(result: Result, by: str, tested: bool, progress: Progress) -> Json:
+def _slices(result: Result, by: str, binning: Binning, tested: bool, progress: Progress) -> Json:
     lead = result.headline[0]
-    found = slices(result, by, progress, lead if tested else None)
+    found = slices(result, by, progress, lead if tested else None, binning)
     parts: Json = {"slices": {}}
     for each in found:
         interval = {"intervals": {lead: list(each.interval)}} if each.interval else {}
@@ -89,7 +101,7 @@ def _slices(result: Result, by: str, tested: bool, progress: Progress) -> Json:
     return parts
 
 
-def _comparison(first: Result, second: Result, tested: bool, progress: Progress) -> Json:
+def _comparison(first: Result, second: Result, tested: bool, searches: bool, progress: Progress) -> Json:
     found, pairing = differences(first, second, progress, tested=tested), second.pairing(first)
     comparison: Json = {"a": first.run.name, "b": second.run.name, "paired": len(pairing.own)}
     if pairing:
@@ -98,7 +110,15 @@ def _comparison(first: Result, second: Result, tested: bool, progress: Progress)
     if found.classes and isinstance(second, HasClasses):
         by_class = _differences(found.classes.items(), tested)
         comparison["per_class"] = {name: {second.class_key: each} for name, each in by_class.items()}
+    if searches:
+        comparison["worse_slices"] = list(map(_weak_slice, worse_slices(second.against(first), progress)))
     return comparison
+
+
+def _weak_slice(weak: WeakSlice) -> Json:
+    other = "baseline" if weak.baseline else "rest"
+    numbers = {"value": weak.value, other: weak.rest, "interval": list(weak.interval), "p_value": weak.p_value}
+    return {"filter": weak.filter, "rows": weak.rows, "metric": weak.key, **numbers, "share_of_error": weak.share}
 
 
 def _differences(found: Iterable[tuple[str, Difference]], tested: bool) -> Json:
@@ -106,5 +126,6 @@ def _differences(found: Iterable[tuple[str, Difference]], tested: bool) -> Json:
         key: {"difference": each.size}
         | ({"interval": each.interval and list(each.interval), "p_value": each.p_value} if tested else {})
         | ({"p_value_is_floor": True} if each.p_is_floor else {})
+        | ({} if each.adjusted_p_value is None else {"adjusted_p_value": each.adjusted_p_value})
         for key, each in found
     }

@@ -48,6 +48,8 @@ def as_frame(description: Description) -> pd.DataFrame:
             return pd.DataFrame(description.table)
         case BarChart():
             bars: Columns = {group.title: [bar.value for bar in group.bars] for group in description.groups}
+            for other in (each for group in description.groups for each in group.others):
+                bars[f"{other.title} ({other.name})"] = [bar.value for bar in other.bars]
             return pd.DataFrame({description.title: description.rows} | bars)
         case Records():
             return pd.DataFrame((description.table or description.listing.columns)())

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from workbench.evaluation.selection import Selection
-from workbench.figures.palette import Ink
+from workbench.figures.palette import AnyInk
 
 
 @dataclass(frozen=True)
@@ -17,11 +17,17 @@ class Bar:
 class BarGroup:
     title: str
     bars: tuple[Bar, ...]  # one for each row
-    ink: Ink
+    ink: AnyInk
     limit: float | None = None  # the value of a full bar; by default the largest
+    name: str = ""  # of its model, where there are several
+    others: tuple["BarGroup", ...] = ()  # the same bars of the other models
+
+    @property
+    def series(self) -> tuple["BarGroup", ...]:
+        return (self, *self.others)
 
     def share(self, bar: Bar) -> float:
-        return max(bar.value, 0) / (self.limit or max(each.value for each in self.bars) or 1)
+        return max(bar.value, 0) / (self.limit or max(each.value for own in self.series for each in own.bars) or 1)
 
 
 @dataclass(frozen=True)

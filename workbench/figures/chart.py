@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from workbench.evaluation.selection import Selection
-from workbench.figures.palette import AnyInk, Ink, Palette, rgb
+from workbench.figures.palette import AnyInk, Ink, Palette, blend, rgb
 from workbench.utils.arrays import Floats, Ints, Pixels
 
 
@@ -92,6 +92,7 @@ class Texts:
     texts: tuple[str, ...]
     ink: AnyInk = Ink.MUTED
     label: str = ""
+    is_centred: bool = False  # on its point instead
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +119,16 @@ class Shading:
         """Returns the cells as RGBA."""
         colours = [*((*rgb(palette.ink(ink)), 44) for ink in self.inks), (0, 0, 0, 0)]
         return np.array(colours, dtype=np.uint8)[self.cells]
+
+
+@dataclass(frozen=True, eq=False)
+class Heat(Shading):
+    """Its cells are percentages of the way from the best value to the worst, or -1 for none."""
+
+    def pixels(self, palette: Palette) -> Pixels:
+        # Only the paler part of the scale is used, so that text stays legible on it.
+        colours = blend(palette.error_scale, self.cells.ravel().clip(0) / 100 * 0.55).reshape(*self.cells.shape, 3)
+        return np.dstack([colours, np.where(self.cells < 0, 0, 255).astype(np.uint8)])
 
 
 Mark = Shading | Line | Band | Histogram | Points | Whiskers | Texts | Density
@@ -163,6 +174,8 @@ class Chart:
     region: tuple[float, float, float, float] | None = None  # selected: left, right, bottom, top
     read: Callable[[float, float], Readout | None] | None = None
     pick: Callable[[float], Selection] | None = None  # what a click at x selects
+    has_grid: bool = True
+    pick_cell: Callable[[float, float], Selection | None] | None = None  # the same, of a click at x and y
     table: Callable[[], Columns] | None = None  # the data in full, where the marks hold only some
 
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from workbench.core.images import PhotoSource
 from workbench.evaluation.capabilities import HasClasses
-from workbench.evaluation.columns import text_column
 from workbench.evaluation.listing import PLAIN_NUMBER
 from workbench.evaluation.selection import Skipped
 from workbench.evaluation.study import Study
@@ -70,7 +69,7 @@ def current_row(result: TableResult, view: View) -> int | None:
 def row_details(result: TableResult, view: View, study: Study) -> Details | Empty:
     if (row := current_row(result, view)) is None:
         return Empty("No row is selected.")
-    source, source_row, text = result.run.dataset.source, int(result.item_ids[row]), text_column(result)
+    source, source_row, text = result.run.dataset.source, int(result.item_ids[row]), result.text_column
     shown = result.row_columns
     others = [
         (name, _as_shown(source.cell(source_row, column)))

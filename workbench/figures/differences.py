@@ -169,6 +169,8 @@ def _table(
     table |= interval_columns("difference", [row.difference.interval for row in rows])
     if has_tests:
         table["p_value"] = [row.difference.p_value for row in rows]
+    if is_adjusted := any(row.difference.adjusted_p_value for row in rows):
+        table["adjusted_p_value"] = [row.difference.adjusted_p_value for row in rows]
     supports = [row.difference.support for row in rows]
     table["support"] = [support.count for support in supports]
     shows_support = any(support.is_thin for support in supports)
@@ -180,7 +182,7 @@ def _table(
             *(["Support"] if shows_support else []),
             *headings[1:],
             "95% interval",
-            *(["p"] if has_tests else []),
+            *(["p (Holm)" if is_adjusted else "p"] if has_tests else []),
         ),
         tuple(
             _estimate(row, is_relative=is_relative, has_tests=has_tests, shows_support=shows_support) for row in rows
@@ -197,7 +199,7 @@ def _estimate(row: _Row, *, is_relative: bool, has_tests: bool, shows_support: b
     metric, each, interval = row.metric, row.difference, row.difference.interval
     scale = (max(map(abs, (each.first, each.second, *(interval or ())))) or 1) if is_relative else 1
     is_better = metric.improves(each.first, each.second)
-    arrow = ""
+    arrow, p_value = "", each.adjusted_p_value or each.p_value
     if each.is_clear:
         arrow = "▲ " if each.size > 0 else "▼ "
     cells = (
@@ -205,7 +207,11 @@ def _estimate(row: _Row, *, is_relative: bool, has_tests: bool, shows_support: b
         *((metric.column_format(row.values)(value), value) for value in row.values),
         (arrow + metric.format_change(each.size), each.size),
         (metric.format_interval(interval), interval and interval[0]),
-        *([(format_p_value(each.p_value, is_floor=each.p_is_floor), each.p_value)] if has_tests else []),
+        *(
+            [(format_p_value(p_value, is_floor=each.p_is_floor and p_value == each.p_value), p_value)]
+            if has_tests
+            else []
+        ),
     )
     return Estimate(
         row.name,

@@ -25,6 +25,7 @@ class Estimate:
     selection: Selection | None = None
     is_faint: bool = False
     meaning: str = ""
+    run: str = ""  # the one that a double click puts in view
     other: tuple[float, AnyInk] | None = None  # another model's value, drawn as a ring
 
 

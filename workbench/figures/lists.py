@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 
-from workbench.evaluation.columns import text_column
 from workbench.evaluation.intervals import intervals
 from workbench.evaluation.listing import Field, Listing, label_field
 from workbench.evaluation.result import Result
@@ -45,7 +44,7 @@ def selected_records(result: TableResult, view: View) -> Records:
 def records_in_order(result: Reviewable, view: View, items: Ints | None) -> Records:
     """Returns the list of the selection with those items, or with its own if they are None."""
     listing = result.listing(view.selection)
-    if isinstance(result, TableResult) and (text := text_column(result)) is not None:
+    if isinstance(result, TableResult) and (text := result.text_column) is not None:
         listing = _with_text_first(listing, result.columns[text])
     if items is not None:
         first, *others = listing.fields
@@ -105,23 +104,3 @@ def metrics_listing(result: Result, known: Mapping[str, Interval]) -> Listing:
         Field("95% interval", ranges.__getitem__, lambda indices: indices, is_number=True),
     )
     return Listing(np.arange(len(metrics)), fields, [metric.explanation for metric in metrics])
-
-
-def runs_table(study: Study, view: View, progress: Progress, *, with_intervals: bool = True) -> Estimates:
-    """Returns the headline metrics of every model on the split in view, with the first metric drawn."""
-    results, keys = study.peers(study.result), study.result.headline
-    lead = METRICS[keys[0]]
-    found = [intervals(each, progress).get(lead.key) if with_intervals else None for each in results]
-    writers = {key: METRICS[key].column_format(each.metrics.get(key) for each in results) for key in keys}
-    rows = []
-    for result, interval in zip(results, found, strict=True):
-        cells = [(writers[key](result.metrics.get(key)), result.metrics.get(key)) for key in keys]
-        cells.insert(1, (lead.format_interval(interval), interval and interval[0]))
-        rows.append(
-            Estimate(result.run.name, tuple(cells), result.metrics.get(lead.key), interval, model_ink(study, result))
-        )
-    names = [METRICS[key].tile_name for key in keys]
-    table: Columns = {"run": [each.run.name for each in results]}
-    table |= {key: [each.metrics.get(key) for each in results] for key in study.result.metrics}
-    headings = ("Run", names[0], "95% interval", *names[1:])
-    return Estimates("All runs", "", headings, tuple(rows), names[0], table | interval_columns(lead.key, found))

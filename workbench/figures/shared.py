@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 
-from workbench.evaluation.columns import text_column
 from workbench.evaluation.intervals import quality_keys
 from workbench.evaluation.shift import reference_of
 from workbench.evaluation.study import Study
@@ -16,13 +15,16 @@ from workbench.figures.details import Details, row_details
 from workbench.figures.differences import comparison_table, shift_table, splits_table
 from workbench.figures.estimates import Estimates
 from workbench.figures.gallery import Gallery, has_pictures, row_gallery
-from workbench.figures.lists import Records, metrics_listing, metrics_table, runs_table, selected_records
+from workbench.figures.lists import Records, metrics_listing, metrics_table, selected_records
 from workbench.figures.matrix import Heatmap, confused_pairs, confusion_heatmap
 from workbench.figures.review import correction_records, effect_table, suspect_records
-from workbench.figures.slices import column_choices, sliced, slices_table
+from workbench.figures.runs import checkpoints, run_metric, runs_table, trend_chart
+from workbench.figures.slice_grid import grid_columns, slice_grid
+from workbench.figures.slices import column_choices, sliced, sliced_metrics, slices_table
 from workbench.figures.spec import FigureSpec, Offer, ViewChoice, of_result, overlaid
 from workbench.figures.threshold import threshold_chart
 from workbench.figures.view import View
+from workbench.figures.weak_slices import explanation_table, weak_slices_table
 from workbench.metrics.registry import METRICS
 
 
@@ -31,7 +33,16 @@ def _slicing_columns(study: Study, view: View) -> Offer:
 
 
 def _sliced_metrics(study: Study, view: View) -> Offer:
-    return {key: METRICS[key].tile_name for key in quality_keys(study.result)}, sliced(study.result, view)[1]
+    column, key = sliced(study.result, view)
+    return {each: METRICS[each].tile_name for each in sliced_metrics(study.result, column)}, key
+
+
+def _second_columns(study: Study, view: View) -> Offer:
+    return {name: name for name in column_choices(study.result)}, grid_columns(study.result, view)[1]
+
+
+def _run_metrics(study: Study, view: View) -> Offer:
+    return {key: METRICS[key].tile_name for key in quality_keys(study.result)}, run_metric(study, view)
 
 
 def has_inputs(study: Study) -> bool:
@@ -39,7 +50,7 @@ def has_inputs(study: Study) -> bool:
 
 
 def _has_text(study: Study) -> bool:
-    return isinstance(study.result, TableResult) and text_column(study.result) is not None
+    return isinstance(study.result, TableResult) and study.result.text_column is not None
 
 
 SUMMARY = FigureSpec("summary", "Summary", Estimates, metrics_table, slow_key=lambda view: None)
@@ -50,7 +61,7 @@ SLICES = FigureSpec(
     Estimates,
     slices_table,
     preview=partial(slices_table, with_intervals=False),
-    slow_key=lambda view: (view.by, view.metric),
+    slow_key=lambda view: (view.by, view.metric, view.binning, view.more_metrics),
     choices=(
         ViewChoice("metric", "The metric", _sliced_metrics),
         ViewChoice("by", "The column to slice by", _slicing_columns, "by"),
@@ -91,14 +102,39 @@ GAIN = FigureSpec("gain", "Gain", Chart, overlaid(gain_chart))
 LIFT = FigureSpec("lift", "Lift", Chart, overlaid(lift_chart))
 
 
+_RUN_METRIC = ViewChoice("metric", "The metric", _run_metrics)
 RUNS = FigureSpec(
     "runs",
     "All runs",
     Estimates,
     runs_table,
     lambda study: study.others,
-    lambda view: None,
+    lambda view: view.metric,
     partial(runs_table, with_intervals=False),
+    choices=(_RUN_METRIC,),
+)
+TREND = FigureSpec("trend", "Trend", Chart, trend_chart, checkpoints, choices=(_RUN_METRIC,), is_long=True)
+SLICE_FIGURES = (
+    FigureSpec("weak-slices", "Weak slices", Estimates, weak_slices_table, has_inputs, lambda view: None),
+    FigureSpec(
+        "slice-grid",
+        "Heatmap",
+        Chart,
+        slice_grid,
+        has_inputs,
+        lambda view: (view.by, view.by_second, view.metric, view.binning),
+        choices=(*SLICES.choices, ViewChoice("by_second", "The second column", _second_columns, "and")),
+        is_on_request=True,
+    ),
+    FigureSpec(
+        "explanation",
+        "Explanation",
+        Estimates,
+        explanation_table,
+        has_inputs,
+        lambda view: view.selection,
+        is_on_request=True,
+    ),
 )
 METRIC_LIST = FigureSpec(
     "metrics",
@@ -146,7 +182,9 @@ def filmstrip_of(gallery: FigureSpec) -> FigureSpec:
 # What every task on a table of rows has.
 TABLE_FIGURES = (
     SLICES,
+    *SLICE_FIGURES,
     RUNS,
+    TREND,
     COMPARE,
     SPLITS,
     SHIFT,

@@ -1,20 +1,28 @@
 """One metric by the values of one column."""
 
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Any, cast
+
 from workbench.core.errors import InputError
 from workbench.evaluation.columns import slicing_columns
+from workbench.evaluation.filter_syntax import parse_filter
 from workbench.evaluation.intervals import quality_keys
 from workbench.evaluation.result import Result
 from workbench.evaluation.selection import Where
-from workbench.evaluation.slices import is_fold, mean_and_sd, slices
+from workbench.evaluation.slices import Slice, is_fold, mean_and_sd, slices
 from workbench.evaluation.study import Study
-from workbench.figures.chart import Empty
+from workbench.figures.chart import Columns, Empty
 from workbench.figures.estimates import Estimate, Estimates, interval_columns, thin_key
 from workbench.figures.overlay import model_ink
 from workbench.figures.view import View
 from workbench.metrics.registry import METRICS
 from workbench.metrics.support import Support, smaller
+from workbench.utils.numbers import format_count
 from workbench.utils.progress import Progress
 from workbench.utils.text import headings_of
+
+_MOST_MODELS = 8
 
 
 def column_choices(result: Result) -> list[str]:
@@ -22,13 +30,18 @@ def column_choices(result: Result) -> list[str]:
 
 
 def sliced(result: Result, view: View) -> tuple[str | None, str | None]:
-    """The column and the metric. A metric at another cut-off stands for itself at this one.
+    """Returns the column and the metric. A metric at another cut-off stands for itself at this one.
 
     A regression starts on MAE, since a narrow slice has a low R² however good the model is.
     """
-    keys, stem = quality_keys(result), (view.metric or "mae").partition("@")[0]
+    column = view.by or next(iter(slicing_columns(result)), None)
+    keys, stem = sliced_metrics(result, column), (view.metric or "mae").partition("@")[0]
     key = next((key for key in keys if key.partition("@")[0] == stem), None)
-    return view.by or next(iter(slicing_columns(result)), None), key or next(iter(keys), None)
+    return column, key or next(iter(keys), None)
+
+
+def sliced_metrics(result: Result, column: str | None) -> list[str]:
+    return [key for key in quality_keys(result) if key not in result.metrics_lacking(column or "")]
 
 
 def slices_table(study: Study, view: View, progress: Progress, *, with_intervals: bool = True) -> Estimates | Empty:
@@ -39,65 +52,87 @@ def slices_table(study: Study, view: View, progress: Progress, *, with_intervals
     if key is None:
         return Empty("No metric is defined, so there is none to slice. The notes say why.")
     try:
-        found, column = slices(result, column, progress, key if with_intervals else None), result.feature(column).name
+        found = slices(result, column, progress, key if with_intervals else None, view.binning)
     except InputError as error:
         return Empty(str(error))
-    metric, name = METRICS[key], result.metric_name(key)
-    baseline = result.baseline if result.baseline and column in result.baseline.columns else None
-    theirs = [_under(baseline, each.where, key) if baseline else (None, None) for each in found]
-    supports = [smaller(each.supports[key], support) for each, (_, support) in zip(found, theirs, strict=True)]
-    shows_support = any(support.count != each.size for each, support in zip(found, supports, strict=True))
-    write = metric.column_format([*(each.metrics[key] for each in found), *(value for value, _ in theirs)])
-    rows = tuple(
-        Estimate(
-            each.name,
-            (
-                (f"{each.size:,}", each.size),
-                *([(f"{support.count:,}", support.count)] if shows_support else []),
-                *([(write(their_value), their_value)] if baseline else []),
-                (write(each.metrics[key]), each.metrics[key]),
-                (metric.format_interval(each.interval), each.interval and each.interval[0]),
-            ),
-            each.metrics[key],
-            each.interval,
-            model_ink(study, result),
-            Where(each.where),
-            is_faint=support.is_thin,
-            meaning=f"{each.where}\n{support.words}",
-            other=(their_value, model_ink(study, baseline)) if baseline and their_value is not None else None,
+    column, metric, name = result.feature(column).name, METRICS[key], result.metric_name(key)
+    others = [each for each in study.others if column in each.columns][:_MOST_MODELS]
+    theirs = [_values_of(other, column, found, key, progress) for other in others]
+    supports = [reduce(smaller, (own[at][1] for own in theirs), each.supports[key]) for at, each in enumerate(found)]
+    values = [each.metrics[key] for each in found]
+    write = metric.column_format([*values, *(value for own in theirs for value, _ in own)])
+    names = headings_of([each.run.model for each in (result, *others)]) if others else [metric.tile_name]
+
+    columns: list[tuple[str, Sequence[Any], Callable[[Any], str]]] = [
+        ("Count", [each.size for each in found], format_count)
+    ]
+    if any(support.count != each.size for each, support in zip(found, supports, strict=True)):
+        columns.append((f"Support for {metric.tile_name}", [each.count for each in supports], format_count))
+    columns += [(names[0], values, write), ("95% interval", [each.interval for each in found], metric.format_interval)]
+    table: Columns = {column: [each.name for each in found], "count": [each.size for each in found]}
+    table |= {each: [part.metrics[each] for part in found] for each in result.metrics}
+    table |= interval_columns(key, [each.interval for each in found]) | {
+        f"{key}_support": [each.supports[key].count for each in found]
+    }
+    for other, heading, own in zip(others, names[1:], theirs, strict=True):
+        changes = [
+            None if None in (a, b) else cast(float, b) - cast(float, a) for a, (b, _) in zip(values, own, strict=True)
+        ]
+        columns.append((heading, [value for value, _ in own], write))
+        columns.append(("Difference", changes, lambda change: "" if change is None else metric.format_change(change)))
+        table |= {f"{key} of {other.run.name}": [value for value, _ in own], f"difference of {other.run.name}": changes}
+    for more in (each for each in view.more_metrics if each != key and each in result.metrics):
+        own_values = [each.metrics[more] for each in found]
+        columns.append((METRICS[more].tile_name, own_values, METRICS[more].column_format(own_values)))
+
+    ringed = next((at for at, each in enumerate(others) if result.baseline and each.run is result.baseline.run), None)
+    rows = []
+    for at, (each, support) in enumerate(zip(found, supports, strict=True)):
+        ring = None if ringed is None else theirs[ringed][at][0]
+        cells = tuple(
+            (text(own[at]), own[at][0] if isinstance(own[at], tuple) else own[at]) for _, own, text in columns
         )
-        for each, support, (their_value, _) in zip(found, supports, theirs, strict=True)
-    )
+        rows.append(
+            Estimate(
+                each.name,
+                cells,
+                values[at],
+                each.interval,
+                model_ink(study, result),
+                Where(each.where),
+                is_faint=support.is_thin,
+                meaning=f"{each.where}\n{support.words}",
+                other=None if ring is None or ringed is None else (ring, model_ink(study, others[ringed])),
+            )
+        )
     caption = f"{name} {metric.format(result.metrics[key])} overall, marked by the line"
     if is_fold(result, column) and (spread := mean_and_sd(found).get(key)):
         caption = (
             f"{name} {metric.format(result.metrics[key])} pooled · mean ± sd {' ± '.join(map(metric.format, spread))}"
         )
-    titles = headings_of([baseline.run.model, result.run.model]) if baseline else [metric.tile_name]
-    table = {column: [each.name for each in found], "count": [each.size for each in found]}
+    ring_key = "" if ringed is None else f"the ring is {others[ringed].run.model}"
+    headings = (column, *(heading for heading, _, _ in columns))
+    caption = " · ".join(filter(None, (caption, thin_key(supports))))
     return Estimates(
-        f"{name} by {column}",
-        " · ".join(filter(None, (caption, thin_key(supports)))),
-        (
-            column,
-            "Count",
-            *([f"Support for {metric.tile_name}"] if shows_support else []),
-            *titles,
-            f"95% interval of {titles[-1]}" if baseline else "95% interval",
-        ),
-        rows,
-        name,
-        table
-        | {each: [part.metrics[each] for part in found] for each in result.metrics}
-        | interval_columns(key, [each.interval for each in found])
-        | {f"{key}_support": [each.supports[key].count for each in found]},
-        result.metrics[key],
+        f"{name} by {column}", caption, headings, tuple(rows), name, table, result.metrics[key], key=ring_key
     )
 
 
-def _under(result: Result, where: str, key: str) -> tuple[float | None, Support | None]:
-    try:
-        part = result.subset(result.passing(where))
-    except InputError:
-        return None, None
-    return (part.metrics[key], part.uncertainty.support(key)) if part and key in part.metrics else (None, None)
+def _values_of(
+    result: Result, column: str, found: Sequence[Slice], key: str, progress: Progress
+) -> list[tuple[float | None, Support | None]]:
+    """Returns another model's metric, and its support, in each of those slices."""
+    at_hand, values = result.metrics_by_label(column), list[tuple[float | None, Support | None]]()
+    for done, each in enumerate(found):
+        progress(f"Slicing {result.run.name}", done / len(found))
+        if each.name in at_hand:
+            values.append((at_hand[each.name][1][key], at_hand[each.name][2][key]))
+            continue
+        try:
+            part = result.under(parse_filter(each.where))
+        except InputError:
+            part = None
+        values.append(
+            (part.metrics[key], part.uncertainty.support(key)) if part and key in part.metrics else (None, None)
+        )
+    return values

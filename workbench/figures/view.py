@@ -11,6 +11,7 @@ from workbench.evaluation.capabilities import HasImages
 from workbench.evaluation.result import Result
 from workbench.evaluation.selection import Changed, Selection
 from workbench.evaluation.settings import Settings
+from workbench.evaluation.slices import Binning, Period, parse_edges
 from workbench.metrics.threshold_rules import Costs
 from workbench.utils.arrays import Ints
 
@@ -127,11 +128,23 @@ class View:
     quantile_bins: bool = False
     costs: Costs = Costs()  # noqa: RUF009
     by: str | None = option(None, "Slice by", "Slices by this column.", "COLUMN", parse=str)
+    by_second: str | None = option(None, "And by", "The second column of the slice-grid figure.", "COLUMN", parse=str)
+    edges: tuple[float, ...] = option(
+        (), "Bin edges", "The edges of the slices of a number, such as 18,40,65.", "X,Y", parse=parse_edges
+    )
+    period: Period | None = option(
+        None, "Period", f"Of the slices of a date. One of: {', '.join(Period)}.", "NAME", parse=one_of(Period)
+    )
     metric: str | None = None  # of the slices
+    more_metrics: tuple[str, ...] = ()
     by_class: bool = False  # of the comparison
     x: str | None = None  # the Features plot's columns
     y: str | None = None
     grouping: Grouping = Grouping.OUTCOME
+
+    @property
+    def binning(self) -> Binning:
+        return Binning(self.edges, self.period)
 
     def without_selection(self) -> "View":
         return replace(self, selection=None, image=None, item=None, frozen=None)

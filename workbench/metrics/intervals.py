@@ -95,3 +95,10 @@ def paired_rate_interval(fixed: int, broken: int, rows: int) -> Interval:
     half = _Z * math.sqrt(((fixed + broken + 2) / (rows + 2) - middle**2) / (rows + 2))
     interval = max(middle - half, -1.0), min(middle + half, 1.0)
     return interval if mcnemar_p_value(fixed, broken) < ALPHA else spanning(interval, (0.0, 0.0))
+
+
+def holm(p_values: Floats) -> Floats:
+    """Returns Holm's adjusted p-values. The chance that any true null gets one under a level is at most that level."""
+    order, adjusted = np.argsort(p_values, kind="stable"), np.empty(len(p_values))
+    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)).clip(max=1)
+    return adjusted

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from workbench.utils.progress import CancelledError, Progress
+from workbench.utils.progress import CancelledError, Progress, job_progress
 
 _T = TypeVar("_T")
 _WORKERS = 8
@@ -76,6 +76,7 @@ class JobRunner(QObject):
                 raise CancelledError
             self._reported.emit(job, step, float(share))
 
+        job_progress.set(progress)
         try:
             if not job.cancelled.is_set():
                 self._replied.emit(job, job.done, work(progress))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from workbench.core.runs import FileContents
-from workbench.evaluation.slices import example_filter
+from workbench.evaluation.slices import example_filter, filter_words
 from workbench.evaluation.study import Study
 from workbench.figures.view import View, ViewName
 from workbench.tasks.registry import figures_of, task_of
@@ -37,3 +37,4 @@ def warm_up(study: Study, view: View, progress: Progress) -> None:
     if study.settings.corrections:
         _ = study.original.result.metrics, study.corrected.result.metrics
     example_filter(study.result)
+    filter_words(study.result)

@@ -34,3 +34,9 @@ class RunList(QObject):
     def mark(self, marks: Mapping[str, tuple[str, str | None]]) -> None:
         """Gives each run, by its name, that model and that split."""
         self._store.edit_in_background("Marking the runs", partial(edits.mark_runs, marks=marks))
+
+    def rename(self, model: str, name: str) -> None:
+        self._store.edit_in_background("Renaming the model", partial(edits.rename_model, model=model, name=name))
+
+    def keep_own_thresholds(self, own_thresholds: bool) -> None:
+        self._store.set_view(self._store.view, partial(edits.set_options, own_thresholds=own_thresholds))

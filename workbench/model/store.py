@@ -160,6 +160,7 @@ class StateStore(QObject):
         if request.is_fresh:
             # New files are drawn as the last ones were.
             last = replace(self.view, image_folder=None, by=view.by or self.view.by, side_by_side=False)
+            last = replace(last, by_second=view.by_second, edges=view.edges, period=view.period)
             view = last.without_selection().named(view.name)
         self.state = state
         self._show_run(opened.study if opened else None, view)

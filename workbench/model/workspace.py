@@ -16,7 +16,7 @@ from workbench.evaluation.capabilities import HasImages, focus_choices, movable_
 from workbench.evaluation.filter_syntax import And, parse_filter
 from workbench.evaluation.review import Reviewable
 from workbench.evaluation.run_set import RunSet
-from workbench.evaluation.selection import Changed, OfClass, Selection, Suspects
+from workbench.evaluation.selection import Changed, OfClass, Selection, Suspects, Where
 from workbench.evaluation.settings import LARGEST_CUT_OFF
 from workbench.figures.headline import KnownIntervals, known_intervals
 from workbench.figures.threshold import snapped
@@ -135,6 +135,8 @@ class Workspace(StateStore):
 
     def adjust(self, **changes: Any) -> None:
         """Changes how the result is drawn, by the fields of `View`."""
+        if changes.get("by", self.view.by) != self.view.by:
+            changes = {"edges": ()} | changes  # they were in the last column's units
         view = replace(self.view, **changes)
         self.set_view(view if view.order is self.view.order else self.at_first_item(view))
 
@@ -178,6 +180,8 @@ class Workspace(StateStore):
         if self.result:
             if note.run not in ("", self.result.run.name):
                 self.runs.show(note.run)
+            if note.where:
+                self.select(Where(note.where))
             self.panel_wanted.emit(note.evidence)
 
     def takes_for_photos(self, paths: Sequence[Path]) -> bool:

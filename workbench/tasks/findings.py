@@ -8,14 +8,18 @@ from workbench.core.options import Split
 from workbench.evaluation.findings.splits import split_findings
 from workbench.evaluation.findings.targets import target_findings
 from workbench.evaluation.findings.unanswered import unanswered_findings
+from workbench.evaluation.findings.weak import weak_slice_findings
 from workbench.evaluation.result import Result
 from workbench.evaluation.study import Study, split_of
 from workbench.tasks.registry import task_of
 from workbench.utils.progress import Progress, no_progress
 
 
-def findings(study: Study, progress: Progress, only: Result | None = None) -> list[Note]:
-    """Returns the findings, the most severe first: of every run, or `only` of one and of its model's splits."""
+def findings(study: Study, progress: Progress, only: Result | None = None, *, searches: bool = False) -> list[Note]:
+    """Returns the findings, the most severe first: of every run, or `only` of one and of its model's splits.
+
+    Weak slices are sought only if it `searches`, or the settings ask for that.
+    """
     found = [note for note in study.notes if note.severity]
     has_held_out = any(split_of(result) is not Split.TRAIN for result in study.results)
     for result in study.results:
@@ -28,10 +32,13 @@ def findings(study: Study, progress: Progress, only: Result | None = None) -> li
             notes += task_of(study).findings(result)
             notes += target_findings(study, result)
             notes += unanswered_findings(study, result)
+            if searches or study.settings.find_slices:
+                own = weak_slice_findings(study, only or result, progress)
+                notes += [note for note in own if note.message not in (each.message for each in found)]
         if study.rule:
             # No rule aims at accuracy, so a chosen threshold is not to be judged by it.
             notes = [note for note in notes if note.code != "accuracy-trap"]
-        found += [replace(note, run=result.run.name) for note in notes]
+        found += [replace(note, run=note.run or result.run.name) for note in notes]
     return sorted(found, key=lambda note: -note.severity)
 
 

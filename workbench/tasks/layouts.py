@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from workbench.evaluation.capabilities import HasClassCurves, movable_threshold
-from workbench.evaluation.columns import text_column
 from workbench.evaluation.shift import reference_of
 from workbench.evaluation.study import Study
 from workbench.evaluation.table_result import TableResult
@@ -72,7 +71,7 @@ def table_views(study: Study, evidence: str | Layout) -> dict[ViewName, Layout]:
     side = down(("inspector", 76), ("verdicts", 24))
     if has_pictures(result):
         inspect: Layout = down((across(("item", 72), (side, 28)), 86), ("filmstrip", 14))
-    elif text_column(result) is not None:
+    elif result.text_column is not None:
         inspect = across((down(("item", 54), ("rows", 46)), 72), (side, 28))
     else:
         inspect = across(("rows", 72), (side, 28))
@@ -80,14 +79,19 @@ def table_views(study: Study, evidence: str | Layout) -> dict[ViewName, Layout]:
     if has_pictures(result):
         views[ViewName.GALLERY] = across(("gallery", 68), (evidence, 32))
     if result.input_columns or len(study.splits(result)) > 1 or reference_of(study, result):
-        views[ViewName.SLICES] = across((down(("slices", 55), ("splits shift rows", 45)), 58), ("features", 42))
+        slices = down(("weak-slices", 36), ("slices slice-grid splits shift", 64))
+        views[ViewName.SLICES] = across((slices, 62), (down(("features", 62), ("rows explanation", 38)), 38))
     return views
 
 
 def compare_view(study: Study, curves: str | Layout) -> dict[ViewName, Layout]:
     if not study.others:
         return {}
-    return {ViewName.COMPARE: across((down(("runs", 24), ("compare", 76)), 60), (curves, 40))}
+    return {
+        ViewName.COMPARE: across(
+            (down(("runs trend", min(17 + 4 * len(study.models), 55)), ("compare", 72)), 60), (curves, 40)
+        )
+    }
 
 
 def threshold_view(study: Study, curves: str, others: str) -> dict[ViewName, Layout]:

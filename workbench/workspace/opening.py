@@ -86,6 +86,7 @@ def reopening(state: WorkspaceState, study: Study) -> WorkspaceState:
         thresholds=study.thresholds,
         run=study.result.run.name,
         intervals=False,
+        find_slices=False,
     )
 
 

@@ -17,7 +17,7 @@ from workbench.workspace.state import WorkspaceState
 
 # Saved thresholds give way to an option that sets one, or that changes what one would mean.
 _RESETS_THRESHOLDS = {"threshold", "choose", "positive", "task", "scores", "columns"}
-_CHANGES_NO_NUMBER = {"by", "intervals", "name"}
+_CHANGES_NO_NUMBER = {"by", "intervals", "name", "find_slices", "edges", "period", "by_second"}
 
 
 @dataclass(frozen=True)

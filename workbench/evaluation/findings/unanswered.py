@@ -7,7 +7,8 @@ import numpy as np
 from workbench.core.notes import Note
 from workbench.core.remedies import OptionValue, remedy
 from workbench.evaluation.classifier import ClassifierResult
-from workbench.evaluation.filters import passing_in_each
+from workbench.evaluation.filter_syntax import parse_filter
+from workbench.evaluation.filters import sharing_labels
 from workbench.evaluation.result import Result
 from workbench.evaluation.study import Study
 from workbench.utils.text import counted
@@ -21,7 +22,7 @@ def unanswered_findings(study: Study, result: Result) -> Iterator[Note]:
     if study.where and weights.any():
         # The other runs vouch for labels in the filter that no skipped row has.
         tests = [result.skipped_passes, *(whole.passes for whole in study.unfiltered)]
-        weights = weights[passing_in_each(study.where, tests)[0]]
+        weights = weights[parse_filter(study.where).mask(sharing_labels(tests)[0])]
     if not weights.any():
         return
     right, answered = result.counts.tp.sum(), result.counts.support.sum()

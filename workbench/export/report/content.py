@@ -34,7 +34,7 @@ _RUNS_ACROSS, _FILES_LISTED, _ESTIMATES, _CROP_ROWS = 4, 40, 20, 3
 _INTERVALS = "Intervals are 95%: Wilson's for rates, DeLong's for ROC AUC, and otherwise a seeded bootstrap by {unit}."
 _TESTS = (
     " Models are compared on what both were tested on, by DeLong's test, McNemar's test or a paired bootstrap, "
-    "with no correction for the number of comparisons."
+    "with Holm's correction for the number of classes, and none for the number of metrics."
 )
 
 
@@ -138,8 +138,7 @@ def _figures(study: Study, view: View, progress: Progress) -> Iterator[tuple[str
     kinds = [
         kind for kind in figures_of(study) if kind.is_exported and kind.has_picture and kind.name not in _TOLD_OTHERWISE
     ]
-    if not study.applies_corrections:
-        kinds = [kind for kind in kinds if not kind.is_on_request]
+    kinds = [kind for kind in kinds if not kind.is_on_request or kind.name == "corrected-metrics"]
     for done, kind in enumerate(kinds):
         progress(f"Working out {kind.title}", done / len(kinds))
         if not isinstance(figure := kind.describe(study, view, progress), Empty):

@@ -40,6 +40,7 @@ class CandidatePairs:
     # Outside the filter, a box is treated as COCO treats one outside a size band.
     truths_left_out: Bools
     detections_left_out: Bools
+    dropped: Bools | None = None  # detections that can match nothing, like those over the limit
 
     @classmethod
     def of(
@@ -74,6 +75,11 @@ class CandidatePairs:
         vars(narrow).update({name: getattr(self, name) for name in _THE_SAME_UNDER_A_FILTER})
         return narrow
 
+    def without(self, detections: Bools) -> "CandidatePairs":
+        """Returns the pairs as if those detections had never been made, though they keep their ranks."""
+        dropped = detections if self.dropped is None else self.dropped | detections
+        return replace(self, dropped=dropped, detections_left_out=self.detections_left_out | dropped)
+
     @cached_property
     def crowd(self) -> Bools:
         """The truths that take any number of detections."""
@@ -103,6 +109,8 @@ class CandidatePairs:
     def rank_in_group(self) -> Ints:
         """Each detection's rank, from 0, among those that the protocol limits together."""
         group = self.detections.image if self.protocol.limit_scope is LimitScope.IMAGE else self.group
+        if self.dropped is not None:
+            group = np.where(self.dropped, group.max(initial=0) + 1, group)
         order = stable_order(group)
         rank = np.empty(len(order), dtype=np.int64)
         rank[order] = place_in_run(group[order])
@@ -110,10 +118,11 @@ class CandidatePairs:
 
     @cached_property
     def over_limit(self) -> Bools:
-        """The detections that the protocol's `max_detections` cuts."""
-        if self.protocol.max_detections is None:
-            return np.zeros(len(self.detections), dtype=bool)
-        return self.rank_in_group >= self.protocol.max_detections
+        """The detections that the protocol's `max_detections` cuts, and those that are `dropped`."""
+        cut = np.zeros(len(self.detections), dtype=bool) if self.dropped is None else self.dropped
+        return (
+            cut if self.protocol.max_detections is None else cut | (self.rank_in_group >= self.protocol.max_detections)
+        )
 
     @cached_property
     def same_class(self) -> Overlaps:

@@ -34,17 +34,22 @@ class CocoScores:
         return by_class
 
     @cached_property
-    def values(self) -> Values:
+    def by_class(self) -> dict[str, Floats]:
+        """Each of the twelve numbers for each class."""
         bands = list(enumerate(SIZE_BANDS))[1:]
         parts = {
             "ap": self.precision[0],
-            "ap50": self.precision[0, 0],
-            "ap75": self.precision[0, 5],
+            "ap50": self.precision[0, :1],
+            "ap75": self.precision[0, 5:6],
             **{f"ap_{name}": self.precision[band] for band, name in bands},
             **{f"ar{cap}": recall for cap, recall in zip(RECALL_LIMITS, self.recall_by_cap, strict=True)},
             **{f"ar_{name}": self.recall[band] for band, name in bands},
         }
-        return {key: mean_of_defined(part) for key, part in parts.items()}
+        return {key: part.mean(axis=0) for key, part in parts.items()}
+
+    @cached_property
+    def values(self) -> Values:
+        return {key: mean_of_defined(part) for key, part in self.by_class.items()}
 
 
 def coco_scores(candidates: CandidatePairs) -> CocoScores:

@@ -54,10 +54,15 @@ class ProtocolScores:
         values: Values = dict.fromkeys(RANKED_KEYS)
         if self._one_pass:
             return values | self._one_pass.values
-        by_class = {"ap": self.class_ap(iou), "ap50": self.class_ap_at(0.5), "ap75": self.class_ap_at(0.75)}
-        if self.protocol.has_size_bands:
-            by_class |= self._by_size(self.protocol.iou_grid or (iou,))
-        return values | {key: mean_of_defined(each) for key, each in by_class.items()}
+        return values | {key: mean_of_defined(each) for key, each in self.by_class(iou).items()}
+
+    def by_class(self, iou: float) -> dict[str, Floats]:
+        """Returns those of `RANKED_KEYS` that the protocol has, each with a value for every class."""
+        if self._one_pass:
+            return self._one_pass.by_class
+        found = {"ap": self.class_ap(iou), "ap50": self.class_ap_at(0.5), "ap75": self.class_ap_at(0.75)}
+        by_size = self._by_size(self.protocol.iou_grid or (iou,)) if self.protocol.has_size_bands else {}
+        return found | {key: each.mean(axis=0) for key, each in by_size.items()}
 
     @cached_property
     def _one_pass(self) -> CocoScores | None:

@@ -9,6 +9,7 @@ from workbench.core.options import ScoreKind, Task
 from workbench.core.runs import BinaryRun
 from workbench.evaluation.class_data import OUTCOMES, BinaryScores, ClassTable, Confusion, score_span
 from workbench.evaluation.classifier import ClassifierResult, ClassifierUncertainty
+from workbench.evaluation.error_measures import ErrorMeasure
 from workbench.evaluation.listing import Field, label_field, number_field
 from workbench.evaluation.result import undefined
 from workbench.evaluation.selection import Cell, Selection
@@ -182,6 +183,14 @@ class BinaryResult(ClassifierResult):
 
     def outcome_title(self, row: int) -> str:
         return OUTCOMES[2 * self.run.dataset.truth[row] + self.predicted(np.array([row]))[0]].capitalize()
+
+    def error_measures(self) -> list[ErrorMeasure]:
+        """Each class is searched apart, so that a slice is not called weak merely for having more positives."""
+        is_positive = self.run.dataset.truth == 1
+        return [
+            self._error_measure("recall", "positives", is_positive),
+            self._error_measure("specificity", "negatives", ~is_positive),
+        ]
 
     def row_class_scores(self, row: int) -> tuple[Floats, Bools] | None:
         if self.calibration_data is None:

@@ -1,8 +1,12 @@
 """The figures that say why a detector fails: by error type, by object size and by IoU."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
 import numpy as np
 
 from workbench.evaluation.selection import FALSE_NEGATIVES, FALSE_POSITIVES, TRUE_POSITIVES, BoxSelection, Outcome
+from workbench.evaluation.study import Study
 from workbench.figures.bars import Bar, BarChart, BarGroup
 from workbench.figures.chart import (
     UNIT_SPAN,
@@ -16,6 +20,7 @@ from workbench.figures.chart import (
     Setting,
     ThresholdLine,
 )
+from workbench.figures.overlay import model_ink, overlays
 from workbench.figures.palette import Ink
 from workbench.figures.view import View
 from workbench.metrics.detection.error_types import ErrorType
@@ -36,18 +41,22 @@ _SIZES = {"small": "Up to 32×32 pixels.", "medium": "32×32 to 96×96 pixels.",
 _IOU_EDGES = np.arange(21) / 20
 # The last bin holds an IoU of exactly 1 too.
 _IOU_BOUNDS = np.r_[_IOU_EDGES[:-1], np.inf]
+_MOST_OTHERS = 2
 
 
-def errors_chart(result: DetectionResult, view: View) -> BarChart:
-    focus = result.focus
-    counts, gains = [], []
-    for kind, (count, gain) in result.errors(focus).items():
-        rule = BoxSelection(frozenset({Outcome(kind)}), result.focus_class)
-        counts.append(Bar(count, f"{count:,}", rule))
-        gains.append(Bar(gain or 0, "n/a" if gain is None else METRICS["ap"].format_change(round(gain, 5)), rule))
-    groups = [BarGroup("Count", tuple(counts), Ink.NEUTRAL)]
-    if result.run.predictions.has_scores:
-        groups.append(BarGroup("AP gain if fixed", tuple(gains), Ink.GOOD))
+def errors_chart(result: DetectionResult, view: View, study: Study) -> BarChart:
+    def bars(own: DetectionResult) -> tuple[list[Bar], list[Bar]]:
+        counts, gains = [], []
+        for kind, (count, gain) in own.errors(own.focus).items():
+            rule = BoxSelection(frozenset({Outcome(kind)}), result.focus_class)
+            counts.append(Bar(count, f"{count:,}", rule))
+            gains.append(Bar(gain or 0, "n/a" if gain is None else METRICS["ap"].format_change(round(gain, 5)), rule))
+        return counts, gains
+
+    groups = _groups(
+        study, result, bars, (BarGroup("Count", (), Ink.NEUTRAL), BarGroup("AP gain if fixed", (), Ink.GOOD))
+    )
+    groups = groups[: 2 if result.binary_scores else 1]
     return BarChart(
         f"Errors of {result.focus_name}",
         f"{_caption(result)} · {result.protocol.name.upper()}",
@@ -61,29 +70,51 @@ def errors_chart(result: DetectionResult, view: View) -> BarChart:
     )
 
 
-def size_chart(result: DetectionResult, view: View) -> BarChart | Empty:
+def size_chart(result: DetectionResult, view: View, study: Study) -> BarChart | Empty:
     if not result.run.dataset.in_pixels:
         return Empty("The images' sizes are unknown, so objects have no size in pixels. Add the images.")
-    recalls, misses = [], []
-    for size in _SIZES:
-        rules = [
-            BoxSelection(outcomes, result.focus_class, size)
-            for outcomes in (frozenset({Outcome.FOUND}), FALSE_NEGATIVES)
-        ]
-        found, missed = (len(result.boxes.selected(rule)) for rule in rules)
-        recall = found / max(found + missed, 1)
-        recalls.append(Bar(recall, f"{recall:.3f}" if found + missed else "n/a", rules[0]))
-        misses.append(Bar(missed, f"{missed:,} of {found + missed:,}", rules[1]))
+
+    def bars(own: DetectionResult) -> tuple[list[Bar], list[Bar]]:
+        recalls, misses = [], []
+        for size in _SIZES:
+            rules = [
+                BoxSelection(each, result.focus_class, size) for each in (frozenset({Outcome.FOUND}), FALSE_NEGATIVES)
+            ]
+            found, missed = (len(own.boxes.selected(rule)) for rule in rules)
+            recall = found / max(found + missed, 1)
+            recalls.append(Bar(recall, f"{recall:.3f}" if found + missed else "n/a", rules[0]))
+            misses.append(Bar(missed, f"{missed:,} of {found + missed:,}", rules[1]))
+        return recalls, misses
+
+    kinds = BarGroup("Recall", (), Ink.NEUTRAL, 1), BarGroup("False negatives", (), Ink.BAD)
     return BarChart(
         f"Recall of {result.focus_name} by object size",
         _caption(result),
         rows=tuple(size.capitalize() for size in _SIZES),
         meanings=tuple(_SIZES.values()),
-        groups=(
-            BarGroup("Recall", tuple(recalls), Ink.NEUTRAL, 1),
-            BarGroup("False negatives", tuple(misses), Ink.BAD),
-        ),
+        groups=_groups(study, result, bars, kinds),
         selected=view.selection,
+    )
+
+
+def _groups(
+    study: Study,
+    result: DetectionResult,
+    bars: Callable[[DetectionResult], Sequence[list[Bar]]],
+    kinds: Sequence[BarGroup],
+) -> tuple[BarGroup, ...]:
+    """Returns each kind of bars for the run in view. The other models' bars lie under them."""
+    *others, own = overlays(study, result)
+    theirs = [(each, bars(each.result)) for each in others[:_MOST_OTHERS]]
+    return tuple(
+        replace(
+            kind,
+            bars=tuple(own_bars),
+            ink=own.ink if theirs else kind.ink,
+            name=own.name,
+            others=tuple(BarGroup(kind.title, tuple(their[at]), each.ink, name=each.name) for each, their in theirs),
+        )
+        for at, (kind, own_bars) in enumerate(zip(kinds, bars(result), strict=True))
     )
 
 
@@ -127,12 +158,14 @@ def iou_chart(result: DetectionResult, view: View) -> Chart | Empty:
     )
 
 
-def ap_iou_chart(result: DetectionResult, view: View) -> Chart | Empty:
-    if not result.run.predictions.has_scores:
+def ap_iou_chart(result: DetectionResult, view: View, study: Study) -> Chart | Empty:
+    if result.binary_scores is None:
         return Empty(result.why_no_scores("curve"))
     if (here := result.ap_here) is None:
         return Empty(f"The truth has no objects of {result.focus_name}, so there is no AP.")
     sweep, name = result.ap_sweep, result.metric_name("ap")
+    runs = [each for each in overlays(study, result) if each.result.binary_scores and each.result.ap_here is not None]
+    lines = [Line(each.key("curve"), IOU_SWEEP, each.result.ap_sweep, each.ink, each.name, each.width) for each in runs]
 
     def read(x: float, _: float) -> Readout:
         at = int(np.argmin(np.abs(IOU_SWEEP - x)))
@@ -142,7 +175,7 @@ def ap_iou_chart(result: DetectionResult, view: View) -> Chart | Empty:
         f"AP of {result.focus_name} by IoU threshold",
         Axis("IoU threshold", UNIT_SPAN),
         Axis(name, UNIT_SPAN),
-        (Line("curve", IOU_SWEEP, sweep, Ink.RUN), Points("steps", IOU_SWEEP, sweep, Ink.RUN)),
+        (*lines, Points("steps", IOU_SWEEP, sweep, model_ink(study, result))),
         caption=f"{name} {here:.3f} at IoU {result.settings.iou:g}",
         threshold=_iou_line(result, (result.settings.iou, here)),
         read=read,

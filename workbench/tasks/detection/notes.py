@@ -1,6 +1,6 @@
 """What must be said beside a detection run's numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import numpy as np
 
@@ -20,12 +20,13 @@ from workbench.utils.text import counted, listed
 _NEAR_ZERO = 0.03
 
 
-def detection_notes(run: DetectionRun, scores: IouScores, values: Values) -> Iterator[Note]:
+def detection_notes(run: DetectionRun, scores: IouScores, values: Values, explained: Container[str]) -> Iterator[Note]:
+    """Yields the notes on those metrics, without saying again why the `explained` ones are undefined."""
     candidates = scores.candidates
     if (ap := values["ap"]) is not None and ap < _NEAR_ZERO:
         cause, *remedies = _likely_cause(run, scores)
         yield Note("ap-near-zero", f"AP is near zero. {cause}", remedies=tuple(remedies))
-    if capped := int(np.count_nonzero(candidates.over_limit)):
+    if capped := int(np.count_nonzero(candidates.over_limit & ~candidates.detections_left_out)):
         yield Note(
             "detections-capped",
             f"Only the top {candidates.protocol.max_detections:,} detections of an image and class count, which cuts "
@@ -36,7 +37,7 @@ def detection_notes(run: DetectionRun, scores: IouScores, values: Values) -> Ite
         yield Note("crowds-as-difficult", "The VOC protocol knows no crowds, so they count as difficult objects.")
     if PROTOCOLS[candidates.protocol.name].pixel_offset and not run.dataset.in_pixels:
         yield Note("sizes-unknown", "The images' sizes are unknown, so VOC's extra pixel is not added to a side.")
-    yield from _undefined_notes(run, scores, values)
+    yield from _undefined_notes(run, scores, {key: value for key, value in values.items() if key not in explained})
 
 
 def _undefined_notes(run: DetectionRun, scores: IouScores, values: Values) -> Iterator[Note]:

@@ -1,6 +1,6 @@
 """A detection run at one operating point."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Self
@@ -19,28 +19,32 @@ from workbench.core.runs import Run
 from workbench.core.source_table import Feature
 from workbench.evaluation.capabilities import HasClassThresholds, HasImages
 from workbench.evaluation.class_data import BinaryScores, ClassTable, Confusion
-from workbench.evaluation.filter_syntax import Comparison
+from workbench.evaluation.error_measures import ErrorMeasure
+from workbench.evaluation.filter_syntax import Comparison, Filter, Test
 from workbench.evaluation.listing import Listing, label_field
 from workbench.evaluation.pairing import Pairing, unpaired
 from workbench.evaluation.review import Corrected, Numbered, SuspectList, Verdict
 from workbench.evaluation.selection import BoxSelection, Changed, Outcome, Selection
 from workbench.evaluation.settings import Settings
+from workbench.metrics.confusion import defined
 from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.coco import SIZE_BANDS, in_size_band
 from workbench.metrics.detection.error_types import ErrorType, error_counts
 from workbench.metrics.detection.operating_counts import OperatingCounts
 from workbench.metrics.detection.protocol_scores import RANKED_KEYS, SIZE_KEYS, ProtocolScores
 from workbench.metrics.detection.protocols import Protocol
-from workbench.metrics.registry import Values
+from workbench.metrics.registry import METRICS, Values
 from workbench.metrics.scores import SortedScores
-from workbench.tasks.detection.columns import box_feature, columns_of
+from workbench.metrics.support import Support
+from workbench.tasks.detection.columns import Scope, box_feature, columns_of
 from workbench.tasks.detection.corrections import correct_boxes, merge_boxes
 from workbench.tasks.detection.listings import box_columns, box_listing, name_of_boxes
 from workbench.tasks.detection.notes import detection_notes, merge_notes
 from workbench.tasks.detection.outcomes import BoxOutcomes
+from workbench.tasks.detection.slicing import NEEDS_DETECTIONS, BoxFilter, box_errors, box_filter, class_supports
 from workbench.tasks.detection.stages import IOU_SWEEP, IouScores, class_or_mean, iou_scores, protocol_for
 from workbench.tasks.detection.suspects import box_suspects
-from workbench.tasks.detection.uncertainty import DetectionUncertainty
+from workbench.tasks.detection.uncertainty import DetectionUncertainty, band_of
 from workbench.tasks.detection.verdicts import VERDICT_WORDS, box_correction, name_object
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.caching import cached_property, stage, stage_property
@@ -62,18 +66,27 @@ class DetectionResult(HasClassThresholds, HasImages):
 
     verdict_words = VERDICT_WORDS
     run: DetectionRun
-    _mask: Bools | None = None  # the parent's items that this subset holds
+    _filter: BoxFilter | None = None  # on the parent's items
 
     def _sibling(self, run: Run, settings: Settings) -> Self:
         result = super()._sibling(run, settings)
-        result._mask = self._mask
+        result._filter = self._filter
         return result
 
     def subset(self, mask: Bools) -> Self | None:
-        if not mask.any():
+        return self._narrowed(BoxFilter(mask))
+
+    def under(self, condition: Filter, test: Test | None = None) -> Self | None:
+        return self._narrowed(
+            box_filter(condition, test or self.passes, self._scope_of, len(self.run.predictions.detections))
+        )
+
+    def _narrowed(self, narrowing: BoxFilter) -> Self | None:
+        if not narrowing.kept.any():
             return None
         result = type(self)(self.run, self.settings, parent=self)
-        result._mask = mask
+        inherited = self._filter.object_columns if self._filter else ()
+        result._filter = replace(narrowing, object_columns=(*inherited, *narrowing.object_columns))
         return result
 
     def prepare(self, progress: Progress) -> None:
@@ -88,11 +101,10 @@ class DetectionResult(HasClassThresholds, HasImages):
     @stage(entries=2)
     def _scores_under(self, protocol: Protocol, *, progress: Progress) -> ProtocolScores:
         dataset, detections = self.run.dataset, self.run.predictions.detections
-        if self._parent is None or self._mask is None:
+        if self._parent is None or self._filter is None:
             return ProtocolScores(CandidatePairs.of(dataset.truths, detections, len(self.classes), protocol, progress))
-        of_detections, of_truths = np.split(self._mask, [len(detections)])
         unfiltered = self._parent._scores_under(protocol, progress=progress)
-        return ProtocolScores(unfiltered.candidates.subset(of_truths, of_detections))
+        return ProtocolScores(self._filter.applied(unfiltered.candidates))
 
     @cached_property
     def _protocol_scores(self) -> ProtocolScores:
@@ -139,6 +151,8 @@ class DetectionResult(HasClassThresholds, HasImages):
         return lowest if _HIGH_CUT <= lowest < 1 else None
 
     def why_no_scores(self, figure: str) -> str:
+        if self._lacks_precision:
+            return "The filter is on what only objects have, so there is no precision, no curve and no AP."
         return "The predictions have no scores, so there is no curve and no AP. Add each box's confidence."
 
     @property
@@ -157,14 +171,52 @@ class DetectionResult(HasClassThresholds, HasImages):
         return float(by_class.min() if self.focus is None else by_class[self.focus])
 
     def _metrics(self) -> Values:
-        values: Values = dict.fromkeys(RANKED_KEYS)
-        if self.has_scores:
-            values |= self._protocol_scores.values(self.settings.iou)
-        if not self.run.dataset.in_pixels:
-            values |= dict.fromkeys(SIZE_KEYS)
+        ranked = self._protocol_scores.values(self.settings.iou) if self.has_scores else {}
+        return self._with_the_rest(ranked, self._operating.counts.pooled().values(0))
+
+    def _with_the_rest(self, ranked: Values, counts: Values) -> Values:
         has_one = self.has_scores and self.class_thresholds is None
         point: Values = {"threshold": self.threshold if has_one else None, "iou": self.settings.iou}
-        return values | point | self._operating.counts.pooled().values(0)
+        lacking = () if self.run.dataset.in_pixels else SIZE_KEYS
+        if self._lacks_precision:
+            lacking += NEEDS_DETECTIONS
+        return dict.fromkeys(RANKED_KEYS) | ranked | point | counts | dict.fromkeys(lacking)
+
+    @property
+    def _lacks_precision(self) -> bool:
+        return self._filter is not None and bool(self._filter.object_columns)
+
+    def metrics_by_label(self, column: str) -> Mapping[str, tuple[int, Values, dict[str, Support]]]:
+        """No detection competes with one of another class, so the slices by class need no new matching."""
+        if column != "class":
+            return {}
+        ranked = self._protocol_scores.by_class(self.settings.iou) if self.has_scores else {}
+        found, counts = {}, self._operating.counts
+        for index, supports in enumerate(class_supports(self._operating)):
+            metrics = self._with_the_rest(
+                {key: defined(each[index]) for key, each in ranked.items()}, counts.values(index)
+            )
+            own = {key: supports.get(key) or supports[band_of(key)] for key in metrics if METRICS[key].measures_quality}
+            found[self.classes[index]] = int(counts.support[index]), metrics, own
+        return found
+
+    def metrics_lacking(self, column: str) -> Container[str]:
+        return NEEDS_DETECTIONS if self._scopes.get(column) is Scope.OBJECT else ()
+
+    def error_measures(self) -> list[ErrorMeasure]:
+        baseline = self.baseline._operating if self.baseline and self.pairing(self.baseline) else None
+        return box_errors(self._operating, baseline, self._scopes)[: 1 if self._lacks_precision else 2]
+
+    def selected_mask(self, selection: Selection) -> tuple[Bools, Bools]:
+        """Objects are held against the other objects, and detections against the other detections that count."""
+        mask, operating = np.zeros(len(self.item_ids), dtype=bool), self._operating
+        mask[self.boxes.selected(selection)] = True
+        count, among = len(self.run.predictions.detections), np.zeros_like(mask)
+        if mask[count:].sum() > mask[:count].sum():
+            among[count:] = ~operating.candidates.ignore
+        else:
+            among[: operating.shown] = operating.tp | operating.fp
+        return mask & among, among
 
     def metric_name(self, key: str, name: str = "") -> str:
         name = super().metric_name(key, name)
@@ -199,21 +251,37 @@ class DetectionResult(HasClassThresholds, HasImages):
             return selection.label in (None, *self.classes) and selection.size in (None, *SIZE_BANDS)
         return super().accepts(selection)
 
+    @stage_property
+    def _scopes(self) -> dict[str, Scope]:
+        return columns_of(self.run)
+
+    def _scope_of(self, name: str) -> Scope:
+        return self._scopes[self.columns[self._column_index(name)]]
+
     @property
     def columns(self) -> Sequence[str]:
-        return columns_of(self.run.dataset)
+        return list(self._scopes)
 
     @property
     def input_columns(self) -> list[str]:
-        return [name for name in ("size", "class", "objects") if name in self.columns]
+        given = [each.name for each in (*self.run.dataset.image_columns, *self.run.dataset.object_columns)]
+        derived = ("class", "objects", "folder", "aspect_ratio", "x", "y", "at_edge", "overlap")
+        return [name for name in ("size", *given, *derived) if name in self._scopes]
+
+    @stage(entries=3)
+    def _feature_under(self, column: int, protocol: Protocol) -> Feature:
+        if self._parent is not None:
+            return self._parent.at(self.settings)._feature(column)
+        name = self.columns[column]
+        return box_feature(self.run.dataset, self._protocol_scores.candidates, name, self._scopes[name])
 
     def _feature(self, column: int) -> Feature:
-        return box_feature(self.run.dataset, self._protocol_scores.candidates, self.columns[column])
+        return self._feature_under(column, self.protocol)
 
     def passes(self, comparison: Comparison) -> Bools:
         name = comparison.column.casefold()
-        if name not in self.columns:
-            raise InputError(f"These boxes have no {quoted(comparison.column)}. They have {listed(self.columns)}.")
+        if name not in map(str.casefold, self.columns):
+            raise InputError(f"These boxes have no {quoted(comparison.column)}. They have {listed(self.columns, 40)}.")
         passing = super().passes(comparison)
         if name == "size" and comparison.sign == "=" and not comparison.negated:
             # COCO's bands share their ends.
@@ -257,7 +325,7 @@ class DetectionResult(HasClassThresholds, HasImages):
 
     @property
     def binary_scores(self) -> BinaryScores | None:
-        return self._iou_scores.binary_scores(self.focus) if self.has_scores else None
+        return self._iou_scores.binary_scores(self.focus) if self.has_scores and not self._lacks_precision else None
 
     @property
     def threshold_applies(self) -> bool:
@@ -294,9 +362,10 @@ class DetectionResult(HasClassThresholds, HasImages):
 
     def errors(self, focus: int | None) -> dict[ErrorType, tuple[int, float | None]]:
         """Each type's count at the operating point, and the AP that its fix would gain over all scores."""
+        has_ap = self.has_scores and not self._lacks_precision
         counts = self._error_counts.sum(axis=1) if focus is None else self._error_counts[:, focus]
         return {
-            kind: (int(counts[kind]), class_or_mean(self._iou_scores.gains[kind], focus) if self.has_scores else None)
+            kind: (int(counts[kind]), class_or_mean(self._iou_scores.gains[kind], focus) if has_ap else None)
             for kind in ErrorType
         }
 
@@ -310,7 +379,11 @@ class DetectionResult(HasClassThresholds, HasImages):
     @property
     def operating_point(self) -> Values:
         focus = self.focus
-        return self.metrics if focus is None else self._operating.counts.values(focus)
+        if focus is None:
+            return self.metrics
+        return self._operating.counts.values(focus) | dict.fromkeys(
+            ("precision", "f1") if self._lacks_precision else ()
+        )
 
     @property
     def headline(self) -> tuple[str, ...]:
@@ -333,6 +406,8 @@ class DetectionResult(HasClassThresholds, HasImages):
             "Main error", partial(_main_errors, self._iou_scores, self._error_counts, self.has_scores), names, meaning
         )
         columns |= ClassTable.of(self.run.dataset.classes, self._operating.counts).columns
+        if self._lacks_precision:
+            columns |= {key: np.full(len(self.classes), np.nan) for key in NEEDS_DETECTIONS if key in columns}
         if (own := self.class_thresholds) is not None:
             columns["threshold"] = own
         return ClassTable(
@@ -379,8 +454,11 @@ class DetectionResult(HasClassThresholds, HasImages):
         return name_of_boxes(selection, self.baseline.run.name if self.baseline else "none")
 
     def _own_notes(self) -> Iterator[Note]:
+        yield from self._filter.notes() if self._filter else ()
         yield from merge_notes(self.run, self.boxes, self.item_ids)
-        yield from detection_notes(self.run, self._iou_scores, self.metrics)
+        yield from detection_notes(
+            self.run, self._iou_scores, self.metrics, NEEDS_DETECTIONS if self._lacks_precision else ()
+        )
 
     def more_json(self) -> dict[str, Any]:
         errors = {kind.key: {"count": count, "delta_ap": gain} for kind, (count, gain) in self.errors(None).items()}

@@ -20,11 +20,13 @@ from workbench.figures.shared import (
     ROW_INSPECTOR,
     ROWS,
     RUNS,
+    SLICE_FIGURES,
     SLICES,
     SPLITS,
     SUMMARY,
     THRESHOLD,
     TOP_CONFUSIONS,
+    TREND,
     filmstrip_of,
 )
 from workbench.figures.spec import FigureSpec, of_result, overlaid
@@ -48,14 +50,18 @@ def _views(study: Study) -> Views:
     views = {
         ViewName.OVERVIEW: overview(across((tables, 32), (image, 39), (charts, 29))),
         ViewName.INSPECT: down((across(("image", 73), (inspector, 27)), 87), ("filmstrip", 13)),
-        ViewName.GALLERY: across(("gallery rows", 69), (down(("errors size", 40), ("classes pairs", 60)), 31)),
-        ViewName.SLICES: across((down(("slices", 55), ("size splits", 45)), 56), ("gallery rows", 44)),
+        ViewName.GALLERY: across(
+            ("gallery rows", 69), (down(("errors size", 40), ("classes pairs explanation", 60)), 31)
+        ),
+        ViewName.SLICES: across(
+            (down(("weak-slices", 42), ("slices slice-grid size splits", 58)), 64), ("gallery rows explanation", 36)
+        ),
         **threshold_view(study, "pr", "ap-iou iou"),
         **review_view("suspects", "image"),
     }
     if study.others:
-        differences = down(("runs", 22), ("compare", 78))
-        views[ViewName.COMPARE] = across((differences, 53), (down(("image pr", 86), ("filmstrip", 14)), 47))
+        differences = down(("runs trend", min(17 + 4 * len(study.models), 55)), ("compare errors size", 72))
+        views[ViewName.COMPARE] = across((differences, 53), (down(("image pr ap-iou", 86), ("filmstrip", 14)), 47))
     return views
 
 
@@ -69,11 +75,11 @@ DETECTION = TaskSpec(
         SUMMARY,
         IMAGE,
         *(CONFUSION, TOP_CONFUSIONS, replace(PR, describe=overlaid(detection_pr_chart)), THRESHOLD, COST),
-        FigureSpec("errors", "Error types", BarChart, of_result(errors_chart)),
-        FigureSpec("size", "Object size", BarChart, of_result(size_chart)),
+        FigureSpec("errors", "Error types", BarChart, overlaid(errors_chart)),
+        FigureSpec("size", "Object size", BarChart, overlaid(size_chart)),
         FigureSpec("iou", "IoU", Chart, of_result(iou_chart)),
-        FigureSpec("ap-iou", "AP by IoU", Chart, of_result(ap_iou_chart)),
-        *(SLICES, RUNS, COMPARE, SPLITS),
+        FigureSpec("ap-iou", "AP by IoU", Chart, overlaid(ap_iou_chart)),
+        *(SLICES, *SLICE_FIGURES, RUNS, TREND, COMPARE, SPLITS),
         *(_GALLERY, filmstrip_of(_GALLERY), CLASSES, METRIC_LIST, *REVIEW_FIGURES),
         replace(ROWS, title="Boxes", describe=of_result(box_records)),
         replace(ROW_INSPECTOR, describe=overlaid(box_inspection)),

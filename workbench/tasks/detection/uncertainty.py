@@ -29,14 +29,14 @@ class DetectionUncertainty(Uncertainty):
         return SamplingDesign(len(self._run.dataset.images))
 
     def support(self, key: str) -> Support:
-        return self._by_key.get(key) or self._by_key[_band_of(key)]
+        return self._by_key.get(key) or self._by_key[band_of(key)]
 
     @cached_property
     def _by_key(self) -> dict[str, Support]:
         return _supports(self._operating)
 
     def optimism(self, key: str, value: float) -> float:
-        return ap_optimism(self._scores.candidates, _band_of(key), value) if key.startswith("ap") else 0.0
+        return ap_optimism(self._scores.candidates, band_of(key), value) if key.startswith("ap") else 0.0
 
     def unit_statistics(self) -> dict[str, UnitStatistic]:
         operating, candidates = self._operating, self._scores.candidates
@@ -65,7 +65,7 @@ class DetectionUncertainty(Uncertainty):
         return self.design.bootstrap(ap_resampler(self._scores.candidates, iou or 0.5), count, progress)
 
 
-def _band_of(key: str) -> str:
+def band_of(key: str) -> str:
     return key.partition("_")[2] or "all"
 
 

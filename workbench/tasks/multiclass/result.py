@@ -5,7 +5,7 @@ and otherwise the best of the other classes. Without one, the file's labels or t
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from workbench.core.runs import MulticlassRun, Run
 from workbench.evaluation.capabilities import HasClassCurves
 from workbench.evaluation.class_data import BinaryScores, ClassTable, Confusion, MicroAverage, score_span
 from workbench.evaluation.classifier import ClassifierResult
+from workbench.evaluation.error_measures import ErrorMeasure
 from workbench.evaluation.listing import Field, label_field, number_field
 from workbench.evaluation.result import undefined
 from workbench.metrics.calibration import CalibrationData
@@ -286,6 +287,11 @@ class MulticlassResult(ClassifierResult, HasClassCurves):
 
     def merged(self, run: MulticlassRun, merges: Merges) -> Run:
         return merge_classes(run, merges)
+
+    def error_measures(self) -> list[ErrorMeasure]:
+        measure, truth = self._error_measure("accuracy", "rows"), self.run.dataset.truth
+        outputs = (truth, self.predicted(slice(None)), *([] if self.confidence is None else [self.confidence]))
+        return [replace(measure, outputs=(*measure.outputs, *(each[measure.items].astype(float) for each in outputs)))]
 
     def _score_fields(self) -> list[Field]:
         run, scores = self.run, self.run.predictions.scores

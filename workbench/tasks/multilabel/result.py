@@ -13,6 +13,7 @@ from workbench.core.options import ScoreKind, Task
 from workbench.core.runs import MultilabelRun, Run
 from workbench.evaluation.capabilities import Calibrated, HasClassCurves, HasClassThresholds
 from workbench.evaluation.class_data import OUTCOMES, BinaryScores, ClassTable, Confusion, score_span
+from workbench.evaluation.error_measures import ErrorMeasure
 from workbench.evaluation.listing import Field, number_field
 from workbench.evaluation.result import undefined
 from workbench.evaluation.review import SuspectList, Verdict
@@ -342,6 +343,9 @@ class MultilabelResult(TableResult, HasClassThresholds, Calibrated, HasClassCurv
         return replace(
             run, dataset=replace(run.dataset, classes=classes, truth=joined(run.dataset.truth)), predictions=predictions
         )
+
+    def error_measures(self) -> list[ErrorMeasure]:
+        return [self._error_measure("subset_accuracy", "rows")]
 
     def label_choices(self, item: int) -> Mapping[str, Any]:
         """Each adds or removes one label. Merged labels cannot be told apart, so then there are none."""

@@ -9,6 +9,7 @@ from workbench.core.notes import Note
 from workbench.core.options import Task
 from workbench.core.runs import RankingRun, TableRun
 from workbench.evaluation.capabilities import HasCutOff
+from workbench.evaluation.error_measures import ErrorMeasure
 from workbench.evaluation.listing import Field, Listing, label_field, number_field
 from workbench.evaluation.pairing import Pairing, pair_by_name
 from workbench.evaluation.review import Verdict
@@ -95,6 +96,13 @@ class RankingResult(TableResult, HasCutOff):
     @property
     def row_loss(self) -> Floats:
         return -self.row_score
+
+    @property
+    def row_error(self) -> Floats:
+        return 1 - self.row_score
+
+    def error_measures(self) -> list[ErrorMeasure]:
+        return [self._error_measure(f"ndcg@{self.settings.k}", "queries")]
 
     def rows(self, selection: Selection | None) -> Ints:
         """Here the order follows the cut-off."""

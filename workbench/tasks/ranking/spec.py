@@ -15,9 +15,11 @@ from workbench.figures.shared import (
     ROW_INSPECTOR,
     ROWS,
     RUNS,
+    SLICE_FIGURES,
     SLICES,
     SPLITS,
     SUMMARY,
+    TREND,
     has_inputs,
 )
 from workbench.figures.spec import FigureSpec, of_result, overlaid
@@ -38,7 +40,9 @@ def _views(study: Study) -> Views:
         **compare_view(study, down(("cut-off", 55), ("rows", 45))),
     }
     if has_inputs(study) or len(study.splits(study.result)) > 1:
-        views[ViewName.SLICES] = across((down(("slices", 55), ("splits", 45)), 58), ("rows", 42))
+        views[ViewName.SLICES] = across(
+            (down(("weak-slices", 35), ("slices slice-grid splits", 65)), 62), ("rows explanation", 38)
+        )
     return views
 
 
@@ -58,7 +62,9 @@ RANKING = TaskSpec(
         FigureSpec("cut-off", "Cut-off", Chart, overlaid(cut_off_chart)),
         *(
             replace(SLICES, applies=has_inputs),
+            *SLICE_FIGURES,
             RUNS,
+            TREND,
             COMPARE,
             SPLITS,
             ROWS,

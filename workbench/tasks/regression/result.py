@@ -8,6 +8,7 @@ import numpy as np
 from workbench.core.notes import Note
 from workbench.core.options import Task
 from workbench.core.runs import RegressionRun
+from workbench.evaluation.error_measures import ErrorMeasure
 from workbench.evaluation.listing import Field, number_field
 from workbench.evaluation.result import undefined
 from workbench.evaluation.review import SuspectList, Verdict
@@ -59,6 +60,13 @@ class RegressionResult(TableResult):
     @property
     def row_score(self) -> Floats:
         return -self.row_loss
+
+    @property
+    def row_error(self) -> Floats:
+        return self.row_loss
+
+    def error_measures(self) -> list[ErrorMeasure]:
+        return [self._error_measure("mae", "rows")]
 
     @stage(entries=1)
     def _metrics(self) -> Values:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from workbench.figures.bars import BarChart
+from workbench.figures.bars import BarChart, BarGroup
 from workbench.figures.palette import LIGHT, Palette
 from workbench.ui.canvas.marks import tinted
 from workbench.ui.canvas.readout import ReadoutLabel
@@ -54,16 +54,17 @@ class BarsCanvas(QWidget):
                 heading = QRectF(first.left(), 0, first.width() - _GAP, first.top() - 2)
                 title = metrics.elidedText(group.title, Qt.TextElideMode.ElideRight, int(heading.width()))
                 painter.drawText(heading, Qt.AlignmentFlag.AlignBottom, title)
-                room = first.width() - max(metrics.horizontalAdvance(bar.text) for bar in group.bars) - 2 * _GAP
+                room = (
+                    first.width()
+                    - max(metrics.horizontalAdvance(bar.text) for own in group.series for bar in own.bars)
+                    - 2 * _GAP
+                )
                 painter.setPen(QColor(palette.text))
                 for row, bar in enumerate(group.bars):
                     cell = self.cell_rectangle(row, index)
                     if bar.selection == chart.selected or (row, index) == self._hovered:
                         painter.fillRect(cell, tinted(palette.accent, 0.2 if bar.selection == chart.selected else 0.08))
-                    length, thickness = max(room * group.share(bar), 1), min(cell.height() * 0.62, 30)
-                    place = QRectF(cell.left(), cell.center().y() - thickness / 2, length, thickness)
-                    painter.fillRect(place, QColor(palette.ink(group.ink) if bar.value > 0 else palette.border))
-                    painter.drawText(cell.adjusted(length + _GAP, 0, 0, 0), _LEFT, bar.text)
+                    self._paint_bars(painter, cell, room, group, row)
             for row, name in enumerate(chart.rows):
                 cell = self.cell_rectangle(row, 0)
                 shown = metrics.elidedText(name, Qt.TextElideMode.ElideRight, int(cell.left() - _GAP))
@@ -97,6 +98,24 @@ class BarsCanvas(QWidget):
         )
         row, group = next(chosen, (-move[0], -move[1]))
         self._choose(min(max(row + move[0], 0), len(chart.rows) - 1), (group + move[1]) % len(chart.groups))
+
+    def _paint_bars(self, painter: QPainter, cell: QRectF, room: float, group: BarGroup, row: int) -> None:
+        """Each model has a bar. Where the row is too low for all their numbers, only the first has its own."""
+        series, line = group.series, self.fontMetrics().height()
+        pitch = min(cell.height() * (0.9 if group.others else 1) / len(series), 44)
+        shows_all = pitch >= line - 3
+        lengths = [max(room * group.share(own.bars[row]), 1) for own in series]
+        for at, (own, length) in enumerate(zip(series, lengths, strict=True)):
+            middle, bar = cell.center().y() + (at - (len(series) - 1) / 2) * pitch, own.bars[row]
+            thickness = pitch * (0.8 if group.others else 0.62)
+            colour = self._palette.ink(own.ink) if bar.value > 0 else self._palette.border
+            painter.fillRect(QRectF(cell.left(), middle - thickness / 2, length, thickness), QColor(colour))
+            if shows_all:
+                painter.drawText(
+                    QRectF(cell.left() + length + _GAP, middle - line / 2, cell.width(), line), _LEFT, bar.text
+                )
+        if not shows_all:
+            painter.drawText(cell.adjusted(max(lengths) + _GAP, 0, 0, 0), _LEFT, group.bars[row].text)
 
     def _places(self) -> list[tuple[int, int]]:
         chart = self._chart

@@ -109,9 +109,10 @@ class ChartCanvas(pg.PlotWidget):
             return
         if restyled or last is None or (last.x, last.y) != (chart.x, chart.y):
             for side, axis in (("bottom", chart.x), ("left", chart.y)):
-                ticks = [(place, shortened(text, 12)) for place, text in axis.ticks]
+                ticks = [(place, shortened(text, 16)) for place, text in axis.ticks]
                 self.plotItem.getAxis(side).setTicks([ticks] if ticks else None)
             self._name_axes()
+            self.plotItem.showGrid(x=chart.has_grid, y=chart.has_grid, alpha=1)
         if last is None or (last.threshold is None) != (chart.threshold is None):
             # The threshold's label stands above the plot, where it covers no curve.
             self.plotItem.setContentsMargins(0, self.fontMetrics().height() if chart.threshold else 6, 12, 0)
@@ -143,7 +144,7 @@ class ChartCanvas(pg.PlotWidget):
             super().keyPressEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self._chart and self._chart.pick and self.zoom is None:
+        if self._chart and (self._chart.pick or self._chart.pick_cell) and self.zoom is None:
             self.opened.emit()
         else:
             self.fit()
@@ -260,6 +261,8 @@ class ChartCanvas(pg.PlotWidget):
     def _on_click(self, point: QPointF) -> None:
         if self._chart and self._chart.pick:
             self.selected.emit(self._chart.pick(point.x()))
+        elif self._chart and self._chart.pick_cell:
+            self.selected.emit(self._chart.pick_cell(point.x(), point.y()))
 
     def _on_drag(self, start: QPointF, now: QPointF, finished: bool) -> None:
         chart = self._chart

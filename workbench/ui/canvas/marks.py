@@ -67,7 +67,7 @@ def item_for(mark: Mark, palette: Palette) -> Any:
         case Texts():
             item = pg.ItemGroup()
             for x, y, text in zip(mark.x, mark.y, mark.texts, strict=True):
-                label = pg.TextItem(text, colour, anchor=(0.5, 0.85))
+                label = pg.TextItem(text, colour, anchor=(0.5, 0.5 if mark.is_centred else 0.85))
                 label.setFont(_small_font())
                 label.setPos(x, y)
                 label.setParentItem(item)

@@ -1,12 +1,15 @@
 """Any figure of labelled bars."""
 
+import numpy as np
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu
 
 from workbench.figures.bars import BarChart
+from workbench.figures.chart import Line
 from workbench.figures.spec import FigureSpec
 from workbench.model.workspace import Workspace
 from workbench.ui.canvas.bars import BarsCanvas
+from workbench.ui.canvas.legend import Legend
 from workbench.ui.widgets.basic import LineLabel, column
 from workbench.ui.widgets.context_menus import add_selection_commands
 from workbench.ui.widgets.panel import FigurePanel
@@ -17,7 +20,8 @@ class BarsPanel(FigurePanel[BarChart]):
     def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
         super().__init__(figure, workspace, theme)
         self.caption, self.canvas = LineLabel("muted", shrinks=True), BarsCanvas(figure.title)
-        self.body.setLayout(column(self.caption, (self.canvas, 1), margins=(10, 0, 6, 6), spacing=0))
+        self.legend = Legend()
+        self.body.setLayout(column(self.caption, (self.canvas, 1), self.legend, margins=(10, 0, 6, 6), spacing=0))
         self.setFocusProxy(self.canvas)
         self.canvas.opened.connect(workspace.inspect)
         self.canvas.bar_chosen.connect(workspace.select)
@@ -25,6 +29,10 @@ class BarsPanel(FigurePanel[BarChart]):
     def draw(self, description: BarChart | None) -> None:
         self.caption.set_text(description.caption if description else "")
         self.canvas.show_bars(description, self.theme.palette)
+        series, nothing = description.groups[0].series if description else (), np.empty(0)
+        self.legend.show_marks(
+            [Line("", nothing, nothing, each.ink, each.name, 6) for each in series], self.theme.palette
+        )
 
     def add_commands(self, menu: QMenu, point: QPoint) -> None:
         add_selection_commands(menu, self.workspace)

@@ -8,7 +8,7 @@ from workbench.figures.spec import FigureSpec
 from workbench.model.workspace import Workspace
 from workbench.ui.canvas.estimates import EstimatesTable
 from workbench.ui.widgets.basic import LineLabel, column, plain_label
-from workbench.ui.widgets.context_menus import add_selection_commands
+from workbench.ui.widgets.context_menus import add_run_commands, add_selection_commands
 from workbench.ui.widgets.panel import FigurePanel
 from workbench.ui.widgets.theme import Theme
 
@@ -50,9 +50,15 @@ class EstimatesPanel(FigurePanel[Estimates]):
             self.workspace.select(selection)
 
     def add_commands(self, menu: QMenu, point: QPoint) -> None:
-        if self.table.choose_at(point) is not None:
+        if self.description is None or (row := self.table.choose_at(point)) is None:
+            return
+        if run := self.description.rows[row].run:
+            add_run_commands(menu, self.workspace, run)
+        elif self.description.rows[row].selection:
             add_selection_commands(menu, self.workspace)
 
     def _open(self) -> None:
-        if self.description and any(row.selection for row in self.description.rows):
+        if run := self.table.estimate(self.table.currentIndex().row()).run:
+            self.workspace.runs.show(run)
+        elif self.description and any(row.selection for row in self.description.rows):
             self.workspace.inspect()

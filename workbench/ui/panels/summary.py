@@ -99,6 +99,10 @@ class SummaryPanel(Panel):
         assert study is not None
         work = partial(findings, study, only=result) if workspace.is_still else None
         found = workspace.analysis.get("findings", study.metrics_key, work)
+        if isinstance(found, list):
+            # The search takes longer than the checks, which therefore show first.
+            work = partial(findings, study, only=result, searches=True) if workspace.is_still else None
+            found = workspace.analysis.get("findings with slices", study.metrics_key, work) or found
         if found is not None:
             self._findings = [Note("findings-failed", found.reason)] if isinstance(found, Empty) else found
         of_study = (note for note in study.notes if not note.severity and study.concerns_view(note))

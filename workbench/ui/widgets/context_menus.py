@@ -13,8 +13,9 @@ from workbench.evaluation.review import Reviewable
 from workbench.evaluation.selection import Where
 from workbench.figures.view import ViewName
 from workbench.model.workspace import Workspace
+from workbench.tasks.registry import figures_of
 from workbench.ui.widgets.basic import add_command
-from workbench.ui.widgets.review_prompts import ask_choice, ask_to_merge, give_verdict
+from workbench.ui.widgets.review_prompts import ask_choice, ask_to_merge, ask_to_rename, give_verdict
 from workbench.utils.text import quoted
 
 
@@ -33,9 +34,21 @@ def add_selection_commands(menu: QMenu, workspace: Workspace) -> None:
     if (selection := workspace.view.selection) is None:
         return
     add_command(menu, "Inspect the selection", workspace.inspect)
+    if workspace.study and any(each.name == "explanation" for each in figures_of(workspace.study)):
+        add_command(menu, "Explain the selection", partial(workspace.panel_wanted.emit, "explanation"))
     if isinstance(selection, Where):
         add_command(menu, "Filter to this slice", partial(workspace.narrow_filter, selection.text))
     add_command(menu, "Clear the selection", workspace.clear_selection)
+
+
+def add_run_commands(menu: QMenu, workspace: Workspace, name: str) -> None:
+    if (study := workspace.study) is None:
+        return
+    model = next(each.run.model for each in study.unfiltered if each.run.name == name)
+    if name != study.result.run.name:
+        add_command(menu, "Put this run in view", partial(workspace.runs.show, name))
+        add_command(menu, "Make it the baseline", partial(workspace.runs.compare_with, model))
+    add_command(menu, "Rename…", partial(ask_to_rename, workspace, model, cast(QWidget, menu.parentWidget())))
 
 
 def add_item_commands(menu: QMenu, workspace: Workspace) -> None:

@@ -56,3 +56,7 @@ def ask_to_merge(workspace: Workspace, members: Sequence[str], parent: QWidget) 
             workspace.review.merge(name.strip(), members)
 
     ask_text("Merge classes", "The name of the merged class", " + ".join(members), merge, parent)
+
+
+def ask_to_rename(workspace: Workspace, model: str, parent: QWidget) -> None:
+    ask_text("Rename the model", "Its new name", model, partial(workspace.runs.rename, model), parent)

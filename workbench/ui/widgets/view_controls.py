@@ -1,20 +1,28 @@
 """The small controls in a figure's title bar, and the table of which figure has which."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QSizePolicy, QWidget
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QMenu, QSizePolicy, QWidget
 
+from workbench.core.errors import InputError
 from workbench.evaluation.capabilities import HasClasses, movable_threshold
+from workbench.evaluation.filters import number_text
 from workbench.evaluation.selection import Selection
+from workbench.evaluation.slices import Period, parse_edges
 from workbench.evaluation.study import Study
 from workbench.figures.cost_gain_lift import costs_in_use
 from workbench.figures.differences import changes
+from workbench.figures.slices import sliced, sliced_metrics
 from workbench.figures.spec import FigureSpec, Offer, ViewChoice
 from workbench.figures.view import View
+from workbench.metrics.registry import METRICS
 from workbench.metrics.threshold_rules import Costs, ThresholdRule
 from workbench.model.workspace import Workspace
-from workbench.ui.widgets.basic import amount_box, plain_label, row, toggle_button, tool_button, tooltip
+from workbench.ui.widgets.basic import add_command, amount_box, plain_label, row, toggle_button, tool_button, tooltip
+from workbench.ui.widgets.icons import IconButton
+from workbench.ui.widgets.review_prompts import ask_text
 from workbench.utils.text import shortened
 
 
@@ -138,6 +146,62 @@ class _Costs(ViewControl):
             )
 
 
+class _SliceOptions(ViewControl):
+    """The user's own bins, and the further metrics."""
+
+    def __init__(self, workspace: Workspace, *, offers_metrics: bool) -> None:
+        super().__init__()
+        self._workspace, self._offers_metrics, self.menu = workspace, offers_metrics, QMenu(self)
+        self.setLayout(row(IconButton("tune-variant", "Bin edges, the period of dates, and more metrics", self.menu)))
+        self.menu.aboutToShow.connect(self._fill)
+
+    def follow(self, study: Study, view: View) -> None:
+        """The menu is filled when it opens."""
+
+    def _fill(self) -> None:
+        workspace, view, menu = self._workspace, self._workspace.view, self.menu
+        menu.clear()
+        if workspace.result is None:
+            return
+        edges = ", ".join(map(number_text, view.edges))
+        question = "The edges, such as 18, 40, 65. Leave it empty for bins of equal count."
+        add_command(
+            menu, "Bin edges for numbers…", partial(ask_text, "Bin edges", question, edges, self._set_edges, self)
+        )
+        menu.addSeparator()
+        choices = [
+            (
+                f"Dates by {each or 'a period that suits them'}",
+                each is view.period,
+                partial(workspace.adjust, period=each),
+            )
+            for each in (None, *Period)
+        ]
+        column, lead = sliced(workspace.result, view)
+        for key in sliced_metrics(workspace.result, column) if self._offers_metrics else ():
+            if key != lead:
+                shown = tuple(each for each in (*view.more_metrics, key) if each != key or key not in view.more_metrics)
+                choices.append(
+                    (
+                        f"Also show {METRICS[key].name}",
+                        key in view.more_metrics,
+                        partial(workspace.adjust, more_metrics=shown),
+                    )
+                )
+        for at, (text, is_checked, run) in enumerate(choices):
+            if at == len(Period) + 1:
+                menu.addSeparator()
+            action = add_command(menu, text, run)
+            action.setCheckable(True)
+            action.setChecked(is_checked)
+
+    def _set_edges(self, text: str) -> None:
+        try:
+            self._workspace.adjust(edges=parse_edges(text))
+        except ValueError as error:
+            self._workspace.failed.emit(InputError(f"The bin edges cannot be used: {error}."), None)
+
+
 def _bins(study: Study, view: View) -> Offer:
     bins = study.result.settings.bins
     return {count: f"{count} bins" for count in sorted({5, 10, 15, 20, 30, bins})}, bins
@@ -159,6 +223,10 @@ def controls_for(figure: FigureSpec, workspace: Workspace) -> dict[str, ViewCont
         case "calibration":
             controls["bins"] = _Choice("How many bins", _bins, workspace.set_bins)
             controls["quantiles"] = _Toggle(workspace, "quantile_bins", "Quantiles", "Give each bin as many rows")
+        case "slices" | "slice-grid":
+            controls["options"] = _SliceOptions(workspace, offers_metrics=figure.name == "slices")
+        case "runs":
+            controls["baseline"] = _Choice("The baseline", _baselines, workspace.runs.compare_with, "against")
         case "cost":
             controls["costs"] = _Costs(workspace)
         case "compare":

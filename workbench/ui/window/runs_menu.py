@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QMenu, QWidget
 
+from workbench.evaluation.capabilities import Thresholded
 from workbench.evaluation.comparison import cut_warning
 from workbench.evaluation.option_labels import as_labels
 from workbench.evaluation.result import Result
@@ -13,6 +14,7 @@ from workbench.figures.overlay import model_ink
 from workbench.model.workspace import Workspace
 from workbench.ui.dialogs.splits_dialog import SplitsDialog
 from workbench.ui.widgets.basic import menu_text, tooltip
+from workbench.ui.widgets.review_prompts import ask_to_rename
 from workbench.ui.widgets.theme import Theme
 from workbench.utils.text import shortened
 
@@ -56,6 +58,9 @@ class RunsMenu(QMenu):
         adding.setShortcut("Ctrl+Shift+A")
         adding.triggered.connect(add)
         self.marking = self.addAction("&Models and splits…")
+        self.rename = self.addAction("Re&name this model…")
+        self.own_thresholds = self.addAction("Each model keeps its own &threshold")
+        self.own_thresholds.setCheckable(True)
         self.remove = self.addAction("Re&move this run")
         self.triggered.connect(self._act)
         self.aboutToShow.connect(self._fill)
@@ -82,6 +87,8 @@ class RunsMenu(QMenu):
             action.setEnabled(study.filtered[place] is not None)
             self.runs.append(action)
         self.insertActions(self._end_of_runs, self.runs)
+        self.own_thresholds.setChecked(study.settings.own_thresholds)
+        self.own_thresholds.setEnabled(len(study.models) > 1 and isinstance(study.result, Thresholded))
         self.marking.setEnabled(len(study.unfiltered) > 1)
         self.remove.setEnabled(len(study.unfiltered) > 1)
 
@@ -93,6 +100,10 @@ class RunsMenu(QMenu):
             runs.show(study.unfiltered[self.runs.index(action)].run.name)
         elif action is self.remove:
             runs.remove(study.result.run.name)
+        elif action is self.rename:
+            ask_to_rename(self._workspace, study.result.run.model, self._window)
+        elif action is self.own_thresholds:
+            runs.keep_own_thresholds(action.isChecked())
         elif action is self.marking:
             dialog = SplitsDialog([whole.run for whole in study.unfiltered], self._window)
             dialog.answered.connect(runs.mark)

@@ -1,14 +1,15 @@
 """The upper toolbar: the named views, the run and the class in view, and the filter."""
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu, QToolBar, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QToolBar, QWidget
 
 from workbench.evaluation.capabilities import HasClasses, focus_choices, positive_choices
 from workbench.evaluation.result import Result
-from workbench.evaluation.slices import example_filter
+from workbench.evaluation.slices import example_filter, filter_words
 from workbench.figures.overlay import model_ink
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import menu_button, menu_text, plain_label, row, tool_button, tooltip
+from workbench.ui.widgets.filter_field import FilterField
 from workbench.ui.widgets.icons import IconButton
 from workbench.ui.widgets.theme import Theme
 from workbench.ui.window.controls import has_threshold_row
@@ -44,7 +45,7 @@ class ScopeBar(QToolBar):
         chooser.setLayout(row(self._class_label, self.classes, margins=(4, 0, 0, 0), spacing=6))
         self.run = menu_button("", "The run in view. Add, remove and mark runs here.", runs_menu, "raised")
         self.run.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.filter = QLineEdit(clearButtonEnabled=True)
+        self.filter = FilterField()
         self.filter.setAccessibleName("Filter")
         self.filter.setObjectName("filter")
         for part in (
@@ -84,6 +85,7 @@ class ScopeBar(QToolBar):
             self.badge.setText(f"⚠ {len(warnings)}")
             self.badge.setToolTip(tooltip("\n\n".join(warnings)))
             self._offer_classes(result)
+            self.filter.words = filter_words(result)
             self.filter.setMinimumWidth(150 if has_threshold_row(self._workspace) else 250)
             self.filter.setText(study.where)
             self.filter.setPlaceholderText(f"Filter, such as {example_filter(result)}")

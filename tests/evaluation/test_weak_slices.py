@@ -1,0 +1,64 @@
+import pytest
+
+from tests.evaluation.planted import HEALTHY_TASKS, box_study, has_false_alarm, table_study
+from workbench.evaluation.distinctions import distinctions
+from workbench.evaluation.edits import set_filter
+from workbench.evaluation.selection import Cell
+from workbench.evaluation.weak_slices import weak_slices
+from workbench.tasks.findings import findings
+from workbench.utils.progress import no_progress
+
+
+def _overlap(found, planted):
+    return (found & planted).sum() / (found | planted).sum()
+
+
+@pytest.mark.parametrize("kind", ["category", "range", "pair"])
+@pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
+def test_a_planted_slice_of_rows_comes_first_and_its_filter_gives_its_number(tmp_path, task, kind):
+    study, planted = table_study(tmp_path, task, kind, seed=1)
+    found = weak_slices(study.result, no_progress)
+    assert _overlap(study.result.passing(found[0].filter), planted) > 0.8
+    assert len(found) <= (2 if task == "binary" else 1) + (kind != "category")
+    filtered = study.with_settings(set_filter(study, found[0].filter)).result
+    assert (filtered.units, filtered.metrics[found[0].key]) == (found[0].rows, pytest.approx(found[0].value))
+    assert found[0].interval[0] < found[0].value < found[0].interval[1]
+
+
+@pytest.mark.parametrize("kind", ["category", "range", "pair"])
+def test_a_planted_slice_of_images_is_found(tmp_path, kind):
+    study, planted = box_study(tmp_path, kind, seed=1, images=600)
+    first = next(each for each in weak_slices(study.result, no_progress) if each.key == "recall")
+    assert _overlap(study.result.passing(first.filter)[-len(planted) :], planted) > 0.75
+
+
+@pytest.mark.parametrize("task", HEALTHY_TASKS)
+def test_a_healthy_model_seldom_gets_a_slice(tmp_path, task):
+    assert sum(has_false_alarm(tmp_path, task, seed) for seed in range(20)) <= 1
+
+
+def test_the_slice_in_which_the_newer_model_is_worse_is_a_finding(tmp_path):
+    study, _ = table_study(tmp_path, "multiclass", "category", seed=2, models=2)
+    notes = findings(study, no_progress, only=study.result, searches=True)
+    assert [note.where for note in notes if note.code == "worse-slice"] == ["channel = phone"]
+    assert not [note for note in notes if note.code == "weak-slice"]
+
+
+def test_columns_that_give_away_the_outcome_are_not_searched(tmp_path):
+    study, _ = table_study(
+        tmp_path,
+        "regression",
+        "healthy",
+        seed=3,
+        how_far=lambda own: abs(own.y_true - own.y_pred) * 7,
+        gap=lambda own: own.y_pred - own.y_true,
+    )
+    assert {"how_far", "gap"} <= set(study.result.input_columns)
+    assert weak_slices(study.result, no_progress) == []
+
+
+def test_a_selection_is_explained_by_the_column_that_sets_it_apart(tmp_path):
+    study, _ = table_study(tmp_path, "binary", "category", seed=4)
+    found = distinctions(study.result, Cell("0", "1"), no_progress)
+    assert [each.filter for each in found] == ["channel = phone"]
+    assert found[0].share > 2 * found[0].rest

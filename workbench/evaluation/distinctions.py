@@ -1,0 +1,50 @@
+"""Explaining a selection: the columns that set it apart from the other items."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.evaluation.capabilities import HasImages
+from workbench.evaluation.error_measures import ErrorMeasure
+from workbench.evaluation.result import Result
+from workbench.evaluation.selection import Selection
+from workbench.evaluation.table_result import TableResult
+from workbench.evaluation.weak_slices import ITEMS_SEARCHED, searched_columns
+from workbench.metrics.bootstrap import subsample
+from workbench.metrics.intervals import ALPHA
+from workbench.metrics.slice_search import SliceSearch
+from workbench.utils.progress import Progress
+
+
+@dataclass(frozen=True)
+class Distinction:
+    """A condition that a selection meets more often than the other items do."""
+
+    filter: str
+    share: float
+    rest: float
+    p_value: float
+
+
+def distinctions(result: Result, selection: Selection, progress: Progress) -> list[Distinction]:
+    """Returns, for each column that sets the selection apart from the rest, the condition that does so best."""
+    mask, among = result.selected_mask(selection)
+    items = np.flatnonzero(among)
+    if len(items) > ITEMS_SEARCHED:
+        # A small selection is kept whole.
+        chosen = np.flatnonzero(mask)[:: int(mask.sum()) // ITEMS_SEARCHED + 1]
+        items = np.union1d(items[subsample(len(items), ITEMS_SEARCHED)], chosen)
+    if mask[items].all() or not mask[items].any():
+        return []
+    clusters = result.image_of(items) if isinstance(result, HasImages) else None
+    text = result.text_column if isinstance(result, TableResult) else None
+    names = [name for name in result.input_columns if result.columns.index(name) != text]
+    columns = searched_columns(result, ErrorMeasure("", items, mask[items], "", names), progress)
+    search = SliceSearch([each.binned for each in columns], mask[items].astype(float), clusters)
+    found = []
+    for best in search.best_of_each_column():
+        if best.p_value < ALPHA:
+            (at, index), holds = best.conditions[0], search.mask(best.conditions)
+            shares = (float(holds[side].mean()) for side in (mask[items], ~mask[items]))
+            found.append(Distinction(columns[at].filters[index].text, next(shares), next(shares), best.p_value))
+    return found

@@ -21,6 +21,7 @@ class Joining:
     layout_file: Path = Path()  # the file that `box_format` speaks of: the predictions, or else the truth
     stated: tuple[FileOptions, ...] = ()  # the user's options, as they applied to each of the two files
     suggested: tuple[FileOptions, ...] = ()  # options that fit better, though not clearly enough to be taken
+    image_ids: tuple[int | str | None, ...] = ()  # the id that the truth gives each of the dataset's images, if any
 
 
 @dataclass(frozen=True)

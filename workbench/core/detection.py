@@ -98,7 +98,17 @@ class DetectionDataset(Dataset):
             and np.array_equal(self.truths.area, other.truths.area)
             and np.array_equal(self.truths.geometry.bounds, other.truths.geometry.bounds)
             and self.has_same_truth(other)
+            and _are_equal(self.image_columns, other.image_columns)
+            and _are_equal(self.object_columns, other.object_columns)
         )
+
+
+def _are_equal(own: tuple[Feature, ...], other: tuple[Feature, ...]) -> bool:
+    return len(own) == len(other) and all(
+        (mine.name, mine.labels, mine.is_date) == (theirs.name, theirs.labels, theirs.is_date)
+        and np.array_equal(mine.values, theirs.values, equal_nan=True)
+        for mine, theirs in zip(own, other, strict=True)
+    )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -12,6 +12,7 @@ import numpy as np
 from workbench.core.inventory import InputItem
 from workbench.core.notes import Note
 from workbench.core.options import BoxFormat
+from workbench.readers.detection.extra_fields import ExtraColumns
 from workbench.utils.arrays import Bools, Floats, Ints
 
 Id = int | str
@@ -77,6 +78,7 @@ class BoxFile:
     keypoint_numbers: int = 0  # how many numbers of a row were keypoints, or are so in its data set
     as_poses: "BoxFile | None" = None  # the same rows as boxes with keypoints, if its polygons may be those
     files: tuple[Path, ...] = ()  # those that were read, where they are not `path` itself
+    extra_columns: Callable[[], ExtraColumns] = ExtraColumns  # made on demand, as only a truth's are wanted
     inventory: tuple[InputItem, ...] = ()
     notes: tuple[Note, ...] = ()
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +32,7 @@ from workbench.readers.detection.box_file import (
     whole_number,
 )
 from workbench.readers.detection.box_strings import read_box_strings
+from workbench.readers.detection.box_table_columns import further_columns
 from workbench.readers.detection.box_table_inventory import column_inventory
 from workbench.readers.detection.documents import head_of
 from workbench.readers.detection.drawings import is_yes, outlines_note
@@ -90,6 +92,9 @@ def boxes_of_table(table: Table, format: str, options: ImportOptions) -> BoxFile
     if score is None and (score := _score(columns.get("score"), rows)) is not None:
         roles[columns["score"]] = "score"
     roles |= {columns[field]: field for field in ("crowd", "difficult", "model") if field in columns}
+    # The other columns of classes only repeat the one that is used.
+    known = (*roles, *(columns[field] for field in CLASS_FIELDS if field in columns))
+    used = {column for column in known if roles.get(column) != "difficult"}
     file = BoxFile(
         path=path,
         format=format,
@@ -107,6 +112,7 @@ def boxes_of_table(table: Table, format: str, options: ImportOptions) -> BoxFile
         # Open Images gives its truth a confidence of 1.
         is_predictions=None if score is None or (score == 1).all() else True,
         lists_empty_images=False,
+        extra_columns=cache(partial(further_columns, table, used, image, rows)),
         notes=(*table.notes, *outlines_note(path, len(rows) if has_four_corners else 0)),
     )
     file = replace(file, inventory=(*table.inventory, *column_inventory(table, roles, file, rows, options)))

@@ -28,6 +28,7 @@ from workbench.readers.detection.box_file import (
 from workbench.readers.detection.coco_annotations import Annotations, read_annotations
 from workbench.readers.detection.documents import has_key, read_json, wrong_json
 from workbench.readers.detection.drawings import box_around_turned, outlines_note
+from workbench.readers.detection.extra_fields import ExtraFields, names_in, on_demand
 from workbench.readers.detection.fields import Fields, with_role
 from workbench.readers.detection.image_names import image_stem
 from workbench.utils.arrays import Ints
@@ -87,7 +88,8 @@ def read_coco(path: Path, options: ImportOptions, progress: Progress) -> BoxFile
     is_data_set = isinstance(document, dict)
     roles = dict(_DATA_SET_ROLES if is_data_set else _RESULT_ROLES)
     fields = Fields(roles)
-    data, items = _data_set(path, document, fields) if isinstance(document, dict) else (_DataSet(), document)
+    of_images = ExtraFields("image")
+    data, items = _data_set(path, document, fields, of_images) if isinstance(document, dict) else (_DataSet(), document)
     boxes = read_annotations(path, items, fields, progress, is_data_set=is_data_set)
     if _has_own_names(data, boxes):
         roles |= with_role("image", "file_name annotations.file_name")
@@ -130,12 +132,15 @@ def read_coco(path: Path, options: ImportOptions, progress: Progress) -> BoxFile
         score=None if unscored.any() else score,
         area=np.asarray(boxes.area) if is_data_set and not in_fractions else None,
         crowd=np.array(boxes.iscrowd, dtype=bool) if is_data_set else None,
+        extra_columns=on_demand(of_images, len(images), boxes.extra, len(image)),
         inventory=fields.inventory(path.name),
         notes=tuple(notes),
     )
 
 
-def _data_set(path: Path, members: dict[str, msgspec.Raw], fields: Fields) -> tuple[_DataSet, list[msgspec.Raw]]:
+def _data_set(
+    path: Path, members: dict[str, msgspec.Raw], fields: Fields, of_images: ExtraFields
+) -> tuple[_DataSet, list[msgspec.Raw]]:
     """Returns the images and categories, and the annotations, which are yet to be decoded."""
     if "annotations" not in members:
         raise wrong_json(path, "COCO", '"annotations" is missing', _SHAPE)
@@ -146,6 +151,10 @@ def _data_set(path: Path, members: dict[str, msgspec.Raw], fields: Fields) -> tu
     except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
         raise wrong_json(path, "COCO", error, _SHAPE) from None
     fields.add_record(others)
+    images = others.get("images", [])
+    for name in names_in(images):
+        if name not in _Image.__struct_fields__:
+            of_images.add_values(0, (name,), [image.get(name) for image in images], "images.")
     return data, items
 
 

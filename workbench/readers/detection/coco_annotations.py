@@ -12,6 +12,7 @@ import msgspec
 from workbench.core.errors import InputError
 from workbench.readers.detection.box_file import Id
 from workbench.readers.detection.drawings import optional_number
+from workbench.readers.detection.extra_fields import ExtraFields, may_be_column
 from workbench.readers.detection.fields import Fields, is_blank
 from workbench.utils.progress import Progress
 
@@ -43,6 +44,7 @@ class Annotations:
         self.id: list[Id] = []
         self.bbox, self.score, self.area = array("d"), array("d"), array("d")
         self.rotation: dict[int, float] = {}  # by box, in degrees clockwise about its centre
+        self.extra = ExtraFields("object")
 
 
 class _Decoder:
@@ -68,6 +70,14 @@ class _Decoder:
         for attribute, name in self._others.items():
             self._fields.add(self._prefix + name, _distinct_values(piece, attribute))
 
+    def extra_values(self, items: list[msgspec.Raw], piece: list[_Annotation]) -> Iterator[tuple[str, list[Any]]]:
+        """Yields each field that may be a column, with its values. A file without any is not decoded again."""
+        if self.has_met("attributes"):
+            yield "attributes", [box.attributes for box in piece]
+        if self._extra:
+            records = self._extra_decoder.decode(b"[%s]" % b",".join(items))
+            yield from ((name, list(map(attrgetter(attribute), records))) for attribute, name in self._extra.items())
+
     def has_met(self, name: str) -> bool:
         return name in self._met
 
@@ -88,6 +98,9 @@ class _Decoder:
             forbid_unknown_fields=True,
         )
         self._quick = msgspec.json.Decoder(list[record_type], strict=False)  # type: ignore[valid-type]
+        self._extra = {attribute: name for attribute, name in self._others.items() if may_be_column(name, "object")}
+        extra_type = msgspec.defstruct("Extra", [(each, Any, None) for each in self._extra], rename=self._extra)
+        self._extra_decoder = msgspec.json.Decoder(list[extra_type])  # type: ignore[valid-type]
 
 
 def _is_plain(name: str) -> bool:
@@ -109,7 +122,9 @@ def read_annotations(
         progress(f"Reading {path.name}", start / len(items))
         piece: list[_Annotation] = []
         try:
-            decoder.decode(items[start : start + _PIECE], piece)
+            decoder.decode(texts := items[start : start + _PIECE], piece)
+            for name, values in decoder.extra_values(texts, piece) if is_data_set else ():
+                boxes.extra.add_values(start, (name,), values, prefix)
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             raise InputError(
                 f"{path.name}, box {min(start + len(piece) + 1, len(items))}: {error}. "

@@ -59,6 +59,8 @@ def read_cvat(path: Path, options: ImportOptions, progress: Progress) -> BoxFile
         width, height = (optional_number(image.get(side), place, side) or 0 for side in ("width", "height"))
         drawings.images.append(ImageEntry(None, name, width, height))
         drawings.fields.add_record(image.attrib, "image.")
+        further = {key: value for key, value in image.attrib.items() if key != "name"}
+        drawings.of_images.add_record(drawings.last_image, further, "image.")
         for count, shape in enumerate(image, 1):
             _add_shape(drawings, shape, f"{place}, shape {count}")
     return drawings.box_file()
@@ -66,13 +68,13 @@ def read_cvat(path: Path, options: ImportOptions, progress: Progress) -> BoxFile
 
 def _add_shape(drawings: Drawings, shape: Element, place: str) -> None:
     if shape.tag == "tag":
-        # It labels the whole image, and is no object.
-        drawings.fields.add(f"tag.{shape.get('label', '')}", [True])
+        _add_tag(drawings, shape)
         return
     if (corners := _corners(shape, place)) is None:
         drawings.left_out[shape.tag] += 1
         return
-    attributes = {each.get("name", "").lower(): each.text for each in shape.findall("attribute")} | shape.attrib
+    added = _attributes(shape)
+    attributes = added | shape.attrib
     drawings.fields.add_record(attributes, f"{shape.tag}.")
     degrees = optional_number(shape.get("rotation"), place, "rotation") or 0
     drawings.outlines += shape.tag != "box" or bool(degrees)
@@ -84,6 +86,21 @@ def _add_shape(drawings: Drawings, shape: Element, place: str) -> None:
         optional_number(score, place, "score") if any(map(str.isdigit, score or "")) else None,
         attributes,
     )
+    built_in = {name: shape.get(name) for name in ("occluded", "source") if name in shape.attrib}
+    drawings.of_objects.add_record(drawings.last_box, built_in, f"{shape.tag}.")
+    drawings.of_objects.add_record(drawings.last_box, added, f"{shape.tag}.", ("attributes",))
+
+
+def _add_tag(drawings: Drawings, tag: Element) -> None:
+    """A tag labels the whole image, and is no object."""
+    label = tag.get("label", "")
+    drawings.fields.add(f"tag.{label}", [True])
+    drawings.of_images.add(drawings.last_image, ("tag", label), True, f"tag.{label}", default=False)
+    drawings.of_images.add_record(drawings.last_image, _attributes(tag), f"tag.{label}.", (label,))
+
+
+def _attributes(shape: Element) -> dict[str, str | None]:
+    return {each.get("name", "").lower(): each.text for each in shape.findall("attribute")}
 
 
 def _around_ellipse(upright: Corners, degrees: float) -> Corners:

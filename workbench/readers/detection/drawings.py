@@ -14,6 +14,7 @@ from workbench.core.inventory import InputItem
 from workbench.core.notes import Note
 from workbench.core.options import BoxFormat
 from workbench.readers.detection.box_file import BoxFile, ImageEntry, are_fractions, index_classes
+from workbench.readers.detection.extra_fields import ExtraFields, on_demand
 from workbench.readers.detection.fields import Fields
 from workbench.readers.detection.image_names import base_name, image_stem, name_within
 from workbench.utils.text import counted, quoted
@@ -91,6 +92,7 @@ class Drawings:
         self.left_out: Counter[str] = Counter()  # shapes that give no box, by kind
         self.strays: list[Path] = []
         self.images: list[ImageEntry] = []
+        self.of_images, self.of_objects = ExtraFields("image"), ExtraFields("object")
         self._written_names: dict[int, str] = {}
         self._image: list[int] = []
         self._labels: list[str] = []
@@ -99,6 +101,14 @@ class Drawings:
         self._difficult: list[bool] = []
         self._crowd: list[bool] = []
         self._first_unscored: str | None = None
+
+    @property
+    def last_image(self) -> int:
+        return len(self.images) - 1
+
+    @property
+    def last_box(self) -> int:
+        return len(self._image) - 1
 
     def add_image_of(self, file: Path, entry: ImageEntry) -> None:
         """The image of a file of its own. Renaming files leaves the name inside stale, so the file's goes first."""
@@ -148,6 +158,7 @@ class Drawings:
             difficult=np.array(self._difficult, dtype=bool),
             crowd=np.array(self._crowd, dtype=bool),
             is_predictions=scored,
+            extra_columns=on_demand(self.of_images, len(self.images), self.of_objects, len(numbers)),
             inventory=tuple(self._inventory(scored)),
             notes=tuple(self._notes()),
         )

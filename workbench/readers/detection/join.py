@@ -20,6 +20,7 @@ from workbench.readers.detection.findings import box_notes, image_notes
 from workbench.readers.detection.image_join import join_images
 from workbench.readers.detection.layouts import settle_layouts
 from workbench.readers.detection.pairing import Pairing, PlacedBoxes
+from workbench.readers.detection.truth_columns import truth_columns, with_columns_used
 from workbench.readers.files import plain_path
 from workbench.utils.arrays import Bools
 from workbench.utils.progress import Progress
@@ -48,6 +49,7 @@ def join(
     )
     if skipped := int((detections.image < 0).sum()):
         detections = detections.take(np.flatnonzero(detections.image >= 0))
+    image_columns, object_columns = truth_columns(truth, pairing.file_images)
     return DetectionRun(
         name=_run_name(predictions.path),
         paths=(predictions.path, truth.path),
@@ -62,7 +64,12 @@ def join(
             *box_notes(predictions.path.name, detections, pairing.images),
         ),
         dataset=DetectionDataset(
-            images=pairing.images, classes=classes.names, truths=truths, in_pixels=pairing.in_pixels
+            images=pairing.images,
+            classes=classes.names,
+            truths=truths,
+            image_columns=image_columns,
+            object_columns=object_columns,
+            in_pixels=pairing.in_pixels,
         ),
         predictions=DetectionPredictions(
             detections=detections,
@@ -96,12 +103,11 @@ def _joining(pairing: Pairing, open_boxes: PlacedBoxes | None, classes: ClassJoi
         layout_file=(open_boxes or predictions).file.path,
         stated=tuple(each for each in stated if each.stated),
         suggested=tuple(each for each in suggested if each.stated),
+        image_ids=tuple(truth.file.images[place].id if place >= 0 else None for place in pairing.file_images.tolist()),
     )
 
 
-def _inventory(pairing: Pairing, classes: ClassJoin, options: ImportOptions) -> Iterator[InputItem]:
-    truth, predictions = pairing.truth.file, pairing.predictions.file
-    yield from _file_items(truth, "truth")
+def _truth_items(truth: BoxFile, predictions: BoxFile) -> Iterator[InputItem]:
     # The truth's masks and keypoints could change the result only beside predicted ones.
     harmless = ({MASKS, KEYPOINTS} - {item.warning for item in predictions.inventory}) | {MAY_BE_SCORE}
     for item in truth.inventory:
@@ -113,8 +119,15 @@ def _inventory(pairing: Pairing, classes: ClassJoin, options: ImportOptions) -> 
             yield replace(item, remedies=(remedy("Keep one box for each object."),))
         else:
             yield item
+
+
+def _inventory(pairing: Pairing, classes: ClassJoin, options: ImportOptions) -> Iterator[InputItem]:
+    truth, predictions = pairing.truth.file, pairing.predictions.file
+    yield from _file_items(truth, "truth")
+    yield from with_columns_used(_truth_items(truth, predictions), truth)
+    is_one_file = truth.path == predictions.path
     yield from _file_items(predictions, "predictions")
-    for item in predictions.inventory:
+    for item in with_columns_used(predictions.inventory, truth) if is_one_file else predictions.inventory:
         is_of_truths = item.role in ("area", "crowd", "difficult")
         yield replace(item, role="") if is_of_truths else item
 

@@ -22,6 +22,8 @@ _FORMAT = "Label Studio"
 _SHAPE = 'It is a list of tasks with "data" and "annotations".'
 # Results that describe an image or another region. Any other kind is taken for an object.
 _DESCRIPTIONS = ("choices", "textarea", "taxonomy", "rating", "number", "datetime", "relation", "pairwise", "ranker")
+_CHOSEN = ("choices", "taxonomy", "rating", "number", "datetime")  # the descriptions that become columns
+_BOOKKEEPING = ("annotator", "created_at", "updated_at", "lead_time")  # JSON-MIN puts these among the task's data
 _REGION_ROLES = {
     **with_role("box", "id type"),
     **with_role("box", "x y width height points", "value."),
@@ -51,6 +53,11 @@ class _Value(msgspec.Struct):
     polygonlabels: list[str | int] = []
     labels: list[str | int] = []
     score: float | None = None
+    choices: Any = None
+    taxonomy: Any = None
+    rating: Any = None
+    number: Any = None
+    datetime: Any = None
 
     @property
     def all_labels(self) -> list[str]:
@@ -61,6 +68,7 @@ class _Region(msgspec.Struct):
     value: _Value = msgspec.field(default_factory=_Value)
     id: str | int | None = None
     type: str = "rectanglelabels"
+    from_name: Any = None
     original_width: float | None = None
     original_height: float | None = None
     score: float | None = None
@@ -127,6 +135,12 @@ def read_label_studio(path: Path, options: ImportOptions, progress: Progress) ->
         if task.drawn and not repeated:
             names.add(name)
             _add_answer(drawn, name, task.drawn[0], place, scored=False)
+            data = {
+                each: _chosen(value) if isinstance(value, dict) else value
+                for each, value in task.data.items()
+                if each not in (key, *_BOOKKEEPING)
+            }
+            drawn.of_images.add_record(drawn.last_image, data, "data.", ("data",))
         versions = list(dict.fromkeys([*versions, *(each.model_version for each in task.predicted)]))
         if answers := [each for each in task.predicted if each.model_version == versions[0]]:
             _add_answer(predicted, name, answers[0], place, scored=True)
@@ -183,7 +197,7 @@ def _as_region(flattened: dict[str, Any], tool: str) -> dict[str, Any]:
     elif "height" in value:
         kinds.append("rectangle")
     place = str([value.get(key) for key in ("x", "y", "width", "height", "points")])
-    return {"id": place, "type": kinds[0] if kinds else tool, "value": value, **sizes}
+    return {"id": place, "type": kinds[0] if kinds else tool, "from_name": tool, "value": value, **sizes}
 
 
 def _image_name(task: _Task, place: str) -> tuple[str, str]:
@@ -205,6 +219,7 @@ def _add_answer(drawings: Drawings, name: str, answer: _Answer, place: str, *, s
     # With the Rectangle tool the label is a region of its own, under the same id.
     labels = {each.id: each.value.all_labels for each in answer.result if each.type == "labels"}
     shapes = {each.id for each in answer.result if each.type != "labels"}
+    boxes: dict[str | int | None, int] = {}
     for index, region in enumerate(answer.result, 1):
         value, here = region.value, f"{place}, region {index}"
         if not region.type.startswith(("rectangle", "polygon")):
@@ -223,6 +238,30 @@ def _add_answer(drawings: Drawings, name: str, answer: _Answer, place: str, *, s
             (left / 100, top / 100, right / 100, bottom / 100),
             next((score for score in scores if score is not None), None),
         )
+        boxes[region.id] = drawings.last_box
+    _add_choices(drawings, answer, boxes)
+
+
+def _add_choices(drawings: Drawings, answer: _Answer, boxes: dict[str | int | None, int]) -> None:
+    """A choice that has the id of a shape describes that shape. One that has no place describes the image."""
+    for region in answer.result:
+        if region.type not in _CHOSEN:
+            continue
+        path, value = (str(region.from_name or region.type),), _chosen(getattr(region.value, region.type))
+        source = f"annotations.result.value.{region.type}"
+        if region.id is not None and region.id in boxes:
+            drawings.of_objects.add(boxes[region.id], path, value, source)
+        elif region.value.x is None and not region.value.points:
+            drawings.of_images.add(drawings.last_image, path, value, source)
+
+
+def _chosen(value: Any) -> Any:
+    """Several choices are one label, such as "fog, rain", and so is a path in a taxonomy."""
+    if isinstance(value, dict) and "choices" in value:
+        value = value["choices"]
+    if not isinstance(value, list):
+        return value
+    return ", ".join(sorted(" / ".join(map(str, each)) if isinstance(each, list) else str(each) for each in value))
 
 
 def _percentages(value: _Value, aspect: float, place: str) -> tuple[float, ...]:

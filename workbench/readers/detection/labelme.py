@@ -46,6 +46,7 @@ class _Document(msgspec.Struct, rename="camel"):
     image_width: float | None = None
     image_height: float | None = None
     image_data: str | None = None
+    flags: Any = None
 
 
 _DECODER = msgspec.json.Decoder(dict[str, Any])
@@ -69,6 +70,8 @@ def read_labelme(path: Path, files: Sequence[Path], options: ImportOptions, prog
         width, height = (optional_number(side, file.name, "the image's size") or 0 for side in sides)
         holder = file if document.image_data else None
         drawings.add_image_of(file, ImageEntry(None, document.image_path, width, height, holder))
+        if isinstance(document.flags, dict):
+            drawings.of_images.add_record(drawings.last_image, document.flags, "flags.")
         _add_shapes(drawings, document.shapes, file)
     return drawings.box_file()
 
@@ -98,6 +101,7 @@ def _add_shapes(drawings: Drawings, shapes: list[_Shape], file: Path) -> None:
         drawings.outlines += len(parts) > 1 or _kind(first) != "rectangle"
         flags = dict(first.flags or {}) | ({"difficult": True} if first.difficult else {})
         drawings.add_box(place, None if first.label is None else str(first.label), corners, first.score, flags)
+        drawings.of_objects.add_record(drawings.last_box, first.flags or {}, "shapes.flags.")
 
 
 def _kind(shape: _Shape) -> str:

@@ -64,6 +64,7 @@ class Pairing:
     in_pixels: bool
     joined_images: tuple[int, int]
     notes: tuple[Note, ...]
+    file_images: Ints  # each image's place among the truth's, or -1
 
     @cached_property
     def sample(self) -> tuple[Ints, Ints]:
@@ -120,6 +121,7 @@ def pair(join: ImageJoin, photos: Path | None, progress: Progress) -> Pairing:
         in_pixels=not unmeasured,
         joined_images=(int((positions >= 0).sum()), len(positions)),
         notes=tuple(notes),
+        file_images=np.where(np.array(order) < len(truth.images), order, -1),
     )
 
 

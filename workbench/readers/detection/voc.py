@@ -64,3 +64,5 @@ def _add_object(drawings: Drawings, thing: Element, place: str) -> None:
     drawings.outlines += bool(degrees % 360)
     corners = box_around_turned((left, top, right, bottom), degrees)
     drawings.add_box(place, thing.findtext("name"), corners, score, attributes)
+    own = {child.tag: child.text for child in thing if not len(child) and child.tag != "name"}
+    drawings.of_objects.add_record(drawings.last_box, own | added, "object.")

@@ -6,7 +6,7 @@ import sys
 
 _PARTS = {
     "window": ("threshold", "boxes", "protocol", "freezes", "start"),
-    "headless": ("coco", "tables", "commands", "growth"),
+    "headless": ("coco", "tables", "commands", "slicing", "growth"),
 }
 _MODULES = {name: module for module, names in _PARTS.items() for name in names}
 

@@ -74,6 +74,20 @@ def commands():
     yield Row("`evaluate` on 5 million CSV rows; pandas and scikit-learn", *times, "s", 0.3)
 
 
+def slicing():
+    paths, table = workloads.detection(), workloads.with_columns(1_000_000)
+    times, _ = in_turn(evaluating(*paths, "--by", "class"), evaluating(*paths), rounds=3)
+    yield Row("`evaluate --by class` on `detection`; the plain command", *times, "s", 1.5)
+    times, _ = in_turn(evaluating(table, "--find-slices"), evaluating(table), rounds=3)
+    yield Row(
+        "What `--find-slices` adds on 1 million rows and 20 columns; the plain command",
+        times[0] - times[1],
+        times[1],
+        "s",
+        3,
+    )
+
+
 def growth():
     for name, unit, size in (
         ("binary", "rows", 1_000_000),

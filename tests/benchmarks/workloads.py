@@ -42,6 +42,23 @@ def binary(rows):
     )
 
 
+def with_columns(rows, count=20):
+    """Binary rows with numeric and categorical columns, two of which make a weak slice."""
+
+    def columns(random):
+        inputs = {f"number_{at}": random.lognormal(3, 1, rows).round(2) for at in range(count // 2)}
+        inputs |= {f"label_{at}": random.choice([*"abcdefghijkl"[: 3 + at]], rows) for at in range(count // 2 - 1)}
+        truth = random.random(rows) < 0.2
+        lead = np.where((inputs["label_0"] == "a") & (inputs["number_0"] > 30), 1.5, 4)
+        return {
+            "y_true": truth.astype(int),
+            "y_score": expit(random.normal(lead * truth - 2.5, 1.2)).round(6),
+            **inputs,
+        }
+
+    return _csv("columns", rows, columns)
+
+
 def regression(rows):
     def columns(random):
         costs = random.lognormal(12, 0.5, rows)

@@ -6,8 +6,9 @@ import numpy as np
 
 from workbench.evaluation.capabilities import HasImages
 from workbench.evaluation.error_measures import ErrorMeasure
+from workbench.evaluation.filter_syntax import comparisons_in, parse_filter
 from workbench.evaluation.result import Result
-from workbench.evaluation.selection import Selection
+from workbench.evaluation.selection import Selection, Where
 from workbench.evaluation.table_result import TableResult
 from workbench.evaluation.weak_slices import ITEMS_SEARCHED, searched_columns
 from workbench.metrics.bootstrap import subsample
@@ -39,6 +40,10 @@ def distinctions(result: Result, selection: Selection, progress: Progress) -> li
     clusters = result.image_of(items) if isinstance(result, HasImages) else None
     text = result.text_column if isinstance(result, TableResult) else None
     names = [name for name in result.input_columns if result.columns.index(name) != text]
+    if isinstance(selection, Where):
+        # A slice's own columns set it apart by definition.
+        own = {each.column.casefold() for each in comparisons_in(parse_filter(selection.text))}
+        names = [name for name in names if name.casefold() not in own]
     columns = searched_columns(result, ErrorMeasure("", items, mask[items], "", names), progress)
     search = SliceSearch([each.binned for each in columns], mask[items].astype(float), clusters)
     found = []

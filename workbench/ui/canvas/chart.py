@@ -1,6 +1,7 @@
 """Drawing a chart with pyqtgraph. From one frame to the next, only the marks that differ are rebuilt."""
 
 import html
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -70,6 +71,7 @@ class ChartCanvas(pg.PlotWidget):
         self.plot_area = plot
         self._chart: Chart | None = None
         self._palette: Palette | None = None
+        self._named_ticks: list[tuple[float, str]] = []
         self._items: dict[str, tuple[Mark, Any]] = {}
         self.readout = ReadoutLabel(self)
         self.line = pg.InfiniteLine(movable=True)
@@ -108,9 +110,8 @@ class ChartCanvas(pg.PlotWidget):
         if chart is None:
             return
         if restyled or last is None or (last.x, last.y) != (chart.x, chart.y):
-            for side, axis in (("bottom", chart.x), ("left", chart.y)):
-                ticks = [(place, shortened(text, 16)) for place, text in axis.ticks]
-                self.plotItem.getAxis(side).setTicks([ticks] if ticks else None)
+            ticks = [(place, shortened(text, 20)) for place, text in chart.y.ticks]
+            self.plotItem.getAxis("left").setTicks([ticks] if ticks else None)
             self._name_axes()
             self.plotItem.showGrid(x=chart.has_grid, y=chart.has_grid, alpha=1)
         if last is None or (last.threshold is None) != (chart.threshold is None):
@@ -175,6 +176,7 @@ class ChartCanvas(pg.PlotWidget):
         if (chart := self._chart) is None or self._palette is None:
             return
         metrics = self.fontMetrics()
+        self._name_ticks(chart.x.ticks)
         for side, name, room in (
             ("bottom", chart.x.label, self.width() - 70),
             ("left", chart.y.label, int(self.plot_area.height()) + 8),
@@ -185,6 +187,22 @@ class ChartCanvas(pg.PlotWidget):
             if (axis.labelText, axis.labelStyle.get("color")) != (text, self._palette.text):
                 axis.setLabel(text, color=self._palette.text)
                 axis.resizeEvent()  # centres the new label
+
+    def _name_ticks(self, ticks: Sequence[tuple[float, str]]) -> None:
+        """Names along the bottom that would touch take two lines, and then lose their ends."""
+        axis, metrics = self.plotItem.getAxis("bottom"), self.fontMetrics()
+        room = int(self.plot_area.width() / max(len(ticks), 1)) - 6
+
+        def fitted(text: str) -> str:
+            words = text.split()
+            half = len(words) if metrics.horizontalAdvance(text) <= room else (len(words) + 1) // 2
+            lines = filter(None, (" ".join(words[:half]), " ".join(words[half:])))
+            return "\n".join(metrics.elidedText(line, Qt.TextElideMode.ElideRight, room) for line in lines)
+
+        named = [(place, fitted(text)) for place, text in ticks]
+        if named != self._named_ticks:
+            self._named_ticks = named
+            axis.setTicks([named] if named else None)
 
     def _hide_readout(self) -> None:
         self.readout.hide()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPoint
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox, QMenu
 
 from workbench.evaluation.capabilities import HasImages
@@ -26,6 +27,7 @@ _GROUPS = {
     "TP": ("True positives", TRUE_POSITIVES),
 }
 _TILE_SIZES = (64, 300)
+_ROOM_FOR_ALL_CONTROLS = 660
 
 
 class _TilesPanel(Panel):
@@ -123,6 +125,12 @@ class GalleryPanel(_TilesPanel):
         self.order.setCurrentText(choice_words(view.order))
         for title, button in self.groups.items():
             button.setChecked(view.selection == self._group(title))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a narrow panel the tabs need the title bar's room."""
+        self.order.setVisible(self._has_boxes and self.width() >= _ROOM_FOR_ALL_CONTROLS)
+        for button in self.groups.values():
+            button.setVisible(self._has_boxes and self.width() >= _ROOM_FOR_ALL_CONTROLS)
 
     def _name_marks(self) -> None:
         marked = len(self.workspace.browser.marked)

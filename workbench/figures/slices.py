@@ -35,7 +35,7 @@ def slices_table(study: Study, view: View, progress: Progress, *, with_intervals
     result = study.result
     column, key = sliced(result, view)
     if column is None:
-        return Empty("No column describes the rows. Add some, such as a region or a date, or choose one above.")
+        return Empty("No column describes the rows. Choose one to slice by, or add some, such as a region or a date.")
     if key is None:
         return Empty("No metric is defined, so there is none to slice. The notes say why.")
     try:

@@ -25,6 +25,7 @@ from workbench.utils.arrays import first_place
 from workbench.workspace.request import Request
 
 _LOOK_AHEAD = 20_000
+_MERGING = "Merging the classes"
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class ReviewController(QObject):
         self._store, self._browser = store, browser
         self._undone: list[_Step] = []
         self._done: list[_Step] = []
+        self._merges_asked: Merges = ()
         self.comment = ""  # it goes with the next verdict
         store.loaded.connect(self._start_afresh)
         store.study_replaced.connect(self._leave_vanished_item)
@@ -137,13 +139,13 @@ class ReviewController(QObject):
 
     def merge(self, name: str, members: Sequence[str]) -> None:
         self._remember()
-        self._set_merges((*self._store.state.settings.merges, (name, tuple(members))))
+        self._set_merges((*self._merges, (name, tuple(members))))
 
     def unmerge(self, name: str) -> None:
         """Parts a merged class again. Merges that were made after it, and take it in, go too."""
         self._remember()
         gone, kept = {name}, []
-        for each in self._store.state.settings.merges:
+        for each in self._merges:
             if each[0] in gone or gone.intersection(each[1]):
                 gone.add(each[0])
             else:
@@ -186,14 +188,14 @@ class ReviewController(QObject):
             return
         store, self.comment = self._store, ""
         store.edit(edits.hold_thresholds)
-        result, following = store.result, self._following(new) if moves_on else None
+        result = store.result
         assert result is not None
         if store.view.frozen is None or store.view.frozen.settings != result.settings:
             store.state = store.state.with_options(
                 frozen=FrozenOrder(result.item_ids[self._browser.item_order], result.settings)
             )
         self._change((*self.corrections, *new))
-        if following is not None:
+        if moves_on and (following := self._following(new)) is not None:
             self._browser.choose_item(following)
 
     def _following(self, new: Sequence[Correction]) -> int | None:
@@ -202,7 +204,11 @@ class ReviewController(QObject):
         assert result is not None
         place = browser.item_place
         later = browser.item_order[0 if place is None else place + 1 :][:_LOOK_AHEAD]
-        later = later[np.isin(result.item_ids[later], [*result.run.verdicts, *browser.marked], invert=True)]
+        judged, provisional = [*result.run.verdicts, *browser.marked], self._store.provisional
+        if provisional and provisional.images:
+            # A verdict on a box is one on its partner too.
+            judged += provisional.after.result.run.verdicts
+        later = later[np.isin(result.item_ids[later], judged, invert=True)]
         if isinstance(result, HasImages):
             excluded = [result.images.find(str(each.image)) for each in new if each.action is Action.EXCLUDE]
             later = later[np.isin(result.image_of(later), np.array(excluded, dtype=float), invert=True)]
@@ -214,12 +220,18 @@ class ReviewController(QObject):
             self._store.set_corrections(corrections)
 
     def _set_merges(self, merges: Merges) -> None:
-        self._store.edit_in_background("Merging the classes", partial(edits.set_merges, merges=merges))
+        self._merges_asked = merges
+        self._store.edit_in_background(_MERGING, partial(edits.set_merges, merges=merges))
+
+    @property
+    def _merges(self) -> Merges:
+        """The state gets them only when they have been scored, and the next merge or undo may come sooner."""
+        return self._merges_asked if self._store.is_pending(_MERGING) else self._store.state.settings.merges
 
     @property
     def _now(self) -> _Step:
         state = self._store.state
-        return _Step(state.settings.corrections, state.settings.merges, state.view.image, state.view.item)
+        return _Step(state.settings.corrections, self._merges, state.view.image, state.view.item)
 
     def _remember(self) -> None:
         self._done.append(self._now)

@@ -191,6 +191,10 @@ class StateStore(QObject):
             if next(iter(self._slow_edits)) == step:
                 self._start_slow_edit()
 
+    def is_pending(self, step: str) -> bool:
+        """Returns whether a slow edit of that step is waiting or under way."""
+        return step in self._slow_edits
+
     def set_view(self, view: View, edit: Edit | None = None) -> None:
         """Changes how the result is shown, together with a quick edit if one is given."""
         if edit and self.study:

@@ -1,23 +1,41 @@
 """The gallery's tiles in one row, with the current one kept in the middle."""
 
+import math
+from typing import NamedTuple
+
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QPixmap
 from PySide6.QtWidgets import QApplication
 
+from workbench.figures.gallery import Gallery, Tile
+from workbench.figures.palette import IMAGE_GROUND, Palette
 from workbench.model.thumbnails import ThumbnailStore
 from workbench.ui.canvas.gallery import GalleryCanvas
 from workbench.ui.canvas.marks import pen, tinted
 
 _GAP = 4
+_PICTURES_KEPT = 200
+
+
+class _Drawn(NamedTuple):
+    tile: Tile
+    thumbnail: object
+    size: tuple[int, float]  # the side, and the screen's scale
+    picture: QPixmap
 
 
 class FilmstripCanvas(GalleryCanvas):
     def __init__(self, thumbnails: ThumbnailStore) -> None:
         super().__init__(thumbnails)
+        self._drawn: dict[int, _Drawn] = {}
         self.setAccessibleName("Filmstrip")
         self.setMinimumSize(180, 56)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def show_gallery(self, gallery: Gallery | None, palette: Palette, *, from_the_top: bool) -> None:
+        self._drawn.clear()
+        super().show_gallery(gallery, palette, from_the_top=from_the_top)
 
     def tile_rectangle(self, place: int) -> QRectF:
         side = self._pitch - _GAP
@@ -39,7 +57,7 @@ class FilmstripCanvas(GalleryCanvas):
 
     def _paint_tile(self, painter: QPainter, place: int) -> None:
         square = self.tile_rectangle(place)
-        self._paint_picture(painter, self.tile(place), square)
+        painter.drawPixmap(square.topLeft(), self._picture(place))
         if not self._is_highlighted(place):
             painter.fillRect(square, tinted(self._palette.surface, 0.22))
             return
@@ -47,6 +65,24 @@ class FilmstripCanvas(GalleryCanvas):
         for colour, inset, width in ((self._palette.surface, 3, 2), (self._palette.text, 1, 3)):
             painter.setPen(pen(colour, width))
             painter.drawRect(square.adjusted(inset, inset, -inset - 1, -inset - 1))
+
+    def _picture(self, place: int) -> QPixmap:
+        """Every step moves all the tiles, so each is drawn once and then copied."""
+        tile, side, scale = self.tile(place), self._pitch - _GAP, self.devicePixelRatioF()
+        thumbnail, kept = self._thumbnails.get(tile.crop), self._drawn.get(place)
+        if kept and kept.tile is tile and kept.thumbnail is thumbnail and kept.size == (side, scale):
+            return kept.picture
+        picture = QPixmap(*[max(math.ceil(side * scale), 1)] * 2)
+        picture.setDevicePixelRatio(scale)
+        picture.fill(IMAGE_GROUND)
+        with QPainter(picture) as painter:
+            painter.setFont(self._font)
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            self._paint_picture(painter, tile, QRectF(0, 0, side, side))
+        if len(self._drawn) > _PICTURES_KEPT:
+            self._drawn.clear()
+        self._drawn[place] = _Drawn(tile, thumbnail, (side, scale), picture)
+        return picture
 
     def _place_at(self, point: QPointF) -> int | None:
         place = (int(point.x()) + self.verticalScrollBar().value()) // self._pitch

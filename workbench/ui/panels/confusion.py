@@ -57,6 +57,8 @@ class ConfusionPanel(FigurePanel[Heatmap]):
         self.title_controls = [self.shares]
         menu.triggered.connect(self._follow_menu)
         self.finder.returnPressed.connect(self._find)
+        # The Tab key enters the panel at the canvas, and would skip the controls that came before it.
+        self.canvas.setParent(self.body)
         self.body.setLayout(
             column(
                 row((self.caption, 1), self.finder, self.whole, self._arrange), (self.canvas, 1), margins=(10, 0, 6, 4)

@@ -1,6 +1,6 @@
 """The buttons that give verdicts, with the review's progress."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSizePolicy
 
 from workbench.evaluation.result import Result
@@ -13,6 +13,8 @@ from workbench.ui.widgets.icons import IconButton
 from workbench.ui.widgets.panel import Panel
 from workbench.ui.widgets.review_prompts import give_verdict
 from workbench.ui.widgets.theme import Theme
+
+_PAUSE_MILLISECONDS = 60  # longer than the gap between the repeats of a held key
 
 
 class VerdictPanel(Panel):
@@ -47,8 +49,12 @@ class VerdictPanel(Panel):
         self.setLayout(layout)
         self.comment.textEdited.connect(self._note_comment)
         self.comment.returnPressed.connect(self.comment.clearFocus)
-        for changed in (workspace.current_item_changed, workspace.corrections_changed, workspace.browser.marks_changed):
-            changed.connect(self.invalidate)
+        # Trying every verdict on an item takes as long as drawing it, so that waits for a pause.
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
+        self._pause.timeout.connect(self.invalidate)
+        for changed in (workspace.current_item_changed, workspace.corrections_changed):
+            changed.connect(self._pause.start)
+        workspace.browser.marks_changed.connect(self.invalidate)
 
     def refresh(self, result: Result) -> None:
         review, marked = self.workspace.review, len(self.workspace.browser.marked)

@@ -12,7 +12,7 @@ _STYLE = """
 QMainWindow::separator {{ background: {window}; width: 5px; height: 5px; }}
 QMainWindow::separator:hover {{ background: {border}; }}
 QMenuBar, QToolBar, QStatusBar {{ background: {window}; border: none; }}
-QToolBar {{ spacing: 6px; padding: 0 6px 2px 6px; }}
+QToolBar {{ spacing: 6px; padding: 0 4px; }}
 QToolBar::separator {{ background: {border}; width: 1px; margin: 4px; }}
 QStatusBar::item {{ border: none; }}
 QToolTip {{ background: {surface}; color: {text}; border: 1px solid {border}; padding: 4px; }}

@@ -169,6 +169,9 @@ class DockArea(QMainWindow):
 
     def put_away(self) -> None:
         """Remembers the layouts, and deletes the panels."""
+        # Restoring a maximised panel shows the others, which must not draw the runs of the next task.
+        for dock in self.docks.values():
+            dock.blockSignals(True)
         self._keep_state()
         for name in self.views:
             if name in self._states:

@@ -20,26 +20,31 @@ def why(result):
 @pytest.mark.parametrize(
     ("label", "xywh", "outcome", "reason"),
     [
-        (1, [0, 0, 100, 43], "loose box", "IoU 0.43 with this cat; 0.50 is needed"),
-        (1, [0, 0, 100, 49.96], "loose box", "IoU 0.4996 with this cat; 0.5000 is needed"),
-        (2, [0, 0, 100, 90], "wrong class", "IoU 0.90 with this cat, but it was called dog"),
-        (2, [0, 0, 100, 30], "wrong and loose", "IoU 0.30 with this cat (0.50 is needed), and it was called dog"),
-        (1, [0, 0, 100, 90], "duplicate", "this cat was already found at 0.97"),
-        (1, [150, 0, 10, 10], "background", "no object overlaps it by more than IoU 0.10"),
+        (1, [0, 0, 100, 43], "Localization", "IoU 0.43 with this cat; 0.50 is needed"),
+        (1, [0, 0, 100, 49.96], "Localization", "IoU 0.4996 with this cat; 0.5000 is needed"),
+        (2, [0, 0, 100, 90], "Classification", "IoU 0.90 with this cat, but it was called dog"),
+        (
+            2,
+            [0, 0, 100, 30],
+            "Classification + localization",
+            "IoU 0.30 with this cat (0.50 is needed), and it was called dog",
+        ),
+        (1, [0, 0, 100, 90], "Duplicate", "this cat was already found at 0.97"),
+        (1, [150, 0, 10, 10], "Background", "no object overlaps it by more than IoU 0.10"),
     ],
 )
 def test_a_false_positive_s_reason(label, xywh, outcome, reason, tmp_path):
     result = evaluate(tmp_path, [CAT], [(*CAT, 0.97), (1, label, xywh, 0.8)], threshold=0)
-    assert why(result) == [("hit", "IoU 1.00 with this cat"), (outcome, reason)]
+    assert why(result) == [("True positive", "IoU 1.00 with this cat"), (outcome, reason)]
 
 
 @pytest.mark.parametrize(
     ("detection", "outcome", "reason"),
     [
-        ((1, 1, [0, 0, 100, 40], 0.8), "missed", "its box at 0.80 has IoU 0.40; 0.50 is needed"),
-        ((1, 2, [0, 0, 100, 90], 0.8), "missed", "it was called dog at 0.80"),
-        ((*CAT, 0.3), "undetected", "it is found only at confidence 0.30, under the 0.50 in use"),
-        ((2, *CAT[1:], 0.9), "undetected", "no detection was made for it"),
+        ((1, 1, [0, 0, 100, 40], 0.8), "False negative", "its box at 0.80 has IoU 0.40; 0.50 is needed"),
+        ((1, 2, [0, 0, 100, 90], 0.8), "False negative", "it was called dog at 0.80"),
+        ((*CAT, 0.3), "Missed", "it is found only at confidence 0.30, under the 0.50 in use"),
+        ((2, *CAT[1:], 0.9), "Missed", "no detection was made for it"),
     ],
 )
 def test_a_missed_object_s_reason(detection, outcome, reason, tmp_path):

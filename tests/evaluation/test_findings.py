@@ -148,7 +148,7 @@ def test_a_detector_s_findings(rng, tmp_path):
 
     perfect = Detections(truths.image, truths.label, truths.geometry, rng.random(len(truths)))
     assert of(perfect) == {}
-    assert "loose box" in of(loose)["costliest-error"]
+    assert "localization errors" in of(loose)["costliest-error"]
     assert "already-cut" not in of(tight)
     assert "already-cut" in of(tight.take(np.flatnonzero(tight.score > 0.5)))
 

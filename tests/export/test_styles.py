@@ -30,7 +30,7 @@ def test_size_and_dpi_give_the_pixels(export):
 
 
 @pytest.mark.parametrize(
-    ("background", "corner"), [("light", (255, 255, 255, 255)), ("dark", (30, 34, 42, 255)), ("transparent", None)]
+    ("background", "corner"), [("light", (255, 255, 255, 255)), ("dark", (30, 33, 40, 255)), ("transparent", None)]
 )
 def test_backgrounds(export, background, corner):
     pixel = picture(export("f.png", "--background", background, "--dpi", 50)).getpixel((0, 0))
@@ -48,7 +48,9 @@ def test_title_and_caption(export):
 def test_long_names_come_out_whole(export, figure):
     name = "a class whose name goes on and on, about nothing much at all"
     text = f'y_true,y_pred,kind\n"{name}",b,"{name}"\nb,c,x\nc,c,x\n'
-    assert name in " ".join(svg_texts(export("f.svg", "--size", "one-column", text=text, figure=figure)))
+    assert name in " ".join(
+        svg_texts(export("f.svg", "--size", "one-column", "--by", "kind", text=text, figure=figure))
+    )
 
 
 def test_no_cell_is_a_formula(export):
@@ -67,7 +69,7 @@ def test_photos_keep_their_size_and_a_missing_one_is_reported(workbench, tmp_pat
     paths = write_pets(tmp_path)
     (tmp_path / "images" / "3.png").unlink()
     code, _, said = workbench("export", *paths, "--figure", "photos", "--out", tmp_path / "out")
-    assert (code, "Left out 1 photo" in said) == (0, True)
+    assert (code, "Left out 1 image" in said) == (0, True)
     assert sorted(each.name for each in (tmp_path / "out").iterdir()) == ["1-2-boxes.png", "2-1-boxes.png"]
     with Image.open(tmp_path / "out" / "2-1-boxes.png") as photo:
         assert (photo.size, photo.getpixel((190, 90))) == ((200, 100), (0, 40, 0))

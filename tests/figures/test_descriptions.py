@@ -2,14 +2,16 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from tests.evaluation.studies import describe, open_boxes, replicates
 from tests.files import SCORED, THREE_CLASSES, study_of
 from tests.strategies import street
+from workbench.evaluation.columns import slicing_columns
 from workbench.figures.box_labels import place_labels
 from workbench.figures.box_marks import BoxMark, Stroke
-from workbench.figures.palette import LIGHT, iou_colours
+from workbench.figures.palette import LIGHT, hex_colour, iou_colours
 from workbench.figures.view import Normalize
 from workbench.metrics.registry import METRICS
 
@@ -33,7 +35,36 @@ def test_normalizing_the_matrix(normalize, text, tmp_path):
 def test_a_heavy_diagonal_does_not_wash_out_the_errors(tmp_path):
     study = study_of(tmp_path, "y_true,y_pred\n" + "0,0\n" * 500 + "1,0\n")
     colours = describe(study, "confusion").colours(LIGHT)
-    assert "#" + bytes(colours[1, 0]).hex() == LIGHT.wrong_scale[-1]
+    assert hex_colour(colours[1, 0]) == LIGHT.share_scale[-1]
+
+
+def test_a_cell_s_colour_is_its_share_of_the_row_and_errors_alone_get_their_own_scale(tmp_path):
+    study = study_of(tmp_path, "y_true,y_pred\n" + "a,a\n" * 470 + "a,b\n" * 30 + "b,b\nc,c\n")
+    assert describe(study, "confusion").colour_shares[0].tolist() == [0.94, 0.06, 0]
+    errors = describe(study, "confusion", hides_diagonal=True).colours(LIGHT)
+    assert (hex_colour(errors[0, 0]), hex_colour(errors[0, 1])) == (LIGHT.surface, LIGHT.error_scale[-1])
+
+
+def test_the_default_columns_are_never_ids_or_text(tmp_path):
+    draw = np.random.default_rng(0)
+    truth = draw.integers(2, size=200)
+    columns = {
+        "customer_id": draw.permutation(200) + 1000,
+        "number": np.arange(200),
+        "code": [f"x{each}" for each in range(200)],
+        "review": [f"It was the {each}th thing that I bought here" for each in range(200)],
+        "same": 1,
+        "age": draw.normal(40 + 5 * truth, 9),
+        "income": draw.normal(size=200),
+        "region": draw.choice(["north", "south"], 200),
+    }
+    study = study_of(
+        tmp_path, pd.DataFrame(columns | {"y_true": truth, "y_score": draw.random(200)}).to_csv(index=False)
+    )
+    assert sorted(slicing_columns(study.result)) == ["age", "income", "region"]
+    assert describe(study, "slices").headings[0] in ("age", "income", "region")
+    features = describe(study, "features")
+    assert (features.x.label, features.y.label) == ("age", "income")
 
 
 @pytest.mark.parametrize("threshold", [0.3, 0.75, 1])
@@ -52,10 +83,10 @@ def test_labels_thin_out_and_never_overlap():
     assert all(abs(a[0] - b[0]) >= 50 or abs(a[1] - b[1]) >= 12 for a, b in combinations(places, 2))
 
 
-def test_the_most_confidently_wrong_picture_comes_first(tmp_path):
+def test_the_gallery_has_the_order_of_the_rows_with_the_least_likely_truth_first(tmp_path):
     rows = "1.png,a,.9,.05,.05\n2.png,a,.01,.5,.49\n3.png,a,.1,.85,.05\n4.png,a,.4,.3,.3\n"
     study = study_of(tmp_path, "image,y_true,prob_a,prob_b,prob_c\n" + rows)
-    assert describe(study, "gallery").items.tolist() == [2, 1, 3, 0]
+    assert describe(study, "gallery").items.tolist() == describe(study, "rows").listing.items.tolist() == [1, 2, 3, 0]
 
 
 @pytest.mark.parametrize("focus", [None, "dog"])

@@ -21,7 +21,7 @@ def counting(owner, name):
 
 def draw(workspace):
     """Asks for all that the panels would."""
-    warm_up(workspace.study, no_progress)
+    warm_up(workspace.study, workspace.view, no_progress)
 
 
 @pytest.fixture

@@ -3,14 +3,16 @@
 import time
 
 from PySide6.QtCore import QEvent, QEventLoop, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
-from PySide6.QtGui import QDropEvent
+from PySide6.QtGui import QContextMenuEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from tests.files import write
 from workbench.ui.dialogs.splits_dialog import SplitsDialog
+from workbench.ui.widgets.search_list import SearchList
 
 LEFT = Qt.MouseButton.LeftButton
+CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 
 
 class Driver:
@@ -42,16 +44,28 @@ class Driver:
         self.settle()
 
     def panel(self, name):
-        dock = self.window.dock_area.docks[name]
-        dock.bring_up()
+        self.window.dock_area.bring_up(name)
         self.settle()
-        return dock.panel
+        return self.window.dock_area.docks[name].panel
+
+    def visible_panel(self, name):
+        """A hidden panel is out of date, so it is brought up. One that is on show is left as it is."""
+        dock = self.window.dock_area.docks[name]
+        return dock.panel if dock.is_on_show else self.panel(name)
+
+    def show_view(self, name):
+        QTest.mouseClick(self.window.scope.views.buttons[name], LEFT)
+        self.settle()
+
+    def open_panels(self):
+        """Returns the names of the panels in sight, and of those behind their tabs."""
+        return {name for name, dock in self.window.dock_area.docks.items() if not dock.isHidden()}
 
     def tiles(self):
-        return {tile.key: tile.value.text() for tile in self.window.dock_area.docks["summary"].panel.tiles if tile.key}
+        return {tile.key: tile.value.text() for tile in self.visible_panel("summary").tiles if not tile.isHidden()}
 
     def matrix(self):
-        return self.window.dock_area.docks["confusion"].panel.description.counts.tolist()
+        return self.visible_panel("confusion").description.counts.tolist()
 
     def column(self, title, panel="rows"):
         return column_of(self.panel(panel).table, title)
@@ -81,8 +95,24 @@ class Driver:
         dialog.apply.click()
         self.settle()
 
-    def press(self, key):
-        QTest.keyClick(QApplication.focusWidget() or self.window, key)
+    def press(self, key, modifiers=Qt.KeyboardModifier.NoModifier):
+        QTest.keyClick(QApplication.focusWidget() or self.window, key, modifiers)
+
+    def search(self, text):
+        """Types into the list that has popped up, and takes its first entry."""
+        self.type_into(self.window.findChild(SearchList).field, text)
+        self.settle()
+        self.window.activateWindow()
+        self.qtbot.waitUntil(self.window.isActiveWindow)
+
+    def right_click(self, view, point):
+        """Returns the context menu's commands by their text, and closes the menu."""
+        target = view.viewport()
+        event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, target.mapToGlobal(point))
+        QApplication.sendEvent(target, event)
+        menu = QApplication.activePopupWidget()
+        menu.close()
+        return {action.text().replace("&", ""): action for action in menu.actions()}
 
     def type_into(self, field, text):
         field.selectAll()

@@ -11,15 +11,20 @@ from shiboken6 import isValid
 
 from tests.files import PET_DETECTIONS, coco_results, write, write_pets
 from tests.ui.driver import LEFT, drag, pick, wait
+from workbench.evaluation.capabilities import focus_choices
+from workbench.evaluation.review import Verdict
 from workbench.figures.chart import Chart, Empty
+from workbench.figures.details import Details
 from workbench.figures.estimates import Estimates
+from workbench.figures.headline import KnownIntervals, headline_metrics
+from workbench.figures.lists import Records
 from workbench.figures.matrix import Heatmap
 from workbench.figures.photo import Photo
 from workbench.metrics.detection.protocols import PROTOCOLS
-from workbench.metrics.registry import METRICS
 from workbench.metrics.threshold_rules import ThresholdRule
+from workbench.tasks.layouts import panel_names
+from workbench.tasks.registry import task_of
 from workbench.ui.canvas.marks import same_mark
-from workbench.ui.widgets.listing_table import ListingTable
 from workbench.ui.widgets.panel import FigurePanel
 from workbench.ui.widgets.theme import Mode
 from workbench.utils.progress import no_progress
@@ -31,8 +36,12 @@ _MANY_DETECTIONS = 3_000
 _KEYS = ("Left", "Right", "Up", "Down", "Return", "End", "Plus")
 _FILTERS = ("", "", "region = north", "age >= 40", "age < 0", "size = medium", "class = cat", "age >")
 _COMMANDS = (
-    *("Reload", "Reset the threshold", "Raise the threshold", "Next error", "Next image", "Reset the layout"),
-    *("Clear the selection, or cancel", "Show or hide ghosts"),
+    *("Reload", "Reset the threshold", "Raise the threshold", "Next", "Next image", "Reset the layout"),
+    *("Clear the selection, or cancel", "Boxes below the threshold", "Flip between the models"),
+)
+_REVIEW_COMMANDS = (
+    *("Review the suspects", "Review a random sample", "Only what is left to review"),
+    *("Accept the proposed verdict", "Show the original truth"),
 )
 
 
@@ -80,6 +89,10 @@ def write_inputs(folder):
     ]
 
 
+def _choices_of(button):
+    return [each for each in button.menu().actions() if each.isCheckable()] if button.menu() else []
+
+
 class RestlessUser:
     def __init__(self, launch, seed):
         self._launch, self.app, self._random = launch, launch(), random.Random(seed)
@@ -92,6 +105,8 @@ class RestlessUser:
             **{self.filter: 3, self.choose_class: 3, self.switch_run: 2, self.bring_up: 8},
             **{self.change_protocol: 3, self.choose_threshold: 2, self.remove_run: 1, self.save: 2},
             **{self.switch_theme: 0.5, self.close_dock: 1, self.float_dock: 1, self.export: 1, self.delete_file: 1},
+            **{self.switch_view: 8, self.maximise: 2, self.go_back: 2},
+            **{self.give_verdict: 10, self.undo: 3, self.redo: 2, self.merge: 2, self.review_command: 3},
         }
 
     def act(self):
@@ -166,8 +181,8 @@ class RestlessUser:
             self._pick(self._any_shown(QComboBox))
         elif button := self._any_shown(QToolButton, lambda each: each.objectName() == "toggle"):
             button.click()
-        elif button := self._any_shown(QToolButton, QToolButton.menu):
-            self._any([each for each in button.menu().actions() if each.isCheckable()]).trigger()
+        elif button := self._any_shown(QToolButton, _choices_of):
+            self._any(_choices_of(button)).trigger()
 
     def command(self):
         self.app.window.menus.action(self._any(_COMMANDS)).trigger()
@@ -176,7 +191,7 @@ class RestlessUser:
         self.app.workspace.set_filter(self._any(_FILTERS))
 
     def choose_class(self):
-        self._pick(self.app.window.controls.classes)
+        self._pick(self.app.window.scope.classes)
 
     def switch_run(self):
         self.app.workspace.runs.show(self._any_run())
@@ -208,7 +223,46 @@ class RestlessUser:
         self.app.window.theme.set_mode(self._any(list(Mode)))
 
     def bring_up(self):
-        self._any_dock().bring_up()
+        self.app.window.dock_area.bring_up(self._any_dock().name)
+
+    def switch_view(self):
+        self.app.workspace.show_view(self._any(list(self.app.window.dock_area.views)))
+
+    def maximise(self):
+        self.app.window.menus.action("Maximise or restore the panel").trigger()
+
+    def go_back(self):
+        self.app.window.menus.action("Back").trigger()
+
+    def give_verdict(self):
+        """On one item, or on a few in quick succession, or on several at once."""
+        workspace = self.app.workspace
+        if self._any([True, False, False]):
+            workspace.browser.mark(workspace.browser.item_order[:3].tolist())
+        for _ in range(self._any([1, 1, 3])):
+            verdict, choices = self._any(list(workspace.result.verdict_words)), workspace.review.label_choices
+            if verdict is not Verdict.RELABEL:
+                workspace.review.give(verdict)
+            elif choices is None or choices:
+                workspace.review.give(verdict, self._any(list(choices.values())) if choices else 42.5)
+
+    def undo(self):
+        self.app.workspace.review.undo()
+
+    def redo(self):
+        self.app.workspace.review.redo()
+
+    def merge(self):
+        workspace = self.app.workspace
+        if merges := workspace.state.settings.merges:
+            workspace.review.unmerge(self._any(merges)[0])
+        elif len(classes := list(focus_choices(workspace.result))) > 1:
+            workspace.review.merge("merged", self._random.sample(classes, 2))
+
+    def review_command(self):
+        actions = self.app.window.menus.review.actions()
+        usable = [each for each in actions if each.isVisible() and each.text().replace("&", "") in _REVIEW_COMMANDS]
+        self._any(usable).trigger()
 
     def close_dock(self):
         self._any_dock().close()
@@ -266,23 +320,29 @@ class RestlessUser:
 def check_against_a_fresh_evaluation(app, study):
     result, view = study.result, app.workspace.view
     assert app.workspace.result.metrics == result.metrics
-    for name, dock in app.window.dock_area.docks.items():
+    order, area = task_of(study).item_order(result, view).tolist(), app.window.dock_area
+    assert app.workspace.browser.item_order.tolist() == order
+    assert app.open_panels() <= set(panel_names(area.views[area.view]))
+    for name, dock in area.docks.items():
         if dock.visibleRegion().isEmpty():
             continue
         assert dock.is_on_show, name
         if name == "summary":
-            assert app.tiles() == {key: METRICS[key].format(result.metrics[key]) for key in result.headline}
-        elif name == "rows":
-            listing = dock.findChild(ListingTable).listing
-            assert sorted(listing.items) == sorted(result.listing(view.selection).items)
+            assert app.tiles() == {each.key: each.value for each in headline_metrics(result, KnownIntervals())}
+        elif name in ("gallery", "filmstrip"):
+            assert dock.panel.canvas.count == len(dock.figure.describe(study, view, no_progress).items)
         elif isinstance(dock.panel, FigurePanel):
             _check_figure(name, dock.panel.description, dock.figure.describe(study, view, no_progress))
 
 
 def _check_figure(name, shown, fresh):
     assert (shown is None) == isinstance(fresh, Empty), name
-    assert shown is None or shown.caption == fresh.caption, name
+    assert shown is None or isinstance(shown, Details) or shown.caption == fresh.caption, name
     match shown:
+        case Details():
+            assert shown == fresh, name
+        case Records():
+            assert shown.listing.items.tolist() == fresh.listing.items.tolist(), name
         case Chart():
             assert all(map(same_mark, shown.marks, fresh.marks)), name
             assert len(shown.marks) == len(fresh.marks), name

@@ -13,7 +13,7 @@ from workbench.figures.box_marks import Stroke
 from workbench.figures.view import Colouring, Order, choice_words
 from workbench.ui.dialogs.boxes_dialog import BoxesDialog
 
-WRONG_CLASS = "Wrong class: IoU 1.00 with this dog, but it was called cat."
+WRONG_CLASS = "Classification error: IoU 1.00 with this dog, but it was called cat."
 
 
 def tiles(app):
@@ -34,31 +34,31 @@ def test_a_bar_selects_its_boxes_and_they_follow_the_confidence(pets):
     click_bar(pets, "errors", 4)
     assert tiles(pets) == []
     pets.workspace.set_threshold(0.2)
-    assert tiles(pets) == [("dog 0.30", "background")]
+    assert tiles(pets) == [("dog 0.30", "Background")]
     pets.panel("errors")
     pets.press(Qt.Key.Key_Down)
-    assert tiles(pets) == [("cat", "undetected")]
+    assert tiles(pets) == [("cat", "Missed")]
 
 
 def test_a_size_band_selects_its_missed_objects(pets):
     assert [bar.text for bar in pets.panel("size").description.groups[1].bars] == ["1 of 1", "1 of 3", "0 of 0"]
     click_bar(pets, "size", 1, 1)
-    assert tiles(pets) == [("dog", "missed")]
+    assert tiles(pets) == [("dog", "False negative")]
 
 
 def test_an_iou_bin_selects_its_boxes_and_the_line_moves_the_iou(pets):
     canvas = pets.panel("iou").canvas
     click(canvas, on_chart(canvas, 0.62, 0.3))
-    assert tiles(pets) == [("dog 0.70", "hit")]
+    assert tiles(pets) == [("dog 0.70", "True positive")]
     drag(canvas, on_chart(canvas, 0.5, 0.2), on_chart(canvas, 0.8, 0.2))
-    assert (pets.workspace.result.threshold, tiles(pets)) == (0.5, [("dog 0.70", "loose box")])
+    assert (pets.workspace.result.threshold, tiles(pets)) == (0.5, [("dog 0.70", "Localization")])
 
 
 def test_the_gallery_narrows_to_a_class_s_false_positives(pets):
     pets.workspace.set_threshold(0.2)
-    pets.click_row(pets.panel("summary").classes, 0)
-    QTest.mouseClick(pets.panel("gallery").groups["False positives"], LEFT)
-    assert tiles(pets) == [("cat 0.80", "wrong class")]
+    pets.click_row(pets.panel("classes").table, pets.column("Class", "classes").index("cat"))
+    QTest.mouseClick(pets.panel("gallery").groups["FP"], LEFT)
+    assert tiles(pets) == [("cat 0.80", "Classification")]
 
 
 @pytest.mark.parametrize(
@@ -85,12 +85,11 @@ def test_a_tile_shows_its_photo_and_enter_opens_the_viewer_on_it(pets):
     tile = canvas.tile_rectangle(0).toRect()
     picture = canvas.viewport().grab().toImage()
     assert picture.pixelColor(tile.topLeft() + QPoint(40, 40)) == QColor(0, 40, 0)
-    pets.window.dock_area.docks["image"].close()
-    pets.press(Qt.Key.Key_Right)
     pets.press(Qt.Key.Key_Return)
+    pets.settle()
     viewer = pets.window.dock_area.docks["image"].panel
     assert (viewer.isVisible(), viewer.description.source.name) == (True, "1.png")
-    assert viewer.verdict.text() == "Hit: IoU 1.00 with this cat."
+    assert viewer.verdict.text() == "True positive: IoU 1.00 with this cat."
     assert viewer.canvas.area.viewRect().width() < 200
 
 
@@ -112,7 +111,7 @@ def test_a_clicked_box_shows_its_partner_and_is_marked_in_the_list(pets):
     photo = shown(pets)
     assert (photo.verdict, photo.shared) == (WRONG_CLASS, (10, 10, 40, 40))
     assert [box.label for box in photo.boxes if not box.dimmed] == ["dog", "cat 0.80"]
-    assert table.selectedIndexes()[1].data() == "wrong class"
+    assert table.selectedIndexes()[1].data() == "Classification"
     pets.click_row(table, 1)
     assert shown(pets).verdict == "Ignored: it lies on this cat crowd, so it counts neither way."
     pets.press(Qt.Key.Key_Escape)
@@ -122,14 +121,14 @@ def test_a_clicked_box_shows_its_partner_and_is_marked_in_the_list(pets):
 def test_errors_are_stepped_through_across_images(pets):
     pets.workspace.set_iou(0.7)
     seen = []
-    for key in "nnnnp":
+    for key in "pnnnp":
         QTest.keyClick(pets.window, key)
         seen.append((shown(pets).source.name, shown(pets).verdict.split(":")[0]))
-    first = [("2.png", outcome) for outcome in ("Wrong class", "Missed", "Undetected")]
-    assert seen == [*first, ("1.png", "Loose box"), first[2]]
+    detections = [("2.png", "Classification error"), ("1.png", "Localization error")]
+    assert seen == [*detections, ("1.png", "False negative"), ("2.png", "False negative"), ("1.png", "False negative")]
 
 
-def test_ghosts_and_colourings(pets):
+def test_boxes_below_the_threshold_and_colourings(pets):
     QTest.keyClick(pets.window, "g")
     assert [box.xywh for box in shown(pets).boxes if box.stroke is Stroke.FAINT] == [(100, 70, 20, 20)]
     pets.panel("image").colourings[Colouring.CLASS].trigger()
@@ -153,11 +152,12 @@ def test_a_broken_photo_gets_a_message_in_its_place(app):
     assert app.panel("image").problem.text() == "2.png is damaged, or is not an image."
 
 
-def test_the_rules_switch_live_and_are_named_beside_the_number(pets):
+def test_the_rules_switch_live_and_are_named_in_the_toolbar(pets):
     rules, tile = pets.window.menus.rules, pets.panel("summary").tiles[0]
     rules.protocols["voc07"].trigger()
     pets.settle()
-    assert (tile.name.text(), tile.value.text(), pets.workspace.result.threshold) == ("AP (VOC07)", "0.545", 0.5)
+    assert (tile.name.text(), tile.value.text(), pets.workspace.result.threshold) == ("AP", "0.545", 0.5)
+    assert pets.window.controls.rules.text().startswith("VOC 11-point")
     rules.protocols["coco"].trigger()
     pets.settle()
     rules.cap.trigger()
@@ -169,7 +169,7 @@ def test_the_rules_switch_live_and_are_named_beside_the_number(pets):
 
 
 def test_the_import_dialog_previews_and_overrules_the_reading(pets):
-    pets.window.menus.action("How to read the file…").trigger()
+    pets.window.menus.action("Import options…").trigger()
     dialog = pets.window.findChild(BoxesDialog)
     pets.qtbot.waitUntil(lambda: dialog.viewer.canvas.has_picture)
     assert dialog.joined.text().startswith("2 of 2 predicted images joined\n2 of 2 predicted classes joined")

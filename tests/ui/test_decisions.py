@@ -53,7 +53,7 @@ def test_a_new_price_chooses_again(app):
     choose(app, "cost", 1, 20)
     app.panel("cost").controls["costs"].boxes[0].setValue(50)
     app.settle()
-    assert app.panel("cost").caption.text() == "Cost 20 = 0 false × 50 + 1 missed × 20"
+    assert app.panel("cost").caption.text() == "Cost 20 = 0 FP × 50 + 1 FN × 20"
 
 
 def test_each_class_gets_its_own_confidence(pets):
@@ -93,6 +93,7 @@ def test_a_drag_during_a_slow_change_is_kept(two):
 
 def test_a_slice_selects_its_rows_and_follows_the_threshold(two):
     panel = two.panel("slices")
+    pick(panel.controls["by"].box, "region")
     pick(panel.controls["metric"].box, "Recall")
     assert (two.column("region", "slices"), two.column("old", "slices")) == (["north", "south"], ["1.000", "0.000"])
     two.click_row(panel.table, 0)
@@ -164,9 +165,9 @@ def test_a_region_of_the_features_selects_rows(two):
     assert two.column("age") == ["45", "40"]
 
 
-def test_a_thin_class_is_grey_in_the_summary(app):
+def test_a_thin_class_is_grey_in_the_table(app):
     app.open_text("y_true,y_pred\n" + "a,a\nb,b\n" * 30 + "c,a\n")
-    model = app.panel("summary").classes.model()
+    model = app.panel("classes").table.model()
     is_grey = [model.index(row, 0).data(Qt.ItemDataRole.ForegroundRole) is not None for row in range(3)]
     assert is_grey == [False, False, True]
     assert "under 30 true rows" in model.index(2, 1).data(Qt.ItemDataRole.ToolTipRole)

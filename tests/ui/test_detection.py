@@ -11,9 +11,10 @@ from workbench.figures.box_marks import Stroke
 from workbench.figures.view import Layer
 
 
-def test_it_opens_on_the_worst_image_and_steps_by_keyboard(pets):
+def test_it_opens_on_a_confident_error_and_steps_through_the_images(pets):
+    assert shown(pets).verdict.startswith("Classification error")
     names = []
-    for key in (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Right, Qt.Key.Key_Right):
+    for key in (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Down):
         pets.press(key)
         names.append(shown(pets).source.name)
     assert names == ["2.png", "1.png", "3.png", "3.png"]
@@ -33,7 +34,7 @@ def test_the_iou_slider_recolours_the_boxes(pets):
         box = next(box for box in shown(pets).boxes if box.xywh == (100, 10, 40, 24) and "0.70" in box.label)
         return box.stroke, QColor(box.colour).blue() > QColor(box.colour).red()
 
-    pets.press(Qt.Key.Key_Right)
+    pets.press(Qt.Key.Key_Down)
     assert loose_box() == (Stroke.PREDICTION, True)
     slider = pets.window.controls.iou.slider
     start, end = slider.rect().center(), QPoint(slider.width() * 4 // 5, slider.height() // 2)
@@ -46,8 +47,8 @@ def test_the_iou_slider_recolours_the_boxes(pets):
 
 def test_a_cell_narrows_the_images(pets):
     pets.click_cell(1, 1)
-    assert (shown(pets).source.name, pets.panel("image").place.text()) == ("1.png", "1 of 1")
-    assert [box.label for box in shown(pets).boxes if box.label and not box.dimmed] == ["dog 0.70"]
+    assert (shown(pets).source.name, pets.panel("image").stepper.place.text()) == ("1.png", "1 of 1")
+    assert [box.label for box in shown(pets).boxes if box.label and not box.dimmed] == ["dog", "dog 0.70"]
 
 
 def test_hovering_a_box_tells_of_it(pets):

@@ -33,7 +33,7 @@ def test_the_preview_follows_and_the_choices_are_kept(app, qtbot):
     pick(dialog.backgrounds, "Dark")
     dialog.dpi.setValue(72)
     qtbot.waitUntil(lambda: dialog.remarks.text().startswith("13.3 × 7.5 in"), timeout=30_000)
-    assert dialog.preview.picture.pixelColor(0, 0).name() == "#1e222a"
+    assert dialog.preview.picture.pixelColor(0, 0).name() == "#1e2128"
     dialog.copy.click()
     app.settle()
     assert QApplication.clipboard().image().size().toTuple() == (960, 540)
@@ -44,13 +44,13 @@ def test_the_preview_follows_and_the_choices_are_kept(app, qtbot):
 def test_the_selection_leaves_as_rows_and_photos(pets, monkeypatch):
     pets.workspace.select(BoxSelection(FALSE_POSITIVES))
     pets.command("The selection as CSV…")
-    assert pd.read_csv(pets.name_file("boxes.csv"))["Outcome"].tolist() == ["wrong class"]
-    pets.command("This photo with its boxes…")
+    assert pd.read_csv(pets.name_file("boxes.csv"))["Outcome"].tolist() == ["Classification"]
+    pets.command("This image with its boxes…")
     with Image.open(pets.name_file("one.jpg")) as photo:
         assert photo.size == (200, 100)
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *given: str(pets.folder))
     for folder in ("found-photos", "found-photos-2"):
-        pets.command("The selection's photos…")
+        pets.command("The selection's images…")
         assert [each.name for each in (pets.folder / folder).iterdir()] == ["1-2-boxes.png"]
 
 

@@ -20,7 +20,7 @@ def ready(app):
 
 
 def ask(app):
-    app.window.menus.action("How to read the file…").trigger()
+    app.window.menus.action("Import options…").trigger()
     return ready(app)
 
 

@@ -24,13 +24,14 @@ from workbench.core.options import Task
 from workbench.evaluation.capabilities import HasClasses
 from workbench.evaluation.selection import OfClass
 from workbench.readers.samples import SAMPLES
-from workbench.tasks.registry import task_of
-from workbench.ui.widgets.listing_table import ListingTable
+from workbench.tasks.layouts import panel_names
+from workbench.tasks.registry import figures_of, views_of
 from workbench.ui.widgets.panel import FigurePanel
 from workbench.ui.widgets.theme import Mode
 from workbench.workspace.opening import open_study
 
 ODD = ("<=50K", "<img src=x> & $a_$b", "_background_")
+OF_A_REVIEW = ("corrections", "corrected-metrics")  # they are empty until a verdict is given
 TABLES = {
     Task.BINARY: {
         "plain": SCORED,
@@ -88,7 +89,7 @@ def is_blank(widget):
 
 def assert_fits_a_small_screen(app):
     assert (app.window.width(), app.window.height()) == (1366, 740)
-    assert 4 <= sum(not dock.visibleRegion().isEmpty() for dock in app.window.dock_area.docks.values()) <= 5
+    assert 4 <= sum(not dock.visibleRegion().isEmpty() for dock in app.window.dock_area.docks.values()) <= 7
 
 
 def test_the_check_for_a_blank_panel_can_fail(qtbot):
@@ -100,10 +101,10 @@ def test_the_check_for_a_blank_panel_can_fail(qtbot):
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.name)
-def test_every_figure_is_in_its_task_s_layout(sample):
+def test_every_figure_is_in_one_of_its_task_s_views(sample):
     study = open_study(sample.paths)
-    task = task_of(study)
-    assert sorted(task.layout(study.result).names) == sorted(figure.name for figure in task.figures)
+    placed = {name for layout in views_of(study).values() for name in panel_names(layout)}
+    assert placed == {figure.name for figure in figures_of(study)}
 
 
 @pytest.mark.parametrize("case", BOXES)
@@ -133,7 +134,7 @@ def test_a_panel_draws_and_exports_or_says_why_not(app, task, case):
             app.settle()
             if isinstance(panel, FigurePanel):
                 assert target.exists() == (panel.description is not None) != bool(panel.message.text())
-            assert target.exists() or case != "plain" or name in ("slices", "gain", "lift", "cost")
+            assert target.exists() or case != "plain" or name in ("slices", "gain", "lift", "cost", *OF_A_REVIEW)
             assert "unexpected" not in app.window.banner.message.text()
 
 
@@ -145,9 +146,9 @@ def test_a_sample_fills_every_panel_and_fits_a_small_screen(app, sample):
     assert "compare" in app.window.dock_area.docks
     for name in app.window.dock_area.docks:
         panel = app.panel(name)
-        assert not isinstance(panel, FigurePanel) or panel.description is not None, name
-    assert (app.window.width(), app.window.height()) == (1366, 740)
-    assert not any(table.horizontalScrollBar().isVisible() for table in app.panel("summary").findChildren(ListingTable))
+        assert not isinstance(panel, FigurePanel) or panel.description is not None or name in OF_A_REVIEW, name
+        assert (app.window.width(), app.window.height()) == (1366, 740), name
+    assert not app.panel("metrics").table.horizontalScrollBar().isVisible()
 
 
 @pytest.mark.parametrize("task", Task)

@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 from tests.files import QUANTITIES, SCORED, THREE_CLASSES, write_pets
 from tests.ui.driver import LEFT, click, column_of, drag, hover, on_chart, pick
 from workbench.figures.view import MatrixOrder
+from workbench.metrics.registry import METRICS
 from workbench.ui.dialogs.columns_dialog import ColumnsDialog
 
 
@@ -57,12 +58,12 @@ def test_leaving_the_field_does_not_round_the_threshold(scored):
 def test_a_cell_selects_rows_that_follow_the_threshold_until_esc(scored):
     scored.click_cell(0, 1)
     assert scored.column("Line") == ["5"]
-    assert "False positives" in scored.window.scope.selection.text()
+    assert "False positives" in scored.window.controls.selection.button.text()
     scored.window.controls.threshold.slider.setValue(150)
     assert scored.column("Line") == ["5", "6", "7"]
     scored.press(Qt.Key.Key_Escape)
     assert len(scored.column("Line")) == 7
-    assert not scored.window.scope.selection.isVisible()
+    assert not scored.window.controls.selection.button.isVisible()
 
 
 def test_the_matrix_works_from_the_keyboard(scored):
@@ -90,9 +91,9 @@ def test_a_hidden_panel_computes_nothing(scored):
 def test_choosing_the_other_positive_class(app):
     app.open_text("y_true,prob_ham,prob_spam\nham,0.9,0.1\nham,0.4,0.6\nspam,0.2,0.8\n")
     assert app.tiles()["recall"] == "1.000"
-    QTest.keyClick(app.window.controls.classes, Qt.Key.Key_Down)
+    QTest.keyClick(app.window.scope.classes, Qt.Key.Key_Down)
     app.settle()
-    assert (app.window.controls.classes.currentText(), app.tiles()["recall"]) == ("ham", "0.500")
+    assert (app.window.scope.classes.currentText(), app.tiles()["recall"]) == ("ham", "0.500")
 
 
 def test_rows_are_truth_and_columns_predictions(app):
@@ -102,14 +103,14 @@ def test_rows_are_truth_and_columns_predictions(app):
     filled, blank = (
         picture.pixelColor(canvas.cell_rectangle(*cell).topLeft().toPoint() + QPoint(8, 8)) for cell in ((0, 1), (1, 0))
     )
-    assert (filled.red() > filled.blue(), blank.name()) == (True, "#ffffff")
+    assert (filled.green() > filled.red(), blank.name()) == (True, "#ffffff")
     app.click_cell(0, 1)
     assert (app.column("Truth"), app.column("Predicted")) == (["a", "a"], ["b", "b"])
 
 
 def test_a_class_gets_its_curve_and_its_threshold(app):
     app.open_text(THREE_CLASSES)
-    app.click_row(app.panel("summary").classes, 1)
+    app.click_row(app.panel("classes").table, 1)
     labels = app.panel("roc").legend.labels
     assert [label.split()[0] for label in labels] == ["Chance", "Macro", "Micro", "b:"]
     assert app.column("Line") == ["4", "3", "5"]
@@ -120,12 +121,13 @@ def test_a_class_gets_its_curve_and_its_threshold(app):
 
 def test_the_classes_sort_by_a_click_on_the_header(app):
     app.open_text(THREE_CLASSES)
-    table = app.panel("summary").classes
+    table = app.panel("classes").table
     header = table.horizontalHeader()
-    click(header, QPoint(header.sectionViewportPosition(1) + 12, 6))
+    place = [field.title for field in table.listing.fields].index(METRICS["support"].short_name)
+    click(header, QPoint(header.sectionViewportPosition(place) + 12, 6))
     assert column_of(table, "Class") == ["b", "c", "a"]
     app.click_row(table, 0)
-    assert app.window.controls.classes.currentText() == "b"
+    assert app.window.scope.classes.currentText() == "b"
 
 
 def test_a_dragged_region_selects_in_every_plot(app):
@@ -156,7 +158,7 @@ def test_k_is_dragged_and_a_query_opens_its_list(app):
 def test_a_label_has_its_own_matrix(app):
     app.open_text("true_a,true_b,prob_a,prob_b\n1,1,.9,.4\n0,1,.2,.8\n1,0,.6,.6\n0,0,.7,.1\n")
     assert app.matrix() == [[2, 2], [1, 3]]
-    pick(app.window.controls.classes, "a")
+    pick(app.window.scope.classes, "a")
     assert app.matrix() == [[1, 1], [0, 2]]
 
 
@@ -168,7 +170,7 @@ def test_a_class_is_found_among_many_and_the_diagonal_hides(app):
     app.type_into(panel.finder, "C25")
     assert (len(panel.description.names), panel.description.filled.trace()) == (300, 0)
     assert panel.canvas.area.viewRect().contains(25.5, 25.5)
-    assert app.window.controls.classes.currentText() == "c25"
+    assert app.window.scope.classes.currentText() == "c25"
 
 
 def test_the_gallery_shows_the_most_confidently_wrong_picture_first(app):
@@ -201,7 +203,7 @@ def test_a_note_on_the_reading_links_to_the_dialog_and_names_no_flag(app):
     assert app.window.findChild(ColumnsDialog).isVisible()
 
 
-def test_a_chosen_mix_up_is_scrolled_into_view(app):
+def test_a_chosen_confusion_is_scrolled_into_view(app):
     app.open_text("y_true,y_pred\n" + "".join(f"c{i},c{i}\n" * 2 for i in range(90)) + "c88,c89\nc0,c0\n" * 3)
     app.workspace.adjust(matrix_order=MatrixOrder.NAME)
     canvas = app.panel("confusion").canvas

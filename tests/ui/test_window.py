@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from tests.files import QUANTITIES, SCORED, write, write_pets
-from tests.ui.driver import LEFT
+from tests.ui.driver import CTRL, LEFT
 from workbench.core.options import Task
 from workbench.figures.palette import DARK
 from workbench.readers import formats
@@ -80,19 +80,19 @@ def test_the_theme_reaches_the_plots_and_is_remembered(launch):
     assert launch().window.theme.palette is DARK
 
 
-def test_a_closed_panel_comes_back_by_its_shortcut(app):
+def test_a_closed_panel_comes_back_from_the_command_search(app):
     app.open_text(SCORED)
     summary = app.window.dock_area.docks["summary"]
     summary.close()
     app.workspace.set_threshold(0.05)
-    QTest.keyClick(app.window, Qt.Key.Key_1, Qt.KeyboardModifier.ControlModifier)
-    app.settle()
+    app.press(Qt.Key.Key_K, CTRL)
+    app.search("panel summ")
     assert (summary.isVisible(), app.tiles()["recall"]) == (True, "1.000")
 
 
-def test_help_and_the_manual_list_the_same_shortcuts(app):
-    app.command("Shortcuts")
-    shown = app.window.findChild(HelpDialog).tabs.currentWidget().toPlainText()
+def test_help_and_the_manual_list_the_same_shortcuts(pets):
+    pets.command("Shortcuts")
+    shown = pets.window.findChild(HelpDialog).tabs.currentWidget().toPlainText()
     page = (Path(__file__).parents[2] / "docs" / "shortcuts.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\| `(.+)` \| (.+) \|$", page, re.MULTILINE)
     assert [cell for row in rows for cell in row] == shown.strip().split("\n")

@@ -8,6 +8,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
 from tests.ui.driver import wait
+from workbench.figures.view import ViewName
 from workbench.readers.samples import SAMPLES
 from workbench.ui.dialogs.export_dialog import ExportDialog
 from workbench.ui.window.main_window import MainWindow
@@ -35,6 +36,10 @@ def main() -> None:
         for sample in SAMPLES:
             window.workspace.open(sample.paths)
             save(window, window, sample.name)
+            if sample.name == "detection":
+                window.workspace.show_view(ViewName.INSPECT)
+                save(window, window, "inspect")
+                window.workspace.go_back()
         window.exporting.figure()
         dialog = window.findChild(ExportDialog)
         dialog.resize(980, 600)

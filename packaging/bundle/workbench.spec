@@ -4,6 +4,7 @@ import shutil
 import sys
 from pathlib import Path
 
+from PyInstaller.utils.hooks import collect_data_files
 from PySide6.QtGui import QImageReader
 from PySide6.QtCore import QSize
 
@@ -22,7 +23,8 @@ assert drawing.read().save(str(icon))
 analysis = Analysis(
     [str(HERE / "start.py")],
     pathex=[str(ROOT)],
-    datas=[(str(ROOT / "resources"), "workbench/resources")],
+    # QtAwesome loads all of its fonts at the first icon, so none can be left out.
+    datas=[(str(ROOT / "resources"), "workbench/resources"), *collect_data_files("qtawesome")],
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},
     # Libraries name these for uses that the program never makes of them.
     excludes=[

@@ -13,6 +13,7 @@ from typing import Any
 import click
 
 from workbench.cli.options import GroupedCommand, GroupedOption, input_parameters, request_of
+from workbench.core.errors import OptionError
 from workbench.core.notes import Note
 from workbench.core.option_fields import one_of
 from workbench.evaluation.gate import Requirement
@@ -22,6 +23,7 @@ from workbench.export.folders import export_all, export_photo, export_photos
 from workbench.export.json_output import study_json
 from workbench.export.report.files import check_report_name, write_report
 from workbench.export.style import Background, Size, Style
+from workbench.export.truth.hand_back import CORRECTED_TRUTH, TRUTH_FORMATS, export_truth
 from workbench.figures.view import Normalize
 from workbench.tasks.registry import figure_names
 from workbench.utils.progress import no_progress
@@ -62,15 +64,19 @@ def _evaluate(as_json: bool, require: Sequence[str], **given: Any) -> None:
             raise RequirementsFailedError(failures)
 
 
-def _export(figure: str, out: Path, format: str, **given: Any) -> None:
+def _export(figure: str, out: Path, format: str | None, **given: Any) -> None:
     """Write a figure to a file."""
     style = Style(*(given.pop(name) for name in ("size", "dpi", "font_size", "title", "background", "caption")))
     shown = {name: given.pop(name) for name in ("image", "normalize", "metric", "x", "y")}
     shown["by_class"] = given.pop("by_class") or None
     opened = open_request(request_of(**given))
     study, view = opened.study, adjusted(opened.study, opened.state.view, **shown)
-    if figure == "all":
-        notes = export_all(study, view, out, f".{format}", style, no_progress)
+    if figure == CORRECTED_TRUTH:
+        notes = export_truth(study, view, out, opened.state.imports, format, no_progress)
+    elif format in TRUTH_FORMATS:
+        raise OptionError("format", f"cannot be used: only {CORRECTED_TRUTH} is written so.", format)
+    elif figure == "all":
+        notes = export_all(study, view, out, f".{format or 'png'}", style, no_progress)
     elif figure == "photos":
         notes = (export_photos if shown["image"] is None else export_photo)(study, view, out, no_progress)
     else:
@@ -98,13 +104,13 @@ def _choice(kind: type[StrEnum], metavar: str, help: str = "") -> dict[str, Any]
 
 def _export_options() -> list[click.Parameter]:
     showing, drawing = partial(GroupedOption, group="What it shows"), partial(GroupedOption, group="How it looks")
-    figures = f"One of: {', '.join(figure_names())}; all; photos."
+    figures = f"One of: {', '.join(figure_names())}; all; photos; {CORRECTED_TRUTH}."
     out = "A .png, .svg or .pdf; a .csv for its data; for all or photos, a folder."
-    formats = click.Choice(["png", "svg", "pdf", "csv"])
+    formats = click.Choice(["png", "svg", "pdf", "csv", *TRUTH_FORMATS])
     return [
         click.Option(["--figure"], required=True, help=figures, metavar="NAME"),
         click.Option(["--out"], required=True, type=Path, help=out, metavar="PATH"),
-        click.Option(["--format"], type=formats, default="png", help="Of all the figures."),
+        click.Option(["--format"], type=formats, help="Of all the figures (png), or of corrected boxes (the truth's)."),
         showing(["--image"], help="The image. Default: the worst.", metavar="NAME"),
         showing(["--shares", "normalize"], **_choice(Normalize, "KIND", "What the matrix's cells show. ")),
         showing(["--metric"], help="Of the slices. Default: MAE, or the first headline one.", metavar="KEY"),

@@ -24,6 +24,23 @@ class Joining:
 
 
 @dataclass(frozen=True)
+class TruthSource:
+    """How the truth stands in its files, so that corrections can be written in their terms."""
+
+    path: Path
+    format: str
+    files: tuple[Path, ...]  # where each image has one
+    images: tuple[int, ...]  # the dataset's index of each image, in the files' order
+    class_ids: tuple[int | str | None, ...]  # of the truth's own classes, which come first among the dataset's
+    names_file: Path | None
+    layout: BoxFormat
+    in_fractions: bool
+    has_scores: bool
+    has_polygons: bool
+    keypoint_numbers: int  # how many follow the box in a line of text
+
+
+@dataclass(frozen=True)
 class BoxHint:
     """Options that have been tried, and give a result."""
 

@@ -1,12 +1,13 @@
 """The dataset and the predictions of a detection run."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from workbench.core.box_import import Joining
+from workbench.core.box_import import Joining, TruthSource
 from workbench.core.datasets import Dataset
-from workbench.core.geometry import Geometry
+from workbench.core.geometry import Box, Geometry
 from workbench.core.images import Images
 from workbench.core.options import Task
 from workbench.core.runs import Run
@@ -113,4 +114,7 @@ class DetectionRun(Run):
     dataset: DetectionDataset
     predictions: DetectionPredictions
     joining: Joining
+    truth_source: TruthSource
     original: "DetectionRun | None" = None
+    # What corrections call each added object, by its id: its first box and label, and which of equals it is.
+    added_names: Mapping[int, tuple[Box, str, int]] = field(default_factory=dict)

@@ -73,6 +73,8 @@ class TableRun(Run):
     used_columns: frozenset[str]  # those that hold the truth, or any model's output
     original: "TableRun | None" = None
     roles: tuple[tuple[Role, str], ...] = ()  # the columns that this run was read from
+    truth_labels: tuple[str, ...] = ()  # those that a truth of several columns, or of vectors, marks, in its order
+    class_numbers: tuple[str, ...] = ()  # what the file calls the classes, if a list has given them names
 
     def column_of(self, *roles: Role) -> int | None:
         """Returns the place in the source of the column of the first role that has one."""

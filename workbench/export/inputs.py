@@ -1,6 +1,6 @@
 """Keeping exports off the inputs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from workbench.core.errors import InputError
@@ -20,6 +20,14 @@ def refuse_inputs(study: Study, view: View, path: Path) -> None:
     photos = _photos_named_like({path.stem, target.stem}, study, view)
     if any(is_same(target, each) for each in (*named, *photos)) or any(_is_read_from(each, target) for each in named):
         raise InputError(f"{path.name} is among the inputs, which are never written to. Choose another place.")
+
+
+def refuse_input_folders(study: Study, folder: Path, more: Iterable[Path]) -> None:
+    """Raises `InputError` if the folder is or lies in one that was read, or one of `more`. Labels there would count."""
+    target = real_path(folder)
+    named = {*study.runs.inputs, *(path for each in study.runs.results for path in each.run.paths), *more}
+    if any(is_same(parent, each) for each in filter(Path.is_dir, named) for parent in (target, *target.parents)):
+        raise InputError(f"{folder.name} is among the inputs, which are never written to. Choose another place.")
 
 
 def is_same(path: Path, other: Path | None) -> bool:

@@ -11,6 +11,7 @@ from workbench.export.figures import export_figure
 from workbench.export.folders import export_all, export_photo, export_photos
 from workbench.export.report.files import write_report
 from workbench.export.style import Style
+from workbench.export.truth.hand_back import export_truth
 from workbench.model.store import StateStore
 
 
@@ -31,6 +32,15 @@ class Exports:
 
     def photos(self, folder: Path) -> None:
         self._write(export_photos, _unused(folder))
+
+    def corrected_truth(self, path: Path, format: str | None = None) -> None:
+        """With the format "yolo" or "voc" the path is a folder. The latest verdicts count, though not yet scored."""
+        store, state = self._store, self._store.state
+        if store.study:
+            study = store.study
+            path = _unused(path) if format in ("yolo", "voc") else path
+            work = partial(export_truth, study, store.view, path, state.imports, format)
+            store.write(path, partial(work, corrections=state.settings.corrections))
 
     def report(self, path: Path) -> None:
         self._write(write_report, path, None)

@@ -52,6 +52,12 @@ def read_text(path: Path, encoding: str, characters: int = -1) -> str:
         return file.read(characters).removeprefix("\ufeff")
 
 
+def read_verbatim(path: Path, encoding: str) -> str:
+    """Returns the text with its own line ends and any byte order mark, so that it can be written back as it was."""
+    with reading(path, encoding), open_bytes(path, whole=True) as file:
+        return file.read().decode(encoding)
+
+
 def first_bytes(path: Path) -> bytes:
     with reading(path), path.open("rb") as file:
         return file.read(8)

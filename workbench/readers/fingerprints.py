@@ -19,10 +19,12 @@ def fingerprints_of(runs: Iterable[Run], progress: Progress) -> dict[Path, str |
     It is None for an input that has changed or gone since, so that no hash stands beside another file's numbers.
     """
     read_at = {path: run.read_at for run in runs for path in run.paths}
-    return {
-        path: fingerprint(path, progress) if path.exists() and not _is_touched(path, since) else None
-        for path, since in read_at.items()
-    }
+    return {path: None if has_changed(path, since) else fingerprint(path, progress) for path, since in read_at.items()}
+
+
+def has_changed(path: Path, since: int) -> bool:
+    """Returns whether a file or a folder has gone, or has been written to since that time in nanoseconds."""
+    return not path.exists() or _is_touched(path, since)
 
 
 def fingerprint(path: Path, progress: Progress) -> str:

@@ -14,7 +14,7 @@ from workbench.core.notes import Note
 from workbench.core.options import ClassIds, ImportOptions
 from workbench.core.reading_errors import BoxReadingError
 from workbench.core.remedies import OptionValue, remedy
-from workbench.readers.detection.box_file import BoxFile, ClassEntry
+from workbench.readers.detection.box_file import BoxFile, ClassEntry, Id
 from workbench.readers.detection.class_ids import choose_mapping
 from workbench.readers.detection.class_names import find_names, has_only_indices, read_names, with_names
 from workbench.readers.detection.evidence import labels_that_meet
@@ -26,6 +26,7 @@ from workbench.utils.text import listed
 @dataclass(frozen=True, eq=False)
 class ClassJoin:
     names: tuple[str, ...]  # the truth's, then the predicted ones that it lacks
+    truth_ids: tuple[Id | None, ...]  # of the truth's classes
     truth_label: Ints  # of each box
     predicted_label: Ints
     counts: tuple[int, int]  # how many of the predicted classes joined, and how many there are
@@ -70,6 +71,7 @@ def join_classes(pairing: Pairing, options: ImportOptions) -> ClassJoin:
     predicted_label = np.array(positions, dtype=np.int32)[predictions.label]
     return ClassJoin(
         names=_distinct_names([*truth.classes, *(entries[index] for index in unknown)]),
+        truth_ids=tuple(entry.id for entry in truth.classes),
         truth_label=truth.label,
         predicted_label=predicted_label,
         counts=(len(used) - len(unknown), len(used)),

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.core.box_import import Joining
+from workbench.core.box_import import Joining, TruthSource
 from workbench.core.detection import DetectionDataset, DetectionPredictions, DetectionRun, Detections, Truths
 from workbench.core.errors import InputError
 from workbench.core.geometry import Rectangles
 from workbench.core.inventory import InputItem
-from workbench.core.options import FileOptions, ImportOptions, Role
+from workbench.core.options import BoxFormat, FileOptions, ImportOptions, Role
 from workbench.core.remedies import remedy
 from workbench.readers.detection.box_file import BoxFile
 from workbench.readers.detection.class_join import ClassJoin, join_classes
@@ -70,6 +70,24 @@ def join(
             skipped=skipped,
         ),
         joining=_joining(pairing, open_boxes, classes, options),
+        truth_source=_truth_source(pairing, classes),
+    )
+
+
+def _truth_source(pairing: Pairing, classes: ClassJoin) -> TruthSource:
+    file = pairing.truth.file
+    return TruthSource(
+        file.path,
+        file.format,
+        file.files,
+        tuple(pairing.truth_images.tolist()),
+        classes.truth_ids,
+        next(iter(classes.names_files), None),
+        file.layout or BoxFormat.XYWH,
+        in_fractions=file.in_fractions,
+        has_scores=file.score is not None,
+        has_polygons=bool(file.polygons),
+        keypoint_numbers=file.keypoint_numbers,
     )
 
 

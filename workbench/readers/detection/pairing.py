@@ -64,6 +64,7 @@ class Pairing:
     in_pixels: bool
     joined_images: tuple[int, int]
     notes: tuple[Note, ...]
+    truth_images: Ints  # the index among `images` of each that the truth lists
 
     @cached_property
     def sample(self) -> tuple[Ints, Ints]:
@@ -120,6 +121,7 @@ def pair(join: ImageJoin, photos: Path | None, progress: Progress) -> Pairing:
         in_pixels=not unmeasured,
         joined_images=(int((positions >= 0).sum()), len(positions)),
         notes=tuple(notes),
+        truth_images=rank[: len(truth.images)],
     )
 
 

@@ -70,6 +70,14 @@ def may_be_box_text(head: str) -> bool:
     return any(2 * sum(map(_is_number, words[1:])) >= len(words) for _, words in _lines(head))
 
 
+def box_lines(text: str) -> Iterator[tuple[int, list[str]]]:
+    """Yields the number, from 1, and the words of each line of a file of labels that stands for a box."""
+    for place, (line, words) in enumerate(_lines(text)):
+        is_header = place == 0 and not any(map(_is_number, words))
+        if not is_header:
+            yield line, words
+
+
 @dataclass
 class _Rows:
     file: list[int] = field(default_factory=list)
@@ -100,9 +108,7 @@ def read_box_text(
             strays += [] if file.stem.lower() in _LISTS else [file]
             continue
         used.append(file)
-        for place, (line, words) in enumerate(_lines(text)):
-            if place == 0 and not any(map(_is_number, words)):
-                continue  # a header
+        for line, words in box_lines(text):
             if len(rows.line) % _LINES_A_STEP == 0:
                 progress(step, (len(used) - 1) / len(files))
             _add_row(rows, used, line, words)

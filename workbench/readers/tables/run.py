@@ -75,7 +75,7 @@ def _runs_by_row(table: Table, options: ImportOptions) -> list[TableRun]:
     }
     if wide := find_wide(Reading(table, side, options)):
         reading = Reading(table, without_false_model(side, list(wide.truth.gaps), options), options)
-        runs = [_run_of_labels(reading, wide)]
+        runs = [replace(_run_of_labels(reading, wide), truth_labels=tuple(wide.labels))]
     else:
         finder = RoleFinder(table, side, options)
         reading = Reading(table, without_false_model(side, [finder.truth], options), options)
@@ -135,7 +135,7 @@ def _with_names(run: TableRun, table: Table) -> TableRun:
     ):
         classes = tuple(names[int(each)] for each in run.dataset.classes)
         dataset: Any = replace(run.dataset, classes=classes)
-        return replace(run, dataset=dataset)
+        return replace(run, dataset=dataset, class_numbers=run.dataset.classes)
     return run
 
 

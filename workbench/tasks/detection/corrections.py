@@ -1,7 +1,7 @@
 """Applying corrections and merges to a detection run."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -73,11 +73,21 @@ def correct_boxes(run: DetectionRun, corrections: Numbered, only: Collection[int
     predictions = _on_images(run.predictions, is_kept)
     verdicts |= _detection_verdicts(dataset, predictions, applied.values())
     corrected = replace(_with_objects(dataset, objects, is_kept), excluded_images=len(set(excluded)))
+    added = {key: name for own in objects.values() for key, name in _added_names(own, len(dataset.truths))}
     return Corrected(
-        replace(run, dataset=corrected, predictions=predictions, original=run, verdicts=verdicts),
+        replace(run, dataset=corrected, predictions=predictions, original=run, verdicts=verdicts, added_names=added),
         frozenset(applied),
         reasons,
     )
+
+
+def _added_names(objects: list[_Object], first_id: int) -> Iterator[tuple[int, tuple[Box, str, int]]]:
+    """An object may be added where one has been removed, moved or relabelled, and that one keeps its name."""
+    seen = Counter[tuple[Box, str]]()
+    for each in objects:
+        if each.id >= first_id:
+            yield each.id, (each.name, each.first_label, seen[each.name, each.first_label])
+        seen[each.name, each.first_label] += 1
 
 
 def _objects_on(dataset: DetectionDataset, image: int) -> list[_Object]:

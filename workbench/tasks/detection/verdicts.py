@@ -73,8 +73,7 @@ def name_object(run: DetectionRun, item_id: int) -> dict[str, Any]:
     dataset, object_id = (run.original or run).dataset, -1 - item_id
     truths = dataset.truths
     if object_id >= len(truths):
-        last = run.verdicts[item_id]
-        return {"box": last.box, "was": last.new_label if last.action is Action.ADD else last.was, "copy": last.copy}
+        return dict(zip(("box", "was", "copy"), run.added_names[object_id], strict=True))
     box = tuple(truths.geometry.bounds[object_id].tolist())
     alike = truths.on_image(int(truths.image[object_id]))
     alike = alike[truths.label[alike] == truths.label[object_id]]

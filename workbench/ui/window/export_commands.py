@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 import msgspec
 from PySide6.QtCore import QObject, QSettings, Qt
 from PySide6.QtGui import QGuiApplication, QImage
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QInputDialog, QMainWindow
 
 from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.export.files import DATA_SUFFIX
 from workbench.export.style import Style
+from workbench.export.truth.hand_back import CORRECTED_TRUTH, TRUTH_FORMATS, box_formats, table_kinds
 from workbench.model.analysis import error_words
 from workbench.model.figure_preview import Drawing, FigurePreview
 from workbench.model.workspace import Workspace
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 _MESSAGE_MILLISECONDS = 6000
 _KEY = "export"
+_TRUTH_TITLE = "Export the corrected truth"
 
 
 class ExportCommands(QObject):
@@ -38,6 +40,7 @@ class ExportCommands(QObject):
         self._window, self._workspace, self._banner = window, workspace, banner
         self._settings, self._places, self._exports = settings, places, workspace.exports
         self.dock_area: DockArea | None = None
+        self._formats: dict[str, str] = {}  # of the corrected boxes, by their words in the dialog
         workspace.exported.connect(self._confirm)
 
     def figure(self, name: str | None = None) -> None:
@@ -83,7 +86,29 @@ class ExportCommands(QObject):
             self._exports.photos(folder / self._stem("photos"))
 
     def corrected_truth(self) -> None:
-        raise NotImplementedError
+        if (study := self._workspace.study) is None:
+            return
+        self._formats = {TRUTH_FORMATS[each]: each for each in box_formats(study)}
+        if not self._formats:
+            kinds = table_kinds(study)
+            self._places.new_file(_TRUTH_TITLE, self._stem(CORRECTED_TRUTH), kinds, self._exports.corrected_truth)
+            return
+        dialog = QInputDialog(self._window)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setWindowTitle(_TRUTH_TITLE)
+        dialog.setLabelText("Format. Only the truth's own keeps all of its fields.")
+        dialog.setComboBoxItems(list(self._formats))
+        # Queued, so that the next dialog is not the child of one that is closing.
+        dialog.textValueSelected.connect(self._corrected_boxes, Qt.ConnectionType.QueuedConnection)
+        dialog.open()
+
+    def _corrected_boxes(self, words: str) -> None:
+        format, stem = self._formats[words], self._stem(CORRECTED_TRUTH)
+        if format == "coco":
+            write = partial(self._exports.corrected_truth, format=format)
+            self._places.new_file(_TRUTH_TITLE, stem, {".json": words}, write)
+        elif folder := self._places.folder("Where the folder of labels goes", "export"):
+            self._exports.corrected_truth(folder / stem, format)
 
     def report(self) -> None:
         kinds = {".pdf": "PDF", ".html": "Web page"}

@@ -1,0 +1,56 @@
+"""Small inputs to review, and ways to review them."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+
+from tests.files import write
+from workbench.core.corrections import FORMAT
+from workbench.core.options import ImportOptions
+from workbench.export.truth.hand_back import export_truth
+from workbench.figures.view import View
+from workbench.utils.progress import no_progress
+
+CLASSES = ("cat", "dog", "eel")
+
+
+def corrections_file(folder, *entries):
+    return write(folder, "c.json", {"format": FORMAT, "version": 1, "corrections": entries})
+
+
+def with_corrections(study, corrections):
+    return study.with_settings(replace(study.settings, corrections=tuple(corrections)))
+
+
+def with_verdict(study, item, verdict, label=None):
+    correction = study.result.correction(item, verdict, label)
+    return with_corrections(study, (*study.settings.corrections, correction))
+
+
+def hand_back(study, path, format=None, **imports):
+    """Returns the notes as one text."""
+    notes = export_truth(study, View(), path, ImportOptions(**imports), format, no_progress)
+    return " ".join(note.message for note in notes)
+
+
+def evaluated(workbench, *arguments):
+    code, output, error = workbench("evaluate", *arguments, "--json")
+    assert code == 0, error
+    return json.loads(output)
+
+
+def csv_text(header, rows):
+    return "".join(",".join(map(str, row)) + "\n" for row in (header.split(","), *rows))
+
+
+def table_text(task, rng, rows=24):
+    ids, scores = [f"r{row}" for row in range(rows)], rng.dirichlet([1, 1, 1], rows).round(6)
+    if task == "binary":
+        return csv_text("id,y_true,y_score", zip(ids, np.arange(rows) % 2, scores[:, 0], strict=True))
+    if task == "regression":
+        return csv_text("id,y_true,y_pred", zip(ids, *(100 * scores.T[:2]).round(2), strict=True))
+    if task == "multiclass":
+        return csv_text("id,y_true,p_cat,p_dog,p_eel", zip(ids, CLASSES * (rows // 3), *scores.T, strict=True))
+    marks = rng.integers(2, size=(3, rows))
+    return csv_text("id,true_cat,true_dog,true_eel,p_cat,p_dog,p_eel", zip(ids, *marks, *scores.T, strict=True))

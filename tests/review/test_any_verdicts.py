@@ -1,0 +1,118 @@
+"""Any sequence of verdicts gives the numbers of the exported truth, and withdrawing them gives the original's."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.files import coco_truth, study_of, write
+from tests.review.reviews import CLASSES, csv_text, hand_back, table_text, with_corrections
+from workbench.core.corrections import Action, corrections_json, read_corrections
+from workbench.evaluation.review import Verdict
+from workbench.workspace.opening import open_study
+
+IMAGES = 5
+
+
+def pick(rng, choices):
+    choices = list(choices)
+    return choices[rng.integers(len(choices))]
+
+
+def assert_withdrawn_and_replayed(folder, original, reviewed):
+    corrections = reviewed.settings.corrections
+    assert read_corrections(write(folder, "c.json", corrections_json(corrections))) == corrections
+    assert with_corrections(reviewed, ()).result.metrics == original
+    assert reviewed.original.result.metrics == original
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("task", ["binary", "multiclass", "multilabel", "regression"])
+def test_verdicts_on_rows(tmp_path, task, seed):
+    rng = np.random.default_rng(seed)
+    study = study_of(tmp_path, table_text(task, rng))
+    original = dict(study.result.metrics)
+    for _ in range(20):
+        result = study.result
+        # The first few rows get one verdict after another.
+        row, verdict = int(rng.integers(pick(rng, (3, result.units)))), pick(rng, result.verdict_words)
+        choices = result.label_choices(row)
+        label = float(rng.normal(50, 20)) if choices is None else pick(rng, choices.values())
+        if correction := result.correction(row, verdict, label if verdict is Verdict.RELABEL else None):
+            study = with_corrections(study, (*study.settings.corrections, correction))
+    hand_back(study, tmp_path / "out.csv")
+    assert not study.corrected_runs.unfit
+    assert study.result.metrics != original
+    assert open_study([tmp_path / "out.csv"]).result.metrics == pytest.approx(study.result.metrics)
+    assert_withdrawn_and_replayed(tmp_path, original, study)
+
+
+def write_scene(folder, rng):
+    """Boxes come from a small pool, so objects coincide with each other and with detections."""
+    pool = [[*rng.integers(0, 40, 2).tolist(), *rng.integers(11, 59, 2).tolist()] for _ in range(3)]
+    truths = [(image, int(rng.integers(1, 3)), pick(rng, pool)) for image in range(1, IMAGES + 1) for _ in range(3)]
+    found = []
+    for image in [*range(1, IMAGES + 1)] * 4:
+        x, y, width, height = np.array(pick(rng, pool)) + pick(rng, (0, 0, 1)) * rng.uniform(0, 9, 4)
+        found.append((f"{image}.png", pick(rng, CLASSES), x, y, x + width, y + height, rng.uniform(0.5, 1)))
+    (folder / "images").mkdir()
+    for image in range(1, IMAGES + 1):
+        Image.new("L", (200, 100)).save(folder / "images" / f"{image}.png")
+    predictions = write(folder, "found.csv", csv_text("filename,class,xmin,ymin,xmax,ymax,score", found))
+    return predictions, write(folder, "truth.json", coco_truth(truths, CLASSES[:2], IMAGES))
+
+
+def objects_of(study):
+    dataset = study.result.run.dataset
+    truths = dataset.truths
+    facts = zip(truths.label, truths.geometry.bounds.tolist(), truths.crowd, strict=True)
+    return {
+        int(key): (dataset.classes[at], box, crowd) for key, (at, box, crowd) in zip(truths.ids, facts, strict=True)
+    }
+
+
+def with_a_verdict(study, rng, verdicts):
+    result, before = study.result, objects_of(study)
+    ids = result.item_ids
+    added = np.flatnonzero(-1 - ids >= 3 * IMAGES)
+    item = int(pick(rng, added) if len(added) and rng.random() < 0.4 else rng.integers(len(ids)))
+    verdict = pick(rng, verdicts)
+    if ids[item] < 0 and rng.random() < 0.2:
+        correction = result.redrawn(item, tuple(rng.uniform(5, 45, 4).tolist()))
+    else:
+        correction = result.correction(item, verdict, pick(rng, CLASSES) if verdict is Verdict.RELABEL else None)
+    if correction is None or (correction.action is Action.EXCLUDE and result.run.dataset.excluded_images):
+        return study
+    study = with_corrections(study, (*study.settings.corrections, correction))
+    if ids[item] < 0 and correction.action is not Action.EXCLUDE:
+        after = objects_of(study)
+        assert {key for key in before if before[key] != after.get(key)} <= {-1 - ids[item]}
+    assert set(study.corrected_runs.unfit.values()) <= {"the truth has that object already"}
+    return study
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("target", ["coco", "yolo", "voc"])
+@pytest.mark.parametrize("source", ["coco", "yolo", "voc"])
+def test_verdicts_on_boxes(tmp_path, source, target, seed):
+    rng = np.random.default_rng([seed, *source.encode(), *target.encode()])
+    found, truth = write_scene(tmp_path, rng)
+
+    def opened(path):
+        return open_study([found], truth=path, images=tmp_path / "images")
+
+    if source != "coco":
+        hand_back(opened(truth), truth := tmp_path / source, source)
+    study = opened(truth)
+    original = dict(study.result.metrics)
+    verdicts = [each for each in Verdict if each is not Verdict.IGNORE or target != "yolo"]
+    for _ in range(40):
+        study = with_a_verdict(study, rng, [*verdicts, Verdict.ADD, Verdict.ADD])
+    out = tmp_path / ("out.json" if target == "coco" else "out")
+    notes = hand_back(study, out, target)
+    for each in study.settings.corrections:
+        if each.action is Action.EXCLUDE and target == "yolo":
+            assert f'remove the excluded ones from the images: "{each.image}"' in notes
+            (tmp_path / "images" / each.image).with_suffix(".png").unlink()
+    assert study.result.metrics != original
+    assert opened(out).result.metrics == pytest.approx(study.result.metrics)
+    assert_withdrawn_and_replayed(tmp_path, original, study)

@@ -1,0 +1,57 @@
+"""Writing corrected boxes: patched where the format is the truth's own, and otherwise converted."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from workbench.core.corrections import Corrections
+from workbench.core.detection import DetectionRun
+from workbench.core.errors import InputError
+from workbench.core.notes import Note
+from workbench.core.remedies import OptionValue, remedy
+from workbench.export.truth import coco, voc, yolo
+from workbench.export.truth.box_changes import BoxChanges, own_format
+from workbench.export.truth.writing import write_file, write_folder
+from workbench.readers.files import unpacked_name
+from workbench.utils.progress import Progress
+from workbench.utils.text import counted, listed
+
+
+def write_boxes(
+    run: DetectionRun, corrections: Corrections, path: Path, format: str, encoding: str, progress: Progress
+) -> list[Note]:
+    """Writes a file for "coco" and a folder for "yolo" and "voc". Returns notes on what they could not hold."""
+    is_json = unpacked_name(path).suffix.lower() == ".json"
+    if is_json != (format == "coco"):
+        cause = f"{format.upper()} labels are a folder" if is_json else "a COCO file's name must end in .json"
+        advice = remedy("Change the name, or choose the format with ", OptionValue("format"), ".")
+        raise InputError(f"{path.name}: {cause}.", advice)
+    changes = BoxChanges(run, corrections)
+    is_own = format == own_format(changes.source)
+    if format == "coco":
+        content, losses = coco.patched(changes, encoding) if is_own else (coco.converted(changes), [])
+        write_file(path, content)
+    else:
+        writer = yolo if format == "yolo" else voc
+        files, losses = writer.patched(changes, encoding, progress) if is_own else writer.converted(changes)
+        write_folder(path, files)
+    if not is_own:
+        losses += _lost_in_conversion(run, format)
+    return [Note("truth-not-kept", message) for message in losses]
+
+
+def _lost_in_conversion(run: DetectionRun, format: str) -> Iterator[str]:
+    source, truths = run.truth_source, run.dataset.truths
+    unused = [
+        item.name
+        for item in run.inventory
+        if item.kind in ("field", "column") and item.file == source.path.name and not item.is_used
+    ]
+    lost = f" It leaves out {listed(unused, 20)}." if unused else ""
+    yield f"The truth is converted from {source.format}, which keeps only images, classes and upright boxes.{lost}"
+    if format != "coco" and (count := np.count_nonzero(~np.isclose(truths.area, truths.geometry.area))):
+        yield f"{format.upper()} has no areas, so {counted(int(count), 'object')} may change size band."
+    if format != "voc" and truths.difficult.any():
+        flagged = counted(int(truths.difficult.sum()), "object")
+        yield f'{format.upper()} has no "difficult" flag, so it is lost for {flagged}.'

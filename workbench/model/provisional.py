@@ -11,6 +11,7 @@ from workbench.evaluation.edits import hold_thresholds
 from workbench.evaluation.study import Study
 from workbench.metrics.confusion import ClassCounts
 from workbench.metrics.registry import Values
+from workbench.utils.arrays import Counts
 from workbench.utils.caching import cached_property
 
 
@@ -40,8 +41,7 @@ class Provisional:
         if not self.images or self.study.where:
             return None
         results = (self.study.result, self.after.result, self._on_the_images(self.study.settings.corrections).result)
-        points = [each.operating_point for each in results if isinstance(each, HasClasses)]
-        whole, after, before = (np.array([point[key] for key in ("tp", "fp", "fn")]) for point in points)
+        whole, after, before = (_counts(each) for each in results if isinstance(each, HasClasses))
         tp, fp, fn = (whole + after - before)[:, None]
         return ClassCounts(tp, tp + fp, tp + fn).values(0)
 
@@ -49,3 +49,11 @@ class Provisional:
         study = self.study
         runs = study.runs.on_images(corrections, study.settings.merges, self.images)
         return Study(runs, replace(hold_thresholds(study), corrections=(), merges=(), where=""))
+
+
+def _counts(result: HasClasses) -> Counts:
+    """Returns TP, FP and FN of the class in view. The matrix gives them without the work of scoring AP."""
+    matrix = result.confusion.counts
+    own = slice(len(result.classes)) if result.focus is None else slice(result.focus, result.focus + 1)
+    tp = matrix[own, own].trace()
+    return np.array([tp, matrix[:, own].sum() - tp, matrix[own].sum() - tp])

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 _PARTS = {
-    "window": ("threshold", "boxes", "protocol", "freezes", "start"),
+    "window": ("threshold", "boxes", "verdicts", "protocol", "freezes", "start"),
     "headless": ("coco", "tables", "commands", "growth"),
 }
 _MODULES = {name: module for module, names in _PARTS.items() for name in names}

@@ -17,12 +17,16 @@ from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow
 from tests.benchmarks import peers, workloads
 from tests.benchmarks.measuring import Row, in_turn, process
 from tests.ui.driver import LEFT, on_chart, wait
+from workbench.evaluation.review import Verdict
+from workbench.evaluation.selection import FALSE_POSITIVES, BoxSelection
+from workbench.figures.view import ViewName
 from workbench.model.store import EDITING
 from workbench.ui.window.application import SWITCH_SECONDS
 from workbench.ui.window.main_window import MainWindow
 
 _SIZE = (1366, 740)
 _STEPS = 150
+_KEY_REPEAT_MILLISECONDS = 33
 _SHOW_AND_QUIT = """
 import os
 from PySide6.QtWidgets import QApplication
@@ -143,17 +147,41 @@ class _Opened:
         middle = slider.rect().center()
         return self.drag(slider, [middle + QPoint(x, 0) for x in (*range(25), *range(25, -25, -1))], value)
 
+    def show_view(self, name):
+        self.workspace.show_view(name)
+        self.settle()
+
+    def slide_in_every_view(self):
+        """Returns the times of the threshold slider's steps, by view."""
+        steps = {}
+        for name in self.window.dock_area.views:
+            self.workspace.select(None)
+            self.show_view(name)
+            steps[name] = self.slide(self.window.controls.threshold, lambda: self.workspace.result.threshold)
+            print(f"{name}: {np.median(steps[name]):.1f} ms", file=sys.stderr)
+        self.workspace.select(None)
+        self.show_view(ViewName.OVERVIEW)
+        return steps
+
+
+def _slowest(steps):
+    name = max(steps, key=lambda each: np.median(steps[each]))
+    return name.capitalize(), np.median(steps[name])
+
 
 def threshold():
     frames, steps = bare_frames(), {}
     for rows in (10_000, 10_000_000):
         with _Opened(workloads.binary(rows)) as opened:
             steps[rows] = opened.drag_line("threshold", 0.1, 0.9)
+            if rows == 10_000_000:
+                view, slowest = _slowest(opened.slide_in_every_view())
         frames += bare_frames()
     frame, (few, many) = np.median(frames), steps.values()
     yield Row("Threshold step, 10 million rows; a bare frame", np.median(many), frame, "ms", 2)
     yield Row("Its 95th percentile; the same", np.percentile(many, 95), frame, "ms", 4)
     yield Row("Its median; the step on 10,000 rows", np.median(many), np.median(few), "ms", 1.5)
+    yield Row(f"The slider's step in the slowest view, {view}; a bare frame", slowest, frame, "ms", 2)
 
 
 def boxes():
@@ -167,18 +195,63 @@ def boxes():
         assert canvas.has_picture
         turns = []
         for _ in range(40):
-            turns.append(_milliseconds(partial(QTest.keyClick, canvas, Qt.Key.Key_Right)))
+            turns.append(_milliseconds(partial(QTest.keyClick, canvas, Qt.Key.Key_Down)))
             assert canvas.has_picture
             wait(100)
         frames += bare_frames()
-        confidence = opened.slide(controls.threshold, lambda: workspace.result.threshold)
-        opened.settle()
+        view, confidence = _slowest(opened.slide_in_every_view())
         frame = np.median(frames + bare_frames())
         iou = opened.slide(controls.iou, lambda: workspace.result.settings.iou)
+        opened.show_view(ViewName.INSPECT)
+        held = _hold_next(opened)
     peer = min(in_turn(*(peers.coco_evaluation(name, *paths) for name in peers.COCO_PEERS))[0])
-    yield Row("Confidence step, `detection`; a bare frame", np.median(confidence), frame, "ms", 2.5)
+    yield Row(f"Confidence step, `detection`, in the slowest view, {view}; a bare frame", confidence, frame, "ms", 2.5)
     yield Row("IoU step; the faster peer's evaluation", np.median(iou), 1000 * peer, "ms", 0.3)
     yield Row("Next image; a bare frame", np.median(turns), frame, "ms", 3)
+    yield Row("Next box, with the key held in Inspect; a bare frame", np.median(held), frame, "ms", 3)
+    yield Row("Its 95th percentile; the same", np.percentile(held, 95), frame, "ms", 6)
+
+
+def _hold_next(opened):
+    canvas, browser = opened.window.dock_area.docks["image"].panel.canvas, opened.workspace.browser
+    browser.choose_item(int(browser.item_order[0]))
+    times = []
+    for _ in range(_STEPS):
+        times.append(_milliseconds(partial(QTest.keyClick, canvas, Qt.Key.Key_Right)))
+        wait(max(round(_KEY_REPEAT_MILLISECONDS - times[-1]), 1))
+    assert browser.item_place == _STEPS
+    return times
+
+
+def verdicts():
+    """Each false positive is adopted as a missing object, in Inspect, once the last verdict has been scored."""
+    frames, paths, shown, followed = bare_frames(), workloads.detection(), [], []
+    with _Opened(*paths) as opened:
+        workspace = opened.workspace
+        workspace.select(BoxSelection(FALSE_POSITIVES))
+        opened.show_view(ViewName.INSPECT)
+        # Inspect has no counts of its own, so the Summary is docked beside the image.
+        area = opened.window.dock_area
+        area.addDockWidget(Qt.DockWidgetArea.TopDockWidgetArea, area.docks["summary"])
+        area.docks["summary"].show()
+        opened.window.activateWindow()
+        opened.settle()
+        canvas, counts = area.docks["image"].panel.canvas, area.docks["summary"].panel.basis
+        for _ in range(15):
+            before, start = counts.text(), time.perf_counter()
+            spent = _milliseconds(partial(QTest.keyClick, canvas, Verdict.ADD.value))
+            has_changed = counts.text() != before
+            while workspace.provisional:
+                wait(2)
+            if has_changed:
+                shown.append(spent)
+                followed.append(1000 * (time.perf_counter() - start))
+            wait(300)
+    assert len(shown) > 10
+    frame = np.median(frames + bare_frames())
+    peer = min(in_turn(*(peers.coco_evaluation(name, *paths) for name in peers.COCO_PEERS))[0])
+    yield Row("Verdict on `detection`; a bare frame", np.median(shown), frame, "ms", 5)
+    yield Row("Until AP has followed; the faster peer's evaluation", np.median(followed), 1000 * peer, "ms", None)
 
 
 def protocol():

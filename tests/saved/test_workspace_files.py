@@ -25,6 +25,7 @@ from workbench.figures.view import Colouring, Grouping, Layer, MatrixOrder, Norm
 from workbench.metrics.threshold_rules import Costs
 from workbench.readers.samples import find_sample
 from workbench.workspace.arguments import request_for
+from workbench.workspace.file import SINGLE_LAYOUT, read_workspace
 from workbench.workspace.opening import open_request
 from workbench.workspace.request import Request
 from workbench.workspace.saving import save_workspace
@@ -56,7 +57,7 @@ def test_a_version_1_table_workspace_opens_whole():
     assert [result.metrics[key] for key in ("threshold", "tp", "fp", "fn", "tn")] == [0.4, 2, 1, 0, 1]
     assert (result.positive_choices[0], result.settings.bins, result.run.split) == ("ill", 5, "test")
     assert view == View(
-        Cell("well", "ill"),
+        selection=Cell("well", "ill"),
         normalize=Normalize.ROW,
         quantile_bins=True,
         by="age",
@@ -73,7 +74,7 @@ def test_a_version_1_detection_workspace_opens_whole():
     assert (study.changes, settings.protocol, settings.iou, settings.focus) == ((), "voc", 0.7, "dog")
     assert settings.class_thresholds == (("cat", 0.9), ("dog", 0.25))
     assert view == View(
-        BoxSelection(FALSE_NEGATIVES, "dog", "medium"),
+        selection=BoxSelection(FALSE_NEGATIVES, "dog", "medium"),
         image="2.png",
         layers=frozenset({Layer.TRUTH, Layer.BELOW_THRESHOLD}),
         colouring=Colouring.CLASS,
@@ -90,10 +91,17 @@ def test_a_version_1_workspace_is_saved_again_with_every_key_and_value(tmp_path,
     opened = open_request(Request.of([folder / name]))
     save_workspace(opened.state, opened.study, folder / "again.workbench")
     old, new = (json.loads((folder / each).read_text()) for each in (name, "again.workbench"))
+    assert (old.pop("version"), old.pop("layout"), new["version"], new["layouts"]) == (1, "", 2, {})
+    assert (opened.state.settings.corrections, opened.state.settings.merges) == ((), ())
     # Later releases may add keys.
     new["options"] = {key: new["options"][key] for key in old["options"]}
     new["view"] = {key: new["view"][key] for key in old["view"]}
     assert {key: new[key] for key in old} == old
+
+
+def test_the_one_layout_of_version_1_is_kept(tmp_path):
+    text = (VERSION_1 / "table.workbench").read_text().replace('"layout": ""', '"layout": "ZG9ja3M="')
+    assert read_workspace(write(tmp_path, "w.workbench", text)).provenance.layouts == {SINGLE_LAYOUT: b"docks"}
 
 
 @pytest.mark.parametrize(
@@ -108,7 +116,9 @@ def test_a_version_1_workspace_is_saved_again_with_every_key_and_value(tmp_path,
 )
 def test_it_comes_back_the_same_in_another_place(tmp_path, text, selection, options):
     (tmp_path / "a" / "work").mkdir(parents=True)
-    study, _ = save(tmp_path / "a" / "work", [write(tmp_path, "a/자료/p.csv", text)], View(selection), **options)
+    study, _ = save(
+        tmp_path / "a" / "work", [write(tmp_path, "a/자료/p.csv", text)], View(selection=selection), **options
+    )
     again, view = reopen((tmp_path / "a").rename(tmp_path / "b") / "work" / "w.workbench")
     assert (study_json(again), view.selection) == (study_json(study), selection)
 
@@ -120,7 +130,9 @@ def test_a_sample_is_found_wherever_it_is_installed(tmp_path):
 
 
 def test_a_changed_input_is_reported_and_the_selection_follows_its_names(tmp_path):
-    _, path = save(tmp_path, [write(tmp_path, "p.csv", "y_true,y_pred\nb,c\nc,c\nd,d\n")], View(Cell("b", "c")))
+    _, path = save(
+        tmp_path, [write(tmp_path, "p.csv", "y_true,y_pred\nb,c\nc,c\nd,d\n")], View(selection=Cell("b", "c"))
+    )
     write(tmp_path, "p.csv", "y_true,y_pred\na,a\nb,c\nc,c\nd,d\n")
     study, view = reopen(path)
     assert [note.message for note in study.changes] == [
@@ -147,8 +159,8 @@ def test_lost_photos_cost_no_numbers(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ('"version": 1', '"version": 2', "newer release"),
-        ('"version": 1', '"version": "one"', "damaged"),
+        ('"version": 2', '"version": 3', "newer release"),
+        ('"version": 2', '"version": "one"', "damaged"),
         ("evaluation-workbench", "other", "no workspace"),
         ('"./p.csv"', "7", "damaged"),
         ('"iou": 0.5', '"iou": 5', "--iou"),

@@ -1,5 +1,7 @@
 """Any sequence of verdicts gives the numbers of the exported truth, and withdrawing them gives the original's."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -11,6 +13,12 @@ from workbench.evaluation.review import Verdict
 from workbench.workspace.opening import open_study
 
 IMAGES = 5
+ON_THE_TRUTH = {
+    "binary": "y_true == 1",
+    "multiclass": "y_true != dog",
+    "multilabel": "true_dog == 1",
+    "regression": "y_true > 30",
+}
 
 
 def pick(rng, choices):
@@ -43,6 +51,8 @@ def test_verdicts_on_rows(tmp_path, task, seed):
     assert not study.corrected_runs.unfit
     assert study.result.metrics != original
     assert open_study([tmp_path / "out.csv"]).result.metrics == pytest.approx(study.result.metrics)
+    filtered = study.with_settings(replace(study.settings, where=ON_THE_TRUTH[task])).result.metrics
+    assert open_study([tmp_path / "out.csv"], where=ON_THE_TRUTH[task]).result.metrics == pytest.approx(filtered)
     assert_withdrawn_and_replayed(tmp_path, original, study)
 
 

@@ -1,6 +1,7 @@
 import gzip
 import json
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -67,7 +68,7 @@ def exclude(row):
             {"c   1.0": "c   0.0"},
         ),
         (
-            "id,true_a,true_b,true_c,p_a,p_b,p_c\nx,1,0,0,.2,.1,.7\ny,0,1,0,.1,.8,.1\nz,1,0,0,.3,.6,.1\nw,1,0,0,.8,.1,.1\n",
+            "id,true_a,true_b,true_c,p_a,p_b,p_c\nx,1,0,0,.2,.1,.7\ny,0,1,0,.1,.8,.1\nz,1,0,0,.3,.6,.1\nw,1,0,0,1,0,0\n",
             [relabel("x", label="c"), relabel("z", label="b")],
             {"x,1,0,0": "x,0,0,1", "z,1,0,0": "z,0,1,0"},
         ),
@@ -188,6 +189,22 @@ def test_another_suffix_converts(handed_back, tmp_path):
     parquet.write_table(pa.table({"id": [*"abc"], "y_true": [1, 0, 0], "y_score": [0.9, 0.6, 0.1]}), tmp_path / "p.pq")
     out = handed_back(tmp_path / "p.pq", [relabel("b", label=1)], out="out.csv")
     assert out.read_text() == "id,y_true,y_score\na,1,0.9\nb,1,0.6\nc,0,0.1\n"
+
+
+def test_arrays_and_parts_are_converted(handed_back, tmp_path):
+    np.savez(tmp_path / "p.npz", y_true=np.eye(3, dtype=int), y_score=np.eye(3) * 0.7 + 0.1)
+    out = handed_back(tmp_path / "p.npz", [{"action": "relabel", "row": 1, "label": 2}], out="out.csv")
+    assert out.read_text().splitlines()[1].startswith(("0,0,1", '"[0, 0, 1]"'))
+    for part, rows in enumerate(("a,1,.9\nb,0,.6\n", "c,0,.1\n")):
+        write(tmp_path, f"parts/part-{part}.csv", f"id,y_true,y_score\n{rows}")
+    hand_back(open_study([tmp_path / "parts"], corrections=(Correction(Action.EXCLUDE, id="b"),)), out)
+    assert out.read_text() == "id,y_true,y_score\na,1,.9\nc,0,.1\n"
+
+
+def test_a_ranking_is_refused(tmp_path):
+    study = open_study([write(tmp_path, "p.csv", "query_id,doc_id,relevance,score\nq,a,1,.9\nq,b,0,.5\n")])
+    with pytest.raises(InputError, match="ranking run cannot be written"):
+        hand_back(study, tmp_path / "out.csv")
 
 
 def test_merges_and_filters_are_not_written(tmp_path):

@@ -147,7 +147,16 @@ def read_corrections(given: str | Path) -> Corrections:
     corrections = []
     for number, entry in enumerate(entries, 1):
         try:
-            corrections.append(msgspec.convert(entry, Correction))
-        except msgspec.ValidationError as error:
+            corrections.append(_read_entry(entry))
+        except (msgspec.ValidationError, ValueError) as error:
             raise InputError(f"{path.name}, correction {number}: {error}. Correct it, or delete it.") from None
     return tuple(corrections)
+
+
+def _read_entry(entry: object) -> Correction:
+    correction = msgspec.convert(entry, Correction)
+    if isinstance(correction.label, str) and not correction.label.strip():
+        raise ValueError('"label" is blank')
+    # Half of a surrogate pair would otherwise fail only later, when the journal is written.
+    msgspec.json.encode(correction)
+    return correction

@@ -96,6 +96,9 @@ class ClassDataset(TableDataset):
     def read_label(self, correction: Correction) -> int:
         return _class_named(correction.new_label, self.classes)
 
+    def is_labelled(self, row: int, old: str, new: Any) -> bool:
+        return int(self.truth[row]) in (find_class(old, self.classes), new)
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MultilabelDataset(TableDataset):

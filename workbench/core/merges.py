@@ -1,6 +1,7 @@
 """Scoring several classes as one."""
 
 import csv
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -26,11 +27,22 @@ def parse_merges(given: Any) -> Merges:
 
 
 def find_class(name: str, classes: Sequence[str]) -> int | None:
-    """Returns the place of the class of that name, or else of the only one that differs from it in letter case."""
+    """Returns the place of the class of that name, or else of the only one that is another spelling of it."""
     if name in classes:
         return classes.index(name)
-    places = [place for place, each in enumerate(classes) if each.casefold() == name.strip().casefold()]
+    places = [place for place, each in enumerate(classes) if _plain(each) == _plain(name)]
     return places[0] if len(places) == 1 else None
+
+
+def _plain(name: str) -> str:
+    """One model's file may write True or 1.0 where another's writes 1."""
+    name = name.strip().casefold()
+    return {"true": "1", "false": "0"}.get(name, re.sub(r"^(-?\d+)\.0*$", r"\1", name))
+
+
+def merged_name(name: str, merges: Merges) -> str:
+    """Returns what the class of that name is called after the merges."""
+    return merged_classes([name], merges)[0][0]
 
 
 def merged_classes(classes: Sequence[str], merges: Merges) -> tuple[tuple[str, ...], Ints]:

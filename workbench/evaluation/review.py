@@ -73,7 +73,8 @@ class Reviewable(Result):
 
     def merged(self, run: Any, merges: Merges) -> Run:
         """Returns this result's run, or a correction of it, with the classes merged. Raises `InputError`."""
-        raise OptionError("merge", f"cannot be used: {self.run.name} is {self.task}, and has no classes to merge.")
+        lack = "only two classes" if hasattr(self.run.dataset, "classes") else "no classes to merge"
+        raise OptionError("merge", f"cannot be used: {self.run.name} is {self.task}, and has {lack}.")
 
     @abstractmethod
     def correction(

@@ -87,13 +87,17 @@ def _find_rows(result: "TableResult", corrections: Numbered, peers: Sequence["Ta
 
 
 def _anchor(result: "TableResult", correction: Correction, peers: Sequence["TableResult"]) -> "TableResult | None":
+    reviewed = next((each for each in peers if each.run.name == correction.run), None)
+    # The user may have marked the run as another split than the one that it was read as.
+    split = reviewed.run.split if reviewed else correction.split
+
     def is_on_split(each: "TableResult") -> bool:
-        splits = [Split.named(name) or name for name in (correction.split, each.run.split)]
+        splits = [Split.named(name) or name for name in (split, each.run.split)]
         return None in splits or splits[0] == splits[1]
 
     if not is_on_split(result):
         return None
-    if reviewed := next((each for each in peers if each.run.name == correction.run), None):
+    if reviewed:
         return reviewed
     return result if correction.row is None else next(filter(is_on_split, peers))
 

@@ -12,6 +12,7 @@ from workbench.core.options import Role
 from workbench.core.runs import TableRun
 from workbench.core.source_table import Feature
 from workbench.evaluation.capabilities import Calibrated
+from workbench.evaluation.corrected_columns import corrected_feature
 from workbench.evaluation.filter_syntax import Comparison
 from workbench.evaluation.filters import passes
 from workbench.evaluation.listing import Field, Listing, decimals_by_column, skipped_listing, table_listing
@@ -64,7 +65,7 @@ class TableResult(Reviewable):
 
     @stage(entries=2)
     def _feature(self, column: int) -> Feature:
-        return self.run.dataset.source.feature(column).take(self.run.dataset.source_rows)
+        return corrected_feature(self.run, column).take(self.run.dataset.source_rows)
 
     @property
     def item_ids(self) -> Ints:

@@ -7,6 +7,7 @@ from typing import Any
 
 from workbench.core.errors import InputError, OptionError
 from workbench.core.inventory import THRESHOLD_COLUMN, InputItem, unused_input_notes
+from workbench.core.merges import merged_name
 from workbench.core.option_fields import check_options, options_of
 from workbench.core.reading_errors import MovedError
 from workbench.core.remedies import OptionValue, remedy
@@ -51,7 +52,8 @@ def open_request(request: Request, progress: Progress = no_progress, contents: F
     inputs = (*state.inputs, *request.held, *filter(None, [request.home]))
     runs = RunSet([_result_of(run, state) for run in contents.runs], inputs)
     corrected = runs.corrected(state.settings.corrections, state.settings.merges)
-    settings = fitted(state.settings, corrected.unfiltered(state.settings))
+    focus = state.settings.focus and merged_name(state.settings.focus, state.settings.merges)
+    settings = fitted(replace(state.settings, focus=focus), corrected.unfiltered(state.settings))
     # The longest work comes first, since here it can report its progress.
     Study(runs, replace(settings, where="", choose=None)).prepare(progress)
     study = Study(runs, settings)

@@ -105,7 +105,7 @@ def _choice(kind: type[StrEnum], metavar: str, help: str = "") -> dict[str, Any]
 def _export_options() -> list[click.Parameter]:
     showing, drawing = partial(GroupedOption, group="What it shows"), partial(GroupedOption, group="How it looks")
     figures = f"One of: {', '.join(figure_names())}; all; photos; {CORRECTED_TRUTH}."
-    out = "A .png, .svg or .pdf; a .csv for its data; for all or photos, a folder."
+    out = "A .png, .svg or .pdf; a .csv for its data; for all, photos or YOLO and VOC labels, a folder."
     formats = click.Choice(["png", "svg", "pdf", "csv", *TRUTH_FORMATS])
     return [
         click.Option(["--figure"], required=True, help=figures, metavar="NAME"),

@@ -147,8 +147,7 @@ def features_chart(result: TableResult, view: View, grouper: Grouper) -> Chart |
 
 def _plotted(result: TableResult, column: str | None, drawn: Ints, seed: int) -> _Plotted:
     feature = result.measure(column or "residual", is_column=column is not None)
-    values, known = feature.values[drawn], feature.values[~np.isnan(feature.values)]
-    span, ticks = padded(value_span(known) if len(known) else (0, 1)), []
+    values, span, ticks = feature.values[drawn], _span(result, column), []
     if feature.labels is not None:
         # Spread a little, since rows with one label would otherwise hide one another.
         values = values + np.random.default_rng(seed).uniform(-0.3, 0.3, len(values))
@@ -162,6 +161,14 @@ def _plotted(result: TableResult, column: str | None, drawn: Ints, seed: int) ->
     return _Plotted(
         Axis(feature.name if column else RESIDUAL, span, feature.name, column is not None, tuple(ticks)), values
     )
+
+
+@stage(entries=4)
+def _span(result: TableResult, column: str | None) -> tuple[float, float]:
+    """It takes a pass over all rows, which a step of a drag has no time for."""
+    values = result.measure(column or "residual", is_column=column is not None).values
+    known = values[~np.isnan(values)]
+    return padded(value_span(known) if len(known) else (0, 1))
 
 
 @stage(entries=1)

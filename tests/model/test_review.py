@@ -1,11 +1,13 @@
 """Verdicts, undo and merges while the jobs that score them finish in a forced order."""
 
+import json
+
 import pytest
 
 from tests.files import THREE_CLASSES, write, write_pets
 from workbench.evaluation.review import Verdict
 from workbench.model.store import EDITING, OPENING
-from workbench.workspace.opening import open_request
+from workbench.workspace.opening import open_request, open_study
 
 
 @pytest.fixture
@@ -86,3 +88,12 @@ def test_two_merges_in_quick_succession_both_hold(workspace, pool, tmp_path):
     workspace.review.merge("cd", ["c", "d"])
     pool.finish_all()
     assert list(workspace.result.classes) == ["ab", "cd", "e"]
+
+
+def test_a_save_before_the_verdict_is_scored_records_the_corrected_numbers(pets, pool, tmp_path):
+    pets.review.give(Verdict.PREDICTED_LABEL)
+    pets.saver.save(path := tmp_path / "w.workbench", {})
+    pool.finish(path)
+    saved = open_study([path])
+    assert (counts(saved.result.metrics), saved.changes) == ([3, 0, 1], ())
+    assert json.loads(path.read_bytes())["headline"]["found"]["recall"] == 0.75

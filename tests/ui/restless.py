@@ -209,8 +209,10 @@ class RestlessUser:
     def save(self):
         """The file must give the numbers that were in view when the save began, whatever is done meanwhile."""
         workspace, path = self.app.workspace, self.app.folder / "saved.workbench"
-        expected, inputs = workspace.result.metrics, workspace.request.state.paths
-        workspace.saver.save(path, b"", overwrites=True)
+        # A verdict that has just been given is saved before its numbers are in view.
+        result = self._fresh_study().result if workspace.provisional else workspace.result
+        expected, inputs = result.metrics, workspace.request.state.paths
+        workspace.saver.save(path, {}, overwrites=True)
         self._any([self.slide, self.filter, self.open])()
         self.app.settle()
         saved = open_study([path])

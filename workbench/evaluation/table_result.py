@@ -13,6 +13,7 @@ from workbench.core.runs import TableRun
 from workbench.core.source_table import Feature
 from workbench.evaluation.capabilities import Calibrated
 from workbench.evaluation.error_measures import ErrorMeasure
+from workbench.evaluation.corrected_columns import corrected_feature
 from workbench.evaluation.filter_syntax import Comparison
 from workbench.evaluation.filters import passes
 from workbench.evaluation.free_text import find_text_column, lengths_of
@@ -82,7 +83,9 @@ class TableResult(Reviewable):
 
     @stage(entries=2)
     def _feature(self, column: int) -> Feature:
-        return self.source_feature(column).take(self.run.dataset.source_rows)
+        is_derived = column >= len(self.run.dataset.source.headers)
+        feature = self.source_feature(column) if is_derived else corrected_feature(self.run, column)
+        return feature.take(self.run.dataset.source_rows)
 
     @property
     def item_ids(self) -> Ints:

@@ -65,6 +65,7 @@ class Pairing:
     joined_images: tuple[int, int]
     notes: tuple[Note, ...]
     file_images: Ints  # each image's place among the truth's, or -1
+    truth_images: Ints  # the index among `images` of each that the truth lists
 
     @cached_property
     def sample(self) -> tuple[Ints, Ints]:
@@ -122,6 +123,7 @@ def pair(join: ImageJoin, photos: Path | None, progress: Progress) -> Pairing:
         joined_images=(int((positions >= 0).sum()), len(positions)),
         notes=tuple(notes),
         file_images=np.where(np.array(order) < len(truth.images), order, -1),
+        truth_images=rank[: len(truth.images)],
     )
 
 

@@ -103,6 +103,8 @@ def _request(data: _Data, truth: _Table | None, options: Mapping[str, Any], fold
     given: dict[str, Any] = {**options, "truth": None if truth is None else as_file(truth, "truth", folder, "y_true")}
     if isinstance(splits := options.get("split"), Mapping):
         given["split"] = {name: as_file(each, f"model_{name}", folder) for name, each in splits.items()}
+    if (metadata := options.get("metadata")) is not None:
+        given["metadata"] = as_file(metadata, "metadata", folder)
     return request_for(as_files(data, folder), given)
 
 

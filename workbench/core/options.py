@@ -225,6 +225,7 @@ class ImportOptions:
     names: Path | None = option(
         None, "Class names", "Class names, for files that have only indices.", "FILE", parse=Path
     )
+    metadata: Path | None = option(None, "Metadata", "Further columns, joined by id or by image.", "FILE", parse=Path)
     box_format: BoxFormat | None = option(
         None, "Box format", f"One of: {', '.join(BoxFormat)}.", "LAYOUT", parse=one_of(BoxFormat), per_file=True
     )
@@ -262,7 +263,7 @@ class ImportOptions:
     @property
     def paths(self) -> list[Path]:
         """The files that the options name, and that no numbers can be had without."""
-        return [*(path for _, path in self.splits), *filter(None, (self.truth, self.names))]
+        return [*(path for _, path in self.splits), *filter(None, (self.truth, self.names, self.metadata))]
 
     def with_paths(self, moved: Callable[[Path], Path]) -> "ImportOptions":
         """Returns the options with `moved` applied to each of their paths."""

@@ -11,6 +11,7 @@ from workbench.core import limits
 from workbench.core.errors import InputError
 from workbench.core.inventory import InputItem
 from workbench.core.options import ImportOptions, Role, Task
+from workbench.core.reading_errors import EncodingError
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import FileContents, Run, TableRun, sharing_datasets
 from workbench.readers.advice import IF_UTF_16
@@ -33,6 +34,8 @@ from workbench.readers.detection.sources import (
 )
 from workbench.readers.detection.text import begins_with_fractions
 from workbench.readers.files import check_size, folder_contents, plain_path, read_text, unpacked_name, with_progress
+from workbench.readers.metadata.image_keys import IMAGE_HEADERS
+from workbench.readers.metadata.join import with_metadata
 from workbench.readers.option_inventory import option_items
 from workbench.readers.photos import is_photo
 from workbench.readers.split_names import with_splits_from_names
@@ -45,6 +48,7 @@ from workbench.utils.text import listed
 
 FORMATS: tuple[TableFormat | FileFormat | FolderFormat, ...] = (*BINARY_TABLES, *BOX_FORMATS, TREC, JSON, DELIMITED)
 SUFFIXES = tuple(dict.fromkeys(suffix for each in FORMATS for suffix in each.suffixes))
+_KEY_ROLES = (Role.ID, Role.IMAGE, Role.QUERY)
 
 
 def read_files(
@@ -115,8 +119,12 @@ def _read_tables(
             replace(run, paths=(*run.paths, *others), inventory=(*run.inventory, *_others(run, given, options)))
             for run in runs_of_tables(own, splits, truth_table, in_force, progress)
         ]
-        return tuple(with_splits_from_names(_named([replace(run, read_at=read_at) for run in runs], options)))
+        if not metadata:
+            metadata.append(read_metadata(options, runs, progress))
+        joined = with_metadata([replace(run, read_at=read_at) for run in runs], metadata[0], options)
+        return tuple(with_splits_from_names(_named(joined, options)))
 
+    metadata: list[Table | None] = []  # read once, when the runs are known
     read_at = time.time_ns()
     return FileContents(interpret(options.positive, progress), interpret)
 
@@ -126,7 +134,8 @@ def _read_boxes(
 ) -> FileContents:
     earlier, tables = _sort(held, options, progress)
     sources = [*earlier.sources, *(table_source(read_table(path, options, progress)) for path in tables)]
-    runs = _named(detection_runs(given, truth, replace(earlier, sources=sources), options, progress), options)
+    plain = detection_runs(given, truth, replace(earlier, sources=sources), options, progress)
+    runs = _named(with_metadata(plain, read_metadata(options, plain, progress), options), options)
     return FileContents(runs, lambda positive, progress: runs)
 
 
@@ -178,7 +187,8 @@ def _others(run: TableRun, given: Given, options: ImportOptions) -> Iterator[Inp
 def _tables_in(folder: Path, options: ImportOptions) -> list[Path]:
     """Returns the files of a folder that holds tables and nothing else, such as a file for each model."""
     files, subfolders = folder_contents(folder)
-    files = [file for file in files if not options.truth or plain_path(file) != plain_path(options.truth)]
+    stated = [plain_path(path) for path in (options.truth, options.metadata) if path]
+    files = [file for file in files if not stated or plain_path(file) not in stated]
     # Text and JSON files in a folder are labels, one file for each image.
     suffixes = {suffix for each in (*BINARY_TABLES, DELIMITED, JSON) for suffix in each.suffixes} - {".txt", ".json"}
     if subfolders or len(files) > limits.RUNS or any(unpacked_name(f).suffix.lower() not in suffixes for f in files):
@@ -198,6 +208,36 @@ def read_table(path: Path, options: ImportOptions, progress: Progress) -> Table:
             raise _boxes_as_split(path)
         format = DELIMITED
     return format.read(path, options, progress)
+
+
+def is_plain_table(path: Path, options: ImportOptions) -> bool:
+    """Returns whether the file is in a format of tables, and in none of boxes."""
+    return isinstance(_recognise(path, options), TableFormat)
+
+
+def read_metadata(options: ImportOptions, runs: Sequence[Run], progress: Progress) -> Table | None:
+    """Returns the table of metadata that the options name for these runs, or None if they name none."""
+    if (path := options.metadata) is None:
+        return None
+    if _is_plain_folder(path):
+        raise InputError(f"The metadata {plain_path(path).name} is a folder. Give one table.")
+    # A sheet that is named for all files is meant for the predictions, if they have sheets.
+    has_sheets = any(item.kind == "sheet" for run in runs for item in run.inventory)
+    options = replace(options, sheet=None if has_sheets else options.sheet).for_file(path)
+    # The readers find a header, and a sheet, by the columns that they are told of.
+    keys = [name for run in runs if isinstance(run, TableRun) for role, name in run.roles if role in _KEY_ROLES]
+    known = tuple((Role.ID, name) for name in keys or (*IMAGE_HEADERS, "file_name", "image_id"))
+    options = replace(options, columns=(*options.columns, *known), file_options=())
+    progress(f"Reading {path.name}", 0)
+    try:
+        if isinstance(format := _recognise(path, options), Source):
+            raise InputError(f"The metadata {path.name} holds boxes. Give a table with a row for each image or id.")
+        return format.read(path, options, progress)
+    except EncodingError:
+        advice = remedy(
+            "Save it as UTF-8, or name its encoding, as in ", OptionValue("encoding", f"{path.name}:cp1252")
+        )
+        raise InputError(f"The metadata {path.name} is not {options.encoding} text.", advice) from None
 
 
 def _read_folder(folder: Path, options: ImportOptions, progress: Progress) -> Table:

@@ -29,7 +29,11 @@ def request_for(files: Sequence[Path], given: Mapping[str, Any]) -> Request:
         files = find_sample(sample).paths
     options = {OPTIONS[name]: value for name, value in stated.items()}
     values = {each.field: each.read(value) for each, value in options.items() if not each.per_file}
-    named = [*files, *filter(None, [values.get("truth")]), *(path for _, path in values.get("splits", ()))]
+    named = [
+        *files,
+        *filter(None, [values.get("truth"), values.get("metadata")]),
+        *(path for _, path in values.get("splits", ())),
+    ]
     values |= _import_options({each: value for each, value in options.items() if each.per_file}, named)
     request = Request(WorkspaceState(tuple(files)).with_options(**values), stated=frozenset(values))
     copies = {path: copy_of_pipe(path) for path in request.state.inputs if is_pipe(path)}

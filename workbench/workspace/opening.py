@@ -73,11 +73,11 @@ def reopening(state: WorkspaceState, study: Study) -> WorkspaceState:
     """Returns the state that gives this study again, and that names only the files which its runs come from."""
     runs = [each.run for each in study.unfiltered]
     needed = dict.fromkeys(path for run in runs for path in run.paths)
-    of_splits = {path for _, path in state.imports.splits}
+    of_options = {path for _, path in state.imports.splits} | ({state.imports.metadata} - set(state.paths))
     headers = [set(run.dataset.source.headers) for run in runs if isinstance(run, TableRun)]
     # A removed run must stay so only if its file is read again for another's sake.
     read_again = {each.run.name for each in study.runs.results if all(path in needed for path in each.run.paths)}
-    return replace(state, paths=tuple(path for path in needed if path not in of_splits)).with_options(
+    return replace(state, paths=tuple(path for path in needed if path not in of_options)).with_options(
         answers=tuple(each for each in state.imports.answers if any(set(each.header) <= own for own in headers)),
         splits=tuple((name, path) for name, path in state.imports.splits if path in needed),
         images=state.view.image_folder or state.imports.images,

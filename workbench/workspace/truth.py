@@ -1,6 +1,7 @@
 """Telling which of a workspace's files are the truth, so that another can take their place."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from workbench.core.detection import DetectionRun
@@ -15,7 +16,7 @@ def truth_files(paths: Sequence[Path], options: ImportOptions, progress: Progres
 
     if options.truth:
         return {options.truth}
-    runs = read_files(paths, options, progress).runs
+    runs = read_files(paths, replace(options, metadata=None), progress).runs
     return {path for run in runs for path in _truth_of(run, options)} - {run.paths[0] for run in runs}
 
 

@@ -27,6 +27,7 @@ _GEOMETRY = {
     "ellipse": "cx cy rx ry",
     "polygon": "points",
 }
+_BUILT_IN_ATTRIBUTES = frozenset({"occluded", "source"})
 _SHAPE_ROLES = {"label": "class", "rotation": "rotation", "score": "score", "confidence": "score", **ATTRIBUTE_ROLES}
 _ROLES = {
     "meta": "class names",
@@ -86,7 +87,7 @@ def _add_shape(drawings: Drawings, shape: Element, place: str) -> None:
         optional_number(score, place, "score") if any(map(str.isdigit, score or "")) else None,
         attributes,
     )
-    built_in = {name: shape.get(name) for name in ("occluded", "source") if name in shape.attrib}
+    built_in = {name: value for name, value in shape.attrib.items() if name in _BUILT_IN_ATTRIBUTES}
     drawings.of_objects.add_record(drawings.last_box, built_in, f"{shape.tag}.")
     drawings.of_objects.add_record(drawings.last_box, added, f"{shape.tag}.", ("attributes",))
 

@@ -48,6 +48,7 @@ class Table:
     inventory: tuple[InputItem, ...] = ()  # its sheets, parts and fields; the columns are added once they have roles
     truth_path: Path | None = None
     truth_columns: Sequence[Column] = ()  # those of the columns that came from there
+    metadata_columns: Sequence[Column] = ()  # those that came from the metadata, and can have no role
     set_aside: Mapping[Column, str] = field(
         default_factory=dict
     )  # further columns, with no role: each with its warning
@@ -183,7 +184,10 @@ class Table:
     def shared_ids(self, own: TableRun, other: TableRun) -> Iterator[SharedIds]:
         assert isinstance(other.dataset.source, Table)
         sides = [(self, own), (other.dataset.source, other)]
-        free = [[column for column in table.columns if column.name not in run.used_columns] for table, run in sides]
+        free = [
+            [c for c in table.columns if c.name not in run.used_columns and c not in table.metadata_columns]
+            for table, run in sides
+        ]
         first, second = (run.column_of(Role.ID, Role.IMAGE) for run in (own, other))
         named = None if first is None or second is None else (self.columns[first], other.dataset.source.columns[second])
         return ids_of_runs(free[0], free[1], own.dataset.source_rows, other.dataset.source_rows, named)

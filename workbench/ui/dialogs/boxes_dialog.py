@@ -57,6 +57,8 @@ class BoxesDialog(QDialog):
         self.class_ids = choice_box(((text, each) for each, text in _CLASS_IDS.items()), options.class_ids)
         self.names = PathField("The file of class names", options.names, is_folder=False)
         self.images = PathField("The folder that holds the images", options.images, is_folder=True)
+        self.metadata = PathField("The table of metadata", options.metadata, is_folder=False)
+        self.metadata.field.setPlaceholderText("None")
         self.joined, self.notes = plain_label(style="title", wraps=True), QTextBrowser()
         self.notes.setAccessibleName("What was understood")
         self.viewer, self.message = ImagePanel(IMAGE, self.preview, theme), plain_label(wraps=True, scale=1.15)
@@ -76,6 +78,7 @@ class BoxesDialog(QDialog):
         form.addRow("Predicted class ids", self.class_ids)
         form.addRow("Class names", self.names)
         form.addRow("Images", self.images)
+        form.addRow("Metadata", self.metadata)
         side = QWidget()
         side.setFixedWidth(390)
         side.setLayout(column(form, self.joined, (self.notes, 1), spacing=12))
@@ -86,6 +89,7 @@ class BoxesDialog(QDialog):
         self.class_ids.activated.connect(self._set_class_ids)
         self.names.changed.connect(self._try)
         self.images.changed.connect(self._try)
+        self.metadata.changed.connect(self._try)
         self.preview.opened.connect(self._show_reading)
         self.preview.failed.connect(self._show_problem)
         self.finished.connect(self.preview.jobs.close)
@@ -107,7 +111,9 @@ class BoxesDialog(QDialog):
         self._try()
 
     def _try(self) -> None:
-        self._request = self._request.with_options(names=self.names.path, images=self.images.path)
+        self._request = self._request.with_options(
+            names=self.names.path, images=self.images.path, metadata=self.metadata.path
+        )
         self.joined.setText("Reading…")
         self.preview.submit(self._request)
 
@@ -189,6 +195,7 @@ class BoxesDialog(QDialog):
     def accept(self) -> None:
         self.images.commit()
         self.names.commit()
+        self.metadata.commit()
         super().accept()
         self.answered.emit(self._request)
 

@@ -55,6 +55,8 @@ class ColumnsDialog(QDialog):
         self.positive, self.sheet = choice_box((), None), choice_box((), None)
         self.exact = QCheckBox("Keep apart labels that differ in case or spaces")
         self.truth = PathField("The file that holds the truth", options.truth, is_folder=False)
+        self.metadata = PathField("The table of metadata", options.metadata, is_folder=False)
+        self.metadata.field.setPlaceholderText("None")
         self.encoding = QComboBox(editable=True)
         self.encoding.addItems(_ENCODINGS)
         self.encoding.setCurrentText(options.encoding)
@@ -66,6 +68,7 @@ class ColumnsDialog(QDialog):
         form.addRow("Positive class", self.positive)
         form.addRow("Scores are", self.scores)
         form.addRow("Truth file", self.truth)
+        form.addRow("Metadata", self.metadata)
         form.addRow("Sheet", self.sheet)
         form.addRow("Encoding", self.encoding)
         form.addRow(self.exact)
@@ -80,14 +83,16 @@ class ColumnsDialog(QDialog):
             box.activated.connect(self._try)
         self.roles.edited.connect(self._try)
         self.exact.clicked.connect(self._try)
-        for changed in (self.sheet.activated, self.encoding.activated, self.truth.changed):
+        for changed in (self.sheet.activated, self.encoding.activated, self.truth.changed, self.metadata.changed):
             changed.connect(self._read_again)
         self.finished.connect(self.jobs.close)
         self._read()
 
     def _read_again(self) -> None:
         encoding, sheet = self.encoding.currentText().strip(), self.sheet.currentData()
-        self._request = self._with_own(encoding=encoding, sheet=sheet).with_options(truth=self.truth.path)
+        self._request = self._with_own(encoding=encoding, sheet=sheet).with_options(
+            truth=self.truth.path, metadata=self.metadata.path
+        )
         self._read()
 
     def _with_own(self, **stated: Any) -> Request:

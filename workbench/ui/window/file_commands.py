@@ -15,6 +15,7 @@ from workbench.core.runs import Run, TableRun
 from workbench.evaluation.option_labels import as_labels
 from workbench.model.analysis import error_words
 from workbench.model.answers import load_answers, remember
+from workbench.model.metadata import add_if_metadata, add_metadata
 from workbench.model.workspace import Workspace
 from workbench.readers.samples import Sample
 from workbench.ui.dialogs.file_dialogs import FileDialogs
@@ -58,7 +59,7 @@ class FileCommands(QObject):
         elif self._workspace.held:
             self._workspace.open(paths)
         elif paths:
-            self.submit(Request.of(tuple(paths)))
+            add_if_metadata(self._workspace, paths, otherwise=partial(self.submit, Request.of(tuple(paths))))
 
     def submit(self, request: Request) -> None:
         self._saving.before_leaving(partial(self._workspace.submit, request))
@@ -73,6 +74,10 @@ class FileCommands(QObject):
     def add_runs(self) -> None:
         if paths := self._places.files("Add runs", _filters()):
             self._workspace.runs.add(paths)
+
+    def add_metadata(self) -> None:
+        if paths := self._places.files("Add metadata", _filters("Tables")):
+            add_metadata(self._workspace, paths[0])
 
     def choose_folder(self) -> None:
         if folder := self._places.folder("Open labels or images"):
@@ -159,8 +164,8 @@ class FileCommands(QObject):
             self._workspace.submit(request.relocated(lost, found[0]))
 
 
-def _filters() -> str:
+def _filters(kind: str = "Predictions, annotations and workspaces") -> str:
     from workbench.readers.formats import SUFFIXES
 
     patterns = " ".join(f"*{each}" for each in (SUFFIX, *SUFFIXES))
-    return f"Predictions, annotations and workspaces ({patterns});;All files (*)"
+    return f"{kind} ({patterns});;All files (*)"

@@ -129,6 +129,7 @@ class Menus(QObject):
                 self.recent,
                 Command("Re&load", workspace.reload, "F5", _is_open),
                 Command("&Import options…", files.edit_reading, "Ctrl+I", _is_open),
+                Command("Add &metadata…", files.add_metadata, "", _is_open),
                 None,
                 Command("Sa&ve the workspace", saving.save, "Ctrl+S", _is_open),
                 Command("Save the workspace &as…", saving.save_as, "Ctrl+Shift+S", _is_open),

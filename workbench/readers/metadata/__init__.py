@@ -1,0 +1,1 @@
+"""A table of further columns, joined to runs by id, by query or by image."""

@@ -31,7 +31,7 @@ def coco_run(folder, of_images, of_objects):
 
 def test_coco_fields_follow_the_images_into_their_order(tmp_path):
     plain = {"license": 1, "coco_url": "http://host/1.jpg", "flickr_url": "", "video_id": 7}
-    first = {"light": "day", "date_captured": "1970-01-02 00:00:00", "extra": {"name": "a.jpg", "speed": 3}}
+    first = {"light": "day", "date_captured": "1970-01-02T00:00:00+00:00", "extra": {"name": "a.jpg", "speed": 3}}
     second = {"light": "night", "date_captured": "", "tags": ["a"], "page": "https://host/2"}
     drawn = [
         {"attributes": {"occluded": flag, "rotation": 0.0, "track_id": 4}, "segmentation": []} for flag in (True, False)

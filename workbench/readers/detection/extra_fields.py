@@ -15,6 +15,8 @@ from workbench.core.source_table import Feature
 from workbench.readers.photos import PHOTO_SUFFIXES
 from workbench.readers.tables.features import as_feature
 from workbench.readers.tables.names import words
+from workbench.readers.tables.numbers import MISSING
+from workbench.readers.tables.spelling import label_key
 from workbench.readers.tables.table import new_table
 from workbench.utils.arrays import Floats
 
@@ -23,6 +25,7 @@ FieldPath = tuple[str, ...]  # a field's name, after those of the fields that ho
 CONTAINERS = ("attributes", "extra")
 OBJECT_FLAGS = ("truncated", "difficult", "occluded", "istruncated", "isoccluded")  # tools write them as 0 and 1
 _MOST_COLUMNS = 200
+_MOST_SPELLINGS = 8  # of true and false
 _BOOLEAN = ("false", "true")
 _UNSET = ("", "__undefined__")  # the second is CVAT's
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?", re.ASCII)
@@ -139,10 +142,10 @@ def with_booleans(feature: Feature) -> Feature:
     if feature.labels is None:
         is_flag = "".join(words(feature.name)) in OBJECT_FLAGS and np.isin(values[is_known], (0, 1)).all()
         return replace(feature, labels=_BOOLEAN) if is_flag else feature
-    texts = [label.lower() for label in feature.labels[:9]]
-    if not {*texts} & {*_BOOLEAN} or not {*texts} <= {*_BOOLEAN, "0", "1"}:
+    labels = feature.labels
+    if len(labels) > _MOST_SPELLINGS or not any(map(str.isalpha, labels)) or set(map(label_key, labels)) - {"0", "1"}:
         return feature
-    truths = np.array([*(text in ("true", "1") for text in texts), np.nan])
+    truths = np.array([*(label_key(label) == "1" for label in labels), np.nan])
     return Feature(feature.name, truths[np.where(is_known, values, -1).astype(int)], _BOOLEAN)
 
 
@@ -159,7 +162,8 @@ def _as_feature(name: str, cells: list[Any]) -> Feature | None:
         texts = list(_texts(cells))
         if not any(texts):
             return None
-        feature = _iso_dates(name, texts) or as_feature(new_table(Path(), pa.table({"values": texts})).columns[0])
+        plain = _iso_dates(name, texts) or _plain_words(name, texts)
+        feature = plain or as_feature(new_table(Path(), pa.table({"values": texts})).columns[0])
     feature = with_booleans(replace(feature, name=name))
     return feature if is_worth_slicing(feature) else None
 
@@ -179,10 +183,23 @@ def _texts(cells: list[Any]) -> Iterator[str]:
 
 
 def _iso_dates(name: str, texts: list[str]) -> Feature | None:
-    if not all(map(_ISO_TIME.fullmatch, filter(None, texts))):
+    """Returns dates that are written as COCO's and Roboflow's are, with no time zone or in UTC, or else None."""
+    clock_times = [text.removesuffix("+00:00") for text in texts]
+    if not all(map(_ISO_TIME.fullmatch, filter(None, clock_times))):
         return None
     try:
-        times = np.array(texts, dtype="datetime64[us]")
+        times = np.array(clock_times, dtype="datetime64[us]")
     except ValueError:
         return None
-    return Feature(name, np.where(np.isnat(times), np.nan, times.astype(np.int64) / 1e6), is_date=True)
+    seconds = np.where(np.isnat(times), np.nan, times.astype(np.int64) / 1e6)
+    return Feature(name, seconds, is_date=True, utc_offsets=None if clock_times == texts else np.zeros(len(texts)))
+
+
+def _plain_words(name: str, texts: list[str]) -> Feature | None:
+    """Returns labels of letters alone, none of which may stand for a missing value, or else None."""
+    distinct = set(texts) - {""}
+    if not all(text.isascii() and text.isalpha() and text.lower() not in MISSING for text in distinct):
+        return None
+    labels = sorted(sorted(distinct), key=str.casefold)
+    places = {text: float(place) for place, text in enumerate(labels)}
+    return Feature(name, np.array([places.get(text, np.nan) for text in texts]), labels)

@@ -53,6 +53,7 @@ def messages(run, code="metadata-unjoined"):
         "file_name,camera val/c.jpg,rear val/a.jpg,front",
         "camera,shot rear,C:\\data\\val\\c.JPG front,C:\\data\\val\\a.jpg",
         "id,image,camera 1,c,rear 2,a,front",
+        "Details,,Values file_name,camera,speed c.jpg,rear,4 a.jpg,front,5",
         "image_id,camera 3,rear 1,front 1,front",
         ",image_id,camera 0,3.0,rear 1,1.0,front 2,,top",
     ],
@@ -172,6 +173,7 @@ def test_it_has_an_encoding_and_a_key_of_its_own(tmp_path):
 def test_it_is_an_input_but_no_file_of_predictions(tmp_path):
     predictions, metadata = table(tmp_path, "p.csv", SCORED), table(tmp_path, "meta.csv", "id,city 11,Rome")
     opened = open_request(request_for([predictions], {"metadata": metadata}))
+    assert len(open_study([metadata, predictions], metadata=metadata).results) == 1
     state = reopening(opened.state, opened.study)
     assert (state.paths, state.inputs) == ((predictions,), [predictions, metadata])
     assert fingerprints_of([opened.study.result.run], no_progress)[metadata]

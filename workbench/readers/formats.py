@@ -11,7 +11,6 @@ from workbench.core import limits
 from workbench.core.errors import InputError
 from workbench.core.inventory import InputItem
 from workbench.core.options import ImportOptions, Role, Task
-from workbench.core.reading_errors import EncodingError
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import FileContents, Run, TableRun, sharing_datasets
 from workbench.readers.advice import IF_UTF_16
@@ -34,8 +33,8 @@ from workbench.readers.detection.sources import (
 )
 from workbench.readers.detection.text import begins_with_fractions
 from workbench.readers.files import check_size, folder_contents, plain_path, read_text, unpacked_name, with_progress
-from workbench.readers.metadata.image_keys import IMAGE_HEADERS
 from workbench.readers.metadata.join import with_metadata
+from workbench.readers.metadata.reading import metadata_table
 from workbench.readers.option_inventory import option_items
 from workbench.readers.photos import is_photo
 from workbench.readers.split_names import with_splits_from_names
@@ -48,7 +47,6 @@ from workbench.utils.text import listed
 
 FORMATS: tuple[TableFormat | FileFormat | FolderFormat, ...] = (*BINARY_TABLES, *BOX_FORMATS, TREC, JSON, DELIMITED)
 SUFFIXES = tuple(dict.fromkeys(suffix for each in FORMATS for suffix in each.suffixes))
-_KEY_ROLES = (Role.ID, Role.IMAGE, Role.QUERY)
 
 
 def read_files(
@@ -63,6 +61,9 @@ def read_files(
     """
     stated = options.truth
     paths = [path for path in dict.fromkeys(paths) if not stated or plain_path(path) != plain_path(stated)]
+    if options.metadata:
+        # A pattern such as *.csv names the metadata too.
+        paths = [path for path in paths if plain_path(path) != plain_path(options.metadata)] or paths
     if len(paths) == 1 and _is_plain_folder(paths[0]) and not held:
         paths = _tables_in(paths[0], options) or paths
     truth = stated if stated is None or _is_plain_folder(stated) else _recognise(stated, options)
@@ -221,23 +222,14 @@ def read_metadata(options: ImportOptions, runs: Sequence[Run], progress: Progres
         return None
     if _is_plain_folder(path):
         raise InputError(f"The metadata {plain_path(path).name} is a folder. Give one table.")
-    # A sheet that is named for all files is meant for the predictions, if they have sheets.
-    has_sheets = any(item.kind == "sheet" for run in runs for item in run.inventory)
-    options = replace(options, sheet=None if has_sheets else options.sheet).for_file(path)
-    # The readers find a header, and a sheet, by the columns that they are told of.
-    keys = [name for run in runs if isinstance(run, TableRun) for role, name in run.roles if role in _KEY_ROLES]
-    known = tuple((Role.ID, name) for name in keys or (*IMAGE_HEADERS, "file_name", "image_id"))
-    options = replace(options, columns=(*options.columns, *known), file_options=())
-    progress(f"Reading {path.name}", 0)
-    try:
-        if isinstance(format := _recognise(path, options), Source):
+
+    def read(own: ImportOptions) -> Table:
+        progress(f"Reading {path.name}", 0)
+        if isinstance(format := _recognise(path, own), Source):
             raise InputError(f"The metadata {path.name} holds boxes. Give a table with a row for each image or id.")
-        return format.read(path, options, progress)
-    except EncodingError:
-        advice = remedy(
-            "Save it as UTF-8, or name its encoding, as in ", OptionValue("encoding", f"{path.name}:cp1252")
-        )
-        raise InputError(f"The metadata {path.name} is not {options.encoding} text.", advice) from None
+        return format.read(path, own, progress)
+
+    return metadata_table(path, options, runs, read)
 
 
 def _read_folder(folder: Path, options: ImportOptions, progress: Progress) -> Table:

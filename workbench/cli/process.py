@@ -1,11 +1,13 @@
 """The `workbench` process: its output streams and its exit codes. `commands.py` has what it does."""
 
 import codecs
+import gc
 import io
 import os
 import sys
 import traceback
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from enum import IntEnum
 
 from workbench.core.errors import InputError
@@ -62,7 +64,8 @@ def main() -> None:
 
 def _run(arguments: list[str]) -> int:
     # Imported here, so that Ctrl-C or a broken installation during the slow imports gets its own code too.
-    from workbench.cli.commands import RequirementsFailedError, run_command
+    with _without_collecting():
+        from workbench.cli.commands import RequirementsFailedError, run_command
 
     try:
         run_command(arguments)
@@ -80,6 +83,20 @@ def _run(arguments: list[str]) -> int:
     if sys.stdout:
         sys.stdout.flush()
     return ExitCode.DONE
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Imports leave next to no garbage, and looking for it takes a tenth of the start."""
+    is_first = gc.isenabled() and "workbench.cli.commands" not in sys.modules
+    if is_first:
+        gc.disable()
+    try:
+        yield
+    finally:
+        if is_first:
+            gc.freeze()
+            gc.enable()
 
 
 def _complain(message: str) -> None:

@@ -21,7 +21,7 @@ from workbench.evaluation.selection import Changed, Selection, Where
 from workbench.evaluation.settings import Settings
 from workbench.metrics.registry import METRICS, Values
 from workbench.metrics.support import Support
-from workbench.utils.arrays import Bools, Ints, first_place
+from workbench.utils.arrays import Bools, Ints
 from workbench.utils.caching import StageCache, cached_property, stage, stage_property
 from workbench.utils.progress import Progress
 from workbench.utils.text import listed, quoted
@@ -133,7 +133,14 @@ class Result(ABC):
 
     def item_index(self, item_id: int | None) -> int | None:
         """Returns the place of the item with that id, or None if this result lacks it."""
-        return None if item_id is None else first_place(self.item_ids, item_id)
+        if item_id is None:
+            return None
+        lowest, places = self._places_by_id
+        return (
+            int(places[item_id - lowest])
+            if 0 <= item_id - lowest < len(places) and places[item_id - lowest] >= 0
+            else None
+        )
 
     def item_indices(self, ids: Ints) -> Ints:
         """Returns the places of the items with those ids, in that order, without any that this result lacks."""

@@ -92,10 +92,12 @@ class Reviewable(Result):
     @property
     def suspects(self) -> SuspectList:
         """The other open models have a say in them."""
-        return self._suspects_with(tuple(each.run for each in self.others))
+        return self._suspects_with(
+            tuple(each.run for each in self.others), self.settings.protocol, self.settings.max_detections
+        )
 
     @stage(entries=2)
-    def _suspects_with(self, others: tuple[Run, ...]) -> SuspectList:
+    def _suspects_with(self, others: tuple[Run, ...], protocol: str, max_detections: int) -> SuspectList:
         return self._find_suspects([each for each in self.others if self.pairing(each)])
 
     @abstractmethod

@@ -12,8 +12,8 @@ from workbench.core.options import Role
 from workbench.core.runs import TableRun
 from workbench.core.source_table import Feature
 from workbench.evaluation.capabilities import Calibrated
-from workbench.evaluation.error_measures import ErrorMeasure
 from workbench.evaluation.corrected_columns import corrected_feature
+from workbench.evaluation.error_measures import ErrorMeasure
 from workbench.evaluation.filter_syntax import Comparison
 from workbench.evaluation.filters import passes
 from workbench.evaluation.free_text import find_text_column, lengths_of

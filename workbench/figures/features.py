@@ -66,7 +66,7 @@ def features_figure(grouper: Grouper, groupings: Sequence[Grouping] = ()) -> Fig
         ),
     )
     describe = of_result(partial(features_chart, grouper=grouper))
-    return FigureSpec("features", "Features", Chart, describe, has_inputs, choices=choices)
+    return FigureSpec("features", "Features", Chart, describe, has_inputs, choices=choices, is_long=True)
 
 
 def right_and_wrong(result: TableResult, view: View, drawn: Ints) -> Iterator[PointGroup]:

@@ -36,5 +36,6 @@ def warm_up(study: Study, view: View, progress: Progress) -> None:
     _ = study.notes, study.result.notes, study.result.metrics
     if study.settings.corrections:
         _ = study.original.result.metrics, study.corrected.result.metrics
+    study.result.item_index(0)
     example_filter(study.result)
     filter_words(study.result)

@@ -46,6 +46,8 @@ def box_suspects(candidates: CandidatePairs, others: Sequence[Detections], *, in
     explained = np.zeros(count)
     near = pairs.where(strength[pairs.detection] > 0)
     np.maximum.at(explained, near.detection, _explains(candidates, near))
+    # An object of its class that lies near, and that nothing else backs, is the same object with a bad box.
+    explained = np.maximum(explained, _ramp(own.iou, 0.1, 0.3) * unbacked[own.truth])
     missing = strength * _MISSING_WEIGHT * (1 - explained)
 
     scores = np.stack([missing, wrong_class, bad_box])

@@ -91,7 +91,7 @@ def paired(draw):
     found = differences(*draw(), no_progress, tested=True)
     tests = found.metrics | {f"class {name}": each for name, each in found.classes.items()}
     tests = {key: each for key, each in tests.items() if each.p_value is not None}
-    assert all(each.is_clear == (each.p_value < 0.05) for each in tests.values()), tests
+    assert all(each.is_clear == ((each.adjusted_p_value or each.p_value) < 0.05) for each in tests.values()), tests
     return {key: each.is_clear for key, each in tests.items()}
 
 

@@ -7,6 +7,7 @@ from tests.evaluation.planted import box_study
 from workbench.evaluation.edits import set_options
 from workbench.evaluation.filter_syntax import parse_filter
 from workbench.evaluation.slices import slices
+from workbench.readers.column_names import DERIVED_BOX_COLUMNS
 from workbench.utils.progress import no_progress
 from workbench.workspace.opening import open_study
 
@@ -48,7 +49,7 @@ def street(tmp_path):
         ("at_edge = true", (1, 0, 0)),
         ("y > 0.5", (0, 1, 1)),
         ("occluded = true", (0, 0, 1)),
-        ("not occluded = true", (2, 0, 0)),
+        ("not occluded = 1", (2, 0, 0)),
         ("overlap = 0", (2, 0, 1)),
         ("confidence >= 0.7", (1, 1, 2)),
         ("iou > 0 and folder = night", (1, 0, 1)),
@@ -83,3 +84,7 @@ def test_slices_by_class_equal_filters_by_class(tmp_path, protocol):
         assert {key: own.count for key, own in each.supports.items()} == {
             key: part.uncertainty.support(key).count for key in each.supports
         }
+
+
+def test_no_field_of_a_file_can_take_a_derived_column_s_name(street):
+    assert set(street("").columns) - {"occluded"} == DERIVED_BOX_COLUMNS

@@ -61,8 +61,8 @@ def test_the_default_columns_are_never_ids_or_text(tmp_path):
     study = study_of(
         tmp_path, pd.DataFrame(columns | {"y_true": truth, "y_score": draw.random(200)}).to_csv(index=False)
     )
-    assert sorted(slicing_columns(study.result)) == ["age", "income", "region"]
-    assert describe(study, "slices").headings[0] in ("age", "income", "region")
+    assert sorted(slicing_columns(study.result)) == ["age", "income", "region", "review_length"]
+    assert describe(study, "slices").headings[0] in slicing_columns(study.result)
     features = describe(study, "features")
     assert (features.x.label, features.y.label) == ("age", "income")
 

@@ -31,7 +31,8 @@ from workbench.ui.widgets.theme import Mode
 from workbench.workspace.opening import open_study
 
 ODD = ("<=50K", "<img src=x> & $a_$b", "_background_")
-OF_A_REVIEW = ("corrections", "corrected-metrics")  # they are empty until a verdict is given
+# These wait for a verdict, a selection, a weak slice or a second column.
+MAY_BE_EMPTY = ("corrections", "corrected-metrics", "explanation", "weak-slices", "slice-grid")
 TABLES = {
     Task.BINARY: {
         "plain": SCORED,
@@ -134,7 +135,7 @@ def test_a_panel_draws_and_exports_or_says_why_not(app, task, case):
             app.settle()
             if isinstance(panel, FigurePanel):
                 assert target.exists() == (panel.description is not None) != bool(panel.message.text())
-            assert target.exists() or case != "plain" or name in ("slices", "gain", "lift", "cost", *OF_A_REVIEW)
+            assert target.exists() or case != "plain" or name in ("slices", "gain", "lift", "cost", *MAY_BE_EMPTY)
             assert "unexpected" not in app.window.banner.message.text()
 
 
@@ -146,7 +147,7 @@ def test_a_sample_fills_every_panel_and_fits_a_small_screen(app, sample):
     assert "compare" in app.window.dock_area.docks
     for name in app.window.dock_area.docks:
         panel = app.panel(name)
-        assert not isinstance(panel, FigurePanel) or panel.description is not None or name in OF_A_REVIEW, name
+        assert not isinstance(panel, FigurePanel) or panel.description is not None or name in MAY_BE_EMPTY, name
         assert (app.window.width(), app.window.height()) == (1366, 740), name
     assert not app.panel("metrics").table.horizontalScrollBar().isVisible()
 

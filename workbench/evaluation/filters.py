@@ -105,6 +105,8 @@ def _labels_meant(value: str, labels: Sequence[str]) -> list[str]:
         return [value]
     if found := [label for label in labels if _folded(label) == _folded(value.strip())]:
         return found
+    if value in ("0", "1") and set(labels) <= {"false", "true"}:
+        return [label for label in labels if label == ("false", "true")[int(value)]]
     number = _exact_number(value)
     found = [] if number is None else [label for label in labels if _exact_number(label) == number]
     return found if len(found) == 1 else []

@@ -16,7 +16,9 @@ def find_text_column(run: TableRun) -> int | None:
     for column, name in enumerate(source.headers[:_COLUMNS_SEEN]):
         cells = [] if name in taken else [source.cell(row, column) for row in rows]
         # Chinese and Japanese text has no spaces, and says as much in a third of the letters.
-        length = np.mean([len(cell.encode()) for cell in cells if " " in cell or not cell.isascii()] or [0])
+        length = np.median(
+            [len(cell.encode()) if " " in cell or not cell.isascii() else 0 for cell in cells if cell] or [0]
+        )
         has_words = any(sum(map(str.isalpha, cell)) > len(cell) / 2 for cell in cells)
         if length >= _SHORTEST_TEXT and has_words and len(set(cells)) > len(cells) / 2:
             lengths[column] = float(length)

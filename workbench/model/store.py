@@ -1,5 +1,6 @@
 """The one holder of the state and of the study that follows from it. Every change goes through here."""
 
+import time
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
@@ -33,6 +34,7 @@ OPENING, EDITING = "opening", "editing"
 Edit = Callable[[Study], StudySettings]
 _SETTLE_MILLISECONDS = 120
 _RESCORING = "Re-scoring"
+_HEAD_START_SECONDS = 0.06
 
 
 class StateStore(QObject):
@@ -240,6 +242,9 @@ class StateStore(QObject):
         (step, edit), view = next(iter(self._slow_edits.items())), self.view
 
         def work(progress: Progress) -> Study:
+            if step == _RESCORING:
+                # The window needs the interpreter first, to show the verdict.
+                time.sleep(_HEAD_START_SECONDS)
             progress(step, 0)
             edited = study.with_settings(edit(study))
             warm_up(edited, view, progress)

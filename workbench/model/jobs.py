@@ -76,12 +76,14 @@ class JobRunner(QObject):
                 raise CancelledError
             self._reported.emit(job, step, float(share))
 
-        job_progress.set(progress)
+        token = job_progress.set(progress)
         try:
             if not job.cancelled.is_set():
                 self._replied.emit(job, job.done, work(progress))
         except Exception as error:
             self._replied.emit(job, job.failed, error)
+        finally:
+            job_progress.reset(token)  # or the idle worker would keep the job's run in memory
 
     def _relay_progress(self, job: _Job, step: str, share: float) -> None:
         if self._jobs.get(job.lane) is job:

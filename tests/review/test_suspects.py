@@ -8,6 +8,9 @@ from tests.files import coco_results, coco_truth, study_of, write
 from tests.review.reviews import CLASSES, csv_text, with_corrections
 from workbench.core.corrections import Action, Correction
 from workbench.evaluation.review import label_error_rate
+from workbench.evaluation.selection import Suspects
+from workbench.figures.view import View
+from workbench.tasks.detection.details import box_inspection
 from workbench.workspace.opening import open_study
 
 
@@ -79,3 +82,15 @@ def test_verdicts_after_a_gap_in_the_sample_do_not_count(tmp_path):
     first, second, _, fourth = study.result.random_sample[:4].tolist()
     verdicts = [Correction(Action.CONFIRM, id=first), *(Correction(Action.EXCLUDE, id=row) for row in (second, fourth))]
     assert "1 of 2 labels needed a correction" in str(with_corrections(study, verdicts).notes)
+
+
+def test_the_inspector_names_the_object_that_a_proposal_is_about(tmp_path):
+    """The weak detection competes for a large object of its own class, but lies exactly on one of another."""
+    truths = [(1, 1, [0, 0, 150, 100]), (1, 2, [10, 10, 60, 60])]
+    found = [(1, 1, [10, 10, 60, 60], 0.9)]
+    study = open_study([write(tmp_path, "f.json", coco_results(found)), write(tmp_path, "t.json", coco_truth(truths))])
+    result = study.result
+    (item,) = result.suspects.items.tolist()
+    details = box_inspection(result, View(selection=Suspects(), item=int(result.item_ids[item])), study)
+    assert result.proposal(item).action is Action.RELABEL
+    assert dict(details.facts)["Object"] == f"{result.proposal(item).was}, 60 × 60 px"

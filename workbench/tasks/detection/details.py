@@ -14,7 +14,7 @@ from workbench.figures.overlay import model_ink
 from workbench.figures.palette import Ink
 from workbench.figures.view import View
 from workbench.tasks.detection.box_styles import box_label
-from workbench.tasks.detection.image_figure import counterpart
+from workbench.tasks.detection.image_figure import box_in_view, counterpart
 from workbench.tasks.detection.outcomes import BoxOutcome
 from workbench.tasks.detection.reasons import reason
 from workbench.tasks.detection.result import DetectionResult
@@ -26,14 +26,16 @@ def box_inspection(result: DetectionResult, view: View, study: Study) -> Details
         return Empty("Click a box to see why it counts as it does, or press → for the next one.")
     boxes = result.boxes
     box = boxes.box(number)
-    partner = None if box.partner is None else boxes.box(box.partner)
+    # A suspect's proposal can be about another object than the one that it competed for, and verdicts go to that one.
+    shown = box_in_view(result, view, number).partner
+    partner = None if shown is None else boxes.box(shown)
     facts = [("Object" if box.is_truth else "Detection", _box_words(box, result))]
     if partner:
         facts.append(("Object" if partner.is_truth else "Detection", _box_words(partner, result)))
     summary = box_label(box)
     if view.shows_baseline and result.baseline:
         facts.insert(0, ("Model", f"{result.run.name}. The image shows {result.baseline.run.name}."))
-    if (detection := partner if box.is_truth else box) and partner:
+    if (detection := partner if box.is_truth else box) and partner and shown == box.partner:
         summary += f" · IoU {boxes.diagnosis.partners(np.array([detection.number]))[1][0]:.2f}"
     explanation = reason(boxes, box)
     return Details(

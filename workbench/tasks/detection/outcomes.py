@@ -19,6 +19,8 @@ from workbench.metrics.detection.operating_counts import OperatingCounts
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.caching import cached_property
 
+_RECENT_BOXES = 1000
+
 
 @dataclass(frozen=True)
 class BoxOutcome:
@@ -47,6 +49,7 @@ class BoxOutcomes:
         baseline: "BoxOutcomes | None" = None,
     ) -> None:
         self._baseline, self._result = baseline, result
+        self._recent: dict[int, BoxOutcome] = {}
         self.run, self.operating, self.diagnosis, self._confidence = run, operating, diagnosis, confidence
         self._detections, self._truths = operating.candidates.detections, operating.candidates.truths
 
@@ -99,7 +102,12 @@ class BoxOutcomes:
         ]
 
     def box(self, number: int) -> BoxOutcome:
-        return self.describe([number])[0]
+        # Several panels ask for the current box and its partner in every frame.
+        if (box := self._recent.get(number)) is None:
+            if len(self._recent) >= _RECENT_BOXES:
+                self._recent.clear()
+            box = self._recent[number] = self.describe([number])[0]
+        return box
 
     def on_image(self, image: int, *, with_below_threshold: bool = False) -> Ints:
         """Its detections by falling confidence, then its truths."""
@@ -202,7 +210,9 @@ class BoxOutcomes:
         return values
 
     def _of_detections(self, numbers: Ints, values: Floats) -> Floats:
-        return self._of_either(numbers, values, np.broadcast_to(np.nan, len(self._truths)))
+        is_detection, taken = numbers < len(self._detections), np.full(len(numbers), np.nan)
+        taken[is_detection] = values[numbers[is_detection]]
+        return taken
 
     @cached_property
     def _outcomes(self) -> tuple[Ints, Ints]:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,6 +10,7 @@ from workbench.evaluation.edits import remove_run, rename_model, set_options, se
 from workbench.evaluation.gate import Requirement
 from workbench.evaluation.selection import Where
 from workbench.evaluation.slices import Binning, Period, parse_edges, slices
+from workbench.evaluation.study import Study
 from workbench.figures.runs import runs_table, trend_chart
 from workbench.figures.slice_grid import slice_grid
 from workbench.figures.view import View
@@ -122,3 +124,18 @@ def test_holm_s_correction_agrees_with_statsmodels():
 )
 def test_the_filter_completes_columns_and_labels(typed, offered):
     assert completions(typed, {"channel": ["web", "call centre"], "age": ()})[1] == offered
+
+
+def test_the_heatmap_colours_only_the_cells_that_are_worse_than_the_whole(tmp_path):
+    study, _ = table_study(tmp_path, "multiclass", "pair", seed=1)
+    chart = slice_grid(study, View(by="amount", edges=(30,), by_second="channel"), no_progress)
+    is_worse = chart.table()["accuracy"] < study.result.metrics["accuracy"]
+    assert 0 < is_worse.sum() < len(is_worse)
+    assert (chart.marks[0].cells.ravel() >= 0).tolist() == is_worse.tolist()
+
+
+def test_all_runs_are_held_against_the_first_until_another_is_chosen(tmp_path):
+    study, _ = table_study(tmp_path, "multiclass", "category", seed=1, rows=800, models=3)
+    for baseline, place in ((None, 0), (study.models[2], 2)):
+        rows = runs_table(Study(study.runs, replace(study.settings, baseline=baseline)), View(), no_progress).rows
+        assert [row.cells[2][0] for row in rows].index("baseline") == place

@@ -1,12 +1,15 @@
 import pytest
 
 from tests.evaluation.planted import HEALTHY_TASKS, box_study, has_false_alarm, table_study
+from tests.files import coco_results, coco_truth, write
 from workbench.evaluation.distinctions import distinctions
 from workbench.evaluation.edits import set_filter
+from workbench.evaluation.filter_syntax import parse_filter
 from workbench.evaluation.selection import Cell
 from workbench.evaluation.weak_slices import weak_slices
 from workbench.tasks.findings import findings
 from workbench.utils.progress import no_progress
+from workbench.workspace.opening import open_study
 
 
 def _overlap(found, planted):
@@ -62,3 +65,22 @@ def test_a_selection_is_explained_by_the_column_that_sets_it_apart(tmp_path):
     found = distinctions(study.result, Cell("0", "1"), no_progress)
     assert [each.filter for each in found] == ["channel = phone"]
     assert found[0].share > 2 * found[0].rest
+
+
+def test_all_numbers_of_a_slice_of_boxes_are_those_of_its_filter(tmp_path):
+    """Small objects are found by boxes that are a little larger, so their own area would put them outside."""
+    truths, found = [], []
+    for image in range(1, 201):
+        truths += [(image, 1, [0, 0, 20, 20]), (image, 1, [50, 50, 60, 60])]
+        found += [(image, 1, [0, 0, 24, 24], 0.9), (image, 1, [50, 50, 60, 60], 0.9)]
+        found += [(image, 1, [150, 0, 21, 21], 0.9)] * (image % 2)
+    paths = [write(tmp_path, "f.json", coco_results(found)), write(tmp_path, "t.json", coco_truth(truths, images=200))]
+    result = open_study(paths).result
+    slices = weak_slices(result, no_progress)
+    assert slices
+    for each in slices:
+        inside, outside = (result.under(parse_filter(text)) for text in (each.filter, f"not ({each.filter})"))
+        assert each.value == pytest.approx(inside.metrics[each.key])
+        assert each.rest == pytest.approx(outside.metrics[each.key])
+        assert each.rows == inside.uncertainty.support(each.key).count
+        assert each.interval[0] <= each.value < each.interval[1]

@@ -70,3 +70,8 @@ def test_corrections_come_first_and_both_are_kept_in_a_workspace(workbench, tmp_
 def test_a_merge_that_cannot_be_made_says_why(workbench, tmp_path, text, options, words):
     code, _, error = workbench("evaluate", write(tmp_path, "p.csv", text), *options)
     assert (code, words in error) == (2, True), error
+
+
+def test_the_note_names_a_class_that_a_merge_takes_in_by_its_name(workbench, tmp_path):
+    document = evaluated(workbench, write(tmp_path, "p.csv", PETS), "--merge", "cat=dog")
+    assert '"cat", "dog" are scored as one class, "cat".' in str(document)

@@ -94,7 +94,10 @@ def _labels_pass(name: str, labels: Sequence[str], comparison: Comparison) -> li
     for value in comparison.values:
         found = _labels_meant(value, labels)
         if not found and comparison.is_strict:
-            raise _UnknownLabel(f"The filter: {quoted(name)} is never {quoted(value)}. It has {listed(labels, 12)}.")
+            message = f"The filter: {quoted(name)} is never {quoted(value)}. It has {listed(labels, 12)}."
+            if value.casefold() in ("", "na", "n/a", "nan", "null"):
+                message += ' Such cells are read as missing values, which "is missing" finds.'
+            raise _UnknownLabel(message)
         wanted.update(found)
     return [label in wanted for label in labels]
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from workbench.core.merges import find_class, merged_classes
 from workbench.core.notes import Note
 from workbench.evaluation.capabilities import HasImages
 from workbench.evaluation.review import Reviewable, label_error_rate
@@ -16,8 +17,7 @@ _UNFIT_NAMED = 5
 
 def review_notes(study: "Study") -> Iterator[Note]:
     corrections, unfit = study.settings.corrections, study.corrected_runs.unfit
-    for name, members in study.settings.merges:
-        yield Note("classes-merged", f"{listed(members, 12)} are scored as one class, {quoted(name)}.")
+    yield from _merge_notes(study)
     if not corrections:
         return
     count = counted(study.changes_applied, "correction")
@@ -53,3 +53,14 @@ def review_notes(study: "Study") -> Iterator[Note]:
             f"In the random sample, {rate.wrong:,} of {counted(rate.reviewed, 'label')} needed a correction: "
             f"{rate.wrong / rate.reviewed:.1%} (95% interval {low:.1%} to {high:.1%}).{unseen}",
         )
+
+
+def _merge_notes(study: "Study") -> Iterator[Note]:
+    merges = study.settings.merges
+    classes = [name for each in study.runs.results for name in getattr(each.run.dataset, "classes", ())]
+    for done, (name, members) in enumerate(merges):
+        # A merge that takes the name of a class takes in that class too.
+        known, _ = merged_classes(classes, merges[:done])
+        is_taken_in = name in known and all(find_class(member, known) != known.index(name) for member in members)
+        names = listed([name, *members] if is_taken_in else members, 12)
+        yield Note("classes-merged", f"{names} are scored as one class, {quoted(name)}.")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from workbench.evaluation.capabilities import HasImages
 from workbench.evaluation.columns import is_outcome_name
 from workbench.evaluation.conditions import ColumnConditions, conditions_of
 from workbench.evaluation.error_measures import ErrorMeasure
-from workbench.evaluation.filter_syntax import And, Filter, conjuncts
+from workbench.evaluation.filter_syntax import And, Filter, Not, conjuncts
 from workbench.evaluation.result import Result
 from workbench.evaluation.settings import Settings
 from workbench.metrics.bootstrap import subsample
@@ -155,32 +156,29 @@ def _measured(
     result: Result, measure: ErrorMeasure, condition: Filter, p_value: float, *, against_baseline: bool
 ) -> WeakSlice | None:
     """Returns the slice with its numbers on all the data, or None if it explains too little to matter."""
-    mask = condition.mask(result.passes)
-    inside, error = mask[measure.items], measure.error.astype(float)
-    weight = np.ones(len(error)) if measure.weight is None else measure.weight
-    if inside.all() or not inside.any():
+    inside = _under(result, measure, condition)
+    if not against_baseline:
+        other = _under(result, measure, Not(condition))
+    elif isinstance(result, HasImages) and result.baseline:
+        other = _under(result.baseline, measure, condition)
+    else:
+        other = inside and replace(inside, error=cast(Floats, inside.baseline_error))
+    if inside is None or other is None:
         return None
-    mean = float(np.average(error[inside], weights=weight[inside]))
-    other_errors, others = (measure.baseline_error, inside) if against_baseline else (error, ~inside)
-    assert other_errors is not None
-    rest = float(np.average(other_errors[others], weights=weight[others]))
-    share = (mean - rest) * weight[inside].sum() / (error @ weight)
+    mean, rest = (float(np.average(each.error, weights=each.weight)) for each in (inside, other))
+    share = (mean - rest) * _weights(inside).sum() / (measure.error @ _weights(measure))
     if share < (_LEAST_SHARE if mean >= _LEAST_RATIO * rest else _LARGE_SHARE):
         return None
-    low, high = sorted(map(measure.metric_of, _interval(measure, inside, mean, weight)))
-    value = measure.metric_of(mean)
-    if isinstance(result, HasImages) and (part := result.under(condition)):
-        # Under a filter the boxes are matched afresh, and the number must be the one that a click then shows.
-        value = part.metrics[measure.key] or 0.0
+    low, high = sorted(map(measure.metric_of, _interval(inside, mean)))
     is_of_a_class = measure.noun in ("positives", "negatives")
-    rows = result.extent_of(mask) if is_of_a_class else int(inside.sum())
+    rows = result.extent_of(condition.mask(result.passes)) if is_of_a_class else len(inside.items)
     return WeakSlice(
         condition.text,
         rows,
         measure.key,
-        value,
+        measure.metric_of(mean),
         measure.metric_of(rest),
-        (min(low, value), max(high, value)),
+        (low, high),
         p_value,
         share,
         f"{rows:,} {'rows' if is_of_a_class else measure.noun}",
@@ -188,13 +186,28 @@ def _measured(
     )
 
 
-def _interval(measure: ErrorMeasure, inside: Bools, mean: float, weight: Floats) -> Interval:
-    """Returns the 95% interval of the slice's mean error, which allows for weights and clusters."""
-    own = weight[inside] / weight[inside].sum()
-    terms = own * (measure.error[inside] - mean)
+def _under(result: Result, measure: ErrorMeasure, condition: Filter) -> ErrorMeasure | None:
+    """Returns the measure under a filter, or None if that leaves no items."""
+    if isinstance(result, HasImages):
+        # Under a filter the boxes are matched afresh, and the numbers must be those that a click then shows.
+        part = result.under(condition)
+        own = next((each for each in part.error_measures() if each.key == measure.key), None) if part else None
+    else:
+        own = _part(measure, np.flatnonzero(condition.mask(result.passes)[measure.items]))
+    return own if own and _weights(own).any() else None
+
+
+def _weights(measure: ErrorMeasure) -> Floats:
+    return np.ones(len(measure.items)) if measure.weight is None else measure.weight
+
+
+def _interval(measure: ErrorMeasure, mean: float) -> Interval:
+    """Returns the 95% interval of the mean error, which allows for weights and clusters."""
+    own = _weights(measure) / _weights(measure).sum()
+    terms = own * (measure.error - mean)
     trials = 1 / (own @ own)
     if measure.clusters is not None:
-        terms = np.bincount(measure.clusters[inside], terms)
+        terms = np.bincount(measure.clusters, terms)
     variance = float(terms @ terms)
     if measure.error.dtype != bool:
         return max(mean - _Z * math.sqrt(variance), 0), mean + _Z * math.sqrt(variance)

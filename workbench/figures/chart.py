@@ -123,7 +123,7 @@ class Shading:
 
 @dataclass(frozen=True, eq=False)
 class Heat(Shading):
-    """Its cells are percentages of the way from the best value to the worst, or -1 for none."""
+    """Its cells are percentages of the way from the overall value to the worst, or -1 for none."""
 
     def pixels(self, palette: Palette) -> Pixels:
         # Only the paler part of the scale is used, so that text stays legible on it.

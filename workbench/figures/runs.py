@@ -23,17 +23,17 @@ _INTERVALS_FOR = 12  # models; with more, only the run in view and its baseline 
 
 def runs_table(study: Study, view: View, progress: Progress, *, with_intervals: bool = True) -> Estimates:
     """Returns the headline metrics of every model on the split in view. The first, or the chosen one, is drawn."""
-    results, baseline = study.peers(study.result), study.result.baseline
+    results, baseline = study.peers(study.result), runs_baseline(study)
     lead = METRICS[run_metric(study, view)]
     keys = list(dict.fromkeys((lead.key, *study.result.headline)))
-    wanted = results if len(results) <= _INTERVALS_FOR else [each for each in (study.result, baseline) if each]
+    wanted = results if len(results) <= _INTERVALS_FOR else [study.result, baseline]
     known = {each.run.name: intervals(each, progress).get(lead.key) for each in wanted} if with_intervals else {}
     values = {key: [each.metrics.get(key) for each in results] for key in keys}
     writers, best = (
         {key: METRICS[key].column_format(values[key]) for key in keys},
         {key: _best(key, values[key]) for key in keys},
     )
-    reference, rows = baseline.metrics.get(lead.key) if baseline else None, []
+    reference, rows = baseline.metrics.get(lead.key), []
     for at, result in enumerate(results):
         own, interval = values[lead.key][at], known.get(result.run.name)
         cells = [
@@ -44,7 +44,7 @@ def runs_table(study: Study, view: View, progress: Progress, *, with_intervals: 
             for key in keys
         ]
         change = None if own is None or reference is None else own - reference
-        is_baseline = baseline is not None and result.run is baseline.run
+        is_baseline = result.run is baseline.run
         cells[1:1] = [
             (lead.format_interval(interval), interval and interval[0]),
             ("baseline" if is_baseline else "" if change is None else lead.format_change(change), change),
@@ -66,6 +66,11 @@ def runs_table(study: Study, view: View, progress: Progress, *, with_intervals: 
     table |= interval_columns(lead.key, [known.get(each.run.name) for each in results])
     headings = ("Run", names[0], "95% interval", "Change", *names[1:])
     return Estimates("All runs", "★ marks the best value", headings, tuple(rows), names[0], table, reference)
+
+
+def runs_baseline(study: Study) -> Result:
+    """Returns the model that was chosen as the baseline, or else the first. It may be the one in view."""
+    return min(study.peers(study.result), key=lambda each: each.run.model != study.settings.baseline)
 
 
 def run_metric(study: Study, view: View) -> str:

@@ -16,12 +16,13 @@ from workbench.figures.chart import Axis, Chart, Columns, Empty, Heat, Mark, Rea
 from workbench.figures.palette import Ink
 from workbench.figures.slices import sliced, sliced_metrics
 from workbench.figures.view import View
-from workbench.metrics.registry import METRICS, Better
+from workbench.metrics.registry import METRICS, Better, Metric
 from workbench.metrics.support import THIN
+from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted
 
-_MOST_SLICES = 10  # of each column
+_MOST_SLICES = 12  # of each column, so that the months of a year fit
 
 
 def grid_columns(result: Result, view: View) -> tuple[str | None, str | None]:
@@ -58,15 +59,13 @@ def slice_grid(study: Study, view: View, progress: Progress) -> Chart | Empty:
             values[y, x], is_thin[y, x] = value, part.uncertainty.support(key).is_thin
     if not (known := ~np.isnan(values)).any():
         return Empty(f"{metric.name} is defined in no cell. Choose another metric or other columns.")
-    badness = {Better.HIGHER: -values, Better.NEAR_ZERO: np.abs(values)}.get(metric.better, values)
-    coloured = known & ~is_thin
-    low, high = (badness[coloured].min(), badness[coloured].max()) if coloured.any() else (0, 0)
-    heat = np.where(coloured, 100 * np.nan_to_num(badness - low) / (high - low or 1), -1).astype(int)
+    supported, overall = known & ~is_thin, result.metrics[key]
+    heat = _heat(metric, values, is_thin, overall)
     write, marks = (
         metric.column_format(values[known].tolist()),
         list[Mark]([Heat("heat", heat, (), (0, shape[1], 0, shape[0]))]),
     )
-    for name, ink, cells in (("values", Ink.TEXT, coloured), ("thin", Ink.MUTED, known & is_thin)):
+    for name, ink, cells in (("values", Ink.TEXT, supported), ("thin", Ink.MUTED, known & is_thin)):
         ys, xs = np.nonzero(cells)
         marks.append(Texts(name, xs + 0.5, ys + 0.5, tuple(map(write, values[cells].tolist())), ink, is_centred=True))
 
@@ -88,12 +87,23 @@ def slice_grid(study: Study, view: View, progress: Progress) -> Chart | Empty:
         _axis(first, across),
         _axis(second, up),
         tuple(marks),
-        caption=f"{metric.name} · redder is worse · grey: support under {THIN}{cut}",
+        caption=f"Red: worse than the overall {metric.format(overall)} · grey: support under {THIN}{cut}",
         read=read,
         pick_cell=lambda x, y: Where(filters[cell_at(x, y)].text),
         table=table,
         has_grid=False,
     )
+
+
+def _heat(metric: Metric, values: Floats, is_thin: Bools, overall: float | None) -> Ints:
+    """Returns each cell's percentage of the way from the overall value to the worst, or -1 for no colour."""
+
+    def badness(own: Floats) -> Floats:
+        return {Better.HIGHER: -own, Better.NEAR_ZERO: np.abs(own)}.get(metric.better, own)
+
+    excess = np.nan_to_num(badness(values) - badness(np.array(overall, dtype=float))).clip(0)
+    # A cell with little support may be bad by chance, so it gets half the colour.
+    return np.where(excess > 0, np.where(is_thin, 50, 100) * excess / (excess.max() or 1), -1).astype(int)
 
 
 def _axis(column: str, names: Collection[str]) -> Axis:

@@ -67,7 +67,9 @@ def slices_table(study: Study, view: View, progress: Progress, *, with_intervals
         ("Count", [each.size for each in found], format_count)
     ]
     if any(support.count != each.size for each, support in zip(found, supports, strict=True)):
-        columns.append((f"Support for {metric.tile_name}", [each.count for each in supports], format_count))
+        is_effective = any(support.noun.startswith("effective") for support in supports)
+        heading = "Effective support" if is_effective else f"Support for {metric.tile_name}"
+        columns.append((heading, [each.count for each in supports], format_count))
     columns += [(names[0], values, write), ("95% interval", [each.interval for each in found], metric.format_interval)]
     table: Columns = {column: [each.name for each in found], "count": [each.size for each in found]}
     table |= {each: [part.metrics[each] for part in found] for each in result.metrics}
@@ -110,7 +112,7 @@ def slices_table(study: Study, view: View, progress: Progress, *, with_intervals
         caption = (
             f"{name} {metric.format(result.metrics[key])} pooled · mean ± sd {' ± '.join(map(metric.format, spread))}"
         )
-    ring_key = "" if ringed is None else f"the ring is {others[ringed].run.model}"
+    ring_key = "" if ringed is None else f"● {result.run.model}  ○ {others[ringed].run.model}"
     headings = (column, *(heading for heading, _, _ in columns))
     caption = " · ".join(filter(None, (caption, thin_key(supports))))
     return Estimates(

@@ -17,8 +17,8 @@ from workbench.utils.progress import Progress
 
 def weak_slices_table(study: Study, view: View, progress: Progress) -> Estimates | Empty:
     result, later = study.result, later_against_earlier(study, study.result)
-    found = [(result, each) for each in weak_slices(result, progress)]
-    found += [(later, each) for each in worse_slices(later, progress)] if later else []
+    worse = [(later, each) for each in worse_slices(later, progress)] if later else []
+    found = [*worse, *((result, each) for each in weak_slices(result, progress))]
     if not found:
         if not any(each.columns for each in result.error_measures()):
             return Empty("No column describes the rows, so there is nothing to search. Add some, or add metadata.")
@@ -60,14 +60,17 @@ def weak_slices_table(study: Study, view: View, progress: Progress) -> Estimates
     }
     table: Columns = {"run": [own.run.name for own, _ in found]}
     table |= {title: [getattr(each, name) for _, each in found] for title, name in names.items()}
+    caption = "Ranked by the share of the error that each explains"
+    if 0 < len(worse) < len(found):
+        caption = f"First where {worse[0][0].run.model} falls behind, then where {result.run.model} is weak"
     return Estimates(
         "Weak slices",
-        "Ranked by the share of the error that each explains",
+        caption,
         ("Slice", "Size", "Value", "Against", "Explains"),
         tuple(rows),
         "Value",
         table | interval_columns("value", [each.interval for _, each in found]),
-        key="the ring is what it is held against",
+        key="● Value  ○ Against",
     )
 
 
@@ -76,7 +79,8 @@ def explanation_table(study: Study, view: View, progress: Progress) -> Estimates
     if selection is None or isinstance(selection, Skipped):
         return Empty("Select a cell, a region or an error type to see which columns set it apart.")
     if not (found := distinctions(result, selection, progress)):
-        return Empty(f"No column clearly sets this selection apart: {result.name_of(selection)}.")
+        which = "other column" if isinstance(selection, Where) else "column"
+        return Empty(f"No {which} clearly sets this selection apart: {result.name_of(selection)}.")
     rows = tuple(
         Estimate(
             each.filter,
@@ -97,5 +101,5 @@ def explanation_table(study: Study, view: View, progress: Progress) -> Estimates
         rows,
         "Share",
         table,
-        key="the ring is the others",
+        key="● Selected  ○ Others",
     )

@@ -93,6 +93,8 @@ def merge_notes(run: DetectionRun, boxes: BoxOutcomes, ids: Ints) -> Iterator[No
     finders = boxes.operating.matching.finder[boxes.diagnosis.partners(duplicates)[0]]
     old_label, has_finder = run.original.predictions.detections.label, finders < len(run.predictions.detections)
     made = np.count_nonzero(old_label[ids[duplicates[has_finder]]] != old_label[ids[finders[has_finder]]])
+    if not made:
+        return
     yield Note(
         "merge-duplicates",
         f"Merging makes {counted(int(made), 'duplicate')} at this threshold, where one object has boxes of two of the "

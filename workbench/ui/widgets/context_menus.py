@@ -11,6 +11,7 @@ from workbench.evaluation.filter_syntax import Comparison
 from workbench.evaluation.result import Result
 from workbench.evaluation.review import Reviewable
 from workbench.evaluation.selection import Where
+from workbench.figures.runs import runs_baseline
 from workbench.figures.view import ViewName
 from workbench.model.workspace import Workspace
 from workbench.tasks.registry import figures_of
@@ -47,6 +48,7 @@ def add_run_commands(menu: QMenu, workspace: Workspace, name: str) -> None:
     model = next(each.run.model for each in study.unfiltered if each.run.name == name)
     if name != study.result.run.name:
         add_command(menu, "Put this run in view", partial(workspace.runs.show, name))
+    if model != runs_baseline(study).run.model:
         add_command(menu, "Make it the baseline", partial(workspace.runs.compare_with, model))
     add_command(menu, "Rename…", partial(ask_to_rename, workspace, model, cast(QWidget, menu.parentWidget())))
 

@@ -14,6 +14,7 @@ from workbench.evaluation.slices import Period, parse_edges
 from workbench.evaluation.study import Study
 from workbench.figures.cost_gain_lift import costs_in_use
 from workbench.figures.differences import changes
+from workbench.figures.runs import runs_baseline
 from workbench.figures.slices import sliced, sliced_metrics
 from workbench.figures.spec import FigureSpec, Offer, ViewChoice
 from workbench.figures.view import View
@@ -212,6 +213,10 @@ def _baselines(study: Study, view: View) -> Offer:
     return {each.run.model: each.run.model for each in study.others}, baseline and baseline.run.model
 
 
+def _all_models(study: Study, view: View) -> Offer:
+    return {each.run.model: each.run.model for each in study.peers(study.result)}, runs_baseline(study).run.model
+
+
 def controls_for(figure: FigureSpec, workspace: Workspace) -> dict[str, ViewControl]:
     """Returns the controls of the figure's title bar, by name: its choices, and any that only it has."""
 
@@ -226,7 +231,7 @@ def controls_for(figure: FigureSpec, workspace: Workspace) -> dict[str, ViewCont
         case "slices" | "slice-grid":
             controls["options"] = _SliceOptions(workspace, offers_metrics=figure.name == "slices")
         case "runs":
-            controls["baseline"] = _Choice("The baseline", _baselines, workspace.runs.compare_with, "against")
+            controls["baseline"] = _Choice("The baseline", _all_models, workspace.runs.compare_with, "against")
         case "cost":
             controls["costs"] = _Costs(workspace)
         case "compare":

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from tests.evaluation.planted import table_study
+from tests.files import coco_results, coco_truth, write
 from workbench.core.errors import InputError
 from workbench.evaluation.edits import remove_run, rename_model, set_options, set_threshold
 from workbench.evaluation.gate import Requirement
@@ -15,6 +16,7 @@ from workbench.figures.runs import runs_table, trend_chart
 from workbench.figures.slice_grid import slice_grid
 from workbench.figures.view import View
 from workbench.metrics.intervals import holm
+from workbench.tasks.detection.error_figures import errors_chart
 from workbench.ui.widgets.filter_field import completions
 from workbench.utils.progress import no_progress
 from workbench.workspace.opening import open_study
@@ -139,3 +141,11 @@ def test_all_runs_are_held_against_the_first_until_another_is_chosen(tmp_path):
     for baseline, place in ((None, 0), (study.models[2], 2)):
         rows = runs_table(Study(study.runs, replace(study.settings, baseline=baseline)), View(), no_progress).rows
         assert [row.cells[2][0] for row in rows].index("baseline") == place
+
+
+def test_bars_of_two_detectors_do_not_claim_one_confidence(tmp_path):
+    truth = write(tmp_path, "t.json", coco_truth([(1, 1, [0, 0, 20, 20])]))
+    found = [write(tmp_path, f"m{s}.json", coco_results([(1, 1, [0, 0, 20, 20], s / 10)])) for s in (3, 8)]
+    for options, words in (({}, "Each model at its own confidence"), ({"threshold": 0.2}, "Confidence 0.2")):
+        study = open_study([*found, truth], **options)
+        assert words in errors_chart(study.result, View(), study).caption

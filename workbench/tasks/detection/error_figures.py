@@ -59,7 +59,7 @@ def errors_chart(result: DetectionResult, view: View, study: Study) -> BarChart:
     groups = groups[: 2 if result.binary_scores else 1]
     return BarChart(
         f"Errors of {result.focus_name}",
-        f"{_caption(result)} · {result.protocol.name.upper()}",
+        f"{_shared_caption(study, result)} · {result.protocol.name.upper()}",
         rows=tuple(Outcome(kind).words for kind in ErrorType),
         meanings=tuple(
             f"{meaning}\nThe count follows the confidence; the gain is over all confidences."
@@ -89,7 +89,7 @@ def size_chart(result: DetectionResult, view: View, study: Study) -> BarChart | 
     kinds = BarGroup("Recall", (), Ink.NEUTRAL, 1), BarGroup("False negatives", (), Ink.BAD)
     return BarChart(
         f"Recall of {result.focus_name} by object size",
-        _caption(result),
+        _shared_caption(study, result),
         rows=tuple(size.capitalize() for size in _SIZES),
         meanings=tuple(_SIZES.values()),
         groups=_groups(study, result, bars, kinds),
@@ -193,3 +193,11 @@ def _snapped_iou(x: float) -> float:
 
 def _caption(result: DetectionResult) -> str:
     return f"{result.conditions} · {result.focus_name}"
+
+
+def _shared_caption(study: Study, result: DetectionResult) -> str:
+    """Returns a caption that holds for every model whose bars are drawn."""
+    *others, _ = overlays(study, result)
+    if not result.has_scores or all(each.result.threshold == result.threshold for each in others[:_MOST_OTHERS]):
+        return _caption(result)
+    return f"Each model at its own confidence · IoU {result.settings.iou:g} · {result.focus_name}"

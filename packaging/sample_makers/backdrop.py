@@ -6,7 +6,7 @@ from random import Random
 
 import numpy as np
 
-from .canvas import HEIGHT, WIDTH, Canvas
+from .canvas import BACKGROUND, BUILDING, HEIGHT, ROAD, SKY, WIDTH, Canvas
 from .landscapes import Landscape
 from .lighting import Colour, mix, shaded
 
@@ -16,9 +16,11 @@ ASPHALT, PAINT = "#515a6e", "#f4f1e6"
 
 
 def draw_backdrop(canvas: Canvas, random: Random, landscape: Landscape) -> None:
+    canvas.label = SKY
     _sky(canvas, random)
     for _ in range(random.randint(3, 5)):
         _cloud(canvas, random)
+    canvas.label = BUILDING if landscape.urban else BACKGROUND
     if landscape.urban:
         _skyline(canvas, random, landscape.hills, depth=620, tallest=170)
         _skyline(canvas, random, landscape.hills, depth=300, tallest=100)
@@ -30,6 +32,7 @@ def draw_backdrop(canvas: Canvas, random: Random, landscape: Landscape) -> None:
             _hills(canvas, random, landscape.hills, depth=640, height=88)
         _hills(canvas, random, landscape.hills, depth=290, height=50)
         _hills(canvas, random, mix(landscape.hills, landscape.ground[0], 0.5), depth=160, height=22)
+    canvas.label = BACKGROUND
     _ground(canvas, random, landscape)
     _road(canvas, random, landscape)
 
@@ -119,6 +122,7 @@ def _ground(canvas: Canvas, random: Random, landscape: Landscape) -> None:
 def _road(canvas: Canvas, random: Random, landscape: Landscape) -> None:
     edge = ROAD_HALF_WIDTH
     _strip(canvas, -edge - 0.35, edge + 0.35, NEAREST, FARTHEST, landscape.verge)
+    canvas.label = ROAD
     _strip(canvas, -edge, edge, NEAREST, FARTHEST, ASPHALT)
     for side in (-1, 1):
         _strip(canvas, side * (edge - 0.24), side * (edge - 0.16), NEAREST, FARTHEST, PAINT)

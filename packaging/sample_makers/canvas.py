@@ -14,6 +14,8 @@ SUPERSAMPLING = 3
 FOCAL_LENGTH = 600.0
 EYE_HEIGHT = 2.1
 
+SCENE_CLASSES = ("background", "sky", "road", "building", "vegetation", "car", "sign")
+BACKGROUND, SKY, ROAD, BUILDING, VEGETATION, CAR, FIRST_SIGN = range(len(SCENE_CLASSES))
 Point = tuple[float, float]
 
 
@@ -39,23 +41,32 @@ class Canvas:
         self.lighting = lighting
         self.image = Image.new("RGB", (WIDTH * SUPERSAMPLING, HEIGHT * SUPERSAMPLING))
         self._draw = ImageDraw.Draw(self.image, "RGBA")
+        # Whatever is drawn opaque also writes the `label` here. Each sign has a number of its own.
+        self.labels, self.label = Image.new("L", self.image.size), 0
+        self._mark = ImageDraw.Draw(self.labels)
 
     def polygon(self, points: Iterable[Point], colour: Colour, opacity: float = 1.0) -> None:
         corners = [(x * SUPERSAMPLING, y * SUPERSAMPLING) for x, y in points]
         self._draw.polygon(corners, fill=(*rgb(colour), round(255 * opacity)))
+        if opacity == 1:
+            self._mark.polygon(corners, fill=self.label)
 
     def rectangle(self, box: Box, colour: Colour, radius: float = 0.0) -> None:
         edges = [round(edge * SUPERSAMPLING) for edge in box]
         self._draw.rounded_rectangle(edges, int(radius * SUPERSAMPLING), fill=rgb(colour))
+        self._mark.rounded_rectangle(edges, int(radius * SUPERSAMPLING), fill=self.label)
 
     def ellipse(self, centre: Point, radii: Point, colour: Colour, opacity: float = 1.0) -> None:
         (x, y), (across, up) = centre, radii
         edges = [edge * SUPERSAMPLING for edge in (x - across, y - up, x + across, y + up)]
         self._draw.ellipse(edges, fill=(*rgb(colour), round(255 * opacity)))
+        if opacity == 1:
+            self._mark.ellipse(edges, fill=self.label)
 
     def line(self, points: Iterable[Point], width: float, colour: Colour) -> None:
         corners = [(x * SUPERSAMPLING, y * SUPERSAMPLING) for x, y in points]
         self._draw.line(corners, rgb(colour), max(1, round(width * SUPERSAMPLING)), joint="curve")
+        self._mark.line(corners, self.label, max(1, round(width * SUPERSAMPLING)), joint="curve")
 
     def glow(self, centre: Point, radius: float, colour: Colour, strength: float) -> None:
         axis = np.linspace(-1, 1, 96)

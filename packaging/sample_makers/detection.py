@@ -1,6 +1,7 @@
 """Writes the detection sample: pictures, their COCO truth and two trained detectors' results."""
 
 import json
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from random import Random
@@ -24,7 +25,7 @@ CATEGORY_IDS = {name: number for number, name in enumerate(SIGN_NAMES, start=1)}
 
 
 def write_detection_sample(folder: Path) -> None:
-    scenes = [_training_scene(number) for number in range(TRAINING_COUNT)]
+    scenes = [training_scene(number) for number in range(TRAINING_COUNT)]
     detectors = {"signs-36.json": Detector(TRAINING_SEED), "signs-18.json": Detector(TRAINING_SEED)}
     for detector, count in zip(detectors.values(), (TRAINING_COUNT, TRAINING_COUNT // 2), strict=True):
         detector.train(scenes[:count])
@@ -32,7 +33,7 @@ def write_detection_sample(folder: Path) -> None:
     (folder / "images").mkdir(parents=True, exist_ok=True)
     images, annotations, results = [], [], {name: [] for name in detectors}
     for image_id in range(1, PICTURE_COUNT + 1):
-        scene = _scene(SAMPLE_SEED, image_id, image_id in WITHOUT_SIGNS, image_id in WITH_CROWD)
+        scene = sample_scene(image_id)
         path = folder / "images" / f"road_{image_id:02}.jpg"
         path.write_bytes(_jpeg(scene.picture))
         images.append({"id": image_id, "file_name": path.name, "width": WIDTH, "height": HEIGHT})
@@ -56,6 +57,10 @@ def write_detection_sample(folder: Path) -> None:
         (folder / name).write_text(json.dumps(content, indent=1) + "\n", encoding="utf-8", newline="\n")
 
 
+def sample_scene(image_id: int) -> Scene:
+    return _scene(SAMPLE_SEED, image_id, image_id in WITHOUT_SIGNS, image_id in WITH_CROWD)
+
+
 def _scene(first_seed: int, number: int, without_signs: bool = False, with_crowd: bool = False) -> Scene:
     seed = first_seed + number
     # The two cycles have coprime lengths, so every landscape appears in every light.
@@ -66,10 +71,10 @@ def _scene(first_seed: int, number: int, without_signs: bool = False, with_crowd
     return draw_scene(seed, landscape, lighting, sign_count, with_crowd)
 
 
-def _training_scene(number: int) -> Scene:
+def training_scene(number: int) -> Scene:
     scene = _scene(TRAINING_SEED, number)
     # Training pictures get the same compression marks as the pictures that the detector will meet.
-    return Scene(Image.open(BytesIO(_jpeg(scene.picture))).convert("RGB"), scene.signs)
+    return replace(scene, picture=Image.open(BytesIO(_jpeg(scene.picture))).convert("RGB"))
 
 
 def _jpeg(picture: Image.Image) -> bytes:

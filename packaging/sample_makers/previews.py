@@ -11,11 +11,15 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image, ImageDraw
 
+from workbench.core.rle import decoded
+from workbench.figures.palette import LABEL_COLOURS
+
 WIDTH, HEIGHT = 576, 240
 # Each colour lies between those of the two themes, and the ground is transparent, so one picture serves both.
 BLUE, ORANGE, GREEN, PURPLE, GREY = "#3a8ae0", "#ee8128", "#1fae8c", "#b86fc0", "#8791a1"
 BOX_COLOUR, HALO_COLOUR = "#3fe0b0", "#0b0d12"
 SCENE, SCENE_TOP, LEAST_SCORE = "road_13.jpg", 125, 0.5
+OVERLAID_SCENE = "road_06.jpg"
 TILES = {
     **{"stop": "day", "speed 30": "dusk", "turn left": "dawn", "warning": "night", "speed 80": "day"},
     **{"yield": "dusk", "turn right": "day", "no entry": "fog", "speed 50": "dawn", "crossroads": "day"},
@@ -25,6 +29,8 @@ TILES = {
 def write_previews(samples: Path) -> None:
     pictures = {
         "detection": _street(samples / "detection"),
+        "masks": _overlaid(samples, _sign_masks(samples / "masks"), (None, BOX_COLOUR), (140, 150, 660)),
+        "segmentation": _overlaid(samples, _predicted_labels(samples), (None, *LABEL_COLOURS), (0, 150, 800)),
         "binary": _chart(_score_histograms, samples / "binary"),
         "multiclass": _sign_grid(samples / "multiclass"),
         "multilabel": _chart(_label_scores, samples / "multilabel"),
@@ -55,6 +61,37 @@ def _street(folder: Path) -> Image.Image:
             for margin, colour, line in ((18, f"{HALO_COLOUR}70", 19), (15, BOX_COLOUR, 13)):
                 draw.rounded_rectangle((box + margin * np.array([-1, -1, 1, 1])).tolist(), margin, None, colour, line)
     return picture.reduce(3)
+
+
+def _overlaid(
+    samples: Path, labels: np.ndarray, colours: tuple[str | None, ...], band: tuple[int, int, int]
+) -> Image.Image:
+    """The `band` is the left, the top and the right of the part of the scene that is shown."""
+    with Image.open(samples / "detection" / "images" / OVERLAID_SCENE) as scene:
+        picture = scene.convert("RGB")
+    for label, colour in enumerate(colours):
+        if colour:
+            picture.paste(colour, mask=Image.fromarray(np.uint8(150) * (labels == label)))
+    left, top, right = band
+    return picture.resize(
+        (WIDTH, HEIGHT), Image.Resampling.LANCZOS, (left, top, right, top + (right - left) * HEIGHT / WIDTH)
+    )
+
+
+def _predicted_labels(samples: Path) -> np.ndarray:
+    with Image.open((samples / "segmentation" / "texture" / OVERLAID_SCENE).with_suffix(".png")) as labels:
+        return np.asarray(labels)
+
+
+def _sign_masks(folder: Path) -> np.ndarray:
+    images = json.loads((folder / "truth.json").read_text(encoding="utf-8"))["images"]
+    image = next(image for image in images if image["file_name"] == OVERLAID_SCENE)
+    labels = np.zeros((image["height"], image["width"]), dtype=bool)
+    for found in json.loads((folder / "sign-masks.json").read_text(encoding="utf-8")):
+        if found["image_id"] == image["id"] and found["score"] >= LEAST_SCORE:
+            pixels, x, y = decoded(found["segmentation"]["counts"].encode(), image["height"])
+            labels[y : y + len(pixels), x : x + pixels.shape[1]] |= pixels
+    return labels
 
 
 def _sign_grid(folder: Path) -> Image.Image:

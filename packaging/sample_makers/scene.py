@@ -11,7 +11,7 @@ from PIL import Image
 from . import scenery, street_props
 from .backdrop import ROAD_HALF_WIDTH, draw_backdrop
 from .boxes import Box, touches
-from .canvas import HEIGHT, WIDTH, Camera, Canvas, Pen
+from .canvas import BACKGROUND, BUILDING, CAR, FIRST_SIGN, HEIGHT, SUPERSAMPLING, VEGETATION, WIDTH, Camera, Canvas, Pen
 from .landscapes import Landscape
 from .lighting import Lighting
 from .signs import SIGN_NAMES, draw_sign
@@ -22,6 +22,11 @@ BUILDING_LINE = 7.5
 NEAR, MIDDLE, FAR = (5.9, 7.4), (9.0, 20.0), (22.0, 46.0)
 HIDDEN_SHARE = 0.3
 PLACEMENT_TRIES = 60
+LABEL_OF = {
+    **dict.fromkeys((scenery.town_house, scenery.cottage), BUILDING),
+    **dict.fromkeys((scenery.tree, scenery.shrub), VEGETATION),
+    street_props.car: CAR,
+}
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class Sign:
 class Scene:
     picture: Image.Image
     signs: list[Sign]
+    labels: np.ndarray  # each pixel's class; the signs count up from `FIRST_SIGN`
 
 
 def draw_scene(seed: int, landscape: Landscape, lighting: Lighting, sign_count: int, with_crowd: bool = False) -> Scene:
@@ -57,7 +63,7 @@ def draw_scene(seed: int, landscape: Landscape, lighting: Lighting, sign_count: 
     else:
         layout.add_countryside()
     signs = layout.draw()
-    return Scene(canvas.finished(), signs)
+    return Scene(canvas.finished(), signs, np.asarray(canvas.labels)[1::SUPERSAMPLING, 1::SUPERSAMPLING])
 
 
 class _Layout:
@@ -74,6 +80,7 @@ class _Layout:
 
     def draw(self) -> list[Sign]:
         for _, drawing in sorted(self.drawings, key=lambda entry: -entry[0]):
+            self.canvas.label = LABEL_OF.get(drawing.func, BACKGROUND)
             drawing()
         return self.signs
 
@@ -197,7 +204,9 @@ class _Layout:
         random = self.random
         street_props.post(pen, heights[0])
         for name, height in zip(random.sample(SIGN_NAMES, len(heights)), heights, strict=True):
+            self.canvas.label = FIRST_SIGN + len(self.signs)
             self.signs.append(Sign(name, draw_sign(pen, random, name, (0, height), width)))
+        self.canvas.label = VEGETATION
         if pen.depth > NEAR[1] and random.random() < HIDDEN_SHARE:
             self._draw_sapling_before(pen, heights[-1], width)
 
@@ -219,7 +228,9 @@ class _Layout:
             pen.rectangle((right - 0.05, 0, right + 0.05, 3.1), street_props.IRON)
         faces = []
         for up in np.arange(0.7, 3, 0.52):
+            self.canvas.label = BACKGROUND
             pen.rectangle((-1.9, up - 0.04, 1.9, up + 0.04), street_props.IRON)
+            self.canvas.label = FIRST_SIGN + len(self.signs)
             for right in np.linspace(-1.55, 1.55, 8):
                 centre = (right + self.random.gauss(0, 0.04), up + self.random.gauss(0, 0.04))
                 faces.append(draw_sign(pen, self.random, name, centre, 0.56))

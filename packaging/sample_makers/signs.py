@@ -42,7 +42,9 @@ def draw_sign(pen: Pen, random: Random, name: str, centre: Point, width: float) 
     x, y = pen.at(*centre)
     left, top = round(x * SUPERSAMPLING - face.width / 2), round(y * SUPERSAMPLING - face.height / 2)
     pen.canvas.image.paste(face.convert("RGB").point(levels), (left, top), outline)
-    edges = outline.point(lambda alpha: 255 * (alpha > 127)).getbbox()
+    solid = outline.point(lambda alpha: 255 * (alpha > 127))
+    pen.canvas.labels.paste(pen.canvas.label, (left, top), solid)
+    edges = solid.getbbox()
     return tuple((edge + origin) / SUPERSAMPLING for edge, origin in zip(edges, (left, top) * 2, strict=True))
 
 

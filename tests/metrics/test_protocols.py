@@ -11,7 +11,7 @@ from workbench.core.detection import Detections, Truths
 from workbench.core.geometry import Rectangles
 from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.protocol_scores import ProtocolScores
-from workbench.metrics.detection.protocols import COCO, COCO_IOU_GRID, Interpolation, LimitScope, Matcher
+from workbench.metrics.detection.protocols import COCO, COCO_IOU_GRID, Crowds, Interpolation, LimitScope, Matcher
 from workbench.metrics.detection.resampling import ap_resampler
 
 BOX, LOWER, FAR = (0, 0, 100, 100), (0, 10, 100, 100), (500, 0, 100, 100)
@@ -33,7 +33,7 @@ def candidates_of(protocol, objects, detections, labels=None, crowd=(), difficul
     [
         ({"matcher": Matcher.BEST_ONLY}, [BOX, LOWER], [BOX, BOX], {}, 0.7 + 0.3 * HALF, HALF),
         ({"pixel_offset": 1}, [(0, 0, 9, 9)], [(0, 0, 9, 4.2)], {}, 0, 0.1),
-        ({"has_crowd_overlap": False}, [BOX, FAR], [(510, 10, 9, 9), BOX], {"crowd": [1]}, 1, 0.5),
+        ({"crowds": Crowds.IGNORED}, [BOX, FAR], [(510, 10, 9, 9), BOX], {"crowd": [1]}, 1, 0.5),
         ({"ignores_difficult": True}, [BOX, FAR], [BOX], {"difficult": [1]}, HALF, 1),
         ({"max_detections": 1}, [BOX, FAR], [BOX, FAR], {}, 1, HALF),
         ({"max_detections": 1}, [BOX, FAR], [BOX, FAR], {"labels": [0, 1]}, 1, 1),

@@ -95,7 +95,7 @@ def _report(out: Path, title: str | None, **given: Any) -> None:
 
 
 def _confirm(study: Study, out: Path, notes: list[Note]) -> None:
-    for note in dict.fromkeys((*study.changes, *study.review_notes, *study.result.run.notes, *notes)):
+    for note in dict.fromkeys((*study.changes, *study.review_notes, *study.result.input_notes, *notes)):
         print(f"Note: {printable(note.worded())}", file=sys.stderr)
     print(f"Wrote {printable(str(out))}")
 

@@ -99,7 +99,7 @@ def _tables_of(result: Result, run: Json, *, is_in_view: bool) -> Iterator[Table
         table = _table("Class", *(METRICS[key].short_name for key in keys))
         thin = result.thin_classes[:_CLASSES_SHOWN]
         for (name, values), is_thin in zip(run["per_class"].items(), thin, strict=False):
-            cells = (_value(key, values[key]) for key in keys)
+            cells = (_value(key, values[METRICS[key].public_key]) for key in keys)
             table.add_row(_plain(f"{name} *" if is_thin else name), *cells, style="dim" if is_thin else None)
         remarks = [f"* Under {THIN} {result.class_support_noun}: too few to go by."] if thin.any() else []
         if len(classes.names) > _CLASSES_SHOWN:
@@ -107,7 +107,11 @@ def _tables_of(result: Result, run: Json, *, is_in_view: bool) -> Iterator[Table
         table.caption = " ".join(remarks) or None
         yield table
     if "errors" in run:
-        table = _table("Error", "Count", f"AP gain if fixed (IoU {result.settings.iou:g})")
+        table = _table(
+            "Error",
+            "Count",
+            f"AP gain if fixed ({result.metric_name('iou').removesuffix(' threshold')} {result.settings.iou:g})",
+        )
         for kind, error in zip(ErrorType, run["errors"].values(), strict=True):
             table.add_row(Outcome(kind).words, f"{error['count']:,}", _value("ap", error["delta_ap"]))
         yield table

@@ -5,12 +5,13 @@ import math
 from collections import Counter
 from enum import StrEnum
 from pathlib import Path
+from typing import cast
 
 import msgspec
 
 from workbench.core import limits
 from workbench.core.errors import InputError
-from workbench.core.geometry import Box
+from workbench.core.geometry import Box, Rle, ShapeFields
 from workbench.utils.numbers import format_amount
 from workbench.utils.text import quoted
 
@@ -45,6 +46,10 @@ class Correction(msgspec.Struct, frozen=True, cache_hash=True, omit_defaults=Tru
     labels: tuple[str, ...] | None = None  # of a multilabel row
     value: float | None = None  # of a regression's row
     to: Box | None = None
+    # The shape of an added or moved object, if it is more than its box.
+    segmentation: Rle | None = None
+    poly: tuple[float, ...] | None = None
+    keypoints: tuple[float, ...] | None = None
     ignore: bool = False  # an added box is a crowd region
     comment: str = ""
 
@@ -54,6 +59,9 @@ class Correction(msgspec.Struct, frozen=True, cache_hash=True, omit_defaults=Tru
 
     def _problem(self) -> str:
         numbers = (*(self.box or ()), *(self.to or ()), *(self.detection or ()), self.value or 0)
+        numbers += (*(self.poly or ()), *(self.keypoints or ()))
+        if self.poly is not None and len(self.poly) != 8:
+            return '"poly" needs four corners, as eight numbers'
         if not all(math.isfinite(each) and abs(each) < limits.MAGNITUDE for each in numbers):
             return "a number is not finite"
         if [self.id, self.row, self.image].count(None) != 2:
@@ -75,6 +83,11 @@ class Correction(msgspec.Struct, frozen=True, cache_hash=True, omit_defaults=Tru
     @property
     def changes_truth(self) -> bool:
         return self.action is not Action.CONFIRM
+
+    @property
+    def shape_fields(self) -> ShapeFields:
+        given = {"segmentation": self.segmentation, "poly": self.poly, "keypoints": self.keypoints}
+        return cast(ShapeFields, {name: value for name, value in given.items() if value is not None})
 
     @property
     def target(self) -> str:
@@ -100,7 +113,7 @@ class Correction(msgspec.Struct, frozen=True, cache_hash=True, omit_defaults=Tru
             Action.RELABEL: f"Relabel {old} as {self.new_label}",
             Action.EXCLUDE: "Exclude the row" if self.image is None else "Exclude the image",
             Action.ADD: f"Ignore {self.new_label} here" if self.ignore else f"Add the missing {self.new_label}",
-            Action.MOVE: f"Replace the box of {old}",
+            Action.MOVE: f"Replace the {'mask' if self.segmentation else 'pose' if self.keypoints else 'box'} of {old}",
             Action.REMOVE: f"Remove {old}",
             Action.IGNORE: f"Ignore {old}",
         }[self.action]

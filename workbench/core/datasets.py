@@ -11,6 +11,7 @@ import numpy as np
 
 from workbench.core import limits
 from workbench.core.corrections import Correction
+from workbench.core.images import Images
 from workbench.core.merges import find_class
 from workbench.core.source_table import Feature, SourceTable
 from workbench.utils.arrays import Bools, Floats, Ints
@@ -24,6 +25,14 @@ class Dataset(ABC):
     @abstractmethod
     def equals(self, other: "Dataset") -> bool:
         """Returns whether the other has the same items, classes and truth, and so could take this one's place."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ImageDataset(Dataset):
+    images: Images
+    classes: tuple[str, ...]
+    image_columns: tuple[Feature, ...] = ()  # metadata and other fields, with a value for each image
+    object_columns: tuple[Feature, ...] = ()  # attributes, with a value for each object by its id in the files
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -1,16 +1,15 @@
 """The dataset and the predictions of a detection run."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from workbench.core.box_import import Joining, TruthSource
-from workbench.core.datasets import Dataset
-from workbench.core.geometry import Box, Geometry
-from workbench.core.images import Images
+from workbench.core.datasets import Dataset, ImageDataset
+from workbench.core.geometry import Box, Geometry, Shape
 from workbench.core.options import Task
-from workbench.core.runs import Run
+from workbench.core.runs import ImageRun
 from workbench.core.source_table import Feature
 from workbench.utils.arrays import Bools, Floats, Ints, stable_order
 from workbench.utils.caching import cached_property
@@ -58,24 +57,56 @@ class Truths(Instances):
 @dataclass(frozen=True, eq=False)
 class Detections(Instances):
     score: Floats
+    given_area: Floats | None = None  # what decides the size band, if the geometry's area does not
 
     @property
     def area(self) -> Floats:
-        return self.geometry.area
+        return self.geometry.area if self.given_area is None else self.given_area
 
     def take(self, index: Ints) -> "Detections":
-        return Detections(self.image[index], self.label[index], self.geometry.take(index), self.score[index])
+        area = None if self.given_area is None else self.given_area[index]
+        return Detections(self.image[index], self.label[index], self.geometry.take(index), self.score[index], area)
+
+
+@dataclass(frozen=True, eq=False)
+class FederatedLabels:
+    """What an LVIS truth says of the classes that each image was checked for. Pairs are shaped (pairs, 2)."""
+
+    negative: Ints  # an image, and a class that is known to be absent from it
+    not_exhaustive: Ints  # an image, and a class of which it may hold further objects
+    frequency: Mapping[int, str]  # by class: "r", "c" or "f"
+
+    def unchecked(self, truths: Truths, detections: Detections, classes: int) -> Bools:
+        """Returns the detections that the truth cannot show to be false."""
+
+        def keys(image: Ints, label: Ints) -> Ints:
+            return image.astype(np.int64) * classes + label
+
+        own = keys(detections.image, detections.label)
+        checked = np.concatenate([keys(truths.image, truths.label), keys(*self.negative.T)])
+        return ~np.isin(own, checked) | np.isin(own, keys(*self.not_exhaustive.T))
+
+    def merged(self, new_index: Ints) -> "FederatedLabels":
+        """Returns the labels of merged classes. One is absent if all its members are, and is as frequent as any."""
+        negative, not_exhaustive = (
+            np.column_stack([pairs[:, 0], new_index[pairs[:, 1]]]) for pairs in (self.negative, self.not_exhaustive)
+        )
+        negative, times = np.unique(negative, axis=0, return_counts=True)
+        rising = sorted(self.frequency.items(), key=lambda each: "rcf".find(each[1]))
+        frequency = {int(new_index[label]): letter for label, letter in rising}
+        return FederatedLabels(negative[times == np.bincount(new_index)[negative[:, 1]]], not_exhaustive, frequency)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class DetectionDataset(Dataset):
-    images: Images
-    classes: tuple[str, ...]
+class DetectionDataset(ImageDataset):
     truths: Truths
-    image_columns: tuple[Feature, ...] = ()  # metadata and other fields, with a value for each image
-    object_columns: tuple[Feature, ...] = ()  # attributes, with a value for each object by its id in the files
+    federated: FederatedLabels | None = None
     excluded_images: int = 0  # they keep their places, but have lost their objects and detections
     in_pixels: bool = True  # if not, shapes are fractions of images whose size is given as 1 by 1
+
+    @property
+    def shape(self) -> Shape:
+        return self.truths.geometry.shape
 
     def has_same_truth(self, other: "DetectionDataset") -> bool:
         """Returns whether both have the same images, and on them the same objects in the same order."""
@@ -87,7 +118,7 @@ class DetectionDataset(Dataset):
             np.array_equal(own_classes[own.label], their_classes[theirs.label])
             and np.array_equal(own.crowd, theirs.crowd)
             and np.array_equal(own.difficult, theirs.difficult)
-            and np.allclose(own.geometry.bounds, theirs.geometry.bounds)
+            and own.geometry.equals(theirs.geometry)
         )
 
     def equals(self, other: Dataset) -> bool:
@@ -121,13 +152,18 @@ class DetectionPredictions:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class DetectionRun(Run):
+class DetectionRun(ImageRun):
     task = Task.DETECTION
 
     dataset: DetectionDataset
     predictions: DetectionPredictions
     joining: Joining
     truth_source: TruthSource
+    shapes: tuple[Shape, ...] = (Shape.BOX,)  # those that both sides have, and so could be scored
     original: "DetectionRun | None" = None
     # What corrections call each added object, by its id: its first box and label, and which of equals it is.
     added_names: Mapping[int, tuple[Box, str, int]] = field(default_factory=dict)
+
+    @property
+    def image_ids(self) -> Sequence[int | str | None]:
+        return self.joining.image_ids

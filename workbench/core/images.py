@@ -1,12 +1,28 @@
 """The images of a dataset, and where each is found."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
-from workbench.utils.arrays import Floats
+from workbench.utils.arrays import Floats, Ints
 from workbench.utils.caching import cached_property
+
+NO_CLASS = -1  # of a pixel that has the ignore label
+
+
+@dataclass(frozen=True, eq=False)
+class LabelCoding:
+    """Which class each pixel value or colour of one folder's label images stands for."""
+
+    codes: Ints  # rising
+    classes: Ints  # for each code, an index into the dataset's classes, or `NO_CLASS`
+
+
+@dataclass(frozen=True)
+class LabelFile:
+    path: Path
+    coding: LabelCoding
 
 
 @dataclass(frozen=True)
@@ -15,6 +31,7 @@ class PhotoSource:
     name: str
     size: tuple[float, float]  # as annotated; 0 where unknown
     embedded_in: Path | None = None  # an annotation file that holds a copy of the image
+    labels: tuple[LabelFile, ...] = ()  # the true and the predicted label image that lie on it
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,13 +42,17 @@ class Images:
     sizes: Floats  # (images, 2): width and height, 0 where unknown
     folder: Path | None = None
     embedded_in: Mapping[int, Path] = field(default_factory=dict)  # by image
+    label_files: Sequence[tuple[LabelFile, ...]] = ()  # by image, if they have label images
 
     def __len__(self) -> int:
         return len(self.names)
 
     def photo(self, image: int, folder: Path | None = None) -> PhotoSource:
         width, height = self.sizes[image].tolist()
-        return PhotoSource(folder or self.folder, self.names[image], (width, height), self.embedded_in.get(image))
+        labels = self.label_files[image] if self.label_files else ()
+        return PhotoSource(
+            folder or self.folder, self.names[image], (width, height), self.embedded_in.get(image), labels
+        )
 
     @cached_property
     def ids(self) -> tuple[str, ...]:

@@ -13,6 +13,11 @@ InputKind = Literal["file", "folder", "sheet", "column", "field", "option"]
 UNUSED_INPUT = "unused-input"
 # The warning for a column of thresholds. It is withdrawn once a threshold has been set or chosen.
 THRESHOLD_COLUMN = "The scores are cut at the default threshold."
+# The warning for LVIS's fields. It is withdrawn under the LVIS protocol.
+LVIS_FIELDS = (
+    "LVIS ignores detections of classes that an image was not checked for. Here they are false positives, "
+    "so AP may be lower than LVIS gives."
+)
 _NAMES_IN_A_NOTE = 12
 
 

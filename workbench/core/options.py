@@ -2,12 +2,14 @@
 
 import codecs
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from workbench.core.geometry import Shape
 from workbench.core.option_fields import named_values, one_of, option
 from workbench.core.remedies import OptionValue
 
@@ -21,6 +23,7 @@ class Task(StrEnum):
     REGRESSION = "regression"
     RANKING = "ranking"
     DETECTION = "detection"
+    SEGMENTATION = "segmentation"
 
 
 class Role(StrEnum):
@@ -164,6 +167,19 @@ def _splits(given: Any) -> tuple[tuple[str, Path], ...]:
     return tuple((split, Path(path)) for split, path in pairs)
 
 
+def _sigmas(given: Any) -> tuple[float, ...]:
+    words = re.findall(r"[^\s,;\[\]()]+", given) if isinstance(given, str) else given
+    try:
+        return tuple(map(float, words))
+    except (TypeError, ValueError):
+        raise ValueError(f'"{given}" is no list of numbers, such as 0.026,0.025,0.025') from None
+
+
+def _sigmas_problem(sigmas: tuple[float, ...]) -> str | None:
+    is_sound = sigmas and all(1e-6 <= each <= 1e6 for each in sigmas)
+    return None if is_sound else "must be positive numbers with decimal points, such as 0.026,0.025,0.025."
+
+
 def _encoding_problem(encoding: str) -> str | None:
     try:
         "".encode(codecs.lookup(encoding).name)
@@ -231,6 +247,15 @@ class ImportOptions:
     )
     class_ids: ClassIds | None = option(
         None, "Class ids", f"One of: {', '.join(ClassIds)}.", "RULE", parse=one_of(ClassIds), per_file=True
+    )
+    shape: Shape | None = option(
+        None, "Shape", f"What is scored. One of: {', '.join(Shape)}.", "NAME", parse=one_of(Shape)
+    )
+    sigmas: tuple[float, ...] | None = option(
+        None, "Keypoint sigmas", "The OKS sigma of each keypoint.", "X,Y", parse=_sigmas, problem=_sigmas_problem
+    )
+    ignore_label: int | None = option(
+        None, "Ignore label", "Pixels with this true value are left out. Default: 255; -1 is none.", "N", parse=int
     )
     answers: tuple[Answer, ...] = ()
     file_options: tuple[FileOptions, ...] = ()

@@ -1,7 +1,7 @@
 """A run is one model's predictions on one dataset, with the account of how both were read."""
 
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar, Self, TypeVar
@@ -10,6 +10,7 @@ from workbench.core.corrections import Correction
 from workbench.core.datasets import (
     ClassDataset,
     Dataset,
+    ImageDataset,
     MultilabelDataset,
     RankingDataset,
     RegressionDataset,
@@ -49,6 +50,7 @@ class Run:
     original: "Run | None" = None  # as it was read, if it has been corrected or merged
     verdicts: Mapping[int, Correction] = field(default_factory=dict)  # the last on each reviewed item, by its id
     read_at: int = field(default_factory=time.time_ns)
+    label_folders: tuple[Path, ...] = ()  # those of its paths whose images are labels, and so decide its numbers
 
 
 def sharing_datasets(runs: Iterable[_R]) -> list[_R]:
@@ -61,6 +63,16 @@ def sharing_datasets(runs: Iterable[_R]) -> list[_R]:
             distinct.append(dataset := run.dataset)
         shared.append(replace(run, dataset=dataset))
     return shared
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ImageRun(Run):
+    dataset: ImageDataset
+
+    @property
+    def image_ids(self) -> Sequence[int | str | None]:
+        """The id that the truth gives each of the images, or None."""
+        return (None,) * len(self.dataset.images)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from workbench.core.corrections import Correction
-from workbench.core.geometry import Box
+from workbench.core.geometry import Box, Shape
 from workbench.core.images import Images
 from workbench.core.runs import Run
 from workbench.evaluation.class_data import BinaryScores, ClassTable, Confusion, MicroAverage
@@ -18,6 +18,7 @@ from workbench.evaluation.review import Numbered, Reviewable
 from workbench.evaluation.selection import Bin, Cell, OfClass, Selection
 from workbench.metrics.calibration import CalibrationData, Reliability
 from workbench.metrics.class_scores import OneVsRest
+from workbench.metrics.detection.protocols import Protocol
 from workbench.metrics.registry import Values
 from workbench.metrics.scores import SortedScores
 from workbench.metrics.support import THIN
@@ -216,7 +217,7 @@ class HasClassCurves(HasClasses):
 
 
 class HasImages(Reviewable):
-    """Its items lie on images, several to each."""
+    """Its items are images, or lie on them."""
 
     @property
     @abstractmethod
@@ -231,9 +232,40 @@ class HasImages(Reviewable):
     def image_of(self, items: Ints) -> Ints:
         """Returns the index of each item's image."""
 
+    def item_of(self, image: int) -> int | None:
+        """Returns the item that is the whole image, or None if the items only lie on it."""
+        return None
+
     @abstractmethod
     def images_worst_first(self, selection: Selection | None) -> Ints:
         """Returns the images that hold the selection, by how many of its errors they hold."""
+
+
+class HasObjects(HasImages):
+    """Its items are detections and objects, which are matched by their shapes under a protocol."""
+
+    @property
+    @abstractmethod
+    def shape(self) -> Shape: ...
+
+    @property
+    @abstractmethod
+    def shape_choices(self) -> Sequence[Shape]:
+        """The shapes that both the truth and the predictions hold."""
+
+    @property
+    def similarity_name(self) -> str:
+        return self.shape.similarity_name
+
+    @property
+    @abstractmethod
+    def protocol(self) -> Protocol:
+        """The protocol in use, as it applies to this run."""
+
+    @property
+    @abstractmethod
+    def protocol_choices(self) -> Sequence[str]:
+        """The names of the protocols that the truth has the fields for."""
 
     @abstractmethod
     def corrected_on(self, corrections: Numbered, images: Collection[int]) -> Run:
@@ -242,6 +274,11 @@ class HasImages(Reviewable):
     @abstractmethod
     def redrawn(self, item: int, box: Box) -> Correction:
         """Returns the correction that gives the object that box."""
+
+
+def is_drawable(result: Result | None) -> bool:
+    """Returns whether a reviewer can draw the result's objects, as only upright boxes can be."""
+    return isinstance(result, HasObjects) and result.shape is Shape.BOX
 
 
 class HasCutOff(Result):

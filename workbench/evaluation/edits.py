@@ -8,7 +8,7 @@ from workbench.core.errors import InputError
 from workbench.core.merges import Merges
 from workbench.evaluation.capabilities import (
     HasClassThresholds,
-    HasImages,
+    HasObjects,
     Thresholded,
     focus_choices,
     movable_threshold,
@@ -68,7 +68,7 @@ def set_options(study: Study, **values: Any) -> StudySettings:
 def hold_thresholds(study: Study) -> StudySettings:
     """Keeps every threshold where it is, so that corrections to the truth move none."""
     result = study.result
-    if not study.rule and not isinstance(result, HasImages):
+    if not study.rule and not isinstance(result, HasObjects):
         return study.settings
     return _without_rule(study, _pinned_thresholds(study))
 

@@ -77,7 +77,7 @@ class Requirement:
             problem = f"there is no class {quoted(self.label)}. Choose from {listed(result.classes, 20)}."
             raise OptionError("require", f"cannot be used: {problem}")
         else:
-            kind, known = "a class", list(result.class_table.columns)
+            kind, known = "a class", [METRICS[key].public_key for key in result.class_table.columns]
         if self.key not in known:
             raise OptionError("require", f'cannot be used: {kind} has no "{self.key}". It has {", ".join(known)}.')
 
@@ -88,11 +88,8 @@ class Requirement:
         if self.label is None or not isinstance(result, HasClasses):
             return result.metrics[self.key]
         index = self._class_of(result)
-        return (
-            None
-            if index is None or self.key not in result.class_table.columns
-            else result.class_table.value(index, self.key)
-        )
+        key = next((key for key in result.class_table.columns if METRICS[key].public_key == self.key), None)
+        return None if index is None or key is None else result.class_table.value(index, key)
 
     def _values(self, study: Study) -> Iterator[tuple[str, float | None]]:
         """Yields each judged run's name and value. A change is taken on the rows that pair, as in a comparison."""

@@ -24,3 +24,9 @@ def as_labels(options: Sequence[OptionValue]) -> str:
 def names_import_option(remedies: Iterable[Remedy]) -> bool:
     """Returns whether the import options dialog is the place to act on any of the remedies."""
     return any(option.name in _IMPORT_LABELS for each in remedies for option in each.options)
+
+
+def offer_in(remedies: Iterable[Remedy]) -> OptionValue | None:
+    """Returns the shape or the protocol that the remedies name, which one click can switch to."""
+    options = (option for each in remedies for option in each.options)
+    return next((option for option in options if option.name in ("shape", "protocol") and option.value), None)

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from workbench.core.errors import InputError
+from workbench.core.inventory import InputItem, unused_input_notes
 from workbench.core.notes import Note
 from workbench.core.runs import Run
 from workbench.core.source_table import Feature
@@ -35,7 +36,7 @@ class Result(ABC):
     """
 
     task: ClassVar[str]
-    item_noun: ClassVar[str] = "row"
+    item_noun: str = "row"
     unit_noun: ClassVar[str] = "row"
     change_words: ClassVar[tuple[str, str]] = ("Broken", "Fixed")
 
@@ -100,7 +101,17 @@ class Result(ABC):
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:
-        return (*self.run.notes, *self._own_notes())
+        return (*self.input_notes, *self._own_notes())
+
+    @property
+    def inventory(self) -> Sequence[InputItem]:
+        """The account of the run's input, under these settings."""
+        return self.run.inventory
+
+    @property
+    def input_notes(self) -> tuple[Note, ...]:
+        """What is said of the files, with a note for each unused input that could change the result."""
+        return (*self.run.notes, *unused_input_notes(self.inventory))
 
     def _own_notes(self) -> Iterable[Note]:
         return ()

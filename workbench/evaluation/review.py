@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any, ClassVar, Self, cast
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -65,7 +65,7 @@ class Corrected:
 class Reviewable(Result):
     """Its truth can be corrected."""
 
-    verdict_words: ClassVar[Mapping[Verdict, str]]  # of the verdicts that the task has
+    verdict_words: Mapping[Verdict, str]  # of the verdicts that the task has
 
     @abstractmethod
     def corrected(self, corrections: Numbered, peers: Sequence[Self]) -> Corrected:
@@ -97,7 +97,7 @@ class Reviewable(Result):
         )
 
     @stage(entries=2)
-    def _suspects_with(self, others: tuple[Run, ...], protocol: str, max_detections: int) -> SuspectList:
+    def _suspects_with(self, others: tuple[Run, ...], protocol: str, max_detections: int | None) -> SuspectList:
         return self._find_suspects([each for each in self.others if self.pairing(each)])
 
     @abstractmethod

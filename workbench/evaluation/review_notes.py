@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from workbench.core.merges import find_class, merged_classes
 from workbench.core.notes import Note
-from workbench.evaluation.capabilities import HasImages
+from workbench.evaluation.capabilities import HasObjects
 from workbench.evaluation.review import Reviewable, label_error_rate
 from workbench.utils.text import counted, listed, quoted
 
@@ -47,7 +47,7 @@ def review_notes(study: "Study") -> Iterator[Note]:
         and (rate := label_error_rate(original, corrected))
     ):
         low, high = rate.interval
-        unseen = " Objects that have no label at all are not in the sample." if isinstance(original, HasImages) else ""
+        unseen = " Objects that have no label at all are not in the sample." if isinstance(original, HasObjects) else ""
         yield Note(
             "label-error-rate",
             f"In the random sample, {rate.wrong:,} of {counted(rate.reviewed, 'label')} needed a correction: "

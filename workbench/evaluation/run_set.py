@@ -9,7 +9,7 @@ from workbench.core.errors import InputError
 from workbench.core.merges import Merges, check_merges
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import Run
-from workbench.evaluation.capabilities import HasImages
+from workbench.evaluation.capabilities import HasObjects
 from workbench.evaluation.filter_syntax import parse_filter
 from workbench.evaluation.filters import sharing_labels
 from workbench.evaluation.result import Result
@@ -54,7 +54,7 @@ class RunSet:
     def on_images(self, corrections: Corrections, merges: Merges, images: Collection[int]) -> "RunSet":
         """Returns what `corrected` would, cut down to a few images, in a small part of the time."""
         numbered = dict(enumerate(corrections))
-        results = [each for each in self.results if isinstance(each, HasImages)]
+        results = [each for each in self.results if isinstance(each, HasObjects)]
         return self._scored([each.corrected_on(numbered, images) for each in results], merges)
 
     def _reviewable(self) -> list[Reviewable]:

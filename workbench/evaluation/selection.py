@@ -77,7 +77,7 @@ _OUTCOME_WORDS = {
     Outcome.TRUE_POSITIVE: "True positive",
     Outcome.FOUND: "Matched object",
     Outcome.IGNORED: "Ignored",
-    Outcome.CROWD: "Crowd",
+    Outcome.CROWD: "Ignored object",
     Outcome.BELOW_THRESHOLD: "Below threshold",
     Outcome.FILTERED_OUT: "Outside the filter",
 }

@@ -10,7 +10,7 @@ from workbench.core.merges import Merges, parse_merges
 from workbench.core.option_fields import check_options, one_of, option, within
 from workbench.core.remedies import OptionValue, remedy
 from workbench.evaluation.filter_syntax import parse_filter
-from workbench.metrics.detection.protocols import COCO, COCO_MAX_DETECTIONS, PROTOCOLS
+from workbench.metrics.detection.protocols import COCO, PROTOCOLS
 from workbench.metrics.threshold_rules import FORMS, ThresholdRule
 
 DEFAULT_CUT_OFF = 10
@@ -51,10 +51,10 @@ class Settings:
         subject="boxes",
         problem=lambda name: None if name in PROTOCOLS else f"must be one of {', '.join(PROTOCOLS)}.",
     )
-    max_detections: int = option(
-        COCO_MAX_DETECTIONS,
+    max_detections: int | None = option(
+        None,
         "Maximum detections",
-        "COCO's limit for an image and class. Default: 100.",
+        "How many detections count. Default: the protocol's own limit.",
         "N",
         parse=int,
         subject="boxes",

@@ -10,10 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from workbench.core.detection import DetectionRun
 from workbench.core.errors import InputError
 from workbench.core.options import Role
-from workbench.core.runs import TableRun
+from workbench.core.runs import ImageRun, TableRun
 from workbench.core.source_table import Feature
 from workbench.evaluation.columns import slicing_columns
 from workbench.evaluation.filter_syntax import And, Comparison, Filter
@@ -167,7 +166,7 @@ def filter_words(result: Result) -> dict[str, Sequence[str]]:
         features = [
             result.source_feature(result.columns.index(name)) for name in (*slicing_columns(result), *truth[:2])
         ]
-    elif isinstance(result.run, DetectionRun):
+    elif isinstance(result.run, ImageRun):
         dataset = result.run.dataset
         features = [*dataset.image_columns, *dataset.object_columns]
         features += [result.feature(name) for name in ("class", "size", "at_edge", "folder") if name in words]

@@ -33,7 +33,7 @@ class TableResult(Reviewable):
     """A result whose items and units are both the rows of a table."""
 
     lists_skipped: ClassVar[bool] = True
-    verdict_words: ClassVar[Mapping[Verdict, str]] = {
+    verdict_words: Mapping[Verdict, str] = {
         Verdict.CONFIRM: "Label is right",
         Verdict.PREDICTED_LABEL: "Use the prediction",
         Verdict.RELABEL: "Relabel…",

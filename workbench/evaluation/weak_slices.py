@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.core.datasets import take_rows
 from workbench.core.source_table import Feature
-from workbench.evaluation.capabilities import HasImages
+from workbench.evaluation.capabilities import HasObjects
 from workbench.evaluation.columns import is_outcome_name
 from workbench.evaluation.conditions import ColumnConditions, conditions_of
 from workbench.evaluation.error_measures import ErrorMeasure
@@ -159,7 +159,7 @@ def _measured(
     inside = _under(result, measure, condition)
     if not against_baseline:
         other = _under(result, measure, Not(condition))
-    elif isinstance(result, HasImages) and result.baseline:
+    elif isinstance(result, HasObjects) and result.baseline:
         other = _under(result.baseline, measure, condition)
     else:
         other = inside and replace(inside, error=cast(Floats, inside.baseline_error))
@@ -188,7 +188,7 @@ def _measured(
 
 def _under(result: Result, measure: ErrorMeasure, condition: Filter) -> ErrorMeasure | None:
     """Returns the measure under a filter, or None if that leaves no items."""
-    if isinstance(result, HasImages):
+    if isinstance(result, HasObjects):
         # Under a filter the boxes are matched afresh, and the numbers must be those that a click then shows.
         part = result.under(condition)
         own = next((each for each in part.error_measures() if each.key == measure.key), None) if part else None

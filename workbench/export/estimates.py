@@ -42,11 +42,19 @@ def draw_estimates(sheet: Sheet, table: Estimates) -> None:
     page.set_axis_off()
     page.hlines(edges[1:], sheet.margin, sheet.width - sheet.margin, sheet.palette.grid, linewidth=0.6)
     page.hlines(edges[1], sheet.margin, sheet.width - sheet.margin, sheet.palette.muted, linewidth=0.6)
-    for line, y, is_muted in zip(texts, middles, (True, *(row.is_faint for row in rows)), strict=True):
-        colour = sheet.palette.muted if is_muted else sheet.palette.text
+    for line, y, row in zip(texts, middles, (None, *rows), strict=True):
+        colour = sheet.palette.muted if row is None or row.is_faint else sheet.palette.text
+        weight = "bold" if row and row.is_heading else "normal"
         for x, text in zip((sheet.margin, *rights[1:]), line, strict=True):
             page.text(
-                x, y, text, ha="left" if x == sheet.margin else "right", va="center", size=points * scale, color=colour
+                x,
+                y,
+                text,
+                ha="left" if x == sheet.margin else "right",
+                va="center",
+                size=points * scale,
+                color=colour,
+                weight=weight,
             )
     if is_drawn:
         left = rights[-1] + 0.2 * unit
@@ -75,7 +83,9 @@ def _draw_values(axes: Axes, sheet: Sheet, table: Estimates, rows: tuple[Estimat
             axes.plot(row.other[0], y, "o", color=ring, markerfacecolor="none", markersize=4.5 * sheet.unit)
         if row.interval:
             axes.hlines(y, *row.interval, colour, linewidth=1.2 * sheet.unit)
-        if row.value is not None and table.as_bars:
+        if row.value is not None and row.start is not None:
+            axes.barh(y, row.value - row.start, 0.6 * sheet.line, row.start, color=colour, edgecolor=colour, lw=0.6)
+        elif row.value is not None and table.as_bars:
             axes.barh(y, row.value, 0.75 * sheet.line, color=colour)
         elif row.value is not None:
             face = sheet.palette.surface if row.is_faint else colour

@@ -64,8 +64,9 @@ def export_photos(study: Study, view: View, folder: Path, progress: Progress) ->
         progress("Drawing the images", place / len(images))
         name = PureWindowsPath(photo.source.name)
         suffix = ".jpg" if name.suffix.lower() in (".jpg", ".jpeg") else ".png"
-        path = folder / f"{place:0{len(str(len(images)))}}-{file_stem(name.stem)}-boxes{suffix}"
-        if path.exists():
+        drawn = "labels" if photo.overlay else "boxes"
+        path = folder / f"{place:0{len(str(len(images)))}}-{file_stem(name.stem)}-{drawn}{suffix}"
+        if path.exists() or place == 1:
             refuse_inputs(study, view, path)
         try:
             _write(photo, path)

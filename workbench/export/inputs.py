@@ -6,7 +6,7 @@ from pathlib import Path
 from workbench.core.errors import InputError
 from workbench.evaluation.study import Study
 from workbench.figures.view import View
-from workbench.readers.photos import photo_path, photos_of
+from workbench.readers.photos import is_photo, photo_path, photos_of
 from workbench.utils.atomic_write import real_path
 
 
@@ -18,7 +18,13 @@ def refuse_inputs(study: Study, view: View, path: Path) -> None:
     target = real_path(path)
     named = dict.fromkeys((*study.runs.inputs, *(each for whole in study.unfiltered for each in whole.run.paths)))
     photos = _photos_named_like({path.stem, target.stem}, study, view)
-    if any(is_same(target, each) for each in (*named, *photos)) or any(_is_read_from(each, target) for each in named):
+    label_folders = {folder for each in study.runs.results for folder in each.run.label_folders if is_photo(target)}
+    is_label = any(is_same(parent, folder) for folder in label_folders for parent in target.parents)
+    if (
+        is_label
+        or any(is_same(target, each) for each in (*named, *photos))
+        or any(_is_read_from(each, target) for each in named)
+    ):
         raise InputError(f"{path.name} is among the inputs, which are never written to. Choose another place.")
 
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from workbench.core.inventory import InputItem
 from workbench.core.options import Split
-from workbench.core.runs import Run
 from workbench.evaluation.capabilities import HasClasses
 from workbench.evaluation.comparison import Difference, differences, plain_differences, unpaired_differences
 from workbench.evaluation.intervals import intervals
@@ -14,6 +13,7 @@ from workbench.evaluation.shift import column_shifts, reference_of
 from workbench.evaluation.slices import AUTOMATIC_BINS, Binning, is_fold, mean_and_sd, slices
 from workbench.evaluation.study import Study, split_of
 from workbench.evaluation.weak_slices import WeakSlice, weak_slices, worse_slices
+from workbench.metrics.registry import METRICS
 from workbench.tasks.findings import all_notes
 from workbench.utils.progress import Progress, no_progress
 
@@ -57,7 +57,8 @@ def _run(study: Study, result: Result, by: str | None, binning: Binning, tested:
     if isinstance(result, HasClasses):
         table = result.class_table
         run["per_class"] = {
-            name: {key: table.value(index, key) for key in table.columns} for index, name in enumerate(table.names)
+            name: {METRICS[key].public_key: table.value(index, key) for key in table.columns}
+            for index, name in enumerate(table.names)
         }
     if tested:
         run["intervals"] = {key: list(interval) for key, interval in intervals(result, progress).items()}
@@ -74,17 +75,17 @@ def _run(study: Study, result: Result, by: str | None, binning: Binning, tested:
         if split_of(reference) is Split.TRAIN:
             gaps = unpaired_differences(reference, result, progress) if tested else plain_differences(reference, result)
             run["gap"] = _differences(gaps.metrics.items(), tested)
-    return run | result.more_json() | {"reading": _reading(result.run)}
+    return run | result.more_json() | {"reading": _reading(result)}
 
 
-def _reading(run: Run) -> Json:
+def _reading(result: Result) -> Json:
     def named(item: InputItem) -> Json:
         return {"kind": item.kind, "name": item.name, "file": item.file}
 
     return {
-        "summary": run.reading,
-        "used": [named(item) | {"role": item.role} for item in run.inventory if item.is_used],
-        "unused": [named(i) | {"could_change_result": bool(i.warning)} for i in run.inventory if not i.is_used],
+        "summary": result.run.reading,
+        "used": [named(item) | {"role": item.role} for item in result.inventory if item.is_used],
+        "unused": [named(i) | {"could_change_result": bool(i.warning)} for i in result.inventory if not i.is_used],
     }
 
 
@@ -109,7 +110,9 @@ def _comparison(first: Result, second: Result, tested: bool, searches: bool, pro
     comparison["metrics"] = _differences(found.metrics.items(), tested)
     if found.classes and isinstance(second, HasClasses):
         by_class = _differences(found.classes.items(), tested)
-        comparison["per_class"] = {name: {second.class_key: each} for name, each in by_class.items()}
+        comparison["per_class"] = {
+            name: {METRICS[second.class_key].public_key: each} for name, each in by_class.items()
+        }
     if searches:
         comparison["worse_slices"] = list(map(_weak_slice, worse_slices(second.against(first), progress)))
     return comparison

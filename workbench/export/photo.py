@@ -11,30 +11,26 @@ from workbench.core import limits
 from workbench.core.errors import InputError
 from workbench.core.geometry import intersection
 from workbench.core.notes import Note
-from workbench.export.box_drawing import draw_box, draw_labels, show_window
+from workbench.export.box_drawing import draw_box, draw_labels, draw_region, show_window
 from workbench.export.sheet import Sheet
 from workbench.export.text import inches_of, plain
 from workbench.figures.box_marks import BoxMark, KeyEntry, Rectangle
+from workbench.figures.label_overlay import load_overlaid
 from workbench.figures.palette import BLANK_PHOTO_COLOUR, iou_colours
 from workbench.figures.photo import Photo
-from workbench.readers.photos import load_photo
 
 _LONGEST_PIXELS = 4096
 _KEY_LINE, _SWATCH, _COLOUR_BAR = 0.3, 0.34, 2.1  # inches, at the usual size of text
 
 
 def draw_photo(sheet: Sheet, photo: Photo) -> None:
+    panes, unit, margin = [photo, *filter(None, [photo.beside])], sheet.unit, sheet.margin
     try:
-        pixels, photo_size = load_photo(photo.source, _LONGEST_PIXELS)
+        loaded = {key: load_overlaid(*key, _LONGEST_PIXELS) for key in {(each.source, each.overlay) for each in panes}}
     except InputError as error:
-        pixels, photo_size = None, None
+        loaded = {}
         sheet.notes.append(Note("photo-missing", f"{error} The boxes are drawn on a blank canvas."))
-    frame, panes, unit, margin = (
-        photo.frame(photo_size),
-        [photo, *filter(None, [photo.beside])],
-        sheet.unit,
-        sheet.margin,
-    )
+    frame = photo.frame(next((size for _, size in loaded.values()), None))
     window = _inside(sheet.style.zoom, frame)
     aspect = float(np.clip(window[3] / window[2], 0.1, 10))
     caption = photo.conditions if photo.beside else photo.verdict or f"{photo.caption} · {photo.conditions}"
@@ -53,10 +49,10 @@ def draw_photo(sheet: Sheet, photo: Photo) -> None:
 
     for index, pane in enumerate(panes):
         axes = add_axes(margin + index * (across + margin), above, across, across * aspect)
-        if pixels is not None:
+        if loaded:
             # No finer than the file can show, so that a large image does not swell it.
             longest = round(max(frame) / window[2] * across * sheet.style.dpi)
-            shown = Image.fromarray(pixels)
+            shown = Image.fromarray(loaded[pane.source, pane.overlay][0])
             shown.thumbnail((longest, longest))
             axes.imshow(shown, extent=(0, frame[0], frame[1], 0), aspect="auto", interpolation="none")
         _annotate(axes, pane, window, across, min(unit, across / 4))
@@ -64,14 +60,18 @@ def draw_photo(sheet: Sheet, photo: Photo) -> None:
             axes.set_title(names[index], loc="left", size=sheet.points, pad=3)
     top = above + across * aspect + 0.08 * unit
     if photo.iou is not None:
-        _draw_colour_bar(add_axes(margin + 0.3 * unit, top + 0.02, (_COLOUR_BAR - 0.5) * unit, 0.1 * unit), photo.iou)
+        _draw_colour_bar(
+            add_axes(margin + 0.3 * unit, top + 0.02, (_COLOUR_BAR - 0.5) * unit, 0.1 * unit),
+            photo.iou,
+            photo.similarity_name,
+        )
     if key:
         _draw_key(add_axes(0, top, sheet.width, below), key, (sheet.width, below), unit)
 
 
 def at_full_resolution(photo: Photo) -> Image.Image:
     """The image's own pixels, with the boxes on them and nothing around them."""
-    picture = Image.fromarray(load_photo(photo.source, limits.PHOTO_PIXELS)[0])
+    picture = Image.fromarray(load_overlaid(photo.source, photo.overlay, limits.PHOTO_PIXELS)[0])
     dpi = max(picture.size) / float(np.clip(max(picture.size) / 130, 4.5, 12))
     figure = Figure(((picture.width + 0.01) / dpi, (picture.height + 0.01) / dpi), dpi, facecolor="none")
     canvas, axes = FigureCanvasAgg(figure), figure.add_axes((0, 0, 1, 1))
@@ -91,17 +91,19 @@ def _annotate(axes: Axes, photo: Photo, window: Rectangle, inches: float, unit: 
     show_window(axes, window)
     if photo.shared:
         axes.add_artist(patches.Rectangle(photo.shared[:2], *photo.shared[2:], color="white", alpha=0.12, linewidth=0))
+    for region in photo.regions:
+        draw_region(axes, region, unit)
     for box in photo.boxes:
         draw_box(axes, box, unit)
     draw_labels(axes, photo.boxes, window, inches, 7 * unit)
 
 
-def _draw_colour_bar(axes: Axes, iou: float) -> None:
+def _draw_colour_bar(axes: Axes, iou: float, name: str) -> None:
     edges = np.union1d(np.linspace(0, 1, 51), [iou])
     axes.pcolormesh(edges, [0, 1], iou_colours((edges[1:] + edges[:-1]) / 2, iou)[None], edgecolors="face", lw=0.2)
     ticks = [tick for tick in (0, 1) if abs(tick - iou) > 0.12] + [iou]
     axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks], size="small")
-    axes.set_yticks([0.5], ["IoU"], size="small")
+    axes.set_yticks([0.5], [name], size="small")
     axes.tick_params(length=0, pad=2)
     axes.spines[:].set_visible(False)
 

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import ClassVar
+
+from workbench.core.geometry import Outline
 
 Rectangle = tuple[float, float, float, float]  # x, y, width, height
 
@@ -15,6 +18,8 @@ class Stroke(Enum):
     PREDICTION = auto()  # solid
     MISSED = auto()  # dashed, with a diamond at a corner
     FALSE = auto()  # solid, with a cross at a corner
+    AREA = auto()  # filled, and only in the key
+    LINE = auto()  # only in the key
 
     @property
     def is_thin(self) -> bool:
@@ -34,12 +39,35 @@ class BoxMark:
     label: str = ""
     dimmed: bool = False
     bold: bool = False
+    outline: Outline | None = None  # what is drawn in place of the box
+    is_hollow: bool = False  # regions show its inside
+
+    @property
+    def fill(self) -> float:
+        """The opacity of a mask's inside."""
+        if self.is_hollow or self.stroke.is_thin or self.outline is None or not self.outline.is_filled:
+            return 0
+        return 0.14 if self.dimmed else 0.2 if self.stroke is Stroke.MISSED else 0.36
 
     @property
     def opacity(self) -> float:
         if self.dimmed:
             return 0.3 if self.stroke is Stroke.CROWD else 0.8
         return 0.55 if self.stroke is Stroke.FAINT and not self.bold else 1
+
+
+@dataclass(frozen=True)
+class DifferenceMark:
+    """Pixels or lines that show how the current shape differs from its partner. They lie under the boxes."""
+
+    outline: Outline
+    colour: str
+    name: str
+    opacity: ClassVar[float] = 0.42
+
+    @property
+    def key_entry(self) -> "KeyEntry":
+        return KeyEntry(self.name, Stroke.AREA if self.outline.is_filled else Stroke.LINE, self.colour)
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,7 @@ class Details:
     reason: str = ""
     facts: Facts = ()
     bars: tuple[ScoreBar, ...] = ()
+    bars_title: str = "Scores"
     answers: tuple[ModelAnswer, ...] = ()
     columns: Facts = ()  # the file's other columns
     review: Facts = ()  # its verdict, or the one that is proposed

@@ -27,6 +27,8 @@ class Estimate:
     meaning: str = ""
     run: str = ""  # the one that a double click puts in view
     other: tuple[float, AnyInk] | None = None  # another model's value, drawn as a ring
+    start: float | None = None  # the value is drawn as a bar from here, as in a waterfall
+    is_heading: bool = False  # of the rows below it, which therefore keep their order
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ from workbench.evaluation.table_result import TableResult
 from workbench.figures.box_marks import BoxMark, Rectangle
 from workbench.figures.chart import Columns, Empty
 from workbench.figures.item_order import is_reviewed, row_order
+from workbench.figures.label_overlay import LabelOverlay
 from workbench.figures.view import View
 from workbench.utils.arrays import Ints
 from workbench.utils.text import counted
@@ -23,6 +24,7 @@ _SMALLEST_SHARE = 0.04  # of the image, so that a tiny box still shows where it 
 class Crop:
     source: PhotoSource
     around: Rectangle | None  # None: the whole image
+    overlay: LabelOverlay | None = None
 
     def window(self, frame: tuple[float, float] | None) -> Rectangle:
         """The part of the image to show: a square about the box, moved and cut to lie inside the frame."""

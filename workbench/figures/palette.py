@@ -82,10 +82,18 @@ IMAGE_GROUND = "#17181b"  # behind an image, in both themes
 # Boxes lie on images, so their colours are the same in both themes.
 TRUTH_COLOUR = "#f2f4f8"
 MISSED_COLOUR = "#ff4fd8"
+SHARED_COLOUR = "#10c7b2"  # pixels that a prediction has right
+SPILLED_COLOUR = "#ff9a2e"  # pixels that it has wrongly
+PIXEL_PART_COLOURS = {"Shared": SHARED_COLOUR, "Missed": MISSED_COLOUR, "Spilled": SPILLED_COLOUR}
 IGNORED_COLOUR = "#aab2c0"
 HALO_COLOUR = "#0b0d12"
 BLANK_PHOTO_COLOUR = "#39404d"
 CATEGORY_COLOURS = ("#4db8ff", "#ff5c45", "#ffd23f", "#c79bff", "#3fe0b0", "#ff9a2e", "#b8e04a", "#f5f5f5")
+LABEL_COLOURS = (
+    *("#4db8ff", "#ff5c45", "#ffd23f", "#3fe0b0", "#c79bff", "#ff9a2e", "#b8e04a", "#ff7fc1", "#3f6fff", "#c98f5e"),
+    *("#2fae4f", "#a8f0ff", "#b03ad9", "#fff3b0", "#d12f66", "#1f9aa8", "#8f8f2a", "#ffc2b0", "#7f6ad1", "#d8ffc9"),
+)
+BACKGROUND_LABEL_COLOUR = "#e9edf5"
 _WARM = ("#ff2d3d", "#ff8f80", "#ffe66b")
 _COOL = ("#c9fdee", "#5fecd0", "#10c7b2")
 

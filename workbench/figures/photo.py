@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.core.images import PhotoSource
-from workbench.figures.box_marks import BoxMark, KeyEntry, Rectangle
+from workbench.figures.box_marks import BoxMark, DifferenceMark, KeyEntry, Rectangle
 from workbench.figures.chart import Columns
+from workbench.figures.label_overlay import LabelOverlay
 from workbench.utils.arrays import Pixels
 
 
@@ -23,6 +24,9 @@ class Photo:
     table: Callable[[], Columns]
     verdict: str = ""  # on the chosen box
     shared: Rectangle | None = None  # where the chosen box and its partner intersect
+    regions: tuple[DifferenceMark, ...] = ()
+    similarity_name: str = "IoU"
+    overlay: LabelOverlay | None = None
     focus: Rectangle | None = None  # around both
     editable: int | None = None  # the number of the object whose corners can be dragged
     run: str = ""  # its name, where another run's boxes stand beside
@@ -32,6 +36,10 @@ class Photo:
     @property
     def title(self) -> str:
         return self.source.name
+
+    @property
+    def sources(self) -> list[PhotoSource]:
+        return [self.source, self.beside.source] if self.beside else [self.source]
 
     def frame(self, photo_size: tuple[int, int] | None) -> tuple[float, float]:
         """The width and height that the boxes are measured in."""

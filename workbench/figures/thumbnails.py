@@ -9,7 +9,7 @@ from PIL import Image
 from workbench.core.errors import InputError
 from workbench.figures.box_marks import Rectangle
 from workbench.figures.gallery import Crop
-from workbench.readers.photos import load_photo
+from workbench.figures.label_overlay import load_overlaid
 from workbench.utils.arrays import Pixels
 
 _LONGEST_SIDE = 4096
@@ -27,7 +27,7 @@ def blank_thumbnail(crop: Crop, problem: str = "") -> Thumbnail:
 
 
 def cut_thumbnails(crops: Sequence[Crop], side: int) -> list[Thumbnail]:
-    """The crops are all of one image, which is decoded once, and no finer than the smallest of them needs."""
+    """The crops are all of one image and overlay. It is decoded once, no finer than the smallest of them needs."""
     source, longest = crops[0].source, _LONGEST_SIDE
     if is_sized := min(source.size) > 0:
         smallest = min(max(crop.window(source.size)[2:]) for crop in crops)
@@ -35,7 +35,7 @@ def cut_thumbnails(crops: Sequence[Crop], side: int) -> list[Thumbnail]:
     elif all(crop.around is None for crop in crops):
         longest = side
     try:
-        pixels, photo_size = load_photo(source, longest)
+        pixels, photo_size = load_overlaid(source, crops[0].overlay, longest)
     except InputError as error:
         return [blank_thumbnail(crop, str(error)) for crop in crops]
     frame, photo = source.size if is_sized else photo_size, Image.fromarray(pixels)

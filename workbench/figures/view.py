@@ -12,6 +12,7 @@ from workbench.evaluation.result import Result
 from workbench.evaluation.selection import Changed, Selection
 from workbench.evaluation.settings import Settings
 from workbench.evaluation.slices import Binning, Period, parse_edges
+from workbench.metrics.detection.protocols import PROTOCOLS
 from workbench.metrics.threshold_rules import Costs
 from workbench.utils.arrays import Ints
 
@@ -69,6 +70,14 @@ class Colouring(StrEnum):
     CLASS = "class"
 
 
+class LabelLayer(StrEnum):
+    """What is laid over the image of a segmentation."""
+
+    ERRORS = "errors"
+    TRUTH = "truth"
+    PREDICTION = "prediction"
+
+
 class Order(StrEnum):
     """The order of the gallery's tiles."""
 
@@ -115,6 +124,14 @@ class View:
     image_folder: Path | None = None  # one that the user has pointed to since opening
     layers: frozenset[Layer] = frozenset(Layer) - {Layer.BELOW_THRESHOLD}
     colouring: Colouring = Colouring.IOU
+    overlay: LabelLayer = option(
+        LabelLayer.ERRORS,
+        "Overlay",
+        f"On a segmentation's image. One of: {', '.join(LabelLayer)}.",
+        "NAME",
+        parse=one_of(LabelLayer),
+    )
+    opacity: float = 0.55  # of that overlay
     side_by_side: bool = False  # with the baseline's boxes
     shows_baseline: bool = False  # the baseline's boxes in place of the run's own
     shows_all: bool = False  # the other boxes as strongly as the current one
@@ -134,6 +151,12 @@ class View:
     )
     period: Period | None = option(
         None, "Period", f"Of the slices of a date. One of: {', '.join(Period)}.", "NAME", parse=one_of(Period)
+    )
+    from_protocol: str | None = option(
+        None, "From protocol", "Where the protocols figure's waterfall starts.", "NAME", parse=one_of(PROTOCOLS)
+    )
+    to_protocol: str | None = option(
+        None, "To protocol", "Where the protocols figure's waterfall ends.", "NAME", parse=one_of(PROTOCOLS)
     )
     metric: str | None = None  # of the slices
     more_metrics: tuple[str, ...] = ()

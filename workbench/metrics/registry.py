@@ -29,6 +29,7 @@ _TILE_NAMES = {
     "roc_auc_macro": "AUC (macro)",
     "average_precision_macro": "AP (macro)",
     "subset_accuracy": "Subset acc.",
+    "miou_foreground": "Foreground mIoU",
 }
 
 
@@ -46,6 +47,11 @@ class Metric:
     meaning: str
     better: Better = Better.HIGHER
     style: Literal["rate", "count", "amount", "percent", "setting"] = "rate"
+    alias: str = ""  # its key in the JSON and in requirements, where another metric has that one here
+
+    @property
+    def public_key(self) -> str:
+        return self.alias or self.key
 
     @property
     def short_name(self) -> str:
@@ -138,7 +144,7 @@ _SIZES = {
 _ALL = (
     Metric("threshold", "Threshold", "A score at or above this counts as positive.", _NEITHER, "setting"),
     Metric("iou", "IoU threshold", "The overlap with the truth that makes a box a true positive.", _NEITHER, "setting"),
-    Metric("support", "Support", "How many true rows or objects the class has.", _NEITHER, "count"),
+    Metric("support", "Support", "How many true rows, objects or pixels the class has.", _NEITHER, "count"),
     Metric("tp", "True positives", "Positives that the model found.", style="count"),
     Metric("fp", "False positives", "Predicted positive, but wrong: false alarms.", _LOWER, "count"),
     Metric("fn", "False negatives", "Positives that the model missed.", _LOWER, "count"),
@@ -190,7 +196,21 @@ _ALL = (
         Metric(f"ar{cap}", f"AR@{cap}", f"Recall over IoU 0.50 to 0.95, of the top {cap} in an image and class.")
         for cap in (1, 10, 100)
     ),
+    Metric("ar", "AR", "Of keypoints: recall over OKS 0.50 to 0.95."),
+    Metric("ar50", "AR50", "Of keypoints: recall where an OKS of 0.50 makes a true positive."),
+    Metric("ar75", "AR75", "Of keypoints: recall where an OKS of 0.75 makes a true positive."),
+    *(
+        Metric(f"ap_{group}", f"AP {group}", f"AP of the classes that LVIS marks as {group}.")
+        for group in ("rare", "common", "frequent")
+    ),
     *(Metric(f"ar_{band}", f"AR {band}", f"Average recall on objects {size}.") for band, size in _SIZES.items()),
+    Metric("miou", "mIoU", "The mean of the classes' IoU, from the pixels of all images together."),
+    Metric("miou_foreground", "mIoU (foreground)", "The same mean, without the background."),
+    Metric("dice_macro", "Dice (macro)", "The mean of the classes' Dice scores."),
+    Metric("pixel_accuracy", "Pixel accuracy", "The share of the counted pixels with the right class."),
+    Metric("class_iou", "IoU", "Of the pixels that are or are called a class, the share that are both.", alias="iou"),
+    Metric("dice", "Dice", "The F1 of a class's pixels."),
+    Metric("images", "Images", "How many images hold the class in their truth.", _NEITHER, "count"),
 )  # fmt: skip
 
 

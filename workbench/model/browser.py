@@ -98,7 +98,8 @@ class Browser(QObject):
     def show_image(self, index: int) -> None:
         self.mark(())
         if result := self._result:
-            self._store.set_current(result.images.ids[index], None)
+            item = result.item_of(index)
+            self._store.set_current(result.images.ids[index], None if item is None else int(result.item_ids[item]))
 
     def step_image(self, steps: int) -> None:
         order, place = self.image_order()
@@ -110,13 +111,13 @@ class Browser(QObject):
         if (result := self._result) is None:
             return
         try:
-            self._store.set_current(find_image(result, text), None)
+            image = result.images.index_of(find_image(result, text))
         except InputError as error:
             holders = (index for index, name in enumerate(result.images.names) if text.lower() in name.lower())
             if (image := next(holders, None)) is None:
                 self._store.failed.emit(error, None)
-            else:
-                self.show_image(image)
+        if image is not None:
+            self.show_image(image)
 
     def choose_item(self, index: int | None, within: Result | None = None) -> None:
         """Makes the box, row or query at that place the current one, or none. The place is `within` the run in view."""

@@ -7,14 +7,17 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from workbench.core.errors import InputError
 from workbench.core.images import PhotoSource
 from workbench.model.jobs import JobRunner
 from workbench.readers.photos import load_photo
+from workbench.readers.segmentation.label_images import LabelPixels, load_labels
 from workbench.utils.arrays import Pixels
 from workbench.utils.progress import Progress
 
 _LONGEST_SIDE = 4096
-_PHOTOS_KEPT = 10
+_LONGEST_LABEL_SIDE = 2048
+_PHOTOS_KEPT = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +25,7 @@ class DecodedPhoto:
     pixels: Pixels | None = None
     size: tuple[int, int] | None = None  # before it was scaled down
     problem: str = ""
+    labels: LabelPixels | None = None
 
 
 class PhotoStore(QObject):
@@ -61,4 +65,8 @@ class PhotoStore(QObject):
 
 
 def _decode(source: PhotoSource, progress: Progress) -> DecodedPhoto:
-    return DecodedPhoto(*load_photo(source, _LONGEST_SIDE))
+    labels = load_labels(source.labels, _LONGEST_LABEL_SIDE) if source.labels else None
+    try:
+        return DecodedPhoto(*load_photo(source, _LONGEST_SIDE), labels=labels)
+    except InputError as error:
+        return DecodedPhoto(problem=str(error), labels=labels)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.core.corrections import Corrections
-from workbench.evaluation.capabilities import HasClasses, HasImages
+from workbench.evaluation.capabilities import HasClasses, HasObjects
 from workbench.evaluation.edits import hold_thresholds
 from workbench.evaluation.study import Study
 from workbench.metrics.confusion import ClassCounts
@@ -25,7 +25,7 @@ class Provisional:
     def images(self) -> frozenset[int]:
         """The images whose corrections differ from the study's."""
         result, scored, latest = self.study.result, Counter(self.study.settings.corrections), Counter(self.corrections)
-        if not isinstance(result, HasImages) or self.study.settings.shows_original:
+        if not isinstance(result, HasObjects) or self.study.settings.shows_original:
             return frozenset()
         found = (result.images.find(str(each.image)) for each in (scored - latest) + (latest - scored))
         return frozenset(image for image in found if image is not None)

@@ -13,7 +13,7 @@ from workbench.core.corrections import Action, Correction, Corrections, with_new
 from workbench.core.geometry import Box
 from workbench.core.merges import Merges
 from workbench.evaluation import edits
-from workbench.evaluation.capabilities import HasImages
+from workbench.evaluation.capabilities import HasImages, HasObjects
 from workbench.evaluation.review import Reviewable, Verdict
 from workbench.evaluation.selection import Suspects
 from workbench.figures.item_order import is_reviewed, proposal_target
@@ -102,7 +102,7 @@ class ReviewController(QObject):
     def redraw(self, item: int, box: Box) -> None:
         """Gives that object of the image in view another box."""
         study = self._store.study_of_item
-        if study and isinstance(study.result, HasImages):
+        if study and isinstance(study.result, HasObjects):
             self._record([study.result.redrawn(item, box)], moves_on=False)
 
     def add_object(self, box: Box, label: str) -> None:

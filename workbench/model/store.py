@@ -163,6 +163,7 @@ class StateStore(QObject):
             # New files are drawn as the last ones were.
             last = replace(self.view, image_folder=None, by=view.by or self.view.by, side_by_side=False)
             last = replace(last, by_second=view.by_second, edges=view.edges, period=view.period)
+            last = replace(last, from_protocol=view.from_protocol, to_protocol=view.to_protocol)
             view = last.without_selection().named(view.name)
         self.state = state
         self._show_run(opened.study if opened else None, view)

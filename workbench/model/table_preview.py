@@ -85,7 +85,7 @@ def preview_reading(request: Request, path: Path, progress: Progress) -> Reading
         f"{result.metric_name(key)} {METRICS[key].format(result.metrics[key])}",
         (
             f"{count}{result.extent}. Read as: {result.run.reading}.",
-            *(note.worded(as_labels) for note in result.run.notes),
+            *(note.worded(as_labels) for note in result.input_notes),
         ),
         {name: role for run in runs if isinstance(run, TableRun) for role, name in run.roles},
         study.task,

@@ -51,7 +51,9 @@ class ThumbnailStore(QObject):
             busy = {crops[0].source for crops in self._under_way.values()}
             lacking = [crop for crop in self._wanted if crop not in self._cache and crop.source not in busy]
             if lacking and lane not in self._under_way:
-                self._under_way[lane] = crops = [crop for crop in lacking if crop.source == lacking[0].source]
+                self._under_way[lane] = crops = [
+                    crop for crop in lacking if (crop.source, crop.overlay) == (lacking[0].source, lacking[0].overlay)
+                ]
                 self._jobs.start(lane, partial(_cut, crops), partial(self._keep, lane), partial(self._fail, lane))
 
     def _keep(self, lane: str, thumbnails: list[Thumbnail]) -> None:

@@ -10,9 +10,11 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from workbench.core.errors import InputError
+from workbench.core.geometry import Shape
 from workbench.core.notes import Note
+from workbench.core.remedies import OptionValue
 from workbench.evaluation import edits
-from workbench.evaluation.capabilities import HasImages, focus_choices, movable_threshold
+from workbench.evaluation.capabilities import HasImages, HasObjects, focus_choices, movable_threshold
 from workbench.evaluation.filter_syntax import And, parse_filter
 from workbench.evaluation.review import Reviewable
 from workbench.evaluation.run_set import RunSet
@@ -99,10 +101,24 @@ class Workspace(StateStore):
     def set_bins(self, bins: int) -> None:
         self.edit(partial(edits.set_options, bins=bins))
 
-    def set_protocol(self, protocol: str, max_detections: int) -> None:
+    def set_protocol(self, protocol: str, max_detections: int | None = None) -> None:
+        """Without `max_detections`, the protocol's own limit holds."""
         if self.uses("protocol"):
             edit = partial(edits.set_options, protocol=protocol, max_detections=max_detections)
             self.edit_in_background("Scoring the boxes afresh", edit)
+
+    def set_shape(self, shape: Shape) -> None:
+        """Reads the files again for that shape. The confidence stays where it is, unless a rule has chosen it."""
+        if isinstance(self.result, HasObjects) and shape is not self.result.shape and (request := self.request):
+            self.submit(request.with_options(shape=shape, max_detections=None))
+
+    def accept_offer(self, offer: OptionValue) -> None:
+        """Switches to the shape or the protocol that a note offers."""
+        assert offer.value is not None
+        if offer.name == "shape":
+            self.set_shape(Shape(offer.value))
+        else:
+            self.set_protocol(offer.value)
 
     def set_filter(self, where: str) -> None:
         self.edit_in_background("Filtering", partial(edits.set_filter, where=where))

@@ -9,6 +9,7 @@ DERIVED_BOX_COLUMNS = frozenset(
     {
         *("class", "objects", "image", "size", "area", "folder", "aspect_ratio", "x", "y", "at_edge", "overlap"),
         *("confidence", "iou", "brightness", "contrast", "sharpness"),
+        *("classes", "miou", "pixel_accuracy"),
     }
 )
 

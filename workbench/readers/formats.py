@@ -12,7 +12,7 @@ from workbench.core.errors import InputError
 from workbench.core.inventory import InputItem
 from workbench.core.options import ImportOptions, Role, Task
 from workbench.core.remedies import OptionValue, remedy
-from workbench.core.runs import FileContents, Run, TableRun, sharing_datasets
+from workbench.core.runs import FileContents, ImageRun, Run, TableRun, sharing_datasets
 from workbench.readers.advice import IF_UTF_16
 from workbench.readers.detection.box_columns import has_box_columns, is_plainly_boxes
 from workbench.readers.detection.class_names import YAML_SUFFIXES, is_names_list
@@ -37,6 +37,8 @@ from workbench.readers.metadata.join import with_metadata
 from workbench.readers.metadata.reading import metadata_table
 from workbench.readers.option_inventory import option_items
 from workbench.readers.photos import is_photo
+from workbench.readers.segmentation.folders import label_folders
+from workbench.readers.segmentation.runs import segmentation_runs
 from workbench.readers.split_names import with_splits_from_names
 from workbench.readers.tables.formats import BINARY_TABLES, DELIMITED, JSON, TREC, TableFormat
 from workbench.readers.tables.multi_table import runs_of_tables
@@ -64,6 +66,8 @@ def read_files(
     if options.metadata:
         # A pattern such as *.csv names the metadata too.
         paths = [path for path in paths if plain_path(path) != plain_path(options.metadata)] or paths
+    if folders := label_folders(paths, held, options):
+        return _of_images(segmentation_runs(folders, options, progress), options, progress)
     if len(paths) == 1 and _is_plain_folder(paths[0]) and not held:
         paths = _tables_in(paths[0], options) or paths
     truth = stated if stated is None or _is_plain_folder(stated) else _recognise(stated, options)
@@ -135,7 +139,12 @@ def _read_boxes(
 ) -> FileContents:
     earlier, tables = _sort(held, options, progress)
     sources = [*earlier.sources, *(table_source(read_table(path, options, progress)) for path in tables)]
-    plain = detection_runs(given, truth, replace(earlier, sources=sources), options, progress)
+    return _of_images(
+        detection_runs(given, truth, replace(earlier, sources=sources), options, progress), options, progress
+    )
+
+
+def _of_images(plain: Sequence[ImageRun], options: ImportOptions, progress: Progress) -> FileContents:
     runs = _named(with_metadata(plain, read_metadata(options, plain, progress), options), options)
     return FileContents(runs, lambda positive, progress: runs)
 

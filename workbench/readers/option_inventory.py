@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
+from workbench.core.detection import DetectionRun
+from workbench.core.geometry import Shape
 from workbench.core.inventory import InputItem
 from workbench.core.options import ImportOptions
 from workbench.core.runs import ClassificationRun, MultilabelRun, Run, TableRun
+from workbench.core.segmentation import SegmentationRun
 
 
 def option_items(run: Run, options: ImportOptions) -> Iterator[InputItem]:
@@ -13,6 +16,12 @@ def option_items(run: Run, options: ImportOptions) -> Iterator[InputItem]:
     applies = {
         # The reader of boxes accounts for these itself.
         **dict.fromkeys(("box_format", "class_ids") if is_table else (), (False, "boxes")),
+        "shape": (isinstance(run, DetectionRun), "detections"),
+        "sigmas": (isinstance(run, DetectionRun) and run.dataset.shape is Shape.KEYPOINTS, "keypoints"),
+        "ignore_label": (isinstance(run, SegmentationRun), "label images"),
+        **dict.fromkeys(
+            ("box_format", "columns") if isinstance(run, SegmentationRun) else (), (False, "tables and boxes")
+        ),
         "scores": (has_classes, "tables of classes"),
         "exact_labels": (not is_table or has_classes, "classes"),
         "missing": (isinstance(run, ClassificationRun), "binary and multiclass tables"),

@@ -14,12 +14,11 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
 from workbench.core import limits
-from workbench.core.detection import DetectionRun
 from workbench.core.errors import InputError
 from workbench.core.images import PhotoSource
 from workbench.core.options import Role
 from workbench.core.remedies import OptionValue, remedy
-from workbench.core.runs import Run, TableRun
+from workbench.core.runs import ImageRun, Run, TableRun
 from workbench.readers.files import plain_path, reading
 from workbench.utils.arrays import Pixels
 
@@ -56,7 +55,7 @@ def without_upload_prefix(name: str) -> str:
 
 def photos_of(run: Run) -> tuple[Path | None, Sequence[str]]:
     """Returns the folder of the run's images, or None if it is unknown, and their names. A run may have none."""
-    if isinstance(run, DetectionRun):
+    if isinstance(run, ImageRun):
         return run.dataset.images.folder, run.dataset.images.names
     if isinstance(run, TableRun) and (column := run.column_of(Role.IMAGE)) is not None:
         return run.dataset.image_folder, run.dataset.source.feature(column).labels or ()
@@ -146,7 +145,7 @@ def load_photo(source: PhotoSource, longest_side: int) -> tuple[Pixels, tuple[in
     missing, damaged or too large raises `InputError`.
     """
     size = source.size
-    with _opened(*_find(source)) as photo:
+    with opened_image(*_find(source)) as photo:
         if photo.width * photo.height > limits.PHOTO_PIXELS:
             raise Image.DecompressionBombError
         turn_back = _TURNS_BACK.get(_orientation(photo))
@@ -163,7 +162,7 @@ def load_photo(source: PhotoSource, longest_side: int) -> tuple[Pixels, tuple[in
 def upright_size(source: PhotoSource) -> tuple[int, int] | None:
     """The width and height from the image's header; None if it is missing or damaged."""
     try:
-        with _opened(*_find(source)) as photo:
+        with opened_image(*_find(source)) as photo:
             # To look for EXIF behind a PNG's pixels, Pillow would decode them all.
             return photo.size if photo.format == "PNG" and "exif" not in photo.info else _upright_size(photo)
     except InputError:
@@ -189,7 +188,8 @@ def _find(source: PhotoSource) -> tuple[Path | io.BytesIO, str]:
 
 
 @contextmanager
-def _opened(file: Path | io.BytesIO, title: str) -> Iterator[Image.Image]:
+def opened_image(file: Path | io.BytesIO, title: str) -> Iterator[Image.Image]:
+    """Yields the image, not yet decoded. Inside the block, damage raises an `InputError` that begins with the title."""
     try:
         # Given a path, Pillow maps an uncompressed TIFF into memory, and then garbles a sideways one.
         with (

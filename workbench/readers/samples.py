@@ -28,6 +28,13 @@ class Sample:
 
 SAMPLES = (
     Sample("detection", "Road signs in drawn street scenes", ("signs-36.json", "signs-18.json", "truth.json"), ".jpg"),
+    Sample("masks", "The same signs, pixel by pixel", ("sign-masks.json", "truth.json", "../detection/images"), ".jpg"),
+    Sample(
+        "segmentation",
+        "Sky, road and more in those scenes",
+        ("texture", "colour", "truth", "../detection/images"),
+        ".jpg",
+    ),
     Sample("binary", "Breast tumours: malignant or benign"),
     # The digits in multiclass/predictions.csv stay beside the signs, because saved workspaces point to them.
     Sample("multiclass", "Images of ten kinds of road sign", ("signs.csv",), ".jpg"),

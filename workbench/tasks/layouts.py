@@ -94,11 +94,14 @@ def compare_view(study: Study, curves: str | Layout) -> dict[ViewName, Layout]:
     }
 
 
-def threshold_view(study: Study, curves: str, others: str) -> dict[ViewName, Layout]:
+def threshold_view(study: Study, curves: str, others: str, behind_threshold: str = "") -> dict[ViewName, Layout]:
     result = study.result
     if not movable_threshold(result) and not (isinstance(result, HasClassCurves) and result.areas):
         return {}
-    top, bottom = across(("threshold", 62), (curves, 38)), across(("cost", 33), (others, 33), ("confusion", 34))
+    top, bottom = (
+        across((f"threshold {behind_threshold}", 62), (curves, 38)),
+        across(("cost", 33), (others, 33), ("confusion", 34)),
+    )
     return {ViewName.THRESHOLD: down((top, 54), (bottom, 46))}
 
 

@@ -10,9 +10,10 @@ from workbench.tasks.multiclass.spec import MULTICLASS
 from workbench.tasks.multilabel.spec import MULTILABEL
 from workbench.tasks.ranking.spec import RANKING
 from workbench.tasks.regression.spec import REGRESSION
+from workbench.tasks.segmentation.spec import SEGMENTATION
 from workbench.tasks.spec import TaskSpec
 
-TASKS = {task.name: task for task in (BINARY, MULTICLASS, MULTILABEL, REGRESSION, RANKING, DETECTION)}
+TASKS = {task.name: task for task in (BINARY, MULTICLASS, MULTILABEL, REGRESSION, RANKING, DETECTION, SEGMENTATION)}
 
 
 def task_of(study: Study) -> TaskSpec:

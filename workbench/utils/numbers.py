@@ -73,7 +73,7 @@ def format_shortest(value: float, is_as_good: Callable[[float], bool]) -> str:
         exponent = Decimal(value).adjusted() - digits + 1
         for rounding in (ROUND_HALF_EVEN, ROUND_FLOOR):
             if is_as_good(near := float(Decimal(repr(value)).quantize(Decimal(1).scaleb(exponent), rounding))):
-                return format_amount(near, digits) if abs(near) >= _SMALLEST_PLAIN else f"{near:g}".replace("-", MINUS)
+                return format_amount(near, digits) if abs(near) >= _SMALLEST_PLAIN else repr(near).replace("-", MINUS)
     return repr(value).replace("-", MINUS)
 
 

@@ -19,7 +19,9 @@ def headline_of(study: Study) -> dict[str, dict[str, float | None]]:
 def changes_since(saved: Provenance, study: Study, progress: Progress) -> Iterator[Note]:
     """The numbers tell of what no hash covers, such as the labels that a data.yaml points to."""
     present = [each for each in saved.inputs if each.path.exists()]
-    if changed := [each.path.name for each in present if fingerprint(each.path, progress) != each.sha256]:
+    of_labels = {folder for each in study.runs.results for folder in each.run.label_folders}
+    hashes = {each.path: fingerprint(each.path, progress, with_images=each.path in of_labels) for each in present}
+    if changed := [each.path.name for each in present if hashes[each.path] != each.sha256]:
         verb = "has" if len(changed) == 1 else "have"
         yield Note("input-changed", f"{listed(changed)} {verb} changed since the workspace was saved.")
     for result in study.results:

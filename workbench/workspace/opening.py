@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.core.errors import InputError, OptionError
-from workbench.core.inventory import THRESHOLD_COLUMN, InputItem, unused_input_notes
+from workbench.core.inventory import THRESHOLD_COLUMN, InputItem
 from workbench.core.merges import merged_name
 from workbench.core.option_fields import check_options, options_of
 from workbench.core.reading_errors import MovedError
@@ -123,7 +123,7 @@ def _result_of(run: Run, state: WorkspaceState) -> Result:
 
 
 def _with_settings_accounted_for(run: Run, task: TaskSpec, settings: StudySettings) -> Run:
-    """Returns the run with the settings in its inventory, and with a note for each input that went unused."""
+    """Returns the run with the settings in its inventory."""
     inventory = list(run.inventory)
     if settings.choose or {settings.threshold, *(each.threshold for each in settings.thresholds)} != {None}:
         inventory = [replace(item, warning="") if item.warning == THRESHOLD_COLUMN else item for item in inventory]
@@ -134,7 +134,7 @@ def _with_settings_accounted_for(run: Run, task: TaskSpec, settings: StudySettin
                 inventory.append(InputItem("option", name, role="option"))
             else:
                 inventory.append(InputItem("option", name, warning=f"It applies only to {each.subject}."))
-    return replace(run, inventory=tuple(inventory), notes=(*run.notes, *unused_input_notes(inventory)))
+    return replace(run, inventory=tuple(inventory))
 
 
 def _without_replaced_truth(request: Request, home: Path, progress: Progress) -> Request:

@@ -11,13 +11,25 @@ from workbench.core.corrections import with_new_ones
 from workbench.core.errors import InputError
 from workbench.core.options import FileOptions, ImportOptions, merged_columns
 from workbench.evaluation.settings import StudySettings
+from workbench.metrics.detection.protocols import COCO
 from workbench.readers.files import plain_path
 from workbench.workspace.file import Input, SavedWorkspace, is_workspace, read_workspace, revision_of
 from workbench.workspace.state import WorkspaceState
 
 # Saved thresholds give way to an option that sets one, or that changes what one would mean.
 _RESETS_THRESHOLDS = {"threshold", "choose", "positive", "task", "scores", "columns"}
-_CHANGES_NO_NUMBER = {"by", "intervals", "name", "find_slices", "edges", "period", "by_second"}
+_CHANGES_NO_NUMBER = {
+    "by",
+    "intervals",
+    "name",
+    "find_slices",
+    "edges",
+    "period",
+    "by_second",
+    "from_protocol",
+    "to_protocol",
+    "overlay",
+}
 
 
 @dataclass(frozen=True)
@@ -105,6 +117,9 @@ class Request:
 def _overruled(saved: WorkspaceState, stated: dict[str, Any]) -> WorkspaceState:
     if "corrections" in stated:
         stated = stated | {"corrections": with_new_ones(saved.settings.corrections, stated["corrections"])}
+    if stated.keys() & {"protocol", "shape"} and saved.settings.max_detections == COCO.max_detections:
+        # Version 1 wrote COCO's limit even where the user had set none.
+        saved = saved.with_options(max_detections=None)
     if stated.keys() & _RESETS_THRESHOLDS:
         saved = saved.with_options(thresholds=())
     if "threshold" in stated and saved.settings.focus:

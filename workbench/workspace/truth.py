@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.core.detection import DetectionRun
 from workbench.core.options import ImportOptions
 from workbench.core.runs import Run, TableRun
 from workbench.utils.progress import Progress
@@ -23,7 +22,8 @@ def truth_files(paths: Sequence[Path], options: ImportOptions, progress: Progres
 def _truth_of(run: Run, options: ImportOptions) -> list[Path]:
     if isinstance(run, TableRun):
         return [run.dataset.source.truth_path] if run.dataset.source.truth_path else []
-    assert isinstance(run, DetectionRun)
+    if run.label_folders:
+        return [run.label_folders[-1]]
     # Its paths are those of the predictions, of the truth, and then of any images and names.
     predictions = _first_source(run.paths, options)
     return _first_source(run.paths[len(predictions) :], options)

@@ -13,12 +13,12 @@ from workbench.core.box_import import TruthSource
 from workbench.core.corrections import Action, Corrections
 from workbench.core.detection import DetectionDataset, DetectionRun
 from workbench.core.errors import InputError
-from workbench.core.geometry import Box
+from workbench.core.geometry import Box, ShapeFields
 from workbench.core.options import BoxFormat
 from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.detection.image_names import image_stem
 from workbench.readers.photos import upright_size
-from workbench.utils.arrays import Ints
+from workbench.utils.arrays import Floats, Ints
 from workbench.utils.caching import cached_property
 from workbench.utils.text import listed, quoted
 
@@ -31,6 +31,7 @@ class TruthObject:
     area: float
     crowd: bool
     difficult: bool
+    shape: ShapeFields  # in the dataset's units
 
 
 def own_format(source: TruthSource) -> str | None:
@@ -54,6 +55,9 @@ class BoxChanges:
         differs = (old.label[kept] != new.label[: len(kept)]) | (old.crowd[kept] != new.crowd[: len(kept)])
         differs |= (old.geometry.bounds[kept] != new.geometry.bounds[: len(kept)]).any(axis=1)
         differs |= old.area[kept] != new.area[: len(kept)]
+        # A new mask or pose may have the old one's box and area.
+        verdicts = (-1 - item for item, each in run.verdicts.items() if item < 0 and each.changes_truth)
+        differs |= np.isin(kept, list(verdicts))
         pairs = zip(
             _objects(self.original, kept[differs]), _objects(self.dataset, np.flatnonzero(differs)), strict=True
         )
@@ -97,14 +101,21 @@ class BoxChanges:
     def in_pixels(self, each: TruthObject) -> TruthObject:
         if self.dataset.in_pixels:
             return each
-        box = _scaled(each.box, *self._needed_size(each.image))
-        return replace(each, box=box, area=box[2] * box[3])
+        size = self._needed_size(each.image)
+        shape: ShapeFields = {}
+        if "poly" in each.shape:
+            shape["poly"] = tuple((np.reshape(each.shape["poly"], (4, 2)) * size).ravel().tolist())
+        return replace(each, box=_scaled(each.box, *size), area=each.area * size[0] * size[1], shape=shape)
 
     def fractions(self, each: TruthObject) -> Box:
         if not self.dataset.in_pixels:
             return each.box
         width, height = self._needed_size(each.image)
         return _scaled(each.box, 1 / width, 1 / height)
+
+    def points_as_fractions(self, each: TruthObject, points: Floats) -> Floats:
+        """Returns points of the object's shape, given along the last axis as x and y, as fractions of its image."""
+        return points / self._needed_size(each.image) if self.dataset.in_pixels else points
 
     def as_written(self, each: TruthObject) -> list[float]:
         """Returns the object's four numbers in the unit and the layout of the truth's files."""
@@ -174,4 +185,8 @@ def _objects(dataset: DetectionDataset, places: Ints) -> list[TruthObject]:
     labels = [dataset.classes[label] for label in truths.label.tolist()]
     boxes = map(tuple, truths.geometry.bounds.tolist())
     flags = truths.crowd.tolist(), truths.difficult.tolist()
-    return list(map(TruthObject, truths.image.tolist(), labels, boxes, truths.area.tolist(), *flags))
+    is_boxed = truths.geometry.unlabelled
+    shapes: list[ShapeFields] = [
+        {} if is_boxed[index] else truths.geometry.fields(index) for index in range(len(truths))
+    ]
+    return list(map(TruthObject, truths.image.tolist(), labels, boxes, truths.area.tolist(), *flags, shapes))

@@ -8,6 +8,7 @@ import numpy as np
 from workbench.core.corrections import Corrections
 from workbench.core.detection import DetectionRun
 from workbench.core.errors import InputError
+from workbench.core.geometry import Shape
 from workbench.core.notes import Note
 from workbench.core.remedies import OptionValue, remedy
 from workbench.export.truth import coco, voc, yolo
@@ -36,6 +37,12 @@ def write_boxes(
         writer = yolo if format == "yolo" else voc
         files, losses = writer.patched(changes, encoding, progress) if is_own else writer.converted(changes)
         write_folder(path, files)
+    if (
+        is_own
+        and format == "voc"
+        and any(each.shape for each in (*changes.added, *(new for _, new in changes.changed.values())))
+    ):
+        losses.append("VOC holds upright boxes, so an added or moved object is written as the box around it.")
     if not is_own:
         losses += _lost_in_conversion(run, format)
     return [Note("truth-not-kept", message) for message in losses]
@@ -49,7 +56,8 @@ def _lost_in_conversion(run: DetectionRun, format: str) -> Iterator[str]:
         if item.kind in ("field", "column") and item.file == source.path.name and not item.is_used
     ]
     lost = f" It leaves out {listed(unused, 20)}." if unused else ""
-    yield f"The truth is converted from {source.format}, which keeps only images, classes and upright boxes.{lost}"
+    shapes = "upright boxes" if format == "voc" or run.dataset.shape is Shape.BOX else run.dataset.shape.words
+    yield f"The truth is converted from {source.format}, which keeps only images, classes and {shapes}.{lost}"
     if format != "coco" and (count := np.count_nonzero(~np.isclose(truths.area, truths.geometry.area))):
         yield f"{format.upper()} has no areas, so {counted(int(count), 'object')} may change size band."
     if format != "voc" and truths.difficult.any():

@@ -6,6 +6,10 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 from typing import Any
 
+import msgspec
+
+from workbench.core.geometry import Geometry
+from workbench.core.keypoints import Keypoints
 from workbench.export.truth.box_changes import BoxChanges, TruthObject, tidy
 from workbench.readers.detection.box_file import exact_id, plain_id
 from workbench.readers.detection.image_names import base_name, image_stem
@@ -33,14 +37,16 @@ def patched(changes: BoxChanges, encoding: str) -> tuple[bytes, list[str]]:
             annotation["category_id"] = class_ids[new.label]
         if new.crowd != old.crowd:
             annotation["iscrowd"] = 1
-        if (new.box, new.area) != (old.box, old.area):
+        if (new.box, new.area, new.shape) != (old.box, old.area, old.shape):
             _move(annotation, new, changes)
-            stale += bool(annotation.get("segmentation") or annotation.get("keypoints"))
+            stale += any(
+                annotation.get(name) and name not in _shape_fields(new) for name in ("segmentation", "keypoints")
+            )
     added = []
     for key, each in zip(_free_ids(annotations), changes.added, strict=False):
         image_id = image_ids.get(each.image, exact_id(changes.images.names[each.image]))
         own = _annotation(each, key, image_id, class_ids) | {"bbox": list(map(tidy, changes.as_written(each)))}
-        added.append(own | _blank_fields(annotations[0] if annotations else {}))
+        added.append(own | _blank_fields(annotations[0] if annotations else {}) | _shape_fields(each))
 
     losses = list(_losses(changes, stale, annotations, lists_images=bool(listed_images)))
     annotations[:] = [each for place, each in enumerate(annotations) if place not in changes.removed] + added
@@ -60,14 +66,21 @@ def converted(changes: BoxChanges) -> bytes:
     for image in changes.kept_images:
         size = dict(zip(("width", "height"), map(tidy, changes.size(image) or ()), strict=False))
         images.append({"id": ids[image], "file_name": names[image], **size})
+    skeleton = _skeleton_fields(changes.dataset.truths.geometry)
     objects = enumerate(map(changes.in_pixels, changes.objects), 1)
     document = {
         "info": {"description": "Corrected truth"},
         "images": images,
-        "categories": [{"id": key, "name": name} for name, key in class_ids.items()],
+        "categories": [{"id": key, "name": name, **skeleton} for name, key in class_ids.items()],
         "annotations": [_annotation(each, key, ids[each.image], class_ids) for key, each in objects],
     }
     return json.dumps(document).encode() + b"\n"
+
+
+def _skeleton_fields(geometry: Geometry) -> _Json:
+    if not isinstance(geometry, Keypoints):
+        return {}
+    return {"keypoints": geometry.skeleton.names, "skeleton": [(a + 1, b + 1) for a, b in geometry.skeleton.links]}
 
 
 def _class_ids(changes: BoxChanges, categories: list[_Json] | None) -> dict[str, Any]:
@@ -82,10 +95,13 @@ def _class_ids(changes: BoxChanges, categories: list[_Json] | None) -> dict[str,
 
 def _move(annotation: _Json, new: TruthObject, changes: BoxChanges) -> None:
     annotation["bbox"] = list(map(tidy, changes.as_written(new)))
+    annotation.pop("rbox", None)
+    annotation.pop("poly", None)
+    annotation |= _shape_fields(new)
     if "area" in annotation:
         annotation["area"] = tidy(new.area)
     if isinstance(attributes := annotation.get("attributes"), dict) and attributes.get("rotation"):
-        attributes["rotation"] = 0  # the new box is upright
+        attributes["rotation"] = 0  # the new box is upright, or has its corners
 
 
 def _annotation(each: TruthObject, key: int, image_id: object, class_ids: Mapping[str, object]) -> _Json:
@@ -96,7 +112,18 @@ def _annotation(each: TruthObject, key: int, image_id: object, class_ids: Mappin
         "bbox": list(map(tidy, each.box)),
         "area": tidy(each.area),
         "iscrowd": int(each.crowd),
+        **_shape_fields(each),
     }
+
+
+def _shape_fields(each: TruthObject) -> _Json:
+    """Corners are a mask's polygon too, which is how MMRotate reads them from COCO files."""
+    fields: _Json = msgspec.to_builtins(each.shape)
+    if "keypoints" in fields:
+        fields["num_keypoints"] = sum(flag > 0 for flag in fields["keypoints"][2::3])
+    if "poly" in fields:
+        fields["segmentation"] = [fields["poly"]]
+    return fields
 
 
 def _blank_fields(model: _Json) -> _Json:
@@ -113,7 +140,8 @@ def _free_ids(annotations: list[_Json]) -> Iterator[int]:
 def _losses(changes: BoxChanges, stale: int, annotations: list[_Json], *, lists_images: bool) -> Iterator[str]:
     if stale:
         yield f"The mask or the keypoints are unchanged for {counted(stale, 'moved box')}, and may no longer fit."
-    if changes.added and any(each.get("segmentation") for each in annotations):
-        yield f"There is a box but no mask for {counted(len(changes.added), 'added object')}."
+    unmasked = sum("segmentation" not in _shape_fields(each) for each in changes.added)
+    if unmasked and any(each.get("segmentation") for each in annotations):
+        yield f"There is a box but no mask for {counted(unmasked, 'added object')}."
     if changes.excluded and not lists_images:
         yield "The file lists no images, so an excluded image cannot be told from one without objects."

@@ -90,8 +90,7 @@ def table_kinds(study: Study) -> dict[str, str]:
 def _truth_file(run: Run) -> Path:
     if isinstance(run, DetectionRun):
         return run.truth_source.path
-    assert isinstance(run, TableRun)
-    return run.dataset.source.truth_path or run.paths[0]
+    return (run.dataset.source.truth_path if isinstance(run, TableRun) else None) or run.paths[0]
 
 
 def _refuse_changed(files: tuple[Path, ...], read_at: int) -> None:

@@ -10,7 +10,13 @@ from workbench.utils.arrays import Floats, Ints, place_in_run
 
 # These exact floats matter: 7 objects found of 10 is a recall just under RECALL_GRID[70].
 RECALL_GRID = np.linspace(0, 1, 101)
-RECALL_GRIDS = {Interpolation.POINTS_101: RECALL_GRID, Interpolation.POINTS_11: np.arange(11) * 0.1}
+# The recalls at which each interpolation reads the envelope, and their weights in AP. Where its envelope steps down,
+# Ultralytics' linear interpolation gives the lower value, which is the one just past that recall.
+RECALL_GRIDS: dict[Interpolation, tuple[Floats, Floats]] = {
+    Interpolation.POINTS_101: (RECALL_GRID, np.ones(101)),
+    Interpolation.POINTS_11: (np.arange(11) * 0.1, np.ones(11)),
+    Interpolation.TRAPEZOIDS_101: (np.nextafter(RECALL_GRID, 2), np.r_[0.5, np.ones(99), 0.5]),
+}
 
 
 def precision_on_grid(label: Ints, counted: Ints, support: Ints, grid: Floats = RECALL_GRID) -> Floats:
@@ -36,7 +42,8 @@ def class_ap(tps: Ints, fp_counts: Ints, support: Ints, interpolation: Interpola
     """From the hits' standings, and the false positives above each. NaN for a class without objects."""
     label, counted = _counted(tps, fp_counts)
     if interpolation in RECALL_GRIDS:
-        means: Floats = precision_on_grid(label, counted, support, RECALL_GRIDS[interpolation]).mean(axis=1)
+        grid, weights = RECALL_GRIDS[interpolation]
+        means: Floats = np.average(precision_on_grid(label, counted, support, grid), axis=1, weights=weights)
         return means
     levels, level = np.unique((place_in_run(label) + 1) / counted, return_inverse=True)
     # Each class is lifted above all that follow it, so one running maximum makes every envelope.

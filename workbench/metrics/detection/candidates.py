@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.core.detection import Detections, Truths
+from workbench.core.detection import Detections, FederatedLabels, Truths
 from workbench.metrics.detection.greedy import Offers
 from workbench.metrics.detection.overlaps import Overlaps, check_memory, find_overlaps
-from workbench.metrics.detection.protocols import COCO, LimitScope, Protocol
+from workbench.metrics.detection.protocols import COCO, Crowds, LimitScope, Matcher, Protocol
 from workbench.utils.arrays import Bools, Floats, Ints, place_in_run, stable_order
 from workbench.utils.caching import cached_property
 from workbench.utils.progress import Progress, no_progress
@@ -20,6 +20,7 @@ _THE_SAME_UNDER_A_FILTER = (
     "rank_in_group",
     "over_limit",
     "same_class",
+    "unchecked",
     "_classes_agree",
 )
 
@@ -41,6 +42,7 @@ class CandidatePairs:
     truths_left_out: Bools
     detections_left_out: Bools
     dropped: Bools | None = None  # detections that can match nothing, like those over the limit
+    federated: FederatedLabels | None = None
 
     @classmethod
     def of(
@@ -50,20 +52,25 @@ class CandidatePairs:
         classes: int,
         protocol: Protocol = COCO,
         progress: Progress = no_progress,
+        federated: FederatedLabels | None = None,
     ) -> "CandidatePairs":
         """Ranks the detections and measures their overlaps. Raises `InputError` if too many pairs overlap."""
         order = stable_order(-detections.score, detections.image)
         ranked = detections.take(order)
-        overlaps = find_overlaps(
-            replace(ranked, geometry=ranked.geometry.padded(protocol.pixel_offset)),
-            replace(truths, geometry=truths.geometry.padded(protocol.pixel_offset)),
-            truths.crowd & protocol.has_crowd_overlap,
-            progress,
-        )
-        none_left_out = (np.zeros(len(each), dtype=bool) for each in (truths, ranked))
-        candidates = cls(truths, ranked, order, overlaps, classes, protocol, *none_left_out)
+        overlaps = _overlaps_under(protocol, truths, ranked, progress)
+        none_left_out = np.zeros(len(truths), dtype=bool), np.zeros(len(ranked), dtype=bool)
+        candidates = cls(truths, ranked, order, overlaps, classes, protocol, *none_left_out, federated=federated)
         check_memory(len(overlaps.iou), int(np.count_nonzero(candidates._may_match)))
         return candidates
+
+    def under(self, protocol: Protocol, progress: Progress = no_progress) -> "CandidatePairs":
+        """Returns the same detections and filter under another protocol. They are measured again only if need be."""
+        crowds_agree = protocol.crowds is self.protocol.crowds or not self.truths.crowd.any()
+        if crowds_agree and protocol.pixel_offset == self.protocol.pixel_offset:
+            return replace(self, protocol=protocol)
+        return replace(
+            self, protocol=protocol, overlaps=_overlaps_under(protocol, self.truths, self.detections, progress)
+        )
 
     def subset(self, truths: Bools, detections: Bools) -> "CandidatePairs":
         """Returns the pairs with only these objects and detections counting. The rest are ignored, not removed."""
@@ -83,12 +90,25 @@ class CandidatePairs:
     @cached_property
     def crowd(self) -> Bools:
         """The truths that take any number of detections."""
-        return self.truths.crowd | self.truths.difficult if self.protocol.ignores_difficult else self.truths.crowd
+        crowd = self.truths.crowd & (self.protocol.crowds is not Crowds.ORDINARY)
+        return crowd | self.truths.difficult if self.protocol.ignores_difficult else crowd
 
     @cached_property
     def ignore(self) -> Bools:
         """The truths that need not be found, and whose detections count neither way."""
-        return self.crowd | self.truths_left_out
+        return self.crowd | self.truths.geometry.unlabelled | self.truths_left_out
+
+    @cached_property
+    def unchecked(self) -> Bools:
+        """The detections of a class that their image was not fully checked for, if the protocol minds that."""
+        if self.federated is None or not self.protocol.is_federated:
+            return np.zeros(len(self.detections), dtype=bool)
+        return self.federated.unchecked(self.truths, self.detections, self.classes)
+
+    @cached_property
+    def never_false(self) -> Bools:
+        """The detections that are ignored if they match nothing."""
+        return self.detections_left_out | self.unchecked
 
     @cached_property
     def by_class(self) -> Ints:
@@ -107,8 +127,10 @@ class CandidatePairs:
 
     @cached_property
     def rank_in_group(self) -> Ints:
-        """Each detection's rank, from 0, among those that the protocol limits together."""
-        group = self.detections.image if self.protocol.limit_scope is LimitScope.IMAGE else self.group
+        """Each detection's rank, from 0, in its image and class."""
+        return self._rank_within(self.group)
+
+    def _rank_within(self, group: Ints) -> Ints:
         if self.dropped is not None:
             group = np.where(self.dropped, group.max(initial=0) + 1, group)
         order = stable_order(group)
@@ -120,9 +142,11 @@ class CandidatePairs:
     def over_limit(self) -> Bools:
         """The detections that the protocol's `max_detections` cuts, and those that are `dropped`."""
         cut = np.zeros(len(self.detections), dtype=bool) if self.dropped is None else self.dropped
-        return (
-            cut if self.protocol.max_detections is None else cut | (self.rank_in_group >= self.protocol.max_detections)
-        )
+        if self.protocol.max_detections is None:
+            return cut
+        is_by_image = self.protocol.limit_scope is LimitScope.IMAGE
+        rank = self._rank_within(self.detections.image) if is_by_image else self.rank_in_group
+        return cut | (rank >= self.protocol.max_detections)
 
     @cached_property
     def same_class(self) -> Overlaps:
@@ -134,7 +158,8 @@ class CandidatePairs:
 
     @cached_property
     def offers(self) -> Offers:
-        return Offers.plain(self.same_class, self.ignore, self.group)
+        first_wins = self.protocol.matcher is Matcher.FIRST_BEST_FREE
+        return Offers.plain(self.same_class, self.ignore, self.group, first_wins=first_wins)
 
     @cached_property
     def other_class(self) -> Overlaps:
@@ -168,6 +193,16 @@ class CandidatePairs:
     def shown_at(self, confidence: float) -> int:
         """How many detections, from the top, reach the confidence."""
         return len(self.detections) - int(np.searchsorted(self._rising_scores, confidence))
+
+
+def _overlaps_under(protocol: Protocol, truths: Truths, detections: Detections, progress: Progress) -> Overlaps:
+    overlaps = find_overlaps(
+        replace(detections, geometry=detections.geometry.padded(protocol.pixel_offset)),
+        replace(truths, geometry=truths.geometry.padded(protocol.pixel_offset)),
+        truths.crowd & (protocol.crowds is Crowds.OVERLAP),
+        progress,
+    )
+    return overlaps.where(~truths.crowd[overlaps.truth]) if protocol.crowds is Crowds.REMOVED else overlaps
 
 
 @dataclass(frozen=True, eq=False)

@@ -101,7 +101,7 @@ def _in_order(candidates: CandidatePairs) -> tuple[Ints, Ints, Floats, Bools]:
         order,
         candidates.detections.label[order],
         candidates.detections.area[order],
-        ~candidates.detections_left_out[order],
+        ~candidates.never_false[order],
     )
 
 
@@ -118,7 +118,7 @@ def settle_every_setting(candidates: CandidatePairs, wanted: list[Bools]) -> tup
     ignored = np.zeros(len(candidates.truths), dtype=np.int64)
     for band, is_wanted in enumerate(wanted):
         ignored[~is_wanted] |= ((1 << steps) - 1) << (band * steps)
-    taken, settings = Offers.of(pairs, eligible, ignored, candidates.group).accepted(candidates.truths.crowd)
+    taken, settings = Offers.of(pairs, eligible, ignored, candidates.group).accepted(candidates.crowd)
     matched, tp = np.zeros((2, len(candidates.detections)), dtype=np.int64)
     # A detection matches once in a setting, so adding its bits joins them.
     np.add.at(matched, taken.detection, settings)

@@ -30,17 +30,18 @@ class Offers:
     round: Ints
 
     @classmethod
-    def of(cls, pairs: Overlaps, eligible: Ints, ignored: Ints, group: Ints) -> "Offers":
+    def of(cls, pairs: Overlaps, eligible: Ints, ignored: Ints, group: Ints, *, first_wins: bool = False) -> "Offers":
         """From pairs in order of detection. Detections of different `group`s never share a truth.
 
         `eligible` holds, for each pair, the settings whose threshold it passes; `ignored`, for each truth,
-        those in which any ordinary truth is preferred to it.
+        those in which any ordinary truth is preferred to it. Of equal truths the later wins, unless `first_wins`.
         """
         is_first = run_starts(pairs.detection)
         is_lone = is_first & np.r_[is_first[1:], True][: len(is_first)]
         # Most detections have one pair, and so no choice to sort out.
         lone, several = np.flatnonzero(is_lone), np.flatnonzero(~is_lone)
-        several = several[stable_order(-pairs.iou[several], len(ignored) - pairs.truth[several])]
+        preference = pairs.truth[several] if first_wins else len(ignored) - pairs.truth[several]
+        several = several[stable_order(-pairs.iou[several], preference)]
         last_resort = ignored[pairs.truth[several]]
         pair = np.r_[lone, several, several]
         settings = eligible[pair] & np.r_[np.full(len(lone), -1, eligible.dtype), ~last_resort, last_resort]
@@ -54,9 +55,9 @@ class Offers:
         return cls(pairs.take(pair[offers]), settings[offers], turn[by_round])
 
     @classmethod
-    def plain(cls, pairs: Overlaps, ignore: Bools, group: Ints) -> "Offers":
+    def plain(cls, pairs: Overlaps, ignore: Bools, group: Ints, *, first_wins: bool = False) -> "Offers":
         """For one setting."""
-        return cls.of(pairs, np.ones(len(pairs.iou), np.int8), ignore.astype(np.int8), group)
+        return cls.of(pairs, np.ones(len(pairs.iou), np.int8), ignore.astype(np.int8), group, first_wins=first_wins)
 
     def reaching(self, iou: float) -> "Offers":
         kept = np.flatnonzero(self.pairs.iou >= iou)

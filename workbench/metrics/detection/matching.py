@@ -59,7 +59,7 @@ def match(candidates: CandidatePairs, threshold: float) -> Matching:
     iou[taken.detection] = taken.iou
     finder = np.full(len(candidates.truths), count)
     finder[tps.truth] = tps.detection
-    ignored = candidates.over_limit | (((partner >= 0) | candidates.detections_left_out) & ~tp)
+    ignored = candidates.over_limit | (((partner >= 0) | candidates.never_false) & ~tp)
     fp = ~(tp | ignored)
     tp_keys = np.sort(sort_key(candidates.detections.label[tps.detection], tps.detection))
     fp_keys = candidates.sort_keys.compress(fp[candidates.by_class])
@@ -80,4 +80,4 @@ def _best_only(candidates: CandidatePairs, needed: float) -> Overlaps:
     return pairs.where(is_first | candidates.crowd[pairs.truth])
 
 
-_MATCHERS = {Matcher.BEST_FREE: _best_free, Matcher.BEST_ONLY: _best_only}
+_MATCHERS = {Matcher.BEST_FREE: _best_free, Matcher.FIRST_BEST_FREE: _best_free, Matcher.BEST_ONLY: _best_only}

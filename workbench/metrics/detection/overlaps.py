@@ -1,6 +1,6 @@
 """Which detections overlap which objects, and by how much. Matching knows nothing else of their shapes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -8,7 +8,8 @@ import numpy as np
 from workbench.core import limits
 from workbench.core.detection import Instances
 from workbench.core.errors import InputError
-from workbench.utils.arrays import Bools, Floats, Ints
+from workbench.core.geometry import Geometry
+from workbench.utils.arrays import Bools, Floats, Ints, stable_order
 from workbench.utils.parallel import in_parallel, side_by_side
 from workbench.utils.progress import Progress, no_progress
 
@@ -54,8 +55,23 @@ def find_overlaps(detections: Instances, truths: Instances, crowd: Bools, progre
 
     `crowd` marks the truths against which the overlap is a share of the detection alone.
     """
-    by_left, first, counts = _candidates(detections, truths)
-    truth_shapes, crowd, ends = truths.geometry.take(by_left), crowd[by_left], np.cumsum(counts)
+    if detections.geometry.is_pruned_by_bounds:
+        return _compared(detections.geometry, truths.geometry, *_candidates(detections, truths), crowd, progress)
+    by_image, truths_by_image = stable_order(detections.image), stable_order(truths.image)
+    first, last = (
+        np.searchsorted(truths.image[truths_by_image], detections.image[by_image], side) for side in ("left", "right")
+    )
+    shapes = detections.geometry.take(by_image)
+    pairs = _compared(shapes, truths.geometry, truths_by_image, first, last - first, crowd, progress)
+    pairs = replace(pairs, detection=by_image[pairs.detection])
+    return pairs.take(stable_order(pairs.detection))
+
+
+def _compared(
+    detections: Geometry, truths: Geometry, order: Ints, first: Ints, counts: Ints, crowd: Bools, progress: Progress
+) -> Overlaps:
+    """Compares each detection with its stretch of the truths, which stand in that `order`."""
+    truth_shapes, crowd, ends = truths.take(order), crowd[order], np.cumsum(counts)
     total = int(counts.sum())
     if total > limits.BOX_PAIRS:
         raise InputError(
@@ -65,14 +81,14 @@ def find_overlaps(detections: Instances, truths: Instances, crowd: Bools, progre
 
     def compare(chunk: tuple[int, int]) -> tuple[Ints, Ints, Floats]:
         start, stop = chunk
-        progress("Comparing boxes", start / len(counts))
+        progress(f"Comparing {detections.shape.words}", start / len(counts))
         repeats = counts[start:stop]
         detection = np.repeat(np.arange(stop - start), repeats)
         truth = (first[start:stop] - (np.cumsum(repeats) - repeats))[detection] + np.arange(len(detection))
-        pairs = detections.geometry.take(slice(start, stop)).similarity(detection, truth_shapes, truth, crowd)
+        pairs = detections.take(slice(start, stop)).similarity(detection, truth_shapes, truth, crowd)
         kept.append(len(pairs[0]))
         check_memory(sum(kept))
-        return pairs[0] + start, by_left[pairs[1]], pairs[2]
+        return pairs[0] + start, order[pairs[1]], pairs[2]
 
     bounds = np.unique(np.r_[0, np.searchsorted(ends, np.arange(_CHUNK, total, _CHUNK)), len(counts)])
     parts = in_parallel(compare, list(pairwise(bounds.tolist())), total)

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from workbench.core.geometry import Shape
 from workbench.metrics.class_scores import mean_of_defined
 from workbench.metrics.confusion import share
 from workbench.metrics.detection.average_precision import matching_ap
@@ -25,6 +26,25 @@ from workbench.utils.caching import StageCache, cached_property, stage
 _SIZES = tuple(SIZE_BANDS)[1:]
 SIZE_KEYS = tuple(f"{measure}_{band}" for measure in ("ap", "ar") for band in _SIZES)
 RANKED_KEYS = ("ap", "ap50", "ap75", *SIZE_KEYS[:3], *(f"ar{limit}" for limit in RECALL_LIMITS), *SIZE_KEYS[3:])
+
+_POSE_KEYS = ("ap", "ap50", "ap75", "ap_medium", "ap_large", "ar", "ar50", "ar75", "ar_medium", "ar_large")
+_FREQUENCY_KEYS = {"ap_rare": "r", "ap_common": "c", "ap_frequent": "f"}
+# Every key that some protocol gives for some shape.
+ALL_RANKED_KEYS = tuple(dict.fromkeys((*RANKED_KEYS, *_POSE_KEYS, *_FREQUENCY_KEYS)))
+
+
+def ranked_keys(candidates: CandidatePairs) -> tuple[str, ...]:
+    """Returns the keys of the metrics that rank all detections, for that shape and protocol."""
+    keys = _POSE_KEYS if candidates.truths.geometry.shape is Shape.KEYPOINTS else RANKED_KEYS
+    return (*keys, *_FREQUENCY_KEYS) if candidates.protocol.is_federated else keys
+
+
+def by_frequency(candidates: CandidatePairs, class_ap: Floats) -> dict[str, Floats]:
+    """Returns the AP of the rare, the common and the frequent classes under LVIS, with NaN for the other classes."""
+    if candidates.federated is None or not candidates.protocol.is_federated:
+        return {}
+    letters = np.array([candidates.federated.frequency.get(label, "") for label in range(candidates.classes)])
+    return {key: np.where(letters == letter, class_ap, np.nan) for key, letter in _FREQUENCY_KEYS.items()}
 
 
 class ProtocolScores:
@@ -50,19 +70,21 @@ class ProtocolScores:
         return by_class
 
     def values(self, iou: float) -> Values:
-        """Returns the value of each of `RANKED_KEYS`, or None where it is undefined or the protocol has none."""
-        values: Values = dict.fromkeys(RANKED_KEYS)
-        if self._one_pass:
-            return values | self._one_pass.values
+        """Returns the value of each of the `ranked_keys`, or None where it is undefined or the protocol has none."""
+        values: Values = dict.fromkeys(ranked_keys(self.candidates))
         return values | {key: mean_of_defined(each) for key, each in self.by_class(iou).items()}
 
     def by_class(self, iou: float) -> dict[str, Floats]:
-        """Returns those of `RANKED_KEYS` that the protocol has, each with a value for every class."""
+        """Returns those of the `ranked_keys` that the protocol has, each with a value for every class."""
         if self._one_pass:
-            return self._one_pass.by_class
-        found = {"ap": self.class_ap(iou), "ap50": self.class_ap_at(0.5), "ap75": self.class_ap_at(0.75)}
-        by_size = self._by_size(self.protocol.iou_grid or (iou,)) if self.protocol.has_size_bands else {}
-        return found | {key: each.mean(axis=0) for key, each in by_size.items()}
+            found, recall = dict(self._one_pass.by_class), self._one_pass.recall[0]
+            found |= {"ar": recall.mean(axis=0), "ar50": recall[0], "ar75": recall[COCO_IOU_GRID.index(0.75)]}
+        else:
+            found = {"ap": self.class_ap(iou), "ap50": self.class_ap_at(0.5), "ap75": self.class_ap_at(0.75)}
+            by_size = self._by_size(self.protocol.iou_grid or (iou,)) if self.protocol.has_size_bands else {}
+            found |= {key: each.mean(axis=0) for key, each in by_size.items()}
+        found |= by_frequency(self.candidates, found["ap"])
+        return {key: found[key] for key in ranked_keys(self.candidates) if key in found}
 
     @cached_property
     def _one_pass(self) -> CocoScores | None:

@@ -5,13 +5,23 @@ from enum import Enum, auto
 
 import numpy as np
 
-COCO_MAX_DETECTIONS = 100
+COCO_MAX_POSES = 20
 COCO_IOU_GRID = tuple(np.linspace(0.5, 0.95, 10).tolist())
 
 
 class Matcher(Enum):
-    BEST_FREE = auto()  # by rank, each detection takes the free object that it overlaps most
+    BEST_FREE = auto()  # by rank, each detection takes the free object that it overlaps most; of equals, the later
+    FIRST_BEST_FREE = auto()  # the same, but of equals the first
     BEST_ONLY = auto()  # each goes to the object that it overlaps most, and is a false positive if that is taken
+
+
+class Crowds(Enum):
+    """What becomes of the objects that the truth marks as crowds."""
+
+    OVERLAP = auto()  # they need not be found, and the overlap with one is a share of the detection alone
+    IGNORED = auto()  # they need not be found, and the overlap is the usual one
+    REMOVED = auto()  # they are no objects, so a detection on one is a false positive
+    ORDINARY = auto()  # they must be found like any other
 
 
 class LimitScope(Enum):
@@ -27,6 +37,7 @@ class Interpolation(Enum):
     POINTS_101 = auto()
     POINTS_11 = auto()
     ALL_POINTS = auto()
+    TRAPEZOIDS_101 = auto()  # between 101 points of an envelope that drops to 0 at the last recall
 
 
 @dataclass(frozen=True)
@@ -37,13 +48,23 @@ class Protocol:
     title: str
     matcher: Matcher
     pixel_offset: int  # added to every width and height
-    has_crowd_overlap: bool  # the overlap with a crowd is a share of the detection, and not of the union
-    ignores_difficult: bool  # objects marked as difficult need not be found; crowds never need to be
+    crowds: Crowds
+    ignores_difficult: bool  # objects marked as difficult need not be found
+    is_federated: bool  # a detection is false only if its image was checked for all objects of its class
     max_detections: int | None
     limit_scope: LimitScope
     iou_grid: tuple[float, ...] | None  # AP is the mean over these IoU thresholds; None means the one in use
     interpolation: Interpolation
     has_size_bands: bool  # it gives AP by size, and average recall
+
+    @property
+    def short_title(self) -> str:
+        return self.title if " " not in self.title else self.name.upper()
+
+    @property
+    def limit_words(self) -> str:
+        """What `max_detections` holds for."""
+        return "image" if self.limit_scope is LimitScope.IMAGE else "image and class"
 
 
 COCO = Protocol(
@@ -51,9 +72,10 @@ COCO = Protocol(
     title="COCO",
     matcher=Matcher.BEST_FREE,
     pixel_offset=0,
-    has_crowd_overlap=True,
+    crowds=Crowds.OVERLAP,
     ignores_difficult=False,
-    max_detections=COCO_MAX_DETECTIONS,
+    is_federated=False,
+    max_detections=100,
     limit_scope=LimitScope.IMAGE_AND_CLASS,
     iou_grid=COCO_IOU_GRID,
     interpolation=Interpolation.POINTS_101,
@@ -64,8 +86,9 @@ VOC = Protocol(
     title="VOC all-point",
     matcher=Matcher.BEST_ONLY,
     pixel_offset=1,
-    has_crowd_overlap=False,
+    crowds=Crowds.IGNORED,
     ignores_difficult=True,
+    is_federated=False,
     max_detections=None,
     limit_scope=LimitScope.IMAGE_AND_CLASS,
     iou_grid=None,
@@ -73,4 +96,27 @@ VOC = Protocol(
     has_size_bands=False,
 )
 VOC07 = replace(VOC, name="voc07", title="VOC 11-point", interpolation=Interpolation.POINTS_11)
-PROTOCOLS = {protocol.name: protocol for protocol in (COCO, VOC, VOC07)}
+ULTRALYTICS = Protocol(
+    name="ultralytics",
+    title="Ultralytics",
+    matcher=Matcher.FIRST_BEST_FREE,
+    pixel_offset=0,
+    crowds=Crowds.REMOVED,
+    ignores_difficult=False,
+    is_federated=False,
+    max_detections=300,
+    limit_scope=LimitScope.IMAGE,
+    iou_grid=COCO_IOU_GRID,
+    interpolation=Interpolation.TRAPEZOIDS_101,
+    has_size_bands=False,
+)
+LVIS = replace(
+    COCO,
+    name="lvis",
+    title="LVIS",
+    crowds=Crowds.ORDINARY,
+    is_federated=True,
+    max_detections=300,
+    limit_scope=LimitScope.IMAGE,
+)
+PROTOCOLS = {protocol.name: protocol for protocol in (COCO, VOC, VOC07, ULTRALYTICS, LVIS)}

@@ -20,6 +20,7 @@ from workbench.metrics.detection.coco import (
     wanted_by_band,
 )
 from workbench.metrics.detection.matching import match
+from workbench.metrics.detection.protocol_scores import by_frequency
 from workbench.utils.arrays import Bools, Floats, Ints, ratio
 
 # As a share of a class's standard error. It is set so that AP's intervals hold in tests/evaluation/coverage.py.
@@ -61,9 +62,11 @@ class RankedMatches:
         lift = 2.0 * (candidates.classes - self._label)
         peaks = np.maximum.accumulate((ratio(detected, counted) * (gained > 0) + lift)[:, ::-1], axis=1)[:, ::-1] - lift
         objects = np.maximum(support, 1)[self._label]
-        if (grid := RECALL_GRIDS.get(candidates.protocol.interpolation)) is not None:
+        if candidates.protocol.interpolation in RECALL_GRIDS:
+            grid, weights = RECALL_GRIDS[candidates.protocol.interpolation]
             after, before = (_points_reached(tps / objects, grid) for tps in (detected, detected - gained))
-            widths = (after - before) / len(grid)
+            reached = np.r_[0, np.cumsum(weights)] / weights.sum()
+            widths = reached[after] - reached[before]
         else:
             widths = gained / objects
         areas = np.array([np.bincount(self._label, row, candidates.classes) for row in peaks * widths])
@@ -89,7 +92,7 @@ def _matches_by_band(candidates: CandidatePairs) -> dict[str, RankedMatches]:
     settled = [bits[order] for bits in settle_every_setting(candidates, wanted)]
     bands = {}
     for band, name in enumerate(SIZE_BANDS):
-        inside = (in_size_band(candidates.detections.area, name) & ~candidates.detections_left_out)[order]
+        inside = (in_size_band(candidates.detections.area, name) & ~candidates.never_false)[order]
         matched, tp = ((bits >> (band * steps)) & ((1 << steps) - 1) for bits in settled)
         bands[name] = RankedMatches(candidates, order, inside, matched, tp, wanted[band], steps)
     return bands
@@ -103,7 +106,7 @@ def _matches_at(candidates: CandidatePairs, thresholds: Sequence[float]) -> Rank
         matched |= (~matching.fp[order]).astype(np.int64) << step
         tp |= matching.tp[order].astype(np.int64) << step
     return RankedMatches(
-        candidates, order, ~candidates.detections_left_out[order], matched, tp, ~candidates.ignore, len(thresholds)
+        candidates, order, ~candidates.never_false[order], matched, tp, ~candidates.ignore, len(thresholds)
     )
 
 
@@ -124,6 +127,7 @@ def ap_resampler(candidates: CandidatePairs, iou: float) -> Resampler:
         by_class = overall[: len(averaged)].mean(axis=0)
         parts = {"ap": by_class, "ap50": overall[thresholds.index(0.5)], "ap75": overall[thresholds.index(0.75)]}
         parts |= {f"ap_{band}": area[: len(averaged)] for band, area in areas.items()}
+        parts |= by_frequency(candidates, by_class)
         return {key: mean_of_defined(part) for key, part in parts.items()} | {"classes": by_class}
 
     return resample

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,7 @@ from workbench.core.inventory import InputItem
 from workbench.core.notes import Note
 from workbench.core.options import BoxFormat
 from workbench.readers.detection.extra_fields import ExtraColumns
+from workbench.readers.detection.written_shapes import WrittenShapes
 from workbench.utils.arrays import Bools, Floats, Ints
 
 Id = int | str
@@ -48,6 +49,15 @@ class ClassEntry:
         return self.name or ("object" if self.id is None else f"class {self.id}")
 
 
+@dataclass(frozen=True, eq=False)
+class WrittenFederation:
+    """LVIS's fields, with each class by its id. The lists have an entry for each of the file's listed images."""
+
+    negative: Sequence[Sequence[Id]]
+    not_exhaustive: Sequence[Sequence[Id]]
+    frequency: Mapping[Id, str]
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BoxFile:
     path: Path  # the file, or the folder of a file an image
@@ -76,6 +86,8 @@ class BoxFile:
     counts_from_one: bool = False  # its tool is known to write each class index plus one
     polygons: int = 0  # how many of its rows were read as polygons
     keypoint_numbers: int = 0  # how many numbers of a row were keypoints, or are so in its data set
+    shapes: WrittenShapes = field(default_factory=WrittenShapes)
+    federated: "WrittenFederation | None" = None
     as_poses: "BoxFile | None" = None  # the same rows as boxes with keypoints, if its polygons may be those
     files: tuple[Path, ...] = ()  # those that were read, where they are not `path` itself
     extra_columns: Callable[[], ExtraColumns] = ExtraColumns  # made on demand, as only a truth's are wanted

@@ -35,7 +35,8 @@ from workbench.readers.detection.box_strings import read_box_strings
 from workbench.readers.detection.box_table_columns import further_columns
 from workbench.readers.detection.box_table_inventory import column_inventory
 from workbench.readers.detection.documents import head_of
-from workbench.readers.detection.drawings import is_yes, outlines_note
+from workbench.readers.detection.drawings import is_yes
+from workbench.readers.detection.written_shapes import WrittenShapes, outlines_note
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.delimited import read_delimited
 from workbench.readers.tables.numbers import MISSING
@@ -83,9 +84,10 @@ def boxes_of_table(table: Table, format: str, options: ImportOptions) -> BoxFile
         # A row that names only its image stands for an image without objects.
         rows = np.flatnonzero(~np.isnan(numbers).all(axis=1))
         numbers = numbers[rows]
-    has_four_corners = numbers.shape[1] == 8
-    if has_four_corners:
+    shapes = WrittenShapes()
+    if has_four_corners := numbers.shape[1] == 8:
         corners = numbers.reshape(-1, 4, 2)
+        shapes = WrittenShapes(corners=corners.copy)
         numbers = np.hstack([corners.min(axis=1), corners.max(axis=1)])
     images, image = _images(table, columns, geometry, roles)
     classes, label = _classes(columns, rows, roles) if class_texts is None else index_classes(class_texts)
@@ -112,6 +114,7 @@ def boxes_of_table(table: Table, format: str, options: ImportOptions) -> BoxFile
         # Open Images gives its truth a confidence of 1.
         is_predictions=None if score is None or (score == 1).all() else True,
         lists_empty_images=False,
+        shapes=shapes,
         extra_columns=cache(partial(further_columns, table, used, image, rows)),
         notes=(*table.notes, *outlines_note(path, len(rows) if has_four_corners else 0)),
     )
@@ -135,7 +138,10 @@ def _models(file: BoxFile, column: Column, rows: Ints) -> Iterator[BoxFile]:
         own = model_of[index[rows]] == position
         parts = {field: getattr(file, field) for field in ("image", "label", "numbers", "score", "crowd", "difficult")}
         if name:
-            yield replace(file, model=name, **{key: part[own] for key, part in parts.items() if part is not None})
+            shapes = WrittenShapes(corners=file.shapes.corners()[own].copy) if file.shapes.corners else file.shapes
+            yield replace(
+                file, model=name, shapes=shapes, **{key: part[own] for key, part in parts.items() if part is not None}
+            )
 
 
 def _numbers(columns: list[Column]) -> Floats:

@@ -1,6 +1,5 @@
 """The names behind class indices: data.yaml, obj.names, classes.txt and their like."""
 
-import math
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -92,24 +91,6 @@ def find_names(path: Path, encoding: str, *, above: bool = True) -> Path | None:
 def _holds_names(path: Path, encoding: str) -> bool:
     """The labels of an image called classes.jpg have the name of a list, but are none."""
     return is_names_list(path) and not _BOX_ROW.match(head_of(path, encoding))
-
-
-def find_keypoint_numbers(path: Path, given: Path | None, encoding: str) -> int:
-    """Returns the product of `kpt_shape` in the given YAML, or else in the nearest to the labels. 0 if none has it."""
-    for files in ([given] if given else [], *files_nearby(path)):
-        for file in files:
-            with suppress(InputError):
-                if file.suffix.lower() in YAML_SUFFIXES and has_yaml_key(head_of(file, encoding), "kpt_shape"):
-                    return keypoint_numbers_in(read_yaml(file, encoding))
-    return 0
-
-
-def keypoint_numbers_in(document: Any) -> int:
-    """In a data set of poses, so many numbers follow the box."""
-    shape = document.get("kpt_shape") if isinstance(document, dict) else None
-    if not isinstance(shape, list) or len(shape) != 2:
-        return 0
-    return min(abs(math.prod(whole_number(each) or 0 if isinstance(each, str) else 0 for each in shape)), 10**6)
 
 
 def describes_data_set(path: Path, encoding: str) -> bool:

@@ -1,5 +1,6 @@
 """COCO JSON: a data set, or a list of results."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -19,18 +20,20 @@ from workbench.readers.detection.box_file import (
     ClassEntry,
     Id,
     ImageEntry,
+    WrittenFederation,
     are_fractions,
     exact_id,
     index_ids,
     index_texts,
     plain_id,
 )
-from workbench.readers.detection.coco_annotations import Annotations, read_annotations
+from workbench.readers.detection.coco_annotations import COCO_BOX, Annotations, read_annotations
+from workbench.readers.detection.coco_shapes import CocoShapes
 from workbench.readers.detection.documents import has_key, read_json, wrong_json
-from workbench.readers.detection.drawings import box_around_turned, outlines_note
 from workbench.readers.detection.extra_fields import ExtraFields, names_in, on_demand
 from workbench.readers.detection.fields import Fields, with_role
-from workbench.readers.detection.image_names import image_stem
+from workbench.readers.detection.image_names import base_name, image_stem
+from workbench.readers.detection.written_shapes import SHAPE_FIELDS, outlines_note
 from workbench.utils.arrays import Ints
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted, listed
@@ -58,12 +61,22 @@ class _Image(msgspec.Struct):
     file_name: str | None = None
     width: float | None = None
     height: float | None = None
+    coco_url: Any = None  # LVIS names an image by this alone
+    neg_category_ids: list[Id] | None = None
+    not_exhaustive_category_ids: list[Id] | None = None
+
+    @property
+    def name(self) -> str | None:
+        return self.file_name or (base_name(self.coco_url) if isinstance(self.coco_url, str) else None)
 
 
 class _Category(msgspec.Struct):
     id: Id
     name: str | int | None = None
     supercategory: Any = None
+    frequency: Any = None
+    keypoints: Any = None
+    skeleton: Any = None
 
 
 class _DataSet(msgspec.Struct):
@@ -95,7 +108,13 @@ def read_coco(path: Path, options: ImportOptions, progress: Progress) -> BoxFile
         roles |= with_role("image", "file_name annotations.file_name")
     images, image = _images(path, data, boxes)
     classes, label = _classes(path, data, boxes)
-    xywh, score = np.asarray(boxes.bbox).reshape(-1, 4), np.asarray(boxes.score)
+    score, prefix = np.asarray(boxes.score), "annotations." if is_data_set else ""
+    angle_notes = _checked_angles(path, boxes)
+    filled = [name for name in SHAPE_FIELDS if fields.matters(prefix + name)]
+    reader = CocoShapes(path, items, boxes, filled, list(map(msgspec.structs.asdict, data.categories)))
+    with np.errstate(all="ignore"):
+        shapes, xywh = reader.read(), reader.xywh
+    roles |= {prefix + name: SHAPE_FIELDS[name].noun for name in reader.boxed_fields}
     unscored = np.isnan(score)
     if not (sane := (np.abs(xywh) < limits.MAGNITUDE).all(axis=1) & ~np.isinf(score)).all():
         raise InputError(f"{path.name}, box {np.argmin(sane) + 1}: a number is not finite. Correct it.")
@@ -108,11 +127,7 @@ def read_coco(path: Path, options: ImportOptions, progress: Progress) -> BoxFile
         if count and (unlisted := [entry.id for entry in entries[count:]]):
             message = f'{path.name} has boxes for ids that its "{kind}" do not list: {listed(unlisted)}.'
             notes.append(Note("ids-unlisted", f"{message} They are counted."))
-    for index, degrees in boxes.rotation.items():
-        x, y, width, height = xywh[index].tolist()
-        left, top, right, bottom = box_around_turned((x, y, x + width, y + height), degrees)
-        xywh[index] = left, top, right - left, bottom - top
-    notes += outlines_note(path, len(boxes.rotation))
+    notes += (*outlines_note(path, reader.boxed_count), *angle_notes)
     in_fractions = are_fractions(xywh)
     return BoxFile(
         path=path,
@@ -124,7 +139,7 @@ def read_coco(path: Path, options: ImportOptions, progress: Progress) -> BoxFile
         numbers=xywh,
         layout=BoxFormat.XYWH,
         # Tools write data sets, but results often come from a script of the user's own.
-        layout_is_certain=not is_predictions,
+        layout_is_certain=not is_predictions or reader.boxed_count == len(xywh) > 0,
         in_fractions=in_fractions,
         is_predictions=is_predictions,
         lists_empty_images=bool(data.images),
@@ -132,6 +147,8 @@ def read_coco(path: Path, options: ImportOptions, progress: Progress) -> BoxFile
         score=None if unscored.any() else score,
         area=np.asarray(boxes.area) if is_data_set and not in_fractions else None,
         crowd=np.array(boxes.iscrowd, dtype=bool) if is_data_set else None,
+        shapes=shapes,
+        federated=_federation(data),
         extra_columns=on_demand(of_images, len(images), boxes.extra, len(image)),
         inventory=fields.inventory(path.name),
         notes=tuple(notes),
@@ -158,6 +175,33 @@ def _data_set(
     return data, items
 
 
+def _checked_angles(path: Path, boxes: Annotations) -> list[Note]:
+    """A fifth number is Detectron2's angle. Other tools put the score there, or an angle in radians."""
+    fifth, score = np.array(list(boxes.angle.values())), np.asarray(boxes.score)[list(boxes.angle)]
+    if not fifth.any():
+        return []
+    if (fifth == score).all() or (np.isnan(score).all() and ((fifth >= 0) & (fifth <= 1)).all()):
+        place = f"{path.name}, box {next(iter(boxes.angle)) + 1}"
+        raise InputError(f'{place}: the fifth number of "bbox" looks like a score, and not like an angle. {COCO_BOX}')
+    if (abs(fifth) > math.pi + 0.01).any():
+        return []
+    message = (
+        f'The fifth number of each "bbox" in {path.name} is read as degrees anticlockwise, as Detectron2 writes it, '
+        'though none is past π. Radians clockwise belong under "rbox".'
+    )
+    return [Note("angles-doubtful", message)]
+
+
+def _federation(data: _DataSet) -> WrittenFederation | None:
+    if all(each.neg_category_ids is None and each.not_exhaustive_category_ids is None for each in data.images):
+        return None
+    return WrittenFederation(
+        [each.neg_category_ids or () for each in data.images],
+        [each.not_exhaustive_category_ids or () for each in data.images],
+        {each.id: each.frequency[:1].lower() for each in data.categories if isinstance(each.frequency, str)},
+    )
+
+
 def _is_named_as_by_ultralytics(image: ImageEntry) -> bool:
     """The versions that write a file name beside its stem also count the classes from 1."""
     return image.id is not None and plain_id(image.id) == plain_id(image_stem(image.name or ""))
@@ -173,7 +217,7 @@ def _images(path: Path, data: _DataSet, boxes: Annotations) -> tuple[list[ImageE
         names, image = index_texts(boxes.file_name)
         firsts = np.unique(image, return_index=True)[1].tolist()
         return [ImageEntry(exact_id(boxes.image_id[i]), name) for i, name in zip(firsts, names, strict=True)], image
-    images = [ImageEntry(exact_id(i.id), i.file_name, i.width or 0, i.height or 0) for i in data.images]
+    images = [ImageEntry(exact_id(i.id), i.name, i.width or 0, i.height or 0) for i in data.images]
     known = _unique_ids(path, "images", [exact_id(each.id) for each in data.images])
     ids, image = index_ids(boxes.image_id, known, exact_id)
     return images + [ImageEntry(key) for key in ids[len(images) :]], image

@@ -19,12 +19,13 @@ from workbench.utils.progress import Progress
 # Decoding holds the interpreter lock, so it goes in pieces between which the window can paint.
 _PIECE = 2_000
 _MOST_FIELDS = 100
+COCO_BOX = 'A COCO box has "image_id", "category_id" and "bbox": [x, y, width, height].'
 
 
 class _Annotation(msgspec.Struct, gc=False):
     image_id: Id
     category_id: Id
-    bbox: tuple[float, float, float, float]
+    bbox: tuple[float, ...] | None = None
     score: float | None = None
     area: float | None = None
     iscrowd: bool | int | None = None
@@ -44,6 +45,8 @@ class Annotations:
         self.id: list[Id] = []
         self.bbox, self.score, self.area = array("d"), array("d"), array("d")
         self.rotation: dict[int, float] = {}  # by box, in degrees clockwise about its centre
+        self.angle: dict[int, float] = {}  # by box, the fifth number of a "bbox"
+        self.unboxed: list[int] = []  # those without a "bbox"
         self.extra = ExtraFields("object")
 
 
@@ -127,13 +130,12 @@ def read_annotations(
                 boxes.extra.add_values(start, (name,), values, prefix)
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             raise InputError(
-                f"{path.name}, box {min(start + len(piece) + 1, len(items))}: {error}. "
-                'A COCO box has "image_id", "category_id" and "bbox": [x, y, width, height].'
+                f"{path.name}, box {min(start + len(piece) + 1, len(items))}: {error}. {COCO_BOX}"
             ) from None
         boxes.image_id += [box.image_id for box in piece]
         boxes.category_id += [box.category_id for box in piece]
         boxes.file_name += [box.file_name or "" for box in piece]
-        boxes.bbox.fromlist([number for box in piece for number in box.bbox])
+        _add_numbers(boxes, [box.bbox or () for box in piece], start, path)
         boxes.score.fromlist([math.nan if box.score is None else box.score for box in piece])
         if is_data_set:
             boxes.area.fromlist([math.nan if box.area is None else box.area for box in piece])
@@ -145,6 +147,19 @@ def read_annotations(
                 if degrees := _rotation(box, items[index], f"{path.name}, box {index + 1}"):
                     boxes.rotation[index] = degrees
     return boxes
+
+
+def _add_numbers(boxes: Annotations, written: list[tuple[float, ...]], start: int, path: Path) -> None:
+    if set(map(len, written)) != {4}:
+        for place, numbers in enumerate(written):
+            if len(numbers) not in (0, 4, 5):
+                raise InputError(f'{path.name}, box {start + place + 1}: "bbox" has {len(numbers)} numbers. {COCO_BOX}')
+            if not numbers:
+                boxes.unboxed.append(start + place)
+            elif len(numbers) == 5:
+                boxes.angle[start + place] = numbers[4]
+            written[place] = numbers[:4] or (0, 0, 0, 0)
+    boxes.bbox.fromlist([number for numbers in written for number in numbers])
 
 
 class _Outlined(msgspec.Struct):

@@ -6,18 +6,22 @@ from xml.etree.ElementTree import Element
 
 from workbench.core.errors import InputError
 from workbench.core.options import ImportOptions
-from workbench.readers.detection.box_file import BoxFile, ImageEntry
+from workbench.readers.detection.box_file import BoxFile, ImageEntry, whole_number
 from workbench.readers.detection.documents import read_xml, xml_root_tag
 from workbench.readers.detection.drawings import (
     ATTRIBUTE_ROLES,
     Corners,
     Drawings,
+    Point,
+    as_polygons,
     box_around,
-    box_around_turned,
+    ellipse,
     number,
     optional_number,
+    turned,
 )
 from workbench.readers.detection.fields import Fields, with_role
+from workbench.readers.detection.written_shapes import BoxedRuns, WrittenMask
 from workbench.utils.progress import Progress
 from workbench.utils.text import quoted
 
@@ -78,15 +82,15 @@ def _add_shape(drawings: Drawings, shape: Element, place: str) -> None:
     attributes = added | shape.attrib
     drawings.fields.add_record(attributes, f"{shape.tag}.")
     degrees = optional_number(shape.get("rotation"), place, "rotation") or 0
-    drawings.outlines += shape.tag != "box" or bool(degrees)
-    score = attributes.get("score") or attributes.get("confidence")
-    drawings.add_box(
-        place,
-        shape.get("label"),
-        _around_ellipse(corners, degrees) if shape.tag == "ellipse" else box_around_turned(corners, degrees),
-        optional_number(score, place, "score") if any(map(str.isdigit, score or "")) else None,
-        attributes,
-    )
+    written = attributes.get("score") or attributes.get("confidence")
+    score = optional_number(written, place, "score") if any(map(str.isdigit, written or "")) else None
+    if shape.tag == "box" and degrees % 360:
+        drawings.add_turned_box(place, shape.get("label"), turned(corners, degrees), score, attributes)
+    else:
+        around = _around_ellipse(corners, degrees) if shape.tag == "ellipse" else corners
+        drawings.add_box(place, shape.get("label"), around, score, attributes)
+    if mask := _mask(shape, corners, degrees, place):
+        drawings.masks[drawings.last_box] = mask
     built_in = {name: value for name, value in shape.attrib.items() if name in _BUILT_IN_ATTRIBUTES}
     drawings.of_objects.add_record(drawings.last_box, built_in, f"{shape.tag}.")
     drawings.of_objects.add_record(drawings.last_box, added, f"{shape.tag}.", ("attributes",))
@@ -128,6 +132,24 @@ def _corners(shape: Element, place: str) -> Corners | None:
             x, y, across, down = values("cx", "cy", "rx", "ry")
             return x - across, y - down, x + across, y + down
         case "polygon":
-            pairs = (point.partition(",") for point in shape.get("points", "").strip("; ").split(";"))
-            return box_around([(number(x, place, "points"), number(y, place, "points")) for x, _, y in pairs])
+            return box_around(_points(shape, place))
+    return None
+
+
+def _points(shape: Element, place: str) -> list[Point]:
+    pairs = (point.partition(",") for point in shape.get("points", "").strip("; ").split(";"))
+    return [(number(x, place, "points"), number(y, place, "points")) for x, _, y in pairs]
+
+
+def _mask(shape: Element, corners: Corners, degrees: float, place: str) -> WrittenMask:
+    match shape.tag:
+        case "polygon":
+            return as_polygons(_points(shape, place))
+        case "ellipse":
+            return as_polygons(ellipse(corners, degrees))
+        case "mask":
+            left, top, right, bottom = map(int, corners)
+            # What is no whole number becomes a run that cannot be, and is refused only if the masks are scored.
+            runs = (whole_number(run.strip()) for run in shape.get("rle", "").split(","))
+            return BoxedRuns([-1 if run is None else run for run in runs], (left, top, right - left, bottom - top))
     return None

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,11 +18,18 @@ from workbench.readers.detection.box_file import BoxFile, ImageEntry, are_fracti
 from workbench.readers.detection.extra_fields import ExtraFields, on_demand
 from workbench.readers.detection.fields import Fields
 from workbench.readers.detection.image_names import base_name, image_stem, name_within
+from workbench.readers.detection.written_shapes import (
+    Polygons,
+    WrittenMask,
+    WrittenShapes,
+    corners_by_box,
+    outlines_note,
+)
 from workbench.utils.text import counted, quoted
 
 Corners = tuple[float, float, float, float]
 Point = tuple[float, float]
-
+_ELLIPSE_CORNERS = 120
 # The attributes and flags that users add to shapes, and that are read.
 ATTRIBUTE_ROLES = {"difficult": "difficult", "crowd": "crowd", "iscrowd": "crowd", "is_crowd": "crowd"}
 
@@ -56,28 +64,37 @@ def box_around(points: Sequence[Point]) -> Corners:
     return min(xs), min(ys), max(xs), max(ys)
 
 
-def box_around_turned(corners: Corners, degrees: float, pivot: Point | None = None) -> Corners:
-    """The upright box around one that is turned clockwise about the pivot, or else about its centre."""
+def turned(corners: Corners, degrees: float, pivot: Point | None = None) -> list[Point]:
+    """Returns the four corners of a box that is turned clockwise about the pivot, or else about its centre."""
+    left, top, right, bottom = corners
+    points = [(left, top), (right, top), (right, bottom), (left, bottom)]
+    return _turned_points(points, degrees, pivot or ((left + right) / 2, (top + bottom) / 2))
+
+
+def ellipse(corners: Corners, degrees: float = 0) -> list[Point]:
+    """Returns a polygon for the ellipse that filled the box before it was turned about its centre."""
+    left, top, right, bottom = corners
+    x, y, angles = (left + right) / 2, (top + bottom) / 2, np.linspace(0, math.tau, _ELLIPSE_CORNERS, endpoint=False)
+    points = zip((x + (right - x) * np.cos(angles)).tolist(), (y + (bottom - y) * np.sin(angles)).tolist(), strict=True)
+    return _turned_points(list(points), degrees, (x, y))
+
+
+def _turned_points(points: list[Point], degrees: float, pivot: Point) -> list[Point]:
     if not degrees % 360:
-        return corners
-    pivot = pivot or ((corners[0] + corners[2]) / 2, (corners[1] + corners[3]) / 2)
+        return points
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    offsets = [(x - pivot[0], y - pivot[1]) for x in corners[::2] for y in corners[1::2]]
-    return box_around([(pivot[0] + x * cos - y * sin, pivot[1] + x * sin + y * cos) for x, y in offsets])
+    offsets = [(x - pivot[0], y - pivot[1]) for x, y in points]
+    return [(pivot[0] + x * cos - y * sin, pivot[1] + x * sin + y * cos) for x, y in offsets]
+
+
+def as_polygons(*parts: Sequence[Point]) -> Polygons:
+    return [[number for point in part for number in point] for part in parts]
 
 
 def stray_items(path: Path, strays: Sequence[Path]) -> tuple[InputItem, ...]:
     """Returns the account of files that lie among a folder's labels, under their suffix, but are none."""
     warning = "No boxes were found there. If there should be some, check the format."
     return tuple(InputItem("file", stray.name, path.name, warning=warning) for stray in strays)
-
-
-def outlines_note(path: Path, count: int) -> tuple[Note, ...]:
-    message = (
-        f"{path.name} has {counted(count, 'shape')} other than an upright box. "
-        "The box around each is scored, and not the mask or the rotated box itself."
-    )
-    return (Note("shapes-boxed", message),) if count else ()
 
 
 class Drawings:
@@ -88,7 +105,8 @@ class Drawings:
         self.format = format
         self.fields = fields
         self.declared_classes: list[str] = []
-        self.outlines = 0  # polygons and the like, of which the box was taken
+        self.masks: dict[int, WrittenMask] = {}  # by box
+        self.rotated: dict[int, list[Point]] = {}
         self.left_out: Counter[str] = Counter()  # shapes that give no box, by kind
         self.strays: list[Path] = []
         self.images: list[ImageEntry] = []
@@ -140,6 +158,20 @@ class Drawings:
         elif self._first_unscored is None:
             self._first_unscored = place
 
+    def add_turned_box(
+        self,
+        place: str,
+        label: str | None,
+        corners: list[Point],
+        score: float | None = None,
+        attributes: Mapping[str, object] | None = None,
+    ) -> None:
+        """Adds the box around four corners, and keeps those unless they are its own."""
+        left, top, right, bottom = around = box_around(corners)
+        self.add_box(place, label, around, score, attributes)
+        if set(corners) != {(left, top), (right, top), (right, bottom), (left, bottom)}:
+            self.rotated[self.last_box] = corners
+
     def box_file(self) -> BoxFile:
         classes, label = index_classes(self._labels, self.declared_classes)
         numbers = np.array(self._corners, dtype=float).reshape(-1, 4)
@@ -159,6 +191,10 @@ class Drawings:
             crowd=np.array(self._crowd, dtype=bool),
             is_predictions=scored,
             extra_columns=on_demand(self.of_images, len(self.images), self.of_objects, len(numbers)),
+            shapes=WrittenShapes(
+                masks=(lambda: [self.masks.get(box) for box in range(len(numbers))]) if self.masks else None,
+                corners=partial(corners_by_box, self.rotated, len(numbers)) if self.rotated else None,
+            ),
             inventory=tuple(self._inventory(scored)),
             notes=tuple(self._notes()),
         )
@@ -177,7 +213,7 @@ class Drawings:
             yield InputItem("field", kind, self.path.name, warning=warning)
 
     def _notes(self) -> Iterator[Note]:
-        yield from outlines_note(self.path, self.outlines)
+        yield from outlines_note(self.path, len(self.masks) + len(self.rotated))
         # A model's boxes, corrected by hand, keep their scores while the added ones have none.
         if self._scores and self._first_unscored:
             yield Note("scores-partial", f"{self._first_unscored} has no score, so the others' scores are not used.")

@@ -8,11 +8,15 @@ from functools import lru_cache
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from workbench.core.inventory import InputItem, InputKind
+from workbench.core.inventory import LVIS_FIELDS, InputItem, InputKind
 from workbench.readers.tables.names import words
 
-MASKS = "Only the boxes are scored, so the numbers say nothing about the masks."
-KEYPOINTS = "Only the boxes are scored, so the numbers say nothing about the keypoints."
+MASKS = "The masks are not scored, so the numbers say nothing about them."
+KEYPOINTS = "The keypoints are not scored, so the numbers say nothing about them."
+ANGLES = (
+    "The boxes are scored as upright ones, whatever their angle. "
+    "To score rotated boxes, both the truth and the predictions need their four corners."
+)
 MODELS = "The boxes of all its values are scored together. Give each model a file of its own."
 MAY_BE_SCORE = "It looks like a score, and the boxes have no other."
 REPEATED_BOXES = (
@@ -42,16 +46,14 @@ _CONCERNS = (
     _Concern(
         "neg category ids|not exhaustive category ids",
         _When.PRESENT,
-        "LVIS ignores detections of classes that an image was not checked for. Here they are false positives, "
-        "so AP may be lower than LVIS gives.",
+        LVIS_FIELDS,
     ),
     _Concern("(segmentations?|segm|masks?|rle|polygons?)$", _When.FILLED, MASKS),
     _Concern("^(keypoints?|kpts|landmarks)$", _When.FILLED, KEYPOINTS),
     _Concern(
         "angle|rotation|theta|rbox|robndbox|obb|poly",
         _When.FILLED,
-        "The boxes are scored as upright ones, whatever their angle. "
-        "Give a rotated box's four corners to have the box around them scored.",
+        ANGLES,
     ),
     _Concern(
         "(is)?ignored?|dont ?care|excluded?",
@@ -126,10 +128,14 @@ class Fields:
         else:
             self._matters[name] = concern.when is _When.PRESENT or not all(map(is_blank, values))
 
+    def matters(self, name: str) -> bool:
+        """Returns whether the field, which has no role, holds values that could change the result."""
+        return self._matters.get(name, False)
+
     def inventory(self, file: str) -> tuple[InputItem, ...]:
         items = []
         for name, matters in self._matters.items():
-            concern = _concern(name) if matters else None
+            concern = _concern(name) if matters and name not in self._roles else None
             items.append(
                 InputItem(self._kind, name, file, self._roles.get(name, ""), concern.warning if concern else "")
             )

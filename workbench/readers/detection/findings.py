@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from workbench.core.detection import Instances
+from workbench.core.geometry import Shape
 from workbench.core.images import Images
 from workbench.core.notes import Note
 from workbench.readers.detection.pairing import Pairing
@@ -38,6 +39,8 @@ def image_notes(pairing: Pairing) -> Iterator[Note]:
 
 
 def box_notes(name: str, boxes: Instances, images: Images) -> Iterator[Note]:
+    if boxes.geometry.shape in (Shape.MASK, Shape.KEYPOINTS):
+        return  # their boxes do not decide what they match
     x, y, width, height = boxes.geometry.bounds.T
     flat = (width <= 0) | (height <= 0)
     outside = np.zeros(len(boxes), dtype=bool)

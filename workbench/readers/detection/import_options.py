@@ -8,6 +8,7 @@ from typing import Any
 from workbench.core.box_import import BoxHint, BoxOptionError
 from workbench.core.detection import DetectionRun
 from workbench.core.errors import InputError
+from workbench.core.geometry import Shape
 from workbench.core.inventory import InputItem
 from workbench.core.options import BoxFormat, FileOptions, ImportOptions
 from workbench.core.remedies import OptionValue, remedy
@@ -30,6 +31,9 @@ def joined_runs(joiners: Sequence[Joiner], options: ImportOptions) -> list[Detec
     """
     is_alone = len(joiners) == 1
     runs = [_with_hints(joiner, options, is_alone=is_alone) for joiner in joiners]
+    if len({run.dataset.shape for run in runs}) > 1:
+        # Models can be compared only on one shape, and each has boxes.
+        return joined_runs(joiners, replace(options, shape=Shape.BOX))
     general = [name for name in _NAMES if getattr(options, name)]
     if is_alone or not general:
         return runs

@@ -1,28 +1,36 @@
 """Joining one file of predictions to the truth: images, then units and layouts, then classes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from workbench.core.box_import import Joining, TruthSource
-from workbench.core.detection import DetectionDataset, DetectionPredictions, DetectionRun, Detections, Truths
+from workbench.core.detection import (
+    DetectionDataset,
+    DetectionPredictions,
+    DetectionRun,
+    Detections,
+    FederatedLabels,
+    Truths,
+)
 from workbench.core.errors import InputError
-from workbench.core.geometry import Rectangles
-from workbench.core.inventory import InputItem
+from workbench.core.geometry import Shape
+from workbench.core.inventory import LVIS_FIELDS, InputItem
 from workbench.core.options import BoxFormat, FileOptions, ImportOptions, Role
-from workbench.core.remedies import remedy
-from workbench.readers.detection.box_file import BoxFile
+from workbench.core.remedies import OptionValue, remedy
+from workbench.readers.detection.box_file import BoxFile, Id, plain_id
 from workbench.readers.detection.class_join import ClassJoin, join_classes
 from workbench.readers.detection.fields import KEYPOINTS, MASKS, MAY_BE_SCORE, MODELS, REPEATED_BOXES
 from workbench.readers.detection.findings import box_notes, image_notes
 from workbench.readers.detection.image_join import join_images
 from workbench.readers.detection.layouts import settle_layouts
 from workbench.readers.detection.pairing import Pairing, PlacedBoxes
+from workbench.readers.detection.shape_join import ShapeJoin, join_shapes
 from workbench.readers.detection.truth_columns import truth_columns, with_columns_used
 from workbench.readers.files import plain_path
-from workbench.utils.arrays import Bools
+from workbench.utils.arrays import Bools, Ints
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted
 
@@ -42,21 +50,18 @@ def join(
     classes = join_classes(pairing, options)
 
     truth, predictions = pairing.truth.file, pairing.predictions.file
-    truths = _truths(pairing.truth, classes)
-    score = np.ones(len(predictions.numbers)) if predictions.score is None else predictions.score
-    detections = Detections(
-        pairing.predictions.image, classes.predicted_label, Rectangles(pairing.predictions.xywh()), score
-    )
-    if skipped := int((detections.image < 0).sum()):
-        detections = detections.take(np.flatnonzero(detections.image >= 0))
+    shapes = join_shapes(pairing, options, progress)
+    truths, detections = _truths(pairing.truth, classes, shapes), _detections(pairing.predictions, classes, shapes)
+    inventory = tuple(dict.fromkeys(_inventory(pairing, classes, shapes, options)))
     image_columns, object_columns = truth_columns(truth, pairing.file_images)
     return DetectionRun(
         name=_run_name(predictions.path),
         paths=(predictions.path, truth.path),
-        reading=_reading(pairing, classes),
-        inventory=tuple(dict.fromkeys(_inventory(pairing, classes, options))),
+        reading=_reading(pairing, classes, shapes.shape),
+        inventory=inventory,
         notes=(
-            *dict.fromkeys((*truth.notes, *predictions.notes)),
+            *shapes.file_notes(dict.fromkeys((*truth.notes, *predictions.notes)), inventory),
+            *shapes.notes,
             *pairing.notes,
             *image_notes(pairing),
             *classes.notes,
@@ -69,15 +74,17 @@ def join(
             truths=truths,
             image_columns=image_columns,
             object_columns=object_columns,
+            federated=_federated_labels(pairing, classes),
             in_pixels=pairing.in_pixels,
         ),
         predictions=DetectionPredictions(
             detections=detections,
             has_scores=predictions.score is not None or not len(predictions.numbers),
-            skipped=skipped,
+            skipped=len(predictions.numbers) - len(detections),
         ),
         joining=_joining(pairing, open_boxes, classes, options),
         truth_source=_truth_source(pairing, classes),
+        shapes=shapes.shared,
     )
 
 
@@ -129,7 +136,9 @@ def _truth_items(truth: BoxFile, predictions: BoxFile) -> Iterator[InputItem]:
     # The truth's masks and keypoints could change the result only beside predicted ones.
     harmless = ({MASKS, KEYPOINTS} - {item.warning for item in predictions.inventory}) | {MAY_BE_SCORE}
     for item in truth.inventory:
-        if item.role == "model" and truth.models:
+        if item.warning == LVIS_FIELDS and truth.federated:
+            yield replace(item, remedies=(remedy("To apply them, choose ", OptionValue("protocol", "lvis"), "."),))
+        elif item.role == "model" and truth.models:
             yield replace(item, role="", warning=MODELS)
         elif item.warning in harmless or (item.role == "score" and truth.path != predictions.path):
             yield replace(item, role="", warning="")
@@ -139,13 +148,14 @@ def _truth_items(truth: BoxFile, predictions: BoxFile) -> Iterator[InputItem]:
             yield item
 
 
-def _inventory(pairing: Pairing, classes: ClassJoin, options: ImportOptions) -> Iterator[InputItem]:
+def _inventory(pairing: Pairing, classes: ClassJoin, shapes: ShapeJoin, options: ImportOptions) -> Iterator[InputItem]:
     truth, predictions = pairing.truth.file, pairing.predictions.file
     yield from _file_items(truth, "truth")
-    yield from with_columns_used(_truth_items(truth, predictions), truth)
+    yield from shapes.accounted(with_columns_used(_truth_items(truth, predictions), truth), is_truth=True)
     is_one_file = truth.path == predictions.path
     yield from _file_items(predictions, "predictions")
-    for item in with_columns_used(predictions.inventory, truth) if is_one_file else predictions.inventory:
+    predicted = with_columns_used(predictions.inventory, truth) if is_one_file else predictions.inventory
+    for item in shapes.accounted(predicted, is_truth=False):
         is_of_truths = item.role in ("area", "crowd", "difficult")
         yield replace(item, role="") if is_of_truths else item
 
@@ -185,15 +195,35 @@ def _file_items(file: BoxFile, role: str) -> Iterator[InputItem]:
         yield InputItem("file", f"*{file.files[0].suffix} ({counted(len(file.files), 'file')})", name, role)
 
 
-def _truths(boxes: PlacedBoxes, classes: ClassJoin) -> Truths:
+def _truths(boxes: PlacedBoxes, classes: ClassJoin, shapes: ShapeJoin) -> Truths:
     def flags(given: Bools | None) -> Bools:
-        return np.zeros(len(geometry), dtype=bool) if given is None else given
+        return np.zeros(len(boxes.image), dtype=bool) if given is None else given
 
-    geometry, file = Rectangles(boxes.xywh()), boxes.file
-    area = geometry.area
-    if file.area is not None:
-        area = np.where(np.isnan(file.area), area, abs(file.area))
-    return Truths(boxes.image, classes.truth_label, geometry, area, flags(file.crowd), flags(file.difficult))
+    crowd, difficult = flags(boxes.file.crowd), flags(boxes.file.difficult)
+    return Truths(boxes.image, classes.truth_label, shapes.truth, shapes.truth_area, crowd, difficult)
+
+
+def _detections(boxes: PlacedBoxes, classes: ClassJoin, shapes: ShapeJoin) -> Detections:
+    """Those on images that the truth lacks are left out."""
+    kept = slice(None) if len(shapes.predictions) == len(boxes.image) else boxes.image >= 0
+    score = np.ones(len(boxes.image)) if boxes.file.score is None else boxes.file.score
+    return Detections(
+        boxes.image[kept], classes.predicted_label[kept], shapes.predictions, score[kept], shapes.predicted_area
+    )
+
+
+def _federated_labels(pairing: Pairing, classes: ClassJoin) -> FederatedLabels | None:
+    if (written := pairing.truth.file.federated) is None:
+        return None
+    label_of = {key: label for label, key in enumerate(classes.truth_ids)}
+
+    def pairs(by_image: Sequence[Sequence[Id]]) -> Ints:
+        own = zip(pairing.truth_images.tolist(), by_image, strict=False)
+        found = {(image, label_of[plain_id(key)]) for image, keys in own for key in keys if plain_id(key) in label_of}
+        return np.array(list(found), dtype=np.int64).reshape(-1, 2)
+
+    frequency = {label_of[plain_id(key)]: letter for key, letter in written.frequency.items()}
+    return FederatedLabels(pairs(written.negative), pairs(written.not_exhaustive), frequency)
 
 
 def _run_name(path: Path) -> str:
@@ -204,7 +234,7 @@ def _run_name(path: Path) -> str:
     return (path.parent.name if path.name.lower() == "labels" else "") or path.name
 
 
-def _reading(pairing: Pairing, classes: ClassJoin) -> str:
+def _reading(pairing: Pairing, classes: ClassJoin, shape: Shape) -> str:
     def described(role: str, file: BoxFile) -> str:
         facts = [file.format, *([] if file.layout_is_certain else [str(file.layout)])]
         facts += ["fractions"] if file.in_fractions and not file.layout_is_certain else []
@@ -213,4 +243,5 @@ def _reading(pairing: Pairing, classes: ClassJoin) -> str:
     parts = [described("truth", pairing.truth.file), described("predictions", pairing.predictions.file)]
     parts += [f'names "{path.name}"' for path in classes.names_files if path != pairing.truth.file.path]
     parts += [f"class ids {classes.class_ids}"] if classes.class_ids not in (None, "as-is") else []
+    parts += [] if shape is Shape.BOX else [shape.words]
     return " · ".join(parts)

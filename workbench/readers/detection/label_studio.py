@@ -12,7 +12,7 @@ from workbench.core.inventory import InputItem
 from workbench.core.options import ImportOptions
 from workbench.readers.detection.box_file import BoxFile, ImageEntry
 from workbench.readers.detection.documents import has_key, read_json
-from workbench.readers.detection.drawings import Drawings, Point, box_around, box_around_turned, optional_number
+from workbench.readers.detection.drawings import Drawings, Point, as_polygons, box_around, optional_number, turned
 from workbench.readers.detection.fields import Fields, with_role
 from workbench.readers.photos import PHOTO_SUFFIXES
 from workbench.utils.progress import Progress
@@ -226,18 +226,18 @@ def _add_answer(drawings: Drawings, name: str, answer: _Answer, place: str, *, s
             if region.type not in _DESCRIPTIONS and not (region.type == "labels" and region.id in shapes):
                 drawings.left_out[region.type] += 1
             continue
-        drawings.outlines += bool(value.points or value.rotation)
         own_labels = value.all_labels or labels.get(region.id, [])
         if len(own_labels) > 1:
             drawings.left_out["further labels of a region"] += len(own_labels) - 1
         scores = (region.score, value.score, answer.score) if scored else ()
-        left, top, right, bottom = _percentages(value, width / height if width and height else 1, here)
-        drawings.add_box(
-            here,
-            next(iter(own_labels), "object" if region.type in ("rectangle", "polygon") else None),
-            (left / 100, top / 100, right / 100, bottom / 100),
-            next((score for score in scores if score is not None), None),
-        )
+        points = [(x / 100, y / 100) for x, y in _percentages(value, width / height if width and height else 1, here)]
+        label = next(iter(own_labels), "object" if region.type in ("rectangle", "polygon") else None)
+        score = next((score for score in scores if score is not None), None)
+        if value.points:
+            drawings.add_box(here, label, box_around(points), score)
+            drawings.masks[drawings.last_box] = as_polygons(points)
+        else:
+            drawings.add_turned_box(here, label, points, score)
         boxes[region.id] = drawings.last_box
     _add_choices(drawings, answer, boxes)
 
@@ -264,15 +264,15 @@ def _chosen(value: Any) -> Any:
     return ", ".join(sorted(" / ".join(map(str, each)) if isinstance(each, list) else str(each) for each in value))
 
 
-def _percentages(value: _Value, aspect: float, place: str) -> tuple[float, ...]:
+def _percentages(value: _Value, aspect: float, place: str) -> list[Point]:
+    """Returns the corners of a polygon or a rectangle."""
     if value.points:
-        return box_around(value.points)
+        return value.points
     if value.x is None or value.y is None or value.width is None or value.height is None:
         raise InputError(f'{place}: a rectangle needs "x", "y", "width" and "height". Export the project again.')
     corners = (value.x, value.y, value.x + value.width, value.y + value.height)
     if not (degrees := optional_number(value.rotation, place, "rotation")) or not aspect:
-        return corners
+        return turned(corners, 0)
     # It turns about its top left corner, on the image, where a percent across is not a percent down.
     square = (corners[0] * aspect, corners[1], corners[2] * aspect, corners[3])
-    left, top, right, bottom = box_around_turned(square, degrees, square[:2])
-    return left / aspect, top, right / aspect, bottom
+    return [(x / aspect, y) for x, y in turned(square, degrees, square[:2])]

@@ -11,12 +11,23 @@ from workbench.core.errors import InputError
 from workbench.core.options import ImportOptions
 from workbench.readers.detection.box_file import BoxFile, ImageEntry
 from workbench.readers.detection.documents import BadJsonError, has_key, head_of, read_json, wrong_json
-from workbench.readers.detection.drawings import ATTRIBUTE_ROLES, Drawings, Point, box_around, optional_number
+from workbench.readers.detection.drawings import (
+    ATTRIBUTE_ROLES,
+    Drawings,
+    Point,
+    as_polygons,
+    box_around,
+    ellipse,
+    optional_number,
+    turned,
+)
 from workbench.readers.detection.fields import Fields, with_role
+from workbench.readers.detection.written_shapes import WrittenMask
 from workbench.readers.files import with_progress
 from workbench.utils.progress import Progress
 
 _SHAPES_WITHOUT_AREA = ("point", "points", "line", "linestrip")
+_ROTATED_KINDS = ("rotation", "oriented_rectangle")
 _SHAPE = 'Its "shapes" have "label" and "points".'
 _ROLES = {
     "imagePath": "image",
@@ -97,10 +108,14 @@ def _add_shapes(drawings: Drawings, shapes: list[_Shape], file: Path) -> None:
             objects.setdefault(key, []).append((f"{file.name}, shape {index}", shape))
     for parts in objects.values():
         place, first = parts[0]
-        corners = box_around([point for part in parts for point in _outline(*part)])
-        drawings.outlines += len(parts) > 1 or _kind(first) != "rectangle"
+        outlines, label = [_outline(*part) for part in parts], None if first.label is None else str(first.label)
         flags = dict(first.flags or {}) | ({"difficult": True} if first.difficult else {})
-        drawings.add_box(place, None if first.label is None else str(first.label), corners, first.score, flags)
+        if len(parts) == 1 and _kind(first) in _ROTATED_KINDS and len(first.points) == 4:
+            drawings.add_turned_box(place, label, first.points, first.score, flags)
+        else:
+            drawings.add_box(place, label, box_around([point for own in outlines for point in own]), first.score, flags)
+            if len(parts) > 1 or _kind(first) != "rectangle":
+                drawings.masks[drawings.last_box] = _mask([shape for _, shape in parts], outlines)
         drawings.of_objects.add_record(drawings.last_box, first.flags or {}, "shapes.flags.")
 
 
@@ -116,3 +131,16 @@ def _outline(place: str, shape: _Shape) -> list[Point]:
         (x, y), radius = points[0], math.dist(points[0], points[1])
         return [(x - radius, y - radius), (x + radius, y + radius)]
     return points
+
+
+def _mask(parts: list[_Shape], outlines: list[list[Point]]) -> WrittenMask:
+    """A painted mask is an embedded image, which is not read. Such an object has only its box."""
+    if any(_kind(part) == "mask" for part in parts):
+        return None
+    polygons = []
+    for part, points in zip(parts, outlines, strict=True):
+        if _kind(part) == "circle":
+            polygons.append(ellipse(box_around(points)))
+        else:
+            polygons.append(turned(box_around(points), 0) if _kind(part) == "rectangle" else points)
+    return as_polygons(*polygons)

@@ -13,7 +13,8 @@ from workbench.core.reading_errors import BoxReadingError
 from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.detection.box_file import BoxFile, ImageEntry, as_xywh, plain_id
 from workbench.readers.detection.image_names import image_stem
-from workbench.readers.photos import find_photo_folder, photo_path, upright_size
+from workbench.readers.files import folder_contents
+from workbench.readers.photos import find_photo_folder, is_photo, photo_path, upright_size
 from workbench.utils.arrays import Floats, Ints
 from workbench.utils.caching import cached_property
 from workbench.utils.progress import Progress
@@ -107,7 +108,7 @@ def pair(join: ImageJoin, photos: Path | None, progress: Progress) -> Pairing:
     scaled = [
         image[image >= 0] for file, image in ((truth, truth_image), (predictions, predicted_image)) if file.in_fractions
     ]
-    unmeasured = _measure_photos(images, np.unique(np.concatenate([np.empty(0, int), *scaled])), progress)
+    unmeasured = measure_photos(images, np.unique(np.concatenate([np.empty(0, int), *scaled])), progress)
     if unmeasured:
         _refuse_mixed_units(truth, predictions, unmeasured)
         if images.sizes.any():
@@ -139,20 +140,28 @@ def _with_empty_images(join: ImageJoin, folder: Path | None) -> tuple[list[Image
     """Where the truth is silent on images without objects, the other predicted images are such images."""
     truth, entries, positions = join.truth, join.truth.images, join.positions.copy()
     strays = [] if truth.lists_empty_images else np.flatnonzero(positions < 0).tolist()
+    names = {index: join.predictions.images[index].title for index in strays}
     if strays and folder and all(photo_path(folder, entry.title) for entry in entries):
         # The image files show which images belong to this data set.
-        strays = [index for index in strays if photo_path(folder, join.predictions.images[index].title)]
-    if not strays:
+        names = _with_image_files(names, folder)
+    if not names:
         return entries, positions, []
-    positions[strays] = len(entries) + np.arange(len(strays))
-    added = [
-        replace(join.predictions.images[index], id=None, name=join.predictions.images[index].title) for index in strays
-    ]
+    positions[list(names)] = len(entries) + np.arange(len(names))
+    added = [replace(join.predictions.images[index], id=None, name=name) for index, name in names.items()]
     message = (
         f"{truth.path.name} has nothing on {counted(len(added), 'predicted image')}, taken to hold no objects: "
         f"{listed(entry.title for entry in added)}."
     )
     return [*entries, *added], positions, [Note("images-unlabelled", message)]
+
+
+def _with_image_files(names: dict[int, str], folder: Path) -> dict[int, str]:
+    """Returns the names that have a file. Tools drop a number's leading zeros, so those get the file's own name."""
+    by_number = {plain_id(file.stem): file.name for file in folder_contents(folder)[0] if is_photo(file)}
+    found = {
+        index: name if photo_path(folder, name) else by_number.get(plain_id(name)) for index, name in names.items()
+    }
+    return {index: name for index, name in found.items() if name}
 
 
 def _sizes(entries: Sequence[ImageEntry]) -> Floats:
@@ -179,7 +188,7 @@ def _borrow_sizes(images: Images, predictions: BoxFile, positions: Ints) -> Iter
         )
 
 
-def _measure_photos(images: Images, needed: Ints, progress: Progress) -> list[str]:
+def measure_photos(images: Images, needed: Ints, progress: Progress) -> list[str]:
     """Fills in the needed sizes from the image files, and returns the names of the images that still lack one."""
     lacking = needed[images.sizes[needed, 0] == 0].tolist()
     unmeasured = []

@@ -28,6 +28,16 @@ _PREDICTIONS = re.compile(r"(?<![a-z])(pred|detect|infer|result|output|(dets?|dt
 _TRUTH = re.compile(r"truth|annot|(?<![a-z])(gts?|true|gold|labels?)(?![a-z])")
 
 
+def name_leaning(path: Path) -> int:
+    """Returns a number above 0 if its name, or else its folder's, is that of predictions, and below 0 for a truth."""
+    path = plain_path(path)
+    own, of_folder = (
+        bool(_PREDICTIONS.search(name)) - bool(_TRUTH.search(name))
+        for name in (path.stem.lower(), path.parent.name.lower())
+    )
+    return 2 * own + of_folder
+
+
 @dataclass(frozen=True)
 class Given:
     """The paths of one request, sorted by what they are."""
@@ -49,12 +59,7 @@ class _Read:
     @property
     def name_leaning(self) -> int:
         """Above 0 if its name, or else its folder's, is that of predictions; below 0 if that of a truth."""
-        path = plain_path(self.source.path)
-        leanings = [
-            bool(_PREDICTIONS.search(name)) - bool(_TRUTH.search(name))
-            for name in (path.stem.lower(), path.parent.name.lower())
-        ]
-        return 2 * leanings[0] + leanings[1] + (self.file.score is not None)
+        return name_leaning(self.source.path) + (self.file.score is not None)
 
 
 def detection_runs(

@@ -32,7 +32,7 @@ _FILES_SNIFFED = 30
 _FOLDERS_SNIFFED = 10
 _LEVELS_SEARCHED = 3
 # Where data sets keep their boxes, the likeliest first.
-_SUBFOLDERS = re.compile(rf"(annotations?|labels)|(obj_\w+_data)|({')[0-9]*|('.join(SPLITS)})[0-9]*")
+_SUBFOLDERS = re.compile(rf"(annotations?|labels|labeltxt)|(obj_\w+_data)|({')[0-9]*|('.join(SPLITS)})[0-9]*")
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,11 @@
 
 import re
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -22,18 +24,22 @@ from workbench.readers.detection.box_file import (
     index_classes,
     index_texts,
 )
-from workbench.readers.detection.class_names import find_keypoint_numbers, is_names_list
+from workbench.readers.detection.class_names import is_names_list
 from workbench.readers.detection.documents import head_of
-from workbench.readers.detection.drawings import outlines_note, stray_items
+from workbench.readers.detection.dota import begins_as_dota, is_dota, read_dota
+from workbench.readers.detection.drawings import stray_items
 from workbench.readers.detection.fields import KEYPOINTS
 from workbench.readers.detection.image_names import name_within
-from workbench.readers.detection.yolo_rows import PlainRows, Rows, keypoint_numbers_if_poses, plain_rows
+from workbench.readers.detection.text_lines import is_number, word_lines
+from workbench.readers.detection.written_shapes import outlines_note
+from workbench.readers.detection.yolo_rows import PlainRows, Rows, keypoint_numbers_if_poses, plain_rows, row_shapes
+from workbench.readers.detection.yolo_skeleton import find_pose_settings, keypoint_numbers_in, skeleton_in
 from workbench.readers.files import read_text, with_progress
 from workbench.utils.arrays import Floats, Ints
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted, quoted
 
-_VOC_RESULTS = re.compile(r"(?:comp\d.*?_)?det_(?:test|val|train)[a-z0-9]*_(.+)", re.IGNORECASE)
+_VOC_RESULTS = re.compile(r"(?:(?:comp\d.*?_)?det_(?:test|val|train)[a-z0-9]*|task2)_(.+)", re.IGNORECASE)
 _COMPANIONS = re.compile(
     r"(readme|licen[cs]e)([.-]\D*)?|_?(predefined_)?classes|label_?map|requirements", re.IGNORECASE
 )
@@ -54,26 +60,30 @@ def is_companion(file: Path, encoding: str) -> bool:
 
 def is_box_text(head: str) -> bool:
     """Whether the first line is a box."""
-    words = next((words for _, words in _lines(head)), [])
+    if begins_as_dota(head):
+        return True
+    words = next((words for _, words in word_lines(head)), [])
     return len(_parse(words)[1]) >= 4 if words else False
 
 
 def begins_with_fractions(head: str) -> bool:
     """As a matrix of class scores does. A box begins with its class or its image."""
-    lines = [words for _, words in _lines(head)]
-    has_fraction = any(_is_number(words[0]) and 0 < abs(float(words[0])) % 1 < 1 for words in lines)
-    return has_fraction and all(_is_number(words[0]) for words in lines[:-1])
+    lines = [words for _, words in word_lines(head)]
+    has_fraction = any(is_number(words[0]) and 0 < abs(float(words[0])) % 1 < 1 for words in lines)
+    return has_fraction and all(is_number(words[0]) for words in lines[:-1])
 
 
 def may_be_box_text(head: str) -> bool:
     """Among labels, a file with a line of mostly numbers is one of them, though it may be damaged."""
-    return any(2 * sum(map(_is_number, words[1:])) >= len(words) for _, words in _lines(head))
+    return any(2 * sum(map(is_number, words[1:])) >= len(words) for _, words in word_lines(head)) or begins_as_dota(
+        head
+    )
 
 
 def box_lines(text: str) -> Iterator[tuple[int, list[str]]]:
     """Yields the number, from 1, and the words of each line of a file of labels that stands for a box."""
-    for place, (line, words) in enumerate(_lines(text)):
-        is_header = place == 0 and not any(map(_is_number, words))
+    for place, (line, words) in enumerate(word_lines(text)):
+        is_header = place == 0 and not any(map(is_number, words))
         if not is_header:
             yield line, words
 
@@ -93,18 +103,32 @@ class _Rows:
 
 
 def read_box_text(
-    path: Path, files: Sequence[Path], options: ImportOptions, progress: Progress, keypoint_numbers: int = 0
+    path: Path,
+    files: Sequence[Path],
+    options: ImportOptions,
+    progress: Progress,
+    keypoint_numbers: int = 0,
+    settings: Mapping[str, Any] | None = None,
 ) -> BoxFile:
-    """`keypoint_numbers` says how many numbers follow the box in a row of a pose, where that is known."""
+    """`keypoint_numbers` says how many numbers follow the box in a row of a pose, where that is known.
+
+    The `settings` are those of the data.yaml that the files were found through.
+    """
+    files = [file for file in files if not is_companion(file, options.encoding)]
+    if is_dota(files, options.encoding):
+        return read_dota(path, files, options, progress)
+    pose_settings = cache(
+        lambda: settings if keypoint_numbers_in(settings) else find_pose_settings(path, options.names, options.encoding)
+    )
     rows = _Rows()
     used: list[Path] = []
     strays: list[Path] = []
     step = f"Reading {path.name}"
-    for file in with_progress([file for file in files if not is_companion(file, options.encoding)], step, progress):
+    for file in with_progress(files, step, progress):
         text = read_text(file, options.encoding)
         if "\0" in text:
             raise InputError(f"{file.name} is not plain text.", IF_UTF_16)
-        if next(_lines(text), None) and not may_be_box_text(text):
+        if next(word_lines(text), None) and not may_be_box_text(text):
             strays += [] if file.stem.lower() in _LISTS else [file]
             continue
         used.append(file)
@@ -117,12 +141,14 @@ def read_box_text(
     if not (sane := np.abs(numbers.values) < limits.MAGNITUDE).all():
         row = int(np.searchsorted(numbers.starts, np.argmin(sane), side="right")) - 1
         raise InputError(f"{used[rows.file[row]].name}, line {rows.line[row]}: a number is not finite. Correct it.")
-    plain = plain_rows(
-        numbers, lambda: keypoint_numbers or find_keypoint_numbers(path, options.names, options.encoding)
-    )
-    boxes = _box_file(path, used, strays, rows, plain)
-    if plain.polygons and (count := keypoint_numbers_if_poses(numbers)):
-        return replace(boxes, as_poses=_box_file(path, used, strays, rows, plain_rows(numbers, lambda: count)))
+
+    def read_as(plain: PlainRows) -> BoxFile:
+        shapes = row_shapes(numbers, plain, lambda: skeleton_in(pose_settings()))
+        return replace(_box_file(path, used, strays, rows, plain), shapes=shapes)
+
+    boxes = read_as(plain_rows(numbers, lambda: keypoint_numbers or keypoint_numbers_in(pose_settings())))
+    if boxes.polygons and (count := keypoint_numbers_if_poses(numbers)):
+        return replace(boxes, as_poses=read_as(plain_rows(numbers, lambda: count)))
     return boxes
 
 
@@ -187,30 +213,6 @@ def _track_notes(path: Path, plain: PlainRows) -> Iterator[Note]:
         yield Note("score-column", f"{message} If they are track ids, AP means nothing: save the confidences too.")
 
 
-def _lines(text: str) -> Iterator[tuple[int, list[str]]]:
-    plain = not any(mark in text for mark in ',;|"\ufeff\x1a')
-    for number, line in enumerate(text.split("\n"), 1):
-        words = line.split() if plain else _words(line)
-        if words and not words[0].startswith("#"):
-            yield number, words
-
-
-def _words(line: str) -> list[str]:
-    """Commas separate the numbers, unless something else does: then they mark decimals."""
-    words = re.sub('[;|"\ufeff\x1a]', " ", line).split()
-    if len(words) >= 5 and all(word.count(",") <= 1 and not word.endswith(",") for word in words):
-        return [word.replace(",", ".") for word in words]
-    return " ".join(words).replace(",", " ").split()
-
-
-def _is_number(word: str) -> bool:
-    try:
-        float(word)
-    except ValueError:
-        return False
-    return True
-
-
 def _parse(words: list[str]) -> tuple[str, list[float], bool]:
     """The class, which may have spaces in it; the numbers that end the line; and whether it is marked difficult."""
     try:
@@ -218,9 +220,9 @@ def _parse(words: list[str]) -> tuple[str, list[float], bool]:
     except ValueError:
         difficult = words[-1].lower() == "difficult"
         start = end = len(words) - difficult
-        while start > 1 and _is_number(words[start - 1]):
+        while start > 1 and is_number(words[start - 1]):
             start -= 1
-        if any(map(_is_number, words[:start])) and start > 1:
+        if any(map(is_number, words[:start])) and start > 1:
             return words[0], [], False
         return " ".join(words[:start]), list(map(float, words[start:end])), difficult
 

@@ -8,7 +8,7 @@ from workbench.core.errors import InputError
 from workbench.core.options import ImportOptions
 from workbench.readers.detection.box_file import BoxFile, ImageEntry
 from workbench.readers.detection.documents import read_xml, xml_root_tag
-from workbench.readers.detection.drawings import ATTRIBUTE_ROLES, Drawings, box_around_turned, number, optional_number
+from workbench.readers.detection.drawings import ATTRIBUTE_ROLES, Drawings, number, optional_number, turned
 from workbench.readers.detection.fields import Fields, with_role
 from workbench.readers.files import with_progress
 from workbench.utils.progress import Progress
@@ -61,8 +61,11 @@ def _add_object(drawings: Drawings, thing: Element, place: str) -> None:
     drawings.fields.add_record(added, "object.")
     attributes = {child.tag: child.text for child in thing} | added
     degrees = optional_number(attributes.get("rotation"), place, "rotation") or 0
-    drawings.outlines += bool(degrees % 360)
-    corners = box_around_turned((left, top, right, bottom), degrees)
-    drawings.add_box(place, thing.findtext("name"), corners, score, attributes)
+    if degrees % 360:
+        drawings.add_turned_box(
+            place, thing.findtext("name"), turned((left, top, right, bottom), degrees), score, attributes
+        )
+    else:
+        drawings.add_box(place, thing.findtext("name"), (left, top, right, bottom), score, attributes)
     own = {child.tag: child.text for child in thing if not len(child) and child.tag != "name"}
     drawings.of_objects.add_record(drawings.last_box, own | added, "object.")

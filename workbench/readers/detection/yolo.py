@@ -11,10 +11,11 @@ from workbench.core.inventory import InputItem
 from workbench.core.options import ImportOptions
 from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.detection.box_file import BoxFile, ImageEntry, whole_number
-from workbench.readers.detection.class_names import has_only_indices, keypoint_numbers_in, names_in, with_names
+from workbench.readers.detection.class_names import has_only_indices, names_in, with_names
 from workbench.readers.detection.documents import has_yaml_key, read_yaml
 from workbench.readers.detection.fields import Fields
 from workbench.readers.detection.text import read_box_text
+from workbench.readers.detection.yolo_skeleton import keypoint_numbers_in
 from workbench.readers.files import files_below, plain_path, read_text
 from workbench.readers.photos import is_photo, swap_folder
 from workbench.utils.progress import Progress
@@ -58,7 +59,7 @@ def read_data_yaml(path: Path, options: ImportOptions, progress: Progress) -> Bo
         )
 
     home = _common_folder([*labels, *photo_of])
-    file = read_box_text(home, sorted(labels.values()), options, progress, keypoint_numbers_in(settings))
+    file = read_box_text(home, sorted(labels.values()), options, progress, settings=settings)
     photos = _common_folder(list(photo_of.values())) if photo_of else None
     stems = dict.fromkeys([*(home / entry.title for entry in file.images), *photo_of])
     images = [

@@ -11,6 +11,7 @@ from itertools import product
 import numpy as np
 
 from workbench.readers.detection.box_file import LARGEST_FRACTION
+from workbench.readers.detection.written_shapes import WrittenMask, WrittenPoses, WrittenShapes, WrittenSkeleton
 from workbench.utils.arrays import Bools, Floats, Ints
 
 _ROWS_JUDGED = 2_000
@@ -47,10 +48,35 @@ class PlainRows:
 
     values: Floats  # (rows, 5); the last is undefined where the width is 4
     widths: Ints  # how many numbers are left of each row: 4, 5 with a score, or more if it is no box
-    polygons: int
+    polygon_lengths: Ints  # how many numbers of each row are a polygon's; 0 for a box
+    is_pose: Bools
     keypoint_numbers: int  # how many numbers of a row were keypoints
     has_track_ids: bool
     may_have_track_ids: bool  # the numbers that are taken for scores could be ids as well
+
+    @property
+    def polygons(self) -> int:
+        return int(np.count_nonzero(self.polygon_lengths))
+
+
+def row_shapes(rows: Rows, plain: PlainRows, skeleton: Callable[[], WrittenSkeleton]) -> WrittenShapes:
+    """Returns what the rows hold beyond boxes. Polygons are rotated boxes too if every row has four corners."""
+
+    def masks() -> list[WrittenMask]:
+        spans = zip(rows.starts.tolist(), plain.polygon_lengths.tolist(), strict=True)
+        return [[rows.values[start : start + length].tolist()] if length else None for start, length in spans]
+
+    def poses() -> WrittenPoses:
+        numbers = np.full((len(rows.starts), plain.keypoint_numbers), np.nan)
+        numbers[plain.is_pose] = rows.values[rows.starts[plain.is_pose, None] + 4 + np.arange(plain.keypoint_numbers)]
+        return WrittenPoses(numbers, skeleton())
+
+    are_rotated = plain.polygons and (plain.polygon_lengths == 8).all()
+    return WrittenShapes(
+        masks=masks if plain.polygons else None,
+        corners=(lambda: rows.first(8).reshape(-1, 4, 2)) if are_rotated else None,
+        poses=poses if plain.keypoint_numbers else None,
+    )
 
 
 def plain_rows(rows: Rows, stated_keypoint_numbers: Callable[[], int]) -> PlainRows:
@@ -67,15 +93,17 @@ def plain_rows(rows: Rows, stated_keypoint_numbers: Callable[[], int]) -> PlainR
         widths, lengths = widths - has_id, lengths - has_id
 
     values = np.column_stack([boxes, rows.values[rows.starts + lengths - 1]])
-    polygons = 0
+    polygon_lengths = np.zeros(len(widths), dtype=int)
     for row in np.flatnonzero((widths > 5) & ~is_pose).tolist():
         numbers = rows.values[rows.starts[row] : rows.starts[row] + lengths[row]].tolist()
         if all(abs(number) <= LARGEST_FRACTION for number in numbers):
             values[row, :4], widths[row] = _box_around(numbers), 4 + len(numbers) % 2
-            polygons += 1
+            polygon_lengths[row] = len(numbers) // 2 * 2
     has_ids = bool(has_id.any())
     used_numbers = keypoint_numbers if is_pose.any() else 0
-    return PlainRows(values, widths, polygons, used_numbers, has_ids and is_certain, has_ids and not is_certain)
+    return PlainRows(
+        values, widths, polygon_lengths, is_pose, used_numbers, has_ids and is_certain, has_ids and not is_certain
+    )
 
 
 def _box_around(polygon: list[float]) -> tuple[float, float, float, float]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from workbench.core.detection import DetectionDataset
+from workbench.core.datasets import ImageDataset
 from workbench.readers.column_names import DERIVED_BOX_COLUMNS, free_name
 from workbench.readers.detection.extra_fields import with_booleans
 from workbench.readers.detection.truth_columns import taken_or_missing
@@ -18,7 +18,7 @@ from workbench.readers.tables.table import Table
 Names = dict[Column, str]  # what each added column is called in the run
 
 
-def added_to_images(dataset: DetectionDataset, metadata: Table, match: Match) -> tuple[DetectionDataset, Names]:
+def added_to_images(dataset: ImageDataset, metadata: Table, match: Match) -> tuple[ImageDataset, Names]:
     own = {each.name.casefold(): each for each in (*dataset.image_columns, *dataset.object_columns)}
     taken, names, features = {*own, *DERIVED_BOX_COLUMNS}, {}, []
     for column in match.further_columns(metadata):

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.core.detection import DetectionRun
 from workbench.core.notes import Note
 from workbench.core.options import ImportOptions, Role
+from workbench.core.runs import ImageRun
 from workbench.readers.detection.box_columns import header_key
 from workbench.readers.detection.box_file import Id, match_ids, whole_number
 from workbench.readers.detection.image_names import match_names
@@ -27,7 +27,7 @@ IMAGE_HEADERS = (
 _COLUMNS_TRIED = 20
 
 
-def match_images(run: DetectionRun, metadata: Table, options: ImportOptions) -> Match:
+def match_images(run: ImageRun, metadata: Table, options: ImportOptions) -> Match:
     """Returns the match by the column that joins the most of the run's images. Row numbers are never a key."""
     matches = []
     for column in _candidates(run, metadata, options):
@@ -41,7 +41,7 @@ def match_images(run: DetectionRun, metadata: Table, options: ImportOptions) -> 
     return max(matches, key=lambda match: match.count, default=nothing)
 
 
-def _candidates(run: DetectionRun, metadata: Table, options: ImportOptions) -> list[Column]:
+def _candidates(run: ImageRun, metadata: Table, options: ImportOptions) -> list[Column]:
     said = {name.casefold() for role in (Role.IMAGE, Role.ID) for name in options.names_of(role)}
     if stated := [column for column in metadata.columns if column.name.casefold() in said]:
         return stated
@@ -50,11 +50,11 @@ def _candidates(run: DetectionRun, metadata: Table, options: ImportOptions) -> l
     columns = list(dict.fromkeys((*named, *(each for each in texts if may_be_id(each) or is_index(each)))))
     # Ids start afresh in each export, so beside file names that do not join they would join the wrong images.
     files = [each for each in columns if each.sample and each.sample[0].lower().endswith(PHOTO_SUFFIXES)]
-    has_names = any(name != str(key) for name, key in zip(run.dataset.images.names, run.joining.image_ids, strict=True))
+    has_names = any(name != str(key) for name, key in zip(run.dataset.images.names, run.image_ids, strict=True))
     return files if files and has_names else columns
 
 
-def _by_column(run: DetectionRun, column: Column) -> Match:
+def _by_column(run: ImageRun, column: Column) -> Match:
     distinct, codes = distinct_texts(column)
     texts, images = distinct.to_pylist(), run.dataset.images
     failure = (
@@ -69,7 +69,7 @@ def _by_column(run: DetectionRun, column: Column) -> Match:
         return Match.of_keys([column], np.arange(len(images)), keys[codes], failure)
 
     ids = list(_as_ids(texts))
-    by_id = matched(match_ids(ids, run.joining.image_ids))
+    by_id = matched(match_ids(ids, run.image_ids))
     by_name = matched(match_names(list(map(str, ids)), images.names, f"{column.origin.path.name} and the truth"))
     ways = {"id": by_id, "name": by_name}
     order = ("id", "name") if header_key(column.name).endswith("id") else ("name", "id")

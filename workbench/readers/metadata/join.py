@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.core.detection import DetectionDataset, DetectionRun
+from workbench.core.datasets import ImageDataset
 from workbench.core.errors import InputError
 from workbench.core.inventory import InputItem
 from workbench.core.notes import Note
 from workbench.core.options import ImportOptions
-from workbench.core.runs import RankingRun, Run, TableRun, sharing_datasets
+from workbench.core.runs import ImageRun, RankingRun, Run, TableRun, sharing_datasets
 from workbench.readers.column_names import SLICING_ROLE
 from workbench.readers.metadata.added_columns import Names, added_to_images, added_to_table
 from workbench.readers.metadata.image_keys import match_images
@@ -20,7 +20,7 @@ from workbench.readers.tables.table import Table
 from workbench.utils.arrays import Ints
 from workbench.utils.text import counted, listed, quoted
 
-_Holder = DetectionDataset | Table  # what gains the columns. Runs that share one go on sharing it
+_Holder = ImageDataset | Table  # what gains the columns. Runs that share one go on sharing it
 _UNJOINED = "metadata-unjoined"
 
 
@@ -71,7 +71,7 @@ def match_runs(runs: Sequence[Run], metadata: Table, options: ImportOptions) -> 
     for run in runs:
         if (holder := _holder(run)) in matches:
             continue
-        if isinstance(run, DetectionRun):
+        if isinstance(run, ImageRun):
             matches[holder] = match_images(run, metadata, options)
         else:
             assert isinstance(run, TableRun)
@@ -90,27 +90,27 @@ def match_runs(runs: Sequence[Run], metadata: Table, options: ImportOptions) -> 
 
 def _holder(run: Run) -> _Holder:
     holder = run.dataset.source if isinstance(run, TableRun) else run.dataset
-    assert isinstance(holder, DetectionDataset | Table)
+    assert isinstance(holder, ImageDataset | Table)
     return holder
 
 
 def _items(run: Run) -> Ints:
     """Returns the places in a match of the run's rows, queries or images."""
-    if isinstance(run, DetectionRun):
+    if isinstance(run, ImageRun):
         return np.arange(len(run.dataset.images))
     assert isinstance(run, TableRun)
     return run.dataset.source_rows
 
 
 def _noun(run: Run) -> str:
-    return "image" if isinstance(run, DetectionRun) else "query" if isinstance(run, RankingRun) else "row"
+    return "image" if isinstance(run, ImageRun) else "query" if isinstance(run, RankingRun) else "row"
 
 
 def _lacking_note(run: Run, match: Match, metadata: Table) -> Iterator[Note]:
     items = _items(run)
     if not len(lacking := np.flatnonzero(match.rows[items] < 0)):
         return
-    if isinstance(run, DetectionRun):
+    if isinstance(run, ImageRun):
         first = quoted(run.dataset.images.names[lacking[0]])
     elif isinstance(run, RankingRun):
         first = quoted(run.dataset.queries[lacking[0]])

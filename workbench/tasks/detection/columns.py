@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from enum import Enum, auto
-from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from workbench.core.detection import DetectionDataset, DetectionRun, Detections,
 from workbench.core.source_table import Feature
 from workbench.metrics.detection.candidates import CandidatePairs, Nearest
 from workbench.metrics.detection.overlaps import find_overlaps
-from workbench.tasks.detection.pixel_columns import PIXEL_COLUMNS, pixel_column
+from workbench.tasks.image_columns import PIXEL_COLUMNS, image_feature
 from workbench.utils.arrays import Floats
 
 _SIZES = ("small", "medium", "large")
@@ -65,21 +64,10 @@ def box_feature(dataset: DetectionDataset, candidates: CandidatePairs, name: str
 
 
 def _image_feature(dataset: DetectionDataset, candidates: CandidatePairs, name: str) -> Feature:
-    images = dataset.images
-    if name == "image":
-        return Feature(name, np.arange(len(images), dtype=float), images.names)
-    if name == "objects":
-        return Feature(
-            name, np.bincount(candidates.truths.image[~candidates.crowd], minlength=len(images)).astype(float)
-        )
-    if name == "folder":
-        folders, index = np.unique(
-            [PureWindowsPath(each).parent.name or "." for each in images.names], return_inverse=True
-        )
-        return Feature(name, index.astype(float), folders.tolist())
-    if name in PIXEL_COLUMNS:
-        return Feature(name, pixel_column(images, name))
-    return next(each for each in dataset.image_columns if each.name == name)
+    if name != "objects":
+        return image_feature(dataset, name)
+    objects = np.bincount(candidates.truths.image[~candidates.crowd], minlength=len(dataset.images))
+    return Feature(name, objects.astype(float))
 
 
 def _object_feature(dataset: DetectionDataset, truths: Truths, name: str) -> Feature:

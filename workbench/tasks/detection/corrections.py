@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from workbench.core.corrections import Action, Correction
 from workbench.core.detection import DetectionDataset, DetectionPredictions, DetectionRun, Truths
-from workbench.core.geometry import Box, Rectangles, box_iou
+from workbench.core.geometry import Box, Geometry, box_iou
 from workbench.core.merges import Merges, find_class, merged_classes
 from workbench.evaluation.review import Corrected, Numbered, note_verdict
 from workbench.utils.arrays import Bools, Floats, Ints
@@ -34,6 +34,10 @@ class _Object:
     crowd: bool
     difficult: bool = False
     is_removed: bool = False
+    new_shape: Geometry | None = None  # of one that was added or moved
+
+    def reshape(self, shape: Geometry, box: Box) -> None:
+        self.new_shape, self.box, self.area = shape, box, float(shape.area[0])
 
 
 def same_boxes(boxes: Floats, box: Box, *, in_pixels: bool) -> Ints:
@@ -60,7 +64,7 @@ def correct_boxes(run: DetectionRun, corrections: Numbered, only: Collection[int
         objects[image] = _objects_on(dataset, image)
         for place, correction in own.items():
             try:
-                for each in _apply(dataset, objects[image], place, correction):
+                for each in _apply(dataset, image, objects[image], place, correction):
                     note_verdict(verdicts, -1 - each.id, correction)
             except LookupError as error:
                 reasons[place] = str(error)
@@ -99,10 +103,16 @@ def _objects_on(dataset: DetectionDataset, image: int) -> list[_Object]:
     return objects
 
 
-def _apply(dataset: DetectionDataset, objects: list[_Object], place: int, correction: Correction) -> list[_Object]:
+def _apply(
+    dataset: DetectionDataset, image: int, objects: list[_Object], place: int, correction: Correction
+) -> list[_Object]:
     """Changes the objects, and returns those that the correction is about. Raises `LookupError` if it does not fit."""
     if correction.box is None:
         return list(objects) if correction.action is Action.EXCLUDE else []
+
+    def shape_in(box: Box) -> Geometry:
+        return dataset.truths.geometry.adopted(box, correction.shape_fields, dataset.images.photo(image).size)
+
     label = correction.new_label
     if (index := find_class(label, dataset.classes)) is not None:
         label = dataset.classes[index]
@@ -112,8 +122,10 @@ def _apply(dataset: DetectionDataset, objects: list[_Object], place: int, correc
             each.label == label and not each.is_removed and box_iou(each.box, box) >= _ALREADY_THERE for each in objects
         ):
             raise LookupError("the truth has that object already")
-        objects.append(_Object(len(dataset.truths) + place, box, label, box, label, box[2] * box[3], correction.ignore))
-        return objects[-1:]
+        added = _Object(len(dataset.truths) + place, box, label, box, label, 0, correction.ignore)
+        added.reshape(shape_in(box), box)
+        objects.append(added)
+        return [added]
     near = same_boxes(np.array([each.name for each in objects]), correction.box, in_pixels=dataset.in_pixels)
     if not len(near):
         raise LookupError("the image has no object with that box")
@@ -129,7 +141,7 @@ def _apply(dataset: DetectionDataset, objects: list[_Object], place: int, correc
     if correction.action is Action.RELABEL:
         found.label = label
     elif correction.action is Action.MOVE and correction.to:
-        found.box, found.area = correction.to, correction.to[2] * correction.to[3]
+        found.reshape(shape_in(correction.to), correction.to)
     found.is_removed = correction.action is Action.REMOVE
     found.crowd |= correction.action is Action.IGNORE
     return [found]
@@ -146,10 +158,13 @@ def _with_objects(dataset: DetectionDataset, objects: Mapping[int, list[_Object]
     def joined(values: NDArray[Any], more: list[Any]) -> NDArray[Any]:
         return np.concatenate([values, np.array(more, dtype=values.dtype)])
 
+    # Those that keep their shapes go first, so that the shapes can be joined in that order.
+    own.sort(key=lambda pair: pair[1].new_shape is not None)
+    kept_shapes = dataset.truths.geometry.take(np.array([each.id for _, each in own if each.new_shape is None], int))
     truths = Truths(
         joined(old.image, [image for image, _ in own]),
         joined(old.label, [classes.index(each.label) for _, each in own]),
-        old.geometry.joined(Rectangles(np.array([each.box for _, each in own], dtype=float).reshape(-1, 4))),
+        old.geometry.joined(kept_shapes, *(each.new_shape for _, each in own if each.new_shape is not None)),
         joined(old.area, [each.area for _, each in own]),
         joined(old.crowd, [each.crowd for _, each in own]),
         joined(old.difficult, [each.difficult for _, each in own]),
@@ -187,6 +202,7 @@ def merge_boxes(run: DetectionRun, merges: Merges) -> DetectionRun:
     """Returns the run with its classes merged. No box is dropped."""
     classes, new_index = merged_classes(run.dataset.classes, merges)
     truths, detections = run.dataset.truths, run.predictions.detections
-    dataset = replace(run.dataset, classes=classes, truths=replace(truths, label=new_index[truths.label]))
+    truths, federated = replace(truths, label=new_index[truths.label]), run.dataset.federated
+    dataset = replace(run.dataset, classes=classes, truths=truths, federated=federated and federated.merged(new_index))
     predictions = replace(run.predictions, detections=replace(detections, label=new_index[detections.label]))
     return replace(run, dataset=dataset, predictions=predictions)

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from workbench.core.geometry import Shape
 from workbench.evaluation.selection import ERRORS, Outcome
 from workbench.evaluation.study import Study
 from workbench.figures.chart import Empty
@@ -36,7 +37,7 @@ def box_inspection(result: DetectionResult, view: View, study: Study) -> Details
     if view.shows_baseline and result.baseline:
         facts.insert(0, ("Model", f"{result.run.name}. The image shows {result.baseline.run.name}."))
     if (detection := partner if box.is_truth else box) and partner and shown == box.partner:
-        summary += f" · IoU {boxes.diagnosis.partners(np.array([detection.number]))[1][0]:.2f}"
+        summary += f" · {result.similarity_name} {boxes.diagnosis.partners(np.array([detection.number]))[1][0]:.2f}"
     explanation = reason(boxes, box)
     return Details(
         box.outcome.title,
@@ -58,6 +59,9 @@ def _ink(outcome: Outcome) -> Ink:
 def _box_words(box: BoxOutcome, result: DetectionResult) -> str:
     if result.needs_image_sizes:
         return box_label(box)
+    if result.shape in (Shape.MASK, Shape.ROTATED):
+        geometry, index = result.boxes.shape_of(box.number)
+        return f"{box_label(box)}, area {format_fixed(geometry.area[index], 0)} px"
     return f"{box_label(box)}, {format_fixed(box.xywh[2], 0)} × {format_fixed(box.xywh[3], 0)} px"
 
 

@@ -59,7 +59,7 @@ def errors_chart(result: DetectionResult, view: View, study: Study) -> BarChart:
     groups = groups[: 2 if result.binary_scores else 1]
     return BarChart(
         f"Errors of {result.focus_name}",
-        f"{_shared_caption(study, result)} · {result.protocol.name.upper()}",
+        f"{_shared_caption(study, result)} · {result.protocol.short_title}",
         rows=tuple(Outcome(kind).words for kind in ErrorType),
         meanings=tuple(
             f"{meaning}\nThe count follows the confidence; the gain is over all confidences."
@@ -139,12 +139,14 @@ def iou_chart(result: DetectionResult, view: View) -> Chart | Empty:
         index = bin_at(x)
         low, high = _IOU_EDGES[index : index + 2]
         counts = f"{counted(tp[index], 'true positive')}\n{counted(fp[index], 'false positive')}"
-        return Readout((low + high) / 2, max(tp[index], fp[index]), f"IoU {low:g} to {high:g}\n{counts}")
+        return Readout(
+            (low + high) / 2, max(tp[index], fp[index]), f"{result.similarity_name} {low:g} to {high:g}\n{counts}"
+        )
 
     chosen = view.selection.iou if isinstance(view.selection, BoxSelection) else None
     return Chart(
-        f"IoU of the detections of {result.focus_name}",
-        Axis("IoU with an object of the same class", UNIT_SPAN),
+        f"{result.similarity_name} of the detections of {result.focus_name}",
+        Axis(f"{result.similarity_name} with an object of the same class", UNIT_SPAN),
         y,
         (
             Histogram("fp", _IOU_EDGES, fp, Ink.BAD, "false positives", hollow=True),
@@ -169,14 +171,16 @@ def ap_iou_chart(result: DetectionResult, view: View, study: Study) -> Chart | E
 
     def read(x: float, _: float) -> Readout:
         at = int(np.argmin(np.abs(IOU_SWEEP - x)))
-        return Readout(IOU_SWEEP[at], sweep[at], f"IoU {IOU_SWEEP[at]:.2f}\n{name} {sweep[at]:.3f}")
+        return Readout(
+            IOU_SWEEP[at], sweep[at], f"{result.similarity_name} {IOU_SWEEP[at]:.2f}\n{name} {sweep[at]:.3f}"
+        )
 
     return Chart(
-        f"AP of {result.focus_name} by IoU threshold",
-        Axis("IoU threshold", UNIT_SPAN),
+        f"AP of {result.focus_name} by {result.similarity_name} threshold",
+        Axis(result.metric_name("iou"), UNIT_SPAN),
         Axis(name, UNIT_SPAN),
         (*lines, Points("steps", IOU_SWEEP, sweep, model_ink(study, result))),
-        caption=f"{name} {here:.3f} at IoU {result.settings.iou:g}",
+        caption=f"{name} {here:.3f} at {result.overlap_words}",
         threshold=_iou_line(result, (result.settings.iou, here)),
         read=read,
     )
@@ -200,4 +204,4 @@ def _shared_caption(study: Study, result: DetectionResult) -> str:
     *others, _ = overlays(study, result)
     if not result.has_scores or all(each.result.threshold == result.threshold for each in others[:_MOST_OTHERS]):
         return _caption(result)
-    return f"Each model at its own confidence · IoU {result.settings.iou:g} · {result.focus_name}"
+    return f"Each model at its own confidence · {result.overlap_words} · {result.focus_name}"

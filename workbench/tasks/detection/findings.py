@@ -19,7 +19,7 @@ def detection_findings(result: DetectionResult) -> Iterator[Note]:
         yield Note(
             "costliest-error",
             f"Over all classes and confidences, {Outcome(kind).title.lower()}s cost most: fixing them would add "
-            f"{gain:.3f} to AP at IoU {result.settings.iou:g}.",
+            f"{gain:.3f} to AP at {result.overlap_words}.",
             20,
             "errors",
         )

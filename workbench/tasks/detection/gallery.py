@@ -73,7 +73,7 @@ def box_gallery(result: DetectionResult, view: View) -> Gallery:
         tile = partial(_image_tile, result, view, boxes.errors_by_image(selection))
         return Gallery(title, counted(len(images), "image"), images, tile, table)
     numbers = box_order(result, view)
-    return Gallery(title, counted(len(numbers), "box"), numbers, partial(_box_tile, result, view), table)
+    return Gallery(title, counted(len(numbers), result.item_noun), numbers, partial(_box_tile, result, view), table)
 
 
 def _box_tile(result: DetectionResult, view: View, number: int) -> Tile:
@@ -81,7 +81,9 @@ def _box_tile(result: DetectionResult, view: View, number: int) -> Tile:
     marks = _marks(result, view, [box])
     if box.partner is not None:
         partner = result.boxes.box(box.partner)
-        other = BoxMark(partner.number, partner.xywh, Stroke.TRUTH, TRUTH_COLOUR)
+        other = BoxMark(
+            partner.number, partner.xywh, Stroke.TRUTH, TRUTH_COLOUR, outline=result.boxes.outline(partner.number)
+        )
         marks = (*([other] if partner.is_truth else _marks(result, view, [partner])), *marks)
     source = result.run.dataset.images.photo(box.image, view.image_folder)
 
@@ -109,4 +111,7 @@ def _marks(result: DetectionResult, view: View, boxes: list[BoxOutcome]) -> tupl
     # Class colours hold within one image only, so they would mislead across tiles.
     colouring = Colouring.IOU if view.colouring is Colouring.CLASS else view.colouring
     colours = box_colours(boxes, colouring, result.settings.iou)
-    return tuple(BoxMark(b.number, b.xywh, STROKES[b.outcome], c) for b, c in zip(boxes, colours, strict=True))
+    return tuple(
+        BoxMark(box.number, box.xywh, STROKES[box.outcome], colour, outline=result.boxes.outline(box.number))
+        for box, colour in zip(boxes, colours, strict=True)
+    )

@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from workbench.core.geometry import box_iou, intersection
+from workbench.core.geometry import Shape, box_iou, intersection
 from workbench.evaluation.listing import Field
 from workbench.evaluation.selection import FALSE_NEGATIVES, FALSE_POSITIVES, TRUE_POSITIVES, Changed, Outcome
-from workbench.figures.box_marks import BoxMark, Rectangle
+from workbench.figures.box_marks import BoxMark, DifferenceMark, KeyEntry, Rectangle
 from workbench.figures.chart import Empty
 from workbench.figures.item_order import proposal_target
 from workbench.figures.lists import Records
@@ -19,6 +19,8 @@ from workbench.tasks.detection.listings import box_columns, box_listing
 from workbench.tasks.detection.outcomes import BoxOutcome, BoxOutcomes
 from workbench.tasks.detection.reasons import reason
 from workbench.tasks.detection.result import DetectionResult
+from workbench.tasks.detection.shape_errors import pair_regions
+from workbench.utils.text import plural
 
 _LABELLED = TRUE_POSITIVES | FALSE_POSITIVES | FALSE_NEGATIVES
 _SAME_PLACE = 0.5  # the IoU of two models' boxes
@@ -53,6 +55,8 @@ def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
         lit = selected | {box.partner for box in boxes if box.number in selected and box.partner is not None}
 
     colours = box_colours(boxes, view.colouring, result.settings.iou)
+    has_both, are_boxes = len(pair) == 2, result.shape is Shape.BOX
+    regions = pair_regions(outcomes, *sorted(pair)) if has_both else ()
     marks = []
     for box, colour in zip(reversed(boxes), reversed(colours), strict=True):
         stroke, in_pair, dimmed = (
@@ -63,22 +67,45 @@ def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
         labelled = in_pair or (Layer.LABELS in view.layers and box.outcome in _LABELLED and not dimmed)
         if in_pair or LAYERS[stroke] in view.layers:
             label = box_label(box, view.colouring) if labelled else ""
-            marks.append(BoxMark(box.number, box.xywh, stroke, colour, label, dimmed, bold=in_pair))
+            mark = BoxMark(
+                box.number,
+                box.xywh,
+                stroke,
+                colour,
+                label,
+                dimmed,
+                in_pair,
+                outcomes.outline(box.number),
+                in_pair and bool(regions),
+            )
+            marks.append(mark)
     marks.sort(key=lambda mark: (not mark.dimmed, mark.number == current, mark.stroke.value))
     return Photo(
         source=result.run.dataset.images.photo(image, view.image_folder),
         caption=_counts([box.outcome for box in boxes]),
         conditions=result.conditions,
         boxes=tuple(marks),
-        key=box_key(boxes, colours, view.colouring),
+        key=_key(box_key(boxes, colours, view.colouring), regions, marks),
         iou=result.settings.iou if view.colouring is Colouring.IOU else None,
         details=partial(box_details, outcomes),
         table=partial(box_columns, outcomes, numbers),
         verdict="" if chosen is None else verdict(outcomes, outcomes.box(chosen.number)),
-        shared=intersection(*(box.xywh for box in outcomes.describe(pair))) if len(pair) == 2 else None,
-        editable=next((number for number in pair if number >= len(result.run.predictions.detections)), None),
+        shared=intersection(*(box.xywh for box in outcomes.describe(pair))) if has_both and are_boxes else None,
+        regions=regions,
+        similarity_name=result.similarity_name,
+        editable=next((number for number in pair if outcomes.box(number).is_truth and are_boxes), None),
         focus=_around([box.xywh for box in outcomes.describe(pair)]) if pair else None,
     )
+
+
+def _key(
+    usual: tuple[KeyEntry, ...], regions: tuple[DifferenceMark, ...], marks: list[BoxMark]
+) -> tuple[KeyEntry, ...]:
+    """The regions' entries take the room of those that the image has no use for."""
+    if not regions:
+        return usual
+    strokes = {mark.stroke for mark in marks}
+    return (*(each.key_entry for each in regions), *(each for each in usual if each.stroke in strokes))
 
 
 def box_in_view(result: DetectionResult, view: View, number: int) -> BoxOutcome:
@@ -94,7 +121,9 @@ def verdict(outcomes: BoxOutcomes, box: BoxOutcome) -> str:
 def box_details(outcomes: BoxOutcomes, number: int) -> str:
     box = outcomes.box(number)
     numbers = [
-        f"{name} {value:.3f}" for name, value in (("Confidence", box.score), ("IoU", box.iou)) if not np.isnan(value)
+        f"{name} {value:.3f}"
+        for name, value in (("Confidence", box.score), (outcomes.shape.similarity_name, box.iou))
+        if not np.isnan(value)
     ]
     heading = f"{box.name} ({'truth' if box.is_truth else 'predicted'})"
     return "\n".join(filter(None, (heading, " · ".join(numbers), verdict(outcomes, box))))
@@ -124,14 +153,15 @@ def image_records(result: DetectionResult, view: View) -> Records | Empty:
     ious[is_detection] = result.boxes.diagnosis.partners(numbers[is_detection])[1]
     by_number = dict(zip(numbers.tolist(), ious.tolist(), strict=True))
     iou = Field(
-        "IoU",
+        result.similarity_name,
         lambda number: "" if np.isnan(by_number[number]) else f"{by_number[number]:.3f}",
         lambda own: np.array([by_number[each] for each in own.tolist()]),
         is_number=True,
         meaning="With the object that the detection took, or competed for",
     )
     return Records(
-        "Boxes on this image", replace(listing, fields=(name, replace(outcome, is_wide=True), confidence, iou))
+        f"{plural(result.item_noun).capitalize()} on this image",
+        replace(listing, fields=(name, replace(outcome, is_wide=True), confidence, iou)),
     )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from workbench.core.geometry import Shape
 from workbench.evaluation.listing import Field, Listing, label_field
 from workbench.evaluation.selection import (
     FALSE_NEGATIVES,
@@ -45,7 +46,9 @@ def box_listing(boxes: BoxOutcomes, numbers: Ints, *, with_image: bool) -> Listi
         label_field("Class", boxes.label, boxes.run.dataset.classes),
         label_field("Outcome", boxes.outcome, [outcome.words for outcome in sorted(Outcome)]),
         number_field("Confidence", boxes.score),
-        replace(number_field("IoU", boxes.iou), meaning="With an object of the detection's own class"),
+        replace(
+            number_field(boxes.shape.similarity_name, boxes.iou), meaning="With an object of the detection's own class"
+        ),
         Field("Why", lambda number: reason(boxes, boxes.box(number)), boxes.outcome),
     )
     return Listing(numbers, fields)
@@ -56,7 +59,7 @@ def box_columns(boxes: BoxOutcomes, numbers: Ints) -> dict[str, Any]:
     return box_listing(boxes, numbers, with_image=True).columns() | sides
 
 
-def name_of_boxes(selection: Selection, baseline: str) -> str:
+def name_of_boxes(selection: Selection, baseline: str, shape: Shape) -> str:
     match selection:
         case Where(text):
             return text
@@ -73,7 +76,7 @@ def name_of_boxes(selection: Selection, baseline: str) -> str:
         case BoxSelection(outcomes, label, size, iou):
             kind = _GROUP_NAMES.get(outcomes) or (f"{min(outcomes).title}s" if len(outcomes) == 1 else "detections")
             name = f"{size or ''} {kind}".strip().capitalize()
-            name += f" with IoU {iou[0]:g} to {min(iou[1], 1):g}" if iou else ""
+            name += f" with {shape.similarity_name} {iou[0]:g} to {min(iou[1], 1):g}" if iou else ""
             return name if label is None else f'{name}: "{label}"'
         case _:
             return REVIEW_NAMES.get(selection, "All boxes")

@@ -5,12 +5,14 @@ from collections.abc import Container, Iterator
 import numpy as np
 
 from workbench.core.detection import DetectionRun
+from workbench.core.geometry import Shape
 from workbench.core.notes import Note
 from workbench.core.remedies import OptionValue, Remedy, remedy
 from workbench.evaluation.result import undefined
 from workbench.evaluation.selection import BoxSelection, Outcome
 from workbench.metrics.detection.error_types import ErrorType
-from workbench.metrics.detection.protocols import PROTOCOLS
+from workbench.metrics.detection.protocol_scores import SIZE_KEYS
+from workbench.metrics.detection.protocols import PROTOCOLS, Crowds
 from workbench.metrics.registry import Values
 from workbench.tasks.detection.outcomes import BoxOutcomes
 from workbench.tasks.detection.stages import IouScores
@@ -18,6 +20,11 @@ from workbench.utils.arrays import Ints
 from workbench.utils.text import counted, listed
 
 _NEAR_ZERO = 0.03
+_CROWD_NOTES = {
+    Crowds.IGNORED: ("crowds-as-difficult", "The VOC protocol knows no crowds, so they count as difficult objects."),
+    Crowds.REMOVED: ("crowds-removed", "Ultralytics removes crowds, so a detection on one is a false positive."),
+    Crowds.ORDINARY: ("crowds-as-objects", "LVIS knows no crowds, so each must be found like any other object."),
+}
 
 
 def detection_notes(run: DetectionRun, scores: IouScores, values: Values, explained: Container[str]) -> Iterator[Note]:
@@ -29,13 +36,17 @@ def detection_notes(run: DetectionRun, scores: IouScores, values: Values, explai
     if capped := int(np.count_nonzero(candidates.over_limit & ~candidates.detections_left_out)):
         yield Note(
             "detections-capped",
-            f"Only the top {candidates.protocol.max_detections:,} detections of an image and class count, which cuts "
-            f"{counted(capped, 'box')}.",
+            f"Only the top {candidates.protocol.max_detections:,} detections of an {candidates.protocol.limit_words} "
+            f"count, which cuts {capped:,} of them.",
             remedies=(remedy(OptionValue("max_detections"), " raises the limit."),),
         )
-    if not candidates.protocol.has_crowd_overlap and run.dataset.truths.crowd.any():
-        yield Note("crowds-as-difficult", "The VOC protocol knows no crowds, so they count as difficult objects.")
-    if PROTOCOLS[candidates.protocol.name].pixel_offset and not run.dataset.in_pixels:
+    if candidates.protocol.crowds in _CROWD_NOTES and run.dataset.truths.crowd.any():
+        yield Note(*_CROWD_NOTES[candidates.protocol.crowds])
+    if (
+        PROTOCOLS[candidates.protocol.name].pixel_offset
+        and not run.dataset.in_pixels
+        and run.dataset.shape is Shape.BOX
+    ):
         yield Note("sizes-unknown", "The images' sizes are unknown, so VOC's extra pixel is not added to a side.")
     yield from _undefined_notes(run, scores, {key: value for key, value in values.items() if key not in explained})
 
@@ -50,7 +61,8 @@ def _undefined_notes(run: DetectionRun, scores: IouScores, values: Values) -> It
     elif run.predictions.has_scores and not scores.candidates.protocol.has_size_bands:
         yield Note("undefined-metric", "AR, and AP by size, are n/a: they belong to the COCO protocol.")
     elif run.predictions.has_scores and lacking:
-        reason = "the truth has no objects of that size" if run.dataset.in_pixels else "the images' sizes are unknown"
+        kind = "of that size" if all(key in SIZE_KEYS for key in lacking) else "of that size or frequency"
+        reason = f"the truth has no objects {kind}" if run.dataset.in_pixels else "the images' sizes are unknown"
         yield undefined(lacking, reason)
     if support.any() and (absent := np.flatnonzero(support == 0)).size:
         yield Note(

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.core.detection import DetectionRun
+from workbench.core.geometry import Geometry, Outline, Shape, ShapeFields
 from workbench.evaluation.review import Reviewable
 from workbench.evaluation.selection import ERRORS, BoxSelection, Cell, Changed, OfClass, Outcome, Selection, Where
 from workbench.metrics.detection.coco import in_size_band
@@ -108,6 +109,23 @@ class BoxOutcomes:
                 self._recent.clear()
             box = self._recent[number] = self.describe([number])[0]
         return box
+
+    @property
+    def shape(self) -> Shape:
+        return self.run.dataset.shape
+
+    def shape_of(self, number: int) -> tuple[Geometry, int]:
+        """Returns the geometry that holds the box's shape, and its place there."""
+        count = len(self._detections)
+        return (self._detections.geometry, number) if number < count else (self._truths.geometry, number - count)
+
+    def outline(self, number: int) -> Outline | None:
+        geometry, index = self.shape_of(number)
+        return geometry.outline(index)
+
+    def shape_fields(self, number: int) -> ShapeFields:
+        geometry, index = self.shape_of(number)
+        return geometry.fields(index)
 
     def on_image(self, image: int, *, with_below_threshold: bool = False) -> Ints:
         """Its detections by falling confidence, then its truths."""

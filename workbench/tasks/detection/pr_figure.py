@@ -19,7 +19,7 @@ from workbench.tasks.detection.result import DetectionResult
 def detection_pr_chart(result: DetectionResult, view: View, study: Study) -> Chart | Empty:
     if result.binary_scores is None:
         return Empty(result.why_no_scores("curve"))
-    ranked, name, iou = result.binary_scores.scores, result.focus_name, result.settings.iou
+    ranked, name = result.binary_scores.scores, result.focus_name
     if not ranked.total_positives:
         return Empty(f"The truth has no objects of {name}, so recall is undefined.")
     if ranked.is_empty:
@@ -35,9 +35,9 @@ def detection_pr_chart(result: DetectionResult, view: View, study: Study) -> Cha
             label = f"Class mean: {_ap_words(result, result.ap_here)}"
             marks.append(Line("mean", RECALL_GRID, mean, Ink.TEXT, label, 1.5, dashed=True))
     return Chart(
-        f"Precision and recall of {name} at IoU {iou:g}",
+        f"Precision and recall of {name} at {result.overlap_words}",
         RECALL_AXIS,
-        Axis(f"Precision at IoU {iou:g}", UNIT_SPAN),
+        Axis(f"Precision at {result.overlap_words}", UNIT_SPAN),
         tuple(marks),
         caption=rates_caption(result),
         threshold=recall_line(result, ranked),
@@ -61,4 +61,4 @@ def _envelope(overlay: Overlay[DetectionResult]) -> Line:
 
 
 def _ap_words(result: DetectionResult, ap: float | None) -> str:
-    return f"AP@{result.settings.iou:g} {ap:.3f} ({result.protocol.name.upper()})"
+    return f"AP@{result.settings.iou:g} {ap:.3f} ({result.protocol.short_title})"

@@ -7,37 +7,45 @@ import numpy as np
 from workbench.evaluation.selection import Outcome
 from workbench.metrics.detection.error_types import BACKGROUND_IOU
 from workbench.tasks.detection.outcomes import BoxOutcome, BoxOutcomes
+from workbench.tasks.detection.shape_errors import shape_error
 
 
 def reason(boxes: BoxOutcomes, box: BoxOutcome) -> str:
     if box.outcome is Outcome.FILTERED_OUT:
         return "it counts neither way"
     partner = None if box.partner is None else boxes.box(box.partner)
-    return (_of_truth if box.is_truth else _of_detection)(boxes, box, partner)
+    words = (_of_truth if box.is_truth else _of_detection)(boxes, box, partner)
+    if partner is None or Outcome.CROWD in (box.outcome, partner.outcome):
+        return words
+    detection, truth = (partner, box) if box.is_truth else (box, partner)
+    return "; ".join(filter(None, (words, shape_error(boxes, detection.number, truth.number))))
 
 
 def _of_detection(boxes: BoxOutcomes, box: BoxOutcome, partner: BoxOutcome | None) -> str:
     if box.outcome is Outcome.BELOW_THRESHOLD:
         return "confidence {} is under the {} in use".format(*_told_apart(box.score, boxes.confidence(box.label)))
     if partner is None and box.outcome is Outcome.IGNORED:
-        return f"it is not among the top {boxes.operating.candidates.protocol.max_detections} of its image and class"
+        candidates = boxes.operating.candidates
+        if not candidates.over_limit[box.number]:
+            return f"this image was not checked for every {box.name}, so it counts neither way"
+        return f"it is not among the top {candidates.protocol.max_detections} of its {candidates.protocol.limit_words}"
     if partner is None:
-        return f"no object overlaps it by more than IoU {BACKGROUND_IOU:.2f}"
+        return f"no object overlaps it by more than {boxes.shape.similarity_name} {BACKGROUND_IOU:.2f}"
     iou, needed = _overlap(boxes, box)
     match box.outcome:
         case Outcome.LOCALIZATION:
-            return f"IoU {iou} with this {partner.name}; {needed} is needed"
+            return f"{iou} with this {partner.name}; {needed} is needed"
         case Outcome.CLASSIFICATION:
-            return f"IoU {iou} with this {partner.name}, but it was called {box.name}"
+            return f"{iou} with this {partner.name}, but it was called {box.name}"
         case Outcome.BOTH:
-            return f"IoU {iou} with this {partner.name} ({needed} is needed), and it was called {box.name}"
+            return f"{iou} with this {partner.name} ({needed} is needed), and it was called {box.name}"
         case Outcome.DUPLICATE:
             assert partner.partner is not None
             return f"this {partner.name} was already found{_at(boxes.box(partner.partner))}"
         case Outcome.IGNORED:
             return f"it lies on this {_optional_kind(boxes, partner)}, so it counts neither way"
         case _:
-            return f"IoU {iou} with this {partner.name}"
+            return f"{iou} with this {partner.name}"
 
 
 def _of_truth(boxes: BoxOutcomes, box: BoxOutcome, partner: BoxOutcome | None) -> str:
@@ -48,16 +56,17 @@ def _of_truth(boxes: BoxOutcomes, box: BoxOutcome, partner: BoxOutcome | None) -
     iou, needed = _overlap(boxes, partner)
     match partner.outcome:
         case Outcome.TRUE_POSITIVE:
-            return f"a detection{_at(partner)} has IoU {iou} with it"
+            return f"a detection{_at(partner)} has {iou} with it"
         case Outcome.LOCALIZATION:
-            return f"its box{_at(partner)} has IoU {iou}; {needed} is needed"
+            return f"its {boxes.shape.noun}{_at(partner)} has {iou}; {needed} is needed"
         case Outcome.CLASSIFICATION:
             return f"it was called {partner.name}{_at(partner)}"
         case _:
             score, confidence = _told_apart(partner.score, boxes.confidence(partner.label))
             if boxes.operating.matching.tp[partner.number]:
                 return f"it is found only at confidence {score}, under the {confidence} in use"
-            return f"its best box ({partner.name}, IoU {iou}) has confidence {score}, under the {confidence} in use"
+            best = f"its best {boxes.shape.noun} ({partner.name}, {iou})"
+            return f"{best} has confidence {score}, under the {confidence} in use"
 
 
 def _why_unsought(boxes: BoxOutcomes, box: BoxOutcome) -> str:
@@ -67,13 +76,15 @@ def _why_unsought(boxes: BoxOutcomes, box: BoxOutcome) -> str:
     shown = int(np.searchsorted(pairs.detection, boxes.operating.shown))
     overlaps = pairs.iou[:shown][pairs.truth[:shown] == box.number - len(candidates.detections)]
     if (best := overlaps.max(initial=0)) >= BACKGROUND_IOU:
-        return f"the nearest {box.name} box (IoU {best:.2f}) belongs to another object"
+        overlap = f"{boxes.shape.similarity_name} {best:.2f}"
+        return f"the nearest {box.name} {boxes.shape.noun} ({overlap}) belongs to another object"
     return "no detection was made for it"
 
 
 def _overlap(boxes: BoxOutcomes, detection: BoxOutcome) -> tuple[str, str]:
     _, iou = boxes.diagnosis.partners(np.array([detection.number]))
-    return _told_apart(float(iou[0]), boxes.operating.matching.threshold)
+    value, needed = _told_apart(float(iou[0]), boxes.operating.matching.threshold)
+    return f"{boxes.shape.similarity_name} {value}", needed
 
 
 def _told_apart(value: float, limit: float) -> tuple[str, str]:
@@ -88,5 +99,9 @@ def _at(detection: BoxOutcome) -> str:
 
 def _optional_kind(boxes: BoxOutcomes, truth: BoxOutcome) -> str:
     candidates = boxes.operating.candidates
-    is_crowd = candidates.truths.crowd[truth.number - len(candidates.detections)]
-    return f"{truth.name} crowd" if is_crowd else f"difficult {truth.name}"
+    index = truth.number - len(candidates.detections)
+    if candidates.truths.crowd[index]:
+        return f"{truth.name} crowd"
+    if candidates.truths.geometry.unlabelled[index]:
+        return f"{truth.name} without a labelled {boxes.shape.noun}"
+    return f"difficult {truth.name}"

@@ -10,14 +10,15 @@ import numpy as np
 from workbench.core.corrections import Action, Correction
 from workbench.core.detection import DetectionRun
 from workbench.core.errors import InputError
-from workbench.core.geometry import Box
+from workbench.core.geometry import Box, Shape
 from workbench.core.images import Images
+from workbench.core.inventory import LVIS_FIELDS, InputItem
 from workbench.core.merges import Merges
 from workbench.core.notes import Note
 from workbench.core.options import Task
 from workbench.core.runs import Run
 from workbench.core.source_table import Feature
-from workbench.evaluation.capabilities import HasClassThresholds, HasImages
+from workbench.evaluation.capabilities import HasClassThresholds, HasObjects
 from workbench.evaluation.class_data import BinaryScores, ClassTable, Confusion
 from workbench.evaluation.error_measures import ErrorMeasure
 from workbench.evaluation.filter_syntax import Comparison, Filter, Test
@@ -31,8 +32,13 @@ from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.coco import SIZE_BANDS, in_size_band
 from workbench.metrics.detection.error_types import ErrorType, error_counts
 from workbench.metrics.detection.operating_counts import OperatingCounts
-from workbench.metrics.detection.protocol_scores import RANKED_KEYS, SIZE_KEYS, ProtocolScores
-from workbench.metrics.detection.protocols import Protocol
+from workbench.metrics.detection.protocol_scores import (
+    ALL_RANKED_KEYS,
+    SIZE_KEYS,
+    ProtocolScores,
+    ranked_keys,
+)
+from workbench.metrics.detection.protocols import PROTOCOLS, Protocol
 from workbench.metrics.registry import METRICS, Values
 from workbench.metrics.scores import SortedScores
 from workbench.metrics.support import Support
@@ -56,17 +62,21 @@ _HIGH_CUT = 0.2
 _FEWEST_DETECTIONS = 20
 
 
-class DetectionResult(HasClassThresholds, HasImages):
+class DetectionResult(HasClassThresholds, HasObjects):
     """Its items are the detections by rank, and then the objects. Its units are the images."""
 
     task = Task.DETECTION.value
-    item_noun, unit_noun, class_key = "box", "image", "ap"
+    unit_noun, class_key = "image", "ap"
     change_words = ("Lost", "Gained")
     threshold_name, has_true_negatives = "Confidence", False
 
-    verdict_words = VERDICT_WORDS
     run: DetectionRun
     _filter: BoxFilter | None = None  # on the parent's items
+
+    def __init__(self, run: DetectionRun, settings: Settings, parent: Self | None = None) -> None:
+        super().__init__(run, settings, parent)
+        self.item_noun = self.shape.noun.removeprefix("rotated ")
+        self.verdict_words = VERDICT_WORDS | {Verdict.PREDICTED_BOX: f"Use predicted {self.item_noun}"}
 
     def _sibling(self, run: Run, settings: Settings) -> Self:
         result = super()._sibling(run, settings)
@@ -98,11 +108,40 @@ class DetectionResult(HasClassThresholds, HasImages):
     def protocol(self) -> Protocol:
         return protocol_for(self.run, self.settings)
 
+    @property
+    def protocol_choices(self) -> list[str]:
+        return [name for name, each in PROTOCOLS.items() if self.run.dataset.federated or not each.is_federated]
+
+    @property
+    def shape(self) -> Shape:
+        return self.run.dataset.shape
+
+    @property
+    def shape_choices(self) -> Sequence[Shape]:
+        return self.run.shapes
+
+    @property
+    def candidates(self) -> CandidatePairs:
+        return self._protocol_scores.candidates
+
+    @property
+    def inventory(self) -> Sequence[InputItem]:
+        if not PROTOCOLS[self.settings.protocol].is_federated:
+            return self.run.inventory
+        return [
+            replace(item, role="LVIS protocol", warning="", remedies=())
+            if item.warning == LVIS_FIELDS or item.name == "categories.frequency"
+            else item
+            for item in self.run.inventory
+        ]
+
     @stage(entries=2)
     def _scores_under(self, protocol: Protocol, *, progress: Progress) -> ProtocolScores:
         dataset, detections = self.run.dataset, self.run.predictions.detections
         if self._parent is None or self._filter is None:
-            return ProtocolScores(CandidatePairs.of(dataset.truths, detections, len(self.classes), protocol, progress))
+            return ProtocolScores(
+                CandidatePairs.of(dataset.truths, detections, len(self.classes), protocol, progress, dataset.federated)
+            )
         unfiltered = self._parent._scores_under(protocol, progress=progress)
         return ProtocolScores(self._filter.applied(unfiltered.candidates))
 
@@ -180,7 +219,8 @@ class DetectionResult(HasClassThresholds, HasImages):
         lacking = () if self.run.dataset.in_pixels else SIZE_KEYS
         if self._lacks_precision:
             lacking += NEEDS_DETECTIONS
-        return dict.fromkeys(RANKED_KEYS) | ranked | point | counts | dict.fromkeys(lacking)
+        values = dict.fromkeys(ranked_keys(self.candidates)) | ranked | point | counts
+        return {key: None if key in lacking else value for key, value in values.items()}
 
     @property
     def _lacks_precision(self) -> bool:
@@ -220,7 +260,9 @@ class DetectionResult(HasClassThresholds, HasImages):
 
     def metric_name(self, key: str, name: str = "") -> str:
         name = super().metric_name(key, name)
-        return f"{name} ({self.protocol.name.upper()})" if key in RANKED_KEYS else name
+        if key == "iou":
+            return f"{self.similarity_name} threshold"
+        return f"{name} ({self.protocol.short_title})" if key in ALL_RANKED_KEYS else name
 
     @property
     def images(self) -> Images:
@@ -243,7 +285,7 @@ class DetectionResult(HasClassThresholds, HasImages):
 
     @stage_property
     def _item_ids(self) -> Ints:
-        places, given = self._protocol_scores.candidates.detection_ids, self.run.predictions.given_ids
+        places, given = self.candidates.detection_ids, self.run.predictions.given_ids
         return np.concatenate([places if given is None else given[places], -1 - self.run.dataset.truths.ids])
 
     def accepts(self, selection: Selection) -> bool:
@@ -273,7 +315,7 @@ class DetectionResult(HasClassThresholds, HasImages):
         if self._parent is not None:
             return self._parent.at(self.settings)._feature(column)
         name = self.columns[column]
-        return box_feature(self.run.dataset, self._protocol_scores.candidates, name, self._scopes[name])
+        return box_feature(self.run.dataset, self.candidates, name, self._scopes[name])
 
     def _feature(self, column: int) -> Feature:
         return self._feature_under(column, self.protocol)
@@ -303,9 +345,7 @@ class DetectionResult(HasClassThresholds, HasImages):
         return Pairing(np.arange(self.units), np.arange(self.units), "by image")
 
     def extent_of(self, mask: Bools) -> int:
-        return int(
-            np.count_nonzero(mask[len(self.run.predictions.detections) :] & ~self._protocol_scores.candidates.ignore)
-        )
+        return int(np.count_nonzero(mask[len(self.run.predictions.detections) :] & ~self.candidates.ignore))
 
     @property
     def change_counts(self) -> tuple[int, int]:
@@ -332,11 +372,17 @@ class DetectionResult(HasClassThresholds, HasImages):
         return not self.settings.class_thresholds or self.focus is not None
 
     @property
+    def overlap_words(self) -> str:
+        """The overlap that a true positive needs, such as "IoU 0.5" or "mask IoU 0.5"."""
+        kind = {Shape.MASK: "mask ", Shape.ROTATED: "rotated "}.get(self.shape, "")
+        return f"{kind}{self.similarity_name} {self.settings.iou:g}"
+
+    @property
     def conditions(self) -> str:
         confidence = (
             f"Confidence {self.threshold_text}" if self.threshold_applies else "Each class at its own confidence"
         )
-        iou = f"IoU {self.settings.iou:g}"
+        iou = self.overlap_words
         return f"{confidence} · {iou}" if self.has_scores else iou
 
     @property
@@ -416,25 +462,24 @@ class DetectionResult(HasClassThresholds, HasImages):
 
     @property
     def size(self) -> tuple[int, int]:
-        return int(
-            np.count_nonzero(~self._protocol_scores.candidates.detections_left_out)
-        ), self.run.predictions.skipped
+        return int(np.count_nonzero(~self.candidates.detections_left_out)), self.run.predictions.skipped
 
     @property
     def extent(self) -> str:
-        candidates = self._protocol_scores.candidates
+        candidates = self.candidates
         inside = ~candidates.truths_left_out
         optional = int(candidates.crowd[inside].sum())
         crowd_noun = "crowd or difficult object" if self.protocol.ignores_difficult else "crowd region"
         objects = counted(int(inside.sum()), "object") + (f" ({counted(optional, crowd_noun)})" if optional else "")
         parts = (self._images_in_words, objects, counted(self.size[0], "detection"))
-        return " · ".join((*parts, f"{self.protocol.title} protocol"))
+        shape = "" if self.shape is Shape.BOX else f" on {self.shape.words}"
+        return " · ".join((*parts, f"{self.protocol.title} protocol{shape}"))
 
     @stage_property
     def _images_in_words(self) -> str:
         """Under a filter, the images count that hold a box which passes it."""
         candidates, everything = (
-            self._protocol_scores.candidates,
+            self.candidates,
             counted(self.units - self.run.dataset.excluded_images, "image"),
         )
         if self._parent is None:
@@ -451,7 +496,7 @@ class DetectionResult(HasClassThresholds, HasImages):
         return box_columns(self.boxes, self.boxes.selected(selection))
 
     def name_of(self, selection: Selection) -> str:
-        return name_of_boxes(selection, self.baseline.run.name if self.baseline else "none")
+        return name_of_boxes(selection, self.baseline.run.name if self.baseline else "none", self.shape)
 
     def _own_notes(self) -> Iterator[Note]:
         yield from self._filter.notes() if self._filter else ()
@@ -462,7 +507,7 @@ class DetectionResult(HasClassThresholds, HasImages):
 
     def more_json(self) -> dict[str, Any]:
         errors = {kind.key: {"count": count, "delta_ap": gain} for kind, (count, gain) in self.errors(None).items()}
-        return {"errors": errors, "protocol": self.protocol.name}
+        return {"errors": errors, "protocol": self.protocol.name, "shape": str(self.shape)}
 
     def corrected(self, corrections: Numbered, peers: Sequence[Self]) -> Corrected:
         return correct_boxes(self.run, corrections)
@@ -479,7 +524,7 @@ class DetectionResult(HasClassThresholds, HasImages):
         box = self.boxes.box(item)
         number = box.partner if target is None else target
         partner = None if number is None or number < 0 else self.boxes.box(number)
-        return box_correction(self.run, self.item_ids, box, partner, verdict, label)
+        return box_correction(self.run, self.item_ids, self.boxes.shape_fields, box, partner, verdict, label)
 
     def redrawn(self, item: int, box: Box) -> Correction:
         image = self.images.ids[self.boxes.box(item).image]
@@ -497,11 +542,11 @@ class DetectionResult(HasClassThresholds, HasImages):
                 np.array([own_index.get(name, -1) for name in other.classes]),
             )
             theirs.append(replace(detections, label=index[detections.label]))
-        return box_suspects(self._protocol_scores.candidates, theirs, in_pixels=self.run.dataset.in_pixels)
+        return box_suspects(self.candidates, theirs, in_pixels=self.run.dataset.in_pixels)
 
     @property
     def labelled_items(self) -> Ints:
-        candidates = self._protocol_scores.candidates
+        candidates = self.candidates
         is_original = candidates.truths.ids < len((self.run.original or self.run).dataset.truths)
         return np.flatnonzero(is_original & ~candidates.ignore) + len(candidates.detections)
 

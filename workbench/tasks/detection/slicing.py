@@ -13,15 +13,15 @@ from workbench.evaluation.filter_syntax import Filter, Test, comparisons_in, con
 from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.coco import SIZE_BANDS, wanted_by_band
 from workbench.metrics.detection.operating_counts import OperatingCounts
-from workbench.metrics.detection.protocol_scores import RANKED_KEYS
+from workbench.metrics.detection.protocol_scores import ALL_RANKED_KEYS
 from workbench.metrics.support import Support
 from workbench.tasks.detection.columns import Scope
-from workbench.tasks.detection.pixel_columns import PIXEL_COLUMNS
+from workbench.tasks.image_columns import PIXEL_COLUMNS
 from workbench.utils.arrays import Bools
 from workbench.utils.text import counted, listed
 
 # These count false positives, which cannot be told apart by what only objects have.
-NEEDS_DETECTIONS = ("precision", "f1", *(key for key in RANKED_KEYS if key.startswith("ap")))
+NEEDS_DETECTIONS = ("precision", "f1", *(key for key in ALL_RANKED_KEYS if key.startswith("ap")))
 _NOT_SEARCHED = ("image", *PIXEL_COLUMNS)
 
 

@@ -1,11 +1,14 @@
 """The detection task's figures, layout and checks."""
 
 from dataclasses import replace
+from functools import partial
 
 from workbench.core.detection import DetectionRun
+from workbench.core.geometry import Shape
 from workbench.evaluation.study import Study
 from workbench.figures.bars import BarChart
 from workbench.figures.chart import Chart
+from workbench.figures.estimates import Estimates
 from workbench.figures.gallery import Gallery
 from workbench.figures.lists import Records
 from workbench.figures.photo import Photo
@@ -29,21 +32,23 @@ from workbench.figures.shared import (
     TREND,
     filmstrip_of,
 )
-from workbench.figures.spec import FigureSpec, of_result, overlaid
+from workbench.figures.spec import FigureSpec, ViewChoice, of_result, overlaid
 from workbench.figures.view import ViewName
 from workbench.tasks.detection.details import box_inspection
 from workbench.tasks.detection.error_figures import ap_iou_chart, errors_chart, iou_chart, size_chart
 from workbench.tasks.detection.findings import detection_findings
 from workbench.tasks.detection.gallery import box_gallery, box_order, box_records
 from workbench.tasks.detection.image_figure import annotated_photo, image_records
+from workbench.tasks.detection.keypoint_figure import keypoint_table
 from workbench.tasks.detection.pr_figure import detection_pr_chart
+from workbench.tasks.detection.protocol_figure import protocol_offer, protocols_table
 from workbench.tasks.detection.result import DetectionResult
 from workbench.tasks.layouts import Views, across, down, overview, review_view, threshold_view
 from workbench.tasks.spec import TaskSpec
 
 
 def _views(study: Study) -> Views:
-    tables = down(("confusion pairs", 54), ("classes metrics", 46))
+    tables = down(("keypoints confusion pairs", 54), ("classes metrics", 46))
     image = down(("image", 84), ("filmstrip", 16))
     charts = down(("pr ap-iou iou", 56), ("errors size", 44))
     inspector = down(("inspector", 42), ("boxes", 29), ("verdicts", 29))
@@ -51,18 +56,22 @@ def _views(study: Study) -> Views:
         ViewName.OVERVIEW: overview(across((tables, 32), (image, 39), (charts, 29))),
         ViewName.INSPECT: down((across(("image", 73), (inspector, 27)), 87), ("filmstrip", 13)),
         ViewName.GALLERY: across(
-            ("gallery rows", 69), (down(("errors size", 40), ("classes pairs explanation", 60)), 31)
+            ("gallery rows", 69), (down(("errors size", 40), ("keypoints classes pairs explanation", 60)), 31)
         ),
         ViewName.SLICES: across(
             (down(("weak-slices", 42), ("slices slice-grid size splits", 58)), 64), ("gallery rows explanation", 36)
         ),
-        **threshold_view(study, "pr", "ap-iou iou"),
+        **threshold_view(study, "pr", "ap-iou iou", "protocols"),
         **review_view("suspects", "image"),
     }
     if study.others:
         differences = down(("runs trend", min(17 + 4 * len(study.models), 55)), ("compare errors size", 72))
         views[ViewName.COMPARE] = across((differences, 53), (down(("image pr ap-iou", 86), ("filmstrip", 14)), 47))
     return views
+
+
+def _has_keypoints(study: Study) -> bool:
+    return isinstance(study.result, DetectionResult) and study.result.shape is Shape.KEYPOINTS
 
 
 IMAGE = FigureSpec("image", "Image", Photo, of_result(annotated_photo), follows_current=True)
@@ -79,6 +88,19 @@ DETECTION = TaskSpec(
         FigureSpec("size", "Object size", BarChart, overlaid(size_chart)),
         FigureSpec("iou", "IoU", Chart, of_result(iou_chart)),
         FigureSpec("ap-iou", "AP by IoU", Chart, overlaid(ap_iou_chart)),
+        FigureSpec("keypoints", "Keypoints", Estimates, of_result(keypoint_table), _has_keypoints, is_long=True),
+        FigureSpec(
+            "protocols",
+            "Protocols",
+            Estimates,
+            protocols_table,
+            slow_key=lambda view: (view.from_protocol, view.to_protocol),
+            choices=(
+                ViewChoice("from_protocol", "The protocol to start from", partial(protocol_offer, 0)),
+                ViewChoice("to_protocol", "The protocol to end at", partial(protocol_offer, 1), "to"),
+            ),
+            is_on_request=True,
+        ),
         *(SLICES, *SLICE_FIGURES, RUNS, TREND, COMPARE, SPLITS),
         *(_GALLERY, filmstrip_of(_GALLERY), CLASSES, METRIC_LIST, *REVIEW_FIGURES),
         replace(ROWS, title="Boxes", describe=of_result(box_records)),

@@ -6,6 +6,8 @@ from functools import partial
 import numpy as np
 
 from workbench.core.detection import DetectionRun
+from workbench.core.errors import OptionError
+from workbench.core.geometry import Shape
 from workbench.evaluation.class_data import BinaryScores, score_span
 from workbench.evaluation.settings import Settings
 from workbench.metrics.class_scores import mean_of_defined
@@ -16,7 +18,7 @@ from workbench.metrics.detection.error_types import ap_gains, diagnose
 from workbench.metrics.detection.matching import match
 from workbench.metrics.detection.operating_counts import cross_class_pairs
 from workbench.metrics.detection.protocol_scores import ProtocolScores
-from workbench.metrics.detection.protocols import PROTOCOLS, Protocol
+from workbench.metrics.detection.protocols import COCO, COCO_MAX_POSES, PROTOCOLS, Protocol
 from workbench.metrics.scores import SortedScores
 from workbench.utils.arrays import Floats
 from workbench.utils.caching import cached_property, stage
@@ -26,12 +28,22 @@ IOU_SWEEP = np.r_[np.arange(1, 10) / 20, IOU_GRID]
 
 
 def protocol_for(run: DetectionRun, settings: Settings) -> Protocol:
-    """Returns the protocol that the settings name, fitted to what the run's files hold."""
-    protocol = PROTOCOLS[settings.protocol]
+    """Returns the protocol that the settings name, fitted to what the run's files hold.
+
+    Raises `InputError` if it needs fields that the truth lacks.
+    """
+    protocol, dataset = PROTOCOLS[settings.protocol], run.dataset
+    if protocol.is_federated and dataset.federated is None:
+        problem = (
+            'cannot be used: the truth has no "neg_category_ids", so it does not say what each image was checked for.'
+        )
+        raise OptionError("protocol", problem, protocol.name)
     if protocol.max_detections is not None:
+        usual = COCO_MAX_POSES if protocol is COCO and dataset.shape is Shape.KEYPOINTS else protocol.max_detections
         # Without scores there are no most confident detections to keep.
-        protocol = replace(protocol, max_detections=settings.max_detections if run.predictions.has_scores else None)
-    return protocol if run.dataset.in_pixels else replace(protocol, pixel_offset=0)
+        limit = (settings.max_detections or usual) if run.predictions.has_scores else None
+        protocol = replace(protocol, max_detections=limit)
+    return protocol if dataset.in_pixels and dataset.shape is Shape.BOX else replace(protocol, pixel_offset=0)
 
 
 class IouScores:

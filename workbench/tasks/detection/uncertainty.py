@@ -66,7 +66,9 @@ class DetectionUncertainty(Uncertainty):
 
 
 def band_of(key: str) -> str:
-    return key.partition("_")[2] or "all"
+    """Returns the size band of an AP or AR, or "all" for one that has none."""
+    band = key.partition("_")[2]
+    return band if band in SIZE_BANDS else "all"
 
 
 def _supports(operating: OperatingCounts) -> dict[str, Support]:

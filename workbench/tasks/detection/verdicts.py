@@ -1,10 +1,12 @@
 """The corrections that verdicts on boxes make."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from workbench.core.corrections import Action, Correction
 from workbench.core.detection import DetectionRun
+from workbench.core.geometry import ShapeFields
 from workbench.evaluation.review import Verdict
 from workbench.evaluation.selection import Outcome
 from workbench.tasks.detection.corrections import same_boxes
@@ -24,11 +26,17 @@ VERDICT_WORDS = {
 
 
 def box_correction(
-    run: DetectionRun, ids: Ints, box: BoxOutcome, partner: BoxOutcome | None, verdict: Verdict, label: str | None
+    run: DetectionRun,
+    ids: Ints,
+    shape_fields: Callable[[int], ShapeFields],
+    box: BoxOutcome,
+    partner: BoxOutcome | None,
+    verdict: Verdict,
+    label: str | None,
 ) -> Correction | None:
     """Returns what the verdict makes of a box and its partner, or None if it does not apply to them.
 
-    The `ids` are those of the result's items.
+    The `ids` are those of the result's items, and `shape_fields` gives an item's shape.
     """
     original, image = run.original or run, run.dataset.images.ids[box.image]
     truth, detection = (box, partner) if box.is_truth else (partner, box)
@@ -41,10 +49,11 @@ def box_correction(
         predicted = original.dataset.classes[original.predictions.detections.label[ids[detection.number]]]
     is_unmatched = predicted is not None and not box.is_truth and box.outcome is not Outcome.TRUE_POSITIVE
     if verdict is Verdict.ADD:
-        return on_image(Action.ADD, box=box.xywh, label=predicted) if is_unmatched else None
+        return on_image(Action.ADD, box=box.xywh, label=predicted, **shape_fields(box.number)) if is_unmatched else None
     if truth is None:
         if is_unmatched and verdict in (Verdict.IGNORE, Verdict.RELABEL):
-            return on_image(Action.ADD, box=box.xywh, label=label or predicted, ignore=verdict is Verdict.IGNORE)
+            shape, ignore = shape_fields(box.number), verdict is Verdict.IGNORE
+            return on_image(Action.ADD, box=box.xywh, label=label or predicted, ignore=ignore, **shape)
         return on_image(Action.CONFIRM) if verdict is Verdict.CONFIRM else None
     on_object = partial(on_image, **name_object(run, int(ids[truth.number])))
     match verdict:
@@ -56,8 +65,10 @@ def box_correction(
             )
         case Verdict.PREDICTED_BOX:
             return (
-                on_object(Action.MOVE, to=detection.xywh)
-                if detection and predicted and detection.xywh != truth.xywh
+                on_object(Action.MOVE, to=detection.xywh, **shape_fields(detection.number))
+                if detection
+                and predicted
+                and (detection.xywh, shape_fields(detection.number)) != (truth.xywh, shape_fields(truth.number))
                 else None
             )
         case Verdict.RELABEL:

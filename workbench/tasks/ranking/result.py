@@ -1,7 +1,6 @@
 """Ranked lists. A row is a query, and the operating point is the cut-off K."""
 
 from collections.abc import Container, Iterator, Mapping
-from typing import ClassVar
 
 import numpy as np
 
@@ -35,7 +34,7 @@ class RankingResult(TableResult, HasCutOff):
     item_noun = unit_noun = "query"
     change_words = ("Worse", "Better")
     lists_skipped = False
-    verdict_words: ClassVar[Mapping[Verdict, str]] = {
+    verdict_words: Mapping[Verdict, str] = {
         Verdict.CONFIRM: "Judgements are right",
         Verdict.EXCLUDE: "Exclude",
     }

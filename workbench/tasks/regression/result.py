@@ -1,7 +1,7 @@
 """Predicted quantities. A residual is actual minus predicted."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
@@ -37,7 +37,7 @@ _FAR = 6  # typical errors; for normal ones that is four standard deviations
 class RegressionResult(TableResult):
     task = Task.REGRESSION.value
     change_words = ("Further off", "Closer")
-    verdict_words: ClassVar[Mapping[Verdict, str]] = {
+    verdict_words: Mapping[Verdict, str] = {
         Verdict.CONFIRM: "Value is right",
         Verdict.RELABEL: "Type the value…",
         Verdict.EXCLUDE: "Exclude",

@@ -23,14 +23,27 @@ def paint_box(
 ) -> None:
     """A `dimmed` box is thin and has no mark at its corner. The mark shrinks with a small box."""
     painter.setBrush(Qt.BrushStyle.NoBrush)
+    if stroke is Stroke.AREA:
+        painter.fillRect(box.adjusted(-2, -2, 4, 4), QColor(colour))
+        return
+    if stroke is Stroke.LINE:
+        painter.setPen(pen(colour, 2))
+        painter.drawLine(box.bottomLeft(), box.topRight())
+        return
     if stroke is Stroke.CROWD:
         painter.fillRect(box, QBrush(tinted(colour, 0.2), Qt.BrushStyle.BDiagPattern))
-    for outline in _outline_pens(stroke, colour, bold, dimmed):
+    for outline in outline_pens(stroke, colour, bold, dimmed):
         painter.setPen(outline)
         painter.drawRect(box)
-    if dimmed or stroke not in (Stroke.FALSE, Stroke.MISSED):
+    if not dimmed:
+        paint_corner_mark(painter, box.bottomRight(), box, stroke, colour)
+
+
+def paint_corner_mark(painter: QPainter, corner: QPointF, box: QRectF, stroke: Stroke, colour: str) -> None:
+    """Paints the cross of a false positive or the diamond of a false negative. Other strokes have no mark."""
+    if stroke not in (Stroke.FALSE, Stroke.MISSED):
         return
-    x, y, arm = box.right(), box.bottom(), min(max(max(box.width(), box.height()) / 6, 1.5), _LONGEST_ARM)
+    x, y, arm = corner.x(), corner.y(), min(max(max(box.width(), box.height()) / 6, 1.5), _LONGEST_ARM)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     if stroke is Stroke.FALSE:
         arms = [QLineF(x - arm, y - slope, x + arm, y + slope) for slope in (arm, -arm)]
@@ -46,7 +59,7 @@ def paint_box(
 
 
 @lru_cache(maxsize=2048)
-def _outline_pens(stroke: Stroke, colour: str, bold: bool, dimmed: bool) -> tuple[QPen, QPen]:
+def outline_pens(stroke: Stroke, colour: str, bold: bool, dimmed: bool) -> tuple[QPen, QPen]:
     width = (1 if stroke.is_thin or dimmed else 2) + bold
     return pen(tinted(HALO_COLOUR, 0.25 if dimmed else 0.6), width + 2), pen(colour, width, dashed=stroke.is_dashed)
 
@@ -63,11 +76,12 @@ class BoxKey(QWidget):
         super().__init__()
         self.entries: tuple[KeyEntry, ...] = ()
         self.iou: float | None = None
+        self._similarity_name = "IoU"
         self.setAccessibleName("Key to the boxes")
 
-    def show_key(self, entries: tuple[KeyEntry, ...], iou: float | None) -> None:
-        if (entries, iou) != (self.entries, self.iou):
-            self.entries, self.iou = entries, iou
+    def show_key(self, entries: tuple[KeyEntry, ...], iou: float | None, similarity_name: str) -> None:
+        if (entries, iou, similarity_name) != (self.entries, self.iou, self._similarity_name):
+            self.entries, self.iou, self._similarity_name = entries, iou, similarity_name
             self._fit_height()
             self.update()
 
@@ -92,7 +106,7 @@ class BoxKey(QWidget):
 
     @property
     def _bar(self) -> QRectF:
-        return QRectF(self.fontMetrics().horizontalAdvance("IoU") + 8, 2, _BAR_WIDTH, 6)
+        return QRectF(self.fontMetrics().horizontalAdvance(self._similarity_name) + 8, 2, _BAR_WIDTH, 6)
 
     def _places(self) -> Iterator[tuple[KeyEntry, QRectF]]:
         x, y, height = 0.0, 0.0, _SWATCH[1] + 3
@@ -106,13 +120,13 @@ class BoxKey(QWidget):
             x += width + 10
 
     def _fit_height(self) -> None:
-        self.setFixedHeight(round(max((place.bottom() for _, place in self._places()), default=0)))
+        self.setFixedHeight(round(max((place.bottom() for _, place in self._places()), default=_SWATCH[1] + 3)))
 
     def _paint_colour_bar(self, painter: QPainter, iou: float) -> None:
         bar, line = self._bar, self.fontMetrics().height()
         scale = to_pixmap(iou_colours(np.linspace(0, 1, 256), iou)[None])
         painter.drawPixmap(bar, scale, QRectF(scale.rect()))
-        painter.drawText(QRectF(0, 0, bar.left(), line + 8), Qt.AlignmentFlag.AlignVCenter, "IoU")
+        painter.drawText(QRectF(0, 0, bar.left(), line + 8), Qt.AlignmentFlag.AlignVCenter, self._similarity_name)
         cut = bar.left() + iou * bar.width()
         painter.drawLine(QPointF(cut, 0), QPointF(cut, bar.bottom() + 1))
         for value in {iou, *(end for end in (0, 1) if abs(end - iou) * bar.width() > 26)}:

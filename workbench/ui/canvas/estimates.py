@@ -26,6 +26,7 @@ class _Painter(QStyledItemDelegate):
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: _Index) -> None:
         super().initStyleOption(option, index)
+        option.font.setBold(self._table.estimate(index.row()).is_heading)
         if self._table.is_outdated or self._table.estimate(index.row()).is_faint:
             option.palette.setColor(QPalette.ColorRole.Text, QColor(self._table.colours.muted))
 
@@ -91,6 +92,10 @@ def _draw(painter: QPainter, cell: QRectF, estimates: Estimates, row: Estimate, 
         painter.drawLine(QLineF(x(estimates.reference), cell.top(), x(estimates.reference), cell.bottom()))
     if row.value is None or estimates.as_bars:
         return
+    if row.start is not None:
+        left, right = sorted((x(row.start), x(row.value)))
+        painter.fillRect(QRectF(left, middle - 1.5 * radius, max(right - left, 2), 3 * radius), colour)
+        return
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     if row.interval:
         painter.setPen(pen(colour, 2))
@@ -124,6 +129,10 @@ class EstimatesTable(ListingTable):
             self.show_listing(estimates.listing() if estimates else None)
             self.measure_columns()
         self.viewport().update()
+
+    def _sort_by(self, column: int) -> None:
+        if not (self.estimates and any(row.is_heading for row in self.estimates.rows)):
+            super()._sort_by(column)
 
     def fit_columns(self) -> None:
         """The drawing takes the room that is left, and long names give way to it. Few rows grow to fill the height."""

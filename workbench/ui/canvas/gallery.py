@@ -25,6 +25,7 @@ from workbench.model.browser import MOST_MARKED
 from workbench.model.thumbnails import ThumbnailStore
 from workbench.ui.canvas.box_painting import paint_box
 from workbench.ui.canvas.marks import pen
+from workbench.ui.canvas.shape_painting import paint_shape, transform_onto
 from workbench.ui.canvas.zoomable import to_image
 from workbench.ui.widgets.arrows import ENTER_KEYS
 from workbench.ui.widgets.basic import tooltip
@@ -216,6 +217,9 @@ class GalleryCanvas(QAbstractScrollArea):
         painter.setClipRect(square)
         across, down = frame.width() / width, frame.height() / height
         for box in tile.boxes:
+            if box.outline:
+                paint_shape(painter, box, transform_onto(thumbnail.window, frame))
+                continue
             left, top = frame.x() + (box.xywh[0] - x) * across, frame.y() + (box.xywh[1] - y) * down
             outline = QRectF(left, top, box.xywh[2] * across, box.xywh[3] * down).normalized()
             outline = outline.adjusted(0, 0, 0.01, 0.01).intersected(square.adjusted(-9, -9, 9, 9))

@@ -1,16 +1,23 @@
 """Drawing an image with its boxes."""
 
+from dataclasses import replace
+from itertools import chain
+from typing import cast
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPixmap
 
 from workbench.figures.box_labels import place_labels
 from workbench.figures.box_marks import BoxMark, Rectangle
+from workbench.figures.label_overlay import LabelOverlay
 from workbench.figures.palette import BLANK_PHOTO_COLOUR, HALO_COLOUR, IMAGE_GROUND, TRUTH_COLOUR
 from workbench.figures.photo import Photo, toned
 from workbench.model.photos import DecodedPhoto
+from workbench.readers.segmentation.label_images import LabelPixels
 from workbench.ui.canvas.box_painting import paint_box
 from workbench.ui.canvas.marks import tinted
+from workbench.ui.canvas.shape_painting import paint_region, paint_shape, path_of, transform_onto
 from workbench.ui.canvas.zoomable import ZoomableCanvas, to_pixmap
 from workbench.ui.widgets.arrows import ENTER_KEYS
 from workbench.utils.arrays import Floats
@@ -47,6 +54,7 @@ class PhotoCanvas(ZoomableCanvas):
         super().__init__("Image")
         self._decoded: DecodedPhoto | None = None
         self._pixmap, self._scaled = QPixmap(), QPixmap()
+        self._overlay, self._overlay_key = QPixmap(), cast(object, None)
         self._frame = (1.0, 1.0)
         self._xywh: Floats = np.empty((0, 4))
         self._hovered: BoxMark | None = None
@@ -75,7 +83,7 @@ class PhotoCanvas(ZoomableCanvas):
         self.readout.hide()
         if photo is not None:
             self._xywh = np.array([box.xywh for box in photo.boxes], dtype=float).reshape(-1, 4)
-            is_new = last is None or last.source != photo.source
+            is_new = last is None or replace(last.source, labels=()) != replace(photo.source, labels=())
             frame = photo.frame(decoded.size if decoded else None) if is_new or arrived else self._frame
             if is_new or frame != self._frame:
                 self._frame = frame
@@ -136,6 +144,11 @@ class PhotoCanvas(ZoomableCanvas):
             self.fit()
 
     def hover(self, point: QPointF | None) -> str:
+        if point and self._photo and self._photo.overlay and self._decoded and self._decoded.labels:
+            place = self.area.mapSceneToView(point)
+            return self._photo.overlay.describe(
+                self._decoded.labels, place.x() / self._frame[0], place.y() / self._frame[1]
+            )
         box = self.box_at(point)
         if box is not self._hovered:
             self._hovered = box
@@ -143,8 +156,9 @@ class PhotoCanvas(ZoomableCanvas):
         return self._photo.details(box.number) if box and self._photo else ""
 
     def click(self, point: QPointF) -> None:
-        box = self.box_at(point)
-        self.box_chosen.emit(box.number if box else None)
+        if not (self._photo and self._photo.overlay):
+            box = self.box_at(point)
+            self.box_chosen.emit(box.number if box else None)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self.is_zoomed:
@@ -173,9 +187,13 @@ class PhotoCanvas(ZoomableCanvas):
         self._paint_picture(painter, frame)
         if self._hides_boxes:
             return
+        if self._photo.overlay and self._decoded and self._decoded.labels:
+            self._paint_overlay(painter, frame, self._photo.overlay, self._decoded.labels)
         if self._photo.shared:
             painter.fillRect(self.on_screen(*self._photo.shared), tinted("#ffffff", 0.12))
-        places = self._places()
+        places, transform = self._places(), transform_onto((0, 0, *self._frame), frame)
+        for region in self._photo.regions:
+            paint_region(painter, region, transform)
         # Dashing a side that runs far off screen would take seconds.
         corners = np.c_[places[:, :2], places[:, :2] + places[:, 2:]].round()
         corners = corners.clip(-20, np.tile([self.width() + 20, self.height() + 20], 2))
@@ -183,6 +201,9 @@ class PhotoCanvas(ZoomableCanvas):
             if right > -20 and bottom > -20 and left < self.width() + 20 and top < self.height() + 20:
                 is_hovered = box is self._hovered
                 painter.setOpacity(1 if is_hovered else box.opacity)
+                if box.outline:
+                    paint_shape(painter, box, transform, bold=box.bold or is_hovered)
+                    continue
                 place = QRectF(left, top, max(right - left, 1), max(bottom - top, 1))
                 paint_box(painter, place, box.stroke, box.colour, bold=box.bold or is_hovered, dimmed=box.dimmed)
         painter.setOpacity(1)
@@ -210,6 +231,16 @@ class PhotoCanvas(ZoomableCanvas):
         else:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawPixmap(frame, self._pixmap, QRectF(self._pixmap.rect()))
+
+    def _paint_overlay(self, painter: QPainter, frame: QRectF, overlay: LabelOverlay, labels: LabelPixels) -> None:
+        if self._overlay_key != (key := (overlay.colours, labels)):
+            self._overlay_key, self._overlay = key, to_pixmap(overlay.rgba(labels))
+        painter.save()
+        painter.setOpacity(overlay.opacity)
+        # Enlarged labels keep their square pixels, since blended colours would be no class's.
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, frame.width() < self._overlay.width())
+        painter.drawPixmap(frame, self._overlay, QRectF(self._overlay.rect()))
+        painter.restore()
 
     def _paint_run_name(self, painter: QPainter, text: str) -> None:
         """It lies on the image, which therefore holds still when the models are flipped."""
@@ -243,7 +274,13 @@ class PhotoCanvas(ZoomableCanvas):
         depth = np.min([point.x() - x, x + width - point.x(), point.y() - y, y + height - point.y()], axis=0)
         near = np.flatnonzero(depth >= -_REACH)[::-1]
         best = near[np.lexsort(((width * height)[near], np.minimum(abs(depth[near]), _REACH).round()))]
-        return self._photo.boxes[best[0]] if len(best) else None
+        boxes = [self._photo.boxes[index] for index in best.tolist()]
+        # The boxes of masks and of rotated neighbours overlap where the shapes themselves do not.
+        on_image = self.area.mapSceneToView(point)
+        holders = (
+            box for box in boxes if box.outline and box.outline.polygons and path_of(box.outline).contains(on_image)
+        )
+        return next(chain(holders, boxes), None)
 
     def _note_zoom(self) -> None:
         self.is_zoomed, self._is_framed = True, False

@@ -14,8 +14,10 @@ from workbench.utils.arrays import Pixels
 
 
 def to_image(pixels: Pixels) -> QImage:
-    height, width, _ = pixels.shape
-    return QImage(pixels.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888).copy()
+    """Takes RGB or RGBA."""
+    height, width, bands = pixels.shape
+    layout = QImage.Format.Format_RGB888 if bands == 3 else QImage.Format.Format_RGBA8888
+    return QImage(pixels.tobytes(), width, height, bands * width, layout).copy()
 
 
 def to_pixmap(pixels: Pixels) -> QPixmap:

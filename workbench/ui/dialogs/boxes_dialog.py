@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QStackedWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLineEdit, QStackedWidget, QTextBrowser, QWidget
 
 from workbench.core.box_import import BoxOptionError
 from workbench.core.detection import DetectionRun
 from workbench.core.errors import InputError
+from workbench.core.geometry import Shape
 from workbench.core.options import BoxFormat, ClassIds, FileOptions, ImportOptions
 from workbench.core.reading_errors import BoxReadingError
 from workbench.evaluation.option_labels import as_labels
@@ -23,6 +24,7 @@ from workbench.ui.panels.image import ImagePanel
 from workbench.ui.widgets.basic import choice_box, column, dialog_buttons, plain_label, row
 from workbench.ui.widgets.theme import Theme
 from workbench.workspace.request import Request
+from workbench.workspace.state import OPTIONS
 
 _LAYOUTS = {
     BoxFormat.XYWH: "left, top, width, height",
@@ -59,6 +61,8 @@ class BoxesDialog(QDialog):
         self.images = PathField("The folder that holds the images", options.images, is_folder=True)
         self.metadata = PathField("The table of metadata", options.metadata, is_folder=False)
         self.metadata.field.setPlaceholderText("None")
+        self.shape = choice_box(((each.words, each) for each in Shape), options.shape)
+        self.sigmas = QLineEdit(", ".join(map(str, options.sigmas or ())), placeholderText="Automatic")
         self.joined, self.notes = plain_label(style="title", wraps=True), QTextBrowser()
         self.notes.setAccessibleName("What was understood")
         self.viewer, self.message = ImagePanel(IMAGE, self.preview, theme), plain_label(wraps=True, scale=1.15)
@@ -74,6 +78,8 @@ class BoxesDialog(QDialog):
         self.file = plain_label(wraps=True)
         form = QFormLayout()
         form.addRow("File", self.file)
+        form.addRow("Shape", self.shape)
+        form.addRow("Keypoint sigmas", self.sigmas)
         form.addRow("Box layout", self.box_format)
         form.addRow("Predicted class ids", self.class_ids)
         form.addRow("Class names", self.names)
@@ -87,6 +93,8 @@ class BoxesDialog(QDialog):
 
         self.box_format.activated.connect(self._set_layout)
         self.class_ids.activated.connect(self._set_class_ids)
+        self.shape.activated.connect(self._set_shape)
+        self.sigmas.editingFinished.connect(self._set_sigmas)
         self.names.changed.connect(self._try)
         self.images.changed.connect(self._try)
         self.metadata.changed.connect(self._try)
@@ -94,6 +102,19 @@ class BoxesDialog(QDialog):
         self.preview.failed.connect(self._show_problem)
         self.finished.connect(self.preview.jobs.close)
         self._try()
+
+    def _set_shape(self) -> None:
+        shape = self.shape.currentData()
+        self._set(None, shape=Shape(shape) if shape else None)
+
+    def _set_sigmas(self) -> None:
+        if not self.sigmas.isModified():
+            return
+        self.sigmas.setModified(False)
+        try:
+            self._set(None, sigmas=OPTIONS["sigmas"].read(self.sigmas.text()) or None)
+        except InputError as error:
+            self._show_problem(error, self._request)
 
     def _set_layout(self) -> None:
         layout = self.box_format.currentData()
@@ -167,7 +188,9 @@ class BoxesDialog(QDialog):
             )
             + f"{result.metric_name(key)} {METRICS[key].format(result.metrics[key])}"
         )
-        telling = [note.worded(as_labels) for note in result.notes if note in run.notes or note.code == "ap-near-zero"]
+        telling = [
+            note.worded(as_labels) for note in result.notes if note in result.input_notes or note.code == "ap-near-zero"
+        ]
         self.notes.setPlainText("\n\n".join(filter(None, [self._hint_text, f"Read as: {run.reading}.", *telling])))
         for box, used in ((self.box_format, joining.box_format), (self.class_ids, joining.class_ids)):
             if not box.currentIndex():
@@ -193,6 +216,7 @@ class BoxesDialog(QDialog):
         self.open_button.setEnabled(False)
 
     def accept(self) -> None:
+        self._set_sigmas()
         self.images.commit()
         self.names.commit()
         self.metadata.commit()

@@ -4,15 +4,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from workbench.core.inventory import InputItem
-from workbench.core.runs import Run
+from workbench.evaluation.result import Result
 from workbench.ui.widgets.basic import column, plain_label, tooltip
 from workbench.utils.text import shortened
 
 
 class InventoryDialog(QDialog):
-    def __init__(self, run: Run, parent: QWidget) -> None:
+    def __init__(self, result: Result, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle(f"What was read for {run.name}")
+        self.setWindowTitle(f"What was read for {result.run.name}")
         self.resize(900, 520)
         self.tree = QTreeWidget()
         self.tree.setAccessibleName("The inputs and their use")
@@ -20,9 +20,9 @@ class InventoryDialog(QDialog):
         self.tree.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.tree.setWordWrap(True)
         groups = {
-            "Not used, and could change the result": [item for item in run.inventory if item.warning],
-            "Used": [item for item in run.inventory if item.is_used],
-            "Not used for scoring": [item for item in run.inventory if not item.is_used and not item.warning],
+            "Not used, and could change the result": [item for item in result.inventory if item.warning],
+            "Used": [item for item in result.inventory if item.is_used],
+            "Not used for scoring": [item for item in result.inventory if not item.is_used and not item.warning],
         }
         for title, items in groups.items():
             if items:
@@ -34,7 +34,7 @@ class InventoryDialog(QDialog):
         buttons.rejected.connect(self.reject)
         self.change_button = buttons.addButton("Change…", QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.accepted.connect(self.accept)
-        summary = plain_label(f"Read as: {run.reading}.", wraps=True)
+        summary = plain_label(f"Read as: {result.run.reading}.", wraps=True)
         self.setLayout(column(summary, (self.tree, 1), buttons, margins=(16, 14, 16, 12), spacing=10))
 
     def _add_group(self, title: str, items: list[InputItem]) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox, QMenu
 
-from workbench.evaluation.capabilities import HasImages
+from workbench.evaluation.capabilities import HasObjects
 from workbench.evaluation.result import Result
 from workbench.evaluation.selection import FALSE_NEGATIVES, FALSE_POSITIVES, TRUE_POSITIVES, BoxSelection
 from workbench.figures.gallery import Gallery
@@ -34,7 +34,7 @@ class _TilesPanel(Panel):
     def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme, canvas: GalleryCanvas) -> None:
         super().__init__(figure, workspace, theme)
         self.canvas = canvas
-        self._has_boxes = isinstance(workspace.result, HasImages)
+        self._has_boxes = isinstance(workspace.result, HasObjects)
         self._subject: object = None
         self.setFocusProxy(canvas)
         canvas.chosen.connect(self._show_item)

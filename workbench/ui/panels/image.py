@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 
 from workbench.core.geometry import Box
 from workbench.core.images import PhotoSource
-from workbench.evaluation.capabilities import HasImages
+from workbench.evaluation.capabilities import HasImages, HasObjects, is_drawable
 from workbench.evaluation.review import Reviewable
 from workbench.figures.box_marks import Rectangle
 from workbench.figures.item_order import review_words
@@ -22,6 +22,7 @@ from workbench.ui.canvas.photo import PhotoCanvas
 from workbench.ui.widgets.basic import LineLabel, add_command, column, row, search_field
 from workbench.ui.widgets.context_menus import add_item_commands
 from workbench.ui.widgets.icons import IconButton
+from workbench.ui.widgets.overlay_controls import OverlayControls
 from workbench.ui.widgets.panel import FigurePanel
 from workbench.ui.widgets.review_prompts import ask_choice
 from workbench.ui.widgets.stepper import Stepper
@@ -45,11 +46,18 @@ class ImagePanel(FigurePanel[Photo]):
         self._framed: object = None
         self.finder = search_field("Find an image", "Find an image", self._names)
         self.finder.setObjectName("flat")
+        self._has_labels = workspace.result is not None and not isinstance(workspace.result, HasObjects)
+        self.overlay = OverlayControls(workspace)
+        layers = IconButton("layers-outline", "Which boxes are drawn, and in what colours", self._make_menu())
+        for control in (self.overlay, layers):
+            control.setParent(self)
+            control.setVisible((control is self.overlay) == self._has_labels)
         self.title_controls = [
             self.stepper,
             (self.finder, 1),
             self._key_in_title,
-            IconButton("layers-outline", "Which boxes are drawn, and in what colours", self._make_menu()),
+            self.overlay,
+            layers,
             ToneButton(workspace),
             IconButton("fit-to-screen-outline", "Show the whole image (0)", self.canvas.fit),
         ]
@@ -76,9 +84,9 @@ class ImagePanel(FigurePanel[Photo]):
         view = self.workspace.view
         decoded = self.workspace.photos.get(description.source) if description else None
         beside, tone = description and description.beside, (view.brightness, view.contrast)
-        self.canvas.can_edit = view.name in (ViewName.INSPECT, ViewName.REVIEW)
+        self.canvas.can_edit = view.name in (ViewName.INSPECT, ViewName.REVIEW) and is_drawable(self.workspace.result)
         self.beside.setVisible(beside is not None)
-        self.beside.show_photo(beside, decoded if beside else None, tone)
+        self.beside.show_photo(beside, self.workspace.photos.get(beside.source) if beside else None, tone)
         self.canvas.show_photo(description, decoded, tone)
         if description is None:
             self._framed = None
@@ -89,13 +97,13 @@ class ImagePanel(FigurePanel[Photo]):
         self._look_around()
         if not (self.finder.hasFocus() and self.finder.isModified()):
             self.finder.setText(description.source.name)
-        self.verdict.set_text(
-            self._review_words or description.verdict or f"{description.caption}. Click a box to see why."
-        )
+        hint = "Point at a pixel to see its classes" if self._has_labels else "Click a box to see why"
+        self.verdict.set_text(self._review_words or description.verdict or f"{description.caption}. {hint}.")
+        self.overlay.follow()
         self.verdict.setEnabled(bool(description.verdict))
         self.verdict.setVisible(view.name is not ViewName.INSPECT)
         for key in (self.key, self._key_in_title):
-            key.show_key(description.key, description.iou)
+            key.show_key(description.key, description.iou, description.similarity_name)
         self._place_key()
         if decoded:
             self.problem.set_text(decoded.problem)
@@ -113,7 +121,8 @@ class ImagePanel(FigurePanel[Photo]):
         if (box := self.canvas.box_at(QPointF(self.canvas.mapFromGlobal(point)))) is not None:
             self._choose_box(box.number)
         add_item_commands(menu, self.workspace)
-        add_command(menu, "Draw a missing object\tD", self._toggle_drawing)
+        if is_drawable(self.workspace.result):
+            add_command(menu, "Draw a missing object\tD", self._toggle_drawing)
         add_command(menu, "Show the whole image", self.canvas.fit)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -154,7 +163,8 @@ class ImagePanel(FigurePanel[Photo]):
     def _place_key(self) -> None:
         """Where the title bar has room for the key, the image gets all of the height."""
         width = self.key.width_on_one_line
-        fits = self.width() >= width + _ROOM_FOR_CONTROLS
+        # A segmentation's key changes from image to image, and must not move the controls.
+        fits = self.width() >= width + _ROOM_FOR_CONTROLS and not self._has_labels
         self._key_in_title.setFixedWidth(width)
         self._key_in_title.setVisible(fits)
         self.key.setVisible(not fits)
@@ -165,10 +175,10 @@ class ImagePanel(FigurePanel[Photo]):
         if self.description is None or self._stale:
             return
         if not workspace.is_still:
-            workspace.photos.want([self.description.source])
+            workspace.photos.want(self.description.sources)
             return
         self.stepper.follow()
-        workspace.photos.want([self.description.source, *workspace.browser.neighbouring_images()])
+        workspace.photos.want([*self.description.sources, *workspace.browser.neighbouring_images()])
 
     def _choose_box(self, number: int | None) -> None:
         """A click leaves the image where it is."""
@@ -200,7 +210,7 @@ class ImagePanel(FigurePanel[Photo]):
         self.canvas.frame_current()
 
     def _take_photo(self, source: PhotoSource) -> None:
-        if self.description and source == self.description.source:
+        if self.description and source in self.description.sources:
             self.invalidate()
 
     def _offer_names(self) -> None:

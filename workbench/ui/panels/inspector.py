@@ -45,7 +45,7 @@ def _page(details: Details, palette: Palette) -> str:
         details.reason and f'<p style="margin: 0 0 8px 0">{_text(details.reason)}</p>',
         section("", (fact(name, value, bold=True) for name, value in details.review)),
         section("", (fact(*each) for each in details.facts)),
-        section("Scores", (_bar(each, palette) for each in details.bars)),
+        section(details.bars_title, (_bar(each, palette) for each in details.bars)),
         section("Models", (_answer(each, palette) for each in details.answers)),
         section("Columns", (fact(*each) for each in details.columns)),
     )

@@ -6,7 +6,7 @@ from typing import Any, cast
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
-from workbench.evaluation.capabilities import HasImages, focus_choices, positive_choices
+from workbench.evaluation.capabilities import HasObjects, focus_choices, positive_choices
 from workbench.evaluation.filter_syntax import Comparison
 from workbench.evaluation.result import Result
 from workbench.evaluation.review import Reviewable
@@ -60,7 +60,7 @@ def add_item_commands(menu: QMenu, workspace: Workspace) -> None:
     if workspace.view.name is not ViewName.INSPECT:
         add_command(menu, "Inspect", workspace.inspect)
     if index is not None:
-        if isinstance(result, HasImages):
+        if isinstance(result, HasObjects):
             labels = result.feature("class")
             add_class_commands(menu, workspace, (labels.labels or ())[int(labels.values[index])])
         add_command(menu, f"Copy the {result.item_noun}", partial(_copy_item, result, index))

@@ -7,7 +7,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtWidgets import QTextBrowser
 
 from workbench.core.notes import Note
-from workbench.evaluation.option_labels import as_labels, names_import_option
+from workbench.evaluation.option_labels import as_labels, names_import_option, offer_in
 from workbench.evaluation.selection import Skipped
 from workbench.evaluation.table_result import TableResult
 from workbench.figures.palette import Palette
@@ -47,6 +47,8 @@ class NotesView(QTextBrowser):
                 text = f"{note.run}: {text}"
         elif note.code == "rows-skipped" and isinstance(result, TableResult) and result.lists_skipped:
             link = "List them"
+        elif offer_in(note.remedies):
+            link = "Switch"
         elif names_import_option(note.remedies):
             link = "Change"
         anchor = link and f' <a href="{place}">{link}</a>'
@@ -55,6 +57,8 @@ class NotesView(QTextBrowser):
     def _follow_link(self, link: QUrl) -> None:
         if (note := self._notes[int(link.toString())]).severity:
             self._workspace.show_evidence(note)
+        elif offer := offer_in(note.remedies):
+            self._workspace.accept_offer(offer)
         elif note.code != "rows-skipped":
             self._workspace.import_options_requested.emit()
         else:

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 from workbench.evaluation.capabilities import (
     HasClassCurves,
     HasCutOff,
+    HasObjects,
     Thresholded,
     movable_threshold,
 )
@@ -26,6 +27,7 @@ from workbench.model.workspace import Workspace
 from workbench.ui.widgets.arrows import arrow_steps
 from workbench.ui.widgets.basic import LineLabel, menu_button, plain_label, row, show_position, slider
 from workbench.ui.window.selection_chip import SelectionChip
+from workbench.ui.window.shape_switch import ShapeSwitch
 from workbench.ui.window.truth_switch import TruthSwitch
 from workbench.utils.numbers import format_amount
 
@@ -117,7 +119,18 @@ class Controls(QToolBar):
         self.rule.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.rules = menu_button("", "The protocol that AP is scored by", rules_menu, "raised")
         self.truth, self.selection = TruthSwitch(workspace), SelectionChip(workspace)
-        parts = (self.threshold, self.choose, self.iou, self.rules, self.cut_off, self.rule, self.truth, self.selection)
+        self.shape = ShapeSwitch(workspace)
+        parts = (
+            self.threshold,
+            self.choose,
+            self.iou,
+            self.shape,
+            self.rules,
+            self.cut_off,
+            self.rule,
+            self.truth,
+            self.selection,
+        )
         self._slots = {part: self.addWidget(part) for part in parts}
 
         self.threshold.slider.valueChanged.connect(self._slide_threshold)
@@ -138,6 +151,9 @@ class Controls(QToolBar):
         self.setVisible(result is not None)
         if isinstance(result, Thresholded):
             self.threshold.label.setText(result.threshold_name)
+        if isinstance(result, HasObjects):
+            self.iou.label.setText(result.metric_name("iou"))
+        self._slots[self.shape].setVisible(self.shape.has_choice)
         for part in (self.threshold, self.choose, self.rule):
             self._slots[part].setVisible(_has_scores(result))
         for part, name in ((self.iou, "iou"), (self.rules, "protocol"), (self.cut_off, "k")):

@@ -19,6 +19,7 @@ from workbench.model.metadata import add_if_metadata, add_metadata
 from workbench.model.workspace import Workspace
 from workbench.readers.samples import Sample
 from workbench.ui.dialogs.file_dialogs import FileDialogs
+from workbench.ui.dialogs.labels_dialog import LabelsDialog
 from workbench.ui.widgets.theme import Theme
 from workbench.ui.window.save_commands import SaveCommands
 from workbench.ui.window.status import Banner
@@ -95,6 +96,8 @@ class FileCommands(QObject):
             return
         if isinstance(run, TableRun):
             self._ask(request.for_another_reading(), run.paths[0], run.dataset.source.truth_path)
+        elif run.label_folders:
+            self._open_dialog(LabelsDialog(request.for_another_reading(), run.reading, self._window))
         else:
             self._ask_about_boxes(request.for_another_reading(), run.name)
 
@@ -138,7 +141,7 @@ class FileCommands(QObject):
 
         self._open_dialog(BoxesDialog(request, self._theme, self._window, run))
 
-    def _open_dialog(self, dialog: "ColumnsDialog | BoxesDialog") -> None:
+    def _open_dialog(self, dialog: "ColumnsDialog | BoxesDialog | LabelsDialog") -> None:
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.answered.connect(self._workspace.submit)
         dialog.open()

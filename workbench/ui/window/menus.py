@@ -9,11 +9,11 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from workbench.evaluation.capabilities import HasClasses, HasImages, focus_choices, movable_threshold
+from workbench.evaluation.capabilities import HasClasses, HasImages, HasObjects, focus_choices, movable_threshold
 from workbench.evaluation.result import Result
 from workbench.figures.gallery import has_pictures
 from workbench.figures.photo import Photo
-from workbench.figures.view import Layer, ViewName
+from workbench.figures.view import LabelLayer, Layer, ViewName
 from workbench.model.recent import Recent
 from workbench.model.store import OPENING
 from workbench.model.workspace import Workspace
@@ -46,6 +46,14 @@ def _has_threshold(result: Result | None) -> bool:
 
 def _has_images(result: Result | None) -> bool:
     return isinstance(result, HasImages)
+
+
+def _has_objects(result: Result | None) -> bool:
+    return isinstance(result, HasObjects)
+
+
+def _has_labels(result: Result | None) -> bool:
+    return _has_images(result) and not _has_objects(result)
 
 
 def _has_two_detectors(result: Result | None) -> bool:
@@ -161,8 +169,9 @@ class Menus(QObject):
                 Command("&Maximise or restore the panel", self._toggle_maximised, "M", _is_open),
                 Command("&Reset the layout", self._reset_layout, "", _is_open),
                 None,
-                Command("&All boxes at full strength", partial(self._toggle, "shows_all"), "A", _has_images),
-                Command("Boxes below the threshol&d", self._toggle_below_threshold, "G", _has_images),
+                Command("&All boxes at full strength", partial(self._toggle, "shows_all"), "A", _has_objects),
+                Command("Boxes below the threshol&d", self._toggle_below_threshold, "G", _has_objects),
+                Command("Next overlay: errors, truth, prediction", self._next_overlay, "L", _has_labels),
                 Command("Both models side b&y side", partial(self._toggle, "side_by_side"), "B", _has_two_detectors),
                 Command("&Flip between the models", self._flip, "F", _has_two_detectors),
                 None,
@@ -260,6 +269,10 @@ class Menus(QObject):
 
     def _flip(self) -> None:
         self._workspace.adjust(shows_baseline=not self._workspace.view.shows_baseline, side_by_side=False)
+
+    def _next_overlay(self) -> None:
+        layers = list(LabelLayer)
+        self._workspace.adjust(overlay=layers[(layers.index(self._workspace.view.overlay) + 1) % len(layers)])
 
     def _toggle_below_threshold(self) -> None:
         self._workspace.adjust(layers=self._workspace.view.layers ^ {Layer.BELOW_THRESHOLD})

@@ -1,8 +1,9 @@
-"""The menu of detection protocols, with COCO's cap."""
+"""The menu of detection protocols, with the limit on detections."""
 
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
+from workbench.evaluation.capabilities import HasObjects
 from workbench.metrics.detection.protocols import PROTOCOLS
 from workbench.model.workspace import Workspace
 
@@ -19,6 +20,7 @@ class ProtocolMenu(QMenu):
             action.setCheckable(True)
         self.addSeparator()
         self.cap = self.addAction("")
+        self.addAction("Why does another tool's mAP differ?", self._compare)
         group.triggered.connect(self._choose_protocol)
         self.cap.triggered.connect(self._ask_for_cap)
         workspace.settled.connect(self._follow)
@@ -26,24 +28,28 @@ class ProtocolMenu(QMenu):
 
     def _follow(self) -> None:
         result = self._workspace.result
-        self.setEnabled(self._workspace.uses("protocol"))
-        if result is not None:
+        self.setEnabled(isinstance(result, HasObjects))
+        if isinstance(result, HasObjects):
+            for name, action in self.protocols.items():
+                action.setEnabled(name in result.protocol_choices)
             self.protocols[result.settings.protocol].setChecked(True)
-            self.cap.setText(f"Maximum detections: {result.settings.max_detections:,}…")
-            self.cap.setEnabled(PROTOCOLS[result.settings.protocol].max_detections is not None)
+            limit = result.protocol.max_detections
+            self.cap.setText("Maximum detections: none" if limit is None else f"Maximum detections: {limit:,}…")
+            self.cap.setEnabled(limit is not None)
 
     def _choose_protocol(self, chosen: QAction) -> None:
-        if result := self._workspace.result:
-            protocol = next(each for each, action in self.protocols.items() if action is chosen)
-            self._workspace.set_protocol(protocol, result.settings.max_detections)
+        self._workspace.set_protocol(next(each for each, action in self.protocols.items() if action is chosen))
+
+    def _compare(self) -> None:
+        self._workspace.panel_wanted.emit("protocols")
 
     def _ask_for_cap(self) -> None:
-        if result := self._workspace.result:
+        if isinstance(result := self._workspace.result, HasObjects):
             dialog = QInputDialog(self._window)
             dialog.setWindowTitle("Maximum detections")
-            dialog.setLabelText("How many detections count for each image and class? COCO's own limit is 100.")
+            dialog.setLabelText(f"How many detections count for each {result.protocol.limit_words}?")
             dialog.setIntRange(1, _LARGEST_CAP)
-            dialog.setIntValue(result.settings.max_detections)
+            dialog.setIntValue(result.protocol.max_detections or 1)
             dialog.intValueSelected.connect(self._set_cap)
             dialog.finished.connect(dialog.deleteLater)
             dialog.open()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.core.corrections import read_corrections
 from workbench.core.errors import InputError
-from workbench.evaluation.capabilities import HasImages
+from workbench.evaluation.capabilities import is_drawable
 from workbench.evaluation.review import Reviewable, Verdict
 from workbench.evaluation.selection import RandomSample, Selection, Suspects
 from workbench.figures.view import ViewName
@@ -84,7 +84,7 @@ class ReviewMenu(QMenu):
             workspace.study is not None and task_of(workspace.study).figure("suspects") is not None
         )
         self._accept.setEnabled(is_in_sight and isinstance(workspace.view.selection, Suspects))
-        self._draw.setVisible(isinstance(result, HasImages))
+        self._draw.setVisible(is_drawable(result))
         self._left.setChecked(workspace.view.hides_reviewed)
         self._original.setChecked(workspace.state.settings.shows_original)
         for action in (self._original, *self._exports):

@@ -43,7 +43,7 @@ def dot(colour: str) -> QIcon:
 
 def run_warnings(result: Result) -> list[str]:
     """Returns what was said of the run's files that may make its numbers mislead."""
-    notes = [note.worded(as_labels) for note in result.run.notes if note.code not in _HARMLESS_NOTES]
+    notes = [note.worded(as_labels) for note in result.input_notes if note.code not in _HARMLESS_NOTES]
     return [*notes, *filter(None, [cut_warning(result)])]
 
 

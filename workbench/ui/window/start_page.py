@@ -16,7 +16,7 @@ from workbench.ui.widgets.basic import LineLabel, column, menu_text, plain_label
 _PICTURE = QSize(288, 120)  # half the files' size, so that they are sharp at scale 2
 _LEAST_PICTURE_HEIGHT = 48
 _CORNER_RADIUS = 7  # inside the card's border
-_CARDS_ACROSS, _GAP = 3, 16
+_CARDS_ACROSS, _GAP = 4, 16
 _WIDTH = _CARDS_ACROSS * (_PICTURE.width() + 2 + _GAP) - _GAP
 _RECENT_SHOWN = 4
 _DROP_AREA_LINES = 12  # its greatest height, in lines of text
@@ -150,7 +150,9 @@ class StartPage(QWidget):
         lines = (
             plain_label("Drop prediction files here", scale=1.4),
             plain_label("A CSV, Excel, Parquet, JSON or NumPy table with the truth and the predictions,", "muted"),
-            plain_label("or detections with their annotations and images: COCO, YOLO, VOC and more.", "muted"),
+            plain_label(
+                "or boxes, masks, keypoints or label images with their truth: COCO, YOLO, VOC and more.", "muted"
+            ),
         )
         for line in lines:
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)

@@ -88,12 +88,12 @@ class StatusBar(QStatusBar):
         self.summary.set_text(" · ".join(parts))
         self.inputs.setVisible(result is not None)
         if result:
-            warned = sum(bool(item.warning) for item in result.run.inventory)
+            warned = sum(bool(item.warning) for item in result.inventory)
             self.inputs.setText(f"Inputs: {warned:,} not used" if warned else "Inputs")
 
     def _show_inventory(self) -> None:
         if result := self._workspace.result:
-            dialog = InventoryDialog(result.run, self.window())
+            dialog = InventoryDialog(result, self.window())
             dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             dialog.accepted.connect(self._workspace.import_options_requested)
             dialog.open()

@@ -1,13 +1,16 @@
-"""The brightness, contrast and sharpness of images, which are measured only when a filter or a slice asks for them."""
+"""The columns of images. Brightness, contrast and sharpness are measured only when a filter or a slice asks."""
 
 import math
 from functools import partial
+from pathlib import PureWindowsPath
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from workbench.core.datasets import ImageDataset
 from workbench.core.errors import InputError
 from workbench.core.images import Images
+from workbench.core.source_table import Feature
 from workbench.readers.photos import load_photo
 from workbench.utils.arrays import Floats
 from workbench.utils.parallel import in_parallel
@@ -16,6 +19,21 @@ from workbench.utils.progress import Progress, job_progress
 PIXEL_COLUMNS = ("brightness", "contrast", "sharpness")
 _SIDE = 256  # every image is measured at this size, so that large and small ones compare
 _measured: WeakKeyDictionary[Images, Floats] = WeakKeyDictionary()
+
+
+def image_feature(dataset: ImageDataset, name: str) -> Feature:
+    """Returns "image", "folder", one of the `PIXEL_COLUMNS` or one of the dataset's own, for each image."""
+    images = dataset.images
+    if name == "image":
+        return Feature(name, np.arange(len(images), dtype=float), images.names)
+    if name == "folder":
+        folders, index = np.unique(
+            [PureWindowsPath(each).parent.name or "." for each in images.names], return_inverse=True
+        )
+        return Feature(name, index.astype(float), folders.tolist())
+    if name in PIXEL_COLUMNS:
+        return Feature(name, pixel_column(images, name))
+    return next(each for each in dataset.image_columns if each.name == name)
 
 
 def pixel_column(images: Images, name: str) -> Floats:

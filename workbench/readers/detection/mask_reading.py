@@ -1,0 +1,138 @@
+"""From a file's masks, in any of their forms, to checked and packed ones on the run's images."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from workbench.core import limits
+from workbench.core.errors import InputError
+from workbench.core.geometry import corners_of
+from workbench.core.images import Images
+from workbench.core.masks import Masks
+from workbench.core.notes import Note
+from workbench.core.rle import encoded, measured, packed, rasterised
+from workbench.readers.detection.pairing import PlacedBoxes
+from workbench.readers.detection.written_shapes import BoxedRuns, WrittenRle
+from workbench.utils.arrays import Ints, first_place
+from workbench.utils.text import counted, quoted
+
+_REMAKE = "Encode it again, with pycocotools.mask.encode."
+
+
+def checked_rles(masks: Sequence[WrittenRle], place: Callable[[int], str]) -> tuple[list[bytes], Ints]:
+    """Returns the packed runs and each mask's pixels. Raises `InputError` unless the runs fill their size exactly."""
+    texts, areas = [], [math.prod(mask.size) if min(mask.size) > 0 else 0 for mask in masks]
+    for index, (mask, area) in enumerate(zip(masks, areas, strict=True)):
+        if not 0 < area <= limits.PHOTO_PIXELS:
+            raise _bad_size(place(index), *mask.size[::-1])
+        if isinstance(mask.counts, str):
+            texts.append(mask.counts.encode(errors="replace"))
+        elif min(mask.counts, default=-1) < 0 or sum(mask.counts) != area:
+            raise _malformed(place(index), -1 if min(mask.counts, default=0) < 0 else sum(mask.counts), area)
+        else:
+            texts.append(packed(mask.counts, *mask.size))
+    covered, pixels = measured(texts)
+    if (index_of_bad := first_place(covered != areas, True)) is not None:
+        raise _malformed(place(index_of_bad), int(covered[index_of_bad]), areas[index_of_bad])
+    return texts, pixels
+
+
+def _malformed(place: str, covered: int, area: int) -> InputError:
+    cause = "are not valid" if covered < 0 else f"cover {covered:,} pixels, but its size has {area:,}"
+    return InputError(f"{place}: the mask's runs {cause}. {_REMAKE}")
+
+
+def _bad_size(place: str, width: float, height: float) -> InputError:
+    return InputError(
+        f"{place}: the mask's size is {width:g} × {height:g}. It must be positive, and within the limit of "
+        f"{limits.PHOTO_PIXELS // 10**6} megapixels."
+    )
+
+
+def sizes_from_masks(boxes: PlacedBoxes, images: Images) -> None:
+    """Fills in the unknown sizes of the images that have a run-length encoded mask."""
+    if boxes.file.shapes.masks and not images.sizes.all():
+        for mask, image in zip(boxes.file.shapes.masks(), boxes.image.tolist(), strict=True):
+            if isinstance(mask, WrittenRle) and image >= 0 and not images.sizes[image, 0]:
+                images.sizes[image] = np.clip(mask.size[::-1], 0, 2**31)
+
+
+def read_masks(boxes: PlacedBoxes, rows: Ints, images: Images, *, is_truth: bool) -> tuple[Masks, list[Note]]:
+    """Returns the masks of those rows, whose images all have a size. Raises `InputError` for one that is unsound.
+
+    An object without a mask gets its filled box, and a detection without one an empty mask.
+    """
+    file, xywh = boxes.file, boxes.xywh(rows)
+    every = file.shapes.masks() if file.shapes.masks else [None] * len(file.numbers)
+    written, frames = [every[row] for row in rows.tolist()], images.sizes[boxes.image[rows]]
+    sizes = frames[:, ::-1].round().astype(np.int64)
+
+    def place(index: int) -> str:
+        return f"{file.path.name}, mask {rows[index] + 1} (on {quoted(images.names[boxes.image[rows[index]]])})"
+
+    if (large := first_place(frames.prod(axis=1) > limits.PHOTO_PIXELS, True)) is not None:
+        raise _bad_size(place(large), *frames[large])
+    rles, short_parts = [], 0
+    for index, (mask, (height, width)) in enumerate(zip(written, sizes.tolist(), strict=True)):
+        if isinstance(mask, WrittenRle):
+            if mask.size != (height, width):
+                raise InputError(
+                    f"{place(index)}: the mask's size is {mask.size[1]} × {mask.size[0]}, but the image's is "
+                    f'{width} × {height}. Scale the masks to their images, and write "size" as [height, width].'
+                )
+            rles.append(mask)
+            continue
+        if isinstance(mask, BoxedRuns):
+            counts = _from_boxed_runs(mask, height, width, place(index))
+        elif mask is None:
+            box = corners_of(xywh[index : index + 1]).clip(0, (width, height))
+            counts = rasterised([box.ravel().tolist()] if is_truth else [], height, width)
+        else:
+            parts = [_in_pixels(part, width, height, file.in_fractions, partial(place, index)) for part in mask]
+            short_parts += sum(len(part) < 6 for part in parts)
+            counts = rasterised([part for part in parts if len(part) >= 6], height, width)
+        rles.append(WrittenRle((height, width), counts.decode()))
+    texts, pixels = checked_rles(rles, place)
+    lacking = np.array([mask is None for mask in written], dtype=bool)
+    masks = Masks(np.array(texts, dtype=object), sizes, xywh, pixels.astype(float), lacking & is_truth)
+    return masks, list(_notes(file.path.name, short_parts, int(lacking.sum()), is_truth=is_truth))
+
+
+def _in_pixels(part: list[float], width: int, height: int, in_fractions: bool, place: Callable[[], str]) -> list[float]:
+    if len(part) % 2:
+        raise InputError(f"{place()}: a polygon has {len(part)} numbers. Give each point an x and a y.")
+    if in_fractions:
+        part = (np.reshape(part, (-1, 2)) * (width, height)).ravel().tolist()
+    # The rasteriser takes memory for every step along the outline. Most polygons plainly cannot be too long.
+    reach = max(map(abs, part), default=0)
+    if not reach * 2 * len(part) <= limits.OUTLINE_PIXELS:
+        points = np.reshape(part, (-1, 2))
+        length = np.abs(points - np.roll(points, 1, axis=0)).max(axis=1).sum()
+        if not max(length, reach) <= limits.OUTLINE_PIXELS:
+            raise InputError(
+                f"{place()}: a polygon is longer than the limit of {limits.OUTLINE_PIXELS:,} pixels. Check its points."
+            )
+    return part
+
+
+def _from_boxed_runs(mask: BoxedRuns, height: int, width: int, place: str) -> bytes:
+    x, y, across, down = mask.box
+    if min(across, down) < 1 or across * down > limits.PHOTO_PIXELS or max(abs(x), abs(y)) > limits.PHOTO_PIXELS:
+        raise _bad_size(place, across, down)
+    if min(mask.runs) < 0 or sum(mask.runs) != across * down:
+        raise InputError(f"{place}: the mask's runs do not fill its {across} × {down} pixels. Export it again.")
+    pixels = np.repeat(np.arange(len(mask.runs)) % 2 == 1, mask.runs).reshape(down, across)
+    return encoded(pixels, x, y, height, width)
+
+
+def _notes(name: str, short_parts: int, lacking: int, *, is_truth: bool) -> Iterator[Note]:
+    if short_parts:
+        yield Note("polygons-dropped", f"{name} has {counted(short_parts, 'polygon')} of under three points, left out.")
+    if lacking and is_truth:
+        message = "Such an object need not be found, and a detection that fills its box counts neither way."
+        yield Note("masks-missing", f"{name} has {counted(lacking, 'object')} with a box but no mask. {message}")
+    elif lacking:
+        message = "Such a detection is a false positive."
+        yield Note("masks-missing", f"{name} has {counted(lacking, 'detection')} with a box but no mask. {message}")

@@ -1,0 +1,1 @@
+"""Folders of label images, to runs of semantic segmentation."""

@@ -1,0 +1,95 @@
+"""Decoding one label image. A pixel's code is its value, or its colour after `COLOUR`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from workbench.core import limits
+from workbench.core.errors import InputError
+from workbench.core.images import NO_CLASS, LabelFile
+from workbench.readers.files import reading
+from workbench.readers.photos import opened_image
+from workbench.utils.arrays import Ints, run_starts
+
+COLOUR = 1 << 24
+_LOSSY_FORMATS = ("JPEG", "MPO")
+
+
+@dataclass(frozen=True, eq=False)
+class LabelImage:
+    codes: Ints  # (height, width)
+    palette: tuple[int, ...]  # the code of each index's colour, if the image has indices
+    is_lossy: bool
+
+
+def read_label_image(path: Path) -> LabelImage:
+    """Never converts to grey, in which colours would merge. Raises `InputError` if the image cannot hold labels."""
+    with reading(path), opened_image(path, path.name) as image:
+        if image.width * image.height > limits.PHOTO_PIXELS:
+            raise Image.DecompressionBombError
+        palette = _colour_codes(np.reshape(image.getpalette() or [], (-1, 3))) if image.mode in ("P", "PA") else ()
+        if image.mode in ("LA", "PA"):
+            pixels = np.asarray(image)[..., 0]
+        else:
+            pixels = np.asarray(image if len(image.getbands()) == 1 else image.convert("RGB"))
+        is_lossy = image.format in _LOSSY_FORMATS
+    codes = _colour_codes(pixels) if pixels.ndim == 3 else _values(pixels, path)
+    return LabelImage(codes, tuple(map(int, palette)), is_lossy)
+
+
+def _colour_codes(rgb: NDArray[Any]) -> Ints:
+    codes: Ints = COLOUR | rgb[..., 0].astype(np.int32) << 16 | rgb[..., 1].astype(np.int32) << 8 | rgb[..., 2]
+    return codes
+
+
+def _values(pixels: NDArray[Any], path: Path) -> Ints:
+    if pixels.dtype == bool:
+        return pixels.view(np.uint8).clip(max=1)
+    low, high = pixels.min(), pixels.max()
+    is_whole = pixels.dtype.kind != "f" or bool((pixels == pixels.round()).all())
+    if not (low >= 0 and high < COLOUR and is_whole):
+        raise InputError(
+            f"{path.name} has values from {low:g} to {high:g}, but a class is a whole number from 0 up. "
+            "Save each pixel's class, or a probability as grey from 0 to 255."
+        )
+    return pixels if pixels.dtype == np.uint8 else pixels.astype(np.int32)
+
+
+def paired_codes(first: Ints, second: Ints) -> tuple[Ints, Ints, Ints]:
+    """Returns each pair of codes that two images of one size have at the same pixel, and how many pixels have it."""
+    first, second = first.ravel(), second.ravel()
+    # Neighbours mostly agree, so whole runs are counted at once.
+    starts = np.flatnonzero(run_starts(first) | run_starts(second))
+    pairs, place = np.unique(first[starts].astype(np.int64) << 32 | second[starts], return_inverse=True)
+    pixels = np.bincount(place, np.diff(starts, append=len(first))).astype(np.int64)
+    return pairs >> 32, pairs & 0xFFFFFFFF, pixels
+
+
+@dataclass(frozen=True, eq=False)
+class LabelPixels:
+    """An image's labels, for drawing."""
+
+    cells: list[tuple[int, int]]  # the pairs of a true and a predicted class that it has
+    cell_at: Ints  # (height, width): each pixel's index into those
+
+
+def load_labels(files: Sequence[LabelFile], longest_side: int) -> LabelPixels:
+    """Returns the true and the predicted class of every so many pixels. Raises `InputError`."""
+    sides: list[Ints] = []
+    for file in files:
+        codes, coding = read_label_image(file.path).codes, file.coding
+        step = -(-max(codes.shape) // longest_side)
+        codes = codes[step // 2 :: step, step // 2 :: step] if min(codes.shape) > step else codes
+        place = np.searchsorted(coding.codes, codes).clip(max=len(coding.codes) - 1)
+        if (coding.codes[place] != codes).any() or (sides and sides[0].shape != codes.shape):
+            raise InputError(f"{file.path.name} has changed since it was read. Reload the files.")
+        sides.append(coding.classes[place] - NO_CLASS)
+    truth, predicted, _ = paired_codes(*sides)
+    cell_at = np.searchsorted(truth << 32 | predicted, sides[0].astype(np.int64) << 32 | sides[1])
+    cells = zip((truth + NO_CLASS).tolist(), (predicted + NO_CLASS).tolist(), strict=True)
+    return LabelPixels(list(cells), cell_at.astype(np.int32))

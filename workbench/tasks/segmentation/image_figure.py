@@ -1,0 +1,195 @@
+"""An image with its label overlay, the gallery of such images, and what the inspector says of one."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from workbench.core.images import NO_CLASS
+from workbench.evaluation.selection import Cell, OfClass
+from workbench.evaluation.study import Study
+from workbench.figures.box_marks import KeyEntry, Stroke
+from workbench.figures.chart import Columns, Empty
+from workbench.figures.details import Details, ModelAnswer, ScoreBar
+from workbench.figures.gallery import Crop, Gallery, Tile
+from workbench.figures.item_order import is_reviewed, items_in_view, review_facts
+from workbench.figures.label_overlay import LabelOverlay
+from workbench.figures.lists import Records, records_in_order
+from workbench.figures.overlay import model_ink
+from workbench.figures.palette import (
+    BACKGROUND_LABEL_COLOUR,
+    IGNORED_COLOUR,
+    LABEL_COLOURS,
+    MISSED_COLOUR,
+    PIXEL_PART_COLOURS,
+    SHARED_COLOUR,
+    Ink,
+)
+from workbench.figures.photo import Photo
+from workbench.figures.view import LabelLayer, View, choice_words, image_in_view
+from workbench.metrics.confusion import defined
+from workbench.metrics.registry import METRICS
+from workbench.metrics.segmentation import class_iou, pixel_class_counts
+from workbench.tasks.segmentation.result import SegmentationResult
+from workbench.utils.arrays import Ints, stable_order
+from workbench.utils.numbers import format_fixed
+from workbench.utils.text import counted, shortened
+
+_CLASSES_IN_KEY = 8
+_TILE_OPACITY = 0.6
+_CONFUSIONS_LISTED = 5
+# The colour and the name of each cell of an image that is coloured.
+_Colouring = dict[tuple[int, int], tuple[str, str]]
+
+
+def _cells_on(result: SegmentationResult, image: int) -> dict[tuple[int, int], int]:
+    """Returns the pixels of each pair of a true and a predicted class, the largest first."""
+    cells, own = result.run.predictions, result.run.predictions.on_image(image)
+    predicted = np.where(cells.predicted[own] == len(result.classes), NO_CLASS, cells.predicted[own])
+    pairs = zip(
+        zip(cells.truth[own].tolist(), predicted.tolist(), strict=True), cells.pixels[own].tolist(), strict=True
+    )
+    return dict(sorted(pairs, key=lambda each: -each[1]))
+
+
+def _class_name(result: SegmentationResult, index: int) -> str:
+    return "no class" if index == NO_CLASS else shortened(result.classes[index], 30)
+
+
+def _class_colours(result: SegmentationResult, cells: Iterable[tuple[int, int]]) -> dict[int, str]:
+    """A class keeps its colour from image to image, unless a larger one on the same image has that colour too."""
+    background = result.run.dataset.background
+    colours = {NO_CLASS: IGNORED_COLOUR} | ({} if background is None else {background: BACKGROUND_LABEL_COLOUR})
+    for index in (index for cell in cells for index in cell if index not in colours):
+        first = index - (background is not None and background < index)
+        choices = [LABEL_COLOURS[(first + shift) % len(LABEL_COLOURS)] for shift in range(len(LABEL_COLOURS))]
+        colours[index] = next((each for each in choices if each not in colours.values()), choices[0])
+    return colours
+
+
+def _colouring(result: SegmentationResult, view: View, image: int) -> _Colouring:
+    cells, selection = _cells_on(result, image), view.selection
+    colours, background = _class_colours(result, cells), result.run.dataset.background
+    if view.overlay is not LabelLayer.ERRORS:
+        side = 0 if view.overlay is LabelLayer.TRUTH else 1
+        shown = {cell: cell[side] for cell in cells if cell[side] != background}
+        return {cell: (colours[index], _class_name(result, index)) for cell, index in shown.items()}
+    if isinstance(selection, OfClass) and selection.name in result.classes:
+        index = result.classes.index(selection.name)
+        parts = {(True, True): "Shared", (True, False): "Missed", (False, True): "Spilled"}
+        named = {cell: parts[cell[0] == index, cell[1] == index] for cell in cells if index in cell}
+        return {cell: (PIXEL_PART_COLOURS[name], name) for cell, name in named.items()}
+    if isinstance(selection, Cell) and result.accepts(selection):
+        truth, predicted = result.confusion.place(selection)
+        cell = truth, NO_CLASS if selection.predicted is None else predicted
+        colour = SHARED_COLOUR if truth == predicted else MISSED_COLOUR
+        return {cell: (colour, " → ".join(_class_name(result, index) for index in cell))}
+    wrong = (cell for cell in cells if cell[0] != cell[1])
+    return {cell: (colours[cell[1]], f"Wrongly {_class_name(result, cell[1])}") for cell in wrong}
+
+
+def _overlay(result: SegmentationResult, colouring: _Colouring, opacity: float) -> LabelOverlay:
+    colours = tuple((cell, colour) for cell, (colour, _) in colouring.items())
+    return LabelOverlay(colours, opacity, result.run.dataset.classes)
+
+
+def _score_words(result: SegmentationResult, image: int) -> str:
+    miou, accuracy = (defined(result.image_scores[key][image]) for key in ("miou", "pixel_accuracy"))
+    if accuracy is None:
+        return "Every pixel is ignored"
+    return f"mIoU {METRICS['miou'].format(miou)} · {1 - accuracy:.1%} of the pixels wrong"
+
+
+def label_photo(result: SegmentationResult, view: View) -> Photo | Empty:
+    if (image := image_in_view(result, view)) is None:
+        return Empty("No image holds the selection. Press Esc to clear it.")
+    photo, baseline = _photo(result, view, image), result.baseline
+    theirs = baseline.images.index_of(result.images.ids[image]) if baseline and result.pairing(baseline) else None
+    if not (view.side_by_side or view.shows_baseline) or baseline is None or theirs is None:
+        return photo
+    beside = replace(_photo(baseline, view, theirs), run=baseline.run.name, is_baseline=True)
+    key = tuple(dict.fromkeys((*photo.key, *beside.key)))[:_CLASSES_IN_KEY]
+    return replace(photo, run=result.run.name, beside=beside, key=key) if view.side_by_side else beside
+
+
+def _photo(result: SegmentationResult, view: View, image: int) -> Photo:
+    colouring, cells = _colouring(result, view, image), _cells_on(result, image)
+    key = dict.fromkeys(KeyEntry(name, Stroke.AREA, colour) for colour, name in colouring.values())
+
+    def table() -> Columns:
+        sides = {
+            name: [_class_name(result, cell[at]) for cell in cells] for at, name in enumerate(("truth", "predicted"))
+        }
+        return sides | {"pixels": list(cells.values())}
+
+    return Photo(
+        source=result.images.photo(image, view.image_folder),
+        caption=_score_words(result, image),
+        conditions=choice_words(view.overlay),
+        boxes=(),
+        key=tuple(key)[:_CLASSES_IN_KEY],
+        iou=None,
+        details=lambda number: "",
+        table=table,
+        overlay=_overlay(result, colouring, view.opacity),
+    )
+
+
+def image_order(result: SegmentationResult, view: View) -> Ints:
+    return items_in_view(result, view, partial(result.images_worst_first, view.selection))
+
+
+def image_records(result: SegmentationResult, view: View) -> Records:
+    return records_in_order(result, view, image_order(result, view))
+
+
+def label_gallery(result: SegmentationResult, view: View) -> Gallery:
+    images, cells = image_order(result, view), result.selected_cells(view.selection)
+    selected = result.pixels_by_image(cells) if cells is not None and isinstance(view.selection, Cell) else None
+
+    def tile(image: int) -> Tile:
+        source, scores = result.images.photo(image, view.image_folder), _score_words(result, image)
+        return Tile(
+            Crop(source, None, _overlay(result, _colouring(result, view, image), _TILE_OPACITY)),
+            (),
+            source.name,
+            scores.partition(" · ")[0] if selected is None else counted(int(selected[image]), "pixel"),
+            lambda: f"{source.name}\n{scores}",
+            is_reviewed=is_reviewed(result, image),
+        )
+
+    title = "Gallery" if view.selection is None else result.name_of(view.selection)
+    caption = f"{counted(len(images), 'image')}, worst first"
+    return Gallery(title, caption, images, tile, partial(result.selected_columns, view.selection))
+
+
+def image_details(result: SegmentationResult, view: View, study: Study) -> Details | Empty:
+    if (image := image_in_view(result, view)) is None:
+        return Empty("No image holds the selection.")
+    cells, own = result.run.predictions, result.run.predictions.on_image(image)
+    counts = pixel_class_counts(cells.truth[own], cells.predicted[own], cells.pixels[own], len(result.classes))
+    iou, total = class_iou(counts), counts.support.sum()
+    present = stable_order(-(counts.support + counts.predicted))[: np.count_nonzero(~np.isnan(iou))]
+    wrong = [(cell, pixels) for cell, pixels in _cells_on(result, image).items() if cell[0] != cell[1]]
+    facts = tuple(
+        (f"{pixels / total:.1%}", " called ".join(_class_name(result, index) for index in cell))
+        for cell, pixels in wrong[:_CONFUSIONS_LISTED]
+    )
+    answers = []
+    for peer in study.peers(result) if study.others else ():
+        assert isinstance(peer, SegmentationResult)
+        theirs = peer.images.index_of(result.images.ids[image])
+        words = "has no such image" if theirs is None else _score_words(peer, theirs)
+        answers.append(ModelAnswer(peer.run.model, model_ink(study, peer), words, None))
+    title, _, summary = _score_words(result, image).partition(" · ")
+    return Details(
+        title,
+        Ink.TEXT,
+        summary,
+        facts=facts,
+        bars=tuple(ScoreBar(result.classes[at], iou[at], format_fixed(iou[at], 3), False) for at in present.tolist()),
+        bars_title="IoU by class",
+        answers=tuple(answers),
+        review=review_facts(result, view, image),
+    )

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from xml.etree import ElementTree
 
+import numpy as np
 from PIL import Image
 
 from workbench.workspace.opening import open_study
@@ -102,3 +103,13 @@ def write_pets(folder, classes=("cat", "dog"), photos="images", truths=PETS, det
         write(folder, "found.json", coco_results(detections)),
         write(folder, "truth.json", coco_truth(truths, classes)),
     ]
+
+
+def write_label_images(folder, truths, predictions, suffix=".png"):
+    """Returns the folders of the predictions and of the truth. An image is a list of rows, or Pillow's own."""
+    for name, images in (("predicted", predictions), ("truth", truths)):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+        for number, image in enumerate(images):
+            picture = image if isinstance(image, Image.Image) else Image.fromarray(np.array(image, dtype=np.uint8))
+            picture.save(folder / name / f"{number}{suffix}")
+    return [folder / "predicted", folder / "truth"]

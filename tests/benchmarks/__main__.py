@@ -5,8 +5,8 @@ import subprocess
 import sys
 
 _PARTS = {
-    "window": ("threshold", "boxes", "verdicts", "protocol", "freezes", "start"),
-    "headless": ("coco", "tables", "commands", "slicing", "growth"),
+    "window": ("threshold", "boxes", "mask_drags", "verdicts", "protocol", "freezes", "start"),
+    "headless": ("coco", "tables", "commands", "masks", "slicing", "growth"),
 }
 _MODULES = {name: module for module, names in _PARTS.items() for name in names}
 

@@ -74,6 +74,16 @@ def commands():
     yield Row("`evaluate` on 5 million CSV rows; pandas and scikit-learn", *times, "s", 0.3)
 
 
+def masks():
+    paths = workloads.masks()
+    theirs = (partial(process, sys.executable, peers.__file__, peer, *paths, "segm") for peer in peers.COCO_PEERS)
+    times, answers = in_turn(evaluating(*paths, "--shape", "mask"), *theirs)
+    for numbers, _ in answers[1:]:
+        agree(answers[0][0], numbers)
+    best = int(np.argmin(times[1:]))
+    yield Row(f"`evaluate` on 100,000 masks; {peers.COCO_PEERS[best]}", times[0], times[1 + best], "s", 3)
+
+
 def slicing():
     paths, table = workloads.detection(), workloads.with_columns(1_000_000)
     times, _ = in_turn(evaluating(*paths, "--by", "class"), evaluating(*paths), rounds=3)

@@ -26,7 +26,7 @@ def _silence():
     os.close(void)
 
 
-def coco_evaluation(name, found, truth):
+def coco_evaluation(name, found, truth, kind="bbox"):
     """Loads the files, and gives what scores them."""
     peer = importlib.import_module(name)
     with _silence():
@@ -35,7 +35,7 @@ def coco_evaluation(name, found, truth):
 
     def score():
         with _silence():
-            scoring = peer.COCOeval(annotations, results, "bbox")
+            scoring = peer.COCOeval(annotations, results, kind)
             scoring.evaluate()
             scoring.accumulate()
             scoring.summarize()

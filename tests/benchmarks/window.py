@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow
 from tests.benchmarks import peers, workloads
 from tests.benchmarks.measuring import Row, in_turn, process
 from tests.ui.driver import LEFT, on_chart, wait
+from workbench.core.geometry import Shape
 from workbench.evaluation.review import Verdict
 from workbench.evaluation.selection import FALSE_POSITIVES, BoxSelection
 from workbench.figures.view import ViewName
@@ -89,8 +90,8 @@ def bare_frames():
 class _Opened:
     """A window on the files, as the application runs it. `freeze` is its longest stall until all was worked out."""
 
-    def __init__(self, *paths):
-        self._paths, self._folder = paths, tempfile.TemporaryDirectory()
+    def __init__(self, *paths, **options):
+        self._paths, self._options, self._folder = paths, options, tempfile.TemporaryDirectory()
 
     def __enter__(self):
         gc.disable()
@@ -103,7 +104,7 @@ class _Opened:
         ticks, timer = [], QTimer(interval=2)
         timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
         timer.start()
-        self.workspace.open(self._paths)
+        self.workspace.open(self._paths, **self._options)
         self.settle()
         timer.stop()
         self.freeze = 1000 * np.diff(ticks).max()
@@ -210,6 +211,19 @@ def boxes():
     yield Row("Next image; a bare frame", np.median(turns), frame, "ms", 3)
     yield Row("Next box, with the key held in Inspect; a bare frame", np.median(held), frame, "ms", 3)
     yield Row("Its 95th percentile; the same", np.percentile(held, 95), frame, "ms", 6)
+
+
+def mask_drags():
+    _application()
+    steps = {}
+    for shape in (Shape.MASK, Shape.BOX):
+        with _Opened(*workloads.masks(), shape=shape) as opened:
+            workspace = opened.workspace
+            confidence = _slowest(opened.slide_in_every_view())[1]
+            iou = opened.slide(opened.window.controls.iou, lambda workspace=workspace: workspace.result.settings.iou)
+            steps[shape] = confidence, np.median(iou)
+    for name, of_masks, of_boxes in zip(("Confidence", "IoU"), *steps.values(), strict=True):
+        yield Row(f"{name} step on 100,000 masks; the same files as boxes", of_masks, of_boxes, "ms", 1.25)
 
 
 def _hold_next(opened):

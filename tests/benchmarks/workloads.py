@@ -1,6 +1,7 @@
 """Seeded files of the sizes that the targets speak of. Each is written once, under build/."""
 
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -162,6 +163,31 @@ def _boxes(name, images, classes, draw_counts, per_image, log_side):
 
     folder = _made(name, write)
     return folder / "found.json", folder / "truth.json"
+
+
+def masks():
+    """The boxes of 1,000 images as lobed shapes: polygons in the truth, and 100,000 packed masks in the results.
+
+    MASKS may name a folder with a results.json and a truth.json to be timed in their place.
+    """
+    from pycocotools import mask
+
+    def write(folder, random):
+        turns = np.linspace(0, 2 * np.pi, 24, endpoint=False)
+        ring = np.c_[np.cos(turns), np.sin(turns)] * (0.85 + 0.15 * np.sin(5 * turns))[:, None]
+        results, truth = (json.loads(path.read_text()) for path in detection(1000))
+        for each in (*results, *truth["annotations"]):
+            corner, sides = np.reshape(each["bbox"], (2, 2))
+            each["segmentation"] = [(corner + sides * (1 + ring) / 2).round(2).ravel().tolist()]
+        for each in results:
+            rle = mask.frPyObjects(each["segmentation"], *_FRAME[::-1].tolist())[0]
+            each["segmentation"] = rle | {"counts": rle["counts"].decode()}
+        _photos(folder / "images", 1000, random)
+        (folder / "truth.json").write_text(json.dumps(truth))
+        (folder / "results.json").write_text(json.dumps(results))
+
+    folder = Path(os.environ.get("MASKS") or _made("masks", write))
+    return folder / "results.json", folder / "truth.json"
 
 
 def _photos(folder, count, random):

@@ -89,4 +89,6 @@ def test_whole_weights_are_repeats_and_their_scale_moves_only_the_counts(make, t
 def test_the_suite_reaches_every_registered_metric(tmp_path):
     runs = [metrics_of(make, unchanged, seed, tmp_path) for make in TASKS for seed in SEEDS]
     defined = {key.replace("@10", "@K") for values in runs for key, value in values.items() if value is not None}
-    assert defined == set(METRICS) - {"support"}
+    # These are held to their references in tests/shapes.
+    of_shapes = {"ar", "ar50", "ar75", "ap_rare", "ap_common", "ap_frequent", "miou", "miou_foreground", "dice_macro"}
+    assert defined == set(METRICS) - of_shapes - {"support", "pixel_accuracy", "class_iou", "dice", "images"}

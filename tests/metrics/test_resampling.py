@@ -10,7 +10,6 @@ from hypothesis import given, settings
 from tests.strategies import boxes, boxes_at, generators
 from workbench.core.detection import Detections, Truths
 from workbench.core.geometry import Rectangles
-from workbench.metrics.detection.average_precision import matching_ap
 from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.coco import coco_scores
 from workbench.metrics.detection.matching import match
@@ -43,7 +42,7 @@ def test_counting_an_image_again_is_copying_it(protocol, rng):
     candidates = CandidatePairs.of(*both, CLASSES, protocol)
     copy = CandidatePairs.of(*(copied(each, times) for each in both), CLASSES, protocol)
     ours = ap_resampler(candidates, 0.6)(times.astype(float))
-    by_class = coco_scores(copy).class_ap if protocol is COCO else matching_ap(copy, match(copy, 0.6))
+    by_class = ProtocolScores(copy).class_ap(0.6)
     assert ours.pop("classes") == pytest.approx(by_class, abs=1e-9, nan_ok=True)
     if protocol is COCO:
         assert ours == pytest.approx({key: coco_scores(copy).values[key] for key in ours}, abs=1e-9)

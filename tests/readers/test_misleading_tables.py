@@ -30,7 +30,7 @@ def text(order=slice(None), **columns):
 
 
 def advice_of(result):
-    return [option.value for note in result.run.notes for each in note.remedies for option in each.options]
+    return [option.value for note in result.input_notes for each in note.remedies for option in each.options]
 
 
 def refusal_of(folder, files):
@@ -176,7 +176,7 @@ def test_a_first_row_that_sums_up_is_left_out_in_any_format(suffix, label, stati
 def test_a_first_row_that_is_only_labelled_as_a_summary_is_kept(others, notes, tmp_path):
     table = text(quality=["average", *[others] * (ROWS - 1)], actual=AMOUNT, forecast=FORECAST)
     result = opened(tmp_path, {"p.csv": table}).result
-    assert (result.size[0], [note.code for note in result.run.notes]) == (ROWS, notes)
+    assert (result.size[0], [note.code for note in result.input_notes]) == (ROWS, notes)
 
 
 def test_a_submission_of_labels_beside_its_solution_asks_which_is_the_truth(tmp_path):

@@ -165,7 +165,7 @@ def test_the_rules_switch_live_and_are_named_in_the_toolbar(pets):
     dialog.setIntValue(1)
     dialog.accept()
     pets.settle()
-    assert "cuts 1 box" in pets.panel("summary").notes.toPlainText()
+    assert "cuts 1 of them" in pets.panel("summary").notes.toPlainText()
 
 
 def test_the_import_dialog_previews_and_overrules_the_reading(pets):

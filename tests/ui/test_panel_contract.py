@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tests.files import PET_DETECTIONS, PETS, QUANTITIES, SCORED, THREE_CLASSES, write, write_pets
+from tests.files import PET_DETECTIONS, PETS, QUANTITIES, SCORED, THREE_CLASSES, write, write_label_images, write_pets
 from workbench.core.options import Task
 from workbench.evaluation.capabilities import HasClasses
 from workbench.evaluation.selection import OfClass
@@ -72,10 +72,21 @@ BOXES = {
     "odd labels": {"classes": ODD},
 }
 
+LABEL_IMAGES = {
+    "plain": ([[0, 1], [2, 255]], [[0, 2], [2, 1]], "abc"),
+    "empty": ([[0, 0]], [[255, 255]], "ab"),
+    "one class": ([[1]], [[1]], "ab"),
+    "odd labels": ([[0, 1, 2]], [[0, 2, 255]], ODD),
+}
+
 
 def open_case(app, task, case):
     if task is Task.DETECTION:
         app.open(write_pets(app.folder, **BOXES[case]))
+    elif task is Task.SEGMENTATION:
+        truth, predicted, names = LABEL_IMAGES[case]
+        paths = write_label_images(app.folder, [truth], [predicted])
+        app.open(paths, names=write(app.folder, "names.txt", "\n".join(names)))
     else:
         app.open([write(app.folder, "p.csv", TABLES[task][case])], task=task)
     assert app.workspace.result.task == task
@@ -144,7 +155,7 @@ def test_a_sample_fills_every_panel_and_fits_a_small_screen(app, sample):
     app.open(sample.paths)
     if sample.name == "multiclass":
         app.workspace.set_focus(app.workspace.result.classes[0])
-    assert "compare" in app.window.dock_area.docks
+    assert "compare" in app.window.dock_area.docks or sample.name == "masks"
     for name in app.window.dock_area.docks:
         panel = app.panel(name)
         assert not isinstance(panel, FigurePanel) or panel.description is not None or name in MAY_BE_EMPTY, name

@@ -20,7 +20,7 @@ def test_every_sample_opens_from_the_start_page(app):
         assert card.isVisible()
         QTest.mouseClick(card, LEFT)
         app.settle()
-        assert app.window.dock_area.task.name == name
+        assert app.window.dock_area.task.name == {"masks": "detection"}.get(name, name)
         app.window.menus.action("Close").trigger()
 
 

@@ -51,6 +51,8 @@ class BoxMark:
 
     @property
     def opacity(self) -> float:
+        if self.dimmed and self.outline and self.outline.points:
+            return 0.4  # poses overlap, and their lines would be taken for the current one's
         if self.dimmed:
             return 0.3 if self.stroke is Stroke.CROWD else 0.8
         return 0.55 if self.stroke is Stroke.FAINT and not self.bold else 1

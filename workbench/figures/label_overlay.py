@@ -12,6 +12,8 @@ from workbench.readers.photos import load_photo
 from workbench.readers.segmentation.label_images import LabelPixels, load_labels
 from workbench.utils.arrays import Pixels
 
+_SHADE = 200  # of 255
+
 
 @dataclass(frozen=True)
 class LabelOverlay:
@@ -20,11 +22,13 @@ class LabelOverlay:
     colours: tuple[tuple[tuple[int, int], str], ...]
     opacity: float
     classes: tuple[str, ...]
+    darkens_the_rest: bool = False  # so that a colour stands out even on pixels of much the same colour
 
     def rgba(self, labels: LabelPixels) -> Pixels:
         """Returns the overlay at full opacity, shaped (height, width, 4)."""
         colours = dict(self.colours)
-        table = [(*rgb(colours[cell]), 255) if cell in colours else (0, 0, 0, 0) for cell in labels.cells]
+        rest = (0, 0, 0, _SHADE if self.darkens_the_rest else 0)
+        table = [(*rgb(colours[cell]), 255) if cell in colours else rest for cell in labels.cells]
         pixels: Pixels = np.array(table, dtype=np.uint8).take(labels.cell_at, axis=0)
         return pixels
 

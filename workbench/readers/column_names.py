@@ -9,9 +9,9 @@ DERIVED_BOX_COLUMNS = frozenset(
     {
         *("class", "objects", "image", "size", "area", "folder", "aspect_ratio", "x", "y", "at_edge", "overlap"),
         *("confidence", "iou", "brightness", "contrast", "sharpness"),
-        *("classes", "miou", "pixel_accuracy"),
     }
 )
+DERIVED_COLUMNS = DERIVED_BOX_COLUMNS | {"classes", "miou", "pixel_accuracy"}  # with those of label images
 
 
 def free_name(name: str, prefix: str, taken: set[str]) -> str:

@@ -70,7 +70,7 @@ def test_no_detections_score_zero(tmp_path):
     ("predictions", "words"),
     [
         ('[{"image_id": 1,\n "categ', "found.json, line 2"),
-        ([{"image_id": 1, "category_id": 1, "bbox": [1, 2, 3], "score": 1}], "box 1.*length 4"),
+        ([{"image_id": 1, "category_id": 1, "bbox": [1, 2, 3], "score": 1}], "box 1.*has 3 numbers"),
         (coco_results([(1, 1, [0, 0, 1, 1], 0.5), (1, 1, [0, 0, 1, 1], None)]), 'box 2: "score" is missing'),
         (coco_results([(1, 1, [0, 0, "inf", 1], 0.5)]), "not finite"),
         (coco_results([(77, 1, [0, 0, 1, 1], 0.5)]), "belong together"),

@@ -62,7 +62,7 @@ def test_masks_are_named_only_if_the_model_predicts_them(tmp_path):
     predictions = scenes.results(tmp_path, FOUND)
     assert not codes(read(predictions, truth))
     edited(predictions, lambda items: items[0].update(segmentation=MASK))
-    assert warned_of(read(predictions, truth)) == {"segmentation", "annotations.segmentation"}
+    assert warned_of(read(predictions, truth)) == {"segmentation"}
 
 
 @pytest.mark.parametrize("kind", ["bitmasklabels", "vectorlabels", "brushlabels", "notyetinvented"])

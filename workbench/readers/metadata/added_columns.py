@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from workbench.core.datasets import ImageDataset
-from workbench.readers.column_names import DERIVED_BOX_COLUMNS, free_name
+from workbench.readers.column_names import DERIVED_COLUMNS, free_name
 from workbench.readers.detection.extra_fields import with_booleans
 from workbench.readers.detection.truth_columns import taken_or_missing
 from workbench.readers.metadata.matches import Match
@@ -20,9 +20,9 @@ Names = dict[Column, str]  # what each added column is called in the run
 
 def added_to_images(dataset: ImageDataset, metadata: Table, match: Match) -> tuple[ImageDataset, Names]:
     own = {each.name.casefold(): each for each in (*dataset.image_columns, *dataset.object_columns)}
-    taken, names, features = {*own, *DERIVED_BOX_COLUMNS}, {}, []
+    taken, names, features = {*own, *DERIVED_COLUMNS}, {}, []
     for column in match.further_columns(metadata):
-        prefix = "image" if column.name.casefold() in DERIVED_BOX_COLUMNS else "metadata"
+        prefix = "image" if column.name.casefold() in DERIVED_COLUMNS else "metadata"
         names[column] = free_name(column.name, prefix, taken)
         features.append(taken_or_missing(replace(with_booleans(as_feature(column)), name=names[column]), match.rows))
     return replace(dataset, image_columns=(*dataset.image_columns, *features)), names

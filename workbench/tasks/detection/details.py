@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
-
 from workbench.core.geometry import Shape
 from workbench.evaluation.selection import ERRORS, Outcome
 from workbench.evaluation.study import Study
@@ -17,7 +15,7 @@ from workbench.figures.view import View
 from workbench.tasks.detection.box_styles import box_label
 from workbench.tasks.detection.image_figure import box_in_view, counterpart
 from workbench.tasks.detection.outcomes import BoxOutcome
-from workbench.tasks.detection.reasons import reason
+from workbench.tasks.detection.reasons import overlap_words, reason
 from workbench.tasks.detection.result import DetectionResult
 from workbench.utils.numbers import format_fixed
 
@@ -37,7 +35,7 @@ def box_inspection(result: DetectionResult, view: View, study: Study) -> Details
     if view.shows_baseline and result.baseline:
         facts.insert(0, ("Model", f"{result.run.name}. The image shows {result.baseline.run.name}."))
     if (detection := partner if box.is_truth else box) and partner and shown == box.partner:
-        summary += f" · {result.similarity_name} {boxes.diagnosis.partners(np.array([detection.number]))[1][0]:.2f}"
+        summary += f" · {overlap_words(boxes, detection)[0]}"
     explanation = reason(boxes, box)
     return Details(
         box.outcome.title,

@@ -47,7 +47,6 @@ def keypoint_table(result: DetectionResult, view: View) -> Estimates | Empty:
         Estimate(
             name,
             (
-                cell(labelled[point], f"{labelled[point]:,}"),
                 cell(median[point], f"{median[point]:,.1f}"),
                 cell(swapped[point], f"{swapped[point]:,.0f}"),
                 cell(off[point], f"{off[point]:.0%}"),
@@ -55,14 +54,14 @@ def keypoint_table(result: DetectionResult, view: View) -> Estimates | Empty:
             defined(off[point]),
             ink=Ink.BAD,
             is_faint=labelled[point] < THIN,
-            meaning=f"Mean similarity {similarity[point]:.3f}, with sigma {skeleton.sigmas[point]:g}",
+            meaning=f"Labelled in {counted(int(labelled[point]), 'pose')}. Its sigma is {skeleton.sigmas[point]:g}.",
         )
         for point, name in enumerate(skeleton.names)
     )
     return Estimates(
         "Errors by keypoint",
         f"{counted(len(firsts), 'pose')} · {result.conditions}",
-        ("Keypoint", "Labelled", "Median px", "L/R swaps", "Off"),
+        ("Keypoint", "Median px", "L/R swaps", "Off"),
         rows,
         "Share off",
         {

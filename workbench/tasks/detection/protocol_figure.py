@@ -17,11 +17,12 @@ from workbench.tasks.detection.result import DetectionResult
 from workbench.tasks.detection.stages import class_or_mean, protocol_for
 from workbench.utils.arrays import Floats
 from workbench.utils.caching import stage
+from workbench.utils.numbers import format_fixed
 from workbench.utils.progress import Progress
 
 # What tools save by default: Ultralytics when it validates, Detectron2, Ultralytics when it predicts, and many scripts.
 _CUTS = (0.001, 0.05, 0.25, 0.5)
-_AP = METRICS["ap"]
+_AP, _DECIMALS = METRICS["ap"], 4
 
 
 def protocol_ends(result: DetectionResult, view: View) -> tuple[str, str]:
@@ -58,18 +59,19 @@ def protocols_table(study: Study, view: View, progress: Progress) -> Estimates |
         by_class = _class_aps(result, replace(protocol, name="", title=""), result.settings.iou, cut)
         return class_or_mean(by_class[0], result.focus), class_or_mean(by_class[1], result.focus)
 
-    rows = [_Row(each.title, *scores(each)) for each in protocols.values()]
+    # They are not drawn, since VOC's higher AP would leave the steps no room on the axis.
+    rows = [_Row(each.title, *scores(each), is_drawn=False) for each in protocols.values()]
     waterfall = [_Row(start.title, *scores(start))]
     for step in steps_between(start, end):
         waterfall.append(_Row(f"{step.rule}: {step.words}", *scores(step.protocol), waterfall[-1].ap))
     waterfall.append(_Row(end.title, *scores(end)))
     confidences = result.candidates.detections.score
     cuts = [cut for cut in _CUTS if confidences.min(initial=1) < cut <= confidences.max(initial=0)]
-    saved = [_Row(f"Confidence {cut:g} and up", *scores(start, cut), waterfall[0].ap) for cut in cuts]
+    saved = [_Row(f"{start.title}, from confidence {cut:g} up", *scores(start, cut), waterfall[0].ap) for cut in cuts]
     sections = {
-        "Under each protocol": rows,
-        f"From {start.title} to {end.title}, rule by rule": waterfall,
-        f"{start.title}, if only these were saved": saved,
+        "Each protocol": rows,
+        "Rule by rule": waterfall,
+        "Saving fewer detections": saved,
     }
     return _as_estimates(result, sections)
 
@@ -90,6 +92,7 @@ class _Row:
     ap: float | None
     ap50: float | None
     before: float | None = None  # the AP that it is a change from
+    is_drawn: bool = True
 
     @property
     def change(self) -> float | None:
@@ -97,10 +100,16 @@ class _Row:
 
     def estimate(self) -> Estimate:
         change = self.change
-        text = "" if change is None else _AP.format_change(round(change, 6))
-        cells = ((_AP.format(self.ap), self.ap), (text, change), (_AP.format(self.ap50), self.ap50))
+        text = (
+            "" if change is None else f"{'+' if change > 0 else ''}{format_fixed(change, _DECIMALS)}" if change else "0"
+        )
+        cells = (
+            (_AP.format(self.ap, _DECIMALS), self.ap),
+            (text, change),
+            (_AP.format(self.ap50, _DECIMALS), self.ap50),
+        )
         ink = Ink.NEUTRAL if not change else Ink.GOOD if change > 0 else Ink.BAD
-        return Estimate(self.name, cells, self.ap, ink=ink, start=self.before)
+        return Estimate(self.name, cells, self.ap if self.is_drawn else None, ink=ink, start=self.before)
 
 
 def _as_estimates(result: DetectionResult, sections: dict[str, list[_Row]]) -> Estimates:

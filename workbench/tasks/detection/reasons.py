@@ -31,7 +31,7 @@ def _of_detection(boxes: BoxOutcomes, box: BoxOutcome, partner: BoxOutcome | Non
         return f"it is not among the top {candidates.protocol.max_detections} of its {candidates.protocol.limit_words}"
     if partner is None:
         return f"no object overlaps it by more than {boxes.shape.similarity_name} {BACKGROUND_IOU:.2f}"
-    iou, needed = _overlap(boxes, box)
+    iou, needed = overlap_words(boxes, box)
     match box.outcome:
         case Outcome.LOCALIZATION:
             return f"{iou} with this {partner.name}; {needed} is needed"
@@ -53,7 +53,7 @@ def _of_truth(boxes: BoxOutcomes, box: BoxOutcome, partner: BoxOutcome | None) -
         return f"a {_optional_kind(boxes, box)} need not be found"
     if partner is None:
         return _why_unsought(boxes, box)
-    iou, needed = _overlap(boxes, partner)
+    iou, needed = overlap_words(boxes, partner)
     match partner.outcome:
         case Outcome.TRUE_POSITIVE:
             return f"a detection{_at(partner)} has {iou} with it"
@@ -81,7 +81,8 @@ def _why_unsought(boxes: BoxOutcomes, box: BoxOutcome) -> str:
     return "no detection was made for it"
 
 
-def _overlap(boxes: BoxOutcomes, detection: BoxOutcome) -> tuple[str, str]:
+def overlap_words(boxes: BoxOutcomes, detection: BoxOutcome) -> tuple[str, str]:
+    """Returns the overlap with its partner, such as "IoU 0.43", and the threshold with as many decimals."""
     _, iou = boxes.diagnosis.partners(np.array([detection.number]))
     value, needed = _told_apart(float(iou[0]), boxes.operating.matching.threshold)
     return f"{boxes.shape.similarity_name} {value}", needed

@@ -48,7 +48,7 @@ from workbench.tasks.spec import TaskSpec
 
 
 def _views(study: Study) -> Views:
-    tables = down(("keypoints confusion pairs", 54), ("classes metrics", 46))
+    tables = down(("confusion pairs", 40 if _has_keypoints(study) else 54), ("keypoints classes metrics", 46))
     image = down(("image", 84), ("filmstrip", 16))
     charts = down(("pr ap-iou iou", 56), ("errors size", 44))
     inspector = down(("inspector", 42), ("boxes", 29), ("verdicts", 29))

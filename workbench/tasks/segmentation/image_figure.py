@@ -89,9 +89,9 @@ def _colouring(result: SegmentationResult, view: View, image: int) -> _Colouring
     return {cell: (colours[cell[1]], f"Wrongly {_class_name(result, cell[1])}") for cell in wrong}
 
 
-def _overlay(result: SegmentationResult, colouring: _Colouring, opacity: float) -> LabelOverlay:
+def _overlay(result: SegmentationResult, view: View, colouring: _Colouring, opacity: float) -> LabelOverlay:
     colours = tuple((cell, colour) for cell, (colour, _) in colouring.items())
-    return LabelOverlay(colours, opacity, result.run.dataset.classes)
+    return LabelOverlay(colours, opacity, result.run.dataset.classes, view.overlay is LabelLayer.ERRORS)
 
 
 def _score_words(result: SegmentationResult, image: int) -> str:
@@ -132,7 +132,7 @@ def _photo(result: SegmentationResult, view: View, image: int) -> Photo:
         iou=None,
         details=lambda number: "",
         table=table,
-        overlay=_overlay(result, colouring, view.opacity),
+        overlay=_overlay(result, view, colouring, view.opacity),
     )
 
 
@@ -151,7 +151,7 @@ def label_gallery(result: SegmentationResult, view: View) -> Gallery:
     def tile(image: int) -> Tile:
         source, scores = result.images.photo(image, view.image_folder), _score_words(result, image)
         return Tile(
-            Crop(source, None, _overlay(result, _colouring(result, view, image), _TILE_OPACITY)),
+            Crop(source, None, _overlay(result, view, _colouring(result, view, image), _TILE_OPACITY)),
             (),
             source.name,
             scores.partition(" · ")[0] if selected is None else counted(int(selected[image]), "pixel"),

@@ -64,6 +64,7 @@ class ImagePanel(FigurePanel[Photo]):
         self._lay_out()
         self.canvas.link(self.beside)
         self.setFocusProxy(self.canvas)
+        self.setTabOrder(self.canvas, self.locate)  # Tab skips what comes before the focus proxy.
         browser = workspace.browser
         for canvas in (self.canvas, self.beside):
             canvas.image_stepped.connect(browser.step_image)
@@ -153,6 +154,7 @@ class ImagePanel(FigurePanel[Photo]):
     def _lay_out(self) -> None:
         self.problem, self.locate, self._problem_bar = LineLabel(), QPushButton("Locate the images…"), QWidget()
         self._problem_bar.setLayout(row((self.problem, 1), self.locate, margins=(10, 0, 4, 0)))
+        self.locate.setAccessibleName("Locate the images")
         self._problem_bar.hide()
         self.beside.hide()
         images = QWidget()

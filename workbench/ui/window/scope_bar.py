@@ -12,7 +12,6 @@ from workbench.ui.widgets.basic import menu_button, menu_text, plain_label, row,
 from workbench.ui.widgets.filter_field import FilterField
 from workbench.ui.widgets.icons import IconButton
 from workbench.ui.widgets.theme import Theme
-from workbench.ui.window.controls import has_threshold_row
 from workbench.ui.window.runs_menu import dot, run_warnings
 from workbench.ui.window.view_bar import ViewBar
 from workbench.utils.text import shortened
@@ -48,6 +47,7 @@ class ScopeBar(QToolBar):
         self.filter = FilterField()
         self.filter.setAccessibleName("Filter")
         self.filter.setObjectName("filter")
+        self.filter.setMinimumWidth(130)
         for part in (
             IconButton("folder-open-outline", "Open predictions (Ctrl+O)", self.open_asked.emit, 18),
             IconButton("content-save-outline", "Save the workspace (Ctrl+S)", self.save_asked.emit, 18),
@@ -86,7 +86,6 @@ class ScopeBar(QToolBar):
             self.badge.setToolTip(tooltip("\n\n".join(warnings)))
             self._offer_classes(result)
             self.filter.words = filter_words(result)
-            self.filter.setMinimumWidth(150 if has_threshold_row(self._workspace) else 250)
             self.filter.setText(study.where)
             self.filter.setPlaceholderText(f"Filter, such as {example_filter(result)}")
             self.filter.setToolTip(tooltip(_FILTER_HELP + shortened(", ".join(filter(None, result.columns)), 400)))

@@ -6,6 +6,7 @@ import weakref
 import numpy as np
 import pytest
 from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractScrollArea,
@@ -20,6 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from tests.files import PET_DETECTIONS, PETS, QUANTITIES, SCORED, THREE_CLASSES, write, write_label_images, write_pets
+from tests.ui.driver import LEFT
 from workbench.core.options import Task
 from workbench.evaluation.capabilities import HasClasses
 from workbench.evaluation.selection import OfClass
@@ -151,8 +153,12 @@ def test_a_panel_draws_and_exports_or_says_why_not(app, task, case):
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.name)
-def test_a_sample_fills_every_panel_and_fits_a_small_screen(app, sample):
-    app.open(sample.paths)
+def test_a_sample_opens_from_the_start_page_and_fills_every_panel_of_a_small_screen(app, sample):
+    card = app.window.start_page.cards[sample.name]
+    assert card.isVisible()
+    QTest.mouseClick(card, LEFT)
+    app.settle()
+    assert app.window.dock_area.task.name == {"masks": "detection"}.get(sample.name, sample.name)
     if sample.name == "multiclass":
         app.workspace.set_focus(app.workspace.result.classes[0])
     assert "compare" in app.window.dock_area.docks or sample.name == "masks"
@@ -163,11 +169,29 @@ def test_a_sample_fills_every_panel_and_fits_a_small_screen(app, sample):
     assert not app.panel("metrics").table.horizontalScrollBar().isVisible()
 
 
+def assert_controls_have_names_and_are_reached_by_the_tab_key(app):
+    controls = [
+        each
+        for each in app.window.findChildren(QWidget)
+        if isinstance(each, QAbstractButton | QAbstractScrollArea | QComboBox | QLineEdit | QSlider)
+        and not isinstance(each, QHeaderView)
+        and not isinstance(each.parent(), QAbstractSpinBox | QLineEdit | QTabBar)
+        and each.isEnabled()
+        and not each.visibleRegion().isEmpty()
+    ]
+    assert [each for each in controls if not each.accessibleName()] == []
+    reached = set()
+    while app.window.focusNextChild() and app.window.focusWidget() not in reached:
+        reached.add(app.window.focusWidget())
+    assert [each.accessibleName() for each in controls if each not in reached] == []
+
+
 @pytest.mark.parametrize("task", Task)
-def test_no_panel_keeps_a_closed_run(app, task):
+def test_every_panel_works_by_keyboard_and_lets_go_of_a_closed_run(app, task):
     open_case(app, task, "plain")
     for name in app.window.dock_area.docks:
         app.panel(name)
+        assert_controls_have_names_and_are_reached_by_the_tab_key(app)
     run = weakref.ref(app.workspace.result.run)
     open_case(app, task, "one class")
     gc.collect()
@@ -178,24 +202,3 @@ def test_no_panel_keeps_a_closed_run(app, task):
     app.settle()
     gc.collect()
     assert [panel() for panel in panels if panel()] == []
-
-
-@pytest.mark.parametrize("task", Task)
-def test_every_control_has_a_name_and_is_reached_by_the_tab_key(app, task):
-    open_case(app, task, "plain")
-    for name in app.window.dock_area.docks:
-        app.panel(name)
-        controls = [
-            each
-            for each in app.window.findChildren(QWidget)
-            if isinstance(each, QAbstractButton | QAbstractScrollArea | QComboBox | QLineEdit | QSlider)
-            and not isinstance(each, QHeaderView)
-            and not isinstance(each.parent(), QAbstractSpinBox | QLineEdit | QTabBar)
-            and each.isEnabled()
-            and not each.visibleRegion().isEmpty()
-        ]
-        assert [each for each in controls if not each.accessibleName()] == []
-        reached = set()
-        while app.window.focusNextChild() and app.window.focusWidget() not in reached:
-            reached.add(app.window.focusWidget())
-        assert [each.accessibleName() for each in controls if each not in reached] == []

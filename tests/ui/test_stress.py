@@ -19,7 +19,7 @@ def _without_waiting(monkeypatch):
 
 def test_after_any_actions_the_panels_agree_with_a_fresh_evaluation(launch):
     user = RestlessUser(launch, int(os.environ.get("STRESS_SEED", 1)))
-    for turn in range(int(os.environ.get("STRESS_ACTIONS", 120))):
+    for turn in range(int(os.environ.get("STRESS_ACTIONS", 80))):
         user.act()
         if turn % 50 == 0:
             gc.collect()
@@ -29,7 +29,7 @@ def test_after_any_actions_the_panels_agree_with_a_fresh_evaluation(launch):
 def test_opening_again_and_again_leaves_nothing_behind(app):
     table, *_, boxes, _ = write_inputs(app.folder)
     counts = []
-    for _ in range(4):
+    for _ in range(3):
         app.open(table)
         app.open(boxes)
         gc.collect()

@@ -15,15 +15,6 @@ from workbench.readers import formats
 from workbench.ui.dialogs.help_dialog import HelpDialog
 
 
-def test_every_sample_opens_from_the_start_page(app):
-    for name, card in app.window.start_page.cards.items():
-        assert card.isVisible()
-        QTest.mouseClick(card, LEFT)
-        app.settle()
-        assert app.window.dock_area.task.name == {"masks": "detection"}.get(name, name)
-        app.window.menus.action("Close").trigger()
-
-
 def test_dropped_halves_are_asked_for_and_joined(app):
     found, truth = write_pets(app.folder)
     app.drop(truth)

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import os
 import re
 import unicodedata
 import warnings
@@ -133,7 +134,9 @@ def _likely_siblings(home: Path, truth: Path) -> list[Path]:
 
 def _subfolders(folder: Path) -> list[Path]:
     try:
-        return sorted(entry for entry in folder.iterdir() if not entry.suffix and entry.is_dir())[:_FOLDERS_TRIED]
+        with os.scandir(folder) as entries:
+            names = sorted(entry.name for entry in entries if "." not in entry.name[1:] and entry.is_dir())
+        return [folder / name for name in names[:_FOLDERS_TRIED]]
     except OSError:
         return []
 

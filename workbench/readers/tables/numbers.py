@@ -26,6 +26,7 @@ _PATTERNS = {
     r"(?:e[+-]?\d+)?$|^[+-]?inf(?:inity)?$"
     for mark, group in _GROUPING.items()
 }
+_PLAIN_DECIMAL = re.compile(r"-?(?:0\.\d+|\d+\.(?:\d{1,2}|\d{4,}))", re.ASCII)  # most cells; it only saves time
 _GROUPED_MONEY = r"[$£¥₩₹] ?\d+,|,\d+ ?[원円元]"  # no price in these has three decimals after a comma
 _TIDYING = (
     ("−", "-"),
@@ -54,6 +55,10 @@ class BadNumberError(Exception):
 
 def marks_that_fit(text: str) -> set[DecimalMark]:
     """The decimal marks under which the text is a number: none, one or both."""
+    if _PLAIN_DECIMAL.fullmatch(text):
+        return {"."}
+    if text.isascii() and text.isdigit():
+        return {".", ","}
     text = text.strip().lower()
     for pattern, replacement in _TIDYING:
         text = re.sub(pattern, replacement, text)

@@ -8,8 +8,9 @@ from hypothesis import given
 
 from tests.strategies import binary_rows, generators
 from workbench.core.errors import InputError
+from workbench.metrics.costs import Costs
 from workbench.metrics.scores import SortedScores
-from workbench.metrics.threshold_rules import Costs, ThresholdRule, choose_threshold
+from workbench.metrics.threshold_rules import Constraint, ThresholdRule, choose_threshold
 
 FLOOR = Fraction(4, 5)
 
@@ -61,7 +62,7 @@ def test_a_budget_is_used_and_never_passed_in_silence(rng):
 
 @given(generators)
 def test_a_budget_counts_weights_as_repeated_rows(rng):
-    (truth, score), rule = binary_rows(rng), ThresholdRule("top", rng.integers(1, 120))
+    (truth, score), rule = binary_rows(rng), ThresholdRule.parse(f"top:{rng.integers(1, 120)}")
     times = np.r_[1, rng.integers(0, 5, len(truth) - 1)]
     repeated = choose_threshold(SortedScores.of(truth.repeat(times), score.repeat(times)), rule)
     assert choose_threshold(SortedScores.of(truth, score, times.astype(float)), rule) == repeated
@@ -69,7 +70,7 @@ def test_a_budget_counts_weights_as_repeated_rows(rng):
 
 def test_rounding_in_a_sum_of_weights_does_not_break_a_budget():
     ranked = SortedScores.of(np.ones(40, dtype=bool), np.arange(40.0), np.full(40, 0.1))
-    assert choose_threshold(ranked, ThresholdRule("top", 3)).threshold == 10
+    assert choose_threshold(ranked, ThresholdRule.parse("top:3")).threshold == 10
 
 
 @pytest.mark.parametrize(
@@ -89,8 +90,8 @@ def test_a_rule_that_cannot_be_met_says_why(truth, text, said):
 @pytest.mark.parametrize(
     ("text", "rule"),
     [
-        (" Recall ≥ 99.9% ", ThresholdRule("recall", 0.999)),
-        ("precision>=0,950", ThresholdRule("precision", 0.95)),
+        (" Recall ≥ 99.9% ", ThresholdRule(None, (Constraint("recall", 0.999),))),
+        ("precision>=0,950", ThresholdRule(None, (Constraint("precision", 0.95),))),
         ("cost: fn=2e3; fp=1,5", ThresholdRule("cost", costs=Costs(1.5, 2000))),
     ],
 )

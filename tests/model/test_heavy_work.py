@@ -87,7 +87,7 @@ def test_only_a_new_filter_sorts_the_scores_again(tables, pool):
         for where in ("y_score > 0.1", "", "y_score > 0.1"):
             tables.set_filter(where)
             pool.finish_all()
-        assert sort.call_count == 2  # once for each run that is left
+        assert sort.call_count == 3  # once for each run that is left, and for the confidence of the one in view
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ from workbench.evaluation.selection import (
 )
 from workbench.export.json_output import study_json
 from workbench.figures.view import Colouring, Grouping, Layer, MatrixOrder, Normalize, Order, View
-from workbench.metrics.threshold_rules import Costs
+from workbench.metrics.costs import Costs
 from workbench.readers.samples import find_sample
 from workbench.workspace.arguments import request_for
 from workbench.workspace.file import SINGLE_LAYOUT, read_workspace
@@ -81,8 +81,8 @@ def test_a_version_1_detection_workspace_opens_whole():
         order=Order.LOWEST_IOU,
         matrix_order=MatrixOrder.CLUSTER,
         hides_diagonal=True,
-        costs=Costs(1, 20),
     )
+    assert study.costs == Costs(1, 20)
 
 
 @pytest.mark.parametrize("name", ["table.workbench", "boxes.workbench"])

@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 
 from tests.files import PET_DETECTIONS, SCORED, coco_results, write, write_pets
 from tests.ui.driver import LEFT, click, drag, on_chart, pick, shown
-from workbench.ui.window.threshold_menu import AmountsDialog
+from workbench.ui.dialogs.rule_dialog import RuleDialog
 
 TWO_MODELS = (
     "y_true,score_old,score_new,region,age\n"
@@ -24,9 +24,12 @@ def two(app):
 def choose(app, kind, *amounts):
     app.window.menus.choose.rules[kind].trigger()
     if amounts:
-        dialog = app.window.findChild(AmountsDialog)
-        for box, amount in zip(dialog.boxes, amounts, strict=True):
-            box.setValue(amount)
+        dialog = app.window.findChild(RuleDialog)
+        if kind == "cost":
+            for outcome, amount in zip(("fp", "fn"), amounts, strict=True):
+                dialog.costs[outcome].setEditText(str(amount))
+        else:
+            dialog.amounts[kind].setValue(*amounts)
         dialog.accept()
     app.settle()
 
@@ -51,7 +54,10 @@ def test_a_rule_moves_the_threshold_and_is_named_until_a_drag(app, rule, thresho
 def test_a_new_price_chooses_again(app):
     app.open_text(SCORED)
     choose(app, "cost", 1, 20)
-    app.panel("cost").controls["costs"].boxes[0].setValue(50)
+    app.panel("cost").controls["costs"].costs.click()
+    dialog = app.window.findChild(RuleDialog)
+    dialog.costs["fp"].setEditText("50")
+    dialog.only_costs.click()
     app.settle()
     assert app.panel("cost").caption.text() == "Cost 20 = 0 FP × 50 + 1 FN × 20"
 

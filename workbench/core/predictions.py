@@ -49,6 +49,9 @@ class MultilabelPredictions(TablePredictions):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class RegressionPredictions(TablePredictions):
     predicted: Floats
+    lower: Floats | None = None  # the prediction interval, which is NaN where a row has none
+    upper: Floats | None = None
+    level: float | None = None  # the coverage that its columns' names promise
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -62,6 +62,9 @@ class SourceTable(Protocol):
     def feature(self, column: int) -> Feature:
         """Never fails: a column that is neither numbers nor dates is labels."""
 
+    def feature_of(self, column: int, rows: Ints) -> Feature:
+        """Returns the column as those rows alone would give it, which spares reading all of a long one."""
+
     def shared_ids(self, own: "TableRun", other: "TableRun") -> Iterator[SharedIds]:
         """Yields what may identify the rows of a run from this table and of another run, likeliest first."""
 

@@ -8,6 +8,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from workbench.core.corrections import Correction
+from workbench.core.errors import InputError
 from workbench.core.geometry import Box, Shape
 from workbench.core.images import Images
 from workbench.core.runs import Run
@@ -18,6 +19,7 @@ from workbench.evaluation.review import Numbered, Reviewable
 from workbench.evaluation.selection import Bin, Cell, OfClass, Selection
 from workbench.metrics.calibration import CalibrationData, Reliability
 from workbench.metrics.class_scores import OneVsRest
+from workbench.metrics.costs import CostCurve, Costs, FixedCostCurve, near_best_range
 from workbench.metrics.detection.protocols import Protocol
 from workbench.metrics.registry import Values
 from workbench.metrics.scores import SortedScores
@@ -147,6 +149,36 @@ class Thresholded(HasClasses):
         is_threshold = key == "threshold" and self.metrics[key] is not None
         return self.threshold_text if is_threshold else super().metric_text(key, digits)
 
+    @cached_property
+    def metrics(self) -> Values:
+        values = self._metrics()
+        return values | {"cost": self._total_cost(self.settings.costs, values)} if self.settings.costs else values
+
+    @abstractmethod
+    def _total_cost(self, costs: Costs, values: Values) -> float | None:
+        """Returns the cost of all the decisions, given the other metrics."""
+
+    def check_costs(self, costs: Costs) -> None:
+        """Raises `InputError` unless the run has the outcomes and the columns that the costs name."""
+        if costs.columns:
+            raise InputError(f"Costs from a column need a binary or multiclass run, and this is {self.task}.")
+        if costs.tn and not self.has_true_negatives:
+            raise InputError(f"True negatives cannot have a cost, since {self.task} does not have any.")
+
+    def cost_curve(self, costs: Costs) -> CostCurve:
+        """Returns the cost of the class in view at every threshold. Only a result with `binary_scores` has one."""
+        assert self.binary_scores is not None
+        return FixedCostCurve(self.binary_scores.scores, costs)
+
+    def near_best_costs(self, costs: Costs) -> tuple[float, float, float]:
+        """Returns the lowest cost, and the lowest and the highest threshold that come near it."""
+        assert self.binary_scores is not None
+        return self._near_best_costs(costs, self.binary_scores)
+
+    @stage(entries=2)
+    def _near_best_costs(self, costs: Costs, scores: BinaryScores) -> tuple[float, float, float]:
+        return near_best_range(self.cost_curve(costs))
+
     @property
     def saved_above(self) -> float | None:
         """The lowest score, if it is so high that lower ones must have been dropped before the file was saved."""
@@ -190,14 +222,14 @@ class Calibrated(HasClasses):
     def calibration_data(self) -> CalibrationData | None:
         """None if the scores are not probabilities."""
 
-    def reliability(self, *, quantiles: bool = False) -> Reliability | None:
-        """Returns the bins of the reliability diagram, of equal width or else of equal count."""
-        return self._reliability(self.settings.bins, quantiles, self.focus)
+    def reliability(self, *, quantiles: bool = False, log_from: float = 0) -> Reliability | None:
+        """Returns the bins of the reliability diagram: of equal width, equal count, or equal ratio from `log_from`."""
+        return self._reliability(self.settings.bins, quantiles, log_from, self.focus)
 
     @stage(entries=4)
-    def _reliability(self, bins: int, quantiles: bool, focus: int | None) -> Reliability | None:
+    def _reliability(self, bins: int, quantiles: bool, log_from: float, focus: int | None) -> Reliability | None:
         data = self.calibration_data
-        return data.reliability(bins, quantiles=quantiles) if data else None
+        return data.reliability(bins, quantiles=quantiles, log_from=log_from) if data else None
 
     def accepts(self, selection: Selection) -> bool:
         return self.calibration_data is not None if isinstance(selection, Bin) else super().accepts(selection)
@@ -279,6 +311,18 @@ class HasObjects(HasImages):
 def is_drawable(result: Result | None) -> bool:
     """Returns whether a reviewer can draw the result's objects, as only upright boxes can be."""
     return isinstance(result, HasObjects) and result.shape is Shape.BOX
+
+
+class HasPrevalence(Result):
+    """It has one positive class, whose share of the rows can be stated."""
+
+    @property
+    @abstractmethod
+    def positive_share(self) -> float: ...
+
+    @abstractmethod
+    def at_prevalence(self, prevalence: float) -> Run:
+        """Returns the run with its negatives reweighted to give that share. Raises `InputError` without both."""
 
 
 class HasCutOff(Result):

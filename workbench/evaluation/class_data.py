@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from workbench.evaluation.listing import Field, Listing, label_field
+from workbench.evaluation.score_scale import ScoreScale
 from workbench.evaluation.selection import Cell
 from workbench.metrics.confusion import ClassCounts, defined
 from workbench.metrics.registry import METRICS
@@ -79,6 +80,10 @@ class BinaryScores:
     score_name: str
     span: tuple[float, float]
     curve_name: str = ""  # in a legend, where that is not the positives' name
+
+    @cached_property
+    def scale(self) -> ScoreScale:
+        return ScoreScale.of(self.scores, self.span)
 
 
 def score_span(scores: SortedScores) -> tuple[float, float]:

@@ -7,7 +7,9 @@ from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 
+from workbench.core import limits
 from workbench.core.datasets import ClassDataset
+from workbench.core.errors import InputError
 from workbench.core.merges import find_class
 from workbench.core.notes import Note
 from workbench.core.predictions import NO_PREDICTION
@@ -16,17 +18,20 @@ from workbench.evaluation.capabilities import Calibrated, Thresholded
 from workbench.evaluation.listing import Field, label_field, number_field
 from workbench.evaluation.result import undefined
 from workbench.evaluation.review import SuspectList, Verdict
-from workbench.evaluation.selection import Cell, OfClass, Selection
+from workbench.evaluation.selection import Cell, LeastConfident, OfClass, Selection
 from workbench.evaluation.table_result import TableResult
 from workbench.evaluation.table_uncertainty import TableUncertainty
-from workbench.metrics.confusion import ClassCounts
+from workbench.metrics.abstaining import area_under_risk_coverage, confidence_for_coverage
+from workbench.metrics.confusion import ClassCounts, defined
+from workbench.metrics.costs import CostCurve, Costs, RowCostCurve
 from workbench.metrics.probability import weighted_means
 from workbench.metrics.registry import Values
+from workbench.metrics.scores import SortedScores
 from workbench.metrics.support import EffectiveCounts, effective_count
 from workbench.metrics.unit_statistics import UnitStatistic
-from workbench.utils.arrays import Bools, Floats, Ints
+from workbench.utils.arrays import Bools, Floats, Ints, first_place
 from workbench.utils.caching import cached_property, stage, stage_property
-from workbench.utils.text import counted, listed
+from workbench.utils.text import counted, listed, quoted
 
 
 class ClassifierResult(TableResult, Thresholded, Calibrated):
@@ -47,6 +52,76 @@ class ClassifierResult(TableResult, Thresholded, Calibrated):
     @abstractmethod
     def losses(self) -> dict[str, Floats]:
         """Each row's log loss and Brier score, if there are probabilities."""
+
+    @property
+    @abstractmethod
+    def cut_rows(self) -> tuple[int, Floats] | None:
+        """The class that the threshold decides on and each row's score for it, or None if there is no threshold."""
+
+    @abstractmethod
+    def answer_confidence(self) -> Floats | None:
+        """Returns how sure each row's answer at the operating point is, on any rising scale. It needs scores."""
+
+    @property
+    def answers(self) -> SortedScores | None:
+        """The confidence of the wrong answers, as the positives, and of the right ones."""
+        return self._answers(self.settings.threshold, self.focus if self.threshold_applies else None)
+
+    @stage(entries=1)
+    def _answers(self, threshold: float | None, focus: int | None) -> SortedScores | None:
+        confidence = self.answer_confidence()
+        return None if confidence is None else SortedScores.of(~self.row_score, confidence, self.run.dataset.weight)
+
+    @stage_property
+    def _abstaining_metrics(self) -> Values:
+        """They are of the model's own answers, since ranking all rows afresh would be too slow for a drag."""
+        own = self.at(replace(self.settings, threshold=None))
+        if (confidence := own.answer_confidence()) is None:
+            return {"aurc": None}
+        return {"aurc": area_under_risk_coverage(SortedScores.of(~own.row_score, confidence, self.run.dataset.weight))}
+
+    def _outcome_costs(self, costs: Costs, positive: int) -> tuple[Floats, Floats]:
+        """Returns what each row costs if it is flagged as that class, and if it is not."""
+        dataset = self.run.dataset
+        tp, fp, fn, tn = (
+            self.feature(cost).values if isinstance(cost, str) else cost
+            for cost in (costs.tp, costs.fp, costs.fn, costs.tn)
+        )
+        is_positive, weight = dataset.truth == positive, 1.0 if dataset.weight is None else dataset.weight
+        return np.where(is_positive, tp, fp) * weight, np.where(is_positive, fn, tn) * weight
+
+    def check_costs(self, costs: Costs) -> None:
+        self._check_costs(costs, self.cut_rows[0] if self.cut_rows else 1 if self.positive_choices else None)
+
+    @stage(entries=2)
+    def _check_costs(self, costs: Costs, positive: int | None) -> None:
+        """A row needs a value only for the outcomes that its class can have."""
+        for outcome, name in costs.stated.items():
+            if not isinstance(name, str):
+                continue
+            feature, dataset = self.feature(name), self.run.dataset
+            if feature.labels is not None or feature.is_date:
+                raise InputError(f"{self.run.name}: {quoted(feature.name)} cannot be a cost, as it is not all numbers.")
+            applies = positive is not None and (dataset.truth == positive) == (outcome in ("tp", "fn"))
+            if (row := first_place(applies & ~(np.abs(feature.values) < limits.MAGNITUDE), True)) is not None:
+                place = f"{dataset.source.place_name} {dataset.source.place(int(dataset.source_rows[row]))}"
+                raise InputError(f"{self.run.name}, {place}: {quoted(feature.name)} gives no cost. Fill it in.")
+
+    def cost_curve(self, costs: Costs) -> CostCurve:
+        return self._row_cost_curve(costs, self.focus) if costs.columns else super().cost_curve(costs)
+
+    @stage(entries=2)
+    def _row_cost_curve(self, costs: Costs, focus: int | None) -> CostCurve:
+        assert self.cut_rows is not None
+        positive, score = self.cut_rows
+        return RowCostCurve.of(score, *self._outcome_costs(costs, positive))
+
+    def _total_cost(self, costs: Costs, values: Values) -> float | None:
+        if self.threshold_applies:
+            return defined(float(self.cost_curve(costs).at(self.threshold)))
+        if not self.positive_choices:
+            return None
+        return float(np.where(self.predicted(slice(None)) == 1, *self._outcome_costs(costs, 1)).sum())
 
     @stage(entries=2)
     def _probability_metrics(self, bins: int) -> Values:
@@ -92,6 +167,8 @@ class ClassifierResult(TableResult, Thresholded, Calibrated):
             case OfClass(name):
                 index = self.classes.index(name)
                 mask = (self.run.dataset.truth == index) | (self.predicted(slice(None)) == index)
+            case LeastConfident(share) if self.answers and (confidence := self.answer_confidence()) is not None:
+                mask = confidence.astype(float) < confidence_for_coverage(self.answers, 1 - share)
             case _:
                 return super().selected(selection)
         return cast(Bools, mask)
@@ -125,8 +202,13 @@ class ClassifierResult(TableResult, Thresholded, Calibrated):
                 return f'"{truth}" predicted as "{predicted}"'
             case OfClass(name):
                 return f'"{name}", true or predicted'
+            case LeastConfident(share):
+                return f"The least confident {100 * share:.3g}%"
             case _:
                 return super().name_of(selection)
+
+    def accepts(self, selection: Selection) -> bool:
+        return self.metrics["aurc"] is not None if isinstance(selection, LeastConfident) else super().accepts(selection)
 
     @abstractmethod
     def belief(self, rows: Ints, classes: Ints) -> Floats:
@@ -172,6 +254,8 @@ class ClassifierResult(TableResult, Thresholded, Calibrated):
                 "undefined-metric",
                 f"Nothing is predicted as {listed(names[index] for index in never)}, so precision there is 0.",
             )
+        if self.settings.costs and self.metrics["cost"] is None:
+            yield undefined(["cost"], "it is that of one class's threshold, and none is set")
         if self.metrics["kappa"] is None:
             yield undefined(["kappa"], "the truth and the predictions hold one and the same class")
         if min(np.count_nonzero(counts.support), np.count_nonzero(counts.predicted)) < 2:

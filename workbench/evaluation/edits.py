@@ -6,6 +6,7 @@ from typing import Any
 
 from workbench.core.errors import InputError
 from workbench.core.merges import Merges
+from workbench.core.options import Split
 from workbench.evaluation.capabilities import (
     HasClassThresholds,
     HasObjects,
@@ -15,7 +16,8 @@ from workbench.evaluation.capabilities import (
 )
 from workbench.evaluation.result import Result
 from workbench.evaluation.settings import RunThresholds, StudySettings
-from workbench.evaluation.study import Study
+from workbench.evaluation.study import Study, split_of
+from workbench.metrics.costs import Costs
 from workbench.metrics.threshold_rules import ThresholdRule
 from workbench.utils.text import quoted
 
@@ -37,7 +39,32 @@ def set_threshold(study: Study, threshold: float | None) -> StudySettings:
         replace(moved, run=own.run) if shares_threshold(result, each, study.settings) else own
         for each, own in zip(study.unfiltered, study.thresholds, strict=True)
     )
-    return _without_rule(study, thresholds)
+    return replace(_without_rule(study, thresholds), tuned_on=None if threshold is None else _tuned_on(study))
+
+
+def _tuned_on(study: Study) -> Split | None:
+    """Returns where a threshold counts as tuned once it is moved in the run in view."""
+    split = split_of(study.result)
+    if split is Split.VALIDATION and Split.TEST in map(split_of, study.unfiltered):
+        return split
+    return split if split is Split.TEST and study.tuned_on else None
+
+
+def set_costs(study: Study, costs: Costs | None) -> StudySettings:
+    """Sets the costs, or removes them. A rule that seeks the lowest cost chooses again, or else is dropped."""
+    if study.rule and study.rule.costs and costs:
+        return set_rule(study, replace(study.rule, costs=costs), per_class=study.settings.per_class)
+    settings = _without_rule(study, study.thresholds) if study.rule and study.rule.costs else study.settings
+    return replace(settings, costs=costs)
+
+
+def set_own_thresholds(study: Study, thresholds: Mapping[str, float]) -> StudySettings:
+    """Gives each of those models, on all its splits, a threshold of its own."""
+    moved = (
+        RunThresholds(own.run, thresholds[each.run.model]) if each.run.model in thresholds else own
+        for each, own in zip(study.unfiltered, study.thresholds, strict=True)
+    )
+    return replace(_without_rule(study, moved), own_thresholds=True, tuned_on=_tuned_on(study))
 
 
 def shares_threshold(result: Result, other: Result, settings: StudySettings) -> bool:
@@ -51,6 +78,8 @@ def set_focus(study: Study, name: str | None) -> StudySettings:
     result, settings = study.result, study.settings
     if name != settings.focus and isinstance(result, Thresholded) and result.threshold_belongs_to_class:
         settings = _without_rule(study, (RunThresholds(each.run, None) for each in study.thresholds))
+        # A column of costs need not have a value for another class's rows.
+        settings = replace(settings, tuned_on=None, costs=None if study.costs and study.costs.columns else study.costs)
     return replace(settings, focus=name)
 
 
@@ -96,7 +125,8 @@ def set_filter(study: Study, where: str) -> StudySettings:
 
 def set_rule(study: Study, rule: ThresholdRule, *, per_class: bool) -> StudySettings:
     """Lets the rule choose the thresholds, under the filter in force."""
-    return replace(study.settings, threshold=None, choose=rule.text, per_class=per_class, chosen_under=None)
+    settings = replace(study.settings, threshold=None, costs=rule.costs or study.costs, tuned_on=None)
+    return replace(settings, choose=rule.text, per_class=per_class, chosen_under=None)
 
 
 def show_run(study: Study, name: str) -> StudySettings:
@@ -179,4 +209,5 @@ def fitted(settings: StudySettings, results: Sequence[Result]) -> StudySettings:
 
 
 def _without_rule(study: Study, thresholds: Iterable[RunThresholds]) -> StudySettings:
-    return replace(study.settings, thresholds=tuple(thresholds), choose=None, per_class=False, chosen_under=None)
+    settings = replace(study.settings, thresholds=tuple(thresholds), costs=study.costs, tuned_on=study.tuned_on)
+    return replace(settings, choose=None, per_class=False, chosen_under=None)

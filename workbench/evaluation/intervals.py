@@ -11,6 +11,7 @@ from workbench.metrics.intervals import (
     normal_interval,
     spanning,
     unseen_share,
+    widened_for_few,
     wilson,
 )
 from workbench.metrics.registry import METRICS, Metric
@@ -21,6 +22,7 @@ from workbench.utils.progress import Progress
 
 # The bootstrap does not hold for an extreme, nor for a sum of absolute gaps that may truly be 0.
 WITHOUT_INTERVAL = ("max_error", "ece")
+_FEWEST_UNITS = 1.5  # effective ones; a single row or group has no spread
 EQUAL_WITHIN = 1e-10  # of a value: two that are closer are equal
 
 
@@ -43,7 +45,7 @@ def intervals(result: Result, progress: Progress, only: str | None = None) -> di
             continue
         if key in rates:
             interval = _rate_interval(*rates[key])
-        elif result.units < 2:
+        elif (result.uncertainty.design.effective_groups or result.units) < _FEWEST_UNITS:
             interval = None
         elif key.startswith("roc_auc") and is_independent:
             interval = _auc_interval(result, key)
@@ -76,6 +78,8 @@ def _resampled_interval(result: Result, key: str, replicates: Floats | None) -> 
     value, support = result.metrics[key] or 0.0, result.uncertainty.support(key)
     if replicates is None or not support.count or (interval := bootstrap_interval(value, replicates)) is None:
         return None
+    if groups := result.uncertainty.design.effective_groups:
+        interval = widened_for_few(value, interval, groups)
     return _with_the_unseen(
         (interval[0] - result.uncertainty.optimism(key, value), interval[1]), METRICS[key], value, support
     )

@@ -95,6 +95,10 @@ class Result(ABC):
         """Returns the metric's name, or the given one, with anything that must be said beside it."""
         return name or METRICS[key].name
 
+    def tile_name(self, key: str) -> str:
+        """Returns the metric's name where there is little room."""
+        return METRICS[key].tile_name
+
     def metric_text(self, key: str, digits: int = 3) -> str:
         """Returns the metric's value as it is shown."""
         return METRICS[key].format(self.metrics[key], digits)
@@ -135,8 +139,12 @@ class Result(ABC):
         """The operating point in words, or "" if there is none."""
         return ""
 
-    # The items
+    @property
+    def trivial_baseline(self) -> str:
+        """How well a model that knows nothing would do, in words, if that is to stand beside the headline."""
+        return ""
 
+    # The items
     @property
     @abstractmethod
     def item_ids(self) -> Ints:

@@ -9,7 +9,7 @@ from workbench.core.errors import InputError
 from workbench.core.merges import Merges, check_merges
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import Run
-from workbench.evaluation.capabilities import HasObjects
+from workbench.evaluation.capabilities import HasObjects, HasPrevalence
 from workbench.evaluation.filter_syntax import parse_filter
 from workbench.evaluation.filters import sharing_labels
 from workbench.evaluation.result import Result
@@ -50,6 +50,17 @@ class RunSet:
             place: reason for each in outcomes[::-1] for place, reason in each.reasons.items() if place not in applied
         }
         return self._corrected.setdefault((corrections, merges), runs)
+
+    def reweighted(self, prevalence: float | None) -> "RunSet":
+        """Returns these runs with each reweighted to that prevalence. Raises `InputError` unless they are binary."""
+        return self if prevalence is None else self._reweighted(prevalence)
+
+    @stage(entries=1)
+    def _reweighted(self, prevalence: float) -> "RunSet":
+        if not (results := [each for each in self.results if isinstance(each, HasPrevalence)]):
+            advice = remedy(OptionValue("prevalence"), " is for two classes. Leave it out.")
+            raise InputError(f"{self.results[0].run.name} is {self.results[0].task}.", advice)
+        return RunSet([type(each)(each.at_prevalence(prevalence), Settings()) for each in results], self.inputs)
 
     def on_images(self, corrections: Corrections, merges: Merges, images: Collection[int]) -> "RunSet":
         """Returns what `corrected` would, cut down to a few images, in a small part of the time."""

@@ -9,6 +9,7 @@ from workbench.metrics.bootstrap import Resampler, bootstrap
 from workbench.metrics.support import Support
 from workbench.metrics.unit_statistics import UnitStatistic
 from workbench.utils.arrays import Floats, Ints
+from workbench.utils.caching import cached_property
 from workbench.utils.progress import Progress
 
 
@@ -33,8 +34,23 @@ class SamplingDesign:
         """Returns the replicates of a resampler over the units. The units of a group are drawn together."""
         if self.groups is None:
             return bootstrap(resample, self.units, replicates, progress)
-        distinct, group = np.unique(self.groups, return_inverse=True)
-        return bootstrap(lambda times: resample(times[group]), len(distinct), replicates, progress)
+        group = self.group_numbers
+        return bootstrap(lambda times: resample(times[group]), int(group.max()) + 1, replicates, progress)
+
+    @cached_property
+    def group_numbers(self) -> Ints:
+        """Each unit's group, counted in order of first appearance, so that paired runs number theirs alike."""
+        assert self.groups is not None
+        _, first, group = np.unique(self.groups, return_index=True, return_inverse=True)
+        return np.argsort(np.argsort(first))[group]
+
+    @cached_property
+    def effective_groups(self) -> float | None:
+        """Kish's number of groups, in which large ones count for more. It is None if the units are independent."""
+        if self.groups is None:
+            return None
+        sizes = np.bincount(self.group_numbers, None if self.weight is None else self.weight / self.weight.max())
+        return float(sizes.sum() ** 2 / (sizes @ sizes))
 
 
 class Uncertainty(ABC):

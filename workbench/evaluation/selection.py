@@ -6,7 +6,7 @@ from typing import Literal
 
 from workbench.metrics.detection.error_types import ErrorType
 
-Quantity = Literal["actual", "predicted", "residual"]
+Quantity = Literal["actual", "predicted", "residual", "residual %"]
 
 
 @dataclass(frozen=True)
@@ -120,6 +120,13 @@ class Bin:
 
 
 @dataclass(frozen=True)
+class LeastConfident:
+    """At most that share of the rows: those that a classifier is least sure of."""
+
+    share: float
+
+
+@dataclass(frozen=True)
 class Changed:
     """The rows or objects on which this run does better, or worse, than its baseline."""
 
@@ -138,4 +145,6 @@ class RandomSample:
 
 REVIEW_NAMES: dict[object, str] = {Suspects(): "Suspected label errors", RandomSample(): "Random sample of labels"}
 
-Selection = Cell | OfClass | Region | BoxSelection | Skipped | Where | Bin | Changed | Suspects | RandomSample
+Selection = (
+    Cell | OfClass | Region | BoxSelection | Skipped | Where | Bin | Changed | Suspects | RandomSample | LeastConfident
+)

@@ -1,6 +1,7 @@
 """The settings that decide the numbers. They name runs and classes, so they outlive a new reading of the files."""
 
 import math
+import re
 from collections.abc import Hashable
 from dataclasses import dataclass, fields, replace
 
@@ -8,13 +9,18 @@ from workbench.core.corrections import Corrections, read_corrections
 from workbench.core.errors import InputError
 from workbench.core.merges import Merges, parse_merges
 from workbench.core.option_fields import check_options, one_of, option, within
+from workbench.core.options import Split
 from workbench.core.remedies import OptionValue, remedy
 from workbench.evaluation.filter_syntax import parse_filter
+from workbench.metrics.costs import COST_FORM, Costs
 from workbench.metrics.detection.protocols import COCO, PROTOCOLS
+from workbench.metrics.regression import Tolerance
 from workbench.metrics.threshold_rules import FORMS, ThresholdRule
+from workbench.utils.number_parsing import NUMBER, read_number
 
 DEFAULT_CUT_OFF = 10
 LARGEST_CUT_OFF = 10**9
+LEAST_PREVALENCE = 1e-9
 ClassThresholds = tuple[tuple[str, float], ...]
 
 
@@ -24,6 +30,29 @@ def _threshold_problem(threshold: float) -> str | None:
 
 def _iou_problem(iou: float) -> str | None:
     return None if 0 < iou <= 1 else f"must be above 0 and at most 1, not {iou:g}."
+
+
+def _tolerance_problem(text: str) -> str | None:
+    try:
+        Tolerance.parse(text)
+    except ValueError as error:
+        return f"cannot be used: {error}."
+    return None
+
+
+def read_share(given: object) -> float:
+    """Reads such as 0.002, "0.2%" or "1/500". Raises `ValueError` for anything else."""
+    plain = "".join(str(given).lower().split())
+    if re.fullmatch(NUMBER, plain):
+        return read_number(plain)
+    if found := re.fullmatch(r"1(?:/|in)([1-9][0-9]{0,14}|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,4})", plain):
+        return 1 / int(found[1].replace(",", ""))
+    raise ValueError(f'"{given}" is no share, such as 0.002, 0.2% or 1/500')
+
+
+def _prevalence_problem(share: float) -> str | None:
+    is_sound = LEAST_PREVALENCE <= share <= 1 - LEAST_PREVALENCE
+    return None if is_sound else f"must lie between 0 and 1, at least one in a billion from each, and not {share:g}."
 
 
 @dataclass(frozen=True)
@@ -72,6 +101,24 @@ class Settings:
     bins: int = option(
         10, "Calibration bins", "Of the calibration. Default: 10.", "N", parse=int, problem=within(1, 1000)
     )
+    costs: Costs | None = option(
+        None,
+        "Costs",
+        f"What each outcome costs, such as {COST_FORM}.",
+        "COSTS",
+        parse=Costs.parse,
+        problem=lambda costs: costs.problem and f"cannot be used: {costs.problem}.",
+        subject="models with a threshold",
+    )
+    tolerance: str = option(
+        "10%",
+        "Tolerance",
+        "The error that is good enough, such as 500. Default: 10%.",
+        "X",
+        parse=str,
+        problem=_tolerance_problem,
+        subject="regressions",
+    )
     focus: str | None = None  # the class in view
     class_thresholds: ClassThresholds = ()  # a class that is not named here has the `threshold`
 
@@ -96,6 +143,14 @@ class StudySettings(Settings):
     per_class: bool = option(
         False, "For each class", "Choose a threshold for each label or detection class.", parse=bool
     )
+    prevalence: float | None = option(
+        None,
+        "Prevalence",
+        "Reweights the negatives so that the positives have this share.",
+        "P",
+        parse=read_share,
+        problem=_prevalence_problem,
+    )
     where: str = option(
         "", "Filter", "Keeps the rows that pass, such as 'age >= 40'.", "FILTER", parse=lambda text: str(text).strip()
     )
@@ -109,6 +164,7 @@ class StudySettings(Settings):
     )
     shows_original: bool = False  # the corrections are kept, but not applied
     chosen_under: str | None = None  # the filter under which the rule chooses, if it is not `where`
+    tuned_on: Split | None = None  # where the thresholds were last set, unless a rule is in force
     thresholds: tuple[RunThresholds, ...] = ()  # while there is a rule, its choices stand in for these
     run: str | None = None  # the one in view; by default the first model, on its test split
     baseline: str | None = None  # the model to compare with; by default the first other one
@@ -136,7 +192,12 @@ class StudySettings(Settings):
             example = OptionValue("choose", "f1")
             advice = remedy(OptionValue("per_class"), " applies a rule to each class. Add one, such as ", example, ".")
             raise InputError("", advice)
-        if self.choose:
-            ThresholdRule.parse(self.choose)
+        if (
+            self.choose
+            and (own_costs := ThresholdRule.parse(self.choose).costs)
+            and self.costs not in (None, own_costs)
+        ):
+            advice = remedy("Give the costs in ", choose, " or in ", OptionValue("costs"), ", not both.")
+            raise InputError("", advice)
         if self.where:
             parse_filter(self.where)

@@ -63,6 +63,7 @@ def _shifts(result: Result, reference_run: Run, *, reference: Result) -> list[Co
 def _columns(first: Result, second: Result) -> Iterator[tuple[Feature, Feature, bool]]:
     if not isinstance(first, TableResult) or not isinstance(second, TableResult):
         return
+    first, second = _one_row_of_each_group(first), _one_row_of_each_group(second)
     known = {truth.name: truth for truth in first.run.dataset.truth_features()}
     yield from (
         (known[truth.name], truth, True) for truth in second.run.dataset.truth_features() if truth.name in known
@@ -72,6 +73,14 @@ def _columns(first: Result, second: Result) -> Iterator[tuple[Feature, Feature, 
             before, after = first.feature(name), second.feature(name)
             if (before.labels is None) == (after.labels is None) and _describes_rows(before) and _describes_rows(after):
                 yield before, after, False
+
+
+def _one_row_of_each_group(result: TableResult) -> TableResult:
+    """The tests take their rows for independent ones. The row is a random one, since a group's first may be special."""
+    if (groups := result.run.dataset.groups) is None:
+        return result
+    order = np.random.default_rng(0).permutation(len(groups))
+    return result.take(np.sort(order[np.unique(groups[order], return_index=True)[1]]))
 
 
 def _describes_rows(feature: Feature) -> bool:

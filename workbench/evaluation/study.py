@@ -15,10 +15,12 @@ from workbench.evaluation.settings import RunThresholds, StudySettings
 from workbench.evaluation.threshold_choice import choose
 from workbench.metrics.threshold_rules import ThresholdRule
 from workbench.utils.caching import cached_property
+from workbench.utils.numbers import format_percent
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted, listed, quoted
 
 _VIEW_FIRST = {Split.TEST: 0, None: 1, Split.VALIDATION: 2, Split.TRAIN: 3}
+_TUNED_WORDS = {None: "", Split.VALIDATION: "Set on validation", Split.TEST: "Tuned on test"}
 _CHOOSE_ON_FIRST = {Split.VALIDATION: 0, Split.TRAIN: 1, None: 2, Split.TEST: 3}
 
 
@@ -41,8 +43,14 @@ class Study:
         self.rule_notes: list[Note] = []
         self.corrected_runs = runs.corrected(settings.corrections, settings.merges)
         self._original_runs = runs.corrected((), settings.merges)
-        self._scored = scored = self._original_runs if settings.shows_original else self.corrected_runs
+        shown = self._original_runs if settings.shows_original else self.corrected_runs
+        self._scored = scored = shown.reweighted(settings.prevalence)
+        self.costs = (self.rule and self.rule.costs) or settings.costs
+        settings = replace(settings, costs=self.costs)
         unfiltered, filtered = scored.unfiltered(settings), scored.filtered(settings, settings.where)
+        for each in unfiltered if self.costs else ():
+            if isinstance(own := each.at(settings.for_run(each.run.name)), Thresholded) and self.costs:
+                own.check_costs(self.costs)
         if self.rule:
             settings = replace(settings, thresholds=tuple(self._chosen_thresholds(self.rule)))
         self.unfiltered = tuple(each.at(settings.for_run(each.run.name)) for each in unfiltered)
@@ -112,10 +120,23 @@ class Study:
         return self.rule is not None and self.chosen_under != self.where
 
     @property
-    def rule_words(self) -> str:
-        """Says how the thresholds were chosen, or is empty if no rule chose them."""
+    def tuned_on(self) -> Split | None:
+        """Validation if the threshold of the model in view was chosen there, and test if it has been moved there."""
         if self.rule is None:
-            return ""
+            return self.settings.tuned_on
+        own = (each for each in self.unfiltered if each.run.model == self.result.run.model)
+        return Split.VALIDATION if Split.VALIDATION in map(split_of, own) else None
+
+    @property
+    def is_threshold_locked(self) -> bool:
+        """Whether moving the threshold now would tune on the test split one that was chosen on validation."""
+        return split_of(self.result) is Split.TEST and self.tuned_on is Split.VALIDATION
+
+    @property
+    def rule_words(self) -> str:
+        """Says how the thresholds were chosen, or is empty if there is nothing to say."""
+        if self.rule is None:
+            return _TUNED_WORDS.get(self.tuned_on, "")
         if not self.is_chosen_elsewhere:
             return f"Chosen for {self.rule.words}"
         scope = f"under the filter {quoted(self.chosen_under)}" if self.chosen_under else "without the filter"
@@ -146,6 +167,8 @@ class Study:
         parts = [f"Merged: {name} = {' + '.join(members)}" for name, members in self.settings.merges]
         if self.applies_corrections and self.changes_applied:
             parts.insert(0, f"With {counted(self.changes_applied, 'correction')} to the truth")
+        if self.settings.prevalence is not None:
+            parts.append(f"At a prevalence of {format_percent(self.settings.prevalence)}")
         return " · ".join(parts)
 
     @cached_property
@@ -178,6 +201,9 @@ class Study:
     def notes(self) -> tuple[Note, ...]:
         """What concerns more than one run."""
         notes = [*self.changes, *self.review_notes, *self.rule_notes]
+        if self.tuned_on is Split.TEST:
+            message = "The threshold was tuned on the test split, so the numbers there flatter the model."
+            notes.append(Note("tuned-on-test", f"{message} Choose it on validation again.", 85, "threshold"))
         if self.is_chosen_elsewhere:
             message = f"{self.rule_words}. The threshold has not been chosen again for the rows in view."
             notes.append(Note("threshold-kept", message))
@@ -208,7 +234,7 @@ class Study:
         for model in dict.fromkeys(each.run.model for each in filtered if each):
             splits = [pair for pair in zip(unfiltered, filtered, strict=True) if pair[0].run.model == model]
             whole, subset = min(splits, key=lambda pair: (_CHOOSE_ON_FIRST[split_of(pair[0])], pair[1] is None))
-            source = (subset or whole).at(settings.for_run(whole.run.name))
+            source = (subset or whole).at(replace(settings.for_run(whole.run.name), costs=None))
             chosen = choose(source, rule, per_class=settings.per_class, has_splits=len(splits) > 1)
             notes, subject = list(chosen.notes), whole.run.name
             if subset is None:

@@ -7,12 +7,14 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from workbench.core import limits
 from workbench.core.corrections import Action, Correction
 from workbench.core.options import Role
 from workbench.core.runs import TableRun
 from workbench.core.source_table import Feature
 from workbench.evaluation.capabilities import Calibrated
 from workbench.evaluation.corrected_columns import corrected_feature
+from workbench.evaluation.dates import DAY, find_date_column
 from workbench.evaluation.error_measures import ErrorMeasure
 from workbench.evaluation.filter_syntax import Comparison
 from workbench.evaluation.filters import passes
@@ -53,6 +55,22 @@ class TableResult(Reviewable):
     def text_column(self) -> int | None:
         """The place of the column of free text, if there is one."""
         return self._parent.text_column if self._parent else find_text_column(self.run)
+
+    @stage_property
+    def date_column(self) -> int | None:
+        """The place of the column that says when each row happened, if there is one."""
+        return self._parent.date_column if self._parent else find_date_column(self.run)
+
+    @property
+    def dates(self) -> Feature | None:
+        return None if self.date_column is None else self._feature(self.date_column)
+
+    @stage_property
+    def days(self) -> int:
+        """How many calendar days the rows' dates span, both ends included. It is 0 without dates."""
+        if (dates := self.dates) is None or np.isnan(dates.values).all():
+            return 0
+        return int(np.nanmax(dates.values) // DAY - np.nanmin(dates.values) // DAY) + 1
 
     @property
     def columns(self) -> Sequence[str]:
@@ -149,6 +167,9 @@ class TableResult(Reviewable):
         """What a plot's axis can show of each row besides the file's columns, by name."""
         return {}
 
+    def has_quantity(self, name: str) -> bool:
+        return name in self.quantities
+
     def measure(self, name: str, *, is_column: bool) -> Feature:
         """Returns one of the columns, or else one of the `quantities`."""
         return self.feature(name) if is_column else Feature(name, self.quantities[name])
@@ -182,7 +203,8 @@ class TableResult(Reviewable):
     def accepts(self, selection: Selection) -> bool:
         if isinstance(selection, Region):
             return all(
-                each.quantity in (self.columns if each.is_column else self.quantities) for each in selection.bounds
+                each.quantity in self.columns if each.is_column else self.has_quantity(each.quantity)
+                for each in selection.bounds
             )
         return isinstance(selection, Skipped) or super().accepts(selection)
 
@@ -231,7 +253,7 @@ class TableResult(Reviewable):
                 f"{name} {listed(whole.labels[max(math.ceil(bound.low), 0) : max(math.floor(bound.high) + 1, 0)], 3)}"
             )
         low, high = (format_day(end) if whole.is_date else format_amount(end) for end in (bound.low, bound.high))
-        return f"{name} {low} to {high}"
+        return f"{name} up to {high}" if bound.low < -limits.MAGNITUDE else f"{name} {low} to {high}"
 
     def selected_mask(self, selection: Selection) -> tuple[Bools, Bools]:
         mask, everything = self.selected(selection), np.ones(self.units, dtype=bool)

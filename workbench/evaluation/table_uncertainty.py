@@ -1,5 +1,6 @@
 """The bootstrap and the supports of a result from a table."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -11,7 +12,6 @@ from workbench.metrics.bootstrap import (
     FEW_REPLICATES,
     MANY_REPLICATES,
     Resampler,
-    bootstrap,
     sample_keeping,
     standing_for_all,
 )
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 _R = TypeVar("_R", bound="TableResult")
 _ROWS_DRAWN = 200_000
+_FEWEST_GROUPS_DRAWN = 500
 _DRAWS = 5_000_000
 
 
@@ -35,7 +36,7 @@ class TableUncertainty(Uncertainty, Generic[_R]):
     def __init__(self, result: _R) -> None:
         self.result, self.cache = result, result.cache
 
-    @property
+    @stage_property
     def design(self) -> SamplingDesign:
         dataset = self.result.run.dataset
         return SamplingDesign(len(dataset), dataset.weight, dataset.groups)
@@ -43,17 +44,43 @@ class TableUncertainty(Uncertainty, Generic[_R]):
     @property
     def is_sampled(self) -> bool:
         """Whether there are so many rows that the bootstrap works on a sample of them."""
-        return self.design.units > _ROWS_DRAWN and self.design.is_independent
+        return self.design.units > _ROWS_DRAWN
 
     def replicates(self, progress: Progress, *, quick: bool = False, kept: Ints | None = None) -> dict[str, Floats]:
         """If the run `is_sampled`, the sample holds the `kept` rows, and only the replicates' spread is the whole's."""
         units = min(self.design.units, _ROWS_DRAWN)
         count = FEW_REPLICATES if quick else int(np.clip(_DRAWS // units, FEW_REPLICATES, MANY_REPLICATES))
         if not self.is_sampled:
-            return self.design.bootstrap(self.resampler(), count, progress)
-        rows, chance = sample_keeping(self.design.units, units, np.empty(0, int) if kept is None else kept)
-        resample = self.result.take(rows).uncertainty.resampler()
-        return bootstrap(standing_for_all(resample, chance), units, count, progress)
+            return self.design.bootstrap(self._whole_resampler(), count, progress)
+        rows, chance = self._sample(np.empty(0, int) if kept is None else kept)
+        part = self.result.take(rows).uncertainty
+        return part.design.bootstrap(standing_for_all(part._whole_resampler(), chance), count, progress)
+
+    def _sample(self, kept: Ints) -> tuple[Ints, Floats]:
+        """Returns the rows of the bootstrap's sample, and each one's chance of being in it. No group is split."""
+        design = self.design
+        if design.is_independent:
+            return sample_keeping(design.units, _ROWS_DRAWN, kept)
+        group, count = design.group_numbers, int(design.group_numbers.max()) + 1
+        size = max(count * _ROWS_DRAWN // design.units, _FEWEST_GROUPS_DRAWN)
+        if size >= count:
+            return np.arange(design.units), np.ones(design.units)
+        needed = np.unique(group[kept])
+        # Where so many groups hold kept rows, a plain sample has enough of them.
+        taken, chance = sample_keeping(count, size, needed if len(needed) <= size // 2 else needed[:0])
+        rows = np.flatnonzero(np.isin(group, taken))
+        return rows, chance[np.searchsorted(taken, group[rows])]
+
+    def _whole_resampler(self) -> Resampler:
+        """Groups rule out DeLong's interval, so an AUC that is too slow to resample moves by its rows' influences."""
+        resample, influences = self.resampler(), {} if self.design.is_independent else self.auc_influences()
+        values = {key: self.result.metrics[key] or 0.0 for key in influences}
+
+        def with_areas(times: Floats) -> Mapping[str, Any]:
+            areas = {key: values[key] + (times / (times.mean() or 1) - 1) @ each for key, each in influences.items()}
+            return {**areas, **drawn} if (drawn := resample(times)) else {}
+
+        return with_areas if influences else resample
 
     def resampler(self) -> Resampler:
         result, run = self.result, self.result.run
@@ -86,7 +113,8 @@ class TableUncertainty(Uncertainty, Generic[_R]):
         return rows if len(rows) <= most else np.argpartition(distance, -most)[-most:]
 
     def support(self, key: str) -> Support:
-        return self.supports.get(key, self.row_support)
+        support, groups = self.supports.get(key, self.row_support), self.design.effective_groups
+        return support if groups is None else replace(support, trials=min(support.count, round(groups)))
 
     @cached_property
     def supports(self) -> dict[str, Support]:

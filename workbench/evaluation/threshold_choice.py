@@ -31,8 +31,9 @@ def choose(result: Result, rule: ThresholdRule, *, per_class: bool, has_splits: 
         raise InputError(f"{name} is {result.task}.", advice)
     if not isinstance(result, Thresholded):
         raise InputError(f"{name} has no threshold to choose: that needs scores.")
-    if rule.kind == "youden" and not result.has_true_negatives:
-        raise InputError(f"Youden's rule needs true negatives, which {result.task} does not have. Choose f1.")
+    if rule.needs_true_negatives and not result.has_true_negatives:
+        subject = "Youden's rule" if rule.goal == "youden" else "A false-positive rate"
+        raise InputError(f"{subject} needs true negatives, which {result.task} does not have. Choose f1.")
     focus = result.settings.focus if result.threshold_belongs_to_class else None
     settings = replace(result.settings, threshold=None, class_thresholds=(), focus=focus)
     place = (
@@ -52,7 +53,7 @@ def _choose(
             advice = remedy("Name the class with ", OptionValue("positive"), ".")
             raise InputError(f"{cause} class scores and a class in view.", advice)
         raise InputError(f"{cause} scores.")
-    overall = choose_threshold(binary_scores.scores, rule)
+    overall = choose_threshold(binary_scores.scores, rule, result.cost_curve(rule.costs) if rule.costs else None)
     shown = result.at(replace(settings, threshold=overall.threshold)).threshold_text
     subject = "Each class's threshold was" if per_class else f"The threshold {shown} was"
     notes = [Note("threshold-chosen", f"{subject} chosen for {rule.words}, {place}.")]
@@ -64,7 +65,7 @@ def _choose(
     thresholds, short, borrowed = [], {}, []
     for index, label in enumerate(result.focus_choices):
         scores = result.class_scores(index)
-        has_own = not scores.is_empty if rule.kind == "top" else len(scores.positives) > 0
+        has_own = not scores.is_empty if rule.is_only_a_budget else len(scores.positives) > 0
         choice = choose_threshold(scores, rule) if has_own else overall
         thresholds.append((label, choice.threshold))
         if choice is overall:

@@ -24,6 +24,7 @@ from workbench.figures.chart import (
     Whiskers,
 )
 from workbench.figures.palette import Palette, density_colours
+from workbench.utils.numbers import log_ticks
 
 # More points than this are one raster layer under vector text, which keeps the file small.
 _VECTOR_POINTS = 5_000
@@ -54,6 +55,11 @@ def draw_chart(sheet: Sheet, chart: Chart) -> None:
         if own.ticks:
             texts = across if axis is axes.xaxis else up
             axis.set_ticks([place for place, _ in own.ticks], texts, size=sheet.points * _TICKS)
+        elif own.is_log:
+            zoom, at = sheet.style.zoom, int(own is chart.y)
+            low, high = (zoom[at], zoom[at] + zoom[at + 2]) if zoom else own.span
+            ticks = log_ticks(low, high, int(room / sheet.unit * 1.1))
+            axis.set_ticks([place for place, _ in ticks], [text for _, text in ticks])
         else:
             axis.set_major_formatter(PlainTicks())
     if is_slanted:

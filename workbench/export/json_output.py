@@ -8,11 +8,13 @@ from workbench.core.options import Split
 from workbench.evaluation.capabilities import HasClasses
 from workbench.evaluation.comparison import Difference, differences, plain_differences, unpaired_differences
 from workbench.evaluation.intervals import intervals
+from workbench.evaluation.like_for_like import Equal, like_for_like
 from workbench.evaluation.result import Result
 from workbench.evaluation.shift import column_shifts, reference_of
 from workbench.evaluation.slices import AUTOMATIC_BINS, Binning, is_fold, mean_and_sd, slices
 from workbench.evaluation.study import Study, split_of
 from workbench.evaluation.weak_slices import WeakSlice, weak_slices, worse_slices
+from workbench.export.decision import decision_json
 from workbench.metrics.registry import METRICS
 from workbench.tasks.findings import all_notes
 from workbench.utils.progress import Progress, no_progress
@@ -34,6 +36,7 @@ def study_json(
         "schema": _SCHEMA,
         "task": study.task,
         **({"filter": study.where} if study.where else {}),
+        **({"prevalence": study.settings.prevalence} if study.settings.prevalence else {}),
         "runs": [_run(study, result, by, binning, tested, progress) for result in study.results],
         "comparisons": [
             _comparison(*pair, tested, study.settings.find_slices, progress) for pair in study.comparisons()
@@ -51,6 +54,8 @@ def _run(study: Study, result: Result, by: str | None, binning: Binning, tested:
     if result.run.split is not None:
         run |= {"model": result.run.model, "split": result.run.split}
     run["metrics"] = result.metrics
+    if decision := decision_json(study, result):
+        run["decision"] = decision
     if study.applies_corrections:
         original = next((each for each in study.original.results if each.run.name == result.run.name), None)
         run["original_metrics"] = original and original.metrics
@@ -113,6 +118,14 @@ def _comparison(first: Result, second: Result, tested: bool, searches: bool, pro
         comparison["per_class"] = {
             name: {METRICS[second.class_key].public_key: each} for name, each in by_class.items()
         }
+    for equal in Equal:
+        if matched := like_for_like(first, second, equal):
+            keys = [key for key in ("threshold", "flagged", "recall", "precision", "cost") if key in second.metrics]
+            sides = {
+                side: {key: each.metrics[key] for key in keys}
+                for side, each in (("a", matched.first), ("b", matched.second))
+            }
+            comparison[f"equal_{equal}"] = sides | matched.changes
     if searches:
         comparison["worse_slices"] = list(map(_weak_slice, worse_slices(second.against(first), progress)))
     return comparison

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.evaluation.capabilities import Calibrated
+from workbench.evaluation.capabilities import Calibrated, Thresholded
 from workbench.evaluation.selection import Bin
 from workbench.evaluation.study import Study
 from workbench.figures.chart import (
@@ -18,9 +18,13 @@ from workbench.figures.chart import (
     Texts,
     Whiskers,
 )
+from workbench.figures.log_axes import placed
 from workbench.figures.overlay import overlays
 from workbench.figures.palette import Ink
+from workbench.figures.score_axis import ScoreAxis
+from workbench.figures.threshold import threshold_line
 from workbench.figures.view import View
+from workbench.metrics.calibration import observed_near
 from workbench.metrics.registry import METRICS
 from workbench.utils.text import counted
 
@@ -29,19 +33,26 @@ _NARROWEST_COUNTED_BIN = 0.07
 
 
 def calibration_chart(result: Calibrated, view: View, study: Study) -> Chart | Empty:
-    bins, calibration_data = result.reliability(quantiles=view.quantile_bins), result.calibration_data
+    cut = _cut_probabilities(result)
+    axis = cut and cut.binary_scores and ScoreAxis.of(cut.binary_scores, view)
+    log_from = axis.span[0] if axis and axis.axis.is_log else 0
+    bins, calibration_data = (
+        result.reliability(quantiles=view.quantile_bins, log_from=log_from),
+        result.calibration_data,
+    )
     if bins is None or calibration_data is None:
         return Empty("There are no probabilities to check. Add them, or say that the scores are logits.")
     edges, filled, (low, high) = bins.edges, np.flatnonzero(bins.share), bins.interval
     heights, middles = bins.rows / bins.rows.max() * _TALLEST_BAR, (edges[1:] + edges[:-1]) / 2
     wide = filled[np.diff(edges)[filled] >= _NARROWEST_COUNTED_BIN]
-    marks: list[Mark] = [
-        Histogram("rows", edges, heights, Ink.NEUTRAL, "Rows", hollow=True),
-        Texts("counts", middles[wide], heights[wide], tuple(map(_short_count, bins.rows[wide]))),
-        Line("perfect", np.array([0.0, 1]), np.array([0.0, 1]), Ink.MUTED, "Perfect", 1, dashed=True),
-    ]
+    marks: list[Mark] = [Line("perfect", np.array([0.0, 1]), np.array([0.0, 1]), Ink.MUTED, "Perfect", 1, dashed=True)]
+    if not log_from:
+        marks[:0] = [
+            Histogram("rows", edges, heights, Ink.NEUTRAL, "Rows", hollow=True),
+            Texts("counts", middles[wide], heights[wide], tuple(map(_short_count, bins.rows[wide]))),
+        ]
     for each in overlays(study, result):
-        if own := each.result.reliability(quantiles=view.quantile_bins):
+        if own := each.result.reliability(quantiles=view.quantile_bins, log_from=log_from):
             x, y = own.stated[own.share > 0], own.observed[own.share > 0]
             if each.is_in_view:
                 marks.append(Whiskers("intervals", x, low[filled], high[filled], each.ink))
@@ -55,8 +66,8 @@ def calibration_chart(result: Calibrated, view: View, study: Study) -> Chart | E
     def read(x: float, _: float) -> Readout | None:
         if not bins.share[at := bin_at(x)]:
             return None
-        text = f"{edges[at]:.3g} to {edges[at + 1]:.3g}: {counted(bins.rows[at], 'row')}\nStated {bins.stated[at]:.3f}"
-        observed = f"Observed {bins.observed[at]:.3f} ({low[at]:.3f} to {high[at]:.3f})"
+        text = f"{edges[at]:.3g} to {edges[at + 1]:.3g}: {counted(bins.rows[at], 'row')}\nStated {bins.stated[at]:.3g}"
+        observed = f"Observed {bins.observed[at]:.3g} ({low[at]:.3g} to {high[at]:.3g})"
         return Readout(bins.stated[at], bins.observed[at], f"{text}\n{observed}")
 
     losses = (
@@ -66,17 +77,41 @@ def calibration_chart(result: Calibrated, view: View, study: Study) -> Chart | E
     )
     table = {"from": edges[:-1], "to": edges[1:], "rows": bins.rows}
     rates = {"stated": bins.stated, "observed": bins.observed, "observed_low": low, "observed_high": high}
-    chosen = view.selection
-    return Chart(
+    chosen, names = view.selection, (f"Stated probability of {calibration_data.event}", "Observed share")
+    x_axis, y_axis = (Axis.log(name, log_from, 1) if log_from else Axis(name, UNIT_SPAN) for name in names)
+    error = result.metrics.get("ece") if log_from and not view.quantile_bins else bins.error
+    parts = [f"ECE {error:.3f}" + (" (quantile bins)" if view.quantile_bins else ""), *losses]
+    line = None
+    if cut and axis and cut.binary_scores and cut.threshold_applies:
+        near = observed_near(cut.binary_scores.scores, cut.threshold)
+        line = threshold_line(cut, cut.threshold, axis.snapped, near and near[:2])
+        if near:
+            stated, observed, rows = near
+            parts.insert(
+                0, f"Near the threshold: stated {stated:.2g}, observed {observed:.2g} ({counted(rows, 'row')})"
+            )
+    left, right = x_axis.place_of([chosen.low, chosen.high]).tolist() if isinstance(chosen, Bin) else (0, 0)
+    chart = Chart(
         "Calibration",
-        Axis(f"Stated probability of {calibration_data.event}", UNIT_SPAN),
-        Axis("Observed share", UNIT_SPAN),
+        x_axis,
+        y_axis,
         tuple(marks),
-        caption=" · ".join((f"ECE {bins.error:.3f}" + (" (quantile bins)" if view.quantile_bins else ""), *losses)),
-        region=(chosen.low, chosen.high, *UNIT_SPAN) if isinstance(chosen, Bin) else None,
+        caption=" · ".join(parts),
+        threshold=line,
+        region=(left, right, *y_axis.span) if isinstance(chosen, Bin) else None,
         read=read,
         pick=lambda x: Bin(*edges[bin_at(x) :][:2].tolist()),
         table=lambda: table | {key: np.where(bins.share > 0, rate, np.nan) for key, rate in rates.items()},
+    )
+    return placed(chart)
+
+
+def _cut_probabilities(result: Calibrated) -> Thresholded | None:
+    """Returns the result if its threshold cuts the very probabilities that the diagram shows."""
+    return (
+        result
+        if isinstance(result, Thresholded) and result.positive_choices and result.scores_are_probabilities
+        else None
     )
 
 

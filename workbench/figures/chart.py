@@ -1,15 +1,19 @@
 """The description of a figure with two axes. A mark's `key` names it from one frame to the next."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from workbench.evaluation.selection import Selection
 from workbench.figures.palette import AnyInk, Ink, Palette, blend, rgb
 from workbench.utils.arrays import Floats, Ints, Pixels
+
+_LOG_MARGIN = 0.02  # of an axis's length
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,27 @@ class Axis:
     quantity: str | None = None  # if set, a drag along this axis selects rows
     is_column: bool = False  # the quantity is one of the file's columns
     ticks: tuple[tuple[float, str], ...] = ()  # for labels and dates
+    is_log: bool = False  # then every place along it, the span's too, is the base-10 logarithm of a value
+
+    def value_at(self, place: float) -> float:
+        """Returns the value at a place. A log axis also holds all that lies below it, at its low end."""
+        if not self.is_log:
+            return place
+        return 10**place if place > self.span[0] + _LOG_MARGIN * (self.span[1] - self.span[0]) else -sys.float_info.max
+
+    def place_of(self, values: ArrayLike) -> Floats:
+        """Returns the places of some values. On a log axis, those that are too small stand just inside its end."""
+        if not self.is_log:
+            return np.asarray(values, dtype=float)
+        lowest = 10 ** (self.span[0] + _LOG_MARGIN * (self.span[1] - self.span[0]) / 2)
+        return np.asarray(np.log10(np.maximum(values, lowest, dtype=float)))
+
+    @classmethod
+    def log(cls, label: str, low: float, high: float, quantity: str | None = None) -> "Axis":
+        """Returns the log axis that holds those two positive values, with some room beyond them."""
+        ends = np.log10([low, high]).tolist()
+        span = padded((ends[0], ends[1]) if ends[1] - ends[0] > 1e-6 else (ends[0] - 0.5, ends[0] + 0.5), 0.03)
+        return cls(f"{label} (log scale)", span, quantity, is_log=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,6 +166,7 @@ class Setting(StrEnum):
     THRESHOLD = "Threshold"
     IOU = "IoU"
     CUT_OFF = "K ="
+    ABSTAINING = "Coverage"
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,6 +201,7 @@ class Chart:
     read: Callable[[float, float], Readout | None] | None = None
     pick: Callable[[float], Selection] | None = None  # what a click at x selects
     has_grid: bool = True
+    can_be_log: bool = False  # the view's scale applies to it
     pick_cell: Callable[[float, float], Selection | None] | None = None  # the same, of a click at x and y
     table: Callable[[], Columns] | None = None  # the data in full, where the marks hold only some
 

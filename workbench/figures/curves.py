@@ -8,15 +8,18 @@ import numpy as np
 from workbench.evaluation.capabilities import HasClassCurves, Thresholded
 from workbench.evaluation.study import Study
 from workbench.figures.chart import UNIT_SPAN, Axis, Chart, Empty, Line, Readout, ThresholdLine
+from workbench.figures.log_axes import along, placed
 from workbench.figures.overlay import Overlay, overlays
 from workbench.figures.palette import Ink
 from workbench.figures.threshold import rates_caption, threshold_line, threshold_table
-from workbench.figures.view import View
+from workbench.figures.view import Scale, View
 from workbench.metrics.class_scores import MACRO_GRID, mean_of_defined
+from workbench.metrics.registry import METRICS
 from workbench.metrics.scores import Curve, SortedScores
 from workbench.utils.arrays import Floats
 from workbench.utils.numbers import format_amount
 
+_LOG_UNDER = 0.02  # positives for each negative
 _ENDS = np.array([0.0, 1.0])
 RECALL_AXIS = Axis("Recall", UNIT_SPAN)
 _PRECISION = Axis("Precision", UNIT_SPAN)
@@ -37,17 +40,31 @@ def roc_chart(result: Thresholded, view: View, study: Study) -> Chart | Empty:
         curve = result.micro.curve
     if curve is None:
         return Empty(result.why_no_scores("ROC curve"))
-    chance = Line("chance", _ENDS, _ENDS, Ink.MUTED, "Chance", width=1, dashed=True)
-    return Chart(
+    across = _false_positive_axis(result, view)
+    diagonal = along(across, 60).clip(max=1) if across.is_log else _ENDS
+    chance = Line("chance", diagonal, diagonal, Ink.MUTED, "Chance", width=1, dashed=True)
+    chart = Chart(
         _titled("ROC curve", result),
-        Axis("False-positive rate", UNIT_SPAN),
+        across,
         Axis("Recall (true-positive rate)", UNIT_SPAN),
         (chance, *(line for each in overlays(study, result) for line in _lines(each, is_roc=True))),
         caption=rates_caption(result),
         threshold=threshold,
-        read=curve_reader(curve, curve.false_positive_rate, curve.recall),
+        read=partial(_nearest, curve, curve.false_positive_rate, curve.recall, across),
+        can_be_log=binary_scores is not None,
         table=table,
     )
+    return placed(chart)
+
+
+def _false_positive_axis(result: Thresholded, view: View) -> Axis:
+    """Unless the view says which, it is a log axis where positives are so rare that only tiny rates are of use."""
+    if result.binary_scores:
+        ranked = result.binary_scores.scores
+        is_rare = ranked.total_positives < _LOG_UNDER * ranked.total_negatives and result.positive_choices
+        if view.scale is Scale.LOG if view.scale else is_rare:
+            return Axis.log("False-positive rate", min(1 / len(ranked.negatives), 0.1), 1)
+    return Axis("False-positive rate", UNIT_SPAN)
 
 
 def pr_chart(result: Thresholded, view: View, study: Study) -> Chart | Empty:
@@ -62,7 +79,15 @@ def pr_chart(result: Thresholded, view: View, study: Study) -> Chart | Empty:
         curve, chance = result.micro.curve, 1 / len(result.classes)
     else:
         return Empty(result.why_no_scores("PR curve"))
-    level = Line("chance", _ENDS, np.full(2, chance), Ink.MUTED, f"Chance {chance:.3f}", width=1, dashed=True)
+    level = Line(
+        "chance",
+        _ENDS,
+        np.full(2, chance),
+        Ink.MUTED,
+        f"Chance {METRICS['precision'].format(chance)}",
+        width=1,
+        dashed=True,
+    )
     return Chart(
         _titled("Precision and recall", result),
         RECALL_AXIS,
@@ -125,13 +150,16 @@ def pr_steps(recall: Floats, precision: Floats) -> tuple[Floats, Floats]:
 
 
 def curve_reader(curve: Curve, xs: Floats, ys: Floats) -> Callable[[float, float], Readout]:
-    return partial(_nearest, curve, xs, ys)
+    return partial(_nearest, curve, xs, ys, RECALL_AXIS)
 
 
-def _nearest(curve: Curve, xs: Floats, ys: Floats, x: float, y: float) -> Readout:
-    at = int(np.argmin(np.hypot(xs - x, ys - y)))
-    lines = [f"Threshold {format_amount(curve.threshold[at])}", f"Precision {curve.precision[at]:.3f}"]
+def _nearest(curve: Curve, xs: Floats, ys: Floats, across: Axis, x: float, y: float) -> Readout:
+    at = int(np.argmin(np.hypot((across.place_of(xs) - across.place_of(x)) / np.ptp(across.span), ys - y)))
+    lines = [
+        f"Threshold {format_amount(curve.threshold[at])}",
+        f"Precision {METRICS['precision'].format(curve.precision[at])}",
+    ]
     lines.append(f"Recall {curve.recall[at]:.3f}")
     if xs is curve.false_positive_rate:
-        lines.append(f"False-positive rate {xs[at]:.3f}")
+        lines.append(f"False-positive rate {METRICS['fpr'].format(xs[at])}")
     return Readout(float(xs[at]), float(ys[at]), "\n".join(lines))

@@ -47,7 +47,7 @@ def headline_metrics(result: Result, known: KnownIntervals, point: Values | None
         metric = METRICS[key]
         if point:
             value, interval = point.get(key, value), None
-        return HeadlineMetric(key, metric.tile_name, metric.format(value), metric.format_interval(interval))
+        return HeadlineMetric(key, result.tile_name(key), metric.format(value), metric.format_interval(interval))
 
     if not isinstance(result, HasClasses) or result.focus is None:
         return [headline(key, result.metrics[key], known.metrics.get(key)) for key in result.headline]
@@ -65,7 +65,7 @@ def headline_caption(result: Result, point: Values | None = None) -> str:
             parts = [" · ".join(f"{format_count(point[key] or 0)} {key.upper()}" for key in ("tp", "fp", "fn"))]
         if result.focus_class is not None:
             parts.insert(0, f"Class {quoted(result.focus_class)}")
-    return " · ".join(filter(None, (*parts, result.conditions)))
+    return " · ".join(filter(None, (*parts, result.conditions, result.trivial_baseline)))
 
 
 def class_records(result: HasClasses, known: KnownIntervals, search: str = "") -> Listing:

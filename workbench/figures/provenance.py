@@ -1,5 +1,6 @@
 """What a figure was made from, in words."""
 
+from workbench.core.options import Split
 from workbench.evaluation.study import Study
 
 
@@ -11,6 +12,8 @@ def provenance(study: Study, *, in_full: bool) -> str:
         paths = dict.fromkeys(path for each in (result, *study.others) for path in each.run.paths)
         parts += [f"Files: {', '.join(path.absolute().name for path in paths)}", result.extent]
         parts += [result.conditions, study.rule_words]
+    elif study.tuned_on is Split.TEST:
+        parts.append(study.rule_words)
     return " · ".join(filter(None, (*parts, study.truth_words, study.where and f"Filter: {study.where}")))
 
 

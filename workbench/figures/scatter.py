@@ -30,7 +30,11 @@ def selected_region(view: View, x: Axis, y: Axis) -> tuple[float, float, float, 
         (b.quantity, b.is_column): (b.low, b.high) for b in view.selection.bounds
     }
     across, up = (x.quantity, x.is_column), (y.quantity, y.is_column)
-    return (*bounds.get(across, x.span), *bounds.get(up, y.span)) if set(bounds) <= {across, up} else None
+    if not set(bounds) <= {across, up}:
+        return None
+    left, right = x.place_of(bounds[across]).tolist() if across in bounds else x.span
+    bottom, top = y.place_of(bounds[up]).tolist() if up in bounds else y.span
+    return left, right, bottom, top
 
 
 RESIDUAL = "Residual (actual − predicted)"

@@ -3,21 +3,26 @@
 from dataclasses import replace
 from functools import partial
 
+from workbench.evaluation.capabilities import movable_threshold
 from workbench.evaluation.intervals import quality_keys
+from workbench.evaluation.like_for_like import Equal
 from workbench.evaluation.shift import reference_of
 from workbench.evaluation.study import Study
 from workbench.evaluation.table_result import TableResult
 from workbench.figures.calibration import calibration_chart
 from workbench.figures.chart import Chart, Empty
-from workbench.figures.cost_gain_lift import cost_chart, gain_chart, lift_chart
+from workbench.figures.cost import cost_chart
 from workbench.figures.curves import pr_chart, roc_chart
 from workbench.figures.details import Details, row_details
 from workbench.figures.differences import comparison_table, shift_table, splits_table
 from workbench.figures.estimates import Estimates
+from workbench.figures.gain_lift import gain_chart, lift_chart
 from workbench.figures.gallery import Gallery, has_pictures, row_gallery
+from workbench.figures.like_for_like import like_for_like_table
 from workbench.figures.lists import Records, metrics_listing, metrics_table, selected_records
 from workbench.figures.matrix import Heatmap, confused_pairs, confusion_heatmap
 from workbench.figures.review import correction_records, effect_table, suspect_records
+from workbench.figures.risk_coverage import risk_coverage_chart
 from workbench.figures.runs import checkpoints, run_metric, runs_table, trend_chart
 from workbench.figures.slice_grid import grid_columns, slice_grid
 from workbench.figures.slices import column_choices, sliced, sliced_metrics, slices_table
@@ -96,7 +101,7 @@ TOP_CONFUSIONS = FigureSpec("pairs", "Top confusions", Estimates, of_result(conf
 ROC = FigureSpec("roc", "ROC curve", Chart, overlaid(roc_chart))
 PR = FigureSpec("pr", "PR curve", Chart, overlaid(pr_chart))
 THRESHOLD = FigureSpec("threshold", "Threshold", Chart, of_result(threshold_chart))
-COST = FigureSpec("cost", "Cost", Chart, overlaid(cost_chart))
+COST = FigureSpec("cost", "Cost", Chart, overlaid(cost_chart), is_reported=lambda study: study.costs)
 CALIBRATION = FigureSpec("calibration", "Calibration", Chart, overlaid(calibration_chart))
 GAIN = FigureSpec("gain", "Gain", Chart, overlaid(gain_chart))
 LIFT = FigureSpec("lift", "Lift", Chart, overlaid(lift_chart))
@@ -195,4 +200,27 @@ TABLE_FIGURES = (
     ROW_INSPECTOR,
     ROW_ITEM,
     *REVIEW_FIGURES,
+)
+
+
+RISK_COVERAGE = FigureSpec(
+    "risk-coverage",
+    "Abstaining",
+    Chart,
+    overlaid(risk_coverage_chart),
+    lambda study: study.result.metrics["aurc"] is not None,
+    slow_key=lambda view: view.abstain,
+)
+LIKE_FOR_LIKE = FigureSpec(
+    "like-for-like",
+    "Like for like",
+    Estimates,
+    like_for_like_table,
+    lambda study: study.result.baseline and any(map(movable_threshold, study.results)),
+    lambda view: view.equal,
+    choices=(
+        ViewChoice(
+            "equal", "What is held equal", lambda _, view: ({each: f"Equal {each}" for each in Equal}, view.equal)
+        ),
+    ),
 )

@@ -46,6 +46,7 @@ class FigureSpec:
     preview: Describe | None = None
     choices: tuple[ViewChoice, ...] = ()
     is_exported: bool = True
+    is_reported: Callable[[Study], object] = lambda study: True  # if not, a report leaves it out
     is_on_request: bool = False  # it is neither prepared on opening, nor written among all the figures
     is_long: bool = False  # it would slow a drag, so the window waits for the drag to end
     follows_current: bool = False  # it depends on the image or the item in view

@@ -1,6 +1,5 @@
 """Both classes' scores, with precision, recall and F1 at every threshold."""
 
-import math
 from collections.abc import Callable
 from functools import partial
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from workbench.evaluation.capabilities import Thresholded
 from workbench.evaluation.class_data import BinaryScores
+from workbench.evaluation.table_result import TableResult
 from workbench.figures.chart import (
     UNIT_SPAN,
     Axis,
@@ -20,10 +20,12 @@ from workbench.figures.chart import (
     ThresholdLine,
     padded,
 )
+from workbench.figures.log_axes import placed
 from workbench.figures.palette import Ink
+from workbench.figures.score_axis import ScoreAxis
 from workbench.figures.view import View
 from workbench.metrics.registry import METRICS
-from workbench.utils.arrays import ratio
+from workbench.utils.arrays import Floats, ratio
 from workbench.utils.numbers import format_amount, format_count
 
 _BINS = 40
@@ -36,7 +38,8 @@ def threshold_chart(result: Thresholded, view: View) -> Chart | Empty:
         return Empty(result.why_no_scores("threshold to move"))
     if binary_scores.scores.is_empty:
         return Empty("There are no detections here, so no confidence to choose.")
-    rates = binary_scores.scores.rates(np.linspace(*binary_scores.span, _RATE_POINTS))
+    axis = ScoreAxis.of(binary_scores, view)
+    rates = binary_scores.scores.rates(axis.spaced(_RATE_POINTS))
     # Above the highest score nothing is predicted, and precision has no value to draw.
     reached = rates.threshold <= binary_scores.scores.span[1]
     lines = (
@@ -44,16 +47,18 @@ def threshold_chart(result: Thresholded, view: View) -> Chart | Empty:
         Line("recall", rates.threshold, rates.recall, Ink.MARKED, "Recall", 1.5, dashed=True),
         Line("f1", rates.threshold, rates.f1, Ink.TEXT, "F1", 2),
     )
-    return Chart(
+    chart = Chart(
         "Scores and threshold",
-        Axis(binary_scores.score_name, padded(binary_scores.span, 0.02)),
+        axis.axis,
         Axis("Rate (bars are scaled)", UNIT_SPAN),
-        (*_histograms(binary_scores), *lines),
-        caption=rates_caption(result),
-        threshold=threshold_line(result, result.threshold, partial(snapped, span=binary_scores.span)),
-        read=partial(_read, binary_scores),
+        (*_histograms(binary_scores, axis.spaced(_BINS + 1)), *lines),
+        caption=" · ".join((rates_caption(result), flagged_words(result))),
+        threshold=threshold_line(result, result.threshold, axis.snapped),
+        read=partial(_read, binary_scores, axis),
+        can_be_log=binary_scores.scale.log_from > 0,
         table=partial(threshold_table, result),
     )
+    return placed(chart)
 
 
 def confidence_chart(binary_scores: BinaryScores, *, can_choose: bool) -> Chart:
@@ -61,14 +66,13 @@ def confidence_chart(binary_scores: BinaryScores, *, can_choose: bool) -> Chart:
         "Confidence of correct and wrong answers",
         Axis(binary_scores.score_name, padded(binary_scores.span, 0.02)),
         Axis("Share (of each group, scaled)", UNIT_SPAN),
-        _histograms(binary_scores),
+        _histograms(binary_scores, np.linspace(*binary_scores.span, _BINS + 1)),
         hint="Choose a class to move its threshold" if can_choose else "",
     )
 
 
-def _histograms(binary_scores: BinaryScores) -> tuple[Histogram, Histogram]:
+def _histograms(binary_scores: BinaryScores, edges: Floats) -> tuple[Histogram, Histogram]:
     """Each class as shares of itself, so that a rare one shows; both are scaled alike to fill the height."""
-    edges = np.linspace(*binary_scores.span, _BINS + 1)
     counts = binary_scores.scores.histograms(edges)
     shares = [ratio(side, side.sum()) for side in counts]
     tallest = max(side.max() for side in shares) / 0.9
@@ -82,17 +86,11 @@ def _histograms(binary_scores: BinaryScores) -> tuple[Histogram, Histogram]:
     )
 
 
-def _read(binary_scores: BinaryScores, x: float, y: float) -> Readout:
-    threshold = snapped(x, binary_scores.span)
+def _read(binary_scores: BinaryScores, axis: ScoreAxis, x: float, y: float) -> Readout:
+    threshold = axis.snapped(x)
     rates = binary_scores.scores.rates(threshold)
     text = f"Precision {rates.precision[0]:.3f}\nRecall {rates.recall[0]:.3f}\nF1 {rates.f1[0]:.3f}"
     return Readout(threshold, float(rates.f1[0]), f"Threshold {format_amount(threshold, 6)}\n{text}")
-
-
-def snapped(value: float, span: tuple[float, float]) -> float:
-    """A pointer's position as a short number inside the span, so that the threshold shown is the one in use."""
-    digits = 3 - math.floor(math.log10(span[1] - span[0]))
-    return min(max(round(float(value), digits), span[0]), span[1])
 
 
 def threshold_line(
@@ -116,6 +114,13 @@ def rates_caption(result: Thresholded) -> str:
     if result.threshold_applies:
         return rates
     return f"{'By class' if result.settings.class_thresholds else 'As predicted'}: {rates}"
+
+
+def flagged_words(result: Thresholded) -> str:
+    """Says how many alerts the operating point makes, and how many a day if the rows have dates."""
+    flagged = sum(result.operating_point[key] or 0 for key in ("tp", "fp"))
+    days = result.days if isinstance(result, TableResult) else 0
+    return f"{format_count(flagged)} flagged" + (f", {format_count(flagged / days)} a day" if days else "")
 
 
 def threshold_table(result: Thresholded) -> Columns:

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.core.option_fields import one_of, option
+from workbench.core.option_fields import one_of, option, within
 from workbench.evaluation.capabilities import HasImages
+from workbench.evaluation.like_for_like import Equal
 from workbench.evaluation.result import Result
 from workbench.evaluation.selection import Changed, Selection
-from workbench.evaluation.settings import Settings
+from workbench.evaluation.settings import Settings, read_share
 from workbench.evaluation.slices import Binning, Period, parse_edges
 from workbench.metrics.detection.protocols import PROTOCOLS
-from workbench.metrics.threshold_rules import Costs
 from workbench.utils.arrays import Ints
 
 
@@ -36,6 +36,16 @@ class Normalize(StrEnum):
     ROW = "row"
     COLUMN = "column"
     TOTAL = "total"
+
+
+class Scale(StrEnum):
+    LINEAR = "linear"
+    LOG = "log"
+
+
+class ResidualUnit(StrEnum):
+    ABSOLUTE = "absolute"
+    PERCENT = "percent"
 
 
 class MatrixOrder(StrEnum):
@@ -143,7 +153,24 @@ class View:
     matrix_order: MatrixOrder = MatrixOrder.AUTOMATIC
     hides_diagonal: bool = False
     quantile_bins: bool = False
-    costs: Costs = Costs()  # noqa: RUF009
+    scale: Scale | None = option(
+        None, "Scale", "Of scores, false-positive rates and amounts: linear or log.", "NAME", parse=one_of(Scale)
+    )
+    residuals: ResidualUnit | None = option(
+        None, "Residuals", "How residuals are plotted: absolute or percent.", "UNIT", parse=one_of(ResidualUnit)
+    )
+    series: str | None = option(None, "Series", "The one series of the over-time figure.", "NAME", parse=str)
+    equal: Equal = option(
+        Equal.VOLUME, "Compare at equal", "Of the like-for-like figure: volume or recall.", "NAME", parse=one_of(Equal)
+    )
+    abstain: float = option(
+        0.1,
+        "Abstain on",
+        "The share of rows that the risk-coverage figure sends to a person. Default: 10%.",
+        "SHARE",
+        parse=read_share,
+        problem=within(0, 1),
+    )
     by: str | None = option(None, "Slice by", "Slices by this column.", "COLUMN", parse=str)
     by_second: str | None = option(None, "And by", "The second column of the slice-grid figure.", "COLUMN", parse=str)
     edges: tuple[float, ...] = option(

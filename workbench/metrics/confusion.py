@@ -73,7 +73,13 @@ def defined(value: float) -> float | None:
 def binary_metrics(matrix: Counts) -> Values:
     """From [[tn, fp], [fn, tp]]."""
     counts = ClassCounts.of(matrix)
-    negative = {"tn": matrix[0, 0].item(), "specificity": defined(counts.recall[0])}
+    negative = {
+        "tn": matrix[0, 0].item(),
+        "flagged": matrix[:, 1].sum().item(),
+        "specificity": defined(counts.recall[0]),
+        "fpr": defined(share(matrix[0, 1:], matrix[:1].sum(axis=1))[0]),
+        "npv": defined(share(matrix[0, :1], matrix[:, :1].sum(axis=0))[0]),
+    }
     return counts.values(1) | negative | _agreement(counts)
 
 

@@ -32,6 +32,15 @@ def unseen_share(trials: float) -> float:
     return _Z**2 / (trials + _Z**2)
 
 
+def widened_for_few(value: float, interval: Interval, groups: float) -> Interval:
+    """Returns a bootstrap interval with Student's allowance for a spread that is known from so few groups."""
+    from scipy.special import stdtrit
+
+    groups = max(groups, 2)
+    factor = float(stdtrit(groups - 1, 1 - ALPHA / 2)) / _Z * math.sqrt(groups / (groups - 1))
+    return value + factor * (interval[0] - value), value + factor * (interval[1] - value)
+
+
 def spanning(*intervals: Interval) -> Interval:
     """Returns the narrowest interval that holds them all."""
     return min(low for low, _ in intervals), max(high for _, high in intervals)

@@ -30,7 +30,12 @@ _TILE_NAMES = {
     "average_precision_macro": "AP (macro)",
     "subset_accuracy": "Subset acc.",
     "miou_foreground": "Foreground mIoU",
+    "fpr": "FPR",
 }
+
+
+# With rare positives, three decimals would show these as 0.
+_MAY_BE_TINY = ("fpr", "precision", "average_precision", "f1", "aurc")
 
 
 class Better(Enum):
@@ -74,7 +79,7 @@ class Metric:
     @property
     def bounds(self) -> tuple[float, float]:
         """The lowest and the highest value that the metric can take. Either may be infinite."""
-        lowest = {"r2": -math.inf, "bias": -math.inf, "mcc": -1.0, "kappa": -1.0}.get(self.key, 0.0)
+        lowest = {"r2": -math.inf, "bias": -math.inf, "cost": -math.inf, "mcc": -1.0, "kappa": -1.0}.get(self.key, 0.0)
         is_open = self.style != "rate" or self.key in ("log_loss", "brier")
         return lowest, math.inf if is_open else 1.0
 
@@ -100,6 +105,8 @@ class Metric:
         """Returns both ends with the same decimals, and with enough that a narrow interval does not read as a point."""
         if not interval:
             return ""
+        if min(map(abs, interval)) >= 1e9 and len(ends := {f"{end:.2e}": None for end in interval}) == 2:
+            return " to ".join(ends).replace("e+0", "e").replace("e+", "e").replace("-", MINUS)
         for digits in range(3, 8):
             low, high = map(self.column_format(interval, digits), interval)
             if low != high:
@@ -125,6 +132,8 @@ class Metric:
                 return format_amount(value, 8)
             case "amount":
                 return format_amount(value, digits + 1)
+            case "rate" if self.key in _MAY_BE_TINY and 0 < abs(value) < 0.01:
+                return format_amount(value, digits - 1)
             case "rate":
                 return format_fixed(value, digits if abs(value) < 1e3 else 0)
 
@@ -149,6 +158,9 @@ _ALL = (
     Metric("fp", "False positives", "Predicted positive, but wrong: false alarms.", _LOWER, "count"),
     Metric("fn", "False negatives", "Positives that the model missed.", _LOWER, "count"),
     Metric("tn", "True negatives", "Negatives that the model left alone.", style="count"),
+    Metric("flagged", "Flagged", "How many rows are predicted positive: the alerts.", _NEITHER, "count"),
+    Metric("flagged_per_day", "Flagged a day", "The alerts over the days that the dates span.", _NEITHER, "count"),
+    Metric("cost", "Cost", "The total cost of all the decisions, at the costs that were given.", _LOWER, "amount"),
     Metric("accuracy", "Accuracy", "The share of rows with the right class."),
     Metric("baseline_accuracy", "Baseline accuracy", "Accuracy of always saying the commonest class.", _NEITHER),
     Metric("balanced_accuracy", "Balanced accuracy", "The mean of the classes' recalls."),
@@ -156,6 +168,8 @@ _ALL = (
     Metric("precision", "Precision", "Of what was predicted positive, the share that is right."),
     Metric("recall", "Recall", "Of the real positives, the share that was found."),
     Metric("specificity", "Specificity", "Of the real negatives, the share that was left alone."),
+    Metric("fpr", "False-positive rate", "Of the real negatives, the share that was flagged.", _LOWER),
+    Metric("npv", "NPV", "Negative predictive value: of what was left alone, the share that is negative."),
     Metric("f1", "F1", "The harmonic mean of precision and recall."),
     *(
         Metric(f"{name.lower()}_{average}", f"{name} ({average})", f"{name} {how}.")
@@ -175,11 +189,18 @@ _ALL = (
     Metric("log_loss", "Log loss", "Mean of −ln(probability given to the truth), in nats.", _LOWER),
     Metric("brier", "Brier score", "The mean squared error of the probabilities.", _LOWER),
     Metric("ece", "Calibration error", "Mean gap between probability and outcome, over bins of equal width.", _LOWER),
+    Metric("aurc", "AURC", "The mean error rate of the most confident answers, before any threshold is set.", _LOWER),
     Metric("mae", "MAE", "Mean absolute error, in the target's units.", _LOWER, "amount"),
     Metric("mse", "MSE", "Mean squared error.", _LOWER, "amount"),
     Metric("rmse", "RMSE", "Root of the mean squared error: large errors weigh more.", _LOWER, "amount"),
     Metric("median_ae", "Median error", "Half of the absolute errors are under this.", _LOWER, "amount"),
     Metric("mape", "MAPE", "Mean absolute error as a share of the actual value.", _LOWER, "percent"),
+    Metric("median_ape", "Median % error", "Half of the errors are under this share of the truth.", _LOWER, "percent"),
+    Metric("wape", "WAPE", "The summed absolute error as a share of the summed truth.", _LOWER, "percent"),
+    Metric("within_tolerance", "Within tolerance", "The share of rows whose error is at most the tolerance."),
+    Metric("baseline_mae", "Baseline MAE", "The MAE of always answering the mean of the truth.", _NEITHER, "amount"),
+    Metric("coverage", "Coverage", "The share of truths that lie within their prediction intervals."),
+    Metric("interval_width", "Interval width", "The mean width of the prediction intervals.", _LOWER, "amount"),
     Metric("r2", "R²", "The share of variance explained: 1 is perfect, 0 is as good as the mean."),
     Metric("bias", "Bias", "Mean of predicted minus actual: above 0 is too high.", Better.NEAR_ZERO, "amount"),
     Metric("max_error", "Largest error", "The largest absolute error.", _LOWER, "amount"),

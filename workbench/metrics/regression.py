@@ -1,6 +1,8 @@
 """Regression metrics, and the summaries of residuals that the plots show."""
 
+import re
 from dataclasses import dataclass
+from functools import reduce
 from statistics import NormalDist
 from typing import Any
 
@@ -8,7 +10,9 @@ import numpy as np
 
 from workbench.metrics.confusion import defined
 from workbench.metrics.registry import Values
-from workbench.utils.arrays import Floats
+from workbench.utils.arrays import Bools, Floats
+from workbench.utils.number_parsing import NUMBER, read_number
+from workbench.utils.numbers import format_amount
 
 _TREND_BINS = 30
 _ROWS_IN_A_TREND_BIN = 30
@@ -29,15 +33,19 @@ def regression_metrics(y_true: Floats, y_pred: Floats, weight: Floats | None = N
     error = y_pred - y_true
     size = np.abs(error)
     with np.errstate(all="ignore"):
-        mse = mean(np.square(error))
+        mse, magnitude, spread = mean(np.square(error)), np.abs(y_true), y_true - mean(y_true)
+        relative, has_size = size / magnitude, magnitude > 0
         # The variance of a constant can round to 1e-32, so compare the values themselves.
-        variance = mean(np.square(y_true - mean(y_true))) if y_true.min() < y_true.max() else np.nan
+        variance = mean(np.square(spread)) if y_true.min() < y_true.max() else np.nan
         values = {
             "mae": mean(size),
             "mse": mse,
             "rmse": np.sqrt(mse),
-            "median_ae": np.median(size) if weight is None else _weighted_median(size, weight),
-            "mape": mean(size / np.abs(y_true)),
+            "median_ae": _median(size, weight),
+            "mape": mean(relative),
+            "median_ape": _median(relative[has_size], None if weight is None else weight[has_size]),
+            "wape": mean(size) / mean(magnitude),
+            "baseline_mae": mean(np.abs(spread)),
             "r2": 1 - mse / variance,
             "bias": mean(error),
             "max_error": size.max(),
@@ -45,8 +53,49 @@ def regression_metrics(y_true: Floats, y_pred: Floats, weight: Floats | None = N
     return {key: defined(float(value)) for key, value in values.items()}
 
 
-def _weighted_median(values: Floats, weight: Floats) -> float:
-    """With whole weights, the median of the values repeated."""
+@dataclass(frozen=True)
+class Tolerance:
+    """The largest error that is good enough: an amount, or a share of the truth."""
+
+    amount: float
+    is_relative: bool
+
+    @classmethod
+    def parse(cls, text: str) -> "Tolerance":
+        """Reads such as "10%" or "500". Raises `ValueError` if it is neither."""
+        plain = "".join(str(text).lower().split()).removeprefix("±")
+        if not re.fullmatch(NUMBER, plain) or not np.isfinite(amount := read_number(plain)):
+            raise ValueError(f'"{text}" is neither a share, such as 10%, nor an amount, such as 500')
+        return cls(amount, plain.endswith("%"))
+
+    @property
+    def words(self) -> str:
+        return f"{100 * self.amount:g}%" if self.is_relative else f"±{format_amount(self.amount, 6)}"
+
+    def allows(self, y_true: Floats, y_pred: Floats) -> Bools:
+        # An error of exactly 10% must not fall outside by rounding.
+        allowed = (self.amount * np.abs(y_true) if self.is_relative else self.amount) * (1 + 1e-12)
+        return np.abs(y_pred - y_true) <= allowed
+
+
+def interval_metrics(y_true: Floats, lower: Floats, upper: Floats, weight: Floats | None) -> Values:
+    """Returns the coverage and the mean width, of the rows that have both bounds."""
+    known = ~(np.isnan(lower) | np.isnan(upper)) & (True if weight is None else weight > 0)
+    if not known.any():
+        return {"coverage": None, "interval_width": None}
+    truth, low, high, own = y_true[known], lower[known], upper[known], None if weight is None else weight[known]
+    with np.errstate(invalid="ignore"):
+        width = float(np.average(np.abs(high - low), weights=own))
+    return {
+        "coverage": float(np.average((low <= truth) & (truth <= high), weights=own)),
+        "interval_width": defined(width),
+    }
+
+
+def _median(values: Floats, weight: Floats | None) -> float:
+    """With whole weights, it is the median of the values repeated. It is NaN if there are none."""
+    if weight is None or not len(values):
+        return float(np.median(values)) if len(values) else np.nan
     order = np.argsort(values)
     reached = np.cumsum(weight[order])
     middle = np.searchsorted(reached, reached[-1] / 2 * np.array([1 - 1e-12, 1 + 1e-12]))
@@ -115,3 +164,11 @@ def value_span(values: Floats) -> tuple[float, float]:
         return low, high
     margin = abs(low) / 10 or 0.5
     return low - margin, high + margin
+
+
+def rising_p_value(values: Floats) -> float:
+    """Returns the one-sided p-value of Mann and Kendall's test for a rise. It is exact if no two values are equal."""
+    falls = int(np.triu(values[:, None] >= values, 1).sum())
+    # The chances of each number of inversions in a random order.
+    chances = reduce(np.convolve, (np.full(size, 1 / size) for size in range(1, len(values) + 1)))
+    return float(chances[: falls + 1].sum())

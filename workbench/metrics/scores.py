@@ -103,6 +103,11 @@ class SortedScores:
         """Every score once, falling."""
         return np.union1d(self.positives, self.negatives)[::-1]
 
+    @property
+    def turning_points(self) -> Floats:
+        """The positives' scores and the highest, falling. Going down past a negative alone never gains anything."""
+        return np.union1d(self.positives, [self.span[1]])[::-1]
+
     @cached_property
     def curve(self) -> Curve:
         """Every distinct score, or about CURVE_POINTS of them between which no rate moves far."""

@@ -3,67 +3,137 @@
 import re
 from bisect import bisect_left
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from workbench.core.errors import OptionError
+from workbench.metrics.costs import CostCurve, Costs, FixedCostCurve
 from workbench.metrics.scores import SortedScores
+from workbench.utils.arrays import Bools, Floats
 from workbench.utils.number_parsing import NUMBER, read_number
-from workbench.utils.numbers import format_rounded_down
+from workbench.utils.numbers import format_amount, format_rounded_down
 from workbench.utils.text import counted
 
-FORMS = "f1, youden, recall>=0.95, precision>=0.9, top:500 or cost:fp=1,fn=20"
-_ROUNDING = 1e-12  # sums of weights and of prices must neither break a tie nor miss a floor by it
+FORMS = "f1, youden, recall>=0.95, precision>=0.9, fpr<=0.01, top:500 or cost:fp=1,fn=20, which `and` can join"
+_ROUNDING = 1e-12  # sums of weights and of costs must neither break a tie nor miss a floor by it
+
+Goal = Literal["f1", "youden", "cost"]
+Limited = Literal["top", "fpr", "precision", "recall"]
+# Where constraints conflict, the earlier holds.
+_PRECEDENCE: tuple[Limited, ...] = ("top", "fpr", "precision", "recall")
+_AND = re.compile(r"(?:\s+and\s+|&+)\s*(?=f1|youden|cost|recall|precision|fpr|top)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Costs:
-    fp: float = 1
-    fn: float = 1
+class Constraint:
+    """A floor on recall or precision, or a ceiling on the false-positive rate or the number of alerts."""
+
+    kind: Limited
+    amount: float
+
+    @property
+    def is_floor(self) -> bool:
+        return self.kind in ("recall", "precision")
+
+    @property
+    def text(self) -> str:
+        if self.kind == "top":
+            return f"top:{int(self.amount)}"
+        return f"{self.kind}{'>=' if self.is_floor else '<='}{self.amount!r}"
+
+    @property
+    def words(self) -> str:
+        bound = "" if self.kind == "top" else f" or {'more' if self.is_floor else 'less'}"
+        return f"{'at most ' if self.kind == 'top' else ''}{self.words_for(self.amount, exact=True)}{bound}"
+
+    def words_for(self, value: float, *, exact: bool = False) -> str:
+        """Returns such as "a recall of 0.61". A value is rounded away from the constraint that it misses."""
+        if self.kind == "top":
+            return counted(max(round(value), int(self.amount) + (value > self.amount * (1 + _ROUNDING))), "alert")
+        name = "false-positive rate" if self.kind == "fpr" else self.kind
+        number = format_rounded_down(value) if self.is_floor else format_amount(value, 3)
+        return f"a {name} of {f'{value:g}' if exact else number}"
+
+    def values(self, scores: SortedScores, threshold: ArrayLike) -> Floats:
+        """Returns what it limits at each threshold. With weights, a row makes as many alerts as it weighs."""
+        if self.kind == "top":
+            return np.atleast_1d(np.add(*scores.counts(threshold), dtype=float))
+        rates = scores.rates(threshold)
+        return {"recall": rates.recall, "precision": rates.precision, "fpr": rates.false_positive_rate}[self.kind]
+
+    def holds(self, values: Floats) -> Bools:
+        return values >= self.amount - _ROUNDING if self.is_floor else values <= self.amount * (1 + _ROUNDING)
+
+    def nearest(self, values: Floats) -> float:
+        """Returns the one of the values that comes nearest to keeping it, or keeps it best."""
+        return float(values.max() if self.is_floor else values.min())
 
 
 @dataclass(frozen=True)
 class ThresholdRule:
-    kind: Literal["f1", "youden", "recall", "precision", "top", "cost"]
-    amount: float = 0  # the floor, or the number of alerts
-    costs: Costs = Costs()
+    """Without a goal, it seeks the best precision if recall has a floor, and otherwise the best recall."""
+
+    goal: Goal | None = None
+    constraints: tuple[Constraint, ...] = ()
+    costs: Costs | None = None  # of the goal "cost"
 
     @classmethod
     def parse(cls, text: str) -> "ThresholdRule":
-        plain = "".join(text.lower().split()).replace("≥", ">=")
-        if plain in ("f1", "youden"):
-            return cls("f1" if plain == "f1" else "youden")
-        if (found := re.fullmatch(f"(recall|precision)>=({NUMBER})", plain)) and read_number(found[2]) <= 1:
-            return cls("recall" if found[1] == "recall" else "precision", read_number(found[2]))
-        if (found := re.fullmatch(r"top[:=]([1-9][0-9]{0,14})", plain)) is not None:
-            return cls("top", int(found[1]))
-        if found := re.fullmatch(f"cost:(fp|fn)=({NUMBER})[,;](fp|fn)=({NUMBER})", plain):
-            costs = {found[1]: read_number(found[2]), found[3]: read_number(found[4])}
-            if len(costs) == 2 and 0 < sum(costs.values()) < 1e100:
-                return cls("cost", costs=Costs(costs["fp"], costs["fn"]))
-        raise OptionError("choose", f"is no rule. Write {FORMS}.", text)
+        """Raises `OptionError` if the text is no rule."""
+        parts = [_part(each, text) for each in _AND.split(text)]
+        goals = [each for each in parts if each.goal]
+        constraints = tuple(constraint for each in parts for constraint in each.constraints)
+        if len(goals) > 1 or len({each.kind for each in constraints}) < len(constraints):
+            raise OptionError("choose", "may have only one of f1, youden and cost, and each constraint once.", text)
+        return cls(goals[0].goal, constraints, goals[0].costs) if goals else cls(None, constraints)
 
     @property
     def text(self) -> str:
         """As `parse` reads it."""
-        if self.kind == "cost":
-            return f"cost:fp={self.costs.fp!r},fn={self.costs.fn!r}"
-        if self.kind in ("recall", "precision"):
-            return f"{self.kind}>={self.amount!r}"
-        return f"top:{int(self.amount)}" if self.kind == "top" else self.kind
+        goal = f"cost:{self.costs.text}" if self.costs else self.goal
+        return " and ".join(filter(None, (goal, *(each.text for each in self.constraints))))
+
+    @property
+    def is_only_a_budget(self) -> bool:
+        return self.goal is None and [each.kind for each in self.constraints] == ["top"]
+
+    @property
+    def needs_true_negatives(self) -> bool:
+        return self.goal == "youden" or any(each.kind == "fpr" for each in self.constraints)
+
+    @property
+    def objective(self) -> str:
+        return self.goal or ("precision" if any(each.kind == "recall" for each in self.constraints) else "recall")
 
     @property
     def words(self) -> str:
-        costs = self.costs
-        return {
-            "f1": "the best F1",
-            "youden": "the best recall + specificity (Youden)",
-            "recall": f"the best precision at a recall of {self.amount:g} or more",
-            "precision": f"the best recall at a precision of {self.amount:g} or more",
-            "top": f"at most {counted(int(self.amount), 'alert')}",
-            "cost": f"the lowest cost, at {costs.fp:g} a false positive and {costs.fn:g} a false negative",
-        }[self.kind]
+        limits = " and ".join(each.words for each in self.constraints)
+        if self.is_only_a_budget:
+            return limits
+        if self.costs:
+            return f"the lowest cost, at {self.costs.words}" + (f", with {limits}" if limits else "")
+        best = {"f1": "F1", "youden": "recall + specificity (Youden)"}.get(self.objective, self.objective)
+        joint = "with" if limits.startswith("at most") else "at"
+        return f"the best {best}" + (f" {joint} {limits}" if limits else "")
+
+
+def _part(text: str, whole: str) -> ThresholdRule:
+    plain = "".join(text.lower().split()).replace("≥", ">=").replace("≤", "<=")
+    if plain in ("f1", "youden"):
+        return ThresholdRule(cast(Goal, plain))
+    found = re.fullmatch(f"(recall|precision)>=({NUMBER})", plain) or re.fullmatch(f"(fpr)<=({NUMBER})", plain)
+    if found and read_number(found[2]) <= 1:
+        return ThresholdRule(None, (Constraint(cast(Limited, found[1]), read_number(found[2])),))
+    if found := re.fullmatch(r"top[:=]([1-9][0-9]{0,14})", plain):
+        return ThresholdRule(None, (Constraint("top", int(found[1])),))
+    if not plain.startswith("cost:"):
+        raise OptionError("choose", f"is no rule. Write {FORMS}.", whole)
+    try:
+        return ThresholdRule("cost", costs=Costs.parse(text.partition(":")[2]))
+    except ValueError as error:
+        raise OptionError("choose", f"is no rule: {error}.", whole) from None
 
 
 @dataclass(frozen=True)
@@ -72,57 +142,76 @@ class Choice:
     shortfall: str = ""  # how it fails the rule, if it does
 
 
-def choose_threshold(scores: SortedScores, rule: ThresholdRule) -> Choice:
-    if rule.kind == "top":
-        return _within_budget(scores, int(rule.amount))
+def choose_threshold(scores: SortedScores, rule: ThresholdRule, costs: CostCurve | None = None) -> Choice:
+    """Returns the best threshold that keeps the constraints, or else the one that comes nearest to them.
+
+    A rule whose costs come from a column needs their curve.
+    """
+    if rule.is_only_a_budget:
+        return _within_budget(scores, rule.constraints[0])
     if not len(scores.positives):
         return Choice(scores.span[1], "no threshold finds a positive")
-    # Going down past a negative alone never gains anything, so only these can be the best.
-    rates = scores.rates(np.union1d(scores.positives, [scores.span[1]])[::-1])
-    shortfall = ""
-    if rule.kind == "f1":
-        objective = rates.f1
-    elif rule.kind == "youden":
-        objective = rates.recall - rates.false_positive_rate
-        shortfall = "" if len(scores.negatives) else "there are no negatives"
-    elif rule.kind == "cost":
-        (tp, fp), costs = scores.counts(rates.threshold), rule.costs
-        objective = (costs.fn * tp - costs.fp * fp) / (costs.fn * tp[-1] or costs.fp * fp[-1] or 1)
-        if objective.max() < -_ROUNDING:
-            shortfall = "flagging nothing at all would cost less"
+    costs = (costs or FixedCostCurve(scores, rule.costs)) if rule.costs else None
+    thresholds = costs.candidates if costs else scores.turning_points
+    allowed, shortfalls = _constrained(scores, thresholds, rule)
+    if costs:
+        totals, idle = costs.at(thresholds), float(costs.at(np.inf))
+        objective = (idle - totals) / (abs(idle) or np.abs(totals).max() or 1)
+        if objective.max() < -_ROUNDING and not any(each.is_floor for each in rule.constraints):
+            shortfalls.append("flagging nothing at all would cost less")
     else:
-        floored, free = (rates.recall, rates.precision) if rule.kind == "recall" else (rates.precision, rates.recall)
-        if (best := floored.max()) < rule.amount - _ROUNDING:
-            shortfall = (
-                f"no threshold reaches a {rule.kind} of {rule.amount:g}; the most is {format_rounded_down(best)}"
-            )
-        objective = np.where(floored >= min(rule.amount, best) - _ROUNDING, free, -1)
-    return Choice(float(rates.threshold[np.argmax(objective >= objective.max() - _ROUNDING)]), shortfall)
+        rates = scores.rates(thresholds)
+        objective = rates.recall - rates.false_positive_rate if rule.goal == "youden" else vars(rates)[rule.objective]
+        if rule.goal == "youden" and not len(scores.negatives):
+            shortfalls.append("there are no negatives")
+    objective = np.where(allowed, objective, -np.inf)
+    return Choice(float(thresholds[np.argmax(objective >= objective.max() - _ROUNDING)]), ", and ".join(shortfalls))
 
 
-def missed_target(scores: SortedScores, threshold: float, rule: ThresholdRule) -> float | None:
-    """Returns the recall, the precision or the number of alerts at the threshold, if that breaks the rule.
+def _constrained(scores: SortedScores, thresholds: Floats, rule: ThresholdRule) -> tuple[Bools, list[str]]:
+    """Returns the thresholds that keep the constraints as far as any can, and the words for each that is missed."""
+    allowed, shortfalls = np.ones(len(thresholds), dtype=bool), []
+    earlier: dict[Constraint, Floats] = {}
+    for constraint in sorted(rule.constraints, key=lambda each: _PRECEDENCE.index(each.kind)):
+        values = constraint.values(scores, thresholds)
+        if (allowed & constraint.holds(values)).any():
+            allowed &= constraint.holds(values)
+        else:
+            reached = constraint.nearest(values[allowed])
+            shortfalls.append(_conflict(constraint, values, reached, earlier))
+            allowed &= Constraint(constraint.kind, reached).holds(values)
+        earlier[constraint] = values
+    return allowed, shortfalls
 
-    It is None if the rule is kept, if the rule has no target, and if there is nothing to take the rate of.
-    """
-    tp, fp = (float(count) for count in scores.counts(threshold))
-    if rule.kind == "top":
-        return None if _fits_budget(scores, threshold, rule.amount) else tp + fp
-    trials = {"recall": scores.total_positives, "precision": tp + fp}.get(rule.kind)
-    return tp / trials if trials and tp / trials < rule.amount - _ROUNDING else None
+
+def _conflict(constraint: Constraint, values: Floats, reached: float, earlier: dict[Constraint, Floats]) -> str:
+    wanted, holds = constraint.words_for(constraint.amount, exact=True), constraint.holds(values)
+    if not holds.any():
+        best = constraint.words_for(constraint.nearest(values))
+        if constraint.kind == "top":
+            return f"the highest score alone makes more than {wanted}"
+        return f"no threshold reaches {wanted}; the {'most' if constraint.is_floor else 'least'} is {best.split()[-1]}"
+    for other, theirs in earlier.items():
+        if not other.holds(theirs[holds]).any():
+            needed, given = other.words_for(other.nearest(theirs[holds])), other.words_for(other.amount, exact=True)
+            verb = "allows at most" if other.is_floor else "needs"
+            return f"{wanted} {verb} {needed}; with {given} it is {constraint.words_for(reached).split()[-1]}"
+    return f"the other constraints together allow only {constraint.words_for(reached)}"
 
 
-def _fits_budget(scores: SortedScores, threshold: float, alerts: float) -> bool:
-    """With weights, a row makes as many alerts as it weighs."""
-    return bool(sum(scores.counts(threshold)) <= alerts * (1 + _ROUNDING))
+def missed_constraints(scores: SortedScores, threshold: float, rule: ThresholdRule) -> dict[Constraint, float]:
+    """Returns the constraints that the threshold breaks, with their values. An undefined rate breaks none."""
+    trials = {"recall": scores.total_positives, "precision": float(np.add(*scores.counts(threshold)))}
+    values = {each: each.values(scores, threshold) for each in rule.constraints if trials.get(each.kind, True)}
+    return {each: float(value[0]) for each, value in values.items() if not each.holds(value)[0]}
 
 
-def _within_budget(scores: SortedScores, alerts: int) -> Choice:
+def _within_budget(scores: SortedScores, budget: Constraint) -> Choice:
     allowed = []
     for side in (scores.positives, scores.negatives):
-        lowest = bisect_left(side, True, key=lambda score: _fits_budget(scores, score, alerts))
+        lowest = bisect_left(side, True, key=lambda score: bool(budget.holds(budget.values(scores, score))[0]))
         if lowest < len(side):
             allowed.append(float(side[lowest]))
     if allowed:
         return Choice(min(allowed))
-    return Choice(scores.span[1], f"the highest score alone makes more than {counted(alerts, 'alert')}")
+    return Choice(scores.span[1], f"the highest score alone makes more than {budget.words_for(budget.amount)}")

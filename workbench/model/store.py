@@ -164,6 +164,8 @@ class StateStore(QObject):
             last = replace(self.view, image_folder=None, by=view.by or self.view.by, side_by_side=False)
             last = replace(last, by_second=view.by_second, edges=view.edges, period=view.period)
             last = replace(last, from_protocol=view.from_protocol, to_protocol=view.to_protocol)
+            last = replace(last, scale=view.scale, residuals=view.residuals, series=view.series)
+            last = replace(last, equal=view.equal, abstain=view.abstain)
             view = last.without_selection().named(view.name)
         self.state = state
         self._show_run(opened.study if opened else None, view)

@@ -12,17 +12,20 @@ from PySide6.QtCore import QObject, Signal
 from workbench.core.errors import InputError
 from workbench.core.geometry import Shape
 from workbench.core.notes import Note
+from workbench.core.option_fields import check_options
 from workbench.core.remedies import OptionValue
 from workbench.evaluation import edits
 from workbench.evaluation.capabilities import HasImages, HasObjects, focus_choices, movable_threshold
 from workbench.evaluation.filter_syntax import And, parse_filter
 from workbench.evaluation.review import Reviewable
 from workbench.evaluation.run_set import RunSet
-from workbench.evaluation.selection import Changed, OfClass, Selection, Suspects, Where
-from workbench.evaluation.settings import LARGEST_CUT_OFF
+from workbench.evaluation.selection import Changed, LeastConfident, OfClass, Selection, Suspects, Where
+from workbench.evaluation.settings import LARGEST_CUT_OFF, StudySettings
+from workbench.evaluation.study import Study
 from workbench.figures.headline import KnownIntervals, known_intervals
-from workbench.figures.threshold import snapped
+from workbench.figures.like_for_like import matched_in_view
 from workbench.figures.view import View, ViewName
+from workbench.metrics.costs import Costs
 from workbench.metrics.threshold_rules import ThresholdRule
 from workbench.model.analysis import Analysis
 from workbench.model.browser import Browser
@@ -31,7 +34,7 @@ from workbench.model.photos import PhotoStore
 from workbench.model.review import ReviewController
 from workbench.model.runs import RunList
 from workbench.model.saving import SaveController
-from workbench.model.store import OPENING, StateStore
+from workbench.model.store import OPENING, Edit, StateStore
 from workbench.model.thumbnails import ThumbnailStore
 from workbench.readers.photos import photos_of, photos_within
 from workbench.tasks.registry import task_of
@@ -44,6 +47,8 @@ class Workspace(StateStore):
     panel_wanted = Signal(str)
     import_options_requested = Signal()
     drawing_requested = Signal()
+    costs_requested = Signal()
+    unlocking_needed = Signal(object)  # the edit that would tune on test a threshold that was chosen on validation
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -77,12 +82,51 @@ class Workspace(StateStore):
     def set_threshold(self, threshold: float | None) -> None:
         """None returns to the run's default."""
         if movable_threshold(self.result) and (threshold is None or math.isfinite(threshold)):
-            self.edit(partial(edits.set_threshold, threshold=threshold))
+            self._move_thresholds(partial(edits.set_threshold, threshold=threshold))
+
+    def match_thresholds(self) -> None:
+        """Gives the later of the two compared models the threshold that matches the earlier one."""
+        if self.study and (matched := matched_in_view(self.study, self.view.equal)):
+            self._move_thresholds(
+                partial(edits.set_own_thresholds, thresholds={matched.second.run.model: matched.second.threshold})
+            )
+
+    def _move_thresholds(self, edit: Edit) -> None:
+        if self.study and self.study.is_threshold_locked and edit(self.study) != self.study.settings:
+            self.unlocking_needed.emit(edit)
+            self.changed.emit()  # which puts the slider back
+        else:
+            self.edit(edit)
 
     def nudge_threshold(self, steps: float) -> None:
         if (result := movable_threshold(self.result)) and result.binary_scores:
-            low, high = span = result.binary_scores.span
-            self.set_threshold(snapped(result.threshold + steps * (high - low) / _NUDGES_ACROSS, span))
+            scale = result.binary_scores.scale
+            self.set_threshold(scale.score_at(scale.position_of(result.threshold) + steps / _NUDGES_ACROSS))
+
+    def set_abstaining(self, share: float) -> None:
+        """Moves the cut of the risk-coverage figure, and selects that share of the rows."""
+        if 0 <= share <= 1:
+            self.set_view(replace(self._selecting(LeastConfident(share)), abstain=share))
+
+    def nudge_abstaining(self, steps: float) -> None:
+        self.set_abstaining(min(max(round(self.view.abstain - steps / _NUDGES_ACROSS, 3), 0), 1))
+
+    def set_costs(self, costs: Costs | None) -> None:
+        self.edit_in_background("Working out the costs", partial(edits.set_costs, costs=costs))
+
+    def set_prevalence(self, prevalence: float | None) -> None:
+        """None returns to the files' own. A rule chooses its threshold again."""
+        self._set_checked("Reweighting", prevalence=prevalence)
+
+    def set_tolerance(self, tolerance: str) -> None:
+        self._set_checked("Scoring", tolerance=tolerance)
+
+    def _set_checked(self, step: str, **values: Any) -> None:
+        def edit(study: Study) -> StudySettings:
+            check_options(settings := edits.set_options(study, **values))
+            return settings
+
+        self.edit_in_background(step, edit)
 
     def set_iou(self, iou: float) -> None:
         if self.uses("iou") and 0 < iou <= 1:
@@ -124,8 +168,6 @@ class Workspace(StateStore):
         self.edit_in_background("Filtering", partial(edits.set_filter, where=where))
 
     def choose(self, rule: ThresholdRule, *, per_class: bool) -> None:
-        if rule.kind == "cost":
-            self.adjust(costs=rule.costs)
         self.edit_in_background("Choosing the threshold", partial(edits.set_rule, rule=rule, per_class=per_class))
 
     def select(self, selection: Selection | None) -> None:

@@ -8,13 +8,16 @@ import numpy as np
 from workbench.core.notes import Note
 from workbench.evaluation.capabilities import Calibrated
 from workbench.evaluation.classifier import ClassifierResult
+from workbench.evaluation.findings.data_checks import ROWS_TOO_MANY_FOR_LUCK, too_perfect
 from workbench.metrics.confusion import ClassCounts
 from workbench.metrics.intervals import wilson
+from workbench.metrics.support import THIN
 from workbench.utils.numbers import format_count
-from workbench.utils.text import counted, listed
+from workbench.utils.text import counted, listed, quoted
 
 _BAD_CALIBRATION = 0.05
 FEWEST_ROWS = 20
+_FEWEST_MOVED = 3  # rows of a class
 _PILE = 0.15  # of the rows
 
 
@@ -33,6 +36,40 @@ def classifier_findings(result: ClassifierResult, watched: int | None = None) ->
     if not (twice := list(_softmax_twice(result))):
         yield from badly_calibrated(result)
     yield from twice
+    yield from _classes_in_another_order(result)
+    yield from _too_perfect(result)
+
+
+def _classes_in_another_order(result: ClassifierResult) -> Iterator[Note]:
+    """Some classes must each be mostly predicted as another of them, in a cycle. The binary task has its own check."""
+    matrix, names = result.confusion.counts, result.classes
+    if len(names) < 3 and result.binary_scores:
+        return
+    usual, rows = matrix.argmax(axis=1), np.bincount(result.run.dataset.truth, minlength=len(names))
+    moved = (usual != np.arange(len(names))) & (2 * matrix.max(axis=1) > matrix.sum(axis=1)) & (rows >= _FEWEST_MOVED)
+    while (kept := moved & moved[usual] & np.isin(np.arange(len(names)), usual[moved])).sum() < moved.sum():
+        moved = kept
+    classes = np.flatnonzero(moved)
+    gained, standing = matrix[classes, usual[classes]].sum(), matrix[classes, classes].sum()
+    if rows[classes].sum() >= FEWEST_ROWS and gained > 3 * standing:
+        pairs = ", ".join(f"{quoted(names[each])} as {quoted(names[usual[each]])}" for each in classes[:3].tolist())
+        more = f", and {len(classes) - 3:,} more" if len(classes) > 3 else ""
+        now, then = matrix.trace() / matrix.sum(), (matrix.trace() + gained - standing) / matrix.sum()
+        message = (
+            f"The classes may be in another order than the truth's: it mostly predicts {pairs}{more}. "
+            f"Reordered, accuracy would be {then:.1%} and not {now:.1%}."
+        )
+        yield Note("class-order", message, 92, "confusion")
+
+
+def _too_perfect(result: ClassifierResult) -> Iterator[Note]:
+    rows = np.bincount(result.run.dataset.truth)
+    if rows.sum() < ROWS_TOO_MANY_FOR_LUCK or rows.sum() - rows.max() < THIN:
+        return
+    if result.metrics["accuracy"] == 1:
+        yield too_perfect(f"All {rows.sum():,} rows are right", "confusion")
+    elif (result.metrics.get("roc_auc") or 0) >= 1 - 1e-12:
+        yield too_perfect(f"Every positive scores above every negative, on {rows.sum():,} rows", "roc")
 
 
 def _is_set_for_recall(result: ClassifierResult) -> bool:

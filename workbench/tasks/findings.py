@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from workbench.core.notes import Note
 from workbench.core.options import Split
+from workbench.evaluation.findings.data_checks import data_findings
 from workbench.evaluation.findings.splits import split_findings
 from workbench.evaluation.findings.targets import target_findings
 from workbench.evaluation.findings.unanswered import unanswered_findings
@@ -31,10 +32,13 @@ def findings(study: Study, progress: Progress, only: Result | None = None, *, se
         if is_wanted:
             notes += task_of(study).findings(result)
             notes += target_findings(study, result)
+            notes += data_findings(study, result)
             notes += unanswered_findings(study, result)
             if searches or study.settings.find_slices:
                 own = weak_slice_findings(study, only or result, progress)
                 notes += [note for note in own if note.message not in (each.message for each in found)]
+        if split_of(result) is Split.TRAIN:
+            notes = [note for note in notes if note.code != "too-perfect"]
         if study.rule:
             # No rule aims at accuracy, so a chosen threshold is not to be judged by it.
             notes = [note for note in notes if note.code != "accuracy-trap"]

@@ -97,3 +97,24 @@ def _decimals_for(size: float, digits: int) -> int:
 
 def _scientific(value: float) -> str:
     return f"{value:.3g}".replace("e+", "e").replace("e-0", "e-").replace("-", MINUS)
+
+
+def format_percent(share: float) -> str:
+    """Returns a share as a percentage with up to three significant digits, however small it is."""
+    return f"{np.format_float_positional(100 * share, 3, fractional=False, trim='-')}%"
+
+
+def log_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
+    """Returns at most about so many round values between two base-10 logarithms, each as its logarithm and its text."""
+    powers = range(math.floor(low), math.ceil(high) + 1)
+    if high - low < 1:
+        values = nice_ticks(10**low, 10**high, most + 1)
+        return [(math.log10(value), text) for value, text in zip(values, format_ticks(values), strict=True) if value]
+    step = math.ceil((high - low) / max(most, 2))
+    factors = next((each for each in ((1, 2, 5), (1, 3)) if len(each) * (high - low) <= most), (1,))
+    ticks = [(power + math.log10(each), f"{each}e{power}") for power in powers if power % step == 0 for each in factors]
+    return [
+        (place, (format_amount(float(text), 1) if abs(place) < 7.5 and place > -4.5 else text).replace("-", MINUS))
+        for place, text in ticks
+        if low <= place <= high
+    ]

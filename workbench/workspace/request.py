@@ -84,6 +84,9 @@ class Request:
             "per_class",
             "where",
             "chosen_under",
+            "tuned_on",
+            "costs",
+            "prevalence",
         )
         return self.with_options(answers=(), **{name: getattr(StudySettings(), name) for name in cleared})
 
@@ -121,11 +124,13 @@ def _overruled(saved: WorkspaceState, stated: dict[str, Any]) -> WorkspaceState:
         # Version 1 wrote COCO's limit even where the user had set none.
         saved = saved.with_options(max_detections=None)
     if stated.keys() & _RESETS_THRESHOLDS:
-        saved = saved.with_options(thresholds=())
+        saved = saved.with_options(thresholds=(), tuned_on=None)
     if "threshold" in stated and saved.settings.focus:
         saved = saved.with_options(positive=saved.settings.focus)
     if stated.keys() & {"threshold", "choose"}:
         saved = saved.with_options(choose=None, per_class=False)
+    if "cost" in str(stated.get("choose")).lower():
+        saved = saved.with_options(costs=None)
     if stated.keys() & {"threshold", "choose", "where"}:
         saved = saved.with_options(chosen_under=None)
     return saved.with_options(**stated | {"file_options": _overruled_file_options(saved.imports, stated)})

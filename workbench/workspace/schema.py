@@ -17,6 +17,7 @@ from workbench.evaluation.selection import (
     BoxSelection,
     Cell,
     Changed,
+    LeastConfident,
     OfClass,
     Outcome,
     RandomSample,
@@ -28,6 +29,8 @@ from workbench.evaluation.selection import (
 )
 from workbench.evaluation.settings import StudySettings
 from workbench.figures.view import Layer, View
+from workbench.metrics.costs import Costs
+from workbench.metrics.threshold_rules import ThresholdRule
 from workbench.workspace.state import WorkspaceState
 
 _T = TypeVar("_T")
@@ -37,7 +40,7 @@ ReadPath = Callable[[type, Any], Path]
 
 # The fields of the settings that stand together under "standing", with their keys there.
 _STANDING = {"run": "run", "baseline": "rival", "focus": "focus", "thresholds": "thresholds"}
-_VIEW_KEYS = {"normalize": "shares", "costs": "prices"}
+_VIEW_KEYS = {"normalize": "shares"}
 _UNSAVED_VIEW_FIELDS = ("frozen", "image_folder")
 _COST_KEYS = {"fp": "false_positive", "fn": "miss"}
 _LAYER_NAMES = {layer: layer.value for layer in Layer} | {Layer.BELOW_THRESHOLD: "ghosts"}
@@ -52,6 +55,7 @@ _SELECTION_KINDS: dict[str, type] = {
     "changed": Changed,
     "suspects": Suspects,
     "sample": RandomSample,
+    "least_confident": LeastConfident,
 }
 _OUTCOME_NAMES = {
     Outcome.CLASSIFICATION: "wrong_class",
@@ -80,7 +84,7 @@ def state_to_json(state: WorkspaceState, write_path: WritePath) -> Json:
         "files": list(map(write_path, state.paths)),
         "chosen_under": settings.pop("chosen_under"),
         "options": {**msgspec.to_builtins(state.imports, enc_hook=write_path), **settings, "standing": standing},
-        "view": _view_to_json(state.view),
+        "view": _view_to_json(state.view) | {"prices": _prices(state.settings)},
     }
 
 
@@ -90,12 +94,28 @@ def state_from_json(content: Json, read_path: ReadPath) -> WorkspaceState:
     standing = msgspec.convert(options.get("standing") or {}, Json)
     settings = options | {name: standing[key] for name, key in _STANDING.items() if key in standing}
     view = msgspec.convert(content.get("view", {}), Json)
+    if "costs" not in settings:
+        settings["costs"] = _costs_of_view(view, settings.get("choose"))
     return WorkspaceState(
         msgspec.convert(content.get("files"), tuple[Path, ...], dec_hook=read_path),
         _record(options, ImportOptions, read_path),
         _record(settings | {"chosen_under": content.get("chosen_under")}, StudySettings),
         _view_from_json(view | {"by": options.get("by") or view.get("by")}),
     )
+
+
+def _prices(settings: StudySettings) -> Json:
+    """The view keeps the two errors' costs, as far as they are plain amounts. The options have all the costs."""
+    costs = (settings.choose and ThresholdRule.parse(settings.choose).costs) or settings.costs or Costs()
+    return {key: 1.0 if costs.columns else getattr(costs, name) for name, key in _COST_KEYS.items()}
+
+
+def _costs_of_view(view: Json, rule: object) -> Json | None:
+    """Older files have only the view's two costs, which are 1 and 1 unless some were given. A rule's own prevail."""
+    prices = msgspec.convert(view.get("prices") or {}, dict[str, float])
+    costs = {name: prices[key] for name, key in _COST_KEYS.items() if key in prices}
+    are_given = any(costs.values()) and set(costs.values()) != {1}
+    return costs if are_given and not str(rule).lower().startswith("cost") else None
 
 
 def _record(content: Json, kind: type[_T], read_path: ReadPath | None = None) -> _T:
@@ -108,7 +128,6 @@ def _view_to_json(view: View) -> Json:
     saved = {name: value for name, value in vars(view).items() if name not in _UNSAVED_VIEW_FIELDS}
     saved["selection"] = view.selection and _selection_to_json(view.selection)
     saved["layers"] = sorted(_LAYER_NAMES[layer] for layer in view.layers)
-    saved["costs"] = {key: getattr(view.costs, name) for name, key in _COST_KEYS.items()}
     return {_VIEW_KEYS.get(name, name): msgspec.to_builtins(value) for name, value in saved.items()}
 
 
@@ -121,8 +140,6 @@ def _view_from_json(content: Json) -> View:
             saved[name] = value
     if "layers" in saved:
         saved["layers"] = _named(_LAYER_NAMES, saved["layers"])
-    costs = msgspec.convert(saved.get("costs", {}), dict[str, float])
-    saved["costs"] = {name: costs[key] for name, key in _COST_KEYS.items() if key in costs}
     selection = saved.pop("selection", None)
     types = get_type_hints(View)
     return View(

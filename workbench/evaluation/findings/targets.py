@@ -1,17 +1,19 @@
 """Findings on whether a chosen threshold keeps its rule on the data that it was applied to."""
 
-import math
 from collections.abc import Iterator
+
+import numpy as np
 
 from workbench.core.notes import Note
 from workbench.evaluation.capabilities import HasClassThresholds, Thresholded
+from workbench.evaluation.intervals import intervals
 from workbench.evaluation.result import Result
 from workbench.evaluation.study import Study
-from workbench.metrics.intervals import wilson
 from workbench.metrics.registry import METRICS
-from workbench.metrics.threshold_rules import ThresholdRule, missed_target
+from workbench.metrics.threshold_rules import Constraint, ThresholdRule, missed_constraints
 from workbench.utils.arrays import Floats
-from workbench.utils.numbers import format_rounded_down
+from workbench.utils.numbers import format_amount, format_rounded_down
+from workbench.utils.progress import no_progress
 from workbench.utils.text import listed
 
 
@@ -32,29 +34,36 @@ def target_findings(study: Study, result: Result) -> Iterator[Note]:
 
 def _missed_overall(result: Thresholded, rule: ThresholdRule) -> str:
     binary_scores = (result if result.threshold_belongs_to_class else result.focused(None)).binary_scores
-    if binary_scores is None or (reached := missed_target(binary_scores.scores, result.threshold, rule)) is None:
-        return ""
-    words = _against_target(reached, rule)
-    if rule.kind in (rates := result.uncertainty.rates()):
-        low, high = map(float, wilson(*rates[rule.kind]))
-        verdict = "which holds the target" if high >= rule.amount else "all of it under the target"
-        words += f". Its 95% interval is {METRICS[rule.kind].format_interval((low, high))}, {verdict}"
-    return words
+    parts = []
+    for constraint, reached in (
+        missed_constraints(binary_scores.scores, result.threshold, rule).items() if binary_scores else ()
+    ):
+        words = _against_target(constraint, reached)
+        is_a_rate = constraint.kind in result.uncertainty.rates()
+        if is_a_rate and (interval := intervals(result, no_progress, constraint.kind).get(constraint.kind)):
+            side = "under" if constraint.is_floor else "over"
+            holds = constraint.holds(np.array(interval)).any()
+            verdict = "which holds the target" if holds else f"all of it {side} the target"
+            words += f". Its 95% interval is {METRICS[constraint.kind].format_interval(interval)}, {verdict}"
+        parts.append(words)
+    return ". Also, ".join(parts)
 
 
 def _missed_by_classes(result: HasClassThresholds, thresholds: Floats, rule: ThresholdRule) -> str:
     missed = {}
     for index, threshold in enumerate(thresholds.tolist()):
-        if (reached := missed_target(result.class_scores(index), threshold, rule)) is not None:
-            missed[result.focus_choices[index]] = reached
+        if own := missed_constraints(result.class_scores(index), threshold, rule):
+            missed[result.focus_choices[index]] = " and ".join(_against_target(*each) for each in own.items())
     if not missed:
         return ""
-    name, reached = next(iter(missed.items()))
+    name, words = next(iter(missed.items()))
     others = f"; it is also missed for {listed(list(missed)[1:], 3)}" if len(missed) > 1 else ""
-    return f'for "{name}", {_against_target(reached, rule)}{others}'
+    return f'for "{name}", {words}{others}'
 
 
-def _against_target(reached: float, rule: ThresholdRule) -> str:
-    if rule.kind == "top":
-        return f"there are {math.ceil(reached):,} alerts, over the budget of {rule.amount:,.0f}"
-    return f"{rule.kind} is {format_rounded_down(reached)}, under the {rule.amount:g} that was asked for"
+def _against_target(constraint: Constraint, reached: float) -> str:
+    if constraint.kind == "top":
+        return f"there are {constraint.words_for(reached)}, over the budget of {constraint.amount:,.0f}"
+    if constraint.kind == "fpr":
+        return f"the false-positive rate is {format_amount(reached, 3)}, over the {constraint.amount:g} that is allowed"
+    return f"{constraint.kind} is {format_rounded_down(reached)}, under the {constraint.amount:g} that was asked for"

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from workbench.core.about import NAME, VERSION
 from workbench.core.notes import Note
-from workbench.evaluation.capabilities import HasImages, positive_choices
+from workbench.evaluation.capabilities import HasClasses, HasImages, movable_threshold, positive_choices
 from workbench.evaluation.comparison import Differences, cut_warning, differences
-from workbench.evaluation.intervals import intervals
+from workbench.evaluation.intervals import intervals, quality_keys
 from workbench.evaluation.option_labels import as_labels
 from workbench.evaluation.result import Result
 from workbench.evaluation.study import Study
@@ -20,22 +20,19 @@ from workbench.figures.estimates import Estimates
 from workbench.figures.gallery import Gallery
 from workbench.figures.matrix import Heatmap
 from workbench.figures.spec import Description
+from workbench.figures.threshold import flagged_words
 from workbench.figures.view import Order, View
 from workbench.metrics.intervals import Interval
 from workbench.metrics.registry import METRICS
 from workbench.readers.fingerprints import OF_PHOTOS, fingerprints_of
 from workbench.tasks.findings import all_notes
 from workbench.tasks.registry import figures_of, task_of
+from workbench.utils.numbers import format_count
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted, listed
 
 _TOLD_OTHERWISE = ("summary", "compare", "runs")
 _RUNS_ACROSS, _FILES_LISTED, _ESTIMATES, _CROP_ROWS = 4, 40, 20, 3
-_INTERVALS = "Intervals are 95%: Wilson's for rates, DeLong's for ROC AUC, and otherwise a seeded bootstrap by {unit}."
-_TESTS = (
-    " Models are compared on what both were tested on, by DeLong's test, McNemar's test or a paired bootstrap, "
-    "with Holm's correction for the number of classes, and none for the number of metrics."
-)
 
 
 def compose(study: Study, view: View, title: str | None, progress: Progress) -> Report:
@@ -52,6 +49,7 @@ def compose(study: Study, view: View, title: str | None, progress: Progress) -> 
         "In short": [
             Tiles(tuple(_tile(result, key, known[result.run.name]) for key in result.headline)),
             Paragraph("Beside each value is its 95% interval: how far it could move on other data like this.", True),
+            *map(Paragraph, _decision(study)),
             *(Paragraph(f"{_verdict(a, b, found)} {cut_warning(a, b)}".strip()) for a, b, found in pairs),
         ],
         "Findings": [_findings(notes), *_arranged(leading)],
@@ -84,6 +82,19 @@ def _circumstances(study: Study) -> list[str]:
         study.where and f"Filter: {study.where}",
     )
     return list(filter(None, parts))
+
+
+def _decision(study: Study) -> Iterator[str]:
+    """Says what the threshold does, or how the model stands against the trivial baseline."""
+    if (result := movable_threshold(study.result)) and result.threshold_applies and result.positive_choices:
+        counts = {key: format_count(result.metrics[key] or 0) for key in ("tp", "fp", "fn")}
+        cost = f" That costs {result.metric_text('cost')}, at {study.costs.words}." if study.costs else ""
+        yield (
+            f"At a score of {result.threshold_text} or more: {flagged_words(result)}. Of those, {counts['tp']} are "
+            f"right and {counts['fp']} are false alarms, and {counts['fn']} of the positives are missed.{cost}"
+        )
+    if study.result.trivial_baseline:
+        yield f"{study.result.trivial_baseline}."
 
 
 def _tile(result: Result, key: str, known: Mapping[str, Interval]) -> Tile:
@@ -139,6 +150,7 @@ def _figures(study: Study, view: View, progress: Progress) -> Iterator[tuple[str
         kind for kind in figures_of(study) if kind.is_exported and kind.has_picture and kind.name not in _TOLD_OTHERWISE
     ]
     kinds = [kind for kind in kinds if not kind.is_on_request or kind.name == "corrected-metrics"]
+    kinds = [kind for kind in kinds if kind.is_reported(study)]
     for done, kind in enumerate(kinds):
         progress(f"Working out {kind.title}", done / len(kinds))
         if not isinstance(figure := kind.describe(study, view, progress), Empty):
@@ -166,7 +178,7 @@ def _method(study: Study, progress: Progress) -> Iterator[Block]:
         return listed(path.absolute().name for path in result.run.paths)
 
     yield Paragraph(f"The figures are of {study.result.run.name}. {'. '.join(_circumstances(study))}.")
-    methods = _INTERVALS.format(unit=study.result.unit_noun) + (_TESTS if study.others else "")
+    methods = _methods(study)
     yield Paragraph(f"{methods} Made with {NAME} {VERSION}.")
     runs = [(each.run.name, files(each), each.extent, each.run.reading) for each in study.results]
     yield Table((("Run", "Files", "Size", "Read as"), *runs), (False,) * 4)
@@ -179,6 +191,29 @@ def _method(study: Study, progress: Progress) -> Iterator[Block]:
     yield Table((("Input", "SHA-256"), *rows[:_FILES_LISTED]), (False, False))
     if more := rows[_FILES_LISTED:]:
         yield Paragraph(f"And {counted(len(more), 'more file')}.", is_muted=True)
+
+
+def _methods(study: Study) -> str:
+    """Names only the intervals and the tests that these runs use."""
+    result, uncertainty = study.result, study.result.uncertainty
+    design, keys = uncertainty.design, quality_keys(result)
+    has_rates, has_auc = bool(uncertainty.rates()), any(key.startswith("roc_auc") for key in keys)
+    formulas = ["Wilson's for rates"] * has_rates + ["DeLong's for ROC AUC"] * has_auc if design.is_independent else []
+    unit = f"by {result.unit_noun}" if design.is_independent else "that resamples whole groups"
+    text = (
+        f"Intervals are 95%: {', '.join([*formulas, 'and otherwise ']) if formulas else ''}a seeded bootstrap {unit}."
+    )
+    if not study.others:
+        return text
+    tests = ["DeLong's test"] * (has_auc and design.is_independent)
+    tests += ["McNemar's test"] * (design.allows_mcnemar and isinstance(result, HasClasses) and has_rates)
+    holm = (
+        "Holm's correction for the number of classes, and none" if isinstance(result, HasClasses) else "no correction"
+    )
+    return (
+        f"{text} Models are compared on what both were tested on, by {', '.join(tests)}{' or ' * bool(tests)}a paired "
+        f"bootstrap, with {holm} for the number of metrics."
+    )
 
 
 def _name(path: Path) -> str:

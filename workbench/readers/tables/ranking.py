@@ -116,6 +116,8 @@ def _runs(table: Table, truth: Table | None, options: ImportOptions) -> Iterator
             first_row[query[rows]] = rows
             run_fields = fields.run | {"position": own, "paths": (*table.paths, *(truth.paths if truth else ()))}
             dataset_fields = fields.dataset | {"source_rows": first_row[own]}
+            if (groups := fields.dataset["groups"]) is not None:
+                dataset_fields["groups"] = groups[np.searchsorted(fields.kept, first_row[own])]
             yield RankingRun(
                 **run_fields,
                 **reading.described({Role.TRUTH: [grades], Role.SCORE: [column]}, *facts),

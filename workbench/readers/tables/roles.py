@@ -18,6 +18,7 @@ from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.core.options import Hint, ImportOptions, Role
 from workbench.readers.advice import overruled_by
+from workbench.readers.tables.bounds import Bounds, bounds_for, find_bounds, stated_bounds
 from workbench.readers.tables.class_columns import ClassColumns, find_class_columns, pattern_of
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.evidence import Values, forecast_skill, is_copy_of, is_cut_of
@@ -35,7 +36,7 @@ from workbench.readers.tables.side_roles import SideRoles
 from workbench.readers.tables.spelling import label_key
 from workbench.readers.tables.table import Table
 from workbench.readers.tables.truth import find_truth
-from workbench.utils.text import listed
+from workbench.utils.text import counted, listed
 
 _SINGLES = (Role.PREDICTED, Role.SCORE, Role.CONFIDENCE)
 _Candidates = dict[Role, list[Column]]
@@ -52,6 +53,7 @@ class Roles:
     confidence: Column | None = None
     class_scores: ClassColumns = field(default_factory=dict)
     model: str = ""  # where a table holds several side by side
+    bounds: Bounds | None = None
     written: dict[Column, Sequence[Column]] = field(default_factory=dict)  # what a made-up column was made of
 
     @property
@@ -62,6 +64,8 @@ class Roles:
     def by_role(self) -> dict[Role, Sequence[Column]]:
         singles = zip((Role.TRUTH, *_SINGLES), (self.truth, self.predicted, self.score, self.confidence), strict=True)
         found = {role: self.written.get(column, [column]) for role, column in singles if column}
+        if self.bounds:
+            found |= {Role.LOWER: [self.bounds.lower], Role.UPPER: [self.bounds.upper]}
         return found | {Role.PROBABILITIES: list(self.class_scores.values())}
 
 
@@ -76,7 +80,18 @@ class RoleFinder:
         self.truth, self.truth_is_guessed = found.column, found.guess is not None
         self.notes = [found.guess] if found.guess else []
         joined = set(table.truth_columns)
-        self._free = [column for column in free if column not in joined and column is not self.truth]
+        free = [column for column in free if column not in joined and column is not self.truth]
+        self._said_bounds = stated_bounds(table, options)
+        found_bounds = find_bounds([*free, *said_outputs], self.truth)
+        self._bounds = [each for each in found_bounds if not {each.lower, each.upper} & set(said_outputs)]
+        of_bounds = {column for each in (*self._said_bounds, *self._bounds) for column in (each.lower, each.upper)}
+        self._free = [column for column in free if column not in of_bounds]
+
+    def unused_bounds(self) -> dict[Column, str]:
+        """Returns what to say of each column that is named as a bound, if no run takes it."""
+        pairs = self._said_bounds if self._options.denies(Role.LOWER) else [*self._said_bounds, *self._bounds]
+        text = "It is named like a bound of a prediction interval, and only one interval of each regression is scored."
+        return {column: text for each in pairs for column in (each.lower, each.upper)}
 
     def for_quantities(self) -> list[Roles]:
         """Returns the columns of each model that predicts a number."""
@@ -89,7 +104,16 @@ class RoleFinder:
         )
         if not columns:
             raise self._no_predictions()
-        return [Roles(self.truth, column, model=column.name) for column in columns]
+        bounds = self._bounds_of(columns)
+        return [Roles(self.truth, each, model=each.name, bounds=own) for each, own in zip(columns, bounds, strict=True)]
+
+    def _bounds_of(self, predictions: Sequence[Column]) -> Sequence[Bounds | None]:
+        if self._said_bounds and len(self._said_bounds) != len(predictions):
+            question = f"there are {counted(len(predictions), 'model')}: {listed(c.name for c in predictions)}."
+            raise self._table.ask(question, advice="Name a lower and an upper bound for each, in that order.")
+        if self._options.states(Role.LOWER) or self._options.states(Role.UPPER):
+            return self._said_bounds or [None] * len(predictions)
+        return [bounds_for(each, self.truth, self._bounds, is_alone=len(predictions) == 1) for each in predictions]
 
     def for_classes(self, classes: Sequence[str]) -> list[Roles]:
         """Returns the columns of each model that predicts these classes."""

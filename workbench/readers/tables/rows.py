@@ -15,6 +15,7 @@ from workbench.core.runs import TableRun
 from workbench.readers.advice import TRUTH_ELSEWHERE
 from workbench.readers.photos import find_photo_folder
 from workbench.readers.tables.column import Column
+from workbench.readers.tables.ids import NO_ID, id_keys
 from workbench.readers.tables.side_roles import SideRoles, groups_of
 from workbench.readers.tables.table import Table
 from workbench.utils.arrays import Bools, Floats, Ints
@@ -29,6 +30,7 @@ class DatasetFields(TypedDict):
     source: Table
     source_rows: Ints
     weight: Floats | None
+    groups: Ints | None
     image_folder: Path | None
 
 
@@ -105,8 +107,14 @@ class Reading:
             first = f"{table.place_name} {table.place(skipped[0])}"
             message = f"Skipped {counted(len(skipped), 'row')} with no value in {lacking} (first: {first})."
             notes.append(Note("rows-skipped", message))
+        groups, of_groups = self._sampled_groups(kept)
+        notes += of_groups
         dataset = DatasetFields(
-            source=table.whole, source_rows=kept, weight=self._run_weights(kept), image_folder=self._photos()
+            source=table.whole,
+            source_rows=kept,
+            weight=self._run_weights(kept),
+            groups=groups,
+            image_folder=self._photos(),
         )
         run = RunFields(name="", paths=table.paths, skipped=skipped, position=kept, listed=table.rows)
         return CompleteRows(dataset, run), notes
@@ -159,6 +167,18 @@ class Reading:
             runs.append(replace(part, model=" ".join(filter(None, (group.model, run.model))), split=group.split))
         notes = [Note("runs-empty", f"No row of {listed(empty)} is complete, so it is left out.")] if empty else []
         return [replace(each, notes=(*each.notes, *notes)) for each in runs]
+
+    def _sampled_groups(self, kept: Ints) -> tuple[Ints | None, list[Note]]:
+        """Numbers the groups of rows that are not independent. A row without a group is one of its own."""
+        if (column := self.side.get(Role.GROUP)) is None:
+            return None, []
+        keys = id_keys(column)[0][kept]
+        groups = np.unique(keys, return_inverse=True)[1]
+        if not len(lone := np.flatnonzero(keys == NO_ID)):
+            return groups, []
+        groups[lone] = groups.max() + 1 + np.arange(len(lone))
+        message = f'"{column.name}" is empty in {counted(len(lone), "row")}, and each counts as a group of its own.'
+        return groups, [Note("groups-missing", message)]
 
     def _photos(self) -> Path | None:
         if (column := self.side.get(Role.IMAGE)) is None:

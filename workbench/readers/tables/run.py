@@ -13,6 +13,7 @@ from workbench.core.options import Hint, ImportOptions, Role, Task
 from workbench.core.predictions import RegressionPredictions
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import ClassificationRun, MultilabelRun, RegressionRun, TableRun
+from workbench.readers.tables.bounds import bound_values
 from workbench.readers.tables.classification import classification_run
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.hints import tried_hints
@@ -76,13 +77,13 @@ def _runs_by_row(table: Table, options: ImportOptions) -> list[TableRun]:
     if wide := find_wide(Reading(table, side, options)):
         reading = Reading(table, without_false_model(side, list(wide.truth.gaps), options), options)
         runs = [replace(_run_of_labels(reading, wide), truth_labels=tuple(wide.labels))]
+        warnings = wide.unscored
     else:
         finder = RoleFinder(table, side, options)
         reading = Reading(table, without_false_model(side, [finder.truth], options), options)
-        runs = _runs_of_models(reading, finder)
-
+        runs, warnings = _runs_of_models(reading, finder), finder.unused_bounds()
     used = frozenset().union(*(run.used_columns for run in runs))
-    inventory = inventory_of([table], runs, options, wide.unscored if wide else {})
+    inventory = inventory_of([table], runs, options, warnings)
     parts: list[TableRun] = []
     for run in runs:
         parts += reading.divided(_with_names(replace(run, used_columns=used, inventory=inventory), table))
@@ -190,10 +191,15 @@ def _regression_run(reading: Reading, roles: Roles) -> RegressionRun:
         if np.abs(values).max() > limits.MAGNITUDE:
             row = int(fields.kept[np.argmax(np.abs(values))])
             raise column.fault(row, f"is past the limit of {limits.MAGNITUDE:g}. Correct it, or leave it empty")
+    predictions = RegressionPredictions(predicted=predicted)
+    if roles.bounds:
+        lower, upper, of_bounds = bound_values(roles.bounds, fields.kept, reading.table)
+        predictions = replace(predictions, lower=lower, upper=upper, level=roles.bounds.level)
+        notes += of_bounds
     return RegressionRun(
         **fields.run,
         **reading.described(roles.by_role),
         notes=tuple(notes),
         dataset=RegressionDataset(**fields.dataset, truth=truth),
-        predictions=RegressionPredictions(predicted=predicted),
+        predictions=predictions,
     )

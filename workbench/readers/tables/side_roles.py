@@ -19,7 +19,7 @@ from workbench.readers.tables.table import Table
 from workbench.utils.arrays import Ints
 
 SideRoles = dict[Role, Column]
-_SIDE = (Role.WEIGHT, Role.ID, Role.MODEL, Role.SPLIT, Role.FOLD, Role.IMAGE, Role.QUERY, Role.ITEM)
+_SIDE = (Role.WEIGHT, Role.GROUP, Role.ID, Role.MODEL, Role.SPLIT, Role.FOLD, Role.IMAGE, Role.QUERY, Role.ITEM)
 
 
 def side_roles(table: Table, options: ImportOptions) -> SideRoles:
@@ -48,9 +48,14 @@ def _role_shown(column: Column) -> Role | None:
             return Role.FOLD if "split" in words(column.name) else None
         is_plain = "split" in words(column.name) and len(set(column.sample)) <= 10
         return role if is_plain or (column.sample and all(map(Split.named, column.sample))) else None
-    if role is Role.IMAGE and not column.is_text:
+    if (role is Role.IMAGE and not column.is_text) or (role is Role.MODEL and _holds_measurements(column)):
         return None
     return role if role in _SIDE else None
+
+
+def _holds_measurements(column: Column) -> bool:
+    """Versions such as 1.2 name models, but they repeat."""
+    return column.is_numeric and 2 * len(set(values := column.sampled.texts.to_pylist())) > len(values)
 
 
 def _names_a_photo(text: str) -> bool:

@@ -181,6 +181,12 @@ class Table:
             self._features[column] = as_feature(self.columns[column])
         return self._features[column]
 
+    def feature_of(self, column: int, rows: Ints) -> Feature:
+        whole = self.columns[column]
+        if column in self._features or len(rows) > self.rows / 2:
+            return self.feature(column).take(rows)
+        return as_feature(Column(whole.name, whole.cells.take(rows), whole.origin.take(rows)))
+
     def shared_ids(self, own: TableRun, other: TableRun) -> Iterator[SharedIds]:
         assert isinstance(other.dataset.source, Table)
         sides = [(self, own), (other.dataset.source, other)]

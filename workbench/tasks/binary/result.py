@@ -1,12 +1,15 @@
 """Two classes."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.core.options import ScoreKind, Task
 from workbench.core.runs import BinaryRun
+from workbench.evaluation.capabilities import HasPrevalence
 from workbench.evaluation.class_data import OUTCOMES, BinaryScores, ClassTable, Confusion, score_span
 from workbench.evaluation.classifier import ClassifierResult, ClassifierUncertainty
 from workbench.evaluation.error_measures import ErrorMeasure
@@ -23,19 +26,21 @@ from workbench.metrics.support import Support
 from workbench.metrics.unit_statistics import UnitStatistic
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.caching import cached_property, stage_property
+from workbench.utils.numbers import format_amount, format_percent
 
 RARE = 0.05  # of the rows
 
 _RANKING_KEYS = ("roc_auc", "average_precision")
 _PROBABILITY_KEYS = ("log_loss", "brier", "ece")
 _ORDER = (
-    *("threshold", "tp", "fp", "fn", "tn", "accuracy", "baseline_accuracy", "balanced_accuracy"),
-    *("precision", "recall", "specificity", "f1", "mcc", "kappa", *_RANKING_KEYS, *_PROBABILITY_KEYS),
+    *("threshold", "tp", "fp", "fn", "tn", "flagged", "accuracy", "baseline_accuracy", "balanced_accuracy"),
+    *("precision", "recall", "specificity", "fpr", "npv", "f1", "mcc", "kappa"),
+    *(*_RANKING_KEYS, *_PROBABILITY_KEYS, "aurc"),
 )
 _SCORE_NAMES = {ScoreKind.PROBABILITY: "Probability", ScoreKind.LOGIT: "Logit", ScoreKind.RAW: "Score"}
 
 
-class BinaryResult(ClassifierResult):
+class BinaryResult(ClassifierResult, HasPrevalence):
     task = Task.BINARY.value
     run: BinaryRun
 
@@ -103,7 +108,10 @@ class BinaryResult(ClassifierResult):
         if run.predictions.score is None or run.predictions.score_kind is ScoreKind.RAW:
             return None
         probability = run.predictions.score if self.scores_are_probabilities else sigmoid(run.predictions.score)
-        return CalibrationData(f'"{run.dataset.classes[1]}"', run.dataset.truth == 1, probability, run.dataset.weight)
+        dataset = run.dataset
+        return CalibrationData(
+            f'"{dataset.classes[1]}"', dataset.truth == 1, probability, dataset.weight, dataset.groups
+        )
 
     def losses(self) -> dict[str, Floats]:
         return (
@@ -138,7 +146,38 @@ class BinaryResult(ClassifierResult):
                 "average_precision": binary_scores.scores.average_precision,
             }
         values["threshold"] = self.threshold if self.threshold_applies else None
-        return {key: values.get(key) for key in _ORDER}
+        ordered = {key: (values | self._abstaining_metrics).get(key) for key in _ORDER}
+        return ordered | {"flagged_per_day": (values["flagged"] or 0) / self.days} if self.days else ordered
+
+    @property
+    def cut_rows(self) -> tuple[int, Floats] | None:
+        return None if self.run.predictions.score is None else (1, self.run.predictions.score)
+
+    def answer_confidence(self) -> Floats | None:
+        """It is the distance from the threshold. For probabilities that is the ratio of their odds, as a share."""
+        if (score := self.run.predictions.score) is None:
+            return None
+        if not self.scores_are_probabilities or not 0 < self.threshold < 1:
+            return np.asarray(np.abs(score - self.threshold))
+        if self.threshold != 0.5:
+            score = score * (1 - self.threshold) / (score * (1 - self.threshold) + (1 - score) * self.threshold)
+        return np.asarray(np.maximum(score, 1 - score))
+
+    def at_prevalence(self, prevalence: float) -> BinaryRun:
+        """The positives keep their weights, since it is mostly the negatives that were sampled."""
+        run, (negatives, positives) = self.run, self.counts.support
+        if not (negatives and positives):
+            raise InputError(f"{run.name} has only one class, so no weights can give it a prevalence.")
+        factor = float(positives * (1 - prevalence) / (negatives * prevalence))
+        weight = np.where(run.dataset.truth == 1, 1.0, factor) * (
+            1 if run.dataset.weight is None else run.dataset.weight
+        )
+        message = (
+            f"The positives are {format_percent(self.positive_share)} of the rows. For a prevalence of "
+            f"{format_percent(prevalence)}, each negative counts {format_amount(factor)} times."
+        )
+        notes = (*run.notes, Note("reweighted", message))
+        return replace(run, dataset=replace(run.dataset, weight=weight), notes=notes)
 
     @property
     def operating_point(self) -> Values:
@@ -150,6 +189,11 @@ class BinaryResult(ClassifierResult):
 
     @property
     def headline(self) -> tuple[str, ...]:
+        keys = self._headline_rates
+        return ("cost", *keys[:-1]) if self.settings.costs else keys
+
+    @property
+    def _headline_rates(self) -> tuple[str, ...]:
         if self.positive_share < RARE:
             first, last = (
                 ("average_precision", "roc_auc") if self.binary_scores else ("balanced_accuracy", "specificity")
@@ -237,16 +281,18 @@ class BinaryResult(ClassifierResult):
     def _own_notes(self) -> Iterator[Note]:
         values, (negative, positive) = self.metrics, self.run.dataset.classes
         if self.binary_scores is None:
-            yield undefined(["threshold", *_RANKING_KEYS, *_PROBABILITY_KEYS], "the file has no scores")
+            yield undefined(["threshold", *_RANKING_KEYS, *_PROBABILITY_KEYS, "aurc"], "the file has no scores")
         else:
             if self.run.predictions.score_kind is ScoreKind.RAW:
                 yield undefined(_PROBABILITY_KEYS, "the scores are not probabilities")
             if not self.threshold_applies:
                 yield undefined(["threshold"], "none gives the file's own labels, which stand until you set one")
-        needs_both = ("recall", "specificity", "f1", *(_RANKING_KEYS if self.binary_scores else ()))
+        needs_both = ("recall", "specificity", "fpr", "f1", *(_RANKING_KEYS if self.binary_scores else ()))
         if lacking := [key for key in needs_both if values[key] is None]:
             absent = positive if values["recall"] is None else negative
             yield undefined(lacking, f'no row is truly "{absent}"')
+        if values["npv"] is None:
+            yield undefined(["npv"], "every row is flagged")
         yield from self._count_notes()
 
 
@@ -254,7 +300,8 @@ class BinaryUncertainty(ClassifierUncertainty[BinaryResult]):
     def rates(self) -> dict[str, tuple[float, float]]:
         counts = self.effective_counts
         own = {"precision": counts.precision(1), "recall": counts.recall(1), "specificity": counts.recall(0)}
-        return super().rates() | own
+        left_alone, negatives = own["specificity"]
+        return super().rates() | own | {"fpr": (negatives - left_alone, negatives), "npv": counts.precision(0)}
 
     @cached_property
     def supports(self) -> dict[str, Support]:
@@ -263,6 +310,8 @@ class BinaryUncertainty(ClassifierUncertainty[BinaryResult]):
         counted = {
             "precision": (counts.predicted[1], "flagged rows"),
             "specificity": (negatives, "negatives"),
+            "fpr": (negatives, "negatives"),
+            "npv": (counts.predicted[0], "unflagged rows"),
             "f1": (counts.either[1], "positive or flagged rows"),
         }
         counted |= dict.fromkeys(("recall", "average_precision"), (positives, "positives"))
@@ -284,4 +333,5 @@ class BinaryUncertainty(ClassifierUncertainty[BinaryResult]):
         return super().unit_statistics() | {
             "recall": UnitStatistic(is_right & is_positive, is_positive),
             "specificity": UnitStatistic(is_right & ~is_positive, ~is_positive),
+            "fpr": UnitStatistic(~is_right & ~is_positive, ~is_positive),
         }

@@ -16,7 +16,9 @@ from workbench.figures.shared import (
     COST,
     GAIN,
     LIFT,
+    LIKE_FOR_LIKE,
     PR,
+    RISK_COVERAGE,
     ROC,
     SUMMARY,
     TABLE_FIGURES,
@@ -48,8 +50,10 @@ def _views(study: Study) -> Views:
     return {
         ViewName.OVERVIEW: overview(body),
         **table_views(study, "confusion"),
-        **threshold_view(study, curves, "calibration gain lift"),
-        **compare_view(study, down((curves, 58), ("rows", 42)) if first.binary_scores else "rows"),
+        **threshold_view(study, curves, "calibration", "risk-coverage gain lift"),
+        **compare_view(
+            study, down((curves, 48), ("like-for-like rows", 52)) if first.binary_scores else "like-for-like rows"
+        ),
     }
 
 
@@ -67,10 +71,12 @@ BINARY = TaskSpec(
     BinaryRun,
     figures=(
         *(SUMMARY, CLASSES, CONFUSION, ROC, PR, THRESHOLD, COST, CALIBRATION, GAIN, LIFT),
+        *(RISK_COVERAGE, LIKE_FOR_LIKE),
         *(features_figure(_point_groups, list(Grouping)), *TABLE_FIGURES),
     ),
     views=_views,
     findings=binary_findings,
     report_figures=("confusion", "roc"),
+    options=frozenset({"costs"}),
     check=_check,
 )

@@ -28,6 +28,7 @@ from workbench.evaluation.review import Corrected, Numbered, SuspectList, Verdic
 from workbench.evaluation.selection import BoxSelection, Changed, Outcome, Selection
 from workbench.evaluation.settings import Settings
 from workbench.metrics.confusion import defined
+from workbench.metrics.costs import Costs
 from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.coco import SIZE_BANDS, in_size_band
 from workbench.metrics.detection.error_types import ErrorType, error_counts
@@ -421,6 +422,9 @@ class DetectionResult(HasClassThresholds, HasObjects):
 
     def _confusion(self) -> Confusion:
         return Confusion(self._operating.matrix, (*self.run.dataset.classes, "background"), has_background=True)
+
+    def _total_cost(self, costs: Costs, values: Values) -> float | None:
+        return None if any(values[outcome] is None for outcome in costs.stated) else float(costs.total(values))
 
     @property
     def operating_point(self) -> Values:

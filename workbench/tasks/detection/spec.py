@@ -113,5 +113,5 @@ DETECTION = TaskSpec(
     item_order=box_order,
     findings=detection_findings,
     report_figures=("pr", "threshold"),
-    options=frozenset({"iou", "protocol", "max_detections"}),
+    options=frozenset({"iou", "protocol", "max_detections", "costs"}),
 )

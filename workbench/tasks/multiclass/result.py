@@ -46,7 +46,7 @@ _PROBABILITY_KEYS = ("log_loss", "brier", "ece")
 _ORDER = (
     *("accuracy", "baseline_accuracy", "balanced_accuracy", "top_5_accuracy"),
     *(f"{rate}_{mean}" for rate in ("precision", "recall", "f1") for mean in ("macro", "micro", "weighted")),
-    *("mcc", "kappa", *_RANKING_KEYS[1:], *_PROBABILITY_KEYS),
+    *("mcc", "kappa", *_RANKING_KEYS[1:], *_PROBABILITY_KEYS, "aurc"),
 )
 
 
@@ -138,12 +138,20 @@ class MulticlassResult(ClassifierResult, HasClassCurves):
         run = self.run
         if run.predictions.scores is not None and self.scores_are_probabilities:
             return CalibrationData(
-                "a right answer", self._top[0] == run.dataset.truth, self._top[1], run.dataset.weight
+                "a right answer",
+                self._top[0] == run.dataset.truth,
+                self._top[1],
+                run.dataset.weight,
+                run.dataset.groups,
             )
         if run.predictions.confidence is None:
             return None
         return CalibrationData(
-            "a right answer", self._labels == run.dataset.truth, run.predictions.confidence, run.dataset.weight
+            "a right answer",
+            self._labels == run.dataset.truth,
+            run.predictions.confidence,
+            run.dataset.weight,
+            run.dataset.groups,
         )
 
     @stage(entries=1)
@@ -234,6 +242,7 @@ class MulticlassResult(ClassifierResult, HasClassCurves):
         values = (
             multiclass_metrics(self.counts, self.real_classes)
             | self._score_metrics
+            | self._abstaining_metrics
             | self._probability_metrics(self.settings.bins)
         )
         return {key: values.get(key) for key in _ORDER}
@@ -262,6 +271,16 @@ class MulticlassResult(ClassifierResult, HasClassCurves):
         if (view := self._in_view) and self.threshold_applies:
             return np.where(view.score[rows] >= self.threshold, view.index, view.runner_up[rows])
         return self._labels[rows]
+
+    @property
+    def cut_rows(self) -> tuple[int, Floats] | None:
+        return (self._in_view.index, self._in_view.score) if self._in_view else None
+
+    def answer_confidence(self) -> Floats | None:
+        scores = self.run.predictions.scores
+        if scores is None or not self.threshold_applies:
+            return self.confidence
+        return scores[self.predicted(slice(None)), np.arange(self.units)]
 
     def row_class_scores(self, row: int) -> tuple[Floats, Bools] | None:
         scores = self.run.predictions.scores
@@ -321,7 +340,7 @@ class MulticlassResult(ClassifierResult, HasClassCurves):
                 "other rows get their best other class.",
             )
         if run.predictions.scores is None:
-            lacking = [key for key in (*_RANKING_KEYS, *_PROBABILITY_KEYS) if values[key] is None]
+            lacking = [key for key in (*_RANKING_KEYS, *_PROBABILITY_KEYS, "aurc") if values[key] is None]
             yield undefined(lacking, "the file has no score for each class")
         elif values["roc_auc_ovr"] is None:
             yield undefined(["roc_auc_ovr", "roc_auc_ovo"], "the truth holds only one class")

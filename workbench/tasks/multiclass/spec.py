@@ -16,6 +16,7 @@ from workbench.figures.shared import (
     GAIN,
     LIFT,
     PR,
+    RISK_COVERAGE,
     ROC,
     SUMMARY,
     TABLE_FIGURES,
@@ -46,12 +47,12 @@ def _views(study: Study) -> Views:
     assert isinstance(result, MulticlassResult)
     matrix, beside = ("confusion pairs", "roc pr") if result.areas else ("confusion", "pairs")
     if not result.areas and result.right_and_wrong:
-        beside += " threshold calibration"
+        beside += " threshold calibration risk-coverage"
     tables = down((across(("classes metrics", 56), (beside, 44)), 55), ("gallery rows", 45))
     return {
         ViewName.OVERVIEW: overview(across((matrix, 38), (tables, 62))),
         **table_views(study, down(("confusion", 55), ("pairs classes", 45))),
-        **threshold_view(study, "pr roc", "calibration gain lift"),
+        **threshold_view(study, "pr roc", "calibration", "risk-coverage gain lift"),
         **compare_view(study, down(("roc pr", 55), ("gallery rows", 45)) if result.areas else "gallery rows"),
     }
 
@@ -75,11 +76,19 @@ MULTICLASS = TaskSpec(
             PR,
             replace(THRESHOLD, describe=of_result(_threshold_chart)),
         ),
-        *(COST, CALIBRATION, GAIN, LIFT, features_figure(by_class, (Grouping.PREDICTED, Grouping.TRUTH))),
+        *(
+            COST,
+            CALIBRATION,
+            RISK_COVERAGE,
+            GAIN,
+            LIFT,
+            features_figure(by_class, (Grouping.PREDICTED, Grouping.TRUTH)),
+        ),
         *TABLE_FIGURES,
     ),
     views=_views,
     findings=classifier_findings,
     report_figures=("confusion", "calibration", "pr"),
+    options=frozenset({"costs"}),
     check=_check,
 )

@@ -22,6 +22,7 @@ from workbench.evaluation.table_result import TableResult
 from workbench.metrics.calibration import CalibrationData
 from workbench.metrics.class_scores import OneVsRest, mean_of_defined, one_vs_rest, pooled_scores
 from workbench.metrics.confusion import ClassCounts, label_counts, multilabel_metrics
+from workbench.metrics.costs import Costs
 from workbench.metrics.probability import binary_losses, weighted_means
 from workbench.metrics.registry import Values
 from workbench.metrics.scores import SortedScores, cut_that_reproduces
@@ -184,6 +185,11 @@ class MultilabelResult(TableResult, HasClassThresholds, Calibrated, HasClassCurv
     @property
     def _total(self) -> float:
         return self.units if self.run.dataset.weight is None else float(self.run.dataset.weight.sum())
+
+    def _total_cost(self, costs: Costs, values: Values) -> float:
+        dataset, counts = self.run.dataset, self.counts.pooled().values(0)
+        decisions = len(dataset.classes) * (len(dataset) if dataset.weight is None else dataset.weight.sum())
+        return float(costs.total(counts | {"tn": decisions - sum(counts[key] or 0 for key in ("tp", "fp", "fn"))}))
 
     @property
     def operating_point(self) -> Values:

@@ -64,5 +64,6 @@ MULTILABEL = TaskSpec(
     views=_views,
     findings=_findings,
     report_figures=("pr", "threshold"),
+    options=frozenset({"costs"}),
     check=_check,
 )

@@ -1,17 +1,16 @@
 """The figures of a regression."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from workbench.evaluation.selection import Quantity
 from workbench.figures.chart import (
     Axis,
     Band,
     Chart,
     Columns,
-    Density,
     Empty,
     Histogram,
     Line,
@@ -21,58 +20,86 @@ from workbench.figures.chart import (
     padded,
 )
 from workbench.figures.features import PointGroup
+from workbench.figures.log_axes import along, placed
 from workbench.figures.palette import Ink
-from workbench.figures.scatter import RESIDUAL, selected_points, selected_region
+from workbench.figures.scatter import selected_region
 from workbench.figures.view import View
-from workbench.metrics.registry import METRICS
-from workbench.metrics.regression import value_span
+from workbench.metrics.regression import Trend, normal_quantiles, trend, value_span
+from workbench.tasks.regression.axes import (
+    amount_axis,
+    can_be_log,
+    cloud,
+    in_percent,
+    not_shown,
+    residual_axis,
+    values_along,
+)
 from workbench.tasks.regression.result import RegressionResult
 from workbench.utils.arrays import Floats, Ints
+from workbench.utils.caching import stage
 from workbench.utils.numbers import format_amount, format_fixed
 from workbench.utils.text import counted
 
-DENSITY_FROM = 50_000
+_HISTOGRAM_BINS = 60
 
 
 def residuals_chart(result: RegressionResult, view: View) -> Chart:
-    low, high = result.spans["residual"]
-    x = Axis("Predicted", padded(result.spans["predicted"]), "predicted")
-    y = Axis(RESIDUAL, padded((min(low, 0), max(high, 0))), "residual")
-    marks = [*_cloud(result, view, "predicted", "residual"), _level("zero", x, 0)]
-    if trend := result.residual_trend:
-        marks.append(Band("band", trend.x, trend.low, trend.high, Ink.NEUTRAL, "10th to 90th percentile"))
-        marks.append(Line("trend", trend.x, trend.median, Ink.TEXT, "Median"))
-    caption = f"{_caption(result, 'mae', 'rmse')} · Mean residual {format_amount(-(result.metrics['bias'] or 0))}"
-    return Chart(
-        "Residuals", x, y, tuple(marks), caption, region=selected_region(view, x, y), table=partial(_table, result)
-    )
+    x, y = amount_axis(result, view, "predicted"), residual_axis(result, view)
+    marks = [*cloud(result, view, x, y), _level("zero", x, 0)]
+    errors, bounds = _trends(result, y)
+    if errors:
+        marks.append(Band("band", errors.x, errors.low, errors.high, Ink.NEUTRAL, "10th to 90th percentile"))
+        marks.append(Line("trend", errors.x, errors.median, Ink.TEXT, "Median"))
+    for side, bound in enumerate(bounds):
+        label = "" if side else "Median bounds"
+        marks.append(Line(f"bound {side}", bound.x, bound.median, Ink.GOLD, label, 1.5, dashed=True))
+    keys = ("median_ape", "wape") if in_percent(result, view) else ("mae", "baseline_mae", "rmse")
+    caption = _caption(result, keys, x, y)
+    return _scatter_chart(result, view, Chart("Residuals", x, y, tuple(marks), caption))
+
+
+def _scatter_chart(result: RegressionResult, view: View, chart: Chart) -> Chart:
+    region, table = selected_region(view, chart.x, chart.y), partial(_table, result)
+    return placed(replace(chart, region=region, table=table, can_be_log=can_be_log(result)))
+
+
+@stage(entries=2)
+def _trends(result: RegressionResult, y: Axis) -> tuple[Trend | None, list[Trend]]:
+    """Returns the trend of the residuals, and of the residual that a truth on each bound would have."""
+    predicted = result.values["predicted"]
+
+    def trend_of(values: Floats) -> Trend | None:
+        known = np.isfinite(values)
+        return trend(predicted, values) if known.all() else trend(predicted[known], values[known])
+
+    with np.errstate(all="ignore"):
+        at_bounds = [
+            (bound - predicted) * (100 / np.abs(bound) if y.quantity == "residual %" else 1)
+            for bound in result.bounds or ()
+        ]
+    return trend_of(values_along(result, y)), list(filter(None, map(trend_of, at_bounds)))
 
 
 def predicted_actual_chart(result: RegressionResult, view: View) -> Chart:
-    span = padded(value_span(np.array([result.spans["actual"], result.spans["predicted"]])))
-    x, y = Axis("Actual", span, "actual"), Axis("Predicted", span, "predicted")
+    x, y = amount_axis(result, view, "actual", "predicted"), amount_axis(result, view, "predicted", "actual")
     marks = (
-        *_cloud(result, view, "actual", "predicted"),
-        Line("identity", np.array(span), np.array(span), Ink.TEXT, "Perfect", width=1),
+        *cloud(result, view, x, y),
+        Line("identity", along(x, 200), along(x, 200), Ink.TEXT, "Perfect", width=1),
         _level("mean", x, result.mean_actual, f"Always the mean ({format_amount(result.mean_actual)})"),
     )
-    caption = _caption(result, "r2")
-    return Chart(
-        "Predicted against actual",
-        x,
-        y,
-        marks,
-        caption,
-        region=selected_region(view, x, y),
-        table=partial(_table, result),
-    )
+    caption = _caption(result, ("r2", "coverage", "interval_width") if result.bounds else ("r2",), x, y)
+    return _scatter_chart(result, view, Chart("Predicted against actual", x, y, marks, caption))
 
 
 def histogram_chart(result: RegressionResult, view: View) -> Chart:
-    counts, edges = result.residual_histogram
-    x = Axis(RESIDUAL, padded(result.spans["residual"]), "residual")
+    x = residual_axis(result, view)
+    counts, edges = _histogram(result, x)
     y = Axis("Rows", (0, float(counts.max()) * 1.06))
     zero = Line("zero", np.zeros(2), np.array(y.span), Ink.MUTED, width=1, dashed=True)
+    marks: list[Mark] = [Histogram("residuals", edges, counts, Ink.RUN), zero]
+    if (tolerance := result.tolerance).is_relative == in_percent(result, view):
+        ends = np.array([-1, 1]) * tolerance.amount * (100 if tolerance.is_relative else 1)
+        marks.insert(0, Band("tolerance", ends, np.zeros(2), np.full(2, y.span[1]), Ink.GOOD, "Tolerance"))
 
     def read(at: float, _: float) -> Readout:
         index = int(np.clip(np.searchsorted(edges, at) - 1, 0, len(counts) - 1))
@@ -80,17 +107,29 @@ def histogram_chart(result: RegressionResult, view: View) -> Chart:
         text = f"{format_amount(low)} to {format_amount(high)}\n{counted(int(counts[index]), 'row')}"
         return Readout((low + high) / 2, float(counts[index]), text)
 
-    marks = (Histogram("residuals", edges, counts, Ink.RUN), zero)
-    caption = _caption(result, "median_ae", "max_error")
-    return Chart("Histogram of residuals", x, y, marks, caption, region=selected_region(view, x, y), read=read)
+    caption = _caption(result, ("within_tolerance", "median_ae", "max_error"), x)
+    return Chart("Histogram of residuals", x, y, tuple(marks), caption, region=selected_region(view, x, y), read=read)
+
+
+@stage(entries=2)
+def _histogram(result: RegressionResult, axis: Axis) -> tuple[Ints, Floats]:
+    values = values_along(result, axis)
+    values = values[(values >= axis.span[0]) & (values <= axis.span[1])]
+    return np.histogram(values, int(np.clip(1.5 * np.sqrt(len(values)), 5, _HISTOGRAM_BINS)), value_span(values))
+
+
+@stage(entries=2)
+def _quantiles(result: RegressionResult, axis: Axis) -> tuple[Floats, Floats]:
+    values = values_along(result, axis)
+    return normal_quantiles(np.sort(values[np.isfinite(values)]))
 
 
 def qq_chart(result: RegressionResult, view: View) -> Chart | Empty:
-    expected, observed = result.residual_quantiles
+    y = residual_axis(result, view)
+    expected, observed = _quantiles(result, y)
     if len(expected) < 3:
         return Empty("A Q-Q plot needs at least three rows.")
     x = Axis("Normal quantile", padded(value_span(expected)))
-    y = Axis(RESIDUAL, padded(result.spans["residual"]), "residual")
     # Through the quartiles, so that heavy tails bend away from the line and do not tilt it.
     quartile = 0.6745
     low, high = np.interp((-quartile, quartile), expected, observed)
@@ -99,8 +138,8 @@ def qq_chart(result: RegressionResult, view: View) -> Chart | Empty:
         Points("quantiles", expected, observed, Ink.RUN, "Residuals", size=4),
         Line("normal", np.array(x.span), normal, Ink.TEXT, "If they were normal", width=1.5),
     )
-    read = partial(_read_quantile, expected, observed)
-    return Chart("Q-Q plot of residuals", x, y, marks, region=selected_region(view, x, y), read=read)
+    read, caption = partial(_read_quantile, expected, observed), not_shown(result, y)
+    return Chart("Q-Q plot of residuals", x, y, marks, caption, region=selected_region(view, x, y), read=read)
 
 
 def _read_quantile(expected: Floats, observed: Floats, x: float, y: float) -> Readout:
@@ -109,31 +148,18 @@ def _read_quantile(expected: Floats, observed: Floats, x: float, y: float) -> Re
     return Readout(float(expected[at]), float(observed[at]), text)
 
 
-def _cloud(result: RegressionResult, view: View, x: Quantity, y: Quantity) -> list[Mark]:
-    xs, ys = result.values[x], result.values[y]
-    marks: list[Mark]
-    if len(xs) < DENSITY_FROM:
-        size, opacity = (6, 0.55) if len(xs) < 2000 else (3, 0.3)
-        marks = [Points("rows", xs, ys, Ink.RUN, size=size, opacity=opacity)]
-    else:
-        density = result.density(x, y)
-        marks = [
-            Density("density", density.counts, density.extent, label="Density of rows (log)"),
-            Points("outliers", density.lone_x, density.lone_y, Ink.NEUTRAL, size=3.5, opacity=0.5),
-        ]
-    return [*marks, *selected_points(result, view, xs, ys)]
-
-
 def _table(result: RegressionResult) -> Columns:
-    return {str(quantity): values for quantity, values in result.values.items()}
+    bounds = dict(zip(("lower", "upper"), result.bounds or (), strict=False))
+    return {str(quantity): values for quantity, values in result.values.items()} | bounds
 
 
 def _level(key: str, x: Axis, height: float, label: str = "") -> Line:
-    return Line(key, np.array(x.span), np.full(2, height), Ink.MUTED, label, width=1, dashed=True)
+    return Line(key, along(x), np.full(2, height), Ink.MUTED, label, width=1, dashed=True)
 
 
-def _caption(result: RegressionResult, *keys: str) -> str:
-    return " · ".join(f"{METRICS[key].name} {METRICS[key].format(result.metrics[key])}" for key in keys)
+def _caption(result: RegressionResult, keys: Sequence[str], *axes: Axis) -> str:
+    parts = (*(f"{result.metric_name(key)} {result.metric_text(key)}" for key in keys), not_shown(result, *axes))
+    return " · ".join(filter(None, parts))
 
 
 def error_groups(result: RegressionResult, view: View, drawn: Ints) -> Iterator[PointGroup]:

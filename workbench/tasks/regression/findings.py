@@ -5,19 +5,37 @@ from collections.abc import Iterator
 import numpy as np
 
 from workbench.core.notes import Note
+from workbench.evaluation.dates import DAY
+from workbench.evaluation.findings.data_checks import ROWS_TOO_MANY_FOR_LUCK, too_perfect
+from workbench.evaluation.intervals import intervals
+from workbench.metrics.regression import regression_metrics, rising_p_value
+from workbench.tasks.regression.over_time import periods_of
 from workbench.tasks.regression.result import RegressionResult
 from workbench.utils.caching import stage
-from workbench.utils.numbers import format_amount
-from workbench.utils.text import counted
+from workbench.utils.numbers import format_amount, format_percent
+from workbench.utils.progress import no_progress
+from workbench.utils.text import counted, format_day
 
 _FEW = 0.02  # of the rows
 _HEAVY_TAIL = 1.4  # RMSE over MAE, which is 1.25 for normal errors
+_ROWS_SEEN = 100_000
+_FEWEST_ROWS = 30
+_SHORTFALL = 0.02  # of coverage; less is no matter, however sure it is
+_GROWTH = 1.25
+_PERIODS = 24
+_BY_CHANCE = 0.001
 _NEAR_ZERO = 0.05  # of the typical size of the truth
 
 
 @stage(entries=1)
 def regression_findings(result: RegressionResult) -> list[Note]:
-    return list(_findings(result))
+    return [
+        *_findings(result),
+        *_other_scale(result),
+        *_short_coverage(result),
+        *_growing_error(result),
+        *_too_perfect(result),
+    ]
 
 
 def _findings(result: RegressionResult) -> Iterator[Note]:
@@ -50,3 +68,73 @@ def _findings(result: RegressionResult) -> Iterator[Note]:
                 30,
                 "predicted-actual",
             )
+
+
+def _other_scale(result: RegressionResult) -> Iterator[Note]:
+    """One side is a logarithm if undoing it turns a model that is worse than the mean into a good one."""
+    if (r2 := result.metrics["r2"]) is None or r2 >= 0 or result.units < _FEWEST_ROWS // 3:
+        return
+    truth, predicted = (result.values[each][:: result.units // _ROWS_SEEN + 1] for each in ("actual", "predicted"))
+    fits = {}
+    for (logged, raw), sides in (
+        (("predictions", "truth"), (predicted, truth)),
+        (("truth", "predictions"), (truth, predicted)),
+    ):
+        if np.mean(sides[1] >= 0) < 0.98 or np.median(sides[1]) < 1.5 * np.median(sides[0]):
+            continue
+        kept = sides[1] > 0
+        for name, logarithm in (("exp", np.log), ("expm1", np.log1p), ("10 to the power", np.log10)):
+            pair = logarithm(sides[1][kept]), sides[0][kept]
+            values = regression_metrics(*(pair if raw == "truth" else pair[::-1])) if kept.any() else {}
+            fits[logged, raw, name] = values.get("r2") or 0
+    if fits and (best := max(fits.values())) > 0.2:
+        logged, raw, name = max(fits, key=fits.__getitem__)
+        message = (
+            f"The {logged} may be on a log scale, and the {raw} not: with both as logarithms R² is {best:.2f}, and "
+            f"not {format_amount(r2, 3)}. Transform the {logged} back with {name}."
+        )
+        yield Note("log-scale", message, 95, "predicted-actual")
+
+
+def _short_coverage(result: RegressionResult) -> Iterator[Note]:
+    level, coverage = result.run.predictions.level, result.metrics.get("coverage")
+    if level is None or coverage is None or level - coverage < _SHORTFALL:
+        return
+    interval = intervals(result, no_progress, "coverage").get("coverage")
+    # Half as far again as the 95% interval reaches is three standard errors.
+    if interval and level > coverage + 1.5 * (interval[1] - coverage):
+        truth, (_, upper) = result.values["actual"], result.bounds or (0, 0)
+        above = np.count_nonzero(truth > upper) / np.count_nonzero(result.is_outside | (coverage == 0))
+        message = (
+            f"The {format_percent(level)} intervals hold only {coverage:.1%} of the truths ({interval[0]:.1%} to "
+            f"{interval[1]:.1%}). Of the rest, {above:.0%} lie above the upper bound."
+        )
+        yield Note("coverage-short", message, 75, "residuals")
+
+
+def _growing_error(result: RegressionResult) -> Iterator[Note]:
+    """The error must grow from period to period, and faster than the truth does."""
+    if (dates := result.dates) is None or len(rows := np.flatnonzero(~np.isnan(dates.values))) < _FEWEST_ROWS:
+        return
+    weight = np.ones(len(rows)) if result.run.dataset.weight is None else result.run.dataset.weight[rows]
+    period = periods_of(dates.values[rows], _PERIODS)
+    parts = (1, result.row_loss[rows], np.abs(result.values["actual"][rows]), dates.values[rows])
+    mass, error, size, time = (
+        sums[np.bincount(period, weight) > 0] for sums in (np.bincount(period, weight * each) for each in parts)
+    )
+    if (third := len(mass) // 3) < 2 or rising_p_value(error / mass) > _BY_CHANCE:
+        return
+    (early, late), sizes = (
+        [each[part].sum() / mass[part].sum() for part in (slice(third), slice(-third, None))] for each in (error, size)
+    )
+    if late > _GROWTH * early and late * sizes[0] > _GROWTH * early * sizes[1]:
+        first, last = (
+            format_day(time[part].sum() / mass[part].sum() // DAY * DAY) for part in (slice(third), slice(-third, None))
+        )
+        numbers = f"MAE is {format_amount(early)} around {first}, and {format_amount(late)} around {last}"
+        yield Note("error-grows", f"The error grows over time: {numbers}.", 70, "over-time")
+
+
+def _too_perfect(result: RegressionResult) -> Iterator[Note]:
+    if (r2 := result.metrics["r2"] or 0) > 0.99999 and result.units >= ROWS_TOO_MANY_FOR_LUCK:
+        yield too_perfect(f"R² is {r2:.6f} on {result.units:,} rows", "predicted-actual")

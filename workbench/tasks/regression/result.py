@@ -1,13 +1,14 @@
 """Predicted quantities. A residual is actual minus predicted."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from workbench.core.notes import Note
 from workbench.core.options import Task
 from workbench.core.runs import RegressionRun
+from workbench.core.source_table import Feature
 from workbench.evaluation.error_measures import ErrorMeasure
 from workbench.evaluation.listing import Field, number_field
 from workbench.evaluation.result import undefined
@@ -17,20 +18,16 @@ from workbench.evaluation.table_result import TableResult
 from workbench.evaluation.table_uncertainty import TableUncertainty
 from workbench.metrics.registry import Values
 from workbench.metrics.regression import (
-    PointDensity,
-    Trend,
-    normal_quantiles,
-    point_density,
+    Tolerance,
+    interval_metrics,
     regression_metrics,
-    trend,
-    value_span,
 )
-from workbench.utils.arrays import Floats, Ints
+from workbench.metrics.support import Support
+from workbench.utils.arrays import Bools, Floats
 from workbench.utils.caching import cached_property, stage, stage_property
-from workbench.utils.numbers import format_amount
+from workbench.utils.numbers import format_amount, format_percent
 from workbench.utils.text import counted
 
-_HISTOGRAM_BINS = 60
 _FAR = 6  # typical errors; for normal ones that is four standard deviations
 
 
@@ -68,51 +65,95 @@ class RegressionResult(TableResult):
     def error_measures(self) -> list[ErrorMeasure]:
         return [self._error_measure("mae", "rows")]
 
-    @stage(entries=1)
+    @property
+    def tolerance(self) -> Tolerance:
+        return Tolerance.parse(self.settings.tolerance)
+
+    @property
+    def bounds(self) -> tuple[Floats, Floats] | None:
+        """The lower and the upper end of each row's prediction interval, if the file has any."""
+        lower, upper = self.run.predictions.lower, self.run.predictions.upper
+        return None if lower is None or upper is None else (lower, upper)
+
+    @stage_property
+    def is_outside(self) -> Bools:
+        """Whether each row has a prediction interval that misses its truth."""
+        truth = self.run.dataset.truth
+        return (truth < self.bounds[0]) | (truth > self.bounds[1]) if self.bounds else np.zeros(len(truth), dtype=bool)
+
     def _metrics(self) -> Values:
+        return self._error_metrics | self._within(self.tolerance) | self._interval_metrics
+
+    @stage_property
+    def _error_metrics(self) -> Values:
         run = self.run
         return regression_metrics(run.dataset.truth, run.predictions.predicted, run.dataset.weight)
 
+    @stage(entries=2)
+    def _within(self, tolerance: Tolerance) -> Values:
+        is_within = tolerance.allows(self.run.dataset.truth, self.run.predictions.predicted)
+        return {"within_tolerance": float(np.average(is_within, weights=self.run.dataset.weight))}
+
+    @stage_property
+    def _interval_metrics(self) -> Values:
+        return interval_metrics(self.run.dataset.truth, *self.bounds, self.run.dataset.weight) if self.bounds else {}
+
+    def metric_name(self, key: str, name: str = "") -> str:
+        if key == "within_tolerance":
+            return f"Within {self.tolerance.words}"
+        level, plain = self.run.predictions.level, super().metric_name(key, name)
+        return f"{format_percent(level)} coverage" if key == "coverage" and level else plain
+
+    def tile_name(self, key: str) -> str:
+        return self.metric_name(key, super().tile_name(key))
+
+    def more_json(self) -> dict[str, Any]:
+        level = {"interval_level": self.run.predictions.level} if self.bounds else {}
+        return {"tolerance": self.settings.tolerance, **level}
+
     @property
     def headline(self) -> tuple[str, ...]:
-        return ("r2", "mae", "rmse", "median_ae", "mape", "bias")
+        return ("r2", "mae", "rmse", "median_ape", "within_tolerance", "coverage" if self.bounds else "bias")
+
+    @property
+    def trivial_baseline(self) -> str:
+        baseline = self.metrics["baseline_mae"]
+        return f"Always answering the mean gives MAE {format_amount(baseline)}" if baseline else ""
 
     @cached_property
-    def uncertainty(self) -> TableUncertainty["RegressionResult"]:
-        return TableUncertainty(self)
+    def uncertainty(self) -> "RegressionUncertainty":
+        return RegressionUncertainty(self)
 
     @property
     def quantities(self) -> Mapping[str, Floats]:
         return {str(name): values for name, values in self.values.items()}
 
+    def values_of(self, quantity: Quantity) -> Floats:
+        """Returns the quantity of each row. A percentage is of the truth, and is NaN where that is 0."""
+        return self._percentages if quantity == "residual %" else self.values[quantity]
+
     @stage_property
-    def spans(self) -> dict[Quantity, tuple[float, float]]:
-        return {quantity: value_span(values) for quantity, values in self.values.items()}
+    def _percentages(self) -> Floats:
+        truth = self.run.dataset.truth
+        with np.errstate(over="ignore"):
+            return 100 * self.values["residual"] / np.where(truth == 0, np.nan, np.abs(truth))
+
+    def measure(self, name: str, *, is_column: bool) -> Feature:
+        is_percentage = name == "residual %" and not is_column
+        return Feature(name, self._percentages) if is_percentage else super().measure(name, is_column=is_column)
+
+    def has_quantity(self, name: str) -> bool:
+        return name == "residual %" or super().has_quantity(name)
 
     @stage_property
     def mean_actual(self) -> float:
         return float(np.average(self.run.dataset.truth, weights=self.run.dataset.weight))
 
-    @stage_property
-    def residual_trend(self) -> Trend | None:
-        return trend(self.run.predictions.predicted, self.values["residual"])
-
-    @stage_property
-    def residual_histogram(self) -> tuple[Ints, Floats]:
-        bins = int(np.clip(1.5 * np.sqrt(len(self.run.dataset.truth)), 5, _HISTOGRAM_BINS))
-        return np.histogram(self.values["residual"], bins, self.spans["residual"])
-
-    @stage_property
-    def residual_quantiles(self) -> tuple[Floats, Floats]:
-        return normal_quantiles(np.sort(self.values["residual"]))
-
-    @stage(entries=2)
-    def density(self, x: Quantity, y: Quantity) -> PointDensity:
-        return point_density(self.values[x], self.values[y])
-
     def outcome_words(self, row: int) -> tuple[str, str]:
+        ends = [format_amount(each[row]) for each in self.bounds or () if not np.isnan(each[row])]
         return (
-            f"Predicted {format_amount(self.run.predictions.predicted[row])}",
+            f"Predicted {format_amount(self.run.predictions.predicted[row])}"
+            + (f" ({' to '.join(ends)})" if ends else ""),
             f"true {format_amount(self.run.dataset.truth[row])}",
         )
 
@@ -123,7 +164,8 @@ class RegressionResult(TableResult):
 
     def _fields(self) -> list[Field]:
         own = [number_field(quantity.capitalize(), values) for quantity, values in self.values.items()]
-        return [*own, number_field("Absolute error", self.row_loss)]
+        own += [number_field("Absolute error", self.row_loss), number_field("Residual %", self._percentages, 1)]
+        return [*own, *map(number_field, ("Lower bound", "Upper bound"), self.bounds or ())]
 
     def _find_suspects(self, others: Sequence[Self]) -> SuspectList:
         """A value is suspect if the models, on average, miss it by many times the median error."""
@@ -139,6 +181,27 @@ class RegressionResult(TableResult):
         if self.metrics["mape"] is None:
             zeros = np.count_nonzero(self.run.dataset.truth == 0)
             reason = f"the truth is 0 in {counted(int(zeros), 'row')}" if zeros else "a truth is all but 0"
-            yield undefined(["mape"], reason)
+            yield undefined([key for key in ("mape", "median_ape", "wape") if self.metrics[key] is None], reason)
+        if self.bounds and self.metrics["coverage"] is None:
+            yield undefined(["coverage", "interval_width"], "no row has both bounds")
+        elif self.bounds and self.metrics["interval_width"] is None:
+            yield undefined(["interval_width"], "a bound is infinite")
         if self.metrics["r2"] is None:
             yield undefined(["r2"], "the truth is the same in every row")
+
+
+class RegressionUncertainty(TableUncertainty[RegressionResult]):
+    def rates(self) -> dict[str, tuple[float, float]]:
+        if self.design.weight is not None:
+            return {}
+        values = self.result.metrics
+        trials = {key: self.support(key).count for key in ("within_tolerance", "coverage") if key in values}
+        return {key: (round((values[key] or 0) * count), count) for key, count in trials.items()}
+
+    @cached_property
+    def supports(self) -> dict[str, Support]:
+        if (bounds := self.result.bounds) is None:
+            return {}
+        share = np.count_nonzero(~np.isnan(bounds[0])) / self.design.units
+        support = Support.of(share * self.row_support.count, self.effective("rows with bounds"))
+        return {"coverage": support, "interval_width": support}

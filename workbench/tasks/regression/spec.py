@@ -7,7 +7,7 @@ from workbench.evaluation.study import Study
 from workbench.figures.chart import Chart
 from workbench.figures.features import features_figure
 from workbench.figures.shared import SUMMARY, TABLE_FIGURES
-from workbench.figures.spec import FigureSpec, of_result
+from workbench.figures.spec import FigureSpec, ViewChoice, of_result
 from workbench.figures.view import ViewName
 from workbench.tasks.layouts import Views, across, compare_view, down, overview, table_views
 from workbench.tasks.regression.figures import (
@@ -18,14 +18,15 @@ from workbench.tasks.regression.figures import (
     residuals_chart,
 )
 from workbench.tasks.regression.findings import regression_findings
+from workbench.tasks.regression.over_time import over_time_chart, series_offer
 from workbench.tasks.regression.result import RegressionResult
 from workbench.tasks.spec import TaskSpec
 
 
 def _views(study: Study) -> Views:
-    plots = across(("residuals", 38), ("predicted-actual", 31), ("histogram qq", 31))
+    plots = across(("residuals over-time", 38), ("predicted-actual", 31), ("histogram qq", 31))
     return {
-        ViewName.OVERVIEW: overview(down((plots, 60), (across(("metrics", 30), ("rows", 70)), 40))),
+        ViewName.OVERVIEW: overview(down((plots, 60), (across(("metrics", 32), ("rows", 68)), 40))),
         **table_views(study, "residuals"),
         **compare_view(study, down(("residuals", 58), ("rows", 42))),
     }
@@ -54,10 +55,20 @@ REGRESSION = TaskSpec(
         FigureSpec("predicted-actual", "Predicted vs actual", Chart, of_result(predicted_actual_chart)),
         FigureSpec("histogram", "Histogram", Chart, of_result(histogram_chart)),
         FigureSpec("qq", "Q-Q plot", Chart, of_result(qq_chart)),
+        FigureSpec(
+            "over-time",
+            "Over time",
+            Chart,
+            of_result(over_time_chart),
+            lambda study: isinstance(study.result, RegressionResult) and study.result.date_column is not None,
+            lambda view: (view.series, view.selection),
+            choices=(ViewChoice("series", "The series", series_offer),),
+        ),
         *(features_figure(error_groups), *TABLE_FIGURES),
     ),
     views=_views,
     findings=regression_findings,
     report_figures=("predicted-actual", "residuals"),
+    options=frozenset({"tolerance"}),
     check=_check,
 )

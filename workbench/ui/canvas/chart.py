@@ -17,7 +17,7 @@ from workbench.figures.palette import Palette
 from workbench.ui.canvas.marks import item_for, pen, same_mark, tinted
 from workbench.ui.canvas.readout import ReadoutLabel
 from workbench.ui.widgets.arrows import ENTER_KEYS, arrow_steps
-from workbench.utils.numbers import format_amount, format_ticks, nice_ticks
+from workbench.utils.numbers import format_amount, format_ticks, log_ticks, nice_ticks
 from workbench.utils.text import shortened
 
 _ABOVE_MARKS = 100
@@ -43,12 +43,22 @@ class _Plot(pg.ViewBox):
 
 
 class _Axis(pg.AxisItem):
+    is_log = False  # pyqtgraph's own log mode would transform the marks a second time
+
     def boundingRect(self) -> QRectF:
         """With room for the end labels, which pyqtgraph drops if they reach past a gridded axis."""
         return QRectF(super().boundingRect()).adjusted(-12, -8, 12, 8)
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.is_log:
+            return [self._log_ticks.get(value, "") for value in values]
         return format_ticks([*values, values[-1] + spacing])[:-1] if values else []
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        if not self.is_log:
+            return list(super().tickValues(low, high, size))
+        self._log_ticks = dict(log_ticks(low, high, int(size / (66 if self.orientation == "bottom" else 28))))
+        return [(1, list(self._log_ticks))]
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
         """Ticks stand far enough apart for their longest number."""
@@ -112,6 +122,8 @@ class ChartCanvas(pg.PlotWidget):
         if restyled or last is None or (last.x, last.y) != (chart.x, chart.y):
             ticks = [(place, shortened(text, 20)) for place, text in chart.y.ticks]
             self.plotItem.getAxis("left").setTicks([ticks] if ticks else None)
+            for side, axis in (("bottom", chart.x), ("left", chart.y)):
+                self.plotItem.getAxis(side).is_log = axis.is_log
             self._name_axes()
             self.plotItem.showGrid(x=chart.has_grid, y=chart.has_grid, alpha=1)
         if last is None or (last.threshold is None) != (chart.threshold is None):
@@ -293,7 +305,13 @@ class ChartCanvas(pg.PlotWidget):
             if finished:
                 axes = zip((chart.x, chart.y), spans, strict=True)
                 self.selected.emit(
-                    Region(tuple(Between(a.quantity, *span, a.is_column) for a, span in axes if a.quantity))
+                    Region(
+                        tuple(
+                            Between(a.quantity, a.value_at(low), a.value_at(high), a.is_column)
+                            for a, (low, high) in axes
+                            if a.quantity
+                        )
+                    )
                 )
 
 

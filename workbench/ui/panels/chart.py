@@ -43,7 +43,11 @@ class ChartPanel(FigurePanel[Chart]):
         line = self.description and self.description.threshold
         if line:
             x = self.canvas.plot_area.mapSceneToView(self.canvas.mapToScene(self.canvas.mapFromGlobal(point))).x()
-            add_command(menu, "Move the threshold here", partial(self._move_line, line.threshold_at(x)))
+            add_command(
+                menu,
+                "Move the line here" if line.moves is Setting.ABSTAINING else "Move the threshold here",
+                partial(self._move_line, line.threshold_at(x)),
+            )
         if line and line.moves is Setting.THRESHOLD:
             add_command(menu, "Reset the threshold", partial(self.workspace.set_threshold, None))
         if self.description and self.description.region:
@@ -62,5 +66,6 @@ class ChartPanel(FigurePanel[Chart]):
         return {
             Setting.THRESHOLD: (workspace.set_threshold, workspace.nudge_threshold),
             Setting.IOU: (workspace.set_iou, workspace.nudge_iou),
+            Setting.ABSTAINING: (workspace.set_abstaining, workspace.nudge_abstaining),
             Setting.CUT_OFF: (workspace.set_cut_off, workspace.nudge_cut_off),
         }[line.moves if line else Setting.THRESHOLD]

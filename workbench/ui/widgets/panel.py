@@ -122,6 +122,8 @@ class FigurePanel(Panel, Generic[_D]):
         self.message.setText(described.reason if isinstance(described, Empty) else "")
         self._pages.setCurrentWidget(self.message if is_empty else self.body)
         self.description = None if is_empty else cast(_D, described)
+        for control in self.controls.values():
+            control.follow_figure(self.description)
         self.draw(self.description)
 
     def forget(self) -> None:

@@ -4,32 +4,27 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy
 
 from workbench.core.errors import InputError
-from workbench.evaluation.capabilities import HasClasses, movable_threshold
+from workbench.evaluation.capabilities import HasClasses
 from workbench.evaluation.filters import number_text
 from workbench.evaluation.selection import Selection
 from workbench.evaluation.slices import Period, parse_edges
 from workbench.evaluation.study import Study
-from workbench.figures.cost_gain_lift import costs_in_use
 from workbench.figures.differences import changes
 from workbench.figures.runs import runs_baseline
 from workbench.figures.slices import sliced, sliced_metrics
 from workbench.figures.spec import FigureSpec, Offer, ViewChoice
 from workbench.figures.view import View
 from workbench.metrics.registry import METRICS
-from workbench.metrics.threshold_rules import Costs, ThresholdRule
 from workbench.model.workspace import Workspace
-from workbench.ui.widgets.basic import add_command, amount_box, plain_label, row, toggle_button, tool_button, tooltip
+from workbench.ui.widgets.basic import add_command, plain_label, row, toggle_button, tooltip
+from workbench.ui.widgets.decision_controls import AxisToggle, CostButtons, MatchButton, ToleranceField
 from workbench.ui.widgets.icons import IconButton
 from workbench.ui.widgets.review_prompts import ask_text
+from workbench.ui.widgets.view_control import ViewControl
 from workbench.utils.text import shortened
-
-
-class ViewControl(QWidget):
-    def follow(self, study: Study, view: View) -> None:
-        raise NotImplementedError
 
 
 class _Choice(ViewControl):
@@ -105,46 +100,6 @@ class _Changes(ViewControl):
             each for each, button in zip(self._selections, self.buttons, strict=True) if button is self.sender()
         )
         self._workspace.select(None if selection == self._workspace.view.selection else selection)
-
-
-class _Costs(ViewControl):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
-        self._workspace = workspace
-        self.boxes = [amount_box(f"The cost of a false {what}", 1, 0, 1e9) for what in ("positive", "negative")]
-        self.lowest = tool_button("Optimize", "Move the threshold to the lowest cost", self._choose, "toggle")
-        fp, fn = self.boxes
-        self.setLayout(row(plain_label("FP", "muted"), fp, plain_label("FN", "muted"), fn, self.lowest, spacing=3))
-        for box in self.boxes:
-            box.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
-            box.setFixedWidth(52)
-            box.valueChanged.connect(self._change_costs)
-
-    def follow(self, study: Study, view: View) -> None:
-        costs = costs_in_use(study, view)
-        self.lowest.setEnabled(movable_threshold(study.result) is not None and costs != Costs(0, 0))
-        for box, cost in zip(self.boxes, (costs.fp, costs.fn), strict=True):
-            if box.value() != cost:
-                box.blockSignals(True)
-                box.setValue(cost)
-                box.blockSignals(False)
-
-    @property
-    def _costs(self) -> Costs:
-        return Costs(*(box.value() for box in self.boxes))
-
-    def _change_costs(self) -> None:
-        study = self._workspace.study
-        if study and study.rule and study.rule.kind == "cost" and self._costs != Costs(0, 0):
-            self._choose()
-        else:
-            self._workspace.adjust(costs=self._costs)
-
-    def _choose(self) -> None:
-        if result := self._workspace.result:
-            self._workspace.choose(
-                ThresholdRule("cost", costs=self._costs), per_class=bool(result.settings.class_thresholds)
-            )
 
 
 class _SliceOptions(ViewControl):
@@ -233,9 +188,17 @@ def controls_for(figure: FigureSpec, workspace: Workspace) -> dict[str, ViewCont
         case "runs":
             controls["baseline"] = _Choice("The baseline", _all_models, workspace.runs.compare_with, "against")
         case "cost":
-            controls["costs"] = _Costs(workspace)
+            controls["costs"] = CostButtons(workspace)
+        case "like-for-like":
+            controls["use"] = MatchButton(workspace)
+        case "histogram":
+            controls["tolerance"] = ToleranceField(workspace)
         case "compare":
             controls["baseline"] = _Choice("The model to compare with", _baselines, workspace.runs.compare_with, "with")
             controls["changes"] = _Changes(workspace)
             controls["by class"] = _Toggle(workspace, "by_class", "By class", "Compare each class", needs_classes=True)
+    if figure.name in ("residuals", "histogram", "qq"):
+        controls["percent"] = AxisToggle(workspace, "residuals")
+    if figure.name in ("roc", "threshold", "residuals", "predicted-actual"):
+        controls["log"] = AxisToggle(workspace, "scale")
     return controls

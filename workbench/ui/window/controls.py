@@ -16,18 +16,21 @@ from workbench.evaluation.capabilities import (
     HasClassCurves,
     HasCutOff,
     HasObjects,
+    HasPrevalence,
     Thresholded,
     movable_threshold,
 )
 from workbench.evaluation.result import Result
 from workbench.evaluation.settings import DEFAULT_CUT_OFF
-from workbench.figures.threshold import snapped
 from workbench.metrics.detection.protocols import PROTOCOLS
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.arrows import arrow_steps
 from workbench.ui.widgets.basic import LineLabel, menu_button, plain_label, row, show_position, slider
+from workbench.ui.widgets.icons import IconButton
+from workbench.ui.window.prevalence_field import PrevalenceField
 from workbench.ui.window.selection_chip import SelectionChip
 from workbench.ui.window.shape_switch import ShapeSwitch
+from workbench.ui.window.threshold_menu import ThresholdMenu
 from workbench.ui.window.truth_switch import TruthSwitch
 from workbench.utils.numbers import format_amount
 
@@ -103,7 +106,7 @@ def _has_scores(result: Result | None) -> bool:
 
 
 class Controls(QToolBar):
-    def __init__(self, workspace: Workspace, choose_menu: QMenu, rules_menu: QMenu) -> None:
+    def __init__(self, workspace: Workspace, choose_menu: ThresholdMenu, rules_menu: QMenu) -> None:
         super().__init__("Controls")
         self._workspace = workspace
         self.setMovable(False)
@@ -115,6 +118,8 @@ class Controls(QToolBar):
         self.iou.slider.setRange(1, round(1 / _IOU_STEP))
         self.cut_off = _Dial("K", 5, 120)
         self.choose = menu_button("Optimize", "Choose the threshold by a rule", choose_menu, "raised")
+        self.copy = IconButton("content-copy", "Copy the decision as JSON", choose_menu.copy.trigger, 16)
+        self.prevalence = PrevalenceField(workspace)
         self.rule = LineLabel("muted")
         self.rule.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.rules = menu_button("", "The protocol that AP is scored by", rules_menu, "raised")
@@ -122,7 +127,9 @@ class Controls(QToolBar):
         self.shape = ShapeSwitch(workspace)
         parts = (
             self.threshold,
+            self.copy,
             self.choose,
+            self.prevalence,
             self.iou,
             self.shape,
             self.rules,
@@ -154,7 +161,8 @@ class Controls(QToolBar):
         if isinstance(result, HasObjects):
             self.iou.label.setText(result.metric_name("iou"))
         self._slots[self.shape].setVisible(self.shape.has_choice)
-        for part in (self.threshold, self.choose, self.rule):
+        self._slots[self.prevalence].setVisible(isinstance(result, HasPrevalence) and _has_scores(result))
+        for part in (self.threshold, self.copy, self.choose, self.rule):
             self._slots[part].setVisible(_has_scores(result))
         for part, name in ((self.iou, "iou"), (self.rules, "protocol"), (self.cut_off, "k")):
             self._slots[part].setVisible(workspace.uses(name))
@@ -172,21 +180,21 @@ class Controls(QToolBar):
             self.cut_off.slider.blockSignals(False)
             self.cut_off.show_value(settings.k, settings.k)
         if movable and movable.binary_scores:
-            low, high = movable.binary_scores.span
-            position = round(min(max((movable.threshold - low) / (high - low), 0), 1) * _SLIDER_STEPS)
+            position = round(movable.binary_scores.scale.position_of(movable.threshold) * _SLIDER_STEPS)
             value = movable.threshold if movable.threshold_applies else None
             self.threshold.show_value(value, position, movable.threshold_text)
         else:
             self.threshold.show_value(None, 0)
         self.iou.show_value(settings.iou, round(settings.iou / _IOU_STEP))
         self.rules.setText(f"{PROTOCOLS[settings.protocol].title} protocol ▾")
-        self.rule.set_text(study.rule_words if movable else "Choose a class to set its threshold.")
+        self.copy.setEnabled(movable is not None and (movable.threshold_applies or bool(settings.class_thresholds)))
+        lock = "Locked on test. " if study.is_threshold_locked else ""
+        self.rule.set_text(lock + study.rule_words if movable else "Choose a class to set its threshold.")
         self._slots[self.rule].setVisible(_has_scores(result) and bool(self.rule.text()))
 
     def _slide_threshold(self, position: int) -> None:
         if (result := movable_threshold(self._workspace.result)) and result.binary_scores:
-            low, high = span = result.binary_scores.span
-            self._workspace.set_threshold(snapped(low + (high - low) * position / _SLIDER_STEPS, span))
+            self._workspace.set_threshold(result.binary_scores.scale.score_at(position / _SLIDER_STEPS))
 
     def _slide_iou(self, position: int) -> None:
         self._workspace.set_iou(round(position * _IOU_STEP, 2))

@@ -11,6 +11,7 @@ from workbench.core.about import NAME
 from workbench.core.resources import ICON
 from workbench.model.journal import Journal
 from workbench.model.recent import Recent
+from workbench.model.store import Edit
 from workbench.model.workspace import Workspace
 from workbench.tasks.registry import task_of, views_of
 from workbench.ui.dialogs.file_dialogs import FileDialogs
@@ -80,6 +81,7 @@ class MainWindow(QMainWindow):
         self.start_page.sample_chosen.connect(self.files.open_sample)
         self.start_page.recent_chosen.connect(self.files.submit)
         self.workspace.loaded.connect(self._take_layout)
+        self.workspace.unlocking_needed.connect(self._ask_to_unlock)
         self.workspace.settled.connect(self._name_the_work)
         self.workspace.corrections_changed.connect(self._name_the_work)
         self.workspace.saver.saved.connect(self._name_the_work)
@@ -128,6 +130,18 @@ class MainWindow(QMainWindow):
         self.banner.say(
             text, problem=False, offer=("Restore", self._restore), refusal=("Discard", self.journal.discard)
         )
+
+    def _ask_to_unlock(self, edit: Edit) -> None:
+        assert self.workspace.study is not None
+        run = self.workspace.study.result.run
+
+        def unlock() -> None:
+            self.banner.dismiss()
+            if self.workspace.result and self.workspace.result.run is run:
+                self.workspace.edit(edit)
+
+        text = "This threshold was chosen on validation. If you move it here, the results are marked as tuned on test."
+        self.banner.say(text, problem=False, offer=("Move it anyway", unlock), refusal=("Keep it", lambda: None))
 
     def _restore(self) -> None:
         self.banner.dismiss()

@@ -1,74 +1,52 @@
-"""The menu of rules that choose the threshold."""
+"""The menu of rules that choose the threshold, and of what else goes into the decision."""
 
-from dataclasses import replace
+import json
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QDialog, QFormLayout, QMenu, QWidget
+from PySide6.QtGui import QAction, QCursor, QGuiApplication
+from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 
+from workbench.core.errors import InputError
 from workbench.evaluation.capabilities import HasClassThresholds, Thresholded, movable_threshold
-from workbench.metrics.threshold_rules import Costs, ThresholdRule
+from workbench.export.decision import decision_json
+from workbench.metrics.costs import Costs
+from workbench.metrics.threshold_rules import ThresholdRule
 from workbench.model.workspace import Workspace
-from workbench.ui.widgets.basic import amount_box, column, dialog_buttons
+from workbench.ui.dialogs.rule_dialog import RuleDialog
 
 _RULES = {
-    "Best &F1": ThresholdRule("f1"),
-    "Best recall + specificity (&Youden)": ThresholdRule("youden"),
-    "Best precision at a &recall of at least…": ThresholdRule("recall", 0.95),
-    "Best recall at a &precision of at least…": ThresholdRule("precision", 0.9),
-    "A &budget of alerts…": ThresholdRule("top", 100),
-    "Lowest &cost…": ThresholdRule("cost"),
+    "f1": ("Best &F1", "f1"),
+    "youden": ("Best recall + specificity (&Youden)", "youden"),
+    "recall": ("Best precision at a &recall of at least…", "recall>=0.95"),
+    "precision": ("Best recall at a &precision of at least…", "precision>=0.9"),
+    "top": ("A &budget of alerts…", "top:100"),
+    "cost": ("Lowest &cost…", "cost:fp=1,fn=1"),
+    "several": ("&Several constraints…", "recall>=0.8 and top:500"),
 }
 
 
-class AmountsDialog(QDialog):
-    answered = Signal(object)  # the Rule, with its amounts
-
-    def __init__(self, rule: ThresholdRule, parent: QWidget) -> None:
-        super().__init__(parent)
-        self._rule = rule
-        self.setWindowTitle("Optimize the threshold")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        if rule.kind == "cost":
-            costs = {"A false positive costs": rule.costs.fp, "A false negative costs": rule.costs.fn}
-            self.boxes = [amount_box(name, cost, 0, 1e9) for name, cost in costs.items()]
-        elif rule.kind == "top":
-            self.boxes = [amount_box("The most alerts", rule.amount, 1, 1e9, decimals=0)]
-        else:
-            self.boxes = [amount_box(f"The least {rule.kind}, from 0 to 1", rule.amount, 0, 1)]
-            self.boxes[0].setSingleStep(0.01)
-        form = QFormLayout()
-        for box in self.boxes:
-            form.addRow(box.accessibleName(), box)
-        _, buttons = dialog_buttons(self, "Optimize")
-        self.setLayout(column(form, buttons, margins=(16, 14, 16, 12), spacing=12))
-        self.boxes[0].selectAll()
-
-    def accept(self) -> None:
-        for box in self.boxes:
-            box.interpretText()
-        values = [box.value() for box in self.boxes]
-        if len(values) == 1:
-            self.answered.emit(replace(self._rule, amount=values[0]))
-        elif any(values):
-            self.answered.emit(replace(self._rule, costs=Costs(*values)))
-        super().accept()
+def _kind_of(rule: ThresholdRule) -> str:
+    kinds = list(filter(None, (rule.goal, *(each.kind for each in rule.constraints))))
+    return kinds[0] if len(kinds) == 1 and kinds[0] in _RULES else "several"
 
 
 class ThresholdMenu(QMenu):
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__("Optimi&ze the threshold", parent)
         self._workspace, self._window = workspace, parent
-        self.rules = {rule.kind: self.addAction(text) for text, rule in _RULES.items()}
-        self._last = {rule.kind: rule for rule in _RULES.values()}
+        self.rules = {kind: self.addAction(text) for kind, (text, _) in _RULES.items()}
+        self._last = {kind: ThresholdRule.parse(rule) for kind, (_, rule) in _RULES.items()}
         self.addSeparator()
         self.per_class = self.addAction("For &each class")
         self.again = self.addAction("Optimize &again on the rows in view")
+        self.addSeparator()
+        self.no_costs = self.addAction("Remove the costs")
+        self.copy = self.addAction("Copy the &decision as JSON")
         for action in (*self.rules.values(), self.per_class):
             action.setCheckable(True)
         self.triggered.connect(self._act)
         self.aboutToShow.connect(self._follow)
         workspace.settled.connect(self._follow)
+        workspace.costs_requested.connect(self.rules["cost"].trigger)
         self._follow()
 
     def _follow(self) -> None:
@@ -76,28 +54,42 @@ class ThresholdMenu(QMenu):
         self.setEnabled(movable_threshold(self._workspace.result) is not None)
         if study:
             for kind, action in self.rules.items():
-                action.setChecked(study.rule is not None and study.rule.kind == kind)
+                action.setChecked(study.rule is not None and _kind_of(study.rule) == kind)
             self.again.setEnabled(study.is_chosen_elsewhere)
+            self.no_costs.setEnabled(study.costs is not None)
             self.rules["youden"].setVisible(isinstance(study.result, Thresholded) and study.result.has_true_negatives)
             self.per_class.setVisible(isinstance(study.result, HasClassThresholds))
             self.per_class.setChecked(bool(study.result.settings.class_thresholds))
 
     def _act(self, action: QAction) -> None:
         study = self._workspace.study
-        assert study is not None
-        if action in (self.per_class, self.again):
+        if study is None or (result := movable_threshold(study.result)) is None:
+            return
+        if action is self.no_costs:
+            self._workspace.set_costs(None)
+        elif action is self.copy:
+            self._copy(decision_json(study, result))
+        elif action in (self.per_class, self.again):
             self._choose(study.rule or ThresholdRule("f1"))
-            return
-        rule = next(self._last[kind] for kind, each in self.rules.items() if each is action)
-        if rule.kind in ("f1", "youden"):
-            self._choose(rule)
-            return
-        dialog = AmountsDialog(replace(rule, costs=self._workspace.view.costs), self._window)
-        dialog.answered.connect(self._choose)
-        dialog.open()
+        elif (kind := next(kind for kind, each in self.rules.items() if each is action)) in ("f1", "youden"):
+            self._choose(self._last[kind])
+        else:
+            is_in_force = study.rule and (_kind_of(study.rule) == kind or (kind == "cost" and study.rule.costs))
+            rule = study.rule if study.rule and is_in_force else self._last[kind]
+            dialog = RuleDialog(result, rule, study.costs or Costs(), self._window)
+            dialog.answered.connect(self._choose)
+            dialog.costs_given.connect(self._workspace.set_costs)
+            dialog.open()
+
+    def _copy(self, decision: object) -> None:
+        if decision is None:
+            self._workspace.failed.emit(InputError("No threshold is in force. Set one first."), None)
+        else:
+            QGuiApplication.clipboard().setText(json.dumps(decision, indent=2, ensure_ascii=False))
+            QToolTip.showText(QCursor.pos(), "The decision has been copied.", self._window)
 
     def _choose(self, rule: ThresholdRule) -> None:
-        self._last[rule.kind] = rule
+        self._last[_kind_of(rule)] = rule
         self._workspace.choose(rule, per_class=self.per_class.isChecked())
-        if rule.kind == "cost":
+        if rule.costs:
             self._workspace.panel_wanted.emit("cost")

@@ -1,75 +1,17 @@
-"""What a threshold buys: the cost of its errors, and the gain and the lift of acting on the top scores."""
-
-from functools import partial
+"""The gain and the lift of acting on the top scores."""
 
 import numpy as np
 
 from workbench.evaluation.capabilities import Thresholded
 from workbench.evaluation.study import Study
-from workbench.figures.chart import UNIT_SPAN, Axis, Chart, Columns, Empty, Line, Readout, padded
+from workbench.figures.chart import UNIT_SPAN, Axis, Chart, Columns, Empty, Line, Readout
 from workbench.figures.overlay import overlays
 from workbench.figures.palette import Ink
-from workbench.figures.threshold import snapped, threshold_line, threshold_table
+from workbench.figures.threshold import threshold_line, threshold_table
 from workbench.figures.view import View
 from workbench.metrics.scores import SortedScores
-from workbench.metrics.threshold_rules import Costs
 from workbench.utils.arrays import Floats
-from workbench.utils.numbers import format_amount, format_count
-
-_COST_POINTS = 401
-
-
-def costs_in_use(study: Study, view: View) -> Costs:
-    return study.rule.costs if study.rule and study.rule.kind == "cost" else view.costs
-
-
-def cost_chart(result: Thresholded, view: View, study: Study) -> Chart | Empty:
-    if (binary_scores := result.binary_scores) is None or binary_scores.scores.is_empty:
-        return Empty(result.why_no_scores("cost curve"))
-    costs = costs_in_use(study, view)
-    cuts = np.union1d(np.linspace(*binary_scores.span, _COST_POINTS), binary_scores.scores.curve.threshold)
-    marks = [
-        Line(each.key("cost"), cuts, _cost(own.scores, cuts, costs), each.ink, each.name, each.width)
-        for each in overlays(study, result)
-        if (own := each.result.binary_scores) and (each.is_in_view or own.span == binary_scores.span)
-    ]
-    idle = binary_scores.scores.total_positives * costs.fn
-    nothing = Line(
-        "nothing", np.array(binary_scores.span), np.full(2, idle), Ink.MUTED, "Flagging nothing", 1, dashed=True
-    )
-    # A flood of false positives at low scores would flatten the part that matters.
-    top = min(max(marks[-1].y.max(), idle), 2 * idle or np.inf)
-    fp, fn = (result.operating_point[key] or 0 for key in ("fp", "fn"))
-    here = costs.fp * fp + costs.fn * fn
-
-    def read(x: float, _: float) -> Readout:
-        cut = snapped(x, binary_scores.span)
-        cost = float(_cost(binary_scores.scores, np.array([cut]), costs)[0])
-        return Readout(cut, cost, f"Threshold {format_amount(cut, 6)}\nCost {format_amount(cost)}")
-
-    def table() -> Columns:
-        columns = threshold_table(result)
-        return columns | {"cost": _cost(binary_scores.scores, columns["threshold"], costs)}
-
-    return Chart(
-        "Cost by threshold",
-        Axis(binary_scores.score_name, padded(binary_scores.span, 0.02)),
-        Axis("Total cost", (0, 1.08 * float(top) or 1)),
-        (nothing, *marks),
-        caption=f"Cost {format_amount(here)} = {format_count(fp)} FP × {format_amount(costs.fp, 6)} "
-        f"+ {format_count(fn)} FN × {format_amount(costs.fn, 6)}",
-        threshold=threshold_line(
-            result, result.threshold, partial(snapped, span=binary_scores.span), (result.threshold, here)
-        ),
-        read=read,
-        table=table,
-    )
-
-
-def _cost(ranked: SortedScores, cuts: Floats, costs: Costs) -> Floats:
-    tp, fp = ranked.counts(cuts)
-    cost: Floats = costs.fp * fp + costs.fn * (ranked.total_positives - tp.astype(float))
-    return cost
+from workbench.utils.numbers import format_amount
 
 
 def gain_chart(result: Thresholded, view: View, study: Study) -> Chart | Empty:

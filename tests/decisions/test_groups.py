@@ -1,0 +1,67 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.decisions.grouped_coverage import coverage, population
+from tests.evaluation.studies import open_frames, replicates
+from workbench.core.options import Role
+from workbench.evaluation.comparison import differences
+from workbench.evaluation.intervals import intervals
+from workbench.metrics.bootstrap import FEW_REPLICATES
+from workbench.utils.progress import no_progress
+
+BY_PATIENT = {"columns": ((Role.GROUP, "patient"),)}
+
+
+def test_grouped_intervals_hold_the_true_value(tmp_path):
+    shares = coverage(tmp_path, 10, 50, with_difference=False, patients=1_500)
+    assert np.mean(list(shares.values())) > 0.8  # by rows it is about 0.5
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_repeating_a_patient_s_rows_adds_no_certainty(tmp_path, classes):
+    rng = np.random.default_rng(0)
+    truth = rng.integers(classes, size=120)
+    scores = np.exp(np.eye(classes)[truth] + rng.normal(size=(120, classes)))
+    frame = (
+        pd.DataFrame(scores / scores.sum(axis=1, keepdims=True))
+        .add_prefix("prob_")
+        .assign(y_true=truth, patient=range(120))
+    )
+    with replicates(FEW_REPLICATES):
+        once = intervals(open_frames(tmp_path, frame).result, no_progress)
+        repeated = intervals(open_frames(tmp_path, pd.concat([frame] * 9), **BY_PATIENT).result, no_progress)
+    for key in ("accuracy", "roc_auc" if classes == 2 else "roc_auc_ovr"):
+        assert np.ptp(repeated[key]) == pytest.approx(np.ptp(once[key]), rel=0.25)
+
+
+def test_models_that_differ_on_three_patients_are_not_told_apart(tmp_path):
+    patient = np.repeat(np.arange(40), 25)
+    frame = pd.DataFrame(
+        {"patient": patient, "y_true": patient % 2, "old_pred": (patient + (patient < 3)) % 2, "new_pred": patient % 2}
+    )
+    with replicates(FEW_REPLICATES):
+        p_values = [
+            differences(*open_frames(tmp_path, frame, **options).results, no_progress, tested=True)
+            .metrics["accuracy"]
+            .p_value
+            for options in ({}, BY_PATIENT)
+        ]
+    assert p_values[0] < 1e-9 < 0.1 < p_values[1]
+
+
+def test_a_long_table_is_sampled_by_whole_groups(tmp_path, monkeypatch):
+    frame = population(np.random.default_rng(0), 1_500).drop(columns="new_prob")
+    widths = []
+    for rows in (10**6, 5_000):
+        monkeypatch.setattr("workbench.evaluation.table_uncertainty._ROWS_DRAWN", rows)
+        with replicates(FEW_REPLICATES // 2):
+            widths.append(np.ptp(intervals(open_frames(tmp_path, frame, **BY_PATIENT).result, no_progress)["accuracy"]))
+    assert widths[1] == pytest.approx(widths[0], rel=0.3)
+
+
+def test_rows_without_a_group_are_kept_and_named(tmp_path):
+    frame = pd.DataFrame({"patient": ["a", "a", None, None], "y_true": [0, 1, 0, 1], "y_pred": [0, 1, 1, 1]})
+    result = open_frames(tmp_path, frame, **BY_PATIENT).result
+    assert (len(set(result.run.dataset.groups)), result.units) == (3, 4)
+    assert "groups-missing" in [note.code for note in result.notes]

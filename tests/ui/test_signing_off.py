@@ -1,0 +1,85 @@
+import json
+
+import pytest
+from PySide6.QtGui import QGuiApplication
+
+from tests.decisions.sign_offs import fraud, prices
+from tests.evaluation.studies import saved
+from workbench.core.options import Role
+from workbench.evaluation.selection import LeastConfident
+from workbench.metrics.costs import Costs
+from workbench.ui.dialogs.rule_dialog import RuleDialog
+from workbench.workspace.opening import open_study
+from workbench.workspace.saving import save_workspace
+
+
+@pytest.fixture
+def payments(app):
+    app.open([saved(app.folder, fraud(30_000))], columns=((Role.TRUTH, "is_fraud"),))
+    return app
+
+
+def test_a_sign_off_from_the_prevalence_to_the_saved_decision(payments):
+    app, controls, workspace = payments, payments.window.controls, payments.workspace
+    app.type_into(controls.prevalence.field, "1/500")
+    app.settle()
+    assert (workspace.result.positive_share, controls.prevalence.field.text()) == (pytest.approx(0.002), "0.2%")
+    app.window.menus.choose.rules["cost"].trigger()
+    dialog = app.window.findChild(RuleDialog)
+    dialog.costs["fn"].setEditText("1,000")
+    assert not dialog.apply.isEnabled()
+    dialog.costs["fn"].setEditText("amount")
+    dialog.checks["top"].setChecked(True)
+    dialog.apply.click()
+    app.settle()
+    chosen = workspace.result.threshold
+    controls.copy.click()
+    decision = json.loads(QGuiApplication.clipboard().text())
+    assert (decision["threshold"], decision["tuned_on"]) == (chosen, "validation")
+    assert decision["rule"] == "cost:fp=1.0,fn=amount and top:100"
+
+    position = controls.threshold.slider.value()
+    controls.threshold.slider.setValue(300)
+    assert (workspace.result.threshold, controls.threshold.slider.value()) == (chosen, position)
+    app.window.banner.button.click()
+    app.settle()
+    assert workspace.result.threshold < chosen
+    assert (controls.rule.text(), "cost" in app.tiles()) == ("Tuned on test", True)
+
+    save_workspace(workspace.state, workspace.study, app.folder / "w.workbench")
+    again = open_study([app.folder / "w.workbench"])
+    assert (again.result.metrics, again.costs) == (workspace.result.metrics, Costs(1, "amount"))
+    assert "tuned-on-test" in [note.code for note in again.notes]
+
+
+def test_the_slider_spends_its_length_on_small_scores_and_a_hand_set_threshold_locks_too(payments):
+    workspace, slider = payments.workspace, payments.window.controls.threshold.slider
+    workspace.runs.show("old (validation)")
+    payments.settle()
+    slider.setValue(500)
+    assert 0.2 < workspace.result.metrics["recall"] < 0.8
+    assert workspace.result.threshold < 0.03
+    chart = payments.panel("threshold").description
+    assert chart.x.is_log
+    assert chart.threshold.threshold_at(-2) == 0.01
+    payments.panel("threshold").controls["log"].button.click()
+    assert not payments.panel("threshold").description.x.is_log
+    payments.panel("like-for-like").controls["use"].button.click()
+    assert workspace.result.baseline.metrics["flagged"] == workspace.result.metrics["flagged"]
+    workspace.runs.show("old (test)")
+    payments.settle()
+    assert workspace.study.is_threshold_locked
+
+    payments.panel("risk-coverage").canvas.threshold_dragged.emit(0.25)
+    payments.settle()
+    assert workspace.view.selection == LeastConfident(0.25)
+    assert len(workspace.result.rows(workspace.view.selection)) == workspace.result.units // 4
+
+
+def test_the_tolerance_is_typed_and_a_bad_one_changes_nothing(app):
+    app.open([saved(app.folder, frame := prices(200))])
+    for typed in ("20000", "much"):
+        app.type_into(app.panel("histogram").controls["tolerance"].field, typed)
+        app.settle()
+        assert app.tiles()["within_tolerance"] == f"{((frame.y_true - frame.y_pred).abs() <= 20_000).mean():.3f}"
+    assert "neither a share" in app.window.banner.message.text()

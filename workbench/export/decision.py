@@ -1,0 +1,32 @@
+"""The decision rule in use, at full precision, for the program that is to apply it."""
+
+from typing import Any
+
+from workbench.evaluation.capabilities import HasClassThresholds, movable_threshold
+from workbench.evaluation.result import Result
+from workbench.evaluation.study import Study
+
+
+def decision_json(study: Study, result: Result) -> dict[str, Any] | None:
+    """Returns the run's threshold with what it applies to and how it came about, or None if none is in force."""
+    movable = movable_threshold(result)
+    by_class = dict(result.settings.class_thresholds)
+    if movable is None or not (movable.threshold_applies or by_class):
+        return None
+    decision: dict[str, Any] = {"model": result.run.model}
+    in_view = movable.focus_class if movable.threshold_belongs_to_class else None
+    if positive := next(iter(movable.positive_choices), in_view):
+        decision["positive"] = positive
+    if binary_scores := movable.binary_scores:
+        decision["score"] = binary_scores.score_name if positive else movable.threshold_name
+    threshold = movable.shared_threshold if isinstance(movable, HasClassThresholds) else movable.threshold
+    decision |= {"operator": ">=", "threshold": float(threshold)}
+    optional = {
+        "class_thresholds": by_class,
+        "rule": study.rule and study.rule.text,
+        "tuned_on": study.tuned_on and str(study.tuned_on),
+        "filter": study.rule and study.chosen_under,
+        "costs": study.costs and study.costs.stated,
+        "prevalence": study.settings.prevalence,
+    }
+    return decision | {key: value for key, value in optional.items() if value}

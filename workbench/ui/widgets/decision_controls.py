@@ -1,0 +1,96 @@
+"""The title-bar controls for costs, matched thresholds, the tolerance, and log or percentage axes."""
+
+from typing import Literal
+
+from PySide6.QtWidgets import QLineEdit
+
+from workbench.evaluation.capabilities import movable_threshold
+from workbench.evaluation.study import Study
+from workbench.figures.chart import Chart
+from workbench.figures.spec import Description
+from workbench.figures.view import ResidualUnit, Scale, View
+from workbench.metrics.costs import Costs
+from workbench.metrics.threshold_rules import ThresholdRule
+from workbench.model.workspace import Workspace
+from workbench.ui.widgets.basic import plain_label, row, toggle_button, tool_button, tooltip
+from workbench.ui.widgets.view_control import ViewControl
+
+
+class CostButtons(ViewControl):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.costs = tool_button("Costs…", "Say what each outcome costs", workspace.costs_requested.emit, "toggle")
+        self.lowest = tool_button("Optimize", "Move the threshold to the lowest cost", self._choose, "toggle")
+        self.setLayout(row(self.costs, self.lowest, spacing=3))
+
+    def follow(self, study: Study, view: View) -> None:
+        self.setEnabled(movable_threshold(study.result) is not None)
+
+    def _choose(self) -> None:
+        if study := self._workspace.study:
+            rule = ThresholdRule("cost", costs=study.costs or Costs())
+            self._workspace.choose(rule, per_class=bool(study.result.settings.class_thresholds))
+
+
+class MatchButton(ViewControl):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.button = tool_button("Apply", "Give the later model this threshold", workspace.match_thresholds, "toggle")
+        self.setLayout(row(self.button))
+
+    def follow(self, study: Study, view: View) -> None:
+        """It depends only on whether there is a figure."""
+
+    def follow_figure(self, description: Description | None) -> None:
+        self.setEnabled(description is not None)
+
+
+class ToleranceField(ViewControl):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace, self.field = workspace, QLineEdit()
+        self.field.setObjectName("search")
+        self.field.setAccessibleName("Tolerance")
+        self.field.setToolTip(tooltip("The tolerance: an error that is good enough, such as 10% or 500"))
+        self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("00000") + 14)
+        self.field.editingFinished.connect(self._enter)
+        self.setLayout(row(plain_label("±", "muted"), self.field, spacing=2))
+
+    def follow(self, study: Study, view: View) -> None:
+        if not self.field.isModified():
+            self.field.setText(study.settings.tolerance)
+
+    def _enter(self) -> None:
+        if self.field.isModified():
+            typed = self.field.text().strip()
+            self.field.setText(self._workspace.state.settings.tolerance)
+            self._workspace.set_tolerance(typed)
+
+
+class AxisToggle(ViewControl):
+    """It shows what the chart has, since the view may leave the choice to the data."""
+
+    def __init__(self, workspace: Workspace, field: Literal["scale", "residuals"]) -> None:
+        super().__init__()
+        self._workspace, self._is_scale = workspace, field == "scale"
+        text, hint = (
+            ("Log", "Use log axes") if self._is_scale else ("%", "Show residuals as a share of the actual value")
+        )
+        self.button = toggle_button(text, hint, self._flip)
+        self.setLayout(row(self.button))
+
+    def follow(self, study: Study, view: View) -> None:
+        """It depends only on the figure."""
+
+    def follow_figure(self, description: Description | None) -> None:
+        axes = (description.x, description.y) if isinstance(description, Chart) else ()
+        self.button.setChecked(any(axis.is_log if self._is_scale else axis.quantity == "residual %" for axis in axes))
+        self.setVisible(isinstance(description, Chart) and (description.can_be_log or not self._is_scale))
+
+    def _flip(self) -> None:
+        is_on = self.button.isChecked()
+        if self._is_scale:
+            self._workspace.adjust(scale=Scale.LOG if is_on else Scale.LINEAR)
+        else:
+            self._workspace.adjust(residuals=ResidualUnit.PERCENT if is_on else ResidualUnit.ABSOLUTE)

@@ -47,6 +47,9 @@ HEALTHY = {
     "a forest's scores": lambda seed: with_features(binary(seed, digits=1)),
     "labels": lambda seed: binary(seed, digits=0).rename(columns={"y_score": "y_pred"}),
     "saturated": lambda seed: binary(seed).assign(y_score=lambda frame: frame.y_score.clip(0.01, 0.99)),
+    "a tree's leaves": lambda seed: binary(seed).assign(
+        y_score=lambda frame: frame.y_score[np.arange(400) % 380].to_numpy()
+    ),
     "visits": lambda seed: binary(seed, digits=1).assign(id=np.arange(400) // 8),
     "classes": multiclass,
     "guesses": lambda seed: multiclass(seed, 40).assign(y_true=np.arange(40) % 4),

@@ -8,6 +8,7 @@ from tests.evaluation.studies import describe, open_frames
 from tests.files import note_codes, study_of
 from workbench.core.errors import InputError
 from workbench.core.options import Role
+from workbench.evaluation.comparison import plain_differences
 from workbench.evaluation.selection import Between, Region
 from workbench.figures.view import ResidualUnit, Scale
 from workbench.metrics.regression import rising_p_value
@@ -79,7 +80,7 @@ def test_bounds_that_are_named_missing_or_swapped(tmp_path):
 
 def test_short_coverage_and_growing_error_are_found_only_where_they_are(tmp_path):
     def codes(frame):
-        return {note.code for note in findings(open_frames(tmp_path, frame), no_progress)} - {"outliers"}
+        return {note.code for note in findings(open_frames(tmp_path, frame), no_progress)}
 
     assert codes(prices(1_500)) == {"coverage-short", "error-grows"}
     assert [codes(prices(1_500, seed, drift=0)) for seed in range(8)] == [set()] * 8
@@ -118,3 +119,18 @@ def test_one_series_or_the_mean_of_all(tmp_path):
     assert describe(study, "over-time").table()["actual"].tolist() == [6, 11, 16.5]
     assert describe(study, "over-time", series="b").table()["predicted"].tolist() == [9, 22, 30]
     assert 'no series "c"' in describe(study, "over-time", series="c").reason
+
+
+def test_intervals_of_two_levels_are_not_compared(tmp_path):
+    study = study_of(
+        tmp_path, "unique_id,ds,y,A,A-lo-95,A-hi-95,B,B-lo-80,B-hi-80\na,1,5.5,5,4,6,8,7,9\na,2,6.5,5,4,6,8,7,9\n"
+    )
+    assert "coverage" not in plain_differences(*study.results).metrics
+    assert [note.message for note in study.notes if note.code == "metrics-incomparable"] == [
+        "A and B cannot be compared by coverage and interval width: their intervals are of 95% and of 80%."
+    ]
+
+
+def test_columns_that_do_not_lie_around_the_predictions_are_no_bounds(tmp_path):
+    result = study_of(tmp_path, "y_true,y_pred,q1,q99\n100.5,98,1,4\n200,210,2,5\n").result
+    assert ("coverage" in result.metrics, "unused-input" in note_codes(result)) == (False, True)

@@ -171,3 +171,10 @@ def test_the_decision_keeps_every_digit_and_a_report_has_costs_only_if_they_were
     for costs in (None, Costs(1, 9)):
         report = compose(open_study([path], costs=costs), View(), None, no_progress)
         assert ("Cost by threshold" in repr(report)) == bool(costs)
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d/%m/%Y", "%d.%m.%Y", "%b %d, %Y", "%Y年%m月%d日"])
+def test_a_stray_date_in_any_spelling_is_named_and_adds_no_days(tmp_path, form):
+    dates = pd.to_datetime(["1970-01-01", *pd.date_range("2026-03-13", periods=10).repeat(30)[1:]])
+    result = open_frames(tmp_path, payments(0).assign(day=dates.strftime(form))).result
+    assert (result.days, "stray-dates" in [note.code for note in result.notes]) == (10, True)

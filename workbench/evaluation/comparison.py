@@ -206,7 +206,11 @@ def _changes(first: Result, second: Result) -> dict[str, tuple[int, int, int]]:
 
 
 def _values(first: Result, second: Result) -> dict[str, tuple[float, float]]:
-    pairs = {key: (first.metrics[key], second.metrics.get(key)) for key in quality_keys(first)}
+    pairs = {
+        key: (first.metrics[key], second.metrics.get(key))
+        for key in quality_keys(first)
+        if key not in second.incomparable(first)
+    }
     if first.units != second.units:
         pairs.pop("cost", None)  # a total, which grows with the rows
     return {key: (a, b) for key, (a, b) in pairs.items() if a is not None and b is not None}

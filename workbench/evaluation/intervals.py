@@ -78,8 +78,8 @@ def _resampled_interval(result: Result, key: str, replicates: Floats | None) -> 
     value, support = result.metrics[key] or 0.0, result.uncertainty.support(key)
     if replicates is None or not support.count or (interval := bootstrap_interval(value, replicates)) is None:
         return None
-    if groups := result.uncertainty.design.effective_groups:
-        interval = widened_for_few(value, interval, groups)
+    if not result.uncertainty.design.is_independent:
+        interval = widened_for_few(value, interval, support.trials or 0)
     return _with_the_unseen(
         (interval[0] - result.uncertainty.optimism(key, value), interval[1]), METRICS[key], value, support
     )

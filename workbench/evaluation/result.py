@@ -282,6 +282,10 @@ class Result(ABC):
     @abstractmethod
     def _pair_with(self, other: Any) -> Pairing: ...
 
+    def incomparable(self, other: Self) -> dict[str, str]:
+        """Returns the keys of the metrics that mean something else in the other run, each with the reason."""
+        return {}
+
     def on_units(self, units: Ints) -> Self:
         """Returns the result on the units of a pairing, in its order."""
         return self

@@ -8,7 +8,7 @@ import numpy as np
 from workbench.metrics.bootstrap import Resampler, bootstrap
 from workbench.metrics.support import Support
 from workbench.metrics.unit_statistics import UnitStatistic
-from workbench.utils.arrays import Floats, Ints
+from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.caching import cached_property
 from workbench.utils.progress import Progress
 
@@ -47,10 +47,13 @@ class SamplingDesign:
     @cached_property
     def effective_groups(self) -> float | None:
         """Kish's number of groups, in which large ones count for more. It is None if the units are independent."""
-        if self.groups is None:
-            return None
-        sizes = np.bincount(self.group_numbers, None if self.weight is None else self.weight / self.weight.max())
-        return float(sizes.sum() ** 2 / (sizes @ sizes))
+        return None if self.groups is None else self.effective_groups_among(slice(None))
+
+    def effective_groups_among(self, units: Bools | slice) -> float:
+        """Returns Kish's number of the groups that those units come from."""
+        weight = None if self.weight is None else self.weight[units] / self.weight.max()
+        sizes = np.bincount(self.group_numbers[units], weight).astype(float)
+        return float(sizes.sum() ** 2 / (sizes @ sizes)) if sizes.any() else 0.0
 
 
 class Uncertainty(ABC):

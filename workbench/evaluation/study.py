@@ -13,6 +13,7 @@ from workbench.evaluation.review_notes import review_notes
 from workbench.evaluation.run_set import RunSet
 from workbench.evaluation.settings import RunThresholds, StudySettings
 from workbench.evaluation.threshold_choice import choose
+from workbench.metrics.registry import METRICS
 from workbench.metrics.threshold_rules import ThresholdRule
 from workbench.utils.caching import cached_property
 from workbench.utils.numbers import format_percent
@@ -213,6 +214,10 @@ class Study:
             notes.append(Note("runs-filtered-out", f"The filter leaves nothing of {listed(emptied)}."))
         for first, second in self.comparisons():
             pairing, names = second.pairing(first), f"{first.run.name} and {second.run.name}"
+            if reasons := second.incomparable(first):
+                metrics = " and ".join(METRICS[key].name.lower() for key in reasons)
+                message = f"{names} cannot be compared by {metrics}: {next(iter(reasons.values()))}."
+                notes.append(Note("metrics-incomparable", message))
             if not pairing:
                 notes.append(Note("runs-unpaired", f"{names} cannot be paired: {pairing.how}."))
             elif len(pairing.own) < max(first.units, second.units):

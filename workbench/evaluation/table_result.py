@@ -14,7 +14,7 @@ from workbench.core.runs import TableRun
 from workbench.core.source_table import Feature
 from workbench.evaluation.capabilities import Calibrated
 from workbench.evaluation.corrected_columns import corrected_feature
-from workbench.evaluation.dates import DAY, find_date_column
+from workbench.evaluation.dates import days_spanned, find_date_column
 from workbench.evaluation.error_measures import ErrorMeasure
 from workbench.evaluation.filter_syntax import Comparison
 from workbench.evaluation.filters import passes
@@ -65,12 +65,14 @@ class TableResult(Reviewable):
     def dates(self) -> Feature | None:
         return None if self.date_column is None else self._feature(self.date_column)
 
-    @stage_property
+    @property
     def days(self) -> int:
-        """How many calendar days the rows' dates span, both ends included. It is 0 without dates."""
-        if (dates := self.dates) is None or np.isnan(dates.values).all():
-            return 0
-        return int(np.nanmax(dates.values) // DAY - np.nanmin(dates.values) // DAY) + 1
+        """How many calendar days the rows' dates span, apart from stray ones. It is 0 without dates."""
+        return self._dated[0]
+
+    @stage_property
+    def _dated(self) -> tuple[int, int]:
+        return days_spanned(self.dates.values) if self.dates else (0, 0)
 
     @property
     def columns(self) -> Sequence[str]:

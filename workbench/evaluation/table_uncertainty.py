@@ -113,8 +113,17 @@ class TableUncertainty(Uncertainty, Generic[_R]):
         return rows if len(rows) <= most else np.argpartition(distance, -most)[-most:]
 
     def support(self, key: str) -> Support:
-        support, groups = self.supports.get(key, self.row_support), self.design.effective_groups
-        return support if groups is None else replace(support, trials=min(support.count, round(groups)))
+        support = self.supports.get(key, self.row_support)
+        if self.design.effective_groups is None:
+            return support
+        return replace(
+            support, trials=min(support.count, round(self.groups_behind.get(key, self.design.effective_groups)))
+        )
+
+    @cached_property
+    def groups_behind(self) -> dict[str, float]:
+        """The effective number of groups behind each metric that does not count every row."""
+        return {}
 
     @cached_property
     def supports(self) -> dict[str, Support]:

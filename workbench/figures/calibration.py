@@ -23,7 +23,7 @@ from workbench.figures.overlay import overlays
 from workbench.figures.palette import Ink
 from workbench.figures.score_axis import ScoreAxis
 from workbench.figures.threshold import threshold_line
-from workbench.figures.view import View
+from workbench.figures.view import Scale, View
 from workbench.metrics.calibration import observed_near
 from workbench.metrics.registry import METRICS
 from workbench.utils.text import counted
@@ -36,6 +36,8 @@ def calibration_chart(result: Calibrated, view: View, study: Study) -> Chart | E
     cut = _cut_probabilities(result)
     axis = cut and cut.binary_scores and ScoreAxis.of(cut.binary_scores, view)
     log_from = axis.span[0] if axis and axis.axis.is_log else 0
+    if not axis and view.scale is Scale.LOG and result.positive_choices and result.calibration_data:
+        log_from = min(max(result.calibration_data.span[0], 1e-6), 0.1)  # the scores are logits
     bins, calibration_data = (
         result.reliability(quantiles=view.quantile_bins, log_from=log_from),
         result.calibration_data,

@@ -35,6 +35,10 @@ def cost_chart(result: Thresholded, view: View, study: Study) -> Chart | Empty:
     bottom = min(0, lowest, idle, *(float(each.y.min()) for each in lines))
     top = min(max(float(totals.max()), idle), bottom + 2 * (max(idle, lowest) - bottom) or np.inf)
     span = 1.05 * bottom, bottom + (1.08 * (top - bottom) or 1)
+    if axis.axis.is_log:
+        # Far down the axis every curve has left the plot.
+        start = max(axis.span[0], min(float(cuts[each.y <= span[1]].min(initial=low)) for each in lines) / 10)
+        axis = ScoreAxis(Axis.log(binary_scores.score_name, start, axis.span[1]), (start, axis.span[1]))
     near = f"Within {NEAR_BEST:.0%} of the best: {format_amount(low, 3)} to {format_amount(high, 3)}"
     marks: list[Mark] = [
         Band("near", np.array([low, high]), np.full(2, span[0]), np.full(2, span[1]), Ink.GOOD, near),

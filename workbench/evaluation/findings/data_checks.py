@@ -44,7 +44,7 @@ def _duplicate_rows(result: TableResult) -> list[Note]:
     run, rows = result.run, _searched_rows(result)
     source, places, id_column = run.dataset.source, run.dataset.source_rows[rows], run.column_of(Role.ID)
     columns = sorted(range(len(source.headers)), key=lambda column: source.headers[column] not in run.used_columns)
-    is_output = {name for role, name in run.roles if role is not Role.TRUTH} & run.used_columns
+    outputs = {name for role, name in run.roles if role is not Role.TRUTH} & run.used_columns
     features = []
     kind: Ints = np.zeros(len(rows), dtype=np.int64)
     for column in [each for each in columns if each != id_column and source.headers[each]][:_COLUMNS_SEARCHED]:
@@ -55,9 +55,9 @@ def _duplicate_rows(result: TableResult) -> list[Note]:
     is_copy = first[kind] != np.arange(len(rows))
     few_copies = int((copies - 1)[copies <= _MOST_COPIES].sum())
     is_sure = len(first) >= _FEWEST_DISTINCT and any(
-        _is_too_fine(each.take(first), few_copies)
+        _is_too_fine(each.take(first), few_copies, is_output=each.name in outputs)
         for each in features
-        if id_column is None or each.name not in is_output
+        if id_column is None or result.input_columns or each.name not in outputs
     )
     if not is_sure and id_column is not None:
         ids = source.feature_of(id_column, places)
@@ -90,7 +90,7 @@ def _split_by(kind: Ints, feature: Feature) -> Ints:
     return np.unique(kind * len(values) + codes, return_inverse=True)[1]
 
 
-def _is_too_fine(feature: Feature, duplicates: int) -> bool:
+def _is_too_fine(feature: Feature, duplicates: int, *, is_output: bool) -> bool:
     """Returns whether a column of the distinct rows has so many possible values that chance gives far fewer ties."""
     values = np.unique(feature.values[~np.isnan(feature.values)])
     if len(values) < 0.9 * len(feature.values):
@@ -98,7 +98,9 @@ def _is_too_fine(feature: Feature, duplicates: int) -> bool:
     # As many values are equal by chance as lie one last digit apart.
     gaps = np.diff(values)
     neighbours = 0 if feature.labels is not None else int(np.count_nonzero(gaps < 1.5 * gaps.min())) - 1
-    return duplicates >= _FEWEST_DUPLICATES + 5 * (len(feature.values) - len(values) + neighbours)
+    # One output with two truths shows that the model gives different cases the same answer, as trees do.
+    ties = (len(feature.values) - len(values)) * (10 if is_output else 1)
+    return duplicates >= _FEWEST_DUPLICATES + 5 * (ties + neighbours)
 
 
 @stage(entries=2)

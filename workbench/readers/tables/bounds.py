@@ -76,7 +76,14 @@ def stated_bounds(table: Table, options: ImportOptions) -> list[Bounds]:
 def bounds_for(predicted: Column, truth: Column, found: Sequence[Bounds], *, is_alone: bool) -> Bounds | None:
     """Returns the first of the pairs that belongs to that model. Bounds that name no model go with a lone one."""
     names = {_model(predicted.name), *(("", _model(truth.name)) if is_alone else ())}
-    return next((each for each in found if each.model in names), None)
+    return next((each for each in found if each.model in names and _lie_around(each, predicted)), None)
+
+
+def _lie_around(bounds: Bounds, predicted: Column) -> bool:
+    """Features may be named q1 and q99 too, but only bounds have most predictions between them."""
+    lower, upper, middle = (each.sampled.numbers_or_infinite for each in (bounds.lower, bounds.upper, predicted))
+    is_between = (np.minimum(lower, upper) <= middle) & (middle <= np.maximum(lower, upper))
+    return bool(2 * is_between.sum() >= np.count_nonzero(~np.isnan([lower, upper, middle]).any(axis=0)))
 
 
 def bound_values(bounds: Bounds, rows: Ints, table: Table) -> tuple[Floats, Floats, list[Note]]:

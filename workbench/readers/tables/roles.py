@@ -90,7 +90,7 @@ class RoleFinder:
     def unused_bounds(self) -> dict[Column, str]:
         """Returns what to say of each column that is named as a bound, if no run takes it."""
         pairs = self._said_bounds if self._options.denies(Role.LOWER) else [*self._said_bounds, *self._bounds]
-        text = "It is named like a bound of a prediction interval, and only one interval of each regression is scored."
+        text = "Of columns that are named like bounds, a regression uses only the first pair around its predictions."
         return {column: text for each in pairs for column in (each.lower, each.upper)}
 
     def for_quantities(self) -> list[Roles]:
@@ -154,7 +154,8 @@ class RoleFinder:
             values = Values.of(column.sampled)
             if values is None or not 0.5 < forecast_skill(truth, values) < 1:
                 return []
-        message = f"{listed(c.name for c in columns)} was taken for the prediction, as it follows the truth."
+        subject = listed(c.name for c in columns) if len(columns) == 1 else f"Each of {listed(c.name for c in columns)}"
+        message = f"{subject} was taken for the prediction, as it follows the truth."
         self.notes.append(Note("predicted-guessed", message, remedies=(overruled_by("column", "predicted=NAME"),)))
         return columns
 

@@ -161,6 +161,8 @@ class Reading:
             if not group.rows.all():
                 part = run.take(own)
                 position = (np.cumsum(group.rows) - 1)[part.dataset.source_rows]
+                if not group.rows[run.skipped].any():
+                    part = replace(part, notes=tuple(each for each in part.notes if each.code != "rows-skipped"))
                 part = replace(
                     part, skipped=run.skipped[group.rows[run.skipped]], position=position, listed=int(group.rows.sum())
                 )

@@ -27,6 +27,7 @@ from workbench.metrics.unit_statistics import UnitStatistic
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.caching import cached_property, stage_property
 from workbench.utils.numbers import format_amount, format_percent
+from workbench.utils.text import counted, quoted
 
 RARE = 0.05  # of the rows
 
@@ -176,6 +177,8 @@ class BinaryResult(ClassifierResult, HasPrevalence):
             f"The positives are {format_percent(self.positive_share)} of the rows. For a prevalence of "
             f"{format_percent(prevalence)}, each negative counts {format_amount(factor)} times."
         )
+        if skipped := len(run.skipped):
+            message += f" That leaves out {counted(skipped, 'skipped row')}; if one class has most of them, it is off."
         notes = (*run.notes, Note("reweighted", message))
         return replace(run, dataset=replace(run.dataset, weight=weight), notes=notes)
 
@@ -293,6 +296,11 @@ class BinaryResult(ClassifierResult, HasPrevalence):
             yield undefined(lacking, f'no row is truly "{absent}"')
         if values["npv"] is None:
             yield undefined(["npv"], "every row is flagged")
+        if self.dates and (strays := self._dated[1]):
+            message = f"{quoted(self.dates.name)} is far from all other dates in {counted(strays, 'row')}"
+            yield Note(
+                "stray-dates", f"{message}. The alerts are spread over the {counted(self.days, 'day')} of the rest."
+            )
         yield from self._count_notes()
 
 
@@ -318,6 +326,20 @@ class BinaryUncertainty(ClassifierUncertainty[BinaryResult]):
         rarer = (positives, "positives") if positives <= negatives else (negatives, "negatives")
         counted |= dict.fromkeys(("roc_auc", "balanced_accuracy", "mcc", "kappa"), rarer)
         return {key: Support.of(count, self.effective(noun)) for key, (count, noun) in counted.items()}
+
+    @cached_property
+    def groups_behind(self) -> dict[str, float]:
+        is_positive, is_flagged = self.result.run.dataset.truth == 1, self.result.predicted(slice(None)) == 1
+        among = self.design.effective_groups_among
+        positives, negatives = among(is_positive), among(~is_positive)
+        return {
+            **dict.fromkeys(("recall", "average_precision"), positives),
+            **dict.fromkeys(("specificity", "fpr"), negatives),
+            **dict.fromkeys(("roc_auc", "balanced_accuracy", "mcc", "kappa"), min(positives, negatives)),
+            "precision": among(is_flagged),
+            "npv": among(~is_flagged),
+            "f1": among(is_positive | is_flagged),
+        }
 
     def auc_influences(self) -> dict[str, Floats]:
         run = self.result.run

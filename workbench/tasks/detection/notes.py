@@ -53,10 +53,12 @@ def detection_notes(run: DetectionRun, scores: IouScores, values: Values, explai
 
 def _undefined_notes(run: DetectionRun, scores: IouScores, values: Values) -> Iterator[Note]:
     support = scores.candidates.support
-    lacking = [key for key, value in values.items() if value is None]
+    lacking = [key for key, value in values.items() if value is None and key != "threshold"]
+    if values["threshold"] is None and run.predictions.has_scores:
+        yield undefined(["threshold"], "each class has its own")
     if not run.predictions.has_scores:
         yield Note("no-scores", "The predictions have no scores, so there are counts and pictures but no AP or AR.")
-    if not support.any():
+    if not support.any() and lacking:
         yield undefined(lacking, "the truth has no objects")
     elif run.predictions.has_scores and not scores.candidates.protocol.has_size_bands:
         yield Note("undefined-metric", "AR, and AP by size, are n/a: they belong to the COCO protocol.")

@@ -128,7 +128,7 @@ def qq_chart(result: RegressionResult, view: View) -> Chart | Empty:
     y = residual_axis(result, view)
     expected, observed = _quantiles(result, y)
     if len(expected) < 3:
-        return Empty("A Q-Q plot needs at least three rows.")
+        return Empty("A Q-Q plot needs at least three residuals.")
     x = Axis("Normal quantile", padded(value_span(expected)))
     # Through the quartiles, so that heavy tails bend away from the line and do not tilt it.
     quartile = 0.6745
@@ -158,7 +158,7 @@ def _level(key: str, x: Axis, height: float, label: str = "") -> Line:
 
 
 def _caption(result: RegressionResult, keys: Sequence[str], *axes: Axis) -> str:
-    parts = (*(f"{result.metric_name(key)} {result.metric_text(key)}" for key in keys), not_shown(result, *axes))
+    parts = (*(f"{result.tile_name(key)} {result.metric_text(key)}" for key in keys), not_shown(result, *axes))
     return " · ".join(filter(None, parts))
 
 

@@ -11,6 +11,7 @@ from workbench.evaluation.intervals import intervals
 from workbench.metrics.regression import regression_metrics, rising_p_value
 from workbench.tasks.regression.over_time import periods_of
 from workbench.tasks.regression.result import RegressionResult
+from workbench.utils.arrays import Floats
 from workbench.utils.caching import stage
 from workbench.utils.numbers import format_amount, format_percent
 from workbench.utils.progress import no_progress
@@ -50,7 +51,12 @@ def _findings(result: RegressionResult) -> Iterator[Note]:
     few, squares = max(int(rows * _FEW), 1), np.square(error) * weight
     top = np.partition(squares, -few)[-few:].sum()
     # A few heavy weights can hold most of the error too, without any error being large.
-    if rows >= 20 and top > squares.sum() / 2 and (values["rmse"] or 0) > _HEAVY_TAIL * (values["mae"] or 0):
+    if (
+        rows >= 20
+        and top > squares.sum() / 2
+        and (values["rmse"] or 0) > _HEAVY_TAIL * (values["mae"] or 0)
+        and not _errors_are_in_proportion(error, size, few)
+    ):
         yield Note(
             "outliers",
             f"Just {counted(few, 'row')} of {rows:,} make {top / squares.sum():.0%} of the squared error, so "
@@ -68,6 +74,17 @@ def _findings(result: RegressionResult) -> Iterator[Note]:
                 30,
                 "predicted-actual",
             )
+
+
+def _errors_are_in_proportion(error: Floats, size: Floats, few: int) -> bool:
+    """Returns whether the largest errors are merely those of the largest truths, as with skewed prices."""
+    if not size.all():
+        return False
+    relative = error / size
+    return bool(
+        np.median(relative[np.argpartition(error, -few)[-few:]]) < 4 * np.median(relative)
+        and relative.max() < 20 * relative.mean()
+    )
 
 
 def _other_scale(result: RegressionResult) -> Iterator[Note]:

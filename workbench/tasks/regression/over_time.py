@@ -68,7 +68,11 @@ def over_time_chart(result: RegressionResult, view: View) -> Chart | Empty:
     is_shown = ~np.isnan(dates.values) & (True if weight is None else weight > 0)
     if view.series is not None:
         if series is None or view.series not in (series.labels or ()):
-            known = f"Choose from {listed(series.labels or ())}." if series else "No column tells series apart."
+            known = (
+                f"Choose from {listed(series.labels or ())}."
+                if series
+                else "No column tells several series apart in these rows."
+            )
             return Empty(f"There is no series {quoted(view.series)}. {known}")
         is_shown &= series.values == list(series.labels or ()).index(view.series)
     if not len(rows := np.flatnonzero(is_shown)):

@@ -99,13 +99,22 @@ class RegressionResult(TableResult):
         return interval_metrics(self.run.dataset.truth, *self.bounds, self.run.dataset.weight) if self.bounds else {}
 
     def metric_name(self, key: str, name: str = "") -> str:
-        if key == "within_tolerance":
-            return f"Within {self.tolerance.words}"
-        level, plain = self.run.predictions.level, super().metric_name(key, name)
-        return f"{format_percent(level)} coverage" if key == "coverage" and level else plain
+        return f"Within {self.tolerance.words}" if key == "within_tolerance" else super().metric_name(key, name)
 
     def tile_name(self, key: str) -> str:
-        return self.metric_name(key, super().tile_name(key))
+        level = self.run.predictions.level
+        return (
+            f"{format_percent(level)} coverage"
+            if key == "coverage" and level
+            else self.metric_name(key, super().tile_name(key))
+        )
+
+    def incomparable(self, other: Self) -> dict[str, str]:
+        levels = [each.run.predictions.level for each in (other, self)]
+        if levels[0] is None or levels[1] is None or levels[0] == levels[1]:
+            return {}
+        reason = f"their intervals are of {format_percent(levels[0])} and of {format_percent(levels[1])}"
+        return {"coverage": reason, "interval_width": reason}
 
     def more_json(self) -> dict[str, Any]:
         level = {"interval_level": self.run.predictions.level} if self.bounds else {}

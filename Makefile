@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 FIGURES := build/sample
 
-.PHONY: run test check format setup app screenshots bench
+.PHONY: run test test-all check format setup app screenshots bench
 
 run: setup
 	@if [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ] || [ "$$(uname)" = Darwin ]; then \
@@ -16,8 +16,10 @@ run: setup
 	fi
 
 test: setup
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 -m "not slow"
 
+test-all: setup
+	$(BIN)/pytest -q -n 2
 check: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .

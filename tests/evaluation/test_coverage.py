@@ -25,12 +25,14 @@ COCO = partial(image_sampler, 50, population=4000)
         pytest.param(RANKING, paired, "ndcg@10", 80, id="paired"),
     ],
 )
+@pytest.mark.slow
 def test_intervals_hold_the_true_value_95_times_in_100(case, trial, key, trials, tmp_path):
     measured = measure(case, trial, trials, tmp_path, **({} if trial is paired else {"only": key}))[key]
     assert measured.share == pytest.approx(0.95, abs=3 * math.sqrt(0.95 * 0.05 / trials))
     assert measured.width == pytest.approx(1, abs=3 / math.sqrt(2 * trials))
 
 
+@pytest.mark.slow
 def test_coco_ap_s_interval_holds_and_errs_on_the_wide_side(tmp_path):
     """It allows for the bias of AP on few objects, which widens it."""
     measured = measure(COCO, single, 30, tmp_path, FEWEST_REPLICATES, only="ap")["ap"]

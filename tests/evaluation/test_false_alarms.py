@@ -27,6 +27,7 @@ def most_alarms(trials):
         ("detection, near-identical", 5),
     ],
 )
+@pytest.mark.slow
 def test_equal_models_are_seldom_called_different(case, trials, tmp_path):
     shares = false_alarms(CASES[case], paired, trials, tmp_path)
     assert np.mean(list(shares.values())) <= most_alarms(trials)

@@ -36,6 +36,7 @@ def test_a_planted_slice_of_images_is_found(tmp_path, kind):
 
 
 @pytest.mark.parametrize("task", HEALTHY_TASKS)
+@pytest.mark.slow
 def test_a_healthy_model_seldom_gets_a_slice(tmp_path, task):
     assert sum(has_false_alarm(tmp_path, task, seed) for seed in range(20)) <= 1
 

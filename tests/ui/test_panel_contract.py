@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from tests.files import PET_DETECTIONS, PETS, QUANTITIES, SCORED, THREE_CLASSES, write, write_label_images, write_pets
+from tests.marks import slow_except
 from tests.ui.driver import LEFT
 from workbench.core.options import Task
 from workbench.evaluation.capabilities import HasClasses
@@ -121,7 +122,7 @@ def test_every_figure_is_in_one_of_its_task_s_views(sample):
     assert placed == {figure.name for figure in figures_of(study)}
 
 
-@pytest.mark.parametrize("case", BOXES)
+@pytest.mark.parametrize("case", slow_except(BOXES, "odd labels"))
 @pytest.mark.parametrize("task", Task)
 def test_a_panel_draws_and_exports_or_says_why_not(app, task, case):
     open_case(app, task, case)
@@ -152,7 +153,7 @@ def test_a_panel_draws_and_exports_or_says_why_not(app, task, case):
             assert "unexpected" not in app.window.banner.message.text()
 
 
-@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.name)
+@pytest.mark.parametrize("sample", slow_except(SAMPLES, "binary", "detection"), ids=lambda sample: sample.name)
 def test_a_sample_opens_from_the_start_page_and_fills_every_panel_of_a_small_screen(app, sample):
     card = app.window.start_page.cards[sample.name]
     assert card.isVisible()

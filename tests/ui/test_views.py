@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QInputDialog
 
 from tests.files import QUANTITIES, SCORED, THREE_CLASSES, write
+from tests.marks import slow_except
 from tests.ui.driver import CTRL, LEFT, click, shown
 from workbench.figures.view import Order, ViewName
 from workbench.readers.samples import SAMPLES
@@ -34,7 +35,7 @@ def open_signs(app, **options):
     app.open(next(each for each in SAMPLES if each.name == "detection").paths, **options)
 
 
-@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.name)
+@pytest.mark.parametrize("sample", slow_except(SAMPLES, "detection"), ids=lambda sample: sample.name)
 def test_a_view_shows_only_its_own_panels_also_after_maximising(app, sample):
     app.open(sample.paths)
     area = app.window.dock_area

@@ -2,7 +2,7 @@
 
 import re
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QLineEdit,
@@ -110,6 +110,7 @@ class Controls(QToolBar):
         super().__init__("Controls")
         self._workspace = workspace
         self.setMovable(False)
+        self.setIconSize(QSize(16, 16))
         self.toggleViewAction().setVisible(False)
 
         self.threshold, self.iou = _Dial("Threshold", 8, 160), _Dial("IoU threshold", 4, 70)
@@ -118,7 +119,7 @@ class Controls(QToolBar):
         self.iou.slider.setRange(1, round(1 / _IOU_STEP))
         self.cut_off = _Dial("K", 5, 120)
         self.choose = menu_button("Optimize", "Choose the threshold by a rule", choose_menu, "raised")
-        self.copy = IconButton("content-copy", "Copy the decision as JSON", choose_menu.copy.trigger, 16)
+        self.copy = IconButton("content-copy", "Copy the decision as JSON", choose_menu.copy.trigger)
         self.prevalence = PrevalenceField(workspace)
         self.rule = LineLabel("muted")
         self.rule.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)

@@ -1,6 +1,7 @@
 """Finding the column that dates a table's rows."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,14 +30,19 @@ def find_date_column(run: TableRun) -> int | None:
     return None
 
 
-def days_spanned(seconds: Floats) -> tuple[int, int]:
+class DateSpan(NamedTuple):
+    days: int = 0
+    stray_dates: int = 0
+
+
+def date_span(seconds: Floats) -> DateSpan:
     """Returns the calendar days from the first date to the last, and how many stray dates that leaves out.
 
     A stray date, such as a placeholder of 1970, lies further from the bulk than the bulk is long, and over a month.
     """
     if not len(days := seconds[~np.isnan(seconds)] // DAY):
-        return 0, 0
+        return DateSpan()
     low, high = np.quantile(days[:: len(days) // _DATES_SEEN + 1], (0.05, 0.95), method="nearest")
     reach = max(high - low, 31)
     kept = days[(days >= low - reach) & (days <= high + reach)]
-    return int(np.ptp(kept)) + 1, len(days) - len(kept)
+    return DateSpan(int(np.ptp(kept)) + 1, len(days) - len(kept))

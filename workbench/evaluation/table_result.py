@@ -14,7 +14,7 @@ from workbench.core.runs import TableRun
 from workbench.core.source_table import Feature
 from workbench.evaluation.capabilities import Calibrated
 from workbench.evaluation.corrected_columns import corrected_feature
-from workbench.evaluation.dates import days_spanned, find_date_column
+from workbench.evaluation.dates import DateSpan, date_span, find_date_column
 from workbench.evaluation.error_measures import ErrorMeasure
 from workbench.evaluation.filter_syntax import Comparison
 from workbench.evaluation.filters import passes
@@ -68,11 +68,11 @@ class TableResult(Reviewable):
     @property
     def days(self) -> int:
         """How many calendar days the rows' dates span, apart from stray ones. It is 0 without dates."""
-        return self._dated[0]
+        return self.date_span.days
 
     @stage_property
-    def _dated(self) -> tuple[int, int]:
-        return days_spanned(self.dates.values) if self.dates else (0, 0)
+    def date_span(self) -> DateSpan:
+        return date_span(self.dates.values) if self.dates else DateSpan()
 
     @property
     def columns(self) -> Sequence[str]:

@@ -296,7 +296,7 @@ class BinaryResult(ClassifierResult, HasPrevalence):
             yield undefined(lacking, f'no row is truly "{absent}"')
         if values["npv"] is None:
             yield undefined(["npv"], "every row is flagged")
-        if self.dates and (strays := self._dated[1]):
+        if self.dates and (strays := self.date_span.stray_dates):
             message = f"{quoted(self.dates.name)} is far from all other dates in {counted(strays, 'row')}"
             yield Note(
                 "stray-dates", f"{message}. The alerts are spread over the {counted(self.days, 'day')} of the rest."

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -22,10 +21,10 @@ from workbench.evaluation.capabilities import HasClassThresholds, HasObjects
 from workbench.evaluation.class_data import BinaryScores, ClassTable, Confusion
 from workbench.evaluation.error_measures import ErrorMeasure
 from workbench.evaluation.filter_syntax import Comparison, Filter, Test
-from workbench.evaluation.listing import Listing, label_field
+from workbench.evaluation.listing import Listing
 from workbench.evaluation.pairing import Pairing, unpaired
 from workbench.evaluation.review import Corrected, Numbered, SuspectList, Verdict
-from workbench.evaluation.selection import BoxSelection, Changed, Outcome, Selection
+from workbench.evaluation.selection import BoxSelection, Changed, Selection
 from workbench.evaluation.settings import Settings
 from workbench.metrics.confusion import defined
 from workbench.metrics.costs import Costs
@@ -43,14 +42,16 @@ from workbench.metrics.detection.protocols import PROTOCOLS, Protocol
 from workbench.metrics.registry import METRICS, Values
 from workbench.metrics.scores import SortedScores
 from workbench.metrics.support import Support
+from workbench.tasks.detection.class_table import box_class_table
 from workbench.tasks.detection.columns import Scope, box_feature, columns_of
 from workbench.tasks.detection.corrections import correct_boxes, merge_boxes
+from workbench.tasks.detection.extent import extent_in_words, images_with_boxes
 from workbench.tasks.detection.listings import box_columns, box_listing, name_of_boxes
 from workbench.tasks.detection.notes import detection_notes, merge_notes
 from workbench.tasks.detection.outcomes import BoxOutcomes
 from workbench.tasks.detection.slicing import NEEDS_DETECTIONS, BoxFilter, box_errors, box_filter, class_supports
 from workbench.tasks.detection.stages import IOU_SWEEP, IouScores, class_or_mean, iou_scores, protocol_for
-from workbench.tasks.detection.suspects import box_suspects
+from workbench.tasks.detection.suspects import box_suspects, detections_in_classes
 from workbench.tasks.detection.uncertainty import DetectionUncertainty, band_of
 from workbench.tasks.detection.verdicts import VERDICT_WORDS, box_correction, name_object
 from workbench.utils.arrays import Bools, Floats, Ints
@@ -59,7 +60,6 @@ from workbench.utils.progress import Progress, no_progress
 from workbench.utils.text import counted, listed, quoted
 
 _HIGH_CUT = 0.2
-
 _FEWEST_DETECTIONS = 20
 
 
@@ -442,26 +442,17 @@ class DetectionResult(HasClassThresholds, HasObjects):
 
     @cached_property
     def class_table(self) -> ClassTable:
-        columns: dict[str, Floats | Ints] = dict.fromkeys(
-            ("ap", "ap50"), np.full(len(self.run.dataset.classes), np.nan)
-        )
-        if self.run.predictions.has_scores:
-            columns = {
-                "ap": self._protocol_scores.class_ap(self.settings.iou),
-                "ap50": self._protocol_scores.class_ap_at(0.5),
-            }
-        meaning = "The error type that costs the class most AP. Without scores, it is the commonest type."
-        names = [*(Outcome(kind).words for kind in ErrorType), ""]
-        field = label_field(
-            "Main error", partial(_main_errors, self._iou_scores, self._error_counts, self.has_scores), names, meaning
-        )
-        columns |= ClassTable.of(self.run.dataset.classes, self._operating.counts).columns
-        if self._lacks_precision:
-            columns |= {key: np.full(len(self.classes), np.nan) for key in NEEDS_DETECTIONS if key in columns}
-        if (own := self.class_thresholds) is not None:
-            columns["threshold"] = own
-        return ClassTable(
-            self.run.dataset.classes, columns, hidden=("f1", "ap50") if own is not None else ("f1",), extra=(field,)
+        scores, ap_columns = self._protocol_scores, None
+        if self.has_scores:
+            ap_columns = {"ap": scores.class_ap(self.settings.iou), "ap50": scores.class_ap_at(0.5)}
+        return box_class_table(
+            self.classes,
+            self._operating,
+            self._iou_scores,
+            self._error_counts,
+            ap_columns=ap_columns,
+            thresholds=self.class_thresholds,
+            undefined=NEEDS_DETECTIONS if self._lacks_precision else (),
         )
 
     @property
@@ -470,28 +461,14 @@ class DetectionResult(HasClassThresholds, HasObjects):
 
     @property
     def extent(self) -> str:
-        candidates = self.candidates
-        inside = ~candidates.truths_left_out
-        optional = int(candidates.crowd[inside].sum())
-        crowd_noun = "crowd or difficult object" if self.protocol.ignores_difficult else "crowd region"
-        objects = counted(int(inside.sum()), "object") + (f" ({counted(optional, crowd_noun)})" if optional else "")
-        parts = (self._images_in_words, objects, counted(self.size[0], "detection"))
-        shape = "" if self.shape is Shape.BOX else f" on {self.shape.words}"
-        return " · ".join((*parts, f"{self.protocol.title} protocol{shape}"))
+        return extent_in_words(self.candidates, self._images_in_words, self.size[0], self.shape)
 
     @stage_property
     def _images_in_words(self) -> str:
-        """Under a filter, the images count that hold a box which passes it."""
-        candidates, everything = (
-            self.candidates,
-            counted(self.units - self.run.dataset.excluded_images, "image"),
-        )
+        everything = counted(self.units - self.run.dataset.excluded_images, "image")
         if self._parent is None:
             return everything
-        holds_a_box = np.zeros(self.units, dtype=bool)
-        holds_a_box[candidates.truths.image[~candidates.truths_left_out]] = True
-        holds_a_box[candidates.detections.image[~candidates.detections_left_out]] = True
-        return f"{np.count_nonzero(holds_a_box):,} of {everything}"
+        return f"{images_with_boxes(self.candidates, self.units):,} of {everything}"
 
     def listing(self, selection: Selection | None) -> Listing:
         return box_listing(self.boxes, self.boxes.selected(selection), with_image=True)
@@ -538,14 +515,7 @@ class DetectionResult(HasClassThresholds, HasObjects):
         return {name: name for name in (self.run.original or self.run).dataset.classes}
 
     def _find_suspects(self, others: Sequence[Self]) -> SuspectList:
-        own_index = {name: index for index, name in enumerate(self.classes)}
-        theirs = []
-        for other in others:
-            detections, index = (
-                other.run.predictions.detections,
-                np.array([own_index.get(name, -1) for name in other.classes]),
-            )
-            theirs.append(replace(detections, label=index[detections.label]))
+        theirs = [detections_in_classes(other.run, self.classes) for other in others]
         return box_suspects(self.candidates, theirs, in_pixels=self.run.dataset.in_pixels)
 
     @property
@@ -553,9 +523,3 @@ class DetectionResult(HasClassThresholds, HasObjects):
         candidates = self.candidates
         is_original = candidates.truths.ids < len((self.run.original or self.run).dataset.truths)
         return np.flatnonzero(is_original & ~candidates.ignore) + len(candidates.detections)
-
-
-def _main_errors(scores: IouScores, counts: Ints, has_scores: bool, classes: Ints) -> Ints:
-    """Returns each class's main error type, or the number after the last type if it has no error that costs any."""
-    costs = np.nan_to_num(scores.gains[:, classes]) if has_scores else counts[:, classes]
-    return np.where((costs > 1e-12).any(axis=0), costs.argmax(axis=0), len(ErrorType))

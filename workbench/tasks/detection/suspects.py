@@ -5,10 +5,11 @@ other models' boxes in the same place, and it is discounted by whatever would ex
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from workbench.core.detection import Detections
+from workbench.core.detection import DetectionRun, Detections
 from workbench.evaluation.review import MOST_SUSPECTS, SuspectList, Verdict
 from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.error_types import BACKGROUND_IOU
@@ -20,6 +21,14 @@ _WEAKEST = 0.1  # the strength under which a suspect is not worth a look
 _SMALL_SIDE = 32  # in pixels; smaller detections are often wrong, and hard to judge
 # Models themselves often find what is not there, and draw loose boxes, but seldom contradict a class firmly.
 _MISSING_WEIGHT, _BAD_BOX_WEIGHT = 0.55, 0.4
+
+
+def detections_in_classes(run: DetectionRun, classes: Sequence[str]) -> Detections:
+    """Returns the run's detections labelled by their places among those classes, or by -1 if theirs is not there."""
+    place = {name: index for index, name in enumerate(classes)}
+    labels = np.array([place.get(name, -1) for name in run.dataset.classes])
+    detections = run.predictions.detections
+    return replace(detections, label=labels[detections.label])
 
 
 def box_suspects(candidates: CandidatePairs, others: Sequence[Detections], *, in_pixels: bool) -> SuspectList:

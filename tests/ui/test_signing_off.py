@@ -9,6 +9,7 @@ from workbench.core.options import Role
 from workbench.evaluation.selection import LeastConfident
 from workbench.metrics.costs import Costs
 from workbench.ui.dialogs.rule_dialog import RuleDialog
+from workbench.ui.widgets.basic import elided
 from workbench.workspace.opening import open_study
 from workbench.workspace.saving import save_workspace
 
@@ -83,3 +84,20 @@ def test_the_tolerance_is_typed_and_a_bad_one_changes_nothing(app):
         app.settle()
         assert app.tiles()["within_tolerance"] == f"{((frame.y_true - frame.y_pred).abs() <= 20_000).mean():.3f}"
     assert "neither a share" in app.window.banner.message.text()
+
+
+def test_the_rule_has_the_selections_room_until_there_is_a_selection(payments):
+    controls = payments.window.controls
+    payments.window.menus.choose.rules["f1"].trigger()
+    payments.settle()
+    assert controls.rule.isVisible() and not controls.selection.isVisible()
+    payments.workspace.select(LeastConfident(0.1))
+    payments.settle()
+    assert controls.selection.button.isVisible()
+
+
+def test_a_caption_is_never_cut_within_a_number(app):
+    metrics, caption = app.window.fontMetrics(), "Observed 0.91 · ECE 0.0941237"
+    width = metrics.horizontalAdvance(caption)
+    assert elided(caption, metrics, width + 2) == caption
+    assert elided(caption, metrics, width - 10) == "Observed 0.91 · …"

@@ -82,7 +82,7 @@ def calibration_chart(result: Calibrated, view: View, study: Study) -> Chart | E
     chosen, names = view.selection, (f"Stated probability of {calibration_data.event}", "Observed share")
     x_axis, y_axis = (Axis.log(name, log_from, 1) if log_from else Axis(name, UNIT_SPAN) for name in names)
     error = result.metrics.get("ece") if log_from and not view.quantile_bins else bins.error
-    parts = [f"ECE {error:.3f}" + (" (quantile bins)" if view.quantile_bins else ""), *losses]
+    parts = [f"ECE {METRICS['ece'].format(error)}" + (" (quantile bins)" if view.quantile_bins else ""), *losses]
     line = None
     if cut and axis and cut.binary_scores and cut.threshold_applies:
         near = observed_near(cut.binary_scores.scores, cut.threshold)

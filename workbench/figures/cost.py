@@ -73,7 +73,7 @@ def _cost_here(result: Thresholded, costs: Costs, curve: CostCurve) -> tuple[flo
     if costs.columns:
         total = result.metrics.get("cost")
         here = float(curve.at(result.threshold)) if total is None else total
-        return here, f"Cost {format_amount(here)}, at {costs.words}"
+        return here, f"Cost {format_amount(here)} · at {costs.words}"
     counts = {key: result.operating_point[key] or 0 for key in ("tp", "fp", "fn")}
     counts["tn"] = result.binary_scores.scores.total_negatives - counts["fp"]
     terms = (

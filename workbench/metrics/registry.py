@@ -35,7 +35,7 @@ _TILE_NAMES = {
 
 
 # With rare positives, three decimals would show these as 0.
-_MAY_BE_TINY = ("fpr", "precision", "average_precision", "f1", "aurc")
+_MAY_BE_TINY = ("fpr", "precision", "average_precision", "f1", "aurc", "ece")
 
 
 class Better(Enum):

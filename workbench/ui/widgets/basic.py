@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QSignalBlocker, QSize, QStringListModel, Qt
-from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent, QTextOption
+from PySide6.QtGui import QAction, QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QTextOption
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -196,6 +196,15 @@ def _filled(layout: QBoxLayout, parts: tuple[Part, ...], margins: _Margins, spac
     return layout
 
 
+def elided(text: str, metrics: QFontMetrics, width: int) -> str:
+    """Returns what fits of the text. Its parts between dots go whole, since a number that is cut short misleads."""
+    parts = text.split(" · ")
+    while len(parts) > 1 and metrics.horizontalAdvance(text) > width:
+        parts.pop()
+        text = " · ".join((*parts, "…"))
+    return metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
+
+
 class LineLabel(QWidget):
     """One line that never resizes its neighbours.
 
@@ -230,5 +239,5 @@ class LineLabel(QWidget):
             font.setPointSizeF(font.pointSizeF() * 0.96 * self.width() / needed)
         with QPainter(self) as painter:
             painter.setFont(font)
-            shown = painter.fontMetrics().elidedText(self._text, Qt.TextElideMode.ElideRight, self.width())
+            shown = elided(self._text, painter.fontMetrics(), self.width())
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, shown)

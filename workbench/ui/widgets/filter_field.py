@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 
-from PySide6.QtCore import QStringListModel, Qt
+from PySide6.QtCore import QSize, QStringListModel, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
@@ -12,6 +12,7 @@ from workbench.evaluation.filter_syntax import literal
 from workbench.ui.widgets.arrows import ENTER_KEYS
 
 _MOST_OFFERED = 200
+_PREFERRED_WIDTH = 300
 _WORD = r"""(?:"[^"]*"?|[^\s<>!=(),"]*)"""
 _COLUMN = r"""(?P<column>"[^"]*"|[^\s<>!=(),"]+)"""
 _VALUE = re.compile(rf"{_COLUMN}\s*(?:!?==?|(?:not\s+)?in\s*\((?:[^()]*,)?)\s*(?P<typed>{_WORD})$", re.IGNORECASE)
@@ -48,6 +49,9 @@ class FilterField(QLineEdit):
         self.offers.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
         self.offers.activated.connect(self._complete)
         self.textEdited.connect(self._offer)
+
+    def sizeHint(self) -> QSize:
+        return QSize(_PREFERRED_WIDTH, super().sizeHint().height())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         popup = self.offers.popup()

@@ -191,7 +191,10 @@ class Controls(QToolBar):
         self.copy.setEnabled(movable is not None and (movable.threshold_applies or bool(settings.class_thresholds)))
         lock = "Locked on test. " if study.is_threshold_locked else ""
         self.rule.set_text(lock + study.rule_words if movable else "Choose a class to set its threshold.")
-        self._slots[self.rule].setVisible(_has_scores(result) and bool(self.rule.text()))
+        has_rule = _has_scores(result) and bool(self.rule.text())
+        self._slots[self.rule].setVisible(has_rule)
+        # An empty chip would take half of the rule's room.
+        self._slots[self.selection].setVisible(self._workspace.view.selection is not None or not has_rule)
 
     def _slide_threshold(self, position: int) -> None:
         if (result := movable_threshold(self._workspace.result)) and result.binary_scores:

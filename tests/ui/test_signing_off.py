@@ -90,7 +90,8 @@ def test_the_rule_has_the_selections_room_until_there_is_a_selection(payments):
     controls = payments.window.controls
     payments.window.menus.choose.rules["f1"].trigger()
     payments.settle()
-    assert controls.rule.isVisible() and not controls.selection.isVisible()
+    assert controls.rule.isVisible()
+    assert not controls.selection.isVisible()
     payments.workspace.select(LeastConfident(0.1))
     payments.settle()
     assert controls.selection.button.isVisible()

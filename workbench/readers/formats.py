@@ -15,7 +15,7 @@ from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import FileContents, ImageRun, Run, TableRun, sharing_datasets
 from workbench.readers.advice import IF_UTF_16
 from workbench.readers.detection.box_columns import has_box_columns, is_plainly_boxes
-from workbench.readers.detection.class_names import YAML_SUFFIXES, is_names_list
+from workbench.readers.detection.class_names import YAML_SUFFIXES, is_names_list, read_names
 from workbench.readers.detection.documents import head_of, read_xml, read_yaml
 from workbench.readers.detection.resolve_inputs import Given, detection_runs
 from workbench.readers.detection.sources import (
@@ -256,7 +256,13 @@ def _class_names(path: Path | None, options: ImportOptions) -> list[str]:
     if path is None:
         return []
     check_size(path, limits.NAMES_BYTES, "a list of names")
-    names = [line.strip() for line in read_text(path, options.encoding).splitlines() if line.strip()]
+    if path.suffix.lower() in (*YAML_SUFFIXES, ".json"):
+        by_id = read_names(path, options.encoding)
+        if max(by_id) >= limits.CLASSES:
+            raise InputError(f"{path.name}: a table's class ids must be below {limits.CLASSES:,}, not {max(by_id):,}.")
+        names = [by_id.get(number, str(number)) for number in range(max(by_id) + 1)]
+    else:
+        names = [line.strip() for line in read_text(path, options.encoding).splitlines() if line.strip()]
     if twice := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(f"{path.name} lists {listed(twice)} twice. Give each class its own name.")
     return names

@@ -176,7 +176,9 @@ class _Draft:
         return recode[self.codes[0]], recode[self.codes[1]] if len(self.codes) > 1 else None
 
     def _negative_and_positive(self, classes: list[str]) -> list[str]:
-        said = self.options.positive
+        said, names = self.options.positive, list(self.table.class_names)
+        if said in names and find_label(said, classes) is None and all(map(str.isdecimal, classes)):
+            said = str(names.index(said))  # the classes take their names only later
         if len(classes) == 1:
             absent = said is not None and find_label(said, classes) is None
             classes = [*classes, said if said and absent else _opposite(classes[0])]

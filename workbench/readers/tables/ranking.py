@@ -34,7 +34,8 @@ def is_ranking(table: Table, truth: Table | None, options: ImportOptions) -> boo
     """A column named query may hold a classifier's texts, so it must repeat, and have more beside it."""
     if options.task is not None:
         return options.task == Task.RANKING
-    side = side_roles(table, options)
+    # The weights may be in the truth's file, which has not been joined yet.
+    side = side_roles(table, replace(options, columns=tuple(c for c in options.columns if c[0] is not Role.WEIGHT)))
     has_grades = any(set(words(name)) & set(_GRADE_NAMES[:3]) for name in (truth or table).headers)
     if (query := side.get(Role.QUERY)) is None:
         # Beside held-out ratings, scores are predicted ratings unless they come as ranked lists.

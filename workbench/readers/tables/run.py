@@ -131,13 +131,16 @@ def _runs_of_models(reading: Reading, finder: RoleFinder) -> list[TableRun]:
 def _with_names(run: TableRun, table: Table) -> TableRun:
     """Classes that are numbers take the names that the file, or a list of names, gives them."""
     names = table.class_names
-    if isinstance(run, ClassificationRun | MultilabelRun) and all(
-        each.isdecimal() and int(each) < len(names) for each in run.dataset.classes
-    ):
-        classes = tuple(names[int(each)] for each in run.dataset.classes)
-        dataset: Any = replace(run.dataset, classes=classes)
-        return replace(run, dataset=dataset, class_numbers=run.dataset.classes)
-    return run
+    if not names or not isinstance(run, ClassificationRun | MultilabelRun):
+        return run
+    numbers = run.dataset.classes
+    if all(each.isdecimal() and int(each) < len(names) for each in numbers):
+        dataset: Any = replace(run.dataset, classes=tuple(names[int(each)] for each in numbers))
+        return replace(run, dataset=dataset, class_numbers=numbers)
+    if set(numbers) <= set(names):
+        return run
+    message = f"The class names were not used: they name the numbers 0 to {len(names) - 1}, but the classes are "
+    return replace(run, notes=(*run.notes, Note("classes-unnamed", f"{message}{listed(numbers)}.")))
 
 
 def _is_plainly_a_quantity(truth: Column) -> bool:

@@ -204,6 +204,10 @@ def _assembled(
     reading: Reading, labels: list[str], truth: Marks, predicted: Marks | None, families: list[list[Column]]
 ) -> Wide:
     marked = [family for family in families if all(column.is_indicator for column in family)]
+    if reading.options.states(Role.PREDICTED):
+        # With both roles stated, scores stay scores even if each is 0 or 1.
+        said = reading.options.names_of(Role.PROBABILITIES)
+        marked = [family for family in marked if not (family[0].element and family[0].element.of in said)]
     scored = [family for family in families if family not in marked]
     scored = [family for family in scored if any(column.is_shares for column in family)] or scored
     if len(marked) > 1 or len(scored) > 1:

@@ -1,55 +1,101 @@
 """What Python users call."""
 
 import copy
+import inspect
 import os
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from workbench.core.errors import InputError
+from workbench.core.notes import Note
 from workbench.core.remedies import as_keywords
+from workbench.evaluation.study import Study
 from workbench.export.figures import describe_figure
 from workbench.export.json_output import study_json
 from workbench.export.report.html import notebook_page
 from workbench.export.report.numbers import metrics_block
 from workbench.export.style import Style
 from workbench.figures.provenance import provenance
-from workbench.readers.in_memory import as_file, as_files, refuse_crossed_indexes
+from workbench.tasks.findings import all_notes
 from workbench.utils.caching import cached_property
-from workbench.workspace.arguments import request_for
 from workbench.workspace.opening import open_request
+from workbench.workspace.python_options import options_help
+from workbench.workspace.python_request import read_call
 from workbench.workspace.request import Request
-from workbench.workspace.state import OPTIONS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 __all__ = ["Evaluation", "InputError", "evaluate", "show"]
 
+
+class _CocoObject(Protocol):
+    dataset: Any
+
+
 _Path: TypeAlias = str | os.PathLike[str]
-_Table: TypeAlias = _Path | pd.DataFrame | ArrayLike
-_Data: TypeAlias = _Table | Sequence[_Path | pd.DataFrame] | Mapping[str, _Table] | None
+_Records: TypeAlias = Sequence[Mapping[str, Any]]
+_Table: TypeAlias = _Path | pd.DataFrame | ArrayLike | _Records | Mapping[str, Any] | _CocoObject
+_Data: TypeAlias = _Table | Sequence[_Path | pd.DataFrame | _Records] | None
+
+
+@contextmanager
+def _worded_for_python() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        error.wording = as_keywords
+        raise
 
 
 class Evaluation:
     """What `evaluate` returns. It prints, and shows in a notebook, as a table."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, notes: Sequence[Note] = ()) -> None:
         opened = open_request(request)
         self._study, self._view = opened.study, opened.state.view
+        if notes:
+            self._study = Study(self._study.runs, self._study.settings, (*notes, *self._study.changes))
         self._by, self._has_intervals = request.state.view.by, request.state.settings.intervals
-        if self._by is not None:
-            self._study.result.feature(self._by)
+        for column in (self._by, request.state.view.by_second):
+            if column is not None:
+                self._study.result.feature(column)
+
+    @property
+    def metrics(self) -> dict[str, Any]:
+        """A copy of the metrics of the run in view, by their keys. One that is undefined is None.
+
+        The run in view is the first model, on its test split if it has one, unless a workspace names another.
+        """
+        with _worded_for_python():
+            return dict(self._study.result.metrics)
+
+    @_worded_for_python()
+    def to_frame(self) -> pd.DataFrame:
+        """Returns a row for each run, indexed by its name, and a column for each metric, which is NaN if undefined.
+
+        Where runs have splits, the columns "model" and "split" come first.
+        """
+        results = self._study.results
+        index = pd.Index([each.run.name for each in results], name="run")
+        frame: pd.DataFrame = pd.DataFrame([each.metrics for each in results], index=index).apply(pd.to_numeric)
+        if any(each.run.split is not None for each in results):
+            frame.insert(0, "model", [each.run.model for each in results])
+            frame.insert(1, "split", pd.Series([each.run.split for each in results], index=index))
+        return frame
 
     def to_dict(self) -> dict[str, Any]:
-        """What `workbench evaluate --json` prints."""
+        """Returns what `workbench evaluate --json` prints."""
         return copy.deepcopy(self._document)
 
+    @_worded_for_python()
     def figure(self, name: str) -> "Figure":
         """By a name that `workbench export --figure` takes, such as "roc"."""
         from workbench.export.render import as_figure
@@ -60,58 +106,103 @@ class Evaluation:
     def __repr__(self) -> str:
         from workbench.cli.terminal import document_text
 
-        return document_text(self._study, self._document)
+        return document_text(self._study, self._document | {"notes": self._notes})
 
     def _repr_html_(self) -> str:
-        return notebook_page(metrics_block(self._study, self._document["runs"]), self._document["notes"])
+        return notebook_page(metrics_block(self._study, self._document["runs"]), self._notes)
 
     @cached_property
     def _document(self) -> dict[str, Any]:
-        return study_json(self._study, by=self._by, binning=self._view.binning, tested=self._has_intervals)
+        with _worded_for_python():
+            return study_json(self._study, by=self._by, binning=self._view.binning, tested=self._has_intervals)
+
+    @cached_property
+    def _notes(self) -> list[dict[str, Any]]:
+        """The notes of the document, with keywords in place of the command's flags."""
+        pairs = zip(self._document["notes"], all_notes(self._study), strict=True)
+        return [entry | {"message": note.worded(as_keywords)} for entry, note in pairs]
 
 
-def evaluate(frame_or_path: _Data = None, truth: _Table | None = None, **options: Any) -> Evaluation:
-    """Judges a DataFrame, an array, a file or a workspace. A list, or a dict by name, holds several models.
+def evaluate(
+    frame_or_path: _Data = None,
+    truth: _Table | None = None,
+    *,
+    y_true: _Table | None = None,
+    y_score: _Table | None = None,
+    y_pred: _Table | None = None,
+    sample_weight: ArrayLike | None = None,
+    **options: Any,
+) -> Evaluation:
+    """Scores a model's predictions, or those of several models, and returns an `Evaluation`.
 
-    The options are the command line's, with underscores. Bad input raises `InputError`.
+        evaluate(y_true=y, y_score=model.predict_proba(X)).metrics
+        evaluate(frame, y_true="churned", y_score="risk", by="region")
+        evaluate("results.json", truth="instances.json")
+
+    Bad input raises `InputError`. Positional arguments that look swapped give a `UserWarning`.
+
+    Parameters
+    ----------
+    frame_or_path : DataFrame, array, path or COCO results
+        The predictions, or a workspace. A list, or a dict by name, holds several models. Beside `y_score` or
+        `y_pred` it is a DataFrame of further columns, and each of the four keywords below may name one of them.
+    truth : DataFrame, array, path or COCO data set
+        The truth, if the predictions hold none. It comes second, where scikit-learn has it first.
+    y_true : array of shape (rows,) or (rows, labels)
+        The true labels or quantities, or a matrix of 0 and 1 for several labels a row.
+    y_score : array of shape (rows,) or (rows, classes), or a dict of them by model name
+        Probabilities or other scores. One score a row is that of `positive`, or else of the label that sorts last.
+        The columns of a matrix are the sorted classes, unless a DataFrame or `names` names them.
+    y_pred : array of the shape of `y_true`, or a dict of them by model name
+        The predicted labels or quantities.
+    sample_weight : array of shape (rows,)
+        The weight of each row.
+
+    Other Parameters
+    ----------------
     """
+    keywords = {"y_true": y_true, "y_score": y_score, "y_pred": y_pred, "sample_weight": sample_weight}
     with TemporaryDirectory(prefix="workbench-") as folder, _worded_for_python():
-        return Evaluation(_request(frame_or_path, truth, options, Path(folder)))
+        return Evaluation(*_request(frame_or_path, truth, keywords, options, Path(folder)))
 
 
-def show(frame_or_path: _Data = None, truth: _Table | None = None, **options: Any) -> None:
-    """Opens the window on what `evaluate` takes, and returns when it is closed.
+if evaluate.__doc__:  # python -OO leaves none
+    evaluate.__doc__ = f"{inspect.cleandoc(evaluate.__doc__).rstrip()}\n{options_help()}\n"
+
+
+def show(
+    frame_or_path: _Data = None,
+    truth: _Table | None = None,
+    *,
+    y_true: _Table | None = None,
+    y_score: _Table | None = None,
+    y_pred: _Table | None = None,
+    sample_weight: ArrayLike | None = None,
+    **options: Any,
+) -> None:
+    """Opens the window on what `evaluate` takes, and returns when it is closed. See `evaluate` for the arguments.
 
     Where a Qt application exists already, as after `%gui qt`, it returns at once and leaves the window open.
     """
     from workbench.ui.window.application import show_window
 
+    keywords = {"y_true": y_true, "y_score": y_score, "y_pred": y_pred, "sample_weight": sample_weight}
     folder = TemporaryDirectory(prefix="workbench-")
     try:
         with _worded_for_python():
-            show_window(_request(frame_or_path, truth, options, Path(folder.name)), folder)
+            request, _ = _request(frame_or_path, truth, keywords, options, Path(folder.name))
+            show_window(request, folder)
     except BaseException:
         folder.cleanup()
         raise
 
 
-def _request(data: _Data, truth: _Table | None, options: Mapping[str, Any], folder: Path) -> Request:
-    known = ["sample", *OPTIONS]
-    if unknown := options.keys() - known:
-        raise TypeError(f"There is no option {min(unknown)!r}. Choose from: {', '.join(known)}.")
-    refuse_crossed_indexes(data, truth)
-    given: dict[str, Any] = {**options, "truth": None if truth is None else as_file(truth, "truth", folder, "y_true")}
-    if isinstance(splits := options.get("split"), Mapping):
-        given["split"] = {name: as_file(each, f"model_{name}", folder) for name, each in splits.items()}
-    if (metadata := options.get("metadata")) is not None:
-        given["metadata"] = as_file(metadata, "metadata", folder)
-    return request_for(as_files(data, folder), given)
-
-
-@contextmanager
-def _worded_for_python() -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        error.wording = as_keywords
-        raise
+def _request(
+    data: _Data, truth: _Table | None, keywords: Mapping[str, Any], options: Mapping[str, Any], folder: Path
+) -> tuple[Request, tuple[Note, ...]]:
+    """Returns the request with the notes on its arguments. A warning points at the caller of this one's caller."""
+    call = read_call(data, truth, keywords, options, folder)
+    if call.warning is None:
+        return call.request, call.notes
+    warnings.warn(call.warning.worded(as_keywords), UserWarning, stacklevel=3)
+    return call.request, (call.warning, *call.notes)

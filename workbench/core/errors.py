@@ -26,11 +26,19 @@ class InputError(Exception):
         return self.worded(self.wording)
 
 
+class ArgumentError(InputError, TypeError):
+    """A Python function was given an unknown keyword or a value of a wrong type, which Python calls a `TypeError`."""
+
+
 class OptionError(InputError):
     """An option has a value that cannot be used. The `problem` completes a sentence that begins with the option."""
 
     def __init__(self, option: str, problem: str, value: str | None = None) -> None:
         super().__init__("", remedy(OptionValue(option, value), f" {problem}"))
+
+
+class NoFigureError(InputError):
+    """One figure has nothing to show, or no room to show it in. That need not stop the others."""
 
 
 @contextmanager

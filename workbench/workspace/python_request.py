@@ -1,0 +1,126 @@
+"""The arguments of the Python functions, made into a request. What is held in memory goes to temporary files."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from workbench.core.errors import InputError, OptionError
+from workbench.core.notes import Note
+from workbench.core.option_fields import check_options
+from workbench.core.options import FileOptions, ImportOptions, Task, merged_columns
+from workbench.readers.in_memory.coco import Coco
+from workbench.readers.in_memory.files import as_file, names_file
+from workbench.readers.in_memory.keywords import Inputs, with_keywords
+from workbench.readers.in_memory.sources import Source, models_in, source_of
+from workbench.readers.in_memory.swapped import swap_note
+from workbench.readers.pipes import is_pipe
+from workbench.workspace.arguments import request_for
+from workbench.workspace.python_options import python_options
+from workbench.workspace.request import Request
+from workbench.workspace.state import OPTIONS
+
+
+@dataclass(frozen=True)
+class Call:
+    """What a call of `evaluate` or `show` asks for."""
+
+    request: Request
+    notes: tuple[Note, ...]  # on how the keywords were read
+    warning: Note | None  # that the positional arguments look swapped
+
+
+def read_call(data: Any, truth: Any, keywords: Mapping[str, Any], options: Mapping[str, Any], folder: Path) -> Call:
+    """Checks the arguments, and writes those that are in memory to files in `folder`.
+
+    The `keywords` are y_true, y_score, y_pred and sample_weight, of which any may be None. A wrong argument raises
+    `InputError`, which names it.
+    """
+    given = python_options(options)
+    keywords = {keyword: value for keyword, value in keywords.items() if value is not None}
+    if keywords and "sample" in given:
+        raise InputError(f"Give {next(iter(keywords))} or sample, not both.")
+    stated = _stated_roles(given)
+    positional = _positional_inputs(data, truth, keywords, given, stated)
+    inputs = with_keywords(positional, keywords, stated)
+
+    # The readers look for images and class names one folder up too, and must not find those of others there.
+    (folder := folder / "inputs").mkdir()
+    given = inputs.implied | given
+    if inputs.truth:
+        given["truth"] = as_file(inputs.truth, folder, "y_true")
+    paths = {source: as_file(source, folder) for source in inputs.predictions}
+    if inputs.splits:
+        given["split"] = {name: paths[source] for name, source in inputs.splits.items()}
+    if "metadata" in given:
+        given["metadata"] = as_file(source_of(given["metadata"], "metadata", "metadata"), folder)
+    if not isinstance(given.get("names"), Path):
+        given["names"] = names_file(inputs.names, folder) if inputs.names else None
+    for name in ("truth", "names", "metadata", "corrections"):
+        if (path := given.get(name)) and not is_pipe(path) and not os.path.exists(path):  # noqa: PTH110
+            raise OptionError(name, f"cannot be used: {path} does not exist. Check the path.")
+
+    request = request_for([paths[source] for source in inputs.models], given)
+    request = request.with_imports(_with_roles(request.state.imports, paths))
+    if model_names := _model_names(inputs.models, paths):
+        request = request.with_options(model_names=model_names)
+    for part in (request.state.imports, request.state.settings, request.state.view):
+        check_options(part)
+    return Call(request, inputs.notes, _swap_note(positional, stated) if inputs.truth else None)
+
+
+def _stated_roles(given: Mapping[str, Any]) -> ImportOptions:
+    """Returns the options that bear on how the keywords are read. Columns named for one file are left out."""
+    columns = given.get("column", [])
+    if not isinstance(columns, Mapping):
+        columns = [text for text in columns if ":" not in text.partition("=")[0]]
+    return ImportOptions(
+        columns=OPTIONS["column"].read(columns),
+        task=OPTIONS["task"].read(given["task"]) if "task" in given else None,
+        positive=given.get("positive"),
+    )
+
+
+def _positional_inputs(
+    data: Any, truth: Any, keywords: Mapping[str, Any], given: Mapping[str, Any], stated: ImportOptions
+) -> Inputs:
+    has_outputs = bool(keywords.keys() & {"y_score", "y_pred"})
+    has_truth = not has_outputs and (truth is not None or not isinstance(keywords.get("y_true", ""), str))
+    splits, names = given.get("split"), given.get("names")
+    if splits and not isinstance(splits, Mapping):
+        if keywords.keys() - {"y_true"}:
+            raise InputError(f"Beside {next(iter(keywords))}, split= takes a dict from the split's name to its table.")
+        splits = None
+    return Inputs(
+        models_in(data, "predictions", has_truth=has_truth, names_columns=bool(keywords or stated.columns)),
+        {name: source_of(each, f"model_{name}", f"split[{name!r}]") for name, each in (splits or {}).items()},
+        None if truth is None else source_of(truth, "truth", "truth"),
+        names if isinstance(names, Mapping) else None,
+    )
+
+
+def _with_roles(imports: ImportOptions, paths: Mapping[Source, Path]) -> ImportOptions:
+    """The roles hold for each file alone, since the models' columns may differ."""
+    for source, path in paths.items():
+        if source.roles:
+            own = next((each for each in imports.file_options if each.path == path), FileOptions(path))
+            columns = merged_columns(imports.for_file(path).columns, source.roles)
+            imports = imports.with_file_options(replace(own, columns=columns))
+    return imports
+
+
+def _model_names(models: Sequence[Source], paths: Mapping[Source, Path]) -> tuple[tuple[str, str], ...]:
+    """Returns the names that the files could not take, such as those with spaces, each after its file's.
+
+    Tables that were given by position keep their file's name, which users' scripts rely on.
+    """
+    written = [each for each in models if not isinstance(each.content, Path)]
+    named = [each for each in written if each.roles or isinstance(each.content, Coco)]
+    return tuple((paths[each].stem, each.name) for each in named if paths[each].stem != each.name)
+
+
+def _swap_note(positional: Inputs, stated: ImportOptions) -> Note | None:
+    if len(positional.models) != 1 or positional.truth is None or stated.task == Task.REGRESSION:
+        return None
+    return swap_note(positional.models[0].content, positional.truth.content)

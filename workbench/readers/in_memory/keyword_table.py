@@ -72,15 +72,16 @@ class KeywordTable:
 
     def _add_outputs(self) -> None:
         truth = flattened(self._arguments["y_true"].values)
-        labels = distinct_labels(truth) if isinstance(truth, pd.Series) else None
-        if labels is None:
+        if truth.ndim == 1 and self._options.task in (None, Task.REGRESSION) and has_fractions(truth):
+            self._add_quantities()
+        elif not isinstance(truth, pd.Series) or (labels := distinct_labels(truth)) is None:
             self._add_multilabel_outputs(truth)
         else:
             self._fit_names(labels)
             if "y_pred" in self._arguments:
                 self._add_predictions(self._arguments["y_pred"], labels)
             if "y_score" in self._arguments:
-                self._add_scores(self._arguments["y_score"], labels, are_quantities=has_fractions(truth))
+                self._add_scores(self._arguments["y_score"], labels)
         # No other column of the frame may stand in for an output that was left out.
         taken = {role for role, _ in (*self.roles, *self._options.columns)}
         self.roles += [(role, "") for role in _OUTPUT_ROLES if role not in taken]
@@ -104,13 +105,13 @@ class KeywordTable:
             self.frame = _joined(self.frame, as_column(values, argument.name).to_frame(keyword))
         self.roles.append((role or ROLES[keyword], argument.column or keyword))
 
+    def _add_quantities(self) -> None:
+        if scores := self._arguments.get("y_score"):
+            raise _scores_of_quantities(scores)
+        self._add("y_pred", _flat_predictions(self._arguments["y_pred"]))
+
     def _add_predictions(self, argument: Argument, labels: list[Any]) -> None:
-        values = flattened(argument.values)
-        if values.ndim > 1:
-            raise InputError(
-                f"{argument.name} has the shape {values.shape}, but y_true has one value a row. "
-                "Pass a score for each class as y_score."
-            )
+        values = _flat_predictions(argument)
         if self._options.task != Task.REGRESSION and not self._may_be_ranking and has_fractions(values):
             numbers = as_numbers(values)
             assert numbers is not None
@@ -127,13 +128,10 @@ class KeywordTable:
                 self.task = Task.REGRESSION
         self._add("y_pred", values)
 
-    def _add_scores(self, argument: Argument, labels: list[Any], *, are_quantities: bool) -> None:
+    def _add_scores(self, argument: Argument, labels: list[Any]) -> None:
+        if self._options.task == Task.REGRESSION:
+            raise _scores_of_quantities(argument)
         values = flattened(argument.values)
-        if self._options.task == Task.REGRESSION or (are_quantities and self._options.task is None):
-            raise InputError(
-                f"{argument.name} scores classes, but y_true holds quantities. Pass a regression's predictions as "
-                "y_pred."
-            )
         if isinstance(values, pd.Series) and distinct_labels(values[:1]) is None:  # a list of scores in each cell
             rows = values.tolist()
             if len({np.shape(row) for row in rows}) > 1:
@@ -147,7 +145,7 @@ class KeywordTable:
         elif len(labels) <= 2:
             self._add("y_score", scores)
             self.task = Task.BINARY
-            self._take_greater_label(argument, labels)
+            self._take_greater_label(labels)
         elif "y_pred" in self._arguments and not has_fractions(self._arguments["y_pred"].values):
             self._add("y_score", scores, Role.CONFIDENCE)
             self.task = Task.MULTICLASS
@@ -157,12 +155,12 @@ class KeywordTable:
                 "Give it a column for each class, or pass a regression's predictions as y_pred."
             )
 
-    def _take_greater_label(self, argument: Argument, labels: list[Any]) -> None:
+    def _take_greater_label(self, labels: list[Any]) -> None:
         """The readers would take the rarer class, and so turn predict_proba(X)[:, 1] on its head."""
         if self._options.positive is not None or len(labels) < 2 or (labels[1] == 1 and labels[0] in (0, -1)):
             return
         lesser, self.positive = map(_label_text, labels)
-        message = f"{argument.name} was read as the score of {quoted(self.positive)}, which sorts last of the classes."
+        message = f"y_score was read as the score of {quoted(self.positive)}, which sorts last of the classes."
         advice = remedy(f"If it scores {quoted(lesser)}, add ", OptionValue("positive", lesser), ".")
         self.notes.append(Note("positive-guessed", message, remedies=(advice,)))
 
@@ -225,6 +223,21 @@ def checked_weights(values: Values) -> Values:
     if weights is None or weights.ndim > 1:
         raise InputError("sample_weight must hold one number for each row.")
     return weights
+
+
+def _flat_predictions(argument: Argument) -> Values:
+    if (values := flattened(argument.values)).ndim > 1:
+        raise InputError(
+            f"{argument.name} has the shape {values.shape}, but y_true has one value a row. "
+            "Pass a score for each class as y_score."
+        )
+    return values
+
+
+def _scores_of_quantities(argument: Argument) -> InputError:
+    return InputError(
+        f"{argument.name} scores classes, but y_true holds quantities. Pass a regression's predictions as y_pred."
+    )
 
 
 def _checked_scores(values: Values, argument: str) -> Any:

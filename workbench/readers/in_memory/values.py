@@ -90,6 +90,8 @@ def as_numbers(values: Values) -> NDArray[Any] | None:
 
 def distinct_labels(column: "pd.Series[Any]") -> list[Any] | None:
     """Returns the labels in scikit-learn's order, which is rising, or None if the cells hold several values each."""
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
+        return list(np.sort(column.dropna().unique()).tolist())
     try:
         labels = column.dropna().unique().tolist()
     except (TypeError, pa.ArrowException):

@@ -5,26 +5,25 @@ import gc
 import json
 import sys
 from collections.abc import Callable, Sequence
-from enum import StrEnum
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
-from workbench.cli.options import GroupedCommand, GroupedOption, input_parameters, request_of
+from workbench.cli.options import GroupedCommand, input_parameters, parameters_of, request_of, stated
 from workbench.core.errors import OptionError
 from workbench.core.notes import Note
-from workbench.core.option_fields import one_of
+from workbench.core.option_fields import options_of
 from workbench.evaluation.gate import Requirement
 from workbench.evaluation.study import Study
-from workbench.export.figures import adjusted, export_figure
+from workbench.export.choices import FigureChoices, adjusted, read_options
+from workbench.export.figures import export_figure
 from workbench.export.folders import export_all, export_photo, export_photos
 from workbench.export.json_output import study_json
-from workbench.export.report.files import check_report_name, write_report
-from workbench.export.style import Background, Size, Style
+from workbench.export.report.options import ReportOptions
+from workbench.export.style import Style
 from workbench.export.truth.hand_back import CORRECTED_TRUTH, TRUTH_FORMATS, export_truth
-from workbench.figures.view import Normalize
 from workbench.tasks.registry import figure_names
 from workbench.utils.progress import no_progress
 from workbench.utils.text import printable
@@ -41,13 +40,13 @@ def _open(**given: Any) -> None:
     """Open the window (the default)."""
     from workbench.ui.window.application import show_window
 
-    show_window(request_of(**given))
+    show_window(request_of(given))
 
 
 def _evaluate(as_json: bool, require: Sequence[str], **given: Any) -> None:
     """Print the metrics."""
     atexit.register(gc.freeze)  # spares the last collection, which takes a tenth of a large run
-    requirements, request = list(map(Requirement.parse, require)), request_of(**given)
+    requirements, request = list(map(Requirement.parse, require)), request_of(given)
     study = open_request(request).study
     failures = [failure for requirement in requirements for failure in requirement.failures(study)]
     content = study_json(
@@ -68,10 +67,9 @@ def _evaluate(as_json: bool, require: Sequence[str], **given: Any) -> None:
 
 def _export(figure: str, out: Path, format: str | None, **given: Any) -> None:
     """Write a figure to a file."""
-    style = Style(*(given.pop(name) for name in ("size", "dpi", "font_size", "title", "background", "caption")))
-    shown = {name: given.pop(name) for name in ("image", "normalize", "metric", "x", "y")}
-    shown["by_class"] = given.pop("by_class") or None
-    opened = open_request(request_of(**given))
+    given = stated(given)
+    style, shown = Style(**read_options(Style, given)), read_options(FigureChoices, given)
+    opened = open_request(request_of(given))
     study, view = opened.study, adjusted(opened.study, opened.state.view, **shown)
     if figure == CORRECTED_TRUTH:
         notes = export_truth(study, view, out, opened.state.imports, format, no_progress)
@@ -80,18 +78,23 @@ def _export(figure: str, out: Path, format: str | None, **given: Any) -> None:
     elif figure == "all":
         notes = export_all(study, view, out, f".{format or 'png'}", style, no_progress)
     elif figure == "photos":
-        notes = (export_photos if shown["image"] is None else export_photo)(study, view, out, no_progress)
+        notes = (export_photos if "image" not in shown else export_photo)(study, view, out, no_progress)
     else:
         notes = export_figure(study, figure, view, out, style)
     _confirm(study, out, notes)
 
 
-def _report(out: Path, title: str | None, **given: Any) -> None:
-    """Write a report of everything."""
+def _report(out: Path, **given: Any) -> None:
+    """Write a report."""
+    from workbench.export.report.files import check_report_name, write_report
+    from workbench.workspace.pins import report_draft
+
     check_report_name(out)
-    opened = open_request(request_of(**given))
-    study = opened.study
-    _confirm(study, out, write_report(study, adjusted(study, opened.state.view), out, title, no_progress))
+    options = read_options(ReportOptions, stated(given))
+    opened = open_request(request_of(given))
+    study, state = opened.study, opened.state
+    draft = report_draft(replace(state, view=adjusted(study, state.view)), study)
+    _confirm(study, out, write_report(draft, replace(state.report, **options), out, no_progress))
 
 
 def _confirm(study: Study, out: Path, notes: list[Note]) -> None:
@@ -100,31 +103,16 @@ def _confirm(study: Study, out: Path, notes: list[Note]) -> None:
     print(f"Wrote {printable(str(out))}")
 
 
-def _choice(kind: type[StrEnum], metavar: str, help: str = "") -> dict[str, Any]:
-    return {"type": one_of(kind), "metavar": metavar, "help": f"{help}One of: {', '.join(kind)}."}
-
-
 def _export_options() -> list[click.Parameter]:
-    showing, drawing = partial(GroupedOption, group="What it shows"), partial(GroupedOption, group="How it looks")
     figures = f"One of: {', '.join(figure_names())}; all; photos; {CORRECTED_TRUTH}."
-    out = "A .png, .svg or .pdf; a .csv for its data; for all, photos or YOLO and VOC labels, a folder."
+    out = "A .png, .svg or .pdf; a .csv for its data; a .md, .tex or .tsv for its table; for several files, a folder."
     formats = click.Choice(["png", "svg", "pdf", "csv", *TRUTH_FORMATS])
     return [
         click.Option(["--figure"], required=True, help=figures, metavar="NAME"),
         click.Option(["--out"], required=True, type=Path, help=out, metavar="PATH"),
         click.Option(["--format"], type=formats, help="Of all the figures (png), or of corrected boxes (the truth's)."),
-        showing(["--image"], help="The image. Default: the worst.", metavar="NAME"),
-        showing(["--shares", "normalize"], **_choice(Normalize, "KIND", "What the matrix's cells show. ")),
-        showing(["--metric"], help="Of the slices. Default: MAE, or the first headline one.", metavar="KEY"),
-        showing(["--x"], help="Of the features plot.", metavar="COLUMN"),
-        showing(["--y"], help="Of the features plot.", metavar="COLUMN"),
-        showing(["--by-class/--no-by-class"], help="Compare each class."),
-        drawing(["--size"], default=Size.AUTOMATIC, **_choice(Size, "SIZE")),
-        drawing(["--dpi"], type=int, default=Style.dpi, help=f"Default: {Style.dpi}.", metavar="N"),
-        drawing(["--font-size"], type=float, help="Default: as suits the size.", metavar="POINTS"),
-        drawing(["--title"], help="Default: the figure's own.", metavar="TEXT"),
-        drawing(["--background"], default=Background.LIGHT, **_choice(Background, "KIND")),
-        drawing(["--caption/--no-caption"], help="State the files, rows, threshold and protocol."),
+        *parameters_of(options_of(FigureChoices), "What it shows"),
+        *parameters_of(options_of(Style), "How it looks"),
     ]
 
 
@@ -138,7 +126,7 @@ def _commands() -> click.Group:
         _export: _export_options(),
         _report: [
             click.Option(["--out"], required=True, type=Path, help="Ends in .html or .pdf.", metavar="PATH"),
-            click.Option(["--title"], help="Default: names the model.", metavar="TEXT"),
+            *parameters_of(options_of(ReportOptions), "What it says"),
         ],
     }
     commands = [

@@ -1,13 +1,13 @@
 """The command line's options, made from their declarations, and the help that lists them in groups."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from workbench.core.option_fields import options_of
+from workbench.core.option_fields import Option, options_of
 from workbench.core.options import ImportOptions
 from workbench.readers.samples import SAMPLES
 from workbench.workspace.arguments import request_for
@@ -40,8 +40,15 @@ def input_parameters() -> list[click.Parameter]:
         click.Argument(["files"], nargs=-1, type=Path),
         GroupedOption(["--sample"], "Reading the files", help=samples, metavar="NAME"),
     ]
-    for each in OPTIONS.values():
-        flag, group = each.name.replace("_", "-"), "Reading the files" if each.name in reading else "Scoring them"
+    parameters += parameters_of([each for each in OPTIONS.values() if each.name in reading], "Reading the files")
+    return parameters + parameters_of([each for each in OPTIONS.values() if each.name not in reading], "Scoring them")
+
+
+def parameters_of(options: Iterable[Option], group: str) -> list[click.Parameter]:
+    """Returns a parameter for each option, under that heading of the help."""
+    parameters: list[click.Parameter] = []
+    for each in options:
+        flag = each.name.replace("_", "-")
         if each.parse is bool:
             parameters.append(GroupedOption([f"--{flag}/--no-{flag}"], group, help=each.help))
         else:
@@ -51,6 +58,12 @@ def input_parameters() -> list[click.Parameter]:
     return parameters
 
 
-def request_of(files: Sequence[Path], **given: Any) -> Request:
-    """Returns the request that the values of the `input_parameters` make."""
-    return request_for(files, {name: value for name, value in given.items() if value not in (False, ())})
+def stated(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns the values of the parameters that the user has typed."""
+    return {name: value for name, value in given.items() if value not in (None, False, ())}
+
+
+def request_of(given: Mapping[str, Any]) -> Request:
+    """Returns the request that the values of the `input_parameters` among these make."""
+    options = {name: value for name, value in stated(given).items() if name in ("sample", *OPTIONS)}
+    return request_for(given.get("files", ()), options)

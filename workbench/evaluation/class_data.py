@@ -62,6 +62,11 @@ class Confusion:
         """The name of each row and column as a `Cell` has it, which is None for the background."""
         return [*self.names[:-1], None] if self.has_background else list(self.names)
 
+    @cached_property
+    def row_totals(self) -> Counts:
+        totals: Counts = self.counts.sum(axis=1)
+        return totals
+
     def cell(self, row: int, column: int) -> Cell:
         return Cell(self.sides[row], self.sides[column])
 

@@ -17,9 +17,9 @@ from workbench.figures.palette import BLANK_PHOTO_COLOUR, HALO_COLOUR
 _CORNER_MARKS = {Stroke.FALSE: "X", Stroke.MISSED: "D"}
 
 
-def show_window(axes: Axes, window: Rectangle) -> None:
+def show_window(axes: Axes, window: Rectangle, ground: str = BLANK_PHOTO_COLOUR) -> None:
     x, y, width, height = window
-    axes.set(xlim=(x, x + width), ylim=(y + height, y), xticks=[], yticks=[], facecolor=BLANK_PHOTO_COLOUR)
+    axes.set(xlim=(x, x + width), ylim=(y + height, y), xticks=[], yticks=[], facecolor=ground)
     axes.spines[:].set_visible(False)
 
 
@@ -56,7 +56,7 @@ def draw_box(axes: Axes, box: BoxMark, unit: float) -> None:
             )
     if corner and not box.dimmed and (marker := _CORNER_MARKS.get(stroke)):
         share = max(abs(width), abs(height)) / abs(np.diff(axes.get_xlim())[0])
-        size = (6 if stroke is Stroke.FALSE else 4) * unit * float(np.clip(25 * share, 0.45, 1))
+        size = (6 if stroke is Stroke.FALSE else 4) * unit * float(np.clip(25 * share, 0.6, 1))
         axes.plot(*corner, marker, color=colour, ms=size, mec=HALO_COLOUR, mew=0.5, alpha=opacity)
 
 

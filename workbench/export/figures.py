@@ -2,37 +2,92 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+
+import numpy as np
 
 from workbench.core.corrections import corrections_json
-from workbench.core.errors import InputError, OptionError, writing
+from workbench.core.errors import InputError, NoFigureError, OptionError, writing
 from workbench.core.notes import Note
-from workbench.evaluation.capabilities import HasImages
-from workbench.evaluation.intervals import quality_keys
-from workbench.evaluation.result import Result
+from workbench.evaluation.edits import rename_model
 from workbench.evaluation.study import Study
 from workbench.export.files import write_figure
 from workbench.export.inputs import refuse_inputs
-from workbench.export.style import Style
+from workbench.export.style import Element, Style
 from workbench.figures.chart import Empty
+from workbench.figures.gallery import Crop, Gallery, Tile
+from workbench.figures.photo import Photo
 from workbench.figures.provenance import provenance, scope_of
 from workbench.figures.spec import Description
 from workbench.figures.view import View
 from workbench.tasks.registry import task_of
+from workbench.utils.arrays import Ints
 from workbench.utils.atomic_write import atomic_write
 from workbench.utils.progress import Progress, no_progress
-from workbench.utils.text import listed
+from workbench.utils.text import counted, listed, quoted
 
 
 def describe_figure(study: Study, name: str, view: View, progress: Progress = no_progress) -> Description:
     """Returns the figure's description. Raises `InputError` if the task has no such figure, or it would be empty."""
-    figures = {figure.name: figure for figure in task_of(study).figures if figure.is_exported}
+    figures = [figure.name for figure in task_of(study).figures if figure.is_exported]
     if name not in figures:
         raise InputError(f'A {study.task} run has no figure "{name}". Choose from: {", ".join(figures)}.')
-    description = figures[name].describe(study, view, progress)
+    return describe_panel(study, name, view, progress)
+
+
+def describe_panel(study: Study, name: str, view: View, progress: Progress) -> Description:
+    """Returns what the task's panel of that name shows, for a file. Raises `InputError` if that is nothing."""
+    figure = task_of(study).figure(name)
+    description = figure.describe(study, view, progress) if figure else Empty(f'There is no figure "{name}".')
     if isinstance(description, Empty):
-        raise InputError(f"{study.result.run.name}: {description.reason}")
+        raise NoFigureError(f"{study.result.run.name}: {description.reason}")
+    if isinstance(description, Photo):
+        return replace(description, tone=(view.brightness, view.contrast))
+    if isinstance(description, Gallery) and view.example_images:
+        return _grid_of_images(study, view)
+    if isinstance(description, Gallery) and view.examples:
+        items = study.result.item_indices(np.array(view.examples))
+        return _chosen(description, items, counted(len(items), "example"))
     return description
+
+
+def _chosen(gallery: Gallery, items: Ints, caption: str) -> Gallery:
+    def table() -> dict[str, list[str]]:
+        tiles = [gallery.tile(item) for item in items.tolist()]
+        columns = zip(*((tile.crop.source.name, tile.title, tile.subtitle) for tile in tiles), strict=True)
+        return dict(zip(("image", "title", "outcome"), map(list, columns), strict=False))
+
+    return replace(gallery, title="Examples", caption=caption, items=items, table=table, is_chosen=True)
+
+
+def _grid_of_images(study: Study, view: View) -> Gallery:
+    def tile(place: int) -> Tile:
+        own = replace(view, image=view.example_images[place], item=None, side_by_side=False)
+        photo = describe_figure(study, "image", own)
+        assert isinstance(photo, Photo)
+        return Tile(Crop(photo.source, None, photo.overlay), photo.boxes, photo.title, photo.caption, str)
+
+    places = np.arange(len(view.example_images))
+    return _chosen(Gallery("", "", places, tile, dict), places, study.result.conditions)
+
+
+def with_model_names(study: Study, style: Style) -> Study:
+    """Returns the study with the names that the style gives its models. Raises `InputError` for a name that is bad."""
+    for model, _ in style.model_names:
+        if model not in study.models:
+            raise OptionError(
+                "rename", f"cannot be used: no model is {quoted(model)}. There are {listed(study.models)}."
+            )
+    # By way of names that no model has, so that two can swap theirs.
+    names = dict(style.model_names)
+    steps = [(old, f"\0{place}") for place, old in enumerate(names)]
+    for old, new in (*steps, *((passing, names[old]) for old, passing in steps)):
+        study = study.with_settings(rename_model(study, old, new))
+    return study
+
+
+def footer_of(study: Study, style: Style) -> str:
+    """Whatever the style, it states a filter, a changed truth, and a threshold that was tuned on the test split."""
+    return provenance(study, in_full=style.has_provenance, names_run=style.shows(Element.FOOTER))
 
 
 def export_figure(
@@ -44,27 +99,6 @@ def export_figure(
         with writing(path), atomic_write(path) as draft:
             draft.write_bytes(corrections_json(study.settings.corrections))
         return []
-    footnote = provenance(study, in_full=style.has_provenance)
-    return write_figure(describe_figure(study, name, view, progress), path, style, footnote, scope_of(study))
-
-
-def adjusted(study: Study, view: View, **given: Any) -> View:
-    """Returns the view with the fields that are given and not None, each checked against the run in view."""
-    result, changes = study.result, {name: value for name, value in given.items() if value is not None}
-    named: dict[str, Any] = {"by": view.by} | changes
-    changes |= {axis: result.feature(named[axis]).name for axis in ("by", "x", "y") if named.get(axis) is not None}
-    if "image" in changes:
-        changes["image"] = find_image(result, changes["image"])
-    if "metric" in changes and changes["metric"] not in (keys := quality_keys(result)):
-        problem = f'{result.run.name} has no "{changes["metric"]}". Choose from: {", ".join(keys)}.'
-        raise OptionError("metric", f"cannot be used: {problem}")
-    return replace(view, **changes)
-
-
-def find_image(result: Result, name: str) -> str:
-    """Returns the id of the image of that name, which may lack its folder and suffix. Raises `InputError`."""
-    if not isinstance(result, HasImages):
-        raise InputError(f'{result.run.name} has no image "{name}".')
-    if (index := result.images.find(name)) is None:
-        raise InputError(f'{result.run.name} has no image "{name}". It has {listed(result.images.names, 3)}.')
-    return result.images.ids[index]
+    study = with_model_names(study, style)
+    description = describe_figure(study, name, view, progress)
+    return write_figure(description, path, style, footer_of(study, style), scope_of(study))

@@ -3,17 +3,16 @@
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
-from workbench.core.errors import InputError, writing
+from workbench.core.errors import InputError, NoFigureError, writing
 from workbench.core.notes import Note
 from workbench.evaluation.capabilities import HasImages
 from workbench.evaluation.study import Study
-from workbench.export.figures import describe_figure
+from workbench.export.figures import describe_figure, footer_of, with_model_names
 from workbench.export.files import DATA_SUFFIX, write_figure
 from workbench.export.inputs import is_same, refuse_inputs
 from workbench.export.style import Style
-from workbench.figures.chart import Empty
 from workbench.figures.photo import Photo
-from workbench.figures.provenance import provenance, scope_of
+from workbench.figures.provenance import scope_of
 from workbench.figures.view import View
 from workbench.tasks.registry import figures_of
 from workbench.utils.atomic_write import atomic_write, real_path
@@ -25,20 +24,20 @@ def export_all(study: Study, view: View, folder: Path, suffix: str, style: Style
     """Each figure keeps its own title, and shows all of itself."""
     kinds = [kind for kind in figures_of(study) if kind.is_exported and not kind.is_on_request]
     kinds = [kind for kind in kinds if kind.has_picture or suffix == DATA_SUFFIX]
-    style, footnote = (
-        replace(style, title="" if style.title == "" else None, zoom=None),
-        provenance(study, in_full=style.has_provenance),
-    )
+    study, style = with_model_names(study, style), style.for_any_figure()
     for kind in kinds:
         refuse_inputs(study, view, folder / f"{kind.name}{suffix}")
     _make(folder)
     notes = []
     for done, kind in enumerate(kinds):
         progress(f"Drawing {kind.title}", done / len(kinds))
-        if isinstance(figure := kind.describe(study, view, progress), Empty):
-            notes.append(Note("figure-empty", f"{kind.title} is left out. {figure.reason}"))
-        else:
-            notes += write_figure(figure, folder / f"{kind.name}{suffix}", style, footnote, scope_of(study))
+        try:
+            figure = describe_figure(study, kind.name, view, progress)
+            notes += write_figure(
+                figure, folder / f"{kind.name}{suffix}", style, footer_of(study, style), scope_of(study)
+            )
+        except NoFigureError as error:
+            notes.append(Note("figure-empty", f"{kind.title} is left out. {error.cause}", remedies=error.remedies))
     return list(dict.fromkeys(notes))
 
 

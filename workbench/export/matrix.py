@@ -1,6 +1,7 @@
-"""Drawing the confusion matrix with matplotlib."""
+"""Drawing the confusion matrix with matplotlib. Of many classes it shows those that matter, and names each."""
 
-import math
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -9,92 +10,151 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import SubFigure
 from matplotlib.patches import Rectangle
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from workbench.export.sheet import Sheet
+from workbench.export.sheet import Sheet, TooSmallError
 from workbench.export.text import inches_of, line_count, plain
 from workbench.figures.matrix import Heatmap
 from workbench.figures.palette import text_on
 
 _LARGEST_INCHES = 18
-# Beyond this many classes the cells are one raster layer, and hold no text.
-_VECTOR_CLASSES = 120
-_SMALLEST_POINTS = 3.5
+_ALL_UP_TO, _OF_MORE = 100, 40  # classes, at the automatic size
+_SMALLEST_NAMES, _SMALLEST_POINTS = 0.8, 4.5
+_BAR, _AXIS = 0.8, 0.34  # inches for the colour bar and for an axis's label, at the usual size of text
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """Lengths are in inches."""
+
+    heatmap: Heatmap  # of only the classes that are drawn
+    rows: list[int]
+    columns: list[int]
+    name_width: float
+    rotation: int  # of the columns' names
+    below: float
+    cell: tuple[float, float]
+
+    def text_points(self, sheet: Sheet) -> float:
+        """Returns the size at which every cell's number fits."""
+        longest = max((self.heatmap.text(*at) for at in product(self.rows, self.columns)), key=len)
+        across, down = self.cell
+        return min(1.4 * sheet.points, 0.66 * 72 * down, 0.86 * across / inches_of(longest, 1))
+
+    def is_legible(self, sheet: Sheet) -> bool:
+        least = max(_SMALLEST_POINTS, 0.55 * sheet.points)
+        return min(self.cell) >= 0.95 * _SMALLEST_NAMES * sheet.line and self.text_points(sheet) >= least
 
 
 def draw_heatmap(sheet: Sheet, heatmap: Heatmap) -> None:
-    count, unit = len(heatmap.names), sheet.unit
-    left, top, across, down = sheet.style.zoom or (0, 0, count, count)
-    columns, rows = (
-        range(max(round(start), 0), min(max(round(start + length), round(start) + 1), count))
-        for start, length in ((left, across), (top, down))
-    )
-    longest = max(inches_of(plain(name), sheet.points) for name in sorted(heatmap.names, key=len)[-20:])
-    side = float(np.clip(0.42 * len(columns), 3.2, _LARGEST_INCHES)) * unit
-    part = f" · {len(rows)} by {len(columns)} of {count:,} classes" * (min(len(rows), len(columns)) < count)
-    sheet.start(heatmap.title, heatmap.caption + part, side + min(longest, 2.4 * unit) + 1.2 * unit)
-    for_names = min(longest, 2.4 * unit, 0.3 * sheet.width)
-    cell_width = (sheet.width - for_names - 1.2 * unit) / len(columns)
-    slanted = longest > 0.95 * cell_width and len(columns) > 3
-    below = (0.8 * for_names if slanted else 0) + 0.6 * unit
-    body = sheet.body(min(cell_width, max(2.6 / len(rows), 0.4) * unit) * len(rows) + below)
-    cell_height = max(sheet.height - below, 0.3) / len(rows)
-    axes = body.add_subplot()
-    _draw_cells(axes, sheet, heatmap, rows, columns, (cell_width, cell_height))
-    if place := heatmap.selected_place:
-        axes.add_artist(Rectangle(place[::-1], 1, 1, fill=False, edgecolor=sheet.palette.text, linewidth=1.5))
+    total, unit, by_importance = len(heatmap.order), sheet.unit, heatmap.places_by_importance()
+    left, top, across, down = sheet.style.zoom or (0, 0, total, total)
+    rows, columns = (_within(by_importance, *side) for side in ((top, down), (left, across)))
+    count = max(len(rows), len(columns))
+    count = count if count <= _ALL_UP_TO else _OF_MORE
+    names = [heatmap.confusion.names[heatmap.order[place]] for place in (*rows[:count], *columns[:count])]
+    longest = max(inches_of(plain(name), sheet.points) for name in names)
+    side = float(np.clip(0.42 * min(count, len(columns)), 3.2, _LARGEST_INCHES)) * unit
+    sheet.start(heatmap.title, heatmap.caption, side + min(longest, 2.4 * unit) + (_BAR + _AXIS) * unit)
+    count = min(count, int(min(sheet.width, sheet.room) / (0.9 * _SMALLEST_NAMES * sheet.line)))
+    layouts = (_layout(sheet, heatmap, rows[:shown], columns[:shown]) for shown in range(count, min(count, 2) - 1, -1))
+    if (layout := next((each for each in layouts if each.is_legible(sheet)), None)) is None:
+        raise TooSmallError
 
-    # Names shrink to two thirds before any is left out.
-    scale = float(np.clip(min(cell_width, cell_height) / sheet.line, 0.67, 1))
-    for axis, places, room, pitch in (
-        (axes.yaxis, rows, for_names, cell_height),
-        (axes.xaxis, columns, for_names if slanted else cell_width, cell_width),
-    ):
-        shown = places[:: math.ceil(0.75 * scale * sheet.line / pitch)]
-        names = [sheet.wrapped(heatmap.names[at], room + 0.02, scale) for at in shown]
-        if (slanted or axis is axes.yaxis) and max(
-            map(line_count, names)
-        ) * scale * sheet.line > 1.15 * pitch * shown.step:
-            names = [plain(heatmap.names[at]) for at in shown]
-        axis.set_ticks(np.array(shown) + 0.5, names, size=sheet.points * scale)
-    if slanted:
-        axes.tick_params(
-            axis="x", labelrotation=45 if cell_width > 1.6 * sheet.line else 90, labelrotation_mode="xtick"
+    body = sheet.body(layout.cell[1] * len(layout.rows) + layout.below)
+    axes = body.add_subplot()
+    _draw_cells(axes, sheet, layout)
+    _name_classes(axes, sheet, layout)
+    classes = total - heatmap.confusion.has_background
+    label = sheet.x_label(heatmap.column_axis)
+    if max(len(layout.rows), len(layout.columns)) < total:
+        shown = len(layout.heatmap.order) - int((layout.heatmap.order == classes).sum())
+        label += f" ({shown} of {classes:,} classes; {classes - shown:,} left out)"
+    axes.set_xlabel(sheet.wrapped(label.strip(), 0.75 * sheet.width))
+    axes.set_ylabel(sheet.wrapped(sheet.y_label(heatmap.row_axis), sheet.height - layout.below, lines=2))
+    _draw_colour_bar(body, axes, sheet, layout)
+
+
+def _within(places: Sequence[int], start: float, length: float) -> list[int]:
+    first = min(max(round(start), 0), len(places) - 1)
+    return [place for place in places if first <= place < max(round(start + length), first + 1)]
+
+
+def _layout(sheet: Sheet, heatmap: Heatmap, rows: Sequence[int], columns: Sequence[int]) -> _Layout:
+    places, unit = sorted({*rows, *columns}), sheet.unit
+    part = heatmap.limited_to(places)
+    longest = max(inches_of(plain(name), sheet.points) for name in part.names)
+    if len(places) > 6:
+        longest *= _SMALLEST_NAMES
+    name_width = min(longest, 2.4 * unit, 0.3 * sheet.width, 0.45 * sheet.room)
+    across = (sheet.width - name_width - (_BAR + _AXIS) * unit) / len(columns)
+    is_upright = longest <= 0.92 * across or (len(columns) <= 3 and name_width <= 1.5 * across)
+    rotation = 0 if is_upright else 45 if across > 1.25 * sheet.line else 90
+    upright_height = min(np.ceil(longest / across), 4) * sheet.line
+    below = {0: upright_height, 45: 0.72 * name_width + 0.5 * sheet.line, 90: name_width}[rotation] + _AXIS * unit
+    down = (sheet.room - below) / len(rows)
+    if not sheet.is_fixed:
+        down = min(down, max(across, 1.2 * sheet.line), max(2.6 / len(rows), 0.4) * unit)
+    own_rows, own_columns = (sorted(map(places.index, side)) for side in (rows, columns))
+    return _Layout(part, own_rows, own_columns, name_width, rotation, below, (across, down))
+
+
+def _draw_cells(axes: Axes, sheet: Sheet, layout: _Layout) -> None:
+    heatmap, palette, points = layout.heatmap, sheet.palette, layout.text_points(sheet)
+    colours, across, down = heatmap.colours(palette), len(layout.columns), len(layout.rows)
+    cells = [(x, y, (row, column)) for y, row in enumerate(layout.rows) for x, column in enumerate(layout.columns)]
+    filled = [cell for cell in cells if heatmap.filled[cell[2]]]
+    squares = [[(x, y), (x + 1, y), (x + 1, y + 1), (x, y + 1)] for x, y, _ in filled]
+    axes.add_collection(PolyCollection(squares, facecolors=[colours[at] / 255 for *_, at in filled], linewidths=0))
+    axes.hlines(range(down), 0, across, palette.grid, linewidth=0.6)
+    axes.vlines(range(across), 0, down, palette.grid, linewidth=0.6)
+    for x, y, at in cells if max(across, down) <= 10 else filled:
+        ink = text_on(colours[at]) if heatmap.filled[at] else palette.muted
+        axes.text(
+            x + 0.5, y + 0.5, heatmap.text(*at), ha="center", va="center", size=points, color=ink, in_layout=False
         )
-    axes.set(xlim=(columns.start, columns.stop), ylim=(rows.stop, rows.start))
-    axes.set(xlabel=heatmap.column_axis, ylabel=heatmap.row_axis)
-    axes.tick_params(length=0, labelcolor=sheet.palette.text, pad=5)
-    axes.spines[:].set_color(sheet.palette.grid)
+        if (tag := heatmap.tag(*at)) and layout.cell[1] > 3 * sheet.line:
+            axes.text(x + 0.04, y + 0.06, tag, va="top", size=sheet.points, color=ink, in_layout=False)
+    for x, y, at in cells:
+        if at == heatmap.selected_place and not sheet.style.is_plain:
+            axes.add_artist(Rectangle((x, y), 1, 1, fill=False, edgecolor=palette.text, linewidth=1.5))
+    axes.set(xlim=(0, across), ylim=(down, 0))
+    axes.spines[:].set_color(palette.grid)
     axes.spines[:].set_visible(True)
-    scale_colours = LinearSegmentedColormap.from_list("shares", heatmap.colour_scale(sheet.palette), 48)
-    shares = ScalarMappable(colors.Normalize(0, heatmap.colour_limit), scale_colours)
-    bar = body.colorbar(shares, ax=axes, format=PercentFormatter(1), label=heatmap.colour_name, aspect=30, pad=0.03)
+
+
+def _name_classes(axes: Axes, sheet: Sheet, layout: _Layout) -> None:
+    names, (across, down) = layout.heatmap.names, layout.cell
+    scale = _SMALLEST_NAMES if len(names) > 6 else float(np.clip(min(layout.cell) / sheet.line, _SMALLEST_NAMES, 1))
+    rooms = {0: (0.94 * across, 4 * sheet.line), 45: (layout.name_width, 0.7 * across), 90: (layout.name_width, across)}
+    for axis, places, (width, height) in (
+        (axes.yaxis, layout.rows, (layout.name_width, down)),
+        (axes.xaxis, layout.columns, rooms[layout.rotation]),
+    ):
+        lines = int(np.clip(height / (scale * sheet.line), 1, 4))
+        texts = [sheet.wrapped(names[place], width + 0.02, scale, lines) for place in places]
+        axis.set_ticks(np.arange(len(places)) + 0.5, texts, size=sheet.points * scale)
+    if layout.rotation:
+        axes.tick_params(axis="x", labelrotation=layout.rotation, labelrotation_mode="xtick")
+    axes.tick_params(length=0, labelcolor=sheet.palette.text, pad=4 * sheet.unit)
+
+
+def _draw_colour_bar(body: SubFigure, axes: Axes, sheet: Sheet, layout: _Layout) -> None:
+    heatmap, height = layout.heatmap, sheet.height - layout.below
+    scale = LinearSegmentedColormap.from_list("shares", heatmap.colour_scale(sheet.palette), 48)
+    bar = body.colorbar(
+        ScalarMappable(colors.Normalize(0, heatmap.colour_limit), scale),
+        ax=axes,
+        ticks=MaxNLocator(5 if height > 10 * sheet.line else 2, steps=[1, 2, 5, 10]),
+        format=PercentFormatter(1),
+        aspect=height / (0.09 * sheet.unit),
+        pad=0.08 * sheet.unit / sheet.width,
+    )
+    name = sheet.wrapped(heatmap.colour_name, height, 0.85, 2)
+    bar.set_label(name if line_count(name) == 1 or "…" not in name else "Share", size=0.85 * sheet.points)
     bar.ax.spines[:].set_visible(False)
-    bar.ax.tick_params(length=0)
+    bar.ax.tick_params(length=0, labelsize=0.85 * sheet.points)
     if bar.solids:
         bar.solids.set(rasterized=False, edgecolor="face")
-
-
-def _draw_cells(
-    axes: Axes, sheet: Sheet, heatmap: Heatmap, rows: range, columns: range, cell: tuple[float, float]
-) -> None:
-    count, palette, colours = len(heatmap.names), sheet.palette, heatmap.colours(sheet.palette)
-    if max(len(rows), len(columns)) > _VECTOR_CLASSES:
-        axes.imshow(colours, extent=(0, count, count, 0), interpolation="none", aspect="auto")
-        return
-    filled = np.argwhere(heatmap.filled[rows.start : rows.stop, columns.start : columns.stop]) + np.array(
-        [rows.start, columns.start]
-    )
-    squares = filled[:, None, ::-1] + np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
-    axes.add_collection(PolyCollection(list(squares), facecolors=colours[tuple(filled.T)] / 255, linewidths=0))
-    axes.hlines(rows, 0, count, palette.grid, linewidth=0.6)
-    axes.vlines(columns, 0, count, palette.grid, linewidth=0.6)
-    texts = {at: heatmap.text(*at) for at in product(rows, columns) if count <= 15 or heatmap.filled[at]}
-    widest = inches_of(max(texts.values(), key=len, default="0"), sheet.points)
-    size = min(1.3 * sheet.points, 0.5 * 72 * cell[1], sheet.points * 0.82 * cell[0] / widest)
-    for (row, column), text in texts.items() if size >= _SMALLEST_POINTS else ():
-        ink = text_on(colours[row, column]) if heatmap.filled[row, column] else palette.muted
-        axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", size=size, color=ink, in_layout=False)
-        if tag := heatmap.tag(row, column):
-            axes.text(column + 0.04, row + 0.06, tag, va="top", size=sheet.points, color=ink, in_layout=False)

@@ -1,72 +1,193 @@
-"""Drawing an annotated image with matplotlib."""
+"""Drawing an annotated image with matplotlib. Where it leaves room in its frame, close-ups of its errors fill that."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from matplotlib import patches
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from PIL import Image
 
 from workbench.core import limits
 from workbench.core.errors import InputError
-from workbench.core.geometry import intersection
+from workbench.core.geometry import box_iou, intersection
 from workbench.core.notes import Note
 from workbench.export.box_drawing import draw_box, draw_labels, draw_region, show_window
-from workbench.export.sheet import Sheet
-from workbench.export.text import inches_of, plain
-from workbench.figures.box_marks import BoxMark, KeyEntry, Rectangle
+from workbench.export.grey_images import grey_photo, grey_picture
+from workbench.export.image_key import ImageKey
+from workbench.export.sheet import Sheet, TooSmallError
+from workbench.figures.box_marks import BoxMark, Rectangle, Stroke
+from workbench.figures.framing import Frame, around, grown
 from workbench.figures.label_overlay import load_overlaid
-from workbench.figures.palette import BLANK_PHOTO_COLOUR, iou_colours
-from workbench.figures.photo import Photo
+from workbench.figures.photo import Photo, toned
 
 _LONGEST_PIXELS = 4096
-_KEY_LINE, _SWATCH, _COLOUR_BAR = 0.3, 0.34, 2.1  # inches, at the usual size of text
+_FULL = 0.8  # of its frame; an image that covers less gets company
+_CLOSE_UP_INCHES = 1.25
+
+
+class _Pictures:
+    """The pixels behind a photo and the one beside it."""
+
+    def __init__(self, sheet: Sheet, photo: Photo) -> None:
+        self._sheet, self._tone, self._loaded = sheet, photo.tone, dict[object, Image.Image]()
+        self._size: tuple[int, int] | None = None
+        self._of(photo)
+        self.frame = photo.frame(self._size)
+
+    def draw(self, body: SubFigure, photo: Photo, window: Rectangle, place: Rectangle) -> Axes:
+        """Draws that window on the photo as large as it can be in the middle of that place in the body."""
+        sheet, (x, y, width, height) = self._sheet, window
+        scale = min(place[2] / width, place[3] / height)
+        left, top = place[0] + (place[2] - width * scale) / 2, place[1] + (place[3] - height * scale) / 2
+        axes = body.add_axes(sheet.place(left, top, width * scale, height * scale))
+        if picture := self._of(photo):
+            across, down = picture.width / self.frame[0], picture.height / self.frame[1]
+            box = (
+                x * across,
+                y * down,
+                min((x + width) * across, picture.width),
+                min((y + height) * down, picture.height),
+            )
+            # No finer than the file can show, so that a large image does not swell it.
+            zoom = min(scale * sheet.style.dpi, 3 * across)
+            size = (max(round(width * zoom), 1), max(round(height * zoom), 1))
+            shown = picture.resize(size, Image.Resampling.BICUBIC, box)
+            axes.imshow(shown, extent=(x, x + width, y + height, y), aspect="auto", interpolation="none")
+        _annotate(axes, photo, window, width * scale, max(min(sheet.unit, width * scale / 4), 0.75 * sheet.unit))
+        return axes
+
+    def _of(self, photo: Photo) -> Image.Image | None:
+        if (key := (photo.source, photo.overlay)) not in self._loaded:
+            try:
+                pixels, self._size = load_overlaid(*key, _LONGEST_PIXELS)
+            except InputError as error:
+                if (
+                    note := Note("photo-missing", f"{error} The boxes are drawn on a blank canvas.")
+                ) not in self._sheet.notes:
+                    self._sheet.notes.append(note)
+                return None
+            picture = Image.fromarray(toned(pixels, *self._tone))
+            self._loaded[key] = grey_picture(picture) if self._sheet.style.is_greyscale else picture
+        return self._loaded[key]
 
 
 def draw_photo(sheet: Sheet, photo: Photo) -> None:
-    panes, unit, margin = [photo, *filter(None, [photo.beside])], sheet.unit, sheet.margin
-    try:
-        loaded = {key: load_overlaid(*key, _LONGEST_PIXELS) for key in {(each.source, each.overlay) for each in panes}}
-    except InputError as error:
-        loaded = {}
-        sheet.notes.append(Note("photo-missing", f"{error} The boxes are drawn on a blank canvas."))
-    frame = photo.frame(next((size for _, size in loaded.values()), None))
-    window = _inside(sheet.style.zoom, frame)
-    aspect = float(np.clip(window[3] / window[2], 0.1, 10))
-    caption = photo.conditions if photo.beside else photo.verdict or f"{photo.caption} · {photo.conditions}"
-    sheet.start(photo.title, caption, max(min(8 / aspect, 8) * (1.4 if photo.beside else 1), 5) * unit)
-    across = (sheet.width - margin) / len(panes) - margin
-    names = [sheet.wrapped(f"{pane.run}: {pane.caption}", across) for pane in panes] if photo.beside else []
-    above = max((name.count("\n") + 1.3 for name in names), default=0.2) * sheet.line
-    key = _key_places(sheet, photo)
-    below = key[-1][2] + (_KEY_LINE + 0.08) * unit if key else 0
-    body = sheet.body(min(across * aspect, 1.2 * sheet.width) + above + below)
-    across = min(across, (sheet.height - above - below) / aspect)
+    if sheet.style.is_greyscale:
+        photo = grey_photo(photo)
+        if photo.overlay:
+            sheet.notes.append(Note("greyscale-classes", "In grey, the classes on an image can look alike."))
+    pictures, unit = _Pictures(sheet, photo), sheet.unit
+    whole = (0, 0, *pictures.frame)
+    window = (sheet.style.zoom and intersection(sheet.style.zoom, whole)) or whole
+    aspect = float(np.clip(window[2] / window[3], 0.1, 10))
+    subtitle = photo.conditions if photo.beside else photo.verdict or f"{photo.caption} · {photo.conditions}"
+    sheet.start(photo.title, subtitle, max(min(8 * aspect, 8) * (1.4 if photo.beside else 1), 5) * unit)
+    drawn = {Stroke.AREA, Stroke.LINE, *(box.stroke for each in (photo, photo.beside) if each for box in each.boxes)}
+    entries = [each for each in photo.key if each.stroke in drawn or each.stroke is Stroke.PREDICTION]
+    key = ImageKey(sheet, entries, photo.iou, photo.similarity_name)
+    width, room = sheet.width - 2 * sheet.margin, sheet.room - key.height - sheet.margin
+    if room < 3 * sheet.line:
+        raise TooSmallError
+    if photo.beside:
+        panes = [(each, f"{each.run}: {each.caption}") for each in (photo, photo.beside)]
+    elif photo.overlay and room * aspect < 0.65 * width:
+        panes = [(photo, photo.conditions), (replace(photo, overlay=None), "The image alone")]
+    else:
+        body = sheet.body(min(width / aspect, room) + sheet.margin + key.height)
+        place = (sheet.margin, sheet.margin, width, sheet.height - key.height - sheet.margin)
+        _draw_alone(body, sheet, pictures, photo, window, place)
+        key.draw(body, sheet.height - key.height)
+        return
+    body = _draw_pair(sheet, pictures, panes, window, key.height)
+    key.draw(body, sheet.height - key.height)
 
-    def add_axes(left: float, top: float, width: float, height: float) -> Axes:
-        place = (left / sheet.width, 1 - (top + height) / sheet.height, width / sheet.width, height / sheet.height)
-        return body.add_axes(place)
 
-    for index, pane in enumerate(panes):
-        axes = add_axes(margin + index * (across + margin), above, across, across * aspect)
-        if loaded:
-            # No finer than the file can show, so that a large image does not swell it.
-            longest = round(max(frame) / window[2] * across * sheet.style.dpi)
-            shown = Image.fromarray(loaded[pane.source, pane.overlay][0])
-            shown.thumbnail((longest, longest))
-            axes.imshow(shown, extent=(0, frame[0], frame[1], 0), aspect="auto", interpolation="none")
-        _annotate(axes, pane, window, across, min(unit, across / 4))
-        if names:
-            axes.set_title(names[index], loc="left", size=sheet.points, pad=3)
-    top = above + across * aspect + 0.08 * unit
-    if photo.iou is not None:
-        _draw_colour_bar(
-            add_axes(margin + 0.3 * unit, top + 0.02, (_COLOUR_BAR - 0.5) * unit, 0.1 * unit),
-            photo.iou,
-            photo.similarity_name,
-        )
-    if key:
-        _draw_key(add_axes(0, top, sheet.width, below), key, (sheet.width, below), unit)
+def _draw_alone(
+    body: SubFigure, sheet: Sheet, pictures: _Pictures, photo: Photo, window: Rectangle, place: Rectangle
+) -> None:
+    left, top, width, height = place
+    window = grown(window, width / height, pictures.frame)
+    scale = min(width / window[2], height / window[3])
+    across, down, gap = window[2] * scale, window[3] * scale, sheet.margin
+    subjects = _worth_a_close_up(photo.boxes, window)
+    if across * down >= _FULL * width * height or not subjects:
+        pictures.draw(body, photo, window, place)
+        return
+    pictures.draw(body, photo, window, (left, top, across, down))
+    if width - across > height - down:
+        left, width = left + across + gap, width - across - gap
+    else:
+        top, height = top + down + gap, height - down - gap
+    columns, rows = _grid(len(subjects), width, height, _CLOSE_UP_INCHES * sheet.unit)
+    across, down = (width + gap) / columns - gap, (height + gap) / rows - gap
+    for index, subject in enumerate(subjects[: columns * rows]):
+        row, column = divmod(index, columns)
+        tile = (left + column * (across + gap), top + row * (down + gap), across, down)
+        near = (box for box in photo.boxes if box is not subject and box_iou(box.xywh, subject.xywh) > 0.2)
+        others = (box if box.bold else replace(box, label="") for box in near if box.stroke is not Stroke.CROWD)
+        close_up = replace(photo, boxes=(*others, replace(subject, bold=True)))
+        pictures.draw(body, close_up, _filling(subject.xywh, across / down, pictures.frame), tile)
+
+
+def _filling(part: Rectangle, aspect: float, frame: Frame) -> Rectangle:
+    """Returns a window about the part that has just that aspect, even if it must cut the part for that."""
+    x, y, width, height = grown(part, aspect, frame, 1.6, 0.08)
+    across, down = min(width, height * aspect), min(height, width / aspect)
+    return x + (width - across) / 2, y + (height - down) / 2, across, down
+
+
+def _worth_a_close_up(boxes: Sequence[BoxMark], window: Rectangle) -> list[BoxMark]:
+    """The chosen box leads, then the errors from the largest. Boxes that fill the window anyway come last."""
+
+    def rank(box: BoxMark) -> tuple[bool, ...]:
+        is_large = max(box.xywh[2] / window[2], box.xywh[3] / window[3]) > 0.6
+        return is_large, not box.bold, box.dimmed, box.stroke not in (Stroke.FALSE, Stroke.MISSED)
+
+    chosen: list[BoxMark] = []
+    by_size = sorted((box for box in boxes if box.label), key=lambda box: -box.xywh[2] * box.xywh[3])
+    for box in sorted(by_size, key=rank)[:50]:
+        if intersection(box.xywh, window) and all(box_iou(box.xywh, other.xywh) < 0.2 for other in chosen):
+            chosen.append(box)
+    return chosen
+
+
+def _grid(count: int, width: float, height: float, least: float) -> tuple[int, int]:
+    """Returns the columns and rows of the grid of at most `count` tiles that has many tiles, and fairly square ones."""
+    sides = (range(1, max(int(length / least), 1) + 1) for length in (width, height))
+    across, down = map(list, sides)
+    grids = [(columns, rows) for columns in across for rows in down if columns * rows <= min(count, 8)]
+    return max(
+        grids, key=lambda grid: math.log(math.prod(grid)) - 2 * abs(math.log(width * grid[1] / height / grid[0]))
+    )
+
+
+def _draw_pair(
+    sheet: Sheet, pictures: _Pictures, panes: Sequence[tuple[Photo, str]], window: Rectangle, below: float
+) -> SubFigure:
+    """The two stand side by side, or one above the other if that shows them larger in a narrow frame."""
+    gap, above, aspect = sheet.margin, 1.3 * sheet.line, window[2] / window[3]
+    width, room = sheet.width - 2 * gap, sheet.room - below
+    is_narrow = sheet.is_fixed or width < 5 * sheet.unit
+    is_stacked = is_narrow and min(width, (room / 2 - above) * aspect) > 1.3 * min(width / 2, (room - above) * aspect)
+    across = width if is_stacked else (width - gap) / 2
+    body = sheet.body((across / aspect + above) * (1 + is_stacked) + below)
+    down = (sheet.height - below) / (1 + is_stacked) - above
+    strong = [box.xywh for pane, _ in panes for box in pane.boxes if not box.dimmed and box.stroke is not Stroke.CROWD]
+    # To fill the panes, only what holds no box is cut away.
+    needed = (strong and intersection(around(strong), window)) or window
+    filling = min(window[2], window[3] * across / down) / max(needed[2], needed[3] * across / down, 1e-9)
+    window = grown(needed, across / down, pictures.frame, max(filling, 1))
+    across = min(across, down * window[2] / window[3])
+    first = (sheet.width - across) / 2 if is_stacked else (sheet.width - gap) / 2 - across
+    for index, (pane, name) in enumerate(panes):
+        left, top = (first, index * (down + above)) if is_stacked else (first + index * (across + gap), 0)
+        axes = pictures.draw(body, pane, window, (left, top + above, across, down))
+        axes.set_title(sheet.wrapped(name, across, 0.9, 1), loc="left", size=0.9 * sheet.points, pad=3)
+    return body
 
 
 def at_full_resolution(photo: Photo) -> Image.Image:
@@ -83,10 +204,6 @@ def at_full_resolution(photo: Photo) -> Image.Image:
     return picture
 
 
-def _inside(zoom: Rectangle | None, frame: tuple[float, float]) -> Rectangle:
-    return (zoom and intersection(zoom, (0, 0, *frame))) or (0, 0, *frame)
-
-
 def _annotate(axes: Axes, photo: Photo, window: Rectangle, inches: float, unit: float) -> None:
     show_window(axes, window)
     if photo.shared:
@@ -96,34 +213,3 @@ def _annotate(axes: Axes, photo: Photo, window: Rectangle, inches: float, unit: 
     for box in photo.boxes:
         draw_box(axes, box, unit)
     draw_labels(axes, photo.boxes, window, inches, 7 * unit)
-
-
-def _draw_colour_bar(axes: Axes, iou: float, name: str) -> None:
-    edges = np.union1d(np.linspace(0, 1, 51), [iou])
-    axes.pcolormesh(edges, [0, 1], iou_colours((edges[1:] + edges[:-1]) / 2, iou)[None], edgecolors="face", lw=0.2)
-    ticks = [tick for tick in (0, 1) if abs(tick - iou) > 0.12] + [iou]
-    axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks], size="small")
-    axes.set_yticks([0.5], [name], size="small")
-    axes.tick_params(length=0, pad=2)
-    axes.spines[:].set_visible(False)
-
-
-def _key_places(sheet: Sheet, photo: Photo) -> list[tuple[KeyEntry, float, float]]:
-    places, left, top = [], sheet.margin + _COLOUR_BAR * sheet.unit * (photo.iou is not None), 0.0
-    for entry in photo.key:
-        needed = _SWATCH * sheet.unit + inches_of(plain(entry.name), 0.9 * sheet.points)
-        if left + needed > sheet.width - sheet.margin:
-            left, top = sheet.margin, top + _KEY_LINE * sheet.unit
-        places.append((entry, left, top))
-        left += needed + 0.14 * sheet.unit
-    return places
-
-
-def _draw_key(axes: Axes, places: list[tuple[KeyEntry, float, float]], size: tuple[float, float], unit: float) -> None:
-    show_window(axes, (0, 0, *size))
-    axes.set_facecolor("none")
-    for entry, left, top in places:
-        axes.add_artist(patches.Rectangle((left, top), 0.28 * unit, 0.22 * unit, color=BLANK_PHOTO_COLOUR, linewidth=0))
-        box = (left + 0.05 * unit, top + 0.05 * unit, 0.17 * unit, 0.11 * unit)
-        draw_box(axes, BoxMark(0, box, entry.stroke, entry.colour), unit)
-        axes.text(left + _SWATCH * unit, top + 0.11 * unit, plain(entry.name), va="center", size=8.1 * unit)

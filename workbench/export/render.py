@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 import matplotlib as mpl
-from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from PIL.Image import Image
@@ -17,6 +16,7 @@ from workbench.core.notes import Note
 from workbench.export.bars import draw_bars
 from workbench.export.chart import draw_chart
 from workbench.export.estimates import draw_estimates
+from workbench.export.fonts import add_new_fonts, families, prepare_fonts
 from workbench.export.gallery import draw_gallery
 from workbench.export.matrix import draw_heatmap
 from workbench.export.photo import at_full_resolution, draw_photo
@@ -39,11 +39,6 @@ _DRAWERS: dict[type, Callable[[Sheet, Any], None]] = {
     Heatmap: draw_heatmap,
     Photo: draw_photo,
 }
-# matplotlib's own font has no Korean, Chinese or Japanese.
-_FALLBACK_FONTS = (
-    *("Noto Sans CJK KR", "Noto Sans CJK JP", "Noto Sans KR", "NanumGothic", "Malgun Gothic"),
-    *("Microsoft YaHei", "Apple SD Gothic Neo", "Arial Unicode MS", "WenQuanYi Zen Hei"),
-)
 # Without dates, the same figure gives the same bytes.
 _METADATA: dict[str, dict[str, Any]] = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}
 # matplotlib's settings are global.
@@ -57,24 +52,24 @@ def styled(sheet: Sheet) -> Iterator[None]:
         yield
 
 
-def as_figure(description: Description, style: Style, footnote: str) -> Figure:
-    with styled(sheet := Sheet(style, footnote)):
-        _draw(sheet, description)
+def as_figure(description: Description, style: Style, footer: str) -> Figure:
+    """Returns the figure, and warns the caller's caller of such things as letters that no font has."""
+    with _drawn(description, style, footer) as sheet:
         # Ticks are made when first drawn, and must be made under our settings.
         sheet.figure.draw_without_rendering()
+    for note in sheet.notes:
+        warnings.warn(note.message, stacklevel=3)
     return sheet.figure
 
 
-def render(description: Description, file: IO[bytes], format: str, style: Style, footnote: str) -> list[Note]:
-    with styled(sheet := Sheet(style, footnote)):
-        _draw(sheet, description)
+def render(description: Description, file: IO[bytes], format: str, style: Style, footer: str) -> list[Note]:
+    with _drawn(description, style, footer) as sheet:
         if format == "png" and sheet.figure.bbox.width * sheet.figure.bbox.height > _MOST_PIXELS:
             raise InputError(
                 f"At {style.dpi} dpi the figure would pass {_MOST_PIXELS // 10**6} megapixels. Lower the DPI."
             )
-        notes = prepare_fonts("".join(text.get_text() for text in sheet.figure.findobj(Text)))
         sheet.figure.savefig(file, format=format, metadata=_METADATA.get(format))
-        return [*sheet.notes, *notes]
+    return sheet.notes
 
 
 def photo_with_boxes(photo: Photo) -> Image:
@@ -82,29 +77,24 @@ def photo_with_boxes(photo: Photo) -> Image:
         return at_full_resolution(photo)
 
 
-def prepare_fonts(text: str) -> list[Note]:
-    """Before it is saved, and while `styled`."""
-    fonts = [font_manager.get_font(font_manager.findfont(family)) for family in _families()]
-    font_of = {
-        c: next((f for f in fonts if f.get_char_index(ord(c))), None) for c in dict.fromkeys(text.replace("\n", ""))
-    }
-    # matplotlib would embed any font as if it were TrueType, which not all PDF readers forgive.
-    if any(font and not str(font.fname).lower().endswith(".ttf") for font in font_of.values()):
-        mpl.rcParams["pdf.fonttype"] = 3
-    lacking = "".join(letter for letter, font in font_of.items() if font is None)
-    message = f'No installed font has "{lacking[:10]}". Install one, such as Noto Sans CJK, and export again.'
-    return [Note("font-missing", message)] if lacking else []
-
-
-def _draw(sheet: Sheet, description: Description) -> None:
+@contextmanager
+def _drawn(description: Description, style: Style, footer: str) -> Iterator[Sheet]:
     if type(description) not in _DRAWERS:
         raise InputError("This is a list, and has no picture. Export it as .csv.")
-    _DRAWERS[type(description)](sheet, description)
+    while True:
+        with styled(sheet := Sheet(style, footer)):
+            _DRAWERS[type(description)](sheet, description)
+            missing = prepare_fonts("".join(_texts_of(sheet)))
+            if not missing or not add_new_fonts():
+                sheet.notes += missing
+                yield sheet
+                return
 
 
-def _families() -> list[str]:
-    installed = {font.name for font in font_manager.fontManager.ttflist}
-    return ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed)]
+def _texts_of(sheet: Sheet) -> Iterator[str]:
+    # Ticks get their text only when they are asked for.
+    ticks = [tick for axes in sheet.figure.axes for tick in (*axes.get_xticklabels(), *axes.get_yticklabels())]
+    return (text.get_text() for text in (*ticks, *sheet.figure.findobj(Text)))
 
 
 def _settings(sheet: Sheet) -> dict[Any, Any]:
@@ -112,7 +102,7 @@ def _settings(sheet: Sheet) -> dict[Any, Any]:
     ground = "none" if sheet.style.background is Background.TRANSPARENT else palette.surface
     return {
         # The last is for an SVG on a machine that has none of the others.
-        "font.family": [*_families(), "sans-serif"],
+        "font.family": [*families(), "sans-serif"],
         "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
         "font.size": sheet.points,
         "text.parse_math": False,

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from workbench.export.text_tables import FORMULA, NUMBER
 from workbench.figures.bars import BarChart
 from workbench.figures.chart import Chart, Columns, Histogram, Line, Points
 from workbench.figures.details import Details
@@ -15,10 +16,6 @@ from workbench.figures.lists import Records
 from workbench.figures.matrix import Heatmap
 from workbench.figures.photo import Photo
 from workbench.figures.spec import Description
-
-# A spreadsheet takes a cell that starts so for a formula, unless it is plainly a number.
-_FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"  # noqa: RUF001
-_NUMBER = r"[+-]?(\d[\d,]*\.?\d*|\.\d+)([eE][+-]?\d+)?%?"
 
 
 def write_csv(description: Description, path: Path, scope: Mapping[str, str]) -> None:
@@ -74,5 +71,5 @@ def _marks(chart: Chart) -> pd.DataFrame:
 
 def _as_text(cells: "pd.Series[str]") -> "pd.Series[str]":
     text = cells.astype("str")
-    is_formula = text.str.match(_FORMULA) & ~text.str.fullmatch(_NUMBER)
+    is_formula = text.str.match(FORMULA) & ~text.str.fullmatch(NUMBER)
     return text.mask(np.asarray(is_formula, dtype=bool), "'" + text)

@@ -1,27 +1,15 @@
-"""How a figure looks as a file. Nothing here changes what it shows."""
+"""How a figure looks as a file. Nothing here changes a number."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Any
 
-from workbench.core.errors import InputError
+from workbench.core.option_fields import check_options, named_values, one_of, option, within
+from workbench.export.size import Preset, Size
 from workbench.figures.box_marks import Rectangle
 
-
-class Size(StrEnum):
-    AUTOMATIC = "automatic"
-    ONE_COLUMN = "one-column"
-    TWO_COLUMNS = "two-columns"
-    SLIDE = "slide"
-
-    @property
-    def inches(self) -> tuple[float | None, float | None]:
-        """None leaves a side to the figure."""
-        sides = {"one-column": (3.4, None), "two-columns": (7.0, None), "slide": (40 / 3, 7.5)}
-        return sides.get(self, (None, None))
-
-    @property
-    def font_points(self) -> float:
-        return {"one-column": 7, "slide": 16}.get(self, 9)
+DPI_RANGE = (50, 1200)
+FONT_RANGE = (5, 28)
 
 
 class Background(StrEnum):
@@ -30,21 +18,107 @@ class Background(StrEnum):
     TRANSPARENT = "transparent"
 
 
-DPI_RANGE = (50, 1200)
-FONT_RANGE = (5, 28)
+class Element(StrEnum):
+    """What a figure can do without."""
+
+    TITLE = "title"
+    SUBTITLE = "subtitle"
+    FOOTER = "footer"
+    THRESHOLD = "threshold"
+    SHADING = "shading"
+
+
+class LegendPlace(StrEnum):
+    BELOW = "below"
+    RIGHT = "right"
+    UPPER_LEFT = "upper-left"
+    UPPER_RIGHT = "upper-right"
+    LOWER_LEFT = "lower-left"
+    LOWER_RIGHT = "lower-right"
+    NONE = "none"
+
+
+def _size(given: Any) -> str:
+    text = "x".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
+    Size.parse(text)
+    return text
+
+
+def _elements(given: Any) -> frozenset[Element]:
+    texts = [given] if isinstance(given, str) else given
+    return frozenset(one_of(Element)(name) for text in texts for name in str(text).split(",") if name.strip())
+
+
+def _names(given: Any) -> tuple[tuple[str, str], ...]:
+    return tuple((old, str(new)) for old, new in named_values(given, "OLD=NEW"))
 
 
 @dataclass(frozen=True)
 class Style:
-    size: Size = Size.AUTOMATIC
-    dpi: int = 200
-    font_points: float | None = None  # None: as suits the size
-    title: str | None = None  # None: the figure's own
-    background: Background = Background.LIGHT
-    has_provenance: bool = False  # a caption that says what the figure was made from
+    """A text of None is the figure's own, and "" is none. Making one raises `OptionError` for a value out of range."""
+
+    size: str = option(
+        Preset.AUTOMATIC.value,
+        "Size",
+        f"Such as 3x2 in inches, 8.5x6cm, a width alone, or one of: {', '.join(Preset)}.",
+        "WxH",
+        parse=_size,
+    )
+    dpi: int = option(200, "DPI", "Default: 200.", "N", parse=int, problem=within(*DPI_RANGE))
+    font_points: float | None = option(
+        None,
+        "Font size",
+        "Default: as suits the size.",
+        "POINTS",
+        parse=float,
+        problem=within(*FONT_RANGE),
+        name="font_size",
+    )
+    background: Background = option(
+        Background.LIGHT, "Background", f"One of: {', '.join(Background)}.", "KIND", parse=one_of(Background)
+    )
+    is_greyscale: bool = option(
+        False, "Greyscale", "Tells the series apart by dashes, markers and hatching.", parse=bool, name="greyscale"
+    )
+    is_plain: bool = option(
+        False, "Plain", "Only the axes, the data and the legend. A filter is still stated.", parse=bool, name="plain"
+    )
+    hidden: frozenset[Element] = option(
+        frozenset(),
+        "Hide",
+        f"Leaves out any of: {', '.join(Element)}.",
+        "A,B",
+        parse=_elements,
+        name="hide",
+        repeats=True,
+    )
+    has_provenance: bool = option(
+        False, "Caption", "States the files, rows, threshold and protocol.", parse=bool, name="caption"
+    )
+    title: str | None = option(None, "Title", "Default: the figure's own.", "TEXT", parse=str)
+    subtitle: str | None = option(None, "Subtitle", "Default: the figure's own.", "TEXT", parse=str)
+    x_label: str | None = option(None, "X label", "Default: the figure's own.", "TEXT", parse=str)
+    y_label: str | None = option(None, "Y label", "Default: the figure's own.", "TEXT", parse=str)
+    legend: LegendPlace = option(
+        LegendPlace.BELOW, "Legend", f"One of: {', '.join(LegendPlace)}.", "PLACE", parse=one_of(LegendPlace)
+    )
+    model_names: tuple[tuple[str, str], ...] = option(
+        (), "Rename", "Gives a model another name in the figure.", "OLD=NEW", parse=_names, name="rename", repeats=True
+    )
     zoom: Rectangle | None = None  # in the figure's own units
+    tallest: float | None = None  # in inches, for a size that leaves the height to the figure
 
     def __post_init__(self) -> None:
-        for flag, value, (low, high) in (("dpi", self.dpi, DPI_RANGE), ("font-size", self.font_points, FONT_RANGE)):
-            if value is not None and not low <= value <= high:
-                raise InputError(f"--{flag} must be from {low} to {high:,}, not {value:g}.")
+        check_options(self)
+
+    @property
+    def frame(self) -> Size:
+        return Size.parse(self.size)
+
+    def shows(self, element: Element) -> bool:
+        return not self.is_plain and element not in self.hidden
+
+    def for_any_figure(self) -> "Style":
+        """Returns the style without the texts and the zoom, which belong to one figure."""
+        title = "" if self.title == "" else None
+        return replace(self, title=title, subtitle=None, x_label=None, y_label=None, zoom=None)

@@ -1,7 +1,10 @@
 """Measuring and wrapping the text of exported figures."""
 
 import re
+from bisect import bisect_left
+from functools import lru_cache
 
+import matplotlib as mpl
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
@@ -17,28 +20,43 @@ def plain(text: str) -> str:
 
 def inches_of(text: str, points: float, *, bold: bool = False) -> float:
     """The width of its longest line."""
-    font = FontProperties(size=points, weight="bold" if bold else "normal")
-    widths = (
-        text_to_path.get_text_width_height_descent(line, font, ismath=False)[0] for line in text.split("\n") if line
-    )
-    return max(widths, default=0) / 72
+    families = tuple(mpl.rcParams["font.family"])
+    return max((_ems(line, families, bold) for line in text.split("\n") if line), default=0) * points / 72
 
 
-def wrapped(text: str, inches: float, points: float, *, bold: bool = False) -> str:
-    """Broken at spaces where it has them, and never cut short."""
+@lru_cache(maxsize=20_000)
+def _ems(line: str, families: tuple[str, ...], bold: bool) -> float:
+    font = FontProperties(family=list(families), size=1, weight="bold" if bold else "normal")
+    return text_to_path.get_text_width_height_descent(line, font, ismath=False)[0]
+
+
+def wrapped(text: str, inches: float, points: float, *, bold: bool = False, lines: int | None = None) -> str:
+    """Returns the text broken to that width, at spaces where it has them.
+
+    If it needs more than so many `lines`, its middle is left out, since names often differ only at their ends.
+    """
 
     def fits(line: str) -> bool:
         return inches_of(line.rstrip(), points, bold=bold) <= inches
 
     if fits(text := plain(text)):
         return text
-    lines = [""]
+    made = [""]
     for word in re.findall(r"[^\s/_]*[\s/_]*", text):
         for piece in [word] if fits(word) else word:
-            if lines[-1] and not fits(lines[-1] + piece):
-                lines.append("")
-            lines[-1] += piece
-    return "\n".join(line.rstrip() for line in lines)
+            if made[-1] and not fits(made[-1] + piece):
+                if len(made) == lines:
+                    rest = text[sum(map(len, made[:-1])) :]
+                    too_many = bisect_left(range(len(rest)), True, key=lambda kept: not fits(_abridged(rest, kept)))
+                    return "\n".join([*map(str.rstrip, made[:-1]), _abridged(rest, max(too_many - 1, 1))])
+                made.append("")
+            made[-1] += piece
+    return "\n".join(line.rstrip() for line in made)
+
+
+def _abridged(text: str, kept: int) -> str:
+    tail = kept // 3
+    return f"{text[: kept - tail].rstrip()}…{text[len(text) - tail :].lstrip()}"
 
 
 def line_count(text: str) -> int:

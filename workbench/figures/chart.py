@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -139,6 +139,7 @@ class Shading:
     extent: tuple[float, float, float, float]  # left, right, bottom, top
     ink: AnyInk = Ink.MUTED
     label: str = ""
+    meaning: ClassVar[str] = "The shading is the class predicted for the nearest rows"
 
     def pixels(self, palette: Palette) -> Pixels:
         """Returns the cells as RGBA."""

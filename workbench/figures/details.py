@@ -16,6 +16,7 @@ from workbench.figures.gallery import has_pictures, row_picture
 from workbench.figures.item_order import review_facts, row_order
 from workbench.figures.overlay import model_ink
 from workbench.figures.palette import Ink
+from workbench.figures.photo import Photo
 from workbench.figures.view import View
 from workbench.utils.arrays import first_place
 from workbench.utils.numbers import format_amount, format_fixed
@@ -55,6 +56,11 @@ class Details:
     review: Facts = ()  # its verdict, or the one that is proposed
     text: str = ""  # the row's free text
     picture: PhotoSource | None = None
+
+    @property
+    def photo(self) -> Photo | None:
+        """The row's picture as a figure, if it has one."""
+        return Photo(self.picture, self.title, self.summary, (), (), None, str, dict) if self.picture else None
 
 
 def current_row(result: TableResult, view: View) -> int | None:

@@ -191,6 +191,7 @@ def _table(
         table,
         0,
         key=_KEY,
+        key_needs_colour=True,
         warning=warning,
     )
 

@@ -1,7 +1,7 @@
 """The description of a table whose every row also draws one number, with its interval."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -43,6 +43,7 @@ class Estimates:
     as_bars: bool = False
     key: str = ""  # what the drawing's colours mean
     warning: str = ""  # why the numbers may mislead
+    key_needs_colour: bool = False
 
     @cached_property
     def span(self) -> tuple[float, float]:
@@ -55,13 +56,6 @@ class Estimates:
         ends += ([0.0] if self.as_bars or not ends else []) + ([] if self.reference is None else [self.reference])
         low, high = padded(value_span(np.array(ends)), 0.06)
         return 0 if self.as_bars else low, high
-
-    def cut_to(self, count: int) -> "Estimates":
-        if len(self.rows) <= count:
-            return self
-        return replace(
-            self, rows=self.rows[:count], caption=f"{self.caption} · the first {count} of {len(self.rows):,} shown"
-        )
 
     def listing(self) -> Listing:
         """Its last column is blank, for the drawing."""

@@ -30,7 +30,6 @@ _MOST_POINTS = 4_000
 _FEW_ERRORS = 300  # more would hide the other points
 _MOST_TICKS = 12
 _CLASS_COLOURS = 8
-_SHADING = "The shading is the class predicted for the nearest rows"
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +65,17 @@ def features_figure(grouper: Grouper, groupings: Sequence[Grouping] = ()) -> Fig
         ),
     )
     describe = of_result(partial(features_chart, grouper=grouper))
-    return FigureSpec("features", "Features", Chart, describe, has_inputs, choices=choices, is_long=True)
+    return FigureSpec(
+        "features", "Features", Chart, describe, has_inputs, choices=choices, is_long=True, is_reported=_plots_inputs
+    )
+
+
+def _plots_inputs(study: Study) -> bool:
+    """Returns whether there are columns of numbers for its axes. Labels, ids and scores make a poor plot."""
+    result = study.result
+    assert isinstance(result, TableResult)
+    numeric = [name for name in plotting_columns(result)[:2] if result.feature(name).labels is None]
+    return len(numeric) >= (1 if "residual" in result.quantities else 2)
 
 
 def right_and_wrong(result: TableResult, view: View, drawn: Ints) -> Iterator[PointGroup]:
@@ -139,7 +148,7 @@ def features_chart(result: TableResult, view: View, grouper: Grouper) -> Chart |
         x.axis,
         y.axis,
         tuple(marks),
-        caption=" · ".join(filter(None, (caption if shown < total else "", _SHADING if shading else ""))),
+        caption=" · ".join(filter(None, (caption if shown < total else "", Shading.meaning if shading else ""))),
         region=selected_region(view, x.axis, y.axis),
         table=partial(result.selected_columns, None),
     )

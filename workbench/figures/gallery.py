@@ -10,6 +10,7 @@ from workbench.evaluation.result import Result
 from workbench.evaluation.table_result import TableResult
 from workbench.figures.box_marks import BoxMark, Rectangle
 from workbench.figures.chart import Columns, Empty
+from workbench.figures.framing import Frame, grown
 from workbench.figures.item_order import is_reviewed, row_order
 from workbench.figures.label_overlay import LabelOverlay
 from workbench.figures.view import View
@@ -25,19 +26,14 @@ class Crop:
     source: PhotoSource
     around: Rectangle | None  # None: the whole image
     overlay: LabelOverlay | None = None
+    aspect: float = 1
 
-    def window(self, frame: tuple[float, float] | None) -> Rectangle:
-        """The part of the image to show: a square about the box, moved and cut to lie inside the frame."""
+    def window(self, frame: Frame | None) -> Rectangle:
+        """The part of the image to show: the box with some of its surroundings."""
         if self.around is None:
             across, down = frame or (4.0, 3.0)
             return 0, 0, across, down
-        x, y, width, height = self.around
-        side = max(abs(width) * _CONTEXT, abs(height) * _CONTEXT, max(frame or (0,)) * _SMALLEST_SHARE, 1e-6)
-        left, top = x + (width - side) / 2, y + (height - side) / 2
-        if frame is None:
-            return left, top, side, side
-        across, down = min(side, frame[0]), min(side, frame[1])
-        return min(max(left, 0), frame[0] - across), min(max(top, 0), frame[1] - down), across, down
+        return grown(self.around, self.aspect, frame, _CONTEXT, _SMALLEST_SHARE)
 
 
 @dataclass(frozen=True)
@@ -59,6 +55,7 @@ class Gallery:
     tile: Callable[[int], Tile]  # of an item
     table: Callable[[], Columns]
     rows_on_a_sheet: int = 12
+    is_chosen: bool = False  # the user has picked its items, so an export tries to hold them all
 
 
 def has_pictures(result: Result) -> bool:

@@ -1,7 +1,8 @@
 """The confusion matrix, as a heatmap."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -67,6 +68,33 @@ class Heatmap:
         counts: Counts = self.confusion.counts.take(self.order, axis=0).take(self.order, axis=1)
         return counts
 
+    def limited_to(self, places: Sequence[int]) -> "Heatmap":
+        """Returns the heatmap of the classes at those places. Its shares are still those of whole rows and columns."""
+        return replace(self, order=self.order[list(places)])
+
+    def places_by_importance(self) -> list[int]:
+        """Returns every place: the background, the selected classes, those of the largest errors, then the largest."""
+        confusion = self.confusion
+        truth, predicted = np.nonzero(confusion.counts)
+        wrong = np.flatnonzero(truth != predicted)
+        if self.focus is not None:
+            wrong = wrong[(truth[wrong] == self.focus) | (predicted[wrong] == self.focus)]
+        worst = wrong[np.argsort(-confusion.counts[truth[wrong], predicted[wrong]], kind="stable")]
+        pairs = np.column_stack([truth[worst], predicted[worst]])
+        if confusion.has_background:
+            # A detector misses far more than it confuses, so the two kinds of error take turns.
+            is_miss = (pairs == len(confusion.names) - 1).any(axis=1)
+            pairs = pairs[np.argsort(np.where(is_miss, is_miss.cumsum(), 2 * (~is_miss).cumsum()), kind="stable")]
+        classes = [
+            *([len(confusion.names) - 1] if confusion.has_background else []),
+            *([] if self.focus is None else [self.focus]),
+            *(confusion.place(self.selected) if self.selected else ()),
+            *pairs.ravel().tolist(),
+            *np.argsort(-confusion.row_totals, kind="stable").tolist(),
+        ]
+        places: list[int] = np.argsort(self.order)[list(dict.fromkeys(classes))].tolist()
+        return places
+
     @cached_property
     def filled(self) -> Bools:
         """The cells that are drawn."""
@@ -79,8 +107,10 @@ class Heatmap:
     def values(self) -> Floats:
         if self.normalize is Normalize.COUNT:
             return self.counts.astype(float)
-        axis = {Normalize.ROW: 1, Normalize.COLUMN: 0, Normalize.TOTAL: None}[self.normalize]
-        return ratio(self.counts, self.counts.sum(axis=axis, keepdims=True))
+        if self.normalize is Normalize.COLUMN:
+            return ratio(self.counts, self.confusion.counts[:, self.order].sum(axis=0))
+        totals = self.confusion.row_totals
+        return ratio(self.counts, totals[self.order, None] if self.normalize is Normalize.ROW else totals.sum())
 
     @property
     def selected_place(self) -> tuple[int, int] | None:
@@ -88,7 +118,7 @@ class Heatmap:
             return None
         places = self.order.tolist()
         row, column = self.confusion.place(self.selected)
-        return places.index(row), places.index(column)
+        return (places.index(row), places.index(column)) if row in places and column in places else None
 
     def cell(self, row: int, column: int) -> Cell | None:
         """None for background against background, which nothing can be."""
@@ -116,7 +146,7 @@ class Heatmap:
     @cached_property
     def colour_shares(self) -> Floats:
         """The share that colours each cell. Counts take that of their row, so that a small class is not washed out."""
-        return self.values if self.is_of_shares else ratio(self.counts, self.counts.sum(axis=1, keepdims=True))
+        return self.values if self.is_of_shares else ratio(self.counts, self.confusion.row_totals[self.order, None])
 
     @property
     def colour_name(self) -> str:

@@ -1,6 +1,6 @@
 """The one palette, in a light and a dark form."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cache
 
@@ -96,6 +96,18 @@ LABEL_COLOURS = (
 BACKGROUND_LABEL_COLOUR = "#e9edf5"
 _WARM = ("#ff2d3d", "#ff8f80", "#ffe66b")
 _COOL = ("#c9fdee", "#5fecd0", "#10c7b2")
+
+
+def greyed(palette: Palette) -> Palette:
+    """Returns the palette in greys, in which errors and the first run are the strongest."""
+    shades = np.linspace(rgb(palette.surface)[1], rgb(palette.text)[1], 11).round().astype(np.uint8)
+    grey = [hex_colour(np.full(3, shade)) for shade in shades]
+    return replace(
+        palette, surface=grey[0], grid=grey[1], text=grey[10], muted=grey[6],
+        neutral=grey[5], good=grey[7], bad=grey[10], marked=grey[8], gold=grey[6],
+        share_scale=(grey[0], grey[9]), error_scale=(grey[0], grey[9]),
+        runs=(grey[10], grey[6], grey[8], grey[5]), classes=(grey[4], grey[8], grey[6]),
+    )  # fmt: skip
 
 
 def blend(scale: tuple[str, ...], position: Floats) -> Pixels:

@@ -32,6 +32,7 @@ class Photo:
     run: str = ""  # its name, where another run's boxes stand beside
     beside: "Photo | None" = None
     is_baseline: bool = False  # its boxes are not those of the run in view
+    tone: tuple[float, float] = (0, 0)  # the brightness and the contrast of an export
 
     @property
     def title(self) -> str:

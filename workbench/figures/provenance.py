@@ -4,10 +4,10 @@ from workbench.core.options import Split
 from workbench.evaluation.study import Study
 
 
-def provenance(study: Study, *, in_full: bool) -> str:
-    """The filter, corrections and merges are always stated, and so is the run where there are several."""
+def provenance(study: Study, *, in_full: bool, names_run: bool = True) -> str:
+    """The filter, corrections and merges are always stated. If it `names_run`, it does so where there are several."""
     result = study.result
-    parts = [f"Run: {result.run.name}"] if len(study.unfiltered) > 1 else []
+    parts = [f"Run: {result.run.name}"] if names_run and len(study.unfiltered) > 1 else []
     if in_full:
         paths = dict.fromkeys(path for each in (result, *study.others) for path in each.run.paths)
         parts += [f"Files: {', '.join(path.absolute().name for path in paths)}", result.extent]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from workbench.evaluation.capabilities import movable_threshold
+from workbench.evaluation.capabilities import HasPrevalence, movable_threshold
 from workbench.evaluation.intervals import quality_keys
 from workbench.evaluation.like_for_like import Equal
 from workbench.evaluation.shift import reference_of
@@ -32,6 +32,8 @@ from workbench.figures.view import View
 from workbench.figures.weak_slices import explanation_table, weak_slices_table
 from workbench.metrics.registry import METRICS
 
+_FEW_POSITIVES = 0.1
+
 
 def _slicing_columns(study: Study, view: View) -> Offer:
     return {name: name for name in column_choices(study.result)}, sliced(study.result, view)[0]
@@ -52,6 +54,11 @@ def _run_metrics(study: Study, view: View) -> Offer:
 
 def has_inputs(study: Study) -> bool:
     return bool(study.result.input_columns)
+
+
+def _has_few_positives(study: Study) -> bool:
+    """Then a ROC curve flatters a model, and the PR and gain curves say more."""
+    return isinstance(study.result, HasPrevalence) and study.result.positive_share < _FEW_POSITIVES
 
 
 def _has_text(study: Study) -> bool:
@@ -98,13 +105,15 @@ ROW_GALLERY = FigureSpec(
 )
 CONFUSION = FigureSpec("confusion", "Confusion matrix", Heatmap, of_result(confusion_heatmap))
 TOP_CONFUSIONS = FigureSpec("pairs", "Top confusions", Estimates, of_result(confused_pairs))
-ROC = FigureSpec("roc", "ROC curve", Chart, overlaid(roc_chart))
+ROC = FigureSpec(
+    "roc", "ROC curve", Chart, overlaid(roc_chart), is_reported=lambda study: not _has_few_positives(study)
+)
 PR = FigureSpec("pr", "PR curve", Chart, overlaid(pr_chart))
 THRESHOLD = FigureSpec("threshold", "Threshold", Chart, of_result(threshold_chart))
 COST = FigureSpec("cost", "Cost", Chart, overlaid(cost_chart), is_reported=lambda study: study.costs)
 CALIBRATION = FigureSpec("calibration", "Calibration", Chart, overlaid(calibration_chart))
-GAIN = FigureSpec("gain", "Gain", Chart, overlaid(gain_chart))
-LIFT = FigureSpec("lift", "Lift", Chart, overlaid(lift_chart))
+GAIN = FigureSpec("gain", "Gain", Chart, overlaid(gain_chart), is_reported=_has_few_positives)
+LIFT = FigureSpec("lift", "Lift", Chart, overlaid(lift_chart), is_reported=lambda study: False)
 
 
 _RUN_METRIC = ViewChoice("metric", "The metric", _run_metrics)

@@ -107,17 +107,18 @@ def slices_table(study: Study, view: View, progress: Progress, *, with_intervals
                 other=None if ring is None or ringed is None else (ring, model_ink(study, others[ringed])),
             )
         )
-    caption = f"{name} {metric.format(result.metrics[key])} overall, marked by the line"
+    caption = f"{name} {metric.format(result.metrics[key])} overall"
     if is_fold(result, column) and (spread := mean_and_sd(found).get(key)):
         caption = (
             f"{name} {metric.format(result.metrics[key])} pooled · mean ± sd {' ± '.join(map(metric.format, spread))}"
         )
-    ring_key = "" if ringed is None else f"● {result.run.model}  ○ {others[ringed].run.model}"
+    # The slices' costs add up to the whole, which is therefore no yardstick for them.
+    overall = None if key == "cost" else result.metrics[key]
+    rings = "" if ringed is None else f"● {result.run.model}  ○ {others[ringed].run.model}"
+    legend = " · ".join(filter(None, (rings, "" if overall is None else "the line marks the overall value")))
     headings = (column, *(heading for heading, _, _ in columns))
     caption = " · ".join(filter(None, (caption, thin_key(supports))))
-    return Estimates(
-        f"{name} by {column}", caption, headings, tuple(rows), name, table, result.metrics[key], key=ring_key
-    )
+    return Estimates(f"{name} by {column}", caption, headings, tuple(rows), name, table, overall, key=legend)
 
 
 def _values_of(

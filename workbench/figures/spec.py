@@ -52,6 +52,10 @@ class FigureSpec:
     follows_current: bool = False  # it depends on the image or the item in view
 
     @property
+    def can_be_pinned(self) -> bool:
+        return self.name not in ("verdicts", "filmstrip")
+
+    @property
     def has_picture(self) -> bool:
         return self.kind not in (Records, Details)
 

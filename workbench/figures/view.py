@@ -129,6 +129,8 @@ class View:
     selection: Selection | None = None
     image: str | None = None  # the id of the image in view; None is the worst
     item: int | None = None  # the id of the current box, row or query
+    examples: tuple[int, ...] = ()  # the ids of the only items that an exported gallery holds
+    example_images: tuple[str, ...] = ()  # the same, of whole images
     frozen: FrozenOrder | None = None
     hides_reviewed: bool = False
     image_folder: Path | None = None  # one that the user has pointed to since opening

@@ -12,7 +12,7 @@ from workbench.evaluation.capabilities import HasImages
 from workbench.evaluation.result import Result
 from workbench.evaluation.selection import Skipped
 from workbench.evaluation.table_result import TableResult
-from workbench.export.figures import find_image
+from workbench.export.choices import find_image
 from workbench.figures.gallery import row_picture
 from workbench.figures.view import image_in_view
 from workbench.model.store import StateStore

@@ -1,6 +1,7 @@
 """Writing what is open to files, in the background."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -9,20 +10,24 @@ from typing import Any
 from workbench.core.notes import Note
 from workbench.export.figures import export_figure
 from workbench.export.folders import export_all, export_photo, export_photos
+from workbench.export.report.content import ReportDraft
 from workbench.export.report.files import write_report
+from workbench.export.report.options import ReportOptions
 from workbench.export.style import Style
 from workbench.export.truth.hand_back import export_truth
+from workbench.figures.view import View
 from workbench.model.store import StateStore
+from workbench.workspace.pins import report_draft
 
 
 class Exports:
     def __init__(self, store: StateStore) -> None:
         self._store = store
 
-    def figure(self, name: str, path: Path, style: Style | None = None) -> None:
+    def figure(self, name: str, path: Path, style: Style | None = None, view: View | None = None) -> None:
         store = self._store
         if store.study:
-            store.write(path, partial(export_figure, store.study, name, store.view, path, style))
+            store.write(path, partial(export_figure, store.study, name, view or store.view, path, style))
 
     def all_figures(self, folder: Path, suffix: str, style: Style) -> None:
         self._write(export_all, _unused(folder), suffix, style)
@@ -42,8 +47,18 @@ class Exports:
             work = partial(export_truth, study, store.view, path, state.imports, format)
             store.write(path, partial(work, corrections=state.settings.corrections))
 
-    def report(self, path: Path) -> None:
-        self._write(write_report, path, None)
+    def report_draft(self) -> ReportDraft:
+        assert self._store.study is not None
+        return report_draft(self._store.state, self._store.study)
+
+    def keep_report_options(self, options: ReportOptions) -> None:
+        """They are part of the work, and are saved with it."""
+        self._store.state = replace(self._store.state, report=options)
+        self._store.settled.emit()
+
+    def report(self, path: Path, draft: ReportDraft | None = None) -> None:
+        """A draft that has been previewed has its figures ready."""
+        self._store.write(path, partial(write_report, draft or self.report_draft(), self._store.state.report, path))
 
     def _write(self, export: Callable[..., list[Note]], path: Path, *more: Any) -> None:
         store = self._store

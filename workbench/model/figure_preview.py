@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 
 from workbench.evaluation.study import Study
-from workbench.export.figures import describe_figure
+from workbench.export.figures import describe_figure, footer_of, with_model_names
 from workbench.export.files import picture_of
 from workbench.export.style import Style
-from workbench.figures.provenance import provenance
-from workbench.figures.spec import Description
+from workbench.export.text_tables import TABLE_KINDS, TableFormat, as_text, table_of
+from workbench.figures.provenance import scope_of
+from workbench.figures.spec import Description, FigureSpec
 from workbench.figures.view import View
 from workbench.tasks.registry import task_of
 from workbench.utils.progress import Progress
@@ -17,23 +18,31 @@ from workbench.utils.progress import Progress
 class Drawing:
     png: bytes
     dpi: int
-    title: str  # the figure's own
+    figure: Description
     remarks: str
 
 
 class FigurePreview:
-    """Keeps each figure's description, since only the style changes while the dialog is open."""
+    """Keeps each figure's description, since mostly the style changes while the dialog is open."""
 
     def __init__(self, study: Study, view: View) -> None:
-        self._study, self._view = study, view
-        self._described: dict[str, Description] = {}
+        self.study, self.view = study, view
+        self._described: dict[object, Description] = {}
 
-    def draw(self, name: str, style: Style, dpi: int | None, progress: Progress) -> Drawing:
-        if name not in self._described:
-            self._described[name] = describe_figure(self._study, name, self._view, progress)
-        figure, style = self._described[name], replace(style, dpi=dpi or style.dpi)
-        png, notes = picture_of(figure, "png", style, provenance(self._study, in_full=style.has_provenance))
-        return Drawing(png, style.dpi, figure.title, " ".join(note.message for note in notes))
+    def draw(self, name: str, view: View, style: Style, dpi: int | None, progress: Progress) -> Drawing:
+        study, key = with_model_names(self.study, style), (name, view, style.model_names)
+        if key not in self._described:
+            self._described[key] = describe_figure(study, name, view, progress)
+        figure, style = self._described[key], replace(style, dpi=dpi or style.dpi)
+        png, notes = picture_of(figure, "png", style, footer_of(study, style))
+        return Drawing(png, style.dpi, figure, " ".join(note.message for note in notes))
 
-    def title_of(self, name: str) -> str:
-        return next(figure.title for figure in task_of(self._study).figures if figure.name == name)
+    def as_text(self, name: str, style: Style, format: TableFormat, progress: Progress) -> str:
+        study = with_model_names(self.study, style)
+        return as_text(table_of(describe_figure(study, name, self.view, progress)), format, scope_of(study))
+
+    def spec_of(self, name: str) -> FigureSpec:
+        return next(figure for figure in task_of(self.study).figures if figure.name == name)
+
+    def is_table(self, name: str) -> bool:
+        return self.spec_of(name).kind in TABLE_KINDS

@@ -167,6 +167,8 @@ class StateStore(QObject):
             last = replace(last, scale=view.scale, residuals=view.residuals, series=view.series)
             last = replace(last, equal=view.equal, abstain=view.abstain)
             view = last.without_selection().named(view.name)
+        if request.is_resuming:
+            state = replace(state, pins=self.state.pins, report=self.state.report)
         self.state = state
         self._show_run(opened.study if opened else None, view)
         self.loaded.emit(request)

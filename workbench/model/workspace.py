@@ -31,6 +31,7 @@ from workbench.model.analysis import Analysis
 from workbench.model.browser import Browser
 from workbench.model.exports import Exports
 from workbench.model.photos import PhotoStore
+from workbench.model.pins import PinList
 from workbench.model.review import ReviewController
 from workbench.model.runs import RunList
 from workbench.model.saving import SaveController
@@ -57,6 +58,7 @@ class Workspace(StateStore):
         self.analysis = Analysis(self.jobs, self)
         self.browser, self.runs, self.saver = Browser(self), RunList(self), SaveController(self)
         self.exports, self.review = Exports(self), ReviewController(self, self.browser)
+        self.pins = PinList(self, self.browser)
         self._pictures_of: RunSet | None = None
         self._earlier_views: list[ViewName] = []
         # Connected first, so that the panels find the caches empty.

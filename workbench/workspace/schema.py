@@ -6,11 +6,14 @@ A field stands under its own name, unless a table here gives it another. So a ne
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from enum import StrEnum
+from itertools import takewhile
 from pathlib import Path
-from typing import Any, TypeVar, cast, get_type_hints
+from typing import Annotated, Any, TypeVar, cast, get_type_hints
 
 import msgspec
 
+from workbench.core.corrections import Corrections
+from workbench.core.geometry import Shape
 from workbench.core.options import ImportOptions
 from workbench.evaluation.selection import (
     Bin,
@@ -28,9 +31,12 @@ from workbench.evaluation.selection import (
     Where,
 )
 from workbench.evaluation.settings import StudySettings
+from workbench.export.report.options import ReportOptions
+from workbench.figures.box_marks import Rectangle
 from workbench.figures.view import Layer, View
 from workbench.metrics.costs import Costs
 from workbench.metrics.threshold_rules import ThresholdRule
+from workbench.workspace.pin import Pin
 from workbench.workspace.state import WorkspaceState
 
 _T = TypeVar("_T")
@@ -75,33 +81,78 @@ _OUTCOME_NAMES = {
 
 
 def state_to_json(state: WorkspaceState, write_path: WritePath) -> Json:
-    """Returns the keys "files", "options", "view" and "chosen_under"."""
-    settings = msgspec.to_builtins(state.settings)
-    del settings["class_thresholds"]
-    standing = {key: settings.pop(name) for name, key in _STANDING.items()}
-    settings["by"] = None  # only the list of recent files, which has no view, sets this key
+    """Returns the keys "files", "options", "view", "chosen_under", "pins" and "report"."""
+    content = _look_to_json(state.settings, state.view)
+    content["options"] = msgspec.to_builtins(state.imports, enc_hook=write_path) | content["options"]
+    pins = [_pin_to_json(pin, state.settings.corrections) for pin in state.pins]
     return {
         "files": list(map(write_path, state.paths)),
-        "chosen_under": settings.pop("chosen_under"),
-        "options": {**msgspec.to_builtins(state.imports, enc_hook=write_path), **settings, "standing": standing},
-        "view": _view_to_json(state.view) | {"prices": _prices(state.settings)},
+        **content,
+        "pins": pins,
+        "report": msgspec.to_builtins(state.report),
     }
 
 
 def state_from_json(content: Json, read_path: ReadPath) -> WorkspaceState:
     """The reverse of `state_to_json`. Raises `msgspec.ValidationError` where a value has the wrong type."""
+    settings, view = _look_from_json(content)
+    pins = msgspec.convert(content.get("pins", []), list[Json])
+    return WorkspaceState(
+        msgspec.convert(content.get("files"), tuple[Path, ...], dec_hook=read_path),
+        _record(content["options"], ImportOptions, read_path),
+        settings,
+        view,
+        tuple(_pin_from_json(pin, settings.corrections) for pin in pins),
+        _record(content.get("report", {}), ReportOptions),
+    )
+
+
+def _look_to_json(settings: StudySettings, view: View) -> Json:
+    options = msgspec.to_builtins(settings)
+    del options["class_thresholds"]
+    standing = {key: options.pop(name) for name, key in _STANDING.items()}
+    options["by"] = None  # only the list of recent files, which has no view, sets this key
+    return {
+        "chosen_under": options.pop("chosen_under"),
+        "options": options | {"standing": standing},
+        "view": _view_to_json(view) | {"prices": _prices(settings)},
+    }
+
+
+def _look_from_json(content: Json) -> tuple[StudySettings, View]:
     options = msgspec.convert(content.get("options"), Json)
     standing = msgspec.convert(options.get("standing") or {}, Json)
     settings = options | {name: standing[key] for name, key in _STANDING.items() if key in standing}
     view = msgspec.convert(content.get("view", {}), Json)
     if "costs" not in settings:
         settings["costs"] = _costs_of_view(view, settings.get("choose"))
-    return WorkspaceState(
-        msgspec.convert(content.get("files"), tuple[Path, ...], dec_hook=read_path),
-        _record(options, ImportOptions, read_path),
+    return (
         _record(settings | {"chosen_under": content.get("chosen_under")}, StudySettings),
         _view_from_json(view | {"by": options.get("by") or view.get("by")}),
     )
+
+
+class _PinFields(msgspec.Struct):
+    figure: str
+    caption: str
+    zoom: Rectangle | None = None
+    positive: str | None = None
+    shape: Shape | None = None
+    # A pin's corrections mostly are the first of the workspace's, and are not written twice.
+    shared_corrections: Annotated[int, msgspec.Meta(ge=0)] = 0
+
+
+def _pin_to_json(pin: Pin, corrections: Corrections) -> Json:
+    own = pin.settings.corrections
+    shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(own, corrections, strict=False))))
+    fields = _PinFields(pin.figure, pin.caption, pin.zoom, pin.positive, pin.shape, shared)
+    return {**msgspec.to_builtins(fields), **_look_to_json(replace(pin.settings, corrections=own[shared:]), pin.view)}
+
+
+def _pin_from_json(content: Json, corrections: Corrections) -> Pin:
+    fields, (settings, view) = msgspec.convert(content, _PinFields), _look_from_json(content)
+    settings = replace(settings, corrections=(*corrections[: fields.shared_corrections], *settings.corrections))
+    return Pin(fields.figure, fields.caption, settings, view, fields.zoom, fields.positive, fields.shape)
 
 
 def _prices(settings: StudySettings) -> Json:

@@ -9,7 +9,9 @@ from typing import Any
 from workbench.core.option_fields import options_of
 from workbench.core.options import ImportOptions
 from workbench.evaluation.settings import StudySettings
+from workbench.export.report.options import ReportOptions
 from workbench.figures.view import View
+from workbench.workspace.pin import Pin
 
 _PARTS: dict[str, Any] = {"imports": ImportOptions, "settings": StudySettings, "view": View}
 _FIELDS = {part: {each.name for each in fields(kind)} for part, kind in _PARTS.items()}
@@ -25,6 +27,8 @@ class WorkspaceState:
     imports: ImportOptions = field(default_factory=ImportOptions)
     settings: StudySettings = field(default_factory=StudySettings)
     view: View = field(default_factory=View)
+    pins: tuple[Pin, ...] = ()
+    report: ReportOptions = field(default_factory=ReportOptions)
 
     @property
     def inputs(self) -> list[Path]:

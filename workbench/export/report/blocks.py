@@ -1,24 +1,37 @@
 """What a report is made of. All text is plain."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from workbench.export.style import Size, Style
-from workbench.figures.matrix import Heatmap
+from workbench.core.errors import NoFigureError
+from workbench.core.notes import Note
+from workbench.export.files import picture_of
+from workbench.export.style import Style
+from workbench.export.text_tables import Table
 from workbench.figures.spec import Description
-
-_CLASSES_READ = 20  # of a matrix, on a page
 
 
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-    is_muted: bool = False
+    is_muted: bool = False  # it then stays on the page of what follows it
+
+
+@dataclass(frozen=True)
+class Quotation:
+    """Somebody's own words, with their line breaks: the author's conclusion, or a row's text."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
 
 
 @dataclass(frozen=True)
 class Bullets:
     items: tuple[str, ...]
-    are_warnings: bool = False
+    is_ranked: bool = False
 
 
 @dataclass(frozen=True)
@@ -34,29 +47,31 @@ class Tiles:
     tiles: tuple[Tile, ...]
 
 
-@dataclass(frozen=True)
-class Table:
-    rows: tuple[tuple[str, ...], ...]  # the headings first
-    is_number: tuple[bool, ...]  # by column
-    faint_rows: frozenset[int] = frozenset()  # the places in `rows` of those that are greyed
+@dataclass(frozen=True, eq=False)
+class Picture:
+    figure: Description
+    style: Style
+    footer: str = ""
+    _drawn: dict[str, tuple[bytes, list[Note]]] = field(default_factory=dict)
+
+    def drawn(self, format: str) -> tuple[bytes, list[Note]]:
+        """Returns its file and the notes on it. The file is empty if the figure does not fit its size."""
+        if format not in self._drawn:
+            try:
+                self._drawn[format] = picture_of(self.figure, format, self.style, self.footer)
+            except NoFigureError as error:
+                self._drawn[format] = b"", [Note("figure-empty", f"{self.figure.title} is left out. {error.cause}")]
+        return self._drawn[format]
 
 
 @dataclass(frozen=True)
 class Pictures:
     """One across the page, or two side by side."""
 
-    figures: tuple[Description, ...]
-    is_wide: bool
-
-    @property
-    def style(self) -> Style:
-        if not self.is_wide:
-            return Style(Size.ONE_COLUMN)
-        corner = (0, 0, _CLASSES_READ, _CLASSES_READ) if isinstance(self.figures[0], Heatmap) else None
-        return Style(Size.TWO_COLUMNS, font_points=7.5, zoom=corner)
+    pictures: tuple[Picture, ...]
 
 
-Block = Paragraph | Bullets | Tiles | Table | Pictures
+Block = Paragraph | Quotation | Heading | Bullets | Tiles | Table | Pictures
 
 
 @dataclass(frozen=True)
@@ -69,4 +84,4 @@ class Section:
 class Report:
     title: str
     subtitle: str
-    sections: tuple[Section, ...]
+    sections: tuple[Section, ...]  # the summary first

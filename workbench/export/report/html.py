@@ -9,12 +9,11 @@ from markupsafe import Markup
 
 from workbench.core.notes import Note
 from workbench.core.resources import RESOURCES
-from workbench.export.files import picture_of
-from workbench.export.report.blocks import Pictures, Report, Table
+from workbench.export.report.blocks import Picture, Report
+from workbench.export.text_tables import Table
 from workbench.figures.gallery import Gallery
 from workbench.figures.palette import LIGHT
 from workbench.figures.photo import Photo
-from workbench.figures.spec import Description
 from workbench.utils.progress import Progress
 
 _TEMPLATES = Environment(
@@ -29,18 +28,22 @@ _TEMPLATES = Environment(
 def as_html(report: Report, progress: Progress) -> tuple[bytes, list[Note]]:
     notes: list[Note] = []
 
-    def picture(figure: Description, block: Pictures) -> Markup:
+    def drawn(picture: Picture) -> Markup:
         progress("Drawing the figures", 0)
-        is_photo = isinstance(figure, Photo | Gallery)
-        content, said = picture_of(figure, "jpg" if is_photo else "svg", block.style, "")
+        is_photo = isinstance(picture.figure, Photo | Gallery)
+        content, said = picture.drawn("jpg" if is_photo else "svg")
         notes.extend(said)
+        if not content:
+            return Markup()
         if is_photo:
-            image = Markup('<img alt="Images with the model\'s answers" src="data:image/jpeg;base64,{}">')
-            return image.format(base64.b64encode(content).decode())
+            image = Markup('<img alt="{}" src="data:image/jpeg;base64,{}">')
+            return image.format(picture.figure.title, base64.b64encode(content).decode())
         # matplotlib has escaped the drawing's text.
         return Markup(content[content.index(b"<svg") :].decode())
 
-    page = _TEMPLATES.get_template("report.html").render(report=report, picture=picture, palette=LIGHT)
+    page = _TEMPLATES.get_template("report.html").render(
+        report=report, drawn=drawn, kind=lambda block: type(block).__name__, palette=LIGHT
+    )
     return page.encode(errors="replace"), notes
 
 

@@ -10,12 +10,14 @@ from workbench.evaluation.capabilities import HasClasses
 from workbench.evaluation.listing import Listing
 from workbench.evaluation.result import Result
 from workbench.evaluation.study import Study
-from workbench.export.report.blocks import Block, Paragraph, Table
+from workbench.export.report.blocks import Block, Paragraph
+from workbench.export.text_tables import Table, listing_table
 from workbench.metrics.registry import METRICS
-from workbench.utils.text import counted, shortened
+from workbench.utils.text import shortened
 
-_CLASSES = 30
-_ROWS, _COLUMNS = 15, 8
+_CLASSES = 20
+_COLUMNS, _COLUMNS_BESIDE_TEXT = 8, 5
+_LONGEST_CELL = 320
 
 
 def metrics_block(study: Study, runs: Sequence[Mapping[str, Any]]) -> Table:
@@ -36,31 +38,23 @@ def metrics_block(study: Study, runs: Sequence[Mapping[str, Any]]) -> Table:
 
 
 def class_blocks(result: Result) -> list[Block]:
-    if not isinstance(result, HasClasses):
+    """Of many classes it lists the weakest. Those with enough support to go by come first."""
+    if not isinstance(result, HasClasses) or result.positive_choices:
         return []
     table, listing = result.class_table, result.class_listing()
     remarks = []
     if len(listing) > _CLASSES:
-        remarks.append(f"The {_CLASSES} weakest of {len(listing):,} classes, by {METRICS[result.class_key].name}.")
-        listing = replace(listing, items=np.argsort(table.columns[result.class_key], kind="stable")[:_CLASSES])
-    shown = _table(listing)
+        remarks.append(f"{_CLASSES} of {len(listing):,} classes, from the lowest {METRICS[result.class_key].name}.")
+        listing = replace(listing, items=np.lexsort((table.columns[result.class_key], result.thin_classes)))
+    shown = short_table(listing, _CLASSES)
     if shown.faint_rows:
         remarks.append(f"{listing.faint_meaning} Such a class is grey.")
     return [Paragraph(" ".join(remarks), is_muted=True), shown] if remarks else [shown]
 
 
-def worst_rows(result: Result) -> list[Block]:
-    listing = result.listing(None)
-    shown = replace(listing, items=listing.items[:_ROWS], fields=listing.fields[:_COLUMNS])
-    words = f"The worst {len(shown)} of {counted(len(listing), result.item_noun)}."
-    return [Paragraph(words, is_muted=True), _table(shown)]
-
-
-def _table(listing: Listing) -> Table:
-    columns = range(len(listing.fields))
-    rows = (tuple(shortened(listing.cell(row, column), 160) for column in columns) for row in range(len(listing)))
-    return Table(
-        (tuple(field.title for field in listing.fields), *rows),
-        tuple(field.is_number for field in listing.fields),
-        frozenset(row + 1 for row in range(len(listing)) if listing.is_faint(row)),
-    )
+def short_table(listing: Listing, rows: int) -> Table:
+    """Returns the first rows, in the columns that a page has room for. Free text takes the room of several."""
+    has_text = any(field.is_wide for field in listing.fields)
+    fields = listing.fields[: _COLUMNS_BESIDE_TEXT if has_text else _COLUMNS]
+    table = listing_table(replace(listing, items=listing.items[:rows], fields=fields))
+    return replace(table, rows=tuple(tuple(shortened(cell, _LONGEST_CELL) for cell in row) for row in table.rows))

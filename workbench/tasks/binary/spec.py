@@ -76,7 +76,7 @@ BINARY = TaskSpec(
     ),
     views=_views,
     findings=binary_findings,
-    report_figures=("confusion", "roc"),
+    report_figures=("confusion", "roc", "pr", "calibration"),
     options=frozenset({"costs"}),
     check=_check,
 )

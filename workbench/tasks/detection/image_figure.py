@@ -8,8 +8,9 @@ import numpy as np
 from workbench.core.geometry import Shape, box_iou, intersection
 from workbench.evaluation.listing import Field
 from workbench.evaluation.selection import FALSE_NEGATIVES, FALSE_POSITIVES, TRUE_POSITIVES, Changed, Outcome
-from workbench.figures.box_marks import BoxMark, DifferenceMark, KeyEntry, Rectangle
+from workbench.figures.box_marks import BoxMark, DifferenceMark, KeyEntry
 from workbench.figures.chart import Empty
+from workbench.figures.framing import around
 from workbench.figures.item_order import proposal_target
 from workbench.figures.lists import Records
 from workbench.figures.photo import Photo
@@ -94,7 +95,7 @@ def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
         regions=regions,
         similarity_name=result.similarity_name,
         editable=next((number for number in pair if outcomes.box(number).is_truth and are_boxes), None),
-        focus=_around([box.xywh for box in outcomes.describe(pair)]) if pair else None,
+        focus=around(box.xywh for box in outcomes.describe(pair)) if pair else None,
     )
 
 
@@ -127,12 +128,6 @@ def box_details(outcomes: BoxOutcomes, number: int) -> str:
     ]
     heading = f"{box.name} ({'truth' if box.is_truth else 'predicted'})"
     return "\n".join(filter(None, (heading, " · ".join(numbers), verdict(outcomes, box))))
-
-
-def _around(boxes: list[Rectangle]) -> Rectangle:
-    corners = np.array([corner for x, y, w, h in boxes for corner in ((x, y), (x + w, y + h))])
-    (left, top), (right, bottom) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
-    return left, top, right - left, bottom - top
 
 
 def _counts(outcomes: list[Outcome]) -> str:

@@ -112,6 +112,6 @@ DETECTION = TaskSpec(
     views=_views,
     item_order=box_order,
     findings=detection_findings,
-    report_figures=("pr", "threshold"),
+    report_figures=("pr", "errors"),
     options=frozenset({"iou", "protocol", "max_detections", "costs"}),
 )

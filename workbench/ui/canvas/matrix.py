@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPixmap
 
+from workbench.figures.box_marks import Rectangle
 from workbench.figures.matrix import Heatmap
 from workbench.figures.palette import Palette, blend, text_on
 from workbench.ui.canvas.marks import pen
@@ -59,6 +60,19 @@ class MatrixCanvas(ZoomableCanvas):
 
     def cell_rectangle(self, row: int, column: int) -> QRectF:
         return self.on_screen(column, row, 1, 1)
+
+    @property
+    def zoom(self) -> Rectangle | None:
+        """The part that the user has moved to. The corner that a large matrix opens on is none."""
+        return self.window_on_content if self._user_zoomed and not self.shows_all else None
+
+    def zoom_to(self, part: Rectangle | None) -> None:
+        self._user_zoomed = part is not None
+        if part:
+            self.area.setRange(QRectF(*part), padding=0)
+        self.lay_out()
+        if self._heatmap and not part and (cell := self._heatmap.selected_place):
+            self._scroll_to(*cell)
 
     def fit(self) -> None:
         """Between the whole matrix and its readable corner."""

@@ -1,29 +1,33 @@
 """The dialog that shows a figure as it will be exported."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QPushButton, QWidget
 
-from workbench.export.style import DPI_RANGE, FONT_RANGE, Background, Size, Style
+from workbench.export.style import Style
+from workbench.export.text_tables import TableFormat
 from workbench.figures.box_marks import Rectangle
+from workbench.figures.gallery import Gallery
+from workbench.figures.photo import Photo
+from workbench.figures.view import View
 from workbench.model.analysis import QuietLane, error_words
 from workbench.model.figure_preview import Drawing, FigurePreview
 from workbench.model.jobs import JobRunner
-from workbench.ui.widgets.basic import amount_box, column, dialog_buttons, plain_label, row
+from workbench.ui.dialogs.style_form import StyleForm
+from workbench.ui.widgets.basic import check_box, column, dialog_buttons, plain_label, row, value_box
 
 FORMATS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF", ".csv": "Its data, as CSV"}
-_SIZES = {
-    Size.AUTOMATIC: "As suits the figure",
-    Size.ONE_COLUMN: "One column (3.4 in)",
-    Size.TWO_COLUMNS: "Two columns (7 in)",
-    Size.SLIDE: "Slide (16:9)",
+TABLE_FORMATS = {
+    TableFormat.MARKDOWN: "Markdown",
+    TableFormat.LATEX: "LaTeX",
+    TableFormat.TAB_SEPARATED: "Tab-separated text",
 }
 _LANE = QuietLane("export preview")
-_PREVIEW_DPI = {Size.ONE_COLUMN: 220, Size.SLIDE: 80}
+_PREVIEW_PIXELS = 900  # along the longer side
 
 
 class _Preview(QWidget):
@@ -32,9 +36,6 @@ class _Preview(QWidget):
         self.picture = QImage()
         self.setAccessibleName("Preview")
         self.setMinimumSize(420, 320)
-
-    def sizeHint(self) -> QSize:
-        return QSize(700, 540)
 
     def show_picture(self, picture: QImage) -> None:
         self.picture = picture
@@ -73,16 +74,11 @@ class ExportDialog(QDialog):
         self.drawer, self._zooms, self._jobs = drawer, zooms, jobs
         figure, suffix, style = start
         self.setWindowTitle("Export a figure")
-        self.figures = _choices({name: drawer.title_of(name) for name in zooms}, figure)
-        self.formats, self.sizes = _choices(FORMATS, suffix), _choices(_SIZES, style.size)
-        self.backgrounds = _choices({each: each.capitalize() for each in Background}, style.background)
-        self.dpi = amount_box("Dots per inch", style.dpi, *DPI_RANGE, decimals=0)
-        self.dpi.setSingleStep(50)
-        self.points = amount_box("Font size, in points", style.font_points or style.size.font_points, *FONT_RANGE, 1)
-        self.title, self.has_title = QLineEdit(), _check_box("Title", style.title != "")
-        self.title.setAccessibleName("Title")
-        self.zoom = _check_box("Only the part on screen", True)
-        self.caption = _check_box("State the files and the settings", style.has_provenance)
+        self.figures = value_box({name: drawer.spec_of(name).title for name in zooms}, figure)
+        self.formats, self.form = value_box(FORMATS, suffix), StyleForm(style, drawer.study.models)
+        self.zoom = check_box("Only the part on screen", True)
+        self.pair = check_box("Both models side by side", drawer.view.side_by_side)
+        self.marked = check_box(f"Only the {len(drawer.view.examples):,} marked examples", True)
         self.preview, self.remarks = _Preview(), plain_label(style="muted", wraps=True)
         self.copy, self.everything = QPushButton("&Copy"), QPushButton("&All figures…")
         self.save, buttons = dialog_buttons(self, "&Save…")
@@ -93,19 +89,14 @@ class ExportDialog(QDialog):
         self._lay_out(buttons)
         self.save.setDefault(True)
         self.figures.setFocus()
+        self.resize(QSize(1120, 660).boundedTo(self.screen().availableSize() - QSize(40, 70)))
 
-        self._soon = QTimer(self, singleShot=True, interval=120)
+        self._soon = QTimer(self, singleShot=True, interval=150)
         self._soon.timeout.connect(self._draw)
-        self.sizes.currentIndexChanged.connect(self._suit_the_size)
-        self.figures.currentIndexChanged.connect(self.title.clear)
-        for signal in (
-            *(box.currentIndexChanged for box in (self.figures, self.sizes, self.backgrounds)),
-            *(box.valueChanged for box in (self.dpi, self.points)),
-            *(box.toggled for box in (self.has_title, self.zoom, self.caption)),
-            self.title.textChanged,
-        ):
+        self.figures.currentIndexChanged.connect(self._follow_figure)
+        for signal in (self.form.changed, self.zoom.toggled, self.pair.toggled, self.marked.toggled):
             signal.connect(self._draw_soon)
-        self._draw()
+        self._follow_figure()
 
     @property
     def figure(self) -> str:
@@ -116,16 +107,19 @@ class ExportDialog(QDialog):
         return str(self.formats.currentData())
 
     @property
+    def kinds(self) -> dict[str, str]:
+        """The name of each kind of file that the figure can be, by suffix."""
+        tables = TABLE_FORMATS if self.drawer.is_table(self.figure) else {}
+        return FORMATS | {each.value: f"Its table, as {name}" for each, name in tables.items()}
+
+    @property
     def chosen_style(self) -> Style:
-        return Style(
-            Size(self.sizes.currentData()),
-            round(self.dpi.value()),
-            self.points.value(),
-            (self.title.text() or None) if self.has_title.isChecked() else "",
-            Background(self.backgrounds.currentData()),
-            self.caption.isChecked(),
-            self._zooms[self.figure] if self.zoom.isChecked() else None,
-        )
+        return replace(self.form.chosen, zoom=self._zooms[self.figure] if self.zoom.isChecked() else None)
+
+    @property
+    def chosen_view(self) -> View:
+        view = replace(self.drawer.view, side_by_side=self.pair.isChecked())
+        return view if self.marked.isChecked() else replace(view, examples=())
 
     def done(self, result: int) -> None:
         self._soon.stop()
@@ -134,45 +128,49 @@ class ExportDialog(QDialog):
 
     def _lay_out(self, buttons: QWidget) -> None:
         form = QFormLayout()
-        for label, field in (
-            ("&Figure", self.figures),
-            ("F&ormat", self.formats),
-            ("Si&ze", self.sizes),
-            ("&DPI", self.dpi),
-            ("Fo&nt size", self.points),
-            ("&Background", self.backgrounds),
-        ):
+        for label, field in (("&Figure", self.figures), ("F&ormat", self.formats)):
             field.setAccessibleName(label.replace("&", ""))
             form.addRow(label, field)
-        form.addRow(self.has_title, self.title)
-        form.addRow(self.caption)
-        form.addRow(self.zoom)
         side = QWidget()
-        side.setLayout(column(form, self.remarks, None, spacing=14))
+        side.setLayout(column(form, self.zoom, self.pair, self.marked, (self.form, 1), spacing=6))
         side.setFixedWidth(side.sizeHint().width() + 20)
+        picture = column((self.preview, 1), self.remarks, spacing=6)
+        body = row(picture, side, spacing=16)
+        body.setStretch(0, 1)
         last = row(self.copy, self.everything, None, buttons, spacing=8)
-        self.setLayout(column(row((self.preview, 1), side, spacing=16), last, margins=(14, 14, 14, 12), spacing=12))
+        self.setLayout(column(body, last, margins=(14, 14, 14, 12), spacing=12))
 
-    def _suit_the_size(self) -> None:
-        self.points.setValue(Size(self.sizes.currentData()).font_points)
+    def _follow_figure(self) -> None:
+        kind, result, suffix = self.drawer.spec_of(self.figure).kind, self.drawer.study.result, self.suffix
+        self.formats.clear()
+        for each, name in self.kinds.items():
+            self.formats.addItem(name, each)
+        self.formats.setCurrentIndex(max(self.formats.findData(suffix), 0))
+        self.zoom.setVisible(self._zooms[self.figure] is not None)
+        self.pair.setVisible(kind is Photo and bool(result.baseline and result.pairing(result.baseline)))
+        self.marked.setVisible(kind is Gallery and bool(self.drawer.view.examples))
+        self.form.clear_texts()
+        self._draw()
 
     def _draw_soon(self) -> None:
         self._soon.start()
 
     def _draw(self) -> None:
         style = self.chosen_style
-        self.title.setEnabled(self.has_title.isChecked())
-        self.zoom.setVisible(self._zooms[self.figure] is not None)
+        self._soon.stop()
         self.remarks.setText("Drawing…")
-        dpi = round(_PREVIEW_DPI.get(style.size, 130) * self.devicePixelRatioF())
-        self._jobs.start(_LANE, partial(self.drawer.draw, self.figure, style, dpi), self._show, self._show_problem)
+        inches = max(style.frame.width or 7, style.frame.height or 0)
+        dpi = min(max(round(_PREVIEW_PIXELS / inches * self.devicePixelRatioF()), 50), 600)
+        work = partial(self.drawer.draw, self.figure, self.chosen_view, style, dpi)
+        self._jobs.start(_LANE, work, self._show, self._show_problem)
 
     def _show(self, drawing: Drawing) -> None:
         self.preview.show_picture(picture := QImage.fromData(drawing.png))
-        self.title.setPlaceholderText(drawing.title)
-        across, down, dpi = picture.width() / drawing.dpi, picture.height() / drawing.dpi, self.dpi.value()
+        self.form.follow(drawing.figure)
+        across, down, dpi = picture.width() / drawing.dpi, picture.height() / drawing.dpi, self.form.dpi.value()
+        self.form.sizes.show_drawn(across, down)
         size = f"{across:.1f} × {down:.1f} in, or about {across * dpi:,.0f} × {down * dpi:,.0f} pixels."
-        self.remarks.setText(f"{size}\n{drawing.remarks}".strip())
+        self.remarks.setText(f"{size} {drawing.remarks}".strip())
         self._offer(True)
 
     def _show_problem(self, error: Exception) -> None:
@@ -183,17 +181,3 @@ class ExportDialog(QDialog):
     def _offer(self, is_drawn: bool) -> None:
         self.save.setEnabled(is_drawn)
         self.copy.setEnabled(is_drawn)
-
-
-def _choices(texts: Mapping[Any, str], current: str) -> QComboBox:
-    box = QComboBox(maxVisibleItems=24)
-    for value, text in texts.items():
-        box.addItem(text, str(value))
-    box.setCurrentIndex(max(box.findData(str(current)), 0))
-    return box
-
-
-def _check_box(text: str, is_checked: bool) -> QCheckBox:
-    box = QCheckBox(text)
-    box.setChecked(is_checked)
-    return box

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, QRectF
 from PySide6.QtWidgets import QMenu
 
 from workbench.figures.box_marks import Rectangle
@@ -38,6 +38,11 @@ class ChartPanel(FigurePanel[Chart]):
     @property
     def zoom(self) -> Rectangle | None:
         return self.canvas.zoom
+
+    def zoom_to(self, part: Rectangle | None) -> None:
+        self.canvas.fit()
+        if part:
+            self.canvas.plot_area.setRange(QRectF(*part), padding=0)
 
     def add_commands(self, menu: QMenu, point: QPoint) -> None:
         line = self.description and self.description.threshold

@@ -88,7 +88,10 @@ class ConfusionPanel(FigurePanel[Heatmap]):
 
     @property
     def zoom(self) -> Rectangle | None:
-        return None if self.canvas.shows_all else self.canvas.window_on_content
+        return self.canvas.zoom
+
+    def zoom_to(self, part: Rectangle | None) -> None:
+        self.canvas.zoom_to(part)
 
     def add_commands(self, menu: QMenu, point: QPoint) -> None:
         self.canvas.click(QPointF(self.canvas.mapFromGlobal(point)))

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QMenu
 
 from workbench.core.images import PhotoSource
 from workbench.figures.details import Details
-from workbench.figures.photo import Photo
 from workbench.figures.spec import FigureSpec
 from workbench.model.workspace import Workspace
 from workbench.ui.canvas.photo import PhotoCanvas
@@ -38,7 +37,7 @@ class ExamplePanel(FigurePanel[Details]):
     def draw(self, description: Details | None) -> None:
         workspace, source = self.workspace, description and description.picture
         decoded = workspace.photos.get(source) if source else None
-        photo = Photo(source, "", "", (), (), None, str, dict) if source else None
+        photo = description.photo if description else None
         self.canvas.show_photo(photo, decoded, (workspace.view.brightness, workspace.view.contrast))
         text = html.escape(description.text[:_LONGEST_TEXT]) if description else ""
         self.page.show_page(f'<p style="white-space: pre-wrap; line-height: 135%">{text}</p>')

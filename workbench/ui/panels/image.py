@@ -118,6 +118,9 @@ class ImagePanel(FigurePanel[Photo]):
     def zoom(self) -> Rectangle | None:
         return self.canvas.window_on_content if self.canvas.is_zoomed else None
 
+    def zoom_to(self, part: Rectangle | None) -> None:
+        self.canvas.show_window(part)
+
     def add_commands(self, menu: QMenu, point: QPoint) -> None:
         if (box := self.canvas.box_at(QPointF(self.canvas.mapFromGlobal(point)))) is not None:
             self._choose_box(box.number)

@@ -1,12 +1,14 @@
 """Small widgets that keep users' text as text."""
 
 import html
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, QSize, QStringListModel, Qt
 from PySide6.QtGui import QAction, QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QTextOption
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QComboBox,
     QCompleter,
     QDialog,
@@ -89,6 +91,21 @@ def choice_box(entries: Iterable[tuple[str, str]], current: str | None) -> QComb
     for text, value in entries:
         box.addItem(text, str(value))
     box.setCurrentIndex(0 if current is None else max(box.findData(str(current)), 0))
+    return box
+
+
+def value_box(texts: Mapping[Any, str], current: str) -> QComboBox:
+    """Returns a box of those texts, each with its value as a string."""
+    box = QComboBox(maxVisibleItems=24)
+    for value, text in texts.items():
+        box.addItem(text, str(value))
+    box.setCurrentIndex(max(box.findData(str(current)), 0))
+    return box
+
+
+def check_box(text: str, is_checked: bool) -> QCheckBox:
+    box = QCheckBox(text)
+    box.setChecked(is_checked)
     return box
 
 

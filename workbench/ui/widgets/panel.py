@@ -9,11 +9,17 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QMenu, QStackedWidget, QWi
 
 from workbench.evaluation.result import Result
 from workbench.evaluation.study import Study
+from workbench.export.figures import describe_panel
+from workbench.export.text_tables import Table, listing_table, table_of
 from workbench.figures.box_marks import Rectangle
 from workbench.figures.chart import Empty
+from workbench.figures.details import Details
+from workbench.figures.photo import Photo
 from workbench.figures.spec import Description, FigureSpec
+from workbench.model.analysis import QuietLane
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import Part, column, plain_label
+from workbench.ui.widgets.listing_table import ListingTable
 from workbench.ui.widgets.theme import Theme
 from workbench.ui.widgets.view_controls import controls_for
 from workbench.utils.progress import no_progress
@@ -56,6 +62,25 @@ class Panel(QWidget):
     def zoom(self) -> Rectangle | None:
         """The part of the figure that is on screen, unless all of it is."""
         return None
+
+    def zoom_to(self, part: Rectangle | None) -> None:
+        """Shows that part of the figure, or all of it, if the panel can zoom."""
+
+    @property
+    def is_computing(self) -> bool:
+        """Whether what it shows is about to be replaced by a slow figure."""
+        return False
+
+    @property
+    def headline(self) -> str:
+        """What a pin of it is called until the user says otherwise."""
+        return self.figure.title
+
+    def text_table(self) -> Table:
+        """Returns its table as it is on screen. Raises `InputError` if it shows none."""
+        if (table := self.findChild(ListingTable)) and table.isVisible():
+            return listing_table(table.listing)
+        return table_of(describe_panel(self.study, self.name, self.workspace.view, no_progress))
 
     def start_search(self) -> None:
         if self.finder:
@@ -107,6 +132,18 @@ class FigurePanel(Panel, Generic[_D]):
     def draw(self, description: _D | None) -> None:
         """None clears the canvas."""
         raise NotImplementedError
+
+    @property
+    def is_computing(self) -> bool:
+        return QuietLane(self.name) in self.workspace.jobs.lanes
+
+    @property
+    def headline(self) -> str:
+        if isinstance(self.description, Photo):
+            return self.description.verdict or self.description.title
+        if isinstance(self.description, Details):
+            return f"{self.description.title}: {self.description.summary}"
+        return self.description.title if self.description else self.figure.title
 
     def refresh(self, result: Result) -> None:
         study = self.study

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QInputDialog, QWidget
 
 from workbench.core import limits
@@ -45,6 +46,7 @@ def ask_text(title: str, question: str, text: str, take: Callable[[str], object]
     dialog.setWindowTitle(title)
     dialog.setLabelText(question)
     dialog.setTextValue(text)
+    dialog.resize(dialog.sizeHint().expandedTo(QSize(min(max(9 * len(text), 380), 640), 0)))
     dialog.textValueSelected.connect(lambda answer: take(answer))
     dialog.finished.connect(dialog.deleteLater)
     dialog.open()

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import cast
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QMouseEvent
+from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QDockWidget, QFrame, QMenu, QTabBar, QWidget
 
+from workbench.figures.details import Details
 from workbench.figures.spec import FigureSpec
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import add_command, plain_label, row
@@ -32,6 +33,7 @@ class Dock(QDockWidget):
     """It is empty until its panel is first asked for."""
 
     export_asked = Signal(str)
+    pin_asked = Signal(str)
     maximise_asked = Signal(str)
     tab_chosen = Signal(str)
     menu_asked = Signal(str, QMenu)
@@ -40,6 +42,7 @@ class Dock(QDockWidget):
         super().__init__(figure.title, parent)
         self.figure, self.name, self._workspace, self._theme = figure, figure.name, workspace, theme
         self.is_on_show = False
+        self._pin: IconButton | None = None
         self._bar, self._tab_names = _TitleBar(), [figure.name]
         self._bar.setObjectName("titleBar")
         self._heading = plain_label(figure.title, "title")
@@ -71,6 +74,9 @@ class Dock(QDockWidget):
         parts = list(panel.title_controls)
         if not any(isinstance(each, tuple) for each in parts):
             parts.insert(0, None)
+        if self.figure.can_be_pinned and (self.figure.has_picture or self.figure.kind is Details):
+            self._pin = IconButton("pin-outline", f"Pin {self.figure.title} (Ctrl+D)", self._ask_pin, 14)
+            parts.append(self._pin)
         if self.figure.is_exported:
             parts.append(IconButton("export-variant", f"Export {self.figure.title}", self._ask_export, 14))
         cast(QBoxLayout, self._bar.layout()).addLayout(row(*parts, self.maximise, spacing=3), 1)
@@ -82,6 +88,7 @@ class Dock(QDockWidget):
         if placeholder := self.widget():
             placeholder.deleteLater()
         self.setWidget(panel)
+        self._fit_title()
         panel.show()
         panel.set_on_show(self.is_on_show)
         return panel
@@ -99,6 +106,7 @@ class Dock(QDockWidget):
             self.tabs.setCurrentIndex(names.index(self.name))
         self.tabs.setVisible(len(group) > 1)
         self._heading.setVisible(len(group) == 1)
+        self._fit_title()
 
     def show_maximised(self, is_maximised: bool) -> None:
         if is_maximised:
@@ -121,8 +129,21 @@ class Dock(QDockWidget):
         add_command(menu, "Close this panel", self.close)
         menu.popup(event.globalPos())
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_title()
+
+    def _fit_title(self) -> None:
+        """The pin gives way before a tab's name is cut. Its command is still in the panel's menu."""
+        if self._pin and (layout := self._bar.layout()):
+            needed = layout.sizeHint().width() + (self._pin.sizeHint().width() + 3 if self._pin.isHidden() else 0)
+            self._pin.setVisible(len(self._tab_names) == 1 or needed <= self.width())
+
     def _ask_export(self) -> None:
         self.export_asked.emit(self.name)
+
+    def _ask_pin(self) -> None:
+        self.pin_asked.emit(self.name)
 
     def _ask_maximise(self) -> None:
         self.maximise_asked.emit(self.name)

@@ -25,6 +25,7 @@ _ITEM_STEPS: dict[int, int] = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 
 class DockArea(QMainWindow):
     export_asked = Signal(str)
+    pin_asked = Signal(str)
     menu_asked = Signal(str, QMenu)
 
     def __init__(self, task: TaskSpec, views: Views, workspace: Workspace, theme: Theme, settings: QSettings) -> None:
@@ -49,6 +50,7 @@ class DockArea(QMainWindow):
         for dock in self.docks.values():
             dock.hide()
             dock.export_asked.connect(self.export_asked)
+            dock.pin_asked.connect(self.pin_asked)
             dock.menu_asked.connect(self.menu_asked)
             dock.maximise_asked.connect(self.toggle_maximised)
             dock.tab_chosen.connect(self.bring_up)
@@ -78,8 +80,20 @@ class DockArea(QMainWindow):
     @property
     def figure_in_use(self) -> str:
         """The same among the panels that can be exported."""
-        names = (self.panel_in_use, self.lead, *(name for name, dock in self.docks.items() if dock.is_on_show))
-        return next(name for name in (*names, "summary") if self.docks[name].figure.is_exported)
+        return next(name for name in self._by_nearness if self.docks[name].figure.is_exported)
+
+    @property
+    def pinnable_in_use(self) -> str:
+        return next(name for name in self._by_nearness if self.docks[name].figure.can_be_pinned)
+
+    @property
+    def _by_nearness(self) -> tuple[str, ...]:
+        return (
+            self.panel_in_use,
+            self.lead,
+            *(name for name, dock in self.docks.items() if dock.is_on_show),
+            "summary",
+        )
 
     @property
     def zooms(self) -> dict[str, Rectangle | None]:

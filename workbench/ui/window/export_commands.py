@@ -15,12 +15,16 @@ from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.export.files import DATA_SUFFIX
 from workbench.export.style import Style
+from workbench.export.text_tables import TableFormat, as_text
 from workbench.export.truth.hand_back import CORRECTED_TRUTH, TRUTH_FORMATS, box_formats, table_kinds
+from workbench.figures.provenance import scope_of
+from workbench.figures.view import View
 from workbench.model.analysis import error_words
 from workbench.model.figure_preview import Drawing, FigurePreview
 from workbench.model.workspace import Workspace
-from workbench.ui.dialogs.export_dialog import FORMATS, ExportDialog
+from workbench.ui.dialogs.export_dialog import FORMATS, TABLE_FORMATS, ExportDialog
 from workbench.ui.dialogs.file_dialogs import FileDialogs
+from workbench.ui.dialogs.report_dialog import ReportDialog
 from workbench.ui.window.status import Banner
 from workbench.utils.text import file_stem
 
@@ -50,14 +54,13 @@ class ExportCommands(QObject):
         name = name or self.dock_area.figure_in_use
         if not self.dock_area.docks[name].figure.has_picture:
             write, kinds = partial(self._exports.figure, name), {DATA_SUFFIX: "CSV"}
+            kinds |= {each.value: words for each, words in TABLE_FORMATS.items()}
             if name == "corrections":
                 kinds = {".json": "Corrections, to apply again", DATA_SUFFIX: "CSV, for the labelling team"}
             self._places.new_file("Export the list", self._stem(name), kinds, write)
             return
-        drawer = FigurePreview(self._workspace.study, self._workspace.view)
-        dialog = ExportDialog(
-            drawer, self.dock_area.zooms, (name, *self._last_choice), self._workspace.jobs, self._window
-        )
+        start = (name, *self._last_choice)
+        dialog = ExportDialog(self._drawer(), self.dock_area.zooms, start, self._workspace.jobs, self._window)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.save_asked.connect(self._save_from_dialog)
         dialog.copy_asked.connect(self._copy_from_dialog)
@@ -65,12 +68,24 @@ class ExportCommands(QObject):
         dialog.open()
 
     def copy(self) -> None:
-        if self.dock_area and (study := self._workspace.study):
-            zooms = self.dock_area.zooms
+        if self.dock_area and self._workspace.study:
+            zooms, drawer = self.dock_area.zooms, self._drawer()
             name = self.dock_area.figure_in_use if self.dock_area.figure_in_use in zooms else next(iter(zooms))
-            self._copy(
-                FigurePreview(study, self._workspace.view), name, replace(self._last_choice[1], zoom=zooms[name])
-            )
+            self._copy(drawer, name, drawer.view, replace(self._last_choice[1], zoom=zooms[name]))
+
+    def copy_table(self, format: TableFormat) -> None:
+        """Copies the table of the panel in use, as it is sorted on screen."""
+        if self.dock_area is None or (study := self._workspace.study) is None:
+            return
+        dock = self.dock_area.docks[self.dock_area.panel_in_use]
+        try:
+            table = dock.panel.text_table()
+        except InputError as error:
+            self._complain(error)
+            return
+        QGuiApplication.clipboard().setText(as_text(table, format, scope_of(study)))
+        words = [f"Copied {dock.figure.title} as {TABLE_FORMATS[format]}.", *(note.message for note in table.notes)]
+        self._window.statusBar().showMessage(" ".join(words), _MESSAGE_MILLISECONDS)
 
     def all_figures(self) -> None:
         if folder := self._places.folder("Where the folder of figures goes", "export"):
@@ -111,52 +126,82 @@ class ExportCommands(QObject):
             self._exports.corrected_truth(folder / stem, format)
 
     def report(self) -> None:
-        kinds = {".pdf": "PDF", ".html": "Web page"}
-        self._places.new_file("Write a report", self._stem("report"), kinds, self._exports.report)
+        workspace = self._workspace
+        dialog = ReportDialog(self._exports.report_draft(), workspace.state.report, workspace.jobs, self._window)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.save_asked.connect(self._ask_where_the_report_goes)
+        dialog.finished.connect(self._keep_report_options)
+        dialog.open()
+
+    def _ask_where_the_report_goes(self) -> None:
+        if isinstance(dialog := self.sender(), ReportDialog):
+            self._places.new_file("Write a report", self._stem("report"), dialog.kinds, partial(self._report, dialog))
+
+    def _report(self, dialog: ReportDialog, path: Path) -> None:
+        self._exports.keep_report_options(dialog.options)
+        self._exports.report(path, dialog.draft)
+        dialog.accept()
+
+    def _keep_report_options(self) -> None:
+        """Also when the dialog is cancelled, so that a conclusion is never lost to the Esc key."""
+        if isinstance(dialog := self.sender(), ReportDialog):
+            self._exports.keep_report_options(dialog.options)
+
+    def _drawer(self) -> FigurePreview:
+        workspace = self._workspace
+        assert workspace.study is not None
+        return FigurePreview(workspace.study, replace(workspace.view, examples=tuple(workspace.browser.marked)))
 
     @property
     def _last_choice(self) -> tuple[str, Style]:
         try:
-            return msgspec.json.decode(str(self._settings.value(_KEY, "")), type=tuple[str, Style])
-        except (msgspec.DecodeError, InputError):
+            suffix, style = msgspec.json.decode(str(self._settings.value(_KEY, "")), type=tuple[str, Style])
+            _ = style.frame
+        except (msgspec.DecodeError, InputError, ValueError):
             return ".png", Style()
+        models = self._workspace.study.models if self._workspace.study else []
+        return suffix, replace(style, model_names=tuple(each for each in style.model_names if each[0] in models))
 
     def _asking_dialog(self) -> ExportDialog:
         """Its choices are kept for the next time, but for those that belong to one figure."""
         dialog = self.sender()
         assert isinstance(dialog, ExportDialog)
-        style = dialog.chosen_style
-        kept = replace(style, zoom=None, title="" if style.title == "" else None)
-        self._settings.setValue(_KEY, msgspec.json.encode((dialog.suffix, kept)).decode())
+        suffix = dialog.suffix if dialog.suffix in FORMATS else self._last_choice[0]
+        self._settings.setValue(_KEY, msgspec.json.encode((suffix, dialog.chosen_style.for_any_figure())).decode())
         return dialog
 
     def _save_from_dialog(self) -> None:
         dialog = self._asking_dialog()
-        kinds = {dialog.suffix: FORMATS[dialog.suffix]} | FORMATS
+        kinds = {dialog.suffix: dialog.kinds[dialog.suffix]} | dialog.kinds
         self._places.new_file("Export the figure", self._stem(dialog.figure), kinds, partial(self._save, dialog))
 
     def _save(self, dialog: ExportDialog, path: Path) -> None:
-        self._exports.figure(dialog.figure, path, dialog.chosen_style)
+        self._exports.figure(dialog.figure, path, dialog.chosen_style, dialog.chosen_view)
         dialog.accept()
 
     def _copy_from_dialog(self) -> None:
         dialog = self._asking_dialog()
-        self._copy(dialog.drawer, dialog.figure, dialog.chosen_style)
+        if dialog.suffix in TABLE_FORMATS:
+            work = partial(dialog.drawer.as_text, dialog.figure, dialog.chosen_style, TableFormat(dialog.suffix))
+            self._workspace.jobs.start("copying", work, QGuiApplication.clipboard().setText, self._complain)
+        else:
+            self._copy(dialog.drawer, dialog.figure, dialog.chosen_view, dialog.chosen_style)
         dialog.accept()
 
     def _all_from_dialog(self) -> None:
         self._asking_dialog().accept()
         self.all_figures()
 
-    def _copy(self, drawer: FigurePreview, name: str, style: Style) -> None:
-        self._workspace.jobs.start("copying", partial(drawer.draw, name, style, None), self._hand_over, self._complain)
+    def _copy(self, drawer: FigurePreview, name: str, view: View, style: Style) -> None:
+        work = partial(drawer.draw, name, view, style, None)
+        self._workspace.jobs.start("copying", work, self._hand_over, self._complain)
 
     def _hand_over(self, drawing: Drawing) -> None:
         if (picture := QImage.fromData(drawing.png)).isNull():
             self._complain(InputError("The figure is too large for the clipboard. Lower the DPI, or save it."))
             return
         QGuiApplication.clipboard().setImage(picture)
-        self._window.statusBar().showMessage(f"Copied {drawing.title}. {drawing.remarks}", _MESSAGE_MILLISECONDS)
+        self._window.statusBar().showMessage(f"Copied {drawing.figure.title}. {drawing.remarks}", _MESSAGE_MILLISECONDS)
 
     def _complain(self, error: Exception) -> None:
         self._banner.say(error_words(error), problem=True)

@@ -1,11 +1,11 @@
 """The main window, which only assembles the parts."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QBoxLayout, QMainWindow, QStackedWidget, QWidget
 
 from workbench.core.about import NAME
 from workbench.core.resources import ICON
@@ -16,12 +16,13 @@ from workbench.model.workspace import Workspace
 from workbench.tasks.registry import task_of, views_of
 from workbench.ui.dialogs.file_dialogs import FileDialogs
 from workbench.ui.dialogs.writing_question import WritingQuestion
-from workbench.ui.widgets.basic import column
+from workbench.ui.widgets.basic import column, row
 from workbench.ui.widgets.theme import Theme
 from workbench.ui.window.controls import Controls, has_threshold_row
 from workbench.ui.window.export_commands import ExportCommands
 from workbench.ui.window.file_commands import FileCommands
 from workbench.ui.window.menus import Menus
+from workbench.ui.window.pin_commands import PinCommands
 from workbench.ui.window.save_commands import SaveCommands
 from workbench.ui.window.scope_bar import ScopeBar
 from workbench.ui.window.start_page import StartPage
@@ -53,7 +54,9 @@ class MainWindow(QMainWindow):
         self.saving = SaveCommands(self, self.workspace, places, self._layouts)
         self.files = FileCommands(self, self.workspace, self.banner, self.theme, settings, places, self.saving)
         self.exporting = ExportCommands(self, self.workspace, self.banner, settings, places)
-        self.menus = Menus(self, self.workspace, self.theme, (self.files, self.saving, self.exporting), recent, places)
+        self.pinning = PinCommands(self, self.workspace, self.banner, self.theme)
+        commands = (self.files, self.saving, self.exporting, self.pinning)
+        self.menus = Menus(self, self.workspace, self.theme, commands, recent, places)
         self.controls = Controls(self.workspace, self.menus.choose, self.menus.rules)
         self.scope = ScopeBar(self.workspace, self.theme, self.menus.export, self.menus.runs)
         self.journal = Journal(self.workspace, Path(settings.fileName()).parent / "journals")
@@ -62,7 +65,8 @@ class MainWindow(QMainWindow):
 
         self._pages.addWidget(self.start_page)
         centre = QWidget()
-        centre.setLayout(column(self.banner, (self._pages, 1), spacing=5))
+        centre.setLayout(column(self.banner, row((self._pages, 1), self.pinning.bar, spacing=0), spacing=5))
+        cast(QBoxLayout, centre.layout()).setStretch(1, 1)
         self.setCentralWidget(centre)
         self.addToolBar(self.scope)
         self.addToolBar(self.controls)
@@ -84,6 +88,8 @@ class MainWindow(QMainWindow):
         self.workspace.unlocking_needed.connect(self._ask_to_unlock)
         self.workspace.settled.connect(self._name_the_work)
         self.workspace.corrections_changed.connect(self._name_the_work)
+        self.workspace.pins.changed.connect(self._name_the_work)
+        self.scope.pins_asked.connect(self.pinning.toggle_bar)
         self.workspace.saver.saved.connect(self._name_the_work)
         self.scope.save_asked.connect(self.saving.save)
         self.scope.search_asked.connect(self.menus.search_commands)
@@ -92,7 +98,9 @@ class MainWindow(QMainWindow):
 
     @property
     def is_settled(self) -> bool:
-        return self.workspace.is_settled and (self.dock_area is None or self.dock_area.is_ready)
+        return (
+            self.workspace.is_settled and self.pinning.is_ready and (self.dock_area is None or self.dock_area.is_ready)
+        )
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -185,10 +193,11 @@ class MainWindow(QMainWindow):
         if study and self.dock_area is None:
             self.dock_area = DockArea(task_of(study), views_of(study), self.workspace, self.theme, self._settings)
             self.dock_area.export_asked.connect(self.exporting.figure)
+            self.dock_area.pin_asked.connect(self.pinning.pin)
             self.dock_area.resize(self._pages.size())
             self._pages.setCurrentIndex(self._pages.addWidget(self.dock_area))
             self.menus.show_dock_area(self.dock_area)
-            self.exporting.dock_area = self.dock_area
+            self.exporting.dock_area = self.pinning.dock_area = self.dock_area
         if self.dock_area:
             self.dock_area.focus_lead()
 
@@ -197,4 +206,4 @@ class MainWindow(QMainWindow):
             self.menus.show_dock_area(None)
             self.dock_area.put_away()
             self._pages.removeWidget(self.dock_area)
-            self.dock_area = self.exporting.dock_area = None
+            self.dock_area = self.exporting.dock_area = self.pinning.dock_area = None

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 
 from workbench.evaluation.capabilities import HasClasses, HasImages, HasObjects, focus_choices, movable_threshold
 from workbench.evaluation.result import Result
+from workbench.export.text_tables import TABLE_KINDS
 from workbench.figures.gallery import has_pictures
 from workbench.figures.photo import Photo
 from workbench.figures.view import LabelLayer, Layer, ViewName
@@ -18,6 +19,7 @@ from workbench.model.recent import Recent
 from workbench.model.store import OPENING
 from workbench.model.workspace import Workspace
 from workbench.readers.samples import SAMPLES
+from workbench.ui.dialogs.export_dialog import TABLE_FORMATS
 from workbench.ui.dialogs.file_dialogs import FileDialogs
 from workbench.ui.dialogs.help_dialog import HelpDialog
 from workbench.ui.widgets.search_list import Entry, SearchList
@@ -25,6 +27,7 @@ from workbench.ui.widgets.theme import Mode, Theme
 from workbench.ui.window.command_search import menu_entries
 from workbench.ui.window.export_commands import ExportCommands
 from workbench.ui.window.file_commands import FileCommands
+from workbench.ui.window.pin_commands import PinCommands
 from workbench.ui.window.protocol_menu import ProtocolMenu
 from workbench.ui.window.recent_menu import RecentMenu
 from workbench.ui.window.review_menu import ReviewMenu
@@ -84,22 +87,28 @@ class Menus(QObject):
         window: QMainWindow,
         workspace: Workspace,
         theme: Theme,
-        commands: tuple[FileCommands, SaveCommands, ExportCommands],
+        commands: tuple[FileCommands, SaveCommands, ExportCommands, PinCommands],
         recent: Recent,
         places: FileDialogs,
     ) -> None:
         super().__init__(window)
-        files, saving, exporting = commands
+        files, saving, exporting, pinning = commands
         self._window, self._workspace = window, workspace
         self._dock_area: DockArea | None = None
         self._commands: dict[QAction, Command] = {}
+        self._tables = self._menu(window, "Copy this ta&ble as", *(
+            Command(words, partial(exporting.copy_table, each), "", _is_open) for each, words in TABLE_FORMATS.items()
+        ))  # fmt: skip
         self.export = self._menu(
             window,
             "E&xport",
             Command("Write a &report…", exporting.report, "Ctrl+P", _is_open),
+            Command("&Pin this figure or example…", pinning.pin, "Ctrl+D", _is_open),
+            Command("Show or hide the pi&ns", pinning.toggle_bar, "Ctrl+Shift+D", _is_open),
             None,
             Command("Export this &figure…", exporting.figure, "Ctrl+E", _is_open),
             Command("&Copy this figure", exporting.copy, "Ctrl+Shift+C", _is_open),
+            self._tables,
             Command("&All figures…", exporting.all_figures, "", _is_open),
             Command("The &selection as CSV…", partial(exporting.figure, "rows"), "", _is_open),
             None,
@@ -220,12 +229,15 @@ class Menus(QObject):
         assert self._dock_area is not None
         figure = self._dock_area.docks[name].figure
         texts = {
+            "Pin this figure or example…": figure.can_be_pinned,
             "Export this figure…": figure.is_exported,
             "Copy this figure": figure.is_exported and figure.has_picture,
             "This image with its boxes…": figure.kind is Photo,
             "Maximise or restore the panel": True,
         }
         menu.addActions([self.action(text) for text, applies in texts.items() if applies])
+        if figure.kind in TABLE_KINDS:
+            menu.insertMenu(self.action("Maximise or restore the panel"), self._tables)
 
     def _show_panel(self, action: QAction) -> None:
         self._workspace.panel_wanted.emit(action.data())

@@ -46,7 +46,10 @@ class SaveCommands(QObject):
             return
         self._proposed = leave
         question = QMessageBox(QMessageBox.Icon.NoIcon, "Unsaved work", "Save this workspace?", parent=self._window)
-        lost = "corrections and settings" if self._workspace.review.corrections else "settings"
+        state = self._workspace.state
+        kinds = {"corrections": state.settings.corrections, "pins": state.pins, "report": state.report.comment}
+        held = ", ".join(name for name, is_held in kinds.items() if is_held)
+        lost = f"{held} and settings" if held else "settings"
         question.setInformativeText(f"Otherwise the changes to its {lost} are lost.")
         question.setStandardButtons(_Button.Save | _Button.Discard | _Button.Cancel)
         question.setDefaultButton(_Button.Save)

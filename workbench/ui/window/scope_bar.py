@@ -26,6 +26,7 @@ class ScopeBar(QToolBar):
     open_asked = Signal()
     save_asked = Signal()
     search_asked = Signal()
+    pins_asked = Signal()
 
     def __init__(self, workspace: Workspace, theme: Theme, export_menu: QMenu, runs_menu: QMenu) -> None:
         super().__init__("Runs and filter")
@@ -59,6 +60,7 @@ class ScopeBar(QToolBar):
             self.addWidget(part)
         self._badge_slot, self._chooser_slot = self.addWidget(self.badge), self.addWidget(chooser)
         self.addWidget(self.filter)
+        self.addWidget(IconButton("pin-outline", "Show or hide the pins (Ctrl+Shift+D)", self.pins_asked.emit, 18))
         self.addWidget(IconButton("magnify", "Search the commands (Ctrl+K)", self.search_asked.emit, 18))
         self.classes.activated.connect(self._choose_class)
         self._where = ""

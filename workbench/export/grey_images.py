@@ -1,0 +1,48 @@
+"""Images and their boxes for printing in grey. Outcomes differ in their lines, so every box is white."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from PIL import Image, ImageColor
+
+from workbench.figures.box_marks import BoxMark, KeyEntry, Stroke
+from workbench.figures.palette import hex_colour
+from workbench.figures.photo import Photo
+
+_WHITE = "#ffffff"
+_NAMES = {
+    Stroke.PREDICTION: "TP",
+    Stroke.FALSE: "FP",
+    Stroke.TRUTH: "Truth",
+    Stroke.MISSED: "FN",
+    Stroke.CROWD: "Crowd",
+}
+
+
+def grey_picture(picture: Image.Image) -> Image.Image:
+    """Its whites are dimmed, so that white lines show on them."""
+    return picture.convert("L").point(lambda level: round(0.8 * level)).convert("RGB")
+
+
+def grey_boxes(boxes: Sequence[BoxMark]) -> tuple[BoxMark, ...]:
+    return tuple(replace(box, colour=_WHITE) for box in boxes)
+
+
+def grey_photo(photo: Photo) -> Photo:
+    strokes = {box.stroke for each in (photo, photo.beside) if each for box in each.boxes}
+    areas = (
+        replace(each, colour=_grey(each.colour)) for each in photo.key if each.stroke in (Stroke.AREA, Stroke.LINE)
+    )
+    return replace(
+        photo,
+        boxes=grey_boxes(photo.boxes),
+        regions=tuple(replace(each, colour=_grey(each.colour)) for each in photo.regions),
+        key=(*areas, *(KeyEntry(name, stroke, _WHITE) for stroke, name in _NAMES.items() if stroke in strokes)),
+        iou=None,
+        beside=photo.beside and grey_photo(photo.beside),
+    )
+
+
+def _grey(colour: str) -> str:
+    return hex_colour(np.full(3, ImageColor.getcolor(colour, "L"), dtype=np.uint8))

@@ -1,0 +1,102 @@
+"""A report's examples: the worst rows with their text, and errors on images that are easy to see."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from workbench.evaluation.capabilities import HasImages, HasObjects
+from workbench.evaluation.selection import Changed
+from workbench.evaluation.study import Study
+from workbench.export.figures import describe_figure
+from workbench.export.report.blocks import Block, Paragraph, Picture, Pictures
+from workbench.export.report.layout import NARROW, arranged, wide
+from workbench.export.report.numbers import short_table
+from workbench.figures.box_marks import Rectangle
+from workbench.figures.framing import grown
+from workbench.figures.gallery import Gallery, has_pictures
+from workbench.figures.lists import Records
+from workbench.figures.photo import Photo
+from workbench.figures.thumbnails import cut_thumbnails
+from workbench.figures.view import View
+from workbench.tasks.registry import task_of
+from workbench.utils.text import counted
+
+_ROWS, _IMAGES, _CROP_ROWS = 10, 4, 2
+_CANDIDATES = 60
+_CROWDED = 16  # boxes on an image
+
+
+def example_blocks(study: Study, view: View) -> Iterator[Block]:
+    """Yields nothing of the images if they cannot be read."""
+    result = study.result
+    gallery = describe_figure(study, "gallery", view) if isinstance(result, HasImages) or has_pictures(result) else None
+    if isinstance(gallery, Gallery) and len(gallery.items) and _is_readable(gallery):
+        if isinstance(result, HasImages):
+            yield from _side_by_side(study, view)
+            yield from _clear_errors(study, view, gallery)
+        yield from arranged([replace(gallery, title="The worst, one by one", rows_on_a_sheet=_CROP_ROWS)])
+        if isinstance(result, HasImages):
+            return
+    rows = describe_figure(study, "rows", view)
+    assert isinstance(rows, Records)
+    shown = min(len(rows.listing), _ROWS)
+    yield Paragraph(f"The worst {shown} of {counted(len(rows.listing), result.item_noun)}.", is_muted=True)
+    yield short_table(rows.listing, _ROWS)
+
+
+def _is_readable(gallery: Gallery) -> bool:
+    return any(not cut_thumbnails([gallery.tile(item).crop], 8)[0].problem for item in gallery.items[:3].tolist())
+
+
+def _clear_errors(study: Study, view: View, gallery: Gallery) -> Iterator[Pictures]:
+    """Errors of different kinds, on different images that are not crowded, as far as there are such."""
+    items = gallery.items[: _CANDIDATES if isinstance(study.result, HasObjects) else _IMAGES].tolist()
+    photos = {item: _photo(study, view, item) for item in items}
+    kinds = {item: gallery.tile(item).subtitle for item in items}
+    chosen: list[int] = []
+
+    def rank(item: int) -> tuple[bool, ...]:
+        is_known_image = any(photos[item].source == photos[each].source for each in chosen)
+        return is_known_image, _is_hard_to_read(photos[item]), any(kinds[item] == kinds[each] for each in chosen)
+
+    while items and len(chosen) < _IMAGES:
+        chosen.append(min(items, key=rank))
+        items.remove(chosen[-1])
+    for start in range(0, len(chosen), 2):
+        pair = [photos[item] for item in chosen[start : start + 2]]
+        styles = [replace(NARROW if len(pair) > 1 else wide(each), zoom=_framed(each)) for each in pair]
+        yield Pictures(tuple(map(Picture, pair, styles)))
+
+
+def _side_by_side(study: Study, view: View) -> Iterator[Block]:
+    """One example of what the model in view gets right and its baseline wrong, and one of the reverse."""
+    result = study.result
+    if result.baseline is None or not result.pairing(result.baseline):
+        return
+    for is_better, (ahead, behind) in ((True, (result, result.baseline)), (False, (result.baseline, result))):
+        own = replace(view, selection=Changed(is_better), side_by_side=True)
+        photos = [_photo(study, own, item) for item in task_of(study).item_order(result, own)[:20].tolist()]
+        if photos:
+            photo = min(photos, key=_is_hard_to_read)
+            title = f"{ahead.run.name} does better than {behind.run.name} on {photo.title}"
+            yield Pictures((Picture(photo, replace(wide(photo), title=title, zoom=_framed(photo))),))
+
+
+def _photo(study: Study, view: View, item: int) -> Photo:
+    result = study.result
+    assert isinstance(result, HasImages)
+    image = result.images.ids[result.image_of(np.array([item]))[0]]
+    photo = describe_figure(study, "image", replace(view, image=image, item=int(result.item_ids[item])))
+    assert isinstance(photo, Photo)
+    return photo
+
+
+def _is_hard_to_read(photo: Photo) -> bool:
+    """It is crowded, or its error is so tall that a wide frame would stay mostly empty."""
+    return len(photo.boxes) > _CROWDED or bool(photo.focus and photo.focus[3] > photo.source.size[0] / 1.7 > 0)
+
+
+def _framed(photo: Photo) -> Rectangle | None:
+    frame = photo.source.size if min(photo.source.size) > 0 else None
+    return photo.focus and grown(photo.focus, 1.7, frame, 1.5, 0.2)

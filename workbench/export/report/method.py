@@ -1,0 +1,81 @@
+"""What a report says of its inputs and its statistics."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from workbench.core.about import NAME, VERSION
+from workbench.evaluation.capabilities import HasClasses, positive_choices
+from workbench.evaluation.intervals import quality_keys
+from workbench.evaluation.study import Study
+from workbench.export.report.blocks import Block, Paragraph
+from workbench.export.text_tables import Table
+from workbench.readers.fingerprints import OF_PHOTOS, fingerprints_of
+from workbench.utils.progress import Progress
+from workbench.utils.text import counted, listed
+
+_FILES_LISTED = 40
+
+
+def circumstances(study: Study) -> list[str]:
+    result = study.result
+    parts = (
+        study.task.capitalize(),
+        result.extent,
+        result.conditions,
+        f'Positive: "{positives[0]}"' if (positives := positive_choices(result)) else "",
+        study.rule_words,
+        study.truth_words,
+        study.where and f"Filter: {study.where}",
+    )
+    return list(filter(None, parts))
+
+
+def method_blocks(study: Study, progress: Progress) -> Iterator[Block]:
+    yield Paragraph(f"{_statistics(study)} Made with {NAME} {VERSION}.")
+    runs = (
+        (each.run.name, listed(path.absolute().name for path in each.run.paths), each.extent, each.run.reading)
+        for each in study.results
+    )
+    yield Table((("Run", "Files", "Size", "Read as"), *runs), (False,) * 4)
+    hashes = fingerprints_of((whole.run for whole in study.unfiltered), progress)
+    rows = [
+        (_name(path), digest or "none: it has changed since it was read")
+        for path, digest in hashes.items()
+        if digest != OF_PHOTOS
+    ]
+    yield Table((("Input", "SHA-256"), *rows[:_FILES_LISTED]), (False, False))
+    if more := rows[_FILES_LISTED:]:
+        yield Paragraph(f"And {counted(len(more), 'more file')}.")
+
+
+def _statistics(study: Study) -> str:
+    """Names only the intervals and the tests that these runs use."""
+    result, uncertainty = study.result, study.result.uncertainty
+    design, keys = uncertainty.design, quality_keys(result)
+    has_rates, has_auc = bool(uncertainty.rates()), any(key.startswith("roc_auc") for key in keys)
+    formulas = []
+    if design.is_independent and has_rates:
+        formulas.append("Wilson's for rates")
+    if design.is_independent and has_auc:
+        formulas.append("DeLong's for ROC AUC")
+    unit = f"by {result.unit_noun}" if design.is_independent else "that resamples whole groups"
+    text = (
+        f"Intervals are 95%: {', '.join([*formulas, 'and otherwise ']) if formulas else ''}a seeded bootstrap {unit}."
+    )
+    if not study.others:
+        return text
+    tests = ["DeLong's test"] if has_auc and design.is_independent else []
+    if design.allows_mcnemar and isinstance(result, HasClasses) and has_rates:
+        tests.append("McNemar's test")
+    how = f"{', '.join(tests)} or a paired bootstrap" if tests else "a paired bootstrap"
+    holm = (
+        "Holm's correction for the number of classes, and none" if isinstance(result, HasClasses) else "no correction"
+    )
+    text += f" Models are compared on what both were tested on, by {how}, with {holm} for the number of metrics."
+    if len(study.others) > 1:
+        text += " The best of several models was picked on this same data, which flatters its score a little."
+    return text
+
+
+def _name(path: Path) -> str:
+    return path.absolute().name + ("/ (its tables and labels)" if path.is_dir() else "")

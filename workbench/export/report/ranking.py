@@ -1,0 +1,41 @@
+"""Which of a study's models is best, and so which one a report is about."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cmp_to_key
+
+from workbench.core.errors import OptionError
+from workbench.evaluation.result import Result
+from workbench.evaluation.study import Study
+from workbench.metrics.registry import METRICS
+from workbench.utils.text import listed, quoted
+
+
+def lead_key(results: Sequence[Result]) -> str | None:
+    """Returns the first headline metric that measures quality and that all the results have."""
+    keys = (key for key in results[0].headline if METRICS[key].measures_quality)
+    return next((key for key in keys if all(each.metrics.get(key) is not None for each in results)), None)
+
+
+def best_first(study: Study) -> list[Result]:
+    """Returns the models on the split in view, ordered by their `lead_key`. Ties keep the order of the files."""
+    results = study.peers(study.result)
+    if (key := lead_key(results)) is None:
+        return results
+
+    def compare(first: Result, second: Result) -> int:
+        a, b = first.metrics[key] or 0, second.metrics[key] or 0
+        return METRICS[key].improves(a, b) - METRICS[key].improves(b, a)
+
+    return sorted(results, key=cmp_to_key(compare))
+
+
+def about(study: Study, model: str | None) -> Study:
+    """Returns the study with that model in view, or else the best, and the best other one as its baseline."""
+    ranked = best_first(study)
+    subject = next((each for each in ranked if model in (None, each.run.model, each.run.name)), None)
+    if subject is None:
+        models = listed(each.run.model for each in ranked)
+        raise OptionError("model", f"cannot be used: no model is {quoted(model)}. There are {models}.")
+    baseline = next((each.run.model for each in ranked if each is not subject), None)
+    return study.with_settings(replace(study.settings, run=subject.run.name, baseline=baseline))

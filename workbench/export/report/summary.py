@@ -1,0 +1,110 @@
+"""A report's first page: which model, by how much and how surely, at what threshold, and what is most wrong with it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from workbench.evaluation.capabilities import movable_threshold
+from workbench.evaluation.comparison import Differences, cut_warning
+from workbench.evaluation.intervals import intervals
+from workbench.evaluation.result import Result
+from workbench.evaluation.study import Study
+from workbench.export.report.blocks import Block, Paragraph, Tile, Tiles
+from workbench.export.report.layout import arranged
+from workbench.export.report.ranking import best_first, lead_key
+from workbench.export.text_tables import Table
+from workbench.figures.chart import Empty
+from workbench.figures.differences import compared
+from workbench.figures.threshold import flagged_words
+from workbench.metrics.intervals import Interval
+from workbench.metrics.registry import METRICS
+from workbench.utils.numbers import format_count
+from workbench.utils.progress import Progress
+
+_MODELS_RANKED = 6
+
+
+def of_one_model(study: Study, progress: Progress) -> Iterator[Block]:
+    result, known = study.result, intervals(study.result, progress)
+    sentences = []
+    if key := lead_key([result]):
+        ends = f" (95% interval {METRICS[key].format_interval(known[key])})" if key in known else ""
+        support = result.uncertainty.support(key)
+        sentences.append(f"{result.metric_name(key)} is {result.metric_text(key)} for {result.run.name}{ends}.")
+        sentences += [support.words] if support.is_thin else []
+    if result.trivial_baseline:
+        sentences.append(f"{result.trivial_baseline}.")
+    yield from (Paragraph(text) for text in (" ".join(sentences), _decision(study)) if text)
+    yield Paragraph("Beside each value is its 95% interval: how far it could move on other data like this.", True)
+    yield Tiles(tuple(_tile(result, key, known) for key in result.headline))
+
+
+def of_several_models(study: Study, first: Result, second: Result, found: Differences) -> Iterator[Block]:
+    """`first` and `second` are the model in view and its baseline, in the order of their files."""
+    ranked = best_first(study)
+    key = next((key for key in (lead_key(ranked), *second.headline) if key in found.metrics), None)
+    sentences = [verdict(first, second, found, key), cut_warning(first, second)]
+    if len(ranked) > 2 and key == lead_key(ranked) and key is not None:
+        sentences.insert(0, f"Of {len(ranked)} models, {ranked[0].run.name} has the best {METRICS[key].name}.")
+    yield Paragraph(" ".join(filter(None, sentences)))
+    if text := _decision(study):
+        yield Paragraph(text)
+    if len(ranked) > 2:
+        yield from _ranking(ranked)
+    headline = replace(found, metrics={key: found.metrics[key] for key in second.headline if key in found.metrics})
+    if not isinstance(table := compared(first, second, headline, by_class=False), Empty):
+        yield from arranged([table])
+
+
+def verdict(first: Result, second: Result, found: Differences, key: str | None) -> str:
+    a, b = first.run.name, second.run.name
+    if key is None:
+        return f"{a} and {b} share no headline metric."
+    metric, each = METRICS[key], found.metrics[key]
+    runs, sign = [(b, each.second), (a, each.first)], 1 if each.size >= 0 else -1
+    (ahead, best), (behind, other) = runs if metric.improves(each.first, each.second) else runs[::-1]
+    numbers = f"{metric.name} is {metric.format(best)} for {ahead} and {metric.format(other)} for {behind}"
+    if each.interval is None:
+        return f"{numbers}. There is too little data to say whether that is chance."
+    ends = metric.format_interval(sorted(sign * end for end in each.interval))
+    numbers += f", a lead of {metric.format(abs(each.size))} (95% interval {ends})"
+    thinness = f" {each.support.words}" if each.support.is_thin else ""
+    if each.is_clear:
+        return f"{ahead} is better than {behind}: {numbers}.{thinness}"
+    return f"Neither {ahead} nor {behind} is clearly better: {numbers}, which could be chance.{thinness}"
+
+
+def _ranking(ranked: Sequence[Result]) -> Iterator[Block]:
+    has_threshold = all((own := movable_threshold(each)) and own.threshold_applies for each in ranked)
+    keys = [*ranked[0].headline, *(["threshold"] if has_threshold and "threshold" in ranked[0].metrics else [])]
+    rows = (
+        (each.run.name, *(each.metric_text(key) if key in each.metrics else "" for key in keys))
+        for each in ranked[:_MODELS_RANKED]
+    )
+    if len(ranked) > _MODELS_RANKED:
+        yield Paragraph(f"The best {_MODELS_RANKED} of {len(ranked)} models.", is_muted=True)
+    yield Table((("Model", *map(ranked[0].tile_name, keys)), *rows), (False, *[True] * len(keys)))
+
+
+def _decision(study: Study) -> str:
+    """Says what the threshold of the model in view does, or is empty if it has none."""
+    if not (result := movable_threshold(study.result)) or not result.threshold_applies:
+        return ""
+    counts = {key: format_count(result.operating_point.get(key) or 0) for key in ("tp", "fp", "fn")}
+    whose = f"{result.run.name}, at" if study.others else "At"
+    if result.positive_choices:
+        text = f"{whose} a score of {result.threshold_text} or more: {flagged_words(result)}. Of those, "
+        text += f"{counts['tp']} are right and {counts['fp']} are false alarms, "
+        text += f"and {counts['fn']} of the positives are missed."
+    else:
+        conditions = result.conditions[:1].lower() + result.conditions[1:].replace(" · ", " and ")
+        text = f"{whose} {conditions}: {counts['tp']} true positives, {counts['fp']} false positives and "
+        text += f"{counts['fn']} false negatives" + (f' of "{result.focus_class}".' if result.focus_class else ".")
+    if study.costs and result.metrics.get("cost") is not None:
+        text += f" That costs {result.metric_text('cost')}, at {study.costs.words}."
+    return text
+
+
+def _tile(result: Result, key: str, known: Mapping[str, Interval]) -> Tile:
+    metric = METRICS[key]
+    value, interval = result.metric_text(key), metric.format_interval(known.get(key))
+    return Tile(result.metric_name(key), value, interval, f"{metric.meaning} {metric.better.value}")

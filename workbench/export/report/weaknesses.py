@@ -1,0 +1,75 @@
+"""What is most wrong with a model, for a report's first page."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from workbench.evaluation.capabilities import HasClasses, positive_choices
+from workbench.evaluation.result import Result
+from workbench.evaluation.table_result import TableResult
+from workbench.metrics.registry import METRICS
+from workbench.utils.numbers import format_count, format_percent
+from workbench.utils.text import plural, quoted
+
+_WORST_SHARE = 0.1
+_LEAST_ROWS = 20
+
+
+def plain_weaknesses(result: Result) -> Iterator[str]:
+    """Yields the largest errors as sentences. They stand in where the checks have found fewer than three things."""
+    if isinstance(result, HasClasses) and not positive_choices(result):
+        yield from _weakest_class(result)
+        yield from _misses(result, "objects")
+        yield from _commonest_confusion(result)
+    elif isinstance(result, HasClasses):
+        yield from _misses(result, "positives")
+    elif isinstance(result, TableResult):
+        yield from _large_errors(result)
+
+
+def _weakest_class(result: HasClasses) -> Iterator[str]:
+    table, metric = result.class_table, METRICS[result.class_key]
+    values = np.where(result.thin_classes, np.nan, table.columns[metric.key])
+    if np.count_nonzero(~np.isnan(values)) > 1 and np.nanmin(values) < np.nanmax(values):
+        at = int(np.nanargmin(values))
+        among = " with enough examples to judge" if result.thin_classes.any() else ""
+        yield (
+            f"Its weakest class{among} is {quoted(table.names[at])}: {metric.name} {metric.format(values[at])} on "
+            f"{format_count(result.class_support[at])} {result.class_support_noun}."
+        )
+
+
+def _misses(result: Result, noun: str) -> Iterator[str]:
+    tp, fp, fn = (result.metrics.get(key) or 0 for key in ("tp", "fp", "fn"))
+    sentences = (
+        (fn, "It misses {} of the {} " + noun + " ({})."),
+        (fp, "{} of the {} that it flags are false positives ({})."),
+    )
+    for count, words in sorted(sentences, reverse=True):
+        if count:
+            yield words.format(format_count(count), format_count(tp + count), format_percent(count / (tp + count)))
+
+
+def _commonest_confusion(result: HasClasses) -> Iterator[str]:
+    confusion = result.confusion
+    classes = len(confusion.names) - confusion.has_background
+    truth, predicted = np.nonzero(confusion.counts[:classes, :classes])
+    if classes > 2 and (is_wrong := truth != predicted).any():
+        at = int(np.argmax(confusion.counts[truth, predicted] * is_wrong))
+        row, column = truth[at], predicted[at]
+        count, total = confusion.counts[row, column], confusion.row_totals[row]
+        yield (
+            f"Most often it takes {quoted(confusion.names[row])} for {quoted(confusion.names[column])}: "
+            f"{format_count(count)} of {format_count(total)} ({format_percent(count / total)})."
+        )
+
+
+def _large_errors(result: TableResult) -> Iterator[str]:
+    noun = plural(result.item_noun)
+    if (within := result.metrics.get("within_tolerance")) is not None and within < 1:
+        yield f"{format_percent(1 - within)} of the predictions are off by more than {result.settings.tolerance}."
+    errors = result.row_error
+    total = float(np.nansum(errors))
+    if result.run.dataset.weight is None and len(errors) >= _LEAST_ROWS and total > 0:
+        share = float(np.nansum(errors[result.worst_first[: round(_WORST_SHARE * len(errors))]])) / total
+        yield f"The worst {_WORST_SHARE:.0%} of the {noun} hold {share:.0%} of all the error."

@@ -4,8 +4,9 @@ import copy
 import inspect
 import os
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
@@ -15,20 +16,25 @@ from numpy.typing import ArrayLike
 
 from workbench.core.errors import InputError
 from workbench.core.notes import Note
+from workbench.core.option_fields import Option, check_options
 from workbench.core.remedies import as_keywords
 from workbench.evaluation.study import Study
-from workbench.export.figures import describe_figure
+from workbench.export.choices import FigureChoices, adjusted, read_options
+from workbench.export.figures import describe_figure, footer_of, with_model_names
 from workbench.export.json_output import study_json
 from workbench.export.report.html import notebook_page
 from workbench.export.report.numbers import metrics_block
+from workbench.export.report.options import ReportOptions
 from workbench.export.style import Style
-from workbench.figures.provenance import provenance
+from workbench.figures.view import View
 from workbench.tasks.findings import all_notes
 from workbench.utils.caching import cached_property
+from workbench.utils.progress import no_progress
 from workbench.workspace.opening import open_request
-from workbench.workspace.python_options import options_help
+from workbench.workspace.python_options import FIGURE_OPTIONS, REPORT_OPTIONS, options_help, python_options, python_path
 from workbench.workspace.python_request import read_call
 from workbench.workspace.request import Request
+from workbench.workspace.state import OPTIONS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -60,7 +66,7 @@ class Evaluation:
 
     def __init__(self, request: Request, notes: Sequence[Note] = ()) -> None:
         opened = open_request(request)
-        self._study, self._view = opened.study, opened.state.view
+        self._study, self._state, self._view = opened.study, opened.state, opened.state.view
         if notes:
             self._study = Study(self._study.runs, self._study.settings, (*notes, *self._study.changes))
         self._by, self._has_intervals = request.state.view.by, request.state.settings.intervals
@@ -95,13 +101,43 @@ class Evaluation:
         """Returns what `workbench evaluate --json` prints."""
         return copy.deepcopy(self._document)
 
-    @_worded_for_python()
-    def figure(self, name: str) -> "Figure":
-        """By a name that `workbench export --figure` takes, such as "roc"."""
+    def figure(self, name: str, **options: Any) -> "Figure":
+        """Returns a matplotlib figure, by a name that `workbench export --figure` takes.
+
+            result.figure("roc", plain=True, size="3x2").savefig("roc.pdf")
+
+        It raises `InputError` for a figure that the task lacks, and for a wrong option.
+
+        Other Parameters
+        ----------------
+        """
         from workbench.export.render import as_figure
 
-        description = describe_figure(self._study, name, self._view)
-        return as_figure(description, Style(), provenance(self._study, in_full=False))
+        with _worded_for_python():
+            given = python_options(options, FIGURE_OPTIONS)
+            style = Style(**read_options(Style, given))
+            view = adjusted(self._study, self._view, **read_options(View, given), **read_options(FigureChoices, given))
+            check_options(view)
+            study = with_model_names(self._study, style)
+            return as_figure(describe_figure(study, name, view), style, footer_of(study, style))
+
+    def report(self, path: _Path, **options: Any) -> None:
+        """Writes a report to a path that ends in .html or .pdf. It holds the pins, if a workspace was evaluated.
+
+            result.report("review.pdf", comment="Ship it")
+
+        Other Parameters
+        ----------------
+        """
+        from workbench.export.report.files import write_report
+        from workbench.workspace.pins import report_draft
+
+        with _worded_for_python():
+            chosen = read_options(ReportOptions, python_options(options, REPORT_OPTIONS))
+            draft = report_draft(self._state, self._study)
+            notes = write_report(draft, replace(self._state.report, **chosen), python_path(path), no_progress)
+        for note in notes:
+            warnings.warn(note.worded(as_keywords), stacklevel=2)
 
     def __repr__(self) -> str:
         from workbench.cli.terminal import document_text
@@ -166,8 +202,14 @@ def evaluate(
         return Evaluation(*_request(frame_or_path, truth, keywords, options, Path(folder)))
 
 
-if evaluate.__doc__:  # python -OO leaves none
-    evaluate.__doc__ = f"{inspect.cleandoc(evaluate.__doc__).rstrip()}\n{options_help()}\n"
+def _list_options(function: Callable[..., Any], declared: Mapping[str, Option]) -> None:
+    if function.__doc__:  # python -OO leaves none
+        function.__doc__ = f"{inspect.cleandoc(function.__doc__).rstrip()}\n{options_help(declared)}\n"
+
+
+_list_options(evaluate, OPTIONS)
+_list_options(Evaluation.figure, FIGURE_OPTIONS)
+_list_options(Evaluation.report, REPORT_OPTIONS)
 
 
 def show(

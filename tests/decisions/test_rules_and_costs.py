@@ -11,7 +11,8 @@ from tests.evaluation.studies import describe, open_frames
 from tests.files import THREE_CLASSES, study_of, write, write_pets
 from workbench.core.errors import InputError
 from workbench.evaluation.like_for_like import Equal, like_for_like
-from workbench.export.report.content import compose
+from workbench.export.report.content import ReportDraft
+from workbench.export.report.options import ReportOptions
 from workbench.figures.view import View
 from workbench.metrics.costs import Costs, near_best_range
 from workbench.metrics.threshold_rules import ThresholdRule
@@ -169,7 +170,7 @@ def test_the_decision_keeps_every_digit_and_a_report_has_costs_only_if_they_were
     decision = json.loads(workbench("evaluate", path, "--choose", "recall>=1", "--json")[1])["runs"][0]["decision"]
     assert (decision["operator"], decision["threshold"], decision["rule"]) == (">=", 0.12345678901234568, "recall>=1.0")
     for costs in (None, Costs(1, 9)):
-        report = compose(open_study([path], costs=costs), View(), None, no_progress)
+        report = ReportDraft(open_study([path], costs=costs), View(), lambda _: []).report(ReportOptions(), no_progress)
         assert ("Cost by threshold" in repr(report)) == bool(costs)
 
 

@@ -2,6 +2,7 @@
 
 from itertools import combinations
 
+import matplotlib as mpl
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
@@ -9,8 +10,9 @@ from matplotlib.text import Text
 
 def faults(figure, has_fixed_height):
     canvas = FigureCanvasAgg(figure)
-    canvas.draw()
-    boxes = [(text, text.get_window_extent()) for text in _drawn_texts(figure)]
+    with mpl.rc_context(figure.settings):
+        canvas.draw()
+        boxes = [(text, text.get_window_extent()) for text in _drawn_texts(figure)]
     frame = figure.bbox.padded(1.5)
     found = [
         f"cut off: {text.get_text()}"

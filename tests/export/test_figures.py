@@ -7,7 +7,7 @@ from PIL import Image
 
 from tests.files import SCORED, study_of, svg_texts, write_pets
 from workbench.core.errors import InputError
-from workbench.export import render
+from workbench.export import fonts
 from workbench.export.figures import export_figure
 from workbench.figures.view import View
 from workbench.workspace.opening import open_study
@@ -53,7 +53,7 @@ def test_a_missing_photo_is_reported(pets, tmp_path):
 
 
 def test_letters_without_a_font_are_reported(tmp_path, monkeypatch):
-    monkeypatch.setattr(render, "_FALLBACK_FONTS", ())
+    monkeypatch.setattr(fonts, "_FALLBACKS", ())
     study = study_of(tmp_path, "y_true,y_pred\n고양이,개\n개,개\n")
     assert [note.code for note in export_figure(study, "confusion", View(), tmp_path / "f.png")] == ["font-missing"]
 

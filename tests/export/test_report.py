@@ -3,11 +3,14 @@ import re
 import time
 from html.parser import HTMLParser
 
+import numpy as np
+import pandas as pd
 import pytest
 from pypdf import PdfReader
 
 from tests.files import QUANTITIES, SCORED, study_of, write, write_pets
-from workbench.export.report.content import compose
+from workbench.export.report.content import ReportDraft
+from workbench.export.report.options import ReportOptions
 from workbench.figures.view import View
 from workbench.utils.progress import no_progress
 from workbench.workspace.opening import open_study
@@ -29,8 +32,21 @@ class Page(HTMLParser):
         self.texts.append(text)
 
 
-def sections(study):
-    return {section.title: section.blocks for section in compose(study, View(), None, no_progress).sections}
+def sections(study, **options):
+    report = ReportDraft(study, View(), lambda _: []).report(ReportOptions(**options), no_progress)
+    return {section.title: section.blocks for section in report.sections}
+
+
+def pdf_pages(workbench, folder, text, *options):
+    code, _, error = workbench("report", write(folder, "m.csv", text), "--out", folder / "r.pdf", *options)
+    assert code == 0, error
+    return [" ".join(page.extract_text().split()) for page in PdfReader(folder / "r.pdf").pages]
+
+
+def scored_rows(share_positive):
+    draw = np.random.default_rng(0)
+    truth = draw.random(400) < share_positive
+    return pd.DataFrame({"y_true": truth.astype(int), "y_score": draw.beta(1 + 3 * truth, 3).round(3)})
 
 
 def test_the_page_holds_everything_and_runs_nothing(workbench, tmp_path):
@@ -44,12 +60,39 @@ def test_the_page_holds_everything_and_runs_nothing(workbench, tmp_path):
     assert str(tmp_path) not in "".join(page.texts)
 
 
-def test_the_pdf_is_paginated_and_leads_with_the_numbers(workbench, tmp_path):
-    assert workbench("report", write(tmp_path, "m.csv", QUANTITIES), "--out", tmp_path / "r.pdf")[0] == 0
-    pages = [page.extract_text() for page in PdfReader(tmp_path / "r.pdf").pages]
-    assert re.search(r"Evaluation of m.*MAE\s+2\.875.*Findings", pages[0], re.DOTALL)
+def test_the_pdf_is_paginated_and_leads_with_the_conclusion(workbench, tmp_path):
+    pages = pdf_pages(workbench, tmp_path, QUANTITIES, "--comment", "Ship it")
+    assert re.search(r"Evaluation of m.*Ship it.*MAE 2\.875.*What is most wrong", pages[0])
     assert f"{len(pages)} of {len(pages)}" in pages[-1]
-    assert "Q-Q plot" in "".join(pages)
+    assert "bootstrap" in pages[-1]
+    assert "DeLong" not in "".join(pages)
+    assert not re.search(r"--[a-z]", "".join(pages))
+    assert not any(page.images for page in PdfReader(tmp_path / "r.pdf").pages)
+
+
+def test_no_text_is_markup_in_the_pdf(workbench, tmp_path):
+    text = '#read("m.csv") *a* _b_ $c$ <d> @e // f'
+    options = ("--title", text, "--comment", text, "--sections", "method")
+    assert pdf_pages(workbench, tmp_path, QUANTITIES, *options)[0].count(text) >= 2
+
+
+@pytest.mark.parametrize(("share", "has_roc"), [(0.04, False), (0.4, True)])
+def test_rare_positives_get_no_roc_curve(tmp_path, share, has_roc):
+    report = repr(sections(study_of(tmp_path, scored_rows(share).to_csv(index=False))))
+    assert ("Precision and recall" in report, "ROC curve" in report) == (True, has_roc)
+
+
+def test_the_worst_rows_show_their_text_and_ids_make_no_slices(tmp_path):
+    rows = scored_rows(0.4).assign(id=range(400), text=[f"the words of message number {n} go on" for n in range(400)])
+    found = sections(study_of(tmp_path, rows.to_csv(index=False)))
+    assert rows.text[(rows.y_true - rows.y_score).abs().idxmax()] in repr(found["Where it fails worst"])
+    assert " by id" not in repr(found)
+
+
+def test_only_the_chosen_sections_follow_the_summary(workbench, tmp_path):
+    assert workbench("report", write(tmp_path, "m.csv", SCORED), "--sections", "Metrics", "--out", tmp_path / "r.html")
+    texts = Page(tmp_path / "r.html").texts
+    assert ("Metrics" in texts, "Figures" in texts) == (True, False)
 
 
 @pytest.mark.parametrize(
@@ -62,9 +105,7 @@ def test_the_pdf_is_paginated_and_leads_with_the_numbers(workbench, tmp_path):
 def test_the_first_page_says_which_model_is_better(tmp_path, wrong, words):
     rows = [f"old,{row % 2},{row % 2}" for row in range(40)]
     rows += [f"new,{row % 2},{(row + (row < wrong)) % 2}" for row in range(40)]
-    assert sections(study_of(tmp_path, "\n".join(["model,y_true,y_pred", *rows])))["In short"][-1].text.startswith(
-        words
-    )
+    assert sections(study_of(tmp_path, "\n".join(["model,y_true,y_pred", *rows])))["In short"][0].text.startswith(words)
 
 
 @pytest.mark.parametrize(
@@ -77,7 +118,7 @@ def test_the_first_page_says_which_model_is_better(tmp_path, wrong, words):
     ],
 )
 def test_every_task_has_its_sections(tmp_path, text):
-    assert {"In short", "Findings", "Metrics", "Where it fails worst"} <= sections(study_of(tmp_path, text)).keys()
+    assert {"In short", "Metrics", "Where it fails worst"} <= sections(study_of(tmp_path, text)).keys()
 
 
 def test_a_file_that_changed_after_reading_gets_no_hash(tmp_path):

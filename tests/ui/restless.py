@@ -25,6 +25,7 @@ from workbench.metrics.threshold_rules import ThresholdRule
 from workbench.tasks.layouts import panel_names
 from workbench.tasks.registry import task_of
 from workbench.ui.canvas.marks import same_mark
+from workbench.ui.dialogs.rule_dialog import RuleDialog
 from workbench.ui.widgets.panel import FigurePanel
 from workbench.ui.widgets.theme import Mode
 from workbench.utils.progress import no_progress
@@ -107,6 +108,7 @@ class RestlessUser:
             **{self.switch_theme: 0.5, self.close_dock: 1, self.float_dock: 1, self.export: 1, self.delete_file: 1},
             **{self.switch_view: 8, self.maximise: 2, self.go_back: 2},
             **{self.give_verdict: 10, self.undo: 3, self.redo: 2, self.merge: 2, self.review_command: 3},
+            **{self.pin: 3, self.return_to_pin: 5, self.remove_pin: 1},
         }
 
     def act(self):
@@ -183,6 +185,8 @@ class RestlessUser:
             button.click()
         elif button := self._any_shown(QToolButton, _choices_of):
             self._any(_choices_of(button)).trigger()
+            for dialog in self.app.window.findChildren(RuleDialog):
+                dialog.reject()
 
     def command(self):
         self.app.window.menus.action(self._any(_COMMANDS)).trigger()
@@ -265,6 +269,20 @@ class RestlessUser:
         actions = self.app.window.menus.review.actions()
         usable = [each for each in actions if each.isVisible() and each.text().replace("&", "") in _REVIEW_COMMANDS]
         self._any(usable).trigger()
+
+    def pin(self):
+        area, pins = self.app.window.dock_area, self.app.workspace.pins
+        dock = area.docks[area.pinnable_in_use]
+        pins.add(pins.of_state(dock.name, "Look", dock.panel.zoom))
+        self.app.window.pinning.bar.show()
+
+    def return_to_pin(self):
+        if pin := self._any(self.app.workspace.pins.pins):
+            self.app.window.pinning.bar.chosen.emit(pin)
+
+    def remove_pin(self):
+        if pins := self.app.workspace.pins.pins:
+            self.app.workspace.pins.remove(self._random.randrange(len(pins)))
 
     def close_dock(self):
         self._any_dock().close()

@@ -32,6 +32,17 @@ from workbench.utils.arrays import Floats, Ints
 from workbench.utils.progress import Progress
 
 _R = TypeVar("_R", bound="Run")
+IN_MEMORY_FOLDER = "given-in-python"  # the temporary folder that holds what was passed as Python values
+
+
+def is_in_memory(path: Path) -> bool:
+    return path.parent.name == IN_MEMORY_FOLDER
+
+
+def input_names(paths: Iterable[Path]) -> list[str]:
+    """Returns the inputs' names for a reader, to whom the name of a temporary file would mean nothing."""
+    names = {path: "data given in Python" if is_in_memory(path) else path.absolute().name for path in paths}
+    return list(dict.fromkeys(names.values()) if any(map(is_in_memory, names)) else names.values())
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

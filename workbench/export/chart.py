@@ -178,7 +178,7 @@ def _draw_texts(axes: Axes, mark: Texts, sheet: Sheet) -> None:
 
 def _line_name(line: ThresholdLine | None) -> str:
     if line and line.applies:
-        return f"{line.moves} {line.label}"
+        return f"{line.name or line.moves} {line.label}"
     return "As predicted" if line and line.point else ""
 
 

@@ -115,7 +115,8 @@ def _cells(
         return sheet.wrapped(text, max(width or name_width, longest), lines=4)
 
     texts = [[sheet.wrapped(headings[0], name_width), *(cell(each, 0.8 * sheet.unit) for each in headings[1:])]]
-    texts += [[sheet.wrapped(row.name, name_width), *(cell(text, cell_width) for text, _ in row.cells)] for row in rows]
+    for row in rows:
+        texts.append([sheet.wrapped(row.name, name_width, lines=4), *(cell(text, cell_width) for text, _ in row.cells)])
     widths = [max(inches_of(text, sheet.points) for text in column) for column in zip(*texts, strict=True)]
     widths[0] *= 1.12 if any(row.is_heading for row in rows) else 1
     return _Cells(texts, np.array(widths) + 0.16 * sheet.unit)

@@ -18,6 +18,8 @@ from workbench.export.sheet import Sheet, TooSmallError
 from workbench.export.text import inches_of, line_count, plain
 from workbench.figures.matrix import Heatmap
 from workbench.figures.palette import text_on
+from workbench.utils.caching import cached_property
+from workbench.utils.numbers import format_brief
 
 _LARGEST_INCHES = 18
 _ALL_UP_TO, _OF_MORE = 100, 40  # classes, at the automatic size
@@ -37,9 +39,21 @@ class _Layout:
     below: float
     cell: tuple[float, float]
 
+    def text(self, row: int, column: int) -> str:
+        """Counts in the millions, as of pixels, would leave room for only a few classes."""
+        heatmap = self.heatmap
+        text = heatmap.text(row, column)
+        is_brief = self.has_long_counts and text[0].isdigit()
+        return format_brief(heatmap.values[row, column]) if is_brief else text
+
+    @cached_property
+    def has_long_counts(self) -> bool:
+        heatmap = self.heatmap
+        return not heatmap.is_of_shares and len(heatmap.order) > 3 and heatmap.counts.max() >= 1e6
+
     def text_points(self, sheet: Sheet) -> float:
         """Returns the size at which every cell's number fits."""
-        longest = max((self.heatmap.text(*at) for at in product(self.rows, self.columns)), key=len)
+        longest = max((self.text(*at) for at in product(self.rows, self.columns)), key=len)
         across, down = self.cell
         return min(1.4 * sheet.points, 0.66 * 72 * down, 0.86 * across / inches_of(longest, 1))
 
@@ -90,7 +104,7 @@ def _layout(sheet: Sheet, heatmap: Heatmap, rows: Sequence[int], columns: Sequen
         longest *= _SMALLEST_NAMES
     name_width = min(longest, 2.4 * unit, 0.3 * sheet.width, 0.45 * sheet.room)
     across = (sheet.width - name_width - (_BAR + _AXIS) * unit) / len(columns)
-    is_upright = longest <= 0.92 * across or (len(columns) <= 3 and name_width <= 1.5 * across)
+    is_upright = longest <= 0.88 * across or (len(columns) <= 3 and name_width <= 1.5 * across)
     rotation = 0 if is_upright else 45 if across > 1.25 * sheet.line else 90
     upright_height = min(np.ceil(longest / across), 4) * sheet.line
     below = {0: upright_height, 45: 0.72 * name_width + 0.5 * sheet.line, 90: name_width}[rotation] + _AXIS * unit
@@ -112,9 +126,7 @@ def _draw_cells(axes: Axes, sheet: Sheet, layout: _Layout) -> None:
     axes.vlines(range(across), 0, down, palette.grid, linewidth=0.6)
     for x, y, at in cells if max(across, down) <= 10 else filled:
         ink = text_on(colours[at]) if heatmap.filled[at] else palette.muted
-        axes.text(
-            x + 0.5, y + 0.5, heatmap.text(*at), ha="center", va="center", size=points, color=ink, in_layout=False
-        )
+        axes.text(x + 0.5, y + 0.5, layout.text(*at), ha="center", va="center", size=points, color=ink, in_layout=False)
         if (tag := heatmap.tag(*at)) and layout.cell[1] > 3 * sheet.line:
             axes.text(x + 0.04, y + 0.06, tag, va="top", size=sheet.points, color=ink, in_layout=False)
     for x, y, at in cells:

@@ -57,6 +57,7 @@ def as_figure(description: Description, style: Style, footer: str) -> Figure:
     with _drawn(description, style, footer) as sheet:
         # Ticks are made when first drawn, and must be made under our settings.
         sheet.figure.draw_without_rendering()
+        sheet.figure.settings = {key: mpl.rcParams[key] for key in _settings(sheet)}
     for note in sheet.notes:
         warnings.warn(note.message, stacklevel=3)
     return sheet.figure
@@ -107,6 +108,7 @@ def _settings(sheet: Sheet) -> dict[Any, Any]:
         "font.size": sheet.points,
         "text.parse_math": False,
         "text.usetex": False,
+        "text.hinting": "no_hinting",  # hinted letters are wider than they were measured
         "svg.fonttype": "none",
         "svg.hashsalt": "workbench",
         "pdf.fonttype": 42,

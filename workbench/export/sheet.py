@@ -1,7 +1,10 @@
 """The page that a figure is drawn on: its heading above, its footer below, and its body between them."""
 
 import io
+from typing import Any
 
+import matplotlib as mpl
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
@@ -25,7 +28,21 @@ class TooSmallError(NoFigureError):
         super().__init__("The figure's text does not fit its frame.", remedy(*ways, ", or ", OptionValue("plain"), "."))
 
 
-class _NotebookFigure(Figure):
+class _StyledFigure(Figure):
+    """It keeps the settings that it was made under, so that it looks the same when a Python user saves it."""
+
+    def __init__(self, size: tuple[float, float], dpi: int, layout: ConstrainedLayoutEngine) -> None:
+        super().__init__(size, dpi, layout=layout)
+        self.settings: dict[Any, Any] = {}
+
+    def draw(self, renderer: RendererBase) -> None:
+        with mpl.rc_context(self.settings):
+            super().draw(renderer)
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with mpl.rc_context(self.settings):
+            super().savefig(*arguments, **options)
+
     def _repr_png_(self) -> bytes:
         """A notebook knows a plain Figure only once pyplot has been used."""
         self.savefig(file := io.BytesIO(), format="png", dpi=110)
@@ -75,7 +92,9 @@ class Sheet:
         bands = (self.margin + title + subtitle, self.height, footer + self.margin)
         # A hair more, since matplotlib rounds the pixels down.
         size = (self.width + 1e-9, sum(bands) + 1e-9)
-        self.figure = _NotebookFigure(size, self.style.dpi, layout=ConstrainedLayoutEngine(w_pad=self.margin))
+        self.figure = _StyledFigure(
+            size, self.style.dpi, ConstrainedLayoutEngine(w_pad=self.margin, h_pad=0.045 * self.unit)
+        )
         tops = (self.margin, self.margin + title, bands[0] + self.height + self.margin / 2)
         for (text, scale), top in zip(self._texts, tops, strict=True):
             self.figure.text(

@@ -26,10 +26,12 @@ from workbench.figures.threshold import threshold_line
 from workbench.figures.view import Scale, View
 from workbench.metrics.calibration import observed_near
 from workbench.metrics.registry import METRICS
+from workbench.utils.numbers import format_brief
 from workbench.utils.text import counted
 
 _TALLEST_BAR = 0.16
 _NARROWEST_COUNTED_BIN = 0.07
+_COUNTS_AT = -0.085  # below their bars, where no curve can cross them
 
 
 def calibration_chart(result: Calibrated, view: View, study: Study) -> Chart | Empty:
@@ -51,7 +53,7 @@ def calibration_chart(result: Calibrated, view: View, study: Study) -> Chart | E
     if not log_from:
         marks[:0] = [
             Histogram("rows", edges, heights, Ink.NEUTRAL, "Rows", hollow=True),
-            Texts("counts", middles[wide], heights[wide], tuple(map(_short_count, bins.rows[wide]))),
+            Texts("counts", middles[wide], np.full(len(wide), _COUNTS_AT), tuple(map(format_brief, bins.rows[wide]))),
         ]
     for each in overlays(study, result):
         if own := each.result.reliability(quantiles=view.quantile_bins, log_from=log_from):
@@ -81,6 +83,8 @@ def calibration_chart(result: Calibrated, view: View, study: Study) -> Chart | E
     rates = {"stated": bins.stated, "observed": bins.observed, "observed_low": low, "observed_high": high}
     chosen, names = view.selection, (f"Stated probability of {calibration_data.event}", "Observed share")
     x_axis, y_axis = (Axis.log(name, log_from, 1) if log_from else Axis(name, UNIT_SPAN) for name in names)
+    if not log_from:
+        y_axis = Axis(y_axis.label, (_COUNTS_AT - 0.005, UNIT_SPAN[1]))
     error = result.metrics.get("ece") if log_from and not view.quantile_bins else bins.error
     parts = [f"ECE {METRICS['ece'].format(error)}" + (" (quantile bins)" if view.quantile_bins else ""), *losses]
     line = None
@@ -115,10 +119,3 @@ def _cut_probabilities(result: Calibrated) -> Thresholded | None:
         if isinstance(result, Thresholded) and result.positive_choices and result.scores_are_probabilities
         else None
     )
-
-
-def _short_count(count: int) -> str:
-    for unit, suffix in ((1e6, "M"), (1e3, "k")):
-        if count >= unit:
-            return f"{count / unit:.{int(count < 10 * unit)}f}{suffix}"
-    return str(count)

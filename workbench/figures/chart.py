@@ -178,6 +178,7 @@ class ThresholdLine:
     threshold_at: Callable[[float], float]  # the threshold that a drag to x asks for
     point: tuple[float, float] | None = None  # the operating point, if it has a place on the chart
     moves: Setting = Setting.THRESHOLD
+    name: str = ""  # in a legend, if it is not the setting's own
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,7 @@ def like_for_like_table(study: Study, view: View, progress: Progress) -> Estimat
         f"{names[1]} gains {format_count(counts[0])} of the positives, and loses {format_count(counts[1])}",
         ("Measure", *headings_of(names)),
         tuple(rows),
-        "Share of the larger of each pair",
+        "Relative size",
         table,
         as_bars=True,
     )

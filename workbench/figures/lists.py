@@ -66,15 +66,16 @@ def metrics_table(study: Study, view: View, progress: Progress) -> Estimates:
     result = study.result
     found, values = intervals(result, progress), result.metrics
     keys = [key for key in dict.fromkeys((*result.headline, *values)) if values[key] is not None]
+    rates = [key for key in keys if METRICS[key].style == "rate" and key not in ("log_loss", "r2")]
+    plotted = rates if 3 * len(rates) >= len(keys) else []  # a few dots would leave the plot all but empty
 
     def estimate(key: str) -> Estimate:
         metric, value, interval = METRICS[key], values[key], found.get(key)
         cells = ((result.metric_text(key), value), (metric.format_interval(interval), None))
-        shares_the_axis = metric.style == "rate" and key not in ("log_loss", "r2")
         return Estimate(
             result.metric_name(key),
             cells,
-            *((value, interval) if shares_the_axis else (None, None)),
+            *((value, interval) if key in plotted else (None, None)),
             model_ink(study, result),
         )
 

@@ -1,6 +1,7 @@
 """What a figure was made from, in words."""
 
 from workbench.core.options import Split
+from workbench.core.runs import input_names
 from workbench.evaluation.study import Study
 
 
@@ -9,8 +10,8 @@ def provenance(study: Study, *, in_full: bool, names_run: bool = True) -> str:
     result = study.result
     parts = [f"Run: {result.run.name}"] if names_run and len(study.unfiltered) > 1 else []
     if in_full:
-        paths = dict.fromkeys(path for each in (result, *study.others) for path in each.run.paths)
-        parts += [f"Files: {', '.join(path.absolute().name for path in paths)}", result.extent]
+        names = input_names(path for each in (result, *study.others) for path in each.run.paths)
+        parts += [f"Files: {', '.join(names)}", result.extent]
         parts += [result.conditions, study.rule_words]
     elif study.tuned_on is Split.TEST:
         parts.append(study.rule_words)

@@ -35,6 +35,14 @@ def format_count(value: float) -> str:
     return format_amount(value, 3)
 
 
+def format_brief(count: float) -> str:
+    """Returns a count in at most four characters, such as "950", "1.2k" or "35M"."""
+    for unit, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if count >= 0.9995 * unit:
+            return f"{count / unit:.{int(count < 9.95 * unit)}f}{suffix}"
+    return format_count(count)
+
+
 def column_decimals(values: Floats, digits: int = 4) -> int:
     """Returns the decimals that give a typical value so many significant digits, or fewer if no value has more."""
     some = np.asarray(values[:: len(values) // _VALUES_SEEN + 1], dtype=float)

@@ -12,13 +12,22 @@ from typing import Any
 import pandas as pd
 
 from workbench.core.errors import ArgumentError, InputError
-from workbench.core.option_fields import Option
+from workbench.core.option_fields import Option, options_of
+from workbench.export.choices import FigureChoices
+from workbench.export.report.options import ReportOptions
+from workbench.export.style import Style
+from workbench.figures.view import View
 from workbench.readers.in_memory.keyword_table import ROLES
 from workbench.readers.in_memory.sources import as_path
 from workbench.readers.in_memory.values import described
 from workbench.readers.samples import SAMPLES
 from workbench.utils.text import listed
 from workbench.workspace.state import OPTIONS
+
+FIGURE_OPTIONS = {
+    each.name: each for record in (Style, FigureChoices, View) for each in options_of(record) if each.name != "view"
+}
+REPORT_OPTIONS = {each.name: each for each in options_of(ReportOptions)}
 
 # What scikit-learn and its kin call the same things.
 _OTHER_NAMES = {
@@ -27,6 +36,9 @@ _OTHER_NAMES = {
     **dict.fromkeys(("weight", "weights"), "sample_weight"),
     **dict.fromkeys(("y", "y_test"), "y_true"),
     "pos_label": "positive",
+    "figsize": "size",
+    "grayscale": "greyscale",
+    "normalize": "shares",
 }
 
 
@@ -34,30 +46,44 @@ class _WrongTypeError(Exception):
     """A value, or a part of one, is not of a type that its option takes."""
 
 
-def python_options(options: Mapping[str, Any]) -> dict[str, Any]:
+def python_options(options: Mapping[str, Any], declared: Mapping[str, Option] = OPTIONS) -> dict[str, Any]:
     """Returns the options that are not None, each in a form that `Option.read` takes.
 
-    Class names become a dict by id. Metadata and splits, which may be data in memory, are left as they are. An unknown
-    name or a wrong type raises `ArgumentError`.
+    Class names become a dict by id. Metadata and splits, which may be data in memory, are left as they are. A name
+    that is not `declared`, or a wrong type, raises `ArgumentError`.
     """
-    known = ["sample", *OPTIONS]
+    known = ["sample", *OPTIONS] if declared is OPTIONS else list(declared)
     for name in options:
         if name not in known:
-            close = get_close_matches(name, [*known, *ROLES], n=1, cutoff=0.7)
-            meant = _OTHER_NAMES.get(name) or next(iter(close), None)
-            guess = f" Did you mean {meant!r}?" if meant else ""
-            raise ArgumentError(f"There is no option {name!r}.{guess} Choose from: {', '.join(known)}.")
-    return {name: _checked(name, value) for name, value in options.items() if value is not None}
+            raise ArgumentError(_unknown_words(name, known))
+    return {name: _checked(name, value, declared) for name, value in options.items() if value is not None}
 
 
-def options_help() -> str:
+def python_path(value: Any) -> Path:
+    """Returns the path of a file to write. Another type raises `ArgumentError`."""
+    if not isinstance(value, str | os.PathLike):
+        raise ArgumentError(f"path takes a path, not {described(value)}.")
+    return as_path(value, "path")
+
+
+def options_help(declared: Mapping[str, Option] = OPTIONS) -> str:
     """Returns each option's name, what it takes and what it does, laid out as a section of a docstring."""
-    helps = {"sample": f"In place of data. One of: {', '.join(each.name for each in SAMPLES)}."}
-    helps |= {name: _help_of(each) for name, each in OPTIONS.items() if name != "truth"}
+    helps = {name: _help_of(each) for name, each in declared.items() if name != "truth"}
+    if declared is OPTIONS:
+        helps = {"sample": f"In place of data. One of: {', '.join(each.name for each in SAMPLES)}."} | helps
     return "\n".join(
-        f"{name} : {_kind(name)[0]}\n{textwrap.indent(textwrap.fill(text, 100), '    ')}"
+        f"{name} : {_kind(name, declared)[0]}\n{textwrap.indent(textwrap.fill(text, 100), '    ')}"
         for name, text in helps.items()
     )
+
+
+def _unknown_words(name: str, known: list[str]) -> str:
+    if name in OPTIONS:
+        return f"There is no option {name!r} here. Give it to evaluate()."
+    candidates = [*known, *ROLES] if "sample" in known else known
+    guesses = [_OTHER_NAMES.get(name), *get_close_matches(name, candidates, n=1, cutoff=0.7)]
+    guess = next((f" Did you mean {each!r}?" for each in guesses if each in candidates), "")
+    return f"There is no option {name!r}.{guess} Choose from: {', '.join(known)}."
 
 
 def _help_of(declared: Option) -> str:
@@ -66,8 +92,8 @@ def _help_of(declared: Option) -> str:
     return declared.help if is_plain else f"{declared.label}. {declared.help}"
 
 
-def _checked(name: str, value: Any) -> Any:
-    wanted, convert = _kind(name)
+def _checked(name: str, value: Any, declared: Mapping[str, Option]) -> Any:
+    wanted, convert = _kind(name, declared)
     try:
         plain = convert(_unwrapped(value))
     except (_WrongTypeError, OverflowError):
@@ -77,14 +103,13 @@ def _checked(name: str, value: Any) -> Any:
     return plain
 
 
-def _kind(name: str) -> tuple[str, Callable[[Any], Any]]:
+def _kind(name: str, declared: Mapping[str, Option]) -> tuple[str, Callable[[Any], Any]]:
     """Returns what the option takes, in words, and the function that checks and converts it."""
     if name in _KINDS:
         return _KINDS[name]
-    declared: Option = OPTIONS[name]
-    if declared.per_file or declared.repeats:
+    if declared[name].per_file or declared[name].repeats:
         return "a string or a list of strings", _texts
-    return _KINDS_BY_PARSER.get(declared.parse, _TEXT)
+    return _KINDS_BY_PARSER.get(declared[name].parse, _TEXT)
 
 
 def _unwrapped(value: Any) -> Any:
@@ -178,6 +203,18 @@ def _splits(value: Any) -> Any:
     return {_text(name): data for name, data in value.items()} if isinstance(value, Mapping) else _texts(value)
 
 
+def _renames(value: Any) -> Any:
+    return {_text(old): _text(new) for old, new in value.items()} if isinstance(value, Mapping) else _texts(value)
+
+
+def _size(value: Any) -> Any:
+    return _numbers(value) if _is_collection(value) else _text_or_number(value)
+
+
+def _labels(value: Any) -> Any:
+    return value if isinstance(value, str) else list(map(_text_or_number, _items(value)))
+
+
 def _names(value: Any) -> Any:
     if isinstance(value, str | os.PathLike):
         return value
@@ -218,7 +255,11 @@ _KINDS: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "series": ("the name of a series", _label),
     "sheet": ("the name of a sheet", lambda value: list(map(_text_or_number, _items(value)))),
     "corrections": _PATH,
+    "size": ("a string such as '3x2' or '8x6cm', or a width and a height in inches", _size),
+    "rename": ("a dict from a model's name to its new one", _renames),
+    "image": ("the name of an image", _text_or_number),
+    **dict.fromkeys(("examples", "sections"), ("a list of names", _labels)),
     **dict.fromkeys(("sigmas", "edges"), _NUMBERS),
-    **dict.fromkeys(("by", "by_second"), _COLUMN),
+    **dict.fromkeys(("by", "by_second", "x", "y"), _COLUMN),
     **dict.fromkeys(("prevalence", "abstain", "tolerance"), _SHARE),
 }

@@ -10,6 +10,7 @@ from workbench.core.errors import InputError, OptionError
 from workbench.core.notes import Note
 from workbench.core.option_fields import check_options
 from workbench.core.options import FileOptions, ImportOptions, Task, merged_columns
+from workbench.core.runs import IN_MEMORY_FOLDER
 from workbench.readers.in_memory.coco import Coco
 from workbench.readers.in_memory.files import as_file, names_file
 from workbench.readers.in_memory.keywords import Inputs, with_keywords
@@ -46,7 +47,7 @@ def read_call(data: Any, truth: Any, keywords: Mapping[str, Any], options: Mappi
     inputs = with_keywords(positional, keywords, stated)
 
     # The readers look for images and class names one folder up too, and must not find those of others there.
-    (folder := folder / "inputs").mkdir()
+    (folder := folder / IN_MEMORY_FOLDER).mkdir()
     given = inputs.implied | given
     if inputs.truth:
         given["truth"] = as_file(inputs.truth, folder, "y_true")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from workbench.core.about import NAME, VERSION
+from workbench.core.runs import input_names, is_in_memory
 from workbench.evaluation.capabilities import HasClasses, positive_choices
 from workbench.evaluation.intervals import quality_keys
 from workbench.evaluation.study import Study
@@ -33,17 +34,17 @@ def circumstances(study: Study) -> list[str]:
 def method_blocks(study: Study, progress: Progress) -> Iterator[Block]:
     yield Paragraph(f"{_statistics(study)} Made with {NAME} {VERSION}.")
     runs = (
-        (each.run.name, listed(path.absolute().name for path in each.run.paths), each.extent, each.run.reading)
-        for each in study.results
+        (each.run.name, listed(input_names(each.run.paths)), each.extent, each.run.reading) for each in study.results
     )
     yield Table((("Run", "Files", "Size", "Read as"), *runs), (False,) * 4)
     hashes = fingerprints_of((whole.run for whole in study.unfiltered), progress)
     rows = [
         (_name(path), digest or "none: it has changed since it was read")
         for path, digest in hashes.items()
-        if digest != OF_PHOTOS
+        if digest != OF_PHOTOS and not is_in_memory(path)
     ]
-    yield Table((("Input", "SHA-256"), *rows[:_FILES_LISTED]), (False, False))
+    if rows:
+        yield Table((("Input", "SHA-256"), *rows[:_FILES_LISTED]), (False, False))
     if more := rows[_FILES_LISTED:]:
         yield Paragraph(f"And {counted(len(more), 'more file')}.")
 

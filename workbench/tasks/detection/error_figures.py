@@ -188,7 +188,7 @@ def ap_iou_chart(result: DetectionResult, view: View, study: Study) -> Chart | E
 
 def _iou_line(result: DetectionResult, point: tuple[float, float] | None = None) -> ThresholdLine:
     iou = result.settings.iou
-    return ThresholdLine(iou, f"{iou:g}", True, _snapped_iou, point, Setting.IOU)
+    return ThresholdLine(iou, f"{iou:g}", True, _snapped_iou, point, Setting.IOU, result.similarity_name)
 
 
 def _snapped_iou(x: float) -> float:

@@ -158,8 +158,12 @@ def _level(key: str, x: Axis, height: float, label: str = "") -> Line:
 
 
 def _caption(result: RegressionResult, keys: Sequence[str], *axes: Axis) -> str:
-    parts = (*(f"{result.tile_name(key)} {result.metric_text(key)}" for key in keys), not_shown(result, *axes))
-    return " · ".join(filter(None, parts))
+    def words(key: str) -> str:
+        name = result.tile_name(key)
+        # A name such as "Within 10%" would run into its value.
+        return f"{name}{':' if key == 'within_tolerance' else ''} {result.metric_text(key)}"
+
+    return " · ".join(filter(None, (*map(words, keys), not_shown(result, *axes))))
 
 
 def error_groups(result: RegressionResult, view: View, drawn: Ints) -> Iterator[PointGroup]:

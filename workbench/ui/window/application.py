@@ -95,7 +95,7 @@ def show_window(request: Request, scratch: TemporaryDirectory[str] | None = None
     elif not isinstance(application, QApplication) or not QThread.isMainThread():
         raise InputError("A window needs a QApplication, and its thread.")
     is_guest = not isinstance(application, _Application)
-    if is_guest or QThread.currentThread().loopLevel():
+    if is_guest or QThread.currentThread().loopLevel() or _is_in_qt_shell():
         _open_window(request, scratch, is_guest=is_guest)
         return
     with closing_on_interrupt() as interrupts:
@@ -113,6 +113,12 @@ def _open_window(request: Request, scratch: TemporaryDirectory[str] | None, *, i
     if not request.state.is_empty:
         window.workspace.submit(request)
     return window
+
+
+def _is_in_qt_shell() -> bool:
+    """After `%gui qt`, IPython runs the event loop between cells, also for an application that we made before."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return str(getattr(shell, "active_eventloop", "")).startswith("qt")
 
 
 def _has_display() -> bool:

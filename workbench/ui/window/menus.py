@@ -237,7 +237,8 @@ class Menus(QObject):
         }
         menu.addActions([self.action(text) for text, applies in texts.items() if applies])
         if figure.kind in TABLE_KINDS:
-            menu.insertMenu(self.action("Maximise or restore the panel"), self._tables)
+            # Not `insertMenu`, which would hand ours to this short-lived menu.
+            menu.insertAction(self.action("Maximise or restore the panel"), self._tables.menuAction())
 
     def _show_panel(self, action: QAction) -> None:
         self._workspace.panel_wanted.emit(action.data())

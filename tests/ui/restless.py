@@ -121,6 +121,8 @@ class RestlessUser:
             wait(self._any([0, 0, 5]))
         self.app.settle()
         print(end="| ")
+        for dialog in self.app.window.findChildren(RuleDialog):  # some panels offer to ask for the costs
+            dialog.reject()
         assert "unexpected" not in self.app.window.banner.message.text()
         assert not [each for each in self.app.window.findChildren(QDialog) if each.isVisible()]
         if self.app.workspace.study:
@@ -185,8 +187,6 @@ class RestlessUser:
             button.click()
         elif button := self._any_shown(QToolButton, _choices_of):
             self._any(_choices_of(button)).trigger()
-            for dialog in self.app.window.findChildren(RuleDialog):
-                dialog.reject()
 
     def command(self):
         self.app.window.menus.action(self._any(_COMMANDS)).trigger()

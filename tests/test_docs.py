@@ -34,11 +34,12 @@ def as_a_reader(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.mark.parametrize("line", [line for block in examples("sh") for line in block.splitlines()])
-def test_a_command_in_the_docs_runs(as_a_reader, workbench, line):
-    program, *arguments = shlex.split(line, comments=True)
-    code, _, error = workbench(*arguments)
-    assert (program, code) == ("workbench", 0), error
+@pytest.mark.parametrize("block", examples("sh"), ids=lambda block: block.splitlines()[0])
+def test_the_commands_in_the_docs_run(as_a_reader, workbench, block):
+    for line in block.splitlines():
+        program, *arguments = shlex.split(line, comments=True)
+        code, _, error = workbench(*arguments)
+        assert (program, code) == ("workbench", 0), error
 
 
 @pytest.mark.filterwarnings("ignore:Implicitly cleaning up")
@@ -48,9 +49,22 @@ def test_the_python_in_the_docs_runs(as_a_reader):
     assert (as_a_reader / "roc.pdf").exists()
 
 
-def test_links_lead_somewhere():
-    links = [(page, to) for page in PAGES for to in re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8"))]
-    assert [to for page, to in links if not (page.parent / to).exists()] == []
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+def test_every_picture_is_shown():
+    text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    assert [picture.name for picture in DOCS.glob("pictures/*") if f"pictures/{picture.name}" not in text] == []
 
 
 def test_every_metric_is_explained_as_in_its_tooltip():

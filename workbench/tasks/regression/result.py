@@ -127,7 +127,9 @@ class RegressionResult(TableResult):
     @property
     def trivial_baseline(self) -> str:
         baseline = self.metrics["baseline_mae"]
-        return f"Always answering the mean gives MAE {format_amount(baseline)}" if baseline else ""
+        if not baseline:
+            return ""
+        return f"MAE is {self.metric_text('mae')}, against {format_amount(baseline)} for always answering the mean"
 
     @cached_property
     def uncertainty(self) -> "RegressionUncertainty":

@@ -7,6 +7,8 @@ from tests.evaluation.studies import open_frames, replicates
 from tests.strategies import calibrated_table
 from workbench.evaluation.intervals import intervals
 from workbench.evaluation.sampling import SamplingDesign
+from workbench.evaluation.table_uncertainty import TableUncertainty
+from workbench.metrics.costs import Costs
 from workbench.utils.progress import no_progress
 
 
@@ -40,3 +42,19 @@ def test_copies_of_a_row_narrow_no_interval_once_they_are_a_group(key, tmp_path)
     with replicates(200):
         assert width(copies) == pytest.approx(width(originals) / 3, rel=0.25)
         assert width(grouped) == pytest.approx(width(originals), rel=0.25)
+
+
+@pytest.mark.parametrize("costs", [None, Costs(fp=2, fn="amount")])
+@pytest.mark.parametrize("threshold", [None, 0.3])
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_the_binary_resampler_agrees_with_scoring_afresh(costs, threshold, is_weighted, tmp_path):
+    random = np.random.default_rng(0)
+    frame = calibrated_table(random, 300).round(2).assign(amount=random.random(300))
+    frame = frame.assign(sample_weight=random.random(300)) if is_weighted else frame
+    uncertainty = open_frames(tmp_path, frame, costs=costs, threshold=threshold).result.uncertainty
+    times = random.choice([0, 0.5, 2], 300)
+    quick, afresh = uncertainty.resampler()(times), TableUncertainty.resampler(uncertainty)(times)
+    assert quick.pop("classes") == pytest.approx(afresh.pop("classes"))
+    assert quick == pytest.approx({key: afresh[key] for key in afresh.keys() - {"ece", "threshold"}})
+    for key in ("average_precision", "accuracy", "recall", "specificity", "fpr"):
+        assert uncertainty.shortcut(key)(uncertainty.weights(times)) == pytest.approx(afresh[key])

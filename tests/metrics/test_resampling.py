@@ -64,3 +64,12 @@ def test_seven_of_ten_found_falls_short_of_the_grid_point_here_too(protocol, ap)
     found = Detections(image=image, label=zeros, geometry=Rectangles(xywh), score=image / 10).take(image[:7])
     resample = ap_resampler(CandidatePairs.of(truths, found, 1, protocol), 0.5)
     assert resample(np.ones(10))["ap50"] == pytest.approx(ap)
+
+
+@pytest.mark.parametrize("band", ["all", "small", "large"])
+def test_one_size_band_alone_has_the_aps_that_it_has_among_all(band):
+    rng = np.random.default_rng(0)
+    candidates, times = CandidatePairs.of(*boxes(rng, ties=False), CLASSES, COCO), rng.integers(0, 3, IMAGES) * 1.0
+    alone, among_all = ap_resampler(candidates, 0.5, band)(times), ap_resampler(candidates, 0.5)(times)
+    assert ("ap" if band == "all" else f"ap_{band}") in alone
+    np.testing.assert_equal(alone, {key: among_all[key] for key in alone})

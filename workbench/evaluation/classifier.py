@@ -121,7 +121,11 @@ class ClassifierResult(TableResult, Thresholded, Calibrated):
             return defined(float(self.cost_curve(costs).at(self.threshold)))
         if not self.positive_choices:
             return None
-        return float(np.where(self.predicted(slice(None)) == 1, *self._outcome_costs(costs, 1)).sum())
+        return float(self.row_costs(costs).sum())
+
+    def row_costs(self, costs: Costs) -> Floats:
+        """Returns what the decision on each row of a binary run costs, times the row's weight."""
+        return np.where(self.predicted(slice(None)) == 1, *self._outcome_costs(costs, 1))
 
     @stage(entries=2)
     def _probability_metrics(self, bins: int) -> Values:

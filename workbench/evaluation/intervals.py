@@ -36,7 +36,7 @@ def intervals(result: Result, progress: Progress, only: str | None = None) -> di
     """Returns 95% intervals by metric key: Wilson's for rates, DeLong's for AUC, and otherwise the bootstrap's.
 
     None of them is a single point: a metric whose uncertainty cannot be told is left out. Asking for `only` one key
-    takes fewer replicates.
+    is quicker, and may take fewer replicates.
     """
     is_independent, found = result.uncertainty.design.is_independent, {}
     rates = result.uncertainty.rates() if is_independent else {}
@@ -50,9 +50,7 @@ def intervals(result: Result, progress: Progress, only: str | None = None) -> di
         elif key.startswith("roc_auc") and is_independent:
             interval = _auc_interval(result, key)
         else:
-            interval = _resampled_interval(
-                result, key, replicates_of(result, progress, quick=only is not None).get(key)
-            )
+            interval = _resampled_interval(result, key, replicates_of(result, progress, only).get(key))
         if interval and not math.isclose(*interval, rel_tol=EQUAL_WITHIN):
             found[key] = METRICS[key].bounded(interval[0]), METRICS[key].bounded(interval[1])
     return found
@@ -97,14 +95,14 @@ def unseen_share_of(support: Support) -> float:
     return unseen_share(support.count if support.trials is None else support.trials)
 
 
-def replicates_of(result: Result, progress: Progress, *, quick: bool = False) -> dict[str, Floats]:
+def replicates_of(result: Result, progress: Progress, only: str | None = None) -> dict[str, Floats]:
     """Returns the bootstrap's replicates. They are kept, since the intervals and every comparison take the same."""
-    return _replicates(result, result.settings, quick, progress=progress)
+    return _replicates(result, result.settings, only, progress=progress)
 
 
 @stage(entries=3)
-def _replicates(result: Result, settings: Settings, quick: bool, *, progress: Progress) -> dict[str, Floats]:
-    return result.uncertainty.replicates(progress, quick=quick)
+def _replicates(result: Result, settings: Settings, only: str | None, *, progress: Progress) -> dict[str, Floats]:
+    return result.uncertainty.replicates(progress, only=only)
 
 
 @stage(entries=1)

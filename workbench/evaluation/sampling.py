@@ -30,12 +30,12 @@ class SamplingDesign:
     def allows_mcnemar(self) -> bool:
         return self.is_independent and self.weight is None
 
-    def bootstrap(self, resample: Resampler, replicates: int, progress: Progress) -> dict[str, Floats]:
+    def bootstrap(self, resample: Resampler, replicates: int, progress: Progress, size: int = 0) -> dict[str, Floats]:
         """Returns the replicates of a resampler over the units. The units of a group are drawn together."""
         if self.groups is None:
-            return bootstrap(resample, self.units, replicates, progress)
+            return bootstrap(resample, self.units, replicates, progress, size)
         group = self.group_numbers
-        return bootstrap(lambda times: resample(times[group]), int(group.max()) + 1, replicates, progress)
+        return bootstrap(lambda times: resample(times[group]), int(group.max()) + 1, replicates, progress, self.units)
 
     @cached_property
     def group_numbers(self) -> Ints:
@@ -68,8 +68,11 @@ class Uncertainty(ABC):
         """Returns how many observations the metric of that key rests on."""
 
     @abstractmethod
-    def replicates(self, progress: Progress, *, quick: bool = False) -> dict[str, Floats]:
-        """Returns each metric's bootstrap replicates by key, and under "classes" those of each class."""
+    def replicates(self, progress: Progress, *, only: str | None = None) -> dict[str, Floats]:
+        """Returns each metric's bootstrap replicates by key, and under "classes" those of each class.
+
+        Asking for `only` one key may take fewer replicates, and may leave the other keys out.
+        """
 
     def optimism(self, key: str, value: float) -> float:
         """Returns how far the metric may lie above its value on unlimited data, apart from chance."""

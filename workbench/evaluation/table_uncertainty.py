@@ -1,6 +1,6 @@
 """The bootstrap and the supports of a result from a table."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -46,15 +46,15 @@ class TableUncertainty(Uncertainty, Generic[_R]):
         """Whether there are so many rows that the bootstrap works on a sample of them."""
         return self.design.units > _ROWS_DRAWN
 
-    def replicates(self, progress: Progress, *, quick: bool = False, kept: Ints | None = None) -> dict[str, Floats]:
+    def replicates(self, progress: Progress, *, only: str | None = None, kept: Ints | None = None) -> dict[str, Floats]:
         """If the run `is_sampled`, the sample holds the `kept` rows, and only the replicates' spread is the whole's."""
         units = min(self.design.units, _ROWS_DRAWN)
-        count = FEW_REPLICATES if quick else int(np.clip(_DRAWS // units, FEW_REPLICATES, MANY_REPLICATES))
+        count = FEW_REPLICATES if only else int(np.clip(_DRAWS // units, FEW_REPLICATES, MANY_REPLICATES))
         if not self.is_sampled:
-            return self.design.bootstrap(self._whole_resampler(), count, progress)
+            return self.design.bootstrap(self._whole_resampler(only), count, progress)
         rows, chance = self._sample(np.empty(0, int) if kept is None else kept)
         part = self.result.take(rows).uncertainty
-        return part.design.bootstrap(standing_for_all(part._whole_resampler(), chance), count, progress)
+        return part.design.bootstrap(standing_for_all(part._whole_resampler(only), chance), count, progress)
 
     def _sample(self, kept: Ints) -> tuple[Ints, Floats]:
         """Returns the rows of the bootstrap's sample, and each one's chance of being in it. No group is split."""
@@ -71,8 +71,10 @@ class TableUncertainty(Uncertainty, Generic[_R]):
         rows = np.flatnonzero(np.isin(group, taken))
         return rows, chance[np.searchsorted(taken, group[rows])]
 
-    def _whole_resampler(self) -> Resampler:
+    def _whole_resampler(self, only: str | None) -> Resampler:
         """Groups rule out DeLong's interval, so an AUC that is too slow to resample moves by its rows' influences."""
+        if only and (value_of := self.shortcut(only)):
+            return lambda times: {only: value_of(self.weights(times))}
         resample, influences = self.resampler(), {} if self.design.is_independent else self.auc_influences()
         values = {key: self.result.metrics[key] or 0.0 for key in influences}
 
@@ -81,6 +83,11 @@ class TableUncertainty(Uncertainty, Generic[_R]):
             return {**areas, **drawn} if (drawn := resample(times)) else {}
 
         return with_areas if influences else resample
+
+    def shortcut(self, key: str) -> Callable[[Floats], float | None] | None:
+        """Returns a function from the rows' weights to that metric, if it is quicker alone than with all the others."""
+        statistic = self.unit_statistics().get(key)
+        return statistic.value if statistic else None
 
     def resampler(self) -> Resampler:
         result, run = self.result, self.result.run

@@ -33,6 +33,7 @@ from workbench.figures.palette import Ink, Palette, density_colours
 
 # More points than this are one raster layer under vector text, which keeps the file small.
 _VECTOR_POINTS = 5_000
+_CLOUD_POINTS = 50
 _TICKS = 0.9  # the size of the text along an axis
 
 
@@ -87,7 +88,20 @@ def _in_style(chart: Chart, sheet: Sheet) -> Chart:
         chart = replace(chart, marks=tuple(replace(m, filled=False) if isinstance(m, Line) else m for m in marks))
         caption = " · ".join(part for part in chart.caption.split(" · ") if part != Shading.meaning)
         chart = replace(chart, caption=caption)
+    if style.is_greyscale:
+        chart = _with_pale_cloud(chart)
     return chart if style.shows(Element.SHADING) else replace(chart, region=None)
+
+
+def _with_pale_cloud(chart: Chart) -> Chart:
+    """Small markers hardly show their shape, so the largest of several clouds is told apart by its tone."""
+    clouds = [mark for mark in chart.marks if isinstance(mark, Points)]
+    largest = max(clouds, key=lambda mark: len(mark.x), default=None)
+    if len(clouds) < 2 or largest is None or len(largest.x) < _CLOUD_POINTS:
+        return chart
+    pale = replace(largest, ink=Ink.MUTED, opacity=min(largest.opacity, 0.35))
+    others = {id(mark): replace(mark, opacity=max(mark.opacity, 0.8)) for mark in clouds}
+    return replace(chart, marks=tuple(pale if mark is largest else others.get(id(mark), mark) for mark in chart.marks))
 
 
 def _names_across(sheet: Sheet, ticks: Ticks, width: float, height: float) -> tuple[Ticks, bool]:

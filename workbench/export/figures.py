@@ -18,7 +18,7 @@ from workbench.figures.gallery import Crop, Gallery, Tile
 from workbench.figures.photo import Photo
 from workbench.figures.provenance import provenance, scope_of
 from workbench.figures.spec import Description
-from workbench.figures.view import View
+from workbench.figures.view import Colouring, View
 from workbench.tasks.registry import task_of
 from workbench.utils.arrays import Ints
 from workbench.utils.atomic_write import atomic_write
@@ -60,14 +60,24 @@ def _chosen(gallery: Gallery, items: Ints, caption: str) -> Gallery:
 
 
 def _grid_of_images(study: Study, view: View) -> Gallery:
-    def tile(place: int) -> Tile:
-        own = replace(view, image=view.example_images[place], item=None, side_by_side=False)
+    # Class colours hold within one image only, so they would mislead across the grid.
+    colouring = Colouring.IOU if view.colouring is Colouring.CLASS else view.colouring
+
+    def photo_at(place: int) -> Photo:
+        own = replace(view, image=view.example_images[place], item=None, side_by_side=False, colouring=colouring)
         photo = describe_figure(study, "image", own)
         assert isinstance(photo, Photo)
+        return photo
+
+    def tile(place: int) -> Tile:
+        photo = photo_at(place)
         return Tile(Crop(photo.source, None, photo.overlay), photo.boxes, photo.title, photo.caption, str)
 
-    places = np.arange(len(view.example_images))
-    return _chosen(Gallery("", "", places, tile, dict), places, study.result.conditions)
+    places, first = np.arange(len(view.example_images)), photo_at(0)
+    # The classes in a label image's key are those of one image.
+    key = () if first.overlay else first.key
+    grid = Gallery("", "", places, tile, dict, key=key, iou=first.iou, similarity_name=first.similarity_name)
+    return _chosen(grid, places, study.result.conditions)
 
 
 def with_model_names(study: Study, style: Style) -> Study:

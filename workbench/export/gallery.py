@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,9 +10,11 @@ from PIL import Image
 
 from workbench.core.notes import Note
 from workbench.export.box_drawing import draw_box, draw_labels, show_window
-from workbench.export.grey_images import grey_boxes, grey_picture
+from workbench.export.grey_images import grey_boxes, grey_key, grey_picture
+from workbench.export.image_key import ImageKey
 from workbench.export.sheet import Sheet, TooSmallError
 from workbench.export.text import line_count
+from workbench.figures.box_marks import Stroke
 from workbench.figures.gallery import Crop, Gallery
 from workbench.figures.thumbnails import Thumbnail, cut_thumbnails
 
@@ -28,9 +30,10 @@ def draw_gallery(sheet: Sheet, gallery: Gallery) -> None:
         return
     # Twice, since the subtitle tells how many fit below it.
     sheet.start(gallery.title, f"{gallery.caption} · the first 000", 7.2 * sheet.unit)
-    aspect = _aspect(gallery)
-    columns, rows = _grid(sheet, gallery, aspect)
+    aspect, every_stroke = _aspect(gallery), set(Stroke)
+    columns, rows = _grid(sheet, gallery, aspect, _key(sheet, gallery, every_stroke).height)
     tiles = [gallery.tile(item) for item in gallery.items[: columns * rows].tolist()]
+    key = _key(sheet, gallery, {box.stroke for tile in tiles for box in tile.boxes})
     cut = f" · the first {len(tiles)}" if len(tiles) < len(gallery.items) else ""
     sheet.start(gallery.title, gallery.caption + cut, 7.2 * sheet.unit)
     if cut and gallery.is_chosen:
@@ -40,8 +43,9 @@ def draw_gallery(sheet: Sheet, gallery: Gallery) -> None:
         [sheet.wrapped(tile.title, across, _TEXT, 1), sheet.wrapped(tile.subtitle, across, _TEXT, 2)] for tile in tiles
     ]
     for_text = (_TEXT * max(sum(map(line_count, pair)) for pair in texts) + 0.6) * sheet.line
-    body = sheet.body(rows * (across / aspect + for_text) + sheet.margin)
-    down = (sheet.height - sheet.margin) / rows - for_text
+    body = sheet.body(rows * (across / aspect + for_text) + sheet.margin + key.height)
+    down = (sheet.height - sheet.margin - key.height) / rows - for_text
+    key.draw(body, sheet.height - key.height)
     crops = [replace(tile.crop, aspect=across / down) for tile in tiles]
     thumbnails = _thumbnails(crops, min(round(max(across, down) * sheet.style.dpi), _LARGEST_TILE_PIXELS))
     if problem := next((each.problem for each in thumbnails.values() if each.problem), None):
@@ -69,6 +73,13 @@ def draw_gallery(sheet: Sheet, gallery: Gallery) -> None:
             body.text(*place[:2], text, ha="center", va="top", size=_TEXT * sheet.points, color=colour)
 
 
+def _key(sheet: Sheet, gallery: Gallery, strokes: Container[Stroke]) -> ImageKey:
+    if sheet.style.is_greyscale:
+        return ImageKey(sheet, grey_key((), strokes) if gallery.key else (), None, gallery.similarity_name)
+    entries = [each for each in gallery.key if each.stroke in strokes]
+    return ImageKey(sheet, entries, gallery.iou, gallery.similarity_name)
+
+
 def _aspect(gallery: Gallery) -> float:
     """Crops are square, and whole images mostly of one shape."""
     crops = [gallery.tile(item).crop for item in gallery.items[:9].tolist()]
@@ -76,7 +87,7 @@ def _aspect(gallery: Gallery) -> float:
     return float(np.clip(np.median(aspects), 0.6, 2)) if aspects else 1
 
 
-def _grid(sheet: Sheet, gallery: Gallery, aspect: float) -> tuple[int, int]:
+def _grid(sheet: Sheet, gallery: Gallery, aspect: float, below: float) -> tuple[int, int]:
     """Returns the columns and the rows. Few examples are drawn large, and of many the first fill the frame."""
     count, for_text = len(gallery.items), (2 * _TEXT + 0.6) * sheet.line
     usual = max(round(sheet.width / (_TILE_INCHES * math.sqrt(aspect) * sheet.unit)), 1)
@@ -85,7 +96,7 @@ def _grid(sheet: Sheet, gallery: Gallery, aspect: float) -> tuple[int, int]:
         sheet.room
         if sheet.is_fixed or gallery.is_chosen or not sheet.frame.width
         else min(sheet.room, 1.4 * sheet.width)
-    )
+    ) - below
 
     def rows_that_fit(columns: int) -> int:
         return min(int(room / (sheet.width / columns / aspect + for_text) + 0.3), gallery.rows_on_a_sheet)

@@ -1,6 +1,6 @@
 """Images and their boxes for printing in grey. Outcomes differ in their lines, so every box is white."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -26,19 +26,26 @@ def grey_picture(picture: Image.Image) -> Image.Image:
 
 
 def grey_boxes(boxes: Sequence[BoxMark]) -> tuple[BoxMark, ...]:
-    return tuple(replace(box, colour=_WHITE) for box in boxes)
+    """A false positive says so in its label, since the cross at its corner is easily missed."""
+    return tuple(
+        replace(box, colour=_WHITE, label=f"FP: {box.label}" if box.label and box.stroke is Stroke.FALSE else box.label)
+        for box in boxes
+    )
+
+
+def grey_key(key: Sequence[KeyEntry], strokes: Container[Stroke]) -> tuple[KeyEntry, ...]:
+    """Returns the key to those strokes in white, after the key's areas and lines in grey."""
+    areas = (replace(each, colour=_grey(each.colour)) for each in key if each.stroke in (Stroke.AREA, Stroke.LINE))
+    return (*areas, *(KeyEntry(name, stroke, _WHITE) for stroke, name in _NAMES.items() if stroke in strokes))
 
 
 def grey_photo(photo: Photo) -> Photo:
     strokes = {box.stroke for each in (photo, photo.beside) if each for box in each.boxes}
-    areas = (
-        replace(each, colour=_grey(each.colour)) for each in photo.key if each.stroke in (Stroke.AREA, Stroke.LINE)
-    )
     return replace(
         photo,
         boxes=grey_boxes(photo.boxes),
         regions=tuple(replace(each, colour=_grey(each.colour)) for each in photo.regions),
-        key=(*areas, *(KeyEntry(name, stroke, _WHITE) for stroke, name in _NAMES.items() if stroke in strokes)),
+        key=grey_key(photo.key, strokes),
         iou=None,
         beside=photo.beside and grey_photo(photo.beside),
     )

@@ -27,6 +27,7 @@ from workbench.utils.progress import Progress
 from workbench.utils.text import headings_of
 
 _NO_SPLITS = Empty("There is one split. Add a split column, or add files and mark them in the Runs menu.")
+_ONLY_P_ADJUSTED = "p allows for the number of classes, and the intervals do not"
 _KEY = "green is better, red is worse"
 
 
@@ -176,7 +177,7 @@ def _table(
     shows_support = any(support.is_thin for support in supports)
     return Estimates(
         title,
-        " · ".join(filter(None, (how, thin_key(supports)))),
+        " · ".join(filter(None, (how, thin_key(supports), _ONLY_P_ADJUSTED if is_adjusted else ""))),
         (
             headings[0],
             *(["Support"] if shows_support else []),

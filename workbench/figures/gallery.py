@@ -8,7 +8,7 @@ from workbench.core.images import PhotoSource
 from workbench.core.options import Role
 from workbench.evaluation.result import Result
 from workbench.evaluation.table_result import TableResult
-from workbench.figures.box_marks import BoxMark, Rectangle
+from workbench.figures.box_marks import BoxMark, KeyEntry, Rectangle
 from workbench.figures.chart import Columns, Empty
 from workbench.figures.framing import Frame, grown
 from workbench.figures.item_order import is_reviewed, row_order
@@ -56,6 +56,9 @@ class Gallery:
     table: Callable[[], Columns]
     rows_on_a_sheet: int = 12
     is_chosen: bool = False  # the user has picked its items, so an export tries to hold them all
+    key: tuple[KeyEntry, ...] = ()  # of the boxes, for an export
+    iou: float | None = None  # the colour bar's turning point, if boxes are coloured by IoU
+    similarity_name: str = "IoU"
 
 
 def has_pictures(result: Result) -> bool:

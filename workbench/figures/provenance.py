@@ -1,7 +1,10 @@
 """What a figure was made from, in words."""
 
+from collections.abc import Sequence
+
 from workbench.core.options import Split
 from workbench.core.runs import input_names
+from workbench.evaluation.result import Result
 from workbench.evaluation.study import Study
 
 
@@ -12,10 +15,17 @@ def provenance(study: Study, *, in_full: bool, names_run: bool = True) -> str:
     if in_full:
         names = input_names(path for each in (result, *study.others) for path in each.run.paths)
         parts += [f"Files: {', '.join(names)}", result.extent]
-        parts += [result.conditions, study.rule_words]
+        parts += [conditions_of((result, *study.others)), study.rule_words]
     elif study.tuned_on is Split.TEST:
         parts.append(study.rule_words)
     return " · ".join(filter(None, (*parts, study.truth_words, study.where and f"Filter: {study.where}")))
+
+
+def conditions_of(results: Sequence[Result]) -> str:
+    """Returns the thresholds that the runs are scored at. Where those differ, each stands after its run's name."""
+    if len({each.conditions for each in results}) == 1:
+        return results[0].conditions
+    return "; ".join(f"{each.run.name}: {each.conditions}" for each in results if each.conditions)
 
 
 def scope_of(study: Study) -> dict[str, str]:

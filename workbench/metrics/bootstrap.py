@@ -14,6 +14,7 @@ import numpy as np
 
 from workbench.metrics.intervals import ALPHA, Interval
 from workbench.utils.arrays import Floats, Ints
+from workbench.utils.parallel import in_parallel
 from workbench.utils.progress import Progress, no_progress
 
 # From how many times each unit counts, to each metric's value or values.
@@ -22,17 +23,22 @@ Resampler = Callable[[Floats], Mapping[str, Any]]
 FEW_REPLICATES, MANY_REPLICATES = 200, 1000
 
 _SEED = 20_240_917
+_BATCH = 8  # the replicates that are shared among the cores between two reports of progress
 
 
-def bootstrap(resample: Resampler, units: int, replicates: int, progress: Progress = no_progress) -> dict[str, Floats]:
+def bootstrap(
+    resample: Resampler, units: int, replicates: int, progress: Progress = no_progress, size: int = 0
+) -> dict[str, Floats]:
     """Returns each metric's value in each replicate, along the first axis, with NaN where it is undefined.
 
     The seed is fixed, so two runs on the same units see the same halves, and their replicates are paired.
+    `size` counts the values that a replicate works through, if they are more than the units.
     """
-    random, drawn = np.random.default_rng(_SEED), []
-    for index in range(replicates):
-        progress("Working out the intervals", index / replicates)
-        drawn.append(resample(2.0 * random.integers(2, size=units, dtype=bool)))
+    random, drawn = np.random.default_rng(_SEED), list[Mapping[str, Any]]()
+    while left := replicates - len(drawn):
+        progress("Working out the intervals", len(drawn) / replicates)
+        halves = [2.0 * random.integers(2, size=units, dtype=bool) for _ in range(min(left, _BATCH))]
+        drawn += in_parallel(resample, halves, max(size, units))
     found = {}
     for key in max(drawn, key=len):
         blank = np.nan * np.asarray(next(values[key] for values in drawn if key in values), dtype=float)

@@ -1,5 +1,6 @@
 """Everything that follows from ranking positives against negatives."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -40,9 +41,7 @@ class SortedScores:
     @classmethod
     def of(cls, y_true: Bools, y_score: Floats, weight: Floats | None = None) -> "SortedScores":
         if weight is not None:
-            sides = (np.flatnonzero(side & (weight > 0)) for side in (y_true, ~y_true))
-            first, second = (rows[np.argsort(y_score[rows])] for rows in sides)
-            return cls(y_score[first].astype(float), y_score[second].astype(float), 0, weight[first], weight[second])
+            return reweighting(y_true, y_score)(weight)
         # Sorting apart spares an argsort, which is several times slower than a sort.
         positives, negatives = y_score[y_true], y_score[~y_true]
         positives.sort()
@@ -170,6 +169,19 @@ class SortedScores:
         """Positives and negatives in each bin; the outer bins take what lies beyond them."""
         tp, fp = self.counts(np.r_[-np.inf, edges[1:-1], np.inf])
         return -np.diff(tp), -np.diff(fp)
+
+
+def reweighting(y_true: Bools, y_score: Floats) -> Callable[[Floats], SortedScores]:
+    """Returns a function from the rows' weights to their sorted scores. It sorts once, for any number of weights."""
+    orders = [rows[np.argsort(y_score[rows])] for rows in map(np.flatnonzero, (y_true, ~y_true))]
+    sorted_scores = [y_score[order].astype(float, copy=False) for order in orders]
+
+    def weighted(weight: Floats) -> SortedScores:
+        weights = [weight[order] for order in orders]
+        first, second = (np.flatnonzero(each > 0) for each in weights)
+        return SortedScores(sorted_scores[0][first], sorted_scores[1][second], 0, weights[0][first], weights[1][second])
+
+    return weighted
 
 
 def twice_the_rank(sorted_scores: Floats, scores: Floats, weights: Floats | None = None) -> Floats:

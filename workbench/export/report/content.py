@@ -101,11 +101,8 @@ def default_title(study: Study) -> str:
     results = study.peers(study.result)
     if len(results) > 2:
         return f"Comparison of {len(results)} models"
-    return (
-        " against ".join(each.run.name for each in results[::-1])
-        if results[1:]
-        else f"Evaluation of {results[0].run.name}"
-    )
+    names = [each.run.name for each in (study.result, study.result.baseline) if each]
+    return " against ".join(names) if names[1:] else f"Evaluation of {names[0]}"
 
 
 class _Evidence:
@@ -122,7 +119,8 @@ class _Evidence:
         """It is made first, since the other sections leave out what it has shown."""
         study, result = self._study, self._study.result
         if result.baseline:
-            first, second = sorted((result, result.baseline), key=study.place_of)
+            # The differences are the model's own lead or lag, as in the sentence above them.
+            first, second = result.baseline, result
             self._differences = first, second, differences(first, second, progress, tested=True)
             yield from of_several_models(study, *self._differences)
         else:

@@ -70,15 +70,15 @@ def _with_full_pages(folder: Path, fonts: typst.Fonts) -> typst.Compiler:
 
 
 def _write_pictures(report: Report, folder: Path, notes: list[Note], progress: Progress) -> dict[Picture, str]:
-    """Returns the name of each picture's file. They are PDFs, and so stay vectors."""
+    """Returns the name of each picture's file. They are SVG, so they stay vectors and share the page's fonts."""
     blocks = (block for section in report.sections for block in section.blocks if isinstance(block, Pictures))
     pictures, files = [picture for block in blocks for picture in block.pictures], {}
     for done, picture in enumerate(pictures):
         progress("Drawing the figures", done / len(pictures))
-        content, said = picture.drawn("pdf")
+        content, said = picture.drawn("svg")
         notes += said
         if content:
-            files[picture] = f"{done}.pdf"
+            files[picture] = f"{done}.svg"
             (folder / files[picture]).write_bytes(content)
     return files
 

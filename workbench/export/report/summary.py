@@ -39,7 +39,7 @@ def of_one_model(study: Study, progress: Progress) -> Iterator[Block]:
 
 
 def of_several_models(study: Study, first: Result, second: Result, found: Differences) -> Iterator[Block]:
-    """`first` and `second` are the model in view and its baseline, in the order of their files."""
+    """`second` is the model in view, and `first` its baseline."""
     ranked = best_first(study)
     key = next((key for key in (lead_key(ranked), *second.headline) if key in found.metrics), None)
     sentences = [verdict(first, second, found, key), cut_warning(first, second)]

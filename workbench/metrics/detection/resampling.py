@@ -21,7 +21,8 @@ from workbench.metrics.detection.coco import (
 )
 from workbench.metrics.detection.matching import match
 from workbench.metrics.detection.protocol_scores import by_frequency
-from workbench.utils.arrays import Bools, Floats, Ints, ratio
+from workbench.metrics.scores import envelope
+from workbench.utils.arrays import Bools, Floats, Ints, run_starts
 
 # As a share of a class's standard error. It is set so that AP's intervals hold in tests/evaluation/coverage.py.
 _OPTIMISM = 0.4
@@ -32,66 +33,79 @@ class RankedMatches:
 
     The detections stand in order of class and rank. Those `inside` are false positives wherever they match
     nothing; `matched` and `tp` hold, as bits, the thresholds at which each matches and at which that is a hit.
+    Few detections match, so only the matches are listed: curve after curve, with a curve for each threshold and class.
     """
 
     def __init__(
         self, candidates: CandidatePairs, order: Ints, inside: Bools, matched: Ints, tp: Ints, wanted: Bools, steps: int
     ) -> None:
-        self._candidates, self._wanted = candidates, np.flatnonzero(wanted)
-        label, image = candidates.detections.label[order], candidates.detections.image[order]
-        active = np.flatnonzero((tp != 0) | ((matched != 0) & inside))
-        bits = 1 << np.arange(steps)[:, None]
-        self._tp = (tp[active] & bits) != 0
-        self._change = self._tp.astype(np.int8) - (((matched[active] & bits) != 0) & inside[active])
-        self._label, self._image, self._inside_image = label[active], image[active], image[inside]
+        self._protocol, self._shape = candidates.protocol, (steps, candidates.classes)
+        self._object_label, self._object_image = candidates.truths.label[wanted], candidates.truths.image[wanted]
+        label, image = candidates.detections.label[order], candidates.detections.image[order].astype(np.intp)
+        counting = tp | np.where(inside, matched, 0)
+        places = [np.flatnonzero(counting & (1 << step)) for step in range(steps)]
+        place, step = np.concatenate(places), np.repeat(np.arange(steps), list(map(len, places)))
+        self._curve, self._image = step * candidates.classes + label[place], image[place]
+        self._is_hit, self._is_inside = (tp[place] >> step) & 1 == 1, inside[place]
+        self._inside_image = image[inside]
         inside_before = np.r_[0, np.cumsum(inside)]
-        self._inside_span = inside_before[np.searchsorted(label, self._label)], inside_before[active + 1]
-        self._class_start = np.searchsorted(self._label, self._label)
+        self._inside_before_class = inside_before[np.searchsorted(label, np.arange(candidates.classes))]
+        self._inside_through = inside_before[place + 1]
 
     def class_ap(self, times: Floats) -> Floats:
-        """Shaped (thresholds, classes), from how many times each image counts. NaN without objects."""
-        candidates, own = self._candidates, times[self._image]
-        support = np.bincount(
-            candidates.truths.label[self._wanted], times[candidates.truths.image[self._wanted]], candidates.classes
-        )
-        running = np.r_[0, np.cumsum(times[self._inside_image])]
-        counted = running[self._inside_span[1]] - running[self._inside_span[0]] + self._within_class(self._change * own)
-        gained = self._tp * own
-        detected = self._within_class(gained)
-        # Each class is lifted above all that follow it, so one running maximum makes every envelope.
-        lift = 2.0 * (candidates.classes - self._label)
-        peaks = np.maximum.accumulate((ratio(detected, counted) * (gained > 0) + lift)[:, ::-1], axis=1)[:, ::-1] - lift
-        objects = np.maximum(support, 1)[self._label]
-        if candidates.protocol.interpolation in RECALL_GRIDS:
-            grid, weights = RECALL_GRIDS[candidates.protocol.interpolation]
-            after, before = (_points_reached(tps / objects, grid) for tps in (detected, detected - gained))
-            reached = np.r_[0, np.cumsum(weights)] / weights.sum()
-            widths = reached[after] - reached[before]
+        """Returns the APs by threshold and class, from how many times each image counts. It is NaN without objects."""
+        steps, classes = self._shape
+        support = np.bincount(self._object_label, times[self._object_image], classes)
+        curve, gained, detected, false = self._hits(times.astype(np.intp))  # whole numbers add up faster
+        # Each curve is lifted above all that follow it, so one running maximum makes every envelope.
+        lift = 2.0 * (steps * classes - curve)
+        peaks = envelope(detected / (detected + false) + lift) - lift
+        objects = np.tile(support, steps)[curve]
+        if self._protocol.interpolation in RECALL_GRIDS:
+            grid, weights = RECALL_GRIDS[self._protocol.interpolation]
+            reached = (np.r_[0, np.cumsum(weights)] / weights.sum())[_points_reached(detected / objects, grid)]
+            widths = np.where(run_starts(curve), reached, np.diff(reached, prepend=0))
         else:
             widths = gained / objects
-        areas = np.array([np.bincount(self._label, row, candidates.classes) for row in peaks * widths])
+        areas = np.bincount(curve, peaks * widths, steps * classes).reshape(self._shape)
         return np.where(support > 0, areas, np.nan)
 
-    def _within_class(self, amounts: Floats) -> Floats:
-        running = np.cumsum(amounts, axis=1)
-        sums: Floats = running - (running - amounts)[:, self._class_start]
-        return sums
+    def _hits(self, times: Ints) -> tuple[Ints, Ints, Ints, Ints]:
+        """Returns for each hit that counts: its curve, how often it counts, and the true and false positives so far."""
+        steps, classes = self._shape
+        drawn = np.flatnonzero((times > 0)[self._image])
+        curve, own, is_hit = self._curve[drawn], times[self._image[drawn]], self._is_hit[drawn]
+        starts, hits = np.searchsorted(curve, np.arange(steps * classes)), np.flatnonzero(is_hit)
+        curve = curve[hits]
+        detected, matched = _running_sums(own * is_hit), _running_sums(own * self._is_inside[drawn])
+        inside = _running_sums(times[self._inside_image])
+        # The false positives are the detections inside the band that match nothing.
+        before = np.tile(inside[self._inside_before_class], steps) - matched[starts]
+        false = inside[self._inside_through[drawn[hits]]] - matched[1:][hits] - before[curve]
+        return curve, own[hits], detected[1:][hits] - detected[starts][curve], false
+
+
+def _running_sums(amounts: Ints) -> Ints:
+    """Returns the sum before each place, and then the total."""
+    sums = np.zeros(len(amounts) + 1, dtype=amounts.dtype)
+    np.cumsum(amounts, out=sums[1:])
+    return sums
 
 
 def _points_reached(recall: Floats, grid: Floats) -> Ints:
-    """Of an even grid; none before the first hit. This is quicker than a search."""
+    """Returns how many points of an even grid each recall reaches. This is quicker than a search."""
     nearest = (recall * (len(grid) - 1) + 0.5).astype(np.intp)
-    points: Ints = nearest + ((grid[nearest] <= recall) & (recall > 0))
+    points: Ints = nearest + (grid[nearest] <= recall)
     return points
 
 
-def _matches_by_band(candidates: CandidatePairs) -> dict[str, RankedMatches]:
-    """By size band."""
+def _matches_by_band(candidates: CandidatePairs, names: Sequence[str]) -> dict[str, RankedMatches]:
     steps, wanted = len(IOU_GRID), wanted_by_band(candidates)
     order = candidates.by_class[~candidates.over_limit[candidates.by_class]]
     settled = [bits[order] for bits in settle_every_setting(candidates, wanted)]
     bands = {}
-    for band, name in enumerate(SIZE_BANDS):
+    for name in names:
+        band = list(SIZE_BANDS).index(name)
         inside = (in_size_band(candidates.detections.area, name) & ~candidates.never_false)[order]
         matched, tp = ((bits >> (band * steps)) & ((1 << steps) - 1) for bits in settled)
         bands[name] = RankedMatches(candidates, order, inside, matched, tp, wanted[band], steps)
@@ -110,25 +124,30 @@ def _matches_at(candidates: CandidatePairs, thresholds: Sequence[float]) -> Rank
     )
 
 
-def ap_resampler(candidates: CandidatePairs, iou: float) -> Resampler:
-    """Returns a resampler over images for the protocol's APs, with each class's AP under "classes"."""
+def ap_resampler(candidates: CandidatePairs, iou: float, band: str | None = None) -> Resampler:
+    """Returns a resampler over images for the protocol's APs, with each class's AP under "classes".
+
+    Given a size `band`, it gives only that band's APs.
+    """
     protocol = candidates.protocol
     averaged = protocol.iou_grid or (iou,)
     thresholds = tuple(dict.fromkeys((*averaged, 0.5, 0.75)))
+    names = [band] if band else list(SIZE_BANDS) if protocol.has_size_bands else ["all"]
     if matches_in_one_pass(protocol):
-        bands = _matches_by_band(candidates)
+        bands = _matches_by_band(candidates, names)
     else:
-        names = list(SIZE_BANDS) if protocol.has_size_bands else ["all"]
-        bands = {band: _matches_at(in_band(candidates, band), thresholds) for band in names}
+        bands = {name: _matches_at(in_band(candidates, name), thresholds) for name in names}
 
     def resample(times: Floats) -> dict[str, Any]:
-        areas = {band: matches.class_ap(times) for band, matches in bands.items()}
-        overall = areas.pop("all")
+        areas = {name: matches.class_ap(times) for name, matches in bands.items()}
+        overall = areas.pop("all", None)
+        by_size = {f"ap_{name}": mean_of_defined(area[: len(averaged)]) for name, area in areas.items()}
+        if overall is None:
+            return by_size
         by_class = overall[: len(averaged)].mean(axis=0)
         parts = {"ap": by_class, "ap50": overall[thresholds.index(0.5)], "ap75": overall[thresholds.index(0.75)]}
-        parts |= {f"ap_{band}": area[: len(averaged)] for band, area in areas.items()}
         parts |= by_frequency(candidates, by_class)
-        return {key: mean_of_defined(part) for key, part in parts.items()} | {"classes": by_class}
+        return {key: mean_of_defined(part) for key, part in parts.items()} | by_size | {"classes": by_class}
 
     return resample
 

@@ -12,6 +12,7 @@ from workbench.core.notes import Note
 from workbench.core.options import ImportOptions, Role, Task
 from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.in_memory.files import plain_frame
+from workbench.readers.in_memory.swapped import keyword_swap_note
 from workbench.readers.in_memory.values import (
     Values,
     as_column,
@@ -108,7 +109,10 @@ class KeywordTable:
     def _add_quantities(self) -> None:
         if scores := self._arguments.get("y_score"):
             raise _scores_of_quantities(scores)
-        self._add("y_pred", _flat_predictions(self._arguments["y_pred"]))
+        predictions = _flat_predictions(self._arguments["y_pred"])
+        self._add("y_pred", predictions)
+        if self._options.task is None and (note := keyword_swap_note(self._arguments["y_true"].values, predictions)):
+            self.notes.append(note)
 
     def _add_predictions(self, argument: Argument, labels: list[Any]) -> None:
         values = _flat_predictions(argument)

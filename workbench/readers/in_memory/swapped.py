@@ -33,6 +33,17 @@ def swap_note(predictions: Content, truth: Content) -> Note | None:
     return None
 
 
+def keyword_swap_note(y_true: Values, y_pred: Values) -> Note | None:
+    """Returns a note if a regression's truth looks like scores, and its predictions like labels."""
+    if not _are_labels_and_scores(flattened(y_pred), flattened(y_true)):
+        return None
+    return Note(
+        "arguments-swapped",
+        "The arguments look swapped: y_pred holds labels and y_true scores, which was scored as a regression. "
+        "Pass the labels as y_true, and the scores as y_score.",
+    )
+
+
 def _note(evidence: str, keyword: str) -> Note:
     return Note(
         "arguments-swapped",

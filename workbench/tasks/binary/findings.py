@@ -8,7 +8,6 @@ import numpy as np
 from workbench.core.notes import Note
 from workbench.tasks.binary.result import RARE, BinaryResult
 from workbench.tasks.classifier_findings import FEWEST_ROWS, classifier_findings
-from workbench.utils.numbers import format_rounded_down
 
 _LAST_DIGIT = 0.001  # of an AUC as it is shown
 
@@ -26,7 +25,7 @@ def binary_findings(result: BinaryResult) -> Iterator[Note]:
             )
         else:
             message = (
-                f"ROC AUC is {format_rounded_down(auc)}, under 0.5. "
+                f"ROC AUC is {min(auc, 0.499):.3f}, under 0.5. "
                 f'If the score rises with "{negative}", make that the positive class, and not "{positive}".'
             )
         yield Note("worse-than-chance", message, 90, "roc")

@@ -8,22 +8,21 @@ import numpy as np
 from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.core.options import ScoreKind, Task
+from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import BinaryRun
 from workbench.evaluation.capabilities import HasPrevalence
 from workbench.evaluation.class_data import OUTCOMES, BinaryScores, ClassTable, Confusion, score_span
-from workbench.evaluation.classifier import ClassifierResult, ClassifierUncertainty
+from workbench.evaluation.classifier import ClassifierResult
 from workbench.evaluation.error_measures import ErrorMeasure
 from workbench.evaluation.listing import Field, label_field, number_field
 from workbench.evaluation.result import undefined
 from workbench.evaluation.selection import Cell, Selection
 from workbench.metrics.calibration import CalibrationData
 from workbench.metrics.confusion import binary_metrics, confusion_matrix
-from workbench.metrics.intervals import auc_influence
 from workbench.metrics.probability import binary_losses, sigmoid
 from workbench.metrics.registry import Values
 from workbench.metrics.scores import SortedScores, cut_that_reproduces
-from workbench.metrics.support import Support
-from workbench.metrics.unit_statistics import UnitStatistic
+from workbench.tasks.binary.uncertainty import BinaryUncertainty
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.caching import cached_property, stage_property
 from workbench.utils.numbers import format_amount, format_percent
@@ -215,7 +214,7 @@ class BinaryResult(ClassifierResult, HasPrevalence):
         return ClassTable.of(self.run.dataset.classes, self.counts)
 
     @cached_property
-    def uncertainty(self) -> "BinaryUncertainty":
+    def uncertainty(self) -> BinaryUncertainty:
         return BinaryUncertainty(self)
 
     def why_no_scores(self, figure: str) -> str:
@@ -281,6 +280,15 @@ class BinaryResult(ClassifierResult, HasPrevalence):
     def _outcome_field(self) -> Field:
         return label_field("Outcome", lambda rows: 2 * self.run.dataset.truth[rows] + self.predicted(rows), OUTCOMES)
 
+    def _threshold_note(self) -> Note:
+        message = (
+            f"Such scores have no usual threshold, so it starts at {self.threshold_text}, which gives the best F1 on "
+            "these rows. That flatters F1 a little."
+        )
+        return Note(
+            "threshold-guessed", message, remedies=(remedy("Set your own with ", OptionValue("threshold"), "."),)
+        )
+
     def _own_notes(self) -> Iterator[Note]:
         values, (negative, positive) = self.metrics, self.run.dataset.classes
         if self.binary_scores is None:
@@ -288,6 +296,8 @@ class BinaryResult(ClassifierResult, HasPrevalence):
         else:
             if self.run.predictions.score_kind is ScoreKind.RAW:
                 yield undefined(_PROBABILITY_KEYS, "the scores are not probabilities")
+                if self.settings.threshold is None and self.run.predictions.predicted is None:
+                    yield self._threshold_note()
             if not self.threshold_applies:
                 yield undefined(["threshold"], "none gives the file's own labels, which stand until you set one")
         needs_both = ("recall", "specificity", "fpr", "f1", *(_RANKING_KEYS if self.binary_scores else ()))
@@ -302,58 +312,3 @@ class BinaryResult(ClassifierResult, HasPrevalence):
                 "stray-dates", f"{message}. The alerts are spread over the {counted(self.days, 'day')} of the rest."
             )
         yield from self._count_notes()
-
-
-class BinaryUncertainty(ClassifierUncertainty[BinaryResult]):
-    def rates(self) -> dict[str, tuple[float, float]]:
-        counts = self.effective_counts
-        own = {"precision": counts.precision(1), "recall": counts.recall(1), "specificity": counts.recall(0)}
-        left_alone, negatives = own["specificity"]
-        return super().rates() | own | {"fpr": (negatives - left_alone, negatives), "npv": counts.precision(0)}
-
-    @cached_property
-    def supports(self) -> dict[str, Support]:
-        counts = self.effective_counts
-        negatives, positives = counts.true
-        counted = {
-            "precision": (counts.predicted[1], "flagged rows"),
-            "specificity": (negatives, "negatives"),
-            "fpr": (negatives, "negatives"),
-            "npv": (counts.predicted[0], "unflagged rows"),
-            "f1": (counts.either[1], "positive or flagged rows"),
-        }
-        counted |= dict.fromkeys(("recall", "average_precision"), (positives, "positives"))
-        rarer = (positives, "positives") if positives <= negatives else (negatives, "negatives")
-        counted |= dict.fromkeys(("roc_auc", "balanced_accuracy", "mcc", "kappa"), rarer)
-        return {key: Support.of(count, self.effective(noun)) for key, (count, noun) in counted.items()}
-
-    @cached_property
-    def groups_behind(self) -> dict[str, float]:
-        is_positive, is_flagged = self.result.run.dataset.truth == 1, self.result.predicted(slice(None)) == 1
-        among = self.design.effective_groups_among
-        positives, negatives = among(is_positive), among(~is_positive)
-        return {
-            **dict.fromkeys(("recall", "average_precision"), positives),
-            **dict.fromkeys(("specificity", "fpr"), negatives),
-            **dict.fromkeys(("roc_auc", "balanced_accuracy", "mcc", "kappa"), min(positives, negatives)),
-            "precision": among(is_flagged),
-            "npv": among(~is_flagged),
-            "f1": among(is_positive | is_flagged),
-        }
-
-    def auc_influences(self) -> dict[str, Floats]:
-        run = self.result.run
-        influence = (
-            None
-            if run.predictions.score is None
-            else auc_influence(run.dataset.truth == 1, run.predictions.score, run.dataset.weight)
-        )
-        return {} if influence is None else {"roc_auc": influence}
-
-    def unit_statistics(self) -> dict[str, UnitStatistic]:
-        is_right, is_positive = self.result.row_score, self.result.run.dataset.truth == 1
-        return super().unit_statistics() | {
-            "recall": UnitStatistic(is_right & is_positive, is_positive),
-            "specificity": UnitStatistic(is_right & ~is_positive, ~is_positive),
-            "fpr": UnitStatistic(~is_right & ~is_positive, ~is_positive),
-        }

@@ -56,10 +56,10 @@ def errors_chart(result: DetectionResult, view: View, study: Study) -> BarChart:
     groups = _groups(
         study, result, bars, (BarGroup("Count", (), Ink.NEUTRAL), BarGroup("AP gain if fixed", (), Ink.GOOD))
     )
-    groups = groups[: 2 if result.binary_scores else 1]
+    groups, of_gains = (groups, " · gains over all confidences") if result.binary_scores else (groups[:1], "")
     return BarChart(
         f"Errors of {result.focus_name}",
-        f"{_shared_caption(study, result)} · {result.protocol.short_title}",
+        f"{_shared_caption(study, result)} · {result.protocol.short_title}{of_gains}",
         rows=tuple(Outcome(kind).words for kind in ErrorType),
         meanings=tuple(
             f"{meaning}\nThe count follows the confidence; the gain is over all confidences."

@@ -12,7 +12,7 @@ from workbench.figures.item_order import is_reviewed, items_in_view, review_word
 from workbench.figures.lists import Records, records_in_order
 from workbench.figures.palette import TRUTH_COLOUR
 from workbench.figures.view import Colouring, Order, View
-from workbench.tasks.detection.box_styles import STROKES, box_colours, box_label
+from workbench.tasks.detection.box_styles import STROKES, box_colours, box_key, box_label
 from workbench.tasks.detection.image_figure import box_details, box_in_view
 from workbench.tasks.detection.outcomes import BoxOutcome, BoxOutcomes
 from workbench.tasks.detection.result import DetectionResult
@@ -73,7 +73,21 @@ def box_gallery(result: DetectionResult, view: View) -> Gallery:
         tile = partial(_image_tile, result, view, boxes.errors_by_image(selection))
         return Gallery(title, counted(len(images), "image"), images, tile, table)
     numbers = box_order(result, view)
-    return Gallery(title, counted(len(numbers), result.item_noun), numbers, partial(_box_tile, result, view), table)
+    return Gallery(
+        title,
+        counted(len(numbers), result.item_noun),
+        numbers,
+        partial(_box_tile, result, view),
+        table,
+        key=box_key((), (), _colouring(view)),
+        iou=result.settings.iou if _colouring(view) is Colouring.IOU else None,
+        similarity_name=result.similarity_name,
+    )
+
+
+def _colouring(view: View) -> Colouring:
+    """Class colours hold within one image only, so they would mislead across tiles."""
+    return Colouring.IOU if view.colouring is Colouring.CLASS else view.colouring
 
 
 def _box_tile(result: DetectionResult, view: View, number: int) -> Tile:
@@ -108,9 +122,7 @@ def _image_tile(result: DetectionResult, view: View, errors: Ints, image: int) -
 
 
 def _marks(result: DetectionResult, view: View, boxes: list[BoxOutcome]) -> tuple[BoxMark, ...]:
-    # Class colours hold within one image only, so they would mislead across tiles.
-    colouring = Colouring.IOU if view.colouring is Colouring.CLASS else view.colouring
-    colours = box_colours(boxes, colouring, result.settings.iou)
+    colours = box_colours(boxes, _colouring(view), result.settings.iou)
     return tuple(
         BoxMark(box.number, box.xywh, STROKES[box.outcome], colour, outline=result.boxes.outline(box.number))
         for box, colour in zip(boxes, colours, strict=True)

@@ -13,7 +13,9 @@ from workbench.figures.chart import Empty
 from workbench.figures.framing import around
 from workbench.figures.item_order import proposal_target
 from workbench.figures.lists import Records
+from workbench.figures.palette import IGNORED_COLOUR
 from workbench.figures.photo import Photo
+from workbench.figures.provenance import conditions_of
 from workbench.figures.view import Colouring, Layer, View, image_in_view
 from workbench.tasks.detection.box_styles import LAYERS, STROKES, box_colours, box_key, box_label
 from workbench.tasks.detection.listings import box_columns, box_listing
@@ -40,7 +42,9 @@ def annotated_photo(result: DetectionResult, view: View) -> Photo | Empty:
     item = None if theirs is None else int(baseline.item_ids[theirs])
     beside = _annotated(baseline, replace(view, selection=selection, item=item), image)
     beside = replace(beside, run=baseline.run.name, source=photo.source, focus=photo.focus, is_baseline=True)
-    return replace(photo, run=result.run.name, beside=beside) if view.side_by_side else beside
+    if not view.side_by_side:
+        return beside
+    return replace(photo, run=result.run.name, conditions=conditions_of((result, baseline)), beside=beside)
 
 
 def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
@@ -68,6 +72,9 @@ def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
         labelled = in_pair or (Layer.LABELS in view.layers and box.outcome in _LABELLED and not dimmed)
         if in_pair or LAYERS[stroke] in view.layers:
             label = box_label(box, view.colouring) if labelled else ""
+            if in_pair and box.outcome is Outcome.BELOW_THRESHOLD:
+                # Drawn boldly in the colour of its IoU, it would pass for a true positive.
+                colour, label = IGNORED_COLOUR, f"{label}: {box.outcome.words.lower()}"
             mark = BoxMark(
                 box.number,
                 box.xywh,

@@ -51,18 +51,22 @@ class DetectionUncertainty(Uncertainty):
             "f1": UnitStatistic(2 * tp, tp + fp + objects),
         }
 
-    def replicates(self, progress: Progress, *, quick: bool = False) -> dict[str, Floats]:
-        count = FEW_REPLICATES if quick or len(self._run.dataset.truths) > _MANY_OBJECTS else MANY_REPLICATES // 2
+    def replicates(self, progress: Progress, *, only: str | None = None) -> dict[str, Floats]:
+        count = FEW_REPLICATES if len(self._run.dataset.truths) > _MANY_OBJECTS else MANY_REPLICATES // 2
         found = self.design.bootstrap(resampler_of(self.unit_statistics()), count, progress)
-        if not self._run.predictions.has_scores:
+        if only in found or not self._run.predictions.has_scores:
             return found
         iou = None if self._scores.protocol.iou_grid else self._operating.matching.threshold
-        return found | self._ap_replicates(count, iou, progress=progress)
+        return found | self._ap_replicates(count, iou, only and band_of(only), progress=progress)
 
     @stage(entries=2)
-    def _ap_replicates(self, count: int, iou: float | None, *, progress: Progress) -> dict[str, Floats]:
-        """The IoU threshold is None where the protocol has a grid of its own."""
-        return self.design.bootstrap(ap_resampler(self._scores.candidates, iou or 0.5), count, progress)
+    def _ap_replicates(
+        self, count: int, iou: float | None, band: str | None, *, progress: Progress
+    ) -> dict[str, Floats]:
+        """The IoU threshold is None where the protocol has a grid of its own, and the band if all are wanted."""
+        candidates = self._scores.candidates
+        resample = ap_resampler(candidates, iou or 0.5, band)
+        return self.design.bootstrap(resample, count, progress, len(candidates.detections))
 
 
 def band_of(key: str) -> str:

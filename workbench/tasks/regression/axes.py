@@ -96,8 +96,9 @@ def cloud(result: RegressionResult, view: View, x: Axis, y: Axis) -> list[Mark]:
     if len(xs) < DENSITY_FROM:
         size, opacity = (6, 0.55) if len(xs) < 2000 else (3, 0.3)
         outside = result.is_outside
-        inside = ~outside if outside.any() else slice(None)
-        marks = [Points("rows", xs[inside], ys[inside], Ink.RUN, size=size, opacity=opacity)]
+        inside = ~outside
+        label = f"Within their interval ({np.count_nonzero(inside):,})" if outside.any() else ""
+        marks = [Points("rows", xs[inside], ys[inside], Ink.RUN, label, size, opacity)]
         if outside.any():
             label = f"Outside their interval ({np.count_nonzero(outside):,})"
             marks.append(Points("outside", xs[outside], ys[outside], Ink.BAD, label, size, opacity))

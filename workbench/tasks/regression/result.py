@@ -23,6 +23,7 @@ from workbench.metrics.regression import (
     regression_metrics,
 )
 from workbench.metrics.support import Support
+from workbench.metrics.unit_statistics import UnitStatistic
 from workbench.utils.arrays import Bools, Floats
 from workbench.utils.caching import cached_property, stage, stage_property
 from workbench.utils.numbers import format_amount, format_percent
@@ -208,6 +209,9 @@ class RegressionUncertainty(TableUncertainty[RegressionResult]):
         values = self.result.metrics
         trials = {key: self.support(key).count for key in ("within_tolerance", "coverage") if key in values}
         return {key: (round((values[key] or 0) * count), count) for key, count in trials.items()}
+
+    def unit_statistics(self) -> dict[str, UnitStatistic]:
+        return {"mae": UnitStatistic(np.abs(self.result.values["residual"]))}
 
     @cached_property
     def supports(self) -> dict[str, Support]:

@@ -32,7 +32,7 @@ class SegmentationUncertainty(Uncertainty):
             by_class = np.delete(by_class, background)
         return Support(min(macro_support(by_class, "images").count, images), "images")
 
-    def replicates(self, progress: Progress, *, quick: bool = False) -> dict[str, Floats]:
+    def replicates(self, progress: Progress, *, only: str | None = None) -> dict[str, Floats]:
         cells, dataset = self._run.predictions, self._run.dataset
 
         def resample(times: Floats) -> dict[str, Any]:
@@ -40,5 +40,5 @@ class SegmentationUncertainty(Uncertainty):
             counts = pixel_class_counts(cells.truth, cells.predicted, pixels, len(dataset.classes))
             return segmentation_metrics(counts, dataset.background) | {"classes": class_iou(counts)}
 
-        count = FEW_REPLICATES if quick or len(cells.image) > _MANY_CELLS else MANY_REPLICATES
-        return self.design.bootstrap(resample, count, progress)
+        count = FEW_REPLICATES if only or len(cells.image) > _MANY_CELLS else MANY_REPLICATES
+        return self.design.bootstrap(resample, count, progress, len(cells.image))

@@ -91,6 +91,7 @@ class ScopeBar(QToolBar):
             self.filter.setText(study.where)
             self.filter.setPlaceholderText(f"Filter, such as {example_filter(result)}")
             self.filter.setToolTip(tooltip(_FILTER_HELP + shortened(", ".join(filter(None, result.columns)), 400)))
+        self._follow()
 
     def _follow(self) -> None:
         if (study := self._workspace.study) is None:

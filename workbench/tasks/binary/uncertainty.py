@@ -1,0 +1,112 @@
+"""The bootstrap and the supports of a binary result."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from workbench.evaluation.class_data import ClassTable
+from workbench.evaluation.classifier import ClassifierUncertainty
+from workbench.metrics.abstaining import area_under_risk_coverage
+from workbench.metrics.bootstrap import Resampler
+from workbench.metrics.confusion import ClassCounts, binary_metrics
+from workbench.metrics.intervals import auc_influence
+from workbench.metrics.probability import weighted_means
+from workbench.metrics.scores import reweighting
+from workbench.metrics.support import Support
+from workbench.metrics.unit_statistics import UnitStatistic
+from workbench.utils.arrays import Floats
+from workbench.utils.caching import cached_property
+
+if TYPE_CHECKING:
+    from workbench.tasks.binary.result import BinaryResult  # noqa: F401
+
+
+class BinaryUncertainty(ClassifierUncertainty["BinaryResult"]):
+    def rates(self) -> dict[str, tuple[float, float]]:
+        counts = self.effective_counts
+        own = {"precision": counts.precision(1), "recall": counts.recall(1), "specificity": counts.recall(0)}
+        left_alone, negatives = own["specificity"]
+        return super().rates() | own | {"fpr": (negatives - left_alone, negatives), "npv": counts.precision(0)}
+
+    @cached_property
+    def supports(self) -> dict[str, Support]:
+        counts = self.effective_counts
+        negatives, positives = counts.true
+        counted = {
+            "precision": (counts.predicted[1], "flagged rows"),
+            "specificity": (negatives, "negatives"),
+            "fpr": (negatives, "negatives"),
+            "npv": (counts.predicted[0], "unflagged rows"),
+            "f1": (counts.either[1], "positive or flagged rows"),
+        }
+        counted |= dict.fromkeys(("recall", "average_precision"), (positives, "positives"))
+        rarer = (positives, "positives") if positives <= negatives else (negatives, "negatives")
+        counted |= dict.fromkeys(("roc_auc", "balanced_accuracy", "mcc", "kappa"), rarer)
+        return {key: Support.of(count, self.effective(noun)) for key, (count, noun) in counted.items()}
+
+    @cached_property
+    def groups_behind(self) -> dict[str, float]:
+        is_positive, is_flagged = self.result.run.dataset.truth == 1, self.result.predicted(slice(None)) == 1
+        among = self.design.effective_groups_among
+        positives, negatives = among(is_positive), among(~is_positive)
+        return {
+            **dict.fromkeys(("recall", "average_precision"), positives),
+            **dict.fromkeys(("specificity", "fpr"), negatives),
+            **dict.fromkeys(("roc_auc", "balanced_accuracy", "mcc", "kappa"), min(positives, negatives)),
+            "precision": among(is_flagged),
+            "npv": among(~is_flagged),
+            "f1": among(is_positive | is_flagged),
+        }
+
+    def auc_influences(self) -> dict[str, Floats]:
+        run = self.result.run
+        influence = (
+            None
+            if run.predictions.score is None
+            else auc_influence(run.dataset.truth == 1, run.predictions.score, run.dataset.weight)
+        )
+        return {} if influence is None else {"roc_auc": influence}
+
+    def unit_statistics(self) -> dict[str, UnitStatistic]:
+        is_right, is_positive = self.result.row_score, self.result.run.dataset.truth == 1
+        return super().unit_statistics() | {
+            "recall": UnitStatistic(is_right & is_positive, is_positive),
+            "specificity": UnitStatistic(is_right & ~is_positive, ~is_positive),
+            "fpr": UnitStatistic(~is_right & ~is_positive, ~is_positive),
+        }
+
+    def shortcut(self, key: str) -> Callable[[Floats], float | None] | None:
+        run = self.result.run
+        if key == "average_precision" and run.predictions.score is not None:
+            ranked = reweighting(run.dataset.truth == 1, run.predictions.score)
+            return lambda weight: ranked(weight).average_precision
+        return super().shortcut(key)
+
+    def resampler(self) -> Resampler:
+        """The rows are sorted, and their losses worked out, once for all the replicates."""
+        result, costs = self.result, self.result.settings.costs
+        truth, score = result.run.dataset.truth, result.run.predictions.score
+        cell, losses = 2 * truth.astype(np.intp) + result.predicted(slice(None)), result.losses()
+        row_costs = result.row_costs(costs) if costs else None
+        own = result.at(replace(result.settings, threshold=None))
+        confidence = own.answer_confidence()
+        by_score = None if score is None else reweighting(truth == 1, score)
+        by_confidence = None if confidence is None else reweighting(~own.row_score, confidence)
+
+        def resample(times: Floats) -> dict[str, Any]:
+            if not (weight := self.weights(times)).any():
+                return {}
+            matrix = np.bincount(cell, weight, 4).reshape(2, 2)
+            values = binary_metrics(matrix) | weighted_means(losses, weight)
+            if by_score and by_confidence:
+                ranked = by_score(weight)
+                values |= {"roc_auc": ranked.roc_auc, "average_precision": ranked.average_precision}
+                values["aurc"] = area_under_risk_coverage(by_confidence(weight))
+            if row_costs is not None:
+                values["cost"] = float(times @ row_costs)
+            table = ClassTable.of(result.classes, ClassCounts.of(matrix))
+            return values | {"classes": table.columns[result.class_key]}
+
+        return resample

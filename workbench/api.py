@@ -175,7 +175,7 @@ def evaluate(
         evaluate(frame, y_true="churned", y_score="risk", by="region")
         evaluate("results.json", truth="instances.json")
 
-    Bad input raises `InputError`. Positional arguments that look swapped give a `UserWarning`.
+    Bad input raises `InputError`. Arguments that look swapped give a `UserWarning`.
 
     Parameters
     ----------

@@ -148,3 +148,25 @@ def test_a_figure_keeps_its_text_as_text_when_python_saves_it(scored, tmp_path):
 def test_a_wrong_option_is_named(scored, options, words):
     with pytest.raises(InputError, match=words):
         scored.figure("roc", **options)
+
+
+def test_a_pair_states_the_confidence_of_each_model(tmp_path):
+    found, truth = write_pets(tmp_path)
+    other = write(tmp_path, "other.json", coco_results([(*each[:3], each[3] / 2) for each in PET_DETECTIONS]))
+    shown = texts(evaluate([found, other], truth=truth).figure("image", side_by_side=True, size="9x4"))
+    assert "found: Confidence 0.7 · IoU 0.5; other: Confidence 0.35 · IoU 0.5" in shown
+
+
+@pytest.mark.parametrize("options", [{}, {"examples": ["1.png", "2.png"]}, {"greyscale": True}])
+def test_a_grid_of_boxes_has_a_key(options, tmp_path):
+    found, truth = write_pets(tmp_path)
+    assert {"FP", "Truth"} <= texts(evaluate(found, truth=truth, threshold=0.1).figure("gallery", **options))
+
+
+def test_in_grey_the_points_outside_their_interval_stand_out():
+    truth = np.arange(200.0)
+    frame = pd.DataFrame({"y_true": truth, "y_pred": truth + 0.5, "lower": truth + 2 * (truth % 9 == 0) - 1})
+    figure = evaluate(frame.assign(upper=truth + 3)).figure("predicted-actual", greyscale=True)
+    within, outside = figure.axes[0].collections
+    assert {"Within their interval (177)", "Outside their interval (23)"} <= texts(figure)
+    assert within.get_alpha() < outside.get_alpha() / 2

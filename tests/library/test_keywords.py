@@ -261,3 +261,14 @@ def test_swapped_series_are_known_by_their_names():
 )
 def test_a_true_regression_gives_no_warning(predicted, truth, options):
     assert evaluate(predicted, truth, **options).to_dict()["task"] == "regression"
+
+
+def test_scores_as_y_true_and_labels_as_y_pred_warn():
+    with pytest.warns(UserWarning, match="y_pred holds labels"):
+        assert "arguments-swapped" in note_codes(evaluate(y_true=SCORE, y_pred=Y))
+    assert "arguments-swapped" not in note_codes(evaluate(y_true=SCORE, y_pred=Y, task="regression"))
+
+
+def test_a_threshold_that_was_fitted_to_raw_scores_is_noted():
+    assert "threshold-guessed" in note_codes(evaluate(y_true=Y, y_score=8 * SCORE - 4))
+    assert "threshold-guessed" not in note_codes(evaluate(y_true=Y, y_score=8 * SCORE - 4, threshold=0))

@@ -71,6 +71,14 @@ def test_the_theme_reaches_the_plots_and_is_remembered(launch):
     assert launch().window.theme.palette is DARK
 
 
+def test_a_new_theme_keeps_the_class_in_the_toolbar(app):
+    app.open(write_pets(app.folder))
+    app.workspace.set_focus("dog")
+    app.settle()
+    app.window.menus.action("Dark").trigger()
+    assert app.window.scope.classes.currentText() == "dog"
+
+
 def test_a_closed_panel_comes_back_from_the_command_search(app):
     app.open_text(SCORED)
     summary = app.window.dock_area.docks["summary"]

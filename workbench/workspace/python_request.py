@@ -15,7 +15,7 @@ from workbench.readers.in_memory.coco import Coco
 from workbench.readers.in_memory.files import as_file, names_file
 from workbench.readers.in_memory.keywords import Inputs, with_keywords
 from workbench.readers.in_memory.sources import Source, models_in, source_of
-from workbench.readers.in_memory.swapped import swap_note
+from workbench.readers.in_memory.swapped import SWAPPED, swap_note
 from workbench.readers.pipes import is_pipe
 from workbench.workspace.arguments import request_for
 from workbench.workspace.python_options import python_options
@@ -29,7 +29,7 @@ class Call:
 
     request: Request
     notes: tuple[Note, ...]  # on how the keywords were read
-    warning: Note | None  # that the positional arguments look swapped
+    warning: Note | None  # that the arguments look swapped
 
 
 def read_call(data: Any, truth: Any, keywords: Mapping[str, Any], options: Mapping[str, Any], folder: Path) -> Call:
@@ -68,7 +68,9 @@ def read_call(data: Any, truth: Any, keywords: Mapping[str, Any], options: Mappi
         request = request.with_options(model_names=model_names)
     for part in (request.state.imports, request.state.settings, request.state.view):
         check_options(part)
-    return Call(request, inputs.notes, _swap_note(positional, stated) if inputs.truth else None)
+    by_position = _swap_note(positional, stated) if inputs.truth else None
+    warning = by_position or next((note for note in inputs.notes if note.code == SWAPPED), None)
+    return Call(request, tuple(note for note in inputs.notes if note is not warning), warning)
 
 
 def _stated_roles(given: Mapping[str, Any]) -> ImportOptions:

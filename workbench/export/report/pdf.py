@@ -1,5 +1,7 @@
 """Setting a report on A4 pages with Typst. The template gets the report as data, so no text is ever read as markup."""
 
+import base64
+import io
 import json
 import re
 from collections.abc import Iterator
@@ -11,17 +13,21 @@ from typing import Any, cast
 import matplotlib as mpl
 import msgspec
 import typst
+from PIL import Image
 
 from workbench.core.notes import Note
 from workbench.core.resources import RESOURCES
 from workbench.export.fonts import families, font_notes
 from workbench.export.report.blocks import Block, Picture, Pictures, Report
+from workbench.figures.gallery import Gallery
 from workbench.figures.palette import LIGHT
+from workbench.figures.photo import Photo
 from workbench.utils.progress import Progress
 
 # The margins above and below a page in millimetres, and a factor on the space between things. The usual ones lead.
 _SPACINGS = ((17, 1.0), (14, 0.85), (21, 1.15), (12, 0.7), (25, 1.35), (29, 1.6))
 _WELL_FILLED = 0.55
+_EMBEDDED_PNG = re.compile(rb'<image xlink:href="data:image/png;base64,([^"]*)"')
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -79,8 +85,16 @@ def _write_pictures(report: Report, folder: Path, notes: list[Note], progress: P
         notes += said
         if content:
             files[picture] = f"{done}.svg"
-            (folder / files[picture]).write_bytes(content)
+            is_photo = isinstance(picture.figure, Photo | Gallery)
+            (folder / files[picture]).write_bytes(_EMBEDDED_PNG.sub(_as_jpeg, content) if is_photo else content)
     return files
+
+
+def _as_jpeg(embedded: re.Match[bytes]) -> bytes:
+    """matplotlib embeds every image as a PNG, which for a photo is several times as large."""
+    with Image.open(io.BytesIO(base64.b64decode(embedded[1]))) as image:
+        image.convert("RGB").save(file := io.BytesIO(), "JPEG", quality=90)
+    return b'<image xlink:href="data:image/jpeg;base64,%s"' % base64.b64encode(file.getvalue())
 
 
 def _as_data(block: Block, files: dict[Picture, str]) -> dict[str, Any]:

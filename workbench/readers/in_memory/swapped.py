@@ -12,6 +12,7 @@ from workbench.readers.in_memory.sources import Content
 from workbench.readers.in_memory.values import Values, as_numbers, distinct_labels, flattened, has_fractions
 from workbench.readers.tables.names import names_output, role_of
 
+SWAPPED = "arguments-swapped"
 _MOST_CLASSES = 20  # more whole numbers than these, against two labels, are scores
 
 
@@ -38,7 +39,7 @@ def keyword_swap_note(y_true: Values, y_pred: Values) -> Note | None:
     if not _are_labels_and_scores(flattened(y_pred), flattened(y_true)):
         return None
     return Note(
-        "arguments-swapped",
+        SWAPPED,
         "The arguments look swapped: y_pred holds labels and y_true scores, which was scored as a regression. "
         "Pass the labels as y_true, and the scores as y_score.",
     )
@@ -46,7 +47,7 @@ def keyword_swap_note(y_true: Values, y_pred: Values) -> Note | None:
 
 def _note(evidence: str, keyword: str) -> Note:
     return Note(
-        "arguments-swapped",
+        SWAPPED,
         f"The arguments look swapped: the first {evidence}, but the predictions come first and the truth second. "
         f"Write y_true=..., {keyword}=... to say which is which.",
     )

@@ -47,7 +47,9 @@ QTabBar {{ qproperty-drawBase: 0; }}
 QTabBar::tab {{ color: {muted}; padding: 4px 10px; border: none; border-bottom: 2px solid transparent; }}
 QTabBar::tab:selected {{ color: {text}; background: {surface}; border-bottom-color: {accent}; }}
 QTabBar::tab:hover {{ color: {text}; }}
-#titleBar QTabBar::tab {{ padding: 3px 0; margin-right: 12px; font-weight: 600; }}
+/* The bar shortens its tabs' names by its own font. */
+#titleBar QTabBar {{ font-weight: 600; }}
+#titleBar QTabBar::tab {{ padding: 3px 0; margin-right: 12px; }}
 /* A panel's title bar shows the tabs, so Qt's own take no room. */
 #dockArea > QTabBar::tab {{ max-height: 0; min-height: 0; padding: 0; border: none; font-size: 1px; }}
 QSlider::groove:horizontal {{ height: 4px; background: {border}; border-radius: 2px; }}

@@ -11,7 +11,6 @@ from contextlib import contextmanager, suppress
 from enum import IntEnum
 
 from workbench.core.errors import InputError
-from workbench.utils.text import printable
 
 _ASCII_SIGNS = str.maketrans(
     {
@@ -40,6 +39,8 @@ class ExitCode(IntEnum):
 
 
 def main() -> None:
+    # The work has no large matrix products, and idle OpenBLAS threads spin on the cores that it needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     codecs.register_error("workbench-ascii", _in_ascii)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -100,6 +101,8 @@ def _without_collecting() -> Iterator[None]:
 
 
 def _complain(message: str) -> None:
+    from workbench.utils.text import printable  # it imports NumPy, which must wait for `main`
+
     with suppress(OSError):
         print(f"workbench: {printable(message)}", file=sys.stderr)
 

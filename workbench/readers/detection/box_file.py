@@ -123,13 +123,12 @@ def match_ids(ids: Sequence[Id], among: Sequence[Id | None]) -> list[int]:
 
 def index_ids(keys: Sequence[Id], known: Sequence[Id], form: Callable[[Id], Id]) -> tuple[list[Id], Ints]:
     """Returns the known ids followed by any new ones, each in the given form, and each key's index among them."""
-    distinct = list(dict.fromkeys(keys))
     index = {key: position for position, key in enumerate(known)}
-    position_of = {
-        key: position if position >= 0 else index.setdefault(form(key), len(index))
-        for key, position in zip(distinct, match_ids(distinct, known), strict=True)
-    }
-    return list(index), np.fromiter(map(position_of.__getitem__, keys), np.int32, len(keys))
+    positions = [
+        position if position >= 0 else index.setdefault(form(key), len(index))
+        for key, position in zip(keys, match_ids(keys, known), strict=True)
+    ]
+    return list(index), np.array(positions, dtype=np.int32)
 
 
 def index_texts(texts: Sequence[str]) -> tuple[list[str], Ints]:

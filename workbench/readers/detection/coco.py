@@ -24,16 +24,18 @@ from workbench.readers.detection.box_file import (
     are_fractions,
     exact_id,
     index_ids,
-    index_texts,
     plain_id,
 )
 from workbench.readers.detection.coco_annotations import COCO_BOX, Annotations, read_annotations
+from workbench.readers.detection.coco_plain import read_plain_results
 from workbench.readers.detection.coco_shapes import CocoShapes
-from workbench.readers.detection.documents import has_key, read_json, wrong_json
+from workbench.readers.detection.documents import decode_json, has_key, wrong_json
 from workbench.readers.detection.extra_fields import ExtraFields, names_in, on_demand
 from workbench.readers.detection.fields import Fields, with_role
 from workbench.readers.detection.image_names import base_name, image_stem
+from workbench.readers.detection.json_list import MalformedListError, is_list
 from workbench.readers.detection.written_shapes import SHAPE_FIELDS, outlines_note
+from workbench.readers.files import read_text
 from workbench.utils.arrays import Ints
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted, listed
@@ -97,13 +99,22 @@ def is_coco(head: str) -> bool:
 
 
 def read_coco(path: Path, options: ImportOptions, progress: Progress) -> BoxFile:
-    document = read_json(path, options.encoding, _DECODER, "COCO", _SHAPE)
-    is_data_set = isinstance(document, dict)
+    plain = read_plain_results(path)
+    text = "[]" if plain else read_text(path, options.encoding)
+    is_data_set = not is_list(text)
     roles = dict(_DATA_SET_ROLES if is_data_set else _RESULT_ROLES)
     fields = Fields(roles)
     of_images = ExtraFields("image")
-    data, items = _data_set(path, document, fields, of_images) if isinstance(document, dict) else (_DataSet(), document)
-    boxes = read_annotations(path, items, fields, progress, is_data_set=is_data_set)
+    data, annotations = _data_set(path, text, fields, of_images) if is_data_set else (_DataSet(), text)
+    if plain:
+        boxes, names = plain
+        fields.add_record(dict.fromkeys(names))
+    else:
+        try:
+            boxes = read_annotations(path, annotations, fields, progress, is_data_set=is_data_set)
+        except MalformedListError:
+            decode_json(path, text, _DECODER, "COCO", _SHAPE)  # it raises the error that says where
+            raise
     if _has_own_names(data, boxes):
         roles |= with_role("image", "file_name annotations.file_name")
     images, image = _images(path, data, boxes)
@@ -111,12 +122,13 @@ def read_coco(path: Path, options: ImportOptions, progress: Progress) -> BoxFile
     score, prefix = np.asarray(boxes.score), "annotations." if is_data_set else ""
     angle_notes = _checked_angles(path, boxes)
     filled = [name for name in SHAPE_FIELDS if fields.matters(prefix + name)]
-    reader = CocoShapes(path, items, boxes, filled, list(map(msgspec.structs.asdict, data.categories)))
+    reader = CocoShapes(path, annotations, boxes, filled, list(map(msgspec.structs.asdict, data.categories)))
     with np.errstate(all="ignore"):
         shapes, xywh = reader.read(), reader.xywh
     roles |= {prefix + name: SHAPE_FIELDS[name].noun for name in reader.boxed_fields}
     unscored = np.isnan(score)
-    if not (sane := (np.abs(xywh) < limits.MAGNITUDE).all(axis=1) & ~np.isinf(score)).all():
+    if not (is_small := np.abs(xywh) < limits.MAGNITUDE).all() or np.isinf(score).any():
+        sane = is_small.all(axis=1) & ~np.isinf(score)
         raise InputError(f"{path.name}, box {np.argmin(sane) + 1}: a number is not finite. Correct it.")
     is_predictions = not is_data_set or not unscored.all()
     if unscored.any() and not unscored.all():
@@ -155,15 +167,15 @@ def read_coco(path: Path, options: ImportOptions, progress: Progress) -> BoxFile
     )
 
 
-def _data_set(
-    path: Path, members: dict[str, msgspec.Raw], fields: Fields, of_images: ExtraFields
-) -> tuple[_DataSet, list[msgspec.Raw]]:
-    """Returns the images and categories, and the annotations, which are yet to be decoded."""
-    if "annotations" not in members:
+def _data_set(path: Path, text: str, fields: Fields, of_images: ExtraFields) -> tuple[_DataSet, str]:
+    """Returns the images and categories, and the text of the annotations' list."""
+    members = decode_json(path, text, _DECODER, "COCO", _SHAPE)
+    if not isinstance(members, dict) or "annotations" not in members:
         raise wrong_json(path, "COCO", '"annotations" is missing', _SHAPE)
+    if not is_list(annotations := str(members["annotations"], "utf-8")):
+        raise wrong_json(path, "COCO", '"annotations" is not a list', _SHAPE)
     try:
-        items = msgspec.json.decode(members["annotations"], type=list[msgspec.Raw])
-        others = {name: msgspec.json.decode(text) for name, text in members.items() if name != "annotations"}
+        others = {name: msgspec.json.decode(member) for name, member in members.items() if name != "annotations"}
         data = msgspec.convert(others, _DataSet, strict=False)
     except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
         raise wrong_json(path, "COCO", error, _SHAPE) from None
@@ -172,7 +184,7 @@ def _data_set(
     for name in names_in(images):
         if name not in _Image.__struct_fields__:
             of_images.add_values(0, (name,), [image.get(name) for image in images], "images.")
-    return data, items
+    return data, annotations
 
 
 def _checked_angles(path: Path, boxes: Annotations) -> list[Note]:
@@ -208,24 +220,25 @@ def _is_named_as_by_ultralytics(image: ImageEntry) -> bool:
 
 
 def _has_own_names(data: _DataSet, boxes: Annotations) -> bool:
-    return not data.images and all(boxes.file_name)
+    return not data.images and len(boxes.file_name) == len(boxes.image_id) and all(boxes.file_name.distinct)
 
 
 def _images(path: Path, data: _DataSet, boxes: Annotations) -> tuple[list[ImageEntry], Ints]:
     """The listed images, followed by those that only boxes name, and each box's index among them."""
     if _has_own_names(data, boxes):
-        names, image = index_texts(boxes.file_name)
-        firsts = np.unique(image, return_index=True)[1].tolist()
-        return [ImageEntry(exact_id(boxes.image_id[i]), name) for i, name in zip(firsts, names, strict=True)], image
+        names, image, ids = boxes.file_name.distinct, boxes.file_name.index, boxes.image_id.distinct
+        own_ids = boxes.image_id.index[np.unique(image, return_index=True)[1]].tolist()
+        return [ImageEntry(exact_id(ids[own]), name) for own, name in zip(own_ids, names, strict=True)], image
     images = [ImageEntry(exact_id(i.id), i.name, i.width or 0, i.height or 0) for i in data.images]
     known = _unique_ids(path, "images", [exact_id(each.id) for each in data.images])
-    ids, image = index_ids(boxes.image_id, known, exact_id)
-    return images + [ImageEntry(key) for key in ids[len(images) :]], image
+    ids, places = index_ids(boxes.image_id.distinct, known, exact_id)
+    return images + [ImageEntry(key) for key in ids[len(images) :]], places[boxes.image_id.index]
 
 
 def _classes(path: Path, data: _DataSet, boxes: Annotations) -> tuple[list[ClassEntry], Ints]:
     known = _unique_ids(path, "categories", [plain_id(each.id) for each in data.categories])
-    ids, label = index_ids(boxes.category_id, known, plain_id)
+    ids, places = index_ids(boxes.category_id.distinct, known, plain_id)
+    label = places[boxes.category_id.index]
     parents = {each.supercategory for each in data.categories[1:] if isinstance(each.supercategory, str)}
     classes = [ClassEntry(plain_id(c.id), None if c.name is None else str(c.name)) for c in data.categories]
     if classes and classes[0].name in parents and not (label == 0).any():

@@ -1,23 +1,29 @@
 """The annotations of a COCO file as columns, with an account of every field that any of them has."""
 
 import math
+import struct
 from array import array
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import count, starmap
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import msgspec
+import numpy as np
 
 from workbench.core.errors import InputError
 from workbench.readers.detection.box_file import Id
 from workbench.readers.detection.drawings import optional_number
 from workbench.readers.detection.extra_fields import ExtraFields, may_be_column
 from workbench.readers.detection.fields import Fields, is_blank
+from workbench.readers.detection.json_list import UNDECODABLE, Piece, pieces
+from workbench.utils.arrays import Ints
 from workbench.utils.progress import Progress
 
-# Decoding holds the interpreter lock, so it goes in pieces between which the window can paint.
-_PIECE = 2_000
+_FOUR_NUMBERS = struct.Struct("4d")  # packing is the quickest way from tuples into an array
+_T = TypeVar("_T")
 _MOST_FIELDS = 100
 COCO_BOX = 'A COCO box has "image_id", "category_id" and "bbox": [x, y, width, height].'
 
@@ -34,13 +40,38 @@ class _Annotation(msgspec.Struct, gc=False):
     attributes: Any = None  # CVAT's
 
 
+class Codes(Generic[_T]):
+    """A column of values that recur: the `distinct` ones in order of appearance, and each row's `index` among them."""
+
+    def __init__(self) -> None:
+        self._places: defaultdict[_T, int] = defaultdict(count().__next__)
+        self._index = array("i")
+
+    def __len__(self) -> int:
+        return len(self._index)
+
+    @property
+    def distinct(self) -> list[_T]:
+        return list(self._places)
+
+    @property
+    def index(self) -> Ints:
+        return np.asarray(self._index)
+
+    def add(self, values: Iterable[_T]) -> None:
+        self._index.fromlist(list(map(self._places.__getitem__, values)))
+
+    def add_encoded(self, distinct: Iterable[_T], index: Ints) -> None:
+        places = np.fromiter(map(self._places.__getitem__, distinct), np.intc)
+        self._index.frombytes(places[index].tobytes())
+
+
 class Annotations:
     """Columns take a fraction of the memory that records do."""
 
     def __init__(self) -> None:
-        self.image_id: list[Id] = []
-        self.category_id: list[Id] = []
-        self.file_name: list[str] = []
+        self.image_id, self.category_id = Codes[Id](), Codes[Id]()
+        self.file_name = Codes[str]()  # it leaves out the boxes that come before the first name
         self.iscrowd: list[bool] = []
         self.id: list[Id] = []
         self.bbox, self.score, self.area = array("d"), array("d"), array("d")
@@ -62,24 +93,28 @@ class _Decoder:
         self._met: dict[str, None] = {}
         self._learn([])
 
-    def decode(self, items: list[msgspec.Raw], piece: list[_Annotation]) -> None:
-        """Adds the annotations to `piece`, which after an error holds those before the faulty one."""
-        try:
-            piece += self._quick.decode(b"[%s]" % b",".join(items))
-        except (msgspec.DecodeError, UnicodeError):
-            piece.extend(map(msgspec.json.Decoder(_Annotation, strict=False).decode, items))
+    def decode_quickly(self, text: str) -> list[_Annotation]:
+        records: list[_Annotation] = self._quick.decode(text)
+        return records
+
+    def complete(self, piece: Piece[_Annotation], records: list[_Annotation]) -> None:
+        """Adds the piece's annotations to `records`, which after an error holds those before the faulty one."""
+        if piece.records is None:
+            items = piece.items
+            records.extend(map(msgspec.json.Decoder(_Annotation, strict=False).decode, items))
             self._learn(list(map(msgspec.json.decode, items)))
             return
+        records += piece.records
         for attribute, name in self._others.items():
-            self._fields.add(self._prefix + name, _distinct_values(piece, attribute))
+            self._fields.add(self._prefix + name, _distinct_values(records, attribute))
 
-    def extra_values(self, items: list[msgspec.Raw], piece: list[_Annotation]) -> Iterator[tuple[str, list[Any]]]:
+    def extra_values(self, text: str, records: list[_Annotation]) -> Iterator[tuple[str, list[Any]]]:
         """Yields each field that may be a column, with its values. A file without any is not decoded again."""
         if self.has_met("attributes"):
-            yield "attributes", [box.attributes for box in piece]
+            yield "attributes", [box.attributes for box in records]
         if self._extra:
-            records = self._extra_decoder.decode(b"[%s]" % b",".join(items))
-            yield from ((name, list(map(attrgetter(attribute), records))) for attribute, name in self._extra.items())
+            extras = self._extra_decoder.decode(text)
+            yield from ((name, list(map(attrgetter(attribute), extras))) for attribute, name in self._extra.items())
 
     def has_met(self, name: str) -> bool:
         return name in self._met
@@ -116,35 +151,34 @@ def _distinct_values(piece: list[_Annotation], attribute: str) -> Iterator[objec
         yield msgspec.json.decode(text) if text else None
 
 
-def read_annotations(
-    path: Path, items: list[msgspec.Raw], fields: Fields, progress: Progress, *, is_data_set: bool
-) -> Annotations:
+def read_annotations(path: Path, text: str, fields: Fields, progress: Progress, *, is_data_set: bool) -> Annotations:
+    """`text` is their JSON list. Raises `InputError` for a faulty annotation, and `MalformedListError`."""
     prefix = "annotations." if is_data_set else ""
     decoder, boxes = _Decoder(fields, prefix), Annotations()
-    for start in range(0, len(items), _PIECE):
-        progress(f"Reading {path.name}", start / len(items))
-        piece: list[_Annotation] = []
+    for piece in pieces(text, decoder.decode_quickly):
+        progress(f"Reading {path.name}", piece.share_done)
+        start, records = len(boxes.image_id), list[_Annotation]()
         try:
-            decoder.decode(texts := items[start : start + _PIECE], piece)
-            for name, values in decoder.extra_values(texts, piece) if is_data_set else ():
+            decoder.complete(piece, records)
+            for name, values in decoder.extra_values(piece.text, records) if is_data_set else ():
                 boxes.extra.add_values(start, (name,), values, prefix)
-        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-            raise InputError(
-                f"{path.name}, box {min(start + len(piece) + 1, len(items))}: {error}. {COCO_BOX}"
-            ) from None
-        boxes.image_id += [box.image_id for box in piece]
-        boxes.category_id += [box.category_id for box in piece]
-        boxes.file_name += [box.file_name or "" for box in piece]
-        _add_numbers(boxes, [box.bbox or () for box in piece], start, path)
-        boxes.score.fromlist([math.nan if box.score is None else box.score for box in piece])
+        except UNDECODABLE as error:
+            number = start + min(len(records) + 1, len(piece.items))
+            raise InputError(f"{path.name}, box {number}: {error}. {COCO_BOX}") from None
+        boxes.image_id.add([box.image_id for box in records])
+        boxes.category_id.add([box.category_id for box in records])
+        if decoder.has_met("file_name"):
+            boxes.file_name.add([box.file_name or "" for box in records])
+        _add_numbers(boxes, [box.bbox or () for box in records], start, path)
+        boxes.score.fromlist([math.nan if box.score is None else box.score for box in records])
         if is_data_set:
-            boxes.area.fromlist([math.nan if box.area is None else box.area for box in piece])
-            boxes.iscrowd += [bool(box.iscrowd) for box in piece]
-            boxes.id += [box.id for box in piece if box.id is not None]
+            boxes.area.fromlist([math.nan if box.area is None else box.area for box in records])
+            boxes.iscrowd += [bool(box.iscrowd) for box in records]
+            boxes.id += [box.id for box in records if box.id is not None]
         if decoder.has_met("attributes"):
-            for index, box in enumerate(piece, start):
+            for index, (box, item) in enumerate(zip(records, piece.items, strict=True), start):
                 fields.add_record({"attributes": box.attributes}, prefix)
-                if degrees := _rotation(box, items[index], f"{path.name}, box {index + 1}"):
+                if degrees := _rotation(box, item, f"{path.name}, box {index + 1}"):
                     boxes.rotation[index] = degrees
     return boxes
 
@@ -159,7 +193,7 @@ def _add_numbers(boxes: Annotations, written: list[tuple[float, ...]], start: in
             elif len(numbers) == 5:
                 boxes.angle[start + place] = numbers[4]
             written[place] = numbers[:4] or (0, 0, 0, 0)
-    boxes.bbox.fromlist([number for numbers in written for number in numbers])
+    boxes.bbox.frombytes(b"".join(starmap(_FOUR_NUMBERS.pack, written)))
 
 
 class _Outlined(msgspec.Struct):

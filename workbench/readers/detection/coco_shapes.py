@@ -13,6 +13,7 @@ from workbench.core.geometry import boxes_around
 from workbench.core.rle import boxes_of
 from workbench.core.rotated_boxes import turned_corners
 from workbench.readers.detection.coco_annotations import COCO_BOX, Annotations
+from workbench.readers.detection.json_list import pieces
 from workbench.readers.detection.mask_reading import checked_rles
 from workbench.readers.detection.written_shapes import (
     WrittenMask,
@@ -25,7 +26,6 @@ from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.caching import cached_property
 
 _T = TypeVar("_T")
-_PIECE = 2_000
 _FORMS = {
     "segmentation": 'A mask is a list of polygons, or has "size" and "counts".',
     "keypoints": "Keypoints are one list of x, y and a flag for each point.",
@@ -49,17 +49,17 @@ class _Turned(msgspec.Struct, gc=False):
 
 
 class CocoShapes:
-    """`filled` names the fields that some annotation has filled in. `xywh` is completed in place."""
+    """`text` is their JSON list, and `filled` names the fields that any has filled in. `xywh` is completed in place."""
 
     def __init__(
         self,
         path: Path,
-        items: list[msgspec.Raw],
+        text: str,
         boxes: Annotations,
         filled: Container[str],
         categories: Sequence[Mapping[str, Any]],
     ) -> None:
-        self._path, self._items, self._boxes, self._categories = path, items, boxes, categories
+        self._path, self._text, self._boxes, self._categories = path, text, boxes, categories
         self._filled = [name for name in _FORMS if name in filled]
         self.xywh = np.asarray(boxes.bbox).reshape(-1, 4)
         self.boxed_fields: list[str] = []  # those that gave a box to annotations without one
@@ -165,15 +165,11 @@ class CocoShapes:
     def _decoded(self, kind: type[_T], name: str) -> list[_T]:
         many, one = msgspec.json.Decoder(list[kind], strict=False), msgspec.json.Decoder(kind, strict=False)  # type: ignore[valid-type]
         records: list[_T] = []
-        for start in range(0, len(self._items), _PIECE):
-            piece = self._items[start : start + _PIECE]
+        for piece in pieces(self._text, many.decode):
             try:
-                records += many.decode(b"[%s]" % b",".join(piece))
-            except msgspec.ValidationError:
-                try:
-                    records.extend(map(one.decode, piece))
-                except msgspec.ValidationError as error:
-                    raise self._fault(len(records), f"{error}. {_FORMS[name]}") from None
+                records.extend(map(one.decode, piece.items) if piece.records is None else piece.records)
+            except msgspec.ValidationError as error:
+                raise self._fault(len(records), f"{error}. {_FORMS[name]}") from None
         return records
 
     def _place(self, index: int) -> str:

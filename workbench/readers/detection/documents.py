@@ -39,7 +39,11 @@ def has_yaml_key(head: str, *keys: str) -> bool:
 
 
 def read_json(path: Path, encoding: str, decoder: "msgspec.json.Decoder[T]", kind: str, shape: str) -> T:
-    text = read_text(path, encoding)
+    return decode_json(path, read_text(path, encoding), decoder, kind, shape)
+
+
+def decode_json(path: Path, text: str, decoder: "msgspec.json.Decoder[T]", kind: str, shape: str) -> T:
+    """Decodes the text of that file. Raises `InputError`, as a `BadJsonError` if it is no JSON at all."""
     try:
         return decoder.decode(text)
     except msgspec.ValidationError as error:

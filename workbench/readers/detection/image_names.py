@@ -65,11 +65,14 @@ def match_names(names: Sequence[str], among: Sequence[str], place: str) -> list[
     for key in _keys(names, among):
         if not (waiting := [index for index, position in enumerate(positions) if position < 0]):
             break
+        theirs, ours = list(map(key, among)), [key(names[index]) for index in waiting]
+        if set(theirs).isdisjoint(ours):
+            continue
         holders, claims = defaultdict(list), defaultdict(list)
-        for position, name in enumerate(among):
-            holders[key(name)].append(position)
-        for index in waiting:
-            claims[key(names[index])].append(index)
+        for position, shared in enumerate(theirs):
+            holders[shared].append(position)
+        for index, shared in zip(waiting, ours, strict=True):
+            claims[shared].append(index)
         for shared in claims.keys() & holders.keys():
             competitors = {_folded(names[index]) for index in claims[shared]}
             free = [each for each in holders[shared] if each not in owners or {_folded(owners[each])} == competitors]

@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from tests.files import SCORED, write
-from workbench.cli import commands
 
 ROOT = Path(__file__).parent.parent
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Windows has neither these signals nor this pipe error")
@@ -69,7 +68,7 @@ def test_no_error_in_a_command_exits_1(workbench, monkeypatch, tmp_path, kind, e
     def fail(*arguments, **options):
         raise kind
 
-    monkeypatch.setattr(commands, "study_json", fail)
+    monkeypatch.setattr("workbench.export.json_output.study_json", fail)
     assert workbench("evaluate", write(tmp_path, "p.csv", SCORED))[0] == expected
 
 

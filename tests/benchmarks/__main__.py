@@ -6,7 +6,7 @@ import sys
 
 _PARTS = {
     "window": ("threshold", "boxes", "mask_drags", "verdicts", "protocol", "freezes", "start"),
-    "headless": ("coco", "tables", "commands", "masks", "slicing", "growth"),
+    "headless": ("coco", "tables", "commands", "reports", "masks", "slicing", "growth"),
 }
 _MODULES = {name: module for module, names in _PARTS.items() for name in names}
 

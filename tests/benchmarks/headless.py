@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from tests.benchmarks import peers, workloads
-from tests.benchmarks.measuring import Row, agree, evaluating, in_turn, process
+from tests.benchmarks.measuring import Row, agree, evaluating, in_turn, process, reporting
 from workbench.evaluation.settings import Settings
 from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.coco import coco_scores
@@ -61,17 +61,26 @@ def commands():
         return partial(process, sys.executable, peers.__file__, *arguments)
 
     paths = workloads.detection()
-    times, answers = in_turn(evaluating(*paths), *(script(peer, *paths) for peer in peers.COCO_PEERS))
+    times, answers = in_turn(evaluating(*paths), *(script(peer, *paths) for peer in peers.COCO_PEERS), rounds=9)
     for theirs, _ in answers[1:]:
         agree(answers[0][0], theirs)
-    for peer, seconds in zip(peers.COCO_PEERS, times[1:], strict=True):
-        yield Row(f"`evaluate` on `detection`; {peer}", times[0], seconds, "s", 2.5)
+    best = int(np.argmin(times[1:]))
+    yield Row(f"`evaluate` on `detection`; {peers.COCO_PEERS[best]}", times[0], times[1 + best], "s", 2)
     yield Row("Its peak memory; the limit", answers[0][1], 500, "MB", 1)
 
     path = workloads.binary(5_000_000)
     times, answers = in_turn(evaluating(path), script("scikit-learn", path), rounds=3)
     agree(answers[0][0], answers[1][0])
     yield Row("`evaluate` on 5 million CSV rows; pandas and scikit-learn", *times, "s", 0.3)
+
+
+def reports():
+    paths, table = workloads.detection(), workloads.binary(5_000_000)
+    times, _ = in_turn(evaluating(*paths), evaluating(*paths, "--intervals"), reporting(*paths), rounds=3)
+    yield Row("`evaluate --intervals` on `detection`; the plain command", times[1], times[0], "s", 3)
+    yield Row("`report` as a PDF on `detection`; the plain command", times[2], times[0], "s", 6)
+    times, _ = in_turn(reporting(table), evaluating(table), rounds=3)
+    yield Row("`report` as a PDF on 5 million rows; the plain command", *times, "s", 6)
 
 
 def masks():

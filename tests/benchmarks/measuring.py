@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ import numpy as np
 
 ROOT = Path(__file__).parents[2]
 WORKBENCH = (sys.executable, "-c", "from workbench.cli import main; main()")
+_ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 
 
 @dataclass(frozen=True)
@@ -55,9 +57,8 @@ def process(*command):
     # Through a small parent, since a child's peak starts at its parent's size.
     parent = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True); "
     parent += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     printed = subprocess.check_output(
-        [sys.executable, "-S", "-c", parent, *map(str, command)], cwd=ROOT, env=environment
+        [sys.executable, "-S", "-c", parent, *map(str, command)], cwd=ROOT, env=_ENVIRONMENT
     )
     content, _, kilobytes = printed.rstrip().rpartition(b"\n")
     return json.loads(content), int(kilobytes) * 1024 / 1e6
@@ -67,5 +68,14 @@ def evaluating(*paths):
     def run():
         content, megabytes = process(*WORKBENCH, "evaluate", *paths, "--json")
         return content["runs"][0]["metrics"], megabytes
+
+    return run
+
+
+def reporting(*paths):
+    def run():
+        with tempfile.TemporaryDirectory() as folder:
+            command = [*WORKBENCH, "report", *paths, "--out", Path(folder, "report.pdf")]
+            subprocess.run(command, cwd=ROOT, env=_ENVIRONMENT, check=True, capture_output=True)
 
     return run

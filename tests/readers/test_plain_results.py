@@ -33,9 +33,9 @@ def outcome(path):
 
 def is_read_quickly(path):
     usual = outcome(path)
-    with patch.object(coco_plain, "_WORTH_BYTES", 1000), patch.object(coco_plain, "_STRETCH", 97):
+    with patch.object(coco_plain, "_WORTH_BYTES", 1000), patch.object(coco_plain, "_PIECE_BYTES", 970):
         assert outcome(path) == usual
-        return coco_plain.read_plain_results(path) is not None
+        return coco_plain.read_plain_results(path, no_progress) is not None
 
 
 @pytest.mark.parametrize(
@@ -74,12 +74,13 @@ def test_one_unusual_box_sends_the_file_to_the_general_reader(change, tmp_path):
     [
         TEXT[:-1],
         TEXT + TEXT,
+        TEXT[:-1] + ",]",
         *(TEXT.replace(f", {LAST}", gap + LAST) for gap in (" ", "\n", ",,", ", null\n", ", 5, ", ", {}, ")),
         TEXT.replace(LAST, LAST[:-1] + ', "score": 0.5}'),
         TEXT.replace(LAST, LAST[:-1] + ",}"),
         json.dumps(RESULTS, indent=2),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_so_does_other_or_damaged_json(text, tmp_path):
     assert not is_read_quickly(write(tmp_path, "r.json", text))

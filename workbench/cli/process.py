@@ -6,12 +6,13 @@ import io
 import os
 import sys
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from enum import IntEnum
 
 from workbench.core.errors import InputError
 
+# Imports and readers make many objects and next to no garbage. Python's own 700 would take a tenth of a run.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _ASCII_SIGNS = str.maketrans(
     {
         "−": "-",
@@ -41,6 +42,7 @@ class ExitCode(IntEnum):
 def main() -> None:
     # The work has no large matrix products, and idle OpenBLAS threads spin on the cores that it needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     codecs.register_error("workbench-ascii", _in_ascii)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -65,8 +67,7 @@ def main() -> None:
 
 def _run(arguments: list[str]) -> int:
     # Imported here, so that Ctrl-C or a broken installation during the slow imports gets its own code too.
-    with _without_collecting():
-        from workbench.cli.commands import RequirementsFailedError, run_command
+    from workbench.cli.commands import RequirementsFailedError, run_command
 
     try:
         run_command(arguments)
@@ -84,20 +85,6 @@ def _run(arguments: list[str]) -> int:
     if sys.stdout:
         sys.stdout.flush()
     return ExitCode.DONE
-
-
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Imports leave next to no garbage, and looking for it takes a tenth of the start."""
-    is_first = gc.isenabled() and "workbench.cli.commands" not in sys.modules
-    if is_first:
-        gc.disable()
-    try:
-        yield
-    finally:
-        if is_first:
-            gc.freeze()
-            gc.enable()
 
 
 def _complain(message: str) -> None:

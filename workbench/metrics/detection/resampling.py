@@ -33,7 +33,7 @@ class RankedMatches:
 
     The detections stand in order of class and rank. Those `inside` are false positives wherever they match
     nothing; `matched` and `tp` hold, as bits, the thresholds at which each matches and at which that is a hit.
-    Few detections match, so only the matches are listed: curve after curve, with a curve for each threshold and class.
+    Few detections match, so only the hits are listed: curve after curve, with a curve for each threshold and class.
     """
 
     def __init__(
@@ -42,24 +42,27 @@ class RankedMatches:
         self._protocol, self._shape = candidates.protocol, (steps, candidates.classes)
         self._object_label, self._object_image = candidates.truths.label[wanted], candidates.truths.image[wanted]
         label, image = candidates.detections.label[order], candidates.detections.image[order].astype(np.intp)
-        counting = tp | np.where(inside, matched, 0)
-        places = [np.flatnonzero(counting & (1 << step)) for step in range(steps)]
-        place, step = np.concatenate(places), np.repeat(np.arange(steps), list(map(len, places)))
-        self._curve, self._image = step * candidates.classes + label[place], image[place]
-        self._is_hit, self._is_inside = (tp[place] >> step) & 1 == 1, inside[place]
-        self._inside_image = image[inside]
         inside_before = np.r_[0, np.cumsum(inside)]
+        self._inside_image = image[inside]
         self._inside_before_class = inside_before[np.searchsorted(label, np.arange(candidates.classes))]
+        place, step = _set_bits(tp, steps)
+        self._curve, self._image = step * candidates.classes + label[place], image[place]
         self._inside_through = inside_before[place + 1]
+        # The detections that count are those inside, but for a few exceptions: hits outside, and ignored ones inside.
+        odd_place, odd_step = _set_bits(np.where(inside, matched & ~tp, tp), steps)
+        self._odd_image, self._odd_sign = image[odd_place], np.where(inside[odd_place], -1, 1)
+        self._odd_through = np.searchsorted(odd_step * len(order) + odd_place, step * len(order) + place, "right")
+        odd_curve = odd_step * candidates.classes + label[odd_place]
+        self._odd_before_curve = np.searchsorted(odd_curve, np.arange(steps * candidates.classes))
 
     def class_ap(self, times: Floats) -> Floats:
         """Returns the APs by threshold and class, from how many times each image counts. It is NaN without objects."""
         steps, classes = self._shape
         support = np.bincount(self._object_label, times[self._object_image], classes)
-        curve, gained, detected, false = self._hits(times.astype(np.intp))  # whole numbers add up faster
+        curve, gained, detected, counted = self._hits(times.astype(np.int32))  # whole numbers add up faster
         # Each curve is lifted above all that follow it, so one running maximum makes every envelope.
         lift = 2.0 * (steps * classes - curve)
-        peaks = envelope(detected / (detected + false) + lift) - lift
+        peaks = envelope(detected / counted + lift) - lift
         objects = np.tile(support, steps)[curve]
         if self._protocol.interpolation in RECALL_GRIDS:
             grid, weights = RECALL_GRIDS[self._protocol.interpolation]
@@ -71,24 +74,30 @@ class RankedMatches:
         return np.where(support > 0, areas, np.nan)
 
     def _hits(self, times: Ints) -> tuple[Ints, Ints, Ints, Ints]:
-        """Returns for each hit that counts: its curve, how often it counts, and the true and false positives so far."""
+        """Returns for each hit that counts: its curve, how often it counts, and the hits and detections up to it."""
         steps, classes = self._shape
-        drawn = np.flatnonzero((times > 0)[self._image])
-        curve, own, is_hit = self._curve[drawn], times[self._image[drawn]], self._is_hit[drawn]
-        starts, hits = np.searchsorted(curve, np.arange(steps * classes)), np.flatnonzero(is_hit)
-        curve = curve[hits]
-        detected, matched = _running_sums(own * is_hit), _running_sums(own * self._is_inside[drawn])
-        inside = _running_sums(times[self._inside_image])
-        # The false positives are the detections inside the band that match nothing.
-        before = np.tile(inside[self._inside_before_class], steps) - matched[starts]
-        false = inside[self._inside_through[drawn[hits]]] - matched[1:][hits] - before[curve]
-        return curve, own[hits], detected[1:][hits] - detected[starts][curve], false
+        gained = times.take(self._image)
+        drawn = np.flatnonzero(gained > 0)
+        curve, gained = self._curve.take(drawn), gained.take(drawn)
+        detected, inside = _running_sums(gained), _running_sums(times.take(self._inside_image))
+        odd = _running_sums(times.take(self._odd_image) * self._odd_sign)
+        counted = inside.take(self._inside_through.take(drawn)) + odd.take(self._odd_through.take(drawn))
+        counted_before = np.tile(inside[self._inside_before_class], steps) + odd[self._odd_before_curve]
+        detected_before = detected[np.searchsorted(curve, np.arange(steps * classes))]
+        return curve, gained, detected[1:] - detected_before.take(curve), counted - counted_before.take(curve)
+
+
+def _set_bits(values: Ints, steps: int) -> tuple[Ints, Ints]:
+    """Returns the place and the number of every bit that is set, in order of number and then of place."""
+    some = np.flatnonzero(values)
+    step, at = np.nonzero(values[some] & (1 << np.arange(steps))[:, None])
+    return some[at], step
 
 
 def _running_sums(amounts: Ints) -> Ints:
     """Returns the sum before each place, and then the total."""
     sums = np.zeros(len(amounts) + 1, dtype=amounts.dtype)
-    np.cumsum(amounts, out=sums[1:])
+    np.cumsum(amounts, dtype=amounts.dtype, out=sums[1:])
     return sums
 
 

@@ -99,7 +99,7 @@ def is_coco(head: str) -> bool:
 
 
 def read_coco(path: Path, options: ImportOptions, progress: Progress) -> BoxFile:
-    plain = read_plain_results(path)
+    plain = read_plain_results(path, progress)
     text = "[]" if plain else read_text(path, options.encoding)
     is_data_set = not is_list(text)
     roles = dict(_DATA_SET_ROLES if is_data_set else _RESULT_ROLES)

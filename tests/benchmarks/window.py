@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPoint, QSettings, Qt, QTimer
+from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow
 
@@ -22,6 +23,7 @@ from workbench.evaluation.review import Verdict
 from workbench.evaluation.selection import FALSE_POSITIVES, BoxSelection
 from workbench.figures.view import ViewName
 from workbench.model.store import EDITING
+from workbench.ui.widgets.icons import icon
 from workbench.ui.window.application import SWITCH_SECONDS
 from workbench.ui.window.main_window import MainWindow
 
@@ -100,14 +102,9 @@ class _Opened:
         self.window.setWindowState(Qt.WindowState.WindowNoState)
         self.window.resize(*_SIZE)
         self.window.show()
+        icon("close", QColor())  # the application loads the icons' fonts while it shows the start page
         wait(1500)
-        ticks, timer = [], QTimer(interval=2)
-        timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
-        timer.start()
-        self.workspace.open(self._paths, **self._options)
-        self.settle()
-        timer.stop()
-        self.freeze = 1000 * np.diff(ticks).max()
+        self.freeze = self.longest_freeze(partial(self.workspace.open, self._paths, **self._options))
         return self
 
     def __exit__(self, *_):
@@ -122,6 +119,21 @@ class _Opened:
         wait(200)
         while not self.window.is_settled:
             wait(200)
+
+    def longest_freeze(self, act):
+        """Returns the longest stall in milliseconds, from the action until all background work has ended."""
+        ticks, timer = [time.perf_counter()], QTimer(interval=2)
+        timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
+        timer.start()
+        act()
+        self.settle()
+        timer.stop()
+        return 1000 * np.diff(ticks).max()
+
+    def view_freezes(self):
+        """Returns the freeze of the first switch to each view, and of the return to the Overview."""
+        views = [*list(self.window.dock_area.views)[1:], ViewName.OVERVIEW]
+        return {name: self.longest_freeze(partial(self.workspace.show_view, name)) for name in views}
 
     def drag(self, target, points, value):
         times, seen = [], set()
@@ -304,17 +316,31 @@ def protocol():
 
 def freezes():
     _application()
-    for name, paths in {
-        "`detection`": workloads.detection(),
-        "`crowded`": workloads.crowded(),
-        "10 million binary rows": [workloads.binary(10_000_000)],
-        "1 million regression rows": [workloads.regression(1_000_000)],
-        "50,000 × 1,000 classes": [workloads.multiclass(50_000)],
-    }.items():
-        with _Opened(*paths) as opened:
-            yield Row(
-                f"Longest freeze, opening {name}; a bare frame", opened.freeze, np.median(bare_frames()), "ms", 10
-            )
+    frames, found = bare_frames(), {}
+    with _Opened(*workloads.detection()) as opened:
+        found["opening `detection`"] = opened.freeze
+        found["switching view on `detection`"] = max(opened.view_freezes().values())
+        opened.workspace.select(BoxSelection(FALSE_POSITIVES))
+        opened.show_view(ViewName.INSPECT)
+        opened.window.activateWindow()
+        give = partial(QTest.keyClick, opened.window.dock_area.docks["image"].panel.canvas, Verdict.ADD.value)
+        found["a verdict on `detection`"] = np.median([opened.longest_freeze(give) for _ in range(5)])
+        assert len(opened.workspace.state.settings.corrections) == 5
+    frames += bare_frames()
+    with _Opened(workloads.binary(10_000_000)) as opened:
+        found["opening 10 million rows"] = opened.freeze
+        found["switching view on 10 million rows"] = max(opened.view_freezes().values())
+        opened.workspace.select(None)
+        opened.window.dock_area.bring_up("rows")
+        opened.settle()
+        table = opened.window.dock_area.docks["rows"].panel.table
+        sorts = (
+            partial(table.horizontalHeader().sectionClicked.emit, each) for each in range(len(table.listing.fields))
+        )
+        found["sorting Rows on 10 million rows"] = max(map(opened.longest_freeze, sorts))
+    frame = np.median(frames + bare_frames())
+    for name, freeze in found.items():
+        yield Row(f"Longest freeze, {name}; a bare frame", freeze, frame, "ms", 10)
 
 
 def start():

@@ -65,3 +65,20 @@ def test_every_cell_lists_as_many_items_as_it_counts(sample):
     for result in (start, start.at(replace(start.settings, threshold=0.1, iou=0.7))):
         for cell, count in np.ndenumerate(result.confusion.counts):
             assert len(result.listing(result.confusion.cell(*cell))) == count
+
+
+def test_the_classes_of_imagenet_21k_need_no_dense_matrix(tmp_path):
+    truth = np.tile(np.arange(21_841), 3)
+    predicted = np.where(np.arange(len(truth)) < 21_000, (truth + 1) % 21_841, truth)
+    result = evaluate_text(tmp_path, "y_true,y_pred\n" + "".join(map("{},{}\n".format, truth, predicted)))
+    assert (result.task, result.metrics["accuracy"]) == ("multiclass", pytest.approx(1 - 21_000 / len(truth)))
+    assert len(result.confusion.cells.count) == 21_841 + 21_000
+    assert "counts" not in vars(result.confusion)
+
+
+@pytest.mark.parametrize("scale", [1, 10])
+def test_thousands_of_whole_amounts_are_a_regression(scale, tmp_path):
+    random = np.random.default_rng(0)
+    truth = scale * random.integers(1000, 9000, 20_000)
+    rows = map("{},{}\n".format, truth, truth + random.integers(-200, 200, len(truth)))
+    assert evaluate_text(tmp_path, "y_true,y_pred\n" + "".join(rows)).task == "regression"

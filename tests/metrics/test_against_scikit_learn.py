@@ -17,7 +17,13 @@ from workbench.metrics.class_scores import (
     one_vs_rest,
     pooled_scores,
 )
-from workbench.metrics.confusion import ClassCounts, binary_metrics, confusion_matrix, multiclass_metrics
+from workbench.metrics.confusion import (
+    ClassCounts,
+    SparseConfusion,
+    binary_metrics,
+    confusion_matrix,
+    multiclass_metrics,
+)
 from workbench.metrics.probability import binary_losses, multiclass_losses, weighted_means
 from workbench.metrics.regression import regression_metrics
 from workbench.metrics.scores import SortedScores
@@ -207,3 +213,17 @@ def test_multilabel(seed, tmp_path):
     matrices = reference.multilabel_confusion_matrix(truth, predicted, sample_weight=weight)
     ours = np.array([result.focused(label).confusion.counts for label in result.classes])
     assert ours == approx(matrices, abs=1e-9)
+
+
+@pytest.mark.parametrize("rows", [20, 500])
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_the_sparse_matrix_is_the_dense_one(rows, is_weighted):
+    random = np.random.default_rng(0)
+    truth, predicted = random.integers(9, size=(2, rows))
+    weight, order = random.integers(3, size=rows) / 2 if is_weighted else None, random.permutation(9)
+    cells = SparseConfusion.of_rows(truth, predicted, 9, weight)
+    expected = reference.confusion_matrix(truth, predicted, labels=order, sample_weight=weight)
+    assert cells.dense(order).tolist() == expected.tolist()
+    assert cells.dense(order[:4]).tolist() == expected[:4, :4].tolist()
+    assert cells.class_counts().predicted[order].tolist() == expected.sum(axis=0).tolist()
+    assert cells.count.all()

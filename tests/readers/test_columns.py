@@ -169,7 +169,7 @@ def test_named_columns(tmp_path):
         ("y_true,p0,p1,p2\n1,.2,.3,.5\n2,.2,.3,.5\n3,.2,.3,.5\n", 'named after the truth.s "3"'),
         ("y_true,prob_ham,prob_spam\nham,.9,.1\nspam,.2,.8\nspma,.2,.8\n", 'truth.s "spma"'),
         ("y_true,score\na,0.1\nb,0.5\nc,0.9\n", "only one score"),
-        ("y_true,y_pred\n" + "".join(f"id{i},id{i}\n" for i in range(5001)), "limit is 5,000 classes"),
+        ("y_true,y_pred\n" + "".join(f"id{i},id{i}\n" for i in range(25_001)), "limit is 25,000 classes"),
     ],
     ids=lambda value: value[:24],
 )

@@ -210,3 +210,14 @@ def test_a_chosen_confusion_is_scrolled_into_view(app):
     assert not canvas.area.viewRect().contains(89.5, 88.5)
     app.click_row(app.panel("pairs").table, 0)
     assert canvas.area.viewRect().contains(89.5, 88.5)
+
+
+def test_a_long_list_is_sorted_in_the_background(app, monkeypatch):
+    monkeypatch.setattr("workbench.ui.widgets.listing_table._SORTED_AT_ONCE", 3)
+    app.open_text(SCORED)
+    lines, table = app.column("Line"), app.panel("rows").table
+    table.horizontalHeader().sectionClicked.emit(0)
+    assert (table.model().headerData(0, Qt.Orientation.Horizontal), table.listing.cell(0, 0)) == ("Line…", lines[0])
+    app.settle()
+    assert table.model().headerData(0, Qt.Orientation.Horizontal) == "Line▴"
+    assert app.column("Line") == sorted(lines) != lines

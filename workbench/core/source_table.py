@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from workbench.utils.arrays import Floats, Ints
+from workbench.utils.arrays import Bools, Floats, Ints
 
 if TYPE_CHECKING:
     from workbench.core.runs import TableRun
@@ -56,6 +56,9 @@ class SourceTable(Protocol):
 
     def rows_with(self, column: int, texts: Sequence[str]) -> dict[str, list[int]]:
         """Returns the rows whose cell in that column is exactly one of the texts, by that text."""
+
+    def are_unique(self, column: int, rows: Ints) -> Bools:
+        """Returns for each of those rows whether no other of them has the same cell in that column."""
 
     def sort_key(self, column: int) -> Floats: ...
 

@@ -9,7 +9,7 @@ import numpy as np
 from workbench.evaluation.listing import Field, Listing, label_field
 from workbench.evaluation.score_scale import ScoreScale
 from workbench.evaluation.selection import Cell
-from workbench.metrics.confusion import ClassCounts, defined
+from workbench.metrics.confusion import ClassCounts, SparseConfusion, defined
 from workbench.metrics.registry import METRICS
 from workbench.metrics.scores import Curve, SortedScores
 from workbench.utils.arrays import Counts, Floats, Ints
@@ -53,19 +53,36 @@ class ClassTable:
 
 @dataclass(frozen=True, eq=False)
 class Confusion:
-    counts: Counts  # rows are the truth, columns the predictions
+    cells: SparseConfusion
     names: Sequence[str]
     has_background: bool = False  # as the last row and column
+
+    @classmethod
+    def of(cls, matrix: Counts, names: Sequence[str], *, has_background: bool = False) -> "Confusion":
+        return cls(SparseConfusion.of(matrix), names, has_background)
+
+    @cached_property
+    def counts(self) -> Counts:
+        """The whole matrix, with the truth in rows. It takes gigabytes for the most classes that a table can have."""
+        return self.cells.dense(np.arange(len(self.names)))
+
+    @cached_property
+    def class_counts(self) -> ClassCounts:
+        return self.cells.class_counts()
+
+    @cached_property
+    def confusions(self) -> SparseConfusion:
+        """The cells in which one class is taken for another, from the largest down. The background is no class."""
+        return self.cells.errors(len(self.names) - self.has_background)
 
     @cached_property
     def sides(self) -> list[str | None]:
         """The name of each row and column as a `Cell` has it, which is None for the background."""
         return [*self.names[:-1], None] if self.has_background else list(self.names)
 
-    @cached_property
+    @property
     def row_totals(self) -> Counts:
-        totals: Counts = self.counts.sum(axis=1)
-        return totals
+        return self.class_counts.support
 
     def cell(self, row: int, column: int) -> Cell:
         return Cell(self.sides[row], self.sides[column])

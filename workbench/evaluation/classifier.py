@@ -136,7 +136,7 @@ class ClassifierResult(TableResult, Thresholded, Calibrated):
 
     @property
     def counts(self) -> ClassCounts:
-        return ClassCounts.of(self.confusion.counts)
+        return self.confusion.class_counts
 
     @property
     def extent(self) -> str:

@@ -4,36 +4,54 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from workbench.core.corrections import Action, Correction
+from workbench.core.datasets import TableDataset
 from workbench.core.errors import InputError
 from workbench.core.options import Role, Split
 from workbench.core.runs import TableRun
 from workbench.core.source_table import is_id_name
 from workbench.evaluation.review import Corrected, Numbered, note_verdict
-from workbench.utils.arrays import first_place
+from workbench.utils.arrays import Bools, Ints, first_place
 from workbench.utils.text import quoted
 
 if TYPE_CHECKING:
     from workbench.evaluation.table_result import TableResult
 
 _COLUMNS_TRIED = 50
+_unique_cells = WeakKeyDictionary[TableDataset, dict[int, Bools]]()
 
 
 def name_row(run: TableRun, source_row: int) -> dict[str, Any]:
     """Returns the fields that name a row of an uncorrected run: its id if that is its own, or else its number."""
-    source, row = run.dataset.source, first_place(run.dataset.source_rows, source_row)
-    assert row is not None
+    source, row = run.dataset.source, _row_from(run.dataset.source_rows, source_row)
     names = {"run": run.name, "split": run.split, "was": run.dataset.label_text(row)}
     usual = run.column_of(Role.ID, Role.IMAGE, Role.QUERY)
     others = [place for place, name in enumerate(source.headers[:_COLUMNS_TRIED]) if is_id_name(name)]
     for column in others if usual is None else [usual]:
         text = source.cell(source_row, column)
-        if text and _rows_by_id(run, column, [text]).get(text) == [row]:
+        if text and _are_unique(run.dataset, column)[row]:
             return names | {"id": text, "column": None if column == usual else source.headers[column]}
     return names | {"row": int(run.position[row]) + 1}
+
+
+def _row_from(source_rows: Ints, source_row: int) -> int:
+    """The rows nearly always keep the order of their source, and then a binary search finds one."""
+    row: int | None = min(int(np.searchsorted(source_rows, source_rows.dtype.type(source_row))), len(source_rows) - 1)
+    row = row if source_rows[row] == source_row else first_place(source_rows, source_row)
+    assert row is not None
+    return row
+
+
+def _are_unique(dataset: TableDataset, column: int) -> Bools:
+    """It is kept, since a list of suspects names a row for each line that it shows."""
+    known = _unique_cells.setdefault(dataset, {})
+    if column not in known:
+        known[column] = dataset.source.are_unique(column, dataset.source_rows)
+    return known[column]
 
 
 def correct_rows(result: "TableResult", corrections: Numbered, peers: Sequence["TableResult"]) -> Corrected:

@@ -314,16 +314,12 @@ class TableResult(Reviewable):
         if verdict is Verdict.PREDICTED_LABEL and (label := self._predicted_label(item, target)) is None:
             return None
         action = {Verdict.CONFIRM: Action.CONFIRM, Verdict.EXCLUDE: Action.EXCLUDE}.get(verdict, Action.RELABEL)
-        names = self._row_names(int(self.item_ids[item]))
+        names = name_row(self.run.original or self.run, int(self.item_ids[item]))
         if action is Action.RELABEL:
             names = names | {
                 {tuple: "labels", float: "value"}.get(type(label), "label"): "" if label is None else label
             }
         return Correction(action, **names)
-
-    @stage(entries=4)
-    def _row_names(self, item_id: int) -> dict[str, Any]:
-        return name_row(self.run.original or self.run, item_id)
 
     def _predicted_label(self, row: int, target: int | None) -> Any:
         """Returns the row's prediction, or a suspect's `target`, as a label. It is None if that is the truth."""

@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from workbench.core import limits
+from workbench.core.errors import InputError
 from workbench.export.text_tables import FORMULA, NUMBER
 from workbench.figures.bars import BarChart
 from workbench.figures.chart import Chart, Columns, Histogram, Line, Points
@@ -33,6 +35,11 @@ def write_csv(description: Description, path: Path, scope: Mapping[str, str]) ->
 
 def as_frame(description: Description) -> pd.DataFrame:
     match description:
+        case Heatmap() if len(description.order) > limits.MATRIX_CLASSES:
+            raise InputError(
+                f"A matrix of over {limits.MATRIX_CLASSES:,} classes is too large for a table. Export the top "
+                "confusions instead, whose data has a row for every cell of errors."
+            )
         case Heatmap():
             frame = pd.DataFrame(
                 description.values if description.is_of_shares else description.counts, columns=description.names

@@ -21,6 +21,7 @@ from workbench.utils.text import counted
 # With more classes than this, the ones worth reading come first.
 _READABLE_CLASSES = 15
 _PAIRS_LISTED = 200
+MOST_CLASSES_DRAWN = 2_000  # no screen has a pixel for each cell of more
 _CAPTIONS = {
     Normalize.COUNT: "Counts",
     Normalize.ROW: "Share of each true class",
@@ -65,8 +66,7 @@ class Heatmap:
 
     @cached_property
     def counts(self) -> Counts:
-        counts: Counts = self.confusion.counts.take(self.order, axis=0).take(self.order, axis=1)
-        return counts
+        return self.confusion.cells.dense(self.order)
 
     def limited_to(self, places: Sequence[int]) -> "Heatmap":
         """Returns the heatmap of the classes at those places. Its shares are still those of whole rows and columns."""
@@ -75,12 +75,10 @@ class Heatmap:
     def places_by_importance(self) -> list[int]:
         """Returns every place: the background, the selected classes, those of the largest errors, then the largest."""
         confusion = self.confusion
-        truth, predicted = np.nonzero(confusion.counts)
-        wrong = np.flatnonzero(truth != predicted)
+        worst = confusion.cells.errors(len(confusion.names))
+        pairs = np.column_stack([worst.truth, worst.predicted])
         if self.focus is not None:
-            wrong = wrong[(truth[wrong] == self.focus) | (predicted[wrong] == self.focus)]
-        worst = wrong[np.argsort(-confusion.counts[truth[wrong], predicted[wrong]], kind="stable")]
-        pairs = np.column_stack([truth[worst], predicted[worst]])
+            pairs = pairs[(pairs == self.focus).any(axis=1)]
         if confusion.has_background:
             # A detector misses far more than it confuses, so the two kinds of error take turns.
             is_miss = (pairs == len(confusion.names) - 1).any(axis=1)
@@ -108,7 +106,7 @@ class Heatmap:
         if self.normalize is Normalize.COUNT:
             return self.counts.astype(float)
         if self.normalize is Normalize.COLUMN:
-            return ratio(self.counts, self.confusion.counts[:, self.order].sum(axis=0))
+            return ratio(self.counts, self.confusion.class_counts.predicted[self.order])
         totals = self.confusion.row_totals
         return ratio(self.counts, totals[self.order, None] if self.normalize is Normalize.ROW else totals.sum())
 
@@ -136,8 +134,9 @@ class Heatmap:
         return f"{value:.0%}" if value == 1 or (value >= 0.1 and len(self.order) > 5) else f"{value:.1%}"
 
     def describe(self, row: int, column: int) -> str:
-        count = self.counts[row, column]
-        of_row, of_column = (count / (part.sum() or 1) for part in (self.counts[row], self.counts[:, column]))
+        count, totals = self.counts[row, column], self.confusion.class_counts
+        of_row = count / (totals.support[self.order[row]] or 1)
+        of_column = count / (totals.predicted[self.order[column]] or 1)
         return (
             f"Truth: {self.names[row]}\nPredicted: {self.names[column]}\n"
             f"{format_count(count)} · {of_row:.1%} of the row · {of_column:.1%} of the column"
@@ -203,16 +202,11 @@ def confusion_heatmap(result: HasClasses, view: View) -> Heatmap:
 
 
 def confused_pairs(result: HasClasses, view: View) -> Estimates | Empty:
-    counts, names = result.confusion.counts, result.confusion.names
-    classes = len(names) - result.confusion.has_background
-    truth, predicted = np.nonzero(counts[:classes, :classes])
-    wrong = np.flatnonzero(truth != predicted)
-    if not len(wrong):
+    worst, names = result.confusion.confusions, result.confusion.names
+    truth, predicted, times = worst.truth, worst.predicted, worst.count
+    if not len(times):
         return Empty("No class is mistaken for another.")
-    worst = wrong[np.argsort(-counts[truth[wrong], predicted[wrong]], kind="stable")]
-    truth, predicted = truth[worst], predicted[worst]
-    times = counts[truth, predicted]
-    shares = times / counts.sum(axis=1)[truth]
+    shares = times / result.confusion.row_totals[truth]
     rows = tuple(
         Estimate(
             f"{names[row]} → {names[column]}",
@@ -232,7 +226,7 @@ def confused_pairs(result: HasClasses, view: View) -> Estimates | Empty:
             filter(
                 None,
                 (
-                    counted(len(worst), "pair") + (f", the top {len(rows)} listed" if len(rows) < len(worst) else ""),
+                    counted(len(times), "pair") + (f", the top {len(rows)} listed" if len(rows) < len(times) else ""),
                     result.conditions,
                 ),
             )
@@ -262,21 +256,24 @@ def _cluster_order(result: HasClasses) -> Ints:
 
     confusion = result.confusion
     classes = len(confusion.names) - confusion.has_background
-    counts = confusion.counts[:classes, :classes]
-    shares = ratio(counts, counts.sum(axis=1, keepdims=True))
-    order: Ints = leaves_list(linkage(squareform(2 - shares - shares.T, checks=False), "average"))[::-1]
-    return np.append(order, np.arange(classes, len(confusion.names)))
+    leading = _worst_confusions_first(result)
+    clustered = np.sort(leading[leading < classes][:MOST_CLASSES_DRAWN])
+    shares = confusion.cells.dense(clustered)
+    shares = ratio(shares, shares.sum(axis=1, keepdims=True))
+    order = clustered[leaves_list(linkage(squareform(2 - shares - shares.T, checks=False), "average"))[::-1]]
+    return np.append(order, np.setdiff1d(np.arange(len(confusion.names)), clustered))
 
 
 def _reading_order(confusion: Confusion, focus: int | None) -> Ints:
     """By size, which no threshold changes, so that the matrix holds still during a drag."""
-    counts = confusion.counts
-    pull = np.zeros(len(counts)) if focus is None else (counts[focus] + counts[:, focus]).astype(float)
+    cells, pull = confusion.cells, np.zeros(len(confusion.names))
     if focus is not None:
-        pull[focus] = counts.sum() + 1
+        for own, other in ((cells.truth, cells.predicted), (cells.predicted, cells.truth)):
+            pull[other[own == focus]] += cells.count[own == focus]
+        pull[focus] = cells.count.sum() + 1
     if confusion.has_background:
         pull[-1] = np.inf
-    return np.lexsort((-counts.sum(axis=1), -pull))
+    return np.lexsort((-confusion.row_totals, -pull))
 
 
 @stage(entries=1)
@@ -284,9 +281,6 @@ def _worst_confusions_first(result: HasClasses) -> Ints:
     """The classes of the commonest confusions lead. The first order is kept, so that a drag moves none."""
     confusion = result.confusion
     classes = len(confusion.names) - confusion.has_background
-    truth, predicted = np.nonzero(confusion.counts[:classes, :classes])
-    wrong = np.flatnonzero(truth != predicted)
-    worst = wrong[np.argsort(-confusion.counts[truth[wrong], predicted[wrong]], kind="stable")]
-    leading = np.column_stack([truth[worst], predicted[worst]]).ravel()
+    leading = np.column_stack([confusion.confusions.truth, confusion.confusions.predicted]).ravel()
     order = [*range(classes, len(confusion.names)), *leading.tolist(), *_reading_order(confusion, None).tolist()]
     return np.array(list(dict.fromkeys(order)))

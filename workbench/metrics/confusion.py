@@ -15,6 +15,49 @@ def confusion_matrix(y_true: Ints, y_pred: Ints, classes: int, weight: Floats | 
 
 
 @dataclass(frozen=True, eq=False)
+class SparseConfusion:
+    """The cells of a confusion matrix that are not 0, row by row. With many classes, they are a tiny part of it."""
+
+    truth: Ints
+    predicted: Ints
+    count: Counts
+    classes: int
+
+    @classmethod
+    def of(cls, matrix: Counts) -> "SparseConfusion":
+        truth, predicted = np.nonzero(matrix)
+        return cls(truth, predicted, matrix[truth, predicted], len(matrix))
+
+    @classmethod
+    def of_rows(cls, y_true: Ints, y_pred: Ints, classes: int, weight: Floats | None = None) -> "SparseConfusion":
+        if classes**2 <= len(y_true):
+            return cls.of(confusion_matrix(y_true, y_pred, classes, weight))
+        cells, cell_of = np.unique(y_true.astype(np.int64) * classes + y_pred, return_inverse=True)
+        count = np.bincount(cell_of, weight, len(cells))
+        truth, predicted = np.divmod(cells[count != 0], classes)
+        return cls(truth, predicted, count[count != 0], classes)
+
+    def class_counts(self) -> "ClassCounts":
+        sums = ClassCounts.of_rows(self.truth, self.predicted, self.classes, self.count)
+        return ClassCounts(*(each.astype(self.count.dtype) for each in (sums.tp, sums.predicted, sums.support)))
+
+    def dense(self, order: Ints) -> Counts:
+        """Returns the matrix of those classes, in that order."""
+        place = np.full(self.classes, -1)
+        place[order] = np.arange(len(order))
+        rows, columns = place[self.truth], place[self.predicted]
+        matrix, is_kept = np.zeros((len(order), len(order)), self.count.dtype), (rows >= 0) & (columns >= 0)
+        matrix[rows[is_kept], columns[is_kept]] = self.count[is_kept]
+        return matrix
+
+    def errors(self, classes: int) -> "SparseConfusion":
+        """Returns the cells off the diagonal among the first so many classes, from the largest down."""
+        wrong = np.flatnonzero((self.truth != self.predicted) & (self.truth < classes) & (self.predicted < classes))
+        worst = wrong[np.argsort(-self.count[wrong], kind="stable")]
+        return SparseConfusion(self.truth[worst], self.predicted[worst], self.count[worst], self.classes)
+
+
+@dataclass(frozen=True, eq=False)
 class ClassCounts:
     """One entry a class. Precision with nothing predicted is 0; any other rate of 0/0 is NaN."""
 

@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from workbench.core.runs import FileContents
+from workbench.evaluation.result import Result
+from workbench.evaluation.review import Reviewable, Verdict
 from workbench.evaluation.slices import example_filter, filter_words
 from workbench.evaluation.study import Study
 from workbench.figures.view import View, ViewName
@@ -39,3 +41,12 @@ def warm_up(study: Study, view: View, progress: Progress) -> None:
     study.result.item_index(0)
     example_filter(study.result)
     filter_words(study.result)
+
+
+def warm_up_review(result: Result, progress: Progress) -> None:
+    """Finds the suspects and names an item. Few need this at once, so it follows after the study is shown."""
+    if isinstance(result, Reviewable) and len(result.labelled_items):
+        result.correction(int(result.labelled_items[0]), Verdict.CONFIRM)
+        progress("Looking for suspects", 0)
+        if len(suspects := result.suspects.items):
+            result.proposal(int(suspects[0]))

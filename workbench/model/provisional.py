@@ -53,7 +53,7 @@ class Provisional:
 
 def _counts(result: HasClasses) -> Counts:
     """Returns TP, FP and FN of the class in view. The matrix gives them without the work of scoring AP."""
-    matrix = result.confusion.counts
+    counts = result.confusion.class_counts
     own = slice(len(result.classes)) if result.focus is None else slice(result.focus, result.focus + 1)
-    tp = matrix[own, own].trace()
-    return np.array([tp, matrix[:, own].sum() - tp, matrix[own].sum() - tp])
+    tp = counts.tp[own].sum()
+    return np.array([tp, counts.predicted[own].sum() - tp, counts.support[own].sum() - tp])

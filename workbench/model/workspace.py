@@ -30,6 +30,7 @@ from workbench.metrics.threshold_rules import ThresholdRule
 from workbench.model.analysis import Analysis
 from workbench.model.browser import Browser
 from workbench.model.exports import Exports
+from workbench.model.loading import warm_up_review
 from workbench.model.photos import PhotoStore
 from workbench.model.pins import PinList
 from workbench.model.review import ReviewController
@@ -63,6 +64,12 @@ class Workspace(StateStore):
         self._earlier_views: list[ViewName] = []
         # Connected first, so that the panels find the caches empty.
         self.opened.connect(self._forget_last_run)
+        self.opened.connect(self._prepare_review)
+        self.study_replaced.connect(self._prepare_review)
+
+    def _prepare_review(self) -> None:
+        if self.result:
+            self.analysis.get("review", self.result, partial(warm_up_review, self.result))
 
     def uses(self, option_name: str) -> bool:
         """Returns whether the open task has that scoring option."""

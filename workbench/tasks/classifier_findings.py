@@ -42,19 +42,23 @@ def classifier_findings(result: ClassifierResult, watched: int | None = None) ->
 
 def _classes_in_another_order(result: ClassifierResult) -> Iterator[Note]:
     """Some classes must each be mostly predicted as another of them, in a cycle. The binary task has its own check."""
-    matrix, names = result.confusion.counts, result.classes
+    cells, counts, names = result.confusion.cells, result.confusion.class_counts, result.classes
     if len(names) < 3 and result.binary_scores:
         return
-    usual, rows = matrix.argmax(axis=1), np.bincount(result.run.dataset.truth, minlength=len(names))
-    moved = (usual != np.arange(len(names))) & (2 * matrix.max(axis=1) > matrix.sum(axis=1)) & (rows >= _FEWEST_MOVED)
+    # The class that over half of each class's rows are taken for, and how many those are.
+    is_most = 2 * cells.count > counts.support[cells.truth]
+    usual, taken = np.arange(len(names)), np.zeros(len(names))
+    usual[cells.truth[is_most]], taken[cells.truth[is_most]] = cells.predicted[is_most], cells.count[is_most]
+    rows = np.bincount(result.run.dataset.truth, minlength=len(names))
+    moved = (usual != np.arange(len(names))) & (rows >= _FEWEST_MOVED)
     while (kept := moved & moved[usual] & np.isin(np.arange(len(names)), usual[moved])).sum() < moved.sum():
         moved = kept
     classes = np.flatnonzero(moved)
-    gained, standing = matrix[classes, usual[classes]].sum(), matrix[classes, classes].sum()
+    gained, standing = taken[classes].sum(), counts.tp[classes].sum()
     if rows[classes].sum() >= FEWEST_ROWS and gained > 3 * standing:
         pairs = ", ".join(f"{quoted(names[each])} as {quoted(names[usual[each]])}" for each in classes[:3].tolist())
         more = f", and {len(classes) - 3:,} more" if len(classes) > 3 else ""
-        now, then = matrix.trace() / matrix.sum(), (matrix.trace() + gained - standing) / matrix.sum()
+        now, then = (counts.tp.sum() + np.array([0, gained - standing])) / counts.support.sum()
         message = (
             f"The classes may be in another order than the truth's: it mostly predicts {pairs}{more}. "
             f"Reordered, accuracy would be {then:.1%} and not {now:.1%}."

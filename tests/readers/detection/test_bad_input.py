@@ -56,7 +56,12 @@ def test_yaml_aliases_are_not_copied_out(tmp_path):
 
 @pytest.mark.parametrize(
     ("limit", "writer"),
-    [("CLASSES", scenes.voc), ("FOLDER_FILES", scenes.voc), ("XML_BYTES", scenes.cvat), ("NAMES_BYTES", scenes.yolo)],
+    [
+        ("MATRIX_CLASSES", scenes.voc),
+        ("FOLDER_FILES", scenes.voc),
+        ("XML_BYTES", scenes.cvat),
+        ("NAMES_BYTES", scenes.yolo),
+    ],
 )
 def test_limits(limit, writer, tmp_path, monkeypatch):
     paths = scenes.coco(tmp_path, FOUND), writer(tmp_path / "truth", TRUTH)

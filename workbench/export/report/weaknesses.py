@@ -52,12 +52,9 @@ def _misses(result: Result, noun: str) -> Iterator[str]:
 
 def _commonest_confusion(result: HasClasses) -> Iterator[str]:
     confusion = result.confusion
-    classes = len(confusion.names) - confusion.has_background
-    truth, predicted = np.nonzero(confusion.counts[:classes, :classes])
-    if classes > 2 and (is_wrong := truth != predicted).any():
-        at = int(np.argmax(confusion.counts[truth, predicted] * is_wrong))
-        row, column = truth[at], predicted[at]
-        count, total = confusion.counts[row, column], confusion.row_totals[row]
+    if len(confusion.names) - confusion.has_background > 2 and len((worst := confusion.confusions).count):
+        row, column, count = worst.truth[0], worst.predicted[0], worst.count[0]
+        total = confusion.row_totals[row]
         yield (
             f"Most often it takes {quoted(confusion.names[row])} for {quoted(confusion.names[column])}: "
             f"{format_count(count)} of {format_count(total)} ({format_percent(count / total)})."

@@ -83,9 +83,10 @@ def join_classes(pairing: Pairing, options: ImportOptions) -> ClassJoin:
 
 
 def _check_count(file: BoxFile, count: int) -> None:
-    if count > limits.CLASSES:
+    if count > limits.MATRIX_CLASSES:
         raise InputError(
-            f"{file.path.name}: {count:,} classes are past the limit of {limits.CLASSES:,}. Check the class column."
+            f"{file.path.name}: {count:,} classes are past the limit of {limits.MATRIX_CLASSES:,}. "
+            "Check the class column."
         )
 
 

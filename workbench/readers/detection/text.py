@@ -169,7 +169,7 @@ def _box_file(path: Path, used: list[Path], strays: list[Path], rows: _Rows, pla
     if width != 4 and used and all(_VOC_RESULTS.fullmatch(file.stem) for file in used):
         return completed(_by_class(path, used, rows, values.reshape(-1, 5)))
     boxes = completed(_by_image(path, used, rows, values, plain))
-    if width == 5 and not boxes.in_fractions and len(used) <= limits.CLASSES:
+    if width == 5 and not boxes.in_fractions and len(used) <= limits.MATRIX_CLASSES:
         # Files named after their classes look just like these; the truth's image names will tell.
         return replace(boxes, renamings=(completed(_by_class(path, used, rows, values)),))
     return boxes

@@ -93,8 +93,10 @@ def read_data_yaml(path: Path, options: ImportOptions, progress: Progress) -> Bo
 
 def _unnamed_classes(path: Path, count: object) -> dict[int, None]:
     number = whole_number(count) if isinstance(count, str) else None
-    if number is None or not 0 < number <= limits.CLASSES:
-        raise InputError(f'{path.name}: "nc" must be a number of classes from 1 to {limits.CLASSES:,}. Correct it.')
+    if number is None or not 0 < number <= limits.MATRIX_CLASSES:
+        raise InputError(
+            f'{path.name}: "nc" must be a number of classes from 1 to {limits.MATRIX_CLASSES:,}. Correct it.'
+        )
     return dict.fromkeys(range(number))
 
 

@@ -128,10 +128,10 @@ def _counted(truth_file: Path, predicted_file: Path, homes: tuple[str, str]) -> 
 
 
 def _check_classes(count: int, name: str) -> None:
-    if count > limits.CLASSES:
+    if count > limits.MATRIX_CLASSES:
         raise InputError(
-            f"{name}: {count:,} values or colours are past the limit of {limits.CLASSES:,} classes. Label images have "
-            "one for each class: save them as PNG, without blending or smoothing."
+            f"{name}: {count:,} values or colours are past the limit of {limits.MATRIX_CLASSES:,} classes. "
+            "Label images have one for each class: save them as PNG, without blending or smoothing."
         )
 
 

@@ -4,6 +4,7 @@ import glob
 import os
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -42,7 +43,10 @@ def find_class_columns(
     named = [column for column in free if not column.element]
     families = list(_families(named, classes, chosen))
     if not chosen:
-        families = [each for each in families if _is_scores(each, classes) and not _is_outranked(each, named, classes)]
+        outputs = [column for column in named if role_of(column.hint) in (Role.SCORE, Role.PREDICTED)]
+        families = [
+            each for each in families if _is_scores(each, classes) and not _is_outranked(each, outputs, classes)
+        ]
     families += [_Family(name, _by_number(table, columns, classes), len(classes)) for name, columns in vectors.items()]
     if not families:
         if chosen:
@@ -111,11 +115,18 @@ def _families(free: Sequence[Column], classes: Sequence[str], chosen: bool) -> I
         for header in headers.values()
         for found in re.finditer(f"(?={re.escape(name)})", header)
     }
-    numbered = all(map(is_whole_number, classes))
+    numbered, in_order = all(map(is_whole_number, classes)), list(headers.items())
+    place_of = {column: place for place, column in enumerate(free)}
+    forwards, backwards = (sorted((header[::step], at) for at, (_, header) in enumerate(in_order)) for step in (1, -1))
     for prefix, suffix in sorted(affixes):
         named: dict[Column, str] = {}
         extra: dict[Column, str] = {}
-        for column, header in headers.items():
+        # Thousands of numbered features give as many affixes, so not every header is tried for each.
+        listed_in, span = min(
+            ((forwards, _starting(forwards, prefix)), (backwards, _starting(backwards, suffix[::-1]))),
+            key=lambda each: len(each[1]),
+        )
+        for column, header in (in_order[at] for at in sorted(listed_in[place][1] for place in span)):
             inner = slice(len(prefix), len(header) - len(suffix))
             if not (header.startswith(prefix) and header.endswith(suffix) and header[inner]):
                 continue
@@ -128,8 +139,17 @@ def _families(free: Sequence[Column], classes: Sequence[str], chosen: bool) -> I
                 extra[column] = text
         if named and len(set(named.values())) == len(named) and all(column.is_numeric for column in named):
             members = named | _absent_classes(list(named), extra, bare=not prefix + suffix and not chosen)
-            ordered = {members[column]: column for column in free if column in members}
+            ordered = {members[column]: column for column in sorted(members, key=place_of.__getitem__)}
             yield _Family(f"{prefix} {suffix}", ordered, len(named))
+
+
+def _starting(texts: Sequence[tuple[str, int]], start: str) -> range:
+    """Returns the places of those of the sorted texts that begin with `start`."""
+
+    def beginning(entry: tuple[str, int]) -> str:
+        return entry[0][: len(start)]
+
+    return range(bisect_left(texts, start, key=beginning), bisect_right(texts, start, key=beginning))
 
 
 def _absent_classes(named: list[Column], extra: dict[Column, str], *, bare: bool) -> dict[Column, str]:
@@ -159,11 +179,12 @@ def _is_scores(family: _Family, classes: Sequence[str]) -> bool:
     return _sum_is_constant(columns) or (bare_words and family.covered == len(classes))
 
 
-def _is_outranked(family: _Family, free: Sequence[Column], classes: Sequence[str]) -> bool:
+def _is_outranked(family: _Family, outputs: Sequence[Column], classes: Sequence[str]) -> bool:
     """Features such as topic_0 and topic_1 add up to 1 too, so they give way to an output that contradicts them."""
     if names_scores(family.affix) or (not family.affix.strip() and family.covered == len(classes)):
         return False
-    others = [column for column in free if column not in family.columns.values()]
+    members = set(family.columns.values())
+    others = [column for column in outputs if column not in members]
     if len(classes) <= 2 and any(role_of(column.hint) is Role.SCORE and column.is_numeric for column in others):
         return True
     predicted = [column for column in others if role_of(column.hint) is Role.PREDICTED and not column.is_list]

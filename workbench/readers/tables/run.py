@@ -37,6 +37,8 @@ from workbench.readers.tables.wide import Wide, find_wide
 from workbench.utils.text import listed
 
 # Up to this many different whole numbers are taken for classes without further evidence.
+_MANY_VALUES = 5_000
+_OFTEN_EXACT = 0.3  # of the predictions, which shows that whole numbers are classes
 _FEW_CLASSES = 20
 
 
@@ -106,7 +108,7 @@ def _run_of_labels(reading: Reading, wide: Wide) -> TableRun:
 def _runs_of_models(reading: Reading, finder: RoleFinder) -> list[TableRun]:
     table, options = reading.table, reading.options
     undecided = options.task is None
-    are_quantities = options.task == Task.REGRESSION or (undecided and _is_plainly_a_quantity(finder.truth))
+    are_quantities = options.task == Task.REGRESSION or (undecided and _is_plainly_a_quantity(table, finder.truth))
     if not are_quantities:
         classes = read_labels(table, [finder.truth], exact=options.exact_labels).names
         if not classes:
@@ -143,12 +145,16 @@ def _with_names(run: TableRun, table: Table) -> TableRun:
     return replace(run, notes=(*run.notes, Note("classes-unnamed", f"{message}{listed(numbers)}.")))
 
 
-def _is_plainly_a_quantity(truth: Column) -> bool:
-    """Fractions, very many values, or the likes of $900 and 1,200, which no class is named."""
+def _is_plainly_a_quantity(table: Table, truth: Column) -> bool:
+    """Fractions, the likes of $900 and 1,200, which no class is named, or very many values that are seldom hit."""
     if truth.has_fractions or not truth.is_numeric:
         return truth.has_fractions
     texts = truth.spellings[0]
-    return len(texts) > limits.CLASSES or any(marks_that_fit(t) and not is_whole_number(t) for t in texts)
+    if len(texts) <= _MANY_VALUES:
+        return any(marks_that_fit(text) and not is_whole_number(text) for text in texts)
+    predictions = (each for each in table.columns if role_of(each.hint) is Role.PREDICTED and each is not truth)
+    hits = (np.mean(each.numbers == truth.numbers) for each in predictions if each.is_numeric)
+    return len(texts) > limits.CLASSES or max(hits, default=0) < _OFTEN_EXACT
 
 
 def _are_quantities(table: Table, roles: Roles, classes: tuple[str, ...]) -> bool:
@@ -178,7 +184,7 @@ def _are_quantities(table: Table, roles: Roles, classes: tuple[str, ...]) -> boo
     exact_share = np.mean(truth == predicted)
     if np.isin(predicted, truth).mean() < 0.5:
         return True
-    if exact_share >= 0.3 or (len(labels.names) <= _FEW_CLASSES and repeated):
+    if exact_share >= _OFTEN_EXACT or (len(labels.names) <= _FEW_CLASSES and repeated):
         return False
     raise table.ask(
         f'"{roles.truth.name}" holds {len(classes):,} different whole numbers, which may be classes or quantities.',

@@ -25,7 +25,7 @@ from workbench.readers.tables.column import Column, Origin, is_text, spread
 from workbench.readers.tables.features import as_feature
 from workbench.readers.tables.ids import ids_of_runs
 from workbench.readers.tables.numbers import NumberStyle, number_style
-from workbench.utils.arrays import Floats, Ints
+from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.caching import cached_property
 
 _OUTPUT_ROLES = (Role.PREDICTED, Role.SCORE, Role.CONFIDENCE, Role.PROBABILITIES)
@@ -172,6 +172,14 @@ class Table:
             if (text := own.cell(row)) in wanted:
                 found.setdefault(text, []).append(row)
         return found
+
+    def are_unique(self, column: int, rows: Ints) -> Bools:
+        own = self.columns[column]
+        is_plain = pa.types.is_integer(own.cells.type) or is_text(own.cells)
+        texts = own.texts if is_plain else pa.chunked_array([list(map(own.cell, range(self.rows)))], pa.string())
+        encoded = pc.dictionary_encode(texts, null_encoding="encode")
+        codes = np.concatenate([np.asarray(chunk.indices) for chunk in encoded.chunks])[rows]
+        return np.asarray(np.bincount(codes)[codes] == 1)
 
     def sort_key(self, column: int) -> Floats:
         return self.feature(column).values

@@ -136,7 +136,7 @@ class BinaryResult(ClassifierResult, HasPrevalence):
             counts = np.array([[ranked.total_negatives - fp, fp], [ranked.total_positives - tp, tp]])
         else:
             counts = confusion_matrix(self.run.dataset.truth, self.predicted(slice(None)), 2, self.run.dataset.weight)
-        return Confusion(counts, self.run.dataset.classes)
+        return Confusion.of(counts, self.run.dataset.classes)
 
     def _metrics(self) -> Values:
         values = binary_metrics(self.confusion.counts) | self._probability_metrics(self.settings.bins)

@@ -421,7 +421,7 @@ class DetectionResult(HasClassThresholds, HasObjects):
         return error_counts(self._operating, self._iou_scores.diagnosis)
 
     def _confusion(self) -> Confusion:
-        return Confusion(self._operating.matrix, (*self.run.dataset.classes, "background"), has_background=True)
+        return Confusion.of(self._operating.matrix, (*self.run.dataset.classes, "background"), has_background=True)
 
     def _total_cost(self, costs: Costs, values: Values) -> float | None:
         return None if any(values[outcome] is None for outcome in costs.stated) else float(costs.total(values))

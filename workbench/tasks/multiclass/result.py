@@ -30,7 +30,7 @@ from workbench.metrics.class_scores import (
     one_vs_rest,
     pooled_scores,
 )
-from workbench.metrics.confusion import confusion_matrix, multiclass_metrics
+from workbench.metrics.confusion import SparseConfusion, multiclass_metrics
 from workbench.metrics.probability import multiclass_losses, top_class, weighted_means
 from workbench.metrics.registry import Values
 from workbench.metrics.scores import SortedScores
@@ -231,7 +231,8 @@ class MulticlassResult(ClassifierResult, HasClassCurves):
 
     def _confusion_of(self, predicted: Ints) -> Confusion:
         dataset = self.run.dataset
-        return Confusion(confusion_matrix(dataset.truth, predicted, len(self.classes), dataset.weight), self.classes)
+        cells = SparseConfusion.of_rows(dataset.truth, predicted, len(self.classes), dataset.weight)
+        return Confusion(cells, self.classes)
 
     @property
     def real_classes(self) -> slice:

@@ -202,7 +202,7 @@ class MultilabelResult(TableResult, HasClassThresholds, Calibrated, HasClassCurv
             ("label", len(self.run.dataset.classes)) if focus is None else (self.run.dataset.classes[focus], 1)
         )
         tn = max(self._total * labels - tp - fp - fn, 0)
-        return Confusion(np.array([[tn, fp], [fn, tp]]), (f"no {name}", name))
+        return Confusion.of(np.array([[tn, fp], [fn, tp]]), (f"no {name}", name))
 
     @stage_property
     def row_loss(self) -> Floats:

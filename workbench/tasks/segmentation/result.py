@@ -101,7 +101,7 @@ class SegmentationResult(HasClasses, HasImages):
         has_no_class = bool((cells.predicted == len(self.classes)).any())
         names = (*self.classes, _NO_CLASS) if has_no_class else self.classes
         counts = confusion_matrix(cells.truth, cells.predicted, len(names), cells.pixels.astype(float))
-        return Confusion(counts.astype(np.int64), names, has_background=has_no_class)
+        return Confusion.of(counts.astype(np.int64), names, has_background=has_no_class)
 
     @cached_property
     def class_table(self) -> ClassTable:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu
 from workbench.evaluation.capabilities import focus_choices
 from workbench.evaluation.selection import Cell
 from workbench.figures.box_marks import Rectangle
-from workbench.figures.matrix import Heatmap
+from workbench.figures.matrix import MOST_CLASSES_DRAWN, Heatmap
 from workbench.figures.spec import FigureSpec
 from workbench.figures.view import MatrixOrder, Normalize
 from workbench.model.workspace import Workspace
@@ -71,7 +71,8 @@ class ConfusionPanel(FigurePanel[Heatmap]):
         self.canvas.zoomed.connect(self._name_zoom)
 
     def draw(self, description: Heatmap | None) -> None:
-        self.canvas.show_heatmap(description, self.theme.palette)
+        drawn = description and description.limited_to(range(min(len(description.order), MOST_CLASSES_DRAWN)))
+        self.canvas.show_heatmap(drawn, self.theme.palette)
         if description:
             self.caption.set_text(description.conditions)
             self.shares.setCurrentText(_SHARES[description.normalize])
@@ -124,4 +125,6 @@ class ConfusionPanel(FigurePanel[Heatmap]):
     def _name_zoom(self) -> None:
         if heatmap := self.description:
             self.whole.setVisible(heatmap.is_large)
-            self.whole.setText("Zoom in" if self.canvas.shows_all else f"Show all {len(heatmap.names):,}")
+            count = len(heatmap.order)
+            whole = f"Show all {count:,}" if count <= MOST_CLASSES_DRAWN else f"Show the first {MOST_CLASSES_DRAWN:,}"
+            self.whole.setText("Zoom in" if self.canvas.shows_all else whole)

@@ -18,11 +18,12 @@ from workbench.ui.widgets.theme import Theme
 class ListPanel(FigurePanel[Records]):
     def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
         super().__init__(figure, workspace, theme)
-        self.caption, self.table = LineLabel("muted"), ListingTable(figure.title)
+        self.caption, self.table = LineLabel("muted"), ListingTable(figure.title, jobs=workspace.jobs)
         self.title_controls = [(self.caption, 1)]
         self.body.setLayout(column(self.table, margins=(6, 0, 2, 2)))
         self.setFocusProxy(self.table)
         self.table.chosen.connect(self._choose)
+        self.table.sorted.connect(self._mark)
         self.table.opened.connect(workspace.inspect)
         if not figure.follows_current:
             self.table.setSelectionMode(self.table.SelectionMode.ExtendedSelection)

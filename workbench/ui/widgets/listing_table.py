@@ -1,5 +1,6 @@
 """A sortable view of a listing, which asks only for the cells on screen."""
 
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -19,7 +20,9 @@ from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPainter, QR
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from workbench.evaluation.listing import Listing
+from workbench.model.analysis import QuietLane
 from workbench.model.browser import MOST_MARKED
+from workbench.model.jobs import JobRunner
 from workbench.ui.widgets.arrows import ENTER_KEYS
 from workbench.ui.widgets.basic import tooltip
 from workbench.utils.text import shortened
@@ -41,6 +44,7 @@ _WIDEST_COLUMN = 360
 _NARROWEST_NAME = 96
 _ROOM_FOR_A_BAR = 34
 _TALLEST_ROW = 40
+_SORTED_AT_ONCE = 50_000
 
 
 class _ListingModel(QAbstractTableModel):
@@ -48,6 +52,7 @@ class _ListingModel(QAbstractTableModel):
         super().__init__(parent)
         self.listing = _NOTHING
         self.sorting: tuple[int, bool] | None = None  # the column, and whether it descends
+        self.is_sorting = False  # in the background, so the rows are not yet in that order
 
     def rowCount(self, parent: _Index = _ROOT) -> int:
         return len(self.listing)
@@ -72,7 +77,7 @@ class _ListingModel(QAbstractTableModel):
         field = self.listing.fields[section]
         if role == _DISPLAY:
             arrow = "▴▾"[self.sorting[1]] if self.sorting and self.sorting[0] == section else ""
-            return field.title + arrow
+            return field.title + ("…" if arrow and self.is_sorting else arrow)
         if role == _ALIGNMENT:
             return _RIGHT if field.is_number else _LEFT
         return tooltip(field.meaning) if role == _TOOLTIP else None
@@ -97,14 +102,19 @@ class _BarPainter(QStyledItemDelegate):
 
 
 class ListingTable(QTableView):
-    """With `fitted`, the first column takes up or gives up room so that the table fits its width."""
+    """With `fitted`, the first column takes up or gives up room so that the table fits its width.
+
+    Given `jobs`, it sorts a long listing in the background.
+    """
 
     chosen = Signal(object)  # the item that the user clicked or moved to
     marked = Signal(object)  # the items of a multiple selection, once the user has made one
     opened = Signal()  # Enter, or a double click
+    sorted = Signal()  # the rows have moved
 
-    def __init__(self, name: str, *, fitted: bool = False, padding: int = 0) -> None:
+    def __init__(self, name: str, *, fitted: bool = False, padding: int = 0, jobs: JobRunner | None = None) -> None:
         super().__init__()
+        self._jobs, self._lane = jobs, QuietLane(f"sorting {name}")
         self._model, self._fitted, self._unsorted = _ListingModel(self), fitted, _NOTHING
         self._padding = padding or (9 if fitted else 20)
         self.measured: list[int] = []  # the width that each column needs
@@ -134,9 +144,33 @@ class ListingTable(QTableView):
         listing, model = listing if listing is not None else _NOTHING, self._model
         if [field.title for field in listing.fields] != [field.title for field in self._unsorted.fields]:
             model.sorting = None
-        self._unsorted = listing
-        if model.sorting:
-            listing = listing.sorted_by(model.sorting[0], descending=model.sorting[1])
+        is_known, self._unsorted = listing is self._unsorted, listing
+        model.is_sorting = bool(self._jobs and model.sorting and len(listing) > _SORTED_AT_ONCE)
+        if self._jobs:
+            self._jobs.cancel(self._lane)
+        if model.sorting is None:
+            self._show(listing)
+            return
+        sort = partial(listing.sorted_by, model.sorting[0], descending=model.sorting[1])
+        if self._jobs and model.is_sorting:
+            self._jobs.start(self._lane, lambda _: sort(), self._show_sorted, self._give_up_sorting)
+            self._show(model.listing if is_known else listing)
+        else:
+            self._show(sort())
+
+    def _show_sorted(self, listing: Listing) -> None:
+        self._model.is_sorting = False
+        self._show(listing)
+        self.horizontalHeader().viewport().update()
+        self.sorted.emit()
+
+    def _give_up_sorting(self, error: Exception) -> None:
+        self._model.sorting = None
+        self._show_sorted(self._unsorted)
+        raise error
+
+    def _show(self, listing: Listing) -> None:
+        model = self._model
         if len(listing.fields) == len(model.listing.fields) and np.array_equal(listing.items, model.listing.items):
             before, model.listing = model.listing, listing
             self._repaint_changes(before)
@@ -260,3 +294,4 @@ class ListingTable(QTableView):
         self.show_listing(self._unsorted)
         self.horizontalHeader().viewport().update()
         self.measure_columns()
+        self.sorted.emit()

@@ -5,6 +5,7 @@ import pytest
 from tests.files import QUANTITIES, write, write_pets
 from workbench.evaluation.selection import Cell
 from workbench.metrics.threshold_rules import ThresholdRule
+from workbench.model.analysis import QuietLane
 from workbench.model.store import EDITING, OPENING
 from workbench.workspace.opening import open_request, open_study
 
@@ -19,7 +20,7 @@ def shops(workspace, pool, tmp_path):
     workspace.open([write(tmp_path, name, SHOPS) for name in ("a.csv", "b.csv")])
     pool.finish_all()
     yield workspace
-    assert workspace.jobs.lanes == []
+    assert set(workspace.jobs.lanes) <= {QuietLane("review")}
     if workspace.study:
         assert workspace.result.metrics == open_request(workspace.request).study.result.metrics
 

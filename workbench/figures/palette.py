@@ -147,4 +147,5 @@ def hex_colour(colour: Pixels) -> str:
 
 def text_on(colour: Pixels) -> str:
     """Dark or light text, whichever reads better on the colour."""
-    return HALO_COLOUR if colour[:3] @ (0.299, 0.587, 0.114) > 135 else "#ffffff"
+    red, green, blue = colour[:3].tolist()
+    return HALO_COLOUR if 0.299 * red + 0.587 * green + 0.114 * blue > 135 else "#ffffff"

@@ -1,6 +1,7 @@
 """Slow answers about the study, such as intervals and findings. They are worked out unasked, and never waited for."""
 
 import logging
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -15,6 +16,7 @@ from workbench.model.jobs import JobRunner
 from workbench.utils.progress import Progress
 
 _T = TypeVar("_T")
+_PAUSE_SECONDS = 0.1
 _log = logging.getLogger(__name__)
 
 
@@ -33,6 +35,7 @@ class Analysis(QObject):
         self._jobs = jobs
         self._known: dict[str, tuple[object, Any]] = {}
         self._under_way: dict[str, object] = {}
+        self._resumes_at = 0.0
 
     def get(self, name: str, key: object, work: Callable[[Progress], _T] | None) -> _T | Empty | None:
         """The answer under this key, or None until it has `arrived`. Without `work`, none is started."""
@@ -43,8 +46,22 @@ class Analysis(QObject):
             self._stop(name)
             if work:
                 self._under_way[name] = key
-                self._jobs.start(QuietLane(name), work, partial(self._keep, name), partial(self._fail, name))
+                patient = partial(self._giving_way, work)
+                self._jobs.start(QuietLane(name), patient, partial(self._keep, name), partial(self._fail, name))
         return None
+
+    def give_way(self) -> None:
+        """Pauses the work for a moment. Laying out panels takes several times as long beside busy threads."""
+        self._resumes_at = time.monotonic() + _PAUSE_SECONDS
+
+    def _giving_way(self, work: Callable[[Progress], _T], progress: Progress) -> _T:
+        def report(step: str, share: float) -> None:
+            while (left := self._resumes_at - time.monotonic()) > 0:
+                time.sleep(left)
+            progress(step, share)
+
+        report("", 0)
+        return work(report)
 
     def clear(self) -> None:
         for name in list(self._under_way):

@@ -69,6 +69,7 @@ class Workspace(StateStore):
 
     def _prepare_review(self) -> None:
         if self.result:
+            self.analysis.give_way()
             self.analysis.get("review", self.result, partial(warm_up_review, self.result))
 
     def uses(self, option_name: str) -> bool:

@@ -84,8 +84,10 @@ class OperatingCounts:
 
     @cached_property
     def matrix(self) -> Ints:
-        size, counted = self.candidates.classes + 1, self.true_class >= 0
-        predicted = self.candidates.detections.label[: self.shown]
-        matrix = confusion_matrix(self.true_class[counted], predicted[counted], size)
+        candidates, size = self.candidates, self.candidates.classes + 1
+        truth, predicted = candidates.truths.label, candidates.detections.label
+        matrix = confusion_matrix(truth[self.confusions.truth], predicted[self.confusions.detection], size)
+        np.fill_diagonal(matrix[:-1, :-1], self.counts.tp)
+        matrix[-1, :-1] = self.counts.predicted - matrix[:-1, :-1].sum(axis=0)
         matrix[:, -1] = np.bincount(self.candidates.truths.label[self.unpaired], minlength=size)
         return matrix

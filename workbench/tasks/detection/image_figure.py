@@ -51,9 +51,11 @@ def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
     outcomes = result.boxes
     numbers = outcomes.on_image(image, with_below_threshold=Layer.BELOW_THRESHOLD in view.layers)
     current = result.item_index(view.item)
+    on_image = outcomes.describe(numbers.tolist())
     chosen = None if current is None else box_in_view(result, view, current)
     pair = [] if chosen is None else [number for number in (chosen.partner, chosen.number) if number is not None]
-    boxes = outcomes.describe(dict.fromkeys([*numbers.tolist(), *pair]))
+    both = list(map(outcomes.box, pair))
+    boxes = list({box.number: box for box in (*on_image, *both)}.values())
     lit = set(pair)
     if not pair and view.selection is not None:
         selected = set(np.intersect1d(numbers, outcomes.selected(view.selection), assume_unique=True).tolist())
@@ -98,11 +100,11 @@ def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
         details=partial(box_details, outcomes),
         table=partial(box_columns, outcomes, numbers),
         verdict="" if chosen is None else verdict(outcomes, outcomes.box(chosen.number)),
-        shared=intersection(*(box.xywh for box in outcomes.describe(pair))) if has_both and are_boxes else None,
+        shared=intersection(*(box.xywh for box in both)) if has_both and are_boxes else None,
         regions=regions,
         similarity_name=result.similarity_name,
         editable=next((number for number in pair if outcomes.box(number).is_truth and are_boxes), None),
-        focus=around(box.xywh for box in outcomes.describe(pair)) if pair else None,
+        focus=around(box.xywh for box in both) if pair else None,
     )
 
 

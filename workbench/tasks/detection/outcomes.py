@@ -86,7 +86,7 @@ class BoxOutcomes:
         wanted = np.fromiter(numbers, np.int64)
         parts = (self.image, self.label, self.outcome, self.score, self.iou, self._partner)
         columns = [wanted.tolist(), self.xywh(wanted).tolist(), *(part(wanted).tolist() for part in parts)]
-        return [
+        boxes = [
             BoxOutcome(
                 number=number,
                 image=image,
@@ -101,14 +101,13 @@ class BoxOutcomes:
             )
             for number, box, image, label, outcome, score, iou, partner in zip(*columns, strict=True)
         ]
+        # Several panels ask for the current box and its partner in every frame.
+        known = self._recent if len(self._recent) < _RECENT_BOXES else {}
+        self._recent = known | {box.number: box for box in boxes[:_RECENT_BOXES]}
+        return boxes
 
     def box(self, number: int) -> BoxOutcome:
-        # Several panels ask for the current box and its partner in every frame.
-        if (box := self._recent.get(number)) is None:
-            if len(self._recent) >= _RECENT_BOXES:
-                self._recent.clear()
-            box = self._recent[number] = self.describe([number])[0]
-        return box
+        return self._recent.get(number) or self.describe([number])[0]
 
     @property
     def shape(self) -> Shape:

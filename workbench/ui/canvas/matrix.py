@@ -41,8 +41,11 @@ class MatrixCanvas(ZoomableCanvas):
         return self._heatmap is None or min(view.width(), view.height()) > len(self._heatmap.names) - 0.01
 
     def show_heatmap(self, heatmap: Heatmap | None, palette: Palette) -> None:
-        last, self._heatmap, self.colours = self._heatmap, heatmap, palette
-        self.setBackground(palette.surface)
+        last, self._heatmap = self._heatmap, heatmap
+        if last is None or heatmap is None or palette is not self.colours or _margins_of(last) != _margins_of(heatmap):
+            self.colours = palette
+            self.setBackground(palette.surface)
+            self.repaint_soon()
         if heatmap is None:
             self._hovered = None
             return
@@ -56,7 +59,11 @@ class MatrixCanvas(ZoomableCanvas):
             self.area.translateBy(x=place - view.center().x(), y=place - view.center().y())
         if (cell := heatmap.selected_place) and (last is None or last.selected != heatmap.selected):
             self._scroll_to(*cell)
-        self.repaint_soon()
+        self.viewport().update(self._cells_frame.toAlignedRect())
+
+    @property
+    def _cells_frame(self) -> QRectF:
+        return QRectF(self.area.geometry()).adjusted(-1, -1, 1, 1)
 
     def cell_rectangle(self, row: int, column: int) -> QRectF:
         return self.on_screen(column, row, 1, 1)
@@ -155,9 +162,11 @@ class MatrixCanvas(ZoomableCanvas):
         count, view = len(heatmap.names), self.area.viewRect()
         rows = range(max(int(view.top()), 0), min(math.ceil(view.bottom() - 1e-6), count))
         columns = range(max(int(view.left()), 0), min(math.ceil(view.right() - 1e-6), count))
-        self._paint_names(painter, heatmap, rows, columns)
-        self._paint_colour_bar(painter, heatmap)
-        painter.setClipRect(self.area.geometry().adjusted(-1, -1, 1, 1))
+        # A drag changes only the cells. Qt adds a pixel or two to the part that it is asked to paint.
+        if not self._cells_frame.adjusted(-2, -2, 2, 2).contains(self.exposed):
+            self._paint_names(painter, heatmap, rows, columns)
+            self._paint_colour_bar(painter, heatmap)
+        painter.setClipRect(self._cells_frame)
         painter.drawPixmap(self.on_screen(0, 0, count, count), self._pixmap, QRectF(self._pixmap.rect()))
         self._paint_cells(painter, heatmap, rows, columns)
         for place, width in ((self._hovered, 1), (heatmap.selected_place, 2)):
@@ -181,10 +190,12 @@ class MatrixCanvas(ZoomableCanvas):
         painter.setPen(pen(self.colours.grid))
         painter.drawRect(frame)
         if min(cell.width(), cell.height()) >= 6:
-            for row in rows:
-                painter.drawRect(self.on_screen(columns.start, row, len(columns), 1))
-            for column in columns:
-                painter.drawRect(self.on_screen(column, rows.start, 1, len(rows)))
+            across, down = (
+                self.on_screen(columns.start, 0, len(columns), 1),
+                self.on_screen(0, rows.start, 1, len(rows)),
+            )
+            painter.drawRects([across.translated(0, row * cell.height()) for row in rows])
+            painter.drawRects([down.translated(column * cell.width(), 0) for column in columns])
         if cell.height() < 10 or cell.width() < 14:
             return
         roomy = len(heatmap.names) <= 6
@@ -198,11 +209,12 @@ class MatrixCanvas(ZoomableCanvas):
         font.setPointSizeF(font.pointSizeF() * scale)
         painter.setFont(font)
         for place, text in texts.items():
+            box = cell.translated(place[1] * cell.width(), place[0] * cell.height())
             painter.setPen(QColor(text_on(self._cell_colours[place]) if heatmap.filled[place] else self.colours.muted))
-            painter.drawText(self.cell_rectangle(*place), _CENTRE, text)
+            painter.drawText(box, _CENTRE, text)
             if tag := heatmap.tag(*place):
                 painter.setFont(self.font())
-                painter.drawText(self.cell_rectangle(*place).adjusted(6, 3, 0, 0), tag)
+                painter.drawText(box.adjusted(6, 3, 0, 0), tag)
                 painter.setFont(font)
 
     def _paint_names(self, painter: QPainter, heatmap: Heatmap, rows: range, columns: range) -> None:
@@ -263,3 +275,9 @@ class MatrixCanvas(ZoomableCanvas):
     def _note_zoom(self) -> None:
         self._user_zoomed = True
         self.zoomed.emit()
+
+
+def _margins_of(heatmap: Heatmap) -> object:
+    """Returns all of a heatmap that is drawn around its cells."""
+    axes = heatmap.row_axis, heatmap.column_axis
+    return heatmap.names, axes, heatmap.focus, heatmap.selected, heatmap.colour_limit, heatmap.hides_diagonal

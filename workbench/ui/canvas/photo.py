@@ -74,6 +74,9 @@ class PhotoCanvas(ZoomableCanvas):
         """The `tone` is the brightness and the contrast. Another image is shown whole."""
         last, self._photo = self._photo, photo
         arrived = decoded is not self._decoded
+        # Most steps of a drag pass no detection of this image.
+        if arrived or tone != self._tone or self._hovered or _drawn_of(last) != _drawn_of(photo):
+            self.repaint_soon()
         if arrived or tone != self._tone:
             self._decoded, self._tone, self._scaled = decoded, tone, QPixmap()
             self._pixmap = (
@@ -88,7 +91,6 @@ class PhotoCanvas(ZoomableCanvas):
             if is_new or frame != self._frame:
                 self._frame = frame
                 (self.frame_current if self._is_framed and not is_new else self.fit)()
-        self.repaint_soon()
 
     def hide_boxes(self, is_hidden: bool) -> None:
         self._hides_boxes = is_hidden
@@ -291,3 +293,17 @@ class PhotoCanvas(ZoomableCanvas):
             twin._is_led, twin.is_zoomed = True, self.is_zoomed
             twin.area.setRange(self.area.targetRect(), padding=0)
             twin._is_led = False
+
+
+def _drawn_of(photo: Photo | None) -> object:
+    """Returns all of a photo that the canvas draws."""
+    return photo and (
+        photo.source,
+        photo.boxes,
+        photo.shared,
+        photo.regions,
+        photo.overlay,
+        photo.editable,
+        photo.run,
+        photo.caption,
+    )

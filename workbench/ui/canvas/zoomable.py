@@ -40,6 +40,7 @@ class ZoomableCanvas(pg.GraphicsView):
         self.area.sigRangeChanged.connect(self.repaint_soon)
         self.readout = ReadoutLabel(self)
         self._pressed_at = QPointF()
+        self.exposed = QRectF()  # the part that is being painted
 
     @property
     def window_on_content(self) -> Rectangle:
@@ -73,6 +74,7 @@ class ZoomableCanvas(pg.GraphicsView):
         return QRectF(left, top, width * across, height * down)
 
     def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
+        self.exposed = exposed
         painter.save()
         painter.setFont(self.font())
         self.paint_content(painter)

@@ -10,14 +10,19 @@ from PySide6.QtWidgets import QMenu, QToolButton
 from workbench.ui.widgets.basic import tooltip
 
 
-def icon(name: str, colour: QColor) -> QIcon:
+def icon(name: str, colour: QColor, side: int = 16) -> QIcon:
     """Returns the Material Design icon of that name. The fonts are loaded at the first call."""
     os.environ.setdefault("QT_API", "pyside6")
     import qtawesome
 
     faint = QColor(colour)
     faint.setAlphaF(0.3)
-    return QIcon(qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=faint))
+    # QtAwesome's own icon would set its glyph afresh at every repaint.
+    source, drawn = qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=faint), QIcon()
+    for scale in {1, *(screen.devicePixelRatio() for screen in QGuiApplication.screens())}:
+        for mode in (QIcon.Mode.Normal, QIcon.Mode.Disabled):
+            drawn.addPixmap(source.pixmap(QSize(side, side) * scale, 1.0, mode), mode)
+    return drawn
 
 
 class IconButton(QToolButton):
@@ -25,6 +30,7 @@ class IconButton(QToolButton):
 
     def __init__(self, name: str, hint: str, clicked: Callable[[], object] | QMenu, side: int = 16) -> None:
         super().__init__()
+        self._drawn: tuple[str, QColor] | None = None
         self.setObjectName("icon")
         self.setIconSize(QSize(side, side))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -50,5 +56,7 @@ class IconButton(QToolButton):
             self._draw_icon()
 
     def _draw_icon(self) -> None:
-        if self.isVisible():
-            self.setIcon(icon(self._name, QGuiApplication.palette().placeholderText().color()))
+        colour = QGuiApplication.palette().placeholderText().color()
+        if self.isVisible() and self._drawn != (self._name, colour):
+            self._drawn = self._name, colour
+            self.setIcon(icon(self._name, colour, self.iconSize().width()))

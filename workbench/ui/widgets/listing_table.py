@@ -118,6 +118,7 @@ class ListingTable(QTableView):
         self._model, self._fitted, self._unsorted = _ListingModel(self), fitted, _NOTHING
         self._padding = padding or (9 if fitted else 20)
         self.measured: list[int] = []  # the width that each column needs
+        self._texts: dict[tuple[int, int], str] = {}  # of the cells that were on screen at the last change
         self.setModel(self._model)
         self.setAccessibleName(name)
         self.setObjectName("" if fitted or padding else "roomy")
@@ -175,6 +176,7 @@ class ListingTable(QTableView):
             before, model.listing = model.listing, listing
             self._repaint_changes(before)
             return
+        self._texts = {}
         model.beginResetModel()
         model.listing = listing
         model.endResetModel()
@@ -259,14 +261,20 @@ class ListingTable(QTableView):
         """Painting a cell takes far longer than making its text, and a drag changes few."""
         listing, size = self.listing, self.viewport().size()
         if not self.isVisible() or not len(listing):
+            self._texts = {}
             return
         if [field.title for field in listing.fields] != [field.title for field in before.fields]:
             self.horizontalHeader().viewport().update()
         rows = range(self.rowAt(0), self.rowAt(size.height()) % len(listing) + 1)
         if any(listing.is_faint(row) != before.is_faint(row) for row in rows):
             self.viewport().update()
-        for column in range(self.columnAt(0), self.columnAt(size.width()) % len(listing.fields) + 1):
-            if changed := [row for row in rows if listing.cell(row, column) != before.cell(row, column)]:
+        columns = range(self.columnAt(0), self.columnAt(size.width()) % len(listing.fields) + 1)
+        shown, self._texts = (
+            self._texts,
+            {(row, column): listing.cell(row, column) for row in rows for column in columns},
+        )
+        for column in columns:
+            if changed := [row for row in rows if self._texts[row, column] != shown.get((row, column))]:
                 top, bottom = (self.visualRect(self._model.index(changed[end], column)) for end in (0, -1))
                 self.viewport().update(top.united(bottom))
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import cast
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QDockWidget, QFrame, QMenu, QTabBar, QWidget
+from PySide6.QtWidgets import QBoxLayout, QDockWidget, QFrame, QMenu, QSizePolicy, QTabBar, QWidget
 
 from workbench.figures.details import Details
 from workbench.figures.spec import FigureSpec
@@ -21,12 +21,17 @@ from workbench.utils.caching import cached_property
 class _TitleBar(QFrame):
     double_clicked = Signal()
 
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("titleBar")
+        # The controls must not decide how narrow a panel can be.
+        self.contents = QWidget()
+        self.contents.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.contents.setMinimumWidth(120)
+        self.setLayout(row(self.contents, margins=(0, 0, 0, 0)))
+
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.double_clicked.emit()
-
-    def minimumSizeHint(self) -> QSize:
-        """Its controls must not decide how narrow a panel can be."""
-        return QSize(120, self.sizeHint().height())
 
 
 class Dock(QDockWidget):
@@ -44,16 +49,15 @@ class Dock(QDockWidget):
         self.is_on_show = False
         self._pin: IconButton | None = None
         self._bar, self._tab_names = _TitleBar(), [figure.name]
-        self._bar.setObjectName("titleBar")
         self._heading = plain_label(figure.title, "title")
         self._heading.setContentsMargins(0, 3, 8, 5)
         self.tabs = QTabBar(expanding=False, usesScrollButtons=False, elideMode=Qt.TextElideMode.ElideRight)
         self.tabs.setAccessibleName("The panels in this place")
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.maximise = IconButton("arrow-expand", "Maximise (M, or double-click the title)", self._ask_maximise, 14)
-        self._bar.setLayout(row(self._heading, self.tabs, margins=(10, 2, 3, 0), spacing=2))
+        self._bar.contents.setLayout(row(self._heading, self.tabs, margins=(10, 2, 3, 0), spacing=2))
         self.tabs.hide()
-        self.maximise.setParent(self._bar)
+        self.maximise.setParent(self._bar.contents)
         self.setObjectName(figure.name)
         self.setTitleBarWidget(self._bar)
         placeholder = QFrame()
@@ -79,7 +83,7 @@ class Dock(QDockWidget):
             parts.append(self._pin)
         if self.figure.is_exported:
             parts.append(IconButton("export-variant", f"Export {self.figure.title}", self._ask_export, 14))
-        cast(QBoxLayout, self._bar.layout()).addLayout(row(*parts, self.maximise, spacing=3), 1)
+        cast(QBoxLayout, self._bar.contents.layout()).addLayout(row(*parts, self.maximise, spacing=3), 1)
         if not panel.has_title:
             handle = QWidget()
             handle.setLayout(row(margins=(0, 0, 0, 0)))
@@ -135,7 +139,7 @@ class Dock(QDockWidget):
 
     def _fit_title(self) -> None:
         """The pin gives way before a tab's name is cut. Its command is still in the panel's menu."""
-        if self._pin and (layout := self._bar.layout()):
+        if self._pin and (layout := self._bar.contents.layout()):
             needed = layout.sizeHint().width() + (self._pin.sizeHint().width() + 3 if self._pin.isHidden() else 0)
             self._pin.setVisible(len(self._tab_names) == 1 or needed <= self.width())
 

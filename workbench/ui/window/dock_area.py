@@ -231,6 +231,7 @@ class DockArea(QMainWindow):
 
     def _arrange(self) -> None:
         assert self.view is not None
+        self._workspace.analysis.give_way()
         for dock in self.docks.values():
             if dock.isFloating():
                 dock.setFloating(False)
@@ -279,6 +280,7 @@ class DockArea(QMainWindow):
             return
         lead = self.docks[self.lead]
         if empty := [dock for dock in (lead, *self.docks.values()) if dock.is_on_show and not dock.is_filled]:
+            self._workspace.analysis.give_way()
             _ = empty[0].panel
         else:
             self._filler.stop()

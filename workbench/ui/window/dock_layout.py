@@ -16,11 +16,18 @@ def arrange(window: QMainWindow, docks: Mapping[str, QDockWidget], layout: Layou
     for first, *others in tab_groups(layout):
         for name in others:
             window.tabifyDockWidget(docks[first], docks[name])
+    # Otherwise each dock that is shown lays out the whole window, and resizes all the others.
+    manager = window.layout()
+    assert manager is not None
+    manager.setEnabled(False)
     for name in panel_names(layout):
         docks[name].show()
     for first, *_ in tab_groups(layout):
         docks[first].raise_()
     share_out(window, docks, layout)
+    manager.setEnabled(True)
+    manager.invalidate()
+    manager.activate()
 
 
 def share_out(window: QMainWindow, docks: Mapping[str, QDockWidget], layout: Layout) -> None:

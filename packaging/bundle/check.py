@@ -12,6 +12,11 @@ _TRIALS = (
     "report --sample regression --out report.pdf",
     "report --sample ranking --out report.html",
     "evaluate --sample binary --intervals --require roc_auc>=0.9",
+    # These need the parts of SciPy and Arrow that the bundle keeps.
+    "evaluate --sample multiclass --find-slices --intervals",
+    "export --sample binary --figure features --out features.png",
+    "export --sample binary --figure corrected-truth --out truth.parquet",
+    "evaluate truth.parquet",
 )
 
 

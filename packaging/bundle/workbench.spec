@@ -1,5 +1,4 @@
 # A one-folder bundle for the system that builds it. From the checkout: pyinstaller packaging/bundle/workbench.spec
-import re
 import shutil
 import sys
 from pathlib import Path
@@ -13,6 +12,7 @@ ROOT = HERE.parent.parent
 sys.path[:0] = [str(HERE), str(ROOT)]
 
 from notices import notices
+from trimming import UNUSED_MODULES, strip_symbols, used_binaries, used_files
 from workbench.core.about import NAME, SHORT_NAME, VERSION
 
 icon = Path(workpath, "icon.png")
@@ -26,17 +26,9 @@ analysis = Analysis(
     # QtAwesome loads all of its fonts at the first icon, so none can be left out.
     datas=[(str(ROOT / "resources"), "workbench/resources"), *collect_data_files("qtawesome")],
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},
-    # Libraries name these for uses that the program never makes of them.
-    excludes=[
-        *("PyQt5", "PyQt6", "PySide2", "tkinter", "IPython", "pytest", "hypothesis", "mypy", "setuptools"),
-        *("sklearn", "statsmodels", "openpyxl", "readline", "PySide6.QtNetwork"),
-        *("pyarrow.flight", "pyarrow._flight", "pyarrow.substrait", "pyarrow._substrait", "pyarrow.tests"),
-    ],
+    excludes=list(UNUSED_MODULES),
 )
-UNUSED = re.compile(r"pyarrow.(include|src|tests).|arrow_(python_)?flight|_flight\.|Qt.translations|libqgtk3|libg[td]k")
-analysis.binaries, analysis.datas = (
-    [each for each in files if not UNUSED.search(each[0])] for files in (analysis.binaries, analysis.datas)
-)
+analysis.binaries, analysis.datas = used_binaries(analysis.binaries), used_files(analysis.datas)
 modules = PYZ(analysis.pure)
 icons = {} if sys.platform == "linux" else {"icon": str(icon)}
 programs = [EXE(modules, analysis.scripts, exclude_binaries=True, name="workbench", **icons)]
@@ -46,6 +38,7 @@ if sys.platform != "linux":
 folder = COLLECT(*programs, analysis.binaries, analysis.datas, name=SHORT_NAME)
 
 out = Path(DISTPATH, SHORT_NAME)
+strip_symbols(out / "_internal")
 text = notices([source for _, source, _ in (*analysis.pure, *analysis.binaries)])
 (out / "THIRD-PARTY-NOTICES.txt").write_text(text, encoding="utf-8")
 if sys.platform == "linux":

@@ -1,6 +1,7 @@
 """A user who does things at random, and the check that the panels still tell the truth."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractScrollArea, QComboBox, QDialog, QMessageBox, QToolButton
 from shiboken6 import isValid
 
-from tests.files import PET_DETECTIONS, coco_results, write, write_pets
+from tests.files import PET_DETECTIONS, PETS, coco_results, coco_truth, write, write_label_images, write_pets
 from tests.ui.driver import LEFT, drag, pick, wait
 from workbench.evaluation.capabilities import focus_choices
 from workbench.evaluation.review import Verdict
@@ -26,9 +27,11 @@ from workbench.tasks.layouts import panel_names
 from workbench.tasks.registry import task_of
 from workbench.ui.canvas.marks import same_mark
 from workbench.ui.dialogs.rule_dialog import RuleDialog
+from workbench.ui.widgets.listing_table import ListingTable
 from workbench.ui.widgets.panel import FigurePanel
 from workbench.ui.widgets.theme import Mode
 from workbench.utils.progress import no_progress
+from workbench.utils.text import shortened
 from workbench.workspace.opening import open_request, open_study
 
 # The jobs on the larger tables last long enough for the next action to overlap them.
@@ -80,14 +83,23 @@ def write_inputs(folder):
     baseline = write(folder, "baseline.json", coco_results(PET_DETECTIONS[1:]))
     strays = [(1 + n % 3, 1 + n % 2, [n % 150, n % 70, 30, 30], n % 97 / 300) for n in range(_MANY_DETECTIONS)]
     crowded = write(folder, "crowded.json", coco_results(PET_DETECTIONS + strays))
+    masks = [each | {"segmentation": _corners(*each["bbox"])} for each in coco_results(PET_DETECTIONS)]
+    outlined = coco_truth([(*each[:3], {"segmentation": _corners(*each[2])}) for each in PETS], ("cat", "dog"))
+    labels = np.random.default_rng(0).integers(3, size=(2, 4, 3, 4)).repeat(9, axis=2).repeat(9, axis=3)
     return [
         *small,
         *large,
         *(each[:1] for each in small),
         [crowded, found, truth],
         *[[found, truth], [found, baseline, truth]] * 2,
+        [write(folder, "masks.json", masks), write(folder, "outlined.json", outlined)],
+        write_label_images(folder / "labels", *labels),
         [folder / "absent"],
     ]
+
+
+def _corners(x, y, width, height):
+    return [[x, y, x + width, y, x + width, y + height, x, y + height]]
 
 
 def _choices_of(button):
@@ -108,7 +120,7 @@ class RestlessUser:
             **{self.switch_theme: 0.5, self.close_dock: 1, self.float_dock: 1, self.export: 1, self.delete_file: 1},
             **{self.switch_view: 8, self.maximise: 2, self.go_back: 2},
             **{self.give_verdict: 10, self.undo: 3, self.redo: 2, self.merge: 2, self.review_command: 3},
-            **{self.pin: 3, self.return_to_pin: 5, self.remove_pin: 1},
+            **{self.pin: 3, self.return_to_pin: 5, self.remove_pin: 1, self.sort: 3},
         }
 
     def act(self):
@@ -284,6 +296,10 @@ class RestlessUser:
         if pins := self.app.workspace.pins.pins:
             self.app.workspace.pins.remove(self._random.randrange(len(pins)))
 
+    def sort(self):
+        if table := self._any_shown(ListingTable, lambda each: each.listing.fields):
+            table.horizontalHeader().sectionClicked.emit(self._random.randrange(len(table.listing.fields)))
+
     def close_dock(self):
         self._any_dock().close()
 
@@ -299,6 +315,7 @@ class RestlessUser:
         """It is put back afterwards, for the fresh evaluation."""
         self.app.settle()
         path = self._any(self.app.workspace.request.state.paths)
+        path = path if path.is_file() else min(path.iterdir())
         content = path.read_bytes()
         path.unlink()
         self._any([self.app.workspace.reload, self.export, self.filter, self.bring_up])()
@@ -347,6 +364,10 @@ def check_against_a_fresh_evaluation(app, study):
         if dock.visibleRegion().isEmpty():
             continue
         assert dock.is_on_show, name
+        for control in getattr(dock.panel, "controls", {}).values():
+            if box := getattr(control, "box", None):
+                entries, current = control._offer(app.workspace.study, view)
+                assert box.currentText() == shortened(entries.get(current, ""), 32), name
         if name == "summary":
             assert app.tiles() == {each.key: each.value for each in headline_metrics(result, KnownIntervals())}
         elif name in ("gallery", "filmstrip"):
@@ -370,6 +391,11 @@ def _check_figure(name, shown, fresh):
             # Not as drawn, since the order by cluster holds still during a drag.
             assert shown.confusion.counts.tolist() == fresh.confusion.counts.tolist()
         case Photo():
-            assert (shown.source, shown.boxes) == (fresh.source, fresh.boxes)
+            assert _photo_facts(shown) == _photo_facts(fresh)
         case Estimates():
             assert [row.value for row in shown.rows] == [row.value for row in fresh.rows], name
+
+
+def _photo_facts(photo):
+    """Leaves out the parts that are equal only to themselves."""
+    return replace(photo.source, labels=()), [replace(box, outline=None) for box in photo.boxes]

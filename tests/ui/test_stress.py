@@ -13,6 +13,8 @@ from tests.ui.restless import RestlessUser, write_inputs
 @pytest.fixture(autouse=True)
 def _without_waiting(monkeypatch):
     monkeypatch.setattr("workbench.model.store._SETTLE_MILLISECONDS", 2)
+    monkeypatch.setattr("workbench.ui.widgets.listing_table._SORTED_AT_ONCE", 1000)
+    monkeypatch.setattr("workbench.model.analysis._PAUSE_SECONDS", 0.002)
     with replicates(4):
         yield
 
@@ -27,7 +29,7 @@ def test_after_any_actions_the_panels_agree_with_a_fresh_evaluation(launch):
 
 
 def test_opening_again_and_again_leaves_nothing_behind(app):
-    table, *_, boxes, _ = write_inputs(app.folder)
+    table, *_, boxes, _, _, _ = write_inputs(app.folder)
     counts = []
     for _ in range(3):
         app.open(table)

@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QApplication, QInputDialog
 
 from tests.files import QUANTITIES, SCORED, THREE_CLASSES, write
 from tests.marks import slow_except
-from tests.ui.driver import CTRL, LEFT, click, shown
+from tests.ui.driver import CTRL, LEFT, click, pick, shown
+from workbench.evaluation.selection import Suspects
 from workbench.figures.view import Order, ViewName
-from workbench.readers.samples import SAMPLES
+from workbench.readers.samples import SAMPLES, find_sample
 from workbench.tasks.layouts import panel_names, tab_groups
 
 # Release 3f01cd9 saved this, on `SCORED`, after Rows had been closed and Calibration brought to the front.
@@ -185,3 +186,18 @@ def test_the_command_search_finds_classes_and_commands(pets):
     assert (pets.workspace.result.focus_class, pets.window.dock_area.view) == ("dog", ViewName.GALLERY)
     assert QApplication.activePopupWidget().list.topLevelItemCount() == 0
     QTest.keyClick(QApplication.activePopupWidget(), Qt.Key.Key_Escape)
+
+
+def test_opening_in_the_review_view_starts_on_the_suspects(app):
+    app.open(find_sample("multiclass").paths, name=ViewName.REVIEW)
+    assert app.workspace.view.selection == Suspects()
+    assert app.workspace.browser.item_index == app.workspace.result.suspects.items[0]
+
+
+def test_the_slices_name_their_column_after_a_run_that_orders_the_columns_otherwise(app):
+    app.open(find_sample("multiclass").paths, name=ViewName.SLICES)
+    app.workspace.runs.show("network (test)")
+    app.settle()
+    pick(app.panel("slices").controls["by"].box, "lighting")
+    app.settle()
+    assert app.panel("slices").description.title == "Accuracy by lighting"

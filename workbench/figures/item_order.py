@@ -1,17 +1,26 @@
 """The order of the selected items while they are being reviewed, and what is said of each one's review."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from workbench.evaluation.listing import Field
+from workbench.evaluation.result import Result
 from workbench.evaluation.review import Reviewable
 from workbench.evaluation.selection import Suspects
 from workbench.evaluation.table_result import TableResult
-from workbench.figures.view import FrozenOrder, View
+from workbench.figures.view import FrozenOrder, View, ViewName
 from workbench.utils.arrays import Ints
 from workbench.utils.caching import stage
+
+
+def with_suspects(view: View, result: Result | None) -> View:
+    """Returns the Review view with the suspects selected, if there are some and nothing else is. Others stay."""
+    is_wanted = view.name is ViewName.REVIEW and view.selection is None
+    has_suspects = is_wanted and isinstance(result, Reviewable) and len(result.suspects.items) > 0
+    return replace(view, selection=Suspects()) if has_suspects else view
 
 
 def row_order(result: TableResult, view: View) -> Ints:

@@ -19,6 +19,7 @@ from workbench.evaluation.capabilities import HasImages, focus_choices
 from workbench.evaluation.result import Result
 from workbench.evaluation.settings import StudySettings
 from workbench.evaluation.study import Study
+from workbench.figures.item_order import with_suspects
 from workbench.figures.view import View, image_in_view
 from workbench.model.analysis import as_input_error
 from workbench.model.jobs import JobRunner
@@ -167,6 +168,7 @@ class StateStore(QObject):
             last = replace(last, scale=view.scale, residuals=view.residuals, series=view.series)
             last = replace(last, equal=view.equal, abstain=view.abstain)
             view = last.without_selection().named(view.name)
+            view = with_suspects(view, opened.study.result) if opened else view
         if request.is_resuming:
             state = replace(state, pins=self.state.pins, report=self.state.report)
         self.state = state

@@ -17,12 +17,12 @@ from workbench.core.remedies import OptionValue
 from workbench.evaluation import edits
 from workbench.evaluation.capabilities import HasImages, HasObjects, focus_choices, movable_threshold
 from workbench.evaluation.filter_syntax import And, parse_filter
-from workbench.evaluation.review import Reviewable
 from workbench.evaluation.run_set import RunSet
-from workbench.evaluation.selection import Changed, LeastConfident, OfClass, Selection, Suspects, Where
+from workbench.evaluation.selection import Changed, LeastConfident, OfClass, Selection, Where
 from workbench.evaluation.settings import LARGEST_CUT_OFF, StudySettings
 from workbench.evaluation.study import Study
 from workbench.figures.headline import KnownIntervals, known_intervals
+from workbench.figures.item_order import with_suspects
 from workbench.figures.like_for_like import matched_in_view
 from workbench.figures.view import View, ViewName
 from workbench.metrics.costs import Costs
@@ -212,14 +212,8 @@ class Workspace(StateStore):
         """Switches to that named view. The threshold, the filter and the selection carry across."""
         if name is not self.view.name:
             self._earlier_views.append(self.view.name)
-            view = self.view.named(name)
-            if name is ViewName.REVIEW and view.selection is None and self._has_suspects:
-                view = self.at_first_item(replace(view, selection=Suspects()))
-            self.set_view(view)
-
-    @property
-    def _has_suspects(self) -> bool:
-        return isinstance(self.result, Reviewable) and len(self.result.suspects.items) > 0
+            view = with_suspects(self.view.named(name), self.result)
+            self.set_view(view if view.selection == self.view.selection else self.at_first_item(view))
 
     def inspect(self) -> None:
         self.show_view(ViewName.INSPECT)

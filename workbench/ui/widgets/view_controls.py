@@ -48,7 +48,7 @@ class _Choice(ViewControl):
 
     def follow(self, study: Study, view: View) -> None:
         entries, current = self._offer(study, view)
-        if entries != self._entries:
+        if list(entries.items()) != list(self._entries.items()):  # dicts are equal in any order
             self._entries = entries
             self.box.clear()
             self.box.addItems([shortened(text, 32) for text in entries.values()])

@@ -1,9 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 from statsmodels.stats.contingency_tables import mcnemar
 
 from tests import strategies
-from tests.evaluation.studies import open_boxes, open_frames, replicates
+from tests.evaluation.studies import describe, open_boxes, open_frames, replicates
 from tests.files import note_codes
 from workbench.export.json_output import study_json
 
@@ -105,3 +106,10 @@ def test_a_few_rows_that_all_favour_one_model_show_no_difference(rows, is_sample
     # So many coins agree with this chance.
     assert min(each["p_value"] for each in tested) > 0.6 * 2 ** (1 - rows)
     assert all(each["interval"][0] <= 0 <= each["interval"][1] for each in tested)
+
+
+def test_of_many_models_a_chart_keeps_the_baseline_and_counts_the_rest(tmp_path):
+    scores = {f"score_m{n}": np.random.default_rng(n).random(20) for n in range(12)}
+    chart = describe(open_frames(tmp_path, pd.DataFrame({"y_true": [0, 1] * 10, **scores}), baseline="m11"), "roc")
+    assert chart.caption.startswith("10 of 12 models")
+    assert sum(mark.label.startswith("m11:") for mark in chart.marks) == 1

@@ -315,6 +315,7 @@ class RestlessUser:
         """It is put back afterwards, for the fresh evaluation."""
         self.app.settle()
         path = self._any(self.app.workspace.request.state.paths)
+        self._put_back.add(path)
         path = path if path.is_file() else min(path.iterdir())
         content = path.read_bytes()
         path.unlink()
@@ -322,7 +323,6 @@ class RestlessUser:
         self.app.settle()
         assert self.app.workspace.study
         path.write_bytes(content)
-        self._put_back.add(path)
 
     def _fresh_study(self):
         """Scores the runs afresh. The files' contents never change, so they are read once, apart from the window."""

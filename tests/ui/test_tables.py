@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 
 from tests.files import QUANTITIES, SCORED, THREE_CLASSES, write_pets
 from tests.ui.driver import LEFT, click, column_of, drag, hover, on_chart, pick
+from workbench.evaluation.selection import Cell
 from workbench.figures.view import MatrixOrder
 from workbench.metrics.registry import METRICS
 from workbench.ui.dialogs.columns_dialog import ColumnsDialog
@@ -221,3 +222,12 @@ def test_a_long_list_is_sorted_in_the_background(app, monkeypatch):
     app.settle()
     assert table.model().headerData(0, Qt.Orientation.Horizontal) == "Line▴"
     assert app.column("Line") == sorted(lines) != lines
+
+
+def test_sorting_shows_the_top_of_the_list(app):
+    app.open_text("y_true,y_score\n" + "".join(f"{row % 2},{row / 400}\n" for row in range(400)))
+    table = app.panel("rows").table
+    table.horizontalHeader().sectionClicked.emit(0)
+    app.workspace.select(Cell("0", "1"))
+    app.settle()
+    assert (table.rowAt(0), app.column("Line")[0]) == (0, "202")

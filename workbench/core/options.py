@@ -206,7 +206,7 @@ class ImportOptions:
     columns: tuple[tuple[Role, str], ...] = option(
         (),
         "Column role",
-        f"Roles: {', '.join(Role)}. The name may be a glob.",
+        f"Roles: {', '.join(Role)}. Repeat it for several models. The name of probabilities may be a glob.",
         "ROLE=NAME",
         parse=_columns,
         name="column",

@@ -223,6 +223,10 @@ class ClassifierResult(TableResult, Thresholded, Calibrated):
         """Returns for each row the class that competes most with its label."""
 
     def label_choices(self, item: int) -> Mapping[str, Any]:
+        return self._label_choices
+
+    @stage_property
+    def _label_choices(self) -> Mapping[str, Any]:
         dataset = (self.run.original or self.run).dataset
         assert isinstance(dataset, ClassDataset)
         return {name: name for name in dataset.classes if name != NO_PREDICTION}

@@ -224,7 +224,7 @@ class Study:
                 message = f"{names} are compared on the {len(pairing.own):,} that pair {pairing.how}"
                 notes.append(Note("runs-partly-paired", f"{message}, of {first.units:,} and {second.units:,}."))
             if pairing and pairing.how == BY_POSITION:
-                message = f"{names} share no id column, so their rows are paired by position."
+                message = f"{names} share no id that is unique in each, so their rows are paired by position."
                 advice = remedy("Name an id with ", OptionValue("column", "id=NAME"), ".")
                 notes.append(Note("paired-by-position", message, remedies=(advice,)))
         return tuple(notes)

@@ -39,7 +39,8 @@ def cost_chart(result: Thresholded, view: View, study: Study) -> Chart | Empty:
         # Far down the axis every curve has left the plot.
         start = max(axis.span[0], min(float(cuts[each.y <= span[1]].min(initial=low)) for each in lines) / 10)
         axis = ScoreAxis(Axis.log(binary_scores.score_name, start, axis.span[1]), (start, axis.span[1]))
-    near = f"Within {NEAR_BEST:.0%} of the best: {format_amount(low, 3)} to {format_amount(high, 3)}"
+    ends = dict.fromkeys(format_amount(end, 3) for end in (low, high))
+    near = f"Within {NEAR_BEST:.0%} of the lowest cost: {' to '.join(ends)}"
     marks: list[Mark] = [
         Band("near", np.array([low, high]), np.full(2, span[0]), np.full(2, span[1]), Ink.GOOD, near),
         Line("nothing", np.array(axis.span), np.full(2, idle), Ink.MUTED, "Flagging nothing", 1, dashed=True),

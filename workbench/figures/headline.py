@@ -71,9 +71,12 @@ def headline_caption(result: Result, point: Values | None = None) -> str:
 def class_records(result: HasClasses, known: KnownIntervals, search: str = "") -> Listing:
     """Returns the classes whose names hold the search text, with the interval beside the metric that compares them."""
     listing, metric = result.class_listing(), METRICS[result.class_key]
-    texts = [metric.format_interval(known.classes.get(name)) for name in result.classes]
+
+    def text(index: int) -> str:
+        return metric.format_interval(known.classes.get(result.classes[index]))
+
     lows = np.array([known.classes.get(name, (np.nan,))[0] for name in result.classes])
-    interval = Field("95% interval", texts.__getitem__, lows.__getitem__, is_number=True, meaning=f"Of {metric.name}")
+    interval = Field("95% interval", text, lows.__getitem__, is_number=True, meaning=f"Of {metric.name}")
     name, *others = listing.fields
     lead = [each for each in others if each.title == metric.short_name]
     rest = [replace(each, bar=None) for each in others if each not in lead]

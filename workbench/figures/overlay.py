@@ -1,5 +1,6 @@
 """Several models on one chart, each in its own colour."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar, cast
 
@@ -8,7 +9,7 @@ from workbench.evaluation.result import Result
 from workbench.evaluation.study import Study
 
 _R = TypeVar("_R", bound=Result)
-_MOST_OVERLAID = 9
+MOST_OVERLAID = 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,14 @@ def model_ink(study: Study, result: Result) -> int:
     return study.models.index(result.run.model)
 
 
-def overlays(study: Study, result: _R) -> list[Overlay[_R]]:
+def with_baseline(result: Result, others: Sequence[_R], most: int) -> list[_R]:
+    """Returns at most so many of the other models in their order: the result's baseline, and the first of the rest."""
+    baseline = result.baseline and result.baseline.run
+    kept = sorted(others, key=lambda each: each.run is not baseline)[:most]
+    return [each for each in others if each in kept]
+
+
+def overlays(study: Study, result: _R, most: int = MOST_OVERLAID) -> list[Overlay[_R]]:
     """The other models on the same split that have the class in view, and last the run in view, to lie on top."""
     focus = study.settings.focus
     others = [
@@ -42,5 +50,5 @@ def overlays(study: Study, result: _R) -> list[Overlay[_R]]:
     ]
     return [
         Overlay(each, model_ink(study, each), each.run.model if others else "", each is result)
-        for each in (*others[:_MOST_OVERLAID], result)
+        for each in (*with_baseline(result, others, most), result)
     ]

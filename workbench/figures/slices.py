@@ -14,7 +14,7 @@ from workbench.evaluation.slices import Slice, is_fold, mean_and_sd, slices
 from workbench.evaluation.study import Study
 from workbench.figures.chart import Columns, Empty
 from workbench.figures.estimates import Estimate, Estimates, interval_columns, thin_key
-from workbench.figures.overlay import model_ink
+from workbench.figures.overlay import model_ink, with_baseline
 from workbench.figures.view import View
 from workbench.metrics.registry import METRICS
 from workbench.metrics.support import Support, smaller
@@ -23,6 +23,7 @@ from workbench.utils.progress import Progress
 from workbench.utils.text import headings_of
 
 _MOST_MODELS = 8
+_MOST_DIFFERENCES = 2  # among more models, only the baseline has a column of differences
 
 
 def column_choices(result: Result) -> list[str]:
@@ -56,7 +57,7 @@ def slices_table(study: Study, view: View, progress: Progress, *, with_intervals
     except InputError as error:
         return Empty(str(error))
     column, metric, name = result.feature(column).name, METRICS[key], result.metric_name(key)
-    others = [each for each in study.others if column in each.columns][:_MOST_MODELS]
+    others = with_baseline(result, [each for each in study.others if column in each.columns], _MOST_MODELS)
     theirs = [_values_of(other, column, found, key, progress) for other in others]
     supports = [reduce(smaller, (own[at][1] for own in theirs), each.supports[key]) for at, each in enumerate(found)]
     values = [each.metrics[key] for each in found]
@@ -81,7 +82,8 @@ def slices_table(study: Study, view: View, progress: Progress, *, with_intervals
             None if None in (a, b) else cast(float, b) - cast(float, a) for a, (b, _) in zip(values, own, strict=True)
         ]
         columns.append((heading, [value for value, _ in own], write))
-        columns.append(("Difference", changes, lambda change: "" if change is None else metric.format_change(change)))
+        if len(others) <= _MOST_DIFFERENCES or (result.baseline and other.run is result.baseline.run):
+            columns.append(("Difference", changes, lambda each: "" if each is None else metric.format_change(each)))
         table |= {f"{key} of {other.run.name}": [value for value, _ in own], f"difference of {other.run.name}": changes}
     for more in (each for each in view.more_metrics if each != key and each in result.metrics):
         own_values = [each.metrics[more] for each in found]

@@ -12,7 +12,7 @@ from workbench.figures.estimates import Estimates
 from workbench.figures.gallery import Gallery
 from workbench.figures.lists import Records
 from workbench.figures.matrix import Heatmap
-from workbench.figures.overlay import model_ink
+from workbench.figures.overlay import MOST_OVERLAID, model_ink
 from workbench.figures.palette import Ink
 from workbench.figures.photo import Photo
 from workbench.figures.view import View
@@ -73,5 +73,13 @@ def of_result(describe: Callable[[Any, View], Description | Empty]) -> Describe:
 
 
 def overlaid(describe: Callable[[Any, View, Study], Description | Empty]) -> Describe:
-    """Adapts a figure of the run in view that draws the other models too."""
-    return lambda study, view, progress: describe(study.result, view, study)
+    """Adapts a figure of the run in view that draws the other models too. A chart says if it leaves some out."""
+
+    def with_others(study: Study, view: View, progress: Progress) -> Description | Empty:
+        figure = describe(study.result, view, study)
+        if not isinstance(figure, Chart) or len(study.others) <= MOST_OVERLAID:
+            return figure
+        shown = f"{MOST_OVERLAID + 1} of {len(study.others) + 1} models"
+        return replace(figure, caption=" · ".join(filter(None, (shown, figure.caption))))
+
+    return with_others

@@ -20,7 +20,7 @@ from workbench.readers.advice import TRUTH_ELSEWHERE, overruled_by
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.labels import are_off_by_one, read_labels, word_set_notes
 from workbench.readers.tables.missing import unanswered_weights, with_unanswered_wrong
-from workbench.readers.tables.names import names_logits
+from workbench.readers.tables.names import names_logits, stem, words
 from workbench.readers.tables.roles import Roles
 from workbench.readers.tables.rows import CompleteRows, Reading
 from workbench.readers.tables.score_kinds import Scores, judge_class_scores, judge_score
@@ -214,6 +214,10 @@ class _Draft:
             self.notes.append(Note("score-is-confidence", message, remedies=(overruled_by("column", "score=NAME"),)))
             return replace(shares, values=np.where(predicted == 1, shares.values, 1 - shares.values))
         self.roles = replace(roles, score=column, confidence=None)
+        if not is_whole_number(classes[0]) and "" != stem(column.hint) == "_".join(words(classes[0])):
+            message = f'"{column.name}" is named after "{classes[0]}", so it was read as its score.'
+            self.notes.append(Note("score-reversed", message))
+            return _reversed(scores)
         if predicted is not None and _falls_with(predicted, scores.values):
             message = f'"{column.name}" is high where "{classes[0]}" is predicted, so it was read as its score.'
             self.notes.append(Note("score-reversed", message))

@@ -122,6 +122,16 @@ def forecast_skill(truth: Values, output: Values) -> float:
     return r_squared(truth.numbers, output.numbers)
 
 
+def is_on_scale_of(truth: Values, output: Values) -> bool:
+    """Returns whether the output has fractions, about the truth's mean, and a spread that is not much wider."""
+    if truth.numbers is None or output.numbers is None or not output.has_fractions:
+        return False
+    with np.errstate(all="ignore"):
+        spread = np.nanstd(truth.numbers)
+        is_centred = abs(np.nanmean(output.numbers) - np.nanmean(truth.numbers)) <= spread / 2
+        return bool(is_centred and np.nanstd(output.numbers) <= 1.5 * spread)
+
+
 def r_squared(actual: Floats, predicted: Floats) -> float:
     known = ~np.isnan(actual + predicted)
     with np.errstate(all="ignore"):

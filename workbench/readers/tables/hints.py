@@ -44,6 +44,7 @@ def tried_hints(table: Table, options: ImportOptions, read: Read, *, by_evidence
     """Gives a ColumnsError from the block the hints under which `read` has a result, best first.
 
     The error's own proposals come first, and then, if wanted, the pairs of columns that predict each other best.
+    Those pairs also decide the order of the error's proposals.
     """
     try:
         yield
@@ -53,7 +54,9 @@ def tried_hints(table: Table, options: ImportOptions, read: Read, *, by_evidence
         if any(not advice.options for advice in error.advice):
             # The file itself needs fixing. Another task would read the same columns, and only hide the fault.
             pairs = (hint for hint in pairs if hint.task is None)
-        error.offer(_working(chain(error.proposals, pairs), sample, options, read, error.doubted_truth))
+        pairs = list(islice(_distinct(pairs), _HINTS_TRIED))
+        own = sorted(error.proposals, key=lambda hint: pairs.index(hint) if hint in pairs else len(pairs))
+        error.offer(_working(chain(own, pairs), sample, options, read, error.doubted_truth))
         raise
     except CellError as error:
         # One word among numbers is a typing error, unless the numbers are codes for a few classes.

@@ -37,6 +37,8 @@ _WHOLE_NAMES = (
 )
 _BY_WHOLE_NAME = {name: Suggestion(role, strength) for role, strength, names in _WHOLE_NAMES for name in names.split()}
 _PROBABILITY_WORDS = {"prob", "probs", "proba", "probas", "probability", "probabilities", "softmax"}
+_MODEL_WORDS = {"model", "algorithm", "algo", "classifier", "regressor", "estimator", "learner", "architecture"}
+_KIND_WORDS = {"type", "name", "kind", "variant", "family", "key", "used", "ml", "base"}
 _LOGIT_WORDS = {"logit", "logits"}
 _PREDICTED_WORDS = {
     "pred",
@@ -99,6 +101,8 @@ def suggested_role(name: str) -> Suggestion | None:
     parts = words(name)
     if whole := _BY_WHOLE_NAME.get("".join(parts)):
         return whole
+    if set(parts) & _MODEL_WORDS and set(parts) <= _MODEL_WORDS | _KIND_WORDS:
+        return Suggestion(Role.MODEL, 1)
     found = {word.rstrip("0123456789") for word in parts}
     predicts = bool(found & _PREDICTED_WORDS)
     if found & _PROBABILITY_WORDS and found & _TRUTH_WORDS and (found & {"class", "label"} or "true" not in found):
@@ -141,6 +145,11 @@ def names_an_id(name: str) -> bool:
     parts = words(name)
     is_label = bool({"label", "class", "category", "pred", "predicted"} & set(parts))
     return role_of(name) is Role.ID or (parts[-1:] == ["id"] and not is_label and role_of(name) is None)
+
+
+def names_a_counter(name: str) -> bool:
+    """Returns whether it is what pandas leaves of an index after a merge or a save, such as index_x or Unnamed: 0.1."""
+    return words(name)[:1] in (["index"], ["unnamed"], ["level"], ["idx"])
 
 
 def names_an_outcome(name: str) -> bool:

@@ -23,6 +23,7 @@ from workbench.readers.tables.class_columns import ClassColumns, find_class_colu
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.evidence import Values, forecast_skill, is_copy_of, is_cut_of
 from workbench.readers.tables.names import (
+    names_a_counter,
     names_an_aside,
     names_an_id,
     names_output,
@@ -162,7 +163,8 @@ class RoleFinder:
     def _other_numbers(self) -> list[Column]:
         plain = [c for c in self._free if not (c.element or names_an_aside(c.name) or names_an_id(c.name))]
         numeric = [column for column in plain if column.is_numeric and role_of(column.hint) is not Role.TRUTH]
-        return [column for column in numeric if not self._is_copy_of_truth(column)]
+        counters = {column for column in numeric if names_a_counter(column.name) and not column.has_fractions}
+        return [column for column in numeric if column not in counters and not self._is_copy_of_truth(column)]
 
     def _is_copy_of_truth(self, column: Column) -> bool:
         is_likely = column.name.casefold() == self.truth.written_name.casefold() or role_of(column.name) is Role.TRUTH

@@ -19,6 +19,7 @@ from workbench.readers.tables.evidence import (
     best_skill,
     forecast_skill,
     is_cut_of,
+    is_on_scale_of,
     label_skill,
     probability_skill,
     shared_labels,
@@ -246,7 +247,7 @@ class UnusedColumnChecker:
         if truth is None or not (is_named or len(values.codes) >= _ROWS_BEYOND_CHANCE) or are_copies(values, truth):
             return None
         if isinstance(self.run, RegressionRun):
-            is_forecast = values.numbers is not None and (is_named or forecast_skill(truth, values) > 0.5)
+            is_forecast = values.numbers is not None and (is_named or self._may_be_forecast(truth, values))
             return Role.PREDICTED if is_forecast else None
         if values.has_fractions:
             is_score = truth.is_binary and (is_named or probability_skill(truth, values) > 0.1)
@@ -256,7 +257,16 @@ class UnusedColumnChecker:
         is_label = shared_labels(truth, values) >= 0.5 and (is_named or label_skill(truth, values) > least_kappa)
         return Role.PREDICTED if is_label else None
 
+    def _may_be_forecast(self, truth: Values, values: Values) -> bool:
+        """It follows the truth or the prediction. If that has no telling name, being on the truth's scale will do."""
+        if any(forecast_skill(each, values) > 0.5 for each in (truth, *self.outputs)):
+            return True
+        return not any(names_output(each.column.hint) for each in self.outputs) and is_on_scale_of(truth, values)
+
     def _repeats_outputs(self, values: Values) -> bool:
+        if isinstance(self.run, RegressionRun) and any(forecast_skill(each, values) > 0 for each in self.outputs):
+            # Two forecasts may well put a few rows in the same order.
+            return any(are_copies(values, each) for each in self.outputs) or self._is_rounded_output(values)
         if any(are_equivalent(values, each) or is_cut_of(values, each) for each in self.outputs[:3]):
             # Labels that another threshold gave are a result of their own.
             return not (values.is_binary and names_output(values.column.hint) and Role.PREDICTED not in self.roles)
@@ -268,6 +278,13 @@ class UnusedColumnChecker:
         scores = np.array([column.sampled.numbers for column in self.class_scores])
         is_highest = np.allclose(scores.max(axis=0), values.numbers, atol=0.01, equal_nan=True)
         return is_highest or "logit" in values.column.hint.casefold() or "raw" in words(values.column.hint)
+
+    def _is_rounded_output(self, values: Values) -> bool:
+        assert values.numbers is not None
+        roundings = (
+            each.numbers.round(digits) for each in self.outputs if each.numbers is not None for digits in range(7)
+        )
+        return any(np.allclose(each, values.numbers, equal_nan=True) for each in roundings)
 
     def _is_settled(self, role: Role) -> bool:
         return role in self.roles or self.options.states(role)

@@ -104,8 +104,8 @@ def _groups(
     kinds: Sequence[BarGroup],
 ) -> tuple[BarGroup, ...]:
     """Returns each kind of bars for the run in view. The other models' bars lie under them."""
-    *others, own = overlays(study, result)
-    theirs = [(each, bars(each.result)) for each in others[:_MOST_OTHERS]]
+    *others, own = overlays(study, result, _MOST_OTHERS)
+    theirs = [(each, bars(each.result)) for each in others]
     return tuple(
         replace(
             kind,

@@ -112,7 +112,7 @@ class GalleryCanvas(QAbstractScrollArea):
                 self._paint_tile(painter, place)
             if not self.count:
                 painter.setPen(QColor(self._palette.muted))
-                painter.drawText(self.viewport().rect(), _CENTRE, "Nothing is selected at this threshold.")
+                painter.drawText(self.viewport().rect(), _CENTRE, "The selection is empty.")
         self._thumbnails.want([self.tile(place).crop for place in range(first, min(last + _READ_AHEAD, self.count))])
 
     def resizeEvent(self, event: QResizeEvent) -> None:

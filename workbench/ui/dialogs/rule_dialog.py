@@ -42,7 +42,7 @@ class RuleDialog(QDialog):
                 self.goal.addItem(text, goal)
         self.goal.setCurrentIndex(max(self.goal.findData(rule.goal or ""), 0))
         form = QFormLayout()
-        form.addRow("Seek", self.goal)
+        form.addRow("Goal", self.goal)
         self._add_constraints(form, result, rule)
         self._add_costs(form, result, costs)
         self.problem = plain_label(style="muted", wraps=True)

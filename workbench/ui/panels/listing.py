@@ -33,7 +33,10 @@ class ListPanel(FigurePanel[Records]):
     def draw(self, description: Records | None) -> None:
         self.table.show_listing(description.listing if description else None)
         self.caption.set_text(description.caption if description else "")
+        # The current item may lie anywhere in the user's own order, and must not pull the list there.
+        self.table.setAutoScroll(not self.table.is_sorted)
         self._mark()
+        self.table.setAutoScroll(True)
 
     def add_commands(self, menu: QMenu, point: QPoint) -> None:
         if self.description and self.description.lists_items and self.table.choose_at(point) is not None:

@@ -141,6 +141,10 @@ class ListingTable(QTableView):
     def listing(self) -> Listing:
         return self._model.listing
 
+    @property
+    def is_sorted(self) -> bool:
+        return self._model.sorting is not None
+
     def show_listing(self, listing: Listing | None) -> None:
         listing, model = listing if listing is not None else _NOTHING, self._model
         if [field.title for field in listing.fields] != [field.title for field in self._unsorted.fields]:
@@ -163,7 +167,11 @@ class ListingTable(QTableView):
         self._model.is_sorting = False
         self._show(listing)
         self.horizontalHeader().viewport().update()
+        self._rest_at_top()
+
+    def _rest_at_top(self) -> None:
         self.sorted.emit()
+        self.scrollToTop()
 
     def _give_up_sorting(self, error: Exception) -> None:
         self._model.sorting = None
@@ -302,4 +310,4 @@ class ListingTable(QTableView):
         self.show_listing(self._unsorted)
         self.horizontalHeader().viewport().update()
         self.measure_columns()
-        self.sorted.emit()
+        self._rest_at_top()

@@ -21,6 +21,7 @@ QToolButton:hover {{ background: {grid}; border-color: {border}; }}
 QToolButton:focus {{ border-color: {accent}; }}
 QToolButton:checked {{ background: {selected}; }}
 QToolButton::menu-indicator {{ image: none; }}
+QToolButton#qt_toolbar_ext_button {{ padding: 0; background: {border}; }}
 QToolButton#toggle {{ border-color: {border}; padding: 1px 4px; }}
 QToolButton#toggle:checked, QToolButton#toggle:focus {{ border-color: {accent}; }}
 QToolButton#icon {{ padding: 2px 1px; }}

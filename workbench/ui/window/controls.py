@@ -189,7 +189,7 @@ class Controls(QToolBar):
         self.iou.show_value(settings.iou, round(settings.iou / _IOU_STEP))
         self.rules.setText(f"{PROTOCOLS[settings.protocol].title} protocol ▾")
         self.copy.setEnabled(movable is not None and (movable.threshold_applies or bool(settings.class_thresholds)))
-        lock = "Locked on test. " if study.is_threshold_locked else ""
+        lock = "Locked, as it was set on validation. " if study.is_threshold_locked else ""
         self.rule.set_text(lock + study.rule_words if movable else "Choose a class to set its threshold.")
         has_rule = _has_scores(result) and bool(self.rule.text())
         self._slots[self.rule].setVisible(has_rule)

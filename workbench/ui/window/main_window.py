@@ -36,6 +36,10 @@ if TYPE_CHECKING:
 
 _FIRST_SIZE = QSize(1680, 980)
 
+_LOCK_QUESTION = (
+    "This threshold was chosen on validation. If you move it here, the results are marked as tuned on test."
+)
+
 
 class MainWindow(QMainWindow):
     closed = Signal()
@@ -86,6 +90,8 @@ class MainWindow(QMainWindow):
         self.start_page.recent_chosen.connect(self.files.submit)
         self.workspace.loaded.connect(self._take_layout)
         self.workspace.unlocking_needed.connect(self._ask_to_unlock)
+        self._asked_in = self.workspace.state
+        self.workspace.settled.connect(self._withdraw_lock_question)
         self.workspace.settled.connect(self._name_the_work)
         self.workspace.corrections_changed.connect(self._name_the_work)
         self.workspace.pins.changed.connect(self._name_the_work)
@@ -148,8 +154,19 @@ class MainWindow(QMainWindow):
             if self.workspace.result and self.workspace.result.run is run:
                 self.workspace.edit(edit)
 
-        text = "This threshold was chosen on validation. If you move it here, the results are marked as tuned on test."
-        self.banner.say(text, problem=False, offer=("Move it anyway", unlock), refusal=("Keep it", lambda: None))
+        self._asked_in = self.workspace.state
+        self.banner.say(
+            _LOCK_QUESTION, problem=False, offer=("Move it anyway", unlock), refusal=("Keep it", lambda: None)
+        )
+
+    def _withdraw_lock_question(self) -> None:
+        """Doing anything else answers it."""
+        if (
+            self.banner.isVisible()
+            and self.banner.message.text() == _LOCK_QUESTION
+            and self.workspace.state != self._asked_in
+        ):
+            self.banner.dismiss()
 
     def _restore(self) -> None:
         self.banner.dismiss()

@@ -52,3 +52,8 @@ def test_the_truth_that_the_model_predicts_is_suggested_first(tmp_path):
 def test_a_stated_score_that_is_named_after_the_negative_class_is_its_score(tmp_path):
     text = "y_true,score_ham\nham,0.9\nham,0.8\nham,0.6\nspam,0.1\n"
     assert evaluate_text(tmp_path, text, columns=((Role.SCORE, "score_ham"),)).metrics["roc_auc"] == 1
+
+
+def test_numbered_scores_are_models_even_if_they_know_nothing(tmp_path):
+    text = text_of(y_true=[0, 1] * 15, **{f"score_m{number}": _RANDOM.random(30) for number in range(12)})
+    assert [each.task for each in study_of(tmp_path, text).results] == ["binary"] * 12

@@ -21,6 +21,7 @@ from workbench.utils.arrays import Floats
 from workbench.utils.text import listed
 
 ClassColumns = dict[str, Column]  # by class name, in the file's order
+_DIGIT_BESIDE = re.compile(r"[1-9]0* | \d")  # in an affix, where a space stands for the class
 
 
 @dataclass(frozen=True)
@@ -167,6 +168,8 @@ def _is_scores(family: _Family, classes: Sequence[str]) -> bool:
     columns = list(family.columns.values())
     if re.search(r"(model|run|seed|fold)_? ", family.affix):
         return False  # model1_prob is no class's score
+    if all(map(is_whole_number, classes)) and _DIGIT_BESIDE.search(family.affix) and not _sum_is_constant(columns):
+        return False  # the 0 in score_10 is no class
     if _are_numbered_models(family, classes):
         return False
     if names_scores(family.affix):
@@ -198,7 +201,7 @@ def _is_outranked(family: _Family, outputs: Sequence[Column], classes: Sequence[
 
 
 def _are_numbered_models(family: _Family, classes: Sequence[str]) -> bool:
-    """pred_1 and pred_2 that hold labels, or that rise together as the scores of two classes cannot."""
+    """pred_1 and pred_2 that hold labels, or that are too many for two classes, or rise together as theirs cannot."""
     columns = list(family.columns.values())
     if not names_scores(family.affix) or not all(map(is_whole_number, classes)) or _sum_is_constant(columns):
         return False
@@ -208,7 +211,7 @@ def _are_numbered_models(family: _Family, classes: Sequence[str]) -> bool:
         return role_of(family.affix) is Role.PREDICTED and bool(np.isin(sample, codes).all())
     if len(classes) > 2 or len(columns) < 2 or sample.shape[1] < 2 or not all(column.is_shares for column in columns):
         return False
-    return bool((np.cov(sample)[0] > 0).all())
+    return len(columns) > 2 or bool((np.cov(sample)[0] > 0).all())
 
 
 def _folding(classes: Sequence[str]) -> Callable[[str], str]:

@@ -180,3 +180,10 @@ def test_the_import_dialog_previews_and_overrules_the_reading(pets):
     QTest.mouseClick(dialog.open_button, LEFT)
     pets.settle()
     assert (pets.tiles()["ap50"], pets.window.banner.button.text()) == ("0.000", "Review…")
+
+
+def test_the_protocols_follow_the_class_in_view(pets):
+    panel = pets.panel("protocols")
+    pets.workspace.set_focus("cat")
+    pets.settle()
+    assert panel.description.title == 'AP of "cat" under each protocol'

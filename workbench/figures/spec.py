@@ -50,6 +50,7 @@ class FigureSpec:
     is_on_request: bool = False  # it is neither prepared on opening, nor written among all the figures
     is_long: bool = False  # it would slow a drag, so the window waits for the drag to end
     follows_current: bool = False  # it depends on the image or the item in view
+    follows_class: bool = False  # it is slow, and must be described again when another class comes into view
 
     @property
     def can_be_pinned(self) -> bool:

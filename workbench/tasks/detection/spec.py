@@ -100,6 +100,7 @@ DETECTION = TaskSpec(
                 ViewChoice("to_protocol", "The protocol to end at", partial(protocol_offer, 1), "to"),
             ),
             is_on_request=True,
+            follows_class=True,
         ),
         *(SLICES, *SLICE_FIGURES, RUNS, TREND, COMPARE, SPLITS),
         *(_GALLERY, filmstrip_of(_GALLERY), CLASSES, METRIC_LIST, *REVIEW_FIGURES),

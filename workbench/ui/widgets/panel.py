@@ -175,7 +175,8 @@ class FigurePanel(Panel, Generic[_D]):
         if figure.slow_key is None:
             return figure.describe(study, view, no_progress)
         work = partial(figure.describe, study, view) if self.workspace.is_still else None
-        analysis, key = self.workspace.analysis, (study.metrics_key, figure.slow_key(view))
+        focus = study.settings.focus if figure.follows_class else None
+        analysis, key = self.workspace.analysis, (study.metrics_key, focus, figure.slow_key(view))
         if (whole := analysis.get(self.name, key, work)) is not None or figure.preview is None:
             return whole
         return analysis.get(f"{self.name} preview", key, work and partial(figure.preview, study, view))

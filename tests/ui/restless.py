@@ -316,13 +316,11 @@ class RestlessUser:
         self.app.settle()
         path = self._any(self.app.workspace.request.state.paths)
         self._put_back.add(path)
-        path = path if path.is_file() else min(path.iterdir())
-        content = path.read_bytes()
-        path.unlink()
+        gone = path.rename(self.app.folder / "gone")
         self._any([self.app.workspace.reload, self.export, self.filter, self.bring_up])()
         self.app.settle()
         assert self.app.workspace.study
-        path.write_bytes(content)
+        gone.rename(path)
 
     def _fresh_study(self):
         """Scores the runs afresh. The files' contents never change, so they are read once, apart from the window."""

@@ -1,12 +1,14 @@
 """Which of a table's columns are worth slicing and plotting by, and which holds its text."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
 from workbench.core.options import Role
 from workbench.core.source_table import Feature, is_id_name
 from workbench.evaluation.result import Result
+from workbench.evaluation.settings import Settings
 from workbench.evaluation.table_result import TableResult
 from workbench.metrics.bootstrap import subsample
 from workbench.utils.arrays import Floats, Ints
@@ -28,7 +30,8 @@ def slicing_columns(result: Result) -> list[str]:
     """Returns the input columns that are neither ids, text nor constant. The errors differ most along the first."""
     if not isinstance(result, TableResult):
         return result.input_columns
-    loss = result.row_loss[_sample(result)]
+    # At the usual cut-off, so that the order is the same whichever K was in force when it was first asked for.
+    loss = result.at(replace(result.settings, k=Settings().k)).row_loss[_sample(result)]
     # Ranks, so that a few huge errors do not decide.
     ranked = _by_association(result, np.searchsorted(np.sort(loss), loss).astype(float))
     return sorted(ranked, key=lambda name: (Role.FOLD, name) not in result.run.roles)

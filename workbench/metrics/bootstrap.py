@@ -15,7 +15,7 @@ import numpy as np
 from workbench.metrics.intervals import ALPHA, Interval
 from workbench.utils.arrays import Floats, Ints
 from workbench.utils.parallel import in_parallel
-from workbench.utils.progress import Progress, no_progress
+from workbench.utils.progress import Progress, job_progress, no_progress
 
 # From how many times each unit counts, to each metric's value or values.
 Resampler = Callable[[Floats], Mapping[str, Any]]
@@ -23,6 +23,7 @@ Resampler = Callable[[Floats], Mapping[str, Any]]
 FEW_REPLICATES, MANY_REPLICATES = 200, 1000
 
 _SEED = 20_240_917
+_SLOW_SIZE = 50_000
 _BATCH = 8  # the replicates that are shared among the cores between two reports of progress
 
 
@@ -35,9 +36,11 @@ def bootstrap(
     `size` counts the values that a replicate works through, if they are more than the units.
     """
     random, drawn = np.random.default_rng(_SEED), list[Mapping[str, Any]]()
+    # A window's background job takes one replicate at a time, which leaves a core to the window and stops it sooner.
+    batch = _BATCH if job_progress.get() is no_progress or max(size, units) < _SLOW_SIZE else 1
     while left := replicates - len(drawn):
         progress("Working out the intervals", len(drawn) / replicates)
-        halves = [2.0 * random.integers(2, size=units, dtype=bool) for _ in range(min(left, _BATCH))]
+        halves = [2.0 * random.integers(2, size=units, dtype=bool) for _ in range(min(left, batch))]
         drawn += in_parallel(resample, halves, max(size, units))
     found = {}
     for key in max(drawn, key=len):

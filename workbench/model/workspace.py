@@ -68,7 +68,8 @@ class Workspace(StateStore):
         self.study_replaced.connect(self._prepare_review)
 
     def _prepare_review(self) -> None:
-        if self.result:
+        """It is skipped once there are verdicts, since it would slow the next one."""
+        if self.result and not self.state.settings.corrections:
             self.analysis.give_way()
             self.analysis.get("review", self.result, partial(warm_up_review, self.result))
 

@@ -201,3 +201,11 @@ def test_the_slices_name_their_column_after_a_run_that_orders_the_columns_otherw
     pick(app.panel("slices").controls["by"].box, "lighting")
     app.settle()
     assert app.panel("slices").description.title == "Accuracy by lighting"
+
+
+def test_a_panel_that_floats_without_a_place_is_docked_by_its_view(pets):
+    dock = pets.window.dock_area.docks["slices"]
+    dock.setFloating(True)
+    pets.workspace.show_view(ViewName.SLICES)
+    pets.settle()
+    assert (dock.isFloating(), dock.isVisible()) == (False, True)

@@ -234,6 +234,8 @@ class DockArea(QMainWindow):
         self._workspace.analysis.give_way()
         for dock in self.docks.values():
             if dock.isFloating():
+                # Qt docks only what has a place to return to.
+                self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
                 dock.setFloating(False)
             # Qt keeps a place for a removed dock, and would show it again with the saved state if it was visible.
             dock.hide()

@@ -7,7 +7,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
 from tests.export.layout import faults
-from tests.files import PET_DETECTIONS, SCORED, coco_results, svg_texts, write, write_pets
+from tests.files import PET_DETECTIONS, SCORED, coco_results, coco_truth, svg_texts, write, write_pets
 from workbench import InputError, evaluate
 from workbench.core.errors import NoFigureError
 from workbench.tasks.registry import TASKS
@@ -170,3 +170,10 @@ def test_in_grey_the_points_outside_their_interval_stand_out():
     within, outside = figure.axes[0].collections
     assert {"Within their interval (177)", "Outside their interval (23)"} <= texts(figure)
     assert within.get_alpha() < outside.get_alpha() / 2
+
+
+@pytest.mark.parametrize(("greyscale", "entry"), [(False, "Ignored"), (True, "Not counted")])
+def test_the_key_explains_a_detection_on_a_crowd(greyscale, entry):
+    truth = coco_truth([(1, 1, [10, 10, 40, 40]), (1, 1, [100, 0, 90, 90], {"iscrowd": 1})], images=1)
+    found = coco_results([(1, 1, [10, 10, 40, 40], 0.9), (1, 1, [110, 10, 30, 30], 0.9)])
+    assert entry in texts(evaluate(found, truth=truth, threshold=0.5).figure("image", greyscale=greyscale))

@@ -8,6 +8,7 @@ import pytest
 from tests.evaluation.studies import describe, open_boxes, replicates
 from tests.files import SCORED, THREE_CLASSES, study_of
 from tests.strategies import street
+from workbench.core.geometry import Outline
 from workbench.evaluation.columns import slicing_columns
 from workbench.figures.box_labels import place_labels
 from workbench.figures.box_marks import BoxMark, Stroke
@@ -117,3 +118,10 @@ def test_a_comparison_warns_of_a_cut_in_either_detector(tmp_path):
 )
 def test_a_narrow_interval_does_not_read_as_a_point(interval, text):
     assert METRICS["accuracy"].format_interval(interval) == text
+
+
+def test_the_label_of_a_rotated_box_sits_on_its_top_corner():
+    diamond = np.array([[100, 200], [280, 100], [300, 136], [120, 236]], dtype=float)
+    box = BoxMark(0, (100, 100, 200, 136), Stroke.PREDICTION, "#ffffff", "ship", outline=Outline([diamond]))
+    ((_, place),) = place_labels([box], np.array([box.xywh]), lambda text: (50, 12), (0, 0, 600, 600))
+    assert place == pytest.approx((279, 88, 50, 12))

@@ -14,8 +14,8 @@ from workbench.export.grey_images import grey_boxes, grey_key, grey_picture
 from workbench.export.image_key import ImageKey
 from workbench.export.sheet import Sheet, TooSmallError
 from workbench.export.text import line_count
-from workbench.figures.box_marks import Stroke
-from workbench.figures.gallery import Crop, Gallery
+from workbench.figures.box_marks import BoxMark, Stroke
+from workbench.figures.gallery import Crop, Gallery, Tile
 from workbench.figures.thumbnails import Thumbnail, cut_thumbnails
 
 _TILE_INCHES, _SMALLEST_TILE_INCHES = 1.2, 0.7  # at the usual size of text
@@ -33,7 +33,7 @@ def draw_gallery(sheet: Sheet, gallery: Gallery) -> None:
     aspect, every_stroke = _aspect(gallery), set(Stroke)
     columns, rows = _grid(sheet, gallery, aspect, _key(sheet, gallery, every_stroke).height)
     tiles = [gallery.tile(item) for item in gallery.items[: columns * rows].tolist()]
-    key = _key(sheet, gallery, {box.stroke for tile in tiles for box in tile.boxes})
+    key = _key(sheet, gallery, {box.stroke for tile in tiles for box in _boxes(sheet, tile)})
     cut = f" · the first {len(tiles)}" if len(tiles) < len(gallery.items) else ""
     sheet.start(gallery.title, gallery.caption + cut, 7.2 * sheet.unit)
     if cut and gallery.is_chosen:
@@ -64,13 +64,17 @@ def draw_gallery(sheet: Sheet, gallery: Gallery) -> None:
         scale = max(width / across, height / down)
         window = (x + (width - across * scale) / 2, y + (height - down * scale) / 2, across * scale, down * scale)
         show_window(axes, window, "#181818")
-        boxes = grey_boxes(tile.boxes) if sheet.style.is_greyscale else tile.boxes
+        boxes = _boxes(sheet, tile)
         for box in boxes:
             draw_box(axes, box, 0.8 * sheet.unit)
         draw_labels(axes, boxes, window, across, 0.7 * sheet.points)
         for text, lines_above, colour in ((title, 0, sheet.palette.text), (subtitle, 1, sheet.palette.muted)):
             place = sheet.place(left + across / 2, top + down + (0.2 + _TEXT * lines_above) * sheet.line, 0, 0)
             body.text(*place[:2], text, ha="center", va="top", size=_TEXT * sheet.points, color=colour)
+
+
+def _boxes(sheet: Sheet, tile: Tile) -> Sequence[BoxMark]:
+    return grey_boxes(tile.boxes) if sheet.style.is_greyscale else tile.boxes
 
 
 def _key(sheet: Sheet, gallery: Gallery, strokes: Container[Stroke]) -> ImageKey:

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from workbench.figures.box_marks import BoxMark, KeyEntry, Stroke
-from workbench.figures.palette import hex_colour
+from workbench.figures.palette import IGNORED_COLOUR, hex_colour
 from workbench.figures.photo import Photo
 
 _WHITE = "#ffffff"
@@ -17,6 +17,7 @@ _NAMES = {
     Stroke.TRUTH: "Truth",
     Stroke.MISSED: "FN",
     Stroke.CROWD: "Crowd",
+    Stroke.FAINT: "Not counted",
 }
 
 
@@ -26,11 +27,15 @@ def grey_picture(picture: Image.Image) -> Image.Image:
 
 
 def grey_boxes(boxes: Sequence[BoxMark]) -> tuple[BoxMark, ...]:
-    """A false positive says so in its label, since the cross at its corner is easily missed."""
-    return tuple(
-        replace(box, colour=_WHITE, label=f"FP: {box.label}" if box.label and box.stroke is Stroke.FALSE else box.label)
-        for box in boxes
-    )
+    return tuple(map(_grey_box, boxes))
+
+
+def _grey_box(box: BoxMark) -> BoxMark:
+    if box.stroke is Stroke.FALSE and box.label:
+        box = replace(box, label=f"FP: {box.label}")  # the cross at its corner is easily missed
+    if box.stroke is Stroke.PREDICTION and box.colour == IGNORED_COLOUR:
+        box = replace(box, stroke=Stroke.FAINT)  # only its colour tells it from a true positive
+    return replace(box, colour=_WHITE)
 
 
 def grey_key(key: Sequence[KeyEntry], strokes: Container[Stroke]) -> tuple[KeyEntry, ...]:
@@ -40,7 +45,7 @@ def grey_key(key: Sequence[KeyEntry], strokes: Container[Stroke]) -> tuple[KeyEn
 
 
 def grey_photo(photo: Photo) -> Photo:
-    strokes = {box.stroke for each in (photo, photo.beside) if each for box in each.boxes}
+    strokes = {box.stroke for each in (photo, photo.beside) if each for box in grey_boxes(each.boxes)}
     return replace(
         photo,
         boxes=grey_boxes(photo.boxes),

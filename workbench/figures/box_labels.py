@@ -26,7 +26,13 @@ def place_labels(
     for index in np.flatnonzero(wanted)[::-1][:_LABELS_TRIED]:
         box, (x, y, box_width, box_height) = boxes[index], places[index].tolist()
         w, h = measure(box.label)
-        corners = ((x - 1, y - h), (x - 1, y + box_height), (x + box_width + 1, y), (x - w - 1, y))
+        at_top, at_bottom, at_right, at_left = _contacts(box)
+        corners = (
+            (x + at_top * box_width - 1, y - h),
+            (x + at_bottom * box_width - 1, y + box_height),
+            (x + box_width + 1, y + at_right * box_height),
+            (x - w - 1, y + at_left * box_height),
+        )
         spots = [(max(min(x, left + width - w), left), max(min(y, top + height - h), top), w, h) for x, y in corners]
         # The chosen box and its partner are named even where there is no free spot.
         spot = next((each for each in spots if not _touching(taken, each).any()), spots[0] if box.bold else None)
@@ -36,6 +42,14 @@ def place_labels(
             yield box, spot
         if room <= 0:
             return
+
+
+def _contacts(box: BoxMark) -> tuple[float, float, float, float]:
+    """Returns how far along the top, bottom, right and left of its bounds a rotated box touches them, from 0 to 1."""
+    if box.outline is None or box.outline.is_filled or not box.outline.polygons or min(box.xywh[2:]) <= 0:
+        return 0, 0, 0, 0
+    x, y = ((box.outline.polygons[0] - box.xywh[:2]) / box.xywh[2:]).round(2).T
+    return x[y == y.min()].min(), x[y == y.max()].min(), y[x == x.max()].min(), y[x == x.min()].min()
 
 
 def _touching(places: Floats, other: Rectangle) -> Bools:

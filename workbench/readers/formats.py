@@ -159,6 +159,11 @@ def _are_box_tables(tables: Sequence[Table], held: Sequence[Path], options: Impo
 def _check_boxes(tables: Sequence[Table], options: ImportOptions) -> None:
     """Raises `InputError` unless the tables can be read as boxes."""
     for table in tables:
+        if not table.origin.has_header:
+            raise InputError(
+                f"{table.path.name} has no header row, so it is unclear which column holds what. "
+                "Add a first row that names them, such as filename, xmin, ymin, xmax, ymax and class."
+            )
         if not has_box_columns(table):
             raise InputError(
                 f"{table.path.name} is a table, but holds no boxes: its columns are {listed(table.headers, 12)}. "

@@ -227,3 +227,43 @@ def test_predictions_without_scores(truth, tmp_path):
     run = read(truth, scenes.results(tmp_path, unscored))
     assert (run.predictions.has_scores, set(run.predictions.detections.score)) == (False, {1})
     assert boxes_of(run, run.predictions.detections) == sorted(unscored)
+
+
+def test_a_lone_class_number_joins_a_lone_name_with_a_note(tmp_path):
+    dogs, found = ([box for box in boxes if box.label == "dog"] for boxes in (TRUTH, FOUND))
+    run = read(scenes.bare_yolo(tmp_path / "a" / "found", found), scenes.voc(tmp_path / "b" / "truth", dogs))
+    assert holds(run, dogs, found)
+    assert 'class 1 of found is taken for "dog"' in next(n.message for n in run.notes if n.code == "class-guessed")
+
+
+def test_corners_are_suggested_first_though_they_meet_more_often_as_sizes(tmp_path):
+    objects = [scenes.Box("a", "cat", 100 + 70 * index, 300 - 50 * index, 30, 30) for index in range(5)]
+    found = [box._replace(x=box.x + 15, score=0.9) for box in objects]
+    paths = scenes.text(tmp_path / "found", found, "xyxy"), scenes.text(tmp_path / "truth", objects, "xyxy")
+    with pytest.raises(BoxReadingError, match="Try --box-format xyxy"):
+        read(*paths)
+
+
+def test_the_advice_on_a_guessed_truth_names_the_file_where_a_general_format_would_miss_it(tmp_path):
+    paths = scenes.text(tmp_path / "found", FOUND * 2, "xyxy"), scenes.text(tmp_path / "truth", TRUTH * 2, "xyxy")
+    run = read(*paths, box_format=BoxFormat.XYWH)
+    advice = [note.remedies[0].worded() for note in run.notes if note.code == "box-format"]
+    assert advice == ["--box-format truth:LAYOUT overrules this."]
+
+
+def test_a_table_of_boxes_without_a_header_is_refused_for_that(tmp_path):
+    rows = [(f"{box.image}.png", *box.numbers("xyxy"), box.label) for box in TRUTH]
+    with pytest.raises(InputError, match="has no header row"):
+        read(scenes.table(tmp_path, FOUND), truth=write(tmp_path, "truth.csv", scenes.lines(rows, ",")))
+
+
+def test_a_truth_with_one_score_throughout_is_pointed_out(tmp_path):
+    truth = scenes.coco(tmp_path, [box._replace(score=0.0) for box in TRUTH])
+    with pytest.raises(InputError, match=r'scores of "coco\.json" are equal'):
+        read(scenes.results(tmp_path, FOUND), truth)
+
+
+@pytest.mark.parametrize(("name", "matters"), [("prediction_id", False), ("prediction_class_id", True)])
+def test_a_counter_of_predictions_is_no_second_set_of_them(name, matters, truth, tmp_path):
+    run = read(scenes.with_column(scenes.table(tmp_path, FOUND), name, lambda row: row), truth)
+    assert (name in scenes.warned_of(run)) is matters

@@ -20,7 +20,7 @@ from workbench.readers.detection.class_names import find_names, has_only_indices
 from workbench.readers.detection.evidence import labels_that_meet
 from workbench.readers.detection.pairing import Pairing
 from workbench.utils.arrays import Ints
-from workbench.utils.text import listed
+from workbench.utils.text import listed, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +55,7 @@ def join_classes(pairing: Pairing, options: ImportOptions) -> ClassJoin:
         positions = [-1 if entry.id is None else find(entry) for entry in entries]
     elif len(truth.classes) == len(entries) == 1 and not (truth.classes[0].name and entries[0].name):
         positions = [0]
+        notes += _lone_class_note(truth, predictions)
     else:
         positions = [find(entry) for entry in entries]
         _ask_for_names(truth, predictions, positions)
@@ -193,6 +194,16 @@ def _ask_for_names(truth: BoxFile, predictions: BoxFile, positions: Sequence[int
                     ".",
                 ),
             )
+
+
+def _lone_class_note(truth: BoxFile, predictions: BoxFile) -> Iterator[Note]:
+    """A lone number is taken for a lone name, though the model may have found something else."""
+    (true,), (predicted,) = truth.classes, predictions.classes
+    if ClassEntry() not in (true, predicted) and true.id != predicted.id:
+        ours, theirs = (quoted(entry.name) if entry.name else entry.id for entry in (true, predicted))
+        message = f"Each file has one class, so the class {theirs} of {predictions.path.name} is taken for {ours}."
+        advice = remedy("If they may differ, name the numbered classes with ", OptionValue("names", "FILE"), ".")
+        yield Note("class-guessed", message, remedies=(advice,))
 
 
 def _unnamed_note(truth: BoxFile) -> Iterator[Note]:

@@ -79,7 +79,7 @@ _CONCERNS = (
         'If it should rank the detections, make it the only one that is called "score".',
     ),
     _Concern(
-        "pred|predicted|predictions?|(b?box|[xy] ?(min|max))$",
+        "pred|predicted|predictions?(?! id$)|(b?box|[xy] ?(min|max))$",
         _When.VARIED,
         "It may hold other boxes or classes than those that were scored. Keep one set of them in a file.",
     ),

@@ -124,10 +124,13 @@ def _trials(
 def _ranked(trials: list[_Trial]) -> list[_Trial]:
     """By the objects that are found, the classes that join, how few boxes are odd, and how strict the layout is.
 
-    Two files that are misread alike meet about as often as under the right layout, so a near tie counts as a tie.
+    A near tie counts as a tie. Where the trials differ in the layout of both files at once, the objects do not count,
+    since corners that are misread as sizes make both files' boxes larger, and so meet more often.
     """
     detected = {trial: int(detected_truths(trial.run).sum()) for trial in trials}
-    enough = _NEAR_TIE * max(detected.values(), default=0)
+    layouts = [tuple(own.box_format for own in trial.run.joining.stated) for trial in trials]
+    are_read_alike = len(set(layouts)) == len(trials) and all(len(each) == 2 and each[0] is each[1] for each in layouts)
+    enough = 0 if are_read_alike else _NEAR_TIE * max(detected.values(), default=0)
 
     def rank(trial: _Trial) -> tuple[float, ...]:
         joining = trial.run.joining

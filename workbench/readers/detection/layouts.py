@@ -76,7 +76,9 @@ def settle_layouts(pairing: Pairing, options: ImportOptions) -> tuple[Pairing, P
             raise _question(truth, possible)
         else:
             other = predictions.read_as(of_predictions) if of_predictions else predictions
-            truth = _choose(pairing, truth, lambda boxes: best_ious(pairing, boxes, other), notes, possible)
+            # Where a general box format would go to the predictions, the advice must name this file.
+            value = f"{truth.file.path.name}:LAYOUT" if means_predictions else None
+            truth = _choose(pairing, truth, lambda boxes: best_ious(pairing, boxes, other), notes, possible, value)
     of_predictions = of_predictions or (given if means_predictions else None)
     predictions = _as_polygons_or_poses(pairing, truth, predictions, notes)
     predictions = _with_score_placed(pairing, truth, predictions, of_predictions, notes)
@@ -94,8 +96,9 @@ def _choose(
     ious_under: Callable[[PlacedBoxes], Floats],
     notes: list[Note],
     possible: list[BoxFormat] | None = None,
+    overruling_value: str | None = None,
 ) -> PlacedBoxes:
-    """By the overlap with the other file, and where that does not tell, by which layouts give sound boxes."""
+    """Chooses by the overlap with the other file, and where that does not tell, by which layouts give sound boxes."""
     default, name, can_meet = boxes.file.layout, boxes.file.path.name, most_that_can_meet(pairing)
     layouts = list(BoxFormat) if default or not possible else possible
     ious = {layout: ious_under(boxes.read_as(layout)) for layout in layouts}
@@ -117,7 +120,7 @@ def _choose(
         notes.append(Note("box-format-doubtful", message, remedies=(advice,)))
         return replace(boxes, better_layout=winner)
     message = f"{name} is read as {winner} ({_MEANINGS[winner]}), as {reason}."
-    notes.append(Note("box-format", message, remedies=(overruled_by("box_format"),)))
+    notes.append(Note("box-format", message, remedies=(overruled_by("box_format", overruling_value),)))
     return boxes.read_as(winner)
 
 

@@ -148,12 +148,17 @@ def _by_model(truth: _Read | None, others: list[_Read]) -> list[list[_Read]]:
     scored, rest = ([each for each in others if each.is_predictions is kind] for kind in (True, False))
     if len(scored) > 1 and not rest:
         held = [path for each in scored for path in each.source.paths]
-        raise IncompleteError(
-            f"{listed(e.source.path.name for e in scored)} hold predictions.", held=held, missing="the annotations"
-        )
+        finding = f"{listed(each.source.path.name for each in scored)} hold predictions."
+        if constant := [each.source.path.name for each in scored if _has_one_score(each.file)]:
+            finding += f" All the scores of {listed(constant)} are equal, so it may be a truth that must be named."
+        raise IncompleteError(finding, held=held, missing="the annotations")
     if len(others) > 2 and len(rest) > 1:
         raise _too_many(rest, "boxes without scores")
     return [[each, *rest] for each in scored] if len(scored) > 1 else [others]
+
+
+def _has_one_score(file: BoxFile) -> bool:
+    return file.score is not None and len(file.score) > 1 and file.score.min() == file.score.max()
 
 
 def _without(sources: Sequence[Source], *taken: _Read | None) -> list[Source]:

@@ -55,6 +55,8 @@ _TRUTH_KEY = (
     KeyEntry("Crowd", Stroke.CROWD, IGNORED_COLOUR),
 )
 
+_IGNORED_KEY = KeyEntry("Ignored", Stroke.PREDICTION, IGNORED_COLOUR)
+
 _CLASSES_IN_KEY = 8
 
 
@@ -70,11 +72,12 @@ def box_colours(boxes: Sequence[BoxOutcome], colouring: Colouring, iou: float) -
 
 
 def box_key(boxes: Sequence[BoxOutcome], colours: Sequence[str], colouring: Colouring) -> tuple[KeyEntry, ...]:
+    ignored = [_IGNORED_KEY] if any(box.outcome is Outcome.IGNORED for box in boxes) else []
     if colouring is Colouring.IOU:
-        return (KeyEntry("FP", Stroke.FALSE, "#ff5e5e"), *_TRUTH_KEY)
+        return (KeyEntry("FP", Stroke.FALSE, "#ff5e5e"), *_TRUTH_KEY, *ignored)
     if colouring is Colouring.OUTCOME:
         outcomes = _OUTCOME_COLOURS.items()
-        return (*(KeyEntry(each.words, STROKES[each], colour) for each, colour in outcomes), *_TRUTH_KEY)
+        return (*(KeyEntry(each.words, STROKES[each], colour) for each, colour in outcomes), *_TRUTH_KEY, *ignored)
     names = {box.label: (shortened(box.name, 60), colour) for box, colour in zip(boxes, colours, strict=True)}
     shown = [names[label] for label in sorted(names)[:_CLASSES_IN_KEY]]
     return tuple(KeyEntry(name, Stroke.PREDICTION, colour) for name, colour in shown)

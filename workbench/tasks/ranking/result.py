@@ -164,7 +164,7 @@ class RankingResult(TableResult, HasCutOff):
 
     def _own_notes(self) -> Iterator[Note]:
         if barren := int(np.count_nonzero(self._rankings.relevant == 0)):
-            yield Note("undefined-metric", f"No item is relevant to {counted(barren, 'query')}, which count as 0.")
+            yield Note("undefined-metric", f"No item is relevant to {counted(barren, 'query')}. Such a query scores 0.")
 
 
 class RankingUncertainty(TableUncertainty[RankingResult]):

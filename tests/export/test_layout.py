@@ -176,4 +176,6 @@ def test_in_grey_the_points_outside_their_interval_stand_out():
 def test_the_key_explains_a_detection_on_a_crowd(greyscale, entry):
     truth = coco_truth([(1, 1, [10, 10, 40, 40]), (1, 1, [100, 0, 90, 90], {"iscrowd": 1})], images=1)
     found = coco_results([(1, 1, [10, 10, 40, 40], 0.9), (1, 1, [110, 10, 30, 30], 0.9)])
-    assert entry in texts(evaluate(found, truth=truth, threshold=0.5).figure("image", greyscale=greyscale))
+    with pytest.warns(UserWarning, match="images were not found"):
+        figure = evaluate(found, truth=truth, threshold=0.5).figure("image", greyscale=greyscale)
+    assert entry in texts(figure)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QInputDialog
+from PySide6.QtWidgets import QApplication, QInputDialog, QWidget
 
 from tests.files import QUANTITIES, SCORED, THREE_CLASSES, write
 from tests.marks import slow_except
@@ -209,3 +209,11 @@ def test_a_panel_that_floats_without_a_place_is_docked_by_its_view(pets):
     pets.workspace.show_view(ViewName.SLICES)
     pets.settle()
     assert (dock.isFloating(), dock.isVisible()) == (False, True)
+
+
+def test_a_panel_that_floats_out_while_its_view_is_laid_out_is_painted(pets):
+    pets.workspace.show_view(ViewName.GALLERY)
+    area = pets.window.dock_area
+    area.docks["gallery"].setFloating(True)
+    pets.settle()
+    assert all(each.updatesEnabled() for each in (area, *area.findChildren(QWidget)) if each.isVisible())

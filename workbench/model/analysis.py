@@ -16,7 +16,7 @@ from workbench.model.jobs import JobRunner
 from workbench.utils.progress import Progress
 
 _T = TypeVar("_T")
-_PAUSE_SECONDS = 0.1
+_PAUSE_SECONDS = 0.25
 _log = logging.getLogger(__name__)
 
 

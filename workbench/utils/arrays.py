@@ -47,7 +47,8 @@ def _dense_ranks(values: Floats) -> Ints:
     known = np.flatnonzero(~np.isnan(values))
     order = known[np.argsort(values[known])] if len(known) < len(values) else np.argsort(values)
     ranks = np.full(len(values), len(values) + 1)
-    ranks[order] = np.cumsum(run_starts(values[order]))
+    # If cumsum has to convert them itself, it holds the interpreter lock meanwhile.
+    ranks[order] = np.cumsum(run_starts(values[order]).astype(np.int64))
     return ranks
 
 

@@ -160,7 +160,7 @@ class Reading:
             part = run
             if not group.rows.all():
                 part = run.take(own)
-                position = (np.cumsum(group.rows) - 1)[part.dataset.source_rows]
+                position = (np.cumsum(group.rows.astype(np.int64)) - 1)[part.dataset.source_rows]
                 if not group.rows[run.skipped].any():
                     part = replace(part, notes=tuple(each for each in part.notes if each.code != "rows-skipped"))
                 part = replace(

@@ -14,7 +14,7 @@ from workbench.evaluation.selection import Between, Region
 from workbench.figures.box_marks import Rectangle
 from workbench.figures.chart import Axis, Chart, Mark, ThresholdLine
 from workbench.figures.palette import Palette
-from workbench.ui.canvas.marks import item_for, pen, same_mark, tinted
+from workbench.ui.canvas.marks import Dot, item_for, pen, same_mark, tinted
 from workbench.ui.canvas.readout import ReadoutLabel
 from workbench.ui.widgets.arrows import ENTER_KEYS, arrow_steps
 from workbench.utils.numbers import format_amount, format_ticks, log_ticks, nice_ticks
@@ -88,7 +88,7 @@ class ChartCanvas(pg.PlotWidget):
         self.line.setCursor(Qt.CursorShape.SizeHorCursor)
         self.line.addMarker("v", position=0.975, size=9)
         self._line_label = QGraphicsSimpleTextItem(self.plotItem)
-        self._point, self._hover_point = pg.ScatterPlotItem(size=11), pg.ScatterPlotItem(size=9, brush=None)
+        self._point, self._hover_point = Dot(11), Dot(9)
         self._region = QGraphicsRectItem()
         for item in (self._region, self.line, self._point, self._hover_point):
             item.setZValue(_ABOVE_MARKS)
@@ -171,7 +171,7 @@ class ChartCanvas(pg.PlotWidget):
         if read is None:
             self._hide_readout()
             return
-        self._hover_point.setData([read.x], [read.y])
+        self._hover_point.setPos(read.x, read.y)
         self._hover_point.show()
         self.readout.show_near(event.position().toPoint(), read.text)
 
@@ -259,7 +259,7 @@ class ChartCanvas(pg.PlotWidget):
         if not self.line.moving:
             self.line.setValue(threshold.x)
         if threshold.point:
-            self._point.setData([threshold.point[0]], [threshold.point[1]])
+            self._point.setPos(*threshold.point)
         self._line_label.setText(threshold.label)
         self._place_line_label()
 

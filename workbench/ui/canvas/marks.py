@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QFont, QGuiApplication, QPen
-from PySide6.QtWidgets import QGraphicsItem
+from PySide6.QtGui import QBrush, QColor, QFont, QGuiApplication, QPainter, QPen
+from PySide6.QtWidgets import QGraphicsEllipseItem, QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from workbench.figures.chart import Band, Density, Histogram, Line, Mark, Points, Shading, Texts, Whiskers
 from workbench.figures.palette import Palette, density_colours
@@ -27,6 +27,19 @@ def pen(colour: str | QColor, width: float = 1, *, dashed: bool = False) -> QPen
     if dashed:
         stroke.setDashPattern([5 / width, 3 / width])
     return stroke
+
+
+class Dot(QGraphicsEllipseItem):
+    """A point that keeps its size under zoom. Moving it costs far less than giving a scatter plot new data."""
+
+    def __init__(self, diameter: float) -> None:
+        super().__init__(-diameter / 2, -diameter / 2, diameter, diameter)
+        self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIgnoresTransformations)
+        self.hide()
+
+    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        super().paint(painter, option, widget)
 
 
 def fill(mark: Mark, palette: Palette) -> QBrush:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QIcon, QShowEvent
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPixmap, QPixmapCache, QShowEvent
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from workbench.ui.widgets.basic import tooltip
@@ -12,17 +12,25 @@ from workbench.ui.widgets.basic import tooltip
 
 def icon(name: str, colour: QColor, side: int = 16) -> QIcon:
     """Returns the Material Design icon of that name. The fonts are loaded at the first call."""
-    os.environ.setdefault("QT_API", "pyside6")
-    import qtawesome
-
     faint = QColor(colour)
     faint.setAlphaF(0.3)
     # QtAwesome's own icon would set its glyph afresh at every repaint.
-    source, drawn = qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=faint), QIcon()
+    drawn = QIcon()
     for scale in {1, *(screen.devicePixelRatio() for screen in QGuiApplication.screens())}:
-        for mode in (QIcon.Mode.Normal, QIcon.Mode.Disabled):
-            drawn.addPixmap(source.pixmap(QSize(side, side) * scale, 1.0, mode), mode)
+        for mode, ink in ((QIcon.Mode.Normal, colour), (QIcon.Mode.Disabled, faint)):
+            drawn.addPixmap(_glyph(name, ink, round(side * scale)), mode)
     return drawn
+
+
+def _glyph(name: str, colour: QColor, pixels: int) -> QPixmap:
+    os.environ.setdefault("QT_API", "pyside6")
+    import qtawesome
+
+    key, pixmap = f"icon {name} {colour.rgba()} {pixels}", QPixmap()
+    if not QPixmapCache.find(key, pixmap):
+        pixmap = qtawesome.icon(f"mdi6.{name}", color=colour).pixmap(QSize(pixels, pixels), 1.0)
+        QPixmapCache.insert(key, pixmap)
+    return pixmap
 
 
 class IconButton(QToolButton):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QByteArray, QEvent, QSettings, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QShowEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
 
 from workbench.evaluation.study import Study
 from workbench.figures.box_marks import Rectangle
@@ -21,6 +21,7 @@ from workbench.ui.window.dock_layout import arrange, share_out
 # The panel that gets the keyboard is the first of these that a view has.
 _LEADS = ("image", "item", "gallery", "confusion", "residuals", "cut-off", "slices", "compare", "rows")
 _ITEM_STEPS: dict[int, int] = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
+_PAINT_MILLISECONDS = 8  # between making a panel, painting it and making the next, so that input is heard
 
 
 class DockArea(QMainWindow):
@@ -28,8 +29,11 @@ class DockArea(QMainWindow):
     pin_asked = Signal(str)
     menu_asked = Signal(str, QMenu)
 
-    def __init__(self, task: TaskSpec, views: Views, workspace: Workspace, theme: Theme, settings: QSettings) -> None:
-        super().__init__()
+    def __init__(
+        self, task: TaskSpec, views: Views, workspace: Workspace, theme: Theme, settings: QSettings, parent: QWidget
+    ) -> None:
+        super().__init__(parent)  # a parent that came later would restyle every dock
+        workspace.analysis.give_way()
         self.task, self.views, self._workspace, self._settings = task, views, workspace, settings
         self.setObjectName("dockArea")
         self.setWindowFlags(Qt.WindowType.Widget)
@@ -45,7 +49,7 @@ class DockArea(QMainWindow):
         self._states = {name: state for name, state in saved.items() if isinstance(state, QByteArray)}
         self._wants_focus, self._has_new_panels = True, False
         # Making all the panels at once would freeze the window for half a second.
-        self._filler = QTimer(self, interval=0)
+        self._filler = QTimer(self, interval=_PAINT_MILLISECONDS)
         self._filler.timeout.connect(self._fill_next)
         for dock in self.docks.values():
             dock.hide()
@@ -162,8 +166,8 @@ class DockArea(QMainWindow):
         for dock in self.docks.values():
             if dock.name != self.maximised and not dock.isFloating():
                 dock.hide()
-        self.docks[self.maximised].show_maximised(True)
         self.docks[self.maximised].bring_up()
+        self.docks[self.maximised].show_maximised(True)
 
     def start_search(self) -> None:
         names = (self.panel_in_use, self.lead, "classes", "image")
@@ -244,6 +248,7 @@ class DockArea(QMainWindow):
         if self.view not in self._states or not self.restoreState(self._states[self.view]):
             arrange(self, self.docks, self._layout)
             self._as_built = self._structure
+        self._hold_painting(self)
         self.focus_lead()
 
     @property
@@ -275,15 +280,27 @@ class DockArea(QMainWindow):
     def _fill_soon(self) -> None:
         self._filler.start()
 
+    def _hold_painting(self, widget: QWidget) -> None:
+        """Charts take some turns of the event loop to find their sizes, and would be painted on each of them."""
+        widget.setUpdatesEnabled(False)
+        self._filler.start()
+
     def _fill_next(self) -> None:
         """Makes one of the panels on show, the main one first. Hidden panels wait until they are shown."""
         if self.view is None:
             self._filler.stop()
             return
+        if held := [each for each in (self, *self.docks.values()) if not each.updatesEnabled()]:
+            self._show_tabs()
+            for each in held:
+                each.setUpdatesEnabled(True)
+            self._filler.start()
+            return
         lead = self.docks[self.lead]
         if empty := [dock for dock in (lead, *self.docks.values()) if dock.is_on_show and not dock.is_filled]:
             self._workspace.analysis.give_way()
             _ = empty[0].panel
+            self._hold_painting(empty[0])
         else:
             self._filler.stop()
             if self._as_built == self._structure and self._has_new_panels:

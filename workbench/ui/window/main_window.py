@@ -208,7 +208,9 @@ class MainWindow(QMainWindow):
         else:
             self.removeToolBarBreak(self.controls)
         if study and self.dock_area is None:
-            self.dock_area = DockArea(task_of(study), views_of(study), self.workspace, self.theme, self._settings)
+            self.dock_area = DockArea(
+                task_of(study), views_of(study), self.workspace, self.theme, self._settings, self._pages
+            )
             self.dock_area.export_asked.connect(self.exporting.figure)
             self.dock_area.pin_asked.connect(self.pinning.pin)
             self.dock_area.resize(self._pages.size())

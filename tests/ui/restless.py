@@ -108,7 +108,8 @@ def _choices_of(button):
 
 class RestlessUser:
     def __init__(self, launch, seed):
-        self._launch, self.app, self._random = launch, launch(), random.Random(seed)
+        self._launch, self._random = launch, random.Random(seed)
+        self._start()
         self._inputs = write_inputs(self.app.folder)
         self._put_back, self._contents = set(), {}
         self.overlaps = 0  # the actions that began while a job was under way
@@ -166,7 +167,7 @@ class RestlessUser:
         window.close()
         self.app.qtbot.waitUntil(discard_until_closed)
         window.deleteLater()
-        self.app = self._launch()
+        self._start()
 
     def drag(self):
         if view := self._any_shown(QAbstractScrollArea):
@@ -321,6 +322,15 @@ class RestlessUser:
         self.app.settle()
         assert self.app.workspace.study
         gone.rename(path)
+
+    def _start(self):
+        self.app = self._launch()
+        self.app.workspace.import_options_requested.connect(self._leave_import_options)
+
+    def _leave_import_options(self):
+        """A note's link opens them. The same dialog after a failed reading stays open, and fails the test."""
+        for dialog in self.app.window.findChildren(QDialog):
+            dialog.reject()
 
     def _fresh_study(self):
         """Scores the runs afresh. The files' contents never change, so they are read once, apart from the window."""

@@ -10,6 +10,7 @@ from workbench.evaluation.intervals import intervals
 from workbench.metrics.bootstrap import FEW_REPLICATES
 from workbench.utils.progress import no_progress
 
+NO_GROUP = ((Role.GROUP, ""),)
 BY_PATIENT = {"columns": ((Role.GROUP, "patient"),)}
 
 
@@ -45,7 +46,7 @@ def test_models_that_differ_on_three_patients_are_not_told_apart(tmp_path):
             differences(*open_frames(tmp_path, frame, **options).results, no_progress, tested=True)
             .metrics["accuracy"]
             .p_value
-            for options in ({}, BY_PATIENT)
+            for options in ({"columns": NO_GROUP}, BY_PATIENT)
         ]
     assert p_values[0] < 1e-9 < 0.1 < p_values[1]
 
@@ -65,3 +66,36 @@ def test_rows_without_a_group_are_kept_and_named(tmp_path):
     result = open_frames(tmp_path, frame, **BY_PATIENT).result
     assert (len(set(result.run.dataset.groups)), result.units) == (3, 4)
     assert "groups-missing" in [note.code for note in result.notes]
+
+
+def six_patients(name="patient", *, clustered=True):
+    patient, row = np.repeat(np.arange(6), 50), np.arange(300)
+    is_wrong = patient == 0 if clustered else row % 6 == 0
+    return pd.DataFrame({name: patient + 100, "y_true": row % 2, "y_pred": (row + is_wrong) % 2})
+
+
+@pytest.mark.parametrize("name", ["patient", "Subject ID", "userId", "speaker_name", "farm_id"])
+def test_a_group_is_found_unasked_where_the_errors_cluster(name, tmp_path):
+    with replicates(FEW_REPLICATES):
+        result = open_frames(tmp_path, six_patients(name)).result
+        low, high = intervals(result, no_progress)["accuracy"]
+    assert (low < 0.5, high, f'group "{name}"' in result.run.reading) == (True, 1, True)
+
+
+@pytest.mark.parametrize(
+    ("frame", "columns"),
+    [
+        (six_patients(clustered=False), ()),
+        (six_patients("region"), ()),
+        (six_patients("class_id"), ()),
+        (six_patients(), NO_GROUP),
+    ],
+)
+def test_no_group_is_taken_otherwise(frame, columns, tmp_path):
+    result = open_frames(tmp_path, frame, columns=columns).result
+    assert intervals(result, no_progress)["accuracy"] == pytest.approx((0.79, 0.87), abs=0.005)
+
+
+def test_the_models_of_a_comparison_take_the_same_group(tmp_path):
+    study = open_frames(tmp_path, six_patients(clustered=False), six_patients())
+    assert [result.uncertainty.design.effective_groups for result in study.results] == [6, 6]

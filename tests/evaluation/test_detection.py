@@ -1,8 +1,10 @@
 import pytest
 
-from tests.files import evaluate_files, note_codes, write_pets
+from tests.files import PET_DETECTIONS, coco_results, evaluate_files, note_codes, write, write_pets
 from workbench.core.options import ClassIds
 from workbench.export.json_output import study_json
+from workbench.tasks.findings import findings
+from workbench.utils.progress import no_progress
 from workbench.workspace.opening import open_study
 
 CAT = (1, 1, [0, 0, 100, 100])
@@ -85,3 +87,18 @@ def test_the_json_holds_the_errors(tmp_path):
     (run,) = study_json(open_study(paths, threshold=0))["runs"]
     assert list(run["errors"]) == ["cls", "loc", "both", "dupe", "bkg", "miss"]
     assert (run["errors"]["loc"], run["errors"]["miss"]["count"]) == ({"count": 1, "delta_ap": 1}, 0)
+
+
+def test_the_starting_confidence_is_shown_as_the_best_f1_on_these_images(tmp_path):
+    study = open_study(write_pets(tmp_path))
+    assert study.result.conditions == "Confidence 0.7 (best F1 on these images) · IoU 0.5"
+    assert study.rule_words == "Best F1 on these images"
+    assert open_study(write_pets(tmp_path), threshold=0.7).result.conditions == "Confidence 0.7 · IoU 0.5"
+
+
+def test_a_detector_with_nothing_on_images_where_another_has_detections_gets_a_finding(tmp_path):
+    found, truth = write_pets(tmp_path, detections=[*PET_DETECTIONS, (3, 1, [0, 0, 9, 9], 0.5)])
+    shy = write(tmp_path, "shy.json", coco_results(PET_DETECTIONS[:1]))
+    notes = findings(open_study([found, shy], truth=truth), no_progress)
+    (note,) = (note for note in notes if note.code == "images-without-detections")
+    assert (note.run, '2 images where found has some: "2.png", "3.png"' in note.message) == ("shy", True)

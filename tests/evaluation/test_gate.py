@@ -1,7 +1,9 @@
 import pytest
 
 from tests.files import SCORED, study_of, write
+from tests.readers.tables import opened
 from workbench.core.errors import InputError
+from workbench.core.options import Missing
 from workbench.evaluation.gate import Requirement
 from workbench.workspace.opening import open_study
 
@@ -70,3 +72,45 @@ def test_it_fails_on_training_data_alone(tmp_path):
 def test_a_wrong_requirement_is_refused(text, tmp_path):
     with pytest.raises(InputError, match="--require"):
         failures(tmp_path, SCORED, text)
+
+
+GAPS = "y_true,y_score,site 1,.9,a 0,.1,a 1,.8,a 0,.2,a 1,,b"
+SUBSET = {"p.csv": "id,y_pred,site 1,a,x 2,b,x", "truth.csv": "id,y_true,site 1,a,x 2,b,x 3,a,y 4,b,y 5,a,y"}
+FORECASTS = "unique_id,ds,y_true,y_pred s,1,1.5,1.5 s,2,2.5,2.5 t,1,3.5,3.5"
+
+
+@pytest.mark.parametrize(
+    ("files", "requirement", "where", "fails_unasked"),
+    [
+        ({"p.csv": GAPS}, "accuracy>=0.8", "", False),
+        ({"p.csv": GAPS}, "roc_auc>=0.9", "", True),
+        ({"p.csv": GAPS}, "roc_auc>=0.9", "site = a", False),
+        (SUBSET, "accuracy>=0.9", "", True),
+        (SUBSET, "accuracy>=0.9", "site = x", False),
+        ({"p.csv": "y_true,y_pred 1.5,1.5 2.5,2.5 3.5,"}, "mae<=1", "", True),
+        ({"a.csv": f"{FORECASTS} t,2,4.5,4.5", "b.csv": FORECASTS}, "change(mae)<=0", "", True),
+        ({"p.csv": "split,y_true,y_pred val,a,a val,b,b test,a, test,b,"}, "accuracy>=0.9", "", True),
+        ({"p.csv": "split,y_true,y_pred test,a,a test,b,b train,a, train,b,"}, "accuracy>=0.9", "", False),
+    ],
+)
+def test_it_fails_while_an_item_is_left_out_unless_that_is_stated(files, requirement, where, fails_unasked, tmp_path):
+    for missing, fails in ((None, fails_unasked), (Missing.SKIP, False)):
+        study = opened(tmp_path, files, where=where, missing=missing)
+        assert bool(Requirement.parse(requirement).failures(study, missing)) == fails
+
+
+@pytest.mark.parametrize(
+    ("splits", "requirement", "fails"),
+    [
+        ([""], "recall>=1", True),
+        (["validation"], "recall>=1", True),
+        (["train", "validation"], "recall>=1", True),
+        (["test"], "recall>=1", True),
+        (["validation", "test"], "recall>=1", False),
+        (["validation"], "roc_auc>=1", False),
+    ],
+)
+def test_it_fails_on_the_rows_that_chose_the_threshold(splits, requirement, fails, tmp_path):
+    rows = " ".join(f"{split},1,.9 {split},1,.35 {split},0,.3" for split in splits)
+    study = opened(tmp_path, {"p.csv": f"split,y_true,y_score {rows}"}, choose="recall>=1")
+    assert bool(Requirement.parse(requirement).failures(study)) == fails

@@ -112,9 +112,9 @@ def test_regression_numbers_are_scikit_learns(truth, options, weight):
     assert found["r2"] == pytest.approx(reference.r2_score(truth, predicted, sample_weight=weight))
 
 
-def test_missing_scores_are_skipped():
+def test_missing_scores_are_unanswered():
     for score in ([None, *SCORE[1:]], np.ma.masked_equal(SCORE, SCORE[0])):
-        assert evaluate(y_true=Y, y_score=score).to_dict()["runs"][0]["skipped"] == 1
+        assert evaluate(y_true=Y, y_score=score).to_dict()["runs"][0]["unanswered"] == 1
 
 
 def test_models_by_name_give_a_row_each():

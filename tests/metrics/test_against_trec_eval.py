@@ -31,6 +31,7 @@ def test_every_ranking_metric(seed, k, tmp_path):
     names = {f"ndcg@{k}": f"ndcg_cut_{k}", f"recall@{k}": f"recall_{k}", f"precision@{k}": f"P_{k}"}
     names |= {"map": "map", "mrr": "recip_rank"}
     theirs = pytrec_eval.RelevanceEvaluator(judged, set(names.values())).evaluate(run)
-    assert ours.units == len(theirs) == 8
-    means = {key: np.mean([values[name] for values in theirs.values()]) for key, name in names.items()}
+    assert (len(theirs), ours.units) == (8, 9)
+    # As under trec_eval -c, the judged query that has no results scores 0.
+    means = {key: sum(values[name] for values in theirs.values()) / 9 for key, name in names.items()}
     assert ours.metrics == pytest.approx(means, abs=1e-9)

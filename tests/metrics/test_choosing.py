@@ -9,7 +9,7 @@ from hypothesis import given
 from tests.strategies import binary_rows, generators
 from workbench.core.errors import InputError
 from workbench.metrics.costs import Costs
-from workbench.metrics.scores import SortedScores
+from workbench.metrics.scores import FixedOutcomes, SortedScores
 from workbench.metrics.threshold_rules import Constraint, ThresholdRule, choose_threshold
 
 FLOOR = Fraction(4, 5)
@@ -37,7 +37,7 @@ def test_a_rule_gives_the_highest_of_the_best_scores(text, rng):
     ranked = SortedScores.of(truth, score, times / 10)
     if unscored:
         whole = SortedScores.of(truth.repeat(times), score.repeat(times))
-        ranked = SortedScores(whole.positives, whole.negatives, unscored)
+        ranked = SortedScores(whole.positives, whole.negatives, FixedOutcomes(fn=unscored))
 
     def row_score(cut):
         tp, fp, fn, tn = (

@@ -7,9 +7,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from tests.files import note_codes, write
+from tests.files import write
 from tests.readers.tables import opened
-from workbench.core.options import Missing
 from workbench.core.reading_errors import ColumnsError
 
 
@@ -93,11 +92,3 @@ def test_predictions_alone_are_not_scored_against_their_own_labels(tmp_path):
 def test_a_row_is_a_total_by_its_numbers_and_not_by_its_label(tmp_path, last, rows):
     text = f"firm,y_true,y_pred Acme,1.5,2.5 Bolt,2.5,2.5 Core,3.5,3.5 {last}"
     assert opened(tmp_path, {"p.csv": text}).result.size[0] == rows
-
-
-@pytest.mark.parametrize(("missing", "accuracy"), [(Missing.SKIP, 2 / 3), (Missing.WRONG, 2 / 4)])
-@pytest.mark.parametrize("rows", ["a,a b,b a,b b,", "a,a b,b c,b c,"], ids=["binary", "multiclass"])
-def test_rows_without_a_prediction(tmp_path, rows, missing, accuracy):
-    result = opened(tmp_path, {"p.csv": f"y_true,y_pred {rows}"}, missing=missing).result
-    assert result.metrics["accuracy"] == pytest.approx(accuracy)
-    assert ("missing-wrong" if missing is Missing.WRONG else "rows-skipped") in note_codes(result)

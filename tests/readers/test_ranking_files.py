@@ -31,7 +31,7 @@ def test_every_kind_gives_the_same_ranking(kind, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("qrels", "note"), [(QRELS + "3 0 11 1\n", "queries-skipped"), ("1 0 d12 1\n2 0 d13 1\n", "items-unjoined")]
+    ("qrels", "note"), [("1 0 12 1\n", "queries-skipped"), ("1 0 d12 1\n2 0 d13 1\n", "items-unjoined")]
 )
 def test_what_does_not_join_has_a_note(qrels, note, tmp_path):
     assert note in note_codes(opened(tmp_path, {"p.txt": RUN, "truth.txt": qrels}).result)

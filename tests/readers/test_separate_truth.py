@@ -41,7 +41,7 @@ def test_the_name_that_pandas_gives_a_series_is_no_row(tmp_path):
 def test_rows_without_a_partner_are_reported(tmp_path):
     result = opened(tmp_path, {"p.csv": "id,score a,.9 b,.1 c,.5", "truth.csv": "id,label b,0 a,1 d,1"}).result
     unjoined = [note.message for note in result.notes if note.code == "rows-unjoined"]
-    assert (result.size, result.metrics["roc_auc"]) == ((2, 1), 1)
+    assert (result.size, result.metrics["roc_auc"]) == ((3, 1), 1)
     assert '"c", p.csv, line 4' in unjoined[0]
     assert '"d", truth.csv, line 4' in unjoined[1]
 

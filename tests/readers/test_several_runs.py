@@ -17,7 +17,7 @@ from workbench.core.options import Answer, Role
         ("y_true,pred_1,pred_2,pred_3 1,1,1,2 2,2,1,3 3,3,3,1 3,3,2,1", {"1": 1, "2": 0.5, "3": 0}),
         ("y_true,top1_pred,top2_pred a,a,b b,c,b", {"p": 0.5}),
         ("model,y_true,y_pred rf,1,1 xgb,1,0 rf,0,0 xgb,0,0", {"rf": 1, "xgb": 0.5}),
-        ("model,id,y_true,y_pred rf,1,1,1 rf,2,0,0 rf,3,0,0 xgb,1,1,0 xgb,2,0,0", {"rf": 1, "xgb": 0.5}),
+        ("model,id,y_true,y_pred rf,1,1,1 rf,2,0,0 rf,3,0,0 xgb,1,1,0 xgb,2,0,0", {"rf": 1, "xgb": 1 / 3}),
         ("model,y_true,y_pred ,1,1 ,0,1", {"p": 0.5}),
         ("split,y_true,y_pred train,1,1 test,1,0 Train,0,0 test,0,0", {"p (train)": 1, "p (test)": 0.5}),
         ("fold,y_true,y_pred 1,1,1 1,0,0 2,1,0 2,0,0", {"p": 0.75}),

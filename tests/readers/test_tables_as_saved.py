@@ -7,6 +7,7 @@ import pytest
 
 from tests.files import QUANTITIES, SCORED, THREE_CLASSES, evaluate_files, evaluate_text, note_codes
 from workbench.core.errors import InputError
+from workbench.core.options import Missing
 from workbench.evaluation.selection import Skipped
 
 
@@ -73,7 +74,9 @@ def test_a_column_takes_the_file_s_decimal_mark(tmp_path):
 
 
 def test_skipped_rows_keep_their_lines(tmp_path):
-    result = evaluate_text(tmp_path, 'Title\ny_true,y_score,text\n\n1,0.9,"a\nb"\n  \n0,NA,c\n0,0.1,d\n,0.4,e\n')
+    result = evaluate_text(
+        tmp_path, 'Title\ny_true,y_score,text\n\n1,0.9,"a\nb"\n  \n0,NA,c\n0,0.1,d\n,0.4,e\n', missing=Missing.SKIP
+    )
     listing = result.listing(Skipped())
     assert result.size == (2, 2)
     assert [listing.cell(row, 0) for row in (0, 1)] == ["7", "9"]
@@ -131,7 +134,7 @@ def test_bad_input_names_the_place_and_the_cause(content, words, tmp_path):
 @pytest.mark.parametrize("mark", ["#DIV/0!", "#NV", "\\N", "?"])
 def test_marks_of_missing_values_are_no_classes(mark, tmp_path):
     result = evaluate_text(tmp_path, f"y_true,y_pred,y_score\na,a,0.9\nb,b,0.1\nb,{mark},0.2\na,a,{mark}\n")
-    assert (sorted(result.run.dataset.classes), result.size) == (["a", "b"], (2, 2))
+    assert (sorted(result.run.dataset.classes), result.unanswered, result.scored.units) == (["a", "b"], 1, 2)
 
 
 @pytest.mark.parametrize(("yes", "no"), [("WAHR", "FALSCH"), ("VRAI", "FAUX"), ("Ja", "Nein"), ("예", "아니오")])

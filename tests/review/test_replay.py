@@ -8,6 +8,7 @@ from tests.files import PETS, study_of, write, write_pets
 from tests.review.reviews import corrections_file, evaluated, with_corrections, with_verdict
 from workbench.core.corrections import FORMAT, Action, Correction, read_corrections
 from workbench.core.errors import InputError
+from workbench.core.options import Missing
 from workbench.evaluation.review import Verdict
 from workbench.workspace.opening import open_study
 
@@ -36,7 +37,8 @@ def test_another_model_with_shuffled_rows_follows_now_and_next_week(tmp_path):
 
 def test_rows_without_ids_go_by_their_number_which_counts_skipped_rows(tmp_path):
     text = "y_true,y_score\n1,\n1,.9\n0,.8\n0,.2\n1,.1\n"
-    corrections = reviewed(study_of(tmp_path, text)).settings.corrections
+    study = reviewed(study_of(tmp_path, text, missing=Missing.SKIP))
+    corrections = study.runs.identified(study.settings.corrections)
     assert [each.row for each in corrections] == [3, 5]
     later = open_study([write(tmp_path, "later.csv", text.replace("1,\n", "1,.6\n"))], corrections=corrections)
     assert (truths(later), "corrections-by-position" in codes(later)) == ([[1, 1, 1, 0]], True)

@@ -145,7 +145,7 @@ def test_the_verdicts_of_a_killed_process_are_offered_back(launch, tmp_path):
 
     app = launch()
     app.open(paths, threshold=0.5)
-    assert ("2 unsaved verdicts" in app.window.banner.message.text(), actions(app)) == (True, [])
+    assert ("2 unsaved changes" in app.window.banner.message.text(), actions(app)) == (True, [])
     QTest.mouseClick(app.window.banner.button, LEFT)
     app.settle()
     assert (actions(app), counts(app)) == ([Action.RELABEL, Action.REMOVE], [3, 0, 0])

@@ -38,8 +38,9 @@ def _evaluate(as_json: bool, require: Sequence[str], **given: Any) -> None:
     requirements, request = list(map(Requirement.parse, require)), request_of(given)
     view, is_tested = request.state.view, request.state.settings.intervals
     with terminal_progress() as progress:
-        study = open_request(request, progress).study
-        failures = [failure for requirement in requirements for failure in requirement.failures(study)]
+        opened = open_request(request, progress)
+        study, missing = opened.study, opened.state.imports.missing
+        failures = [failure for requirement in requirements for failure in requirement.failures(study, missing)]
         content = study_json(study, by=view.by, binning=view.binning, tested=is_tested, progress=progress)
     try:
         if as_json:

@@ -76,11 +76,15 @@ def _with_interval(text: str, key: str, interval: list[float] | None) -> str:
 def _metrics_table(result: Result, runs: list[tuple[Result, Json]]) -> Table:
     table = _table("Metric", *(run["name"] if len(runs) > 1 or result.baseline else "Value" for _, run in runs))
     for key in result.metrics:
-        values = (
-            _with_interval(each.metric_text(key, _DIGITS), key, run.get("intervals", {}).get(key)) for each, run in runs
-        )
+        values = (_metric_cell(own, key, run.get("intervals", {}).get(key)) for own, run in runs)
         table.add_row(result.metric_name(key), *values, style="bold" if key in result.headline else None)
     return table
+
+
+def _metric_cell(result: Result, key: str, interval: list[float] | None) -> str:
+    text = _with_interval(result.metric_text(key, _DIGITS), key, interval)
+    says_coverage = key in (*result.headline, *result.score_keys) and result.metrics.get(key) is not None
+    return f"{text} {result.coverage_words(key)}".strip() if says_coverage else text
 
 
 def _corrections_table(result: Result, run: Json) -> Table:

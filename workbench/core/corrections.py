@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from enum import StrEnum
 from pathlib import Path
-from typing import cast
+from typing import Annotated, cast
 
 import msgspec
 
@@ -28,13 +28,30 @@ class Action(StrEnum):
     IGNORE = "ignore"  # the object becomes a crowd region
 
 
+_Hash = Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{16}$")]
+
+
+class RowContent(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, kw_only=True):
+    """What identifies a row that has no id. Its hashes give away nothing of the cells."""
+
+    columns: tuple[str, ...]  # that describe the row, and hold neither truth nor prediction
+    inputs: _Hash | None = None  # of its cells in those, if no other row had the same
+    cells: _Hash  # of the same with its truth and its predictions
+    copy: Annotated[int, msgspec.Meta(ge=0)] = 0  # which one, of the rows with those cells
+    is_distinct: bool = False  # its predictions alone are so precise that they identify it
+    rows: Annotated[int, msgspec.Meta(ge=1)]  # how many the run had
+    table: _Hash  # of the cells of all those rows, in any order
+    order: tuple[_Hash, ...]  # of their truth and of their predictions, in their order
+
+
 class Correction(msgspec.Struct, frozen=True, cache_hash=True, omit_defaults=True, forbid_unknown_fields=True):
-    """One verdict. It names a row by its id or its number, and an object by its image and its original box."""
+    """One verdict. It names a row by its id or its content, and an object by its image and its original box."""
 
     action: Action
     id: str | int | None = None
     column: str | None = None  # that holds the id, if it is not the run's id column
     row: int | None = None  # from 1, among the run's rows
+    content: RowContent | None = None  # beside a row's number, or an id that only numbers the rows
     run: str | None = None  # the one that was reviewed; runs that pair with it follow
     split: str | None = None
     image: str | int | None = None
@@ -124,13 +141,18 @@ Corrections = tuple[Correction, ...]
 
 def with_new_ones(corrections: Corrections, others: Corrections) -> Corrections:
     """Returns the corrections followed by the others, without repeating those that both have."""
-    shared = Counter(corrections)
-    new = []
-    for each in others:
-        shared[each] -= 1
-        if shared[each] < 0:
-            new.append(each)
-    return (*corrections, *new)
+    return (*corrections, *without(others, corrections))
+
+
+def without(corrections: Corrections, others: Corrections) -> Corrections:
+    """Returns the corrections in their order, less one for each that is among the others."""
+    unmatched = Counter(others)
+    kept = []
+    for correction in corrections:
+        unmatched[correction] -= 1
+        if unmatched[correction] < 0:
+            kept.append(correction)
+    return tuple(kept)
 
 
 def corrections_json(corrections: Corrections, **more: object) -> bytes:

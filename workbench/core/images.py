@@ -31,7 +31,7 @@ class PhotoSource:
     name: str
     size: tuple[float, float]  # as annotated; 0 where unknown
     embedded_in: Path | None = None  # an annotation file that holds a copy of the image
-    labels: tuple[LabelFile, ...] = ()  # the true and the predicted label image that lie on it
+    labels: tuple[LabelFile, ...] = ()  # the true label image that lies on it, and the predicted one if there is one
 
 
 @dataclass(frozen=True, eq=False)

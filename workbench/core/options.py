@@ -69,7 +69,7 @@ class ScoreKind(StrEnum):
 
 
 class Missing(StrEnum):
-    """What becomes of a row that has a true class but no predicted one."""
+    """What becomes of a row, a query or a label image that has a truth and no prediction."""
 
     SKIP = "skip"
     WRONG = "wrong"
@@ -230,10 +230,10 @@ class ImportOptions:
         per_file=True,
     )
     sheet: str | None = option(None, "Sheet", "Default: the first with a table.", "NAME", parse=str, per_file=True)
-    missing: Missing = option(
-        Missing.SKIP,
+    missing: Missing | None = option(
+        None,
         "Missing predictions",
-        "Rows with no predicted class: skip or wrong.",
+        "Items with no prediction: skip or wrong. Default: wrong, if they are under half.",
         "RULE",
         parse=one_of(Missing),
     )
@@ -282,6 +282,18 @@ class ImportOptions:
             if own.covers(path):
                 options = replace(options, **own.stated)
         return options
+
+    def with_column(self, role: Role, name: str) -> "ImportOptions":
+        """Returns the options in which that column has the role in every file, and the other roles stay as they are."""
+        new = ((role, name),)
+        return replace(
+            self,
+            columns=merged_columns(self.columns, new),
+            file_options=tuple(
+                own if own.columns is None else replace(own, columns=merged_columns(own.columns, new))
+                for own in self.file_options
+            ),
+        )
 
     def with_file_options(self, own: FileOptions) -> "ImportOptions":
         """Returns the options with these in place of any that the same file had."""

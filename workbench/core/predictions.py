@@ -3,29 +3,53 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
+
 from workbench.core.datasets import ItemValues, take_rows
 from workbench.core.options import ScoreKind
-from workbench.utils.arrays import Bools, Floats, Ints
+from workbench.utils.arrays import Bools, Floats, Ints, any_or_none
 
-NO_PREDICTION = "(no prediction)"  # the class that stands for a missing prediction
+NO_ANSWER = -1  # in place of the predicted class of an unanswered row
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TablePredictions:
+    """Each mask is None unless it marks some row."""
+
+    unanswered: Bools | None = None  # the rows that have no prediction, and count as wrong
+    unscored: Bools | None = None  # those whose scores are NaN: the unanswered, and any with only a predicted label
+
+    @property
+    def unanswered_count(self) -> int:
+        return 0 if self.unanswered is None else int(np.count_nonzero(self.unanswered))
+
     def take(self, rows: Ints, count: int) -> Self:
         """Returns the predictions for those of the `count` rows, in that order."""
-        return take_rows(self, rows)
+        taken = take_rows(self, rows)
+        return replace(taken, unanswered=any_or_none(taken.unanswered), unscored=any_or_none(taken.unscored))
+
+    def without_scores(self) -> Self:
+        """Returns the predictions as a file without scores has them. It is for rows of which none has a score."""
+        return self
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ClassPredictions(TablePredictions):
-    predicted: Ints | None  # the file's own labels, as indices into the dataset's classes
+    predicted: Ints | None  # the file's own labels, as indices into the dataset's classes, or NO_ANSWER
     score_kind: ScoreKind
+
+    def without_scores(self) -> Self:
+        assert self.unscored is not None
+        predicted = np.full(len(self.unscored), NO_ANSWER) if self.predicted is None else self.predicted
+        return replace(self, predicted=predicted, unscored=None)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BinaryPredictions(ClassPredictions):
     score: Floats | None  # of the positive class
+
+    def without_scores(self) -> Self:
+        return replace(super().without_scores(), score=None)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -34,16 +58,23 @@ class MulticlassPredictions(ClassPredictions):
 
     scores: Floats | None  # (classes, rows), so that one class's scores lie together
     confidence: Floats | None  # of the predicted class, in files that hold no more
-    has_no_prediction_class: bool = False  # then the last class stands for a missing prediction
+
+    def without_scores(self) -> Self:
+        return replace(super().without_scores(), scores=None, confidence=None)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MultilabelPredictions(TablePredictions):
     """There are predicted labels, scores, or both, shaped (labels, rows). A sigmoid has been applied to logits."""
 
-    predicted: Bools | None
+    predicted: Bools | None  # an unanswered row has no label
     scores: Floats | None
     score_kind: ScoreKind
+
+    def without_scores(self) -> Self:
+        assert self.scores is not None
+        predicted = np.zeros(self.scores.shape, dtype=bool) if self.predicted is None else self.predicted
+        return replace(self, predicted=predicted, scores=None, unscored=None)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -59,4 +90,4 @@ class RankingPredictions(TablePredictions):
     retrieved: ItemValues
 
     def take(self, rows: Ints, count: int) -> Self:
-        return replace(self, retrieved=self.retrieved.of_queries(rows, count))
+        return replace(super().take(rows, count), retrieved=self.retrieved.of_queries(rows, count))

@@ -81,6 +81,15 @@ class BoxReadingError(InputError):
         self.question = question
 
 
+class UnansweredError(InputError):
+    """So many predictions are empty that the user must say whether they count."""
+
+    def __init__(self, question: str) -> None:
+        wrong, skip = OptionValue("missing", "wrong"), OptionValue("missing", "skip")
+        super().__init__(question, remedy("Add ", wrong, " to count them as errors, or ", skip, " to leave them out."))
+        self.question = question
+
+
 class MovedError(InputError):
     """An input is no longer where it was."""
 

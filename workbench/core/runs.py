@@ -28,7 +28,7 @@ from workbench.core.predictions import (
     RegressionPredictions,
     TablePredictions,
 )
-from workbench.utils.arrays import Floats, Ints
+from workbench.utils.arrays import Ints
 from workbench.utils.progress import Progress
 
 _R = TypeVar("_R", bound="Run")
@@ -58,7 +58,7 @@ class Run:
     notes: tuple[Note, ...] = ()
     model: str = ""  # shared by the splits of one model
     split: str | None = None  # as the file or the user names it
-    original: "Run | None" = None  # as it was read, if it has been corrected or merged
+    original: "Run | None" = None  # as it was read, if it has been corrected, merged or renamed
     verdicts: Mapping[int, Correction] = field(default_factory=dict)  # the last on each reviewed item, by its id
     read_at: int = field(default_factory=time.time_ns)
     label_folders: tuple[Path, ...] = ()  # those of its paths whose images are labels, and so decide its numbers
@@ -90,7 +90,9 @@ class ImageRun(Run):
 class TableRun(Run):
     dataset: TableDataset
     predictions: TablePredictions
-    skipped: Ints  # the source's rows that lack a value in use
+    skipped: Ints  # the rows of its file that take no part, as they lack a value in use
+    left_out: Ints  # the source's rows for the items that have a truth and no prediction, and take no part
+    splits_not_run: tuple[str, ...] = ()  # those of its file or its truth on which the model has no prediction at all
     position: Ints  # each row's place among those that the file lists for this run, skipped ones included
     listed: int  # how many those are
     used_columns: frozenset[str]  # those that hold the truth, or any model's output
@@ -107,15 +109,18 @@ class TableRun(Run):
 
     def take(self, rows: Ints) -> Self:
         """Returns the run on those rows, in that order."""
-        predictions = self.predictions.take(rows, len(self.dataset))
-        return replace(self, dataset=self.dataset.take(rows), predictions=predictions, position=self.position[rows])
+        dataset, predictions = self.dataset.take(rows), self.predictions.take(rows, len(self.dataset))
+        if predictions.unscored is not None:
+            is_scored = ~predictions.unscored
+            if not (is_scored if dataset.weight is None else dataset.weight[is_scored]).any():
+                predictions = predictions.without_scores()
+        return replace(self, dataset=dataset, predictions=predictions, position=self.position[rows])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ClassificationRun(TableRun):
     dataset: ClassDataset
     predictions: ClassPredictions
-    unanswered: Floats | None = None  # each source row's weight if it was skipped for lack of a prediction, or else 0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -9,7 +9,7 @@ import numpy as np
 from workbench.core.datasets import Dataset, ImageDataset
 from workbench.core.options import Task
 from workbench.core.runs import ImageRun
-from workbench.utils.arrays import Ints, run_starts, stable_order
+from workbench.utils.arrays import Bools, Ints, run_starts, stable_order
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +18,7 @@ class PixelCounts:
 
     image: Ints
     truth: Ints  # indices into the dataset's classes
-    predicted: Ints  # the same, or their number where the ignore label is predicted
+    predicted: Ints  # the same, or their number where the ignore label or nothing is predicted
     pixels: Ints
 
     @classmethod
@@ -49,8 +49,14 @@ class SegmentationRun(ImageRun):
     task = Task.SEGMENTATION
     dataset: SegmentationDataset
     predictions: PixelCounts
-    skipped: int = 0  # label images without a partner
+    skipped: int = 0  # label images without a partner, which take no part
+    left_out: tuple[str, ...] = ()  # the names of those among them that are of the truth
     original: "SegmentationRun | None" = None
+
+    @property
+    def unanswered(self) -> Bools:
+        """Whether each image lacks its prediction, so that all its pixels are missed."""
+        return np.array([len(files) == 1 for files in self.dataset.images.label_files])
 
     def take(self, rows: Ints) -> Self:
         """Returns the run on those images, in that order."""

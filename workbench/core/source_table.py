@@ -11,6 +11,12 @@ from workbench.utils.arrays import Bools, Floats, Ints
 if TYPE_CHECKING:
     from workbench.core.runs import TableRun
 
+_OUTCOME = re.compile(
+    "(abs|absolute|sq|squared|is|log|pred|prediction|predicted)?"
+    "(err|error|resid|residual|loss|correct|wrong|logit|entropy|confidence)s?",
+    re.IGNORECASE,
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Feature:
@@ -52,13 +58,17 @@ class SourceTable(Protocol):
 
     def cell(self, row: int, column: int) -> str: ...
 
-    def place(self, row: int) -> int: ...
+    def place(self, row: int) -> int:
+        """Returns the row's line or number in its file, or 0 if only the truth or another model lists it."""
 
     def rows_with(self, column: int, texts: Sequence[str]) -> dict[str, list[int]]:
         """Returns the rows whose cell in that column is exactly one of the texts, by that text."""
 
     def are_unique(self, column: int, rows: Ints) -> Bools:
         """Returns for each of those rows whether no other of them has the same cell in that column."""
+
+    def numbers_rows(self, column: int, rows: Ints) -> bool:
+        """Returns whether the column holds 0 to n or 1 to n in those rows, in any order."""
 
     def sort_key(self, column: int) -> Floats: ...
 
@@ -75,3 +85,8 @@ class SourceTable(Protocol):
 def is_id_name(column: str) -> bool:
     """Returns whether the column's name says that it identifies the rows, as "txn_id" does."""
     return bool(re.fullmatch(r"(.*[_ .])?(id|uuid|index|idx|identifier|key|row)|unnamed.*", column, re.IGNORECASE))
+
+
+def is_outcome_name(column: str) -> bool:
+    """Returns whether the column's name says that it follows from the predictions, as "abs_error" does."""
+    return bool(_OUTCOME.fullmatch(re.sub("[ _.-]", "", column)))

@@ -1,7 +1,7 @@
 """What only some results offer. Code outside `tasks/` asks for a capability, and never for a task."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import ClassVar, Self
 
@@ -11,6 +11,8 @@ from workbench.core.corrections import Correction
 from workbench.core.errors import InputError
 from workbench.core.geometry import Box, Shape
 from workbench.core.images import Images
+from workbench.core.notes import Note
+from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import Run
 from workbench.evaluation.class_data import BinaryScores, ClassTable, Confusion, MicroAverage
 from workbench.evaluation.listing import Listing
@@ -27,6 +29,7 @@ from workbench.metrics.support import THIN
 from workbench.utils.arrays import Bools, Counts, Floats, Ints
 from workbench.utils.caching import cached_property, stage
 from workbench.utils.numbers import format_shortest
+from workbench.utils.text import plural
 
 
 class HasClasses(Result):
@@ -180,6 +183,31 @@ class Thresholded(HasClasses):
         return near_best_range(self.cost_curve(costs))
 
     @property
+    def starts_at_best_f1(self) -> bool:
+        """Whether no threshold has been set, and the one in use was taken from the very data that it is scored on."""
+        return False
+
+    @property
+    def threshold_origin(self) -> str:
+        """Such as "best F1 on these images" for a threshold that `starts_at_best_f1`. Otherwise it is empty."""
+        return f"best F1 on these {plural(self.unit_noun)}" if self.starts_at_best_f1 else ""
+
+    @property
+    def threshold_words(self) -> str:
+        """The threshold with its name, and with its origin if that flatters the model."""
+        words = f"{self.threshold_name} {self.threshold_text}"
+        return f"{words} ({self.threshold_origin})" if self.starts_at_best_f1 else words
+
+    def starting_threshold_notes(self) -> Iterator[Note]:
+        if self.starts_at_best_f1:
+            message = (
+                f"The {self.threshold_name.lower()} starts at {self.threshold_text}, which gives the "
+                f"{self.threshold_origin}. That flatters F1 a little."
+            )
+            advice = remedy("Set your own with ", OptionValue("threshold"), ".")
+            yield Note("threshold-guessed", message, remedies=(advice,))
+
+    @property
     def saved_above(self) -> float | None:
         """The lowest score, if it is so high that lower ones must have been dropped before the file was saved."""
         return None
@@ -188,7 +216,7 @@ class Thresholded(HasClasses):
     def conditions(self) -> str:
         if self.settings.class_thresholds and self.focus is None:
             return "Each class at its own threshold"
-        return f"Threshold {self.threshold_text}" if self.binary_scores and self.threshold_applies else ""
+        return self.threshold_words if self.binary_scores and self.threshold_applies else ""
 
 
 class HasClassThresholds(Thresholded):

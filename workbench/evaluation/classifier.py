@@ -12,7 +12,6 @@ from workbench.core.datasets import ClassDataset
 from workbench.core.errors import InputError
 from workbench.core.merges import find_class
 from workbench.core.notes import Note
-from workbench.core.predictions import NO_PREDICTION
 from workbench.core.runs import ClassificationRun
 from workbench.evaluation.capabilities import Calibrated, Thresholded
 from workbench.evaluation.listing import Field, label_field, number_field
@@ -26,12 +25,14 @@ from workbench.metrics.confusion import ClassCounts, defined
 from workbench.metrics.costs import CostCurve, Costs, RowCostCurve
 from workbench.metrics.probability import weighted_means
 from workbench.metrics.registry import Values
-from workbench.metrics.scores import SortedScores
+from workbench.metrics.scores import FixedOutcomes, SortedScores
 from workbench.metrics.support import EffectiveCounts, effective_count
 from workbench.metrics.unit_statistics import UnitStatistic
 from workbench.utils.arrays import Bools, Floats, Ints, first_place
 from workbench.utils.caching import cached_property, stage, stage_property
 from workbench.utils.text import counted, listed, quoted
+
+NO_ANSWER_NAME = "no answer"
 
 
 class ClassifierResult(TableResult, Thresholded, Calibrated):
@@ -41,7 +42,10 @@ class ClassifierResult(TableResult, Thresholded, Calibrated):
 
     @abstractmethod
     def predicted(self, rows: Ints | slice) -> Ints:
-        """The class that each of these rows gets at the operating point."""
+        """The class that each of these rows counts as at the operating point.
+
+        For an unanswered row that is the other class of two, and otherwise the number of classes.
+        """
 
     @abstractmethod
     def _score_fields(self) -> list[Field]: ...
@@ -51,7 +55,7 @@ class ClassifierResult(TableResult, Thresholded, Calibrated):
 
     @abstractmethod
     def losses(self) -> dict[str, Floats]:
-        """Each row's log loss and Brier score, if there are probabilities."""
+        """Each row's log loss and Brier score, if there are probabilities. Only a `scored` result is asked."""
 
     @property
     @abstractmethod
@@ -60,12 +64,15 @@ class ClassifierResult(TableResult, Thresholded, Calibrated):
 
     @abstractmethod
     def answer_confidence(self) -> Floats | None:
-        """Returns how sure each row's answer at the operating point is, on any rising scale. It needs scores."""
+        """Returns how sure each row's answer at the operating point is, on any rising scale, or None without scores.
+
+        Only a `scored` result is asked.
+        """
 
     @property
     def answers(self) -> SortedScores | None:
         """The confidence of the wrong answers, as the positives, and of the right ones."""
-        return self._answers(self.settings.threshold, self.focus if self.threshold_applies else None)
+        return self.scored._answers(self.settings.threshold, self.focus if self.threshold_applies else None)
 
     @stage(entries=1)
     def _answers(self, threshold: float | None, focus: int | None) -> SortedScores | None:
@@ -114,6 +121,8 @@ class ClassifierResult(TableResult, Thresholded, Calibrated):
     def _row_cost_curve(self, costs: Costs, focus: int | None) -> CostCurve:
         assert self.cut_rows is not None
         positive, score = self.cut_rows
+        if (unscored := self.run.predictions.unscored) is not None:
+            score = np.where(unscored, np.where(self.predicted(slice(None)) == positive, np.inf, -np.inf), score)
         return RowCostCurve.of(score, *self._outcome_costs(costs, positive))
 
     def _total_cost(self, costs: Costs, values: Values) -> float | None:
@@ -127,6 +136,17 @@ class ClassifierResult(TableResult, Thresholded, Calibrated):
         """Returns what the decision on each row of a binary run costs, times the row's weight."""
         return np.where(self.predicted(slice(None)) == 1, *self._outcome_costs(costs, 1))
 
+    def _with_unscored_rows(self, ranked: SortedScores, positive: int) -> SortedScores:
+        """Returns the sorted scores of the `scored` result, with the outcomes of the other rows for that class."""
+        rows, dataset = self.unscored_rows, self.run.dataset
+        weight = None if dataset.weight is None else dataset.weight[rows]
+        is_flagged = self._standing_labels(rows) == positive
+        return replace(ranked, fixed=FixedOutcomes.of(dataset.truth[rows] == positive, is_flagged, weight))
+
+    @abstractmethod
+    def _standing_labels(self, rows: Ints | slice) -> Ints:
+        """Returns what `predicted` does for rows that no threshold decides."""
+
     @stage(entries=2)
     def _probability_metrics(self, bins: int) -> Values:
         reliability = self.at(replace(self.settings, bins=bins)).reliability()
@@ -136,7 +156,7 @@ class ClassifierResult(TableResult, Thresholded, Calibrated):
 
     @property
     def counts(self) -> ClassCounts:
-        return self.confusion.class_counts
+        return self.confusion.class_counts.of_first(len(self.classes))
 
     @property
     def extent(self) -> str:
@@ -170,30 +190,36 @@ class ClassifierResult(TableResult, Thresholded, Calibrated):
                 mask = (self.run.dataset.truth == truth) & (self.predicted(slice(None)) == predicted)
             case OfClass(name):
                 index = self.classes.index(name)
-                mask = (self.run.dataset.truth == index) | (self.predicted(slice(None)) == index)
-            case LeastConfident(share) if self.answers and (confidence := self.answer_confidence()) is not None:
-                mask = confidence.astype(float) < confidence_for_coverage(self.answers, 1 - share)
+                mask = (self.run.dataset.truth == index) | (self.stated_labels(slice(None)) == index)
+            case LeastConfident(share) if self.answers and (confidence := self.scored.answer_confidence()) is not None:
+                mask = self.on_all_rows(
+                    confidence.astype(float) < confidence_for_coverage(self.answers, 1 - share), False
+                )
             case _:
                 return super().selected(selection)
         return cast(Bools, mask)
+
+    def stated_labels(self, rows: Ints | slice) -> Ints:
+        """Returns the class that the model gives each of those rows, or the number of classes if it gives none."""
+        predicted, unanswered = self.predicted(rows), self.run.predictions.unanswered
+        return predicted if unanswered is None else np.where(unanswered[rows], len(self.classes), predicted)
 
     def _fields(self) -> list[Field]:
         run, has_loss = self.run, self.metrics["log_loss"] is not None
         return [
             label_field("Truth", run.dataset.truth.__getitem__, run.dataset.classes),
-            label_field("Predicted", self.predicted, run.dataset.classes),
+            label_field("Predicted", self.stated_labels, (*run.dataset.classes, NO_ANSWER_NAME)),
             *self._score_fields(),
             self._outcome_field(),
-            *([number_field("Log loss", self.row_loss, 3)] if has_loss else []),
+            *([number_field("Log loss", self.on_all_rows(self.scored.row_loss), 3)] if has_loss else []),
         ]
 
     def outcome_words(self, row: int) -> tuple[str, str]:
-        truth, predicted, names = (
-            self.run.dataset.truth[row],
-            self.predicted(np.array([row]))[0],
-            self.run.dataset.classes,
-        )
-        confidence = self._confidence_of(row, int(predicted))
+        truth, names = self.run.dataset.truth[row], self.classes
+        if self.is_unanswered(row):
+            return NO_ANSWER_NAME.capitalize(), f"true {names[truth]}"
+        predicted, unscored = self.predicted(np.array([row]))[0], self.run.predictions.unscored
+        confidence = None if unscored is not None and unscored[row] else self._confidence_of(row, int(predicted))
         said = names[predicted] if confidence is None else f"{names[predicted]} ({confidence:.2f})"
         return f"Predicted {said}", "correct" if truth == predicted else f"true {names[truth]}"
 
@@ -202,6 +228,8 @@ class ClassifierResult(TableResult, Thresholded, Calibrated):
 
     def name_of(self, selection: Selection) -> str:
         match selection:
+            case Cell(truth, None):
+                return f'"{truth}" with {NO_ANSWER_NAME}'
             case Cell(truth, predicted):
                 return f'"{truth}" predicted as "{predicted}"'
             case OfClass(name):
@@ -214,9 +242,20 @@ class ClassifierResult(TableResult, Thresholded, Calibrated):
     def accepts(self, selection: Selection) -> bool:
         return self.metrics["aurc"] is not None if isinstance(selection, LeastConfident) else super().accepts(selection)
 
-    @abstractmethod
     def belief(self, rows: Ints, classes: Ints) -> Floats:
         """Returns how firmly the model gives each row that class, from 0 to 1, whatever the threshold."""
+        predictions = self.run.predictions
+        if predictions.unscored is None and predictions.unanswered is None:
+            return self._belief(rows, classes)
+        belief: Floats = (self.stated_labels(rows) == classes).astype(float)
+        if predictions.unscored is not None:
+            has_score, place = ~predictions.unscored[rows], np.cumsum(~predictions.unscored) - 1
+            belief[has_score] = self.scored.belief(place[rows[has_score]], classes[has_score])
+        return belief
+
+    @abstractmethod
+    def _belief(self, rows: Ints, classes: Ints) -> Floats:
+        """Returns the `belief` of a run in which no row lacks its answer or its scores."""
 
     @abstractmethod
     def _best_other_class(self) -> Ints:
@@ -229,9 +268,11 @@ class ClassifierResult(TableResult, Thresholded, Calibrated):
     def _label_choices(self) -> Mapping[str, Any]:
         dataset = (self.run.original or self.run).dataset
         assert isinstance(dataset, ClassDataset)
-        return {name: name for name in dataset.classes if name != NO_PREDICTION}
+        return {name: name for name in dataset.classes}
 
     def _predicted_label(self, row: int, target: int | None) -> str | None:
+        if self.is_unanswered(row):
+            return None
         predicted = int(self.predicted(np.array([row]))[0]) if target is None else target
         name = self.classes[predicted]
         return name if predicted != self.run.dataset.truth[row] and name in self.label_choices(row) else None
@@ -240,7 +281,6 @@ class ClassifierResult(TableResult, Thresholded, Calibrated):
         """A row ranks by how much more the models believe in another class than in its label."""
         truth, other_class, everything = self.run.dataset.truth, self._best_other_class(), np.arange(self.units)
         rows = np.flatnonzero(self.belief(everything, other_class) > self.belief(everything, truth))
-        rows = rows[np.array([name != NO_PREDICTION for name in self.classes])[other_class[rows]]]
 
         def margin(model: Self, own_rows: Ints, places: Ints) -> Floats:
             own_index = np.array(

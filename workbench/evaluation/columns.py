@@ -1,12 +1,11 @@
 """Which of a table's columns are worth slicing and plotting by, and which holds its text."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
 
 from workbench.core.options import Role
-from workbench.core.source_table import Feature, is_id_name
+from workbench.core.source_table import Feature, is_id_name, is_outcome_name
 from workbench.evaluation.result import Result
 from workbench.evaluation.settings import Settings
 from workbench.evaluation.table_result import TableResult
@@ -18,11 +17,6 @@ _ROWS_SEEN = 3_000
 _COLUMNS_SEEN = 30
 _MOST_LABELS = 60
 _BINS = 8
-_OUTCOME = re.compile(
-    "(abs|absolute|sq|squared|is|log|pred|prediction|predicted)?"
-    "(err|error|resid|residual|loss|correct|wrong|logit|entropy|confidence)s?",
-    re.IGNORECASE,
-)
 
 
 @stage(entries=1)
@@ -42,11 +36,6 @@ def plotting_columns(result: TableResult) -> list[str]:
     """Returns the same columns, with the numeric ones first, and among those the ones that say most of the truth."""
     truth = result.run.dataset.truth_features()[0].values[_sample(result)]
     return sorted(_by_association(result, truth), key=lambda name: not _is_continuous(_sampled_column(result, name)))
-
-
-def is_outcome_name(column: str) -> bool:
-    """Returns whether the column's name says that it follows from the predictions, as "abs_error" does."""
-    return bool(_OUTCOME.fullmatch(re.sub("[ _.-]", "", column)))
 
 
 def _sample(result: TableResult) -> Ints:

@@ -7,13 +7,16 @@ from dataclasses import dataclass
 
 from workbench.core.errors import OptionError
 from workbench.core.merges import find_class
-from workbench.core.options import Split
+from workbench.core.options import Missing, Split
+from workbench.core.remedies import OptionValue, remedy
 from workbench.evaluation.capabilities import HasClasses
-from workbench.evaluation.result import Result
+from workbench.evaluation.result import AREAS_OF_A_CLASS, Result
 from workbench.evaluation.study import Study, split_of
+from workbench.evaluation.table_result import TableResult
+from workbench.metrics.detection.protocol_scores import ALL_RANKED_KEYS
 from workbench.metrics.registry import METRICS
 from workbench.utils.number_parsing import NUMBER, read_number
-from workbench.utils.text import listed, quoted
+from workbench.utils.text import counted, listed, quoted
 
 _SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt, "=": operator.eq}
 _FORM = re.compile(
@@ -45,11 +48,11 @@ class Requirement:
         metric = self.key if self.label is None else f"{self.key}[{self.label}]"
         return f"change({metric})" if self.is_change else metric
 
-    def failures(self, study: Study) -> list[str]:
+    def failures(self, study: Study, missing: Missing | None = None) -> list[str]:
         """Returns a sentence for each way in which it fails.
 
         Every run but the training splits must meet it. An undefined value fails, and so does a model that has no
-        held-out rows to judge.
+        held-out rows to judge. Unless `missing` says to skip them, so does a metric that leaves out any item.
         """
         self._check(study)
         required = f"{self.sign} {self.bound:.12g} is required"
@@ -61,9 +64,47 @@ class Requirement:
         unjudged = [
             f"{model}: {self.subject} {required}, but there are no held-out rows to judge: {reason}."
             for model in study.models
-            if (reason := _why_unjudged(study, model))
+            if (reason := self._why_unjudged(study, model))
         ]
-        return [*missed, *unjudged]
+        advice = remedy("To judge it without them, add ", OptionValue("missing", "skip"), ".").worded()
+        partial = [
+            f"{name}: {self.subject} {required}, but {reason}. {advice}"
+            for name, reason in (() if missing is Missing.SKIP else self._omissions(study))
+        ]
+        return [*missed, *unjudged, *partial]
+
+    def _omissions(self, study: Study) -> Iterator[tuple[str, str]]:
+        """Yields each judged run whose metric leaves out items that have a truth, by name, with what it leaves out."""
+        for result in _held_out(study):
+            name, noun = result.run.name, result.unit_noun
+            if omitted := result.units + result.left_out - result.units_behind(self.key):
+                yield name, f"it leaves out {counted(omitted, noun)} that the model did not answer in full"
+            elif self.is_change and (first := _first_model_beside(study, result)):
+                pairing = result.pairing(first)
+                if pairing and (lacking := first.units - len(pairing.own)):
+                    yield name, f"it leaves out {counted(lacking, noun)} that only {first.run.name} has"
+            splits = result.run.splits_not_run if isinstance(result, TableResult) else ()
+            if not_run := [split for split in splits if Split.named(split) is not Split.TRAIN]:
+                yield name, f"the model has no prediction on the split {listed(not_run)}"
+
+    def _why_unjudged(self, study: Study, model: str) -> str | None:
+        held_out = [
+            (whole, part)
+            for whole, part in zip(study.unfiltered, study.filtered, strict=True)
+            if whole.run.model == model and split_of(whole) is not Split.TRAIN
+        ]
+        if not held_out:
+            return "it has only a training split, and no validation or test split"
+        if any(part and not study.chose_the_threshold(whole) for whole, part in held_out):
+            return None
+        if emptied := [whole.run.name for whole, part in held_out if part is None]:
+            return f"the filter leaves nothing of {listed(emptied)}"
+        if any(self._ignores_threshold(whole) for whole, _ in held_out):
+            return None
+        return "these rows chose its threshold. Choose that on a validation split, and add a test split"
+
+    def _ignores_threshold(self, result: Result) -> bool:
+        return self.key in (*result.score_keys, *AREAS_OF_A_CLASS, *ALL_RANKED_KEYS)
 
     def _check(self, study: Study) -> None:
         result = study.result
@@ -93,13 +134,12 @@ class Requirement:
 
     def _values(self, study: Study) -> Iterator[tuple[str, float | None]]:
         """Yields each judged run's name and value. A change is taken on the rows that pair, as in a comparison."""
-        held_out = [each for each in study.results if split_of(each) is not Split.TRAIN]
+        held_out = _held_out(study)
         if not self.is_change:
             yield from ((each.run.name, self._value(each)) for each in held_out)
             return
         for later in (each for each in held_out if each.run.model != study.models[0]):
-            first = next((each for each in study.peers(later) if each.run.model == study.models[0]), None)
-            if first is None:
+            if (first := _first_model_beside(study, later)) is None:
                 yield f"{later.run.name}, for which {study.models[0]} has no run", None
                 continue
             name = f"{later.run.name} against {first.run.name}"
@@ -109,15 +149,9 @@ class Requirement:
             yield name, None if before is None or after is None else round(after - before, 12)
 
 
-def _why_unjudged(study: Study, model: str) -> str | None:
-    held_out = [
-        (whole, part)
-        for whole, part in zip(study.unfiltered, study.filtered, strict=True)
-        if whole.run.model == model and split_of(whole) is not Split.TRAIN
-    ]
-    if not held_out:
-        return "it has only a training split, and no validation or test split"
-    emptied = [whole.run.name for whole, part in held_out if part is None]
-    # A validation split that chose the threshold cannot stand in for the test split.
-    can_judge = any(part and not (study.rule and split_of(whole) is Split.VALIDATION) for whole, part in held_out)
-    return f"the filter leaves nothing of {listed(emptied)}" if emptied and not can_judge else None
+def _held_out(study: Study) -> list[Result]:
+    return [result for result in study.results if split_of(result) is not Split.TRAIN]
+
+
+def _first_model_beside(study: Study, result: Result) -> Result | None:
+    return next((peer for peer in study.peers(result) if peer.run.model == study.models[0]), None)

@@ -116,8 +116,9 @@ def _as_numbers(field: Field, decimals: int) -> Field:
     return replace(field, text=text, is_number=True, exact=lambda items: list(map(field.text, items.tolist())))
 
 
-def skipped_listing(run: TableRun) -> Listing:
-    return Listing(np.arange(len(run.skipped)), tuple(_source_fields(run, run.skipped, without=frozenset())))
+def source_listing(run: TableRun, source_rows: Ints) -> Listing:
+    """Returns those rows of the run's source as they are written. They need not take part in the run."""
+    return Listing(np.arange(len(source_rows)), tuple(_source_fields(run, source_rows, without=frozenset())))
 
 
 def _source_fields(run: TableRun, source_rows: Ints, without: frozenset[str]) -> list[Field]:
@@ -130,7 +131,7 @@ def _source_fields(run: TableRun, source_rows: Ints, without: frozenset[str]) ->
         return source.sort_key(column)[source_rows[items]]
 
     def place(item: int) -> str:
-        return str(source.place(int(source_rows[item])))
+        return str(source.place(int(source_rows[item])) or "")
 
     return [
         Field(source.place_name.capitalize(), place, source_rows.__getitem__),

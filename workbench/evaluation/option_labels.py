@@ -9,12 +9,20 @@ from workbench.evaluation.settings import StudySettings
 
 _IMPORT_LABELS = {each.name: each.label for each in options_of(ImportOptions)}
 _LABELS = _IMPORT_LABELS | {each.name: each.label for each in options_of(StudySettings)}
+_NO_GROUP = OptionValue("column", "group=")
+_CHOICES = {
+    _NO_GROUP: "No group",
+    OptionValue("missing", "wrong"): "Count them as wrong",
+    OptionValue("missing", "skip"): "Leave them out",
+}
 
 
 def as_labels(options: Sequence[OptionValue]) -> str:
     """Returns the options by the labels of their controls, such as “Score type: logit”."""
 
     def words(option: OptionValue) -> str:
+        if option in _CHOICES:
+            return f"“{_CHOICES[option]}”"
         label = _LABELS.get(option.name, option.name.replace("_", " ").capitalize())
         return f"“{label}”" if option.value is None else f"“{label}: {option.value}”"
 
@@ -27,6 +35,8 @@ def names_import_option(remedies: Iterable[Remedy]) -> bool:
 
 
 def offer_in(remedies: Iterable[Remedy]) -> OptionValue | None:
-    """Returns the shape or the protocol that the remedies name, which one click can switch to."""
-    options = (option for each in remedies for option in each.options)
-    return next((option for option in options if option.name in ("shape", "protocol") and option.value), None)
+    """Returns the option among the remedies that one click can switch to: a shape, a protocol, or no group."""
+    for option in (option for advice in remedies for option in advice.options):
+        if option == _NO_GROUP or (option.name in ("shape", "protocol") and option.value):
+            return option
+    return None

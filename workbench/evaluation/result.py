@@ -18,14 +18,16 @@ from workbench.evaluation.filters import passes
 from workbench.evaluation.listing import Listing
 from workbench.evaluation.pairing import Pairing
 from workbench.evaluation.sampling import Uncertainty
-from workbench.evaluation.selection import Changed, Selection, Where
+from workbench.evaluation.selection import Changed, Selection, Skipped, Unanswered, Where
 from workbench.evaluation.settings import Settings
 from workbench.metrics.registry import METRICS, Values
 from workbench.metrics.support import Support
 from workbench.utils.arrays import Bools, Ints
 from workbench.utils.caching import StageCache, cached_property, stage, stage_property
 from workbench.utils.progress import Progress
-from workbench.utils.text import listed, quoted
+from workbench.utils.text import counted, listed, quoted
+
+AREAS_OF_A_CLASS = ("roc_auc", "average_precision")
 
 
 class Result(ABC):
@@ -39,6 +41,8 @@ class Result(ABC):
     item_noun: str = "row"
     unit_noun: ClassVar[str] = "row"
     change_words: ClassVar[tuple[str, str]] = ("Broken", "Fixed")
+    can_count_unanswered: ClassVar[bool] = True  # the task has a way to count an item without a prediction as wrong
+    score_keys: ClassVar[tuple[str, ...]] = ()  # the metrics that a unit without scores can take no part in
 
     run: Run
 
@@ -66,7 +70,14 @@ class Result(ABC):
     def renamed(self, model: str) -> Self:
         """Returns the same result under another name for its model."""
         name = model if self.run.split is None else f"{model} ({self.run.split})"
-        return self._sibling(replace(self.run, name=name, model=model), self.settings)
+        return self._sibling(
+            replace(self.run, name=name, model=model, original=self.run.original or self.run), self.settings
+        )
+
+    @property
+    def run_as_read(self) -> Run:
+        """The run under its own name, without any filter, correction or merge."""
+        return self._parent.run_as_read if self._parent else self.run.original or self.run
 
     def _sibling(self, run: Run, settings: Settings) -> Self:
         result = type(self)(run, settings, self._parent)
@@ -135,6 +146,36 @@ class Result(ABC):
         """How much was evaluated, in words."""
 
     @property
+    def unanswered(self) -> int:
+        """How many of its units have a truth and no prediction, and count as wrong."""
+        return 0
+
+    @property
+    def left_out(self) -> int:
+        """How many more have a truth and no prediction, and take no part."""
+        return 0
+
+    @property
+    def scored(self) -> Self:
+        """The result on the units that have scores. The curves, and the metrics in `score_keys`, are its own."""
+        return self
+
+    def units_behind(self, key: str) -> int:
+        """Returns how many units that metric takes in."""
+        return self.scored.units if key in (*self.score_keys, *AREAS_OF_A_CLASS) else self.units
+
+    def coverage_words(self, key: str) -> str:
+        """Returns such as "on 4 of 37" if that metric leaves out some units, and otherwise ""."""
+        behind, total = self.units_behind(key), self.units + self.left_out
+        return f"on {behind:,} of {total:,}" if behind < total else ""
+
+    @property
+    def units_in_words(self) -> str:
+        """Such as "37 rows", or "on 4 of 37 rows" if the others are left out."""
+        total = counted(self.units + self.left_out, self.unit_noun)
+        return f"on {self.units:,} of {total}" if self.left_out else total
+
+    @property
     def conditions(self) -> str:
         """The operating point in words, or "" if there is none."""
         return ""
@@ -195,6 +236,10 @@ class Result(ABC):
             except InputError:
                 return False
             return True
+        if isinstance(selection, Unanswered):
+            return self.unanswered > 0
+        if selection == Skipped(unanswered=True):
+            return self.left_out > 0
         return isinstance(selection, Changed) and self.baseline is not None
 
     # Filtering

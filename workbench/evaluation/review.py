@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from workbench.core.runs import Run
 from workbench.evaluation.result import Result
 from workbench.evaluation.selection import RandomSample, Selection, Suspects
 from workbench.metrics.intervals import Interval, wilson
-from workbench.utils.arrays import Floats, Ints, first_place
+from workbench.utils.arrays import Floats, Ints, first_place, scrambled
 from workbench.utils.caching import stage, stage_property
 
 SAMPLE_SIZE = 200
@@ -60,6 +60,7 @@ class Corrected:
     run: Run
     applied: frozenset[int]  # the places of the corrections that found their targets
     reasons: Mapping[int, str]  # why each of the others did not
+    goes_by_position: bool = False  # some found their rows by number alone
 
 
 class Reviewable(Result):
@@ -70,6 +71,10 @@ class Reviewable(Result):
     @abstractmethod
     def corrected(self, corrections: Numbered, peers: Sequence[Self]) -> Corrected:
         """Returns the run with the corrections applied. The `peers` are all the uncorrected runs, this one included."""
+
+    def identified(self, corrections: Numbered, peers: Sequence[Self]) -> Numbered:
+        """Returns those of the corrections that name one of this run's rows by number, each with the row's content."""
+        return {}
 
     def merged(self, run: Any, merges: Merges) -> Run:
         """Returns this result's run, or a correction of it, with the classes merged. Raises `InputError`."""
@@ -118,7 +123,7 @@ class Reviewable(Result):
     def random_sample(self) -> Ints:
         """It goes by a hash of the ids, so no correction changes which items it holds, or their order."""
         items = self.labelled_items
-        keys = _scrambled(self.item_ids[items])
+        keys = scrambled(self.item_ids[items])
         lowest = np.argpartition(keys, SAMPLE_SIZE)[:SAMPLE_SIZE] if len(keys) > SAMPLE_SIZE else np.arange(len(keys))
         return items[lowest[np.argsort(keys[lowest])]]
 
@@ -130,15 +135,6 @@ class Reviewable(Result):
 
     def accepts(self, selection: Selection) -> bool:
         return isinstance(selection, Suspects | RandomSample) or super().accepts(selection)
-
-
-def _scrambled(ids: Ints) -> Ints:
-    """SplitMix64's finaliser, which sends neighbouring numbers far apart."""
-    keys = ids.astype(np.int64).view(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        keys = (keys ^ (keys >> np.uint64(shift))) * np.uint64(factor)
-    keys ^= keys >> np.uint64(31)
-    return cast(Ints, keys)
 
 
 @dataclass(frozen=True)

@@ -36,9 +36,10 @@ def review_notes(study: "Study") -> Iterator[Note]:
         subject = counted(len(unfit), "correction")
         message = f"{subject} {verb} not fit the truth, and {verb} not apply: {'; '.join(named)}{more}."
         yield Note("corrections-unfit", message, 85, "corrections")
-    names = {each.run.name for each in study.runs.results}
-    if any(each.row is not None and each.run not in names for each in corrections):
-        message = "Some corrections name rows by their number, and so hold only if the rows are in the same order."
+    if study.corrected_runs.goes_by_position:
+        message = (
+            "Some corrections found their rows by number alone, and so hold only if the rows are in the same order."
+        )
         yield Note("corrections-by-position", message)
     original, corrected = study.original.result, study.corrected.result
     if (

@@ -33,6 +33,7 @@ class RunSet:
         self.results, self.inputs = tuple(results), tuple(inputs)
         self.cache = StageCache()
         self.unfit: Mapping[int, str] = {}  # why a correction applies to no run, by its place
+        self.goes_by_position = False  # some corrections found their rows by number alone
         # Each holds much memory, so it lasts only while a study uses it.
         self._corrected: WeakValueDictionary[tuple[Corrections, Merges], RunSet] = WeakValueDictionary()
 
@@ -49,7 +50,18 @@ class RunSet:
         runs.unfit = {
             place: reason for each in outcomes[::-1] for place, reason in each.reasons.items() if place not in applied
         }
+        runs.goes_by_position = any(outcome.goes_by_position for outcome in outcomes)
         return self._corrected.setdefault((corrections, merges), runs)
+
+    def identified(self, corrections: Corrections) -> Corrections:
+        """Returns the corrections, in which each that names a row by number has gained the content of that row."""
+        results, numbered = (
+            [result for result in self.results if isinstance(result, Reviewable)],
+            dict(enumerate(corrections)),
+        )
+        for result in results:
+            numbered |= result.identified(numbered, results)
+        return tuple(numbered.values())
 
     def reweighted(self, prevalence: float | None) -> "RunSet":
         """Returns these runs with each reweighted to that prevalence. Raises `InputError` unless they are binary."""

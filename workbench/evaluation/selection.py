@@ -101,7 +101,14 @@ class BoxSelection:
 
 @dataclass(frozen=True)
 class Skipped:
-    """The rows that take no part in any metric."""
+    """The items that take no part in any metric."""
+
+    unanswered: bool = False  # then they are those that have a truth and no prediction
+
+
+@dataclass(frozen=True)
+class Unanswered:
+    """The items that have a truth and no prediction, and count as wrong."""
 
 
 @dataclass(frozen=True)
@@ -143,8 +150,25 @@ class RandomSample:
     """A fixed random sample of the labels, in random order."""
 
 
-REVIEW_NAMES: dict[object, str] = {Suspects(): "Suspected label errors", RandomSample(): "Random sample of labels"}
+FIXED_NAMES: dict[object, str] = {
+    Suspects(): "Suspected label errors",
+    RandomSample(): "Random sample of labels",
+    Unanswered(): "Unanswered, and counted as wrong",
+    Skipped(): "Skipped rows",
+    Skipped(unanswered=True): "Unanswered, and left out",
+}
 
 Selection = (
-    Cell | OfClass | Region | BoxSelection | Skipped | Where | Bin | Changed | Suspects | RandomSample | LeastConfident
+    Cell
+    | OfClass
+    | Region
+    | BoxSelection
+    | Skipped
+    | Where
+    | Bin
+    | Changed
+    | Suspects
+    | RandomSample
+    | LeastConfident
+    | Unanswered
 )

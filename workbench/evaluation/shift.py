@@ -7,8 +7,7 @@ import numpy as np
 
 from workbench.core.options import Split
 from workbench.core.runs import Run
-from workbench.core.source_table import Feature
-from workbench.evaluation.columns import is_outcome_name
+from workbench.core.source_table import Feature, is_outcome_name
 from workbench.evaluation.result import Result
 from workbench.evaluation.slices import is_fold
 from workbench.evaluation.study import Study, split_of

@@ -42,6 +42,7 @@ class Study:
         self.rule = ThresholdRule.parse(settings.choose) if settings.choose else None
         self.chosen_under = settings.where if settings.chosen_under is None else settings.chosen_under
         self.rule_notes: list[Note] = []
+        self._choosers: list[str] = []  # the runs on which the rule chose
         self.corrected_runs = runs.corrected(settings.corrections, settings.merges)
         self._original_runs = runs.corrected((), settings.merges)
         shown = self._original_runs if settings.shows_original else self.corrected_runs
@@ -128,6 +129,12 @@ class Study:
         own = (each for each in self.unfiltered if each.run.model == self.result.run.model)
         return Split.VALIDATION if Split.VALIDATION in map(split_of, own) else None
 
+    def chose_the_threshold(self, result: Result) -> bool:
+        """Returns whether the threshold of that run's model was chosen, or tuned by hand, on the run's own rows."""
+        if self.rule is None:
+            return self.tuned_on is not None and split_of(result) is self.tuned_on
+        return result.run.name in self._choosers
+
     @property
     def is_threshold_locked(self) -> bool:
         """Whether moving the threshold now would tune on the test split one that was chosen on validation."""
@@ -137,7 +144,8 @@ class Study:
     def rule_words(self) -> str:
         """Says how the thresholds were chosen, or is empty if there is nothing to say."""
         if self.rule is None:
-            return _TUNED_WORDS.get(self.tuned_on, "")
+            origin = self.result.threshold_origin if isinstance(self.result, Thresholded) else ""
+            return origin[:1].upper() + origin[1:] or _TUNED_WORDS.get(self.tuned_on, "")
         if not self.is_chosen_elsewhere:
             return f"Chosen for {self.rule.words}"
         scope = f"under the filter {quoted(self.chosen_under)}" if self.chosen_under else "without the filter"
@@ -246,5 +254,6 @@ class Study:
                 message = f"The filter leaves nothing of {quoted(subject)}, so all of it chose the threshold."
                 notes.append(Note("threshold-unfiltered", message))
                 subject = next(each.run.name for _, each in splits if each)
+            self._choosers.append(whole.run.name)
             self.rule_notes += [replace(note, run=subject) for note in notes]
             yield from (RunThresholds(each.run.name, chosen.threshold, chosen.by_class) for each, _ in splits)

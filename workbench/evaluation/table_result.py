@@ -3,9 +3,11 @@
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Container, Mapping, Sequence
-from typing import Any, ClassVar, Self
+from dataclasses import replace
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.core import limits
 from workbench.core.corrections import Action, Correction
@@ -16,19 +18,29 @@ from workbench.evaluation.capabilities import Calibrated
 from workbench.evaluation.corrected_columns import corrected_feature
 from workbench.evaluation.dates import DateSpan, date_span, find_date_column
 from workbench.evaluation.error_measures import ErrorMeasure
-from workbench.evaluation.filter_syntax import Comparison
-from workbench.evaluation.filters import passes
+from workbench.evaluation.filter_syntax import Comparison, Filter, Test
+from workbench.evaluation.filters import passes, sharing_labels
 from workbench.evaluation.free_text import find_text_column, lengths_of
-from workbench.evaluation.listing import Field, Listing, decimals_by_column, skipped_listing, table_listing
+from workbench.evaluation.listing import Field, Listing, decimals_by_column, source_listing, table_listing
 from workbench.evaluation.pairing import Pairing, pair_rows
 from workbench.evaluation.review import Corrected, Numbered, Reviewable, SuspectList, Verdict
-from workbench.evaluation.row_corrections import correct_rows, name_row
-from workbench.evaluation.selection import REVIEW_NAMES, Between, Bin, Changed, Region, Selection, Skipped, Where
+from workbench.evaluation.row_corrections import correct_rows, identify_rows, name_row
+from workbench.evaluation.selection import (
+    FIXED_NAMES,
+    Between,
+    Bin,
+    Changed,
+    Region,
+    Selection,
+    Skipped,
+    Unanswered,
+    Where,
+)
 from workbench.evaluation.table_uncertainty import TableUncertainty
-from workbench.utils.arrays import Bools, Floats, Ints
+from workbench.utils.arrays import Bools, Floats, Ints, widened
 from workbench.utils.caching import stage, stage_property
 from workbench.utils.numbers import format_amount
-from workbench.utils.text import counted, format_day, listed
+from workbench.utils.text import format_day, listed
 
 
 class TableResult(Reviewable):
@@ -49,7 +61,49 @@ class TableResult(Reviewable):
 
     @property
     def extent(self) -> str:
-        return counted(self.units, self.item_noun)
+        return self.units_in_words
+
+    @property
+    def unanswered(self) -> int:
+        return self._unanswered
+
+    @stage_property
+    def _unanswered(self) -> int:
+        return self.run.predictions.unanswered_count
+
+    @property
+    def left_out(self) -> int:
+        return len(self.run.left_out)
+
+    def is_unanswered(self, row: int) -> bool:
+        return self.run.predictions.unanswered is not None and bool(self.run.predictions.unanswered[row])
+
+    @property
+    def scored(self) -> Self:
+        return self if self.run.predictions.unscored is None else cast(Self, self._scored.at(self.settings))
+
+    @stage_property
+    def _scored(self) -> "TableResult":
+        assert self.run.predictions.unscored is not None
+        return self.take(np.flatnonzero(~self.run.predictions.unscored))
+
+    @stage_property
+    def unscored_rows(self) -> Ints:
+        unscored = self.run.predictions.unscored
+        return np.empty(0, dtype=int) if unscored is None else np.flatnonzero(unscored)
+
+    def on_all_rows(self, values: NDArray[Any], fill: float = np.nan) -> NDArray[Any]:
+        """Returns the values that the `scored` result has for its rows, with `fill` for the other rows."""
+        return widened(values, self.run.predictions.unscored, fill)
+
+    def _loss_with_unscored_rows(self) -> Floats:
+        """Returns a `row_loss` by which an error without a score follows the other errors, and leads what is right."""
+        own = self.at(replace(self.settings, threshold=None, class_thresholds=()))
+        loss, unscored = own.scored.row_loss, self.unscored_rows
+        mildest_error = loss.min(where=~own.scored.row_score.astype(bool), initial=loss.max() + 1)
+        losses = self.on_all_rows(loss)
+        losses[unscored] = np.where(own.row_score[unscored], loss.min(), mildest_error)
+        return losses
 
     @stage_property
     def text_column(self) -> int | None:
@@ -122,10 +176,18 @@ class TableResult(Reviewable):
     def _pair_with(self, other: TableRun) -> Pairing:
         return pair_rows(self.run, other)
 
-    def skipped_passes(self, comparison: Comparison) -> Bools:
-        """Returns, for each of the run's skipped rows, whether it passes the comparison."""
+    def under(self, condition: Filter, test: Test | None = None) -> Self | None:
+        """The filter holds for the rows that are left out too."""
+        part = super().under(condition, test)
+        if part is None or not self.left_out:
+            return part
+        # The other rows vouch for any label in the filter that none of these has.
+        passing = condition.mask(sharing_labels([self._left_out_passes, test or self.passes])[0])
+        return type(self)(replace(part.run, left_out=self.run.left_out[passing]), self.settings, parent=self)
+
+    def _left_out_passes(self, comparison: Comparison) -> Bools:
         feature = self.source_feature(self._column_index(comparison.column))
-        return passes(feature.take(self.run.skipped), comparison)
+        return passes(feature.take(self.run.left_out), comparison)
 
     def subset(self, mask: Bools) -> Self | None:
         weight = self.run.dataset.weight
@@ -187,8 +249,10 @@ class TableResult(Reviewable):
                 return self._selected_slice(text)
             case Changed(for_the_better):
                 return self.changed(for_the_better)
+            case Unanswered():
+                return self.run.predictions.unanswered
             case Bin(low, high) if isinstance(self, Calibrated) and self.calibration_data:
-                return self.calibration_data.within(low, high)
+                return self.on_all_rows(self.calibration_data.within(low, high), False)
             case Region(bounds):
                 inside = np.ones(self.units, dtype=bool)
                 for bound in bounds:
@@ -208,7 +272,7 @@ class TableResult(Reviewable):
                 each.quantity in self.columns if each.is_column else self.has_quantity(each.quantity)
                 for each in selection.bounds
             )
-        return isinstance(selection, Skipped) or super().accepts(selection)
+        return selection == Skipped() or super().accepts(selection)
 
     def rows(self, selection: Selection | None) -> Ints:
         """Returns the selected rows, worst first."""
@@ -226,7 +290,7 @@ class TableResult(Reviewable):
 
     def listing(self, selection: Selection | None) -> Listing:
         if isinstance(selection, Skipped):
-            return skipped_listing(self.run)
+            return source_listing(self.run, self.run.left_out if selection.unanswered else self.run.skipped)
         return table_listing(self.run, self.rows(selection), self._fields(), self._column_decimals)
 
     @stage_property
@@ -245,7 +309,7 @@ class TableResult(Reviewable):
             case Bin(low, high):
                 return f"Probability {format_amount(low, 3)} to {format_amount(high, 3)}"
             case _:
-                return REVIEW_NAMES.get(selection, "Skipped rows")
+                return FIXED_NAMES[selection]
 
     def _bound_in_words(self, bound: Between) -> str:
         name = bound.quantity if bound.is_column else bound.quantity.capitalize()
@@ -289,6 +353,8 @@ class TableResult(Reviewable):
 
     def outcome_title(self, row: int) -> str:
         """Returns how the row went, in a word or two."""
+        if self.is_unanswered(row):
+            return "Unanswered"
         if self.row_score.dtype == bool:
             return "Correct" if self.row_score[row] else "Wrong"
         return self.item_noun.capitalize()
@@ -306,6 +372,9 @@ class TableResult(Reviewable):
     def corrected(self, corrections: Numbered, peers: Sequence[Self]) -> Corrected:
         return correct_rows(self, corrections, peers)
 
+    def identified(self, corrections: Numbered, peers: Sequence[Self]) -> Numbered:
+        return identify_rows(self, corrections, peers)
+
     def correction(
         self, item: int, verdict: Verdict, label: Any = None, target: int | None = None
     ) -> Correction | None:
@@ -314,7 +383,7 @@ class TableResult(Reviewable):
         if verdict is Verdict.PREDICTED_LABEL and (label := self._predicted_label(item, target)) is None:
             return None
         action = {Verdict.CONFIRM: Action.CONFIRM, Verdict.EXCLUDE: Action.EXCLUDE}.get(verdict, Action.RELABEL)
-        names = name_row(self.run.original or self.run, int(self.item_ids[item]))
+        names = name_row(cast(TableRun, self.run_as_read), int(self.item_ids[item]))
         if action is Action.RELABEL:
             names = names | {
                 {tuple: "labels", float: "value"}.get(type(label), "label"): "" if label is None else label

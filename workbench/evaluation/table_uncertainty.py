@@ -107,6 +107,14 @@ class TableUncertainty(Uncertainty, Generic[_R]):
         weight = self.result.run.dataset.weight
         return times if weight is None else times * weight
 
+    def auc_influences(self) -> dict[str, Floats]:
+        influences = self.result.scored.uncertainty._auc_influences()
+        return {key: self.result.on_all_rows(influence, 0) for key, influence in influences.items()}
+
+    def _auc_influences(self) -> dict[str, Floats]:
+        """Returns the `auc_influences` of a run in which no row lacks its scores."""
+        return {}
+
     def rows_that_differ(self, other: "TableResult") -> Ints:
         """Returns the rows that another run on the same rows answers differently.
 
@@ -119,7 +127,22 @@ class TableUncertainty(Uncertainty, Generic[_R]):
         rows, most = np.flatnonzero(distance), _ROWS_DRAWN // 2
         return rows if len(rows) <= most else np.argpartition(distance, -most)[-most:]
 
+    def with_scored_rows(self, by_counts: Resampler, by_scores: Resampler) -> Resampler:
+        """Returns one resampler from that of all the rows, and one that takes the weights of the rows with scores."""
+        unscored = self.result.run.predictions.unscored
+        scored = slice(None) if unscored is None else ~unscored
+
+        def resample(times: Floats) -> dict[str, Any]:
+            if not (weight := self.weights(times)).any():
+                return {}
+            of_scores = by_scores(weight[scored]) if weight[scored].any() else {}
+            return {**by_counts(times), **of_scores}
+
+        return resample
+
     def support(self, key: str) -> Support:
+        if key in self.result.score_keys and self.result.run.predictions.unscored is not None:
+            return self.result.scored.uncertainty.support(key)
         support = self.supports.get(key, self.row_support)
         if self.design.effective_groups is None:
             return support

@@ -8,9 +8,8 @@ from typing import cast
 import numpy as np
 
 from workbench.core.datasets import take_rows
-from workbench.core.source_table import Feature
+from workbench.core.source_table import Feature, is_outcome_name
 from workbench.evaluation.capabilities import HasObjects
-from workbench.evaluation.columns import is_outcome_name
 from workbench.evaluation.conditions import ColumnConditions, conditions_of
 from workbench.evaluation.error_measures import ErrorMeasure
 from workbench.evaluation.filter_syntax import And, Filter, Not, conjuncts

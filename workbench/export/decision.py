@@ -23,7 +23,7 @@ def decision_json(study: Study, result: Result) -> dict[str, Any] | None:
     decision |= {"operator": ">=", "threshold": float(threshold)}
     optional = {
         "class_thresholds": by_class,
-        "rule": study.rule and study.rule.text,
+        "rule": "f1" if movable.starts_at_best_f1 else study.rule and study.rule.text,
         "tuned_on": study.tuned_on and str(study.tuned_on),
         "filter": study.rule and study.chosen_under,
         "costs": study.costs and study.costs.stated,

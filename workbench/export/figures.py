@@ -107,7 +107,7 @@ def export_figure(
     refuse_inputs(study, view, path)
     if name == "corrections" and path.suffix.lower() == ".json":
         with writing(path), atomic_write(path) as draft:
-            draft.write_bytes(corrections_json(study.settings.corrections))
+            draft.write_bytes(corrections_json(study.runs.identified(study.settings.corrections)))
         return []
     study = with_model_names(study, style)
     description = describe_figure(study, name, view, progress)

@@ -50,7 +50,12 @@ def study_json(
 
 def _run(study: Study, result: Result, by: str | None, binning: Binning, tested: bool, progress: Progress) -> Json:
     rows, skipped = result.size
-    run: Json = {"name": result.run.name, "rows": rows, "skipped": skipped}
+    run: Json = {
+        "name": result.run.name,
+        "rows": rows,
+        "skipped": skipped,
+        "unanswered": result.unanswered + result.left_out,
+    }
     if result.run.split is not None:
         run |= {"model": result.run.model, "split": result.run.split}
     run["metrics"] = result.metrics

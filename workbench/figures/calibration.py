@@ -60,7 +60,7 @@ def calibration_chart(result: Calibrated, view: View, study: Study) -> Chart | E
             x, y = own.stated[own.share > 0], own.observed[own.share > 0]
             if each.is_in_view:
                 marks.append(Whiskers("intervals", x, low[filled], high[filled], each.ink))
-            label = each.name or "Observed, with 95% intervals"
+            label = each.scored_label(each.name or "Observed, with 95% intervals")
             marks.append(Line(each.key("curve"), x, y, each.ink, label, each.width))
             marks.append(Points(each.key("bins"), x, y, each.ink, size=7 if each.is_in_view else 4))
 

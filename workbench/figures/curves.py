@@ -27,11 +27,11 @@ _PRECISION = Axis("Precision", UNIT_SPAN)
 
 def roc_chart(result: Thresholded, view: View, study: Study) -> Chart | Empty:
     curve = threshold = table = None
-    if binary_scores := result.binary_scores:
+    if binary_scores := result.scored.binary_scores:
         ranked, curve = binary_scores.scores, binary_scores.scores.curve
         if ranked.roc_auc is None:
             return Empty(f'A ROC curve needs rows of both "{binary_scores.positive}" and "{binary_scores.negative}".')
-        point = result.operating_point
+        point = result.scored.operating_point
         here = ((point["fp"] or 0) / ranked.total_negatives, point["recall"] or 0)
         x = float(ranked.rates(result.threshold).false_positive_rate[0])
         threshold = threshold_line(result, x, ranked.threshold_for_false_positive_rate, here)
@@ -59,8 +59,8 @@ def roc_chart(result: Thresholded, view: View, study: Study) -> Chart | Empty:
 
 def _false_positive_axis(result: Thresholded, view: View) -> Axis:
     """Unless the view says which, it is a log axis where positives are so rare that only tiny rates are of use."""
-    if result.binary_scores:
-        ranked = result.binary_scores.scores
+    if binary_scores := result.scored.binary_scores:
+        ranked = binary_scores.scores
         is_rare = ranked.total_positives < _LOG_UNDER * ranked.total_negatives and result.positive_choices
         if view.scale is Scale.LOG if view.scale else is_rare:
             return Axis.log("False-positive rate", min(1 / len(ranked.negatives), 0.1), 1)
@@ -69,12 +69,12 @@ def _false_positive_axis(result: Thresholded, view: View) -> Axis:
 
 def pr_chart(result: Thresholded, view: View, study: Study) -> Chart | Empty:
     threshold = table = None
-    if binary_scores := result.binary_scores:
+    if binary_scores := result.scored.binary_scores:
         ranked, curve = binary_scores.scores, binary_scores.scores.curve
         if ranked.average_precision is None:
             return Empty(f'A PR curve needs rows that are truly "{binary_scores.positive}".')
         chance = ranked.total_positives / (ranked.total_positives + ranked.total_negatives)
-        threshold, table = recall_line(result, ranked), partial(threshold_table, result)
+        threshold, table = recall_line(result.scored, ranked), partial(threshold_table, result)
     elif isinstance(result, HasClassCurves) and result.micro:
         curve, chance = result.micro.curve, 1 / len(result.classes)
     else:
@@ -102,7 +102,8 @@ def pr_chart(result: Thresholded, view: View, study: Study) -> Chart | Empty:
 
 def _lines(overlay: Overlay[Thresholded], *, is_roc: bool) -> Iterator[Line]:
     """A lone model shows its averages too. Among others it has one line: the class in view's, or the macro one."""
-    result, area_name, binary_scores = overlay.result, "AUC" if is_roc else "AP", overlay.result.binary_scores
+    result = overlay.result.scored
+    area_name, binary_scores = "AUC" if is_roc else "AP", result.binary_scores
 
     def points(curve: Curve) -> tuple[Floats, Floats]:
         return _roc_points(curve) if is_roc else pr_steps(curve.recall, curve.precision)
@@ -112,7 +113,8 @@ def _lines(overlay: Overlay[Thresholded], *, is_roc: bool) -> Iterator[Line]:
     if areas and macro is not None and not (overlay.name and binary_scores):
         x, y = (np.r_[0, MACRO_GRID], np.r_[0, areas.macro_recall]) if is_roc else (MACRO_GRID, areas.macro_precision)
         ink, width = (overlay.ink, overlay.width) if overlay.name else (Ink.TEXT, 1.5)
-        yield Line(overlay.key("macro"), x, y, ink, overlay.label(f"Macro {area_name} {macro:.3f}"), width)
+        label = overlay.scored_label(overlay.label(f"Macro {area_name} {macro:.3f}"))
+        yield Line(overlay.key("macro"), x, y, ink, label, width)
     if isinstance(result, HasClassCurves) and not overlay.name and (micro := result.micro):
         label = f"Micro {area_name} {(micro.roc_auc if is_roc else micro.average_precision):.3f}"
         yield Line("micro", *points(micro.curve), Ink.NEUTRAL, label, 1.5, dashed=True)
@@ -122,7 +124,14 @@ def _lines(overlay: Overlay[Thresholded], *, is_roc: bool) -> Iterator[Line]:
     ):
         label = overlay.label(f"{area_name} {area:.3f}", binary_scores.curve_name or binary_scores.positive)
         line = points(binary_scores.scores.curve)
-        yield Line(overlay.key("curve"), *line, overlay.ink, label, overlay.width, filled=overlay.is_in_view)
+        yield Line(
+            overlay.key("curve"),
+            *line,
+            overlay.ink,
+            overlay.scored_label(label),
+            overlay.width,
+            filled=overlay.is_in_view,
+        )
 
 
 def _titled(title: str, result: Thresholded) -> str:

@@ -91,7 +91,7 @@ def row_details(result: TableResult, view: View, study: Study) -> Details | Empt
         " · ".join(filter(None, (said, verdict))),
         bars=tuple(_bars(result, row)),
         answers=tuple(_answers(result, row, study)) if study.others else (),
-        columns=((source.place_name.capitalize(), str(source.place(source_row))), *others),
+        columns=((source.place_name.capitalize(), str(source.place(source_row) or "none")), *others),
         review=review_facts(result, view, row),
         text="" if text is None else source.cell(source_row, text),
         picture=row_picture(result, view, row) if has_pictures(result) else None,

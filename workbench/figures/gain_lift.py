@@ -24,7 +24,7 @@ def lift_chart(result: Thresholded, view: View, study: Study) -> Chart | Empty:
 
 def _top_scores_chart(result: Thresholded, study: Study, *, is_lift: bool) -> Chart | Empty:
     name = "Lift" if is_lift else "Gain"
-    if (binary_scores := result.binary_scores) is None:
+    if (binary_scores := result.scored.binary_scores) is None:
         return Empty(result.why_no_scores(f"{name.lower()} curve"))
     ranked = binary_scores.scores
     if not ranked.total_positives:
@@ -37,10 +37,10 @@ def _top_scores_chart(result: Thresholded, study: Study, *, is_lift: bool) -> Ch
 
     marks = []
     for each in overlays(study, result):
-        if (own := each.result.binary_scores) and own.scores.total_positives:
+        if (own := each.result.scored.binary_scores) and own.scores.total_positives:
             x, y = points(own.scores, own.scores.curve.threshold)
             start = y[0] if is_lift else 0
-            label = each.name or "The model"
+            label = each.scored_label(each.name or "The model")
             marks.append(Line(each.key("curve"), np.r_[0, x], np.r_[start, y], each.ink, label, each.width))
     chance = Line("chance", np.array([0.0, 1]), np.array([float(is_lift), 1]), Ink.MUTED, "Chance", 1, dashed=True)
     cuts = ranked.curve.threshold
@@ -60,7 +60,7 @@ def _top_scores_chart(result: Thresholded, study: Study, *, is_lift: bool) -> Ch
         return Readout(xs[at], ys[at], f"Threshold {format_amount(cuts[at])}\n{words(xs[at], ys[at])}")
 
     def table() -> Columns:
-        columns = threshold_table(result)
+        columns = threshold_table(result.scored)
         return columns | dict(zip(("share_flagged", name.lower()), points(ranked, columns["threshold"]), strict=True))
 
     return Chart(

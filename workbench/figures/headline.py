@@ -35,6 +35,7 @@ class HeadlineMetric:
     name: str
     value: str
     interval: str
+    coverage: str  # such as "on 4 of 37", if the metric leaves some out
 
 
 def headline_metrics(result: Result, known: KnownIntervals, point: Values | None = None) -> list[HeadlineMetric]:
@@ -47,7 +48,13 @@ def headline_metrics(result: Result, known: KnownIntervals, point: Values | None
         metric = METRICS[key]
         if point:
             value, interval = point.get(key, value), None
-        return HeadlineMetric(key, result.tile_name(key), metric.format(value), metric.format_interval(interval))
+        return HeadlineMetric(
+            key,
+            result.tile_name(key),
+            metric.format(value),
+            metric.format_interval(interval),
+            result.coverage_words(key),
+        )
 
     if not isinstance(result, HasClasses) or result.focus is None:
         return [headline(key, result.metrics[key], known.metrics.get(key)) for key in result.headline]

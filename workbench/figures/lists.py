@@ -73,7 +73,7 @@ def metrics_table(study: Study, view: View, progress: Progress) -> Estimates:
         metric, value, interval = METRICS[key], values[key], found.get(key)
         cells = ((result.metric_text(key), value), (metric.format_interval(interval), None))
         return Estimate(
-            result.metric_name(key),
+            _name_with_coverage(result, key),
             cells,
             *((value, interval) if key in plotted else (None, None)),
             model_ink(study, result),
@@ -90,12 +90,18 @@ def metrics_table(study: Study, view: View, progress: Progress) -> Estimates:
     )
 
 
+def _name_with_coverage(result: Result, key: str) -> str:
+    """What holds for every metric is said once, in the caption."""
+    is_on_fewer = result.units_behind(key) < result.units and result.metrics[key] is not None
+    return f"{result.metric_name(key)} ({result.coverage_words(key)})" if is_on_fewer else result.metric_name(key)
+
+
 def metrics_listing(result: Result, known: Mapping[str, Interval]) -> Listing:
     """Returns every metric with its value, and with its interval where that is known."""
     metrics, values = [METRICS[key] for key in result.metrics], list(result.metrics.values())
     ranges = [METRICS[key].format_interval(known.get(key)) for key in result.metrics]
     fields = (
-        label_field("Metric", lambda indices: indices, list(map(result.metric_name, result.metrics))),
+        label_field("Metric", lambda indices: indices, [_name_with_coverage(result, key) for key in result.metrics]),
         Field(
             "Value",
             lambda index: result.metric_text(metrics[index].key),

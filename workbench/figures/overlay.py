@@ -26,6 +26,11 @@ class Overlay(Generic[_R]):
         """`alone` stands in for the model's name where there is no other model."""
         return ": ".join(filter(None, (self.name or alone, text)))
 
+    def scored_label(self, text: str) -> str:
+        """Returns the label of a curve, with how many of the rows it is drawn from if some have no scores."""
+        scored, units = self.result.scored.units, self.result.units
+        return f"{text} (on {scored:,} of {units:,})" if scored < units else text
+
     @property
     def width(self) -> float:
         return 2 if self.is_in_view else 1.3

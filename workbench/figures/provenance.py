@@ -9,15 +9,20 @@ from workbench.evaluation.study import Study
 
 
 def provenance(study: Study, *, in_full: bool, names_run: bool = True) -> str:
-    """The filter, corrections and merges are always stated. If it `names_run`, it does so where there are several."""
+    """The filter, corrections, merges and any subset are always stated. It `names_run` where there are several."""
     result = study.result
     parts = [f"Run: {result.run.name}"] if names_run and len(study.unfiltered) > 1 else []
     if in_full:
         names = input_names(path for each in (result, *study.others) for path in each.run.paths)
         parts += [f"Files: {', '.join(names)}", result.extent]
-        parts += [conditions_of((result, *study.others)), study.rule_words]
+        conditions = conditions_of((result, *study.others))
+        parts += [conditions, "" if study.rule_words.lower() in conditions.lower() else study.rule_words]
     elif study.tuned_on is Split.TEST:
         parts.append(study.rule_words)
+    if result.left_out and not in_full:
+        parts.append(_coverage(result))
+    if result.unanswered:
+        parts.append(f"{result.unanswered:,} unanswered, counted as wrong")
     return " · ".join(filter(None, (*parts, study.truth_words, study.where and f"Filter: {study.where}")))
 
 
@@ -30,4 +35,9 @@ def conditions_of(results: Sequence[Result]) -> str:
 
 def scope_of(study: Study) -> dict[str, str]:
     """Returns what a file of data must state beside its numbers, by the title of its column."""
-    return {title: text for title, text in (("filter", study.where), ("truth_changes", study.truth_words)) if text}
+    texts = {"filter": study.where, "truth_changes": study.truth_words, "subset": _coverage(study.result)}
+    return {title: text for title, text in texts.items() if text}
+
+
+def _coverage(result: Result) -> str:
+    return f"Scored {result.units_in_words}" if result.left_out else ""

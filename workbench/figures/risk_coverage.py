@@ -30,7 +30,13 @@ def risk_coverage_chart(result: ClassifierResult, view: View, study: Study) -> C
     if (answers := result.answers) is None:
         return Empty("There are no scores, so no row is less confident than another. Add a column of scores.")
     lines = [
-        Line(each.key("curve"), *_points(own, own.curve.threshold), each.ink, each.name or "The model", each.width)
+        Line(
+            each.key("curve"),
+            *_points(own, own.curve.threshold),
+            each.ink,
+            each.scored_label(each.name or "The model"),
+            each.width,
+        )
         for each in overlays(study, result)
         if (own := each.result.answers)
     ]

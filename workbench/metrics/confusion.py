@@ -71,9 +71,9 @@ class ClassCounts:
 
     @classmethod
     def of_rows(cls, y_true: Ints, y_pred: Ints, classes: int, weight: Floats) -> "ClassCounts":
-        """Without the matrix, which is large where there are many classes."""
+        """Without the matrix, which is large where there are many classes. A prediction past the last is of none."""
         tp = np.bincount(y_true, weight * (y_true == y_pred), classes)
-        return cls(tp, np.bincount(y_pred, weight, classes), np.bincount(y_true, weight, classes))
+        return cls(tp, np.bincount(y_pred, weight, classes)[:classes], np.bincount(y_true, weight, classes))
 
     @property
     def precision(self) -> Floats:
@@ -86,6 +86,9 @@ class ClassCounts:
     @property
     def f1(self) -> Floats:
         return share(2 * self.tp, self.predicted + self.support)
+
+    def of_first(self, classes: int) -> "ClassCounts":
+        return ClassCounts(self.tp[:classes], self.predicted[:classes], self.support[:classes])
 
     def pooled(self) -> "ClassCounts":
         return ClassCounts(*(counts.sum(keepdims=True) for counts in (self.tp, self.predicted, self.support)))
@@ -126,17 +129,14 @@ def binary_metrics(matrix: Counts) -> Values:
     return counts.values(1) | negative | _agreement(counts)
 
 
-def multiclass_metrics(counts: ClassCounts, averaged: slice = slice(None)) -> Values:
-    """Macro averages cover those of the `averaged` classes that are in the truth or the predictions.
-
-    An undefined rate counts as 0.
-    """
-    values = _agreement(counts)
-    seen = (counts.support + counts.predicted > 0)[averaged]
+def multiclass_metrics(counts: ClassCounts) -> Values:
+    """Macro averages cover the classes that are in the truth or the predictions. An undefined rate counts as 0."""
+    values, pooled = _agreement(counts), counts.pooled()
+    seen = counts.support + counts.predicted > 0
     for name in ("precision", "recall", "f1"):
         rates = np.nan_to_num(getattr(counts, name))
-        values[f"{name}_macro"] = float(rates[averaged][seen].mean())
-        values[f"{name}_micro"] = values["accuracy"]
+        values[f"{name}_macro"] = float(rates[seen].mean())
+        values[f"{name}_micro"] = float(getattr(pooled, name)[0])
         values[f"{name}_weighted"] = float(np.average(rates, weights=counts.support))
     return values
 
@@ -146,7 +146,9 @@ def _agreement(counts: ClassCounts) -> Values:
     rows, tp = counts.support.sum().item(), counts.tp.sum().item()
     by_chance = (counts.support @ counts.predicted).item()
     beyond_chance = tp * rows - by_chance
-    sides = (counts.support, counts.predicted)
+    # The unanswered rows are a column of their own. Weights that were summed in another order leave a speck.
+    unanswered = rows - counts.predicted.sum().item()
+    sides = (counts.support, np.append(counts.predicted, unanswered if unanswered > 1e-9 * rows else 0))
     # Each is divided first, as the fourth power of tiny weights would round to 0.
     spread = math.prod(max(side.sum().item() ** 2 - (side @ side).item(), 0) / rows**2 for side in sides)
     return {

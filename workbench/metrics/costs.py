@@ -129,6 +129,7 @@ class RowCostCurve(CostCurve):
 
     @classmethod
     def of(cls, score: Floats, if_flagged: Floats, if_not: Floats) -> "RowCostCurve":
+        """A row that no threshold moves has an infinite score, which is positive if the row is flagged."""
         order = np.argsort(score)
         flagged, left = np.cumsum(if_flagged[order][::-1])[::-1], np.cumsum(if_not[order])
         return cls(score[order].astype(float), np.r_[flagged, 0] + np.r_[0, left])
@@ -138,7 +139,7 @@ class RowCostCurve(CostCurve):
 
     @property
     def candidates(self) -> Floats:
-        return self.scores[run_starts(self.scores)][::-1]
+        return self.scores[run_starts(self.scores) & np.isfinite(self.scores)][::-1]
 
 
 def near_best_range(curve: CostCurve) -> tuple[float, float, float]:

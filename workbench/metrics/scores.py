@@ -24,17 +24,34 @@ class Curve:
     f1: Floats
 
 
+@dataclass(frozen=True)
+class FixedOutcomes:
+    """The counts of the items that no threshold moves: rows without a score, or objects that were never boxed."""
+
+    tn: float = 0
+    fp: float = 0
+    fn: float = 0
+    tp: float = 0
+
+    @classmethod
+    def of(cls, y_true: Bools, y_pred: Bools, weight: Floats | None) -> "FixedOutcomes":
+        return cls(*np.bincount(2 * y_true.astype(np.intp).ravel() + y_pred.ravel(), weight, 4).tolist())
+
+
+NONE_FIXED = FixedOutcomes()
+
+
 @dataclass(frozen=True, eq=False)
 class SortedScores:
     """Both classes' scores, each sorted rising, so that the counts at a threshold are two binary searches.
 
-    Positive means score >= threshold. `unscored` counts the positives that no threshold finds,
-    such as objects that a detector never boxed. With weights, every count is a sum of them.
+    Positive means score >= threshold. With weights, every count is a sum of them. The counts and the rates take in the
+    `fixed` items, but the areas do not hold with them: take those from the items that have scores.
     """
 
     positives: Floats
     negatives: Floats
-    unscored: int = 0
+    fixed: FixedOutcomes = NONE_FIXED
     positive_weights: Floats | None = None
     negative_weights: Floats | None = None
 
@@ -51,7 +68,7 @@ class SortedScores:
     @cached_property
     def _totals(self) -> tuple[float, float]:
         tp, fp = self.counts(-np.inf)
-        return tp.item() + self.unscored, fp.item()
+        return tp.item() + self.fixed.fn, fp.item() + self.fixed.tn
 
     @property
     def total_positives(self) -> float:
@@ -78,7 +95,7 @@ class SortedScores:
             len(side) - np.searchsorted(side, cuts) if sums is None else sums[np.searchsorted(side, cuts)]
             for side, sums in zip((self.positives, self.negatives), self._weight_from, strict=True)
         )
-        return np.asarray(tp), np.asarray(fp)
+        return np.asarray(tp + self.fixed.tp), np.asarray(fp + self.fixed.fp)
 
     @cached_property
     def _weight_from(self) -> list[Floats | None]:
@@ -141,7 +158,8 @@ class SortedScores:
 
     def positives_at(self, recall: ArrayLike) -> Floats:
         """For each recall, the highest positive score that reaches it."""
-        return _from_the_top(self.positives, self._weight_from[0], np.multiply(recall, self.total_positives), "left")
+        wanted = np.multiply(recall, self.total_positives) - self.fixed.tp
+        return _from_the_top(self.positives, self._weight_from[0], wanted, "left")
 
     def negatives_past(self, rate: ArrayLike) -> Floats:
         """For each false-positive rate, the highest negative score that passes it; at 1, the lowest."""
@@ -151,7 +169,7 @@ class SortedScores:
         """The highest score whose recall is nearest to the one given."""
         if not len(self.positives):
             return self.span[1]
-        return float(self.positives_at(recall - 0.5 / (len(self.positives) + self.unscored)))
+        return float(self.positives_at(recall - 0.5 / (len(self.positives) + self.fixed.fn)))
 
     def threshold_for_false_positive_rate(self, rate: float) -> float:
         """The score that finds the most positives at about that rate."""
@@ -179,7 +197,9 @@ def reweighting(y_true: Bools, y_score: Floats) -> Callable[[Floats], SortedScor
     def weighted(weight: Floats) -> SortedScores:
         weights = [weight[order] for order in orders]
         first, second = (np.flatnonzero(each > 0) for each in weights)
-        return SortedScores(sorted_scores[0][first], sorted_scores[1][second], 0, weights[0][first], weights[1][second])
+        return SortedScores(
+            sorted_scores[0][first], sorted_scores[1][second], NONE_FIXED, weights[0][first], weights[1][second]
+        )
 
     return weighted
 

@@ -101,10 +101,10 @@ class EffectiveCounts:
         sums, squares = self.sums, self.squares
         return weighted_rate(sums.tp[index], sums.predicted[index], squares.tp[index], squares.predicted[index])
 
-    def macro_supports(self, noun: str, averaged: slice = slice(None)) -> dict[str, Support]:
-        """Returns the support of the macro averages of precision, recall and F1 over the `averaged` classes."""
+    def macro_supports(self, noun: str) -> dict[str, Support]:
+        """Returns the support of the macro averages of precision, recall and F1."""
         counts = {"precision": self.predicted, "recall": self.true, "f1": self.either}
-        return {f"{name}_macro": macro_support(by_class[averaged], noun) for name, by_class in counts.items()}
+        return {f"{name}_macro": macro_support(by_class, noun) for name, by_class in counts.items()}
 
 
 def macro_support(by_class: Counts, noun: str) -> Support:

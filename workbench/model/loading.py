@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from workbench.core.runs import FileContents
-from workbench.evaluation.result import Result
 from workbench.evaluation.review import Reviewable, Verdict
+from workbench.evaluation.settings import StudySettings
 from workbench.evaluation.slices import example_filter, filter_words
 from workbench.evaluation.study import Study
 from workbench.figures.view import View, ViewName
@@ -16,9 +16,24 @@ from workbench.workspace.request import Request
 
 def load(request: Request, contents: FileContents | None, progress: Progress) -> Opened:
     progress("Opening", 0)
-    opened = open_request(request, progress, contents)
+    opened = _with_rows_identified(open_request(request, progress, contents))
     warm_up(opened.study, opened.state.view, progress)
     return opened
+
+
+def _with_rows_identified(opened: Opened) -> Opened:
+    """A correction that came with only a row's number gains that row's content, before a reload can move the rows."""
+    study, state = opened.study, opened.state
+
+    def identified(settings: StudySettings) -> StudySettings:
+        return replace(settings, corrections=study.runs.identified(settings.corrections))
+
+    pins = tuple(replace(pin, settings=identified(pin.settings)) for pin in state.pins)
+    state = replace(state, settings=identified(state.settings), pins=pins)
+    if state.settings != study.settings:
+        doubts = [note for note in study.review_notes if note.code == "corrections-by-position"]
+        study = Study(study.runs, state.settings, (*study.changes, *doubts))
+    return replace(opened, state=state, study=study)
 
 
 def load_with_positive(request: Request, contents: FileContents, progress: Progress) -> Opened:
@@ -43,10 +58,12 @@ def warm_up(study: Study, view: View, progress: Progress) -> None:
     filter_words(study.result)
 
 
-def warm_up_review(result: Result, progress: Progress) -> None:
+def warm_up_review(study: Study, progress: Progress) -> None:
     """Finds the suspects and names an item. Few need this at once, so it follows after the study is shown."""
+    result = study.result
     if isinstance(result, Reviewable) and len(result.labelled_items):
-        result.correction(int(result.labelled_items[0]), Verdict.CONFIRM)
+        if first := result.correction(int(result.labelled_items[0]), Verdict.CONFIRM):
+            study.runs.identified((first,))
         progress("Looking for suspects", 0)
         if len(suspects := result.suspects.items):
             result.proposal(int(suspects[0]))

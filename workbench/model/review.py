@@ -114,7 +114,14 @@ class ReviewController(QObject):
 
     def add_new(self, corrections: Corrections) -> None:
         """Adds those of the corrections that are not in force already."""
-        self._change(with_new_ones(self.corrections, corrections))
+        self._change(with_new_ones(self.corrections, self._identified(corrections)))
+
+    def replace_all(self, corrections: Corrections) -> None:
+        self._change(corrections)
+
+    def _identified(self, corrections: Sequence[Correction]) -> Corrections:
+        assert self._store.study is not None
+        return self._store.study.runs.identified(tuple(corrections))
 
     def withdraw(self, place: int) -> None:
         self._change((*self.corrections[:place], *self.corrections[place + 1 :]))
@@ -194,7 +201,7 @@ class ReviewController(QObject):
             store.state = store.state.with_options(
                 frozen=FrozenOrder(result.item_ids[self._browser.item_order], result.settings)
             )
-        self._change((*self.corrections, *new))
+        self._change((*self.corrections, *self._identified(new)))
         if moves_on and (following := self._following(new)) is not None:
             self._browser.choose_item(following)
 

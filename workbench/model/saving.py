@@ -9,6 +9,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from workbench.core.corrections import Corrections
 from workbench.core.errors import writing
 from workbench.core.notes import Note
 from workbench.evaluation.study import Study
@@ -30,8 +31,9 @@ class SaveController(QObject):
         super().__init__(store)
         self._store = store
         self.scratch: Path | None = None  # holds the tables that came from Python, while the window lasts
+        self.saved_corrections: Corrections | None = None  # those that the last save wrote, if it was of this work
         self._kept: object = None
-        self._saving: tuple[Path, object] | None = None  # the path, and the work that it will hold
+        self._saving: tuple[Path, WorkspaceState | None] | None = None  # the path, and the work that it will hold
         self._is_same_work = True  # no other files have been opened since the save began
         self._revisions: dict[Path, str | None] = {}  # of the workspace files, as this window last read or wrote them
         self._one_at_a_time = threading.Lock()
@@ -80,6 +82,7 @@ class SaveController(QObject):
     def _note_saved(self, path: Path) -> None:
         if self._saving and self._saving[0] == path:
             (_, work), self._saving = self._saving, None
+            self.saved_corrections = work.settings.corrections if work and self._is_same_work else None
             if self._is_same_work:
                 self._store.home, self._kept = path, work
             self.saved.emit(path)

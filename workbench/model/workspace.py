@@ -13,10 +13,12 @@ from workbench.core.errors import InputError
 from workbench.core.geometry import Shape
 from workbench.core.notes import Note
 from workbench.core.option_fields import check_options
+from workbench.core.options import Missing, Role
 from workbench.core.remedies import OptionValue
 from workbench.evaluation import edits
 from workbench.evaluation.capabilities import HasImages, HasObjects, focus_choices, movable_threshold
 from workbench.evaluation.filter_syntax import And, parse_filter
+from workbench.evaluation.findings.unanswered import SELECTIONS
 from workbench.evaluation.run_set import RunSet
 from workbench.evaluation.selection import Changed, LeastConfident, OfClass, Selection, Where
 from workbench.evaluation.settings import LARGEST_CUT_OFF, StudySettings
@@ -69,9 +71,9 @@ class Workspace(StateStore):
 
     def _prepare_review(self) -> None:
         """It is skipped once there are verdicts, since it would slow the next one."""
-        if self.result and not self.state.settings.corrections:
+        if self.study and not self.state.settings.corrections:
             self.analysis.give_way()
-            self.analysis.get("review", self.result, partial(warm_up_review, self.result))
+            self.analysis.get("review", self.result, partial(warm_up_review, self.study))
 
     def uses(self, option_name: str) -> bool:
         """Returns whether the open task has that scoring option."""
@@ -167,13 +169,20 @@ class Workspace(StateStore):
         if isinstance(self.result, HasObjects) and shape is not self.result.shape and (request := self.request):
             self.submit(request.with_options(shape=shape, max_detections=None))
 
+    def set_missing(self, missing: Missing) -> None:
+        """Reads the files again, with the items that have no prediction counted as wrong or left out."""
+        if request := self.request:
+            self.submit(request.with_options(missing=missing))
+
     def accept_offer(self, offer: OptionValue) -> None:
-        """Switches to the shape or the protocol that a note offers."""
+        """Switches to the shape or the protocol that a note offers, or turns off a group that was found unasked."""
         assert offer.value is not None
         if offer.name == "shape":
             self.set_shape(Shape(offer.value))
-        else:
+        elif offer.name == "protocol":
             self.set_protocol(offer.value)
+        elif request := self.request:
+            self.submit(request.with_imports(request.state.imports.with_column(Role.GROUP, "")))
 
     def set_filter(self, where: str) -> None:
         self.edit_in_background("Filtering", partial(edits.set_filter, where=where))
@@ -187,6 +196,11 @@ class Workspace(StateStore):
             self.set_focus(selection.name)
         elif self.result and (selection is None or self.result.accepts(selection)):
             self.set_view(self._selecting(selection))
+
+    def list_items(self, selection: Selection) -> None:
+        """Selects them, and brings the list of items to the front."""
+        self.select(selection)
+        self.panel_wanted.emit("rows")
 
     def set_focus(self, name: str | None) -> None:
         """Puts that class in view and selects it, or returns to all classes."""
@@ -245,6 +259,8 @@ class Workspace(StateStore):
                 self.runs.show(note.run)
             if note.where:
                 self.select(Where(note.where))
+            elif note.code in SELECTIONS:
+                self.select(SELECTIONS[note.code])
             self.panel_wanted.emit(note.evidence)
 
     def takes_for_photos(self, paths: Sequence[Path]) -> bool:

@@ -41,6 +41,7 @@ from workbench.readers.segmentation.folders import label_folders
 from workbench.readers.segmentation.runs import segmentation_runs
 from workbench.readers.split_names import with_splits_from_names
 from workbench.readers.tables.formats import BINARY_TABLES, DELIMITED, JSON, TREC, TableFormat
+from workbench.readers.tables.groups import with_groups_found
 from workbench.readers.tables.multi_table import runs_of_tables
 from workbench.readers.tables.parts import parts_in, read_parts
 from workbench.readers.tables.table import Table
@@ -127,7 +128,7 @@ def _read_tables(
         if not metadata:
             metadata.append(read_metadata(options, runs, progress))
         joined = with_metadata([replace(run, read_at=read_at) for run in runs], metadata[0], options)
-        return tuple(with_splits_from_names(_named(joined, options)))
+        return tuple(with_splits_from_names(_named(with_groups_found(joined, options), options)))
 
     metadata: list[Table | None] = []  # read once, when the runs are known
     read_at = time.time_ns()

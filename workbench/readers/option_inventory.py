@@ -24,7 +24,6 @@ def option_items(run: Run, options: ImportOptions) -> Iterator[InputItem]:
         ),
         "scores": (has_classes, "tables of classes"),
         "exact_labels": (not is_table or has_classes, "classes"),
-        "missing": (isinstance(run, ClassificationRun), "binary and multiclass tables"),
         "sheet": (any(item.kind == "sheet" for item in run.inventory), "workbooks"),
         "names": (not is_table or has_classes, "classes"),
     }

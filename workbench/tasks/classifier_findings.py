@@ -42,11 +42,11 @@ def classifier_findings(result: ClassifierResult, watched: int | None = None) ->
 
 def _classes_in_another_order(result: ClassifierResult) -> Iterator[Note]:
     """Some classes must each be mostly predicted as another of them, in a cycle. The binary task has its own check."""
-    cells, counts, names = result.confusion.cells, result.confusion.class_counts, result.classes
+    cells, counts, names = result.confusion.cells, result.counts, result.classes
     if len(names) < 3 and result.binary_scores:
         return
     # The class that over half of each class's rows are taken for, and how many those are.
-    is_most = 2 * cells.count > counts.support[cells.truth]
+    is_most = (2 * cells.count > counts.support[cells.truth]) & (cells.predicted < len(names))
     usual, taken = np.arange(len(names)), np.zeros(len(names))
     usual[cells.truth[is_most]], taken[cells.truth[is_most]] = cells.predicted[is_most], cells.count[is_most]
     rows = np.bincount(result.run.dataset.truth, minlength=len(names))

@@ -12,6 +12,7 @@ from workbench.evaluation.findings.unanswered import unanswered_findings
 from workbench.evaluation.findings.weak import weak_slice_findings
 from workbench.evaluation.result import Result
 from workbench.evaluation.study import Study, split_of
+from workbench.tasks.detection.findings import empty_image_findings
 from workbench.tasks.registry import task_of
 from workbench.utils.progress import Progress, no_progress
 
@@ -33,7 +34,8 @@ def findings(study: Study, progress: Progress, only: Result | None = None, *, se
             notes += task_of(study).findings(result)
             notes += target_findings(study, result)
             notes += data_findings(study, result)
-            notes += unanswered_findings(study, result)
+            notes += unanswered_findings(result)
+            notes += empty_image_findings(study, result)
             if searches or study.settings.find_slices:
                 own = weak_slice_findings(study, only or result, progress)
                 notes += [note for note in own if note.message not in (each.message for each in found)]

@@ -58,6 +58,30 @@ def ratio(part: Ints | Floats, whole: Ints | Floats | float) -> Floats:
     return shares
 
 
+def any_or_none(mask: Bools | None) -> Bools | None:
+    """Returns the mask if it marks anything, and otherwise None."""
+    return mask if mask is not None and mask.any() else None
+
+
+def widened(values: NDArray[Any], is_gap: Bools | None, fill: float) -> NDArray[Any]:
+    """Returns the values spread along the last axis over the places that are no gap, with `fill` in the gaps."""
+    if is_gap is None:
+        return values
+    wide = np.full((*values.shape[:-1], len(is_gap)), fill, dtype=values.dtype)
+    wide[..., ~is_gap] = values
+    return wide
+
+
+def scrambled(numbers: Ints) -> NDArray[np.uint64]:
+    """Returns SplitMix64's finaliser of each number, which sends neighbouring numbers far apart."""
+    keys = numbers.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        keys ^= keys >> np.uint64(shift)
+        keys *= np.uint64(factor)
+    keys ^= keys >> np.uint64(31)
+    return keys
+
+
 def first_place(values: NDArray[Any], wanted: object) -> int | None:
     """Returns the index of the first element that equals the wanted one, or None if none does."""
     places = np.flatnonzero(values == wanted)

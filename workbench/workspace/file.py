@@ -13,6 +13,7 @@ import msgspec
 
 from workbench.core import limits
 from workbench.core.errors import InputError, writing
+from workbench.core.options import Missing
 from workbench.core.resources import RESOURCES
 from workbench.readers.files import check_size, plain_path, reading
 from workbench.utils.atomic_write import atomic_write, real_path
@@ -102,9 +103,10 @@ def read_workspace(path: Path) -> SavedWorkspace:
 
 
 def _from_version_1(content: dict[str, Any]) -> dict[str, Any]:
-    """Version 1 had one layout and no corrections. Its other keys mean what they still do."""
+    """Version 1 had one layout and no corrections, and always skipped what had no prediction."""
+    options = {"missing": Missing.SKIP.value} | msgspec.convert(content.get("options"), dict[str, Any])
     layout = content.get("layout")
-    return content | {"layouts": {SINGLE_LAYOUT: layout}} if layout else content
+    return content | {"options": options} | ({"layouts": {SINGLE_LAYOUT: layout}} if layout else {})
 
 
 def _written(workspace: Path, path: Path) -> str:

@@ -28,6 +28,7 @@ from workbench.evaluation.selection import (
     Selection,
     Skipped,
     Suspects,
+    Unanswered,
     Where,
 )
 from workbench.evaluation.settings import StudySettings
@@ -56,6 +57,7 @@ _SELECTION_KINDS: dict[str, type] = {
     "region": Region,
     "boxes": BoxSelection,
     "skipped": Skipped,
+    "unanswered": Unanswered,
     "where": Where,
     "bin": Bin,
     "changed": Changed,

@@ -1,36 +1,35 @@
-"""The finding on rows that were skipped for lack of a prediction, which flatters a model that declines hard rows."""
+"""What is said of the items that have a truth and no prediction, and of those that have no scores."""
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from workbench.core.notes import Note
 from workbench.core.remedies import OptionValue, remedy
-from workbench.evaluation.classifier import ClassifierResult
-from workbench.evaluation.filter_syntax import parse_filter
-from workbench.evaluation.filters import sharing_labels
 from workbench.evaluation.result import Result
-from workbench.evaluation.study import Study
+from workbench.evaluation.selection import Selection, Skipped, Unanswered
+from workbench.metrics.registry import METRICS
 from workbench.utils.text import counted
 
+_SEVERITY = 65
 
-def unanswered_findings(study: Study, result: Result) -> Iterator[Note]:
-    """Yields the accuracy with such rows counted wrong, if the run has any that pass the study's filter."""
-    if not isinstance(result, ClassifierResult) or result.run.unanswered is None:
-        return
-    weights = result.run.unanswered[result.run.skipped]
-    if study.where and weights.any():
-        # The other runs vouch for labels in the filter that no skipped row has.
-        tests = [result.skipped_passes, *(whole.passes for whole in study.unfiltered)]
-        weights = weights[parse_filter(study.where).mask(sharing_labels(tests)[0])]
-    if not weights.any():
-        return
-    right, answered = result.counts.tp.sum(), result.counts.support.sum()
-    yield Note(
-        "missing-predictions",
-        f"Accuracy is {right / answered:.1%} without the {counted(int(np.count_nonzero(weights)), 'row')} lacking a "
-        f"prediction, and {right / (answered + weights.sum()):.1%} if a missing prediction counts as wrong.",
-        65,
-        "summary",
-        remedies=(remedy("To count it so in every metric, use ", OptionValue("missing", "wrong"), "."),),
-    )
+
+def unanswered_findings(result: Result) -> Iterator[Note]:
+    """Yields a finding on the unanswered items that count as wrong, and one on those that are left out."""
+    total = counted(result.units + result.left_out, result.unit_noun)
+    if result.unanswered:
+        verb = "counts" if result.unanswered == 1 else "count"
+        message = f"The model gives no answer for {result.unanswered:,} of {total}, which {verb} as wrong."
+        advice = remedy("To leave them out, use ", OptionValue("missing", "skip"), ".")
+        yield Note("missing-wrong", message, _SEVERITY, "rows", remedies=(advice,))
+    if result.left_out:
+        message = f"The metrics are {result.units_in_words}, since the model gives no answer for the others."
+        advice = remedy("To count those as wrong, use ", OptionValue("missing", "wrong"), ".")
+        remedies = (advice,) if result.can_count_unanswered else ()
+        yield Note("missing-predictions", message, _SEVERITY, "rows", remedies=remedies)
+    if result.scored.units < result.units:
+        names = ", ".join(METRICS[key].name for key in result.score_keys if result.metrics[key] is not None)
+        with_scores = f"{result.scored.units:,} of {counted(result.units, result.unit_noun)}"
+        yield Note("scores-missing", f"Only {with_scores} have scores. The curves use those alone, and so do: {names}.")
+
+
+# What the evidence of each finding lists.
+SELECTIONS: dict[str, Selection] = {"missing-wrong": Unanswered(), "missing-predictions": Skipped(unanswered=True)}

@@ -29,7 +29,8 @@ def of_one_model(study: Study, progress: Progress) -> Iterator[Block]:
     if key := lead_key([result]):
         ends = f" (95% interval {METRICS[key].format_interval(known[key])})" if key in known else ""
         support = result.uncertainty.support(key)
-        sentences.append(f"{result.metric_name(key)} is {result.metric_text(key)} for {result.run.name}{ends}.")
+        value = f"{result.metric_text(key)} {result.coverage_words(key)}".strip()
+        sentences.append(f"{result.metric_name(key)} is {value} for {result.run.name}{ends}.")
         sentences += [support.words] if support.is_thin else []
     if result.trivial_baseline:
         sentences.append(f"{result.trivial_baseline}.")
@@ -107,4 +108,5 @@ def _decision(study: Study) -> str:
 def _tile(result: Result, key: str, known: Mapping[str, Interval]) -> Tile:
     metric = METRICS[key]
     value, interval = result.metric_text(key), metric.format_interval(known.get(key))
-    return Tile(result.metric_name(key), value, interval, f"{metric.meaning} {metric.better.value}")
+    name = f"{result.metric_name(key)} {result.coverage_words(key)}".strip()
+    return Tile(name, value, interval, f"{metric.meaning} {metric.better.value}")

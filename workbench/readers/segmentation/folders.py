@@ -23,6 +23,7 @@ from workbench.readers.files import files_below, folder_contents, plain_path, re
 from workbench.readers.photos import find_photo_folder, is_photo, photos_within
 from workbench.readers.segmentation.label_images import read_label_image
 from workbench.readers.segmentation.label_values import MOST_CLASSES_IN_AN_IMAGE, as_greys
+from workbench.utils.arrays import Bools
 from workbench.utils.text import listed
 
 _IMAGES_SNIFFED = 3
@@ -126,17 +127,23 @@ def _guessed_truth(labels: Sequence[Path]) -> tuple[Path, list[Note]]:
 
 @dataclass(frozen=True)
 class FilePairs:
+    """Every label image of the truth, each with its name and its prediction, if it has one."""
+
     names: list[str]
-    files: list[tuple[Path, Path]]  # the truth's, and the prediction's
-    lone_truths: list[Path]
+    truths: list[Path]
+    predictions: list[Path | None]
     lone_predictions: list[Path]
+
+    @property
+    def is_answered(self) -> Bools:
+        return np.array([file is not None for file in self.predictions])
 
 
 def paired_files(truth: Path, predictions: Path) -> FilePairs:
     """Pairs the files by stem, or failing that, without the ending that all of a folder's stems share."""
     sides = images_in(truth), images_in(predictions)
     if not truth.is_dir() and not predictions.is_dir():
-        return FilePairs([truth.stem], [(truth, predictions)], [], [])
+        return FilePairs([truth.stem], [truth], [predictions], [])
     stems = [
         [name_within(home, file) for file in files] for home, files in zip((truth, predictions), sides, strict=True)
     ]
@@ -159,9 +166,9 @@ def paired_files(truth: Path, predictions: Path) -> FilePairs:
     partner = {position: file for position, file in zip(positions, sides[1], strict=True) if position >= 0}
     taken = set(partner.values())
     return FilePairs(
-        [true_names[position] for position in sorted(partner)],
-        [(sides[0][position], partner[position]) for position in sorted(partner)],
-        [file for position, file in enumerate(sides[0]) if position not in partner],
+        true_names,
+        sides[0],
+        list(map(partner.get, range(len(true_names)))),
         [file for file in sides[1] if file not in taken],
     )
 

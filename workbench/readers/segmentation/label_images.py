@@ -89,6 +89,8 @@ def load_labels(files: Sequence[LabelFile], longest_side: int) -> LabelPixels:
         if (coding.codes[place] != codes).any() or (sides and sides[0].shape != codes.shape):
             raise InputError(f"{file.path.name} has changed since it was read. Reload the files.")
         sides.append(coding.classes[place] - NO_CLASS)
+    if len(sides) == 1:
+        sides.append(np.zeros_like(sides[0]))
     truth, predicted, _ = paired_codes(*sides)
     cell_at = np.searchsorted(truth << 32 | predicted, sides[0].astype(np.int64) << 32 | sides[1])
     cells = zip((truth + NO_CLASS).tolist(), (predicted + NO_CLASS).tolist(), strict=True)

@@ -22,17 +22,20 @@ from workbench.readers.segmentation.class_names import named_classes
 from workbench.readers.segmentation.folders import FilePairs, LabelFolders, paired_files, photo_folder
 from workbench.readers.segmentation.label_images import COLOUR, paired_codes, read_label_image
 from workbench.readers.segmentation.label_values import Side, colour_name, label_values
-from workbench.utils.arrays import Ints
+from workbench.readers.unanswered import absent_items_that_count, are_compared
+from workbench.utils.arrays import Bools, Ints
 from workbench.utils.parallel import in_parallel
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted, listed
 
+_LoneFiles = tuple[list[Path], list[Path]]  # those of the truth and of the predictions that take no part
+_NO_CODE = -1
 _BY_FAR = 4  # times as many right pixels under a shift of the values as without it
 
 
 @dataclass(frozen=True, eq=False)
 class _Counted:
-    """One pair of images."""
+    """One pair of images. Without a prediction, every predicted code is `_NO_CODE`."""
 
     size: tuple[int, int]  # width and height
     codes: tuple[Ints, Ints]  # the true and the predicted code of each cell
@@ -45,30 +48,41 @@ def segmentation_runs(folders: LabelFolders, options: ImportOptions, progress: P
     """Returns a run for each model. Raises `InputError`, with the file's name, for images that do not fit."""
     if options.splits:
         raise OptionError("split", "cannot be used: it takes tables. Open each split's label images on their own.")
-    return [_run(folders, model, options.for_file(model), progress) for model in folders.models]
+    every = [paired_files(folders.truth, model) for model in folders.models]
+    runs = []
+    for model, pairs in zip(folders.models, every, strict=True):
+        has = pairs.is_answered
+        peer_has = np.logical_or.reduce([other.is_answered for other in every if are_compared(has, other.is_answered)])
+        counts = absent_items_that_count(~has, peer_has, empty=0, listed=int(has.sum()), missing=options.missing)
+        runs.append(_run(folders, model, pairs, has | counts, options.for_file(model), progress))
+    return runs
 
 
-def _run(folders: LabelFolders, model: Path, options: ImportOptions, progress: Progress) -> SegmentationRun:
-    pairs, homes = paired_files(folders.truth, model), (plain_path(folders.truth).name, plain_path(model).name)
+def _run(
+    folders: LabelFolders, model: Path, pairs: FilePairs, is_kept: Bools, options: ImportOptions, progress: Progress
+) -> SegmentationRun:
+    homes, kept = (plain_path(folders.truth).name, plain_path(model).name), np.flatnonzero(is_kept).tolist()
+    left_out = np.flatnonzero(~is_kept).tolist()
+    lone = [pairs.truths[place] for place in left_out], pairs.lone_predictions
 
-    def count(place: int) -> _Counted:
-        progress(f"Reading {homes[1]}", place / len(pairs.files))
-        return _counted(*pairs.files[place], homes)
+    def count(done: int) -> _Counted:
+        progress(f"Reading {homes[1]}", done / len(kept))
+        return _counted(pairs.truths[kept[done]], pairs.predictions[kept[done]], homes)
 
-    images = in_parallel(count, range(len(pairs.files)), 10_000 * len(pairs.files))
+    images = in_parallel(count, range(len(kept)), 10_000 * len(kept))
     sides = _side(images, 0, homes[0]), _side(images, 1, homes[1])
     values = label_values(*sides, options)
-    places = [
-        np.searchsorted(side.codes, np.concatenate([each.codes[at] for each in images]))
-        for at, side in enumerate(sides)
-    ]
-    truth, predicted = values.truth[places[0]], values.predicted[places[1]]
+    codes = [np.concatenate([counted_image.codes[at] for counted_image in images]) for at in (0, 1)]
+    places = [np.searchsorted(side.codes, own) for side, own in zip(sides, codes, strict=True)]
+    truth, predicted, is_answered = values.truth[places[0]], values.predicted[places[1]], codes[1] != _NO_CODE
     image = np.repeat(np.arange(len(images)), [len(each.pixels) for each in images])
     pixels, is_counted = np.concatenate([each.pixels for each in images]), truth != values.ignore_label
     if not is_counted.any():
         advice = remedy("Name another with ", OptionValue("ignore_label"), ".")
         raise InputError(f"Every pixel of {homes[0]} has the ignore label, {values.ignore_label}.", advice)
-    present = set(np.unique(np.r_[truth[is_counted], predicted[is_counted]]).tolist()) - {values.ignore_label}
+    present = set(np.unique(np.r_[truth[is_counted], predicted[is_counted & is_answered]]).tolist()) - {
+        values.ignore_label
+    }
     _check_classes(len(present), " and ".join(homes))
     names_file = folders.names or find_names(folders.truth, options.encoding)
     names, name_notes = named_classes(present, values.ignore_label, names_file, options.encoding)
@@ -78,9 +92,11 @@ def _run(folders: LabelFolders, model: Path, options: ImportOptions, progress: P
         for side, own in zip(sides, (values.truth, values.predicted), strict=True)
     ]
     true_class, predicted_class = (coding.classes[own[is_counted]] for coding, own in zip(codings, places, strict=True))
-    predicted_class = np.where(predicted_class == NO_CLASS, len(names), predicted_class)
-    folder, image_names = photo_folder(folders, pairs.names)
-    label_files = [tuple(map(LabelFile, files, codings)) for files in pairs.files]
+    predicted_class = np.where((predicted_class == NO_CLASS) | ~is_answered[is_counted], len(names), predicted_class)
+    folder, image_names = photo_folder(folders, [pairs.names[place] for place in kept])
+    files = (filter(None, (pairs.truths[place], pairs.predictions[place])) for place in kept)
+    label_files = [tuple(map(LabelFile, own, codings)) for own in files]
+    is_compared = is_counted & is_answered
     sizes = np.array([each.size for each in images], dtype=float)
     ignored = int(pixels[~is_counted].sum())
     facts = [f'truth "{homes[0]}"', f'predictions "{homes[1]}" (label images)']
@@ -93,13 +109,13 @@ def _run(folders: LabelFolders, model: Path, options: ImportOptions, progress: P
         reading=" · ".join(facts),
         paths=(model, folders.truth, *filter(None, (folders.photos, folders.names))),
         label_folders=(model, folders.truth),
-        inventory=tuple(_inventory(folders, model, pairs, names_file, folder, options, is_ignored=bool(ignored))),
+        inventory=tuple(_inventory(folders, model, lone, names_file, folder, options, is_ignored=bool(ignored))),
         notes=(
             *folders.notes,
-            *_unpaired_notes(pairs, homes),
+            *_unpaired_notes(lone, homes),
             *values.notes,
             *name_notes,
-            *_shift_notes(truth[is_counted], predicted[is_counted], pixels[is_counted], homes[1]),
+            *_shift_notes(truth[is_compared], predicted[is_compared], pixels[is_compared], homes[1]),
         ),
         dataset=SegmentationDataset(
             images=Images(tuple(image_names), sizes, folder, label_files=label_files),
@@ -108,13 +124,21 @@ def _run(folders: LabelFolders, model: Path, options: ImportOptions, progress: P
             background=_background(names),
         ),
         predictions=PixelCounts.summed(image[is_counted], true_class, predicted_class, pixels[is_counted]),
-        skipped=len(pairs.lone_truths) + len(pairs.lone_predictions),
+        skipped=sum(map(len, lone)),
+        left_out=tuple(pairs.names[place] for place in left_out),
     )
 
 
-def _counted(truth_file: Path, predicted_file: Path, homes: tuple[str, str]) -> _Counted:
-    truth, predicted = read_label_image(truth_file), read_label_image(predicted_file)
-    (height, width), (own_height, own_width) = truth.codes.shape, predicted.codes.shape
+def _counted(truth_file: Path, predicted_file: Path | None, homes: tuple[str, str]) -> _Counted:
+    truth = read_label_image(truth_file)
+    height, width = truth.codes.shape
+    if predicted_file is None:
+        codes, counts = np.unique(truth.codes, return_counts=True)
+        _check_classes(len(codes), truth_file.name)
+        both = codes.astype(np.int64), np.full(len(codes), _NO_CODE)
+        return _Counted((width, height), both, counts, (truth.palette, ()), (truth.is_lossy, False))
+    predicted = read_label_image(predicted_file)
+    own_height, own_width = predicted.codes.shape
     if (height, width) != (own_height, own_width):
         raise InputError(
             f"{predicted_file.name} is {own_width} × {own_height} pixels in {homes[1]}, but its truth in {homes[0]} is "
@@ -136,7 +160,7 @@ def _check_classes(count: int, name: str) -> None:
 
 
 def _side(images: Sequence[_Counted], at: int, name: str) -> Side:
-    codes = [np.unique(each.codes[at]) for each in images]
+    codes = [np.setdiff1d(each.codes[at], [_NO_CODE]) for each in images]
     palettes = {each.palettes[at] for each in images} - {()}
     is_lossy = any(each.is_lossy[at] for each in images)
     return Side(name, np.unique(np.concatenate(codes)), max(map(len, codes)), palettes, is_lossy)
@@ -150,10 +174,8 @@ def _background(names: Mapping[int, str]) -> int | None:
     return None
 
 
-def _unpaired_notes(pairs: FilePairs, homes: tuple[str, str]) -> Iterator[Note]:
-    for files, home, lack in zip(
-        (pairs.lone_truths, pairs.lone_predictions), homes, ("prediction", "truth"), strict=True
-    ):
+def _unpaired_notes(lone: _LoneFiles, homes: tuple[str, str]) -> Iterator[Note]:
+    for files, home, lack in zip(lone, homes, ("prediction", "truth"), strict=True):
         if files:
             names = listed(file.name for file in files)
             yield Note("rows-skipped", f"Skipped {counted(len(files), 'image')} of {home} without a {lack}: {names}.")
@@ -178,7 +200,7 @@ def _shift_notes(truth: Ints, predicted: Ints, pixels: Ints, name: str) -> Itera
 def _inventory(
     folders: LabelFolders,
     model: Path,
-    pairs: FilePairs,
+    lone_files: _LoneFiles,
     names_file: Path | None,
     photos: Path | None,
     options: ImportOptions,
@@ -186,8 +208,8 @@ def _inventory(
     is_ignored: bool,
 ) -> Iterator[InputItem]:
     for path, role, lone in (
-        (folders.truth, "truth", pairs.lone_truths),
-        (model, "predictions", pairs.lone_predictions),
+        (folders.truth, "truth", lone_files[0]),
+        (model, "predictions", lone_files[1]),
     ):
         home = plain_path(path).name
         yield InputItem("folder" if path.is_dir() else "file", home, role=role)

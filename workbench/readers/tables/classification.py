@@ -10,8 +10,8 @@ from workbench.core import limits
 from workbench.core.datasets import ClassDataset
 from workbench.core.errors import InputError
 from workbench.core.notes import Note
-from workbench.core.options import Hint, ImportOptions, Missing, Role, ScoreKind, Task
-from workbench.core.predictions import BinaryPredictions, MulticlassPredictions
+from workbench.core.options import Hint, ImportOptions, Role, ScoreKind, Task
+from workbench.core.predictions import NO_ANSWER, BinaryPredictions, MulticlassPredictions
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import BinaryRun, ClassificationRun, MulticlassRun
 from workbench.metrics.probability import softmax
@@ -19,14 +19,13 @@ from workbench.metrics.scores import SortedScores, cut_that_reproduces
 from workbench.readers.advice import TRUTH_ELSEWHERE, overruled_by
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.labels import are_off_by_one, read_labels, word_set_notes
-from workbench.readers.tables.missing import unanswered_weights, with_unanswered_wrong
 from workbench.readers.tables.names import names_logits, stem, words
 from workbench.readers.tables.roles import Roles
-from workbench.readers.tables.rows import CompleteRows, Reading
+from workbench.readers.tables.rows import Gaps, Reading, RowsInUse
 from workbench.readers.tables.score_kinds import Scores, judge_class_scores, judge_score
 from workbench.readers.tables.spelling import find_label, is_whole_number, label_key
 from workbench.readers.tables.table import Table
-from workbench.utils.arrays import Floats, Ints
+from workbench.utils.arrays import Floats, Ints, widened
 from workbench.utils.text import listed
 
 _MOST_LONE_CLASSES = 30
@@ -42,9 +41,12 @@ def classification_run(reading: Reading, roles: Roles) -> ClassificationRun:
     label_columns = [roles.truth, *filter(None, [roles.predicted])]
     labels = read_labels(table, label_columns, exact=options.exact_labels)
     gaps = {column: np.isnan(column.numbers) for column in roles.columns if column not in label_columns}
-    gaps |= {column: codes < 0 for column, codes in zip(label_columns, labels.codes, strict=True)}
-    fields, notes = reading.complete_rows(gaps)
-    codes = [own[fields.kept] for own in labels.codes]
+    truth_gaps = {roles.truth: labels.codes[0] < 0}
+    if roles.predicted:
+        fields, notes = reading.rows_in_use(Gaps(truth_gaps, {roles.predicted: labels.codes[1] < 0}, gaps))
+    else:
+        fields, notes = reading.rows_in_use(Gaps(truth_gaps, gaps))
+    codes = [own[fields.complete] for own in labels.codes]
     present = [[labels.names[index] for index in np.flatnonzero(np.bincount(own))] for own in codes]
     _check_not_ids(table, roles.truth, present[0], codes, options)
     if roles.predicted:
@@ -54,10 +56,9 @@ def classification_run(reading: Reading, roles: Roles) -> ClassificationRun:
     spelled = {label_key(name): name for name in labels.names}
     scored = [name if name in labels.names else spelled.get(label_key(name), name) for name in roles.class_scores]
     seen = set().union(*present)
-    unanswered = unanswered_weights(reading, roles, gaps)
-    counts_unanswered = options.missing is Missing.WRONG
-    if unanswered is not None and counts_unanswered:
-        seen |= {labels.names[index] for index in np.unique(labels.codes[0][unanswered > 0])}
+    if fields.incomplete is not None:
+        codes = [own[fields.kept] for own in labels.codes]
+        seen |= {labels.names[index] for index in np.unique(np.concatenate(codes)) if index >= 0}
     if len(scored) > limits.CLASSES:
         raise InputError(f"{table.path.name} scores {len(scored):,} classes, and the limit is {limits.CLASSES:,}.")
     classes = list(dict.fromkeys(scored + [name for name in labels.names if name in seen]))
@@ -68,10 +69,7 @@ def classification_run(reading: Reading, roles: Roles) -> ClassificationRun:
     if options.task == Task.BINARY and len(classes) > 2:
         raise table.ask(f"there are {len(classes)} classes, not two: {listed(classes)}.", Hint(task=Task.MULTICLASS))
     is_multiclass = options.task == Task.MULTICLASS or len(classes) > 2
-    run = draft.multiclass(classes) if is_multiclass else draft.binary(classes)
-    if unanswered is None or not counts_unanswered:
-        return replace(run, unanswered=unanswered)
-    return with_unanswered_wrong(run, unanswered, draft.recoding(list(run.dataset.classes))[labels.codes[0]])
+    return draft.multiclass(classes) if is_multiclass else draft.binary(classes)
 
 
 def _check_not_ids(table: Table, truth: Column, classes: list[str], codes: list[Ints], options: ImportOptions) -> None:
@@ -112,17 +110,20 @@ class _Draft:
     table: Table
     roles: Roles
     options: ImportOptions
-    fields: CompleteRows
+    fields: RowsInUse
     notes: list[Note]
     names: tuple[str, ...]
-    codes: list[Ints]  # the truth's, and the predictions' if there are any, as indices into names
+    codes: list[Ints]  # the truth's, and the predictions' if there are any, as indices into names, or -1
 
     def binary(self, classes: list[str]) -> BinaryRun:
         classes = self._negative_and_positive(classes)
         truth, predicted = self._recoded(classes)
-        scores = self._positive_scores(classes, predicted)
+        incomplete = self.fields.incomplete
+        complete = slice(None) if incomplete is None else ~incomplete
+        labels = None if predicted is None else predicted[complete]
+        scores = self._positive_scores(classes, labels)
         if scores and self.roles.score:
-            self.notes += self._doubts(self.roles.score, scores.values, classes, truth, predicted)
+            self.notes += self._doubts(self.roles.score, scores.values, classes, truth[complete], labels)
         return BinaryRun(
             **self.fields.run,
             **self.reading.described(self.roles.by_role, f'positive class "{classes[1]}"'),
@@ -130,7 +131,9 @@ class _Draft:
             dataset=ClassDataset(**self.fields.dataset, classes=tuple(classes), truth=truth),
             predictions=BinaryPredictions(
                 predicted=predicted,
-                score=scores.values.astype(float, copy=False) if scores else None,
+                score=widened(scores.values.astype(float, copy=False), incomplete, np.nan) if scores else None,
+                unanswered=self.fields.unanswered,
+                unscored=incomplete if scores else None,
                 score_kind=scores.kind if scores else ScoreKind.RAW,
             ),
         )
@@ -153,6 +156,7 @@ class _Draft:
                 judged = self._from_percentages(judged, lowest=0)
             confidence = judged.values if judged.kind is ScoreKind.PROBABILITY else None
             self.roles = replace(self.roles, score=None, confidence=None if confidence is None else column)
+        incomplete = self.fields.incomplete
         return MulticlassRun(
             **self.fields.run,
             **self.reading.described(self.roles.by_role),
@@ -160,19 +164,19 @@ class _Draft:
             dataset=ClassDataset(**self.fields.dataset, classes=tuple(classes), truth=truth),
             predictions=MulticlassPredictions(
                 predicted=predicted,
-                scores=scores.values if scores else None,
+                scores=widened(scores.values, incomplete, np.nan) if scores else None,
                 score_kind=scores.kind if scores else ScoreKind.RAW,
-                confidence=confidence,
+                confidence=None if confidence is None else widened(confidence, incomplete, np.nan),
+                unanswered=self.fields.unanswered,
+                unscored=None if scores is None and confidence is None else incomplete,
             ),
         )
 
-    def recoding(self, classes: list[str]) -> Ints:
-        """Returns the index among the classes for each of the names, or -1."""
-        index = {name: position for position, name in enumerate(classes)}
-        return np.array([index.get(name, -1) for name in self.names], dtype=np.int16)
-
     def _recoded(self, classes: list[str]) -> tuple[Ints, Ints | None]:
-        recode = self.recoding(classes)
+        """Returns the truth and any predicted labels, as indices into the classes."""
+        index = {name: position for position, name in enumerate(classes)}
+        # The code of an empty cell, -1, picks the last entry.
+        recode = np.array([*(index.get(name, NO_ANSWER) for name in self.names), NO_ANSWER], dtype=np.int16)
         return recode[self.codes[0]], recode[self.codes[1]] if len(self.codes) > 1 else None
 
     def _negative_and_positive(self, classes: list[str]) -> list[str]:
@@ -266,10 +270,10 @@ class _Draft:
 
     def _score(self, column: Column) -> Scores:
         where = f'{self.table.path.name}: column "{column.name}"'
-        return judge_score(column.numbers[self.fields.kept], self._stated_kind(column), where)
+        return judge_score(column.numbers[self.fields.complete], self._stated_kind(column), where)
 
     def _class_scores(self, classes: list[str]) -> Scores:
-        columns, kept = self.roles.class_scores, self.fields.kept
+        columns, kept = self.roles.class_scores, self.fields.complete
         kind = np.result_type(*{column.numbers.dtype for column in columns.values()})
         if unscored := [name for name in classes if name not in columns]:
             raise self.table.ask(

@@ -14,11 +14,20 @@ from workbench.core.options import ImportOptions, Role
 from workbench.readers.advice import BY_POSITION, overruled_by
 from workbench.readers.tables.column import Column, Element
 from workbench.readers.tables.evidence import Values, best_skill, follow_from_scores, is_copy_of
-from workbench.readers.tables.ids import NO_ID, Pair, counts_rows, id_keys, is_index, joint_keys, may_be_row_numbers
+from workbench.readers.tables.ids import (
+    NO_ID,
+    Pair,
+    counts_rows,
+    id_keys,
+    is_index,
+    joint_keys,
+    may_be_row_numbers,
+    namesakes,
+)
 from workbench.readers.tables.join_keys import join_columns
 from workbench.readers.tables.names import names_an_id, names_output, role_of, strength_of
 from workbench.readers.tables.side_roles import side_roles
-from workbench.readers.tables.table import Table
+from workbench.readers.tables.table import SeparateTruth, Table
 from workbench.utils.arrays import Ints
 from workbench.utils.text import counted, listed, quoted
 
@@ -51,7 +60,10 @@ def with_truth(table: Table, truth: Table, options: ImportOptions) -> Table:
         cells = column.cells if picks is None else column.cells.take(picks)
         return Column(column.name + suffix, cells, origin, column.hint, element, suffix)
 
-    truths = list(map(joined, _hinted_truths(truth, true_key)))
+    whole_truths = _hinted_truths(truth, true_key)
+    truths = list(map(joined, whole_truths))
+    by_name = {own.name: whole for own, whole in zip(truths, whole_truths, strict=True)}
+    by_name |= {own.name: theirs for own, theirs in (*namesakes(table.columns, whole_truths), *pairs)}
     hinted, guesses = _hinted_predictions(table, truth, truths, own_key, true_key, options)
     fact = f"truth from {truth.path.name}, joined by {listed(c.name or 'the index' for c in own_key) or 'position'}"
     keys = [InputItem("column", column.name, column.origin.path.name, "id") for column in (*own_key, *true_key)]
@@ -65,6 +77,7 @@ def with_truth(table: Table, truth: Table, options: ImportOptions) -> Table:
         class_names=table.class_names or truth.class_names,
         truth_path=truth.path,
         truth_columns=truths,
+        separate_truth=SeparateTruth(by_name, np.arange(truth.rows), rows),
     )
 
 

@@ -11,12 +11,13 @@ import numpy as np
 from workbench.core.errors import InputError
 from workbench.core.inventory import InputItem
 from workbench.core.notes import Note
-from workbench.core.options import ImportOptions, Role, Task
+from workbench.core.options import ImportOptions, Role, Task, merged_columns
 from workbench.core.reading_errors import ColumnsError
 from workbench.core.remedies import OptionValue, Remedy, remedy
 from workbench.core.runs import BinaryRun, MulticlassRun, TableRun
 from workbench.readers.advice import overruled_by
 from workbench.readers.split_names import model_names
+from workbench.readers.tables.absent_items import Additions, with_absent_items
 from workbench.readers.tables.ids import counts_rows, is_index, joint_keys
 from workbench.readers.tables.join_keys import join_columns
 from workbench.readers.tables.names import names_output, role_of
@@ -49,14 +50,13 @@ def runs_of_tables(
     lacking = [table for table, *_ in files if not (_has_own_truth(table, truth) and _has_outputs(table))]
     apart = [table for table, *_ in files if truth and lacking and table not in lacking and not _covers(truth, table)]
 
-    def read(options: ImportOptions) -> list[TableRun]:
+    def read(options: ImportOptions, additions: Additions) -> list[TableRun]:
         runs = []
         for table, model, split in files:
             progress(f"Understanding {table.path.name}", 0.5)
             try:
-                own = table_runs(
-                    table, None if table in apart else truth, _answered(table, options.for_file(table.path))
-                )
+                own_options = _answered(table, options.for_file(table.path))
+                own = table_runs(table, None if table in apart else truth, own_options, additions.get(table.path, ()))
             except ColumnsError as error:
                 if truth is None and not error.hints and _may_be_submission_and_solution(tables):
                     error.advice = (_which_is_the_truth(tables),)
@@ -79,14 +79,19 @@ def runs_of_tables(
         return runs
 
     stated_models = {name.rpartition(":")[0] for name, _ in splits}
-    runs = read(options)
-    if options.task is None and {type(run) for run in runs} == {BinaryRun, MulticlassRun}:
-        return read(replace(options, task=Task.MULTICLASS))
-    pairs = [run.dataset.classes for run in runs if isinstance(run, BinaryRun)]
-    if any(pair == pairs[0][::-1] for pair in pairs):
-        # The rarer class is the positive one, and that must not differ between files.
-        return read(replace(options, positive=pairs[0][1]))
-    return runs
+
+    def read_alike(additions: Additions) -> list[TableRun]:
+        """Returns runs that agree on the task and on the positive class."""
+        runs = read(options, additions)
+        if options.task is None and {type(run) for run in runs} == {BinaryRun, MulticlassRun}:
+            return read(replace(options, task=Task.MULTICLASS), additions)
+        pairs = [run.dataset.classes for run in runs if isinstance(run, BinaryRun)]
+        if any(pair == pairs[0][::-1] for pair in pairs):
+            # The rarer class is the positive one, and that must not differ between files.
+            return read(replace(options, positive=pairs[0][1]), additions)
+        return runs
+
+    return with_absent_items(read_alike({}), [table for table, *_ in files], options.missing, read_alike)
 
 
 def _model_name(in_file: str, of_file: str, *, is_stated: bool) -> str:
@@ -125,11 +130,13 @@ def _covers(truth: Table, table: Table) -> bool:
 
 def _answered(table: Table, options: ImportOptions) -> ImportOptions:
     answer = next((each for each in options.answers if each.header == tuple(table.headers)), None)
-    if answer is None or options.columns or not table.origin.has_header:
+    # A group says nothing of what the truth and the predictions are.
+    names_columns = any(role is not Role.GROUP for role, _ in options.columns)
+    if answer is None or names_columns or not table.origin.has_header:
         return options
     return replace(
         options,
-        columns=answer.columns,
+        columns=merged_columns(answer.columns, options.columns),
         task=options.task or answer.task,
         positive=options.positive or answer.positive,
         scores=options.scores or answer.scores,

@@ -14,9 +14,10 @@ from workbench.metrics.probability import sigmoid
 from workbench.readers.advice import overruled_by
 from workbench.readers.tables.names import names_logits
 from workbench.readers.tables.roles import Roles
-from workbench.readers.tables.rows import Reading
+from workbench.readers.tables.rows import Gaps, Reading
 from workbench.readers.tables.score_kinds import judge_score
 from workbench.readers.tables.wide import Wide
+from workbench.utils.arrays import widened
 from workbench.utils.text import listed
 
 
@@ -46,11 +47,14 @@ def one_hot_roles(reading: Reading, wide: Wide) -> Roles | None:
 def multilabel_run(reading: Reading, wide: Wide) -> MultilabelRun:
     if (labels := max(len(wide.truth.gaps), len(wide.scores))) > limits.CLASSES:
         raise InputError(f"{reading.table.path.name} has {labels:,} labels, and the limit is {limits.CLASSES:,}.")
-    gaps = wide.truth.gaps | (wide.predicted.gaps if wide.predicted else {})
-    fields, notes = reading.complete_rows(gaps | {column: np.isnan(column.numbers) for column in wide.scores})
-    kept, scores, kind = fields.kept, None, ScoreKind.RAW
+    score_gaps = {column: np.isnan(column.numbers) for column in wide.scores}
+    gaps = (
+        Gaps(wide.truth.gaps, wide.predicted.gaps, score_gaps) if wide.predicted else Gaps(wide.truth.gaps, score_gaps)
+    )
+    fields, notes = reading.rows_in_use(gaps)
+    kept, complete, scores, kind = fields.kept, fields.complete, None, ScoreKind.RAW
     if wide.scores:
-        values = np.array([column.numbers[kept] for column in wide.scores])
+        values = np.array([column.numbers[complete] for column in wide.scores])
         stated = reading.options.scores
         if stated is None and (names_logits(wide.scores[0].hint) or values.min() < -1e-6 or values.max() > 1 + 1e-6):
             stated = ScoreKind.LOGIT
@@ -61,6 +65,9 @@ def multilabel_run(reading: Reading, wide: Wide) -> MultilabelRun:
             scores, kind = sigmoid(scores.astype(float)), ScoreKind.PROBABILITY
             message = "The scores were read as logits, and each went through a sigmoid."
             notes.append(Note("scores-are-logits", message, remedies=(overruled_by("scores"),)))
+    predicted = wide.predicted.values[:, kept] if wide.predicted else None
+    if predicted is not None and fields.unanswered is not None:
+        predicted[:, fields.unanswered] = False
     by_role = {
         Role.TRUTH: list(wide.truth.gaps),
         Role.PREDICTED: list(wide.predicted.gaps) if wide.predicted else [],
@@ -72,6 +79,10 @@ def multilabel_run(reading: Reading, wide: Wide) -> MultilabelRun:
         notes=(*notes, *wide.notes),
         dataset=MultilabelDataset(**fields.dataset, classes=tuple(wide.labels), truth=wide.truth.values[:, kept]),
         predictions=MultilabelPredictions(
-            predicted=wide.predicted.values[:, kept] if wide.predicted else None, scores=scores, score_kind=kind
+            predicted=predicted,
+            scores=None if scores is None else widened(scores, fields.incomplete, np.nan),
+            score_kind=kind,
+            unanswered=fields.unanswered,
+            unscored=None if scores is None else fields.incomplete,
         ),
     )

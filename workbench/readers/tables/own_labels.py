@@ -29,6 +29,8 @@ def check_own_labels(
     if not is_ambiguous or table.truth_path or options.states(Role.TRUTH) or roles.predicted:
         return []
     name = roles.truth.name
+    if run.predictions.unscored is not None:
+        run = run.take(np.flatnonzero(~run.predictions.unscored))
     if _has_only_confidences(run, roles):
         question = (
             f'"{roles.columns[1].name}" is never below 0.5, so "{name}" looks like the predicted label, with its '

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from workbench.core.datasets import ItemValues, RankingDataset
 from workbench.core.errors import InputError
 from workbench.core.notes import Note
-from workbench.core.options import Hint, ImportOptions, Role, Task
+from workbench.core.options import Hint, ImportOptions, Missing, Role, Task
 from workbench.core.predictions import RankingPredictions
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import RankingRun
@@ -19,10 +19,11 @@ from workbench.readers.tables.features import as_feature, distinct_texts
 from workbench.readers.tables.ids import may_be_id
 from workbench.readers.tables.inventory import inventory_of
 from workbench.readers.tables.names import names_a_distance, names_output, role_of, stem, strength_of, words
-from workbench.readers.tables.rows import Reading
+from workbench.readers.tables.rows import Gaps, Reading
 from workbench.readers.tables.side_roles import SideRoles, side_roles
-from workbench.readers.tables.table import Table
-from workbench.utils.arrays import Bools, Floats, Ints
+from workbench.readers.tables.table import SeparateTruth, Table
+from workbench.readers.unanswered import check_was_run
+from workbench.utils.arrays import Bools, Floats, Ints, any_or_none
 from workbench.utils.text import counted, quoted
 
 _GRADE_NAMES = ("relevance", "rel", "relevant", "grade", "judgement", "judgment", "gain")
@@ -87,13 +88,15 @@ def _runs(table: Table, truth: Table | None, options: ImportOptions) -> Iterator
         (grades.indicator if grades.is_indicator else grades.numbers).astype(float),
         judged_side.get(Role.ITEM),
     )
+    if truth is not None:
+        table = replace(table, separate_truth=_judged_queries(side[Role.QUERY], judged_side[Role.QUERY], query, judged))
     reading, outputs = Reading(table, side, options), _scores(table, grades, options)
     facts = [f"truth from {truth.path.name}"] if truth else []
     for column in outputs:
         is_rank, is_distance = _names_a_rank(column), names_a_distance(column.name)
         values = column.numbers_or_infinite.astype(float)
         results = _Pairs(query, item, -values if is_rank or is_distance else values, side.get(Role.ITEM))
-        fields, notes = reading.complete_rows({column: ~results.known})
+        fields, notes = reading.rows_in_use(Gaps({}, {column: ~results.known}), can_count=False)
         if is_rank:
             notes.append(Note("order-by-rank", "There are no scores, so the order is that of the rank."))
         elif is_distance:
@@ -107,31 +110,37 @@ def _runs(table: Table, truth: Table | None, options: ImportOptions) -> Iterator
         for group in reading.groups():
             retrieved, relevant = results.values_in(group.rows), judged.values_in(None if truth else group.rows)
             sought, graded = (np.bincount(each.query, minlength=len(queries)) > 0 for each in (retrieved, relevant))
-            if not len(own := np.flatnonzero(sought & graded)):
+            if not (sought & graded).any():
                 raise InputError(
                     f"{table.path.name}: none of its queries, such as {quoted(side[Role.QUERY].cell(0))}, is judged in "
                     f"{grades.origin.path.name}. Check the files."
                 )
-            rows = np.flatnonzero(group.rows & results.known)[::-1]
-            first_row = np.zeros(len(queries), dtype=np.int64)
-            first_row[query[rows]] = rows
-            run_fields = fields.run | {"position": own, "paths": (*table.paths, *(truth.paths if truth else ()))}
-            dataset_fields = fields.dataset | {"source_rows": first_row[own]}
-            if (groups := fields.dataset["groups"]) is not None:
-                dataset_fields["groups"] = groups[np.searchsorted(fields.kept, first_row[own])]
+            first_row = _first_rows(query, group.rows, len(queries))
+            is_unanswered = (first_row >= 0) & graded & ~sought
+            is_listed = graded & (first_row >= 0) & (first_row < table.rows - table.added_rows)
+            empty, listed = (int(np.count_nonzero(mask)) for mask in (is_unanswered & is_listed, is_listed))
+            check_was_run(reading.name_of(group), empty, listed, "query", options.missing)
+            is_left_out = is_unanswered & (options.missing is Missing.SKIP)
+            own = np.flatnonzero(graded & (first_row >= 0) & ~is_left_out)
+            paths = (*table.paths, *(truth.paths if truth else ()))
+            run_fields = fields.run | {"position": own, "paths": paths, "left_out": first_row[is_left_out]}
+            groups, _ = reading.sampled_groups(first_row[own])
+            dataset_fields = fields.dataset | {"source_rows": first_row[own], "groups": groups}
             yield RankingRun(
                 **run_fields,
                 **reading.described({Role.TRUTH: [grades], Role.SCORE: [column]}, *facts),
                 model=" ".join(filter(None, (group.model, column.name * (len(outputs) > 1)))),
                 split=group.split,
-                notes=(*notes, *_lone_query_notes(queries, sought, graded)),
+                notes=(*notes, *_unjudged_note(queries, sought & ~graded)),
                 dataset=RankingDataset(
                     **dataset_fields,
                     queries=[queries[index] for index in own],
                     items=items,
                     judged=relevant.of_queries(own, len(queries)),
                 ),
-                predictions=RankingPredictions(retrieved=retrieved.of_queries(own, len(queries))),
+                predictions=RankingPredictions(
+                    retrieved=retrieved.of_queries(own, len(queries)), unanswered=any_or_none(is_unanswered[own])
+                ),
             )
 
 
@@ -153,6 +162,22 @@ class _Pairs:
         if self.item_column and (same := np.diff(keys[order]) == 0).any():
             raise self.item_column.fault(int(rows[order[np.argmax(same) + 1]]), "comes twice for its query. Keep one")
         return ItemValues(self.query[rows], self.item[rows], self.value[rows])
+
+
+def _first_rows(query: Ints, among: Bools, count: int) -> Ints:
+    """Returns the first of those rows for each of the `count` queries, or -1 for one that is in none."""
+    rows = np.flatnonzero(among & (query >= 0))[::-1]
+    first = np.full(count, -1)
+    first[query[rows]] = rows
+    return first
+
+
+def _judged_queries(own: Column, theirs: Column, query: Ints, judged: _Pairs) -> SeparateTruth:
+    """Returns the judged queries in the order of their own file, which is the same for every run."""
+    first_row = _first_rows(judged.query, judged.known, max(query.max(), judged.query.max()) + 1)
+    rows = np.sort(first_row[first_row >= 0])
+    item_of_query = np.append(np.where(first_row >= 0, np.searchsorted(rows, first_row), -1), -1)
+    return SeparateTruth({own.name: theirs}, rows, item_of_query[query])
 
 
 def _names_a_rank(column: Column) -> bool:
@@ -250,11 +275,7 @@ def _scores(table: Table, grades: Column, options: ImportOptions) -> list[Column
     return named
 
 
-def _lone_query_notes(queries: list[str], sought: Bools, graded: Bools) -> Iterator[Note]:
-    for lone, lack in (
-        (graded & ~sought, "judged, but not in the run"),
-        (sought & ~graded, "in the run, but not judged"),
-    ):
-        if lone.any():
-            first = quoted(queries[int(np.argmax(lone))])
-            yield Note("queries-skipped", f"Skipped {counted(int(lone.sum()), 'query')}: {lack} (first: {first}).")
+def _unjudged_note(queries: list[str], is_unjudged: Bools) -> Iterator[Note]:
+    if is_unjudged.any():
+        count, first = counted(int(is_unjudged.sum()), "query"), quoted(queries[int(np.argmax(is_unjudged))])
+        yield Note("queries-skipped", f"Skipped {count}: in the run, but not judged (first: {first}).")

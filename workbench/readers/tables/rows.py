@@ -1,7 +1,7 @@
 """Which of a table's rows take part, which run each belongs to, and what is said about the rest."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypedDict, TypeVar
 
@@ -10,15 +10,16 @@ import numpy as np
 from workbench.core import limits
 from workbench.core.errors import InputError
 from workbench.core.notes import Note
-from workbench.core.options import Hint, ImportOptions, Role
+from workbench.core.options import Hint, ImportOptions, Missing, Role
 from workbench.core.runs import TableRun
 from workbench.readers.advice import TRUTH_ELSEWHERE
 from workbench.readers.photos import find_photo_folder
 from workbench.readers.tables.column import Column
-from workbench.readers.tables.ids import NO_ID, id_keys
+from workbench.readers.tables.groups import group_numbers
 from workbench.readers.tables.side_roles import SideRoles, groups_of
 from workbench.readers.tables.table import Table
-from workbench.utils.arrays import Bools, Floats, Ints
+from workbench.readers.unanswered import check_was_run
+from workbench.utils.arrays import Bools, Floats, Ints, any_or_none
 from workbench.utils.text import counted, listed
 
 _R = TypeVar("_R", bound=TableRun)
@@ -38,20 +39,37 @@ class RunFields(TypedDict):
     name: str
     paths: tuple[Path, ...]
     skipped: Ints
+    left_out: Ints
     position: Ints
     listed: int
 
 
 @dataclass(frozen=True, eq=False)
-class CompleteRows:
-    """The rows that have every value in use, with the fields that follow from them for a dataset and for a run."""
+class Gaps:
+    """The rows in which each column in use is empty."""
+
+    truth: Mapping[Column, Bools]
+    answer: Mapping[Column, Bools]  # the columns without which a row has no prediction
+    scores: Mapping[Column, Bools] = field(default_factory=dict)  # those that only add scores to a predicted label
+
+
+@dataclass(frozen=True, eq=False)
+class RowsInUse:
+    """The rows that take part, with the fields that follow from them for a dataset and for a run."""
 
     dataset: DatasetFields
     run: RunFields
+    unanswered: Bools | None = None  # of the kept rows, as is the next
+    incomplete: Bools | None = None  # those that lack any output
 
     @property
     def kept(self) -> Ints:
         return self.dataset["source_rows"]
+
+    @property
+    def complete(self) -> Ints:
+        """The kept rows that have every output."""
+        return self.kept if self.incomplete is None else self.kept[~self.incomplete]
 
 
 class RoleFields(TypedDict):
@@ -68,6 +86,10 @@ class Group:
     split: str | None
     rows: Bools
 
+    @property
+    def name(self) -> str:
+        return " ".join(filter(None, (self.model, self.split)))
+
 
 @dataclass(frozen=True, eq=False)
 class Reading:
@@ -81,34 +103,56 @@ class Reading:
         """Returns the rows that lack a weight, a model or a split, by column."""
         gaps = {self.side[role]: groups_of(self.side[role])[1] < 0 for role in _GROUPING if role in self.side}
         weights = self.side.get(Role.WEIGHT)
-        return gaps | ({weights: np.isnan(weights.numbers)} if weights else {})
+        return gaps | ({weights: np.isnan(weights.numbers) & ~self.is_added} if weights else {})
+
+    @property
+    def is_added(self) -> Bools:
+        """Whether each row is one that the file does not list."""
+        return np.arange(self.table.rows) >= self.table.rows - self.table.added_rows
 
     def weights(self, rows: Ints) -> Floats:
         """Returns the weights of these rows, which are 1 in a table that has none."""
         if (column := self.side.get(Role.WEIGHT)) is None:
             return np.ones(len(rows))
         weights = column.numbers[rows].astype(float)
+        # Only an added row can lack one.
+        weights[np.isnan(weights)] = np.nanmean(column.numbers)
         if (bad := (weights < 0) | (weights > limits.WEIGHT)).any():
             cause = f"is no weight, which lies from 0 to {limits.WEIGHT:g}. Correct it"
             raise column.fault(int(rows[np.argmax(bad)]), cause)
         return weights
 
-    def complete_rows(self, gaps: Mapping[Column, Bools]) -> tuple[CompleteRows, list[Note]]:
-        """Leaves out the rows that have a gap in any column in use."""
-        table, gaps = self.table, {**gaps, **self.side_gaps()}
-        incomplete = np.zeros(table.rows, dtype=bool)
-        for gap in gaps.values():
-            incomplete |= gap
-        lacking = listed((column.name for column, gap in gaps.items() if gap.any()), 3)
-        if incomplete.all():
+    def rows_in_use(self, gaps: Gaps, *, can_count: bool = True) -> tuple[RowsInUse, list[Note]]:
+        """Returns the rows that have a truth. Those without a prediction are among them only if they count as wrong.
+
+        Raises `UnansweredError` if a run has so many of them that it is unclear whether they do.
+        """
+        table, needed = self.table, {**gaps.truth, **self.side_gaps()}
+        lacks_truth, lacks_answer, lacks_score = (self._in_any(own) for own in (needed, gaps.answer, gaps.scores))
+        if table.added_rows:
+            lacks_answer |= self.is_added
+        lacks_output = lacks_answer | lacks_score
+        is_skipped = lacks_truth | lacks_output
+        if is_skipped.all():
+            lacking = _named_gaps({**needed, **gaps.answer, **gaps.scores}, is_skipped)
             raise InputError(f"{table.path.name}: no row is complete; values are missing in {lacking}.")
-        kept, skipped, notes = np.flatnonzero(~incomplete), np.flatnonzero(incomplete), list(table.notes)
+        counts = can_count and self.options.missing is not Missing.SKIP
+        left_out = np.empty(0, dtype=int)
+        if lacks_output.any():
+            matters = ~lacks_truth
+            matters[matters] = self.weights(np.flatnonzero(matters)) > 0
+            if counts:
+                is_skipped &= ~self._asked(matters, lacks_answer)
+            left_out = np.flatnonzero(matters & lacks_answer & is_skipped)
+
+        kept, notes = np.flatnonzero(~is_skipped), list(table.notes)
+        skipped = np.flatnonzero(is_skipped[: table.rows - table.added_rows])
         if len(skipped):
+            lacking = _named_gaps({**needed, **gaps.answer, **gaps.scores}, skipped)
             first = f"{table.place_name} {table.place(skipped[0])}"
             message = f"Skipped {counted(len(skipped), 'row')} with no value in {lacking} (first: {first})."
             notes.append(Note("rows-skipped", message))
-        groups, of_groups = self._sampled_groups(kept)
-        notes += of_groups
+        groups, of_groups = self.sampled_groups(kept)
         dataset = DatasetFields(
             source=table.whole,
             source_rows=kept,
@@ -116,8 +160,36 @@ class Reading:
             groups=groups,
             image_folder=self._photos(),
         )
-        run = RunFields(name="", paths=table.paths, skipped=skipped, position=kept, listed=table.rows)
-        return CompleteRows(dataset, run), notes
+        listed_rows = table.rows - table.added_rows
+        run = RunFields(
+            name="", paths=table.paths, skipped=skipped, left_out=left_out, position=kept, listed=listed_rows
+        )
+        return RowsInUse(dataset, run, any_or_none(lacks_answer[kept]), any_or_none(lacks_output[kept])), [
+            *notes,
+            *of_groups,
+        ]
+
+    def _in_any(self, gaps: Mapping[Column, Bools]) -> Bools:
+        found = np.zeros(self.table.rows, dtype=bool)
+        for gap in gaps.values():
+            found |= gap
+        return found
+
+    def _asked(self, has_truth: Bools, lacks_answer: Bools) -> Bools:
+        """Returns the rows that the model is to be judged on: those with a truth, in a split on which it was run."""
+        was_asked, is_listed = has_truth.copy(), ~self.is_added
+        for group in self.groups():
+            own = group.rows & was_asked & is_listed
+            empty, count = int(np.count_nonzero(own & lacks_answer)), int(np.count_nonzero(own))
+            if empty == count:
+                was_asked &= ~group.rows
+            else:
+                check_was_run(self.name_of(group), empty, count, "row", self.options.missing)
+        return was_asked
+
+    def name_of(self, group: Group) -> str:
+        """Returns the file's name, with the group's model and split if it has any."""
+        return f"{self.table.path.name} ({group.name})" if group.name else self.table.path.name
 
     def described(self, by_role: _ByRole, *facts: str) -> RoleFields:
         """Returns the run's fields that say how it was read. It refuses to compare a column with itself."""
@@ -155,31 +227,45 @@ class Reading:
         for group in self.groups():
             own = np.flatnonzero(group.rows[run.dataset.source_rows])
             if not len(own) or (run.dataset.weight is not None and not run.dataset.weight[own].any()):
-                empty.append(" ".join(filter(None, (group.model, group.split))))
+                empty.append(group)
                 continue
-            part = run
-            if not group.rows.all():
-                part = run.take(own)
-                position = (np.cumsum(group.rows.astype(np.int64)) - 1)[part.dataset.source_rows]
-                if not group.rows[run.skipped].any():
-                    part = replace(part, notes=tuple(each for each in part.notes if each.code != "rows-skipped"))
-                part = replace(
-                    part, skipped=run.skipped[group.rows[run.skipped]], position=position, listed=int(group.rows.sum())
-                )
-            runs.append(replace(part, model=" ".join(filter(None, (group.model, run.model))), split=group.split))
-        notes = [Note("runs-empty", f"No row of {listed(empty)} is complete, so it is left out.")] if empty else []
-        return [replace(each, notes=(*each.notes, *notes)) for each in runs]
+            part = run if group.rows.all() else self._part(run.take(own), group)
+            runs.append(
+                (group, replace(part, model=" ".join(filter(None, (group.model, run.model))), split=group.split))
+            )
+        message = f"No row of {listed(group.name for group in empty)} is complete, so it is left out."
+        notes = [Note("runs-empty", message)] if empty else []
+        # A split without a truth, such as a competition's test set, leaves nothing out.
+        not_run = [group for group in empty if group.split and group.rows[run.left_out].any()]
+        return [
+            replace(
+                part,
+                notes=(*part.notes, *notes),
+                splits_not_run=tuple(other.split or "" for other in not_run if other.model == group.model),
+            )
+            for group, part in runs
+        ]
 
-    def _sampled_groups(self, kept: Ints) -> tuple[Ints | None, list[Note]]:
+    def _part(self, run: _R, group: Group) -> _R:
+        """Returns a run that has only the group's rows, with its account of the others cut down to them too."""
+        skipped = run.skipped[group.rows[run.skipped]]
+        return replace(
+            run,
+            skipped=skipped,
+            left_out=run.left_out[group.rows[run.left_out]],
+            position=(np.cumsum(group.rows.astype(np.int64)) - 1)[run.dataset.source_rows],
+            listed=int(np.count_nonzero(group.rows & ~self.is_added)),
+            notes=tuple(note for note in run.notes if len(skipped) or note.code != "rows-skipped"),
+        )
+
+    def sampled_groups(self, kept: Ints) -> tuple[Ints | None, list[Note]]:
         """Numbers the groups of rows that are not independent. A row without a group is one of its own."""
         if (column := self.side.get(Role.GROUP)) is None:
             return None, []
-        keys = id_keys(column)[0][kept]
-        groups = np.unique(keys, return_inverse=True)[1]
-        if not len(lone := np.flatnonzero(keys == NO_ID)):
+        groups, lone = group_numbers(column, kept)
+        if not lone:
             return groups, []
-        groups[lone] = groups.max() + 1 + np.arange(len(lone))
-        message = f'"{column.name}" is empty in {counted(len(lone), "row")}, and each counts as a group of its own.'
+        message = f'"{column.name}" is empty in {counted(lone, "row")}, and each counts as a group of its own.'
         return groups, [Note("groups-missing", message)]
 
     def _photos(self) -> Path | None:
@@ -194,3 +280,7 @@ class Reading:
         if not (weights := self.weights(kept)).any():
             raise self.table.ask(f'every weight in "{column.name}" is 0.', Hint.of(Role.WEIGHT, ""))
         return weights
+
+
+def _named_gaps(gaps: Mapping[Column, Bools], rows: Ints | Bools) -> str:
+    return listed((column.name for column, gap in gaps.items() if gap[rows].any()), 3)

@@ -1,5 +1,6 @@
 """From a table to its runs: the task, as the values show it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +14,7 @@ from workbench.core.options import Hint, ImportOptions, Role, Task
 from workbench.core.predictions import RegressionPredictions
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import ClassificationRun, MultilabelRun, RegressionRun, TableRun
+from workbench.readers.tables.added_rows import AddedRows, with_added_rows
 from workbench.readers.tables.bounds import bound_values
 from workbench.readers.tables.classification import classification_run
 from workbench.readers.tables.column import Column
@@ -28,12 +30,13 @@ from workbench.readers.tables.numbers import marks_that_fit
 from workbench.readers.tables.own_labels import check_own_labels
 from workbench.readers.tables.ranking import is_ranking, ranking_runs
 from workbench.readers.tables.roles import RoleFinder, Roles
-from workbench.readers.tables.rows import Reading
+from workbench.readers.tables.rows import Gaps, Reading
 from workbench.readers.tables.side_roles import SideRoles, side_roles, without_false_model
 from workbench.readers.tables.spelling import is_whole_number
 from workbench.readers.tables.table import Table
 from workbench.readers.tables.top_k import with_top_classes_read
 from workbench.readers.tables.wide import Wide, find_wide
+from workbench.utils.arrays import Floats
 from workbench.utils.text import listed
 
 # Up to this many different whole numbers are taken for classes without further evidence.
@@ -42,7 +45,9 @@ _OFTEN_EXACT = 0.3  # of the predictions, which shows that whole numbers are cla
 _FEW_CLASSES = 20
 
 
-def table_runs(table: Table, truth: Table | None, options: ImportOptions) -> list[TableRun]:
+def table_runs(
+    table: Table, truth: Table | None, options: ImportOptions, added: Sequence[AddedRows] = ()
+) -> list[TableRun]:
     """Returns a run for each model and split. They have no names yet, and a lone model has none either.
 
     A ColumnsError that it raises offers hints that have been tried.
@@ -51,8 +56,8 @@ def table_runs(table: Table, truth: Table | None, options: ImportOptions) -> lis
     truth = truth and _without_ignored(with_nested_fields(truth, options), options)
     if is_ranking(table, truth, options):
         with tried_hints(table, options, lambda sample, said: ranking_runs(sample, truth, said), by_evidence=False):
-            return list(ranking_runs(table, truth, options))
-    table = with_truth(table, truth, options) if truth else table
+            return list(ranking_runs(with_added_rows(table, added), truth, options))
+    table = with_added_rows(with_truth(table, truth, options) if truth else table, added)
     with tried_hints(table, options, _runs_by_row, by_evidence=True):
         return _runs_by_row(table, options)
 
@@ -153,8 +158,13 @@ def _is_plainly_a_quantity(table: Table, truth: Column) -> bool:
     if len(texts) <= _MANY_VALUES:
         return any(marks_that_fit(text) and not is_whole_number(text) for text in texts)
     predictions = (each for each in table.columns if role_of(each.hint) is Role.PREDICTED and each is not truth)
-    hits = (np.mean(each.numbers == truth.numbers) for each in predictions if each.is_numeric)
+    hits = (_share_hit(truth.numbers, each.numbers) for each in predictions if each.is_numeric)
     return len(texts) > limits.CLASSES or max(hits, default=0) < _OFTEN_EXACT
+
+
+def _share_hit(truth: Floats, predicted: Floats) -> float:
+    is_filled = ~np.isnan(predicted)
+    return float(np.mean(truth[is_filled] == predicted[is_filled])) if is_filled.any() else 0
 
 
 def _are_quantities(table: Table, roles: Roles, classes: tuple[str, ...]) -> bool:
@@ -176,7 +186,8 @@ def _are_quantities(table: Table, roles: Roles, classes: tuple[str, ...]) -> boo
             )
         return True
     labels = read_labels(table, [roles.truth, output], exact=False)
-    truth, predicted = labels.codes
+    is_filled = (labels.codes[0] >= 0) & (labels.codes[1] >= 0)
+    truth, predicted = (own[is_filled] for own in labels.codes) if is_filled.any() else labels.codes
     true_names, predicted_names = ([labels.names[code] for code in np.unique(own[own >= 0])] for own in labels.codes)
     if are_off_by_one(true_names, predicted_names):
         return False  # classes in two codes, which are refused as such
@@ -194,7 +205,8 @@ def _are_quantities(table: Table, roles: Roles, classes: tuple[str, ...]) -> boo
 
 
 def _regression_run(reading: Reading, roles: Roles) -> RegressionRun:
-    fields, notes = reading.complete_rows({column: np.isnan(column.numbers) for column in roles.columns})
+    truth_gaps, output_gaps = ({column: np.isnan(column.numbers)} for column in roles.columns)
+    fields, notes = reading.rows_in_use(Gaps(truth_gaps, output_gaps), can_count=False)
     truth, predicted = (column.numbers[fields.kept].astype(float, copy=False) for column in roles.columns)
     for column, values in zip(roles.columns, (truth, predicted), strict=True):
         if np.abs(values).max() > limits.MAGNITUDE:

@@ -92,7 +92,10 @@ def _holds_models(column: Column, id_column: Column | None, truths: Sequence[Col
     names, model = distinct_texts(column)
     if id_column is not None:
         ids = distinct_texts(id_column)[1].astype(np.int64)
-        if len(np.unique(ids * len(names) + model)) >= 1.5 * (ids.max() + 1):
+        pairs = np.unique(ids * len(names) + model)
+        repeats, outside_the_largest = len(pairs) - ids.max() - 1, len(pairs) - np.bincount(pairs % len(names)).max()
+        # A model that answers few of the rows repeats few ids, but nearly all of its own.
+        if len(pairs) >= 1.5 * (ids.max() + 1) or 2 * repeats > outside_the_largest:
             return True
     if len(set(np.bincount(model).tolist())) > 1 or len(model) == len(names) > 1:
         return False

@@ -23,7 +23,7 @@ from workbench.readers.files import unpacked_name
 from workbench.readers.tables.arrow_types import PANDAS_INDEX, with_plain_types
 from workbench.readers.tables.column import Column, Origin, is_text, spread
 from workbench.readers.tables.features import as_feature
-from workbench.readers.tables.ids import ids_of_runs
+from workbench.readers.tables.ids import ids_of_runs, is_permutation
 from workbench.readers.tables.numbers import NumberStyle, number_style
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.caching import cached_property
@@ -33,6 +33,15 @@ _OUTPUT_ROLES = (Role.PREDICTED, Role.SCORE, Role.CONFIDENCE, Role.PROBABILITIES
 
 class NoRowsError(InputError):
     """The file is sound, but empty."""
+
+
+@dataclass(frozen=True, eq=False)
+class SeparateTruth:
+    """All the items of a truth that has a file of its own, including those that the predictions lack."""
+
+    columns: Mapping[str, Column]  # with all their rows, by the names that the table of predictions has for them
+    rows: Ints  # one for each item
+    partners: Ints  # the item in each row of the table of predictions, or -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +57,8 @@ class Table:
     inventory: tuple[InputItem, ...] = ()  # its sheets, parts and fields; the columns are added once they have roles
     truth_path: Path | None = None
     truth_columns: Sequence[Column] = ()  # those of the columns that came from there
+    separate_truth: SeparateTruth | None = None
+    added_rows: int = 0  # how many of its last rows the file does not list. They have no prediction
     metadata_columns: Sequence[Column] = ()  # those that came from the metadata, and can have no role
     set_aside: Mapping[Column, str] = field(
         default_factory=dict
@@ -94,6 +105,7 @@ class Table:
         return replace(
             self,
             origin=self.origin.sampled,
+            added_rows=0,
             columns=[column.sampled for column in self.columns],
             truth_columns=[column.sampled for column in self.truth_columns],
             set_aside={column.sampled: warning for column, warning in self.set_aside.items()},
@@ -180,6 +192,9 @@ class Table:
         encoded = pc.dictionary_encode(texts, null_encoding="encode")
         codes = np.concatenate([np.asarray(chunk.indices) for chunk in encoded.chunks])[rows]
         return np.asarray(np.bincount(codes)[codes] == 1)
+
+    def numbers_rows(self, column: int, rows: Ints) -> bool:
+        return is_permutation(self.columns[column], rows)
 
     def sort_key(self, column: int) -> Floats:
         return self.feature(column).values

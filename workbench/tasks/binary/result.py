@@ -8,7 +8,7 @@ import numpy as np
 from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.core.options import ScoreKind, Task
-from workbench.core.remedies import OptionValue, remedy
+from workbench.core.predictions import NO_ANSWER
 from workbench.core.runs import BinaryRun
 from workbench.evaluation.capabilities import HasPrevalence
 from workbench.evaluation.class_data import OUTCOMES, BinaryScores, ClassTable, Confusion, score_span
@@ -42,6 +42,7 @@ _SCORE_NAMES = {ScoreKind.PROBABILITY: "Probability", ScoreKind.LOGIT: "Logit", 
 
 class BinaryResult(ClassifierResult, HasPrevalence):
     task = Task.BINARY.value
+    score_keys = (*_RANKING_KEYS, *_PROBABILITY_KEYS, "aurc")
     run: BinaryRun
 
     @property
@@ -57,6 +58,8 @@ class BinaryResult(ClassifierResult, HasPrevalence):
         run, (negative, positive) = self.run, self.run.dataset.classes
         if run.predictions.score is None:
             return None
+        if run.predictions.unscored is not None and (scored := self.scored.binary_scores):
+            return replace(scored, scores=self._with_unscored_rows(scored.scores, 1))
         ranked = SortedScores.of(run.dataset.truth == 1, run.predictions.score, run.dataset.weight)
         return BinaryScores(
             ranked,
@@ -77,11 +80,10 @@ class BinaryResult(ClassifierResult, HasPrevalence):
         usual = 0.0 if run.predictions.score_kind is ScoreKind.LOGIT else 0.5
         if run.predictions.score_kind is ScoreKind.RAW:
             usual = self.binary_scores.scores.best_f1_threshold
-        cut = (
-            usual
-            if run.predictions.predicted is None
-            else cut_that_reproduces(run.predictions.predicted == 1, run.predictions.score, usual)
-        )
+        own = self.scored.run.predictions
+        if own.predicted is None or own.score is None:
+            return usual, True
+        cut = cut_that_reproduces(own.predicted == 1, own.score, usual)
         return (usual, False) if cut is None else (cut, True)
 
     @property
@@ -100,7 +102,7 @@ class BinaryResult(ClassifierResult, HasPrevalence):
 
     @property
     def calibration_data(self) -> CalibrationData | None:
-        return self._calibration_data
+        return self.scored._calibration_data
 
     @stage_property
     def _calibration_data(self) -> CalibrationData | None:
@@ -124,6 +126,8 @@ class BinaryResult(ClassifierResult, HasPrevalence):
     def row_loss(self) -> Floats:
         if self.run.predictions.score is None:
             return 1.0 - self.row_score
+        if self.run.predictions.unscored is not None:
+            return self._loss_with_unscored_rows()
         if losses := self.losses():
             return losses["log_loss"].astype(np.float32)
         margin = self.run.predictions.score - self._default_threshold[0]
@@ -139,14 +143,15 @@ class BinaryResult(ClassifierResult, HasPrevalence):
         return Confusion.of(counts, self.run.dataset.classes)
 
     def _metrics(self) -> Values:
-        values = binary_metrics(self.confusion.counts) | self._probability_metrics(self.settings.bins)
-        if binary_scores := self.binary_scores:
+        scored = self.scored
+        values = binary_metrics(self.confusion.counts) | scored._probability_metrics(self.settings.bins)
+        if binary_scores := scored.binary_scores:
             values |= {
                 "roc_auc": binary_scores.scores.roc_auc,
                 "average_precision": binary_scores.scores.average_precision,
             }
         values["threshold"] = self.threshold if self.threshold_applies else None
-        ordered = {key: (values | self._abstaining_metrics).get(key) for key in _ORDER}
+        ordered = {key: (values | scored._abstaining_metrics).get(key) for key in _ORDER}
         return ordered | {"flagged_per_day": (values["flagged"] or 0) / self.days} if self.days else ordered
 
     @property
@@ -228,7 +233,8 @@ class BinaryResult(ClassifierResult, HasPrevalence):
         return name
 
     def outcome_title(self, row: int) -> str:
-        return OUTCOMES[2 * self.run.dataset.truth[row] + self.predicted(np.array([row]))[0]].capitalize()
+        outcome = OUTCOMES[2 * self.run.dataset.truth[row] + self.predicted(np.array([row]))[0]]
+        return f"Unanswered, so a {outcome}" if self.is_unanswered(row) else outcome.capitalize()
 
     def error_measures(self) -> list[ErrorMeasure]:
         """Each class is searched apart, so that a slice is not called weak merely for having more positives."""
@@ -239,25 +245,41 @@ class BinaryResult(ClassifierResult, HasPrevalence):
         ]
 
     def row_class_scores(self, row: int) -> tuple[Floats, Bools] | None:
-        if self.calibration_data is None:
+        if (probability := self._probability_of(row)) is None:
             return None
-        probability = self.calibration_data.probability[row]
         return np.array([1 - probability, probability]), np.arange(2) == self.run.dataset.truth[row]
 
-    def predicted(self, rows: Ints | slice) -> Ints:
-        if self.run.predictions.score is not None and self.threshold_applies:
-            return (self.run.predictions.score[rows] >= self.threshold).astype(np.int8)
-        assert self.run.predictions.predicted is not None
-        return self.run.predictions.predicted[rows]
+    def _probability_of(self, row: int) -> float | None:
+        score = self.run.predictions.score
+        if score is None or self.calibration_data is None or np.isnan(score[row]):
+            return None
+        return float(score[row] if self.scores_are_probabilities else sigmoid(score[row]))
 
-    def _confidence_of(self, row: int, predicted: int) -> float | None:
+    def predicted(self, rows: Ints | slice) -> Ints:
+        predictions = self.run.predictions
+        if predictions.score is None or not self.threshold_applies:
+            return self._standing_labels(rows)
+        cut = (predictions.score[rows] >= self.threshold).astype(np.int8)
         return (
-            None
-            if self.calibration_data is None
-            else abs(1 - predicted - float(self.calibration_data.probability[row]))
+            cut
+            if predictions.unscored is None
+            else np.where(predictions.unscored[rows], self._standing_labels(rows), cut)
         )
 
-    def belief(self, rows: Ints, classes: Ints) -> Floats:
+    def _standing_labels(self, rows: Ints | slice) -> Ints:
+        predictions = self.run.predictions
+        if predictions.predicted is not None and predictions.unanswered is None:
+            return predictions.predicted[rows]
+        wrong: Ints = 1 - self.run.dataset.truth[rows]
+        if predictions.predicted is None:
+            return wrong
+        return np.where(predictions.predicted[rows] == NO_ANSWER, wrong, predictions.predicted[rows])
+
+    def _confidence_of(self, row: int, predicted: int) -> float | None:
+        probability = self._probability_of(row)
+        return None if probability is None else abs(1 - predicted - probability)
+
+    def _belief(self, rows: Ints, classes: Ints) -> Floats:
         score = self.run.predictions.score
         if self.calibration_data:
             for_positive = self.calibration_data.probability[rows]
@@ -280,14 +302,11 @@ class BinaryResult(ClassifierResult, HasPrevalence):
     def _outcome_field(self) -> Field:
         return label_field("Outcome", lambda rows: 2 * self.run.dataset.truth[rows] + self.predicted(rows), OUTCOMES)
 
-    def _threshold_note(self) -> Note:
-        message = (
-            f"Such scores have no usual threshold, so it starts at {self.threshold_text}, which gives the best F1 on "
-            "these rows. That flatters F1 a little."
-        )
-        return Note(
-            "threshold-guessed", message, remedies=(remedy("Set your own with ", OptionValue("threshold"), "."),)
-        )
+    @property
+    def starts_at_best_f1(self) -> bool:
+        predictions = self.run.predictions
+        is_raw = predictions.score is not None and predictions.score_kind is ScoreKind.RAW
+        return is_raw and predictions.predicted is None and self.settings.threshold is None
 
     def _own_notes(self) -> Iterator[Note]:
         values, (negative, positive) = self.metrics, self.run.dataset.classes
@@ -296,14 +315,13 @@ class BinaryResult(ClassifierResult, HasPrevalence):
         else:
             if self.run.predictions.score_kind is ScoreKind.RAW:
                 yield undefined(_PROBABILITY_KEYS, "the scores are not probabilities")
-                if self.settings.threshold is None and self.run.predictions.predicted is None:
-                    yield self._threshold_note()
+            yield from self.starting_threshold_notes()
             if not self.threshold_applies:
                 yield undefined(["threshold"], "none gives the file's own labels, which stand until you set one")
         needs_both = ("recall", "specificity", "fpr", "f1", *(_RANKING_KEYS if self.binary_scores else ()))
         if lacking := [key for key in needs_both if values[key] is None]:
-            absent = positive if values["recall"] is None else negative
-            yield undefined(lacking, f'no row is truly "{absent}"')
+            absent = negative if self.scored.counts.support[1] else positive
+            yield undefined(lacking, f'no row{"" if self.scored is self else " with a score"} is truly "{absent}"')
         if values["npv"] is None:
             yield undefined(["npv"], "every row is flagged")
         if self.dates and (strays := self.date_span.stray_dates):

@@ -20,7 +20,7 @@ from workbench.utils.arrays import Floats
 from workbench.utils.caching import cached_property
 
 if TYPE_CHECKING:
-    from workbench.tasks.binary.result import BinaryResult  # noqa: F401
+    from workbench.tasks.binary.result import BinaryResult
 
 
 class BinaryUncertainty(ClassifierUncertainty["BinaryResult"]):
@@ -60,7 +60,7 @@ class BinaryUncertainty(ClassifierUncertainty["BinaryResult"]):
             "f1": among(is_positive | is_flagged),
         }
 
-    def auc_influences(self) -> dict[str, Floats]:
+    def _auc_influences(self) -> dict[str, Floats]:
         run = self.result.run
         influence = (
             None
@@ -79,34 +79,41 @@ class BinaryUncertainty(ClassifierUncertainty["BinaryResult"]):
 
     def shortcut(self, key: str) -> Callable[[Floats], float | None] | None:
         run = self.result.run
-        if key == "average_precision" and run.predictions.score is not None:
+        if key == "average_precision" and run.predictions.score is not None and run.predictions.unscored is None:
             ranked = reweighting(run.dataset.truth == 1, run.predictions.score)
             return lambda weight: ranked(weight).average_precision
         return super().shortcut(key)
 
     def resampler(self) -> Resampler:
-        """The rows are sorted, and their losses worked out, once for all the replicates."""
         result, costs = self.result, self.result.settings.costs
-        truth, score = result.run.dataset.truth, result.run.predictions.score
-        cell, losses = 2 * truth.astype(np.intp) + result.predicted(slice(None)), result.losses()
+        cell = 2 * result.run.dataset.truth.astype(np.intp) + result.predicted(slice(None))
         row_costs = result.row_costs(costs) if costs else None
-        own = result.at(replace(result.settings, threshold=None))
-        confidence = own.answer_confidence()
-        by_score = None if score is None else reweighting(truth == 1, score)
-        by_confidence = None if confidence is None else reweighting(~own.row_score, confidence)
 
-        def resample(times: Floats) -> dict[str, Any]:
-            if not (weight := self.weights(times)).any():
-                return {}
-            matrix = np.bincount(cell, weight, 4).reshape(2, 2)
-            values = binary_metrics(matrix) | weighted_means(losses, weight)
-            if by_score and by_confidence:
-                ranked = by_score(weight)
-                values |= {"roc_auc": ranked.roc_auc, "average_precision": ranked.average_precision}
-                values["aurc"] = area_under_risk_coverage(by_confidence(weight))
+        def by_counts(times: Floats) -> dict[str, Any]:
+            matrix = np.bincount(cell, self.weights(times), 4).reshape(2, 2)
+            values = binary_metrics(matrix)
             if row_costs is not None:
                 values["cost"] = float(times @ row_costs)
             table = ClassTable.of(result.classes, ClassCounts.of(matrix))
             return values | {"classes": table.columns[result.class_key]}
 
-        return resample
+        return self.with_scored_rows(by_counts, _score_resampler(result.scored))
+
+
+def _score_resampler(result: "BinaryResult") -> Resampler:
+    """The rows are sorted, and their losses worked out, once for all the replicates."""
+    own = result.at(replace(result.settings, threshold=None))
+    score, confidence, losses = result.run.predictions.score, own.answer_confidence(), result.losses()
+    if score is None or confidence is None:
+        return lambda weight: {}
+    by_score, by_confidence = reweighting(result.run.dataset.truth == 1, score), reweighting(~own.row_score, confidence)
+
+    def resample(weight: Floats) -> dict[str, Any]:
+        ranked = by_score(weight)
+        return weighted_means(losses, weight) | {
+            "roc_auc": ranked.roc_auc,
+            "average_precision": ranked.average_precision,
+            "aurc": area_under_risk_coverage(by_confidence(weight)),
+        }
+
+    return resample

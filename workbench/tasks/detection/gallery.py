@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from workbench.evaluation.selection import REVIEW_NAMES
+from workbench.evaluation.selection import RandomSample, Suspects
 from workbench.figures.box_marks import BoxMark, Stroke
 from workbench.figures.gallery import Crop, Gallery, Tile
 from workbench.figures.item_order import is_reviewed, items_in_view, review_words
@@ -51,7 +51,7 @@ def box_order(result: DetectionResult, view: View) -> Ints:
 def _sorted_boxes(result: DetectionResult, view: View) -> Ints:
     boxes = result.boxes
     numbers = boxes.selected(view.selection)
-    if view.order is not Order.ERRORS_FIRST or view.selection not in REVIEW_NAMES:
+    if view.order is not Order.ERRORS_FIRST or not isinstance(view.selection, Suspects | RandomSample):
         numbers = numbers[stable_order(_SORT_KEYS.get(view.order, _clear_errors_first)(boxes, numbers))]
     if view.order is not Order.WHOLE_IMAGES:
         return numbers

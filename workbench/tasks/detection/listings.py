@@ -11,7 +11,7 @@ from workbench.evaluation.listing import Field, Listing, label_field
 from workbench.evaluation.selection import (
     FALSE_NEGATIVES,
     FALSE_POSITIVES,
-    REVIEW_NAMES,
+    FIXED_NAMES,
     TRUE_POSITIVES,
     BoxSelection,
     Cell,
@@ -79,4 +79,4 @@ def name_of_boxes(selection: Selection, baseline: str, shape: Shape) -> str:
             name += f" with {shape.similarity_name} {iou[0]:g} to {min(iou[1], 1):g}" if iou else ""
             return name if label is None else f'{name}: "{label}"'
         case _:
-            return REVIEW_NAMES.get(selection, "All boxes")
+            return FIXED_NAMES.get(selection, "All boxes")

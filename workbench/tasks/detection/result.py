@@ -204,6 +204,11 @@ class DetectionResult(HasClassThresholds, HasObjects):
             return self._parent.at(self.settings).shared_threshold
         return self._iou_scores.binary_scores(None).scores.best_f1_threshold
 
+    @property
+    def starts_at_best_f1(self) -> bool:
+        is_unset = self.settings.threshold is None and not self.settings.class_thresholds
+        return is_unset and self.has_scores and len(self.run.predictions.detections) > 0
+
     @cached_property
     def threshold(self) -> float:
         if (by_class := self.class_thresholds) is None:
@@ -373,6 +378,13 @@ class DetectionResult(HasClassThresholds, HasObjects):
         return not self.settings.class_thresholds or self.focus is not None
 
     @property
+    def threshold_text(self) -> str:
+        """Under a filter that leaves no curve, it is spelled as it is without that filter."""
+        if self._lacks_precision and self._parent is not None:
+            return self._parent.at(self.settings).threshold_text
+        return super().threshold_text
+
+    @property
     def overlap_words(self) -> str:
         """The overlap that a true positive needs, such as "IoU 0.5" or "mask IoU 0.5"."""
         kind = {Shape.MASK: "mask ", Shape.ROTATED: "rotated "}.get(self.shape, "")
@@ -380,11 +392,10 @@ class DetectionResult(HasClassThresholds, HasObjects):
 
     @property
     def conditions(self) -> str:
-        confidence = (
-            f"Confidence {self.threshold_text}" if self.threshold_applies else "Each class at its own confidence"
-        )
-        iou = self.overlap_words
-        return f"{confidence} · {iou}" if self.has_scores else iou
+        if not self.has_scores:
+            return self.overlap_words
+        confidence = self.threshold_words if self.threshold_applies else "Each class at its own confidence"
+        return f"{confidence} · {self.overlap_words}"
 
     @property
     def class_precision(self) -> Floats:
@@ -481,6 +492,7 @@ class DetectionResult(HasClassThresholds, HasObjects):
 
     def _own_notes(self) -> Iterator[Note]:
         yield from self._filter.notes() if self._filter else ()
+        yield from self.starting_threshold_notes()
         yield from merge_notes(self.run, self.boxes, self.item_ids)
         yield from detection_notes(
             self.run, self._iou_scores, self.metrics, NEEDS_DETECTIONS if self._lacks_precision else ()

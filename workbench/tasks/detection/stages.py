@@ -19,7 +19,7 @@ from workbench.metrics.detection.matching import match
 from workbench.metrics.detection.operating_counts import cross_class_pairs
 from workbench.metrics.detection.protocol_scores import ProtocolScores
 from workbench.metrics.detection.protocols import COCO, COCO_MAX_POSES, PROTOCOLS, Protocol
-from workbench.metrics.scores import SortedScores
+from workbench.metrics.scores import FixedOutcomes, SortedScores
 from workbench.utils.arrays import Floats
 from workbench.utils.caching import cached_property, stage
 from workbench.utils.parallel import side_by_side
@@ -83,7 +83,7 @@ class IouScores:
                 found.score.compress(mask & own)[::-1].copy() for mask in (self.matching.tp, self.matching.fp)
             )
             objects = int(support.sum() if focus is None else support[focus])
-            ranked = SortedScores(hits, false, objects - len(hits))
+            ranked = SortedScores(hits, false, FixedOutcomes(fn=objects - len(hits)))
             self._binary_scores[focus] = BinaryScores(
                 ranked, "true positives", "false positives", "Confidence", score_span(ranked)
             )

@@ -8,7 +8,9 @@ from workbench.core.errors import OptionError
 from workbench.core.merges import Merges, merged_classes
 from workbench.core.notes import Note
 from workbench.core.options import ScoreKind
+from workbench.core.predictions import NO_ANSWER
 from workbench.core.runs import MulticlassRun
+from workbench.utils.arrays import Floats, Ints
 
 
 def merge_classes(run: MulticlassRun, merges: Merges) -> MulticlassRun:
@@ -20,7 +22,7 @@ def merge_classes(run: MulticlassRun, merges: Merges) -> MulticlassRun:
     predicted, scores = predictions.predicted, predictions.scores
     if scores is not None:
         adds_up = predictions.score_kind is ScoreKind.PROBABILITY
-        if predicted is not None and np.array_equal(scores[predicted, np.arange(len(predicted))], scores.max(axis=0)):
+        if predicted is not None and _follow_from_scores(predicted, scores):
             predicted = None
         elif predicted is not None:
             notes.append("The file's own labels are not always the top class, so they are kept, under the new names.")
@@ -35,6 +37,16 @@ def merge_classes(run: MulticlassRun, merges: Merges) -> MulticlassRun:
     return replace(
         run,
         dataset=replace(run.dataset, classes=classes, truth=new_index[run.dataset.truth]),
-        predictions=replace(predictions, predicted=None if predicted is None else new_index[predicted], scores=scores),
+        predictions=replace(
+            predictions,
+            predicted=None if predicted is None else np.append(new_index, NO_ANSWER)[predicted],
+            scores=scores,
+        ),
         notes=(*run.notes, *(Note("classes-merged", text) for text in notes)),
     )
+
+
+def _follow_from_scores(predicted: Ints, scores: Floats) -> bool:
+    """Returns whether every answer is its row's top class."""
+    is_top = scores[predicted, np.arange(len(predicted))] == scores.max(axis=0)
+    return bool((is_top | (predicted == NO_ANSWER)).all())

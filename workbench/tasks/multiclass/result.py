@@ -12,10 +12,11 @@ import numpy as np
 from workbench.core.merges import Merges
 from workbench.core.notes import Note
 from workbench.core.options import ScoreKind, Task
+from workbench.core.predictions import NO_ANSWER
 from workbench.core.runs import MulticlassRun, Run
 from workbench.evaluation.capabilities import HasClassCurves
 from workbench.evaluation.class_data import BinaryScores, ClassTable, Confusion, MicroAverage, score_span
-from workbench.evaluation.classifier import ClassifierResult
+from workbench.evaluation.classifier import NO_ANSWER_NAME, ClassifierResult
 from workbench.evaluation.error_measures import ErrorMeasure
 from workbench.evaluation.listing import Field, label_field, number_field
 from workbench.evaluation.result import undefined
@@ -62,6 +63,7 @@ class _ClassInView:
 class MulticlassResult(ClassifierResult, HasClassCurves):
     task = Task.MULTICLASS.value
     threshold_belongs_to_class = True
+    score_keys = (*_RANKING_KEYS, *_PROBABILITY_KEYS, "aurc")
     run: MulticlassRun
 
     @property
@@ -69,11 +71,11 @@ class MulticlassResult(ClassifierResult, HasClassCurves):
         return self.run.predictions.score_kind is ScoreKind.PROBABILITY
 
     def prepare(self, progress: Progress) -> None:
-        self._areas(progress=progress)
+        self.scored._areas(progress=progress)
 
     @property
     def areas(self) -> OneVsRest | None:
-        return self._areas(progress=no_progress)
+        return self.scored._areas(progress=no_progress)
 
     @stage(entries=1)
     def _areas(self, *, progress: Progress) -> OneVsRest | None:
@@ -85,7 +87,7 @@ class MulticlassResult(ClassifierResult, HasClassCurves):
 
     @property
     def micro(self) -> MicroAverage | None:
-        return self._micro
+        return self.scored._micro
 
     @stage_property
     def _micro(self) -> MicroAverage | None:
@@ -102,10 +104,14 @@ class MulticlassResult(ClassifierResult, HasClassCurves):
 
     @stage_property
     def _labels(self) -> Ints:
-        if self.run.predictions.predicted is not None:
-            return self.run.predictions.predicted
-        assert self.run.predictions.scores is not None
-        return self._top[0]
+        predictions = self.run.predictions
+        labels = (
+            self.on_all_rows(self.scored._top[0], NO_ANSWER) if predictions.predicted is None else predictions.predicted
+        )
+        return labels if predictions.unanswered is None else np.where(predictions.unanswered, len(self.classes), labels)
+
+    def _standing_labels(self, rows: Ints | slice) -> Ints:
+        return self._labels[rows]
 
     @stage_property
     def _top(self) -> tuple[Ints, Floats]:
@@ -114,24 +120,30 @@ class MulticlassResult(ClassifierResult, HasClassCurves):
 
     @stage_property
     def confidence(self) -> Floats | None:
-        """The score of each row's standing label."""
-        return (
-            self.run.predictions.confidence
-            if self.run.predictions.scores is None
-            else self.run.predictions.scores[self._labels, np.arange(self.units)]
-        )
+        """The score of each row's standing label, or NaN if the row has none."""
+        if self.run.predictions.scores is None:
+            return self.run.predictions.confidence
+        return self._scores_of(self._labels)
+
+    def _scores_of(self, classes: Ints) -> Floats:
+        """Returns each row's score for its own one of the classes. An unanswered row has NaN for every class."""
+        assert self.run.predictions.scores is not None
+        scores: Floats = self.run.predictions.scores[classes.clip(max=len(self.classes) - 1), np.arange(self.units)]
+        return scores
 
     @stage_property
     def right_and_wrong(self) -> BinaryScores | None:
         """The confidence of the right answers against that of the wrong ones."""
         if self.confidence is None:
             return None
+        if self.run.predictions.unscored is not None:
+            return self.scored.right_and_wrong
         ranked = SortedScores.of(self._labels == self.run.dataset.truth, self.confidence, self.run.dataset.weight)
         return BinaryScores(ranked, "correct", "wrong", "Score of the predicted class", score_span(ranked))
 
     @property
     def calibration_data(self) -> CalibrationData | None:
-        return self._calibration_data
+        return self.scored._calibration_data
 
     @stage_property
     def _calibration_data(self) -> CalibrationData | None:
@@ -163,6 +175,8 @@ class MulticlassResult(ClassifierResult, HasClassCurves):
 
     @stage_property
     def row_loss(self) -> Floats:
+        if self.run.predictions.unscored is not None:
+            return self._loss_with_unscored_rows()
         if losses := self.losses():
             return losses["log_loss"]
         sign = np.where(self._labels == self.run.dataset.truth, -1.0, 1.0)
@@ -197,6 +211,14 @@ class MulticlassResult(ClassifierResult, HasClassCurves):
         if scores is None:
             return None
         score, name = scores[index].astype(float), dataset.classes[index]
+        if self.run.predictions.unscored is not None and (scored := self.scored._against_the_rest(index)):
+            ranked = self._with_unscored_rows(scored.binary_scores.scores, index)
+            runner_up = self.on_all_rows(scored.runner_up, NO_ANSWER)
+            # No threshold is reached by NaN, so a row without scores falls back on this, its standing label.
+            runner_up[self.unscored_rows] = self._labels[self.unscored_rows]
+            return replace(
+                scored, binary_scores=replace(scored.binary_scores, scores=ranked), score=score, runner_up=runner_up
+            )
         ranked = SortedScores.of(dataset.truth == index, score, dataset.weight)
         kind = "Probability" if self.scores_are_probabilities else "Score"
         binary_scores = BinaryScores(ranked, name, "the rest", f'{kind} of "{name}"', score_span(ranked))
@@ -231,20 +253,16 @@ class MulticlassResult(ClassifierResult, HasClassCurves):
 
     def _confusion_of(self, predicted: Ints) -> Confusion:
         dataset = self.run.dataset
-        cells = SparseConfusion.of_rows(dataset.truth, predicted, len(self.classes), dataset.weight)
-        return Confusion(cells, self.classes)
-
-    @property
-    def real_classes(self) -> slice:
-        """All but the one that stands for a missing prediction, whose rates of 0 would drag the means down."""
-        return slice(-1 if self.run.predictions.has_no_prediction_class else None)
+        names = (*self.classes, NO_ANSWER_NAME) if self.unanswered else self.classes
+        cells = SparseConfusion.of_rows(dataset.truth, predicted, len(names), dataset.weight)
+        return Confusion(cells, names, has_background=self.unanswered > 0)
 
     def _metrics(self) -> Values:
         values = (
-            multiclass_metrics(self.counts, self.real_classes)
-            | self._score_metrics
-            | self._abstaining_metrics
-            | self._probability_metrics(self.settings.bins)
+            multiclass_metrics(self.counts)
+            | self.scored._score_metrics
+            | self.scored._abstaining_metrics
+            | self.scored._probability_metrics(self.settings.bins)
         )
         return {key: values.get(key) for key in _ORDER}
 
@@ -281,18 +299,20 @@ class MulticlassResult(ClassifierResult, HasClassCurves):
         scores = self.run.predictions.scores
         if scores is None or not self.threshold_applies:
             return self.confidence
-        return scores[self.predicted(slice(None)), np.arange(self.units)]
+        return self._scores_of(self.predicted(slice(None)))
 
     def row_class_scores(self, row: int) -> tuple[Floats, Bools] | None:
         scores = self.run.predictions.scores
-        return None if scores is None else (scores[:, row], np.arange(len(scores)) == self.run.dataset.truth[row])
+        if scores is None or np.isnan(scores[0, row]):
+            return None
+        return (scores[:, row], np.arange(len(scores)) == self.run.dataset.truth[row])
 
     def _confidence_of(self, row: int, predicted: int) -> float | None:
         if self.run.predictions.scores is not None:
             return float(self.run.predictions.scores[predicted, row])
         return None if self.run.predictions.confidence is None else float(self.run.predictions.confidence[row])
 
-    def belief(self, rows: Ints, classes: Ints) -> Floats:
+    def _belief(self, rows: Ints, classes: Ints) -> Floats:
         scores, confidence = self.run.predictions.scores, self.run.predictions.confidence
         if scores is None:
             return np.where(
@@ -303,14 +323,22 @@ class MulticlassResult(ClassifierResult, HasClassCurves):
         return share
 
     def _best_other_class(self) -> Ints:
-        return self._labels if self.run.predictions.scores is None else self._top[0]
+        labels = np.where(self._labels < len(self.classes), self._labels, self.run.dataset.truth)
+        if self.run.predictions.scores is None:
+            return labels
+        top = self.on_all_rows(self.scored._top[0], NO_ANSWER)
+        return np.where(top == NO_ANSWER, labels, top)
 
     def merged(self, run: MulticlassRun, merges: Merges) -> Run:
         return merge_classes(run, merges)
 
     def error_measures(self) -> list[ErrorMeasure]:
         measure, truth = self._error_measure("accuracy", "rows"), self.run.dataset.truth
-        outputs = (truth, self.predicted(slice(None)), *([] if self.confidence is None else [self.confidence]))
+        outputs = (
+            truth,
+            self.predicted(slice(None)),
+            *([] if self.confidence is None else [np.nan_to_num(self.confidence)]),
+        )
         return [replace(measure, outputs=(*measure.outputs, *(each[measure.items].astype(float) for each in outputs)))]
 
     def _score_fields(self) -> list[Field]:
@@ -321,7 +349,7 @@ class MulticlassResult(ClassifierResult, HasClassCurves):
             )
 
         def field(title: str, classes: Ints) -> Field:
-            return number_field(title, scores[classes, np.arange(len(classes))])
+            return number_field(title, self._scores_of(classes))
 
         return [field("Score of predicted", self.predicted(slice(None))), field("Score of truth", run.dataset.truth)]
 
@@ -349,9 +377,7 @@ class MulticlassResult(ClassifierResult, HasClassCurves):
             yield undefined(["roc_auc_ovo"], f"there are more than {ONE_VS_ONE_LIMIT} classes")
         if run.predictions.scores is not None and run.predictions.score_kind is ScoreKind.RAW:
             yield undefined(_PROBABILITY_KEYS, "the scores are not probabilities")
-        if absent := [
-            run.dataset.classes[index] for index in np.flatnonzero(self.counts.support[self.real_classes] == 0)
-        ]:
+        if absent := [run.dataset.classes[index] for index in np.flatnonzero(self.counts.support == 0)]:
             yield Note(
                 "undefined-metric",
                 f"No row is truly {listed(absent)}: recall there is n/a, and mean areas leave it out.",

@@ -1,5 +1,6 @@
 """The bootstrap and the supports of a multiclass result."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from workbench.evaluation.classifier import ClassifierUncertainty
@@ -19,31 +20,24 @@ if TYPE_CHECKING:
 class MulticlassUncertainty(ClassifierUncertainty["MulticlassResult"]):
     def resampler(self) -> Resampler:
         """Without the areas, as ranking every class again would take too long."""
-        run, predicted, parts = (
-            self.result.run,
-            self.result.predicted(slice(None)),
-            self.result.losses() | self.result.in_top_five,
-        )
+        run, predicted, scored = self.result.run, self.result.predicted(slice(None)), self.result.scored
 
-        def resample(times: Floats) -> dict[str, Any]:
-            if not (weight := self.weights(times)).any():
-                return {}
-            counts = ClassCounts.of_rows(run.dataset.truth, predicted, len(run.dataset.classes), weight)
-            values = multiclass_metrics(counts, self.result.real_classes)
-            return values | weighted_means(parts, weight) | {"classes": counts.f1}
+        def by_counts(times: Floats) -> dict[str, Any]:
+            counts = ClassCounts.of_rows(run.dataset.truth, predicted, len(run.dataset.classes), self.weights(times))
+            return multiclass_metrics(counts) | {"classes": counts.f1}
 
-        return resample
+        return self.with_scored_rows(by_counts, partial(weighted_means, scored.losses() | scored.in_top_five))
 
     @cached_property
     def supports(self) -> dict[str, Support]:
-        supports = self.effective_counts.macro_supports(self.effective("rows"), self.result.real_classes)
+        supports = self.effective_counts.macro_supports(self.effective("rows"))
         supports |= dict.fromkeys(
             ("balanced_accuracy", "roc_auc_ovr", "roc_auc_ovo", "average_precision_macro"), supports["recall_macro"]
         )
         rarer = Support.of(self._outside_the_commonest, self.effective("rows outside the commonest class"))
         return supports | {"mcc": rarer, "kappa": rarer}
 
-    def auc_influences(self) -> dict[str, Floats]:
+    def _auc_influences(self) -> dict[str, Floats]:
         run = self.result.run
         if run.predictions.scores is None:
             return {}

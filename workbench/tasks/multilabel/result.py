@@ -25,7 +25,7 @@ from workbench.metrics.confusion import ClassCounts, label_counts, multilabel_me
 from workbench.metrics.costs import Costs
 from workbench.metrics.probability import binary_losses, weighted_means
 from workbench.metrics.registry import Values
-from workbench.metrics.scores import SortedScores, cut_that_reproduces
+from workbench.metrics.scores import FixedOutcomes, SortedScores, cut_that_reproduces
 from workbench.tasks.multilabel.uncertainty import MultilabelUncertainty
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.caching import cached_property, stage_property
@@ -36,6 +36,7 @@ _SCORE_KEYS = ("roc_auc_macro", "average_precision_macro", "log_loss")
 
 class MultilabelResult(TableResult, HasClassThresholds, Calibrated, HasClassCurves):
     task = Task.MULTILABEL.value
+    score_keys = _SCORE_KEYS
     run: MultilabelRun
 
     @property
@@ -58,8 +59,18 @@ class MultilabelResult(TableResult, HasClassThresholds, Calibrated, HasClassCurv
     @stage_property
     def _by_label(self) -> list[SortedScores]:
         run = self.run
+        if run.predictions.unscored is not None:
+            return [self._with_unscored_rows(own, np.array([label])) for label, own in enumerate(self.scored._by_label)]
         pairs = () if run.predictions.scores is None else zip(run.dataset.truth, run.predictions.scores, strict=True)
         return [SortedScores.of(truth, score, run.dataset.weight) for truth, score in pairs]
+
+    def _with_unscored_rows(self, ranked: SortedScores, labels: Ints) -> SortedScores:
+        """Returns sorted scores of the `scored` result, with the outcomes of the other rows for those labels."""
+        rows, dataset, predicted = self.unscored_rows, self.run.dataset, self.run.predictions.predicted
+        truth = dataset.truth[np.ix_(labels, rows)]
+        is_flagged = np.zeros_like(truth) if predicted is None else predicted[np.ix_(labels, rows)]
+        weight = None if dataset.weight is None else np.tile(dataset.weight[rows], len(labels))
+        return replace(ranked, fixed=FixedOutcomes.of(truth, is_flagged, weight))
 
     def class_scores(self, index: int) -> SortedScores:
         return self._by_label[index]
@@ -70,7 +81,7 @@ class MultilabelResult(TableResult, HasClassThresholds, Calibrated, HasClassCurv
 
     @property
     def areas(self) -> OneVsRest | None:
-        return self._areas
+        return self.scored._areas
 
     @stage_property
     def _areas(self) -> OneVsRest | None:
@@ -83,6 +94,8 @@ class MultilabelResult(TableResult, HasClassThresholds, Calibrated, HasClassCurv
     @stage_property
     def _pooled(self) -> SortedScores:
         assert self.run.predictions.scores is not None
+        if self.run.predictions.unscored is not None:
+            return self._with_unscored_rows(self.scored._pooled, np.arange(len(self.classes)))
         return pooled_scores(self.run.dataset.truth, self.run.predictions.scores, self.run.dataset.weight)
 
     @property
@@ -111,11 +124,10 @@ class MultilabelResult(TableResult, HasClassThresholds, Calibrated, HasClassCurv
         if run.predictions.scores is None:
             return 0.5, False
         usual = 0.5 if self.scores_are_probabilities else self._pooled.best_f1_threshold
-        cut = (
-            usual
-            if run.predictions.predicted is None
-            else cut_that_reproduces(run.predictions.predicted, run.predictions.scores, usual)
-        )
+        own = self.scored.run.predictions
+        if own.predicted is None or own.scores is None:
+            return usual, True
+        cut = cut_that_reproduces(own.predicted, own.scores, usual)
         return (usual, False) if cut is None else (cut, True)
 
     @cached_property
@@ -138,21 +150,32 @@ class MultilabelResult(TableResult, HasClassThresholds, Calibrated, HasClassCurv
         return self._default_threshold[0] if self._thresholds is None else float(self._thresholds[self.focus or 0])
 
     @property
+    def starts_at_best_f1(self) -> bool:
+        is_raw = self.has_scores and not self.scores_are_probabilities
+        is_unset = self.settings.threshold is None and not self.settings.class_thresholds
+        return is_raw and is_unset and self.run.predictions.predicted is None
+
+    @property
     def threshold_applies(self) -> bool:
         return self._thresholds is not None and not (self.settings.class_thresholds and self.focus is None)
 
     def predicted(self, rows: Ints | slice = slice(None)) -> Bools:
-        if self.run.predictions.scores is not None and self._thresholds is not None:
-            return self.run.predictions.scores[:, rows] >= self._thresholds[:, None]
-        assert self.run.predictions.predicted is not None
-        return self.run.predictions.predicted[:, rows]
+        predictions = self.run.predictions
+        if predictions.scores is None or self._thresholds is None:
+            assert predictions.predicted is not None
+            return predictions.predicted[:, rows]
+        cut: Bools = predictions.scores[:, rows] >= self._thresholds[:, None]
+        if predictions.unscored is None or predictions.predicted is None:
+            return cut
+        return np.where(predictions.unscored[rows], predictions.predicted[:, rows], cut)
 
     @cached_property
     def row_score(self) -> Bools:
-        """Whether every label of the row is right."""
-        if self._thresholds is None or self.settings.class_thresholds:
+        """Whether every label of the row is right. An unanswered row is wrong even if it has no true label."""
+        predictions = self.run.predictions
+        if self._thresholds is None or self.settings.class_thresholds or predictions.unscored is not None:
             right: Bools = (self.predicted() == self.run.dataset.truth).all(axis=0)
-            return right
+            return right if predictions.unanswered is None else right & ~predictions.unanswered
         highest_false, lowest_true = self._thresholds_that_are_right
         return (highest_false < self.threshold) & (self.threshold <= lowest_true)
 
@@ -208,7 +231,9 @@ class MultilabelResult(TableResult, HasClassThresholds, Calibrated, HasClassCurv
     def row_loss(self) -> Floats:
         run = self.run
         if run.predictions.scores is None:
-            return (self.predicted() != run.dataset.truth).sum(axis=0, dtype=float)  # type: ignore[no-any-return]
+            return np.maximum((self.predicted() != run.dataset.truth).sum(axis=0, dtype=float), ~self.row_score)  # type: ignore[no-any-return]
+        if run.predictions.unscored is not None:
+            return self._loss_with_unscored_rows()
         if not self.scores_are_probabilities:
             return np.subtract(*self._thresholds_that_are_right).clip(-1e30, 1e30)
         losses = (
@@ -231,7 +256,7 @@ class MultilabelResult(TableResult, HasClassThresholds, Calibrated, HasClassCurv
         weight, has_one = self.run.dataset.weight, self._thresholds is not None and not self.settings.class_thresholds
         all_right = np.count_nonzero(self.row_score) if weight is None else self.row_score @ weight
         counted_values = multilabel_metrics(self.counts, self._total, float(all_right))
-        return {"threshold": self.threshold if has_one else None} | counted_values | self._score_metrics
+        return {"threshold": self.threshold if has_one else None} | counted_values | self.scored._score_metrics
 
     @cached_property
     def class_table(self) -> ClassTable:
@@ -247,7 +272,7 @@ class MultilabelResult(TableResult, HasClassThresholds, Calibrated, HasClassCurv
 
     @property
     def calibration_data(self) -> CalibrationData | None:
-        run, focus = self.run, self.focus
+        run, focus = self.scored.run, self.focus
         if run.predictions.scores is None or not self.scores_are_probabilities:
             return None
         if focus is not None:
@@ -279,7 +304,8 @@ class MultilabelResult(TableResult, HasClassThresholds, Calibrated, HasClassCurv
                 index = self.classes.index(name)
                 mask = truth[index] | self.predicted()[index]
             case Bin(low, high) if self.calibration_data:
-                mask = np.logical_or.reduce(self.calibration_data.within(low, high).reshape(-1, self.units))
+                within = self.calibration_data.within(low, high).reshape(-1, self.scored.units)
+                mask = self.on_all_rows(np.logical_or.reduce(within), False)
             case _:
                 return super().selected(selection)
         return cast(Bools, mask)
@@ -296,11 +322,13 @@ class MultilabelResult(TableResult, HasClassThresholds, Calibrated, HasClassCurv
     def outcome_words(self, row: int) -> tuple[str, str]:
         missed, false = (self.label_names(row, true=side, predicted=not side) for side in (True, False))
         faults = "; ".join(filter(None, (missed and f"missing {missed}", false and f"extra {false}")))
+        if self.is_unanswered(row):
+            return "No answer", faults
         return f"Predicted {self.label_names(row, predicted=True) or 'no label'}", faults or "correct"
 
     def row_class_scores(self, row: int) -> tuple[Floats, Bools] | None:
         scores = self.run.predictions.scores
-        return None if scores is None else (scores[:, row], self.run.dataset.truth[:, row])
+        return None if scores is None or np.isnan(scores[0, row]) else (scores[:, row], self.run.dataset.truth[:, row])
 
     def _fields(self) -> list[Field]:
         run, focus = self.run, self.focus
@@ -318,7 +346,9 @@ class MultilabelResult(TableResult, HasClassThresholds, Calibrated, HasClassCurv
         ]
         if run.predictions.scores is not None and focus is not None:
             fields.append(number_field(f"Score of {run.dataset.classes[focus]}", run.predictions.scores[focus]))
-        return [*fields, number_field("Log loss", self.row_loss, 3)] if self.scores_are_probabilities else fields
+        if self.scores_are_probabilities:
+            fields.append(number_field("Log loss", self.on_all_rows(self.scored.row_loss), 3))
+        return fields
 
     def name_of(self, selection: Selection) -> str:
         focus = self.focus
@@ -368,18 +398,20 @@ class MultilabelResult(TableResult, HasClassThresholds, Calibrated, HasClassCurv
         return tuple(self.classes[index] for index in np.flatnonzero(has_label).tolist())
 
     def _predicted_label(self, row: int, target: int | None) -> tuple[str, ...] | None:
-        if not (choices := list(self.label_choices(row).values())) or (target is None and self.row_score[row]):
+        choices = list(self.label_choices(row).values())
+        if not choices or self.is_unanswered(row) or (target is None and self.row_score[row]):
             return None
         return self._names_of(self.predicted(slice(row, row + 1))[:, 0]) if target is None else tuple(choices[target])
 
     def _doubt(self, labels: Ints | slice, rows: Ints | slice) -> Floats:
         """How firmly the model contradicts each of those labels of those rows, from -1 to 1."""
-        scores = self.run.predictions.scores
-        belief = (
-            scores[labels, rows]
-            if scores is not None and self.scores_are_probabilities
-            else self.predicted()[labels, rows] * 1.0
-        )
+        scores, unanswered = self.run.predictions.scores, self.run.predictions.unanswered
+        if scores is not None and self.scores_are_probabilities:
+            belief = np.nan_to_num(scores[labels, rows], nan=0.5)
+        else:
+            belief = self.predicted()[labels, rows] * 1.0
+        if unanswered is not None:
+            belief = np.where(unanswered[rows], 0.5, belief)
         return np.where(self.run.dataset.truth[labels, rows], 1 - 2 * belief, 2 * belief - 1)
 
     def _find_suspects(self, others: Sequence[Self]) -> SuspectList:
@@ -399,6 +431,7 @@ class MultilabelResult(TableResult, HasClassThresholds, Calibrated, HasClassCurv
             yield undefined(["log_loss"], "the scores are not probabilities")
         if run.predictions.scores is not None and self._thresholds is None:
             yield undefined(["threshold"], "none gives the file's own labels, which stand until you set one")
+        yield from self.starting_threshold_notes()
         for lacking, words in (
             (counts.support == 0, "No row is truly {}: recall there is n/a, counts as 0 in means, and has no areas."),
             (counts.support >= self._total, "Every row is {}, so it has no ROC AUC."),

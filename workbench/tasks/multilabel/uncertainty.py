@@ -1,6 +1,7 @@
 """The bootstrap and the supports of a multilabel result."""
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -51,18 +52,17 @@ class MultilabelUncertainty(TableUncertainty["MultilabelResult"]):
     def resampler(self) -> Resampler:
         truth, predicted = self.result.run.dataset.truth, self.result.predicted()
         cells = [np.nonzero(each) for each in (truth & predicted, predicted, truth)]
-        losses = {"log_loss": self.result.row_loss} if self.result.scores_are_probabilities else {}
+        losses = {"log_loss": self.result.scored.row_loss} if self.result.scores_are_probabilities else {}
 
-        def resample(times: Floats) -> dict[str, Any]:
-            if not (weight := self.weights(times)).any():
-                return {}
+        def by_counts(times: Floats) -> dict[str, Any]:
+            weight = self.weights(times)
             counts = ClassCounts(*(np.bincount(label, weight[row], len(truth)) for label, row in cells))
             values = multilabel_metrics(counts, weight.sum(), float(self.result.row_score @ weight))
-            return values | weighted_means(losses, weight) | {"classes": counts.f1}
+            return values | {"classes": counts.f1}
 
-        return resample
+        return self.with_scored_rows(by_counts, partial(weighted_means, losses))
 
-    def auc_influences(self) -> dict[str, Floats]:
+    def _auc_influences(self) -> dict[str, Floats]:
         run = self.result.run
         influence = (
             None

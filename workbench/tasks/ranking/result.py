@@ -12,7 +12,7 @@ from workbench.evaluation.error_measures import ErrorMeasure
 from workbench.evaluation.listing import Field, Listing, label_field, number_field
 from workbench.evaluation.pairing import Pairing, pair_by_name
 from workbench.evaluation.review import Verdict
-from workbench.evaluation.selection import Selection
+from workbench.evaluation.selection import Selection, Skipped
 from workbench.evaluation.table_result import TableResult
 from workbench.evaluation.table_uncertainty import TableUncertainty
 from workbench.metrics.bootstrap import Resampler
@@ -78,7 +78,7 @@ class RankingResult(TableResult, HasCutOff):
 
     @stage_property
     def _longest(self) -> int:
-        return int(self._rankings.retrieved.rank.max())
+        return int(self._rankings.retrieved.rank.max(initial=1))
 
     @stage_property
     def curves(self) -> tuple[Ints, dict[str, Floats]]:
@@ -117,7 +117,7 @@ class RankingResult(TableResult, HasCutOff):
         ndcg, *others = (
             f"{_QUERY_NAMES.get(key) or METRICS[key].name} {own[row]:.3f}" for key, own in self.by_query.items()
         )
-        return ndcg, " · ".join(others)
+        return "No results" if self.is_unanswered(row) else ndcg, " · ".join(others)
 
     def _pair_with(self, other: TableRun) -> Pairing:
         assert isinstance(other, RankingRun)
@@ -134,6 +134,8 @@ class RankingResult(TableResult, HasCutOff):
         ]
 
     def listing(self, selection: Selection | None) -> Listing:
+        if isinstance(selection, Skipped):
+            return super().listing(selection)
         return Listing(self.rows(selection), tuple(self._fields()))
 
     def query_in_view(self, item_id: int | None, selection: Selection | None) -> int | None:
@@ -163,7 +165,8 @@ class RankingResult(TableResult, HasCutOff):
         return Listing(np.arange(len(item)), fields)
 
     def _own_notes(self) -> Iterator[Note]:
-        if barren := int(np.count_nonzero(self._rankings.relevant == 0)):
+        is_barren, unanswered = self._rankings.relevant == 0, self.run.predictions.unanswered
+        if barren := int(np.count_nonzero(is_barren if unanswered is None else is_barren & ~unanswered)):
             yield Note("undefined-metric", f"No item is relevant to {counted(barren, 'query')}. Such a query scores 0.")
 
 

@@ -40,6 +40,7 @@ class RegressionResult(TableResult):
         Verdict.RELABEL: "Type the value…",
         Verdict.EXCLUDE: "Exclude",
     }
+    can_count_unanswered = False
     run: RegressionRun
 
     @stage_property

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from workbench.core.images import NO_CLASS
-from workbench.evaluation.selection import Cell, OfClass
+from workbench.evaluation.selection import Cell, OfClass, Skipped
 from workbench.evaluation.study import Study
 from workbench.figures.box_marks import KeyEntry, Stroke
 from workbench.figures.chart import Columns, Empty
@@ -98,6 +98,8 @@ def _score_words(result: SegmentationResult, image: int) -> str:
     miou, accuracy = (defined(result.image_scores[key][image]) for key in ("miou", "pixel_accuracy"))
     if accuracy is None:
         return "Every pixel is ignored"
+    if len(result.images.label_files[image]) == 1:
+        return "No prediction · Every pixel is missed"
     return f"mIoU {METRICS['miou'].format(miou)} · {1 - accuracy:.1%} of the pixels wrong"
 
 
@@ -141,7 +143,7 @@ def image_order(result: SegmentationResult, view: View) -> Ints:
 
 
 def image_records(result: SegmentationResult, view: View) -> Records:
-    return records_in_order(result, view, image_order(result, view))
+    return records_in_order(result, view, None if isinstance(view.selection, Skipped) else image_order(result, view))
 
 
 def label_gallery(result: SegmentationResult, view: View) -> Gallery:

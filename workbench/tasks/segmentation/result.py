@@ -1,7 +1,6 @@
 """A segmentation run, whose every number is a sum over its images' sparse matrices."""
 
 from collections.abc import Iterator, Sequence
-from itertools import starmap
 from types import MappingProxyType
 from typing import Any, Self
 
@@ -22,7 +21,7 @@ from workbench.evaluation.listing import Listing, label_field, number_field
 from workbench.evaluation.pairing import Pairing, unpaired
 from workbench.evaluation.result import undefined
 from workbench.evaluation.review import Corrected, Numbered, SuspectList, Verdict
-from workbench.evaluation.selection import REVIEW_NAMES, Cell, Changed, OfClass, Selection, Where
+from workbench.evaluation.selection import FIXED_NAMES, Cell, Changed, OfClass, Selection, Skipped, Unanswered, Where
 from workbench.metrics.confusion import ClassCounts, confusion_matrix
 from workbench.metrics.registry import METRICS, Values
 from workbench.metrics.segmentation import class_iou, image_scores, pixel_class_counts, segmentation_metrics
@@ -83,8 +82,16 @@ class SegmentationResult(HasClasses, HasImages):
 
     @property
     def extent(self) -> str:
-        parts = (self.units, "image"), (len(self.classes), "class"), (int(self.counts.support.sum()), "pixel")
-        return " · ".join(starmap(counted, parts))
+        classes, pixels = counted(len(self.classes), "class"), counted(int(self.counts.support.sum()), "pixel")
+        return f"{self.units_in_words} · {classes} · {pixels}"
+
+    @property
+    def unanswered(self) -> int:
+        return int(np.count_nonzero(self.run.unanswered))
+
+    @property
+    def left_out(self) -> int:
+        return len(self.run.left_out)
 
     # The classes
 
@@ -171,9 +178,13 @@ class SegmentationResult(HasClasses, HasImages):
         if isinstance(selection, Changed):
             gain = self.miou_changes * (1 if selection.for_the_better else -1)
             return stable_order(-gain)[: np.count_nonzero(gain >= _NOTABLE_CHANGE)]
+        if isinstance(selection, Unanswered):
+            return order[self.run.unanswered[order]]
         return order[self.passing(selection.text)[order]] if isinstance(selection, Where) else order
 
     def listing(self, selection: Selection | None) -> Listing:
+        if isinstance(selection, Skipped):
+            return Listing(np.arange(self.left_out), (label_field("Image", lambda places: places, self.run.left_out),))
         fields = [label_field("Image", lambda images: images, self.images.names)]
         if (cells := self.selected_cells(selection)) is not None:
             fields.append(number_field("Selected pixels", self.pixels_by_image(cells).astype(float), 0))
@@ -190,7 +201,7 @@ class SegmentationResult(HasClasses, HasImages):
                 return f'"{truth}" predicted as ' + (_NO_CLASS if predicted is None else f'"{predicted}"')
             case OfClass(name):
                 return f'Class "{name}"'
-        return REVIEW_NAMES.get(selection, "All images")
+        return FIXED_NAMES.get(selection, "All images")
 
     # Filtering
 

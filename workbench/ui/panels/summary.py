@@ -18,6 +18,7 @@ from workbench.ui.widgets.basic import LineLabel, column, row, tooltip
 from workbench.ui.widgets.notes_view import NotesView
 from workbench.ui.widgets.panel import Panel
 from workbench.ui.widgets.theme import Theme
+from workbench.ui.widgets.unanswered_button import UnansweredButton
 
 _TILES = 6
 _WIDTH_FOR_A_STRIP = 900
@@ -31,21 +32,23 @@ class _Tile(QFrame):
             LineLabel("muted", shrinks=True),
             LineLabel("title", shrinks=True),
         )
-        self.interval = LineLabel("muted", shrinks=True)
+        self.interval, self.coverage = LineLabel("muted", shrinks=True), LineLabel("muted", shrinks=True)
         self.setObjectName("tile")
-        for label, scale in ((self.name, 1), (self.value, 1.6), (self.interval, 0.85)):
+        for label, scale in ((self.name, 1), (self.value, 1.6), (self.interval, 0.85), (self.coverage, 0.85)):
             font = label.font()
             font.setPointSizeF(font.pointSizeF() * scale)
             label.setFont(font)
             # The tile's own tooltip gives the metric's meaning.
             label.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.setLayout(column(self.name, self.value, self.interval, margins=(9, 4, 4, 3), spacing=0))
+        self.setLayout(column(self.name, self.value, self.interval, self.coverage, margins=(9, 4, 4, 3), spacing=0))
         self.setMaximumHeight(self.sizeHint().height() + 24)
 
     def show_metric(self, metric: HeadlineMetric) -> None:
         self.name.set_text(metric.name)
         self.value.set_text(metric.value)
         self.interval.set_text(metric.interval)
+        self.coverage.set_text(metric.coverage)
+        self.coverage.setVisible(bool(metric.coverage))
         if metric.key != self.key:
             self.key = metric.key
             self.setToolTip(tooltip(f"{METRICS[metric.key].explanation}\nBelow the value is its 95% interval."))
@@ -60,7 +63,8 @@ class SummaryPanel(Panel):
         self._grid.setSpacing(6)
         self._halves = row(self._grid, (self.notes, 9), margins=(10, 0, 6, 7), spacing=14)
         self.setLayout(self._halves)
-        self.title_controls = [(self.basis, 1)]
+        self.unanswered = UnansweredButton(workspace)
+        self.title_controls = [(self.unanswered, 0), (self.basis, 1)]
         self._arrange()
         workspace.settled.connect(self.invalidate)
         workspace.corrections_changed.connect(self.invalidate)
@@ -76,6 +80,7 @@ class SummaryPanel(Panel):
             tile.show_metric(metric)
             tile.setEnabled(provisional is None or metric.key in (point or ()))
         self.basis.set_text(headline_caption(result, point))
+        self.unanswered.show_result(result)
         self._show_notes(result)
 
     def forget(self) -> None:

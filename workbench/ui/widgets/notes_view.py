@@ -48,7 +48,7 @@ class NotesView(QTextBrowser):
         elif note.code == "rows-skipped" and isinstance(result, TableResult) and result.lists_skipped:
             link = "List them"
         elif offer_in(note.remedies):
-            link = "Switch"
+            text, link = (note.message, "No group") if note.code == "groups-found" else (text, "Switch")
         elif names_import_option(note.remedies):
             link = "Change"
         anchor = link and f' <a href="{place}">{link}</a>'
@@ -62,5 +62,4 @@ class NotesView(QTextBrowser):
         elif note.code != "rows-skipped":
             self._workspace.import_options_requested.emit()
         else:
-            self._workspace.select(Skipped())
-            self._workspace.panel_wanted.emit("rows")
+            self._workspace.list_items(Skipped())

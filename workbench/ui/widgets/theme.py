@@ -39,6 +39,8 @@ QToolButton#verdict:disabled, QToolButton#proposal:disabled {{
 }}
 QToolButton#quiet {{ color: {muted}; }}
 QToolButton#chip {{ background: {selected}; border-radius: 10px; padding: 2px 10px; }}
+QToolButton#unanswered {{ background: {warning}; padding: 0 18px 0 6px; margin-right: 8px; }}
+QToolButton#unanswered::menu-button {{ border: none; width: 16px; }}
 QToolButton#raised {{ background: {surface}; border-color: {border}; padding: 1px 8px; }}
 QToolButton#raised:hover, QToolButton#raised:focus {{ border-color: {accent}; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}

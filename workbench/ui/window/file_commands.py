@@ -9,8 +9,15 @@ from PySide6.QtCore import QObject, QSettings, Qt
 from PySide6.QtWidgets import QMainWindow
 
 from workbench.core.errors import InputError
-from workbench.core.options import Answer, Hint
-from workbench.core.reading_errors import BoxReadingError, ColumnsError, EncodingError, IncompleteError, MovedError
+from workbench.core.options import Answer, Hint, Missing
+from workbench.core.reading_errors import (
+    BoxReadingError,
+    ColumnsError,
+    EncodingError,
+    IncompleteError,
+    MovedError,
+    UnansweredError,
+)
 from workbench.core.runs import Run, TableRun
 from workbench.evaluation.option_labels import as_labels
 from workbench.model.analysis import error_words
@@ -113,6 +120,14 @@ class FileCommands(QObject):
             ask = partial(self._ask_about_boxes, request)
             self._banner.say(error.question, problem=True, offer=("Import options…", ask))
             ask()
+        elif request and isinstance(error, UnansweredError):
+            wrong, skip = (
+                partial(self._workspace.submit, request.with_options(missing=rule))
+                for rule in (Missing.WRONG, Missing.SKIP)
+            )
+            self._banner.say(
+                error.question, problem=False, offer=("Count them as wrong", wrong), refusal=("Leave them out", skip)
+            )
         elif request and isinstance(error, MovedError):
             locate = partial(self._locate, request, error.path)
             self._banner.say(error.finding, problem=True, offer=("Locate it…", locate))

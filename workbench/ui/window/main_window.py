@@ -140,7 +140,7 @@ class MainWindow(QMainWindow):
         self.close()
 
     def _offer_journal(self, count: int) -> None:
-        text = f"An earlier window on these files ended with {counted(count, 'unsaved verdict')}."
+        text = f"An earlier window on this truth ended with {counted(count, 'unsaved change')} to the verdicts."
         self.banner.say(
             text, problem=False, offer=("Restore", self._restore), refusal=("Discard", self.journal.discard)
         )

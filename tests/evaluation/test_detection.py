@@ -91,9 +91,11 @@ def test_the_json_holds_the_errors(tmp_path):
 
 def test_the_starting_confidence_is_shown_as_the_best_f1_on_these_images(tmp_path):
     study = open_study(write_pets(tmp_path))
-    assert study.result.conditions == "Confidence 0.7 (best F1 on these images) · IoU 0.5"
-    assert study.rule_words == "Best F1 on these images"
-    assert open_study(write_pets(tmp_path), threshold=0.7).result.conditions == "Confidence 0.7 · IoU 0.5"
+    assert (study.rule_words, "threshold-guessed" in note_codes(study.result)) == (
+        "Confidence set for the best F1 on these images",
+        True,
+    )
+    assert open_study(write_pets(tmp_path), threshold=0.7).rule_words == ""
 
 
 def test_a_detector_with_nothing_on_images_where_another_has_detections_gets_a_finding(tmp_path):

@@ -28,7 +28,7 @@ from workbench.metrics.scores import SortedScores
 from workbench.metrics.support import THIN
 from workbench.utils.arrays import Bools, Counts, Floats, Ints
 from workbench.utils.caching import cached_property, stage
-from workbench.utils.numbers import format_shortest
+from workbench.utils.numbers import format_amount, format_shortest
 from workbench.utils.text import plural
 
 
@@ -140,10 +140,11 @@ class Thresholded(HasClasses):
     @cached_property
     def threshold_text(self) -> str:
         """The threshold with as few digits as give the same counts."""
-        binary_scores = (
-            self if self.threshold_belongs_to_class or self.settings.class_thresholds else self.focused(None)
-        ).binary_scores
-        assert binary_scores is not None
+        is_of_one_class = self.threshold_belongs_to_class or self.settings.class_thresholds
+        binary_scores = (self if is_of_one_class else self.focused(None)).binary_scores
+        if binary_scores is None:
+            # A filter may leave no curve, although the threshold still cuts the predictions.
+            return self._parent.at(self.settings).threshold_text if self._parent else format_amount(self.threshold)
         counts = binary_scores.scores.counts
         wanted = counts(self.threshold)
         return format_shortest(float(self.threshold), lambda near: counts(near) == wanted)
@@ -192,12 +193,6 @@ class Thresholded(HasClasses):
         """Such as "best F1 on these images" for a threshold that `starts_at_best_f1`. Otherwise it is empty."""
         return f"best F1 on these {plural(self.unit_noun)}" if self.starts_at_best_f1 else ""
 
-    @property
-    def threshold_words(self) -> str:
-        """The threshold with its name, and with its origin if that flatters the model."""
-        words = f"{self.threshold_name} {self.threshold_text}"
-        return f"{words} ({self.threshold_origin})" if self.starts_at_best_f1 else words
-
     def starting_threshold_notes(self) -> Iterator[Note]:
         if self.starts_at_best_f1:
             message = (
@@ -216,7 +211,7 @@ class Thresholded(HasClasses):
     def conditions(self) -> str:
         if self.settings.class_thresholds and self.focus is None:
             return "Each class at its own threshold"
-        return self.threshold_words if self.binary_scores and self.threshold_applies else ""
+        return f"Threshold {self.threshold_text}" if self.binary_scores and self.threshold_applies else ""
 
 
 class HasClassThresholds(Thresholded):

@@ -10,19 +10,16 @@ from workbench.evaluation.settings import StudySettings
 _IMPORT_LABELS = {each.name: each.label for each in options_of(ImportOptions)}
 _LABELS = _IMPORT_LABELS | {each.name: each.label for each in options_of(StudySettings)}
 _NO_GROUP = OptionValue("column", "group=")
-_CHOICES = {
-    _NO_GROUP: "No group",
-    OptionValue("missing", "wrong"): "Count them as wrong",
-    OptionValue("missing", "skip"): "Leave them out",
-}
 
 
 def as_labels(options: Sequence[OptionValue]) -> str:
     """Returns the options by the labels of their controls, such as “Score type: logit”."""
 
     def words(option: OptionValue) -> str:
-        if option in _CHOICES:
-            return f"“{_CHOICES[option]}”"
+        if option == _NO_GROUP:
+            return "“No group”"
+        if option.name == "missing":
+            return "the arrow beside their count in the Summary"
         label = _LABELS.get(option.name, option.name.replace("_", " ").capitalize())
         return f"“{label}”" if option.value is None else f"“{label}: {option.value}”"
 

@@ -144,8 +144,9 @@ class Study:
     def rule_words(self) -> str:
         """Says how the thresholds were chosen, or is empty if there is nothing to say."""
         if self.rule is None:
-            origin = self.result.threshold_origin if isinstance(self.result, Thresholded) else ""
-            return origin[:1].upper() + origin[1:] or _TUNED_WORDS.get(self.tuned_on, "")
+            if isinstance(self.result, Thresholded) and self.result.starts_at_best_f1:
+                return f"{self.result.threshold_name} set for the {self.result.threshold_origin}"
+            return _TUNED_WORDS.get(self.tuned_on, "")
         if not self.is_chosen_elsewhere:
             return f"Chosen for {self.rule.words}"
         scope = f"under the filter {quoted(self.chosen_under)}" if self.chosen_under else "without the filter"

@@ -15,8 +15,7 @@ def provenance(study: Study, *, in_full: bool, names_run: bool = True) -> str:
     if in_full:
         names = input_names(path for each in (result, *study.others) for path in each.run.paths)
         parts += [f"Files: {', '.join(names)}", result.extent]
-        conditions = conditions_of((result, *study.others))
-        parts += [conditions, "" if study.rule_words.lower() in conditions.lower() else study.rule_words]
+        parts += [conditions_of((result, *study.others)), study.rule_words]
     elif study.tuned_on is Split.TEST:
         parts.append(study.rule_words)
     if result.left_out and not in_full:

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.core.errors import InputError
-from workbench.core.options import Role
-from workbench.core.reading_errors import ColumnsError
+from workbench.core.options import Missing, Role
+from workbench.core.reading_errors import ColumnsError, UnansweredError
 from workbench.core.runs import TableRun
 from workbench.evaluation.capabilities import positive_choices
 from workbench.evaluation.option_labels import as_labels
+from workbench.evaluation.study import Study
 from workbench.metrics.registry import METRICS
 from workbench.readers.formats import read_table
 from workbench.readers.tables.table import Table
@@ -65,17 +66,25 @@ def _alike(request: Request, table: Table, truth: Path | None, progress: Progres
     return () if alike == others else (table.path, *alike)
 
 
+def _study_of(request: Request, progress: Progress) -> Study:
+    try:
+        return open_request(request, progress).study
+    except UnansweredError:
+        # The window asks that once the columns are settled.
+        return open_request(request.with_options(missing=Missing.SKIP), progress).study
+
+
 def preview_reading(request: Request, path: Path, progress: Progress) -> ReadingPreview:
     """Returns what the request gives for the runs of one of its files."""
     try:
-        study = open_request(Request(request.state), progress).study
+        study = _study_of(Request(request.state), progress)
     except ColumnsError as error:
         if error.path == path:
             raise
         # Another file is asked about in its turn.
         truth = error.truth or request.state.imports.truth
         alone = Request(request.state).with_files([path]).with_options(truth=truth, splits=(), marks=())
-        study = open_request(alone, progress).study
+        study = _study_of(alone, progress)
     results = [each for each in study.results if each.run.paths[0] == path] or study.results
     result = study.result if study.result in results else results[0]
     runs = [each.run for each in results]

@@ -6,7 +6,6 @@ from workbench.core.notes import Note
 from workbench.core.remedies import OptionValue, remedy
 from workbench.evaluation.result import Result
 from workbench.evaluation.selection import Selection, Skipped, Unanswered
-from workbench.metrics.registry import METRICS
 from workbench.utils.text import counted
 
 _SEVERITY = 65
@@ -26,9 +25,9 @@ def unanswered_findings(result: Result) -> Iterator[Note]:
         remedies = (advice,) if result.can_count_unanswered else ()
         yield Note("missing-predictions", message, _SEVERITY, "rows", remedies=remedies)
     if result.scored.units < result.units:
-        names = ", ".join(METRICS[key].name for key in result.score_keys if result.metrics[key] is not None)
         with_scores = f"{result.scored.units:,} of {counted(result.units, result.unit_noun)}"
-        yield Note("scores-missing", f"Only {with_scores} have scores. The curves use those alone, and so do: {names}.")
+        message = f"Only {with_scores} have scores, so the curves, the areas under them and the losses use those alone."
+        yield Note("scores-missing", message)
 
 
 # What the evidence of each finding lists.

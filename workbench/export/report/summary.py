@@ -100,6 +100,10 @@ def _decision(study: Study) -> str:
         conditions = result.conditions[:1].lower() + result.conditions[1:].replace(" · ", " and ")
         text = f"{whose} {conditions}: {counts['tp']} true positives, {counts['fp']} false positives and "
         text += f"{counts['fn']} false negatives" + (f' of "{result.focus_class}".' if result.focus_class else ".")
+    if result.starts_at_best_f1:
+        text += (
+            f" That {result.threshold_name.lower()} gives the {result.threshold_origin}, which flatters it a little."
+        )
     if study.costs and result.metrics.get("cost") is not None:
         text += f" That costs {result.metric_text('cost')}, at {study.costs.words}."
     return text

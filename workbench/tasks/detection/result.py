@@ -378,13 +378,6 @@ class DetectionResult(HasClassThresholds, HasObjects):
         return not self.settings.class_thresholds or self.focus is not None
 
     @property
-    def threshold_text(self) -> str:
-        """Under a filter that leaves no curve, it is spelled as it is without that filter."""
-        if self._lacks_precision and self._parent is not None:
-            return self._parent.at(self.settings).threshold_text
-        return super().threshold_text
-
-    @property
     def overlap_words(self) -> str:
         """The overlap that a true positive needs, such as "IoU 0.5" or "mask IoU 0.5"."""
         kind = {Shape.MASK: "mask ", Shape.ROTATED: "rotated "}.get(self.shape, "")
@@ -394,7 +387,9 @@ class DetectionResult(HasClassThresholds, HasObjects):
     def conditions(self) -> str:
         if not self.has_scores:
             return self.overlap_words
-        confidence = self.threshold_words if self.threshold_applies else "Each class at its own confidence"
+        confidence = (
+            f"Confidence {self.threshold_text}" if self.threshold_applies else "Each class at its own confidence"
+        )
         return f"{confidence} · {self.overlap_words}"
 
     @property

@@ -48,7 +48,6 @@ class _Tile(QFrame):
         self.value.set_text(metric.value)
         self.interval.set_text(metric.interval)
         self.coverage.set_text(metric.coverage)
-        self.coverage.setVisible(bool(metric.coverage))
         if metric.key != self.key:
             self.key = metric.key
             self.setToolTip(tooltip(f"{METRICS[metric.key].explanation}\nBelow the value is its 95% interval."))
@@ -78,6 +77,7 @@ class SummaryPanel(Panel):
             tile.setVisible(place < len(metrics))
         for tile, metric in zip(self.tiles, metrics, strict=False):
             tile.show_metric(metric)
+            tile.coverage.setVisible(any(metric.coverage for metric in metrics))
             tile.setEnabled(provisional is None or metric.key in (point or ()))
         self.basis.set_text(headline_caption(result, point))
         self.unanswered.show_result(result)

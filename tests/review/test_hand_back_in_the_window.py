@@ -3,6 +3,7 @@ import json
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
 from tests.files import SCORED, write_pets
+from tests.review.reviews import corrections_file
 from tests.ui.conftest import _as_in_the_application, launch  # noqa: F401
 from workbench.core.corrections import Action, Correction
 
@@ -35,3 +36,20 @@ def test_boxes_leave_in_the_format_that_is_chosen(launch, monkeypatch):  # noqa:
     assert len(json.loads(app.name_file("out.json").read_text())["annotations"]) == 2
     choose(2)
     assert sorted(each.name for each in (app.folder / "found-corrected-truth").iterdir()) == ["1.xml", "3.xml"]
+
+
+def test_imported_corrections_are_not_replaced(launch, monkeypatch):  # noqa: F811
+    app = launch()
+    app.open(write_pets(app.folder))
+    file = corrections_file(app.folder, {"action": "exclude", "image": "2.png"})
+    before = file.read_bytes()
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *given: ([str(file)], ""))
+    next(action for action in app.window.menus.review.actions() if "Import" in action.text()).trigger()
+    app.settle()
+    app.workspace.reload()
+    app.settle()
+    failures = []
+    app.workspace.failed.connect(lambda error, request: failures.append(str(error)))
+    app.workspace.exports.corrected_truth(file, "coco")
+    app.settle()
+    assert (file.read_bytes(), "among the inputs" in failures[0]) == (before, True)

@@ -20,12 +20,15 @@ def refuse_inputs(study: Study, view: View, path: Path) -> None:
     photos = _photos_named_like({path.stem, target.stem}, study, view)
     label_folders = {folder for each in study.runs.results for folder in each.run.label_folders if is_photo(target)}
     is_label = any(is_same(parent, folder) for folder in label_folders for parent in target.parents)
-    if (
-        is_label
-        or any(is_same(target, each) for each in (*named, *photos))
-        or any(_is_read_from(each, target) for each in named)
-    ):
-        raise InputError(f"{path.name} is among the inputs, which are never written to. Choose another place.")
+    if is_label or any(_is_read_from(folder, target) for folder in named):
+        raise _among_inputs(path)
+    refuse_files(path, (*named, *photos))
+
+
+def refuse_files(path: Path, inputs: Iterable[Path | None]) -> None:
+    """Raises `InputError` if the path, however it is spelled, is one of those."""
+    if any(is_same(path, other) for other in inputs):
+        raise _among_inputs(path)
 
 
 def refuse_input_folders(study: Study, folder: Path, more: Iterable[Path]) -> None:
@@ -33,7 +36,7 @@ def refuse_input_folders(study: Study, folder: Path, more: Iterable[Path]) -> No
     target = real_path(folder)
     named = {*study.runs.inputs, *(path for each in study.runs.results for path in each.run.paths), *more}
     if any(is_same(parent, each) for each in filter(Path.is_dir, named) for parent in (target, *target.parents)):
-        raise InputError(f"{folder.name} is among the inputs, which are never written to. Choose another place.")
+        raise _among_inputs(folder)
 
 
 def is_same(path: Path, other: Path | None) -> bool:
@@ -41,6 +44,10 @@ def is_same(path: Path, other: Path | None) -> bool:
         return other is not None and real_path(path).samefile(other)
     except OSError:
         return False
+
+
+def _among_inputs(path: Path) -> InputError:
+    return InputError(f"{path.name} is among the inputs, which are never written to. Choose another place.")
 
 
 def _is_read_from(folder: Path, target: Path) -> bool:

@@ -11,6 +11,7 @@ from workbench.core.options import (
     merged_columns,
 )
 from workbench.core.remedies import OptionValue, remedy
+from workbench.readers.files import plain_path
 from workbench.readers.pipes import copy_of_pipe, is_pipe
 from workbench.readers.samples import find_sample
 from workbench.workspace.request import Request
@@ -35,7 +36,9 @@ def request_for(files: Sequence[Path], given: Mapping[str, Any]) -> Request:
         *(path for _, path in values.get("splits", ())),
     ]
     values |= _import_options({each: value for each, value in options.items() if each.per_file}, named)
-    request = Request(WorkspaceState(tuple(files)).with_options(**values), stated=frozenset(values))
+    corrections_files = (plain_path(Path(stated["corrections"])),) if "corrections" in stated else ()
+    state = WorkspaceState(tuple(files), corrections_files=corrections_files)
+    request = Request(state.with_options(**values), stated=frozenset(values))
     copies = {path: copy_of_pipe(path) for path in request.state.inputs if is_pipe(path)}
     return request.with_paths(lambda path: copies.get(path, path)) if copies else request
 

@@ -49,7 +49,7 @@ def open_request(request: Request, progress: Progress = no_progress, contents: F
     state = request.state
     _check(state)
     contents = contents or _read(state, request.held, progress)
-    inputs = (*state.inputs, *request.held, *filter(None, [request.home]))
+    inputs = (*state.inputs, *state.corrections_files, *request.held, *filter(None, [request.home]))
     runs = RunSet([_result_of(run, state) for run in contents.runs], inputs)
     corrected = runs.corrected(state.settings.corrections, state.settings.merges)
     focus = state.settings.focus and merged_name(state.settings.focus, state.settings.merges)

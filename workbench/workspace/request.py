@@ -99,6 +99,7 @@ class Request:
         revision, saved = revision_of(homes[0]), read_workspace(homes[0])
         others = [path for path in self.state.paths if path != homes[0]]
         state = _overruled(saved.state, {name: self.state.value_of(name) for name in self.stated})
+        state = replace(state, corrections_files=self.state.corrections_files)
         request = Request(state, self.stated, home=homes[0], saved=saved, revision=revision)
         request = request.with_files((*state.paths, *others))
         return request.with_provenance(headline={}) if others or self.stated - _CHANGES_NO_NUMBER else request

@@ -29,6 +29,8 @@ class WorkspaceState:
     view: View = field(default_factory=View)
     pins: tuple[Pin, ...] = ()
     report: ReportOptions = field(default_factory=ReportOptions)
+    # Where corrections were read from, so that no export replaces those files. A workspace does not need them.
+    corrections_files: tuple[Path, ...] = field(default=(), compare=False)
 
     @property
     def inputs(self) -> list[Path]:

@@ -122,5 +122,6 @@ class ReviewMenu(QMenu):
         try:
             for path in self._places.files("Import corrections", "Corrections (*.json)"):
                 self._workspace.review.add_new(read_corrections(path))
+                self._workspace.exports.protect_corrections(path)
         except InputError as error:
             self._workspace.failed.emit(error, None)

@@ -1,11 +1,18 @@
 import stat
 import sys
+from pathlib import Path
 
 import pytest
 
+import workbench as library
 from tests.files import SCORED, write, write_pets
+from tests.review.reviews import corrections_file
 from workbench.core.errors import InputError, writing
 from workbench.utils.atomic_write import atomic_write
+from workbench.utils.progress import no_progress
+from workbench.workspace.opening import open_request
+from workbench.workspace.request import Request
+from workbench.workspace.saving import save_workspace
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no modes, and restricts links")
 
@@ -78,3 +85,81 @@ def test_an_interrupted_write_leaves_the_old_file_and_no_draft(tmp_path):
     with pytest.raises(KeyboardInterrupt), atomic_write(path):
         raise KeyboardInterrupt
     assert contents(tmp_path) == {path: b"old"}
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [
+        ("c.json", "export --figure corrections"),
+        ("c.json", "export --figure corrected-truth"),
+        ("c.csv", "export --figure rows"),
+        ("c.html", "report"),
+    ],
+)
+@pytest.mark.parametrize("in_workspace", [False, True])
+def test_no_export_replaces_the_corrections(workbench, tmp_path, name, command, in_workspace):
+    paths = write_pets(tmp_path)
+    if in_workspace:
+        opened = open_request(Request.of(paths))
+        paths = [tmp_path / "w.workbench"]
+        save_workspace(opened.state, opened.study, paths[0], no_progress)
+    file = corrections_file(tmp_path, {"action": "exclude", "image": "3.png"}).rename(tmp_path / name)
+    before = contents(tmp_path)
+    code, _, error = workbench(*command.split(), *paths, "--corrections", file, "--out", file)
+    assert (code, "never written to" in error) == (2, True), error
+    assert contents(tmp_path) == before
+
+
+def test_a_report_from_python_does_not_replace_the_corrections(tmp_path):
+    file = corrections_file(tmp_path).rename(tmp_path / "c.html")
+    result = library.evaluate(write(tmp_path, "p.csv", SCORED), corrections=file)
+    with pytest.raises(library.InputError, match="never written to"):
+        result.report(file)
+
+
+@pytest.fixture(params=["all", "photos"])
+def fill_folder(request, workbench, tmp_path):
+    """Returns an export that makes up its files' names, and the name of the last of them."""
+    paths = write_pets(tmp_path)
+
+    def run(*options):
+        wanted = ["--figure", request.param, "--format", "csv", "--out", tmp_path / "out"]
+        code, _, error = workbench("export", *paths, *wanted, *options)
+        return code, error
+
+    return run, "pr.csv" if request.param == "all" else "2-1-boxes.png"
+
+
+def test_a_made_up_name_does_not_replace_the_user_s_file(fill_folder, tmp_path):
+    export, name = fill_folder
+    write(tmp_path, f"out/{name}", "mine")
+    before = contents(tmp_path)
+    code, error = export()
+    assert (code, name in error, contents(tmp_path)) == (2, True, before)
+
+
+def test_an_export_replaces_its_own_files_until_they_are_changed(fill_folder, tmp_path):
+    export, name = fill_folder
+    assert [export()[0], export("--iou", "0.7")[0], export()[0]] == [0, 0, 0]
+    with (tmp_path / "out" / name).open("ab") as file:
+        file.write(b"my remark")
+    before = contents(tmp_path)
+    assert (export()[0], contents(tmp_path)) == (2, before)
+
+
+@pytest.mark.parametrize("is_replaced", [False, True])
+def test_an_interrupted_export_can_be_repeated(fill_folder, monkeypatch, is_replaced):
+    export, name = fill_folder
+    export()
+    replace = Path.replace
+
+    def stopping(draft, target):
+        if target.name != name or is_replaced:
+            replace(draft, target)
+        if target.name == name:
+            raise OSError("stopped")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", stopping)
+        assert export("--iou", "0.7")[0] == 2
+    assert export()[0] == 0

@@ -60,7 +60,7 @@ def test_no_cell_is_a_formula(export):
 
 
 def test_all_figures(export):
-    names = {each.name for each in export("out", "--format", "csv", figure="all").iterdir()}
+    names = {each.name for each in export("out", "--format", "csv", figure="all").glob("*.csv")}
     assert {"roc.csv", "confusion.csv", "rows.csv"} <= names
     assert "slices.csv" not in names
 
@@ -70,7 +70,7 @@ def test_photos_keep_their_size_and_a_missing_one_is_reported(workbench, tmp_pat
     (tmp_path / "images" / "3.png").unlink()
     code, _, said = workbench("export", *paths, "--figure", "photos", "--out", tmp_path / "out")
     assert (code, "Left out 1 image" in said) == (0, True)
-    assert sorted(each.name for each in (tmp_path / "out").iterdir()) == ["1-2-boxes.png", "2-1-boxes.png"]
+    assert sorted(each.name for each in (tmp_path / "out").glob("*.png")) == ["1-2-boxes.png", "2-1-boxes.png"]
     with Image.open(tmp_path / "out" / "2-1-boxes.png") as photo:
         assert (photo.size, photo.getpixel((190, 90))) == ((200, 100), (0, 40, 0))
         assert photo.getpixel((10, 40)) != (0, 40, 0)

@@ -30,7 +30,7 @@ def test_the_numbers_say_so(workbench, inputs):
 
 def test_every_file_of_data_says_so(workbench, tmp_path, inputs):
     _, _, error = workbench("export", *inputs, "--figure", "all", "--format", "csv", "--out", tmp_path / "all")
-    texts = {each.name: each.read_text(encoding="utf-8") for each in (tmp_path / "all").iterdir()}
+    texts = {each.name: each.read_text(encoding="utf-8") for each in (tmp_path / "all").glob("*.csv")}
     assert (len(texts) > 5, "flatters" in error) == (True, True)
     assert [name for name, text in texts.items() if WORDS not in text and text.count("\n") > 1] == []
 

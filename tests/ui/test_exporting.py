@@ -53,7 +53,7 @@ def test_the_selection_leaves_as_rows_and_photos(pets, monkeypatch):
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *given: str(pets.folder))
     for folder in ("found-photos", "found-photos-2"):
         pets.command("The selection's images…")
-        assert [each.name for each in (pets.folder / folder).iterdir()] == ["1-2-boxes.png"]
+        assert [each.name for each in (pets.folder / folder).glob("*.png")] == ["1-2-boxes.png"]
 
 
 def test_the_dialog_makes_a_plain_figure_of_any_size(app):

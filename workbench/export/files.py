@@ -23,18 +23,26 @@ def write_figure(
     if suffix not in suffixes:
         raise InputError(f"{path.name}: a figure's name must end in one of {', '.join(suffixes)}.")
     with writing(path), atomic_write(path) as draft:
-        if suffix == DATA_SUFFIX:
-            from workbench.export.spreadsheet import write_csv
+        return fill_draft(description, draft, style, footer, scope)
 
-            write_csv(description, draft, scope)
-            return []
-        if suffix in PICTURE_SUFFIXES:
-            content, notes = picture_of(description, suffix[1:], style, footer)
-        else:
-            table = table_of(description)
-            content, notes = as_text(table, TableFormat(suffix), scope).encode(errors="replace"), table.notes
-        draft.write_bytes(content)
-        return notes
+
+def fill_draft(
+    description: Description, draft: Path, style: Style, footer: str, scope: Mapping[str, str]
+) -> list[Note]:
+    """Writes the figure in the format of the draft's suffix, and returns the notes on it."""
+    suffix = draft.suffix.lower()
+    if suffix == DATA_SUFFIX:
+        from workbench.export.spreadsheet import write_csv
+
+        write_csv(description, draft, scope)
+        return []
+    if suffix in PICTURE_SUFFIXES:
+        content, notes = picture_of(description, suffix[1:], style, footer)
+    else:
+        table = table_of(description)
+        content, notes = as_text(table, TableFormat(suffix), scope).encode(errors="replace"), table.notes
+    draft.write_bytes(content)
+    return notes
 
 
 def picture_of(description: Description, format: str, style: Style, footer: str) -> tuple[bytes, list[Note]]:

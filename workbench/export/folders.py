@@ -8,14 +8,15 @@ from workbench.core.notes import Note
 from workbench.evaluation.capabilities import HasImages
 from workbench.evaluation.study import Study
 from workbench.export.figures import describe_figure, footer_of, with_model_names
-from workbench.export.files import DATA_SUFFIX, write_figure
+from workbench.export.files import DATA_SUFFIX, fill_draft
 from workbench.export.inputs import is_same, refuse_inputs
+from workbench.export.own_files import ExportFolder
 from workbench.export.style import Style
 from workbench.figures.photo import Photo
 from workbench.figures.provenance import scope_of
 from workbench.figures.view import View
 from workbench.tasks.registry import figures_of
-from workbench.utils.atomic_write import atomic_write, real_path
+from workbench.utils.atomic_write import atomic_write
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted, file_stem
 
@@ -27,15 +28,14 @@ def export_all(study: Study, view: View, folder: Path, suffix: str, style: Style
     study, style = with_model_names(study, style), style.for_any_figure()
     for kind in kinds:
         refuse_inputs(study, view, folder / f"{kind.name}{suffix}")
-    _make(folder)
+    files = ExportFolder(folder, [f"{kind.name}{suffix}" for kind in kinds])
     notes = []
     for done, kind in enumerate(kinds):
         progress(f"Drawing {kind.title}", done / len(kinds))
         try:
             figure = describe_figure(study, kind.name, view, progress)
-            notes += write_figure(
-                figure, folder / f"{kind.name}{suffix}", style, footer_of(study, style), scope_of(study)
-            )
+            with files.new_file(f"{kind.name}{suffix}") as draft:
+                notes += fill_draft(figure, draft, style, footer_of(study, style), scope_of(study))
         except NoFigureError as error:
             notes.append(Note("figure-empty", f"{kind.title} is left out. {error.cause}", remedies=error.remedies))
     return list(dict.fromkeys(notes))
@@ -47,7 +47,9 @@ def export_photo(study: Study, view: View, path: Path, progress: Progress) -> li
     if path.suffix.lower() not in (".png", ".jpg", ".jpeg"):
         raise InputError(f"{path.name}: an image's name must end in .png or .jpg.")
     refuse_inputs(study, view, path)
-    _write(_annotated(study, view), path)
+    photo = _annotated(study, view)
+    with writing(path), atomic_write(path) as draft:
+        _draw(photo, draft)
     return list(study.review_notes)
 
 
@@ -56,25 +58,40 @@ def export_photos(study: Study, view: View, folder: Path, progress: Progress) ->
     result = _with_images(study)
     if is_same(folder, view.image_folder or result.images.folder):
         raise InputError(f"{folder.name} holds the images, which are never written to. Choose another folder.")
-    images, problems = result.images_worst_first(view.selection).tolist(), []
-    _make(folder)
-    for place, image in enumerate(images or [None], 1):
-        photo = _annotated(study, replace(view, item=None, image=None if image is None else result.images.ids[image]))
-        progress("Drawing the images", place / len(images))
-        name = PureWindowsPath(photo.source.name)
-        suffix = ".jpg" if name.suffix.lower() in (".jpg", ".jpeg") else ".png"
-        drawn = "labels" if photo.overlay else "boxes"
-        path = folder / f"{place:0{len(str(len(images)))}}-{file_stem(name.stem)}-{drawn}{suffix}"
-        if path.exists() or place == 1:
-            refuse_inputs(study, view, path)
+    images = result.images_worst_first(view.selection).tolist()
+
+    def photo_of(image: int) -> Photo:
+        return _annotated(study, replace(view, item=None, image=result.images.ids[image]))
+
+    if not images:
+        raise NoFigureError(f"{study.result.run.name}: the selection holds no image.")
+    drawn = "labels" if photo_of(images[0]).overlay else "boxes"
+    names = _photo_names([result.images.names[image] for image in images], drawn)
+    for name in names:
+        if name == names[0] or (folder / name).exists():
+            refuse_inputs(study, view, folder / name)
+    files = ExportFolder(folder, names)
+    problems = []
+    for done, (image, name) in enumerate(zip(images, names, strict=True)):
+        progress("Drawing the images", done / len(images))
         try:
-            _write(photo, path)
+            with files.new_file(name) as draft:
+                _draw(photo_of(image), draft)
         except _UnreadableError as error:
             problems.append(str(error))
     if len(problems) == len(images):
         raise InputError(f"No image could be read. {problems[0]}")
     left_out = [Note("photo-missing", f"Left out {counted(len(problems), 'image')}. {each}") for each in problems[:1]]
     return [*left_out, *study.review_notes]
+
+
+def _photo_names(image_names: list[str], drawn: str) -> list[str]:
+    digits = len(str(len(image_names)))
+    names = []
+    for place, path in enumerate(map(PureWindowsPath, image_names), 1):
+        suffix = ".jpg" if path.suffix.lower() in (".jpg", ".jpeg") else ".png"
+        names.append(f"{place:0{digits}}-{file_stem(path.stem)}-{drawn}{suffix}")
+    return names
 
 
 class _UnreadableError(InputError):
@@ -93,17 +110,11 @@ def _annotated(study: Study, view: View) -> Photo:
     return photo
 
 
-def _write(photo: Photo, path: Path) -> None:
+def _draw(photo: Photo, draft: Path) -> None:
     from workbench.export.render import photo_with_boxes
 
     try:
         picture = photo_with_boxes(photo)
     except InputError as error:
         raise _UnreadableError(error.cause, *error.remedies) from None
-    with writing(path), atomic_write(path) as draft:
-        picture.save(draft, quality=95, subsampling=0)
-
-
-def _make(folder: Path) -> None:
-    with writing(folder):
-        real_path(folder).mkdir(parents=True, exist_ok=True)
+    picture.save(draft, quality=95, subsampling=0)

@@ -79,12 +79,14 @@ def tidied_table(path: Path, cells: pa.Table, lines: Ints, place_name: str, head
         keep[0] = False
     if not keep.all():
         cells, lines = cells.filter(keep), lines[keep]
+    lines_with_totals = lines
     cells, lines, of_totals = without_summary_rows(cells, lines, place_name, header.separator)
     notes += of_totals
     if header.is_absent:
         cells = cells.select([index for index, column in enumerate(cells.columns) if any(spread(column).to_pylist())])
     table = new_table(path, cells, lines, place_name, has_header=not header.is_absent, separator=header.separator)
-    return replace(table, notes=tuple(notes))
+    totals = np.setdiff1d(lines_with_totals, lines).tolist() if len(lines) < len(lines_with_totals) else []
+    return replace(table, notes=tuple(notes), summary_places=tuple(totals))
 
 
 def _parse_in_any(

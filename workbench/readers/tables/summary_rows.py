@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.core.notes import Note
+from workbench.readers.tables.arrow_types import with_plain_types
 from workbench.readers.tables.column import is_text, spread
 from workbench.readers.tables.numbers import MISSING, BadNumberError, NumberStyle, marks_that_fit, parse_numbers
 from workbench.readers.tables.table import Table, new_table, number_style_of
@@ -59,8 +60,9 @@ def typed_table(
     if not (totals := _summary_rows(texts, number_style_of(texts, ","))):
         return table
     keep, note = _skipping(totals, table.origin.places, place_name)
-    table = new_table(path, cells.filter(keep), table.origin.places[keep], place_name, has_header=has_header)
-    return replace(table, notes=(note,))
+    places = table.origin.places
+    table = new_table(path, with_plain_types(cells).filter(keep), places[keep], place_name, has_header=has_header)
+    return replace(table, notes=(note,), summary_places=tuple(places[~keep].tolist()))
 
 
 def _as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:

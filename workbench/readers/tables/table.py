@@ -54,6 +54,7 @@ class Table:
     facts: tuple[str, ...] = ()  # for the line that says what was understood
     class_names: Sequence[str] = ()  # in the order of their numbers, if the file lists them
     sheets: tuple[str, ...] = ()
+    summary_places: tuple[int, ...] = ()  # of the file's rows that only sum up others, and were left out
     inventory: tuple[InputItem, ...] = ()  # its sheets, parts and fields; the columns are added once they have roles
     truth_path: Path | None = None
     truth_columns: Sequence[Column] = ()  # those of the columns that came from there

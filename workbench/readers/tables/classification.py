@@ -195,7 +195,7 @@ class _Draft:
                 )
         else:
             support = np.bincount(self._recoded(classes)[0], minlength=2)
-            by_name = [index for index, name in enumerate(classes) if label_key(name) in _NEGATIVE_OF]
+            by_name = [index for index, name in enumerate(classes) if is_positive_name(name)]
             positive = by_name[0] if len(by_name) == 1 else int(support[1] <= support[0])
         return [classes[1 - positive], classes[positive]]
 
@@ -248,7 +248,7 @@ class _Draft:
                 message = f'"{column.name}" does not rise with the predicted labels.'
                 advice = remedy("If it is no output of the model, add ", OptionValue("column", "score="))
                 yield Note("score-doubtful", message, remedies=(advice,))
-        elif auc < 0.4 and self.options.positive is None and label_key(classes[1]) not in _NEGATIVE_OF:
+        elif auc < 0.4 and self.options.positive is None and not is_positive_name(classes[1]):
             message = f'"{column.name}" is lower for "{classes[1]}", which is positive only as the rarer class.'
             advice = remedy(f'If it scores "{classes[0]}", name that with ', OptionValue("positive"), ".")
             yield Note("score-doubtful", message, remedies=(advice,))
@@ -287,6 +287,10 @@ class _Draft:
 
     def _stated_kind(self, column: Column) -> ScoreKind | None:
         return self.options.scores or (ScoreKind.LOGIT if names_logits(column.hint) else None)
+
+
+def is_positive_name(name: str) -> bool:
+    return label_key(name) in _NEGATIVE_OF
 
 
 def _opposite(name: str) -> str:

@@ -28,6 +28,7 @@ from workbench.readers.tables.names import names_output, role_of
 from workbench.readers.tables.nested_fields import with_nested_fields
 from workbench.readers.tables.numbers import marks_that_fit
 from workbench.readers.tables.own_labels import check_own_labels
+from workbench.readers.tables.positive_column import with_positive_read
 from workbench.readers.tables.ranking import is_ranking, ranking_runs
 from workbench.readers.tables.roles import RoleFinder, Roles
 from workbench.readers.tables.rows import Gaps, Reading
@@ -54,6 +55,9 @@ def table_runs(
     """
     table = _without_ignored(with_nested_fields(table, options), options)
     truth = truth and _without_ignored(with_nested_fields(truth, options), options)
+    table, options = with_positive_read(table, options)
+    if truth:
+        truth, options = with_positive_read(truth, options)
     if is_ranking(table, truth, options):
         with tried_hints(table, options, lambda sample, said: ranking_runs(sample, truth, said), by_evidence=False):
             return list(ranking_runs(with_added_rows(table, added), truth, options))

@@ -115,7 +115,7 @@ def test_only_the_corrected_cells_of_a_text_change(handed_back, tmp_path, text, 
 
 
 def test_the_encoding_and_the_packing_stay(handed_back, tmp_path):
-    text = "id,y_true,y_pred\na,é,é\nb,ü,é\nc,ü,ü\n"
+    text = "id,y_true,y_pred\na,é,é\nb,ü,é\nc,ü,ü\nd,ü,ü\ne,ü,ü\n"
     source = write(tmp_path, "p.csv.gz", gzip.compress(text.encode("cp1252")))
     out = handed_back(source, [relabel("b", label="é")], "--encoding", "cp1252", "--positive", "é")
     assert gzip.decompress(out.read_bytes()).decode("cp1252") == text.replace("b,ü", "b,é")
@@ -230,3 +230,104 @@ def test_a_truth_that_has_gone_since_it_was_read_is_refused(tmp_path):
     source.unlink()
     with pytest.raises(InputError, match="has changed since it was read"):
         hand_back(study, tmp_path / "out.csv")
+
+
+PRICES = "id,y_true,y_pred\na,100.5,110.5\nb,200.5,190\nc,300.25,333\nd,50,60\n"
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".jsonl", ".parquet"])
+@pytest.mark.parametrize("entry", [relabel("a", value=120.5), exclude("b")])
+def test_a_row_of_totals_does_not_become_data(handed_back, tmp_path, suffix, entry):
+    frame = pd.read_csv(write(tmp_path, "p.csv", PRICES + "Total,651.25,693.5\n"))
+    frame.to_json(tmp_path / "p.jsonl", orient="records", lines=True)
+    frame.to_parquet(tmp_path / "p.parquet", compression=None)
+    study = open_study([handed_back(tmp_path / f"p{suffix}", [entry])])
+    assert study.result.units == (3 if entry["action"] == "exclude" else 4)
+
+
+def test_totals_stay_in_a_copy_without_changes(handed_back, tmp_path):
+    source = write(tmp_path, "p.csv", PRICES + "Total,651.25,693.5\n")
+    assert handed_back(source, [{"action": "confirm", "id": "a"}]).read_text() == source.read_text()
+
+
+@pytest.mark.parametrize("out", ["out.txt", "out.csv", "out.parquet"])
+@pytest.mark.parametrize("labels", ["EU NA AS EU NA", "EU AS AS EU AF"])
+def test_an_excluded_row_does_not_become_the_class_na(handed_back, tmp_path, labels, out):
+    found = write(tmp_path, "p.csv", "y_pred\nEU\nNA\nAS\nAS\nEU\n")
+    truth = write(tmp_path, "t.txt", "\n".join(["y_true", *labels.split()]))
+    written = handed_back(truth, [{"action": "exclude", "row": 1}], "--missing", "skip", beside=found, out=out)
+    frame = pd.read_parquet(written) if out == "out.parquet" else pd.read_csv(written)
+    assert pd.isna(frame["y_true"][0])
+
+
+def test_an_excluded_row_does_not_become_the_empty_set(handed_back, tmp_path):
+    found = write(tmp_path, "p.csv", "y_pred,age\na|b,1\nb,1\na|c,2\nc,2\n")
+    parquet.write_table(pa.table({"y_true": ["a|b", "b|c", "a|c", "a"]}), truth := tmp_path / "t.parquet")
+    written = handed_back(truth, [{"action": "exclude", "row": 1}], beside=found)
+    assert parquet.read_table(written)["y_true"][0].as_py() == "NA"
+
+
+MAIL = pd.DataFrame({"id": [*"abcde"], "y_true": ["spam", "spam", "ham", "ham", "ham"], "y_score": [9, 4, 6, 2, 1]})
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".jsonl", ".json", ".parquet"])
+@pytest.mark.parametrize("is_separate", [False, True])
+def test_the_positive_class_stays_when_it_becomes_the_commoner(handed_back, tmp_path, suffix, is_separate):
+    found = write(tmp_path, "p.csv", MAIL[["id", "y_score"]].to_csv(index=False)) if is_separate else None
+    frame = MAIL.drop(columns="y_score") if is_separate else MAIL
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    frame.to_json(tmp_path / "t.jsonl", orient="records", lines=True)
+    frame.to_json(tmp_path / "t.json", orient="records")
+    frame.to_parquet(tmp_path / "t.parquet")
+    out = handed_back(tmp_path / f"t{suffix}", [relabel("c", label="spam")], beside=found)
+    paths = [found, out] if is_separate else [out]
+    assert open_study(paths).result.classes == ("ham", "spam")
+    assert open_study(paths, positive="ham").result.classes == ("spam", "ham")
+
+
+def test_the_positive_class_is_stated_on_every_row_of_a_text(handed_back, tmp_path):
+    header = "id;y_true;y_score;note"
+    text = f'Week 3\r\n\r\n{header}\r\na;x;0,9;"1\r\n2"\r\nb;w;0,2;\r\n{header}\r\nc;w;0,4;\r\nd;w;0,1;\r\ne;x;0,5;z'
+    out = handed_back(write(tmp_path, "p.csv", text), [relabel("b", label="x"), exclude("c")])
+    assert out.read_bytes().decode() == (
+        f'Week 3\r\n\r\n{header};positive_class\r\na;x;0,9;"1\r\n2";x\r\nb;x;0,2;;x\r\n'
+        f"{header};positive_class\r\nd;w;0,1;;x\r\ne;x;0,5;z;x"
+    )
+
+
+def test_text_gets_its_types_in_parquet(handed_back, tmp_path):
+    text = (
+        "id;y_true;y_score;zip;age;paid;day;town;version\n"
+        "1;1;0,9;01234;31;TRUE;2024-01-31;Ulm;12E3\n2;0;0,25;99999;NA;FALSE;;None;7\n3;0;0,1;12345;7;;2024-02-01;;8\n"
+    )
+    cells = parquet.read_table(handed_back(write(tmp_path, "p.csv", text), [relabel(2, label=1)], out="out.parquet"))
+    kinds = "int64 int64 double string int64 bool date32[day] string string"
+    assert list(map(str, cells.schema.types)) == kinds.split()
+    assert list(cells.to_pylist()[1].values()) == [2, 1, 0.25, "99999", None, False, None, "None", "7"]
+
+
+def test_lists_of_json_are_lists_in_parquet(handed_back, tmp_path):
+    source = write(tmp_path, "p.json", RECORDS)
+    out = handed_back(source, [relabel(1, label=1)], "--column", "truth=gold.label", out="out.parquet")
+    assert parquet.read_table(out)["more"].to_pylist() == [[0], [1], [2], [3]]
+
+
+@pytest.mark.parametrize("suffix", [".feather", ".parquet"])
+@pytest.mark.parametrize("is_categorical", [False, True])
+def test_the_views_that_polars_writes_are_corrected(handed_back, tmp_path, suffix, is_categorical):
+    view = pa.string_view()
+    truth = pa.array(["cat", "dog", "eel"], view)
+    if is_categorical:
+        truth = pa.DictionaryArray.from_arrays(pa.array([0, 1, 2, 0], pa.uint32()), truth)
+    else:
+        truth = pa.concat_arrays([truth, truth[:1]])
+    more = pa.array([{"tags": [key]} for key in "abcd"], pa.struct([("tags", pa.large_list(view))]))
+    texts = {"id": pa.array("abcd", view), "y_pred": pa.array(["cat", "cat", "eel", "dog"], view)}
+    cells = pa.table({**texts, "y_true": truth, "more": more})
+    feather.write_feather(cells, tmp_path / "p.feather")
+    out = handed_back(tmp_path / "p.feather", [relabel("a", label="dog"), exclude("b")], out=f"out{suffix}")
+    written = feather.read_table(out) if suffix == ".feather" else parquet.read_table(out)
+    assert written["y_true"].to_pylist() == ["dog", "eel", "cat"]
+    assert written["more"].to_pylist() == [{"tags": [key]} for key in "acd"]
+    assert pa.types.is_dictionary(written["y_true"].type) == is_categorical
+    assert suffix == ".parquet" or written.schema == cells.schema

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import parquet
 
-from workbench.export.truth.sheet import CannotPatchError, holder_of
+from workbench.export.truth.sheet import CannotPatchError, holder_of, row_at
 from workbench.readers.tables.arrow_types import with_range_index
 from workbench.utils.arrays import Ints
 from workbench.utils.text import quoted
@@ -20,6 +20,8 @@ class ArrowSheet:
     def __init__(self, cells: pa.Table, places: Ints, encode: Callable[[pa.Table], bytes]) -> None:
         """The `places` are those of the rows, rising."""
         self._cells, self._places, self._encode = cells, places, encode
+        self._names = [" ".join(name.split()) for name in cells.column_names]
+        self._added: dict[str, str] = {}  # columns, each with its one text
         self._edits: dict[int, dict[int, Any]] = {}  # by column, and by row
         self._is_kept = np.ones(len(places), dtype=bool)
 
@@ -37,8 +39,11 @@ class ArrowSheet:
     def drop(self, place: int) -> None:
         self._is_kept[self._row(place)] = False
 
+    def add_column(self, name: str, text: str) -> None:
+        self._added[name] = text
+
     def content(self) -> tuple[bytes, list[str]]:
-        cells, losses = self._cells, []
+        cells, losses = _without_views(self._cells), []
         for index, edits in self._edits.items():
             field, column = cells.field(index), _edited(cells.column(index), edits)
             if column.type != field.type:
@@ -48,17 +53,20 @@ class ArrowSheet:
             )
         if not self._is_kept.all():
             cells = _with_stored_index(cells).filter(self._is_kept)
-        return self._encode(cells), losses
+        for name, text in self._added.items():
+            cells = cells.append_column(name, pa.repeat(text, cells.num_rows))
+        return self._encode(_with_views_again(cells, self._cells.schema)), losses
 
     def _row(self, place: int) -> int:
-        return int(self._places.searchsorted(place))
+        return row_at(self._places, place)
 
     def _index(self, column: str) -> int:
-        names = [" ".join(name.split()) for name in self._cells.column_names]
-        holders = [index for index, name in enumerate(names) if column.startswith(f"{name}.")]
-        if column not in names and not holders:
-            raise CannotPatchError
-        return names.index(column) if column in names else holders[0]
+        if column in self._names:
+            return self._names.index(column)
+        for index, name in enumerate(self._names):
+            if column.startswith(f"{name}."):
+                return index
+        raise CannotPatchError
 
     def _record(self, row: int, index: int) -> dict[str, Any]:
         value = self._edits.get(index, {}).get(row, self._cells.column(index)[row].as_py())
@@ -67,7 +75,7 @@ class ArrowSheet:
 
 def as_parquet(cells: pa.Table) -> bytes:
     file = pa.BufferOutputStream()
-    parquet.write_table(cells, file)
+    parquet.write_table(_without_views(cells), file)
     return bytes(file.getvalue())
 
 
@@ -78,12 +86,12 @@ def as_arrow(cells: pa.Table, *, is_stream: bool) -> bytes:
     return bytes(file.getvalue())
 
 
-def as_csv(cells: pa.Table, *, has_header: bool) -> bytes:
+def as_csv(cells: pa.Table, *, has_header: bool, gap_mark: str) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     if has_header:
         writer.writerow(cells.column_names)
-    missing = "NA" if cells.num_columns == 1 else ""  # an empty line would not be a row
+    missing = gap_mark if cells.num_columns == 1 else ""  # an empty line would not be a row
     for batch in cells.to_batches(10_000):
         for row in zip(*(column.to_pylist() for column in batch.columns), strict=True):
             writer.writerow(
@@ -93,13 +101,53 @@ def as_csv(cells: pa.Table, *, has_header: bool) -> bytes:
     return text.getvalue().encode()
 
 
+def _without_views(cells: pa.Table) -> pa.Table:
+    """Polars writes text as views, from which Arrow can neither take nor filter rows."""
+    for index, field in enumerate(cells.schema):
+        plain = _field_without_views(field)
+        if plain.type != field.type:
+            cells = cells.set_column(index, plain, cells.column(index).cast(plain.type))
+    return cells
+
+
+def _with_views_again(cells: pa.Table, original: pa.Schema) -> pa.Table:
+    """Returns the table with the original type for each column that has only lost its views."""
+    types = {(field.name, _field_without_views(field).type): field.type for field in original}
+    for index, field in enumerate(cells.schema):
+        kind = types.get((field.name, field.type), field.type)
+        if kind != field.type:
+            cells = cells.set_column(index, field.with_type(kind), cells.column(index).cast(kind))
+    return cells
+
+
+def _field_without_views(field: pa.Field) -> pa.Field:
+    kind = field.type
+    if pa.types.is_string_view(kind):
+        kind = pa.large_string()
+    elif pa.types.is_binary_view(kind):
+        kind = pa.large_binary()
+    elif pa.types.is_dictionary(kind):
+        values = _field_without_views(pa.field("", kind.value_type))
+        kind = pa.dictionary(kind.index_type, values.type, kind.ordered)
+    elif pa.types.is_list(kind):
+        kind = pa.list_(_field_without_views(kind.value_field))
+    elif pa.types.is_large_list(kind):
+        kind = pa.large_list(_field_without_views(kind.value_field))
+    elif pa.types.is_fixed_size_list(kind):
+        kind = pa.list_(_field_without_views(kind.value_field), kind.list_size)
+    elif pa.types.is_struct(kind):
+        kind = pa.struct(map(_field_without_views, kind))
+    return field.with_type(kind)
+
+
 def _edited(column: pa.ChunkedArray, edits: dict[int, Any]) -> pa.Array:
     """The type stays unless it cannot hold a new value, as integers cannot hold 2.5."""
     whole, values = column.combine_chunks(), list(edits.values())
     if pa.types.is_dictionary(whole.type):
         known = whole.dictionary.to_pylist()
         known += [each for each in dict.fromkeys(values) if each is not None and each not in known]
-        codes = {row: None if value is None else known.index(value) for row, value in edits.items()}
+        code_of = {value: code for code, value in enumerate(known)}
+        codes = {row: code_of.get(value) for row, value in edits.items()}
         indices = _edited(pa.chunked_array([whole.indices]), codes)
         return pa.DictionaryArray.from_arrays(
             indices, pa.array(known, whole.type.value_type), ordered=whole.type.ordered

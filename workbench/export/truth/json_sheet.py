@@ -24,17 +24,26 @@ class JsonLinesSheet:
         return holder[key]
 
     def put(self, place: int, column: str, value: Any) -> None:
-        record, line = self._record(place), self._lines[place - 1]
+        record = self._record(place)
         holder, key = holder_of(record, column)
         holder[key] = value
-        self._lines[place - 1] = json.dumps(record, ensure_ascii=line.isascii()) + line[len(line.rstrip()) :]
+        self._rewrite(place, record)
 
     def drop(self, place: int) -> None:
         self._record(place)
         self._lines[place - 1] = ""
 
+    def add_column(self, name: str, text: str) -> None:
+        for place, line in enumerate(self._lines, 1):
+            if line.strip():
+                self._rewrite(place, self._record(place) | {name: text})
+
     def content(self) -> tuple[bytes, list[str]]:
         return encoded("".join(self._lines), self._encoding), []
+
+    def _rewrite(self, place: int, record: Any) -> None:
+        line = self._lines[place - 1]
+        self._lines[place - 1] = json.dumps(record, ensure_ascii=line.isascii()) + line[len(line.rstrip()) :]
 
     def _record(self, place: int) -> Any:
         try:
@@ -65,6 +74,10 @@ class JsonListSheet:
 
     def drop(self, place: int) -> None:
         self._dropped.add(place)
+
+    def add_column(self, name: str, text: str) -> None:
+        for record in self._records:
+            record[name] = text
 
     def content(self) -> tuple[bytes, list[str]]:
         self._records[:] = [each for place, each in enumerate(self._records, 1) if place not in self._dropped]

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.core.datasets import ClassDataset, MultilabelDataset, RegressionDataset
 from workbench.core.options import Role
@@ -16,6 +17,7 @@ from workbench.readers.tables.numbers import marks_that_fit
 from workbench.readers.tables.spelling import find_label, label_key
 from workbench.readers.tables.table import Table
 from workbench.utils.arrays import Bools
+from workbench.utils.caching import cached_property
 
 _MARK = re.compile(r"(?<![\w.])(?:true|false|\d[\d.]*(?:e[-+]?\d+)?)", re.IGNORECASE)
 _OPPOSITES = {"true": "false", "false": "true", "yes": "no", "no": "yes"}
@@ -44,18 +46,33 @@ class LabelCells:
         dataset, column = self._dataset, self.columns[0]
         if isinstance(dataset, RegressionDataset):
             return {column: self._number(self._cell(row, column), float(truth))}
-        is_alike = (dataset.truth == np.asarray(truth)[..., None]).reshape(-1, len(dataset)).all(axis=0)
-        if is_alike.any():
-            return {name: self._cell(int(is_alike.argmax()), name) for name in self.columns}
+        alike = self._first_rows.get(_keys_of(np.asarray(truth)[..., None]).item())
+        if alike is not None:
+            return {name: self._cell(alike, name) for name in self.columns}
         names = self._run.class_numbers or dataset.classes
         labels = [names[index] for index in (np.flatnonzero(truth) if np.ndim(truth) else [truth])]
         if self._has_marks:
             wanted = {find_label(label, self._run.truth_labels) for label in labels}
             return self._marked(row, np.array([at in wanted for at in range(len(self._run.truth_labels))]))
         if isinstance(dataset, MultilabelDataset):
-            # The fullest set shows the most of the style.
-            return {column: _set_like(self._cell(int(dataset.truth.sum(axis=0).argmax()), column), labels)}
+            return {column: _set_like(self._cell(self._fullest_row, column), labels)}
         return {column: _typed_like(self._cell(row, column), labels[0])}
+
+    @cached_property
+    def _first_rows(self) -> dict[Any, int]:
+        """The first row with each truth, by its key."""
+        keys, rows = np.unique(_keys_of(self._dataset.truth), return_index=True)
+        return dict(zip(keys.tolist(), rows.tolist(), strict=True))
+
+    @cached_property
+    def _fullest_row(self) -> int:
+        """The row with the most labels, which shows the most of the style."""
+        return int(self._dataset.truth.sum(axis=0).argmax())
+
+    @cached_property
+    def _has_decimal_comma(self) -> bool:
+        fits = [marks_that_fit(cell) for cell in self._first.sample]
+        return {","} in fits or (self._first.origin.number_style.mark == "," and {"."} not in fits)
 
     def _cell(self, row: int, column: str) -> Any:
         return self._sheet.get(int(self.places[row]), column)
@@ -75,12 +92,19 @@ class LabelCells:
         number = int(value) if value.is_integer() and abs(value) < 2**53 else value
         if not isinstance(old, str):
             return number if isinstance(old, int) else value
-        style, fits = self._first.origin.number_style, [marks_that_fit(cell) for cell in self._first.sample]
-        has_comma = {","} in fits or (style.mark == "," and {"."} not in fits)
+        style, has_comma = self._first.origin.number_style, self._has_decimal_comma
         # With three decimals, the mark could be taken for one that groups thousands.
         is_doubtful = len(marks_that_fit(str(number))) > 1 and "." in str(number)
         text = f"{number}0" if is_doubtful and (has_comma or style.points_may_group) else str(number)
         return text.replace(".", ",") if has_comma else text
+
+
+def _keys_of(truth: NDArray[Any]) -> NDArray[Any]:
+    """Returns a key for each row: its class index, or the packed bits of a truth shaped (labels, rows)."""
+    if truth.ndim == 1:
+        return truth
+    bits = np.ascontiguousarray(np.packbits(truth, axis=0).T)
+    return bits.view(f"V{bits.shape[1]}").ravel()
 
 
 def _mark_like(old: Any, is_set: bool) -> Any:

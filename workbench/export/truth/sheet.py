@@ -2,6 +2,8 @@
 
 from typing import Any, Protocol
 
+from workbench.utils.arrays import Ints
+
 
 class CannotPatchError(Exception):
     """The file has a shape that can be read, but not written back."""
@@ -17,8 +19,17 @@ class Sheet(Protocol):
 
     def drop(self, place: int) -> None: ...
 
+    def add_column(self, name: str, text: str) -> None:
+        """Gives every row that text. It is the last change, and needs a table with a header."""
+
     def content(self) -> tuple[bytes, list[str]]:
         """Returns the file, and what it could not keep."""
+
+
+def row_at(places: Ints, place: int) -> int:
+    """Returns the index of a place among rising places."""
+    # Given a number of another type, NumPy would convert the whole array for each search.
+    return int(places.searchsorted(places.dtype.type(place)))
 
 
 def holder_of(record: Any, column: str) -> tuple[dict[str, Any], str]:

@@ -4,13 +4,15 @@ import re
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
 from workbench.core.options import ImportOptions
-from workbench.export.truth.sheet import CannotPatchError
+from workbench.export.truth.sheet import CannotPatchError, row_at
 from workbench.export.truth.writing import encoded
 from workbench.readers.files import read_text, read_verbatim
 from workbench.readers.tables.delimited import knows_names
 from workbench.readers.tables.header import HEAD_CHARACTERS, SPACES, find_header
-from workbench.readers.tables.quoting import Quoting, quotings_to_try
+from workbench.readers.tables.quoting import Quoting, line_breaks, quotings_to_try
 from workbench.readers.tables.table import Table
 
 _Span = tuple[int, int]
@@ -19,7 +21,7 @@ _SPACED_CELL = re.compile(r'"[^"\r\n]*"(?!\S)|\S+')
 
 
 class TextSheet:
-    def __init__(self, path: Path, table: Table, options: ImportOptions) -> None:
+    def __init__(self, path: Path, table: Table, options: ImportOptions, gap_mark: str) -> None:
         head = read_text(path, options.encoding, HEAD_CHARACTERS)
         header = find_header(head, knows_names(options))
         assert header is not None
@@ -27,7 +29,9 @@ class TextSheet:
         self._quotings = quotings_to_try(head, header.separator)
         self._text = read_verbatim(path, options.encoding)
         self._starts = [int(self._text.startswith("\ufeff")), *(end.end() for end in _LINE_END.finditer(self._text))]
+        self._header_line, self._gap_mark = header.line, gap_mark
         self._edits: dict[_Span, str] = {}
+        self._dropped: set[int] = set()
 
     def get(self, place: int, column: str) -> str:
         return self._table.cell(self._row(place), self._table.headers.index(column))
@@ -35,17 +39,31 @@ class TextSheet:
     def put(self, place: int, column: str, value: Any) -> None:
         spans, quoting = self._cells(place)
         start, end = spans[self._table.headers.index(column)]
-        old, text = self._text[start:end], "NA" if value is None else str(value)
-        if quoting.quote and (old.startswith('"') or any(mark in text for mark in (self._separator, '"', "\n", "\r"))):
-            text = text.replace("\\", "\\\\").replace('"', '\\"') if quoting.escape else text.replace('"', '""')
-            text = f'"{text}"'
-        elif not text and (len(spans) == 1 or self._separator == SPACES):
+        text = self._gap_mark if value is None else str(value)
+        text = self._quoted(text, quoting, always=self._text.startswith('"', start, end))
+        if not text and (len(spans) == 1 or self._separator == SPACES):
             text = '""'
         self._edits[start, end] = text
 
     def drop(self, place: int) -> None:
-        end = _LINE_END.search(self._text, self._cells(place)[0][-1][1])
-        self._edits[self._starts[place - 1], end.end() if end else len(self._text)] = ""
+        start = self._starts[place - 1]
+        is_total = place in self._table.summary_places
+        spans = self._spans(start, self._quotings[0]) if is_total else self._cells(place)[0]
+        end = _LINE_END.search(self._text, spans[-1][1])
+        self._edits[start, end.end() if end else len(self._text)] = ""
+        self._dropped.add(place)
+
+    def add_column(self, name: str, text: str) -> None:
+        table, cell = self._table, self._quoted(text, self._quotings[0])
+        breaks = line_breaks(pa.table([column.cells for column in table.columns], names=table.headers))
+        for place, more_lines in zip(table.origin.places.tolist(), breaks.tolist(), strict=True):
+            if place not in self._dropped:
+                self._append(place + more_lines, cell)
+        # The header recurs where files have been strung together.
+        header = self._text[slice(*self._line(self._header_line))]
+        for line in range(self._header_line, len(self._starts) + 1):
+            if self._text[slice(*self._line(line))] == header:
+                self._append(line, name)
 
     def content(self) -> tuple[bytes, list[str]]:
         pieces, done = [], 0
@@ -55,7 +73,24 @@ class TextSheet:
         return encoded("".join([*pieces, self._text[done:]]), self._encoding), []
 
     def _row(self, place: int) -> int:
-        return int(self._table.origin.places.searchsorted(place))
+        return row_at(self._table.origin.places, place)
+
+    def _quoted(self, text: str, quoting: Quoting, *, always: bool = False) -> str:
+        needs_quotes = any(mark in text for mark in (self._separator, '"', "\n", "\r"))
+        if not quoting.quote or not (always or needs_quotes):
+            return text
+        text = text.replace("\\", "\\\\").replace('"', '\\"') if quoting.escape else text.replace('"', '""')
+        return f'"{text}"'
+
+    def _line(self, line: int) -> _Span:
+        """Returns where the line of that number is, without its line end."""
+        start = self._starts[line - 1]
+        end = _LINE_END.search(self._text, start)
+        return start, end.start() if end else len(self._text)
+
+    def _append(self, line: int, text: str) -> None:
+        end = self._line(line)[1]
+        self._edits[end, end] = self._edits.get((end, end), "") + self._separator + text
 
     def _cells(self, place: int) -> tuple[list[_Span], Quoting]:
         """Returns where the row's cells are, under the quoting that gives what the reader found in them."""

@@ -1,12 +1,13 @@
 import copy
 import json
+from xml.etree import ElementTree
 
 import pytest
 import yaml
-from PIL import Image
+from PIL import ExifTags, Image, ImageOps
 
 from tests.files import PETS, coco_truth, write, write_pets
-from tests.review.reviews import corrections_file
+from tests.review.reviews import assert_trainable, corrections_file, files_in
 
 
 @pytest.fixture
@@ -49,13 +50,13 @@ def test_coco_keeps_every_field_that_is_not_corrected(export, tmp_path):
         second | {"iscrowd": 1},
         third | {"category_id": 3},
         crowd,
-        added | {"segmentation": []},
+        added | {"segmentation": [[1, 2, 4, 2, 4, 6, 1, 6]]},
     ]
     expected["categories"].append({"id": 3, "name": "eel"})
     del expected["images"][0]
     assert (code, json.loads((tmp_path / "out.json").read_text())) == (0, expected)
     assert "unchanged for 1 moved box" in notes
-    assert "no mask for 1 added object" in notes
+    assert "only a filled box for 1 object" in notes
     assert '"annotations.segmentation"' in export(paths, entries, "labels2", "--format", "yolo")[1]
 
 
@@ -79,20 +80,99 @@ def test_yolo_keeps_its_indices_and_its_other_lines(export, tmp_path):
     ]
     code, notes = export(paths, entries, "out")
     assert (code, "leave out 1 such object" in notes) == (0, True)
-    files = {each.name: each.read_bytes() for each in (tmp_path / "out").iterdir()}
-    assert yaml.safe_load(files.pop("data.yaml")) == {"names": {0: "cat", 1: "unused", 4: "dog", 5: "eel"}}
+    files = files_in(tmp_path / "out")
+    names = {0: "cat", 1: "unused", 2: "class 2", 3: "class 3", 4: "dog", 5: "eel"}
+    assert yaml.safe_load(files.pop("data.yaml")) == {"train": "images/val", "val": "images/val", "names": names}
     assert files == {
-        "a.txt": b"# by me\r\n4 0.50 0.50 0.20 0.20\r\n4  .1 .1 .1 .1\r\n0 .3 .3 .2 .2\r\n5 0.25 0.25 0.5 0.5\r\n",
-        "b.txt": (tmp_path / "set/labels/val/b.txt").read_bytes(),
-        "c.txt": b"0 0.5 0.5 1 1\n",
+        "labels/val/a.txt": b"4 0.50 0.50 0.20 0.20\n4 .1 .1 .1 .1\n0 .3 .3 .2 .2\n5 0.25 0.25 0.5 0.5\n",
+        "labels/val/b.txt": b"0 0.500000 0.500000 0.100000 0.100000\n",
+        "labels/val/c.txt": b"0 0.5 0.5 1 1\n",
+        **{f"images/val/{name}.png": (tmp_path / "set/images/val/a.png").read_bytes() for name in "abc"},
     }
+    assert "the same images for both" in notes
 
 
-def test_a_moved_yolo_polygon_becomes_a_rectangle(export, tmp_path):
+@pytest.mark.parametrize("truth", ["data.yaml", "labels/val"])
+def test_yolo_keeps_its_splits_and_its_other_keys(export, tmp_path, truth):
+    found, _ = write_yolo(tmp_path, "0 .5 .5 .2 .2\n")
+    write(tmp_path, "set/more/images/t.png", (tmp_path / "set/images/val/a.png").read_bytes())
+    write(tmp_path, "set/more/labels/t.txt", "1 .5 .5 .1 .1\n")
+    write(tmp_path, "set/train.txt", "./more/images/t.png\n./images/val/a.png\n./images/val/b.png\n")
+    others = "kpt_oks_sigmas: [0.1, 0.2]\nchannels: 1\nroboflow: {version: '007'}\n"
+    old = "path: .\ntrain: train.txt\nval: images/val\ntest: lost\ndownload: fetch.sh\nnc: 2\nnames: [cat, 'no']\n"
+    write(tmp_path, "set/data.yaml", old + others)
+    entries = [on("a", "relabel", [80, 40, 40, 20], label="eel"), on("b", "exclude")]
+    _, notes = export([found, "--truth", tmp_path / "set" / truth], entries, "out")
+    files = files_in(tmp_path / "out")
+    new = {"train": "images/train", "val": "images/val", "nc": 3, "names": {0: "cat", 1: "no", 2: "eel"}}
+    assert yaml.safe_load(files["data.yaml"]) == new | yaml.safe_load(others)
+    assert {name: text for name, text in files.items() if name.endswith(".txt")} == {
+        "labels/train/more/t.txt": b"1 .5 .5 .1 .1\n",
+        "labels/train/val/a.txt": b"2 .5 .5 .2 .2\n",
+        "labels/val/a.txt": b"2 .5 .5 .2 .2\n",
+        "labels/val/c.txt": b"",
+    }
+    assert '"test" is left out' in notes
+    assert_trainable(tmp_path / "out")
+
+
+def test_a_trainer_that_rewrites_an_image_leaves_the_original_alone(export, tmp_path):
+    export(write_yolo(tmp_path, "0 .5 .5 .2 .2\n"), [], "out")
+    before = files_in(tmp_path / "set")
+    (tmp_path / "out/images/val/a.png").write_bytes(b"repaired")
+    assert files_in(tmp_path / "set") == before
+
+
+def test_an_image_that_was_annotated_as_stored_is_not_turned_by_a_trainer(export, tmp_path):
+    paths, exif = write_pets(tmp_path), Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    Image.new("RGB", (200, 100)).save(tmp_path / "images/1.png", exif=exif)
+    export(paths, [], "out", "--format", "yolo")
+    with Image.open(tmp_path / "out/images/val/1.png") as photo:
+        assert ImageOps.exif_transpose(photo).size == (200, 100)
+
+
+def test_a_moved_yolo_box_keeps_its_polygon(export, tmp_path):
     paths = write_yolo(tmp_path, "0 .4 .4 .6 .4 .5 .6\n4 .1 .1 .2 .1 .2 .2\n")
     _, notes = export(paths, [on("a", "move", [80, 40, 40, 20], to=[0, 0, 100, 50])], "out")
-    assert (tmp_path / "out/a.txt").read_text() == "0 0 0 0.5 0 0.5 0.5 0 0.5\n4 .1 .1 .2 .1 .2 .2\n"
-    assert "only a rectangle for 1 moved" in notes
+    assert (tmp_path / "out/labels/val/a.txt").read_text() == "0 0 0 0.5 0 0.25 0.5\n4 .1 .1 .2 .1 .2 .2\n"
+    assert (tmp_path / "out/labels/val/b.txt").read_text() == "0 0.45 0.45 0.55 0.45 0.55 0.55 0.45 0.55\n"
+    assert "only a rectangle for 1 object" in notes
+
+
+@pytest.mark.parametrize(
+    ("settings", "row", "passing"),
+    [
+        ("", "0 .95 .5 .2 .2", "0 .95 .5 .2 .2"),
+        ("", "0 .5 .5 1.2 .2", "0 0.5 0.5 1 0.2"),
+        ("", "0 -.1 .5 .4 .2", "0 0.05 0.5 0.1 0.2"),
+        ("", "0 1.3 .5 .2 .2", ""),
+        ("", "0 -.2 .2 .2 .2 .2 .6", "0 0 0.4 0 0.2 0.2 0.2 0.2 0.6"),
+        ("", "0 .5 -.1 .7 .2 .5 .5 .3 .2", "0 0.5 0 0.7 0.2 0.5 0.5 0.3 0.2"),
+        ("kpt_shape: [2, 3]", "0 .5 .5 .2 .2 .5 .5 2 1.2 .5 1", "0 .5 .5 .2 .2 .5 .5 2 0 0 0"),
+        ("kpt_shape: [2, 2]", "0 .5 .5 .2 .2 .5 .5 -1 -1", "0 .5 .5 .2 .2 .5 .5 -0.001 -0.001"),
+    ],
+)
+def test_yolo_rows_pass_the_label_check(export, tmp_path, settings, row, passing):
+    paths = write_yolo(tmp_path, row)
+    write(tmp_path, "set/data.yaml", f"val: images/val\nnames: [cat]\n{settings}")
+    export(paths, [], "out")
+    assert (tmp_path / "out/labels/val/a.txt").read_text().strip() == passing
+    assert_trainable(tmp_path / "out")
+
+
+def test_converted_names_keep_their_suffix_and_whole_corners_stay_whole(export, tmp_path):
+    found, _ = write_yolo(tmp_path, "")
+    Image.new("L", (333, 77)).save(tmp_path / "set/images/val/a.png")
+    write(tmp_path, "set/labels/val/a.txt", f"0 {20 / 333:.6f} {30 / 77:.6f} {20 / 333:.6f} {20 / 77:.6f}")
+    paths = [found, "--truth", tmp_path / "set/labels/val"]
+    export(paths, [], "out.json", "--format", "coco")
+    images = json.loads((tmp_path / "out.json").read_text())["images"]
+    assert [image["file_name"] for image in images] == ["a.png", "b.png"]
+    export(paths, [], "out", "--format", "voc")
+    root = ElementTree.parse(tmp_path / "out/a.xml")
+    assert root.findtext("filename") == "a.png"
+    assert [corner.text for corner in root.find("object/bndbox")] == ["10", "20", "30", "40"]
 
 
 VOC = """<?xml version="1.0"?>
@@ -114,7 +194,11 @@ def test_voc_keeps_its_parts_and_flags(export, tmp_path):
         write(tmp_path, f"voc/{name}.xml", VOC.format(name))
     found = write(tmp_path, "found.csv", "filename,class,xmin,ymin,xmax,ymax,score\na.png,cat,10,20,30,40,.9\n")
     box = [10, 20, 20, 20]
-    entries = [on("a", "relabel", box, label="dog"), on("a", "move", box, to=[12, 20, 18, 20]), on("c", "exclude")]
+    entries = [
+        on("a", "relabel", box, label="dog"),
+        on("a", "move", box, to=[12.3, 19.8, 17.6, 20.4]),
+        on("c", "exclude"),
+    ]
     _, notes = export([found, tmp_path / "voc"], entries, "out")
     assert {each.name: each.read_text() for each in (tmp_path / "out").iterdir()} == {
         "a.xml": VOC.format("a").replace(">cat<", ">dog<").replace(">10<", ">12<"),
@@ -128,6 +212,7 @@ def test_voc_keeps_its_parts_and_flags(export, tmp_path):
     [
         ("set/labels/val", [], "among the inputs"),
         ("set/labels/val/new", [], "among the inputs"),
+        ("set/images/val/new", [], "among the inputs"),
         ("set", [], "exists already"),
         ("out.json", [], "YOLO labels are a folder"),
         ("out", ["--format", "coco"], "must end in .json"),

@@ -253,7 +253,7 @@ def test_an_adopted_shape_is_found_and_is_handed_back(make, least, format, tmp_p
     assert (again.shape, again.boxes.iou(np.array([stray]))[0] >= least) == (study.result.shape, True)
 
 
-def test_a_correction_with_only_a_box_does_not_apply_to_masks(tmp_path):
+def test_an_object_that_is_added_with_only_a_box_fills_it(tmp_path):
     added = Correction(Action.ADD, image="1.png", box=(70, 70, 9, 9), label="k1")
     study = study_of_coco(tmp_path, [{**PLACE, "score": 0.9, "segmentation": RLE}], TRUTH, corrections=(added,))
-    assert study.corrected_runs.unfit == {0: "it gives a box but no mask"}
+    assert (study.corrected_runs.unfit, study.result.run.dataset.truths.geometry.area[-1]) == ({}, 81)

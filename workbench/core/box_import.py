@@ -1,12 +1,14 @@
 """How files of boxes were read, and the error for those that do not show how to read them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from workbench.core.geometry import Shape
 from workbench.core.options import BoxFormat, ClassIds, FileOptions
 from workbench.core.reading_errors import BoxReadingError, try_one_of
 from workbench.core.remedies import OptionValue, Remedy
+from workbench.utils.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,10 @@ class TruthSource:
     has_scores: bool
     has_polygons: bool
     keypoint_numbers: int  # how many follow the box in a line of text
+    keypoint_count: Callable[[], int] = field(compare=False)  # how many points those are
+    polygon_of: Callable[[int], Floats | None] = field(compare=False)  # of a line of text, shaped (corners, 2)
+    shapes: frozenset[Shape]  # all that the files hold
+    states_areas: bool
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.core.box_import import Joining, TruthSource
 from workbench.core.datasets import Dataset, ImageDataset
-from workbench.core.geometry import Box, Geometry, Shape
+from workbench.core.geometry import Box, Geometry, Shape, ShapeFields
 from workbench.core.options import Task
 from workbench.core.runs import ImageRun
 from workbench.core.source_table import Feature
@@ -163,6 +163,8 @@ class DetectionRun(ImageRun):
     original: "DetectionRun | None" = None
     # What corrections call each added object, by its id: its first box and label, and which of equals it is.
     added_names: Mapping[int, tuple[Box, str, int]] = field(default_factory=dict)
+    # What corrections have given each added or moved object beyond its box, by its id, whichever shape is scored.
+    given_shapes: Mapping[int, ShapeFields] = field(default_factory=dict)
 
     @property
     def image_ids(self) -> Sequence[int | str | None]:

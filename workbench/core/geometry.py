@@ -200,6 +200,13 @@ def corners_of(xywh: Floats) -> Floats:
     return corners
 
 
+def fitted_into(points: Floats, box: Box) -> Floats:
+    """Returns points, shaped (points, 2), shifted and stretched so that the box is the one around them."""
+    low, extent = points.min(axis=0), np.ptp(points, axis=0)
+    fitted: Floats = (points - low) / np.where(extent > 0, extent, 1) * box[2:] + box[:2]
+    return fitted
+
+
 def intersection(a: Box, b: Box) -> Box | None:
     """Returns the box that two boxes share, or None if they do not overlap."""
     x, y = max(a[0], b[0]), max(a[1], b[1])

@@ -100,6 +100,17 @@ class Masks(Geometry):
         return [{"size": size, "counts": counts} for counts in self.counts[index].tolist()]
 
 
+def polygon_around(mask: Rle) -> Floats | None:
+    """Returns one polygon, shaped (corners, 2), that fills a sound mask. An empty mask has none.
+
+    Further parts and holes hang on the first part by bridges without width.
+    """
+    rings = _mask_outline(mask.counts.encode(), mask.size[0]).polygons
+    if len(rings) <= 1:
+        return rings[0] if rings else None
+    return np.vstack([piece for ring in rings for piece in (ring, ring[:1], rings[0][:1])])
+
+
 @lru_cache(maxsize=2048)
 def _mask_outline(counts: bytes, height: int) -> Outline:
     return _traced(*decoded(counts, height))

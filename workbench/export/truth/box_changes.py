@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 
@@ -16,8 +16,8 @@ from workbench.core.errors import InputError
 from workbench.core.geometry import Box, ShapeFields
 from workbench.core.options import BoxFormat
 from workbench.core.remedies import OptionValue, remedy
-from workbench.readers.detection.image_names import image_stem
-from workbench.readers.photos import upright_size
+from workbench.readers.detection.image_names import base_name, image_stem
+from workbench.readers.photos import photo_path, upright_size
 from workbench.utils.arrays import Floats, Ints
 from workbench.utils.caching import cached_property
 from workbench.utils.text import listed, quoted
@@ -31,7 +31,8 @@ class TruthObject:
     area: float
     crowd: bool
     difficult: bool
-    shape: ShapeFields  # in the dataset's units
+    shape: ShapeFields  # the one that is scored, in the dataset's units
+    given: ShapeFields | None  # what corrections have given it beyond its box, if it was added or moved
 
 
 def own_format(source: TruthSource) -> str | None:
@@ -44,8 +45,11 @@ def own_format(source: TruthSource) -> str | None:
 class BoxChanges:
     """An object of the files goes by its place among all of theirs, and an image by its index in the dataset."""
 
-    def __init__(self, run: DetectionRun, corrections: Corrections) -> None:
-        self.source, self.dataset, self.images = run.truth_source, run.dataset, run.dataset.images
+    def __init__(self, run: DetectionRun, corrections: Corrections, image_folder: Path | None) -> None:
+        """The `image_folder` is one that the user has located since the files were read."""
+        self.source, self.dataset = run.truth_source, run.dataset
+        self.images = replace(run.dataset.images, folder=image_folder or run.dataset.images.folder)
+        self._given = run.given_shapes
         self.original = (run.original or run).dataset
         named = (each.image for each in corrections if each.action is Action.EXCLUDE and each.image is not None)
         self.excluded = {image for name in named if (image := self.images.find(str(name))) is not None}
@@ -53,22 +57,23 @@ class BoxChanges:
         kept = new.ids[new.ids < len(old)]  # ids rise, and those of added objects come last
         self.removed: set[int] = set(np.setdiff1d(old.ids, kept).tolist())
         differs = (old.label[kept] != new.label[: len(kept)]) | (old.crowd[kept] != new.crowd[: len(kept)])
-        differs |= (old.geometry.bounds[kept] != new.geometry.bounds[: len(kept)]).any(axis=1)
-        differs |= old.area[kept] != new.area[: len(kept)]
-        # A new mask or pose may have the old one's box and area.
-        verdicts = (-1 - item for item, each in run.verdicts.items() if item < 0 and each.changes_truth)
-        differs |= np.isin(kept, list(verdicts))
-        pairs = zip(
-            _objects(self.original, kept[differs]), _objects(self.dataset, np.flatnonzero(differs)), strict=True
-        )
+        differs |= np.isin(kept, list(self._given))
+        before = _objects(self.original, kept[differs], {})
+        pairs = zip(before, _objects(self.dataset, np.flatnonzero(differs), self._given), strict=True)
         # Each as it was, and as it is.
         self.changed: dict[int, tuple[TruthObject, TruthObject]] = dict(zip(kept[differs].tolist(), pairs, strict=True))
-        self.added = _objects(self.dataset, np.arange(len(kept), len(new)))
+        self.added = _objects(self.dataset, np.arange(len(kept), len(new)), self._given)
 
     @cached_property
     def objects(self) -> list[TruthObject]:
         """All those of the corrected truth."""
-        return _objects(self.dataset, np.arange(len(self.dataset.truths)))
+        return _objects(self.dataset, np.arange(len(self.dataset.truths)), self._given)
+
+    def file_name(self, image: int) -> str:
+        """Returns the image's name with its file's suffix, which a folder of labels does not tell."""
+        name = self.images.names[image]
+        photo = photo_path(self.images.folder, name) if image_stem(name) == name else None
+        return name + photo.suffix if photo and photo.name != base_name(name) else name
 
     @property
     def kept_images(self) -> list[int]:
@@ -180,7 +185,7 @@ def _plain_parts(name: str) -> list[str]:
     return parts or ["image"]
 
 
-def _objects(dataset: DetectionDataset, places: Ints) -> list[TruthObject]:
+def _objects(dataset: DetectionDataset, places: Ints, given: Mapping[int, ShapeFields]) -> list[TruthObject]:
     truths = dataset.truths.take(places)
     labels = [dataset.classes[label] for label in truths.label.tolist()]
     boxes = map(tuple, truths.geometry.bounds.tolist())
@@ -189,4 +194,5 @@ def _objects(dataset: DetectionDataset, places: Ints) -> list[TruthObject]:
     shapes: list[ShapeFields] = [
         {} if is_boxed[index] else truths.geometry.fields(index) for index in range(len(truths))
     ]
-    return list(map(TruthObject, truths.image.tolist(), labels, boxes, truths.area.tolist(), *flags, shapes))
+    new = map(given.get, truths.ids.tolist())
+    return list(map(TruthObject, truths.image.tolist(), labels, boxes, truths.area.tolist(), *flags, shapes, new))

@@ -5,22 +5,22 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.core.corrections import Corrections
 from workbench.core.detection import DetectionRun
 from workbench.core.errors import InputError
 from workbench.core.geometry import Shape
 from workbench.core.notes import Note
 from workbench.core.remedies import OptionValue, remedy
-from workbench.export.truth import coco, voc, yolo
+from workbench.export.truth import coco, voc
 from workbench.export.truth.box_changes import BoxChanges, own_format
 from workbench.export.truth.writing import write_file, write_folder
+from workbench.export.truth.yolo_data_set import data_set_files
 from workbench.readers.files import unpacked_name
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted, listed
 
 
 def write_boxes(
-    run: DetectionRun, corrections: Corrections, path: Path, format: str, encoding: str, progress: Progress
+    run: DetectionRun, changes: BoxChanges, path: Path, format: str, encoding: str, progress: Progress
 ) -> list[Note]:
     """Writes a file for "coco" and a folder for "yolo" and "voc". Returns notes on what they could not hold."""
     is_json = unpacked_name(path).suffix.lower() == ".json"
@@ -28,21 +28,16 @@ def write_boxes(
         cause = f"{format.upper()} labels are a folder" if is_json else "a COCO file's name must end in .json"
         advice = remedy("Change the name, or choose the format with ", OptionValue("format"), ".")
         raise InputError(f"{path.name}: {cause}.", advice)
-    changes = BoxChanges(run, corrections)
     is_own = format == own_format(changes.source)
     if format == "coco":
-        content, losses = coco.patched(changes, encoding) if is_own else (coco.converted(changes), [])
+        content, losses = coco.patched(changes, encoding) if is_own else coco.converted(changes)
         write_file(path, content)
+    elif format == "yolo":
+        data_set, losses = data_set_files(changes, encoding, progress)
+        write_folder(path, data_set, progress)
     else:
-        writer = yolo if format == "yolo" else voc
-        files, losses = writer.patched(changes, encoding, progress) if is_own else writer.converted(changes)
-        write_folder(path, files)
-    if (
-        is_own
-        and format == "voc"
-        and any(each.shape for each in (*changes.added, *(new for _, new in changes.changed.values())))
-    ):
-        losses.append("VOC holds upright boxes, so an added or moved object is written as the box around it.")
+        files, losses = voc.patched(changes, encoding, progress) if is_own else voc.converted(changes)
+        write_folder(path, files, progress)
     if not is_own:
         losses += _lost_in_conversion(run, format)
     return [Note("truth-not-kept", message) for message in losses]

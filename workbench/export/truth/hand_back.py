@@ -17,7 +17,7 @@ from workbench.utils.progress import Progress
 from workbench.utils.text import counted, listed
 
 CORRECTED_TRUTH = "corrected-truth"
-TRUTH_FORMATS = {"coco": "COCO JSON", "yolo": "YOLO labels", "voc": "Pascal VOC XML"}
+TRUTH_FORMATS = {"coco": "COCO JSON", "yolo": "YOLO data set", "voc": "Pascal VOC XML"}
 _ONLY_CONVERTED = ("", ".npy", ".npz", ".xlsx", ".xlsm", ".xls", ".ods")
 
 
@@ -42,6 +42,7 @@ def export_truth(
     runs = [each.run for each in corrected.results]
     run = next(each for each in runs if each.name == study.result.run.name)
     if isinstance(run, DetectionRun):
+        from workbench.export.truth.box_changes import BoxChanges, own_format
         from workbench.export.truth.box_export import write_boxes
 
         source = run.truth_source
@@ -50,8 +51,12 @@ def export_truth(
         format = format or box_formats(study)[0]
         if format != "coco":
             refuse_input_folders(study, path, {file.parent for file in source.files})
+        changes = BoxChanges(run, corrections, view.image_folder)
+        if format == "yolo" and own_format(source) == "yolo":
+            # The copied images would join the original data set.
+            refuse_input_folders(study, path, filter(None, [changes.images.folder]))
         _refuse_changed(source.files or (source.path,), run.read_at)
-        notes = write_boxes(run, corrections, path, format, imports.for_file(source.path).encoding, progress)
+        notes = write_boxes(run, changes, path, format, imports.for_file(source.path).encoding, progress)
     elif isinstance(run, TableRun) and not isinstance(run, RankingRun):
         from workbench.export.truth.table_export import write_table
 

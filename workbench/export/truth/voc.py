@@ -15,6 +15,7 @@ from workbench.utils.progress import Progress
 from workbench.utils.text import counted
 
 _SIDES = ("xmin", "ymin", "xmax", "ymax")
+_ROUNDING_PIXELS = 0.02
 
 
 def patched(changes: BoxChanges, encoding: str, progress: Progress) -> tuple[dict[Path, bytes], list[str]]:
@@ -50,6 +51,8 @@ def patched(changes: BoxChanges, encoding: str, progress: Progress) -> tuple[dic
     ignored = sum(each.crowd for each in changes.added) + sum(
         new.crowd > old.crowd for old, new in changes.changed.values()
     )
+    if any(thing.given for thing in (*changes.added, *(new for _, new in changes.changed.values()))):
+        parts.append("VOC holds upright boxes, so an added or moved object is written as the box around it.")
     return files, [*parts, *_ignored_words(ignored)]
 
 
@@ -57,14 +60,22 @@ def converted(changes: BoxChanges) -> tuple[dict[Path, bytes], list[str]]:
     objects, files = by_image(map(changes.in_pixels, changes.objects)), {}
     for image, name in changes.file_names(changes.kept_images, ".xml").items():
         root = Element("annotation")
-        _set(root, "filename", base_name(changes.images.names[image]))
+        _set(root, "filename", base_name(changes.file_name(image)))
         for side, length in zip(("width", "height"), changes.size(image) or (), strict=False):
             _set(_child(root, "size"), side, tidy(length))
         for each in objects[image]:
-            _add(root, each, each.label, laid_out(each.box, BoxFormat.XYXY))
+            corners = laid_out(each.box, BoxFormat.XYXY)
+            _add(root, each, each.label, _whole_again(corners) if changes.source.in_fractions else corners)
         ElementTree.indent(root)
         files[name] = _content(root, "", "utf-8")
     return files, list(_ignored_words(int(changes.dataset.truths.crowd.sum())))
+
+
+def _whole_again(corners: list[float]) -> list[float]:
+    """Returns whole corners if they were whole before they were written as fractions with a few decimals."""
+    whole = [float(round(corner)) for corner in corners]
+    is_near = all(abs(corner - rounded) < _ROUNDING_PIXELS for corner, rounded in zip(corners, whole, strict=True))
+    return whole if is_near else corners
 
 
 def _correct(thing: Element, old: TruthObject, new: TruthObject, changes: BoxChanges) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -27,10 +28,11 @@ from workbench.readers.detection.findings import box_notes, image_notes
 from workbench.readers.detection.image_join import join_images
 from workbench.readers.detection.layouts import settle_layouts
 from workbench.readers.detection.pairing import Pairing, PlacedBoxes
+from workbench.readers.detection.pose_reading import point_count
 from workbench.readers.detection.shape_join import ShapeJoin, join_shapes
 from workbench.readers.detection.truth_columns import truth_columns, with_columns_used
 from workbench.readers.files import plain_path
-from workbench.utils.arrays import Bools, Ints
+from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted
 
@@ -90,6 +92,14 @@ def join(
 
 def _truth_source(pairing: Pairing, classes: ClassJoin) -> TruthSource:
     file = pairing.truth.file
+    # The run keeps these two, so they are only those of text, which hold on to little.
+    masks = cache(file.shapes.masks) if file.polygons and file.shapes.masks else None
+    poses = file.shapes.poses if file.keypoint_numbers else None
+
+    def polygon_of(place: int) -> Floats | None:
+        parts = masks()[place] if masks else None
+        return np.reshape(parts[0], (-1, 2)) if isinstance(parts, list) else None
+
     return TruthSource(
         file.path,
         file.format,
@@ -102,6 +112,10 @@ def _truth_source(pairing: Pairing, classes: ClassJoin) -> TruthSource:
         has_scores=file.score is not None,
         has_polygons=bool(file.polygons),
         keypoint_numbers=file.keypoint_numbers,
+        keypoint_count=lambda: point_count(poses()) if poses else 0,
+        polygon_of=polygon_of,
+        shapes=frozenset(file.shapes.held),
+        states_areas=file.area is not None and not np.isnan(file.area).all(),
     )
 
 

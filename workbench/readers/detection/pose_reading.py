@@ -19,7 +19,7 @@ def skeleton_for(truth: BoxFile, sigmas: Sequence[float] | None) -> tuple[Skelet
     """Returns the truth's skeleton. Its sigmas are the given ones, or else the file's, COCO's, or 1/K each."""
     assert truth.shapes.poses is not None
     poses = truth.shapes.poses()
-    written, count = poses.skeleton, _point_count(poses)
+    written, count = poses.skeleton, point_count(poses)
     if count > limits.KEYPOINTS:
         raise InputError(f"{truth.path.name}: {count:,} keypoints are past the limit of {limits.KEYPOINTS:,}.")
     is_coco = count == len(COCO_SKELETON.names)
@@ -47,7 +47,7 @@ def skeleton_for(truth: BoxFile, sigmas: Sequence[float] | None) -> tuple[Skelet
     return Skeleton(names, given or default, links or (COCO_SKELETON.links if is_person else ()), mirror), notes
 
 
-def _point_count(poses: WrittenPoses) -> int:
+def point_count(poses: WrittenPoses) -> int:
     numbers, stated = poses.numbers, poses.skeleton.count
     length = numbers.shape[1]
     if length in (2 * stated, 3 * stated):

@@ -1,9 +1,10 @@
 """A YOLO data set: data.yaml names the classes and the images, whose labels lie in a folder beside them."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 from workbench.core import limits
 from workbench.core.errors import InputError
@@ -35,7 +36,7 @@ def names_a_split(head: str) -> bool:
 
 def read_data_yaml(path: Path, options: ImportOptions, progress: Progress) -> BoxFile:
     document = read_yaml(path, options.encoding)
-    settings = {key.lower(): value for key, value in document.items()} if isinstance(document, dict) else {}
+    settings = settings_in(document)
     is_named = "names" in settings or "nc" not in settings
     names = names_in(document, path) if is_named else _unnamed_classes(path, settings["nc"])
     if not (split := next((split for split in SPLITS if settings.get(split)), None)):
@@ -43,16 +44,7 @@ def read_data_yaml(path: Path, options: ImportOptions, progress: Progress) -> Bo
             f'{path.name} has no "val" split.',
             remedy("Give the folder of labels as the truth, and this file with ", OptionValue("names"), "."),
         )
-    written = settings[split] if isinstance(settings[split], list) else [settings[split]]
-    photo_of: dict[Path, Path] = {}  # by label file without its suffix
-    labels: dict[Path, Path] = {}
-    for entry in written:
-        place = _locate(path, settings.get("path"), entry, split)
-        for photo in _photos(place, path, options.encoding):
-            photo_of[_label_folder(photo.parent) / photo.stem] = photo
-        for folder in {stem.parent for stem in photo_of} if place.is_file() else [_label_folder(place)]:
-            found = {f.with_suffix(""): f for f in _files(folder) if f.suffix.lower() == ".txt"}
-            labels |= {stem: file for stem, file in found.items() if stem in photo_of or not place.is_file()}
+    photo_of, labels = split_files(path, settings, split, options.encoding)
     if not labels:
         raise InputError(
             f'{path.name}: the "{split}" split has no labels. They belong in a folder "labels" beside "images".'
@@ -89,6 +81,32 @@ def read_data_yaml(path: Path, options: ImportOptions, progress: Progress) -> Bo
         inventory=(*fields.inventory(path.name), InputItem("folder", home.name, role="labels"), *file.inventory),
     )
     return with_names(file, names, path if is_named else None) if has_only_indices(file) else file
+
+
+def settings_in(document: object) -> dict[str, Any]:
+    """Returns the keys of a data.yaml in lower case, with their values."""
+    return {key.lower(): value for key, value in document.items()} if isinstance(document, dict) else {}
+
+
+def split_files(
+    path: Path, settings: Mapping[str, Any], split: str, encoding: str
+) -> tuple[dict[Path, Path], dict[Path, Path]]:
+    """Returns a split's images and its files of labels, both by the labels' path without its suffix.
+
+    Raises `InputError` if the split is not found.
+    """
+    written = settings[split] if isinstance(settings[split], list) else [settings[split]]
+    photo_of: dict[Path, Path] = {}
+    labels: dict[Path, Path] = {}
+    for entry in written:
+        place = _locate(path, settings.get("path"), entry, split)
+        for photo in _photos(place, path, encoding):
+            photo_of[_label_folder(photo.parent) / photo.stem] = photo
+        is_list = place.is_file()
+        for folder in {stem.parent for stem in photo_of} if is_list else [_label_folder(place)]:
+            found = {f.with_suffix(""): f for f in _files(folder) if f.suffix.lower() == ".txt"}
+            labels |= {stem: file for stem, file in found.items() if stem in photo_of or not is_list}
+    return photo_of, labels
 
 
 def _unnamed_classes(path: Path, count: object) -> dict[int, None]:

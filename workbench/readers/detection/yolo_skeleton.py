@@ -14,12 +14,19 @@ from workbench.readers.detection.written_shapes import WrittenSkeleton
 
 
 def find_pose_settings(path: Path, given: Path | None, encoding: str) -> Any:
+    """Returns what the `find_pose_file` holds, or None if there is none."""
+    file = find_pose_file(path, given, encoding)
+    return read_yaml(file, encoding) if file else None
+
+
+def find_pose_file(path: Path, given: Path | None, encoding: str) -> Path | None:
     """Returns the given YAML if it has `kpt_shape`, or else the nearest to the labels that has. None if none has."""
     for files in ([given] if given else [], *files_nearby(path)):
         for file in files:
             with suppress(InputError):
                 if file.suffix.lower() in YAML_SUFFIXES and has_yaml_key(head_of(file, encoding), "kpt_shape"):
-                    return read_yaml(file, encoding)
+                    read_yaml(file, encoding)  # a damaged one is passed over
+                    return file
     return None
 
 

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from workbench.core.corrections import Action, Correction
 from workbench.core.detection import DetectionDataset, DetectionPredictions, DetectionRun, Truths
-from workbench.core.geometry import Box, Geometry, box_iou
+from workbench.core.geometry import Box, box_iou
 from workbench.core.merges import Merges, find_class, merged_classes
 from workbench.evaluation.review import Corrected, Numbered, note_verdict
+from workbench.tasks.detection.reshaping import NewShape, Reshaper
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.text import quoted
 
@@ -34,10 +35,10 @@ class _Object:
     crowd: bool
     difficult: bool = False
     is_removed: bool = False
-    new_shape: Geometry | None = None  # of one that was added or moved
+    new_shape: NewShape | None = None  # of one that was added or moved
 
-    def reshape(self, shape: Geometry, box: Box) -> None:
-        self.new_shape, self.box, self.area = shape, box, float(shape.area[0])
+    def reshape(self, shape: NewShape) -> None:
+        self.new_shape, self.box, self.area = shape, shape.box, shape.area
 
 
 def same_boxes(boxes: Floats, box: Box, *, in_pixels: bool) -> Ints:
@@ -52,7 +53,7 @@ def correct_boxes(run: DetectionRun, corrections: Numbered, only: Collection[int
 
     Objects and detections keep their ids. An added object's id follows from its correction's place.
     """
-    dataset, reasons = run.dataset, dict[int, str]()
+    dataset, reasons, reshaper = run.dataset, dict[int, str](), Reshaper(run)
     by_image: defaultdict[int, dict[int, Correction]] = defaultdict(dict)
     for place, correction in corrections.items():
         if correction.image is None or (image := dataset.images.find(str(correction.image))) is None:
@@ -64,7 +65,7 @@ def correct_boxes(run: DetectionRun, corrections: Numbered, only: Collection[int
         objects[image] = _objects_on(dataset, image)
         for place, correction in own.items():
             try:
-                for each in _apply(dataset, image, objects[image], place, correction):
+                for each in _apply(dataset, reshaper, image, objects[image], place, correction):
                     note_verdict(verdicts, -1 - each.id, correction)
             except LookupError as error:
                 reasons[place] = str(error)
@@ -78,11 +79,9 @@ def correct_boxes(run: DetectionRun, corrections: Numbered, only: Collection[int
     verdicts |= _detection_verdicts(dataset, predictions, applied.values())
     corrected = replace(_with_objects(dataset, objects, is_kept), excluded_images=len(set(excluded)))
     added = {key: name for own in objects.values() for key, name in _added_names(own, len(dataset.truths))}
-    return Corrected(
-        replace(run, dataset=corrected, predictions=predictions, original=run, verdicts=verdicts, added_names=added),
-        frozenset(applied),
-        reasons,
-    )
+    given = {thing.id: thing.new_shape.given for own in objects.values() for thing in own if thing.new_shape}
+    reviewed = replace(run, original=run, verdicts=verdicts, added_names=added, given_shapes=given)
+    return Corrected(replace(reviewed, dataset=corrected, predictions=predictions), frozenset(applied), reasons)
 
 
 def _added_names(objects: list[_Object], first_id: int) -> Iterator[tuple[int, tuple[Box, str, int]]]:
@@ -104,26 +103,26 @@ def _objects_on(dataset: DetectionDataset, image: int) -> list[_Object]:
 
 
 def _apply(
-    dataset: DetectionDataset, image: int, objects: list[_Object], place: int, correction: Correction
+    dataset: DetectionDataset,
+    reshaper: Reshaper,
+    image: int,
+    objects: list[_Object],
+    place: int,
+    correction: Correction,
 ) -> list[_Object]:
     """Changes the objects, and returns those that the correction is about. Raises `LookupError` if it does not fit."""
     if correction.box is None:
         return list(objects) if correction.action is Action.EXCLUDE else []
-
-    def shape_in(box: Box) -> Geometry:
-        return dataset.truths.geometry.adopted(box, correction.shape_fields, dataset.images.photo(image).size)
-
     label = correction.new_label
     if (index := find_class(label, dataset.classes)) is not None:
         label = dataset.classes[index]
     if correction.action is Action.ADD:
-        box = correction.box
-        if any(
-            each.label == label and not each.is_removed and box_iou(each.box, box) >= _ALREADY_THERE for each in objects
-        ):
+        box, shape = correction.box, reshaper.added(image, correction.box, correction.shape_fields)
+        alike = [other for other in objects if other.label == label and not other.is_removed]
+        if any(box_iou(other.box, shape.box) >= _ALREADY_THERE for other in alike):
             raise LookupError("the truth has that object already")
         added = _Object(len(dataset.truths) + place, box, label, box, label, 0, correction.ignore)
-        added.reshape(shape_in(box), box)
+        added.reshape(shape)
         objects.append(added)
         return [added]
     near = same_boxes(np.array([each.name for each in objects]), correction.box, in_pixels=dataset.in_pixels)
@@ -141,7 +140,7 @@ def _apply(
     if correction.action is Action.RELABEL:
         found.label = label
     elif correction.action is Action.MOVE and correction.to:
-        found.reshape(shape_in(correction.to), correction.to)
+        found.reshape(reshaper.moved(image, found.id, found.new_shape, correction.to, correction.shape_fields))
     found.is_removed = correction.action is Action.REMOVE
     found.crowd |= correction.action is Action.IGNORE
     return [found]
@@ -164,7 +163,7 @@ def _with_objects(dataset: DetectionDataset, objects: Mapping[int, list[_Object]
     truths = Truths(
         joined(old.image, [image for image, _ in own]),
         joined(old.label, [classes.index(each.label) for _, each in own]),
-        old.geometry.joined(kept_shapes, *(each.new_shape for _, each in own if each.new_shape is not None)),
+        old.geometry.joined(kept_shapes, *(each.new_shape.geometry for _, each in own if each.new_shape is not None)),
         joined(old.area, [each.area for _, each in own]),
         joined(old.crowd, [each.crowd for _, each in own]),
         joined(old.difficult, [each.difficult for _, each in own]),

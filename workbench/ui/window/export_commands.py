@@ -122,7 +122,7 @@ class ExportCommands(QObject):
         if format == "coco":
             write = partial(self._exports.corrected_truth, format=format)
             self._places.new_file(_TRUTH_TITLE, stem, {".json": words}, write)
-        elif folder := self._places.folder("Where the folder of labels goes", "export"):
+        elif folder := self._places.folder("Where the new folder goes", "export"):
             self._exports.corrected_truth(folder / stem, format)
 
     def report(self) -> None:

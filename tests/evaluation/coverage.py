@@ -27,6 +27,17 @@ class Coverage:
     share: float
     width: float  # as a multiple of what the estimates' real spread calls for
 
+    @classmethod
+    def of(cls, outcomes, true):
+        """Returns the coverage of trials that each give an estimate and the two ends of its interval."""
+        estimate, low, high = np.array(outcomes).T
+        share = ((low <= true) & (true <= high)).mean()
+        return cls(share, (high - low).mean() / (2 * 1.96 * estimate.std()))
+
+    @classmethod
+    def mean(cls, coverages):
+        return cls(np.mean([one.share for one in coverages]), np.mean([one.width for one in coverages]))
+
 
 def with_ids(frame):
     """Without ids, every trial would search the whole population for a column to pair the rows by."""
@@ -133,9 +144,7 @@ def measure(sampler, trial, trials, folder, count=FEW_REPLICATES, **options):
     measured = {}
     for key in max(outcomes, key=len):
         true = first.metrics[key] if trial is single else second.metrics[key] - first.metrics[key]
-        estimate, low, high = np.array([each[key] for each in outcomes if key in each]).T
-        width = (high - low).mean() / (2 * 1.96 * estimate.std())
-        measured[key] = Coverage(((low <= true) & (true <= high)).mean(), width)
+        measured[key] = Coverage.of([outcome[key] for outcome in outcomes if key in outcome], true)
     return measured
 
 

@@ -21,8 +21,10 @@ from tests import strategies
 from tests.evaluation.coverage import class_table, image_sampler, row_draws, weighted_table, with_detections, with_ids
 from tests.evaluation.studies import FEWEST_REPLICATES, open_frames, replicates
 from workbench.core.geometry import Rectangles
+from workbench.core.options import Role
 from workbench.evaluation.comparison import differences, unpaired_differences
 from workbench.evaluation.shift import column_shifts
+from workbench.metrics.bootstrap import FEW_REPLICATES
 from workbench.utils.progress import no_progress
 
 
@@ -55,6 +57,23 @@ def equal_detectors(images, share, folder, rng, **options):
     return draw
 
 
+def equal_on_many_classes(patients, share, folder, rng, rows_each=1):
+    """Of 80 classes, the k-th is k times rarer. A patient's rows share a class, and are spoilt together."""
+    frequency, patient = 1 / np.arange(1, 81), np.repeat(np.arange(patients), rows_each)
+    names = np.array([f"k{index}" for index in range(80)])
+    columns = ((Role.GROUP, "patient"),) if rows_each > 1 else ()
+
+    def draw():
+        truth, guess = rng.choice(names, (2, patients), p=frequency / frequency.sum())[:, patient]
+        is_spoilt, coin = (rng.random((2, patients)) < [[share], [0.5]])[:, patient]
+        good = np.where(rng.random(len(patient)) < 0.85, truth, guess)
+        frame = pd.DataFrame({"patient": patient, "y_true": truth})
+        models = [frame.assign(y_pred=np.where(is_spoilt & side, guess, good)) for side in (coin, ~coin)]
+        return open_frames(folder, *map(with_ids, models), columns=columns).results
+
+    return draw
+
+
 def _binary(rng, **shape):
     return strategies.calibrated_table(rng, 40_000, **shape)
 
@@ -78,6 +97,9 @@ _DATA = {
     "ranking": (partial(equal_tables, partial(strategies.ranking_table, queries=5_000)), 50),
     "detection": (equal_detectors, 50),
     "detection, 20 classes": (partial(equal_detectors, classes=20), 50),
+    "80 classes, rows": (equal_on_many_classes, 2000),
+    "80 classes, patients": (partial(equal_on_many_classes, rows_each=8), 500),
+    "80 classes, images": (partial(equal_detectors, classes=80), 300),
 }
 CASES = {
     f"{name}, {likeness}": partial(make, units, share)
@@ -87,12 +109,18 @@ CASES = {
 
 
 def paired(draw):
-    """Whether each test raises an alarm. Its interval and its p-value must agree on that."""
+    """Whether each metric's test raises an alarm, and any class's. Every interval must agree with its p-value."""
     found = differences(*draw(), no_progress, tested=True)
     tests = found.metrics | {f"class {name}": each for name, each in found.classes.items()}
     tests = {key: each for key, each in tests.items() if each.p_value is not None}
-    assert all(each.is_clear == ((each.adjusted_p_value or each.p_value) < 0.05) for each in tests.values()), tests
-    return {key: each.is_clear for key, each in tests.items()}
+    for test in tests.values():
+        excludes_zero = test.interval is not None and (test.interval[0] > 0 or test.interval[1] < 0)
+        assert excludes_zero == (test.p_value < 0.05), test
+    alarms = {key: test.is_clear for key, test in tests.items() if key in found.metrics}
+    if found.classes:
+        alarms["any class"] = any(test.is_clear for test in found.classes.values())
+        alarms["a class, unadjusted"] = np.mean([test.p_value < 0.05 for test in found.classes.values()])
+    return alarms
 
 
 def sampled(draw):
@@ -110,7 +138,7 @@ def unpaired(draw, only=None):
 
 
 def false_alarms(case, trial, trials, folder, count=FEWEST_REPLICATES, **options):
-    """By metric or class, the share of the trials that raise an alarm, with `count` replicates to a bootstrap."""
+    """By metric, the share of the trials that raise an alarm, with `count` replicates to a bootstrap."""
     draw, alarms = case(folder, np.random.default_rng(0)), defaultdict(int)
     with replicates(count):
         for _ in range(trials):
@@ -121,7 +149,7 @@ def false_alarms(case, trial, trials, folder, count=FEWEST_REPLICATES, **options
 
 def _trials_of(name):
     yield paired
-    if name.endswith("different"):
+    if name.endswith("different") and not name.startswith("80 classes"):
         yield unpaired
     if name.startswith(("binary, different", "binary, near", "regression")):
         yield sampled
@@ -129,8 +157,10 @@ def _trials_of(name):
 
 if __name__ == "__main__":
     for name in (name for name in CASES if "".join(sys.argv[2:]) in name):
+        # Holm's adjustment looks far into the tail, where the fewest replicates would be unlike the product's.
+        count = FEW_REPLICATES if name.startswith("80 classes") else FEWEST_REPLICATES
         for trial in _trials_of(name):
             with tempfile.TemporaryDirectory() as folder:
-                measured = false_alarms(CASES[name], trial, int(sys.argv[1]), Path(folder))
+                measured = false_alarms(CASES[name], trial, int(sys.argv[1]), Path(folder), count)
             shares = ", ".join(f"{key} {share:.1%}" for key, share in measured.items())
             print(f"{name}, {trial.__name__}: {shares}", flush=True)

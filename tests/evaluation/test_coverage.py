@@ -1,17 +1,17 @@
 """The bounds on the share allow three standard errors of the trials. The width catches an interval that is too safe."""
 
 import math
-from functools import partial
 
+import numpy as np
 import pytest
 
+from tests.evaluation import ap_coverage
 from tests.evaluation.coverage import SAMPLERS, image_sampler, measure, paired, single, unpaired
 from tests.evaluation.studies import FEWEST_REPLICATES
 
 BINARY, REGRESSION, RANKING = (
     SAMPLERS[name] for name in ("binary, 300 rows", "regression, 200 rows", "ranking, 100 queries")
 )
-COCO = partial(image_sampler, 50, population=4000)
 
 
 @pytest.mark.parametrize(
@@ -33,8 +33,11 @@ def test_intervals_hold_the_true_value_95_times_in_100(case, trial, key, trials,
 
 
 @pytest.mark.slow
-def test_coco_ap_s_interval_holds_and_errs_on_the_wide_side(tmp_path):
-    """It allows for the bias of AP on few objects, which widens it."""
-    measured = measure(COCO, single, 30, tmp_path, FEWEST_REPLICATES, only="ap")["ap"]
-    assert measured.share >= 0.9
-    assert 1 < measured.width < 1.8
+def test_ap_s_intervals_hold_where_rare_classes_make_it_run_high(tmp_path):
+    """On 100 images of 20 classes, AP runs high by more than its spread, which a plain interval misses."""
+    rng, images, trials = np.random.default_rng(0), 4000, 60
+    models, _ = image_sampler(images, tmp_path, rng, population=images, classes=20)
+    measured = ap_coverage.measure(models, 100, trials, count=2 * FEWEST_REPLICATES)
+    for kind in ("one run", "difference"):
+        assert measured[kind, "ap"].share >= 0.95 - 3 * math.sqrt(0.95 * 0.05 / trials)
+        assert 0.9 < measured[kind, "ap"].width < 1.45

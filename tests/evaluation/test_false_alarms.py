@@ -33,6 +33,14 @@ def test_equal_models_are_seldom_called_different(case, trials, tmp_path):
     assert np.mean(list(shares.values())) <= most_alarms(trials)
 
 
+@pytest.mark.parametrize("case", ["80 classes, rows, different", "80 classes, patients, different"])
+@pytest.mark.slow
+def test_equal_models_seldom_differ_on_any_of_many_thin_classes(case, tmp_path):
+    shares = false_alarms(CASES[case], paired, 15, tmp_path)
+    assert shares["any class"] <= most_alarms(15)
+    assert 0 < shares["a class, unadjusted"] <= 0.05
+
+
 def test_two_samples_of_one_model_show_no_gap_and_no_shift(tmp_path):
     shares = false_alarms(CASES["binary, different"], unpaired, 100, tmp_path, only="roc_auc")
     assert max(shares["roc_auc"], shares["shift"]) <= most_alarms(100)

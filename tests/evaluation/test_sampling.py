@@ -58,3 +58,11 @@ def test_the_binary_resampler_agrees_with_scoring_afresh(costs, threshold, is_we
     assert quick == pytest.approx({key: afresh[key] for key in afresh.keys() - {"ece", "threshold"}})
     for key in ("average_precision", "accuracy", "recall", "specificity", "fpr"):
         assert uncertainty.shortcut(key)(uncertainty.weights(times)) == pytest.approx(afresh[key])
+
+
+def test_a_class_s_groups_count_by_the_weight_that_they_give_it():
+    labels, groups = np.array([0, 0, 0, 0, 2, 2]), np.array([7, 7, 3, 3, 3, 9])
+    assert SamplingDesign(6).effective_groups_by_class(labels, 3) is None
+    assert SamplingDesign(6, groups=groups).effective_groups_by_class(labels, 3) == pytest.approx([2, 0, 2])
+    weighted = SamplingDesign(6, np.array([1.0, 1, 1, 1, 3, 1]), groups)
+    assert weighted.effective_groups_by_class(labels, 3) == pytest.approx([2, 0, 16 / 10])

@@ -15,6 +15,7 @@ from workbench.metrics.intervals import (
     normal_interval,
     normal_p_value,
     paired_rate_interval,
+    student_test,
     wilson,
 )
 from workbench.metrics.scores import SortedScores
@@ -91,3 +92,11 @@ def test_distances_against_scipy(rng):
     assert numeric_distance(first, second).size == approx(stats.ks_2samp(first, second, method="asymp").statistic)
     table = [np.bincount(each.astype(int), minlength=5) for each in (first, second)]
     assert label_distance(first, second).p_value == approx(stats.chi2_contingency(table).pvalue)
+
+
+@pytest.mark.parametrize("groups", [2, 7, 100])
+def test_student_s_test_against_scipy(groups):
+    changes = np.random.default_rng(0).normal(0.3, 1, groups)
+    interval, p_value = student_test(changes.mean(), changes.std() / np.sqrt(groups), groups)
+    expected = stats.ttest_1samp(changes, 0)
+    assert (*interval, p_value) == pytest.approx((*expected.confidence_interval(), expected.pvalue))

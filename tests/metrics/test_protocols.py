@@ -48,7 +48,7 @@ def test_one_rule_changes_ap_as_worked_out_by_hand(rules, objects, detections, m
     for protocol, ap in ((COCO, under_coco), (replace(COCO, **rules), expected)):
         candidates = candidates_of(protocol, objects, detections, **more)
         assert ProtocolScores(candidates).values(0.5)["ap"] == pytest.approx(ap)
-        assert ap_resampler(candidates, 0.5)(np.ones(1))["ap"] == pytest.approx(ap)
+        assert np.nanmean(ap_resampler(candidates, 0.5)(np.ones(1))["ap"]) == pytest.approx(ap)
 
 
 def test_without_size_bands_only_ap_is_given():

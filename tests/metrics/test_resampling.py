@@ -11,7 +11,7 @@ from tests.strategies import boxes, boxes_at, generators
 from workbench.core.detection import Detections, Truths
 from workbench.core.geometry import Rectangles
 from workbench.metrics.detection.candidates import CandidatePairs
-from workbench.metrics.detection.coco import coco_scores
+from workbench.metrics.detection.coco import SIZE_BANDS, coco_scores
 from workbench.metrics.detection.matching import match
 from workbench.metrics.detection.operating_counts import OperatingCounts, cross_class_pairs
 from workbench.metrics.detection.protocol_scores import ProtocolScores
@@ -43,9 +43,11 @@ def test_counting_an_image_again_is_copying_it(protocol, rng):
     copy = CandidatePairs.of(*(copied(each, times) for each in both), CLASSES, protocol)
     ours = ap_resampler(candidates, 0.6)(times.astype(float))
     by_class = ProtocolScores(copy).class_ap(0.6)
-    assert ours.pop("classes") == pytest.approx(by_class, abs=1e-9, nan_ok=True)
+    assert ours["ap"] == pytest.approx(by_class, abs=1e-9, nan_ok=True)
+    assert ours["all"] == pytest.approx(copy.support)
     if protocol is COCO:
-        assert ours == pytest.approx({key: coco_scores(copy).values[key] for key in ours}, abs=1e-9)
+        for key in ours.keys() - SIZE_BANDS.keys():
+            assert ours[key] == pytest.approx(coco_scores(copy).by_class[key], abs=1e-9, nan_ok=True)
     # Of the run, the counts need only the number of images.
     run = SimpleNamespace(dataset=SimpleNamespace(images=range(IMAGES)))
     statistics = DetectionUncertainty(run, ProtocolScores(candidates), operating_counts(candidates)).unit_statistics()
@@ -63,7 +65,7 @@ def test_seven_of_ten_found_falls_short_of_the_grid_point_here_too(protocol, ap)
     )
     found = Detections(image=image, label=zeros, geometry=Rectangles(xywh), score=image / 10).take(image[:7])
     resample = ap_resampler(CandidatePairs.of(truths, found, 1, protocol), 0.5)
-    assert resample(np.ones(10))["ap50"] == pytest.approx(ap)
+    assert resample(np.ones(10))["ap50"] == pytest.approx([ap])
 
 
 @pytest.mark.parametrize("band", ["all", "small", "large"])

@@ -329,6 +329,10 @@ class ClassifierUncertainty(TableUncertainty[_R]):
         others = (np.delete(each.support, commonest).sum(keepdims=True) for each in (counts.sums, counts.squares))
         return float(effective_count(*others)[0])
 
+    def class_trials(self) -> Floats | None:
+        dataset = self.result.run.dataset
+        return self.design.effective_groups_by_class(dataset.truth, len(dataset.classes))
+
     def rates(self) -> dict[str, tuple[float, float]]:
         return {"accuracy": self.effective_counts.pooled().recall(0)}
 

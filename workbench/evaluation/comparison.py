@@ -9,10 +9,10 @@ from workbench.evaluation.capabilities import HasClasses, Thresholded
 from workbench.evaluation.intervals import (
     EQUAL_WITHIN,
     WITHOUT_INTERVAL,
+    class_supports,
     intervals,
     quality_keys,
     replicates_of,
-    unseen_share_of,
 )
 from workbench.evaluation.result import Result
 from workbench.evaluation.table_result import TableResult
@@ -27,11 +27,13 @@ from workbench.metrics.intervals import (
     normal_p_value,
     paired_rate_interval,
     spanning,
+    student_test,
+    unseen_share,
 )
 from workbench.metrics.registry import METRICS, Metric
 from workbench.metrics.support import Support, smaller
 from workbench.metrics.unit_statistics import discordant_counts
-from workbench.utils.arrays import Floats
+from workbench.utils.arrays import Bools, Floats
 from workbench.utils.numbers import format_rounded_down
 from workbench.utils.progress import Progress
 
@@ -74,11 +76,10 @@ def plain_differences(first: Result, second: Result) -> Differences:
     if not (isinstance(first, HasClasses) and isinstance(second, HasClasses)):
         return Differences(metrics)
     before, after = _class_values(first), _class_values(second)
+    supports, other_supports = class_supports(first), class_supports(second)
     classes = {
-        name: Difference(
-            value, after[name][0], support=Support.of(min(count, after[name][1]), first.class_support_noun)
-        )
-        for name, (value, count) in before.items()
+        name: Difference(value, after[name], support=smaller(supports[name], other_supports[name]))
+        for name, value in before.items()
         if name in after
     }
     return Differences(metrics, classes)
@@ -130,33 +131,80 @@ def _bootstrapped_differences(first: Result, second: Result, plain: Differences,
         before, after = (each.uncertainty.replicates(progress, kept=kept) for each in (first, second))
     else:
         is_sampled, before, after = False, replicates_of(first, progress), replicates_of(second, progress)
-    metrics, classes = dict(plain.metrics), dict(plain.classes)
+    metrics, stretches = dict(plain.metrics), _shared_stretches(first, second, progress)
     for key in (metrics.keys() & before.keys() & after.keys()).difference(WITHOUT_INTERVAL):
-        metrics[key] = _bootstrapped(metrics[key], METRICS[key], after[key] - before[key], is_sampled=is_sampled)
-    if not (isinstance(first, HasClasses) and isinstance(second, HasClasses)):
+        changes = after[key] - before[key]
+        if key in stretches:
+            metrics[key] = _by_spread(metrics[key], METRICS[key], changes, stretches[key])
+        else:
+            metrics[key] = _bootstrapped(metrics[key], METRICS[key], changes, is_sampled=is_sampled)
+    if not (plain.classes and isinstance(first, HasClasses) and isinstance(second, HasClasses)):
         return Differences(metrics)
-    places = [{name: index for index, name in enumerate(each.classes)} for each in (first, second)]
-    p_values = []
-    for name, each in plain.classes.items():
-        changes = after["classes"][:, places[1][name]] - before["classes"][:, places[0][name]]
-        classes[name] = _bootstrapped(each, METRICS[first.class_key], changes, is_sampled=is_sampled)
-        p_values.append(_finer_p_value(classes[name], changes))
-    adjusted = zip(classes.items(), holm(np.array(p_values)).tolist(), strict=True)
-    return Differences(
-        metrics, {name: replace(each, adjusted_p_value=max(p, each.p_value or 0)) for (name, each), p in adjusted}
-    )
+    old, new = _by_class(first, before["classes"], progress), _by_class(second, after["classes"], progress)
+    classes = {}
+    for name, difference in plain.classes.items():
+        changes = new[name].replicates - old[name].replicates
+        stretch = (old[name].stretch + new[name].stretch) / 2
+        classes[name] = _by_spread(difference, METRICS[first.class_key], changes, stretch)
+    return Differences(metrics, _adjusted(classes))
 
 
-def _finer_p_value(difference: Difference, replicates: Floats) -> float:
-    """The bootstrap's floor, times the number of classes, could never pass. Below it the normal tail stands in."""
-    p_value = 1.0 if difference.p_value is None else difference.p_value
-    if not difference.p_is_floor or difference.support.is_thin:
-        return p_value
-    return min(p_value, normal_p_value(difference.size, np.array([np.nanstd(replicates)])))
+def _shared_stretches(first: Result, second: Result, progress: Progress) -> dict[str, float]:
+    """Returns the mean of both runs' `gap_stretches`, for each metric that has them."""
+    before, after = first.uncertainty.gap_stretches(progress), second.uncertainty.gap_stretches(progress)
+    return {key: float(before[key] + after[key]) / 2 for key in before.keys() & after.keys() - {"classes"}}
+
+
+@dataclass(frozen=True, eq=False)
+class _ResampledClass:
+    replicates: Floats
+    stretch: float
+
+
+def _by_class(result: HasClasses, replicates: Floats, progress: Progress) -> dict[str, _ResampledClass]:
+    """Returns each class's share of the bootstrap by name, since two runs may order their classes differently."""
+    stretches = result.uncertainty.gap_stretches(progress).get("classes", np.ones(len(result.classes)))
+    return {
+        name: _ResampledClass(replicates[:, index], float(stretches[index]))
+        for index, name in enumerate(result.classes)
+    }
+
+
+def _adjusted(classes: dict[str, Difference]) -> dict[str, Difference]:
+    """Returns the differences with Holm's adjustment for their number."""
+    adjusted = holm(np.array([difference.p_value for difference in classes.values()], dtype=float))
+    return {
+        name: replace(difference, adjusted_p_value=p_value)
+        for (name, difference), p_value in zip(classes.items(), adjusted.tolist(), strict=True)
+    }
+
+
+def _by_spread(plain: Difference, metric: Metric, replicates: Floats, stretch: float) -> Difference:
+    """Returns the difference with Student's test on the replicates' spread.
+
+    A count of replicates could never give a p-value that passes Holm's adjustment for many classes. The spread can,
+    and for AP it is free of the halves' own bias.
+    """
+    known = replicates[~np.isnan(replicates)]
+    if len(known) < 2:
+        return _tested(plain, metric, (-math.inf, math.inf), 1.0, few_differ=False)
+    spread, trials = float(known.std(ddof=1)), plain.support.independent_count
+    (low, high), p_value = student_test(plain.size, spread, min(trials, len(known)))
+    # Luck closes a share of both runs' gaps to 1, and so hides that share of their difference.
+    interval = spanning((stretch * low, stretch * high), (plain.size, plain.size))
+    # Few rows, images or groups may all favour one model by chance. If few differ, many halves hold none of them.
+    silent_share = 1 - np.count_nonzero(~_is_tie(plain, known)) / len(replicates)
+    least = max(least_p_value(trials), min(2 * silent_share, 1.0))
+    few_differ = least >= ALPHA or spread <= EQUAL_WITHIN
+    return _tested(plain, metric, interval, max(p_value, least), few_differ=few_differ)
+
+
+def _is_tie(plain: Difference, replicates: Floats) -> Bools:
+    return np.abs(replicates) <= EQUAL_WITHIN * max(abs(plain.first), abs(plain.second))
 
 
 def _bootstrapped(plain: Difference, metric: Metric, replicates: Floats, *, is_sampled: bool) -> Difference:
-    is_tie = np.abs(replicates) <= EQUAL_WITHIN * max(abs(plain.first), abs(plain.second))
+    is_tie = _is_tie(plain, replicates)
     if is_sampled and not np.isnan(replicates).all():
         replicates = replicates - np.nanmean(replicates) + plain.size
     interval, p_value = bootstrap_test(plain.size, np.where(is_tie, 0, replicates))
@@ -186,7 +234,7 @@ def _tested(plain: Difference, metric: Metric, interval: Interval, p_value: floa
     widest = highest - lowest
     if few_differ:
         scale = 1 if math.isfinite(widest) else max(abs(plain.first), abs(plain.second))
-        share = unseen_share_of(plain.support)
+        share = unseen_share(plain.support.independent_count)
         reach = share * scale if p_value >= ALPHA else share * abs(plain.size)
         interval = spanning(interval, (plain.size - reach, plain.size + reach))
     if p_value >= ALPHA:
@@ -216,11 +264,10 @@ def _values(first: Result, second: Result) -> dict[str, tuple[float, float]]:
     return {key: (a, b) for key, (a, b) in pairs.items() if a is not None and b is not None}
 
 
-def _class_values(result: HasClasses) -> dict[str, tuple[float, float]]:
-    """The value and the support of each class that has a value."""
+def _class_values(result: HasClasses) -> dict[str, float]:
+    """Returns the value of each class that has one."""
     values = result.class_table.columns[result.class_key].tolist()
-    classes = zip(result.classes, values, result.class_support.tolist(), strict=True)
-    return {name: (value, count) for name, value, count in classes if not math.isnan(value)}
+    return {name: value for name, value in zip(result.classes, values, strict=True) if not math.isnan(value)}
 
 
 def cut_warning(*results: Result) -> str:

@@ -50,7 +50,7 @@ def intervals(result: Result, progress: Progress, only: str | None = None) -> di
         elif key.startswith("roc_auc") and is_independent:
             interval = _auc_interval(result, key)
         else:
-            interval = _resampled_interval(result, key, replicates_of(result, progress, only).get(key))
+            interval = _resampled_interval(result, key, progress, only)
         if interval and not math.isclose(*interval, rel_tol=EQUAL_WITHIN):
             found[key] = METRICS[key].bounded(interval[0]), METRICS[key].bounded(interval[1])
     return found
@@ -72,27 +72,30 @@ def _auc_interval(result: Result, key: str) -> Interval | None:
     return (low, high) if is_normal else _with_the_unseen((low, high), METRICS[key], value, support)
 
 
-def _resampled_interval(result: Result, key: str, replicates: Floats | None) -> Interval | None:
+def _resampled_interval(result: Result, key: str, progress: Progress, only: str | None) -> Interval | None:
     value, support = result.metrics[key] or 0.0, result.uncertainty.support(key)
+    replicates = replicates_of(result, progress, only).get(key)
     if replicates is None or not support.count or (interval := bootstrap_interval(value, replicates)) is None:
         return None
-    if not result.uncertainty.design.is_independent:
-        interval = widened_for_few(value, interval, support.trials or 0)
-    return _with_the_unseen(
-        (interval[0] - result.uncertainty.optimism(key, value), interval[1]), METRICS[key], value, support
-    )
+    stretch = result.uncertainty.gap_stretches(progress, only=only).get(key)
+    if stretch is not None or not result.uncertainty.design.is_independent:
+        interval = widened_for_few(value, interval, support.independent_count)
+    interval = _with_the_unseen(interval, METRICS[key], value, support)
+    return interval if stretch is None else _without_luck(interval, value, float(stretch))
+
+
+def _without_luck(interval: Interval, value: float, stretch: float) -> Interval:
+    """Returns the interval with each end `stretch` times as far from 1. It still reaches up to the value."""
+    low, high = (1 - stretch * (1 - end) for end in interval)
+    return low, max(high, value)
 
 
 def _with_the_unseen(interval: Interval, metric: Metric, value: float, support: Support) -> Interval:
     """A bounded metric's interval reaches as far as cases that the sample has missed could move it."""
-    (lowest, highest), share = metric.bounds, unseen_share_of(support)
+    (lowest, highest), share = metric.bounds, unseen_share(support.independent_count)
     if math.isinf(highest - lowest):
         return interval
     return spanning(interval, (value - share * (value - lowest), value + share * (highest - value)))
-
-
-def unseen_share_of(support: Support) -> float:
-    return unseen_share(support.count if support.trials is None else support.trials)
 
 
 def replicates_of(result: Result, progress: Progress, only: str | None = None) -> dict[str, Floats]:
@@ -110,15 +113,33 @@ def _auc_influences(result: Result) -> dict[str, Floats]:
     return result.uncertainty.auc_influences()
 
 
+def class_supports(result: HasClasses) -> dict[str, Support]:
+    """Returns each class's support by name, with the images or groups behind it as its trials."""
+    trials, supports = result.uncertainty.class_trials(), {}
+    for index, (name, count) in enumerate(zip(result.classes, result.class_support, strict=True)):
+        own_trials = None if trials is None else round(float(min(count, trials[index])))
+        supports[name] = Support.of(count, result.class_support_noun, own_trials)
+    return supports
+
+
 def class_intervals(result: HasClasses, progress: Progress) -> dict[str, Interval]:
     """Returns the 95% interval of each class's `class_key` metric, by name, where the bootstrap can tell one."""
     replicates = replicates_of(result, progress).get("classes") if result.units > 1 else None
     if replicates is None:
         return {}
-    metric, found = METRICS[result.class_key], {}
+    metric, supports, found = METRICS[result.class_key], class_supports(result), {}
+    stretches = result.uncertainty.gap_stretches(progress).get("classes")
     for index, name in enumerate(result.classes):
-        value, count = result.class_table.value(index, metric.key), result.class_support[index]
-        if value is not None and count and (interval := bootstrap_interval(value, replicates[:, index])):
-            low, high = _with_the_unseen(interval, metric, value, Support.of(count, result.class_support_noun))
-            found[name] = metric.bounded(low), metric.bounded(high)
+        value, support = result.class_table.value(index, metric.key), supports[name]
+        if value is None or not support.count:
+            continue
+        interval = bootstrap_interval(value, replicates[:, index])
+        if interval is None:
+            continue
+        if support.trials is not None:
+            interval = widened_for_few(value, interval, support.trials)
+        interval = _with_the_unseen(interval, metric, value, support)
+        if stretches is not None:
+            interval = _without_luck(interval, value, float(stretches[index]))
+        found[name] = metric.bounded(interval[0]), metric.bounded(interval[1])
     return found

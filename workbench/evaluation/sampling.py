@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.metrics.bootstrap import Resampler, bootstrap
-from workbench.metrics.support import Support
+from workbench.metrics.support import Support, effective_sources
 from workbench.metrics.unit_statistics import UnitStatistic
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.caching import cached_property
@@ -55,6 +55,13 @@ class SamplingDesign:
         sizes = np.bincount(self.group_numbers[units], weight).astype(float)
         return float(sizes.sum() ** 2 / (sizes @ sizes)) if sizes.any() else 0.0
 
+    def effective_groups_by_class(self, labels: Ints, classes: int, units: Ints | slice = slice(None)) -> Floats | None:
+        """Returns Kish's number of groups for each class, from the `labels` of those units, or None without groups."""
+        if self.groups is None:
+            return None
+        weight = None if self.weight is None else self.weight[units] / self.weight.max()
+        return effective_sources(labels, self.group_numbers[units], classes, weight)
+
 
 class Uncertainty(ABC):
     """What the intervals and tests need of one result. All but the bootstrap is optional."""
@@ -74,9 +81,16 @@ class Uncertainty(ABC):
         Asking for `only` one key may take fewer replicates, and may leave the other keys out.
         """
 
-    def optimism(self, key: str, value: float) -> float:
-        """Returns how far the metric may lie above its value on unlimited data, apart from chance."""
-        return 0.0
+    def class_trials(self) -> Floats | None:
+        """Returns the effective number of images or groups behind each class, or None if its rows are independent."""
+        return None
+
+    def gap_stretches(self, progress: Progress, *, only: str | None = None) -> dict[str, Floats]:
+        """Returns how many times further from 1 each metric that runs high on a sample would lie on unlimited data.
+
+        The keys are those of the `replicates`. A metric without such a bias is left out.
+        """
+        return {}
 
     def rates(self) -> dict[str, tuple[float, float]]:
         """Returns the successes and trials of each metric that is a proportion; with weights, the effective ones."""

@@ -41,6 +41,18 @@ def widened_for_few(value: float, interval: Interval, groups: float) -> Interval
     return value + factor * (interval[0] - value), value + factor * (interval[1] - value)
 
 
+def student_test(difference: float, spread: float, groups: float) -> tuple[Interval, float]:
+    """Returns Student's 95% interval and two-sided p-value, from the standard deviation of a bootstrap's replicates."""
+    from scipy.special import stdtr
+
+    interval = widened_for_few(difference, (difference - _Z * spread, difference + _Z * spread), groups)
+    if spread == 0:
+        return interval, float(difference == 0)
+    groups = max(groups, 2)
+    error = spread * math.sqrt(groups / (groups - 1))
+    return interval, 2 * float(stdtr(groups - 1, -abs(difference) / error))
+
+
 def spanning(*intervals: Interval) -> Interval:
     """Returns the narrowest interval that holds them all."""
     return min(low for low, _ in intervals), max(high for _, high in intervals)

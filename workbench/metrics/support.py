@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.metrics.confusion import ClassCounts
-from workbench.utils.arrays import Counts, Floats, ratio
+from workbench.utils.arrays import Counts, Floats, Ints, ratio
 
 THIN = 30  # observations; a number that rests on fewer is greyed
 
@@ -21,6 +21,10 @@ class Support:
     @classmethod
     def of(cls, count: float, noun: str, trials: int | None = None) -> "Support":
         return cls(round(float(count)), noun, trials)
+
+    @property
+    def independent_count(self) -> int:
+        return self.count if self.trials is None else self.trials
 
     @property
     def is_thin(self) -> bool:
@@ -41,6 +45,18 @@ def smaller(support: Support, other: Support | None) -> Support:
 def effective_count(sums: Counts, squares: Counts) -> Floats:
     """Returns Kish's effective number of rows, from the sums of their weights and of their squared weights."""
     return ratio(np.square(sums, dtype=float), squares)
+
+
+def effective_sources(label: Ints, source: Ints, classes: int, weight: Counts | None = None) -> Floats:
+    """Returns Kish's number of the images or groups that each class comes from, or 0 for an empty class.
+
+    Each observation has a `label` and a `source`. A source counts by how much of the class it holds, so a class that
+    lies mostly in two images has little more than two.
+    """
+    sources = int(source.max(initial=0)) + 1
+    pairs, pair = np.unique(label.astype(np.int64) * sources + source, return_inverse=True)
+    held, pair_label = np.bincount(pair, weight).astype(float), pairs // sources
+    return effective_count(np.bincount(pair_label, held, classes), np.bincount(pair_label, np.square(held), classes))
 
 
 def macro_count(by_class: Counts) -> float:

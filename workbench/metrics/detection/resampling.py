@@ -1,13 +1,10 @@
 """AP when each image counts some number of times. The matches stay, since they never cross images."""
 
-import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from workbench.metrics.bootstrap import Resampler
-from workbench.metrics.class_scores import mean_of_defined
 from workbench.metrics.detection.average_precision import RECALL_GRIDS
 from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.coco import (
@@ -23,9 +20,6 @@ from workbench.metrics.detection.matching import match
 from workbench.metrics.detection.protocol_scores import by_frequency
 from workbench.metrics.scores import envelope
 from workbench.utils.arrays import Bools, Floats, Ints, run_starts
-
-# As a share of a class's standard error. It is set so that AP's intervals hold in tests/evaluation/coverage.py.
-_OPTIMISM = 0.4
 
 
 class RankedMatches:
@@ -55,10 +49,14 @@ class RankedMatches:
         odd_curve = odd_step * candidates.classes + label[odd_place]
         self._odd_before_curve = np.searchsorted(odd_curve, np.arange(steps * candidates.classes))
 
+    def objects(self, times: Floats) -> Floats:
+        """Returns how many objects of each class count, from how many times each image does."""
+        return np.bincount(self._object_label, times[self._object_image], self._shape[1]).astype(float)
+
     def class_ap(self, times: Floats) -> Floats:
         """Returns the APs by threshold and class, from how many times each image counts. It is NaN without objects."""
         steps, classes = self._shape
-        support = np.bincount(self._object_label, times[self._object_image], classes)
+        support = self.objects(times)
         curve, gained, detected, counted = self._hits(times.astype(np.int32))  # whole numbers add up faster
         # Each curve is lifted above all that follow it, so one running maximum makes every envelope.
         lift = 2.0 * (steps * classes - curve)
@@ -134,9 +132,10 @@ def _matches_at(candidates: CandidatePairs, thresholds: Sequence[float]) -> Rank
 
 
 def ap_resampler(candidates: CandidatePairs, iou: float, band: str | None = None) -> Resampler:
-    """Returns a resampler over images for the protocol's APs, with each class's AP under "classes".
+    """Returns a resampler over images, each of whose values is an array by class.
 
-    Given a size `band`, it gives only that band's APs.
+    It gives the protocol's APs under their keys, and the numbers of objects under the name of each size band. Given a
+    `band`, it gives only that band's.
     """
     protocol = candidates.protocol
     averaged = protocol.iou_grid or (iou,)
@@ -147,27 +146,17 @@ def ap_resampler(candidates: CandidatePairs, iou: float, band: str | None = None
     else:
         bands = {name: _matches_at(in_band(candidates, name), thresholds) for name in names}
 
-    def resample(times: Floats) -> dict[str, Any]:
-        areas = {name: matches.class_ap(times) for name, matches in bands.items()}
-        overall = areas.pop("all", None)
-        by_size = {f"ap_{name}": mean_of_defined(area[: len(averaged)]) for name, area in areas.items()}
-        if overall is None:
-            return by_size
-        by_class = overall[: len(averaged)].mean(axis=0)
-        parts = {"ap": by_class, "ap50": overall[thresholds.index(0.5)], "ap75": overall[thresholds.index(0.75)]}
-        parts |= by_frequency(candidates, by_class)
-        return {key: mean_of_defined(part) for key, part in parts.items()} | by_size | {"classes": by_class}
+    def resample(times: Floats) -> dict[str, Floats]:
+        found = {}
+        for name, matches in bands.items():
+            found[name] = matches.objects(times)
+            areas = matches.class_ap(times)
+            by_class = areas[: len(averaged)].mean(axis=0)
+            if name == "all":
+                found |= {"ap": by_class, "ap50": areas[thresholds.index(0.5)], "ap75": areas[thresholds.index(0.75)]}
+                found |= by_frequency(candidates, by_class)
+            else:
+                found[f"ap_{name}"] = by_class
+        return found
 
     return resample
-
-
-def ap_optimism(candidates: CandidatePairs, band: str, ap: float) -> float:
-    """Returns how far the mean AP of a size band may lie above its value on unlimited images.
-
-    The envelope keeps the lucky peaks of a class's precision, so AP runs high by a part of the class's standard
-    error. Unlike chance, this does not average out over classes, and resampling cannot see it in the rarest ones.
-    """
-    objects = np.bincount(candidates.truths.label[in_size_band(candidates.truths.area, band) & ~candidates.ignore])
-    if not objects.any():
-        return 0.0
-    return _OPTIMISM * math.sqrt(max(ap * (1 - ap), 0)) * float(np.mean(objects[objects > 0] ** -0.5))

@@ -1,23 +1,34 @@
 """The bootstrap over images, and how many objects or detections each of a detector's metrics rests on."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from workbench.core.detection import DetectionRun
 from workbench.evaluation.sampling import SamplingDesign, Uncertainty
 from workbench.metrics.bootstrap import FEW_REPLICATES, MANY_REPLICATES
+from workbench.metrics.confusion import share
+from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.coco import SIZE_BANDS, wanted_by_band
 from workbench.metrics.detection.operating_counts import OperatingCounts
+from workbench.metrics.detection.optimism import ClassAps, gap_stretches
 from workbench.metrics.detection.protocol_scores import ProtocolScores
-from workbench.metrics.detection.resampling import ap_optimism, ap_resampler
-from workbench.metrics.support import Support, macro_support
+from workbench.metrics.detection.resampling import ap_resampler
+from workbench.metrics.support import Support, effective_sources, macro_count, macro_support
 from workbench.metrics.unit_statistics import UnitStatistic, resampler_of
-from workbench.utils.arrays import Floats, Ints
+from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.caching import cached_property, stage
 from workbench.utils.progress import Progress
 
 _MANY_OBJECTS = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class _ResampledAps:
+    """Both are by metric key, with each class's AP under "classes"."""
+
+    replicates: dict[str, Floats]
+    stretches: dict[str, Floats]
 
 
 class DetectionUncertainty(Uncertainty):
@@ -35,8 +46,9 @@ class DetectionUncertainty(Uncertainty):
     def _by_key(self) -> dict[str, Support]:
         return _supports(self._operating)
 
-    def optimism(self, key: str, value: float) -> float:
-        return ap_optimism(self._scores.candidates, band_of(key), value) if key.startswith("ap") else 0.0
+    def class_trials(self) -> Floats:
+        candidates = self._scores.candidates
+        return _images_by_class(candidates, ~candidates.ignore)
 
     def unit_statistics(self) -> dict[str, UnitStatistic]:
         operating, candidates = self._operating, self._scores.candidates
@@ -51,22 +63,41 @@ class DetectionUncertainty(Uncertainty):
             "f1": UnitStatistic(2 * tp, tp + fp + objects),
         }
 
+    @property
+    def _replicate_count(self) -> int:
+        return FEW_REPLICATES if len(self._run.dataset.truths) > _MANY_OBJECTS else MANY_REPLICATES // 2
+
     def replicates(self, progress: Progress, *, only: str | None = None) -> dict[str, Floats]:
-        count = FEW_REPLICATES if len(self._run.dataset.truths) > _MANY_OBJECTS else MANY_REPLICATES // 2
-        found = self.design.bootstrap(resampler_of(self.unit_statistics()), count, progress)
-        if only in found or not self._run.predictions.has_scores:
-            return found
+        found = self.design.bootstrap(resampler_of(self.unit_statistics()), self._replicate_count, progress)
+        return found | self._aps(progress, only).replicates
+
+    def gap_stretches(self, progress: Progress, *, only: str | None = None) -> dict[str, Floats]:
+        return self._aps(progress, only).stretches
+
+    def _aps(self, progress: Progress, only: str | None) -> _ResampledAps:
+        wants_ap = only is None or only.startswith("ap")
+        if not (wants_ap and self._run.predictions.has_scores):
+            return _ResampledAps({}, {})
         iou = None if self._scores.protocol.iou_grid else self._operating.matching.threshold
-        return found | self._ap_replicates(count, iou, only and band_of(only), progress=progress)
+        return self._resampled_aps(self._replicate_count, iou, only and band_of(only), progress=progress)
 
     @stage(entries=2)
-    def _ap_replicates(
-        self, count: int, iou: float | None, band: str | None, *, progress: Progress
-    ) -> dict[str, Floats]:
+    def _resampled_aps(self, count: int, iou: float | None, band: str | None, *, progress: Progress) -> _ResampledAps:
         """The IoU threshold is None where the protocol has a grid of its own, and the band if all are wanted."""
         candidates = self._scores.candidates
         resample = ap_resampler(candidates, iou or 0.5, band)
-        return self.design.bootstrap(resample, count, progress, len(candidates.detections))
+        whole = resample(np.ones(self.design.units))
+        halves = self.design.bootstrap(resample, count, progress, len(candidates.detections))
+        replicates, stretches = {}, {}
+        for key in whole.keys() - SIZE_BANDS.keys():
+            in_whole = ClassAps(whole[key], whole[band_of(key)])
+            in_halves = ClassAps(halves[key], halves[band_of(key)] / 2)  # a half counts each of its objects twice
+            of_the_mean, by_class = gap_stretches(in_whole, in_halves)
+            replicates[key] = share(np.nansum(in_halves.ap, axis=1), np.isfinite(in_halves.ap).sum(axis=1))
+            stretches[key] = np.array(of_the_mean)
+            if key == "ap":
+                replicates["classes"], stretches["classes"] = in_halves.ap, by_class
+        return _ResampledAps(replicates, stretches)
 
 
 def band_of(key: str) -> str:
@@ -87,10 +118,18 @@ def _supports(operating: OperatingCounts) -> dict[str, Support]:
     }
     supports = {key: _on_images(Support(len(images), noun), images) for key, (images, noun) in counted.items()}
     for band, wanted in zip(SIZE_BANDS, wanted_by_band(candidates), strict=True):
-        supports[band] = _on_images(macro_support(np.bincount(truths.label[wanted]), "objects"), truths.image[wanted])
+        support = macro_support(np.bincount(truths.label[wanted]), "objects")
+        trials = round(macro_count(_images_by_class(candidates, wanted)))
+        supports[band] = _on_images(replace(support, trials=trials), truths.image[wanted])
     return supports
+
+
+def _images_by_class(candidates: CandidatePairs, wanted: Bools) -> Floats:
+    """Returns the effective number of images that hold each class's wanted objects."""
+    truths = candidates.truths
+    return effective_sources(truths.label[wanted], truths.image[wanted], candidates.classes)
 
 
 def _on_images(support: Support, images: Ints) -> Support:
     """The boxes of one image are not independent, so there are no more trials than images."""
-    return replace(support, trials=min(support.count, int(np.count_nonzero(np.bincount(images)))))
+    return replace(support, trials=min(support.independent_count, int(np.count_nonzero(np.bincount(images)))))

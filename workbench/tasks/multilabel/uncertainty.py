@@ -49,6 +49,13 @@ class MultilabelUncertainty(TableUncertainty["MultilabelResult"]):
             "hamming_loss": replace(rows, trials=rows.count * len(self.result.run.dataset.classes)),
         }
 
+    def class_trials(self) -> Floats | None:
+        if self.design.is_independent:
+            return None
+        truth = self.result.run.dataset.truth
+        labels, rows = np.nonzero(truth)
+        return self.design.effective_groups_by_class(labels, len(truth), rows)
+
     def resampler(self) -> Resampler:
         truth, predicted = self.result.run.dataset.truth, self.result.predicted()
         cells = [np.nonzero(each) for each in (truth & predicted, predicted, truth)]

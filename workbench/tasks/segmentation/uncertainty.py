@@ -8,7 +8,7 @@ from workbench.core.segmentation import SegmentationRun
 from workbench.evaluation.sampling import SamplingDesign, Uncertainty
 from workbench.metrics.bootstrap import FEW_REPLICATES, MANY_REPLICATES
 from workbench.metrics.segmentation import class_iou, pixel_class_counts, segmentation_metrics
-from workbench.metrics.support import Support, macro_support
+from workbench.metrics.support import Support, effective_sources, macro_support
 from workbench.utils.arrays import Counts, Floats
 from workbench.utils.progress import Progress
 
@@ -31,6 +31,10 @@ class SegmentationUncertainty(Uncertainty):
         if key == "miou_foreground" and background is not None:
             by_class = np.delete(by_class, background)
         return Support(min(macro_support(by_class, "images").count, images), "images")
+
+    def class_trials(self) -> Floats:
+        cells = self._run.predictions
+        return effective_sources(cells.truth, cells.image, len(self._run.dataset.classes), cells.pixels)
 
     def replicates(self, progress: Progress, *, only: str | None = None) -> dict[str, Floats]:
         cells, dataset = self._run.predictions, self._run.dataset

@@ -6,6 +6,8 @@ from statsmodels.stats.contingency_tables import mcnemar
 from tests import strategies
 from tests.evaluation.studies import describe, open_boxes, open_frames, replicates
 from tests.files import note_codes
+from workbench.core.options import Missing
+from workbench.evaluation.gate import Requirement
 from workbench.export.json_output import study_json
 
 
@@ -29,14 +31,34 @@ def test_rows_pair_by_id_in_any_order_and_else_by_position(models, tmp_path):
 
 def test_runs_are_compared_on_the_rows_that_both_have(models, tmp_path):
     first, second = models
-    assert compared(tmp_path, first[:100], second[20:]) == compared(tmp_path, first[20:100], second[20:100])
-    assert "runs-partly-paired" in note_codes(open_frames(tmp_path, first[:100], second[20:]))
+    on_shared = compared(tmp_path, first[20:100], second[20:100])
+    assert compared(tmp_path, first[:100], second[20:], missing=Missing.SKIP) == on_shared
+    assert "runs-partly-paired" in note_codes(open_frames(tmp_path, first[:100], second[20:], missing=Missing.SKIP))
 
 
 def test_a_skipped_row_does_not_shift_the_positions(models, tmp_path):
     first, second = (frame.drop(columns="id") for frame in models)
     holed = second.assign(y_score=second.y_score.mask(second.index == 0))
-    assert compared(tmp_path, first, holed) == compared(tmp_path, first[1:], second[1:])
+    assert compared(tmp_path, first, holed, missing=Missing.SKIP) == compared(tmp_path, first[1:], second[1:])
+
+
+@pytest.mark.parametrize("without", [[], ["id"]])
+def test_leaving_the_hard_rows_unanswered_wins_on_no_metric(models, without, tmp_path):
+    first = models[0].drop(columns=without)
+    is_hard = (first.y_true - first.y_score).abs() > 0.5
+    study = open_frames(tmp_path, first, first.assign(y_score=first.y_score.mask(is_hard)))
+    assert study.results[1].metrics["roc_auc"] > study.results[0].metrics["roc_auc"]
+    changes = study_json(study, tested=True)["comparisons"][0]["metrics"]
+    assert [changes[key]["difference"] for key in ("accuracy", "roc_auc", "log_loss")] == [0, 0, 0]
+    assert Requirement.parse("change(roc_auc)>0").failures(study, Missing.SKIP)
+    assert f"the {sum(~is_hard)} rows that both have scores for" in describe(study, "compare").caption
+
+
+def test_runs_with_scores_on_different_rows_are_not_compared_by_them(models, tmp_path):
+    first, is_even = models[0], models[0].index % 2 == 0
+    frames = (first.assign(y_score=first.y_score.mask(gaps)) for gaps in (is_even, ~is_even))
+    changes = compared(tmp_path, *frames, missing=Missing.WRONG)["metrics"]
+    assert ("accuracy" in changes, "roc_auc" in changes) == (True, False)
 
 
 @pytest.mark.parametrize(

@@ -331,3 +331,21 @@ def test_the_views_that_polars_writes_are_corrected(handed_back, tmp_path, suffi
     assert written["more"].to_pylist() == [{"tags": [key]} for key in "acd"]
     assert pa.types.is_dictionary(written["y_true"].type) == is_categorical
     assert suffix == ".parquet" or written.schema == cells.schema
+
+
+def test_a_row_that_the_predictions_lack_is_corrected_in_the_truth(handed_back, tmp_path):
+    truth = write(tmp_path, "t.csv", "id,y_true\na,cat\nb,dog\nc,dog\nd,cat\ne,eel\nf,cat\n")
+    found = write(tmp_path, "p.csv", "id,y_pred\na,cat\nb,dog\nc,eel\nd,cat\n")
+    entries = [{"action": "relabel", "id": "c", "label": "eel"}, {"action": "relabel", "id": "e", "label": "dog"}]
+    out = handed_back(truth, [*entries, {"action": "exclude", "id": "f"}], beside=found)
+    assert out.read_text() == "id,y_true\na,cat\nb,dog\nc,eel\nd,cat\ne,dog\n"
+
+
+def test_a_row_that_only_another_model_lists_changes_no_cell(tmp_path):
+    rows = "id,y_true,y_pred\na,cat,cat\nb,dog,dog\nc,dog,cat\nd,cat,cat\n"
+    paths = [write(tmp_path, "new.csv", rows), write(tmp_path, "old.csv", f"{rows}e,eel,eel\nf,cat,cat\n")]
+    relabelled = [Correction(Action.RELABEL, id=name, label=label) for name, label in (("c", "eel"), ("e", "dog"))]
+    study = open_study(paths, corrections=(*relabelled, Correction(Action.EXCLUDE, id="f")))
+    assert (study.result.run.name, study.result.unanswered) == ("new", 1)
+    hand_back(study, tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text() == rows.replace("c,dog", "c,eel")

@@ -92,7 +92,7 @@ def test_files_pair_by_stem_without_a_shared_ending_and_the_rest_are_counted(tmp
     for file in list(paths[0].iterdir()):
         file.rename(file.with_stem(f"{file.stem}_pred"))
     result = evaluate_files(paths)
-    assert (result.size, "rows-skipped" in note_codes(result)) == ((2, 1), True)
+    assert (result.size, result.unanswered) == ((3, 0), 1)
 
 
 @pytest.mark.parametrize(

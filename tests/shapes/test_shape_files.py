@@ -49,7 +49,7 @@ def test_boxes_stay_the_default_and_offer_the_masks(tmp_path):
     offers = [offer_in(note.remedies) for note in result.notes if offer_in(note.remedies)]
     assert (result.shape, offers) == (Shape.BOX, [OptionValue("shape", "mask")])
     chosen = scored(tmp_path, {"bbox": [10, 10, 40, 40], "segmentation": RLE}, shape=Shape.MASK)
-    assert note_codes(chosen) <= {"undefined-metric"}
+    assert note_codes(chosen) <= {"undefined-metric", "threshold-guessed"}
 
 
 def test_masks_without_boxes_are_scored_as_masks_unless_the_truth_has_none(tmp_path):

@@ -140,7 +140,7 @@ def test_a_dragged_region_selects_in_every_plot(app):
 
 
 def test_skipped_rows_can_be_listed(app):
-    app.open_text(SCORED + "1,\n")
+    app.open_text(SCORED + ",0.3\n")
     notes = app.panel("summary").notes
     click(notes, notes.cursorRect(notes.document().find("List")).center() - QPoint(6, 0))
     assert app.column("Line") == ["9"]

@@ -36,6 +36,7 @@ from workbench.metrics.unit_statistics import discordant_counts
 from workbench.utils.arrays import Bools, Floats
 from workbench.utils.numbers import format_rounded_down
 from workbench.utils.progress import Progress
+from workbench.utils.text import counted
 
 
 @dataclass(frozen=True)
@@ -104,8 +105,33 @@ def _unpaired(plain: Difference, before: Interval | None, after: Interval | None
 def differences(first: Result, second: Result, progress: Progress, *, tested: bool) -> Differences:
     """On the rows that pair, if any do: DeLong's test for AUC, McNemar's for rates, else a paired bootstrap.
 
-    An interval leaves out 0 exactly when its p-value is under 0.05.
+    An interval leaves out 0 exactly when its p-value is under 0.05. A metric that needs scores is compared on the rows
+    that both runs have scores for, so that leaving out the hard ones gains nothing.
     """
+    found = _differences(first, second, progress, tested=tested)
+    if (first.scored is first and second.scored is second) or not second.pairing(first):
+        return found
+    of_scores = {}
+    if second.scored.pairing(first.scored):
+        of_scores = _differences(first.scored, second.scored, progress, tested=tested).metrics
+    metrics = {}
+    for key, difference in found.metrics.items():
+        if key not in first.score_keys:
+            metrics[key] = difference
+        elif key in of_scores:
+            metrics[key] = of_scores[key]
+    return Differences(metrics, found.classes)
+
+
+def shared_score_words(first: Result, second: Result) -> str:
+    """Returns what a comparison must say if some of the rows that pair lack scores, or else ""."""
+    with_scores, paired = len(second.scored.pairing(first.scored).own), len(second.pairing(first).own)
+    if with_scores >= paired:
+        return ""
+    return f"AUC and the losses use the {counted(with_scores, 'row')} that both have scores for"
+
+
+def _differences(first: Result, second: Result, progress: Progress, *, tested: bool) -> Differences:
     if pairing := second.pairing(first):
         # In the first's order, so that every later model meets the same draws.
         order = np.argsort(pairing.other, kind="stable")

@@ -77,7 +77,7 @@ class Requirement:
         """Yields each judged run whose metric leaves out items that have a truth, by name, with what it leaves out."""
         for result in _held_out(study):
             name, noun = result.run.name, result.unit_noun
-            if omitted := result.units + result.left_out - result.units_behind(self.key):
+            if omitted := result.units + result.left_out - result.behind(self.key).units:
                 yield name, f"it leaves out {counted(omitted, noun)} that the model did not answer in full"
             elif self.is_change and (first := _first_model_beside(study, result)):
                 pairing = result.pairing(first)
@@ -143,7 +143,12 @@ class Requirement:
                 yield f"{later.run.name}, for which {study.models[0]} has no run", None
                 continue
             name = f"{later.run.name} against {first.run.name}"
-            if pairing := later.pairing(first):
+            if later.pairing(first):
+                first, later = first.behind(self.key), later.behind(self.key)
+                pairing = later.pairing(first)
+                if not pairing:
+                    yield name, None
+                    continue
                 first, later = first.on_units(pairing.other), later.on_units(pairing.own)
             before, after = self._value(first), self._value(later)
             yield name, None if before is None or after is None else round(after - before, 12)

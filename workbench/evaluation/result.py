@@ -160,13 +160,13 @@ class Result(ABC):
         """The result on the units that have scores. The curves, and the metrics in `score_keys`, are its own."""
         return self
 
-    def units_behind(self, key: str) -> int:
-        """Returns how many units that metric takes in."""
-        return self.scored.units if key in (*self.score_keys, *AREAS_OF_A_CLASS) else self.units
+    def behind(self, key: str) -> Self:
+        """Returns the result on the units that the metric takes in."""
+        return self.scored if key in (*self.score_keys, *AREAS_OF_A_CLASS) else self
 
     def coverage_words(self, key: str) -> str:
         """Returns such as "on 4 of 37" if that metric leaves out some units, and otherwise ""."""
-        behind, total = self.units_behind(key), self.units + self.left_out
+        behind, total = self.behind(key).units, self.units + self.left_out
         return f"on {behind:,} of {total:,}" if behind < total else ""
 
     @property

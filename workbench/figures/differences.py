@@ -11,6 +11,7 @@ from workbench.evaluation.comparison import (
     cut_warning,
     differences,
     plain_differences,
+    shared_score_words,
     unpaired_differences,
 )
 from workbench.evaluation.result import Result
@@ -85,6 +86,8 @@ def compared(first: Result, second: Result, found: Differences, *, by_class: boo
     ]
     if len(set(thresholds)) == 2:
         how += f", at thresholds {thresholds[0]} and {thresholds[1]}"
+    if words := shared_score_words(first, second):
+        how += f" · {words}"
     return _table(
         f"{names[1]} against {names[0]}" + (f" on {second.run.split}" if second.run.split else ""),
         how,

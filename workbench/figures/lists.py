@@ -92,7 +92,7 @@ def metrics_table(study: Study, view: View, progress: Progress) -> Estimates:
 
 def _name_with_coverage(result: Result, key: str) -> str:
     """What holds for every metric is said once, in the caption."""
-    is_on_fewer = result.units_behind(key) < result.units and result.metrics[key] is not None
+    is_on_fewer = result.behind(key).units < result.units and result.metrics[key] is not None
     return f"{result.metric_name(key)} ({result.coverage_words(key)})" if is_on_fewer else result.metric_name(key)
 
 

@@ -7,12 +7,13 @@ from workbench.core.detection import DetectionRun
 from workbench.core.errors import InputError, OptionError
 from workbench.core.notes import Note
 from workbench.core.options import ImportOptions
-from workbench.core.runs import RankingRun, Run, TableRun
+from workbench.core.runs import RankingRun, TableRun
 from workbench.evaluation.study import Study
 from workbench.export.inputs import refuse_input_folders, refuse_inputs
 from workbench.figures.view import View
 from workbench.readers.files import unpacked_name
 from workbench.readers.fingerprints import has_changed
+from workbench.readers.truth_identity import truth_path
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted, listed
 
@@ -62,15 +63,15 @@ def export_truth(
 
         if format is not None and f".{format}" != path.suffix.lower():
             raise OptionError("format", "cannot be used: a table is written as the suffix of its name says.", format)
-        file = _truth_file(run)
+        file = truth_path(run)
         _refuse_changed((file,), run.read_at)
-        sharing = [each for each in runs if isinstance(each, TableRun) and _truth_file(each) == file]
+        sharing = [each for each in runs if isinstance(each, TableRun) and truth_path(each) == file]
         notes = write_table(sharing, file, path, imports, progress)
     else:
         raise InputError(f"The truth of a {study.task} run cannot be written. Export its corrections instead.")
     count = sum(each.changes_truth and place not in corrected.unfit for place, each in enumerate(corrections))
     message = f"The truth is written under {counted(count, 'correction')}, and is neither merged nor filtered."
-    if any(_truth_file(each) != _truth_file(run) for each in runs):
+    if any(truth_path(each) != truth_path(run) for each in runs):
         message += f" It is that of {run.name} alone; other runs have their truth in other files."
     return [Note("truth-written", message), *notes]
 
@@ -87,15 +88,9 @@ def box_formats(study: Study) -> list[str]:
 
 def table_kinds(study: Study) -> dict[str, str]:
     """Returns the words for each suffix that the table of the run in view can be written under, its own first."""
-    suffix = unpacked_name(_truth_file(study.result.run)).suffix.lower()
+    suffix = unpacked_name(truth_path(study.result.run)).suffix.lower()
     others = {each: words for each, words in ((".csv", "CSV"), (".parquet", "Parquet")) if each != suffix}
     return others if suffix in _ONLY_CONVERTED else {suffix: "As the original"} | others
-
-
-def _truth_file(run: Run) -> Path:
-    if isinstance(run, DetectionRun):
-        return run.truth_source.path
-    return (run.dataset.source.truth_path if isinstance(run, TableRun) else None) or run.paths[0]
 
 
 def _refuse_changed(files: tuple[Path, ...], read_at: int) -> None:

@@ -38,6 +38,7 @@ class LabelCells:
         )
         if not own or not set(self.columns) <= set(headers):
             raise CannotPatchError
+        # A row that only another model's file lists has the place 0, and no cells here.
         self.places = own[0].origin.places[dataset.source_rows]
         self._run, self._dataset, self._sheet, self._first, self._has_marks = run, dataset, sheet, own[0], len(own) > 1
 
@@ -61,13 +62,14 @@ class LabelCells:
     @cached_property
     def _first_rows(self) -> dict[Any, int]:
         """The first row with each truth, by its key."""
-        keys, rows = np.unique(_keys_of(self._dataset.truth), return_index=True)
-        return dict(zip(keys.tolist(), rows.tolist(), strict=True))
+        in_file = np.flatnonzero(self.places)
+        keys, firsts = np.unique(_keys_of(self._dataset.truth[..., in_file]), return_index=True)
+        return dict(zip(keys.tolist(), in_file[firsts].tolist(), strict=True))
 
     @cached_property
     def _fullest_row(self) -> int:
         """The row with the most labels, which shows the most of the style."""
-        return int(self._dataset.truth.sum(axis=0).argmax())
+        return int(np.where(self.places > 0, self._dataset.truth.sum(axis=0), -1).argmax())
 
     @cached_property
     def _has_decimal_comma(self) -> bool:

@@ -64,10 +64,12 @@ def _correct(sheet: Sheet, runs: Sequence[TableRun], headers: Sequence[str], mar
     for run in runs:
         original = run.original or run
         cells = LabelCells(original, headers, sheet)
+        is_in_file = cells.places > 0
         is_kept = np.isin(original.dataset.source_rows, run.dataset.source_rows)
-        excluded |= dict.fromkeys(cells.places[~is_kept].tolist(), cells.columns)
+        excluded |= dict.fromkeys(cells.places[~is_kept & is_in_file].tolist(), cells.columns)
         rows, truth = np.flatnonzero(is_kept), vars(run.dataset)["truth"]
         differs = (vars(original.dataset)["truth"][..., rows] != truth).reshape(-1, len(rows)).any(axis=0)
+        differs &= is_in_file[rows]
         for row, new in zip(rows[differs].tolist(), truth.T[differs], strict=True):
             values |= {(int(cells.places[row]), name): value for name, value in cells.spelled(row, new).items()}
     for (place, column), value in values.items():

@@ -13,6 +13,7 @@ from tests.review.reviews import with_verdict
 from workbench.core.options import Missing, Role
 from workbench.core.reading_errors import UnansweredError
 from workbench.evaluation.intervals import intervals
+from workbench.evaluation.like_for_like import Equal, like_for_like
 from workbench.evaluation.review import Verdict
 from workbench.evaluation.selection import Cell, Skipped, Unanswered
 from workbench.export.json_output import study_json
@@ -141,3 +142,18 @@ def test_a_regression_leaves_its_gaps_out_and_says_so(tmp_path):
     document = study_json(study_of(tmp_path, "y_true,y_pred\n1.5,2.5\n2.5,\n3.5,\n", missing=Missing.WRONG))
     assert (document["runs"][0]["metrics"]["mae"], document["runs"][0]["unanswered"]) == (1, 2)
     assert any("on 1 of 3 rows" in note["message"] for note in document["notes"])
+
+
+def test_a_slice_whose_only_answers_weigh_nothing_is_all_wrong(tmp_path):
+    rows = ["a,.8,.1,.1,1,x", "b,.1,.8,.1,2,x", "c,.1,.1,.8,1,x", "a,.8,.1,.1,0,y", "b,,,,1,y"]
+    study = study_of(tmp_path, "\n".join(["y_true,p_a,p_b,p_c,sample_weight,site", *rows]), where="site = y")
+    assert (study.result.metrics["accuracy"], study.result.metrics["log_loss"]) == (0, None)
+    assert intervals(study.result, no_progress)["accuracy"][0] == 0
+
+
+def test_models_that_share_only_unscored_rows_are_not_matched_like_for_like(tmp_path):
+    whole = pd.DataFrame({"id": list("abcdef"), "y_true": [0, 1] * 3, "y_pred": [0, 1, 1, 1, 0, 0]})
+    scored_late = whole.assign(y_score=[np.nan, np.nan, np.nan, 0.8, 0.3, 0.4])
+    first, second = open_frames(tmp_path, whole, scored_late).results
+    assert like_for_like(first, second, Equal.VOLUME) is not None
+    assert like_for_like(first.take(np.arange(3)), second, Equal.VOLUME) is None

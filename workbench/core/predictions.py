@@ -39,9 +39,12 @@ class ClassPredictions(TablePredictions):
     score_kind: ScoreKind
 
     def without_scores(self) -> Self:
+        if self.predicted is not None:
+            return replace(self, unscored=None)
+        # Only rows of weight 0 can have had a score, and without it they have no answer either.
         assert self.unscored is not None
-        predicted = np.full(len(self.unscored), NO_ANSWER) if self.predicted is None else self.predicted
-        return replace(self, predicted=predicted, unscored=None)
+        unanswered = np.ones_like(self.unscored)
+        return replace(self, predicted=np.full(len(unanswered), NO_ANSWER), unanswered=unanswered, unscored=None)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

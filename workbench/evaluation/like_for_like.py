@@ -40,7 +40,7 @@ def can_be_matched(first: Result, second: Result) -> bool:
 
 
 def like_for_like(first: Result, second: Result, equal: Equal) -> LikeForLike | None:
-    """The first keeps its operating point. It is None unless the two `can_be_matched`.
+    """The first keeps its operating point. It is None unless the two `can_be_matched`, on rows that have scores.
 
     Where tied scores allow no exact match, the second makes fewer alerts, or reaches a higher recall.
     """
@@ -50,6 +50,8 @@ def like_for_like(first: Result, second: Result, equal: Equal) -> LikeForLike | 
     assert isinstance(second, ClassifierResult)
     pairing = second.pairing(first)
     first, second = first.on_units(pairing.other), second.on_units(pairing.own)
+    if second.binary_scores is None:
+        return None
     second = second.at(replace(second.settings, threshold=_matching_threshold(first, second, equal)))
     before, after = (each.predicted(slice(None)) == 1 for each in (first, second))
     dataset = second.run.dataset

@@ -36,7 +36,7 @@ def population(rng, patients):
 def coverage(folder, trials, groups, *, names_groups=True, with_difference=True, patients=6_000):
     rng = np.random.default_rng(groups)
     frame = population(rng, patients)
-    models = open_frames(folder, frame, columns=((Role.GROUP, "patient"),) * names_groups).results
+    models = open_frames(folder, frame, columns=((Role.GROUP, "patient" if names_groups else ""),)).results
     true_gain, hits = models[1].metrics["roc_auc"] - models[0].metrics["roc_auc"], []
     with replicates(FEW_REPLICATES):
         for _ in range(trials):

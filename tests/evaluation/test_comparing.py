@@ -9,6 +9,8 @@ from tests.files import note_codes
 from workbench.core.options import Missing
 from workbench.evaluation.gate import Requirement
 from workbench.export.json_output import study_json
+from workbench.export.report.ranking import best_first
+from workbench.metrics.registry import METRICS
 
 
 @pytest.fixture
@@ -52,6 +54,22 @@ def test_leaving_the_hard_rows_unanswered_wins_on_no_metric(models, without, tmp
     assert [changes[key]["difference"] for key in ("accuracy", "roc_auc", "log_loss")] == [0, 0, 0]
     assert Requirement.parse("change(roc_auc)>0").failures(study, Missing.SKIP)
     assert f"the {sum(~is_hard)} rows that both have scores for" in describe(study, "compare").caption
+
+
+@pytest.mark.parametrize("output", ["y_score", "y_pred"])
+def test_a_worse_model_that_leaves_out_its_errors_is_not_ranked_first(output, tmp_path):
+    rng = np.random.default_rng(0)
+    truth = np.arange(200) % 2 if output == "y_score" else rng.random(200)
+    good = (0.25 + truth / 2 + rng.normal(0, 0.2, 200)).clip(0.01, 0.99)
+    is_hard = abs(good - truth) > np.quantile(abs(good - truth), 0.7)
+    worse = np.where(is_hard, np.nan, good)
+    worse[np.flatnonzero(~is_hard)[0]] = 1 - round(truth[~is_hard][0])
+    frames = [pd.DataFrame({"y_true": truth, output: values}) for values in (worse, good, good)]
+    study = open_frames(tmp_path, *frames)
+    key = study.result.headline[0]
+    assert METRICS[key].improves(study.results[1].metrics[key], study.results[0].metrics[key])
+    assert [result.run.name for result in best_first(study)] == ["b", "c", "a"]
+    assert [row.cells[0][0].startswith("★") for row in describe(study, "runs").rows] == [False, True, True]
 
 
 def test_runs_with_scores_on_different_rows_are_not_compared_by_them(models, tmp_path):

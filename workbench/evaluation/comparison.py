@@ -36,7 +36,6 @@ from workbench.metrics.unit_statistics import discordant_counts
 from workbench.utils.arrays import Bools, Floats
 from workbench.utils.numbers import format_rounded_down
 from workbench.utils.progress import Progress
-from workbench.utils.text import counted
 
 
 @dataclass(frozen=True)
@@ -121,14 +120,6 @@ def differences(first: Result, second: Result, progress: Progress, *, tested: bo
         elif key in of_scores:
             metrics[key] = of_scores[key]
     return Differences(metrics, found.classes)
-
-
-def shared_score_words(first: Result, second: Result) -> str:
-    """Returns what a comparison must say if some of the rows that pair lack scores, or else ""."""
-    with_scores, paired = len(second.scored.pairing(first.scored).own), len(second.pairing(first).own)
-    if with_scores >= paired:
-        return ""
-    return f"AUC and the losses use the {counted(with_scores, 'row')} that both have scores for"
 
 
 def _differences(first: Result, second: Result, progress: Progress, *, tested: bool) -> Differences:

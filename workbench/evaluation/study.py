@@ -7,6 +7,7 @@ from workbench.core.notes import Note
 from workbench.core.options import Split
 from workbench.core.remedies import OptionValue, remedy
 from workbench.evaluation.capabilities import Thresholded
+from workbench.evaluation.common_ground import shared_score_words
 from workbench.evaluation.pairing import BY_POSITION
 from workbench.evaluation.result import Result
 from workbench.evaluation.review_notes import review_notes
@@ -232,6 +233,8 @@ class Study:
             elif len(pairing.own) < max(first.units, second.units):
                 message = f"{names} are compared on the {len(pairing.own):,} that pair {pairing.how}"
                 notes.append(Note("runs-partly-paired", f"{message}, of {first.units:,} and {second.units:,}."))
+            if words := shared_score_words(first, second):
+                notes.append(Note("scores-partly-paired", f"In the comparison of {names}, {words}."))
             if pairing and pairing.how == BY_POSITION:
                 message = f"{names} share no id that is unique in each, so their rows are paired by position."
                 advice = remedy("Name an id with ", OptionValue("column", "id=NAME"), ".")

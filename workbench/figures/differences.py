@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from workbench.core.options import Split
 from workbench.evaluation.capabilities import HasClasses, movable_threshold
+from workbench.evaluation.common_ground import shared_score_words
 from workbench.evaluation.comparison import (
     Difference,
     Differences,
     cut_warning,
     differences,
     plain_differences,
-    shared_score_words,
     unpaired_differences,
 )
 from workbench.evaluation.result import Result

@@ -6,6 +6,7 @@ from functools import reduce
 
 import numpy as np
 
+from workbench.evaluation.common_ground import on_shared_units, shared_values
 from workbench.evaluation.intervals import intervals, quality_keys
 from workbench.evaluation.result import Result
 from workbench.evaluation.study import Study
@@ -26,14 +27,16 @@ def runs_table(study: Study, view: View, progress: Progress, *, with_intervals: 
     results, baseline = study.peers(study.result), runs_baseline(study)
     lead = METRICS[run_metric(study, view)]
     keys = list(dict.fromkeys((lead.key, *study.result.headline)))
+    leading = on_shared_units(results, lead.key)
     wanted = results if len(results) <= _INTERVALS_FOR else [study.result, baseline]
-    known = {each.run.name: intervals(each, progress).get(lead.key) for each in wanted} if with_intervals else {}
-    values = {key: [each.metrics.get(key) for each in results] for key in keys}
+    names_wanted = {result.run.name for result in wanted if with_intervals}
+    known = {own.run.name: intervals(own, progress).get(lead.key) for own in leading if own.run.name in names_wanted}
+    values = {key: shared_values(results, key) for key in keys}
     writers, best = (
         {key: METRICS[key].column_format(values[key]) for key in keys},
         {key: _best(key, values[key]) for key in keys},
     )
-    reference, rows = baseline.metrics.get(lead.key), []
+    reference, rows = values[lead.key][results.index(baseline)], []
     for at, result in enumerate(results):
         own, interval = values[lead.key][at], known.get(result.run.name)
         cells = [
@@ -62,10 +65,13 @@ def runs_table(study: Study, view: View, progress: Progress, *, with_intervals: 
         )
     names = [METRICS[key].tile_name for key in keys]
     table: Columns = {"run": [each.run.name for each in results]}
-    table |= {key: [each.metrics.get(key) for each in results] for key in study.result.metrics}
+    table |= {key: [each.metrics.get(key) for each in results] for key in study.result.metrics} | values
     table |= interval_columns(lead.key, [known.get(each.run.name) for each in results])
     headings = ("Run", names[0], "95% interval", "Change", *names[1:])
-    return Estimates("All runs", "★ marks the best value", headings, tuple(rows), names[0], table, reference)
+    caption = "★ marks the best value"
+    if any(result.coverage_words(key) for result in results for key in keys):
+        caption += " · each metric uses only what all the runs have answered"
+    return Estimates("All runs", caption, headings, tuple(rows), names[0], table, reference)
 
 
 def runs_baseline(study: Study) -> Result:
@@ -105,7 +111,12 @@ def trend_chart(study: Study, view: View, progress: Progress) -> Chart | Empty:
     if (found := checkpoints(study)) is None:
         return Empty("A trend needs three or more models whose names differ only in a number, such as epoch_10.")
     (word, steps), metric = found, METRICS[run_metric(study, view)]
-    steps = [(step, result) for step, result in steps if result.metrics.get(metric.key) is not None]
+    results = on_shared_units([result for _, result in steps], metric.key)
+    steps = [
+        (step, result)
+        for (step, _), result in zip(steps, results, strict=True)
+        if result.metrics.get(metric.key) is not None
+    ]
     if len(steps) < 2:
         return Empty(f"{metric.name} is defined for fewer than two of the runs.")
     x, y = (

@@ -72,8 +72,8 @@ def _too_perfect(result: ClassifierResult) -> Iterator[Note]:
         return
     if result.metrics["accuracy"] == 1:
         yield too_perfect(f"All {rows.sum():,} rows are right", "confusion")
-    elif (result.metrics.get("roc_auc") or 0) >= 1 - 1e-12:
-        yield too_perfect(f"Every positive scores above every negative, on {rows.sum():,} rows", "roc")
+    elif (result.metrics.get("roc_auc") or 0) >= 1 - 1e-12 and result.scored.units >= ROWS_TOO_MANY_FOR_LUCK:
+        yield too_perfect(f"Every positive scores above every negative, on {result.scored.units:,} rows", "roc")
 
 
 def _is_set_for_recall(result: ClassifierResult) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cmp_to_key
 
 from workbench.core.errors import OptionError
+from workbench.evaluation.common_ground import shared_values
 from workbench.evaluation.result import Result
 from workbench.evaluation.study import Study
 from workbench.metrics.registry import METRICS
@@ -23,8 +24,10 @@ def best_first(study: Study) -> list[Result]:
     if (key := lead_key(results)) is None:
         return results
 
+    values = dict(zip(results, shared_values(results, key), strict=True))
+
     def compare(first: Result, second: Result) -> int:
-        a, b = first.metrics[key] or 0, second.metrics[key] or 0
+        a, b = values[first] or 0, values[second] or 0
         return METRICS[key].improves(a, b) - METRICS[key].improves(b, a)
 
     return sorted(results, key=cmp_to_key(compare))

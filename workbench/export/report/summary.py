@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from workbench.evaluation.capabilities import movable_threshold
+from workbench.evaluation.common_ground import on_shared_units, shared_score_words
 from workbench.evaluation.comparison import Differences, cut_warning
 from workbench.evaluation.intervals import intervals
 from workbench.evaluation.result import Result
@@ -44,6 +45,8 @@ def of_several_models(study: Study, first: Result, second: Result, found: Differ
     ranked = best_first(study)
     key = next((key for key in (lead_key(ranked), *second.headline) if key in found.metrics), None)
     sentences = [verdict(first, second, found, key), cut_warning(first, second)]
+    if words := shared_score_words(first, second):
+        sentences.append(f"{words}.")
     if len(ranked) > 2 and key == lead_key(ranked) and key is not None:
         sentences.insert(0, f"Of {len(ranked)} models, {ranked[0].run.name} has the best {METRICS[key].name}.")
     yield Paragraph(" ".join(filter(None, sentences)))
@@ -77,10 +80,10 @@ def verdict(first: Result, second: Result, found: Differences, key: str | None) 
 def _ranking(ranked: Sequence[Result]) -> Iterator[Block]:
     has_threshold = all((own := movable_threshold(each)) and own.threshold_applies for each in ranked)
     keys = [*ranked[0].headline, *(["threshold"] if has_threshold and "threshold" in ranked[0].metrics else [])]
-    rows = (
-        (each.run.name, *(each.metric_text(key) if key in each.metrics else "" for key in keys))
-        for each in ranked[:_MODELS_RANKED]
-    )
+    columns = [
+        [own.metric_text(key) if key in own.metrics else "" for own in on_shared_units(ranked, key)] for key in keys
+    ]
+    rows = list(zip((result.run.name for result in ranked), *columns, strict=True))[:_MODELS_RANKED]
     if len(ranked) > _MODELS_RANKED:
         yield Paragraph(f"The best {_MODELS_RANKED} of {len(ranked)} models.", is_muted=True)
     yield Table((("Model", *map(ranked[0].tile_name, keys)), *rows), (False, *[True] * len(keys)))

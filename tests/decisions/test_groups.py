@@ -88,6 +88,10 @@ def test_a_group_is_found_unasked_where_the_errors_cluster(name, tmp_path):
         (six_patients(clustered=False), ()),
         (six_patients("region"), ()),
         (six_patients("class_id"), ()),
+        (six_patients("years_as_customer"), ()),
+        (six_patients("orders_per_user"), ()),
+        (six_patients("new_user").assign(new_user=lambda frame: frame.new_user == 100), ()),
+        (six_patients("gender_id").assign(gender_id=lambda frame: frame.gender_id % 2), ()),
         (six_patients(), NO_GROUP),
     ],
 )

@@ -9,7 +9,7 @@ from tests.files import note_codes
 from workbench.core.options import Missing
 from workbench.evaluation.gate import Requirement
 from workbench.export.json_output import study_json
-from workbench.export.report.ranking import best_first
+from workbench.export.report.ranking import best_first, lead_key
 from workbench.metrics.registry import METRICS
 
 
@@ -70,6 +70,13 @@ def test_a_worse_model_that_leaves_out_its_errors_is_not_ranked_first(output, tm
     assert METRICS[key].improves(study.results[1].metrics[key], study.results[0].metrics[key])
     assert [result.run.name for result in best_first(study)] == ["b", "c", "a"]
     assert [row.cells[0][0].startswith("★") for row in describe(study, "runs").rows] == [False, True, True]
+
+
+def test_a_report_ranks_by_a_metric_that_takes_in_the_unanswered_rows(models, tmp_path):
+    whole = models[0]
+    mostly_silent = whole.assign(y_score=whole.y_true.mask(whole.index % 3 > 0) * 0.8 + 0.1)
+    study = open_frames(tmp_path, mostly_silent, whole, missing=Missing.WRONG)
+    assert (lead_key(study.results), best_first(study)[0].run.name) == ("accuracy", "b")
 
 
 def test_runs_with_scores_on_different_rows_are_not_compared_by_them(models, tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.files import SCORED, study_of, write
+from tests.files import SCORED, study_of, write, write_pets
 from tests.readers.tables import opened
 from workbench.core.errors import InputError
 from workbench.core.options import Missing
@@ -113,4 +113,20 @@ def test_it_fails_while_an_item_is_left_out_unless_that_is_stated(files, require
 def test_it_fails_on_the_rows_that_chose_the_threshold(splits, requirement, fails, tmp_path):
     rows = " ".join(f"{split},1,.9 {split},1,.35 {split},0,.3" for split in splits)
     study = opened(tmp_path, {"p.csv": f"split,y_true,y_score {rows}"}, choose="recall>=1")
+    assert bool(Requirement.parse(requirement).failures(study)) == fails
+
+
+def test_it_fails_on_a_split_that_only_the_other_model_was_run_on(tmp_path):
+    validation = "split,y_true,y_pred val,a,a val,b,b"
+    study = opened(tmp_path, {"a.csv": f"{validation} test,a,a test,b,a", "b.csv": validation})
+    (failure,) = Requirement.parse("change(accuracy)>=0").failures(study)
+    assert 'no prediction on the split "test"' in failure
+    assert not Requirement.parse("change(accuracy)>=0").failures(study, Missing.SKIP)
+
+
+@pytest.mark.parametrize(
+    ("requirement", "threshold", "fails"), [("f1>0", None, True), ("f1>0", 0.5, False), ("ap[cat]>0", None, False)]
+)
+def test_it_fails_at_a_confidence_that_started_at_the_best_f1(requirement, threshold, fails, tmp_path):
+    study = open_study(write_pets(tmp_path), threshold=threshold)
     assert bool(Requirement.parse(requirement).failures(study)) == fails

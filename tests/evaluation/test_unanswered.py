@@ -157,3 +157,9 @@ def test_models_that_share_only_unscored_rows_are_not_matched_like_for_like(tmp_
     first, second = open_frames(tmp_path, whole, scored_late).results
     assert like_for_like(first, second, Equal.VOLUME) is not None
     assert like_for_like(first.take(np.arange(3)), second, Equal.VOLUME) is None
+
+
+def test_an_unanswered_row_raises_no_alert_and_takes_nothing_from_a_budget(tmp_path):
+    text = "y_true,y_score\n1,.9\n1,.8\n0,.7\n1,.6\n0,.1\n0,\n0,\n"
+    found = study_of(tmp_path, text, choose="top:3").result.metrics
+    assert [found[key] for key in ("threshold", "flagged", "tp", "fp")] == [0.7, 3, 2, 3]

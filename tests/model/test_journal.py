@@ -98,3 +98,17 @@ def test_a_verdict_stays_with_its_row_through_a_sort_and_a_reload(window, pool, 
     own.workspace.reload()
     pool.finish_all()
     assert own.workspace.result.run.predictions.score.tolist() == [0.2, 0.8, 0.7, 0.9]
+
+
+def test_an_undo_after_a_sort_does_not_jump_to_the_row_s_old_place(window, pool, tmp_path):
+    rows = ["1,.9", "0,.8", "0,.2", "1,.1", "1,.7"]
+    own = window().open(write(tmp_path, "p.csv", "\n".join(["y_true,y_score", *rows])))
+    own.exclude_the_worst()
+    own.exclude_the_worst()
+    write(tmp_path, "p.csv", "\n".join(["y_true,y_score", *sorted(rows)]))
+    own.workspace.reload()
+    pool.finish_all()
+    before = own.workspace.view.item
+    own.workspace.review.undo()
+    pool.finish_all()
+    assert (own.workspace.result.units, own.workspace.view.item) == (4, before)

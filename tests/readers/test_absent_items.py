@@ -126,3 +126,16 @@ def test_the_pixels_of_a_label_image_without_a_prediction_are_missed(images, mis
     if result.unanswered:
         (image,) = result.listing(Unanswered()).items
         assert load_labels(result.images.label_files[image], 100).cells == [(0, -1), (1, -1), (2, -1)]
+
+
+def test_rows_that_no_split_lists_are_left_out_of_each(tmp_path):
+    files = {"m_valid.csv": right_on(range(4)), "m_test.csv": right_on(range(4, 9)), "truth.csv": TRUTH}
+    assert accounts(opened(tmp_path, files)) == [(1, 0, 1)] * 2
+
+
+@pytest.mark.parametrize("header", ["text", ""])
+def test_rows_that_pair_by_a_text_or_an_index_count_for_all_too(header, tmp_path):
+    frame = pd.DataFrame({"y_true": LABELS, "y_pred": LABELS}, [f"case {row}" if header else row for row in range(10)])
+    for name, rows in (("old", slice(None)), ("new", [1, 2, 4, 5, 7, 9])):
+        frame.iloc[rows].to_csv(tmp_path / f"{name}.csv", index_label=header)
+    assert accounts(open_study([tmp_path / "old.csv", tmp_path / "new.csv"])) == [(1, 0, 0), (0.6, 4, 0)]

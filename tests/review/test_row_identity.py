@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.evaluation.studies import describe
 from tests.review.reviews import with_corrections
 from workbench.core.corrections import Action, Correction, corrections_json, read_corrections
 from workbench.evaluation import edits
@@ -108,3 +109,18 @@ def test_a_verdict_on_a_renamed_model_stays_on_its_own_file(tmp_path):
     study = study.with_settings(edits.rename_model(study, "b", "new"))
     study = with_corrections(study, [study.result.correction(0, Verdict.EXCLUDE)])
     assert [result.units for result in study.results] == [9, 7]
+
+
+@pytest.mark.parametrize("index", [False, True])
+def test_the_list_of_corrections_gives_each_row_s_present_number(index, tmp_path):
+    frame = table(0)[SHAPES["text"]]
+    made = verdicts(tmp_path, frame, index=index)
+    study = opened(tmp_path, frame[::-1].reset_index(drop=True), index=index, corrections=made)
+    listed = describe(study, "corrections").table()["id" if index else "row"]
+    assert listed == [str(ROWS - row - index) for row in JUDGED]
+
+
+def test_labels_that_the_file_is_sorted_by_do_not_vouch_for_its_order(tmp_path):
+    frame = table(0)[SHAPES["features"]].sort_values(["y_true", "y_pred"], ignore_index=True)
+    later = frame[::-1].sort_values(["y_true", "y_pred"], kind="stable")
+    assert excluded(tmp_path, later.assign(age=later.age + 0.25), verdicts(tmp_path, frame)) == []

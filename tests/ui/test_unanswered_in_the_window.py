@@ -76,3 +76,7 @@ def test_a_filter_on_an_attribute_of_objects_shows_in_every_view(app, tmp_path):
     app.open(write_pets(tmp_path, truths=OCCLUDED), where="occluded = true")
     visit_every_view(app)
     assert (app.tiles()["recall"], app.tiles()["precision"]) == ("0.500", "n/a")
+    app.window.controls.threshold.slider.setValue(0)
+    app.settle()
+    assert app.window.controls.threshold.isVisible()
+    assert app.workspace.result.threshold < 0.5

@@ -119,6 +119,11 @@ class Thresholded(HasClasses):
     def binary_scores(self) -> BinaryScores | None:
         """The scores that the threshold cuts, or None if there are none."""
 
+    @property
+    def slider_scores(self) -> BinaryScores | None:
+        """The scores that a slider runs along. A filter may leave none of `binary_scores`, and yet a threshold."""
+        return self.binary_scores
+
     @abstractmethod
     def why_no_scores(self, figure: str) -> str:
         """Says why that figure cannot be drawn without `binary_scores`, and what would give them."""
@@ -360,6 +365,11 @@ class HasCutOff(Result):
 def movable_threshold(result: Result | None) -> Thresholded | None:
     """Returns the result if it has a threshold to move, and otherwise None."""
     return result if isinstance(result, Thresholded) and result.binary_scores else None
+
+
+def slider_scores(result: Result | None) -> BinaryScores | None:
+    """Returns the scores along which the result's threshold can be set by hand, or None if it has no threshold."""
+    return result.slider_scores if isinstance(result, Thresholded) else None
 
 
 def focus_choices(result: Result | None) -> Sequence[str]:

@@ -14,11 +14,14 @@ def on_shared_units(results: Sequence[Result], key: str) -> list[Result]:
 
     They are returned as they are if none leaves anything out, or if they share nothing.
     """
-    if len(results) < 2 or not any(result.coverage_words(key) for result in results):
+    have_gaps = any(result.coverage_words(key) or result.units != results[0].units for result in results)
+    if len(results) < 2 or not have_gaps:
         return list(results)
     parts = [result.behind(key) for result in results]
     pairings = [parts[0].pairing(part) for part in parts[1:]]
     shared = reduce(np.intersect1d, (pairing.own for pairing in pairings))
+    if not len(shared):
+        return list(results)
     units = [shared, *(pairing.other[np.isin(pairing.own, shared)] for pairing in pairings)]
     narrowed = []
     for part, own in zip(parts, units, strict=True):

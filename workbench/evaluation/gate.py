@@ -9,7 +9,7 @@ from workbench.core.errors import OptionError
 from workbench.core.merges import find_class
 from workbench.core.options import Missing, Split
 from workbench.core.remedies import OptionValue, remedy
-from workbench.evaluation.capabilities import HasClasses
+from workbench.evaluation.capabilities import HasClasses, Thresholded
 from workbench.evaluation.result import AREAS_OF_A_CLASS, Result
 from workbench.evaluation.study import Study, split_of
 from workbench.evaluation.table_result import TableResult
@@ -71,7 +71,7 @@ class Requirement:
             f"{name}: {self.subject} {required}, but {reason}. {advice}"
             for name, reason in (() if missing is Missing.SKIP else self._omissions(study))
         ]
-        return [*missed, *unjudged, *partial]
+        return [*missed, *unjudged, *self._self_tuned(study), *partial]
 
     def _omissions(self, study: Study) -> Iterator[tuple[str, str]]:
         """Yields each judged run whose metric leaves out items that have a truth, by name, with what it leaves out."""
@@ -83,9 +83,9 @@ class Requirement:
                 pairing = result.pairing(first)
                 if pairing and (lacking := first.units - len(pairing.own)):
                     yield name, f"it leaves out {counted(lacking, noun)} that only {first.run.name} has"
-            splits = result.run.splits_not_run if isinstance(result, TableResult) else ()
-            if not_run := [split for split in splits if Split.named(split) is not Split.TRAIN]:
-                yield name, f"the model has no prediction on the split {listed(not_run)}"
+        for model in study.models:
+            if not_run := _splits_not_run(study, model):
+                yield model, f"the model has no prediction on the split {listed(not_run)}"
 
     def _why_unjudged(self, study: Study, model: str) -> str | None:
         held_out = [
@@ -102,6 +102,14 @@ class Requirement:
         if any(self._ignores_threshold(whole) for whole, _ in held_out):
             return None
         return "these rows chose its threshold. Choose that on a validation split, and add a test split"
+
+    def _self_tuned(self, study: Study) -> Iterator[str]:
+        """Yields a sentence for each judged run whose threshold was taken, unasked, from the run's own truth."""
+        advice = remedy("Give the one that you will use with ", OptionValue("threshold"), ".").worded()
+        for result in _held_out(study):
+            if isinstance(result, Thresholded) and result.starts_at_best_f1 and not self._ignores_threshold(result):
+                cause = f"its {result.threshold_name.lower()} was set for the {result.threshold_origin}"
+                yield f"{result.run.name}: {self.subject} cannot be judged, as {cause}. {advice}"
 
     def _ignores_threshold(self, result: Result) -> bool:
         return self.key in (*result.score_keys, *AREAS_OF_A_CLASS, *ALL_RANKED_KEYS)
@@ -156,6 +164,18 @@ class Requirement:
 
 def _held_out(study: Study) -> list[Result]:
     return [result for result in study.results if split_of(result) is not Split.TRAIN]
+
+
+def _splits_not_run(study: Study, model: str) -> list[str]:
+    """Returns the held-out splits that the model's file or another model has, and on which it has no prediction."""
+    own = [result for result in study.unfiltered if result.run.model == model]
+    names = [name for result in own if isinstance(result, TableResult) for name in result.run.splits_not_run]
+    names += [result.run.split for result in study.unfiltered if result.run.split]
+    by_split = {Split.named(name) or name: name for name in names}
+    were_run = {split_of(result) or result.run.split for result in own}
+    if None in were_run:
+        return []
+    return [name for split, name in by_split.items() if split not in (*were_run, Split.TRAIN)]
 
 
 def _first_model_beside(study: Study, result: Result) -> Result | None:

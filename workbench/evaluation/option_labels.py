@@ -19,7 +19,7 @@ def as_labels(options: Sequence[OptionValue]) -> str:
         if option == _NO_GROUP:
             return "“No group”"
         if option.name == "missing":
-            return "the arrow beside their count in the Summary"
+            return "the menu beside their count in the window's Summary"
         label = _LABELS.get(option.name, option.name.replace("_", " ").capitalize())
         return f"“{label}”" if option.value is None else f"“{label}: {option.value}”"
 

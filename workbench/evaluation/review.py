@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, Self
 
@@ -61,6 +61,7 @@ class Corrected:
     applied: frozenset[int]  # the places of the corrections that found their targets
     reasons: Mapping[int, str]  # why each of the others did not
     goes_by_position: bool = False  # some found their rows by number alone
+    renumbered: Numbered = field(default_factory=dict)  # those found by content, with their rows' present numbers
 
 
 class Reviewable(Result):

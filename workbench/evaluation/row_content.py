@@ -134,13 +134,12 @@ class RowContents:
     def _orders(self, count: int) -> tuple[str, ...]:
         """Returns a hash of the truth and one of the predictions of the first rows, in their order.
 
-        A column whose equal values all stand together says nothing of the order among them, and so gives none.
+        Sorted values give none, since their rows could change places unseen.
         """
         orders = []
         for columns in (self._truth, self._outputs):
             hashes = self._hashes(columns)[:count]
-            stretches = hashes[run_starts(hashes)]
-            if len(stretches) == count or len(np.unique(stretches)) < len(stretches):
+            if _shows_the_order(hashes):
                 orders.append(hashlib.blake2b(hashes.astype("<u8").tobytes(), digest_size=8).hexdigest())
         return tuple(orders)
 
@@ -153,6 +152,15 @@ class RowContents:
     def _has_fine_outputs(self, place: int) -> bool:
         cells = (self._source.cell(int(self.source_rows[place]), column) for column in self._outputs)
         return any(sum(map(str.isdigit, cell.strip("-0.,"))) >= _FINE_DIGITS for cell in cells)
+
+
+def _shows_the_order(hashes: _Hashes) -> bool:
+    """Returns whether the values are all different, or else as mixed as in a file that is not sorted by them."""
+    stretches = np.count_nonzero(run_starts(hashes))
+    shares = np.unique(hashes, return_counts=True)[1] / len(hashes)
+    changes_if_shuffled = len(hashes) * (1 - shares @ shares)
+    is_mixed = stretches > len(shares) and stretches - 1 >= changes_if_shuffled / 2
+    return bool(stretches == len(hashes) or is_mixed)
 
 
 def _cell_hashes(feature: Feature) -> _Hashes:

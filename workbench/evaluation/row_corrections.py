@@ -88,7 +88,21 @@ def correct_rows(result: "TableResult", corrections: Numbered, peers: Sequence["
             raise InputError(f"The corrections exclude every row of {run.name}.")
         corrected = corrected.take(kept)
     applied = frozenset(corrections.keys() - reasons.keys())
-    return Corrected(corrected, applied, reasons, goes_by_position=not applied.isdisjoint(by_position))
+    renumbered = {
+        place: _renumbered(run, corrections[place], rows[0])
+        for place, rows in found.items()
+        if rows and corrections[place].content and _anchor(result, corrections[place], peers) is result
+    }
+    return Corrected(corrected, applied, reasons, not applied.isdisjoint(by_position), renumbered)
+
+
+def _renumbered(run: TableRun, correction: Correction, row: int) -> Correction:
+    if correction.row is not None:
+        return structs.replace(correction, row=int(run.position[row]) + 1)
+    column = _id_column(run, correction.column)
+    if column is None:
+        return structs.replace(correction, id=None, column=None, row=int(run.position[row]) + 1)
+    return structs.replace(correction, id=run.dataset.source.cell(int(run.dataset.source_rows[row]), column))
 
 
 def _why_not_found(correction: Correction) -> str:

@@ -13,7 +13,7 @@ from workbench.evaluation.capabilities import HasObjects, HasPrevalence
 from workbench.evaluation.filter_syntax import parse_filter
 from workbench.evaluation.filters import sharing_labels
 from workbench.evaluation.result import Result
-from workbench.evaluation.review import Reviewable
+from workbench.evaluation.review import Numbered, Reviewable
 from workbench.evaluation.settings import Settings, StudySettings
 from workbench.utils.caching import StageCache, stage
 from workbench.utils.text import quoted
@@ -34,6 +34,7 @@ class RunSet:
         self.cache = StageCache()
         self.unfit: Mapping[int, str] = {}  # why a correction applies to no run, by its place
         self.goes_by_position = False  # some corrections found their rows by number alone
+        self.renumbered: Numbered = {}  # the corrections whose rows may have moved, as they would be written now
         # Each holds much memory, so it lasts only while a study uses it.
         self._corrected: WeakValueDictionary[tuple[Corrections, Merges], RunSet] = WeakValueDictionary()
 
@@ -51,6 +52,7 @@ class RunSet:
             place: reason for each in outcomes[::-1] for place, reason in each.reasons.items() if place not in applied
         }
         runs.goes_by_position = any(outcome.goes_by_position for outcome in outcomes)
+        runs.renumbered = {place: own for outcome in outcomes for place, own in outcome.renumbered.items()}
         return self._corrected.setdefault((corrections, merges), runs)
 
     def identified(self, corrections: Corrections) -> Corrections:

@@ -54,7 +54,8 @@ def suspect_records(result: Reviewable, view: View) -> Records:
 
 
 def correction_records(result: Reviewable, view: View, study: Study) -> Records | Empty:
-    corrections, reasons = study.settings.corrections, study.corrected_runs.unfit
+    reasons, renumbered = study.corrected_runs.unfit, study.corrected_runs.renumbered
+    corrections = [renumbered.get(place, given) for place, given in enumerate(study.settings.corrections)]
     if not corrections:
         return Empty("There are no corrections yet. Give an item a verdict, or import corrections in the Review menu.")
 

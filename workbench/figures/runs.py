@@ -69,7 +69,7 @@ def runs_table(study: Study, view: View, progress: Progress, *, with_intervals: 
     table |= interval_columns(lead.key, [known.get(each.run.name) for each in results])
     headings = ("Run", names[0], "95% interval", "Change", *names[1:])
     caption = "★ marks the best value"
-    if any(result.coverage_words(key) for result in results for key in keys):
+    if leading != results or any(result.coverage_words(key) for result in results for key in keys):
         caption += " · each metric uses only what all the runs have answered"
     return Estimates("All runs", caption, headings, tuple(rows), names[0], table, reference)
 

@@ -118,7 +118,9 @@ def rates_caption(result: Thresholded) -> str:
 
 def flagged_words(result: Thresholded) -> str:
     """Says how many alerts the operating point makes, and how many a day if the rows have dates."""
-    flagged = sum(result.operating_point[key] or 0 for key in ("tp", "fp"))
+    flagged = result.metrics.get("flagged")
+    if flagged is None:
+        flagged = sum(result.operating_point[key] or 0 for key in ("tp", "fp"))
     days = result.days if isinstance(result, TableResult) else 0
     return f"{format_count(flagged)} flagged" + (f", {format_count(flagged / days)} a day" if days else "")
 

@@ -32,6 +32,7 @@ class FixedOutcomes:
     fp: float = 0
     fn: float = 0
     tp: float = 0
+    silent_fp: float = 0  # those of the false positives that are unanswered, and so raise no alert
 
     @classmethod
     def of(cls, y_true: Bools, y_pred: Bools, weight: Floats | None) -> "FixedOutcomes":

@@ -59,7 +59,8 @@ class Constraint:
     def values(self, scores: SortedScores, threshold: ArrayLike) -> Floats:
         """Returns what it limits at each threshold. With weights, a row makes as many alerts as it weighs."""
         if self.kind == "top":
-            return np.atleast_1d(np.add(*scores.counts(threshold), dtype=float))
+            tp, fp = scores.counts(threshold)
+            return np.atleast_1d(np.add(tp, fp - scores.fixed.silent_fp, dtype=float))
         rates = scores.rates(threshold)
         return {"recall": rates.recall, "precision": rates.precision, "fpr": rates.false_positive_rate}[self.kind]
 

@@ -34,8 +34,7 @@ class _Step:
 
     corrections: Corrections
     merges: Merges
-    image: str | None
-    item: int | None
+    current: tuple[str | None, int | None] | None  # the image and the item, unless the files have been read since
 
 
 class ReviewController(QObject):
@@ -238,7 +237,7 @@ class ReviewController(QObject):
     @property
     def _now(self) -> _Step:
         state = self._store.state
-        return _Step(state.settings.corrections, self._merges, state.view.image, state.view.item)
+        return _Step(state.settings.corrections, self._merges, (state.view.image, state.view.item))
 
     def _remember(self) -> None:
         self._done.append(self._now)
@@ -253,7 +252,8 @@ class ReviewController(QObject):
             self._set_merges(step.merges)
         if step.corrections != now.corrections:
             self._store.set_corrections(step.corrections)
-            self._store.set_current(step.image, step.item)
+            if step.current is not None:
+                self._store.set_current(*step.current)
 
     def _leave_vanished_item(self) -> None:
         """The current item may have been removed by a verdict on its partner."""
@@ -270,5 +270,9 @@ class ReviewController(QObject):
                 self._browser.choose_item(int(later[0]))
 
     def _start_afresh(self, request: Request) -> None:
-        if not request.is_resuming:
+        if request.is_resuming:
+            # An item goes by its place in its file, which may now be another's.
+            self._done = [replace(step, current=None) for step in self._done]
+            self._undone = [replace(step, current=None) for step in self._undone]
+        else:
             self._done, self._undone, self.comment = [], [], ""

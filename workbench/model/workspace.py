@@ -16,7 +16,13 @@ from workbench.core.option_fields import check_options
 from workbench.core.options import Missing, Role
 from workbench.core.remedies import OptionValue
 from workbench.evaluation import edits
-from workbench.evaluation.capabilities import HasImages, HasObjects, focus_choices, movable_threshold
+from workbench.evaluation.capabilities import (
+    HasImages,
+    HasObjects,
+    Thresholded,
+    focus_choices,
+    slider_scores,
+)
 from workbench.evaluation.filter_syntax import And, parse_filter
 from workbench.evaluation.findings.unanswered import SELECTIONS
 from workbench.evaluation.run_set import RunSet
@@ -94,7 +100,7 @@ class Workspace(StateStore):
 
     def set_threshold(self, threshold: float | None) -> None:
         """None returns to the run's default."""
-        if movable_threshold(self.result) and (threshold is None or math.isfinite(threshold)):
+        if slider_scores(self.result) and (threshold is None or math.isfinite(threshold)):
             self._move_thresholds(partial(edits.set_threshold, threshold=threshold))
 
     def match_thresholds(self) -> None:
@@ -112,8 +118,9 @@ class Workspace(StateStore):
             self.edit(edit)
 
     def nudge_threshold(self, steps: float) -> None:
-        if (result := movable_threshold(self.result)) and result.binary_scores:
-            scale = result.binary_scores.scale
+        result = self.result
+        if isinstance(result, Thresholded) and result.slider_scores:
+            scale = result.slider_scores.scale
             self.set_threshold(scale.score_at(scale.position_of(result.threshold) + steps / _NUDGES_ACROSS))
 
     def set_abstaining(self, share: float) -> None:

@@ -13,9 +13,20 @@ from workbench.utils.text import listed, quoted
 
 
 def lead_key(results: Sequence[Result]) -> str | None:
-    """Returns the first headline metric that measures quality and that all the results have."""
-    keys = (key for key in results[0].headline if METRICS[key].measures_quality)
-    return next((key for key in keys if all(each.metrics.get(key) is not None for each in results)), None)
+    """Returns the first headline metric that measures quality and that all the results have.
+
+    One that passes over unanswered items comes later, and so do precision and recall, which each tell half the story.
+    """
+    keys = [
+        key
+        for key in results[0].headline
+        if METRICS[key].measures_quality and all(result.metrics.get(key) is not None for result in results)
+    ]
+
+    def is_partial(key: str) -> bool:
+        return key in ("precision", "recall") or any(own.unanswered and own.behind(key) is not own for own in results)
+
+    return min(keys, key=is_partial, default=None)
 
 
 def best_first(study: Study) -> list[Result]:

@@ -96,9 +96,12 @@ def _decision(study: Study) -> str:
     counts = {key: format_count(result.operating_point.get(key) or 0) for key in ("tp", "fp", "fn")}
     whose = f"{result.run.name}, at" if study.others else "At"
     if result.positive_choices:
+        alarms = (result.metrics["flagged"] or 0) - (result.metrics["tp"] or 0)
         text = f"{whose} a score of {result.threshold_text} or more: {flagged_words(result)}. Of those, "
-        text += f"{counts['tp']} are right and {counts['fp']} are false alarms, "
+        text += f"{counts['tp']} are right and {format_count(alarms)} are false alarms, "
         text += f"and {counts['fn']} of the positives are missed."
+        if result.unanswered:
+            text += " An unanswered row raises no alert, but the metrics count it as an error."
     else:
         conditions = result.conditions[:1].lower() + result.conditions[1:].replace(" · ", " and ")
         text = f"{whose} {conditions}: {counts['tp']} true positives, {counts['fp']} false positives and "

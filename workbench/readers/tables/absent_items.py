@@ -16,7 +16,7 @@ from workbench.readers.split_names import with_splits_from_names
 from workbench.readers.tables.added_rows import AddedRows, with_added_rows
 from workbench.readers.tables.column import Column
 from workbench.readers.tables.features import distinct_texts
-from workbench.readers.tables.ids import NO_ID, are_unique, id_keys
+from workbench.readers.tables.ids import NO_ID, are_unique, id_keys, id_title
 from workbench.readers.tables.numbers import MISSING
 from workbench.readers.tables.spelling import label_key
 from workbench.readers.tables.table import Table
@@ -166,7 +166,7 @@ def _absent_from_the_truth(own: _Listed, everyone: Sequence[_Listed], missing: M
     counts = _that_count(own, is_absent, peers, missing)
     if missing is None and split_column is None and len({other.split for other in everyone}) > 1:
         # Nothing says to which of the splits an item belongs that no model has.
-        counts &= np.logical_or.reduce([peer.has for peer in peers])
+        counts = counts & np.logical_or.reduce([peer.has for peer in peers])
     outputs = run.used_columns.difference(_names(run, Role.TRUTH))
     columns = {name: column for name, column in truth.columns.items() if name not in outputs}
     holder = _Holder(columns, truth.rows, np.arange(own.count))
@@ -201,8 +201,8 @@ def _have_truth(run: TableRun, columns: Mapping[str, Column], rows: Ints) -> Boo
 
 def _listed_by_id(runs: Sequence[TableRun]) -> list[_Listed]:
     """Returns the runs that have an id for each item, unless all of them plainly list the same ones."""
-    runs = [run for run in runs if run.column_of(*_id_roles(run)) is not None]
-    columns = list(dict.fromkeys(_column(run, *_id_roles(run)) for run in runs))
+    id_of = _id_columns(runs)
+    runs, columns = list(id_of), list(dict.fromkeys(id_of.values()))
     list_whole_files = all(run.listed == _source(run).rows for run in runs)
     if len(runs) < 2 or (list_whole_files and all(column.cells.equals(columns[0].cells) for column in columns)):
         return []
@@ -212,8 +212,20 @@ def _listed_by_id(runs: Sequence[TableRun]) -> list[_Listed]:
         column: np.where(own == NO_ID, NO_ID, np.searchsorted(distinct, own))
         for column, own in zip(columns, keys, strict=True)
     }
-    listed = [_Listed(run, run.split, dense[_column(run, *_id_roles(run))], len(distinct)) for run in runs]
+    listed = [_Listed(run, run.split, dense[id_of[run]], len(distinct)) for run in runs]
     return [own for own in listed if are_unique(own.keys[own.run.dataset.source_rows])]
+
+
+def _id_columns(runs: Sequence[TableRun]) -> dict[TableRun, Column]:
+    """Returns the runs that have ids, each with its column. Without the role, it is the one that pairs their rows."""
+    named = {run: _column(run, *_id_roles(run)) for run in runs if run.column_of(*_id_roles(run)) is not None}
+    if named or len({run.listed for run in runs}) < 2:
+        return named
+    shortest, *_, longest = sorted(runs, key=lambda run: run.listed)
+    ids = next(_source(longest).shared_ids(longest, shortest), None)
+    if ids is None or not (ids.are_unique and ids.is_certain) or len(ids.names) > 1:
+        return {}
+    return {run: column for run in runs for column in _source(run).columns if id_title(column) == ids.names[0]}
 
 
 def _absent_beside_peers(

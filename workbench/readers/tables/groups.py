@@ -12,6 +12,7 @@ from workbench.core.runs import BinaryRun, MulticlassRun, MultilabelRun, Ranking
 from workbench.metrics.clustering import design_effect
 from workbench.metrics.probability import top_class
 from workbench.readers.tables.column import Column
+from workbench.readers.tables.features import as_feature
 from workbench.readers.tables.ids import NO_ID, id_keys
 from workbench.readers.tables.names import words
 from workbench.readers.tables.table import Table
@@ -23,6 +24,7 @@ _IDENTIFIERS = {"id", "uid", "uuid", "no", "number", "name", "code", "key"}
 # An id of these says what a row is or how it was scored, and not where it comes from.
 _NOT_SOURCES = {"class", "label", "category", "target", "true", "pred", "predicted", "fold", "split", "model", "run"}
 _ROWS_SEEN = 200_000
+_FEWEST_OF_A_VAGUE_NAME = 5
 _LEAST_EFFECT = 1.2  # on the variance, which makes an interval a tenth wider
 
 
@@ -84,19 +86,31 @@ def _candidates(run: TableRun, options: ImportOptions) -> Iterator[Column]:
     ignored = {name.casefold() for name in options.for_file(run.paths[0]).names_of(Role.IGNORE)}
     for column in source.columns:
         is_free = column.name not in taken and column.name.casefold() not in ignored and not column.is_list
-        if is_free and _names_a_source(column.written_name):
+        fewest = _fewest_groups(column) if is_free else None
+        if fewest is not None:
             cells = column.cells.take(run.dataset.source_rows[:_ROWS_SEEN]).drop_null()
-            if len(cells.unique()) < len(cells):
+            if len(cells.unique()) < len(cells) and len(column.cells.drop_null().unique()) >= fewest:
                 yield column
 
 
-def _names_a_source(name: str) -> bool:
-    parts = words(name)
+def _fewest_groups(column: Column) -> int | None:
+    """Returns how many values the column needs to be taken for sources, or None if its name says that it is none.
+
+    The name may be a feature's, as gender_id, new_user and years_as_customer are, unless it is plainly a subject's.
+    """
+    parts = words(column.written_name)
     if not parts or _NOT_SOURCES.intersection(parts):
-        return False
-    if len(parts) > 1 and parts[-1] in _IDENTIFIERS:
-        return parts[-1].endswith("id") or parts[-2] in _SUBJECTS
-    return parts[-1].removesuffix("id") in _SUBJECTS
+        return None
+    *before, last = parts
+    if before and last in _IDENTIFIERS:
+        if before[-1] in _SUBJECTS:
+            return 2
+        return _FEWEST_OF_A_VAGUE_NAME if last.endswith("id") else None
+    if last.removesuffix("id") not in _SUBJECTS:
+        return None
+    if not before:
+        return 2
+    return _FEWEST_OF_A_VAGUE_NAME if len(before) == 1 and as_feature(column.sampled).labels is not None else None
 
 
 def _gives_the_class(groups: Ints, run: TableRun) -> bool:

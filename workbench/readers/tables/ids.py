@@ -154,7 +154,7 @@ def ids_of_runs(
         is_unique = are_unique(own_keys) and are_unique(other_keys)
         is_number = len(pairs) == 1 and is_permutation(first, own_rows) and is_permutation(second, other_rows)
         is_certain = not is_number or (not is_index(first) and (is_named or names_an_id(first.name)))
-        ids = SharedIds([mine.name or "the index" for mine, _ in pairs], own_keys, other_keys, is_unique, is_certain)
+        ids = SharedIds([id_title(mine) for mine, _ in pairs], own_keys, other_keys, is_unique, is_certain)
         if len(pairs) == 1 and counts_rows(first, own_rows) and counts_rows(second, other_rows):
             deferred += [ids] if is_certain else []
         elif is_unique:
@@ -162,6 +162,10 @@ def ids_of_runs(
         elif is_named:
             deferred.append(ids)
     yield from deferred
+
+
+def id_title(column: Column) -> str:
+    return column.name or "the index"
 
 
 def _composite_keys(shared: Sequence[Pair], rows: Ints) -> Iterator[list[Pair]]:

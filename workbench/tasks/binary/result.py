@@ -142,6 +142,19 @@ class BinaryResult(ClassifierResult, HasPrevalence):
             counts = confusion_matrix(self.run.dataset.truth, self.predicted(slice(None)), 2, self.run.dataset.weight)
         return Confusion.of(counts, self.run.dataset.classes)
 
+    @stage_property
+    def _silent_false_positives(self) -> float:
+        """The unanswered negatives. They count as false positives, but nobody is alerted to them."""
+        dataset, unanswered = self.run.dataset, self.run.predictions.unanswered
+        if unanswered is None:
+            return 0
+        is_silent = unanswered & (dataset.truth == 0)
+        return int(is_silent.sum()) if dataset.weight is None else float(dataset.weight[is_silent].sum())
+
+    def _with_unscored_rows(self, ranked: SortedScores, positive: int) -> SortedScores:
+        ranked = super()._with_unscored_rows(ranked, positive)
+        return replace(ranked, fixed=replace(ranked.fixed, silent_fp=self._silent_false_positives))
+
     def _metrics(self) -> Values:
         scored = self.scored
         values = binary_metrics(self.confusion.counts) | scored._probability_metrics(self.settings.bins)
@@ -150,6 +163,7 @@ class BinaryResult(ClassifierResult, HasPrevalence):
                 "roc_auc": binary_scores.scores.roc_auc,
                 "average_precision": binary_scores.scores.average_precision,
             }
+        values["flagged"] = (values["flagged"] or 0) - self._silent_false_positives
         values["threshold"] = self.threshold if self.threshold_applies else None
         ordered = {key: (values | scored._abstaining_metrics).get(key) for key in _ORDER}
         return ordered | {"flagged_per_day": (values["flagged"] or 0) / self.days} if self.days else ordered

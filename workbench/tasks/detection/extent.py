@@ -15,7 +15,7 @@ def images_with_boxes(candidates: CandidatePairs, images: int) -> int:
     return int(np.count_nonzero(holds_a_box))
 
 
-def extent_in_words(candidates: CandidatePairs, images: str, detections: int, shape: Shape) -> str:
+def extent_in_words(candidates: CandidatePairs, images: str, detections: int | None, shape: Shape) -> str:
     """Returns such as "200 images · 1,400 objects · 9,000 detections · COCO protocol"."""
     protocol, inside = candidates.protocol, ~candidates.truths_left_out
     objects = counted(int(inside.sum()), "object")
@@ -23,4 +23,5 @@ def extent_in_words(candidates: CandidatePairs, images: str, detections: int, sh
         noun = "crowd or difficult object" if protocol.ignores_difficult else "crowd region"
         objects += f" ({counted(optional, noun)})"
     scored_on = "" if shape is Shape.BOX else f" on {shape.words}"
-    return " · ".join((images, objects, counted(detections, "detection"), f"{protocol.title} protocol{scored_on}"))
+    counts = [images, objects] if detections is None else [images, objects, counted(detections, "detection")]
+    return " · ".join((*counts, f"{protocol.title} protocol{scored_on}"))

@@ -374,6 +374,12 @@ class DetectionResult(HasClassThresholds, HasObjects):
         return self._iou_scores.binary_scores(self.focus) if self.has_scores and not self._lacks_precision else None
 
     @property
+    def slider_scores(self) -> BinaryScores | None:
+        if self._lacks_precision and self._parent is not None:
+            return self._parent.at(self.settings).slider_scores
+        return self.binary_scores
+
+    @property
     def threshold_applies(self) -> bool:
         return not self.settings.class_thresholds or self.focus is not None
 
@@ -467,7 +473,8 @@ class DetectionResult(HasClassThresholds, HasObjects):
 
     @property
     def extent(self) -> str:
-        return extent_in_words(self.candidates, self._images_in_words, self.size[0], self.shape)
+        detections = None if self._lacks_precision else self.size[0]
+        return extent_in_words(self.candidates, self._images_in_words, detections, self.shape)
 
     @stage_property
     def _images_in_words(self) -> str:

@@ -19,6 +19,7 @@ from workbench.evaluation.capabilities import (
     HasPrevalence,
     Thresholded,
     movable_threshold,
+    slider_scores,
 )
 from workbench.evaluation.result import Result
 from workbench.evaluation.settings import DEFAULT_CUT_OFF
@@ -102,7 +103,7 @@ def has_threshold_row(workspace: Workspace) -> bool:
 
 
 def _has_scores(result: Result | None) -> bool:
-    return movable_threshold(result) is not None or (isinstance(result, HasClassCurves) and result.areas is not None)
+    return slider_scores(result) is not None or (isinstance(result, HasClassCurves) and result.areas is not None)
 
 
 class Controls(QToolBar):
@@ -172,33 +173,34 @@ class Controls(QToolBar):
         if (study := self._workspace.study) is None:
             return
         result, settings, movable = study.result, study.result.settings, movable_threshold(study.result)
-        for part in (self.threshold, self.choose):
-            part.setEnabled(movable is not None)
+        scores = slider_scores(result)
+        self.threshold.setEnabled(scores is not None)
+        self.choose.setEnabled(movable is not None)
         self.threshold.field.setPlaceholderText("by class" if settings.class_thresholds else "not set")
         if isinstance(result, HasCutOff):
             self.cut_off.slider.blockSignals(True)
             self.cut_off.slider.setRange(1, max(result.longest, DEFAULT_CUT_OFF))
             self.cut_off.slider.blockSignals(False)
             self.cut_off.show_value(settings.k, settings.k)
-        if movable and movable.binary_scores:
-            position = round(movable.binary_scores.scale.position_of(movable.threshold) * _SLIDER_STEPS)
-            value = movable.threshold if movable.threshold_applies else None
-            self.threshold.show_value(value, position, movable.threshold_text)
+        if scores and isinstance(result, Thresholded):
+            position = round(scores.scale.position_of(result.threshold) * _SLIDER_STEPS)
+            value = result.threshold if result.threshold_applies else None
+            self.threshold.show_value(value, position, result.threshold_text)
         else:
             self.threshold.show_value(None, 0)
         self.iou.show_value(settings.iou, round(settings.iou / _IOU_STEP))
         self.rules.setText(f"{PROTOCOLS[settings.protocol].title} protocol ▾")
         self.copy.setEnabled(movable is not None and (movable.threshold_applies or bool(settings.class_thresholds)))
         lock = "Locked, as it was set on validation. " if study.is_threshold_locked else ""
-        self.rule.set_text(lock + study.rule_words if movable else "Choose a class to set its threshold.")
+        self.rule.set_text(lock + study.rule_words if scores else "Choose a class to set its threshold.")
         has_rule = _has_scores(result) and bool(self.rule.text())
         self._slots[self.rule].setVisible(has_rule)
         # An empty chip would take half of the rule's room.
         self._slots[self.selection].setVisible(self._workspace.view.selection is not None or not has_rule)
 
     def _slide_threshold(self, position: int) -> None:
-        if (result := movable_threshold(self._workspace.result)) and result.binary_scores:
-            self._workspace.set_threshold(result.binary_scores.scale.score_at(position / _SLIDER_STEPS))
+        if scores := slider_scores(self._workspace.result):
+            self._workspace.set_threshold(scores.scale.score_at(position / _SLIDER_STEPS))
 
     def _slide_iou(self, position: int) -> None:
         self._workspace.set_iou(round(position * _IOU_STEP, 2))

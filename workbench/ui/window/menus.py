@@ -9,7 +9,13 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from workbench.evaluation.capabilities import HasClasses, HasImages, HasObjects, focus_choices, movable_threshold
+from workbench.evaluation.capabilities import (
+    HasClasses,
+    HasImages,
+    HasObjects,
+    focus_choices,
+    slider_scores,
+)
 from workbench.evaluation.result import Result
 from workbench.export.text_tables import TABLE_KINDS
 from workbench.figures.gallery import has_pictures
@@ -44,7 +50,7 @@ def _is_open(result: Result | None) -> bool:
 
 
 def _has_threshold(result: Result | None) -> bool:
-    return movable_threshold(result) is not None
+    return slider_scores(result) is not None
 
 
 def _has_images(result: Result | None) -> bool:

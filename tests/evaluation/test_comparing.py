@@ -9,6 +9,7 @@ from tests.files import note_codes
 from workbench.core.options import Missing
 from workbench.evaluation.gate import Requirement
 from workbench.export.json_output import study_json
+from workbench.export.report.numbers import metrics_block
 from workbench.export.report.ranking import best_first, lead_key
 from workbench.metrics.registry import METRICS
 
@@ -77,6 +78,13 @@ def test_a_report_ranks_by_a_metric_that_takes_in_the_unanswered_rows(models, tm
     mostly_silent = whole.assign(y_score=whole.y_true.mask(whole.index % 3 > 0) * 0.8 + 0.1)
     study = open_frames(tmp_path, mostly_silent, whole, missing=Missing.WRONG)
     assert (lead_key(study.results), best_first(study)[0].run.name) == ("accuracy", "b")
+
+
+def test_a_report_s_metrics_say_how_many_rows_each_takes_in(models, tmp_path):
+    first = models[0]
+    study = open_frames(tmp_path, first, first.assign(y_score=first.y_score.mask(first.index < 20)))
+    name, whole, partial = metrics_block(study, study_json(study)["runs"]).rows[1]
+    assert (name, " on " in whole, partial.endswith(" on 100 of 120")) == ("ROC AUC", False, True)
 
 
 def test_runs_with_scores_on_different_rows_are_not_compared_by_them(models, tmp_path):

@@ -27,6 +27,8 @@ def metrics_block(study: Study, runs: Sequence[Mapping[str, Any]]) -> Table:
         metric, interval = METRICS[key], run.get("intervals", {}).get(key)
         result = next(each for each in study.results if each.run.name == run["name"])
         text = result.metric_text(key) if key in result.metrics else metric.format(None)
+        if key in (*result.headline, *result.score_keys) and result.metrics.get(key) is not None:
+            text = f"{text} {result.coverage_words(key)}".strip()
         return text + (f" ({metric.format_interval(interval)})" if interval else "")
 
     result = study.result

@@ -70,7 +70,7 @@ def runs_table(study: Study, view: View, progress: Progress, *, with_intervals: 
     headings = ("Run", names[0], "95% interval", "Change", *names[1:])
     caption = "★ marks the best value"
     if leading != results or any(result.coverage_words(key) for result in results for key in keys):
-        caption += " · each metric uses only what all the runs have answered"
+        caption += " · each metric compares the runs on the same items"
     return Estimates("All runs", caption, headings, tuple(rows), names[0], table, reference)
 
 

@@ -1,5 +1,7 @@
 """A result that lacks scores, precision or predictions is an ordinary one: every figure and the report take it."""
 
+import json
+
 import pytest
 
 from tests.files import PET_DETECTIONS, PETS, coco_truth, write, write_label_images, write_pets
@@ -60,3 +62,16 @@ def test_every_figure_and_the_report_are_written(arguments, workbench, tmp_path)
         code, _, error = workbench(command[0], *given, *command[1:])
         assert code == 0, error
     assert (tmp_path / "figures" / "summary.csv").exists()
+
+
+@pytest.mark.parametrize(("arguments", "key", "dog"), [(annotators, "f1", 0.5), (occluded, "recall", 0)])
+def test_classes_without_an_ap_are_compared_by_what_they_have(arguments, key, dog, workbench, tmp_path):
+    output = json.loads(workbench("evaluate", *arguments(tmp_path), "--intervals", "--json")[1])
+    assert output["runs"][0]["per_class"]["dog"][key] == dog
+    assert list(output["comparisons"][0]["per_class"]["dog"]) == [key]
+
+
+def test_a_class_s_ap_is_not_held_against_its_f1(workbench, tmp_path):
+    found, truth = write_pets(tmp_path)
+    output = json.loads(workbench("evaluate", found, annotators(tmp_path)[0], "--truth", truth, "--json")[1])
+    assert "per_class" not in output["comparisons"][0]

@@ -50,7 +50,9 @@ def test_counting_an_image_again_is_copying_it(protocol, rng):
             assert ours[key] == pytest.approx(coco_scores(copy).by_class[key], abs=1e-9, nan_ok=True)
     # Of the run, the counts need only the number of images.
     run = SimpleNamespace(dataset=SimpleNamespace(images=range(IMAGES)))
-    statistics = DetectionUncertainty(run, ProtocolScores(candidates), operating_counts(candidates)).unit_statistics()
+    statistics = DetectionUncertainty(
+        run, ProtocolScores(candidates), operating_counts(candidates), "ap"
+    ).unit_statistics()
     expected = operating_counts(copy).counts.pooled().values(0)
     assert resampler_of(statistics)(times.astype(float)) == {
         key: expected[key] for key in ("precision", "recall", "f1")

@@ -35,7 +35,10 @@ from workbench.utils.text import plural
 class HasClasses(Result):
     """It has a confusion matrix, and metrics for each class."""
 
-    class_key: ClassVar[str] = "f1"  # the metric that classes are compared by
+    @property
+    def class_key(self) -> str:
+        """The metric that classes are compared by."""
+        return "f1"
 
     @property
     @abstractmethod

@@ -73,7 +73,7 @@ def plain_differences(first: Result, second: Result) -> Differences:
         key: Difference(*pair, support=smaller(first.uncertainty.support(key), second.uncertainty.support(key)))
         for key, pair in _values(first, second).items()
     }
-    if not (isinstance(first, HasClasses) and isinstance(second, HasClasses)):
+    if not (isinstance(first, HasClasses) and isinstance(second, HasClasses)) or first.class_key != second.class_key:
         return Differences(metrics)
     before, after = _class_values(first), _class_values(second)
     supports, other_supports = class_supports(first), class_supports(second)

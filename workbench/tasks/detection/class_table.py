@@ -26,7 +26,7 @@ def box_class_table(
     thresholds: Floats | None,
     undefined: Collection[str],
 ) -> ClassTable:
-    """Returns a row for each class. `ap_columns` is None without scores, and the `undefined` columns hold NaN."""
+    """Returns a row for each class. `ap_columns` is None without scores, and the `undefined` columns are hidden."""
     blank = np.full(len(classes), np.nan)
     columns: dict[str, Floats | Ints] = {
         **(ap_columns or dict.fromkeys(("ap", "ap50"), blank)),
@@ -37,7 +37,10 @@ def box_class_table(
         columns["threshold"] = thresholds
     names = [*(Outcome(kind).words for kind in ErrorType), ""]
     main_errors = partial(_main_errors, scores, error_counts, ap_columns is not None)
-    hidden = ("f1",) if thresholds is None else ("f1", "ap50")
+    if ap_columns is None:
+        hidden = ("ap", "ap50", *undefined)
+    else:
+        hidden = ("f1", *undefined) if thresholds is None else ("f1", "ap50", *undefined)
     return ClassTable(
         classes, columns, hidden=hidden, extra=(label_field("Main error", main_errors, names, _MAIN_ERROR),)
     )

@@ -67,7 +67,7 @@ class DetectionResult(HasClassThresholds, HasObjects):
     """Its items are the detections by rank, and then the objects. Its units are the images."""
 
     task = Task.DETECTION.value
-    unit_noun, class_key = "image", "ap"
+    unit_noun = "image"
     change_words = ("Lost", "Gained")
     threshold_name, has_true_negatives = "Confidence", False
 
@@ -173,6 +173,12 @@ class DetectionResult(HasClassThresholds, HasObjects):
     @property
     def classes(self) -> Sequence[str]:
         return self.run.dataset.classes
+
+    @property
+    def class_key(self) -> str:
+        if self._lacks_precision:
+            return "recall"
+        return "ap" if self.has_scores else "f1"
 
     @property
     def class_support_noun(self) -> str:
@@ -343,7 +349,7 @@ class DetectionResult(HasClassThresholds, HasObjects):
 
     @cached_property
     def uncertainty(self) -> DetectionUncertainty:
-        return DetectionUncertainty(self.run, self._protocol_scores, self._operating)
+        return DetectionUncertainty(self.run, self._protocol_scores, self._operating, self.class_key)
 
     def _pair_with(self, other: DetectionRun) -> Pairing:
         if other.dataset is not self.run.dataset and not self.run.dataset.has_same_truth(other.dataset):

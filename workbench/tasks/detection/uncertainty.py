@@ -7,7 +7,7 @@ import numpy as np
 from workbench.core.detection import DetectionRun
 from workbench.evaluation.sampling import SamplingDesign, Uncertainty
 from workbench.metrics.bootstrap import FEW_REPLICATES, MANY_REPLICATES
-from workbench.metrics.confusion import share
+from workbench.metrics.confusion import ClassCounts, share
 from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.coco import SIZE_BANDS, wanted_by_band
 from workbench.metrics.detection.operating_counts import OperatingCounts
@@ -32,8 +32,9 @@ class _ResampledAps:
 
 
 class DetectionUncertainty(Uncertainty):
-    def __init__(self, run: DetectionRun, scores: ProtocolScores, operating: OperatingCounts) -> None:
+    def __init__(self, run: DetectionRun, scores: ProtocolScores, operating: OperatingCounts, class_key: str) -> None:
         self._run, self._scores, self._operating, self.cache = run, scores, operating, scores.cache
+        self._class_key = class_key
 
     @property
     def design(self) -> SamplingDesign:
@@ -69,14 +70,30 @@ class DetectionUncertainty(Uncertainty):
 
     def replicates(self, progress: Progress, *, only: str | None = None) -> dict[str, Floats]:
         found = self.design.bootstrap(resampler_of(self.unit_statistics()), self._replicate_count, progress)
-        return found | self._aps(progress, only).replicates
+        found |= self._aps(progress, only).replicates
+        if self._class_key != "ap" and only is None:
+            found |= self.design.bootstrap(self._class_rates, self._replicate_count, progress)
+        return found
+
+    def _class_rates(self, times: Floats) -> dict[str, Floats]:
+        """Returns each class's recall or F1 if each image counts that many times."""
+        operating, candidates = self._operating, self._scores.candidates
+        tp, fp, objects = (
+            np.bincount(boxes.label[rows], times[boxes.image[rows]], candidates.classes)
+            for boxes, rows in (
+                (candidates.detections, np.flatnonzero(operating.tp)),
+                (candidates.detections, np.flatnonzero(operating.fp)),
+                (candidates.truths, np.flatnonzero(~candidates.ignore)),
+            )
+        )
+        return {"classes": getattr(ClassCounts(tp, tp + fp, objects), self._class_key)}
 
     def gap_stretches(self, progress: Progress, *, only: str | None = None) -> dict[str, Floats]:
         return self._aps(progress, only).stretches
 
     def _aps(self, progress: Progress, only: str | None) -> _ResampledAps:
         wants_ap = only is None or only.startswith("ap")
-        if not (wants_ap and self._run.predictions.has_scores):
+        if not wants_ap or self._class_key != "ap":
             return _ResampledAps({}, {})
         iou = None if self._scores.protocol.iou_grid else self._operating.matching.threshold
         return self._resampled_aps(self._replicate_count, iou, only and band_of(only), progress=progress)

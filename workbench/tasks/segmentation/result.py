@@ -40,7 +40,7 @@ class SegmentationResult(HasClasses, HasImages):
     """Its items and its units are the images."""
 
     task = Task.SEGMENTATION.value
-    item_noun, unit_noun, class_key = "image", "image", "class_iou"
+    item_noun, unit_noun = "image", "image"
     change_words = ("Worse", "Better")
     verdict_words = MappingProxyType({Verdict.CONFIRM: "Labels are right", Verdict.EXCLUDE: "Exclude the image"})
     run: SegmentationRun
@@ -122,6 +122,10 @@ class SegmentationResult(HasClasses, HasImages):
         """Pixels of one image are far from independent, so a class rests on the images that hold it."""
         cells = self.run.predictions
         return np.bincount(cells.truth[run_starts(cells.image) | run_starts(cells.truth)], minlength=len(self.classes))
+
+    @property
+    def class_key(self) -> str:
+        return "class_iou"
 
     @property
     def class_support_noun(self) -> str:

@@ -13,7 +13,7 @@ from workbench.evaluation.option_labels import as_labels
 from workbench.evaluation.study import Study
 from workbench.metrics.registry import METRICS
 from workbench.readers.formats import read_table
-from workbench.readers.tables.table import Table
+from workbench.readers.tables.cells.table import Table
 from workbench.utils.progress import Progress
 from workbench.utils.text import shortened
 from workbench.workspace.opening import open_request

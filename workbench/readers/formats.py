@@ -40,11 +40,11 @@ from workbench.readers.photos import is_photo
 from workbench.readers.segmentation.folders import label_folders
 from workbench.readers.segmentation.runs import segmentation_runs
 from workbench.readers.split_names import with_splits_from_names
-from workbench.readers.tables.formats import BINARY_TABLES, DELIMITED, JSON, TREC, TableFormat
-from workbench.readers.tables.groups import with_groups_found
+from workbench.readers.tables.build.groups import with_groups_found
+from workbench.readers.tables.cells.table import Table
+from workbench.readers.tables.formats.known import BINARY_TABLES, DELIMITED, JSON, TREC, TableFormat
+from workbench.readers.tables.formats.parts import parts_in, read_parts
 from workbench.readers.tables.multi_table import runs_of_tables
-from workbench.readers.tables.parts import parts_in, read_parts
-from workbench.readers.tables.table import Table
 from workbench.utils.progress import Progress
 from workbench.utils.text import listed
 

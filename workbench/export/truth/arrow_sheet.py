@@ -11,7 +11,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from workbench.export.truth.sheet import CannotPatchError, holder_of, row_at
-from workbench.readers.tables.arrow_types import with_range_index
+from workbench.readers.tables.cells.arrow_types import with_range_index
 from workbench.utils.arrays import Ints
 from workbench.utils.text import quoted
 

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.readers.tables.column import is_text
-from workbench.readers.tables.numbers import MISSING, BadNumberError, NumberStyle, parse_numbers
+from workbench.readers.tables.cells.column import is_text
+from workbench.readers.tables.cells.numbers import MISSING, BadNumberError, NumberStyle, parse_numbers
 
 _WHOLE = r"^(0|-?[1-9]\d*)$"
 _WHOLE_WITH_POINT = r"^(0|-?[1-9]\d{0,14})\.0$"

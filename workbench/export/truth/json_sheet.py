@@ -9,7 +9,7 @@ from workbench.core.options import ImportOptions
 from workbench.export.truth.sheet import CannotPatchError, holder_of
 from workbench.export.truth.writing import encoded
 from workbench.readers.files import read_verbatim
-from workbench.readers.tables.table import Table
+from workbench.readers.tables.cells.table import Table
 
 
 class JsonLinesSheet:

@@ -13,9 +13,9 @@ from workbench.core.datasets import ClassDataset, MultilabelDataset, RegressionD
 from workbench.core.options import Role
 from workbench.core.runs import TableRun
 from workbench.export.truth.sheet import CannotPatchError, Sheet
-from workbench.readers.tables.numbers import marks_that_fit
-from workbench.readers.tables.spelling import find_label, label_key
-from workbench.readers.tables.table import Table
+from workbench.readers.tables.cells.numbers import marks_that_fit
+from workbench.readers.tables.cells.spelling import find_label, label_key
+from workbench.readers.tables.cells.table import Table
 from workbench.utils.arrays import Bools
 from workbench.utils.caching import cached_property
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from workbench.core.options import Role
 from workbench.core.runs import BinaryRun, ClassificationRun, TableRun
-from workbench.readers.tables.classification import is_positive_name
-from workbench.readers.tables.spelling import label_key
-from workbench.readers.tables.table import Table
+from workbench.readers.tables.build.classification import is_positive_name
+from workbench.readers.tables.cells.spelling import label_key
+from workbench.readers.tables.cells.table import Table
 
 _GAP_MARKS = ("NA", "NaN", "N/A", "null", "<NA>", "#N/A")  # pandas reads them all as missing
 

@@ -23,10 +23,10 @@ from workbench.export.truth.text_sheet import TextSheet
 from workbench.export.truth.writing import write_file
 from workbench.readers.files import reading, unpacked_name
 from workbench.readers.formats import read_table
-from workbench.readers.tables.arrow_input import native_file
-from workbench.readers.tables.formats import BINARY_TABLES, DELIMITED, JSON, TableFormat
-from workbench.readers.tables.positive_column import POSITIVE_COLUMN
-from workbench.readers.tables.table import Table
+from workbench.readers.tables.cells.table import Table
+from workbench.readers.tables.formats.arrow_input import native_file
+from workbench.readers.tables.formats.known import BINARY_TABLES, DELIMITED, JSON, TableFormat
+from workbench.readers.tables.unpack.positive_column import POSITIVE_COLUMN
 from workbench.utils.arrays import Ints
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted, quoted

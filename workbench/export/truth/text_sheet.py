@@ -10,10 +10,10 @@ from workbench.core.options import ImportOptions
 from workbench.export.truth.sheet import CannotPatchError, row_at
 from workbench.export.truth.writing import encoded
 from workbench.readers.files import read_text, read_verbatim
-from workbench.readers.tables.delimited import knows_names
-from workbench.readers.tables.header import HEAD_CHARACTERS, SPACES, find_header
-from workbench.readers.tables.quoting import Quoting, line_breaks, quotings_to_try
-from workbench.readers.tables.table import Table
+from workbench.readers.tables.cells.table import Table
+from workbench.readers.tables.formats.delimited import knows_names
+from workbench.readers.tables.formats.header import HEAD_CHARACTERS, SPACES, find_header
+from workbench.readers.tables.formats.quoting import Quoting, line_breaks, quotings_to_try
 
 _Span = tuple[int, int]
 _LINE_END = re.compile(r"\r\n|\n|\r")

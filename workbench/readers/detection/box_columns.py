@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from workbench.core.options import BoxFormat, ImportOptions, Role
-from workbench.readers.tables.column import Column
-from workbench.readers.tables.header import Header, find_header
-from workbench.readers.tables.names import role_of, suggested_role, words
-from workbench.readers.tables.table import Table
+from workbench.readers.tables.cells.column import Column
+from workbench.readers.tables.cells.names import role_of, suggested_role, words
+from workbench.readers.tables.cells.table import Table
+from workbench.readers.tables.formats.header import Header, find_header
 
 # Each field's names, the likeliest first.
 _NAMES = {

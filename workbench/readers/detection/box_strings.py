@@ -7,8 +7,8 @@ import numpy as np
 
 from workbench.core import limits
 from workbench.core.errors import InputError
-from workbench.readers.tables.column import Column
-from workbench.readers.tables.numbers import MISSING
+from workbench.readers.tables.cells.column import Column
+from workbench.readers.tables.cells.numbers import MISSING
 from workbench.utils.arrays import Floats, Ints
 from workbench.utils.text import quoted
 

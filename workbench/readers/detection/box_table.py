@@ -37,11 +37,11 @@ from workbench.readers.detection.box_table_inventory import column_inventory
 from workbench.readers.detection.documents import head_of
 from workbench.readers.detection.drawings import is_yes
 from workbench.readers.detection.written_shapes import WrittenShapes, outlines_note
-from workbench.readers.tables.column import Column
-from workbench.readers.tables.delimited import read_delimited
-from workbench.readers.tables.numbers import MISSING
-from workbench.readers.tables.records import read_records
-from workbench.readers.tables.table import Table
+from workbench.readers.tables.cells.column import Column
+from workbench.readers.tables.cells.numbers import MISSING
+from workbench.readers.tables.cells.table import Table
+from workbench.readers.tables.formats.delimited import read_delimited
+from workbench.readers.tables.formats.records import read_records
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.progress import Progress
 from workbench.utils.text import listed

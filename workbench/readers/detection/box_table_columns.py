@@ -13,10 +13,10 @@ from workbench.readers.detection.extra_fields import (
     may_be_column,
     with_booleans,
 )
-from workbench.readers.tables.column import Column
-from workbench.readers.tables.features import as_feature
-from workbench.readers.tables.names import words
-from workbench.readers.tables.table import Table
+from workbench.readers.tables.cells.column import Column
+from workbench.readers.tables.cells.features import as_feature
+from workbench.readers.tables.cells.names import words
+from workbench.readers.tables.cells.table import Table
 from workbench.utils.arrays import Ints
 
 

@@ -16,10 +16,10 @@ from workbench.readers.detection.box_file import (
 )
 from workbench.readers.detection.evidence import repeats_boxes
 from workbench.readers.detection.fields import MAY_BE_SCORE, REPEATED_BOXES, Fields
-from workbench.readers.tables.column import Column
-from workbench.readers.tables.evidence import Values
-from workbench.readers.tables.names import words
-from workbench.readers.tables.table import Table
+from workbench.readers.tables.cells.column import Column
+from workbench.readers.tables.cells.names import words
+from workbench.readers.tables.cells.table import Table
+from workbench.readers.tables.propose.evidence import Values
 from workbench.utils.arrays import Ints
 
 _MOST_GROUPS, _BOXES_COMPARED = 20, 2_000

@@ -13,11 +13,11 @@ import pyarrow as pa
 
 from workbench.core.source_table import Feature
 from workbench.readers.photos import PHOTO_SUFFIXES
-from workbench.readers.tables.features import as_feature
-from workbench.readers.tables.names import words
-from workbench.readers.tables.numbers import MISSING
-from workbench.readers.tables.spelling import label_key
-from workbench.readers.tables.table import new_table
+from workbench.readers.tables.cells.features import as_feature
+from workbench.readers.tables.cells.names import words
+from workbench.readers.tables.cells.numbers import MISSING
+from workbench.readers.tables.cells.spelling import label_key
+from workbench.readers.tables.cells.table import new_table
 from workbench.utils.arrays import Floats
 
 FieldPath = tuple[str, ...]  # a field's name, after those of the fields that hold it

@@ -9,7 +9,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from workbench.core.inventory import LVIS_FIELDS, InputItem, InputKind
-from workbench.readers.tables.names import words
+from workbench.readers.tables.cells.names import words
 
 MASKS = "The masks are not scored, so the numbers say nothing about them."
 KEYPOINTS = "The keypoints are not scored, so the numbers say nothing about them."

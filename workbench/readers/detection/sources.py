@@ -25,7 +25,7 @@ from workbench.readers.detection.text import is_box_text, is_companion, may_be_b
 from workbench.readers.detection.voc import is_voc, read_voc
 from workbench.readers.detection.yolo import SPLITS, is_data_yaml, names_a_split, read_data_yaml
 from workbench.readers.files import files_below, folder_contents, plain_path
-from workbench.readers.tables.table import Table
+from workbench.readers.tables.cells.table import Table
 from workbench.utils.progress import Progress
 
 _FILES_SNIFFED = 30

@@ -22,7 +22,7 @@ from workbench.readers.in_memory.values import (
     flattened,
     has_fractions,
 )
-from workbench.readers.tables.names import role_of, stem
+from workbench.readers.tables.cells.names import role_of, stem
 from workbench.utils.text import listed, quoted
 
 ROLES = {"y_true": Role.TRUTH, "y_score": Role.SCORE, "y_pred": Role.PREDICTED, "sample_weight": Role.WEIGHT}

@@ -13,7 +13,7 @@ from workbench.core.errors import InputError
 from workbench.core.options import Role
 from workbench.readers.in_memory.coco import Coco, as_coco
 from workbench.readers.in_memory.values import Values, as_values, described
-from workbench.readers.tables.names import names_output, role_of, strength_of
+from workbench.readers.tables.cells.names import names_output, role_of, strength_of
 
 Content: TypeAlias = "Path | Coco | Values"
 

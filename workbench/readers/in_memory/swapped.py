@@ -10,7 +10,7 @@ from workbench.core.options import Role
 from workbench.readers.in_memory.coco import Coco
 from workbench.readers.in_memory.sources import Content
 from workbench.readers.in_memory.values import Values, as_numbers, distinct_labels, flattened, has_fractions
-from workbench.readers.tables.names import names_output, role_of
+from workbench.readers.tables.cells.names import names_output, role_of
 
 SWAPPED = "arguments-swapped"
 _MOST_CLASSES = 20  # more whole numbers than these, against two labels, are scores

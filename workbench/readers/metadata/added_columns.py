@@ -10,10 +10,10 @@ from workbench.readers.column_names import DERIVED_COLUMNS, free_name
 from workbench.readers.detection.extra_fields import with_booleans
 from workbench.readers.detection.truth_columns import taken_or_missing
 from workbench.readers.metadata.matches import Match
-from workbench.readers.tables.column import Column
-from workbench.readers.tables.features import as_feature
-from workbench.readers.tables.ids import id_keys, namesakes
-from workbench.readers.tables.table import Table
+from workbench.readers.tables.cells.column import Column
+from workbench.readers.tables.cells.features import as_feature
+from workbench.readers.tables.cells.ids import id_keys, namesakes
+from workbench.readers.tables.cells.table import Table
 
 Names = dict[Column, str]  # what each added column is called in the run
 

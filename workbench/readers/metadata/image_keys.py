@@ -13,10 +13,10 @@ from workbench.readers.detection.box_file import Id, match_ids, whole_number
 from workbench.readers.detection.image_names import match_names
 from workbench.readers.metadata.matches import Match
 from workbench.readers.photos import PHOTO_SUFFIXES
-from workbench.readers.tables.column import Column
-from workbench.readers.tables.features import distinct_texts
-from workbench.readers.tables.ids import is_index, may_be_id
-from workbench.readers.tables.table import Table
+from workbench.readers.tables.cells.column import Column
+from workbench.readers.tables.cells.features import distinct_texts
+from workbench.readers.tables.cells.ids import is_index, may_be_id
+from workbench.readers.tables.cells.table import Table
 from workbench.utils.text import listed, quoted
 
 # The likeliest first, as `header_key` spells them.

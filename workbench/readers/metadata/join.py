@@ -16,7 +16,7 @@ from workbench.readers.metadata.added_columns import Names, added_to_images, add
 from workbench.readers.metadata.image_keys import match_images
 from workbench.readers.metadata.matches import Match, NothingJoinsError
 from workbench.readers.metadata.row_keys import match_rows
-from workbench.readers.tables.table import Table
+from workbench.readers.tables.cells.table import Table
 from workbench.utils.arrays import Ints
 from workbench.utils.text import counted, listed, quoted
 

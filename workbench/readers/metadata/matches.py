@@ -8,10 +8,10 @@ import pyarrow as pa
 
 from workbench.core.errors import InputError
 from workbench.core.notes import Note
-from workbench.readers.tables.column import Column
-from workbench.readers.tables.features import as_feature
-from workbench.readers.tables.ids import is_index
-from workbench.readers.tables.table import Table
+from workbench.readers.tables.cells.column import Column
+from workbench.readers.tables.cells.features import as_feature
+from workbench.readers.tables.cells.ids import is_index
+from workbench.readers.tables.cells.table import Table
 from workbench.utils.arrays import Ints
 from workbench.utils.text import listed, quoted
 

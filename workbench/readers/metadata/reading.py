@@ -10,7 +10,7 @@ from workbench.core.reading_errors import EncodingError
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import Run, TableRun
 from workbench.readers.metadata.image_keys import IMAGE_HEADERS
-from workbench.readers.tables.table import Table
+from workbench.readers.tables.cells.table import Table
 
 _KEY_ROLES = (Role.ID, Role.IMAGE, Role.QUERY)
 

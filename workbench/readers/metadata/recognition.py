@@ -10,9 +10,9 @@ from workbench.core.runs import Run, TableRun
 from workbench.readers.detection.box_columns import has_box_columns
 from workbench.readers.formats import is_plain_table, read_metadata
 from workbench.readers.metadata.join import match_runs
-from workbench.readers.tables.names import names_output
+from workbench.readers.tables.cells.names import names_output
+from workbench.readers.tables.cells.table import Table
 from workbench.readers.tables.run import table_runs
-from workbench.readers.tables.table import Table
 from workbench.utils.progress import Progress
 
 _OUTPUT_ROLES = (Role.PREDICTED, Role.SCORE, Role.CONFIDENCE, Role.PROBABILITIES)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from workbench.core.options import ImportOptions, Role
 from workbench.core.runs import RankingRun, TableRun
 from workbench.readers.metadata.matches import Match
-from workbench.readers.tables.column import Column
-from workbench.readers.tables.ids import (
+from workbench.readers.tables.cells.column import Column
+from workbench.readers.tables.cells.ids import (
     MOST_COLUMNS_IN_A_KEY,
     NO_ID,
     Pair,
@@ -18,8 +18,8 @@ from workbench.readers.tables.ids import (
     may_be_id,
     namesakes,
 )
-from workbench.readers.tables.names import names_an_id, role_of
-from workbench.readers.tables.table import Table
+from workbench.readers.tables.cells.names import names_an_id, role_of
+from workbench.readers.tables.cells.table import Table
 from workbench.utils.text import listed, quoted
 
 _COLUMNS_TRIED = 20

@@ -9,9 +9,19 @@ from workbench.core.options import Hint, ImportOptions, Role, Task
 from workbench.core.reading_errors import ColumnsError
 from workbench.core.remedies import remedy
 from workbench.core.runs import TableRun
-from workbench.readers.tables.class_columns import pattern_of
-from workbench.readers.tables.column import CellError, Column
-from workbench.readers.tables.evidence import (
+from workbench.readers.tables.cells.column import CellError, Column
+from workbench.readers.tables.cells.names import (
+    names_a_decision,
+    names_an_aside,
+    names_an_id,
+    names_an_outcome,
+    names_output,
+    role_of,
+    words,
+)
+from workbench.readers.tables.cells.table import Table
+from workbench.readers.tables.propose.class_columns import pattern_of
+from workbench.readers.tables.propose.evidence import (
     Values,
     are_equivalent,
     forecast_skill,
@@ -21,16 +31,6 @@ from workbench.readers.tables.evidence import (
     score_skill,
     shared_labels,
 )
-from workbench.readers.tables.names import (
-    names_a_decision,
-    names_an_aside,
-    names_an_id,
-    names_an_outcome,
-    names_output,
-    role_of,
-    words,
-)
-from workbench.readers.tables.table import Table
 
 Read = Callable[[Table, ImportOptions], Sequence[TableRun]]
 _HINTS_TRIED, _HINTS_OFFERED = 24, 3

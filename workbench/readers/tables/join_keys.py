@@ -6,8 +6,8 @@ import numpy as np
 
 from workbench.core.options import ImportOptions, Role
 from workbench.readers.advice import BY_POSITION
-from workbench.readers.tables.column import Column
-from workbench.readers.tables.ids import (
+from workbench.readers.tables.cells.column import Column
+from workbench.readers.tables.cells.ids import (
     MOST_COLUMNS_IN_A_KEY,
     Pair,
     are_unique,
@@ -22,9 +22,9 @@ from workbench.readers.tables.ids import (
     namesakes,
     share_in_common,
 )
-from workbench.readers.tables.names import names_an_id, names_output, role_of, strength_of
-from workbench.readers.tables.side_roles import side_roles
-from workbench.readers.tables.table import Table
+from workbench.readers.tables.cells.names import names_an_id, names_output, role_of, strength_of
+from workbench.readers.tables.cells.table import Table
+from workbench.readers.tables.propose.side_roles import side_roles
 from workbench.utils.text import quoted
 
 _VALUE_ROLES = (Role.TRUTH, Role.PREDICTED, Role.SCORE, Role.CONFIDENCE)

@@ -17,12 +17,12 @@ from workbench.core.remedies import OptionValue, Remedy, remedy
 from workbench.core.runs import BinaryRun, MulticlassRun, TableRun
 from workbench.readers.advice import overruled_by
 from workbench.readers.split_names import model_names
-from workbench.readers.tables.absent_items import Additions, with_absent_items
-from workbench.readers.tables.ids import counts_rows, is_index, joint_keys
+from workbench.readers.tables.build.absent_items import Additions, with_absent_items
+from workbench.readers.tables.cells.ids import counts_rows, is_index, joint_keys
+from workbench.readers.tables.cells.names import names_output, role_of
+from workbench.readers.tables.cells.table import Table
 from workbench.readers.tables.join_keys import join_columns
-from workbench.readers.tables.names import names_output, role_of
 from workbench.readers.tables.run import table_runs
-from workbench.readers.tables.table import Table
 from workbench.utils.progress import Progress
 from workbench.utils.text import listed, shared_words
 

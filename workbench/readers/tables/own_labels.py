@@ -8,10 +8,10 @@ from workbench.core.reading_errors import ColumnsError
 from workbench.core.remedies import remedy
 from workbench.core.runs import BinaryRun, MulticlassRun, TableRun
 from workbench.readers.advice import TRUTH_ELSEWHERE
-from workbench.readers.tables.evidence import Values, label_skill
-from workbench.readers.tables.names import names_output, words
+from workbench.readers.tables.cells.names import names_output, words
+from workbench.readers.tables.cells.table import Table
+from workbench.readers.tables.propose.evidence import Values, label_skill
 from workbench.readers.tables.roles import Roles
-from workbench.readers.tables.table import Table
 from workbench.utils.arrays import Floats
 
 _OUTPUT_NAMES = (["label"], ["labels"], ["class"])  # pipelines use these for their output, and data sets for the truth

@@ -18,11 +18,8 @@ from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.core.options import Hint, ImportOptions, Role
 from workbench.readers.advice import overruled_by
-from workbench.readers.tables.bounds import Bounds, bounds_for, find_bounds, stated_bounds
-from workbench.readers.tables.class_columns import ClassColumns, find_class_columns, pattern_of
-from workbench.readers.tables.column import Column
-from workbench.readers.tables.evidence import Values, forecast_skill, is_copy_of, is_cut_of
-from workbench.readers.tables.names import (
+from workbench.readers.tables.cells.column import Column
+from workbench.readers.tables.cells.names import (
     names_a_counter,
     names_an_aside,
     names_an_id,
@@ -32,10 +29,13 @@ from workbench.readers.tables.names import (
     strongest,
     words,
 )
-from workbench.readers.tables.numbers import MISSING
-from workbench.readers.tables.side_roles import SideRoles
-from workbench.readers.tables.spelling import label_key
-from workbench.readers.tables.table import Table
+from workbench.readers.tables.cells.numbers import MISSING
+from workbench.readers.tables.cells.spelling import label_key
+from workbench.readers.tables.cells.table import Table
+from workbench.readers.tables.propose.bounds import Bounds, bounds_for, find_bounds, stated_bounds
+from workbench.readers.tables.propose.class_columns import ClassColumns, find_class_columns, pattern_of
+from workbench.readers.tables.propose.evidence import Values, forecast_skill, is_copy_of, is_cut_of
+from workbench.readers.tables.propose.side_roles import SideRoles
 from workbench.readers.tables.truth import find_truth
 from workbench.utils.text import counted, listed
 

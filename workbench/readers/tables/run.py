@@ -14,29 +14,29 @@ from workbench.core.options import Hint, ImportOptions, Role, Task
 from workbench.core.predictions import RegressionPredictions
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import ClassificationRun, MultilabelRun, RegressionRun, TableRun
-from workbench.readers.tables.added_rows import AddedRows, with_added_rows
-from workbench.readers.tables.bounds import bound_values
-from workbench.readers.tables.classification import classification_run
-from workbench.readers.tables.column import Column
+from workbench.readers.tables.build.added_rows import AddedRows, with_added_rows
+from workbench.readers.tables.build.classification import classification_run
+from workbench.readers.tables.build.inventory import inventory_of
+from workbench.readers.tables.build.multilabel import multilabel_run, one_hot_roles
+from workbench.readers.tables.build.ranking import is_ranking, ranking_runs
+from workbench.readers.tables.build.rows import Gaps, Reading
+from workbench.readers.tables.cells.column import Column
+from workbench.readers.tables.cells.labels import are_off_by_one, read_labels
+from workbench.readers.tables.cells.lists import with_vectors_spread
+from workbench.readers.tables.cells.names import names_output, role_of
+from workbench.readers.tables.cells.numbers import marks_that_fit
+from workbench.readers.tables.cells.spelling import is_whole_number
+from workbench.readers.tables.cells.table import Table
 from workbench.readers.tables.hints import tried_hints
-from workbench.readers.tables.inventory import inventory_of
-from workbench.readers.tables.joining import with_truth
-from workbench.readers.tables.labels import are_off_by_one, read_labels
-from workbench.readers.tables.lists import with_vectors_spread
-from workbench.readers.tables.multilabel import multilabel_run, one_hot_roles
-from workbench.readers.tables.names import names_output, role_of
-from workbench.readers.tables.nested_fields import with_nested_fields
-from workbench.readers.tables.numbers import marks_that_fit
+from workbench.readers.tables.joining.truth import with_truth
 from workbench.readers.tables.own_labels import check_own_labels
-from workbench.readers.tables.positive_column import with_positive_read
-from workbench.readers.tables.ranking import is_ranking, ranking_runs
+from workbench.readers.tables.propose.bounds import bound_values
+from workbench.readers.tables.propose.side_roles import SideRoles, side_roles, without_false_model
+from workbench.readers.tables.propose.wide import Wide, find_wide
 from workbench.readers.tables.roles import RoleFinder, Roles
-from workbench.readers.tables.rows import Gaps, Reading
-from workbench.readers.tables.side_roles import SideRoles, side_roles, without_false_model
-from workbench.readers.tables.spelling import is_whole_number
-from workbench.readers.tables.table import Table
-from workbench.readers.tables.top_k import with_top_classes_read
-from workbench.readers.tables.wide import Wide, find_wide
+from workbench.readers.tables.unpack.nested_fields import with_nested_fields
+from workbench.readers.tables.unpack.positive_column import with_positive_read
+from workbench.readers.tables.unpack.top_k import with_top_classes_read
 from workbench.utils.arrays import Floats
 from workbench.utils.text import listed
 

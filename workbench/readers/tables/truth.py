@@ -14,16 +14,8 @@ from dataclasses import dataclass
 from workbench.core.notes import Note
 from workbench.core.options import Hint, ImportOptions, Role
 from workbench.readers.advice import TRUTH_ELSEWHERE, overruled_by
-from workbench.readers.tables.column import Column
-from workbench.readers.tables.evidence import (
-    Values,
-    are_equivalent,
-    forecast_skill,
-    label_skill,
-    score_skill,
-    shared_labels,
-)
-from workbench.readers.tables.names import (
+from workbench.readers.tables.cells.column import Column
+from workbench.readers.tables.cells.names import (
     names_an_aside,
     names_an_outcome,
     names_output,
@@ -32,8 +24,16 @@ from workbench.readers.tables.names import (
     strongest,
     words,
 )
-from workbench.readers.tables.spelling import is_whole_number, label_key
-from workbench.readers.tables.table import Table
+from workbench.readers.tables.cells.spelling import is_whole_number, label_key
+from workbench.readers.tables.cells.table import Table
+from workbench.readers.tables.propose.evidence import (
+    Values,
+    are_equivalent,
+    forecast_skill,
+    label_skill,
+    score_skill,
+    shared_labels,
+)
 from workbench.utils.text import listed
 
 _COLUMNS_SEEN, _OUTPUTS_SEEN = 300, 5

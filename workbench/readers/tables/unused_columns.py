@@ -11,8 +11,19 @@ from workbench.core.inventory import THRESHOLD_COLUMN
 from workbench.core.options import Hint, ImportOptions, Role, Split
 from workbench.core.remedies import OptionValue, Remedy, remedy
 from workbench.core.runs import BinaryRun, ClassificationRun, MulticlassRun, RankingRun, RegressionRun, TableRun
-from workbench.readers.tables.column import Column
-from workbench.readers.tables.evidence import (
+from workbench.readers.tables.cells.column import Column
+from workbench.readers.tables.cells.features import distinct_texts
+from workbench.readers.tables.cells.names import (
+    names_a_decision,
+    names_an_aside,
+    names_an_event,
+    names_an_id,
+    names_output,
+    role_of,
+    strength_of,
+    words,
+)
+from workbench.readers.tables.propose.evidence import (
     Values,
     are_copies,
     are_equivalent,
@@ -23,17 +34,6 @@ from workbench.readers.tables.evidence import (
     label_skill,
     probability_skill,
     shared_labels,
-)
-from workbench.readers.tables.features import distinct_texts
-from workbench.readers.tables.names import (
-    names_a_decision,
-    names_an_aside,
-    names_an_event,
-    names_an_id,
-    names_output,
-    role_of,
-    strength_of,
-    words,
 )
 from workbench.utils.arrays import Floats, Ints
 from workbench.utils.caching import cached_property

@@ -1,0 +1,1 @@
+"""The rules that propose whole Readings of a table, each with its evidence."""

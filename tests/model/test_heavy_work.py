@@ -10,7 +10,7 @@ from workbench.metrics.scores import SortedScores
 from workbench.metrics.threshold_rules import ThresholdRule
 from workbench.model.loading import warm_up
 from workbench.model.store import EDITING, OPENING
-from workbench.readers import formats
+from workbench.readers import opening, plan
 from workbench.tasks.detection import stages
 from workbench.utils.progress import no_progress
 
@@ -58,14 +58,14 @@ def pets(workspace, pool, tmp_path):
 def test_an_edit_reads_no_file(tables, pool, edit, outcome, expected):
     for path in tables.state.paths:
         path.unlink()
-    with counting(formats, "read_files") as read:
+    with counting(opening, "read_files") as read:
         edit(tables)
         pool.finish_all()
     assert (outcome(tables.study), read.call_count) == (expected, 0)
 
 
 def test_a_reload_reads_each_file_once_whatever_is_set_meanwhile(tables, pool):
-    with counting(formats, "read_table") as read:
+    with counting(plan, "read_table") as read:
         tables.reload()
         tables.set_threshold(0.25)
         pool.finish(OPENING)

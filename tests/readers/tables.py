@@ -6,9 +6,11 @@ import json
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pytest
 
 from tests.files import write
 from workbench.core.options import Role
+from workbench.core.reading_errors import Question
 from workbench.workspace.opening import open_study
 
 CLASSES = np.array(["cat", "dog", "eel"])
@@ -25,6 +27,18 @@ def opened(folder, files, *columns, **options):
     said = tuple((Role(role), name) for role, _, name in (column.partition("=") for column in columns))
     truth = paths.pop("truth", None)
     return open_study(list(paths.values()), truth=truth, columns=said, **options)
+
+
+def question_of(folder, files, *columns, **options):
+    with pytest.raises(Question) as asked:
+        opened(folder, files, *columns, **options)
+    return asked.value
+
+
+def offered(folder, files, *columns, **options):
+    """Returns the options of each reading that is offered, as one text."""
+    readings = question_of(folder, files, *columns, **options).readings
+    return [" ".join(f"{option.value}" for option in reading.options) for reading in readings]
 
 
 def _lines(content):

@@ -123,8 +123,8 @@ def test_labels_as_typed(rows, classes, skipped, tmp_path):
 @pytest.mark.parametrize(
     ("text", "note"),
     [
-        ("y_true,y_pred\ncat,cat.\ndog,dog\n", "labels-alike"),
-        ("y_true,score\nill,0.9\nill,0.8\nwell,0.1\n", "score-doubtful"),
+        ("y_true,y_pred\ncat,cat\ncat.,cat\ndog,dog\n", "labels-alike"),
+        ("y_true,y_pred\ncat,cat\ndog,dog\ndog,puppy\n", "labels-unmatched"),
         ("y_true,y_pred,score\n1,1,300\n0,0,700\n0,1,800\n1,0,400\n", "score-doubtful"),
         ("y_true,y_pred,score\n1,1,high\n0,0,low\n", "unused-input"),
     ],
@@ -161,11 +161,11 @@ def test_named_columns(tmp_path):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("price,prediction\n1.5,2\n", '"price", "prediction".*--column truth=price'),
+        ("price,prediction\n1.5,2\n", '"price", "prediction"'),
         ("y_true,age\n1,20\n0,30\n", "--column ROLE=NAME"),
-        ("y_true,pred,prediction\n1.5,2,3\n", "--column predicted=pred or --column predicted=prediction"),
-        ("y_true,y_pred\n0,1\n1,2\n", "same labels"),
-        ("y_true,y_pred\ncat,0\ndog,1\n", "same labels"),
+        ("y_true,y_pred\n0,1\n1,2\n", "--map 1=0 --map 2=1"),
+        ("y_true,y_pred\ncat,0\ndog,1\n", "--map 0=cat --map 1=dog"),
+        ("y_true,y_pred\ncat,x\ndog,y\neel,z\n", "same labels"),
         ("y_true,p0,p1,p2\n1,.2,.3,.5\n2,.2,.3,.5\n3,.2,.3,.5\n", 'named after the truth.s "3"'),
         ("y_true,prob_ham,prob_spam\nham,.9,.1\nspam,.2,.8\nspma,.2,.8\n", 'truth.s "spma"'),
         ("y_true,score\na,0.1\nb,0.5\nc,0.9\n", "only one score"),

@@ -32,10 +32,10 @@ def test_a_clean_file_with_features_stays_quiet(tmp_path):
     assert not warnings_of(result)
 
 
-@pytest.mark.parametrize("name", ["xgb_out", "weight", "epoch", "ignore", "is_train"])
+@pytest.mark.parametrize("name", ["second", "weight", "epoch", "ignore", "is_train"])
 def test_a_column_that_could_change_the_result_is_named(tmp_path, name):
     table, other, random = frame()
-    table[name] = other if name in ("xgb_out", "weight") else random.integers(0, 2, len(table))
+    table[name] = other if name in ("second", "weight") else random.integers(0, 2, len(table))
     assert f'"{name}"' in warnings_of(opened(tmp_path, {"p.csv": table.to_csv(index=False)}).result)
 
 

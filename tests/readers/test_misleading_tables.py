@@ -5,10 +5,8 @@ import pandas as pd
 import pytest
 
 from tests.files import note_codes
-from tests.readers.tables import opened
+from tests.readers.tables import offered, opened, question_of
 from workbench.core.errors import InputError
-from workbench.core.options import Hint, Role
-from workbench.core.reading_errors import ColumnsError
 from workbench.evaluation.pairing import pair_rows
 from workbench.workspace.opening import open_study
 
@@ -31,12 +29,6 @@ def text(order=slice(None), **columns):
 
 def advice_of(result):
     return [option.value for note in result.input_notes for each in note.remedies for option in each.options]
-
-
-def refusal_of(folder, files):
-    with pytest.raises(ColumnsError) as refusal:
-        opened(folder, files)
-    return refusal.value
 
 
 @pytest.mark.parametrize("key", ["id", "shop and day", "none"])
@@ -82,22 +74,19 @@ def test_a_copy_of_the_truth_is_not_taken_for_the_prediction(tmp_path):
     files = {"p.csv": text(id=IDS, sales=AMOUNT, lgb=FORECAST), "truth.csv": text(SHUFFLE, id=IDS, sales=AMOUNT)}
     assert opened(tmp_path, files).result.metrics["mae"] == pytest.approx(MAE)
     files = {"p.csv": text(id=IDS, label=TRUTH, out=PREDICTED), "truth.csv": text(id=IDS, label=TRUTH)}
-    assert refusal_of(tmp_path, files).hints[0] == Hint.of(Role.PREDICTED, "out")
+    assert offered(tmp_path, files) == ["truth=label predicted=out"]
     assert "predicted-doubtful" in note_codes(opened(tmp_path, files | {"p.csv": files["truth.csv"]}).result)
 
 
-@pytest.mark.parametrize(
-    ("columns", "advice"),
-    [
-        ({"class": NOISE, "went": TRUTH}, ["truth=went"]),
-        ({"label": NEARLY_PREDICTED, "is_fraud": TRUTH}, ["truth=is_fraud"]),
-        ({"label": TRUTH, "is_member": NEARLY_PREDICTED, "churned": NOISE}, []),
-    ],
-    ids=["a feature", "the model's labels", "clean"],
-)
-def test_a_truth_under_a_vague_name_is_doubted_beside_a_likelier_one(columns, advice, tmp_path):
-    result = opened(tmp_path, {"p.csv": text(**columns, score=SCORE)}).result
-    assert [each for each in advice_of(result) if each.startswith("truth=")] == advice
+@pytest.mark.parametrize("columns", [{"class": NOISE, "went": TRUTH}, {"label": NEARLY_PREDICTED, "is_fraud": TRUTH}])
+def test_a_truth_under_a_vague_name_is_asked_about_beside_a_likelier_one(columns, tmp_path):
+    readings = offered(tmp_path, {"p.csv": text(**columns, score=SCORE)})
+    assert readings == [f"truth={name} score=score" for name in columns]
+
+
+def test_a_feature_that_the_model_follows_casts_no_doubt(tmp_path):
+    table = text(label=TRUTH, is_member=NEARLY_PREDICTED, churned=NOISE, score=SCORE)
+    assert opened(tmp_path, {"p.csv": table}).result.metrics["accuracy"] == ACCURACY
 
 
 @pytest.mark.parametrize(("truth", "output"), [(AMOUNT, FORECAST), (TRUTH, SCORE)], ids=["quantities", "classes"])
@@ -130,27 +119,25 @@ def test_totals_are_left_out_wherever_they_stand(totals, tmp_path):
 
 def test_sets_of_labels_between_spaces_are_noticed(tmp_path):
     files = {"p.csv": "y_true,y_pred\ncat dog,dog cat\neel,eel\ndog eel,dog\n"}
-    assert advice_of(opened(tmp_path, files).result) == ["multilabel"]
+    assert "multilabel" in advice_of(opened(tmp_path, files).result)
     assert opened(tmp_path, files, task="multilabel").result.metrics["f1_micro"] == pytest.approx(8 / 9)
 
 
-def test_the_model_s_own_labels_are_not_offered_as_the_truth(tmp_path):
+def test_the_model_s_own_labels_are_not_taken_for_the_truth(tmp_path):
     table = text(Purchase=TRUTH, Label=PREDICTED, Score=np.maximum(SCORE, 1 - SCORE))
-    assert refusal_of(tmp_path, {"p.csv": table}).hints == (Hint.of(Role.TRUTH, "Purchase"),)
+    assert offered(tmp_path, {"p.csv": table})[0] == "truth=Purchase predicted=Label confidence=Score"
     table = text(is_flagged=NEARLY_PREDICTED, is_fraud=TRUTH, score=SCORE)
-    assert refusal_of(tmp_path, {"p.csv": table}).hints[0] == Hint.of(Role.TRUTH, "is_fraud")
+    assert opened(tmp_path, {"p.csv": table}).result.metrics["accuracy"] == ACCURACY
 
 
-@pytest.mark.parametrize(
-    "table", ["y_true,y_pred 1,0 2,1 3,2 1,0", "label,prob_0,prob_1,prob_2 1,.8,.1,.1 2,.1,.8,.1 3,.1,.1,.8"]
-)
-def test_classes_that_are_numbered_differently_are_not_offered_as_quantities(table, tmp_path):
-    assert not refusal_of(tmp_path, {"p.csv": table}).hints
+@pytest.mark.parametrize("classes", [3, 60])
+def test_classes_that_are_numbered_differently_are_first_offered_as_such(classes, tmp_path):
+    question = question_of(tmp_path, {"p.csv": text(y_true=IDS % classes + 1, y_pred=IDS % classes)})
+    assert question.readings[0].reading.label_map == tuple((str(code), str(code + 1)) for code in range(classes))
 
 
-def test_many_classes_that_are_numbered_differently_are_refused_as_such(tmp_path):
-    refusal = refusal_of(tmp_path, {"p.csv": text(y_true=IDS % 60 + 1, y_pred=IDS % 60)})
-    assert ("same labels" in str(refusal), refusal.hints) == (True, ())
+def test_scores_of_classes_that_are_numbered_differently_are_not_offered_as_quantities(tmp_path):
+    assert offered(tmp_path, {"p.csv": "label,prob_0,prob_1,prob_2 1,.8,.1,.1 2,.1,.8,.1 3,.1,.1,.8"}) == []
 
 
 @pytest.mark.parametrize("is_same_truth", [True, False], ids=["models", "visits"])
@@ -181,7 +168,7 @@ def test_a_first_row_that_is_only_labelled_as_a_summary_is_kept(others, notes, t
 
 def test_a_submission_of_labels_beside_its_solution_asks_which_is_the_truth(tmp_path):
     files = {"a.csv": text(id=IDS, Survived=TRUTH), "b.csv": text(id=IDS, Survived=PREDICTED)}
-    assert "nothing shows which is the truth" in str(refusal_of(tmp_path, files))
+    assert sorted(offered(tmp_path, files)) == [str(tmp_path / name) for name in files]
     assert (
         opened(tmp_path, {"b.csv": files["b.csv"], "truth.csv": files["a.csv"]}).result.metrics["accuracy"] == ACCURACY
     )

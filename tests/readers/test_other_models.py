@@ -8,7 +8,6 @@ import pytest
 
 from tests.files import evaluate_text, study_of
 from workbench.core.options import Role
-from workbench.core.reading_errors import ColumnsError
 
 _RANDOM = np.random.default_rng(0)
 TRUTH = _RANDOM.normal(50, 10, 30).round(2)
@@ -44,9 +43,11 @@ def test_the_indexes_that_a_merge_leaves_are_no_forecasts(tmp_path):
     assert [each.run.model for each in study_of(tmp_path, text).results] == ["Naive", "NHITS"]
 
 
-def test_the_truth_that_the_model_predicts_is_suggested_first(tmp_path):
-    with pytest.raises(ColumnsError, match="Try --column truth=y or"):
-        evaluate_text(tmp_path, text_of(target=["sales", "costs"] * 15, y=TRUTH, yhat=TRUTH + 0.25))
+def test_of_two_vague_names_the_truth_is_the_one_of_the_prediction_s_kind(tmp_path):
+    assert (
+        evaluate_text(tmp_path, text_of(target=["sales", "costs"] * 15, y=TRUTH, yhat=TRUTH + 0.25)).metrics["mae"]
+        == 0.25
+    )
 
 
 def test_a_stated_score_that_is_named_after_the_negative_class_is_its_score(tmp_path):

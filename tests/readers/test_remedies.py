@@ -30,7 +30,7 @@ def test_only_the_command_line_writes_flags():
 @pytest.mark.parametrize(
     ("files", "flags", "keywords"),
     [
-        ({"p.csv": "my went,xgb\n1,.9\n0,.2\n1,.8\n"}, "--column 'truth=my went'", "truth=my went"),
+        ({"p.csv": "my went,left,xgb\n1,1,.9\n0,1,.2\n1,0,.1\n"}, "--column 'truth=my went'", "truth=my went"),
         ({"p.csv": "id,score a,.9", "truth.csv": "id,label b,1"}, "--column id=", "column='id='"),
         ({"p.csv": "filename,class,score,xmin,ymin,xmax,ymax a,b,.5,1,1,9,9"}, "--truth ANN", "truth='ANN"),
         ({"p.csv": "y_true,y_pred\né,é\n".encode("cp1252")}, "--encoding", "encoding="),

@@ -41,6 +41,7 @@ def test_it_is_saved_again_with_every_key_and_value(tmp_path, name):
     opened, layouts = open_request(Request.of([folder / name])), read_workspace(folder / name).provenance.layouts
     save_workspace(opened.state, opened.study, folder / "again.workbench", layouts=layouts)
     old, new = (json.loads((folder / each).read_text()) for each in (name, "again.workbench"))
+    assert (old.pop("version"), new["version"]) == (2, 3)
     # Later releases may add keys.
     new |= {part: {key: new[part][key] for key in old[part]} for part in ("options", "view")}
     assert ({key: new[key] for key in old}, layouts) == (old, {"review": b"docks"})

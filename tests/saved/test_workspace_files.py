@@ -91,7 +91,7 @@ def test_a_version_1_workspace_is_saved_again_with_every_key_and_value(tmp_path,
     opened = open_request(Request.of([folder / name]))
     save_workspace(opened.state, opened.study, folder / "again.workbench")
     old, new = (json.loads((folder / each).read_text()) for each in (name, "again.workbench"))
-    assert (old.pop("version"), old.pop("layout"), new["version"], new["layouts"]) == (1, "", 2, {})
+    assert (old.pop("version"), old.pop("layout"), new["version"], new["layouts"]) == (1, "", 3, {})
     assert (opened.state.settings.corrections, opened.state.settings.merges) == ((), ())
     # Later releases may add keys.
     new["options"] = {key: new["options"][key] for key in old["options"]}
@@ -159,8 +159,8 @@ def test_lost_photos_cost_no_numbers(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ('"version": 2', '"version": 3', "newer release"),
-        ('"version": 2', '"version": "one"', "damaged"),
+        ('"version": 3', '"version": 4', "newer release"),
+        ('"version": 3', '"version": "one"', "damaged"),
         ("evaluation-workbench", "other", "no workspace"),
         ('"./p.csv"', "7", "damaged"),
         ('"iou": 0.5', '"iou": 5', "--iou"),

@@ -7,7 +7,7 @@ from tests.files import SCORED, write
 from workbench.core.errors import InputError
 from workbench.evaluation import edits
 from workbench.metrics.threshold_rules import ThresholdRule
-from workbench.readers import formats
+from workbench.readers import opening
 from workbench.workspace.opening import open_study
 
 SHOPS = "y_true,y_score,shop\n1,0.9,x\n0,0.5,x\n1,0.8,x\n1,0.3,y\n0,0.2,y\n0,0.6,x\n0,0.7,x\n"
@@ -62,8 +62,8 @@ def test_two_runs_cannot_be_the_same_split_of_one_model(app):
 def test_what_is_set_during_a_reload_stays(app, monkeypatch, is_filter_first):
     app.open_text(SHOPS)
     write(app.folder, "p.csv", SHOPS + "1,0.1,y\n")
-    gate, read_files, readings = threading.Event(), formats.read_files, []
-    monkeypatch.setattr(formats, "read_files", lambda *given: readings.append(gate.wait(60)) or read_files(*given))
+    gate, read_files, readings = threading.Event(), opening.read_files, []
+    monkeypatch.setattr(opening, "read_files", lambda *given: readings.append(gate.wait(60)) or read_files(*given))
     app.workspace.reload()
     app.workspace.set_threshold(0.25)
     if is_filter_first:

@@ -11,7 +11,7 @@ from tests.ui.driver import LEFT, click, column_of, drag, hover, on_chart, pick
 from workbench.evaluation.selection import Cell
 from workbench.figures.view import MatrixOrder
 from workbench.metrics.registry import METRICS
-from workbench.ui.dialogs.columns_dialog import ColumnsDialog
+from workbench.ui.import_screen.table_screen import TableScreen
 
 
 @pytest.fixture
@@ -201,7 +201,7 @@ def test_a_note_on_the_reading_links_to_the_dialog_and_names_no_flag(app):
     notes = app.panel("summary").notes
     assert "--" not in notes.toPlainText()
     notes.anchorClicked.emit(QUrl(re.search(r'href="(\d+)"><span[^>]*>Change', notes.toHtml())[1]))
-    assert app.window.findChild(ColumnsDialog).isVisible()
+    assert app.window.findChild(TableScreen).isVisible()
 
 
 def test_a_chosen_confusion_is_scrolled_into_view(app):

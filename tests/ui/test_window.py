@@ -11,7 +11,7 @@ from tests.files import QUANTITIES, SCORED, write, write_pets
 from tests.ui.driver import CTRL, LEFT
 from workbench.core.options import Task
 from workbench.figures.palette import DARK
-from workbench.readers import formats
+from workbench.readers import opening
 from workbench.ui.dialogs.help_dialog import HelpDialog
 
 
@@ -32,8 +32,8 @@ def test_a_bad_file_leaves_the_open_one(app):
 
 def test_opening_shows_progress_and_can_be_cancelled(app, monkeypatch, qtbot):
     app.open_text(SCORED)
-    release, read_files = threading.Event(), formats.read_files
-    monkeypatch.setattr(formats, "read_files", lambda *given: release.wait(30) and read_files(*given))
+    release, read_files = threading.Event(), opening.read_files
+    monkeypatch.setattr(opening, "read_files", lambda *given: release.wait(30) and read_files(*given))
     app.workspace.open([write(app.folder, "next.csv", QUANTITIES)])
     qtbot.waitUntil(app.window.status.progress.isVisible)
     QTest.mouseClick(app.window.status.cancel, LEFT)

@@ -4,13 +4,16 @@ import atexit
 import gc
 import json
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import click
 
 from workbench.cli.options import GroupedCommand, input_parameters, request_of
 from workbench.cli.progress import terminal_progress
+from workbench.core.reading_errors import Question
+from workbench.core.remedies import as_arguments
 
 _NAMES = ("evaluate", "export", "open", "report")
 
@@ -37,7 +40,7 @@ def _evaluate(as_json: bool, require: Sequence[str], **given: Any) -> None:
     atexit.register(gc.freeze)  # spares the last collection, which takes a tenth of a large run
     requirements, request = list(map(Requirement.parse, require)), request_of(given)
     view, is_tested = request.state.view, request.state.settings.intervals
-    with terminal_progress() as progress:
+    with terminal_progress() as progress, _question_as_json() if as_json else nullcontext():
         opened = open_request(request, progress)
         study, missing = opened.study, opened.state.imports.missing
         failures = [failure for requirement in requirements for failure in requirement.failures(study, missing)]
@@ -53,6 +56,17 @@ def _evaluate(as_json: bool, require: Sequence[str], **given: Any) -> None:
         # The verdict stands even if nobody reads the numbers to their end.
         if failures:
             raise RequirementsFailedError(failures)
+
+
+@contextmanager
+def _question_as_json() -> Iterator[None]:
+    try:
+        yield
+    except Question as question:
+        if question.readings:
+            readings = [{"summary": each.summary, "options": as_arguments(each.options)} for each in question.readings]
+            print(json.dumps({"error": question.question, "readings": readings}, indent=2))
+        raise
 
 
 class _Commands(click.Group):

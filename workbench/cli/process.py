@@ -55,7 +55,7 @@ def main() -> None:
         code = ExitCode.CLOSED_PIPE
     except InputError as error:
         code = ExitCode.BAD_INPUT
-        _complain(str(error))
+        _complain(*error.lines())
     except Exception:
         code = ExitCode.UNEXPECTED_ERROR
         with suppress(OSError):
@@ -87,11 +87,11 @@ def _run(arguments: list[str]) -> int:
     return ExitCode.DONE
 
 
-def _complain(message: str) -> None:
+def _complain(*lines: str) -> None:
     from workbench.utils.text import printable  # it imports NumPy, which must wait for `main`
 
     with suppress(OSError):
-        print(f"workbench: {printable(message)}", file=sys.stderr)
+        print("workbench:", "\n".join(map(printable, lines)), file=sys.stderr)
 
 
 def _drop_unwritable_output() -> None:

@@ -22,6 +22,10 @@ class InputError(Exception):
     def worded(self, wording: Wording) -> str:
         return with_remedies(self.cause, self.remedies, wording)
 
+    def lines(self) -> list[str]:
+        """Returns its text for a terminal, where each of several choices has lines of its own."""
+        return [self.worded(self.wording)]
+
     def __str__(self) -> str:
         return self.worded(self.wording)
 

@@ -3,7 +3,7 @@
 import codecs
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
@@ -11,7 +11,6 @@ from typing import Any
 
 from workbench.core.geometry import Shape
 from workbench.core.option_fields import named_values, one_of, option
-from workbench.core.remedies import OptionValue
 
 
 class Task(StrEnum):
@@ -90,6 +89,12 @@ class ClassIds(StrEnum):
     COCO80 = "coco80"
 
 
+OUTPUT_ROLES = (Role.PREDICTED, Role.SCORE, Role.CONFIDENCE, Role.PROBABILITIES)
+MODEL_ROLES = (Role.TRUTH, *OUTPUT_ROLES, Role.LOWER, Role.UPPER)  # those that one model of a table can have alone
+
+ModelRoles = tuple[tuple[str, Role, str], ...]  # each a model's name, a role and a column
+
+
 @dataclass(frozen=True)
 class Answer:
     """The import options that the user chose for a table. They apply again to any table with the same header."""
@@ -100,34 +105,16 @@ class Answer:
     positive: str | None = None
     scores: ScoreKind | None = None
     exact_labels: bool = False
+    model_columns: ModelRoles = ()
+    label_map: tuple[tuple[str, str], ...] = ()
 
 
-@dataclass(frozen=True)
-class Hint:
-    """Options to add so that a table can be read. Its columns replace any that were given for the same roles."""
+class MemoryTable:
+    """A table that Python has given. It has a path for its name's sake, and no file until a workspace is saved."""
 
-    columns: tuple[tuple[Role, str], ...] = ()
-    task: Task | None = None
-
-    @classmethod
-    def of(cls, role: Role, *names: str) -> "Hint":
-        """Returns the hint that gives those columns the role. An empty name says that no column has it."""
-        return cls(tuple((role, name) for name in names))
-
-    def __or__(self, other: "Hint") -> "Hint":
-        return Hint(merged_columns(self.columns, other.columns), other.task or self.task)
-
-    def applied(self, options: "ImportOptions") -> "ImportOptions":
-        """Returns the options with this hint added to them."""
-        return replace(options, columns=merged_columns(options.columns, self.columns), task=self.task or options.task)
-
-    def option_values(self, file: Path | None = None) -> tuple[OptionValue, ...]:
-        """Returns the options for a remedy. Given a file, its columns are named for that file alone."""
-        prefix = f"{file}:" if file else ""
-        values = [OptionValue("column", f"{prefix}{role}={name}") for role, name in self.columns]
-        if self.task:
-            values.append(OptionValue("task", str(self.task)))
-        return tuple(values)
+    def __init__(self, path: Path, cells: Any, class_names: Sequence[str] = ()) -> None:
+        """The `cells` are an Arrow table or a NumPy array."""
+        self.path, self.cells, self.class_names = path, cells, class_names
 
 
 def merged_columns(
@@ -149,6 +136,7 @@ class FileOptions:
     sheet: str | None = None
     box_format: BoxFormat | None = None
     class_ids: ClassIds | None = None
+    model_columns: ModelRoles | None = None
 
     @property
     def stated(self) -> dict[str, Any]:
@@ -161,8 +149,33 @@ class FileOptions:
 
 
 def _columns(given: Any) -> tuple[tuple[Role, str], ...]:
-    pairs = named_values(given, f"ROLE=NAME, where the role is one of {', '.join(Role)}", may_be_empty=True)
-    return tuple((one_of(Role)(role), str(name)) for role, name in pairs)
+    return tuple((role, name) for model, role, name in _stated_roles(given) if not model)
+
+
+def model_columns_in(given: Any) -> ModelRoles:
+    """Returns those values of the option `column` that are written as MODEL.ROLE=NAME."""
+    return tuple((model, role, name) for model, role, name in _stated_roles(given) if model and name)
+
+
+def _stated_roles(given: Any) -> Iterator[tuple[str, Role, str]]:
+    form = f"ROLE=NAME or MODEL.ROLE=NAME, where the role is one of {', '.join(Role)}"
+    for key, name in named_values(given, form, may_be_empty=True):
+        model, _, role = key.rpartition(".")
+        yield model.strip(), one_of(MODEL_ROLES if model else Role)(role), str(name)
+
+
+def _label_map(given: Any) -> tuple[tuple[str, str], ...]:
+    if isinstance(given, Mapping):
+        return tuple((str(label), str(true_label)) for label, true_label in given.items())
+    texts = [given] if isinstance(given, str) else given
+    pairs = []
+    for text in texts:
+        # A label may hold the sign too, as <=50K does, so one that ends a comparison is passed over.
+        found = re.fullmatch(r"(?s)(.*?[^<>])=(.*)|(.+)=(.*)", text)
+        if found is None:
+            raise ValueError(f'"{text}" is not written as FROM=TO')
+        pairs.append((found[1], found[2]) if found[1] else (found[3], found[4]))
+    return tuple(pairs)
 
 
 def _splits(given: Any) -> tuple[tuple[str, Path], ...]:
@@ -207,7 +220,7 @@ class ImportOptions:
         (),
         "Column role",
         f"Roles: {', '.join(Role)}. Repeat it for several models. The name of probabilities may be a glob.",
-        "ROLE=NAME",
+        "[MODEL.]ROLE=NAME",
         parse=_columns,
         name="column",
         repeats=True,
@@ -216,7 +229,18 @@ class ImportOptions:
     positive: str | None = option(
         None, "Positive class", "Default: 1, true or yes, else the rarer class.", "LABEL", parse=str
     )
-    exact_labels: bool = option(False, "Exact labels", "Keep labels apart that differ in case or spaces.", parse=bool)
+    label_map: tuple[tuple[str, str], ...] = option(
+        (),
+        "Read a label as",
+        "Reads a predicted label as one of the truth's. An empty TO means no answer.",
+        "FROM=TO",
+        parse=_label_map,
+        name="map",
+        repeats=True,
+    )
+    exact_labels: bool = option(
+        False, "Exact labels", "Keep labels apart that differ in case, spaces or punctuation.", parse=bool
+    )
     scores: ScoreKind | None = option(
         None, "Score type", f"One of: {', '.join(ScoreKind)}.", "KIND", parse=one_of(ScoreKind), per_file=True
     )
@@ -260,12 +284,21 @@ class ImportOptions:
     ignore_label: int | None = option(
         None, "Ignore label", "Pixels with this true value are left out. Default: 255; -1 is none.", "N", parse=int
     )
+    model_columns: ModelRoles = ()  # the values of `column` that name a model
     answers: tuple[Answer, ...] = ()
     file_options: tuple[FileOptions, ...] = ()
+    tables: tuple[MemoryTable, ...] = ()
+
+    @property
+    def stated_names(self) -> set[str]:
+        """The names, or patterns, of all the columns that the user has given a role, casefolded."""
+        names = [*(name for _, name in self.columns), *(name for *_, name in self.model_columns)]
+        return {name.casefold() for name in names if name}
 
     def names_of(self, role: Role) -> list[str]:
         """Returns the names, or patterns, of the columns that the user has given this role."""
-        return [name for each, name in self.columns if each is role and name]
+        roles = [*self.columns, *((each, name) for _, each, name in self.model_columns)]
+        return list(dict.fromkeys(name for each, name in roles if each is role and name))
 
     def denies(self, role: Role) -> bool:
         """Returns whether the user has said, with an empty name, that no column has this role."""
@@ -273,7 +306,11 @@ class ImportOptions:
 
     def states(self, role: Role) -> bool:
         """Returns whether the user has named a column for this role, or has denied that any has it."""
-        return any(each is role for each, _ in self.columns)
+        return self.denies(role) or bool(self.names_of(role))
+
+    def in_memory(self, path: Path) -> MemoryTable | None:
+        """Returns the table from Python that goes by this path, if one does."""
+        return next((table for table in self.tables if table.path == path), None)
 
     def for_file(self, path: Path) -> "ImportOptions":
         """Returns the options under which that file is read: its own, and the general ones for the rest."""

@@ -1,14 +1,16 @@
 """The errors that a dialog can answer: a missing file, an encoding, the columns' roles, or a file that has moved."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.core.errors import InputError
-from workbench.core.options import Hint
+from workbench.core.options import Answer
+from workbench.core.reading import Reading
 from workbench.core.remedies import OptionValue, Remedy, remedy
 from workbench.utils.text import listed
 
-_NAME_THE_COLUMNS = remedy("Say what they hold with ", OptionValue("column", "ROLE=NAME"), ".")
+NAME_THE_COLUMNS = remedy("Say what they hold with ", OptionValue("column", "ROLE=NAME"), ".")
 
 
 def try_one_of(choices: Sequence[Sequence[OptionValue]], separator: str) -> Remedy:
@@ -37,11 +39,37 @@ class EncodingError(InputError):
     """The file is not text in the chosen encoding."""
 
 
-class ColumnsError(InputError):
-    """A table was read, but the user must say what its columns mean.
+@dataclass(frozen=True)
+class Offer:
+    """One reading of a Question. Adding its options to those that were given gives that reading."""
 
-    The `hints` have been tried and give a result, best first. The `proposals` are yet to be tried.
-    """
+    summary: str
+    options: tuple[OptionValue, ...]
+    answer: Answer | None = None  # the same, for a table's import screen
+    reading: Reading | None = None
+
+
+class Question(InputError):
+    """The input can be read in several ways, which are its `readings`, the likeliest first."""
+
+    def __init__(self, question: str, readings: Sequence[Offer], *advice: Remedy, context: str = "") -> None:
+        parts: list[str | Sequence[OptionValue]] = []
+        for reading in readings:
+            parts += [", or " if parts else "Try ", reading.options, f" ({reading.summary})"]
+        super().__init__(f"{question} {context}".strip(), *([remedy(*parts, ".")] if parts else []), *advice)
+        self.question, self.readings, self.advice = question, tuple(readings), advice
+
+    def lines(self) -> list[str]:
+        if not self.readings:
+            return super().lines()
+        lines = [self.cause, "Add the options of the reading that you mean. The likeliest is first."]
+        for reading in self.readings:
+            lines += [f"  {reading.summary}:", f"      {self.wording(reading.options)}"]
+        return [*lines, *(advice.worded(self.wording) for advice in self.advice)]
+
+
+class ColumnsError(Question):
+    """A table was read, but the user must say what its columns mean. It has no readings if none would build."""
 
     def __init__(
         self,
@@ -49,28 +77,13 @@ class ColumnsError(InputError):
         *,
         columns: Sequence[str],
         path: Path,
-        truth: Path | None = None,
-        proposals: Sequence[Hint] = (),
-        hints: Sequence[Hint] = (),
+        readings: Sequence[Offer] = (),
         advice: Sequence[Remedy] = (),
-        doubted_truth: str = "",
     ) -> None:
-        super().__init__(f"{question} Its columns are {listed(columns, 40)}.")
-        self.question, self.advice = question, tuple(advice)
-        self.path = path
-        self.truth = truth  # the file whose columns were joined to the table's
-        self.columns, self.proposals = tuple(columns), tuple(proposals)
-        self.doubted_truth = doubted_truth  # the column that no hint may take for the truth
-        self.offer(hints)
-
-    def offer(self, hints: Sequence[Hint], *, is_one_of_several: bool = False) -> None:
-        """Sets the hints and the remedies that follow from them. Among several files, each hint names its file."""
-        self.hints = tuple(hints)
-        file = self.path if is_one_of_several else None
-        if self.hints:
-            self.remedies = (*self.advice, try_one_of([hint.option_values(file) for hint in self.hints], " or "))
-        else:
-            self.remedies = self.advice or (_NAME_THE_COLUMNS,)
+        if not readings and not advice:
+            advice = [NAME_THE_COLUMNS]
+        super().__init__(question, readings, *advice, context=f"Its columns are {listed(columns, 40)}.")
+        self.path, self.finding = path, question.removeprefix(f"{path.name}: ")
 
 
 class BoxReadingError(InputError):
@@ -81,13 +94,13 @@ class BoxReadingError(InputError):
         self.question = question
 
 
-class UnansweredError(InputError):
+class UnansweredError(Question):
     """So many predictions are empty that the user must say whether they count."""
 
     def __init__(self, question: str) -> None:
-        wrong, skip = OptionValue("missing", "wrong"), OptionValue("missing", "skip")
-        super().__init__(question, remedy("Add ", wrong, " to count them as errors, or ", skip, " to leave them out."))
-        self.question = question
+        wrong = Offer("They count as errors", (OptionValue("missing", "wrong"),))
+        skip = Offer("They are left out", (OptionValue("missing", "skip"),))
+        super().__init__(question, [wrong, skip])
 
 
 class MovedError(InputError):

@@ -19,12 +19,17 @@ Wording = Callable[[Sequence[OptionValue]], str]
 
 def as_flags(options: Sequence[OptionValue]) -> str:
     """Returns the options as they are typed in a shell, such as `--scores logit`."""
-    words = []
+    return shlex.join(as_arguments(options))
+
+
+def as_arguments(options: Sequence[OptionValue]) -> list[str]:
+    """Returns the options as the arguments of a command, such as ["--scores", "logit"]."""
+    arguments = []
     for option in options:
-        words.append(f"--{option.name.replace('_', '-')}")
+        arguments.append(f"--{option.name.replace('_', '-')}")
         if option.value is not None:
-            words.append(shlex.quote(option.value))
-    return " ".join(words)
+            arguments.append(option.value)
+    return arguments
 
 
 def as_keywords(options: Sequence[OptionValue]) -> str:

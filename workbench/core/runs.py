@@ -28,11 +28,12 @@ from workbench.core.predictions import (
     RegressionPredictions,
     TablePredictions,
 )
+from workbench.core.reading import Reading
 from workbench.utils.arrays import Ints
 from workbench.utils.progress import Progress
 
 _R = TypeVar("_R", bound="Run")
-IN_MEMORY_FOLDER = "given-in-python"  # the temporary folder that holds what was passed as Python values
+IN_MEMORY_FOLDER = "given-in-python"  # in the path of whatever was passed as Python values
 
 
 def is_in_memory(path: Path) -> bool:
@@ -97,6 +98,7 @@ class TableRun(Run):
     listed: int  # how many those are
     used_columns: frozenset[str]  # those that hold the truth, or any model's output
     original: "TableRun | None" = None
+    read_as: Reading | None = None  # of its whole file
     roles: tuple[tuple[Role, str], ...] = ()  # the columns that this run was read from
     truth_labels: tuple[str, ...] = ()  # those that a truth of several columns, or of vectors, marks, in its order
     class_numbers: tuple[str, ...] = ()  # what the file calls the classes, if a list has given them names

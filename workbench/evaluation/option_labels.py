@@ -27,7 +27,7 @@ def as_labels(options: Sequence[OptionValue]) -> str:
 
 
 def names_import_option(remedies: Iterable[Remedy]) -> bool:
-    """Returns whether the import options dialog is the place to act on any of the remedies."""
+    """Returns whether the import screen is the place to act on any of the remedies."""
     return any(option.name in _IMPORT_LABELS for each in remedies for option in each.options)
 
 

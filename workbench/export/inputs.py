@@ -51,7 +51,7 @@ def _among_inputs(path: Path) -> InputError:
 
 
 def _is_read_from(folder: Path, target: Path) -> bool:
-    from workbench.readers.formats import SUFFIXES
+    from workbench.readers.sniff import SUFFIXES
     from workbench.readers.tables.formats.parts import parts_in
 
     if target.suffix.lower() not in SUFFIXES or not any(is_same(parent, folder) for parent in target.parents):

@@ -65,3 +65,13 @@ def top_class(scores: Floats, without: int | None = None) -> tuple[Ints, Floats]
             top[column > best] = index
             np.maximum(best, column, out=best)
     return top, best
+
+
+def constant_sum(scores: Floats) -> float | None:
+    """Returns what non-negative (classes, rows) scores add up to in every row, allowing for rounding, or None."""
+    sums = scores.sum(axis=0, dtype=float)
+    usual = float(np.median(sums))
+    tolerance = max(0.021, 0.0005 * len(scores))
+    if scores.min() < -1e-6 or usual <= 0 or np.abs(sums / usual - 1).max() > tolerance:
+        return None
+    return 1.0 if abs(usual - 1) <= tolerance else usual

@@ -1,12 +1,13 @@
-"""The import dialog's answers, kept in the settings for later files with the same header."""
+"""The import screen's answers, kept in the settings for later files with the same header."""
 
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
 
+import msgspec
 from PySide6.QtCore import QSettings
 
-from workbench.core.options import Answer, Role, ScoreKind
+from workbench.core.options import Answer
 
 _KEY = "answers"
 _KEPT = 100
@@ -15,18 +16,8 @@ _KEPT = 100
 def load_answers(settings: QSettings) -> tuple[Answer, ...]:
     """Settings that cannot be read only mean that the questions are asked again."""
     try:
-        return tuple(
-            Answer(
-                tuple(each["header"]),
-                tuple((Role(role), name) for role, name in each["columns"]),
-                each["task"],
-                each["positive"],
-                each["scores"] and ScoreKind(each["scores"]),
-                each["exact_labels"],
-            )
-            for each in json.loads(str(settings.value(_KEY, "[]")))
-        )
-    except (ValueError, KeyError, TypeError):
+        return msgspec.json.decode(str(settings.value(_KEY, "[]")), type=tuple[Answer, ...])
+    except msgspec.MsgspecError:
         return ()
 
 

@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from workbench.core.corrections import Corrections
 from workbench.core.errors import writing
 from workbench.core.notes import Note
+from workbench.core.options import ImportOptions
 from workbench.evaluation.study import Study
 from workbench.figures.view import View, ViewName
 from workbench.model.store import StateStore
@@ -73,7 +74,7 @@ class SaveController(QObject):
                 with writing(folder):
                     folder.mkdir(exist_ok=True)
                 with writing(copy), atomic_write(copy) as draft:
-                    shutil.copyfile(source, draft)
+                    _copy(source, draft, state.imports)
             self._revisions[path] = save_workspace(
                 state, study, path, progress, layouts=layouts, copies=copies, replaces=revision
             )
@@ -95,6 +96,17 @@ class SaveController(QObject):
             self._kept = None if has_moved else _work_in(self._store.request)
         elif request.is_fresh:
             self._kept = _work_in(self._store.request)
+
+
+def _copy(source: Path, copy: Path, imports: ImportOptions) -> None:
+    from workbench.readers.tables.formats.memory import (
+        write_memory_table,  # slow, and not needed for the window to open
+    )
+
+    if given := imports.in_memory(source):
+        write_memory_table(given, copy)
+    else:
+        shutil.copyfile(source, copy)
 
 
 def _work_in(request: Request | None) -> WorkspaceState | None:

@@ -51,7 +51,7 @@ def fingerprint(path: Path, progress: Progress, *, with_images: bool = False) ->
 
 
 def _files(path: Path, with_images: bool) -> list[Path]:
-    from workbench.readers.formats import SUFFIXES
+    from workbench.readers.sniff import SUFFIXES
 
     suffixes = (".names", *SUFFIXES, *(PHOTO_SUFFIXES if with_images else ()))
     return [each for each in files_below(path) if each.suffix.lower() in suffixes] if path.is_dir() else [path]

@@ -30,11 +30,16 @@ def model_names(paths: Sequence[Path]) -> list[str]:
 def with_splits_from_names(runs: Sequence[Run]) -> list[Run]:
     """Returns the runs as splits of their models, where the names show a model with two splits. Names are kept."""
     files = Counter(run.paths[0] for run in runs)
-    named = [
-        run for run in runs if run.split is None and files[run.paths[0]] == 1 and _model_and_split(run.paths[0])[1]
-    ]
-    paths = [run.paths[0] for run in named]
-    found = dict(zip(named, zip(model_names(paths), (_model_and_split(p)[1] for p in paths), strict=True), strict=True))
+    named = [run for run in runs if run.split is None and _model_and_split(run.paths[0])[1]]
+    paths = list(dict.fromkeys(run.paths[0] for run in named))
+    of_file = dict(zip(paths, model_names(paths), strict=True))
+
+    def model_of(run: Run) -> str:
+        if files[run.paths[0]] == 1:
+            return of_file[run.paths[0]]
+        return run.model if len(set(of_file.values())) == 1 else f"{of_file[run.paths[0]]}/{run.model}"
+
+    found = {run: (model_of(run), _model_and_split(run.paths[0])[1]) for run in named}
     kinds = Counter((model, Split.named(split)) for model, split in found.values())
     splits_of_model = Counter(model for model, _ in kinds)
     if max(kinds.values(), default=0) > 1 or max(splits_of_model.values(), default=0) < 2:

@@ -9,6 +9,7 @@ from workbench.core.option_fields import Option
 from workbench.core.options import (
     FileOptions,
     merged_columns,
+    model_columns_in,
 )
 from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.files import plain_path
@@ -48,22 +49,31 @@ def _import_options(stated: Mapping[Option, Any], files: Sequence[Path]) -> dict
     by_file: dict[Path | None, dict[str, Any]] = {}
     for each, given in stated.items():
         if isinstance(given, Mapping):
-            by_file.setdefault(None, {})[each.field] = each.read(given)
+            by_file.setdefault(None, {}).update(_fields(each, given))
             continue
         texts: dict[Path | None, list[str]] = {}
         for value in given if isinstance(given, list | tuple) else [given]:
             path, text = _file_and_value(each, str(value), files)
             texts.setdefault(path, []).append(text)
         for path, own in texts.items():
-            by_file.setdefault(path, {})[each.field] = each.read(own if each.repeats else own[-1])
+            by_file.setdefault(path, {}).update(_fields(each, own if each.repeats else own[-1]))
 
     general = by_file.pop(None, {})
     for of_file in by_file.values():
         if "columns" in of_file:
             of_file["columns"] = merged_columns(general.get("columns", ()), of_file["columns"])
+            of_file["model_columns"] = of_file["model_columns"] or general.get("model_columns", ())
     if by_file:
         general["file_options"] = tuple(FileOptions(path, **own) for path, own in by_file.items() if path)
     return general
+
+
+def _fields(declared: Option, given: Any) -> dict[str, Any]:
+    """Returns the value of the option's field. The roles of single models have a field of their own."""
+    fields = {declared.field: declared.read(given)}
+    if declared.name == "column":
+        fields["model_columns"] = model_columns_in(given)
+    return fields
 
 
 def _file_and_value(declared: Option, text: str, files: Sequence[Path]) -> tuple[Path | None, str]:

@@ -22,9 +22,11 @@ from workbench.workspace.state import WorkspaceState
 
 SUFFIX = ".workbench"
 SINGLE_LAYOUT = "single"  # among the layouts, the one from before there were named views
-_FORMAT, _VERSION = "evaluation-workbench", 2
+_FORMAT, _VERSION = "evaluation-workbench", 3
 # The samples lie wherever the program is installed.
 _SAMPLE_MARK, _SAMPLES = "sample:", RESOURCES / "samples"
+
+Headline = dict[str, dict[str, float | None]]  # by run, and by metric
 
 
 class Input(msgspec.Struct, frozen=True):
@@ -36,7 +38,7 @@ class Provenance(msgspec.Struct, frozen=True):
     """What the file holds beside the state."""
 
     inputs: tuple[Input, ...] = ()
-    headline: dict[str, dict[str, float | None]] = {}  # by run, and by metric
+    headline: Headline = {}
     layouts: dict[str, bytes] = {}  # Qt's record of the docks, by view
 
 
@@ -44,6 +46,7 @@ class Provenance(msgspec.Struct, frozen=True):
 class SavedWorkspace:
     state: WorkspaceState
     provenance: Provenance
+    earlier_headline: Headline | None = None  # of a version that stored no Readings, which must be found from it
 
 
 def is_workspace(path: Path) -> bool:
@@ -95,8 +98,9 @@ def read_workspace(path: Path) -> SavedWorkspace:
         if version < 2:
             content = _from_version_1(content)
         read_path = partial(_read, path.resolve().parent)
+        provenance = msgspec.convert(content, Provenance, dec_hook=read_path)
         return SavedWorkspace(
-            state_from_json(content, read_path), msgspec.convert(content, Provenance, dec_hook=read_path)
+            state_from_json(content, read_path), provenance, provenance.headline if version < 3 else None
         )
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise InputError(f"{path.name} is a damaged workspace: {error}. Open its inputs, and save it again.") from None

@@ -46,8 +46,8 @@ def open_request(request: Request, progress: Progress = no_progress, contents: F
         assert request.home is not None
         if lost := next((path for path in request.state.inputs if not path.exists()), None):
             raise MovedError(lost, request.home)
-    state = request.state
-    _check(state)
+    _check(request.state)
+    state = request.state if contents else _with_earlier_readings(request, progress)
     contents = contents or _read(state, request.held, progress)
     inputs = (*state.inputs, *state.corrections_files, *request.held, *filter(None, [request.home]))
     runs = RunSet([_result_of(run, state) for run in contents.runs], inputs)
@@ -103,11 +103,28 @@ def _check(state: WorkspaceState) -> None:
     state.settings.check()
 
 
+def _with_earlier_readings(request: Request, progress: Progress) -> WorkspaceState:
+    """Returns the request's state, with Readings if it is that of a workspace which stored none."""
+    saved, state = request.saved, request.state
+    if saved is None or saved.earlier_headline is None:
+        return state
+    from workbench.workspace.earlier_readings import earlier_readings  # slow, as the readers are
+
+    def study_of(trial: WorkspaceState) -> Study:
+        return open_request(Request(trial), progress).study
+
+    as_saved = saved.state
+    if not all(path.exists() for path in as_saved.inputs):
+        as_saved = replace(state, settings=as_saved.settings)  # they have been located
+    readings = earlier_readings(as_saved, saved.earlier_headline, study_of, progress)
+    return replace(state, readings=replace(as_saved, readings=readings).with_imports(state.imports).readings)
+
+
 def _read(state: WorkspaceState, held: Sequence[Path], progress: Progress) -> FileContents:
-    from workbench.readers.formats import read_files  # slow, and not needed for the window to open
+    from workbench.readers.opening import read_files  # slow, and not needed for the window to open
 
     task = state.imports.task and TASKS[state.imports.task].run_type.task
-    return read_files(state.paths, replace(state.imports, task=task), progress, held)
+    return read_files(state.paths, replace(state.imports, task=task), progress, held, state.readings)
 
 
 def _result_of(run: Run, state: WorkspaceState) -> Result:

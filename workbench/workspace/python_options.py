@@ -207,6 +207,12 @@ def _renames(value: Any) -> Any:
     return {_text(old): _text(new) for old, new in value.items()} if isinstance(value, Mapping) else _texts(value)
 
 
+def _label_map(value: Any) -> Any:
+    if not isinstance(value, Mapping):
+        return _texts(value)
+    return {_label(_unwrapped(label)): "" if own is None else _label(_unwrapped(own)) for label, own in value.items()}
+
+
 def _size(value: Any) -> Any:
     return _numbers(value) if _is_collection(value) else _text_or_number(value)
 
@@ -248,6 +254,7 @@ _KINDS: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "column": ("a dict from role to column, or a list of strings such as 'truth=label'", _columns),
     "split": ("a dict from the split's name to its table or path", _splits),
     "merge": ("a dict from the new name to a list of classes", _merges),
+    "map": ("a dict from a predicted label to a true one, or to None for no answer", _label_map),
     "costs": ("a dict such as {'fp': 1, 'fn': 20}, or a string", _costs),
     "names": ("a list of names, a dict from id to name, or a path", _names),
     "metadata": ("a DataFrame or a path", lambda value: value),

@@ -1,4 +1,4 @@
-"""The arguments of the Python functions, made into a request. What is held in memory goes to temporary files."""
+"""The arguments of the Python functions, made into a request."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -6,13 +6,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from workbench.core import limits
 from workbench.core.errors import InputError, OptionError
 from workbench.core.notes import Note
 from workbench.core.option_fields import check_options
 from workbench.core.options import FileOptions, ImportOptions, Task, merged_columns
+from workbench.core.reading import Reading
 from workbench.core.runs import IN_MEMORY_FOLDER
 from workbench.readers.in_memory.coco import Coco
-from workbench.readers.in_memory.files import as_file, names_file
+from workbench.readers.in_memory.files import GivenData
+from workbench.readers.in_memory.keyword_reading import keyword_reading
 from workbench.readers.in_memory.keywords import Inputs, with_keywords
 from workbench.readers.in_memory.sources import Source, models_in, source_of
 from workbench.readers.in_memory.swapped import SWAPPED, swap_note
@@ -33,7 +36,7 @@ class Call:
 
 
 def read_call(data: Any, truth: Any, keywords: Mapping[str, Any], options: Mapping[str, Any], folder: Path) -> Call:
-    """Checks the arguments, and writes those that are in memory to files in `folder`.
+    """Checks the arguments, and writes any boxes among them to files in `folder`.
 
     The `keywords` are y_true, y_score, y_pred and sample_weight, of which any may be None. A wrong argument raises
     `InputError`, which names it.
@@ -47,30 +50,46 @@ def read_call(data: Any, truth: Any, keywords: Mapping[str, Any], options: Mappi
     inputs = with_keywords(positional, keywords, stated)
 
     # The readers look for images and class names one folder up too, and must not find those of others there.
-    (folder := folder / IN_MEMORY_FOLDER).mkdir()
+    held = GivenData(folder / IN_MEMORY_FOLDER)
     given = inputs.implied | given
+    names = inputs.names or {}
+    listed_names = [names.get(number, str(number)) for number in range(min(max(names, default=-1) + 1, limits.CLASSES))]
     if inputs.truth:
-        given["truth"] = as_file(inputs.truth, folder, "y_true")
-    paths = {source: as_file(source, folder) for source in inputs.predictions}
+        given["truth"] = held.path_of(inputs.truth, "y_true")
+    paths = {source: held.path_of(source, class_names=listed_names) for source in inputs.predictions}
     if inputs.splits:
         given["split"] = {name: paths[source] for name, source in inputs.splits.items()}
     if "metadata" in given:
-        given["metadata"] = as_file(source_of(given["metadata"], "metadata", "metadata"), folder)
+        given["metadata"] = held.path_of(source_of(given["metadata"], "metadata", "metadata"))
     if not isinstance(given.get("names"), Path):
-        given["names"] = names_file(inputs.names, folder) if inputs.names else None
+        are_in_memory = bool(paths) and all(path in held.tables for path in paths.values())
+        given["names"] = held.names_file(names) if names and not are_in_memory else None
     for name in ("truth", "names", "metadata", "corrections"):
-        if (path := given.get(name)) and not is_pipe(path) and not os.path.exists(path):  # noqa: PTH110
+        if (path := given.get(name)) and path not in held.tables and not is_pipe(path) and not os.path.exists(path):  # noqa: PTH110
             raise OptionError(name, f"cannot be used: {path} does not exist. Check the path.")
 
     request = request_for([paths[source] for source in inputs.models], given)
-    request = request.with_imports(_with_roles(request.state.imports, paths))
+    request = request.with_imports(_with_roles(request.state.imports, paths)).with_options(
+        tables=tuple(held.tables.values())
+    )
     if model_names := _model_names(inputs.models, paths):
         request = request.with_options(model_names=model_names)
     for part in (request.state.imports, request.state.settings, request.state.view):
         check_options(part)
+    imports = request.state.imports
+    stating = {source: path for source, path in paths.items() if source.states_reading}
+    readings = [keyword_reading(source, held.tables[path], imports.for_file(path)) for source, path in stating.items()]
+    request = replace(request, state=replace(request.state, readings=_agreeing(readings)))
     by_position = _swap_note(positional, stated) if inputs.truth else None
     warning = by_position or next((note for note in inputs.notes if note.code == SWAPPED), None)
     return Call(request, tuple(note for note in inputs.notes if note is not warning), warning)
+
+
+def _agreeing(readings: Sequence[Reading]) -> tuple[Reading, ...]:
+    """Returns the Readings as multiclass if any is, since a split or a model may lack a class."""
+    if {reading.task for reading in readings} != {Task.BINARY, Task.MULTICLASS}:
+        return tuple(readings)
+    return tuple(replace(reading, task=Task.MULTICLASS, positive=None) for reading in readings)
 
 
 def _stated_roles(given: Mapping[str, Any]) -> ImportOptions:
@@ -82,6 +101,7 @@ def _stated_roles(given: Mapping[str, Any]) -> ImportOptions:
         columns=OPTIONS["column"].read(columns),
         task=OPTIONS["task"].read(given["task"]) if "task" in given else None,
         positive=given.get("positive"),
+        label_map=OPTIONS["map"].read(given.get("map", ())),
     )
 
 

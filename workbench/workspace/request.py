@@ -56,7 +56,7 @@ class Request:
         return replace(self, state=self.state.with_options(**values))
 
     def with_imports(self, imports: ImportOptions) -> "Request":
-        return replace(self, state=replace(self.state, imports=imports))
+        return replace(self, state=self.state.with_imports(imports))
 
     def with_files(self, paths: Iterable[Path]) -> "Request":
         return replace(self, state=replace(self.state, paths=tuple(paths)))

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from workbench.core.runs import TableRun
 from workbench.evaluation.study import Study
-from workbench.readers.fingerprints import fingerprints_of
+from workbench.readers.fingerprints import fingerprint, fingerprints_of
 from workbench.utils.progress import Progress, no_progress
 from workbench.workspace.changes import headline_of
 from workbench.workspace.file import Input, Provenance, SavedWorkspace, write_workspace
@@ -34,7 +35,12 @@ def save_workspace(
     # The last verdicts may not have been scored yet.
     study = study.with_settings(replace(study.settings, corrections=state.settings.corrections))
     hashes = fingerprints_of((each.run for each in study.unfiltered), progress)
+    hashes |= {
+        table.path: fingerprint(kept(table.path), progress) for table in state.imports.tables if table.path in hashes
+    }
     inputs = tuple(Input(kept(each), digest) for each, digest in hashes.items())
     provenance = Provenance(inputs, headline_of(study), layouts=dict(layouts or {}))
-    saved = SavedWorkspace(reopening(state, study).with_paths(kept), provenance)
+    runs = (result.run for result in study.unfiltered)
+    readings = dict.fromkeys(run.read_as for run in runs if isinstance(run, TableRun) and run.read_as)
+    saved = SavedWorkspace(replace(reopening(state, study), readings=tuple(readings)).with_paths(kept), provenance)
     return write_workspace(saved, path, replaces)

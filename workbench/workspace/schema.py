@@ -15,6 +15,7 @@ import msgspec
 from workbench.core.corrections import Corrections
 from workbench.core.geometry import Shape
 from workbench.core.options import ImportOptions
+from workbench.core.reading import Reading
 from workbench.evaluation.selection import (
     Bin,
     BoxSelection,
@@ -83,12 +84,15 @@ _OUTCOME_NAMES = {
 
 
 def state_to_json(state: WorkspaceState, write_path: WritePath) -> Json:
-    """Returns the keys "files", "options", "view", "chosen_under", "pins" and "report"."""
+    """Returns the keys "files", "readings", "options", "view", "chosen_under", "pins" and "report"."""
     content = _look_to_json(state.settings, state.view)
-    content["options"] = msgspec.to_builtins(state.imports, enc_hook=write_path) | content["options"]
+    imports = msgspec.to_builtins(replace(state.imports, tables=()), enc_hook=write_path)
+    del imports["tables"]
+    content["options"] = imports | content["options"]
     pins = [_pin_to_json(pin, state.settings.corrections) for pin in state.pins]
     return {
         "files": list(map(write_path, state.paths)),
+        "readings": msgspec.to_builtins(state.readings, enc_hook=write_path),
         **content,
         "pins": pins,
         "report": msgspec.to_builtins(state.report),
@@ -101,11 +105,12 @@ def state_from_json(content: Json, read_path: ReadPath) -> WorkspaceState:
     pins = msgspec.convert(content.get("pins", []), list[Json])
     return WorkspaceState(
         msgspec.convert(content.get("files"), tuple[Path, ...], dec_hook=read_path),
-        _record(content["options"], ImportOptions, read_path),
+        _record(content["options"] | {"tables": ()}, ImportOptions, read_path),
         settings,
         view,
         tuple(_pin_from_json(pin, settings.corrections) for pin in pins),
         _record(content.get("report", {}), ReportOptions),
+        msgspec.convert(content.get("readings", ()), tuple[Reading, ...], dec_hook=read_path),
     )
 
 

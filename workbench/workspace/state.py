@@ -8,6 +8,7 @@ from typing import Any
 
 from workbench.core.option_fields import options_of
 from workbench.core.options import ImportOptions
+from workbench.core.reading import Reading
 from workbench.evaluation.settings import StudySettings
 from workbench.export.report.options import ReportOptions
 from workbench.figures.view import View
@@ -29,6 +30,7 @@ class WorkspaceState:
     view: View = field(default_factory=View)
     pins: tuple[Pin, ...] = ()
     report: ReportOptions = field(default_factory=ReportOptions)
+    readings: tuple[Reading, ...] = ()  # those that a workspace or Python's keywords have fixed
     # Where corrections were read from, so that no export replaces those files. A workspace does not need them.
     corrections_files: tuple[Path, ...] = field(default=(), compare=False)
 
@@ -55,10 +57,18 @@ class WorkspaceState:
         changes: defaultdict[str, dict[str, Any]] = defaultdict(dict)
         for name, value in values.items():
             changes[_part_with(name)][name] = value
-        return replace(self, **{part: replace(getattr(self, part), **own) for part, own in changes.items()})
+        parts = {part: replace(getattr(self, part), **own) for part, own in changes.items()}
+        return replace(self.with_imports(parts.pop("imports", self.imports)), **parts)
+
+    def with_imports(self, imports: ImportOptions) -> "WorkspaceState":
+        """Returns the state with those options, and without the Readings that they overrule."""
+        readings = tuple(reading for reading in self.readings if reading.holds_under(self.imports, imports))
+        return replace(self, imports=imports, readings=readings)
 
     def with_paths(self, moved: Callable[[Path], Path]) -> "WorkspaceState":
-        return replace(self, paths=tuple(map(moved, self.paths)), imports=self.imports.with_paths(moved))
+        readings = tuple(reading.with_paths(moved) for reading in self.readings)
+        imports = self.imports.with_paths(moved)
+        return replace(self, paths=tuple(map(moved, self.paths)), imports=imports, readings=readings)
 
     def with_changes(self, before: "WorkspaceState", after: "WorkspaceState") -> "WorkspaceState":
         """Returns this state with every field of the settings and the view that differs from `before` to `after`."""

@@ -11,7 +11,7 @@ from workbench.utils.progress import Progress
 
 def truth_files(paths: Sequence[Path], options: ImportOptions, progress: Progress) -> set[Path]:
     """Returns the paths that gave the truth and no predictions. If none was named as such, the files are read."""
-    from workbench.readers.formats import read_files
+    from workbench.readers.opening import read_files
 
     if options.truth:
         return {options.truth}

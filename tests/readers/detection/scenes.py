@@ -12,7 +12,7 @@ from PIL import Image
 from tests.files import write
 from workbench.core.inventory import unused_input_notes
 from workbench.core.options import ImportOptions
-from workbench.readers.formats import read_files
+from workbench.readers.opening import read_files
 from workbench.utils.progress import no_progress
 
 WIDTH, HEIGHT = 400, 200

@@ -9,7 +9,7 @@ from tests.readers.detection.scenes import FOUND, TRUTH, holds, read, read_all, 
 from workbench.core.box_import import BoxOptionError
 from workbench.core.options import BoxFormat, ClassIds, FileOptions
 from workbench.core.remedies import as_flags
-from workbench.readers.formats import read_files
+from workbench.readers.opening import read_files
 from workbench.utils.progress import no_progress
 from workbench.workspace.arguments import request_for
 

@@ -9,7 +9,7 @@ from tests.readers.detection.scenes import FOUND, TRUTH, codes, holds, read
 from workbench.core.errors import InputError
 from workbench.core.options import ImportOptions
 from workbench.core.reading_errors import IncompleteError
-from workbench.readers.formats import read_files
+from workbench.readers.opening import read_files
 from workbench.utils.progress import CancelledError
 
 UNSCORED = [box._replace(score=None) for box in FOUND]

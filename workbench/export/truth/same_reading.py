@@ -8,9 +8,9 @@ import numpy as np
 
 from workbench.core.options import Role
 from workbench.core.runs import BinaryRun, ClassificationRun, TableRun
-from workbench.readers.tables.build.classification import is_positive_name
 from workbench.readers.tables.cells.spelling import label_key
 from workbench.readers.tables.cells.table import Table
+from workbench.readers.tables.propose.class_labels import named_positive
 
 _GAP_MARKS = ("NA", "NaN", "N/A", "null", "<NA>", "#N/A")  # pandas reads them all as missing
 
@@ -28,6 +28,13 @@ def gap_mark(runs: Sequence[TableRun]) -> str:
             if (Role.PREDICTED, column.name) in run.roles:
                 taken.update(column.spellings[0])
     keys = set(map(label_key, taken))
+    if any(
+        name.isupper() and len(name) > 1
+        for run in runs
+        if isinstance(run, ClassificationRun)
+        for name in run.dataset.classes
+    ):
+        keys.add("na")  # which might pass for a code like them
     return next((mark for mark in _GAP_MARKS if label_key(mark) not in keys), "?")
 
 
@@ -39,7 +46,7 @@ def positive_to_state(runs: Sequence[TableRun]) -> str | None:
             by_model[run.model].append(run)
     for splits in by_model.values():
         negative, positive = splits[0].class_numbers or splits[0].dataset.classes
-        if is_positive_name(negative) != is_positive_name(positive):
+        if named_positive([negative, positive]):
             continue
         lead_before = sum(_lead_of_positives(run.original or run) for run in splits)
         lead_after = sum(map(_lead_of_positives, splits))

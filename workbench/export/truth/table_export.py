@@ -22,10 +22,11 @@ from workbench.export.truth.sheet import CannotPatchError, Sheet
 from workbench.export.truth.text_sheet import TextSheet
 from workbench.export.truth.writing import write_file
 from workbench.readers.files import reading, unpacked_name
-from workbench.readers.formats import read_table
+from workbench.readers.sniff import read_table
 from workbench.readers.tables.cells.table import Table
 from workbench.readers.tables.formats.arrow_input import native_file
 from workbench.readers.tables.formats.known import BINARY_TABLES, DELIMITED, JSON, TableFormat
+from workbench.readers.tables.formats.memory import write_memory_table
 from workbench.readers.tables.unpack.positive_column import POSITIVE_COLUMN
 from workbench.utils.arrays import Ints
 from workbench.utils.progress import Progress
@@ -38,6 +39,9 @@ def write_table(
     runs: Sequence[TableRun], file: Path, path: Path, imports: ImportOptions, progress: Progress
 ) -> list[Note]:
     """Writes the `file` with the corrections of the runs whose truth it holds. Returns notes on what is not kept."""
+    if given := imports.in_memory(file):
+        file.parent.mkdir(exist_ok=True)
+        write_memory_table(given, file)  # the copy is made by patching a file
     table, options = read_table(file, imports, progress), imports.for_file(file)
     suffix, mark = unpacked_name(path).suffix.lower(), gap_mark(runs)
     format = _format_of(file, options)

@@ -8,8 +8,8 @@ import numpy as np
 from workbench.core.detection import Instances
 from workbench.core.geometry import Rectangles
 from workbench.core.inventory import InputItem
-from workbench.core.options import BoxFormat, Hint, ImportOptions, Role
-from workbench.core.remedies import remedy
+from workbench.core.options import BoxFormat, ImportOptions, Role
+from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.detection.box_file import (
     BoxFile,
     as_xywh,
@@ -18,8 +18,8 @@ from workbench.readers.detection.evidence import repeats_boxes
 from workbench.readers.detection.fields import MAY_BE_SCORE, REPEATED_BOXES, Fields
 from workbench.readers.tables.cells.column import Column
 from workbench.readers.tables.cells.names import words
+from workbench.readers.tables.cells.profile import Profile
 from workbench.readers.tables.cells.table import Table
-from workbench.readers.tables.propose.evidence import Values
 from workbench.utils.arrays import Ints
 
 _MOST_GROUPS, _BOXES_COMPARED = 20, 2_000
@@ -49,23 +49,23 @@ def column_inventory(
         elif item.is_used or item.warning or not column.name:
             yield item
         elif file.score is None and not options.denies(Role.SCORE) and _may_be_score(column):
-            advice = remedy("To rank the boxes by it, add ", Hint.of(Role.SCORE, column.name).option_values())
+            advice = remedy("To rank the boxes by it, add ", OptionValue("column", f"score={column.name}"))
             yield replace(item, warning=MAY_BE_SCORE, remedies=(advice,))
         elif "model" not in roles.values() and _marks_repeats(column, file, rows):
-            advice = remedy("If they are models, add ", Hint.of(Role.MODEL, column.name).option_values())
+            advice = remedy("If they are models, add ", OptionValue("column", f"model={column.name}"))
             yield replace(item, warning=REPEATED_BOXES, remedies=(advice,))
         else:
             yield item
 
 
 def _may_be_score(column: Column) -> bool:
-    values = Values.of(column.sampled)
+    values = Profile.of(column)
     return values is not None and values.is_shares and len(values.labels) > 1
 
 
 def _marks_repeats(column: Column, file: BoxFile, rows: Ints) -> bool:
     """Returns whether each of the column's few values has boxes of its own on the same objects."""
-    values = Values.of(column.sampled)
+    values = Profile.of(column)
     if values is None or values.has_fractions or not 1 < len(values.labels) <= _MOST_GROUPS:
         return False
     if {"rank", "index"} & set(words(column.name)):

@@ -1,1 +1,1 @@
-"""Data from Python, written as temporary files, so that it is read by the very rules that files are."""
+"""Data from Python. Keywords state a Reading, and whole tables are read by the rules for files."""

@@ -1,46 +1,68 @@
-"""Writing what is held in memory to the files that the readers take."""
+"""Giving what is held in memory a path. Tables stay in memory, and boxes go to files for their readers."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from workbench.core.options import MemoryTable
 from workbench.readers.detection.box_columns import is_box_table
 from workbench.readers.in_memory.coco import Coco
 from workbench.readers.in_memory.sources import Source
 from workbench.utils.text import file_stem
 
 
-def as_file(source: Source, folder: Path, column: str = "y_pred") -> Path:
-    """Returns a source's path as it is, or writes its data to a new file in `folder` and returns that.
+@dataclass
+class GivenData:
+    """The data of one call, under paths in a `folder` that is made only if a file must be written."""
 
-    The file is called after the source, and a Series becomes the column `column`.
-    """
-    if isinstance(data := source.content, Path):
-        return data
-    path = _unused_path(folder, source.name)
-    if isinstance(data, Coco):
-        (path := path.with_suffix(".json")).write_text(data.as_json(), encoding="ascii")
+    folder: Path
+    tables: dict[Path, MemoryTable] = field(default_factory=dict)
+    _stems: set[str] = field(default_factory=set)
+
+    def path_of(self, source: Source, column: str = "y_pred", class_names: Sequence[str] = ()) -> Path:
+        """Returns a source's path as it is, or else a new one that is called after it. A Series becomes `column`."""
+        data = source.content
+        if isinstance(data, Path):
+            return data
+        if isinstance(data, Coco):
+            return self._written(source.name, ".json", data.as_json())
+        if not isinstance(data, pd.DataFrame | pd.Series):
+            if data.dtype != object:
+                return self._kept(source.name, ".npy", data, class_names)
+            data = pd.Series(list(data))
+        frame = plain_frame(data.to_frame(column) if isinstance(data, pd.Series) else data)
+        names = list(frame.columns)
+        if not source.states_reading and is_box_table(",".join(names) + "\n"):
+            return self._written(source.name, ".csv", frame.to_csv(index=False, lineterminator="\n"))
+        cells = pa.Table.from_arrays([_arrow(values) for _, values in frame.items()], names)
+        return self._kept(source.name, ".feather", cells, class_names)
+
+    def names_file(self, names: Mapping[int, str]) -> Path:
+        """Returns a new file with the names of the classes, by their ids."""
+        return self._written("names", ".json", json.dumps({"names": names}, ensure_ascii=False))
+
+    def _kept(self, name: str, suffix: str, cells: Any, class_names: Sequence[str]) -> Path:
+        path = self._new_path(name, suffix)
+        self.tables[path] = MemoryTable(path, cells, class_names)
         return path
-    if isinstance(data, pd.Series):
-        data = data.to_frame(column)
-    if isinstance(data, pd.DataFrame):
-        return _write_frame(data, path)
-    if data.dtype == object:
-        return _write_frame(pd.Series(list(data)).to_frame(column), path)
-    np.save(path := path.with_suffix(".npy"), data)
-    return path
 
+    def _written(self, name: str, suffix: str, text: str) -> Path:
+        self.folder.mkdir(exist_ok=True)
+        path = self._new_path(name, suffix)
+        path.write_text(text, encoding="utf-8", errors="replace")
+        return path
 
-def names_file(names: Mapping[int, str], folder: Path) -> Path:
-    """Writes the names of the classes, by their ids, to a new file in `folder` and returns that."""
-    path = _unused_path(folder, "names").with_suffix(".json")
-    path.write_text(json.dumps({"names": names}, ensure_ascii=False), encoding="utf-8", errors="replace")
-    return path
+    def _new_path(self, name: str, suffix: str) -> Path:
+        stem = file_stem(name)
+        while stem.casefold() in self._stems:
+            stem += "_"
+        self._stems.add(stem.casefold())
+        return self.folder / f"{stem}{suffix}"
 
 
 def plain_frame(frame: pd.DataFrame) -> pd.DataFrame:
@@ -49,25 +71,6 @@ def plain_frame(frame: pd.DataFrame) -> pd.DataFrame:
     frame = frame.reset_index(named) if named else frame
     names = ["_".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
     return frame.set_axis(names, axis=1).reset_index(drop=True)
-
-
-def _unused_path(folder: Path, name: str) -> Path:
-    path = folder / file_stem(name)
-    while any(each.stem.casefold() == path.name.casefold() for each in folder.iterdir()):
-        path = path.with_name(f"{path.name}_")
-    return path
-
-
-def _write_frame(frame: pd.DataFrame, path: Path) -> Path:
-    frame = plain_frame(frame)
-    names = list(frame.columns)
-    if is_box_table(",".join(names) + "\n"):
-        frame.to_csv(path := path.with_suffix(".csv"), index=False)
-        return path
-    table = pa.Table.from_arrays([_arrow(column) for _, column in frame.items()], names)
-    with pa.ipc.new_file(str(path := path.with_suffix(".feather")), table.schema) as file:
-        file.write_table(table)
-    return path
 
 
 def _arrow(column: "pd.Series[Any]") -> Any:

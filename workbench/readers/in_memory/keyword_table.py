@@ -9,7 +9,8 @@ import pandas as pd
 
 from workbench.core.errors import InputError
 from workbench.core.notes import Note
-from workbench.core.options import ImportOptions, Role, Task
+from workbench.core.options import OUTPUT_ROLES, ImportOptions, Role, Task
+from workbench.core.reading import Pairs
 from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.in_memory.files import plain_frame
 from workbench.readers.in_memory.swapped import keyword_swap_note
@@ -26,7 +27,6 @@ from workbench.readers.tables.cells.names import role_of, stem
 from workbench.utils.text import listed, quoted
 
 ROLES = {"y_true": Role.TRUTH, "y_score": Role.SCORE, "y_pred": Role.PREDICTED, "sample_weight": Role.WEIGHT}
-_OUTPUT_ROLES = (Role.PREDICTED, Role.SCORE, Role.CONFIDENCE, Role.PROBABILITIES)
 _USUAL_CODES = {-1, 0, 1}
 
 
@@ -60,6 +60,8 @@ class KeywordTable:
         self._class_order: list[str] = []  # of the columns of a matrix, as the names give it
         self.notes: list[Note] = []
         self.roles: list[tuple[Role, str]] = []
+        self.class_scores: Pairs = ()
+        self.has_several_labels = options.task == Task.MULTILABEL
 
         given = {each.name: each.values for each in arguments.values() if each.column is None}
         check_rows(given if frame is None else {"frame": frame} | given)
@@ -76,8 +78,11 @@ class KeywordTable:
         if truth.ndim == 1 and self._options.task in (None, Task.REGRESSION) and has_fractions(truth):
             self._add_quantities()
         elif not isinstance(truth, pd.Series) or (labels := distinct_labels(truth)) is None:
+            self.has_several_labels = True
             self._add_multilabel_outputs(truth)
         else:
+            if "" in labels and not self.has_several_labels:
+                raise InputError("y_true holds empty strings. Write None for a missing truth, or name that class.")
             self._fit_names(labels)
             if "y_pred" in self._arguments:
                 self._add_predictions(self._arguments["y_pred"], labels)
@@ -85,7 +90,7 @@ class KeywordTable:
                 self._add_scores(self._arguments["y_score"], labels)
         # No other column of the frame may stand in for an output that was left out.
         taken = {role for role, _ in (*self.roles, *self._options.columns)}
-        self.roles += [(role, "") for role in _OUTPUT_ROLES if role not in taken]
+        self.roles += [(role, "") for role in OUTPUT_ROLES if role not in taken]
 
     def _fit_names(self, labels: list[Any]) -> None:
         """A list of names may be a model's classes_, or go with the sorted labels as target_names does."""
@@ -130,6 +135,18 @@ class KeywordTable:
                 )
             if are_two_classes:
                 self.task = Task.REGRESSION
+        predicted = distinct_labels(values) if isinstance(values, pd.Series) else None
+        if (
+            predicted
+            and labels
+            and not self._options.label_map
+            and all(map(_is_number, labels)) != all(map(_is_number, predicted))
+        ):
+            raise InputError(
+                f"y_true holds {_examples(labels)}, but {argument.name} holds {_examples(predicted)}. Give both as "
+                "numbers, or both as strings.",
+                remedy("Or say which is which with ", OptionValue("map"), "."),
+            )
         self._add("y_pred", values)
 
     def _add_scores(self, argument: Argument, labels: list[Any]) -> None:
@@ -169,14 +186,19 @@ class KeywordTable:
         self.notes.append(Note("positive-guessed", message, remedies=(advice,)))
 
     def _add_class_scores(self, argument: Argument, scores: Any, columns: list[str] | None, labels: list[Any]) -> None:
-        if columns is None:
-            columns = [f"y_score[{name}]" for name in self._classes_of_columns(argument, scores.shape[1], labels)]
-        elif self.names and set(labels) <= self.names.keys() and set(columns) <= set(self.names.values()):
+        classes = columns or self._classes_of_columns(argument, scores.shape[1], labels)
+        if columns and self.names and set(labels) <= self.names.keys() and set(columns) <= set(self.names.values()):
             ids = {name: number for number, name in self.names.items()}
-            columns = [f"y_score[{ids[name]}]" for name in columns]
+            classes, columns = [str(ids[name]) for name in columns], None
+        if columns:
+            classes = _classes_named(columns, list(map(_label_text, labels)), argument.name)
+        columns = columns or [f"y_score[{name}]" for name in classes]
         rest = self.frame.drop(columns=[argument.column] if argument.column else [])
         self.frame = _joined(rest, pd.DataFrame(scores, columns=columns))
         self.roles += [(Role.PROBABILITIES, name) for name in columns]
+        self.class_scores = tuple(zip(classes, columns, strict=True))
+        if len(classes) == 2 and self._options.positive is None and self._options.task != Task.MULTICLASS:
+            self.positive = _label_text(labels[1]) if len(labels) == 2 else classes[1]
 
     def _classes_of_columns(self, argument: Argument, count: int, labels: list[Any]) -> list[str]:
         """Returns the class of each column of a matrix that does not name them."""
@@ -185,7 +207,8 @@ class KeywordTable:
             return self._class_order
         if len(labels) == count:
             return texts
-        if set(labels) <= set(range(count)):
+        # Without a 0 among them, the labels may as well be counted from 1.
+        if set(labels) <= set(range(count)) and (0 in labels or count == 2):
             return ["False", "True"] if set(texts) <= {"False", "True"} else list(map(str, range(count)))
         raise InputError(
             f"{argument.name} has {count:,} columns, but y_true has {len(labels):,} classes: {listed(labels)}.",
@@ -270,6 +293,20 @@ def _column_names(values: Values) -> list[str] | None:
     return list(map(_label_text, values.columns))
 
 
+def _classes_named(columns: list[str], labels: list[str], argument: str) -> list[str]:
+    """Returns the class of each column, which has its name, or one such as prob_cat."""
+    if set(labels) <= set(columns):
+        return columns
+    by_stem = {stem(label): label for label in labels}
+    stems = [stem(name).removeprefix("p") if name[1:].isdecimal() else stem(name) for name in columns]
+    if len(by_stem) == len(labels) and len(set(stems)) == len(stems) and by_stem.keys() <= set(stems):
+        return [by_stem.get(own, own) for own in stems]
+    raise InputError(
+        f"{argument} has the columns {listed(columns)}, but y_true has the classes {listed(labels)}. Give each class "
+        "one column of its name, or pass an array to pair them by position."
+    )
+
+
 def _places(labels: list[str], columns: list[str], argument: str) -> list[int]:
     """Returns the place of each label's column, which has its name, or one such as prob_cat for true_cat."""
     for spell in (str, stem):
@@ -280,6 +317,10 @@ def _places(labels: list[str], columns: list[str], argument: str) -> list[int]:
         f"{argument} has the columns {listed(columns)}, but the labels are {listed(labels)}. Give each label one "
         "column of its name, or pass an array to pair them by position."
     )
+
+
+def _examples(labels: list[Any]) -> str:
+    return ", ".join(map(repr, labels[:3]))
 
 
 def _is_number(label: object) -> bool:

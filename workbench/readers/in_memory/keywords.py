@@ -119,7 +119,7 @@ def _as_tables(inputs: Inputs, keywords: dict[str, Any], options: ImportOptions)
             frame = frame.drop(columns=list(named - {each.column for each in arguments.values()}), errors="ignore")
         tables.append(made := KeywordTable(frame, arguments, options, inputs.names))
         name = str(model) if model is not None else source.name if source else "predictions"
-        return Source(name, made.frame, "predictions", tuple(made.roles))
+        return Source(name, made.frame, "predictions", tuple(made.roles), made.class_scores, made.has_several_labels)
 
     sources: list[Source | None] = list(inputs.models) if inputs.predictions else [None]
     models = [table(source, model) for source in sources for model in by_model or [None]]

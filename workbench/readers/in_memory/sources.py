@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from workbench.core.errors import InputError
-from workbench.core.options import Role
+from workbench.core.options import OUTPUT_ROLES, Role
+from workbench.core.reading import Pairs
 from workbench.readers.in_memory.coco import Coco, as_coco
 from workbench.readers.in_memory.values import Values, as_values, described
 from workbench.readers.tables.cells.names import names_output, role_of, strength_of
@@ -20,12 +21,19 @@ Content: TypeAlias = "Path | Coco | Values"
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """One file's worth of data. Its file, if one must be written, is called after its `name`."""
+    """One file's worth of data. Its path is called after its `name`."""
 
     name: str
     content: Content
     argument: str  # as messages call it
     roles: tuple[tuple[Role, str], ...] = ()  # those that keywords have given its columns
+    class_scores: Pairs = ()  # each class with its column of y_score
+    has_several_labels: bool = False  # y_true is a matrix, or holds sets
+
+    @property
+    def states_reading(self) -> bool:
+        """Whether keywords name both its truth and its outputs."""
+        return any(role in OUTPUT_ROLES and name for role, name in self.roles)
 
 
 def source_of(data: Any, name: str, argument: str) -> Source:
@@ -40,7 +48,7 @@ def as_path(text: "str | os.PathLike[str]", argument: str) -> Path:
     path = os.fsdecode(text)
     if not path or "\0" in path:
         raise InputError(f"{argument} cannot be {described(text)}, which is no path.")
-    return Path(path)
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def models_in(data: Any, argument: str, *, has_truth: bool, names_columns: bool = False) -> list[Source]:
@@ -71,7 +79,7 @@ def models_in(data: Any, argument: str, *, has_truth: bool, names_columns: bool 
 
 def _is_whole(each: object) -> bool:
     if isinstance(each, str):
-        return bool(Path(each).suffix) or os.path.exists(each)  # noqa: PTH110
+        return bool(Path(each).suffix) or os.path.exists(os.path.expanduser(each))  # noqa: PTH110, PTH111
     return isinstance(each, os.PathLike | pd.DataFrame) or as_coco(each, "") is not None
 
 

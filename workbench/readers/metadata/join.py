@@ -16,6 +16,7 @@ from workbench.readers.metadata.added_columns import Names, added_to_images, add
 from workbench.readers.metadata.image_keys import match_images
 from workbench.readers.metadata.matches import Match, NothingJoinsError
 from workbench.readers.metadata.row_keys import match_rows
+from workbench.readers.tables.builders.source import Source
 from workbench.readers.tables.cells.table import Table
 from workbench.utils.arrays import Ints
 from workbench.utils.text import counted, listed, quoted
@@ -47,7 +48,7 @@ def with_metadata(runs: Sequence[Run], metadata: Table | None, options: ImportOp
     for run in runs:
         match, (holder, names) = matches[_holder(run)], added[_holder(run)]
         dataset = (
-            replace(run.dataset, source=holder) if isinstance(run, TableRun) and isinstance(holder, Table) else holder
+            replace(run.dataset, source=holder) if isinstance(run, TableRun) and isinstance(holder, Source) else holder
         )
         assert not isinstance(dataset, Table)
         fact = f"metadata {quoted(metadata.path.name)}" + (f" by {match.key_names}" if match.count else "")

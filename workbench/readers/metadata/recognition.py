@@ -5,17 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.core.errors import InputError
-from workbench.core.options import ImportOptions, Role
+from workbench.core.options import OUTPUT_ROLES, ImportOptions
 from workbench.core.runs import Run, TableRun
 from workbench.readers.detection.box_columns import has_box_columns
-from workbench.readers.formats import is_plain_table, read_metadata
 from workbench.readers.metadata.join import match_runs
+from workbench.readers.sniff import is_plain_table, read_metadata
 from workbench.readers.tables.cells.names import names_output
 from workbench.readers.tables.cells.table import Table
-from workbench.readers.tables.run import table_runs
+from workbench.readers.tables.one_table import reads_unaided
 from workbench.utils.progress import Progress
-
-_OUTPUT_ROLES = (Role.PREDICTED, Role.SCORE, Role.CONFIDENCE, Role.PROBABILITIES)
 
 
 def is_metadata_of(runs: Sequence[Run], path: Path, options: ImportOptions, progress: Progress) -> bool:
@@ -33,10 +31,7 @@ def is_metadata_of(runs: Sequence[Run], path: Path, options: ImportOptions, prog
 
 def _holds_predictions(table: Table, runs: Sequence[Run]) -> bool:
     roles = (each for run in runs if isinstance(run, TableRun) for each in run.roles)
-    outputs = {name.casefold() for role, name in roles if role in _OUTPUT_ROLES}
+    outputs = {name.casefold() for role, name in roles if role in OUTPUT_ROLES}
     if has_box_columns(table) or any(names_output(name) or name.casefold() in outputs for name in table.headers):
         return True
-    try:
-        return bool(table_runs(table.sampled, None, ImportOptions()))
-    except InputError:
-        return False
+    return reads_unaided(table)

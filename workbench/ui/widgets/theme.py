@@ -97,6 +97,11 @@ QLineEdit#filter[applied="true"] {{ background: {selected}; border-color: {accen
 #dropArea {{ background: {surface}; border: 2px dashed {border}; border-radius: 12px; }}
 QPushButton#card {{ background: {surface}; border: 1px solid {border}; border-radius: 8px; }}
 QPushButton#card:hover, QPushButton#card:focus {{ border-color: {accent}; }}
+#sheet {{ background: {surface}; border-radius: 8px; }}
+QPushButton#reading {{ background: {surface}; border: 1px solid {border}; border-radius: 8px; }}
+QPushButton#reading:hover {{ border-color: {accent}; }}
+QPushButton#reading:checked {{ background: {window}; border: 2px solid {accent}; }}
+QPushButton#primary:disabled {{ background: {border}; color: {muted}; }}
 QPushButton#recent {{ border: none; border-radius: 4px; padding: 3px 0; color: {accent}; text-align: left; }}
 QPushButton#recent:hover, QPushButton#recent:focus {{ background: {surface}; }}
 QPushButton#primary {{

@@ -1,6 +1,6 @@
 """Opening files from the window: the dialogs, and the messages that answer them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,13 +9,15 @@ from PySide6.QtCore import QObject, QSettings, Qt
 from PySide6.QtWidgets import QMainWindow
 
 from workbench.core.errors import InputError
-from workbench.core.options import Answer, Hint, Missing
+from workbench.core.options import Answer, Missing
 from workbench.core.reading_errors import (
     BoxReadingError,
     ColumnsError,
     EncodingError,
     IncompleteError,
     MovedError,
+    Offer,
+    Question,
     UnansweredError,
 )
 from workbench.core.runs import Run, TableRun
@@ -35,7 +37,7 @@ from workbench.workspace.request import Request
 
 if TYPE_CHECKING:
     from workbench.ui.dialogs.boxes_dialog import BoxesDialog
-    from workbench.ui.dialogs.columns_dialog import ColumnsDialog
+    from workbench.ui.import_screen.table_screen import TableScreen
 
 _DOUBTS = ("class-offset", "box-format", "ap-near-zero")
 
@@ -102,7 +104,7 @@ class FileCommands(QObject):
         if (request := self._workspace.request) is None:
             return
         if isinstance(run, TableRun):
-            self._ask(request.for_another_reading(), run.paths[0], run.dataset.source.truth_path)
+            self._ask(request.for_another_reading(), run.paths[0])
         elif run.label_folders:
             self._open_dialog(LabelsDialog(request.for_another_reading(), run.reading, self._window))
         else:
@@ -113,7 +115,7 @@ class FileCommands(QObject):
             text = f"{error.finding} Now open {error.missing}, or drop them on this window."
             self._banner.say(text, problem=False, offer=(f"Open {error.missing}…", self.choose_files))
         elif request and isinstance(error, ColumnsError):
-            ask = partial(self._ask, request, error.path, error.truth, next(iter(error.hints), None))
+            ask = partial(self._ask, request, error.path)
             self._banner.say(error.question, problem=True, offer=("Choose the columns…", ask))
             ask()
         elif request and isinstance(error, BoxReadingError):
@@ -128,21 +130,33 @@ class FileCommands(QObject):
             self._banner.say(
                 error.question, problem=False, offer=("Count them as wrong", wrong), refusal=("Leave them out", skip)
             )
+        elif request and isinstance(error, Question):
+            first, *others = (self._with_truth(request, reading) for reading in error.readings)
+            self._banner.say(error.question, problem=False, offer=first, refusal=next(iter(others), None))
         elif request and isinstance(error, MovedError):
             locate = partial(self._locate, request, error.path)
             self._banner.say(error.finding, problem=True, offer=("Locate it…", locate))
         elif request and isinstance(error, EncodingError):
-            ask = partial(self._ask, request, request.state.inputs[0], None)
+            ask = partial(self._ask, request, request.state.inputs[0], starts_with_file_options=True)
             self._banner.say(error_words(error), problem=True, offer=("Choose the encoding…", ask))
         else:
             self._banner.say(error_words(error), problem=True)
 
-    def _ask(self, request: Request, path: Path, truth: Path | None, hint: Hint | None = None) -> None:
-        from workbench.ui.dialogs.columns_dialog import ColumnsDialog
+    def _ask(self, request: Request, path: Path, *, starts_with_file_options: bool = False) -> None:
+        from workbench.ui.import_screen.table_screen import TableScreen
 
-        dialog = ColumnsDialog(request, path, truth, self._workspace.answers, self._window, hint)
-        dialog.learned.connect(self._remember)
-        self._open_dialog(dialog)
+        if not request.home:
+            request = request.with_options(answers=self._workspace.answers)
+        screen = TableScreen(request, path, self._theme.palette, self._window)
+        screen.learned.connect(self._remember)
+        self._open_dialog(screen)
+        if starts_with_file_options:
+            screen.edit_file_options()
+
+    def _with_truth(self, request: Request, reading: Offer) -> tuple[str, Callable[[], None]]:
+        """Returns the text and the action of a button that takes one of the files for the truth."""
+        truth = Path(reading.options[0].value or "")
+        return reading.summary, partial(self._workspace.submit, request.with_options(truth=truth))
 
     def _remember(self, answer: Answer) -> None:
         self._workspace.answers = remember(self._settings, self._workspace.answers, answer)
@@ -156,7 +170,7 @@ class FileCommands(QObject):
 
         self._open_dialog(BoxesDialog(request, self._theme, self._window, run))
 
-    def _open_dialog(self, dialog: "ColumnsDialog | BoxesDialog | LabelsDialog") -> None:
+    def _open_dialog(self, dialog: "TableScreen | BoxesDialog | LabelsDialog") -> None:
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.answered.connect(self._workspace.submit)
         dialog.open()
@@ -183,7 +197,7 @@ class FileCommands(QObject):
 
 
 def _filters(kind: str = "Predictions, annotations and workspaces") -> str:
-    from workbench.readers.formats import SUFFIXES
+    from workbench.readers.sniff import SUFFIXES
 
     patterns = " ".join(f"*{each}" for each in (SUFFIX, *SUFFIXES))
     return f"{kind} ({patterns});;All files (*)"

@@ -22,14 +22,6 @@ _FEW_CODES = 20
 _YES, _NO = {"1", "yes"}, {"0", "no"}
 
 
-class CellError(InputError):
-    """A cell does not hold what its column is read as."""
-
-    def __init__(self, message: str, column: "Column", problem: str, *remedies: Remedy) -> None:
-        super().__init__(message, *remedies)
-        self.column, self.problem = column, problem
-
-
 @dataclass(frozen=True, eq=False)
 class Origin:
     """What a table's columns need to know of their file."""
@@ -92,6 +84,7 @@ class Column:
         return Column(name, pa.chunked_array([cells]), self.origin)
 
     def hinted(self, hint: str) -> "Column":
+        """The same column, with a name that suggests its role."""
         return Column(self.name, self.cells, self.origin, hint, self.element, self.suffix)
 
     @cached_property
@@ -100,9 +93,9 @@ class Column:
         if not (self.is_text or self._is_typed_number or pa.types.is_boolean(self.cells.type)):
             return False
         known = MISSING | _NO | _YES
-        preview_table = (label_key(text or "") for text in spread(self.cells, 30).cast(pa.string()).to_pylist())
+        some_keys = (label_key(text or "") for text in spread(self.cells, 30).cast(pa.string()).to_pylist())
         return (
-            all(key in known for key in preview_table)
+            all(key in known for key in some_keys)
             and not MISSING.issuperset(keys := set(map(label_key, self.spellings[0])))
             and keys <= known
         )
@@ -196,6 +189,10 @@ class Column:
         return encoded.dictionary.to_pylist(), np.asarray(encoded.indices)
 
     @cached_property
+    def spelling_counts(self) -> Ints:
+        return np.bincount(self.spellings[1], minlength=len(self.spellings[0]))
+
+    @cached_property
     def texts(self) -> pa.ChunkedArray:
         try:
             return self.cells.cast(pa.string()).fill_null("")
@@ -212,10 +209,10 @@ class Column:
     def where(self, row: int) -> str:
         return f"{self.origin.path.name}, {self.origin.place_name} {self.origin.places[row]}"
 
-    def fault(self, row: int, cause: str, *remedies: Remedy) -> "CellError":
+    def fault(self, row: int, cause: str, *remedies: Remedy) -> InputError:
         """Returns the error for a cell. The cause completes a sentence that begins with the cell's text."""
         message = f"{self.where(row)}, column {quoted(self.name)}: {quoted(self.cell(row))} {cause}."
-        return CellError(message, self, cause, *remedies)
+        return InputError(message, *remedies)
 
 
 def is_text(cells: pa.ChunkedArray) -> bool:

@@ -1,25 +1,21 @@
 """Comparing ids between files. They are compared as text, so no digit and no leading zero is ever lost."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.core.options import Role
-from workbench.core.source_table import SharedIds
-from workbench.readers.tables.cells.column import Column, spread
+from workbench.readers.tables.cells.column import Column
 from workbench.readers.tables.cells.features import distinct_texts
-from workbench.readers.tables.cells.names import names_an_id, role_of, strength_of, words
+from workbench.readers.tables.cells.names import role_of, strength_of, words
 from workbench.utils.arrays import Ints
 
 Pair = tuple[Column, Column]
 NO_ID = -1
-_COLUMNS_TRIED = 12
-MOST_COLUMNS_IN_A_KEY = 4
 _MOST_FOLDERS = 8
 _FILE_NAME = re.compile(r"\.[A-Za-z]\w{1,4}$")
 # Spellings that programs change on the way, from the most harmless to the least.
@@ -73,29 +69,6 @@ def share_in_common(own: Ints, other: Ints) -> float:
     return len(np.intersect1d(own, other, assume_unique=True)) / max(min(len(own), len(other)), 1)
 
 
-def differ_only_in_place(own: Ints, other: Ints) -> bool:
-    """Returns whether some rows differ, while every value that both have stands in the same row of each.
-
-    Two models' answers are like that. As an id, such a column would leave out just the rows where they disagree.
-    """
-    if len(own) != len(other):
-        return False
-    differs = own != other
-    return bool(differs.any() and not np.isin(own[differs], other).any())
-
-
-def may_be_row_numbers(own: Column, other: Column) -> bool:
-    """Returns whether one column counts the rows and the other shuffles those numbers, under no name of an id.
-
-    They may be one id. Or one may be a new index, and the other a rank or an index from before a shuffle.
-    """
-    if len(own.cells) != len(other.cells) or counts_rows(own) == counts_rows(other):
-        return False
-    are_named_alike = _name_key(own) == _name_key(other) or (names_an_id(own.name) and names_an_id(other.name))
-    is_surely_id = are_named_alike and not is_index(own) and not is_index(other)
-    return not is_surely_id and is_permutation(own) and is_permutation(other)
-
-
 def counts_rows(column: Column, rows: Ints | slice = slice(None)) -> bool:
     """Whether it runs 0, 1, 2 or 1, 2, 3, and so says no more than a row's position does."""
     numbers = _plain_integers(column)
@@ -124,73 +97,8 @@ def may_be_id(column: Column) -> bool:
     return is_free and not (column.element or pa.types.is_nested(column.cells.type))
 
 
-def id_candidates(own: Sequence[Column], other: Sequence[Column]) -> Iterator[Pair]:
-    """Yields the pairs that may hold one id: those of one name and then the rest, each with the likeliest first."""
-    own, other = ([column for column in side if may_be_id(column) and _looks_unique(column)] for side in (own, other))
-    own, other = (sorted(side, key=_unlikeliness)[:_COLUMNS_TRIED] for side in (own, other))
-    same = namesakes(own, other)
-    yield from (pair for pair in same if _may_share_values(*pair))
-    taken = {column for pair in same for column in pair}
-    own, other = ([c for c in side if c not in taken and not _has_fractions(c)] for side in (own, other))
-    yield from ((mine, theirs) for mine in own[:4] for theirs in other[:4])
-
-
-def ids_of_runs(
-    own: Sequence[Column], other: Sequence[Column], own_rows: Ints, other_rows: Ints, named: Pair | None
-) -> Iterator[SharedIds]:
-    """Yields what may identify the rows of two runs, likeliest first. `named` are the columns with the role of id."""
-    deferred = []
-    singles = [*filter(None, [named]), *(pair for pair in id_candidates(own, other) if pair != named)]
-    shared = [pair for pair in namesakes(own, other) if all(may_be_id(c) and not _has_fractions(c) for c in pair)]
-    for pairs in chain(([pair] for pair in singles), _composite_keys(shared, own_rows)):
-        own_keys, other_keys = joint_keys(pairs)
-        own_keys, other_keys = own_keys[own_rows], other_keys[other_rows]
-        (first, second), is_named = pairs[0], pairs == [named]
-        overlap = share_in_common(own_keys, other_keys)
-        if overlap == 0 or (overlap < 0.5 and not is_named):
-            continue
-        if not (is_named or names_an_id(first.name)) and differ_only_in_place(own_keys, other_keys):
-            continue
-        is_unique = are_unique(own_keys) and are_unique(other_keys)
-        is_number = len(pairs) == 1 and is_permutation(first, own_rows) and is_permutation(second, other_rows)
-        is_certain = not is_number or (not is_index(first) and (is_named or names_an_id(first.name)))
-        ids = SharedIds([id_title(mine) for mine, _ in pairs], own_keys, other_keys, is_unique, is_certain)
-        if len(pairs) == 1 and counts_rows(first, own_rows) and counts_rows(second, other_rows):
-            deferred += [ids] if is_certain else []
-        elif is_unique:
-            yield ids
-        elif is_named:
-            deferred.append(ids)
-    yield from deferred
-
-
 def id_title(column: Column) -> str:
     return column.name or "the index"
-
-
-def _composite_keys(shared: Sequence[Pair], rows: Ints) -> Iterator[list[Pair]]:
-    """Yields the fewest of the first columns that tell these rows apart together, if some do.
-
-    A needless part, such as whether the prediction was correct, would lose the rows on which two runs differ in it.
-    """
-
-    def are_key(pairs: Sequence[Pair]) -> bool:
-        return are_unique(joint_keys(pairs)[0][rows])
-
-    parts: list[Pair] = []
-    for pair in shared:
-        if are_key([pair]):
-            continue
-        parts.append(pair)
-        if len(parts) > 1 and are_key(parts):
-            for part in parts[:-1]:
-                others = [each for each in parts if each is not part]
-                if are_key(others):
-                    parts = others
-            yield parts
-            return
-        if len(parts) == MOST_COLUMNS_IN_A_KEY:
-            return
 
 
 def _by_path_tails(texts: tuple[pa.Array, ...]) -> tuple[pa.Array, ...]:
@@ -246,28 +154,3 @@ def _dense(keys: Ints) -> Ints:
 
 def _name_key(column: Column) -> str:
     return "".join(words(column.name))
-
-
-def _unlikeliness(column: Column) -> tuple[bool, bool]:
-    return not names_an_id(column.name), _has_fractions(column)
-
-
-def _has_fractions(column: Column) -> bool:
-    """Judged on a few cells, since a mere feature need not be readable as a whole."""
-    if not column.is_numeric:
-        return False
-    texts = spread(column.cells).cast(pa.string())
-    return bool(pc.any(pc.match_substring_regex(texts, r"[.,]\d*[1-9]")).as_py())
-
-
-def _looks_unique(column: Column) -> bool:
-    """Stacked models repeat each id, so only a column with very few values is ruled out."""
-    some = spread(column.cells)
-    return bool(pc.count_distinct(some).as_py() > len(some) // 20)
-
-
-def _may_share_values(own: Column, other: Column) -> bool:
-    """A quick test that spares the features and the scores of a large table a full comparison."""
-    if not _has_fractions(own) or own.cells.type != other.cells.type:
-        return True
-    return bool(pc.any(pc.is_in(other.cells, spread(own.cells).combine_chunks())).as_py())

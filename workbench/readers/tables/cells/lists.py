@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -16,7 +16,7 @@ from workbench.readers.tables.cells.column import Column, Element, Origin
 from workbench.readers.tables.cells.mappings import columns_by_label
 from workbench.readers.tables.cells.names import role_of
 from workbench.readers.tables.cells.numbers import MISSING, marks_that_fit
-from workbench.readers.tables.cells.spelling import label_key
+from workbench.readers.tables.cells.spelling import is_whole_number, label_key, natural_order
 from workbench.readers.tables.cells.table import Table, check_shape
 from workbench.utils.arrays import Bools
 
@@ -47,10 +47,8 @@ def with_vectors_spread(table: Table, wanted: Iterable[Column]) -> Table:
     spread = {column: parts for column in wanted if (parts := columns_by_label(column) or element_columns_of(column))}
     if not spread:
         return table
-    columns, truths = (
-        [part for each in side for part in spread.get(each, [each])] for side in (table.columns, table.truth_columns)
-    )
-    return replace(table, columns=columns, truth_columns=truths)
+    columns = [part for each in table.columns for part in spread.get(each, [each])]
+    return replace(table, columns=columns)
 
 
 def element_columns_of(column: Column) -> list[Column]:
@@ -106,7 +104,8 @@ def _number_lists(column: Column) -> pa.Array | None:
             sample = [re.sub(pattern, replacement, cell) for cell in sample]
             needed.append((pattern, replacement))
     inner = [found[1] for cell in sample if cell[:1] != "(" or "," in cell if (found := re.match(_BRACKETED, cell))]
-    if 2 * sum(bool(_NUMBERS.fullmatch(text)) for text in inner) <= len(sample):
+    # An empty list may be one of anything.
+    if 2 * sum(bool(text and _NUMBERS.fullmatch(text)) for text in inner) <= len(sample) - inner.count(""):
         return None
     texts = pc.utf8_trim_whitespace(column.texts.combine_chunks())
     texts = pc.if_else(pc.is_in(pc.utf8_lower(texts), pa.array(sorted(MISSING))), "", texts)
@@ -127,7 +126,10 @@ def label_sets(column: Column, *, surely: bool) -> tuple[list[list[str]], NDArra
         except pa.ArrowException:
             raise column.fault(0, "is not a list of labels. Give each label its own column") from None
         encoded = pc.dictionary_encode(joined).combine_chunks()
-        return [_parts(text, "\0") for text in encoded.dictionary.to_pylist()], np.asarray(encoded.indices)
+        sets = [
+            [label.strip() for label in text.split("\0") if label.strip()] for text in encoded.dictionary.to_pylist()
+        ]
+        return sets, np.asarray(encoded.indices)
     if not surely and not _may_be_sets(column):
         return None
     texts, codes = column.spellings
@@ -153,6 +155,18 @@ def label_sets(column: Column, *, surely: bool) -> tuple[list[list[str]], NDArra
         return (spaced, codes) if are_many and len(set(map(len, filled))) > 2 else None
     sets = [_parts(text, mark) for text in texts]
     return (sets, codes) if surely or _recombine(sets) else None
+
+
+def labels_in(columns: Iterable[Column], fold: Callable[[str], str]) -> list[str]:
+    """Returns the labels that the columns' sets hold, in natural order. Those that `fold` alike are one."""
+    names: dict[str, str] = {}
+    for column in columns:
+        sets = label_sets(column, surely=True)
+        assert sets is not None
+        for members in sets[0]:
+            for label in members:
+                names.setdefault(fold(label), label_key(label) if is_whole_number(label) else label)
+    return sorted(names.values(), key=natural_order)
 
 
 def unknown_sets(column: Column) -> Bools:

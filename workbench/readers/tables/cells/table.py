@@ -1,34 +1,27 @@
 """A table as it was written, perhaps with the columns of a separate truth joined to it."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from workbench.core import limits
 from workbench.core.errors import InputError
 from workbench.core.inventory import InputItem
 from workbench.core.notes import Note
-from workbench.core.options import Hint, Role
-from workbench.core.reading_errors import ColumnsError
+from workbench.core.options import OUTPUT_ROLES, Role
+from workbench.core.reading_errors import ColumnsError, Offer
 from workbench.core.remedies import Remedy, remedy
-from workbench.core.runs import TableRun
-from workbench.core.source_table import Feature, SharedIds
 from workbench.readers.files import unpacked_name
 from workbench.readers.tables.cells.arrow_types import PANDAS_INDEX, with_plain_types
 from workbench.readers.tables.cells.column import Column, Origin, is_text, spread
-from workbench.readers.tables.cells.features import as_feature
-from workbench.readers.tables.cells.ids import ids_of_runs, is_permutation
 from workbench.readers.tables.cells.numbers import NumberStyle, number_style
-from workbench.utils.arrays import Bools, Floats, Ints
+from workbench.utils.arrays import Ints
 from workbench.utils.caching import cached_property
-
-_OUTPUT_ROLES = (Role.PREDICTED, Role.SCORE, Role.CONFIDENCE, Role.PROBABILITIES)
 
 
 class NoRowsError(InputError):
@@ -64,7 +57,6 @@ class Table:
     set_aside: Mapping[Column, str] = field(
         default_factory=dict
     )  # further columns, with no role: each with its warning
-    _features: dict[int, Feature] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def path(self) -> Path:
@@ -100,18 +92,6 @@ class Table:
         """The table with the columns that were set aside, which can still be shown, filtered and sliced by."""
         return replace(self, columns=[*self.columns, *self.set_aside], set_aside={}) if self.set_aside else self
 
-    @cached_property
-    def sampled(self) -> "Table":
-        """The same table on a few thousand of its rows."""
-        return replace(
-            self,
-            origin=self.origin.sampled,
-            added_rows=0,
-            columns=[column.sampled for column in self.columns],
-            truth_columns=[column.sampled for column in self.truth_columns],
-            set_aside={column.sampled: warning for column, warning in self.set_aside.items()},
-        )
-
     def setting_aside(self, warnings: Mapping[Column, str]) -> "Table":
         """Returns the table in which these columns can take no role."""
         if not warnings:
@@ -131,7 +111,23 @@ class Table:
             return self.columns
         if role is Role.TRUTH:
             return self.truth_columns
-        return self.own_columns if role in _OUTPUT_ROLES else self.columns
+        return self.own_columns if role in OUTPUT_ROLES else self.columns
+
+    def column(self, name: str) -> Column:
+        """Returns the one column of exactly that name, as a Reading has it."""
+        found = self._by_name.get(name, [])
+        if len(found) > 1 and name:
+            raise self.ask(f'several columns are named "{name}".', "Give each its own name.")
+        if not found:
+            raise self._no_column(name, None)
+        return found[0]
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Column]]:
+        by_name: dict[str, list[Column]] = {}
+        for column in self.columns:
+            by_name.setdefault(column.name, []).append(column)
+        return by_name
 
     def named(self, name: str, role: Role | None = None) -> Column:
         """Returns the one column of that name, in any letter case, that can have the role."""
@@ -142,7 +138,7 @@ class Table:
             if len(matches) == 1:
                 return matches[0]
         if matches:
-            raise self.ask(f'several columns are named "{name}".', advice="Give each its own name.")
+            raise self.ask(f'several columns are named "{name}".', "Give each its own name.")
         raise self._no_column(name, role)
 
     def matching(self, pattern: str, role: Role | None = None) -> list[Column]:
@@ -173,77 +169,15 @@ class Table:
     def place(self, row: int) -> int:
         return int(self.origin.places[row])
 
-    def rows_with(self, column: int, texts: Sequence[str]) -> dict[str, list[int]]:
-        own, wanted, found = self.columns[column], set(texts), dict[str, list[int]]()
-        if pa.types.is_integer(own.cells.type) or is_text(own.cells):
-            rows: Iterable[int] = np.flatnonzero(
-                np.asarray(pc.is_in(own.texts, pa.array(wanted, pa.string())))
-            ).tolist()
-        else:
-            rows = range(self.rows)
-        for row in rows:
-            if (text := own.cell(row)) in wanted:
-                found.setdefault(text, []).append(row)
-        return found
-
-    def are_unique(self, column: int, rows: Ints) -> Bools:
-        own = self.columns[column]
-        is_plain = pa.types.is_integer(own.cells.type) or is_text(own.cells)
-        texts = own.texts if is_plain else pa.chunked_array([list(map(own.cell, range(self.rows)))], pa.string())
-        encoded = pc.dictionary_encode(texts, null_encoding="encode")
-        codes = np.concatenate([np.asarray(chunk.indices) for chunk in encoded.chunks])[rows]
-        return np.asarray(np.bincount(codes)[codes] == 1)
-
-    def numbers_rows(self, column: int, rows: Ints) -> bool:
-        return is_permutation(self.columns[column], rows)
-
-    def sort_key(self, column: int) -> Floats:
-        return self.feature(column).values
-
-    def feature(self, column: int) -> Feature:
-        if column not in self._features:
-            self._features[column] = as_feature(self.columns[column])
-        return self._features[column]
-
-    def feature_of(self, column: int, rows: Ints) -> Feature:
-        whole = self.columns[column]
-        if column in self._features or len(rows) > self.rows / 2:
-            return self.feature(column).take(rows)
-        return as_feature(Column(whole.name, whole.cells.take(rows), whole.origin.take(rows)))
-
-    def shared_ids(self, own: TableRun, other: TableRun) -> Iterator[SharedIds]:
-        assert isinstance(other.dataset.source, Table)
-        sides = [(self, own), (other.dataset.source, other)]
-        free = [
-            [c for c in table.columns if c.name not in run.used_columns and c not in table.metadata_columns]
-            for table, run in sides
-        ]
-        first, second = (run.column_of(Role.ID, Role.IMAGE) for run in (own, other))
-        named = None if first is None or second is None else (self.columns[first], other.dataset.source.columns[second])
-        return ids_of_runs(free[0], free[1], own.dataset.source_rows, other.dataset.source_rows, named)
-
-    def ask(
-        self,
-        question: str,
-        *proposals: Hint,
-        advice: str = "",
-        remedies: Sequence[Remedy] = (),
-        doubted_truth: str = "",
-    ) -> ColumnsError:
-        """Returns the error for columns whose meaning only the user can give.
-
-        The proposals are offered only after they have been tried. The `advice` is for what no option can fix, and
-        the `remedies` are for options that cannot be tried, such as another file.
-        """
+    def ask(self, question: str, *advice: str | Remedy, readings: Sequence[Offer] = ()) -> ColumnsError:
+        """Returns the error for columns whose meaning only the user can give."""
         names = [column.element.of if column.element else column.name for column in self.whole.columns]
         return ColumnsError(
             f"{self.path.name}: {question}",
             columns=list(dict.fromkeys(filter(None, names))),
             path=self.path,
-            truth=self.truth_path,
-            proposals=proposals,
-            advice=[remedy(advice), *remedies] if advice else remedies,
-            doubted_truth=doubted_truth,
+            readings=readings,
+            advice=[remedy(each) if isinstance(each, str) else each for each in advice],
         )
 
 
@@ -263,12 +197,14 @@ def new_table(
     check_shape(path, cells.num_rows, cells.num_columns)
     places = np.arange(1, cells.num_rows + 1) if places is None else places
     origin = Origin(path, places, place_name, number_style_of(cells, separator), has_header)
-    names = cells.column_names if has_header else [f"column {index + 1}" for index in range(cells.num_columns)]
-    named = zip(names, cells.columns, strict=True)
-    return Table(
-        origin,
-        [Column("" if name == PANDAS_INDEX else _tidy(name), column, origin) for name, column in named],
-    )
+    columns = []
+    for place, (name, column) in enumerate(zip(cells.column_names, cells.columns, strict=True)):
+        name = _tidy(name) if has_header else ""
+        # A first column without a name is an index. Any other needs a name by which it can be given a role.
+        if not has_header or (not name and place > 0 and any(spread(column).to_pylist())):
+            name = f"column {place + 1}"
+        columns.append(Column("" if name == PANDAS_INDEX else name, column, origin))
+    return Table(origin, columns)
 
 
 def number_style_of(cells: pa.Table, separator: str) -> NumberStyle:

@@ -6,7 +6,7 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
@@ -34,7 +34,11 @@ _CLASS_LISTS = ("classes", "classes_", "class_names", "label_names", "target_nam
 def read_npy(path: Path, options: ImportOptions, progress: Progress) -> Table:
     with _damage_explained(path), path.open("rb") as file:
         array = _array(path, file, path.stat().st_size)
-    return _table(path, {"values": array}, options.encoding, has_header=False)
+    return table_of_array(path, array, options.encoding)
+
+
+def table_of_array(path: Path, array: NDArray[Any], encoding: str = "utf-8") -> Table:
+    return _table(path, {"values": array}, encoding, has_header=False)
 
 
 def read_npz(path: Path, options: ImportOptions, progress: Progress) -> Table:
@@ -60,7 +64,7 @@ def read_npz(path: Path, options: ImportOptions, progress: Progress) -> Table:
 
 
 def _as_text(path: Path, array: NDArray[Any], encoding: str) -> NDArray[Any]:
-    with reading(path, encoding):
+    with reading(path, encoding) if array.dtype.kind == "S" else nullcontext():
         text = np.strings.decode(array, encoding) if array.dtype.kind == "S" else array.astype(str)
     if text.size and np.ascontiguousarray(text, text.dtype.newbyteorder("=")).view(np.uint32).max() > sys.maxunicode:
         raise _damaged(path)
@@ -75,8 +79,7 @@ def _array(path: Path, file: IO[bytes], size: int) -> NDArray[Any]:
     if np.prod(shape, dtype=object) * max(kind.itemsize, 1) > size:
         raise EOFError
     file.seek(0)
-    array = np.atleast_1d(npy.read_array(file, allow_pickle=False))
-    return array.reshape(len(array), *(side for side in array.shape[1:] if side != 1))
+    return np.atleast_1d(npy.read_array(file, allow_pickle=False))
 
 
 def _table(path: Path, arrays: dict[str, NDArray[Any]], encoding: str, *, has_header: bool) -> Table:
@@ -91,7 +94,8 @@ def _table(path: Path, arrays: dict[str, NDArray[Any]], encoding: str, *, has_he
         for field in array.dtype.names or [""]
     }
     columns: list[Column] = []
-    for name, array in parts.items():
+    for name, written in parts.items():
+        array = written.reshape(rows, *(side for side in written.shape[1:] if side != 1))
         if array.ndim > 2 or not array.size or array.dtype.kind not in "biufUSM":
             raise InputError(
                 f'{path.name}: "{name}" is {array.dtype} of shape {array.shape}. '

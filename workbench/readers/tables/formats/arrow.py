@@ -52,7 +52,11 @@ def _gathered(path: Path, batches: Iterable[pa.RecordBatch], schema: pa.Schema, 
         progress(f"Reading {path.name}", done / rows if rows else 0)
         batch.validate(full=True)
         kept.append(batch)
-    return typed_table(path, with_range_index(pa.Table.from_batches(kept, schema)))
+    return table_of_arrow(path, pa.Table.from_batches(kept, schema))
+
+
+def table_of_arrow(path: Path, cells: pa.Table) -> Table:
+    return typed_table(path, with_range_index(cells))
 
 
 @contextmanager

@@ -58,7 +58,7 @@ def read_delimited(path: Path, options: ImportOptions, progress: Progress) -> Ta
 
 def knows_names(options: ImportOptions) -> Callable[[str], bool]:
     """Tells the names that a header is known by."""
-    named = {name.casefold() for _, name in options.columns if name}
+    named = options.stated_names
     return lambda name: name.strip().casefold() in named or role_of(name) in _TELLING_ROLES
 
 

@@ -54,7 +54,7 @@ def header_among(rows: list[Row], is_known_name: Callable[[str], bool], separato
     index = _header_index(rows, width, is_known_name)
     names, below = rows[index].cells, rows[index + 1 :]
     titles = [" ".join(" ".join(row.cells).split()) for row in rows[:index]]
-    if not any(map(is_known_name, names[:100])) and _is_data(rows[index], below):
+    if not _count_of_names(rows[index], rows, is_known_name) and _is_data(rows[index], below):
         return Header(separator, [""] * len(names), rows[index].line - 1, titles, is_absent=True)
     if below and all(len(row.cells) == len(names) + 1 for row in below):
         # The rows end with a separator, or begin with R's unnamed row names.
@@ -64,6 +64,13 @@ def header_among(rows: list[Row], is_known_name: Callable[[str], bool], separato
     # NumPy writes its header as a comment.
     names = [names[0].removeprefix("# "), *names[1:]]
     return Header(separator, [name.strip().strip('"') for name in names], rows[index].line, titles)
+
+
+def _count_of_names(row: Row, rows: list[Row], is_known_name: Callable[[str], bool]) -> int:
+    """Returns how many cells name a role. True and real do so too, but as values they recur in rows and columns."""
+    others = [other.cells for other in rows if other.cells != row.cells]
+    known = [(place, cell) for place, cell in enumerate(row.cells[:100]) if is_known_name(cell)]
+    return len({cell for place, cell in known if not any(cells[place : place + 1] == [cell] for cells in others)})
 
 
 def _is_data(first: Row, below: list[Row]) -> bool:
@@ -79,7 +86,8 @@ def _is_data(first: Row, below: list[Row]) -> bool:
     for index, cell in enumerate(cells[:50]):
         column = [text for row in below for text in map(str.strip, row.cells[index : index + 1]) if text]
         over_numbers = 2 * sum(bool(marks_that_fit(text)) for text in column) > len(column)
-        if over_numbers and cell.lower() not in MISSING and not marks_that_fit(cell):
+        over_dates_or_ids = cell.isalpha() and len(column) >= 10 and all(re.search(r"\d", text) for text in column)
+        if (over_numbers or over_dates_or_ids) and cell.lower() not in MISSING and not marks_that_fit(cell):
             return False
         alike |= bool(cell) and (cell in column or (bool(marks_that_fit(cell)) and (over_numbers or not column)))
     return alike
@@ -150,7 +158,7 @@ def _header_index(rows: list[Row], width: int, is_known_name: Callable[[str], bo
     if width == 2 and _heads_a_series(rows, is_known_name):
         return 0
     wide = [index for index, row in enumerate(rows) if row.filled >= min(2, width)]
-    known = {index: sum(map(is_known_name, rows[index].cells[:100])) for index in wide[:30]}
+    known = {index: _count_of_names(rows[index], rows, is_known_name) for index in wide[:30]}
     usual = [index for index in wide if len(rows[index].cells) == width and 2 * rows[index].filled > width]
     first = usual[0] if usual else 0
     best = max(known, key=lambda index: (known[index], len(rows[index].cells) == width), default=first)

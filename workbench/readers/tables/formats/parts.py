@@ -17,8 +17,10 @@ from workbench.readers.tables.cells.table import NoRowsError, Table, new_table
 from workbench.utils.text import counted
 
 _TABLE_SUFFIX = re.compile(r"\.(parquet|pq|feather|arrow|ipc|csv|tsv|jsonl?)(\.gz)?$", re.IGNORECASE)
+_JSON_SUFFIX = re.compile(r"\.jsonl?(\.gz)?$", re.IGNORECASE)
 # Programs give parts these names. A person's names, such as old and new or model_1 and model_2, mean several models.
 _PART_NAME = re.compile(r"(part|chunk|shard|data)[-._]?\d|[0-9a-f]{8}[-0-9a-f_]*\.|\d{5,}[_.]", re.IGNORECASE)
+_HIVE_NAME = re.compile(r"\d{6}_\d+(_copy_\d+)?")
 _SHARD_NAME = re.compile(r"(.*)-\d{5}-of-\d{5}")
 _MARKERS = ("_SUCCESS", "_metadata", "_common_metadata")
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
@@ -30,7 +32,7 @@ def parts_in(folder: Path) -> list[Path]:
     parts = [file for file in files if not file.name.startswith("_")]
     if not all("=" in each.name and not each.is_symlink() for each in subfolders):
         return []
-    if not all(_TABLE_SUFFIX.search(file.name) for file in parts):
+    if not all(_TABLE_SUFFIX.search(file.name) or _HIVE_NAME.fullmatch(file.name) for file in parts):
         return []
     shards = {found and found[1] for found in (_SHARD_NAME.match(file.name) for file in parts)}
     # LabelMe's files are JSON too, and are named after images, which are often numbered.
@@ -56,7 +58,9 @@ def read_parts(folder: Path, read: Callable[[Path], Table]) -> Table:
         raise InputError(f"{folder.name} has no rows in any of its parts.")
 
     parts = [_with_partitions(table, folder) for table in tables]
-    if all(part.column_names == parts[0].column_names for part in parts):
+    # Spark leaves a field out of its JSON where it is null, so a part may lack a column.
+    are_records = all(_JSON_SUFFIX.search(table.path.name) for table in tables)
+    if are_records or all(part.column_names == parts[0].column_names for part in parts):
         with suppress(pa.ArrowException):
             cells = pa.concat_tables(parts, promote_options="permissive")
             items = [

@@ -20,7 +20,7 @@ _QRELS = ("query_id", "iteration", "doc_id", "relevance")
 _NUMBER = r"[-+]?[\d.]+(?:e[-+]?\d+)?"
 # trec_eval ignores the second word. Where that is not the usual 0 or Q0, the others must rule out a table of numbers.
 _FORMS = (
-    (_RUN, r"\S+\s+(?:Q0(?:\s+\S+){4}|0(?:\s+\S+){3}\s+[a-z]\S*)"),
+    (_RUN, r"\S+\s+(?:Q0(?:\s+\S+){4,}|0(?:\s+\S+){3}\s+[a-z]\S*)"),
     (_RUN, rf"\S+\s+(?:Q?\d+|ITER\S*)\s+(?!{_NUMBER}\s)\S+\s+\d+\s+{_NUMBER}\s+[a-z]\S*"),
     (_QRELS, r"[^\s,;]+\s+Q?0\s+(?!\d*[.,]\d+\s)\S+\s+-?\d+"),
     (_QRELS, rf"[^\s,;]+\s+Q?[\d.]+\s+(?!{_NUMBER}\s)\S+\s+-?\d+"),
@@ -49,8 +49,10 @@ def read_trec(path: Path, options: ImportOptions, progress: Progress) -> Table:
 
     words = pc.ascii_split_whitespace(lines.take(filled))
     counts = np.asarray(pc.list_value_length(words))
-    if (counts != len(names)).any():
-        row = int(np.argmax(counts != len(names)))
+    # trec_eval ignores whatever follows a run's tag.
+    is_faulty = counts < len(names) if names == _RUN else counts != len(names)
+    if is_faulty.any():
+        row = int(np.argmax(is_faulty))
         raise InputError(
             f"{path.name}, line {filled[row] + 1}: {quoted(lines[filled[row]].as_py())} has "
             f"{counted(int(counts[row]), 'word')}, but the lines above it have {len(names)}. The file may be cut off."

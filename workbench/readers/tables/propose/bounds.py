@@ -6,13 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.core.notes import Note
-from workbench.core.options import Hint, ImportOptions, Role
+from workbench.core.options import Role
 from workbench.readers.tables.cells.column import Column
 from workbench.readers.tables.cells.names import names_output, role_of, stem, words
 from workbench.readers.tables.cells.table import Table
-from workbench.utils.arrays import Floats, Ints
-from workbench.utils.text import counted
 
 _SIDES = dict.fromkeys(("lower", "lo", "lwr", "lb", "low", "lcl"), Role.LOWER) | dict.fromkeys(
     ("upper", "hi", "upr", "ub", "high", "ucl"), Role.UPPER
@@ -45,7 +42,11 @@ def find_bounds(columns: Sequence[Column], truth: Column) -> list[Bounds]:
     named: dict[_Bound, Column] = {}
     for column in columns if truth.is_numeric else ():
         # Beside classes that are numbers, p10 and p90 are their probabilities.
-        if (bound := _bound(column.name)) and column.is_numeric and (truth.has_fractions or not column.is_shares):
+        if (
+            (bound := _bound(column.name))
+            and column.is_numeric
+            and (truth.sampled.has_fractions or not column.sampled.is_shares)
+        ):
             named.setdefault(bound, column)
     if not named:
         return []
@@ -64,19 +65,18 @@ def _may_predict(column: Column, columns: Sequence[Column]) -> bool:
     return names_output(column.hint) or not any(names_output(each.hint) for each in columns)
 
 
-def stated_bounds(table: Table, options: ImportOptions) -> list[Bounds]:
-    """Returns the bounds that the user has named, a pair for each model."""
-    lower, upper = ([table.named(name, role) for name in options.names_of(role)] for role in (Role.LOWER, Role.UPPER))
+def stated_bounds(table: Table, lower: Sequence[Column], upper: Sequence[Column]) -> list[Bounds]:
+    """Returns the bounds that the user has named, in pairs."""
     if len(lower) != len(upper):
-        raise table.ask("a prediction interval needs a lower and an upper bound.", advice="Name both.")
+        raise table.ask("a prediction interval needs a lower and an upper bound.", "Name both.")
     levels = (bound.level if bound else None for bound in (_bound(column.name) for column in lower))
-    return [Bounds(*each) for each in zip(lower, upper, levels, strict=True)]
+    return [Bounds(*parts) for parts in zip(lower, upper, levels, strict=True)]
 
 
 def bounds_for(predicted: Column, truth: Column, found: Sequence[Bounds], *, is_alone: bool) -> Bounds | None:
     """Returns the first of the pairs that belongs to that model. Bounds that name no model go with a lone one."""
     names = {_model(predicted.name), *(("", _model(truth.name)) if is_alone else ())}
-    return next((each for each in found if each.model in names and _lie_around(each, predicted)), None)
+    return next((bounds for bounds in found if bounds.model in names and _lie_around(bounds, predicted)), None)
 
 
 def _lie_around(bounds: Bounds, predicted: Column) -> bool:
@@ -84,25 +84,6 @@ def _lie_around(bounds: Bounds, predicted: Column) -> bool:
     lower, upper, middle = (each.sampled.numbers_or_infinite for each in (bounds.lower, bounds.upper, predicted))
     is_between = (np.minimum(lower, upper) <= middle) & (middle <= np.maximum(lower, upper))
     return bool(2 * is_between.sum() >= np.count_nonzero(~np.isnan([lower, upper, middle]).any(axis=0)))
-
-
-def bound_values(bounds: Bounds, rows: Ints, table: Table) -> tuple[Floats, Floats, list[Note]]:
-    """Returns both bounds of those rows, with NaN in both where either is missing. Raises `InputError` if swapped."""
-    lower, upper = (column.numbers_or_infinite[rows].astype(float) for column in (bounds.lower, bounds.upper))
-    names, notes = f'"{bounds.lower.name}" and "{bounds.upper.name}"', []
-    if missing := int(np.count_nonzero(is_missing := np.isnan(lower) | np.isnan(upper))):
-        lower[is_missing] = upper[is_missing] = np.nan
-        notes.append(
-            Note(
-                "bounds-missing", f"{names} are not both given in {counted(missing, 'row')}, which coverage leaves out."
-            )
-        )
-    if 2 * (crossed := int(np.count_nonzero(lower > upper))) > len(rows) - missing:
-        swapped = Hint.of(Role.LOWER, bounds.upper.name) | Hint.of(Role.UPPER, bounds.lower.name)
-        raise table.ask(f"of {names}, the lower bound is mostly the higher.", swapped)
-    if crossed:
-        notes.append(Note("bounds-crossed", f"{names} cross in {counted(crossed, 'row')}, whose truth is not covered."))
-    return lower, upper, notes
 
 
 def _bound(name: str) -> _Bound | None:

@@ -1,7 +1,5 @@
 """Finding the columns that hold a score for each class. They go with classes by name, never by position."""
 
-import glob
-import os
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
@@ -10,13 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.core.options import Hint, Role, Task
+from workbench.core.options import Role
 from workbench.core.remedies import OptionValue, remedy
+from workbench.metrics.probability import constant_sum
 from workbench.readers.tables.cells.column import SAMPLE_ROWS, Column
-from workbench.readers.tables.cells.names import names_logits, names_output, names_scores, role_of, suggested_role
-from workbench.readers.tables.cells.score_kinds import constant_sum
+from workbench.readers.tables.cells.names import names_output, names_scores, role_of, suggested_role
 from workbench.readers.tables.cells.spelling import find_label, is_whole_number, label_key
 from workbench.readers.tables.cells.table import Table
+from workbench.readers.tables.propose.candidates import Candidates
 from workbench.utils.arrays import Floats
 from workbench.utils.text import listed
 
@@ -34,65 +33,41 @@ class _Family:
 
 
 def find_class_columns(
-    table: Table, free: Sequence[Column], classes: Sequence[str], *, chosen: bool = False
+    candidates: Candidates, columns: Sequence[Column], classes: Sequence[str], *, are_stated: bool = False
 ) -> dict[str, ClassColumns]:
-    """Each model's set, under the text around its class names. `chosen` columns need not look like scores."""
-    vectors: dict[str, list[Column]] = {}
-    for column in free:
-        if column.element and (chosen or names_output(column.hint)):
-            vectors.setdefault(column.element.of, []).append(column)
-    named = [column for column in free if not column.element]
-    families = list(_families(named, classes, chosen))
-    if not chosen:
+    """Returns each model's set, under the text around its class names. Stated columns need not look like scores."""
+    vectors = candidates.vectors(columns)
+    in_vectors = {column for vector in vectors for column in vector}
+    named = [column for column in columns if column not in in_vectors]
+    families = list(_families(named, classes, are_stated))
+    if not are_stated:
         outputs = [column for column in named if role_of(column.hint) in (Role.SCORE, Role.PREDICTED)]
-        families = [
-            each for each in families if _is_scores(each, classes) and not _is_outranked(each, outputs, classes)
-        ]
-    families += [_Family(name, _by_number(table, columns, classes), len(classes)) for name, columns in vectors.items()]
-    if not families:
-        if chosen:
-            raise table.ask(
-                f"the probability columns {listed(c.name for c in free)} are not named after the classes "
-                f"{listed(classes)}.",
-                advice="Name each column after its class.",
-            )
-        return {}
+        families = [own for own in families if _is_scores(own, classes) and not _is_outranked(own, outputs, classes)]
+    for vector in vectors:
+        name = vector[0].written_name if vector[0].element else ""
+        if are_stated or names_output(name) or len(vectors) == len(columns) / len(vector) == 1:
+            families.append(_Family(name, _by_number(candidates.table, vector, classes), len(classes)))
+    if are_stated and not families:
+        names = listed(column.name for column in columns)
+        question = f"the probability columns {names} are not named after the classes {listed(classes)}."
+        raise candidates.table.ask(question, "Name each column after its class.")
 
-    def family_rank(family: _Family) -> tuple[int, bool, bool]:
-        return family.covered, _sum_is_constant(list(family.columns.values())), not names_logits(family.affix)
-
-    best = max(families, key=family_rank)
-    if best.covered < len(classes) and len(best.columns) > 1:
-        raise table.ask(
-            f"the columns {listed(c.name for c in best.columns.values())} look like class scores, "
-            f"but none is named after the truth's {listed(name for name in classes if name not in best.columns)}.",
-            advice="Correct that label, or add its column.",
-        )
-    place = {column: index for index, column in enumerate(free)}
-    equals = {frozenset(each.columns.values()): each for each in families if family_rank(each) == family_rank(best)}
-    return {
-        each.affix: each.columns
-        for each in sorted(equals.values(), key=lambda f: min(map(place.__getitem__, f.columns.values())))
-    }
-
-
-def pattern_of(columns: Sequence[Column]) -> str:
-    """Returns what names all these columns at once: their list's name, or a glob such as prob_*."""
-    if columns[0].element:
-        return columns[0].element.of
-    names = [column.name for column in columns]
-    prefix = os.path.commonprefix(names)  # noqa: RUF071
-    suffix = os.path.commonprefix([name[len(prefix) :][::-1] for name in names])[::-1]  # noqa: RUF071
-    return names[0] if len(names) == 1 else f"{glob.escape(prefix)}*{glob.escape(suffix)}"
+    most = max((family.covered for family in families), default=0)
+    found: dict[str, ClassColumns] = {}
+    taken: set[Column] = set()
+    for family in sorted(families, key=lambda family: not _sum_is_constant(list(family.columns.values()))):
+        if family.covered == most and taken.isdisjoint(family.columns.values()):
+            found[family.affix] = family.columns
+            taken.update(family.columns.values())
+    return found
 
 
 def _by_number(table: Table, columns: list[Column], classes: Sequence[str]) -> ClassColumns:
-    """The elements of a list go with the classes 0, 1, 2, or with a list of names."""
-    name = columns[0].element.of if columns[0].element else ""
-    if not any(column.is_numeric and (column.has_fractions or not column.is_indicator) for column in columns):
-        raise table.ask(
-            f'"{name}" holds several values a row, which do not look like scores.', Hint(task=Task.MULTILABEL)
-        )
+    """Returns the elements of a list by class. They go with the classes 0, 1, 2, or with a list of names."""
+    name = columns[0].written_name
+    if all(column.is_indicator for column in columns):
+        advice = remedy("Try ", OptionValue("task", "multilabel"), ".")
+        raise table.ask(f'"{name}" holds several values a row, which do not look like scores.', advice)
     numbers = list(map(str, range(len(columns))))
     for names in (numbers, table.class_names):
         if len(names) == len(columns) and set(map(label_key, classes)) <= set(map(label_key, names)):
@@ -100,13 +75,11 @@ def _by_number(table: Table, columns: list[Column], classes: Sequence[str]) -> C
     raise table.ask(
         f'"{name}" holds {len(columns):,} scores a row, for the classes 0 to {len(columns) - 1}, but the truth has '
         f"{listed(classes)}.",
-        remedies=[
-            remedy("Add ", OptionValue("names", "FILE"), ", with the classes in the order of the scores, one a line.")
-        ],
+        remedy("Add ", OptionValue("names", "FILE"), ", with the classes in the order of the scores, one a line."),
     )
 
 
-def _families(free: Sequence[Column], classes: Sequence[str], chosen: bool) -> Iterator[_Family]:
+def _families(free: Sequence[Column], classes: Sequence[str], are_stated: bool) -> Iterator[_Family]:
     fold = _folding(classes)
     by_folded = {fold(unicodedata.normalize("NFC", name)): name for name in classes}
     headers = {column: fold(column.name) for column in free}
@@ -139,7 +112,7 @@ def _families(free: Sequence[Column], classes: Sequence[str], chosen: bool) -> I
             elif not numbered or is_whole_number(text):
                 extra[column] = text
         if named and len(set(named.values())) == len(named) and all(column.is_numeric for column in named):
-            members = named | _absent_classes(list(named), extra, bare=not prefix + suffix and not chosen)
+            members = named | _absent_classes(list(named), extra, bare=not prefix + suffix and not are_stated)
             ordered = {members[column]: column for column in sorted(members, key=place_of.__getitem__)}
             yield _Family(f"{prefix} {suffix}", ordered, len(named))
 
@@ -173,11 +146,12 @@ def _is_scores(family: _Family, classes: Sequence[str]) -> bool:
     if _are_numbered_models(family, classes):
         return False
     if names_scores(family.affix):
-        return len(columns) > 1 or len(classes) <= 2
+        is_lone_score = len(classes) <= 2 and (role_of(columns[0].hint) is Role.SCORE or columns[0].sampled.is_shares)
+        return len(columns) > 1 or is_lone_score
     bare_words = not family.affix.strip() and not all(map(is_whole_number, classes))
     if len(columns) < 2:
-        return bare_words and len(classes) == 2 and columns[0].has_fractions and columns[0].is_shares
-    if not any(column.has_fractions or np.nanmax(column.numbers) > 1 for column in columns):
+        return bare_words and len(classes) == 2 and columns[0].sampled.is_shares
+    if all(column.sampled.is_indicator for column in columns):
         return False
     return _sum_is_constant(columns) or (bare_words and family.covered == len(classes))
 
@@ -206,7 +180,7 @@ def _are_numbered_models(family: _Family, classes: Sequence[str]) -> bool:
     if not names_scores(family.affix) or not all(map(is_whole_number, classes)) or _sum_is_constant(columns):
         return False
     sample = _sample(columns)
-    if not any(column.has_fractions for column in columns):
+    if not any(column.sampled.has_fractions for column in columns):
         codes = [float(label_key(name)) for name in classes]
         return role_of(family.affix) is Role.PREDICTED and bool(np.isin(sample, codes).all())
     if len(classes) > 2 or len(columns) < 2 or sample.shape[1] < 2 or not all(column.is_shares for column in columns):
@@ -224,7 +198,7 @@ def _folding(classes: Sequence[str]) -> Callable[[str], str]:
 
 
 def _sample(columns: Sequence[Column]) -> Floats:
-    sample = np.array([column.numbers[:SAMPLE_ROWS] for column in columns])
+    sample = np.array([column.sampled.numbers[:SAMPLE_ROWS] for column in columns])
     return sample[:, ~np.isnan(sample).any(axis=0)]
 
 

@@ -1,201 +1,158 @@
-"""What the values say: how well one column predicts another. Guesses, hints and warnings all go by this."""
-
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+"""What the values of two columns say about each other. Only the functions named for skill ask how good a model is."""
 
 import numpy as np
-import pyarrow as pa
 
-from workbench.core.errors import InputError
 from workbench.metrics.scores import SortedScores, cut_that_reproduces
-from workbench.readers.tables.cells.column import Column
-from workbench.readers.tables.cells.numbers import MISSING
-from workbench.readers.tables.cells.spelling import label_key
+from workbench.readers.tables.cells.profile import Profile
 from workbench.utils.arrays import Floats, Ints
 
-_MOST_LABELS = 1_000
+
+def _as_true_codes(truth: Profile, output: Profile) -> Ints:
+    """Returns each row's index among the truth's labels. It is -1 for a gap, and one past them for another label."""
+    place = {label: index for index, label in enumerate(truth.bare_labels)}
+    return np.array([*(place.get(label, len(truth.labels)) for label in output.bare_labels), -1])[output.codes]
 
 
-@dataclass(frozen=True, eq=False)
-class Values:
-    """A column of a sample, read both ways."""
-
-    column: Column
-    labels: list[str]  # the distinct ones, as `label_key` spells them
-    codes: Ints  # each row's index among the labels, or -1
-    numbers: Floats | None  # NaN where missing; None unless the column holds numbers
-    has_fractions: bool
-
-    @classmethod
-    def of(cls, column: Column) -> "Values | None":
-        """Returns None for a column that holds neither labels nor numbers."""
-        if pa.types.is_nested(column.cells.type):
-            return None
-        try:
-            texts, rows = column.spellings
-        except InputError:
-            return None
-        try:
-            numbers = column.numbers.astype(float) if column.is_numeric else None
-        except InputError:
-            numbers = None
-        has_fractions = numbers is not None and bool((np.floor(numbers) < numbers).any())
-        keys = texts if has_fractions else list(map(_label_key, texts))
-        labels = [key for key in dict.fromkeys(keys) if key not in MISSING - {"none"}]
-        place = {label: index for index, label in enumerate(labels)}
-        return cls(column, labels, np.array([place.get(key, -1) for key in keys])[rows], numbers, has_fractions)
-
-    @property
-    def is_binary(self) -> bool:
-        return len(self.labels) == 2
-
-    @property
-    def is_shares(self) -> bool:
-        return self.has_fractions and self.numbers is not None and not ((self.numbers < 0) | (self.numbers > 1)).any()
+def _number_pairs(first: Profile, second: Profile) -> tuple[Floats, Floats]:
+    """Returns the numbers of the rows that both fill, which are none if either holds words."""
+    if first.numbers is None or second.numbers is None:
+        return np.empty(0), np.empty(0)
+    known = first.is_filled & second.is_filled
+    return first.numbers[known], second.numbers[known]
 
 
-_label_key = lru_cache(maxsize=1 << 14)(label_key)
-
-
-def label_skill(truth: Values, output: Values) -> float:
-    """Returns Cohen's kappa of the output as predicted labels: 0 at chance, and 1 if every row agrees."""
-    known = (truth.codes >= 0) & (output.codes >= 0)
-    if truth.has_fractions or output.has_fractions or len(truth.labels) > _MOST_LABELS or not known.any():
+def shared_labels(first: Profile, second: Profile) -> float:
+    """Returns the share of the rows whose label the other column has too, on the side where that is less."""
+    if first.has_fractions or second.has_fractions or not first.labels or not second.labels:
         return 0.0
-    place = {label: index for index, label in enumerate(truth.labels)}
-    unknown = len(place)
-    recoded = np.array([place.get(label, unknown) for label in output.labels])
-    return kappa(truth.codes[known], recoded[output.codes[known]])
+    sides = ((first, second), (second, first))
+    return min(float(np.mean(_as_true_codes(a, b)[b.codes >= 0] < len(a.labels))) for a, b in sides)
 
 
-def shared_labels(first: Values, second: Values) -> float:
-    """Returns the share of all their labels that both have, which is 0 for quantities."""
+def is_in_range(truth: Profile, output: Profile, slack: float = 1) -> bool:
+    """Returns whether the output is centred within `slack` standard deviations of the truth, and not much wider."""
+    if not len(truth.filled) or not len(output.filled):
+        return False
+    with np.errstate(all="ignore"):
+        spread = truth.filled.std() or abs(truth.filled[0])
+        is_centred = abs(output.filled.mean() - truth.filled.mean()) <= slack * spread
+        return bool(is_centred and output.filled.std() <= (1 + slack) * spread)
+
+
+def are_equivalent(first: Profile, second: Profile) -> bool:
+    """Returns whether each tells what the other does, as a class and its code do, or a logit and its probability."""
     if first.has_fractions or second.has_fractions:
+        own, other = _number_pairs(first, second)
+        if len(own) < 2 or np.ptp(own) == 0 or np.ptp(other) == 0 or first.is_binary != second.is_binary:
+            return False
+        return any((np.diff(side[np.lexsort((side, own))]) >= 0).all() for side in (other, -other))
+    known = (first.codes >= 0) & (second.codes >= 0)
+    codes, other_codes = first.codes[known], second.codes[known]
+    pairs = np.unique(codes * len(second.labels) + other_codes)
+    return 0 < len(pairs) == len(np.unique(codes)) == len(np.unique(other_codes))
+
+
+def are_copies(first: Profile, second: Profile) -> bool:
+    """Returns whether the rows that both fill hold the same values."""
+    if first.has_fractions or second.has_fractions:
+        own, other = _number_pairs(first, second)
+        return len(own) > 0 and bool(np.allclose(own, other))
+    known = (first.codes >= 0) & (second.codes >= 0)
+    if not known.any() or (_as_true_codes(first, second) != first.codes)[known].any():
+        return False
+    # A good model may err only outside the sample.
+    return first.column.sampled is first.column or first.column.texts.equals(second.column.texts)
+
+
+def are_complements(first: Profile, second: Profile) -> bool:
+    own, other = _number_pairs(first, second)
+    return len(own) > 0 and bool(np.allclose(own + other, 1, atol=0.011))
+
+
+def is_rounding_of(rounded: Profile, exact: Profile) -> bool:
+    own, other = _number_pairs(rounded, exact)
+    return len(own) > 0 and any(np.allclose(own, other.round(digits)) for digits in range(7))
+
+
+def cut_label(labels: Profile, score: Profile) -> str | None:
+    """Returns the label that stands in just the rows whose score is over some threshold, if one does."""
+    if not labels.is_binary or score.numbers is None:
+        return None
+    known = (labels.codes >= 0) & score.is_filled
+    codes, numbers = labels.codes[known], score.numbers[known]
+    if len(np.unique(codes)) < 2:
+        return None
+    cuts = (code for code in (0, 1) if cut_that_reproduces(codes == code, numbers, 0) is not None)
+    return next((labels.labels[code] for code in cuts), None)
+
+
+def is_error_of(errors: Profile, truth: Profile, output: Profile) -> bool:
+    """Returns whether the column holds the difference of the two, its square, or whether they agree."""
+    if errors.is_binary:
+        is_right = (_as_true_codes(truth, output) == truth.codes)[errors.codes >= 0]
+        return bool(len(np.unique(is_right == errors.codes[errors.codes >= 0])) == 1)
+    if errors.numbers is None or truth.numbers is None or output.numbers is None:
+        return False
+    with np.errstate(all="ignore"):
+        distance = np.abs(truth.numbers - output.numbers)
+        known = errors.is_filled & ~np.isnan(distance)
+        written = np.abs(errors.numbers[known])
+        forms = (distance[known], distance[known] ** 2)
+        return bool(written.any()) and any(np.allclose(form, written, atol=0.02 * written.mean()) for form in forms)
+
+
+def skill(truth: Profile, output: Profile) -> float:
+    """Returns the best that the output does as labels, as a score or as a forecast: 0 at chance, and at most 1."""
+    return max(label_skill(truth, output), _score_skill(truth, output), forecast_skill(truth, output))
+
+
+def label_skill(truth: Profile, output: Profile) -> float:
+    """Returns Cohen's kappa."""
+    known = (truth.codes >= 0) & (output.codes >= 0)
+    if truth.has_fractions or output.has_fractions or not known.any():
         return 0.0
-    own, other = set(first.labels), set(second.labels)
-    return len(own & other) / max(len(own | other), 1)
+    actual, predicted, classes = truth.codes[known], _as_true_codes(truth, output)[known], len(truth.labels) + 1
+    by_chance = np.bincount(actual, minlength=classes) @ np.bincount(predicted, minlength=classes) / len(actual) ** 2
+    return float((np.mean(actual == predicted) - by_chance) / (1 - by_chance)) if by_chance < 1 else 0.0
 
 
-def kappa(truth: Ints, predicted: Ints) -> float:
-    classes = int(max(truth.max(), predicted.max())) + 1
-    by_chance = np.bincount(truth, minlength=classes) @ np.bincount(predicted, minlength=classes) / len(truth) ** 2
-    return float((np.mean(truth == predicted) - by_chance) / (1 - by_chance)) if by_chance < 1 else 0.0
-
-
-def score_skill(truth: Values, output: Values) -> float:
-    """Returns |2 AUC - 1| of the output as a score for two classes, less what chance often gives on so few rows."""
+def _score_skill(truth: Profile, output: Profile) -> float:
+    """Returns |2 AUC - 1|, less what chance often gives."""
     if not truth.is_binary or output.numbers is None or len(output.labels) <= 2:
         return 0.0
-    known = (truth.codes >= 0) & ~np.isnan(output.numbers)
-    positive = truth.codes[known] == 1
-    if positive.all() or not positive.any():
-        return 0.0
-    return max(abs(2 * roc_auc(truth, output) - 1) - chance_in_auc(positive.sum(), (~positive).sum()), 0.0)
+    return max(abs(2 * roc_auc(truth, truth.labels[1], output) - 1) - chance_in_auc(truth), 0)
 
 
-def roc_auc(truth: Values, output: Values) -> float:
-    """Returns the area for the truth's second label, or 0.5 where there is none."""
-    assert output.numbers is not None
-    known = (truth.codes >= 0) & ~np.isnan(output.numbers)
-    area = SortedScores.of(truth.codes[known] == 1, output.numbers[known]).roc_auc if known.any() else None
+def chance_in_auc(truth: Profile) -> float:
+    """Returns the standard deviation of 2 AUC - 1 for a score that knows nothing."""
+    counts = np.bincount(truth.codes[truth.codes >= 0], minlength=2).clip(1)
+    return float(np.sqrt((counts[0] + counts[1] + 1) / (3 * counts[0] * counts[1])))
+
+
+def roc_auc(truth: Profile, positive: str, score: Profile) -> float:
+    """Returns 0.5 where there is no area."""
+    known = (truth.codes >= 0) & score.is_filled
+    if score.numbers is None or positive not in truth.labels or not known.any():
+        return 0.5
+    area = SortedScores.of(truth.codes[known] == truth.labels.index(positive), score.numbers[known]).roc_auc
     return 0.5 if area is None else area
 
 
-def chance_in_auc(positives: int, negatives: int) -> float:
-    """Returns the standard deviation of 2 AUC - 1 for a score that knows nothing."""
-    return float(np.sqrt((positives + negatives + 1) / (3 * positives * negatives)))
-
-
-def probability_skill(truth: Values, output: Values) -> float:
+def probability_skill(truth: Profile, output: Profile) -> float:
     """Returns the Brier skill score of the output as the probability of either class. Features seldom have any."""
     if not truth.is_binary or not output.is_shares or output.numbers is None:
         return 0.0
-    outcome = np.where(truth.codes < 0, np.nan, truth.codes)
-    return max(r_squared(outcome, output.numbers), r_squared(1 - outcome, output.numbers))
+    known = (truth.codes >= 0) & output.is_filled
+    return max(_r_squared((truth.codes[known] == code).astype(float), output.numbers[known]) for code in (0, 1))
 
 
-def forecast_skill(truth: Values, output: Values) -> float:
-    """Returns R² of the output as predicted values, or 0 if that is negative."""
-    if truth.numbers is None or output.numbers is None or len(truth.labels) <= 2:
-        return 0.0
-    return r_squared(truth.numbers, output.numbers)
+def forecast_skill(truth: Profile, output: Profile) -> float:
+    """Returns R², or 0 if that is negative."""
+    return _r_squared(*_number_pairs(truth, output)) if len(truth.labels) > 2 else 0.0
 
 
-def is_on_scale_of(truth: Values, output: Values) -> bool:
-    """Returns whether the output has fractions, about the truth's mean, and a spread that is not much wider."""
-    if truth.numbers is None or output.numbers is None or not output.has_fractions:
-        return False
+def _r_squared(actual: Floats, predicted: Floats) -> float:
     with np.errstate(all="ignore"):
-        spread = np.nanstd(truth.numbers)
-        is_centred = abs(np.nanmean(output.numbers) - np.nanmean(truth.numbers)) <= spread / 2
-        return bool(is_centred and np.nanstd(output.numbers) <= 1.5 * spread)
-
-
-def r_squared(actual: Floats, predicted: Floats) -> float:
-    known = ~np.isnan(actual + predicted)
-    with np.errstate(all="ignore"):
-        if not known.any() or not 0 < actual[known].var() < np.inf:
+        if not len(actual) or not 0 < actual.var() < np.inf:
             return 0.0
-        return float(max(1 - np.mean(np.square(actual[known] - predicted[known])) / actual[known].var(), 0))
-
-
-def best_skill(truth: Values, output: Values) -> float:
-    """Returns the highest skill that the output has as labels, as a score or as a forecast: 0 at chance, at most 1."""
-    return max(label_skill(truth, output), score_skill(truth, output), forecast_skill(truth, output))
-
-
-def are_copies(first: Values, second: Values) -> bool:
-    """Returns whether the rows that both fill hold the same numbers, or the same labels in any coding."""
-    if first.has_fractions or second.has_fractions:
-        if first.numbers is None or second.numbers is None:
-            return False
-        known = ~np.isnan(first.numbers) & ~np.isnan(second.numbers)
-        return bool(known.any() and np.allclose(first.numbers[known], second.numbers[known]))
-    return are_equivalent(first, second) and (shared_labels(first, second) == 0 or label_skill(first, second) == 1)
-
-
-def is_copy_of(column: Column, truth: Column) -> bool:
-    """Returns whether a column repeats the truth. Labels are compared on every row, as a model may seldom err."""
-    own, true = Values.of(column.sampled), Values.of(truth.sampled)
-    if own is None or true is None or not are_copies(own, true):
-        return False
-    if own.has_fractions or column.sampled is column:
-        return True
-    own, true = Values.of(column), Values.of(truth)
-    return own is not None and true is not None and are_copies(own, true)
-
-
-def are_equivalent(first: Values, second: Values) -> bool:
-    """Whether each tells all that the other does, as a class's name and its code do, or a logit and its probability."""
-    known = (first.codes >= 0) & (second.codes >= 0)
-    if not known.any():
-        return False
-    if first.numbers is not None and second.numbers is not None and (first.has_fractions or second.has_fractions):
-        own, other = first.numbers[known], second.numbers[known]
-        is_monotone = any((np.diff(each[np.lexsort((each, own))]) >= 0).all() for each in (other, -other))
-        return is_monotone and bool(np.ptp(other) > 0)
-    codes, other_codes = first.codes[known], second.codes[known]
-    pairs = np.unique(codes * len(second.labels) + other_codes)
-    return len(pairs) == len(np.unique(codes)) == len(np.unique(other_codes))
-
-
-def is_cut_of(labels: Values, score: Values) -> bool:
-    """Whether some threshold on the score gives exactly these two labels."""
-    if not labels.is_binary or score.numbers is None or len(score.labels) <= 2:
-        return False
-    known = (labels.codes >= 0) & ~np.isnan(score.numbers)
-    codes, numbers = labels.codes[known], score.numbers[known]
-    if len(np.unique(codes)) < 2:
-        return False
-    return any(cut_that_reproduces(codes == code, numbers, 0) is not None for code in (0, 1))
-
-
-def follow_from_scores(labels: Column, outputs: Sequence[Column]) -> bool:
-    """Whether these could be the labels that the model gave with its one score: a cut of it, or what it is sure of."""
-    if len(outputs) != 1:
-        return False
-    own, score = Values.of(labels.sampled), Values.of(outputs[0].sampled)
-    if own is None or score is None or score.numbers is None or own.has_fractions:
-        return False
-    return not own.is_binary or is_cut_of(own, score) or not (score.numbers < 0.5).any()
+        return float(max(1 - np.mean(np.square(actual - predicted)) / actual.var(), 0))

@@ -6,33 +6,37 @@ from pathlib import PureWindowsPath
 import numpy as np
 
 from workbench.core import limits
-from workbench.core.errors import InputError, OptionError
+from workbench.core.errors import OptionError
 from workbench.core.options import ImportOptions, Role, Split
-from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.photos import PHOTO_SUFFIXES
 from workbench.readers.tables.cells.column import Column
 from workbench.readers.tables.cells.features import distinct_texts
-from workbench.readers.tables.cells.names import role_of, strength_of, words
-from workbench.readers.tables.cells.numbers import MISSING
-from workbench.readers.tables.cells.spelling import label_key
+from workbench.readers.tables.cells.names import names_a_model, role_of, strength_of, words
 from workbench.readers.tables.cells.table import Table
-from workbench.utils.arrays import Ints
 
 SideRoles = dict[Role, Column]
 _SIDE = (Role.WEIGHT, Role.GROUP, Role.ID, Role.MODEL, Role.SPLIT, Role.FOLD, Role.IMAGE, Role.QUERY, Role.ITEM)
 
 
-def side_roles(table: Table, options: ImportOptions) -> SideRoles:
-    """A model's column is only a candidate until `check_models` has seen it."""
-    said = {role: name for role, name in options.columns if role in _SIDE}
-    for role in said:
-        if [each for each, _ in options.columns].count(role) > 1:
+def side_roles(table: Table, options: ImportOptions, key: Sequence[Column] = ()) -> SideRoles:
+    """Returns the column of each role that has one. A `key` of one column, by which a truth was joined, is the id.
+
+    A model's column is only a candidate until `holds_models` has seen it.
+    """
+    found = {}
+    for role in _SIDE:
+        names = options.names_of(role)
+        if len(names) > 1:
             raise OptionError("column", f"names the {role} twice. Give it once.")
-    found = {role: table.named(name) for role, name in said.items() if name}
-    taken = {name.casefold() for _, name in options.columns if name}
+        if names and not (role is Role.ID and key):
+            found[role] = table.named(names[0])
+    if len(key) == 1 and _role_shown(key[0]) is not Role.IMAGE:
+        found[Role.ID] = key[0]
+    taken = options.stated_names
     free = [c for c in table.columns if c.name.casefold() not in taken and not c.element and not c.is_list]
-    for column in sorted(free, key=lambda column: -strength_of(column.hint)):
-        if (shown := _role_shown(column)) and shown not in said:
+    for column in sorted(free, key=lambda column: (-strength_of(column.hint), column.name)):
+        shown = _role_shown(column)
+        if shown and not options.states(shown):
             found.setdefault(shown, column)
     return found
 
@@ -62,34 +66,11 @@ def _names_a_photo(text: str) -> bool:
     return PureWindowsPath(text).suffix.lower() in PHOTO_SUFFIXES
 
 
-def groups_of(column: Column) -> tuple[list[str], Ints]:
-    """Its values in order of first appearance, and each row's index among them, or -1 if it has none."""
-    distinct, codes = distinct_texts(column)
-    if len(distinct) > limits.RUNS:
-        raise InputError(
-            f'{column.origin.path.name}: "{column.name}" has {len(distinct):,} values, and the limit is '
-            f"{limits.RUNS} runs.",
-            remedy("To slice by it, use ", OptionValue("by"), "."),
-        )
-    texts = distinct.to_pylist()
-    names: dict[str, str] = {}
-    for text in texts:
-        if text.lower() not in MISSING - {"none"}:
-            names.setdefault(label_key(text), text)
-    place = {key: index for index, key in enumerate(names)}
-    return list(names.values()), np.array([place.get(label_key(text), -1) for text in texts], dtype=np.int16)[codes]
-
-
-def without_false_model(side: SideRoles, truths: Sequence[Column], options: ImportOptions) -> SideRoles:
-    """Stacked models repeat the same ids or truths, which a feature such as a car's model does not."""
-    column = side.get(Role.MODEL)
-    if column is None or options.states(Role.MODEL) or _holds_models(column, side.get(Role.ID), truths):
-        return side
-    return {role: each for role, each in side.items() if role is not Role.MODEL}
-
-
-def _holds_models(column: Column, id_column: Column | None, truths: Sequence[Column]) -> bool:
+def holds_models(column: Column, id_column: Column | None, truths: Sequence[Column]) -> bool:
+    """Returns whether its values are named like models, or repeat the same ids or truths, as no car's model does."""
     names, model = distinct_texts(column)
+    if 1 < len(names) <= limits.RUNS and 2 * sum(map(names_a_model, names.to_pylist())) > len(names):
+        return True
     if id_column is not None:
         ids = distinct_texts(id_column)[1].astype(np.int64)
         pairs = np.unique(ids * len(names) + model)

@@ -1,156 +1,131 @@
-"""A truth that says yes or no to each label: in a column each, as a vector, or as a set in a cell."""
+"""The Reading of a truth that says yes or no to each label: in a column each, as a vector, or as a set in a cell."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 
-from workbench.core import limits
 from workbench.core.notes import Note
-from workbench.core.options import Hint, Role, Task
+from workbench.core.options import OUTPUT_ROLES, Role, ScoreKind, Task
+from workbench.core.reading import ModelColumns, Reading
 from workbench.core.remedies import OptionValue, remedy
-from workbench.readers.tables.build.rows import Reading
+from workbench.readers.decide import Proposal
 from workbench.readers.tables.cells.column import Column
-from workbench.readers.tables.cells.labels import lookalike_notes
-from workbench.readers.tables.cells.lists import label_sets, unknown_sets
-from workbench.readers.tables.cells.names import names_output, names_scores, role_of, stem, strength_of
-from workbench.readers.tables.cells.spelling import is_whole_number, label_key, natural_order
-from workbench.readers.tables.cells.table import check_shape
-from workbench.readers.tables.propose.class_columns import pattern_of
-from workbench.utils.arrays import Bools, Ints
-from workbench.utils.text import listed
+from workbench.readers.tables.cells.lists import label_sets, labels_in
+from workbench.readers.tables.cells.names import names_logits, names_output, names_scores, role_of, stem, subject_of
+from workbench.readers.tables.cells.spelling import is_whole_number, label_key
+from workbench.readers.tables.propose.candidates import Candidates
+from workbench.readers.tables.propose.class_labels import named_positive, rarer_class
+from workbench.readers.tables.propose.truths import COMPOUND, VAGUE, name_points
+from workbench.utils.text import listed, shared_words
 
-_Sets = tuple[list[list[str]], Ints]
-_NO_PREDICTION = "No column predicts such a label, so the metrics cover only the labels that both sides have."
-_NO_TRUTH = "The truth has no such label, so the metrics cover only the labels that both sides have."
+Family = list[Column]  # an output with a column for each label, in their order, or with one column of sets
 
 
-@dataclass(frozen=True, eq=False)
-class Marks:
-    """Shaped (labels, rows)."""
-
-    values: Bools
-    gaps: dict[Column, Bools]  # by the columns that they were read from
-
-    @classmethod
-    def of(cls, columns: Sequence[Column]) -> "Marks":
-        marks = [column.indicator for column in columns]
-        return cls(
-            np.array([each == 1 for each in marks]), {c: np.isnan(each) for c, each in zip(columns, marks, strict=True)}
-        )
-
-    @property
-    def is_one_hot(self) -> bool:
-        complete = ~np.logical_or.reduce(list(self.gaps.values()))
-        return bool((self.values.sum(axis=0)[complete] == 1).all())
-
-    def as_column(self, name: str, labels: Sequence[str]) -> Column:
-        gap = np.logical_or.reduce(list(self.gaps.values()))
-        return next(iter(self.gaps)).derived(
-            name, pa.array(labels).take(pa.array(self.values.argmax(axis=0), mask=gap))
-        )
-
-
-@dataclass(frozen=True, eq=False)
-class Wide:
-    labels: list[str]
-    truth: Marks
-    predicted: Marks | None
-    scores: list[Column]  # one for each label, or none
-    notes: list[Note] = field(default_factory=list)
-    unscored: dict[Column, str] = field(default_factory=dict)  # labels that only one side has, each with its warning
-
-
-def find_wide(reading: Reading) -> Wide | None:
-    table, options = reading.table, reading.options
-    if options.task in (Task.REGRESSION, Task.RANKING):
+def wide_proposal(candidates: Candidates) -> Proposal[Reading] | None:
+    """Returns None unless the truth has such a form."""
+    options = candidates.options
+    if options.task == Task.REGRESSION or any(role is Role.TRUTH for _, role, _ in options.model_columns):
         return None
-    side = set(reading.side.values())
-    said = {
-        role: [column for name in options.names_of(role) for column in table.matching(name, role)]
-        for role in (Role.TRUTH, Role.PREDICTED, Role.SCORE, Role.PROBABILITIES)
-    }
-    free = [column for column in table.own_columns if column.name and column not in side]
-    truth_side = [column for column in table.truth_columns if column not in side] or free
-    chosen = [*said[Role.PREDICTED], *said[Role.SCORE], *said[Role.PROBABILITIES]]
-    named = said[Role.TRUTH] or _plainly_named(truth_side)
-    if len(named) == 1:
-        truth = named[0]
-        if options.task not in (None, Task.MULTILABEL):
-            return None
-        sets = label_sets(truth, surely=options.task == Task.MULTILABEL)
-        return sets and _of_sets(reading, truth, sets, chosen or [column for column in free if column is not truth])
-    if len(named) > 1 and (said[Role.TRUTH] or all(column.element for column in named)):
-        if not all(column.is_indicator for column in named):
-            if named[0].element:
-                raise table.ask(
-                    "the truth has several values a row, and not only 0 and 1.", advice="Give each row one truth."
-                )
-            return None
-        truths = named
-    elif named:
-        return None
-    else:
-        truths = _indicators(truth_side, chosen or free, is_joined=bool(table.truth_columns))
-    if len(truths) < 2:
-        return None
-    return _of_columns(reading, truths, chosen or [column for column in free if column not in truths], bool(chosen))
+    stated = [column for role in OUTPUT_ROLES for column in candidates.stated(role)]
+    truths = _truth_columns(candidates, stated or candidates.free_outputs)
+    outputs = stated or [column for column in candidates.free_outputs if column not in truths]
+    if len(truths) > 1:
+        return _of_columns(candidates, truths, outputs, are_stated=bool(stated))
+    if truths and options.task in (None, Task.MULTILABEL) and label_sets(truths[0], surely=options.task is not None):
+        return _of_sets(candidates, truths[0], outputs)
+    return None
 
 
-def _plainly_named(columns: Sequence[Column]) -> list[Column]:
-    """Those named as the truth and after no label; or the only one that is named as a truth at all."""
-    named = [column for column in columns if role_of(column.hint) is Role.TRUTH]
-    plain = [column for column in named if column.element or not stem(column.hint) or strength_of(column.hint) != 2]
-    strongest = max((strength_of(column.hint) for column in plain), default=0)
-    return [column for column in plain if strength_of(column.hint) == strongest] or (named if len(named) == 1 else [])
-
-
-def _indicators(columns: Sequence[Column], outputs: Sequence[Column], *, is_joined: bool) -> list[Column]:
-    if is_joined:
-        return list(columns) if all(c.is_indicator for c in columns) else _indicators(columns, outputs, is_joined=False)
-    scored = {stem(column.hint) for column in outputs if _is_output(column) or column.origin is not columns[0].origin}
-    marks = [c for c in columns if stem(c.hint) and not _is_output(c)]
-    paired = [c for c in marks if stem(c.hint) in scored and c.is_indicator]
-    if not paired or any(role_of(column.hint) is not Role.TRUTH for column in paired):
-        return paired
-    # Beside true_cat and true_dog, true_eel is a label too, and must not vanish for lack of a prediction.
-    return [c for c in marks if role_of(c.hint) is Role.TRUTH and c.is_indicator]
+def _truth_columns(candidates: Candidates, outputs: Sequence[Column]) -> list[Column]:
+    """Returns the columns that mark the labels, or else the one column that may hold sets of them."""
+    free = candidates.free_truths
+    named = candidates.stated(Role.TRUTH)
+    if not named:
+        plain = [
+            column
+            for column in free
+            if name_points(column.hint) >= VAGUE and (column.element or not subject_of(column.hint))
+        ]
+        most = max((name_points(column.hint) for column in plain), default=0)
+        named = [column for column in plain if name_points(column.hint) == most]
+        if len(named) > 1 and not all(column.element for column in named):
+            return []
+    vectors = candidates.vectors(free)
+    if not named and candidates.is_joined and (len(free) == 1 or vectors == [free]):
+        named = free if len(free) == 1 or free[0].element or all(column.is_indicator for column in free) else []
+    if len(named) > 1 and not all(column.is_indicator for column in named):
+        if named[0].element:
+            raise candidates.table.ask(
+                "the truth has several values a row, and not only 0 and 1.", "Give each row one truth."
+            )
+        return []
+    if named:
+        return named
+    if candidates.is_joined and all(column.is_indicator for column in free):
+        return free
+    predicted = {stem(column.hint) for column in outputs if _is_output(column) or candidates.is_joined} - {""}
+    paired = [column for column in free if stem(column.hint) in predicted and not _is_output(column)]
+    marks = [column for column in paired if column.is_indicator]
+    compound = [column for column in free if name_points(column.hint) == COMPOUND]
+    if marks and set(marks) <= set(compound):
+        # Beside true_cat and true_dog, true_eel is a label too, and must not vanish for lack of a prediction.
+        return [column for column in compound if column.is_indicator]
+    return (
+        marks
+        if len({stem(column.hint) for column in marks}) > 1
+        else next((own for own in (paired, compound) if len(own) == 1), [])
+    )
 
 
 def _is_output(column: Column) -> bool:
     return names_output(column.hint) or names_scores(column.hint)
 
 
-def _of_columns(reading: Reading, truths: list[Column], outputs: list[Column], is_chosen: bool) -> Wide:
-    labels = _labels_of(reading, truths, outputs)
-    keys = [column.hint if not column.element else label for column, label in zip(truths, labels, strict=True)]
-    found = _outputs_by_label(labels, keys, outputs, bare_counts=is_chosen or bool(reading.table.truth_columns))
+def _of_columns(
+    candidates: Candidates, truths: list[Column], outputs: list[Column], *, are_stated: bool
+) -> Proposal[Reading]:
+    is_vector = bool(candidates.vectors(truths))
+    labels = (
+        _labels_of_vector(candidates, len(truths), outputs) if is_vector else _without_affixes([c.hint for c in truths])
+    )
+    keys = labels if is_vector else [column.hint for column in truths]
+    found = _outputs_by_label(labels, keys, outputs, bare_counts=are_stated or candidates.is_joined)
     scored = [place for place, own in enumerate(found) if own]
-    unscored = {}
-    if len(scored) > 1 and not any(column.element for column in (*truths, *outputs)):
-        unscored = {truth: _NO_PREDICTION for truth, own in zip(truths, found, strict=True) if not own}
+    is_partial = 1 < len(scored) < len(labels) and not is_vector
+    if is_partial:
         labels, truths, found = [labels[i] for i in scored], [truths[i] for i in scored], [found[i] for i in scored]
-    paired = {column for own in found for column in own}
-    if reading.table.truth_columns:
-        unscored |= {c: _NO_TRUTH for c in outputs if paired and c not in paired and not c.element and c.is_shares}
-    wide = _assembled(reading, labels, Marks.of(truths), None, _families(reading, labels, found, outputs))
-    return replace(wide, unscored=unscored)
+    proposal = _proposal(candidates, truths, labels, _families(candidates, labels, found, outputs))
+    reading, task = proposal.reading, candidates.options.task
+    marks = [truths, *([*map(candidates.table.column, model.predicted)] for model in reading.models if model.predicted)]
+    if task == Task.MULTILABEL or (task is None and (is_partial or not all(map(_is_one_hot, marks)))):
+        return proposal
+    advice = remedy("If a row may have more, give ", OptionValue("task", "multilabel"), ".")
+    notes = (*proposal.notes, Note("one-hot", "Each row has exactly one label.", remedies=(advice,)))
+    if task == Task.MULTICLASS or len(labels) > 2:
+        return replace(proposal, reading=replace(reading, task=Task(task or Task.MULTICLASS)), notes=notes)
+    counts = {label: int(np.nansum(column.indicator)) for label, column in zip(labels, truths, strict=True)}
+    positive = candidates.options.positive or named_positive(labels) or rarer_class(labels, counts)
+    return replace(proposal, reading=replace(reading, task=Task.BINARY, positive=positive), notes=notes)
 
 
-def _labels_of(reading: Reading, truths: list[Column], outputs: list[Column]) -> list[str]:
-    if not truths[0].element:
-        return _without_affixes([column.hint for column in truths])
-    if len(reading.table.class_names) == len(truths):
-        return list(reading.table.class_names)
-    if len(named := [column.name for column in outputs if not column.element and column.is_numeric]) == len(truths):
+def _is_one_hot(columns: Sequence[Column]) -> bool:
+    marks = np.sum([column.indicator for column in columns], axis=0)
+    return bool((marks[~np.isnan(marks)] == 1).all())
+
+
+def _labels_of_vector(candidates: Candidates, count: int, outputs: Sequence[Column]) -> list[str]:
+    if len(candidates.table.class_names) == count:
+        return list(candidates.table.class_names)
+    named = [column.name for column in outputs if column.is_numeric]
+    if len(named) == count and not candidates.vectors(outputs):
         return _without_affixes(named)
-    return list(map(str, range(len(truths))))
+    return list(map(str, range(count)))
 
 
 def _without_affixes(names: list[str]) -> list[str]:
-    """true_cat and true_dog name the labels cat and dog."""
+    """Returns the labels that the names hold, as cat and dog of true_cat and true_dog."""
     parts = [re.split(r"([_ .=:-]+)", name) for name in names]
     for end, rest in ((0, slice(2, None)), (-1, slice(None, -2))):
         while all(len(own) > 2 and own[end] == parts[0][end] for own in parts) and not stem(parts[0][end]):
@@ -159,14 +134,37 @@ def _without_affixes(names: list[str]) -> list[str]:
     return bare if all(bare) and len(set(bare)) == len(bare) else names
 
 
-def _outputs_by_label(
-    labels: list[str], keys: list[str], outputs: list[Column], *, bare_counts: bool
-) -> list[list[Column]]:
+def _of_sets(candidates: Candidates, truth: Column, outputs: list[Column]) -> Proposal[Reading]:
+    table, fold = candidates.table, str if candidates.options.exact_labels else label_key
+    singles = [column for column in candidates.stated(Role.PREDICTED) if not column.element]
+    if not singles:
+        is_alone = candidates.is_joined and len(outputs) == 1
+        named = [c for c in outputs if not c.element and (is_alone or role_of(c.hint) is Role.PREDICTED)]
+        singles = [c for c in named if is_alone or not stem(c.hint) or not (c.is_numeric or c.is_indicator)]
+    outputs = [column for column in outputs if column not in singles]
+    labels = labels_in([truth, *singles], fold)
+    if vectors := candidates.vectors(outputs):
+        width, present = len(vectors[0]), labels
+        labels = list(map(str, range(width))) if all(map(is_whole_number, labels)) else list(table.class_names)
+        if not set(map(fold, present)) <= set(map(fold, labels)):
+            advice = remedy(
+                "Add ", OptionValue("names", "FILE"), ", with the labels in the order of the scores, one a line."
+            )
+            raise table.ask(f"the list of {width} scores does not name the labels {listed(present)}.", advice)
+    found = _outputs_by_label(labels, labels, outputs, bare_counts=candidates.is_joined)
+    families = [*([column] for column in singles), *_families(candidates, labels, found, outputs)]
+    return _proposal(candidates, [truth], labels, families)
+
+
+def _outputs_by_label(labels: list[str], keys: list[str], outputs: list[Column], *, bare_counts: bool) -> list[Family]:
     """Returns for each label the columns that are named after it."""
     by_label: dict[str, list[Column]] = {}
+    prefix = (
+        shared_words([column.name for column in outputs]) if len(outputs) > 1 and outputs[0].origin.has_header else ""
+    )
     for column in outputs:
-        if not column.element and (bare_counts or _is_output(column) or column.is_shares):
-            for key in {column.name.casefold(), stem(column.name)} - {""}:
+        if not column.element and (bare_counts or _is_output(column) or column.sampled.is_shares):
+            for key in {column.name.casefold(), stem(column.name), stem(column.name.removeprefix(prefix))} - {""}:
                 by_label.setdefault(key, []).append(column)
     found = [
         next(filter(None, map(by_label.get, (stem(key), key.casefold(), label.casefold(), stem(label)))), [])
@@ -174,106 +172,61 @@ def _outputs_by_label(
     ]
     if len({id(own[0]) for own in found if own}) < sum(map(bool, found)):
         # Labels such as "P wave" and "wave" have one stem, so only their whole names tell them apart.
-        found = [[c for c in outputs if c.name.casefold() == key.casefold()] for key in keys]
-    return found
+        found = [[column for column in outputs if column.name.casefold() == key.casefold()] for key in keys]
+    is_output = [[column for column in own if column.is_numeric or column.is_indicator] for own in found]
+    return [sorted(own, key=lambda column: (role_of(column.hint) or "", column.name)) for own in is_output]
 
 
-def _families(
-    reading: Reading, labels: list[str], found: list[list[Column]], outputs: list[Column]
-) -> list[list[Column]]:
-    """Returns the sets of outputs that have a column for each label, in the labels' order."""
-    if any(found) and (lacking := [label for label, own in zip(labels, found, strict=True) if not own]):
-        question = f"no column predicts the label {listed(lacking)}."
-        raise reading.table.ask(question, advice="Name each column after its label.")
+def _families(candidates: Candidates, labels: list[str], found: list[Family], outputs: list[Column]) -> list[Family]:
+    table = candidates.table
+    vectors = [own for own in candidates.vectors(outputs) if not any(found) or own[0].element]
+    if any(found) and not all(found):
+        lacking = [label for label, own in zip(labels, found, strict=True) if not own]
+        raise table.ask(f"no column predicts the label {listed(lacking)}.", "Name each column after its label.")
     if len(set(map(len, found))) > 1:
-        patterns = [pattern_of([own[place] for own in found]) for place in (0, -1)]
-        proposals = [Hint.of(Role.PROBABILITIES, pattern) for pattern in patterns]
-        raise reading.table.ask("some labels have more columns than others.", *proposals)
-    vectors: dict[str, list[Column]] = {}
-    for column in outputs:
-        if column.element:
-            vectors.setdefault(column.element.of, []).append(column)
-    for name, columns in vectors.items():
-        if len(columns) != len(labels):
-            question = f'"{name}" holds {len(columns):,} values a row, but the truth has {len(labels):,} labels.'
-            raise reading.table.ask(question, advice="Give both the same labels.")
-    return [*map(list, zip(*found, strict=True)), *vectors.values()]
+        advice = remedy("Say which are meant, as in ", OptionValue("column", "probabilities=prob_*"))
+        raise table.ask("some labels have more columns than others.", advice)
+    for vector in vectors:
+        if len(vector) != len(labels):
+            name = vector[0].written_name
+            finding = f'"{name}" holds {len(vector):,} values a row, but the truth has {len(labels):,} labels.'
+            raise table.ask(finding, "Give both the same labels.")
+    return [*map(list, zip(*found, strict=True)), *vectors]
 
 
-def _assembled(
-    reading: Reading, labels: list[str], truth: Marks, predicted: Marks | None, families: list[list[Column]]
-) -> Wide:
-    marked = [family for family in families if all(column.is_indicator for column in family)]
-    if reading.options.states(Role.PREDICTED):
-        # With both roles stated, scores stay scores even if each is 0 or 1.
-        said = reading.options.names_of(Role.PROBABILITIES)
-        marked = [family for family in marked if not (family[0].element and family[0].element.of in said)]
-    scored = [family for family in families if family not in marked]
-    scored = [family for family in scored if any(column.is_shares for column in family)] or scored
-    if len(marked) > 1 or len(scored) > 1:
-        competitors = scored if len(scored) > 1 else marked
-        question = (
-            f"{listed(family[0].name for family in competitors)} each begin a set of predictions. Which is meant?"
+def _proposal(
+    candidates: Candidates, truths: list[Column], labels: list[str], families: list[Family]
+) -> Proposal[Reading]:
+    """Returns the multilabel Reading. The first marks go with the first scores, and so on, if there are as many."""
+    if not families:
+        finding = f"the truth has the labels {listed(labels)}, but no columns predict them."
+        raise candidates.table.ask(finding, "Give each label a column, such as prob_LABEL.")
+    # With both roles stated, scores stay scores even if each is 0 or 1.
+    of_scores = candidates.stated(Role.PROBABILITIES) if candidates.options.states(Role.PREDICTED) else []
+    marked = [
+        own
+        for own in families
+        if own[0] not in of_scores and (len(own) < len(labels) or all(c.is_indicator for c in own))
+    ]
+    scored = [own for own in families if own not in marked]
+    scored = [own for own in scored if any(column.sampled.is_shares for column in own)] or scored
+    pairs = list(zip(marked, scored, strict=False))
+    if len(marked) != len(scored):
+        pairs = [*((own, []) for own in marked), *(([], own) for own in scored)]
+    stated_names = {column.casefold(): model for model, _, column in candidates.options.model_columns}
+    models = []
+    for marks, scores in pairs:
+        first = (marks or scores)[0].written_name
+        kind = ScoreKind.LOGIT if scores and names_logits(scores[0].hint) else None
+        model = ModelColumns(
+            truth=tuple(column.name for column in truths),
+            predicted=tuple(column.name for column in marks),
+            class_scores=tuple(zip(labels, (column.name for column in scores), strict=False)),
+            score_kind=candidates.options.scores or kind,
+            name=stated_names.get(first.casefold(), first if len(pairs) > 1 else ""),
         )
-        raise reading.table.ask(question, *(Hint.of(Role.PROBABILITIES, pattern_of(family)) for family in competitors))
-    predicted = predicted or (Marks.of(marked[0]) if marked else None)
-    if predicted is None and not scored:
-        question = f"the truth has the labels {listed(labels)}, but no columns predict them."
-        raise reading.table.ask(question, advice="Give each label a column, such as prob_LABEL.")
+        models.append(model)
     notes = []
-    if any(family[0].element for family in families) and not all(map(is_whole_number, labels)):
+    if any(candidates.vectors(own) for own in families) and not all(map(is_whole_number, labels)):
         notes.append(Note("labels-by-position", f"Values without names were taken in the order {listed(labels)}."))
-    return Wide(labels, truth, predicted, scored[0] if scored else [], notes)
-
-
-def _of_sets(reading: Reading, truth: Column, sets: _Sets, outputs: list[Column]) -> Wide:
-    table, fold = reading.table, str if reading.options.exact_labels else label_key
-    chosen = [name for role, name in reading.options.columns if role is Role.PREDICTED]
-    singles = [
-        c
-        for c in outputs
-        if not c.element and (c.name in chosen or (role_of(c.hint) is Role.PREDICTED and not stem(c.hint)))
-    ]
-    singles = singles or [
-        c for c in outputs if role_of(c.hint) is Role.PREDICTED and not c.is_numeric and not c.is_indicator
-    ]
-    if len(singles) > 1:
-        raise table.ask(
-            f"{listed(c.name for c in singles)} could each be the predicted column.",
-            *(Hint.of(Role.PREDICTED, c.name) for c in singles),
-        )
-    predicted = label_sets(singles[0], surely=True) if singles else None
-    outputs = [column for column in outputs if column not in singles]
-    names: dict[str, str] = {}
-    for label in (label for each in (*sets[0], *(predicted[0] if predicted else ())) for label in each):
-        names.setdefault(fold(label), label_key(label) if is_whole_number(label) else label)
-    labels = sorted(names.values(), key=natural_order)
-    if width := sum(bool(column.element) for column in outputs):
-        labels = list(map(str, range(width))) if all(map(is_whole_number, labels)) else list(table.class_names)
-        if not names.keys() <= set(map(fold, labels)):
-            question = f"the list of {width} scores does not name the labels {listed(names.values())}."
-            advice = remedy(
-                "Add ", OptionValue("names", "FILE"), ", with the labels in the order of the scores, one a line."
-            )
-            raise table.ask(question, remedies=[advice])
-    if not 0 < len(labels) <= limits.CLASSES:
-        question = f'"{truth.name}" holds {len(labels):,} labels, and the limit is {limits.CLASSES:,}.'
-        raise table.ask(question)
-    check_shape(table.path, table.rows, len(labels))
-    place = {fold(label): index for index, label in enumerate(labels)}
-
-    def marks(column: Column, own: _Sets) -> Marks:
-        patterns = np.zeros((len(labels), len(own[0])), dtype=bool)
-        for index, each in enumerate(own[0]):
-            patterns[[place[fold(label)] for label in each], index] = True
-        unjoined = np.asarray(column.cells.is_null()) & (column in table.truth_columns)
-        return Marks(patterns[:, own[1]], {column: unjoined | unknown_sets(column)})
-
-    found = _outputs_by_label(labels, labels, outputs, bare_counts=bool(table.truth_columns))
-    families = _families(reading, labels, found, outputs)
-    wide = _assembled(reading, labels, marks(truth, sets), predicted and marks(singles[0], predicted), families)
-    wide.notes.extend(lookalike_notes(labels))
-    if predicted and len(table.columns) == 2 and (np.diff(table.origin.places) > 1).any():
-        message = "Empty rows were left out. If they are rows without labels, add an id column to keep them."
-        wide.notes.append(Note("rows-empty", message))
-    return wide
+    return Proposal(replace(candidates.reading(Task.MULTILABEL, models), labels=tuple(labels)), 0, notes=tuple(notes))

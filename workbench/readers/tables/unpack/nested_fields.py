@@ -1,20 +1,20 @@
 """Values inside a list of objects, which the user names by their path, such as judgments.0.decision."""
 
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from workbench.core.options import ImportOptions
 from workbench.readers.tables.cells.column import Column
 from workbench.readers.tables.cells.table import Table
 from workbench.readers.tables.formats.records import typed_cells
 
 
-def with_nested_fields(table: Table, options: ImportOptions) -> Table:
-    """Returns the table with a column for each such path among the options."""
+def with_nested_fields(table: Table, names: Iterable[str]) -> Table:
+    """Returns the table with a column for each such path among the names."""
     added = []
-    for name in dict.fromkeys(name for _, name in options.columns if name not in table.headers):
+    for name in sorted(set(names).difference(table.headers)):
         if holder := next((column for column in table.columns if name.startswith(f"{column.name}.")), None):
             steps = name.removeprefix(f"{holder.name}.").split(".")
             values = [_follow(cell, steps) for cell in objects_in(holder)]

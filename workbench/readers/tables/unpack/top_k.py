@@ -5,7 +5,7 @@ objects. Where they cover every class they give class scores, and otherwise the 
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,13 +13,13 @@ import numpy as np
 import pyarrow as pa
 
 from workbench.core.inventory import InputItem
-from workbench.core.options import ImportOptions, Role, Task
+from workbench.core.options import Role
 from workbench.readers.tables.cells.column import Column
 from workbench.readers.tables.cells.lists import element_columns_of, label_sets
 from workbench.readers.tables.cells.mappings import ranked_labels
 from workbench.readers.tables.cells.names import names_scores, words
+from workbench.readers.tables.cells.profile import Profile
 from workbench.readers.tables.cells.table import Table, check_shape
-from workbench.readers.tables.propose.evidence import Values
 from workbench.utils.arrays import Floats
 
 _NUMBERED = re.compile(r"(\D*)(\d{1,2})(\D*)")
@@ -41,13 +41,9 @@ class _TopK:
         return len(self.scores) > 1 and not repeats.any() and not (np.diff(self.scores, axis=0) > 0).any()
 
 
-def with_top_classes_read(table: Table, options: ImportOptions) -> Table:
-    """Returns the table with such columns in a form that has roles. Any other table comes back as it is."""
-    outputs = (Role.PREDICTED, Role.SCORE, Role.CONFIDENCE, Role.PROBABILITIES)
-    if any(map(options.states, outputs)) or options.task not in (None, Task.BINARY, Task.MULTICLASS):
-        return table
-    truths = {name.casefold() for name in options.names_of(Role.TRUTH)}
-    free = [column for column in table.own_columns if not column.element and column.name.casefold() not in truths]
+def with_top_classes_read(table: Table, is_stated: Callable[[Column], bool]) -> Table:
+    """Returns the table with such columns in a form that has roles, unless the user has named one of them."""
+    free = [column for column in table.columns if not column.element and not is_stated(column)]
     if (top := next((each for each in _candidates(free) if each.is_ranked), None)) is None:
         return table
 
@@ -104,7 +100,7 @@ def _in_numbered_columns(free: Sequence[Column]) -> Iterator[_TopK]:
         if len(own) > 1 and sorted(own) in (list(range(len(own))), list(range(1, len(own) + 1)))
     }
     labelled = [own for text, own in series.items() if _LABEL_WORDS & set(words(text)) and _holds_labels(own[0])]
-    scored = [own for text, own in series.items() if names_scores(text) or "conf" in words(text)]
+    scored = [own for text, own in series.items() if names_scores(text)]
     for labels in labelled:
         for scores in (own for own in scored if len(own) == len(labels) and own[0].has_fractions):
             texts = np.array([np.array(c.spellings[0], dtype=object)[c.spellings[1]] for c in labels])
@@ -113,7 +109,7 @@ def _in_numbered_columns(free: Sequence[Column]) -> Iterator[_TopK]:
 
 def _holds_labels(column: Column) -> bool:
     """Columns of 0 and 1 are those of a multilabel table."""
-    values = Values.of(column.sampled)
+    values = Profile.of(column)
     return values is not None and not values.has_fractions and not column.is_indicator
 
 

@@ -1,0 +1,123 @@
+"""What one answer on the import screen would give."""
+
+from dataclasses import dataclass, replace
+
+from workbench.core.options import Answer, Missing, Task
+from workbench.core.reading import Reading
+from workbench.core.reading_errors import ColumnsError, UnansweredError
+from workbench.core.runs import TableRun
+from workbench.evaluation.capabilities import positive_choices
+from workbench.evaluation.option_labels import as_labels
+from workbench.evaluation.study import Study
+from workbench.metrics.registry import METRICS
+from workbench.model.importing.column_roles import ColumnRoles, roles_in
+from workbench.model.importing.table_preview import TablePreview
+from workbench.readers.opening import contents_of_tables
+from workbench.readers.tables.propose.class_labels import labels_of
+from workbench.readers.tables.propose.label_maps import proposed_map, stray_labels
+from workbench.readers.tables.propose.readings import Readings
+from workbench.utils.progress import Progress
+from workbench.workspace.opening import open_request
+from workbench.workspace.request import Request
+from workbench.workspace.state import WorkspaceState
+
+_STRAYS_LISTED = 200
+_SHOWN_BY_THE_SCREEN = ("labels-unmatched", "labels-merged")
+
+
+@dataclass(frozen=True)
+class Stray:
+    """A predicted label that the truth never has."""
+
+    label: str
+    rows: int
+    proposal: str  # a true label, or "" for no answer
+
+
+@dataclass(frozen=True)
+class StrayLabels:
+    strays: tuple[Stray, ...] = ()  # the commonest first
+    count: int = 0  # of all of them, if only the commonest are listed
+    true_labels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class AnswerPreview:
+    answer: Answer  # with the likeliest reply to any question that it left open
+    question: str  # that question
+    reading: Reading
+    roles: ColumnRoles
+    extent: str  # such as "Multiclass, 4,000 rows"
+    metric: str
+    values: tuple[tuple[str, str], ...]  # each run's name, and its value of the metric
+    remarks: tuple[str, ...]
+    classes: tuple[str, ...]  # that could be the positive one, which stands first
+    labels: StrayLabels
+
+
+def preview_answer(request: Request, table: TablePreview, answer: Answer, progress: Progress) -> AnswerPreview:
+    """Scores the table under the answer, without reading a file. Raises `InputError` if that gives no result."""
+    question = ""
+    try:
+        study = _study_of(table.answered(request, answer), table, progress)
+    except ColumnsError as error:
+        reply = error.readings[0].answer if error.readings else None
+        if reply is None:
+            raise
+        question, answer = error.finding, _completed(answer, reply)
+        study = _study_of(table.answered(request, answer), table, progress)
+    results = [result for result in study.results if result.run.paths[0] == table.path]
+    first, key = results[0], results[0].headline[0]
+    assert isinstance(first.run, TableRun)
+    reading = first.run.read_as
+    assert reading is not None
+    options = table.answered(request, answer).state.imports.for_file(table.path)
+    readings = replace(table.table, options=options).readings(reading)
+    return AnswerPreview(
+        answer,
+        question,
+        reading,
+        roles_in(reading, readings.table),
+        f"{study.task.capitalize()}, {first.extent}",
+        first.metric_name(key),
+        tuple((result.run.name, METRICS[key].format(result.metrics.get(key))) for result in results),
+        tuple(note.worded(as_labels) for note in first.input_notes if note.code not in _SHOWN_BY_THE_SCREEN),
+        tuple(positive_choices(first)),
+        _stray_labels(readings, reading),
+    )
+
+
+def _completed(answer: Answer, reply: Answer) -> Answer:
+    return replace(
+        answer,
+        columns=tuple(dict.fromkeys((*answer.columns, *reply.columns))),
+        model_columns=answer.model_columns or reply.model_columns,
+        task=answer.task or reply.task,
+        positive=answer.positive or reply.positive,
+        label_map=answer.label_map or reply.label_map,
+    )
+
+
+def _study_of(request: Request, table: TablePreview, progress: Progress) -> Study:
+    state = WorkspaceState(request.state.paths, request.state.imports, readings=request.state.readings)
+    try:
+        contents = contents_of_tables(table.planned, state.imports, state.readings, progress)
+    except UnansweredError:
+        # The window asks that once the columns are settled.
+        contents = contents_of_tables(
+            table.planned, replace(state.imports, missing=Missing.SKIP), state.readings, progress
+        )
+    return open_request(Request(state), progress, contents).study
+
+
+def _stray_labels(readings: Readings, reading: Reading) -> StrayLabels:
+    if reading.task not in (Task.BINARY, Task.MULTICLASS) or reading.labels:
+        return StrayLabels()
+    labels = labels_of(readings.candidates, replace(reading, label_map=()))
+    true_labels, counts = list(labels.counts[0]), stray_labels(labels)
+    # Among numbered classes, one that the truth lacks is a class like the others.
+    mapped = dict(reading.label_map)
+    names = [name for name in counts if name in mapped or not name.isdecimal()]
+    proposed = dict(proposed_map(names, true_labels))
+    strays = (Stray(name, counts[name], proposed.get(name, mapped.get(name, ""))) for name in names[:_STRAYS_LISTED])
+    return StrayLabels(tuple(strays), len(names), tuple(true_labels))

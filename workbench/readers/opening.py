@@ -1,0 +1,113 @@
+"""The road from a set of paths to runs."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from workbench.core.inventory import InputItem
+from workbench.core.options import ImportOptions
+from workbench.core.reading import Reading
+from workbench.core.runs import FileContents, ImageRun, Run, TableRun, sharing_datasets
+from workbench.readers.detection.resolve_inputs import detection_runs
+from workbench.readers.files import plain_path
+from workbench.readers.metadata.join import with_metadata
+from workbench.readers.option_inventory import option_items
+from workbench.readers.plan import BoxPlan, TablePlan, plan
+from workbench.readers.segmentation.runs import segmentation_runs
+from workbench.readers.sniff import read_metadata
+from workbench.readers.split_names import with_splits_from_names
+from workbench.readers.tables.builders.groups import with_groups_found
+from workbench.readers.tables.cells.table import Table
+from workbench.readers.tables.several_tables import runs_of_tables
+from workbench.utils.progress import Progress
+
+
+def read_files(
+    paths: Sequence[Path],
+    options: ImportOptions,
+    progress: Progress,
+    held: Sequence[Path] = (),
+    readings: Sequence[Reading] = (),
+) -> FileContents:
+    """Returns a run for each model and split in the files, which may come in any order.
+
+    A folder holds boxes, images, tables, or the parts of one table. Input that gives no run raises `InputError`, or
+    one of its kinds in `core.reading_errors` where the user can supply what is lacking.
+
+    `held` are the paths of an earlier, incomplete try with boxes. They fill only what the paths lack. A table that has
+    one of the `readings` is read that way.
+    """
+    planned = plan(paths, options, progress, held)
+    if isinstance(planned, TablePlan):
+        return contents_of_tables(planned, options, readings, progress)
+    plain: Sequence[ImageRun]
+    if isinstance(planned, BoxPlan):
+        plain = detection_runs(planned.given, planned.truth, planned.held, options, progress)
+    else:
+        plain = segmentation_runs(planned, options, progress)
+    runs = _named(with_metadata(plain, read_metadata(options, plain, progress), options), options)
+    return FileContents(runs, lambda positive, progress: runs)
+
+
+def contents_of_tables(
+    planned: TablePlan, options: ImportOptions, readings: Sequence[Reading], progress: Progress
+) -> FileContents:
+    options = replace(options, images=options.images or next(iter(planned.folders), None))
+    others = (*planned.folders, *filter(None, [planned.names]))
+    metadata: list[Table | None] = []  # read once, when the runs are known
+    read_at = time.time_ns()
+
+    def interpret(positive: str | None, progress: Progress) -> tuple[Run, ...]:
+        runs = [
+            replace(run, paths=(*run.paths, *others), inventory=(*run.inventory, *_others(run, planned, options)))
+            for run in runs_of_tables(planned.tables, replace(options, positive=positive), readings, progress)
+        ]
+        if not metadata:
+            metadata.append(read_metadata(options, runs, progress))
+        joined = with_metadata([replace(run, read_at=read_at) for run in runs], metadata[0], options)
+        grouped = with_groups_found(joined, options)
+        # A split that only a file's name shows leaves the run its name.
+        pairs = zip(_named(grouped, options), with_splits_from_names(grouped), strict=True)
+        return tuple(
+            run
+            if run.split == marked.split
+            else replace(run, model=marked.model, split=marked.split, notes=marked.notes)
+            for run, marked in pairs
+        )
+
+    return FileContents(interpret(options.positive, progress), interpret)
+
+
+def _others(run: TableRun, planned: TablePlan, options: ImportOptions) -> Iterator[InputItem]:
+    """Accounts for what was given beside the tables."""
+    if names := options.names or planned.names:
+        yield InputItem("file", names.name, role="class names")
+    for folder in planned.folders:
+        if run.dataset.image_folder is not None and plain_path(run.dataset.image_folder).is_relative_to(
+            plain_path(folder)
+        ):
+            yield InputItem("folder", plain_path(folder).name, role="images")
+        else:
+            warning = "A folder beside tables is searched only for their images. Give any table in it as a file."
+            yield InputItem("folder", plain_path(folder).name, warning=warning)
+
+
+def _named(runs: Sequence[Run], options: ImportOptions) -> tuple[Run, ...]:
+    """After their model and split. Models of one name in several files take their file's, or their folder's."""
+    clashing = {model for (model, _), count in Counter((run.model, run.split) for run in runs).items() if count > 1}
+    named: dict[str, Run] = {}
+    for run in runs:
+        model, path = run.model, plain_path(run.paths[0])
+        if model in clashing:
+            is_unique = (
+                sum(each.paths[0].stem == path.stem and each.split == run.split for each in runs if each.model == model)
+                == 1
+            )
+            model = f"{path.stem if is_unique else path.parent.name}/{model}"
+        while (name := model if run.split is None else f"{model} ({run.split})") in named:
+            model += "'"
+        inventory = (*run.inventory, *option_items(run, options))
+        named[name] = replace(run, name=name, model=model, inventory=inventory)
+    return tuple(sharing_datasets(named.values()))

@@ -1,0 +1,1 @@
+"""From a Reading to runs. Nothing here guesses."""

@@ -1,0 +1,333 @@
+"""The Readings of a table in which each model's truth is one column, of classes or of quantities."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from workbench.core import limits
+from workbench.core.errors import InputError
+from workbench.core.notes import Note
+from workbench.core.options import Role, Task
+from workbench.core.reading import ModelColumns, Reading
+from workbench.core.reading_errors import NAME_THE_COLUMNS
+from workbench.readers.advice import TRUTH_ELSEWHERE
+from workbench.readers.decide import CLEAR_LEAD, Proposal
+from workbench.readers.tables.cells.labels import LabelRules, read_labels
+from workbench.readers.tables.cells.names import names_output, subject_of, words
+from workbench.readers.tables.cells.profile import Profile
+from workbench.readers.tables.propose import truths
+from workbench.readers.tables.propose.candidates import Candidates
+from workbench.readers.tables.propose.class_labels import with_classes_settled
+from workbench.readers.tables.propose.doubts import (
+    agrees_with_scores,
+    likelier_truth_doubt,
+    own_labels_doubt,
+    probability_if_all_right,
+)
+from workbench.readers.tables.propose.evidence import are_copies, skill
+from workbench.readers.tables.propose.models import (
+    as_stated,
+    class_models,
+    forecast_models,
+    grouped,
+    named_models,
+    stated_outputs,
+)
+from workbench.readers.tables.propose.outputs import Output, Standing, class_outputs, forecasts, is_telling
+from workbench.readers.tables.propose.tasks import possible_tasks
+from workbench.utils.text import listed
+
+_MOST_DRAFTS, _MOST_ALTERNATIVES = 12, 3
+_MOST_COLUMNS_FOR_BARE_PAIRS = 40
+_ROWS_THAT_SHOW_SKILL = 20
+_OUTPUT_NAMES = (["label"], ["labels"], ["class"])  # pipelines use these for their output, and data sets for the truth
+
+
+@dataclass(frozen=True, eq=False)
+class _Draft:
+    """A Reading whose classes are not yet settled."""
+
+    truth: Profile
+    task: Task
+    outputs: Sequence[Output]
+    models: Sequence[ModelColumns]
+    evidence: int
+    skill: float
+    doubt: str = ""
+    notes: tuple[Note, ...] = ()
+    has_draws: bool = False
+
+
+def single_truth_proposals(candidates: Candidates) -> list[Proposal[Reading]]:
+    """Returns the likeliest Readings. Raises `InputError` if there is none."""
+    possible = truths.possible_truths(candidates)
+    if candidates.options.model_columns and candidates.stated(Role.TRUTH):
+        possible = possible[:1]
+    drafts = _drafts_of_all(candidates, possible, with_bare=False)
+    if not drafts and len(candidates.free) <= _MOST_COLUMNS_FOR_BARE_PAIRS:
+        drafts = _drafts_of_all(candidates, possible, with_bare=True)
+    if not drafts:
+        raise _nothing_fits(candidates, possible)
+    drafts = _one_for_each_truth(_ranked(drafts))
+    drafts = _ranked([*_several_targets(candidates, drafts), *drafts])[:_MOST_DRAFTS]
+    drafts[0] = _with_rivals_weighed(candidates, drafts[0], drafts[1:])
+
+    proposals: list[Proposal[Reading]] = []
+    for draft in drafts:
+        is_lone = len(draft.models) == 1 and not candidates.options.model_columns
+        reading = candidates.reading(draft.task, [replace(draft.models[0], name="")] if is_lone else draft.models)
+        reading = replace(reading, not_classes=("0.5", "0,5") if draft.has_draws else ())
+        proposal = Proposal(reading, draft.evidence, draft.skill, draft.doubt, draft.notes)
+        try:
+            proposals += [proposal] if draft.task is Task.REGRESSION else with_classes_settled(candidates, proposal)
+        except InputError:
+            if draft is drafts[0]:
+                raise
+    return proposals
+
+
+def _ranked(drafts: Sequence[_Draft]) -> list[_Draft]:
+    return sorted(drafts, key=lambda draft: (-draft.evidence, -draft.skill))
+
+
+def _is_named(candidates: Candidates, truth: Profile) -> bool:
+    return candidates.options.states(Role.TRUTH) or truths.name_points(truth.hint) >= truths.VAGUE
+
+
+def _drafts_of_all(candidates: Candidates, possible: Sequence[Profile], *, with_bare: bool) -> list[_Draft]:
+    """Returns the drafts of each truth. `with_bare` tries pairs of columns of which neither has a telling name."""
+    drafts: list[_Draft] = []
+    for truth in possible:
+        try:
+            own = list(_drafts(candidates, truth, with_bare=with_bare))
+            # What speaks for a truth does so whichever task it has.
+            drafts += [replace(draft, evidence=max(other.evidence for other in own)) for draft in own]
+        except InputError:
+            if _is_named(candidates, truth) and not drafts:
+                raise
+    return drafts
+
+
+def _drafts(candidates: Candidates, truth: Profile, *, with_bare: bool) -> Iterator[_Draft]:
+    options = candidates.options
+    decided = None if options.task == Task.REGRESSION else truths.without_draws(truth)
+    truth = decided or truth
+    is_named = _is_named(candidates, truth)
+    is_hinted = is_named or truths.name_points(truth.hint) >= truths.HINTED or len(candidates.free_truths) == 1
+    if not is_hinted and (len(truth.labels) < 2 or (truth.numbers is None and not truth.repeats)):
+        return
+    with_bare = with_bare or is_hinted
+    tasks, task_doubt = possible_tasks(candidates, truth, with_bare=with_bare)
+    for task in tasks:
+        classes = None
+        if task is not Task.REGRESSION:
+            classes = read_labels(candidates.table, [truth.column], LabelRules()).names if is_hinted else truth.labels
+        for outputs, models, doubt in _models(candidates, truth, classes, with_bare=with_bare):
+            if len(models) > limits.RUNS:
+                raise candidates.table.ask(
+                    f"{len(models):,} columns look like models, and the limit is {limits.RUNS} runs."
+                )
+            points = truths.partner_points(candidates, truth, outputs, is_quantity=classes is None)
+            if not is_hinted and not any(output.fits for output in outputs):
+                continue
+            evidence = points + (0 if options.states(Role.TRUTH) else truths.name_points(truth.hint))
+            best_skill = max(skill(truth, output.values) for output in outputs[:5])
+            draft = _Draft(
+                truth, task, outputs, models, evidence, best_skill, doubt or task_doubt, has_draws=bool(decided)
+            )
+            yield draft if options.states(Role.TRUTH) else _with_doubts(candidates, draft)
+
+
+def _models(
+    candidates: Candidates, truth: Profile, classes: Sequence[str] | None, *, with_bare: bool
+) -> Iterator[tuple[Sequence[Output], list[ModelColumns], str]]:
+    """Yields each set of outputs that may be meant, its models, and any doubt. A quantity has no `classes`."""
+    options = candidates.options
+    if options.model_columns:
+        first = stated_outputs(candidates, truth, classes, options.model_columns[0][0])
+        models = named_models(candidates, truth, classes)
+        yield first, models, ""
+        return
+    if classes is None:
+        found = forecasts(candidates, truth, with_bare=with_bare)
+    else:
+        found = class_outputs(candidates, truth, classes, with_bare=with_bare)
+    stated = stated_outputs(candidates, truth, classes)
+    choices = [(stated, "")] if stated else _choices(truth, [o for o in found if not options.denies(o.role)])
+    for outputs, doubt in choices:
+        if classes is None:
+            yield outputs, forecast_models(candidates, truth, outputs), doubt
+        else:
+            groups = as_stated(candidates, stated, found) if stated else grouped(outputs, is_binary=len(classes) <= 2)
+            used = [output for group in groups for output in group]
+            yield used, class_models(candidates, truth, groups), doubt
+
+
+def _choices(truth: Profile, found: Sequence[Output]) -> list[tuple[list[Output], str]]:
+    """Returns the sets of outputs that may be meant, the likeliest first, each with any doubt about it."""
+    named = [output for output in found if output.standing]
+    fitting = [output for output in named if output.fits]
+    named = [output for output in named if output.fits or not fitting or _completes(output, fitting, truth)]
+    bare = [output for output in found if not output.standing and output.fits]
+    if any(output.standing is Standing.NAMED for output in named):
+        return [(named, "")]
+    if named:
+        return _beside_likely_models(truth, named, bare)
+    telling = [output for output in bare if is_telling(truth, output)]
+    if len(telling) == len(bare):
+        return [(bare, "")] if bare else []
+    singles = sorted(bare, key=lambda output: -skill(truth, output.values))[:_MOST_ALTERNATIVES]
+    sets = [telling, *([output] for output in singles), bare]
+    return [(outputs, "no column is named like a prediction.") for outputs in sets if outputs]
+
+
+def _completes(misfit: Output, fitting: Sequence[Output], truth: Profile) -> bool:
+    """Returns whether it may hold what the others lack: their labels in other codes, or their confidence."""
+    has_labels = [output.role is Role.PREDICTED for output in fitting]
+    if misfit.role is Role.PREDICTED:
+        return not any(has_labels) and 1 < len(misfit.values.labels) <= len(truth.labels)
+    return any(has_labels) and (all(has_labels) or not truth.is_binary)
+
+
+def _beside_likely_models(truth: Profile, likely: list[Output], bare: list[Output]) -> list[tuple[list[Output], str]]:
+    """Where the models go by their bare names, any other column of their kind may be one too."""
+    kinds = {(output.values.has_fractions, output.values.is_shares) for output in likely}
+    alike = [output for output in bare if (output.values.has_fractions, output.values.is_shares) in kinds]
+    if not alike:
+        return [(likely, "")]
+    least = max(min(skill(truth, output.values) for output in likely) / 2, 0.1)
+    as_good = [output for output in alike if skill(truth, output.values) > least]
+    doubt = f"{listed(output.name for output in alike)} may be further models, or features."
+    return [([*likely, *more], doubt) for more in (as_good, [], alike)]
+
+
+def _with_doubts(candidates: Candidates, draft: _Draft) -> _Draft:
+    """Returns the draft with whatever speaks against choosing its truth unasked."""
+    truth, points = draft.truth, truths.name_points(draft.truth.hint)
+    first = draft.outputs[0]
+    if candidates.is_joined and not names_output(first.name) and truth.rows >= 10 and are_copies(truth, first.values):
+        message = (
+            f'"{first.name}" of {candidates.table.path.name} equals the truth on every row, so it may be a copy of it.'
+        )
+        return replace(
+            draft, notes=(Note("predicted-doubtful", f"{message} Check that this is the file of predictions."),)
+        )
+    if points >= truths.COMPOUND:
+        return draft
+    is_guessed = points < truths.HINTED and draft.evidence - points < truths.PARTNER
+    if (
+        not candidates.is_joined
+        and draft.task is not Task.REGRESSION
+        and (points < truths.HINTED or words(truth.hint) in _OUTPUT_NAMES)
+    ):
+        if doubt := own_labels_doubt(truth, draft.outputs, is_guessed=points < truths.HINTED):
+            return replace(draft, evidence=min(draft.evidence, 1), skill=-1, doubt=doubt)
+        if (
+            len(draft.outputs) == 1
+            and draft.outputs[0].role is not Role.PREDICTED
+            and probability_if_all_right(truth, draft.outputs[0]) is not None
+        ):
+            draft = replace(
+                draft, notes=(Note("truth-doubtful", agrees_with_scores(truth), remedies=(TRUTH_ELSEWHERE,)),)
+            )
+    if is_guessed and truth.rows > 10 and any(are_copies(truth, output.values) for output in draft.outputs):
+        return replace(draft, evidence=-truths.PARTNER, skill=-1, doubt="no column is named like the truth.")
+    has_named_output = any(output.standing for output in draft.outputs)
+    # Any file has some column of the right kind, so a mere guess must do better than chance.
+    is_chance = draft.task is not Task.REGRESSION and not truth.is_words and draft.skill <= 0
+    is_weak = draft.evidence < CLEAR_LEAD or (is_chance and truth.rows >= _ROWS_THAT_SHOW_SKILL)
+    if (is_guessed and is_weak) or not (has_named_output or (candidates.is_joined and not is_guessed)):
+        return replace(draft, doubt=draft.doubt or "no column is named plainly like the truth.")
+    return draft
+
+
+def _one_for_each_truth(drafts: Sequence[_Draft]) -> list[_Draft]:
+    """Returns the ranked drafts, where those whose truths are one give way to the one that fits the most outputs."""
+
+    def worth(draft: _Draft) -> tuple[int, bool, int]:
+        # Of two classes, the codes say which is positive. Of more, the words say what they are.
+        is_telling = draft.truth.is_words != draft.truth.is_binary
+        return (
+            sum(output.fits and output.standing > Standing.BARE for output in draft.outputs),
+            is_telling,
+            draft.evidence,
+        )
+
+    kept: list[_Draft] = []
+    for draft in drafts[: 3 * _MOST_DRAFTS]:
+        same = [own for own in kept if own.truth is not draft.truth and truths.is_one_truth(own.truth, draft.truth)]
+        if not same or _have_own_outputs(draft, same[0]):
+            kept.append(draft)
+        elif (worth(draft), same[0].truth.name) > (worth(same[0]), draft.truth.name):
+            better = replace(draft, evidence=same[0].evidence, doubt=draft.doubt and same[0].doubt)
+            kept = [own for own in kept if own not in same] + [better]
+    return _ranked([*kept, *drafts[3 * _MOST_DRAFTS :]])
+
+
+def _have_own_outputs(first: _Draft, second: _Draft) -> bool:
+    """Two targets may put a few rows in the same order."""
+    return (
+        first.task is Task.REGRESSION
+        and bool(_own_models(first) and _own_models(second))
+        and not are_copies(first.truth, second.truth)
+    )
+
+
+def _own_models(draft: _Draft) -> list[ModelColumns]:
+    """Returns the models whose outputs are named after this truth."""
+    subject = subject_of(draft.truth.column.written_name)
+    if not subject and truths.name_points(draft.truth.hint) >= truths.PLAIN:
+        return [model for model in draft.models if not subject_of(model.outputs[0])]
+    return [model for model in draft.models if subject and subject <= subject_of(model.outputs[0])]
+
+
+def _several_targets(candidates: Candidates, drafts: Sequence[_Draft]) -> list[_Draft]:
+    """Returns a draft with a run for each truth, if several have outputs of their own."""
+    stated = candidates.stated(Role.TRUTH)
+    if not stated and not drafts[0].truth.column.origin.has_header:
+        return []
+    firsts = list({draft.truth: draft for draft in reversed(drafts) if draft.task is drafts[0].task}.values())
+    targets = sorted(
+        firsts, key=lambda draft: candidates.table.columns.index(candidates.table.column(draft.truth.name))
+    )
+    own = {draft: _own_models(draft) for draft in targets}
+    if len(stated) > 1 and all(len(draft.models) == len(stated) for draft in targets) and not all(own.values()):
+        own = {draft: [draft.models[[c.name for c in stated].index(draft.truth.name)]] for draft in targets}
+    # Of price and log_price, the longer name has the outputs that hold it.
+    by_output = {m.outputs[0]: m for d in sorted(own, key=lambda d: len(subject_of(d.truth.hint))) for m in own[d]}
+    models = [replace(m, name=m.outputs[0]) for draft in targets for m in own[draft] if by_output[m.outputs[0]] is m]
+    if len({model.truth for model in models}) < 2 or not own.get(drafts[0]):
+        return []
+    return [replace(drafts[0], models=models, evidence=drafts[0].evidence + truths.PARTNER, doubt="")]
+
+
+def _with_rivals_weighed(candidates: Candidates, best: _Draft, rivals: Sequence[_Draft]) -> _Draft:
+    points = truths.name_points(best.truth.hint)
+    if best.doubt or candidates.options.states(Role.TRUTH) or points >= truths.COMPOUND:
+        return best
+    if best.evidence - points >= truths.PARTNER:
+        return best
+    for rival in rivals:
+        # A second forecast follows the first, however poor both are.
+        is_forecast = rival.truth.has_fractions and points >= truths.VAGUE
+        if rival.truth is not best.truth and rival.evidence >= CLEAR_LEAD and not is_forecast:
+            doubt = likelier_truth_doubt(
+                best.truth, best.skill, rival.truth, rival.skill, is_guessed=points < truths.HINTED
+            )
+            if doubt:
+                return replace(best, doubt=doubt)
+    return best
+
+
+def _nothing_fits(candidates: Candidates, possible: Sequence[Profile]) -> InputError:
+    table = candidates.table
+    truth = next((own for own in possible if _is_named(candidates, own)), None)
+    if truth is None:
+        return table.ask(
+            "no column is named like the truth.", NAME_THE_COLUMNS, *([] if candidates.is_joined else [TRUTH_ELSEWHERE])
+        )
+    named = [column.name for column in candidates.free_outputs if names_output(column.hint)]
+    lack = f"there are no plain values in {listed(named)}" if named else "no column is named like a prediction"
+    others = candidates.profiles(column for column in candidates.free_outputs if column.name != truth.name)
+    if copies := [values.name for values in others if are_copies(values, truth)]:
+        lack += f", and {listed(copies)} equals the truth on every row"
+    return table.ask(f'the truth is "{truth.name}", but {lack}.')

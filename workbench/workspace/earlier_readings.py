@@ -1,0 +1,103 @@
+"""The Readings of a workspace of version 1 or 2, which stored none: those that give the numbers that it did store."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from workbench.core.errors import InputError
+from workbench.core.options import Task
+from workbench.core.reading import LabelMatching, ModelColumns, Reading
+from workbench.evaluation.result import Result
+from workbench.evaluation.study import Study
+from workbench.readers.plan import TablePlan, plan
+from workbench.readers.tables.propose.class_labels import classes_of, with_another_positive
+from workbench.readers.tables.propose.readings import Readings
+from workbench.readers.tables.several_tables import one_table
+from workbench.utils.progress import Progress
+from workbench.workspace.changes import changed_metric
+from workbench.workspace.file import Headline
+from workbench.workspace.state import WorkspaceState
+
+_MOST_PROPOSALS = 6
+
+
+def earlier_readings(
+    state: WorkspaceState, headline: Headline, study_of: Callable[[WorkspaceState], Study], progress: Progress
+) -> tuple[Reading, ...]:
+    """Returns a Reading for each table. Where none gives the saved numbers, as after a change, it is the likeliest."""
+    planned = plan(state.paths, state.imports, progress)
+    if not isinstance(planned, TablePlan):
+        return ()
+    known_runs = [*headline, *state.settings.removed]
+    choices: dict[Path, list[Reading]] = {}
+    for own in planned.tables:
+        with suppress(InputError):
+            readings = one_table(own, planned.tables, state.imports).readings()
+            choices[own.table.path] = list(dict.fromkeys(_as_they_may_have_been(readings, known_runs)))
+    chosen = {path: own[0] for path, own in choices.items()}
+
+    def misfits(path: Path, reading: Reading) -> tuple[int, int]:
+        """Returns how many of the file's runs differ from the saved ones, and how many of those are missing."""
+        try:
+            results = study_of(replace(state, readings=tuple((chosen | {path: reading}).values()))).results
+        except InputError:
+            return len(headline) + 1, 0
+        own = [result for result in results if result.run.paths[0] == path]
+        differing = [result for result in own if not _is_as_saved(result, headline)]
+        return len(differing), len(headline.keys() - {result.run.name for result in results})
+
+    for path, possible in choices.items():
+        counts = {}
+        for reading in possible if headline else ():
+            counts[reading] = misfits(path, reading)
+            if counts[reading] == (0, 0):
+                break
+        chosen[path] = min(counts, key=counts.__getitem__, default=possible[0])
+    return tuple(chosen.values())
+
+
+def _is_as_saved(result: Result, headline: Headline) -> bool:
+    saved = headline.get(result.run.name)
+    return saved is not None and saved.keys() <= result.metrics.keys() and not changed_metric(saved, result)
+
+
+def _as_they_may_have_been(readings: Readings, known_runs: Sequence[str]) -> Iterator[Reading]:
+    """Those releases matched labels less loosely, and may have found fewer models or another positive class."""
+    for proposal in readings.proposals[:_MOST_PROPOSALS]:
+        reading = replace(proposal.reading, label_map=readings.options.label_map)
+        if reading.label_matching is LabelMatching.PUNCTUATION:
+            reading = replace(reading, label_matching=LabelMatching.CASE)
+        for models in _subsets(reading.models, known_runs):
+            for own in _of_each_task(readings, replace(reading, models=models)):
+                yield own
+                yield from (replace(own, models=fewer) for fewer in _with_fewer_outputs(own.models))
+
+
+def _subsets(models: Sequence[ModelColumns], known_runs: Sequence[str]) -> Iterator[tuple[ModelColumns, ...]]:
+    """Yields the models that the saved runs are named after, and then each one alone, under its file's name."""
+    if named := tuple(model for model in models if model.name and any(model.name in run for run in known_runs)):
+        yield named
+    yield from ((replace(model, name=""),) for model in models)
+    yield tuple(models)
+
+
+def _of_each_task(readings: Readings, reading: Reading) -> Iterator[Reading]:
+    if reading.task is not Task.BINARY or reading.labels:
+        yield reading
+        return
+    classes = classes_of(readings.candidates, reading)
+    if len(classes) > 2:
+        # Answers such as "yes." were a class of their own.
+        models = (replace(model, score="", class_scores=()) if model.predicted else model for model in reading.models)
+        yield replace(reading, task=Task.MULTICLASS, positive=None, models=tuple(models))
+        return
+    yield reading
+    for name in () if readings.options.positive else classes:
+        yield with_another_positive(readings.candidates, reading, name)
+
+
+def _with_fewer_outputs(models: Sequence[ModelColumns]) -> Iterator[tuple[ModelColumns, ...]]:
+    if any(model.predicted and (model.score or model.confidence) for model in models):
+        yield tuple(replace(model, score="", confidence="") if model.predicted else model for model in models)
+        yield tuple(replace(model, predicted=()) if model.score else model for model in models)

@@ -1,3 +1,5 @@
+import tempfile
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -272,3 +274,40 @@ def test_scores_as_y_true_and_labels_as_y_pred_warn():
 def test_a_threshold_that_was_fitted_to_raw_scores_is_noted():
     assert "threshold-guessed" in note_codes(evaluate(y_true=Y, y_score=8 * SCORE - 4))
     assert "threshold-guessed" not in note_codes(evaluate(y_true=Y, y_score=8 * SCORE - 4, threshold=0))
+
+
+def test_na_is_a_class_like_any_other():
+    truth, predicted = ["NA", "NA", "EU", "AS"], ["EU", "EU", "EU", "AS"]
+    assert evaluate(y_true=truth, y_pred=predicted).metrics["accuracy"] == reference.accuracy_score(truth, predicted)
+
+
+def test_two_columns_of_scores_have_the_positive_class_of_one():
+    labels = np.where(np.arange(ROWS) % 5, "stay", "leave")
+    one, two = (evaluate(y_true=labels, y_score=score).metrics for score in (SCORE, np.c_[1 - SCORE, SCORE]))
+    assert one["average_precision"] == two["average_precision"]
+    assert one["average_precision"] == pytest.approx(reference.average_precision_score(labels == "stay", SCORE))
+
+
+def test_labels_from_1_with_an_absent_class_are_not_guessed_at():
+    with pytest.raises(InputError, match="names="):
+        evaluate(y_true=[1, 2, 1, 2], y_score=np.eye(3)[[0, 1, 0, 1]])
+
+
+def test_labels_are_matched_only_by_a_map():
+    given = {"y_true": ["cat", "dog", "eel"], "y_pred": ["Cat.", "dog", "eel"]}
+    assert evaluate(**given).metrics["accuracy"] == 2 / 3
+    assert evaluate(**given, map={"Cat.": "cat"}).metrics["accuracy"] == 1
+
+
+def test_tables_in_memory_are_never_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    kept = [evaluate(y_true=Y, y_score=SCORE), evaluate(FRAME, column={"truth": "left", "score": "risk"})]
+    assert ([own.metrics["roc_auc"] for own in kept], list(tmp_path.iterdir())) == ([AUC, AUC], [])
+
+
+def test_a_path_may_begin_at_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))
+    write(tmp_path, "p.csv", "y_true,y_pred\na,a\nb,a\n")
+    evaluate("~/p.csv").report("~/report.html")
+    assert (tmp_path / "report.html").exists()

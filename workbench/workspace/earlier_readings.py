@@ -1,8 +1,9 @@
 """The Readings of a workspace of version 1 or 2, which stored none: those that give the numbers that it did store."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from workbench.core.errors import InputError
@@ -11,6 +12,7 @@ from workbench.core.reading import LabelMatching, ModelColumns, Reading
 from workbench.evaluation.result import Result
 from workbench.evaluation.study import Study
 from workbench.readers.plan import TablePlan, plan
+from workbench.readers.tables.cells.table import Table
 from workbench.readers.tables.propose.class_labels import classes_of, with_another_positive
 from workbench.readers.tables.propose.readings import Readings
 from workbench.readers.tables.several_tables import one_table
@@ -31,30 +33,52 @@ def earlier_readings(
         return ()
     known_runs = [*headline, *state.settings.removed]
     choices: dict[Path, list[Reading]] = {}
+    tables: dict[Path, Table] = {}
     for own in planned.tables:
         with suppress(InputError):
             readings = one_table(own, planned.tables, state.imports).readings()
             choices[own.table.path] = list(dict.fromkeys(_as_they_may_have_been(readings, known_runs)))
+            tables[own.table.path] = readings.table
     chosen = {path: own[0] for path, own in choices.items()}
 
-    def misfits(path: Path, reading: Reading) -> tuple[int, int]:
-        """Returns how many of the file's runs differ from the saved ones, and how many of those are missing."""
+    def results_of(reading: Reading) -> Sequence[Result]:
         try:
-            results = study_of(replace(state, readings=tuple((chosen | {path: reading}).values()))).results
+            return study_of(replace(state, readings=tuple((chosen | {reading.path: reading}).values()))).results
         except InputError:
-            return len(headline) + 1, 0
-        own = [result for result in results if result.run.paths[0] == path]
-        differing = [result for result in own if not _is_as_saved(result, headline)]
-        return len(differing), len(headline.keys() - {result.run.name for result in results})
+            return []
 
-    for path, possible in choices.items():
+    def misfits(reading: Reading) -> tuple[bool, int, int]:
+        """Returns whether it fails, how many of its runs differ from the saved ones, and how many of those it lacks."""
+        results = results_of(reading)
+        differing = [own for own in results if own.run.paths[0] == reading.path and not _is_as_saved(own, headline)]
+        return not results, len(differing), len(headline.keys() - {result.run.name for result in results})
+
+    for path, possible in choices.items() if headline else ():
         counts = {}
-        for reading in possible if headline else ():
-            counts[reading] = misfits(path, reading)
-            if counts[reading] == (0, 0):
+        for reading in chain(possible, _run_by_run(possible[0], tables[path], headline, misfits)):
+            counts[reading] = misfits(reading)
+            if not any(counts[reading]):
                 break
-        chosen[path] = min(counts, key=counts.__getitem__, default=possible[0])
+        chosen[path] = min(counts, key=counts.__getitem__)
     return tuple(chosen.values())
+
+
+def _run_by_run(
+    reading: Reading, table: Table, names: Iterable[str], misfits: Callable[[Reading], tuple[bool, int, int]]
+) -> Iterator[Reading]:
+    """Yields the Reading with a model for each saved run, which may be a column that is no longer taken for one."""
+    plain, models = ModelColumns(reading.models[0].truth), []
+    for name in names:
+        columns = [column.name for column in table.columns if name.split("_")[0] in column.name.casefold()]
+        alone = [
+            own for column in columns for own in (replace(plain, score=column), replace(plain, predicted=(column,)))
+        ]
+        for model in (*reading.models, *alone, *(replace(plain, predicted=own.predicted) for own in reading.models)):
+            if model.outputs and not any(misfits(replace(reading, models=(replace(model, name=name),)))[:2]):
+                models.append(replace(model, name=name))
+                break
+    if models:
+        yield replace(reading, models=tuple(models))
 
 
 def _is_as_saved(result: Result, headline: Headline) -> bool:

@@ -113,7 +113,7 @@ def _as_binary(
 
 def _lowest_likely_auc(truth: Profile) -> float:
     """On few rows, a score that knows nothing strays further from 0.5."""
-    return float(np.clip(0.5 - chance_in_auc(truth), 0.25, 0.45))
+    return float(np.clip(0.5 - chance_in_auc(truth), 0.35, 0.45))
 
 
 def with_another_positive(candidates: Candidates, reading: Reading, positive: str) -> Reading:

@@ -62,8 +62,10 @@ def proposed_map(strays: Sequence[str], true_names: Sequence[str]) -> Pairs:
     """
     if len(true_names) > _MOST_CLASSES_COMPARED:
         return ()
-    phrases = {f" {' '.join(words(name))} ": name for name in true_names if words(name)}
-    spellings = {bare_key(name): name for name in true_names if not any(map(str.isdigit, name))}
+    uses = Counter(tuple(words(name)) for name in true_names)
+    distinct = [name for name in true_names if words(name) and uses[tuple(words(name))] == 1]
+    phrases = {f" {' '.join(words(name))} ": name for name in distinct}
+    spellings = {bare_key(name): name for name in distinct if not any(map(str.isdigit, name))}
     pairs = []
     for stray in (stray for stray in strays[:_MOST_PROPOSED] if not is_whole_number(stray)):
         text = f" {' '.join(words(stray))} "

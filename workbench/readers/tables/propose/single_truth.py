@@ -234,7 +234,9 @@ def _with_doubts(candidates: Candidates, draft: _Draft) -> _Draft:
     has_named_output = any(output.standing for output in draft.outputs)
     # Any file has some column of the right kind, so a mere guess must do better than chance.
     is_chance = draft.task is not Task.REGRESSION and not truth.is_words and draft.skill <= 0
-    is_weak = draft.evidence < CLEAR_LEAD or (is_chance and truth.rows >= _ROWS_THAT_SHOW_SKILL)
+    is_weak = draft.evidence < CLEAR_LEAD or (
+        is_chance and points < truths.EVENT and truth.rows >= _ROWS_THAT_SHOW_SKILL
+    )
     if (is_guessed and is_weak) or not (has_named_output or (candidates.is_joined and not is_guessed)):
         return replace(draft, doubt=draft.doubt or "no column is named plainly like the truth.")
     return draft

@@ -25,7 +25,8 @@ from workbench.readers.tables.propose.candidates import Candidates
 from workbench.readers.tables.propose.evidence import are_copies, are_equivalent, is_error_of, is_in_range
 from workbench.readers.tables.propose.outputs import Output
 
-PLAIN, COMPOUND, VAGUE, HINTED = 8, 7, 5, 3  # the points of observed, true_price, label and class_label
+# The points of observed, true_price, label, class_label and churned.
+PLAIN, COMPOUND, VAGUE, HINTED, EVENT = 8, 7, 5, 3, 2
 PARTNER = 4  # those of a column that an output, or the files, point to
 _ERROR_WORDS = {"error", "err", "residual", "residuals", "resid", "diff", "difference", "correct", "ae", "se"}
 _PLACE_WORDS = {"year", "month", "week", "day", "hour", "number", "no", "code", "step", "horizon", "lag", "bin", "bins"}
@@ -44,7 +45,7 @@ def name_points(name: str) -> int:
         return -2
     if names_a_label(name) or _SOURCE_WORDS.intersection(words(name)):
         return HINTED
-    return 2 if names_an_event(name) else int(names_an_outcome(name))
+    return EVENT if names_an_event(name) else int(names_an_outcome(name))
 
 
 def possible_truths(candidates: Candidates) -> list[Profile]:

@@ -17,7 +17,7 @@ from workbench.readers.tables.cells.names import names_logits, names_output, nam
 from workbench.readers.tables.cells.spelling import is_whole_number, label_key
 from workbench.readers.tables.propose.candidates import Candidates
 from workbench.readers.tables.propose.class_labels import named_positive, rarer_class
-from workbench.readers.tables.propose.truths import COMPOUND, VAGUE, name_points
+from workbench.readers.tables.propose.truths import COMPOUND, HINTED, VAGUE, name_points
 from workbench.utils.text import listed, shared_words
 
 Family = list[Column]  # an output with a column for each label, in their order, or with one column of sets
@@ -43,11 +43,8 @@ def _truth_columns(candidates: Candidates, outputs: Sequence[Column]) -> list[Co
     free = candidates.free_truths
     named = candidates.stated(Role.TRUTH)
     if not named:
-        plain = [
-            column
-            for column in free
-            if name_points(column.hint) >= VAGUE and (column.element or not subject_of(column.hint))
-        ]
+        plain = [column for column in free if name_points(column.hint) >= (HINTED if column.element else VAGUE)]
+        plain = [column for column in plain if column.element or not subject_of(column.hint)]
         most = max((name_points(column.hint) for column in plain), default=0)
         named = [column for column in plain if name_points(column.hint) == most]
         if len(named) > 1 and not all(column.element for column in named):

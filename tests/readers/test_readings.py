@@ -1,0 +1,95 @@
+"""Tables with several targets or models under any names, and files whose names say which is the truth."""
+
+import numpy as np
+import pytest
+
+from tests.readers.tables import offered, opened
+from workbench.core.errors import InputError
+
+
+def values(study, key):
+    return {result.run.name: result.metrics[key] for result in study.results}
+
+
+def test_several_targets_give_a_run_each(tmp_path):
+    study = opened(tmp_path, {"p.csv": "age,size,pred_size,pred_age 30.5,1.5,2,31.5 40.5,2.5,3,41.5 20.5,4.5,5,21.5"})
+    assert values(study, "mae") == {"pred_age": 1, "pred_size": 0.5}
+
+
+def test_a_plainly_named_truth_is_one_of_several_targets(tmp_path):
+    study = opened(tmp_path, {"p.csv": "gold,gold_mood,pred,pred_mood a,x,a,x b,y,b,x c,x,c,x a,y,b,z"})
+    assert values(study, "accuracy") == {"pred": 3 / 4, "pred_mood": 1 / 2}
+
+
+def test_a_faultless_model_is_not_left_out_as_a_copy_of_its_target(tmp_path):
+    rows = "dns,low,dns,low,dns,low disk,high,disk,low,dns,high dns,mid,dns,mid,dns,mid cpu,low,cpu,low,cpu,mid " * 4
+    study = opened(tmp_path, {"p.csv": f"cause,severity,our_cause,our_severity,rule_cause,rule_severity {rows}"})
+    assert values(study, "accuracy") == {
+        "our_cause": 1,
+        "rule_cause": 0.75,
+        "our_severity": 0.75,
+        "rule_severity": 0.75,
+    }
+
+
+def test_a_code_beside_its_word_is_one_run(tmp_path):
+    rows = "0,cat,0,cat 1,dog,1,dog 2,eel,1,dog 0,cat,2,eel " * 3
+    study = opened(tmp_path, {"p.csv": f"true_id,true_name,pred_id,pred_name {rows}"})
+    assert (values(study, "accuracy"), list(study.result.run.dataset.classes)) == ({"p": 0.5}, ["cat", "dog", "eel"])
+
+
+def test_the_steps_of_a_forecast_are_no_model(tmp_path):
+    study = opened(tmp_path, {"p.csv": "unique_id,ds,y,Mine s,1,1.5,2 s,2,2.5,3 t,1,3.5,4"})
+    assert values(study, "mae") == {"p": 0.5}
+
+
+def test_a_model_states_its_own_columns(workbench, tmp_path):
+    (tmp_path / "p.csv").write_text("t,a,b,c\nx,x,y,0.9\ny,y,y,0.6\nz,x,z,0.8\nz,z,x,0.5\n")
+    columns = ["truth=t", "first.predicted=a", "second.predicted=b", "second.confidence=c"]
+    code, printed, _ = workbench("evaluate", tmp_path / "p.csv", *(f"--column={own}" for own in columns))
+    assert (code, "first" in printed, "second" in printed) == (0, True, True)
+
+
+def test_a_score_that_is_low_for_the_rarer_class_is_asked_about(tmp_path):
+    files = {"p.csv": "y_true,y_score " + "kept,0.9 kept,0.8 kept,0.6 left,0.2 " * 10}
+    assert [options.split()[-1] for options in offered(tmp_path, files)] == ["kept", "left"]
+
+
+@pytest.mark.parametrize("names", [("y.txt", "y_pred.txt"), ("test_predictions.txt", "test.txt")])
+def test_the_one_file_that_is_not_named_like_predictions_is_the_truth(tmp_path, names):
+    files = {name: "a a a b c" if "pred" in name else "a a b b c" for name in names}
+    assert opened(tmp_path, files).result.metrics["recall_macro"] == pytest.approx(5 / 6)
+
+
+def test_a_training_table_is_the_truth_of_a_lone_column_of_predictions(tmp_path):
+    files = {"train.csv": "weight,sales 9.5,30.5 4.5,10.5 7.5,20.5", "oof_predictions.csv": "sales_oof 31.5 11.5 21.5"}
+    assert opened(tmp_path, files).result.metrics["mae"] == 1
+
+
+def test_a_word_above_dates_is_a_header_beside_a_numbered_column(tmp_path):
+    def series(labels):
+        return "Date,0\n" + "".join(f'"Jan {day:02}, 2017",{label}\n' for day, label in enumerate(labels, 1))
+
+    result = opened(tmp_path, {"p.csv": series([0, 1, 1] * 4), "truth.csv": series([0, 1, 0] * 4)}).result
+    assert (result.units, result.metrics["accuracy"]) == (12, 2 / 3)
+
+
+def test_rows_that_are_full_of_true_are_no_header(tmp_path):
+    study = opened(tmp_path, {"p.csv": "a,b,label,guess True,True,True,True False,True,False,True"}, "predicted=guess")
+    assert study.result.metrics["accuracy"] == 0.5
+
+
+def test_mostly_empty_lists_of_words_are_no_scores(tmp_path):
+    text = "y_true,y_pred,other_labels\n" + "a,a,[]\nb,a,[]\n" * 5 + "b,b,['odd']\n"
+    assert opened(tmp_path, {"p.csv": text}).result.metrics["accuracy"] == 6 / 11
+
+
+def test_marks_under_a_name_for_labels_are_the_truth(tmp_path):
+    np.savez(tmp_path / "p.npz", all_preds=[[1, 1, 0], [0, 1, 0]], all_labels=[[1, 1, 0], [0, 1, 1]])
+    study = opened(tmp_path, {"p.npz": (tmp_path / "p.npz").read_bytes()})
+    assert study.result.metrics["recall_micro"] == 3 / 4
+
+
+def test_a_format_that_is_not_read_is_named(tmp_path):
+    with pytest.raises(InputError, match="ARFF"):
+        opened(tmp_path, {"p.arff": "@relation run\n@attribute prediction {a,b}\n@data\na\n"})

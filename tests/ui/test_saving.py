@@ -1,3 +1,5 @@
+import json
+
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog
 
@@ -5,6 +7,7 @@ from tests.files import QUANTITIES, SCORED, write, write_pets
 from workbench.core.options import Answer, Role
 from workbench.evaluation.selection import Cell
 from workbench.ui.window.error_reporter import ErrorDialog, ErrorReporter, log_path
+from workbench.workspace.python_request import read_call
 
 
 def saved_work(app):
@@ -103,6 +106,17 @@ def test_tables_from_python_are_saved_beside_it(app, workbench):
     table.unlink()
     code, out, _ = workbench("evaluate", path)
     assert (code, "changed" in out) == (0, False)
+
+
+def test_arrays_from_python_are_written_only_with_the_workspace_and_keep_their_meaning(app, workbench):
+    scratch = app.workspace.saver.scratch = app.folder / "scratch"
+    keywords = {"y_true": ["NA", "NA", "EU", "AS"], "y_pred": ["EU", "eu", "EU", "AS"]}
+    app.workspace.submit(read_call(None, None, keywords, {}, scratch).request)
+    app.settle()
+    app.command("Save the workspace")
+    code, out, _ = workbench("evaluate", app.name_file("w.workbench"), "--json")
+    assert (code, json.loads(out)["runs"][0]["metrics"]["accuracy"], "changed" in out) == (0, 0.5, False)
+    assert not scratch.exists()
 
 
 def test_an_unexpected_error_is_shown_once_and_logged(app):

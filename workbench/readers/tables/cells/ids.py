@@ -12,7 +12,7 @@ from workbench.core.options import Role
 from workbench.readers.tables.cells.column import Column
 from workbench.readers.tables.cells.features import distinct_texts
 from workbench.readers.tables.cells.names import role_of, strength_of, words
-from workbench.utils.arrays import Ints
+from workbench.utils.arrays import Ints, run_starts
 
 Pair = tuple[Column, Column]
 NO_ID = -1
@@ -65,7 +65,9 @@ def are_unique(keys: Ints) -> bool:
 
 def share_in_common(own: Ints, other: Ints) -> float:
     """Returns the share of the ids of the side with fewer that the other side has too."""
-    own, other = (np.unique(keys[keys != NO_ID]) for keys in (own, other))
+    # Sorting is several times faster than np.unique on millions of ids.
+    own, other = (np.sort(keys[keys != NO_ID]) for keys in (own, other))
+    own, other = own[run_starts(own)], other[run_starts(other)]
     return len(np.intersect1d(own, other, assume_unique=True)) / max(min(len(own), len(other)), 1)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from workbench.core.errors import InputError
 from workbench.core.inventory import InputItem
@@ -75,9 +76,7 @@ def partners_by_id(table: Table, truth: Table, pairs: Sequence[Pair]) -> Ints:
     """Returns the truth's row for each of the table's, or -1. Raises `InputError` if none has one."""
     (own_id, true_id), (own, theirs) = pairs[0], joint_keys(pairs)
     _refuse_repeats(true_id, [theirs])
-    order = np.argsort(theirs)
-    rows: Ints = order[np.searchsorted(theirs, own, sorter=order).clip(max=len(order) - 1)]
-    rows[(theirs[rows] != own) | (own == NO_ID)] = -1
+    rows: Ints = np.where(own == NO_ID, -1, pc.index_in(own, pa.array(theirs)).fill_null(-1)).astype(np.int64)
     if (rows < 0).all():
         remedies = [BY_POSITION] if table.rows == truth.rows else []
         raise InputError(

@@ -89,6 +89,6 @@ def test_the_table_of_figures_is_that_of_the_tasks():
 
 def test_the_smallest_files_open_as_their_tasks(tmp_path):
     page = (DOCS / "tables.md").read_text(encoding="utf-8")
-    files = re.findall(r"^(\w+)[^\n]*:\n\n```csv\n(.*?)```", page, re.MULTILINE | re.DOTALL)
-    tasks = {name.lower(): evaluate_text(tmp_path, text).task for name, text in files}
+    files = re.findall(r"^\| (\w+) \| (`\S+` \| `[^|]+`) \|", page, re.MULTILINE)
+    tasks = {name.lower(): evaluate_text(tmp_path, "\n".join(text.split("`")[1::2])).task for name, text in files}
     assert tasks == {task: task for task in Task if task not in (Task.DETECTION, Task.SEGMENTATION)}

@@ -93,3 +93,26 @@ def test_marks_under_a_name_for_labels_are_the_truth(tmp_path):
 def test_a_format_that_is_not_read_is_named(tmp_path):
     with pytest.raises(InputError, match="ARFF"):
         opened(tmp_path, {"p.arff": "@relation run\n@attribute prediction {a,b}\n@data\na\n"})
+
+
+def test_copies_of_the_truth_under_one_name_are_one(tmp_path):
+    study = opened(tmp_path, {"p.csv": "Actual,rf_pred,Actual,svr_pred 1.5,2,1.5,1 2.5,3,2.5,4"})
+    assert values(study, "mae") == {"rf_pred": 0.5, "svr_pred": 1}
+
+
+def test_two_files_of_marks_are_no_boxes(tmp_path):
+    files = {"y_true.txt": "1,1,0,1,0,1,1 0,1,1,1,0,0,1", "y_pred.txt": "1,1,0,1,0,1,1 0,1,1,1,0,1,1"}
+    assert opened(tmp_path, files).result.metrics["subset_accuracy"] == 0.5
+
+
+def test_targets_have_their_own_names_in_a_file_of_predictions(tmp_path):
+    files = {
+        "test_set.csv": "id,x1,stress,strain a,0.1,10.5,1.5 b,0.7,20.5,0.5 c,0.3,15.5,3.5",
+        "test_set_predictions.csv": "id,stress,strain a,11.5,2 b,21.5,1 c,16.5,4",
+    }
+    assert values(opened(tmp_path, files), "mae") == {"stress": 1, "strain": 0.5}
+
+
+def test_a_bad_cell_is_reported_in_a_truth_that_its_prediction_is_named_after(tmp_path):
+    with pytest.raises(InputError, match=r"line 2.*about 3"):
+        opened(tmp_path, {"p.csv": "price,price_pred\nabout 3,2.5\n" + "1.5,2.5\n4.5,4\n3.5,3\n" * 4})

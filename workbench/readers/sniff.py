@@ -1,5 +1,6 @@
 """What each path may be, going by its content, and the cells of those that are tables."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
@@ -97,7 +98,9 @@ def as_labels(path: Path, options: ImportOptions) -> Source | None:
 
 
 def _is_matrix(path: Path, options: ImportOptions) -> bool:
-    return begins_with_fractions(head_of(path, options.encoding))
+    """Returns whether it holds scores, or only marks of 0 and 1, as no file of boxes does."""
+    head = head_of(path, options.encoding)
+    return begins_with_fractions(head) or bool(re.fullmatch(r"[01](?:[\s,]+[01])+[\s,]*", head))
 
 
 def recognise(path: Path, options: ImportOptions) -> Source | TableFormat:

@@ -115,9 +115,10 @@ def _has_outputs(table: Table) -> bool:
 
 
 def _lacks_a_pair(table: Table, truth: Table) -> bool:
-    """Returns whether it is the truth, or cannot hold both a truth and predictions."""
+    """Returns whether it is the truth, or is unlikely to hold both a truth and predictions."""
     values = [name for name in table.headers if name and not names_an_id(name)]
-    return table is truth or len(values) < 2 or not table.origin.has_header
+    is_unlike = table.headers != truth.headers and not _has_truth(table)
+    return table is truth or len(values) < 2 or not table.origin.has_header or is_unlike
 
 
 def _truth_among(tables: Sequence[Table], count: int) -> Table | None:

@@ -81,6 +81,7 @@ _MODEL_NAMES = """
     model baseline naive snaive persistence benchmark ensemble stacking stacked challenger incumbent llm logistic
     logreg ols glm ridge lasso enet elasticnet huber svm svr svc knn bayes rf randomforest decisiontree extratrees gbm
     gbr gbdt boosting xgb xgboost lgb lgbm lightgbm catboost adaboost mlp dnn cnn rnn lstm gru tcn resnet effnet
+    densenet mobilenet alexnet inception xception convnext distilbert deberta deepseek gemma
     efficientnet vgg vit bert roberta gpt llama claude gemini mistral qwen arima sarima sarimax arimax autoarima ets
     autoets holt winters croston tbats prophet nbeats nhits deepar tft regressor classifier regression majority dummy
 """

@@ -102,7 +102,9 @@ def _drafts_of_all(candidates: Candidates, possible: Sequence[Profile], *, with_
             # What speaks for a truth does so whichever task it has.
             drafts += [replace(draft, evidence=max(other.evidence for other in own)) for draft in own]
         except InputError:
-            if _is_named(candidates, truth) and not drafts:
+            outputs = (column.hint for column in candidates.free_outputs if names_output(column.hint))
+            is_pointed_to = any(truths.is_named_in(truth, name) for name in outputs)
+            if (is_pointed_to or _is_named(candidates, truth)) and not drafts:
                 raise
     return drafts
 
@@ -196,7 +198,7 @@ def _beside_likely_models(truth: Profile, likely: list[Output], bare: list[Outpu
         return [(likely, "")]
     least = max(min(skill(truth, output.values) for output in likely) / 2, 0.1)
     as_good = [output for output in alike if skill(truth, output.values) > least]
-    doubt = f"{listed(output.name for output in alike)} may be further models, or features."
+    doubt = f"it is unclear whether to score {listed(output.name for output in alike)}, which may be features."
     return [([*likely, *more], doubt) for more in (as_good, [], alike)]
 
 

@@ -29,7 +29,10 @@ from workbench.readers.tables.propose.outputs import Output
 PLAIN, COMPOUND, VAGUE, HINTED, EVENT = 8, 7, 5, 3, 2
 PARTNER = 4  # those of a column that an output, or the files, point to
 _ERROR_WORDS = {"error", "err", "residual", "residuals", "resid", "diff", "difference", "correct", "ae", "se"}
-_PLACE_WORDS = {"year", "month", "week", "day", "hour", "number", "no", "code", "step", "horizon", "lag", "bin", "bins"}
+_PLACE_WORDS = {
+    *("year", "month", "week", "day", "hour", "number", "no", "code", "step", "horizon", "bin", "bins"),
+    *("lag", "lagged", "prev", "previous"),
+}
 _SOURCE_WORDS = {"manual", "human", "expert", "annotated", "measured", "experimental", "exp", "expt", "real", "obs"}
 _MOST_DRAWS = 0.1
 

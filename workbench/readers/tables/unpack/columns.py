@@ -17,6 +17,7 @@ def unpacked(table: Table, stated: Collection[str], ignored: Collection[str]) ->
     The `stated` names are those that the user or a Reading has given roles.
     """
     table = with_nested_fields(table, stated)
+    table = _without_repeats(table)
     unwanted = set(map(str.casefold, ignored))
     table = table.setting_aside(
         {column: "" for column in table.columns if {column.name.casefold(), column.written_name.casefold()} & unwanted}
@@ -27,6 +28,13 @@ def unpacked(table: Table, stated: Collection[str], ignored: Collection[str]) ->
     wanted |= {name.rpartition(mark)[0] for name in wanted for mark in "[."}
     values = [column for column in table.columns if column.name and not names_an_id(column.name)]
     return with_vectors_spread(table, [c for c in values if len(values) == 1 or _may_have_role(c, wanted)])
+
+
+def _without_repeats(table: Table) -> Table:
+    """Tables that were set side by side each bring their own copy of the truth."""
+    first = {column.name: column for column in reversed(table.columns)}
+    repeats = (column for column in table.columns if column is not first[column.name])
+    return table.setting_aside({column: "" for column in repeats if column.cells.equals(first[column.name].cells)})
 
 
 def _may_have_role(column: Column, stated: Collection[str]) -> bool:

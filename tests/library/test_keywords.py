@@ -305,6 +305,12 @@ def test_tables_in_memory_are_never_written(tmp_path, monkeypatch):
     assert ([own.metrics["roc_auc"] for own in kept], list(tmp_path.iterdir())) == ([AUC, AUC], [])
 
 
+def test_a_frames_weights_count_only_if_they_are_given():
+    frame = pd.DataFrame({"y": [1, 1, 0, 0], "p": [1, 0, 0, 1], "sample_weight": [9, 1, 1, 1]})
+    assert evaluate(frame, y_true="y", y_pred="p").metrics["accuracy"] == 0.5
+    assert evaluate(frame, y_true="y", y_pred="p", sample_weight="sample_weight").metrics["accuracy"] == 10 / 12
+
+
 def test_a_path_may_begin_at_home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("USERPROFILE", str(tmp_path))

@@ -6,6 +6,8 @@ import pytest
 
 from tests.files import note_codes, write
 from tests.readers.tables import offered, opened
+from workbench.core.errors import InputError
+from workbench.readers.tables.propose.label_maps import proposed_map
 
 ANSWERS = 'gold,prediction\nrefund,Refund.\nrefund,"""refund"""\nlate order,late  order\nlate order,refund\n'
 LOOSE = "gold,prediction\n" + "refund,refund request\nlate,late\nlate,no idea\nother,other\n" * 3
@@ -36,6 +38,21 @@ def test_a_looser_match_is_proposed_and_not_made(tmp_path):
 def test_a_negated_label_is_not_proposed(tmp_path):
     study = opened(tmp_path, {"p.csv": LOOSE.replace("refund request", "not a refund")})
     assert (study.result.metrics["accuracy"], "labels-unmatched" in note_codes(study.result)) == (1 / 2, True)
+
+
+@pytest.mark.parametrize(("stray", "true"), [("B-", "B+"), ("C#", "C"), ("1.5", "5"), ("It isn't spam", "spam")])
+def test_another_meaning_is_not_proposed(stray, true):
+    assert proposed_map([stray, f"It is {true}."], [true, "other"]) == ((f"It is {true}.", true),)
+
+
+def test_a_map_to_a_misspelt_label_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"refnud.*refund"):
+        opened(tmp_path, {"p.csv": LOOSE}, label_map=(("refund request", "refnud"),))
+
+
+def test_what_a_map_leaves_is_still_noted(tmp_path):
+    study = opened(tmp_path, {"p.csv": LOOSE}, label_map=(("no idea", ""),))
+    assert "labels-unmatched" in note_codes(study.result)
 
 
 def test_what_is_mapped_to_nothing_is_unanswered_and_still_counts(workbench, tmp_path):

@@ -1,10 +1,16 @@
 """Tables with several targets or models under any names, and files whose names say which is the truth."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from tests.readers.tables import offered, opened
 from workbench.core.errors import InputError
+from workbench.evaluation.shift import reference_of
+
+RANDOM = np.random.default_rng(0)
+FLAG = RANDOM.integers(0, 2, 200)
+SHARE, OTHER_SHARE = (0.3 * FLAG + 0.7 * RANDOM.random(200) for _ in range(2))
 
 
 def values(study, key):
@@ -116,3 +122,55 @@ def test_targets_have_their_own_names_in_a_file_of_predictions(tmp_path):
 def test_a_bad_cell_is_reported_in_a_truth_that_its_prediction_is_named_after(tmp_path):
     with pytest.raises(InputError, match=r"line 2.*about 3"):
         opened(tmp_path, {"p.csv": "price,price_pred\nabout 3,2.5\n" + "1.5,2.5\n4.5,4\n3.5,3\n" * 4})
+
+
+def outputs_of(folder, **columns):
+    study = opened(folder, {"p.csv": pd.DataFrame({"y_true": FLAG, **columns}).to_csv(index=False)})
+    return [model.outputs for model in study.result.run.read_as.models]
+
+
+def test_labels_go_with_another_name_only_if_they_follow_its_scores(tmp_path):
+    assert outputs_of(tmp_path, y_pred=(SHARE > 0.6) * 1, xgboost=SHARE) == [["y_pred", "xgboost"]]
+    assert outputs_of(tmp_path, y_pred=(OTHER_SHARE > 0.6) * 1, xgboost=SHARE) == [["y_pred"], ["xgboost"]]
+
+
+@pytest.mark.parametrize(("first", "second"), [("xgboost", "svm"), ("score_a", "score_b")])
+def test_a_model_is_a_run_on_whatever_scale_it_scores(tmp_path, first, second):
+    assert outputs_of(tmp_path, **{first: SHARE, second: 9 * OTHER_SHARE - 4}) == [[first], [second]]
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        {"prediction_id": np.arange(200)},
+        {"prediction_time": OTHER_SHARE},
+        {"prediction_year": 2020 + np.arange(200) % 5},
+    ],
+    ids=lambda column: next(iter(column)),
+)
+def test_what_is_said_about_a_prediction_is_no_model(tmp_path, column):
+    assert outputs_of(tmp_path, y_score=SHARE, **column) == [["y_score"]]
+
+
+def test_two_models_may_each_score_every_label(tmp_path):
+    study = opened(tmp_path, {"p.csv": "rude,spam,bert_rude,bert_spam,lr_rude,lr_spam 1,1,.9,.8,.7,.2 0,1,.1,.7,.4,.6"})
+    assert values(study, "subset_accuracy") == {"bert": 1, "lr": 0.5}
+
+
+def test_stated_scores_under_other_names_go_with_the_labels_in_order(tmp_path):
+    columns = ["truth=cat", "truth=dog", "probabilities=s1", "probabilities=s2"]
+    result = opened(tmp_path, {"p.csv": "cat,dog,s1,s2 1,1,.9,.8 0,1,.1,.7 1,0,.6,.2"}, *columns).result
+    assert (result.metrics["subset_accuracy"], "labels-by-position" in {note.code for note in result.notes}) == (
+        1,
+        True,
+    )
+
+
+def test_codes_that_mostly_look_like_numbers_are_offered_as_classes(tmp_path):
+    files = {"p.csv": "y_true,y_pred " + "401.9,401.9 250.1,V45.81 V45.81,401.9 250.1,250.1 401.9,250.1 " * 3}
+    assert offered(tmp_path, files) == ["truth=y_true predicted=y_pred multiclass"]
+
+
+def test_one_target_is_no_shift_from_another(tmp_path):
+    study = opened(tmp_path, {"p.csv": "age,size,pred_size,pred_age 30.5,1.5,2,31.5 40.5,2.5,3,41.5 20.5,4.5,5,21.5"})
+    assert [reference_of(study, result) for result in study.results] == [None, None]

@@ -127,6 +127,17 @@ def test_two_models_of_which_one_has_a_confidence_are_stated_by_clicking(app, wo
     assert {run["name"]: run["metrics"]["accuracy"] for run in printed["runs"]} == {"y_pred": 0.8, "second": 0.6}
 
 
+def test_each_model_keeps_its_own_target_when_another_role_changes(app):
+    rows = "a,1.5,10.5,2,11.5,2.5,12.5\nb,2.5,30.5,3,31.5,3.5,32.5\nc,4.5,20.5,5,21.5,5.5,22.5\n"
+    app.open_text(f"id,height,mass,height_xgb,mass_xgb,height_rf,mass_rf\n{rows}")
+    ask(app)
+    give(app, "id", "Feature")
+    assert chips(app)["mass"] == "Truth of 2 models"
+    accept(app)
+    errors = {own.run.name: own.metrics["mae"] for own in app.workspace.study.results}
+    assert errors == {"height_xgb": 0.5, "height_rf": 1, "mass_xgb": 1, "mass_rf": 2}
+
+
 def test_a_multilabel_table_under_any_names_is_stated_by_clicking(app):
     app.open_text("cat,dog,q_cat,q_dog\n1,1,9,-4\n0,1,-2,8\n1,0,3,-1\n")
     for name in ("cat", "dog"):

@@ -79,6 +79,11 @@ class Reading:
         """The names of all the columns that have a role."""
         return {name for _, name in self.side} | {name for model in self.models for _, name in model.roles}
 
+    @property
+    def has_one_truth(self) -> bool:
+        """Whether all its models predict the same target."""
+        return len({model.truth for model in self.models}) == 1
+
     def scores_as(self, other: "Reading") -> bool:
         """Returns whether both score the same columns in the same way, whatever they call the models."""
         own, theirs = ({replace(model, name="") for model in reading.models} for reading in (self, other))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.core.options import Split
-from workbench.core.runs import Run
+from workbench.core.runs import Run, TableRun
 from workbench.core.source_table import Feature, is_outcome_name
 from workbench.evaluation.result import Result
 from workbench.evaluation.slices import is_fold
@@ -40,7 +40,16 @@ def reference_of(study: Study, result: Result) -> Result | None:
     if others:
         trained = [each for each in others if split_of(each) is Split.TRAIN]
         return trained[0] if trained else others[-1] if split_of(result) is Split.TRAIN else others[0]
-    return next((peer for peer in study.peers(result) if peer.run is not result.run and not result.pairing(peer)), None)
+    peers = (
+        peer for peer in study.peers(result) if peer.run is not result.run and not _are_targets(peer.run, result.run)
+    )
+    return next((peer for peer in peers if not result.pairing(peer)), None)
+
+
+def _are_targets(first: Run, second: Run) -> bool:
+    """Returns whether they are runs of one table with several targets, whose truths differ on the same rows."""
+    reading = first.read_as if isinstance(first, TableRun) else None
+    return reading is not None and not reading.has_one_truth and first.paths == second.paths
 
 
 def column_shifts(reference: Result, result: Result) -> list[ColumnShift]:

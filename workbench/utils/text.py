@@ -30,6 +30,11 @@ def shared_words(names: Sequence[str]) -> str:
     return "".join(each[0] for each in takewhile(lambda each: len(set(each)) == 1, parts))
 
 
+def breakable(text: str) -> str:
+    """Returns the text with a zero-width space in each long word, at which a narrow label can wrap it."""
+    return re.sub(r"(\S{10,19}_|\S{20})(?=\S{5})", "\\1\u200b", text)
+
+
 def headings_of(names: Sequence[str]) -> list[str]:
     """Long names lose the words that they all begin with, so that columns stay narrow."""
     start = len(shared_words(names))

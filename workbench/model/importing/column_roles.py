@@ -11,6 +11,11 @@ from workbench.readers.tables.cells.table import Table
 class ColumnRole:
     role: Role
     model: str = ""  # empty for the only model, and for a role that all models share
+    others: tuple[str, ...] = ()  # the further models whose truth it is
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        return (self.model, *self.others) if self.model else ()
 
 
 ColumnRoles = dict[str, ColumnRole]  # by the column's name, which for a list's elements is the list's
@@ -18,18 +23,28 @@ ColumnRoles = dict[str, ColumnRole]  # by the column's name, which for a list's 
 
 def roles_in(reading: Reading, table: Table) -> ColumnRoles:
     lists = {column.name: column.element.of for column in table.columns if column.element}
-    shares_truth = len({model.truth for model in reading.models}) == 1
+    shares_truth = reading.has_one_truth
     roles = {name: ColumnRole(role) for role, name in reading.side}
     for model in reading.models:
         for role, name in model.roles:
-            roles[lists.get(name, name)] = ColumnRole(role, "" if role is Role.TRUTH and shares_truth else model.name)
+            own = ColumnRole(role, "" if role is Role.TRUTH and shares_truth else model.name)
+            roles[lists.get(name, name)] = _added(roles.get(lists.get(name, name)), own)
     return roles
+
+
+def _added(old: ColumnRole | None, new: ColumnRole) -> ColumnRole:
+    """Returns the new role of a column, which stays the truth of the models that it was the truth of."""
+    if old is None or not (old.role is new.role is Role.TRUTH and old.model and new.model):
+        return new
+    return replace(new, others=tuple(model for model in old.models if model != new.model))
 
 
 def roles_stated_by(answer: Answer) -> ColumnRoles:
     """Returns the roles of an answer that gives no Reading yet."""
     roles = {name: ColumnRole(role) for role, name in answer.columns if name and role is not Role.IGNORE}
-    return roles | {name: ColumnRole(role, model) for model, role, name in answer.model_columns}
+    for model, role, name in answer.model_columns:
+        roles[name] = _added(roles.get(name), ColumnRole(role, model))
+    return roles
 
 
 def with_role(answer: Answer, roles: ColumnRoles, column: str, new: ColumnRole, *, is_one_of_several: bool) -> Answer:
@@ -39,9 +54,12 @@ def with_role(answer: Answer, roles: ColumnRoles, column: str, new: ColumnRole, 
     else it would be given that role again.
     """
     roles = {name: own for name, own in roles.items() if own.role in MODEL_ROLES}
+    if new.role is Role.TRUTH and new.model:
+        roles = {name: _without(own, new.model) for name, own in roles.items()}
     displaced = [] if is_one_of_several else [name for name, own in roles.items() if own == new and name != column]
     if new.model and new.model not in {own.model for own in roles.values()}:
         roles = _with_the_model_named(roles, column)
+    new = _added(roles.get(column), new)
     roles = {name: own for name, own in roles.items() if name not in (column, *displaced)}
     side = [(role, name) for role, name in answer.columns if role not in MODEL_ROLES and name != column]
     side = [(role, name) for role, name in side if role is not new.role or role is Role.IGNORE]
@@ -52,7 +70,8 @@ def with_role(answer: Answer, roles: ColumnRoles, column: str, new: ColumnRole, 
     if len({own.model for own in roles.values()} - {""}) == 1 and not answer.model_columns:
         roles = {name: ColumnRole(own.role) for name, own in roles.items()}
     shared = [(own.role, name) for name, own in roles.items() if not own.model]
-    of_models = [(own.model, own.role, name) for name, own in roles.items() if own.model]
+    scored = {own.model for own in roles.values() if own.role is not Role.TRUTH}
+    of_models = [(model, own.role, name) for name, own in roles.items() for model in own.models if model in scored]
     has_new_truth = new.role is Role.TRUTH
     return replace(
         answer,
@@ -61,6 +80,12 @@ def with_role(answer: Answer, roles: ColumnRoles, column: str, new: ColumnRole, 
         positive=None if has_new_truth else answer.positive,
         label_map=() if has_new_truth else answer.label_map,
     )
+
+
+def _without(own: ColumnRole, model: str) -> ColumnRole:
+    """Returns the role of a truth that the model leaves to the others that share it."""
+    rest = [name for name in own.models if name != model]
+    return ColumnRole(own.role, rest[0], tuple(rest[1:])) if own.others else own
 
 
 def _with_the_model_named(roles: ColumnRoles, column: str) -> ColumnRoles:

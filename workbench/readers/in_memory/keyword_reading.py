@@ -25,7 +25,9 @@ def keyword_reading(source: Source, given: MemoryTable, options: ImportOptions) 
     candidates = readings.candidates
     wide = wide_proposal(candidates) if source.has_several_labels else None
     reading = wide.reading if wide else _of_one_label(candidates, source)
-    return replace(reading, label_matching=LabelMatching.LITERAL)
+    # A frame's own column of weights counts only if it is given as sample_weight.
+    side = tuple(pair for pair in reading.side if pair[0] is not Role.WEIGHT or options.states(Role.WEIGHT))
+    return replace(reading, side=side, label_matching=LabelMatching.LITERAL)
 
 
 def _of_one_label(candidates: Candidates, source: Source) -> Reading:

@@ -18,7 +18,7 @@ _NAMES_IN_A_SUMMARY = 3
 def answers_for(reading: Reading, table: Table) -> Iterator[Answer]:
     """Yields ever longer answers that may state the Reading. The last says all that options can."""
     roles = [_roles(model, table) for model in reading.models]
-    shares_truth = len({model.truth for model in reading.models}) == 1
+    shares_truth = reading.has_one_truth
     shared = [pair for pair in roles[0] if pair[0] is Role.TRUTH] if shares_truth else []
     own = [[pair for pair in pairs if pair not in shared] for pairs in roles]
     columns, model_columns = [*shared, *(pair for pairs in own for pair in pairs)], []
@@ -95,7 +95,8 @@ def title_of(reading: Reading) -> str:
     """Returns a phrase such as "2 models predict intent"."""
     count, truths = len(reading.models), [name for model in reading.models for name in model.truth]
     subject = counted(len(reading.labels), "label") if len(reading.models[0].truth) > 1 else _joined(truths)
-    return f"{'One model predicts' if count == 1 else f'{count} models predict'} {subject or 'the listed pairs'}"
+    title = f"{'One model predicts' if count == 1 else f'{count} models predict'} {subject or 'the listed pairs'}"
+    return f"{title}, with labels mapped" if any(label != own for label, own in reading.label_map) else title
 
 
 def summary_of(reading: Reading, answer: Answer) -> str:

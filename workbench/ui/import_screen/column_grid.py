@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QStyle, QStyledItemDelegate, QStyleOptionVi
 
 from workbench.core.options import MODEL_ROLES, Role
 from workbench.figures.palette import Palette
-from workbench.model.importing.column_roles import ColumnRole, ColumnRoles
+from workbench.model.importing.column_roles import ColumnRoles
 from workbench.model.importing.table_preview import ColumnPreview
 from workbench.ui.import_screen.role_menu import role_menu, role_words
 from workbench.ui.widgets.basic import tooltip
@@ -131,7 +131,7 @@ class ColumnGrid(QTableView):
     @property
     def models(self) -> list[str]:
         """The models' names in the order of their runs. A lone model's is empty."""
-        of_models = (own for own in self.roles.values() if own.role in MODEL_ROLES and own != ColumnRole(Role.TRUTH))
+        of_models = (own for own in self.roles.values() if own.role in MODEL_ROLES and own.role is not Role.TRUTH)
         return list(dict.fromkeys(own.model for own in of_models))
 
     def colour_of(self, name: str) -> str | None:
@@ -192,6 +192,7 @@ class ColumnGrid(QTableView):
 
     def _open_menu(self, index: QModelIndex) -> None:
         if index.row() < _FIRST_ROW:
+            self._is_ordered = True
             menu = self.menu_of(self.columns[index.column()].name)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             menu.popup(self.viewport().mapToGlobal(self.visualRect(index.siblingAtRow(_CHIP_ROW)).bottomLeft()))

@@ -6,6 +6,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QSizePolicy, QWidget
 
 from workbench.ui.widgets.basic import column, plain_label
+from workbench.utils.text import breakable
 
 
 class _Card(QPushButton):
@@ -14,7 +15,7 @@ class _Card(QPushButton):
         self.setCheckable(True)
         self.setObjectName("reading")
         self.setAccessibleName(f"{title}. {detail}")
-        labels = plain_label(title, "title", wraps=True), plain_label(detail, "muted", wraps=True)
+        labels = plain_label(breakable(title), "title", wraps=True), plain_label(breakable(detail), "muted", wraps=True)
         for label in labels:
             label.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._layout = column(*labels, margins=(12, 8, 10, 8), spacing=2)

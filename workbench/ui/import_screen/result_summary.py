@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from workbench.figures.palette import Palette
 from workbench.model.importing.answer_preview import AnswerPreview
 from workbench.ui.widgets.basic import TextPage
-from workbench.utils.text import shortened
+from workbench.utils.text import breakable, shortened
 
 
 class ResultSummary(TextPage):
@@ -26,9 +26,8 @@ class ResultSummary(TextPage):
                 default=0,
             )
             dot = f'<span style="color: {self._colours.ink(place)}">●</span>'
-            rows.append(
-                f'<tr><td>{dot} {html.escape(shortened(name, 40))}</td><td align="right">{html.escape(value)}</td></tr>'
-            )
+            shown = html.escape(breakable(shortened(name, 80)))
+            rows.append(f'<tr><td>{dot}&nbsp;{shown}</td><td align="right">{html.escape(value)}</td></tr>')
         remarks = "".join(f"<p {muted}>{html.escape(remark)}</p>" for remark in preview.remarks)
         self.show_page(f'<table width="100%" cellspacing="0" cellpadding="2">{"".join(rows)}</table>{remarks}')
 

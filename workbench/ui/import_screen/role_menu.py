@@ -41,6 +41,8 @@ def role_words(given: ColumnRole | None) -> str:
     """Returns the text of a column's chip, such as "Truth" or "bert: confidence"."""
     given = given or ColumnRole(Role.IGNORE)
     word = _SHORT_WORDS.get(given.role, str(given.role))
+    if given.others:
+        return f"Truth of {len(given.models)} models"
     return f"{shortened(given.model, 18)}: {word}" if given.model else word.capitalize()
 
 

@@ -199,8 +199,10 @@ class _Draft:
         counts = np.bincount(predicted[predicted >= 0], minlength=len(classes))
         counts[np.bincount(truth, minlength=len(classes)) > 0] = 0
         commonest_first = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-        strays = [classes[index] for index in commonest_first if not classes[index].isdecimal()]
-        if strays and not self.rows.reading.label_map:
+        kept = [label for label, true_label in self.rows.reading.label_map if label == true_label]
+        are_numbered = classes[truth[0]].isdecimal()
+        names = (classes[index] for index in commonest_first)
+        if strays := [name for name in names if name not in kept and not (are_numbered and name.isdecimal())]:
             message = f"The truth never has the predicted {listed(strays, 3)}, so each is always wrong."
             advice = remedy("If one means a true label, say so with ", OptionValue("map"), ".")
             yield Note("labels-unmatched", message, remedies=(advice,))

@@ -23,7 +23,7 @@ _WHOLE_NAMES = (
     (Role.CONFIDENCE, 2, "confidence conf predictionscore"),
     (Role.SCORE, 2, "yscore yscores yprob yproba score scores decisionfunction"),
     (Role.WEIGHT, 2, "sampleweight sampleweights"),
-    (Role.ID, 3, "id rowid sampleid exampleid recordid instanceid caseid uid uuid guid 아이디"),
+    (Role.ID, 3, "id rowid sampleid exampleid recordid instanceid caseid predictionid forecastid uid uuid guid 아이디"),
     (Role.ID, 1, "instance row rownames index idx key unnamed0 번호 编号 編號 序号 番号"),
     (Role.QUERY, 2, "queryid qid"),
     (Role.QUERY, 1, "query topic topicid questionid searchid srchid"),
@@ -73,7 +73,7 @@ _ASIDE_WORDS = {
     *("lower", "upper", "lo", "hi", "lwr", "upr", "min", "max", "std", "sd", "se", "var", "variance", "interval"),
     *("error", "err", "residual", "correct", "time", "date", "timestamp", "ms", "latency", "rank"),
     *("errors", "residuals", "resid", "diff", "difference", "delta", "loss", "entropy", "uncertainty", "threshold"),
-    *("type", "version", "window", "horizon", "reason", "reasoning", "explanation"),
+    *("year", "type", "version", "window", "horizon", "reason", "reasoning", "explanation"),
 }
 
 
@@ -86,9 +86,9 @@ _MODEL_NAMES = """
     autoets holt winters croston tbats prophet nbeats nhits deepar tft regressor classifier regression majority dummy
 """
 # Features have these words too, as new_user and net_income do.
-_MODEL_NAMES_IF_ALONE = (
-    "old new ai ml linear lr gam nb tree dt forest ann nn net transformer theta drift blend champion"
-)
+_MODEL_NAMES_IF_ALONE = """
+    old new ai ml linear lr gam nb tree dt forest ann nn net transformer theta drift blend champion rule rules heuristic
+"""
 _OUTCOME_WORDS = {
     *("churn", "fraud", "default", "spam", "click", "conversion", "attrition", "response", "anomaly", "toxic"),
     *("diagnosis", "disease", "death", "died", "mortality", "failure", "defect", "outcome", "target", "label"),
@@ -183,7 +183,7 @@ def names_a_model(name: str) -> bool:
         return True
     subject = subject_of(name)
     return len(subject) == 1 and all(
-        word in _MODEL_NAMES_IF_ALONE.split() or (names_scores(name) and re.fullmatch(r"[vm]\d+", word))
+        word in _MODEL_NAMES_IF_ALONE.split() or (names_scores(name) and re.fullmatch(r"[a-c]|[vm]\d+", word))
         for word in subject
     )
 

@@ -1,4 +1,4 @@
-"""Finding the columns that hold a score for each class. They go with classes by name, never by position."""
+"""Finding the columns that hold a score for each class. They go with classes by name, or by a list of names."""
 
 import re
 import unicodedata
@@ -20,6 +20,7 @@ from workbench.utils.arrays import Floats
 from workbench.utils.text import listed
 
 ClassColumns = dict[str, Column]  # by class name, in the file's order
+_NAME_THEM = remedy("Add ", OptionValue("names", "FILE"), ", with the classes in the order of the scores, one a line.")
 _DIGIT_BESIDE = re.compile(r"[1-9]0* | \d")  # in an affix, where a space stands for the class
 
 
@@ -47,10 +48,12 @@ def find_class_columns(
         name = vector[0].written_name if vector[0].element else ""
         if are_stated or names_output(name) or len(vectors) == len(columns) / len(vector) == 1:
             families.append(_Family(name, _by_number(candidates.table, vector, classes), len(classes)))
+    if are_stated and not families and len(candidates.table.class_names) == len(columns):
+        return {"": dict(zip(candidates.table.class_names, columns, strict=True))}
     if are_stated and not families:
         names = listed(column.name for column in columns)
         question = f"the probability columns {names} are not named after the classes {listed(classes)}."
-        raise candidates.table.ask(question, "Name each column after its class.")
+        raise candidates.table.ask(question, _NAME_THEM)
 
     most = max((family.covered for family in families), default=0)
     found: dict[str, ClassColumns] = {}
@@ -75,7 +78,7 @@ def _by_number(table: Table, columns: list[Column], classes: Sequence[str]) -> C
     raise table.ask(
         f'"{name}" holds {len(columns):,} scores a row, for the classes 0 to {len(columns) - 1}, but the truth has '
         f"{listed(classes)}.",
-        remedy("Add ", OptionValue("names", "FILE"), ", with the classes in the order of the scores, one a line."),
+        _NAME_THEM,
     )
 
 

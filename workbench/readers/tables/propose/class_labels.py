@@ -41,7 +41,7 @@ def with_classes_settled(candidates: Candidates, draft: Proposal[Reading]) -> It
         mapped = labels if reading == draft.reading else labels_of(candidates, reading)
         proposal = replace(draft, reading=reading, doubt=draft.doubt or doubt)
         classes = _classes(mapped, reading)
-        is_binary = len(classes) <= 2 and len({model.truth for model in reading.models}) == 1
+        is_binary = len(classes) <= 2 and reading.has_one_truth
         if candidates.options.task == Task.BINARY or (candidates.options.task is None and is_binary):
             yield from _as_binary(candidates, proposal, classes, mapped.counts[0])
         else:

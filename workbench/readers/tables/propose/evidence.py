@@ -71,7 +71,8 @@ def are_complements(first: Profile, second: Profile) -> bool:
 
 def is_rounding_of(rounded: Profile, exact: Profile) -> bool:
     own, other = _number_pairs(rounded, exact)
-    return len(own) > 0 and any(np.allclose(own, other.round(digits)) for digits in range(7))
+    is_near = len(own) > 0 and np.abs(own - other).max() <= 0.5
+    return bool(is_near) and any(np.allclose(own, other.round(digits)) for digits in range(7))
 
 
 def cut_label(labels: Profile, score: Profile) -> str | None:

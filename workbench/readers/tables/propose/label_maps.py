@@ -1,27 +1,31 @@
 """Predicted labels that the truth lacks, and the true ones that they may stand for."""
 
 import difflib
+import re
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
+from workbench.core.errors import OptionError
 from workbench.core.reading import Pairs, Reading
 from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.tables.cells.labels import Labels
-from workbench.readers.tables.cells.names import words
-from workbench.readers.tables.cells.spelling import bare_key, is_positive_name, is_whole_number
+from workbench.readers.tables.cells.spelling import bare_key, find_label, is_positive_name, is_whole_number
 from workbench.readers.tables.propose.candidates import Candidates
-from workbench.utils.text import listed
+from workbench.utils.text import listed, quoted
 
 _MAP_THEM = remedy("Or say which is which with ", OptionValue("map", "FROM=TO"))
 _LEAST_SHARE_TO_ASK = 0.1  # of the predictions, which a map would change
+_BETWEEN_WORDS = re.compile(r"[\s_:]+|(?<=[a-zA-Z])-(?=[a-zA-Z])")
+_NEGATION = re.compile(r" (?:not?|non|never|neither|nor|cannot|(?:is|are|was|does|do|ca|wo)nt) ")
 _MOST_PROPOSED, _MOST_CLASSES_COMPARED = 200, 1_000
 
 
 def label_maps(candidates: Candidates, reading: Reading, labels: Labels) -> tuple[list[Pairs], str]:
     """Returns the maps between which the user must choose, and why. Without such a doubt, it is the stated map."""
     if reading.label_map:
+        _check_targets(reading.label_map, list(labels.counts[0]))
         return [reading.label_map], ""
     if "NA" not in labels.names and _na_may_be_a_class(labels):
         return [(("NA", "NA"),), (("NA", ""),)], f'in "{labels.columns[0].name}", NA may be a class or a missing value.'
@@ -47,6 +51,15 @@ def label_maps(candidates: Candidates, reading: Reading, labels: Labels) -> tupl
     return [()], ""
 
 
+def _check_targets(label_map: Pairs, true_names: Sequence[str]) -> None:
+    """A class that the truth lacks may be meant, but hardly one that misspells a class that it has."""
+    for label, target in label_map:
+        alike = difflib.get_close_matches(target, true_names[:_MOST_CLASSES_COMPARED], n=1, cutoff=0.8)
+        is_word = target != label and not any(map(str.isdigit, target))
+        if is_word and alike and find_label(target, true_names) is None:
+            raise OptionError("map", f"names {quoted(target)}, which the truth never has. It has {quoted(alike[0])}.")
+
+
 def stray_labels(labels: Labels) -> dict[str, int]:
     """Returns how often each label is predicted that the truth never has, the commonest first."""
     counts: Counter[str] = Counter()
@@ -62,22 +75,26 @@ def proposed_map(strays: Sequence[str], true_names: Sequence[str]) -> Pairs:
     """
     if len(true_names) > _MOST_CLASSES_COMPARED:
         return ()
-    uses = Counter(tuple(words(name)) for name in true_names)
-    distinct = [name for name in true_names if words(name) and uses[tuple(words(name))] == 1]
-    phrases = {f" {' '.join(words(name))} ": name for name in distinct}
-    spellings = {bare_key(name): name for name in distinct if not any(map(str.isdigit, name))}
+    uses = Counter(map(bare_key, true_names))
+    spellings = {bare_key(name): name for name in true_names if uses[bare_key(name)] == 1}
+    phrases = {_phrase(name): name for name in spellings.values()}
+    in_letters = [key for key in spellings if key.isalpha()]
     pairs = []
     for stray in (stray for stray in strays[:_MOST_PROPOSED] if not is_whole_number(stray)):
-        text = f" {' '.join(words(stray))} "
+        text = _phrase(stray)
         held = [phrase for phrase in phrases if phrase in text]
         held = [phrase for phrase in held if not any(phrase != longer and phrase in longer for longer in held)]
-        is_negated = any(f" {word} " in text.replace(held[0], " ") for word in ("not", "no", "non")) if held else False
-        alike = difflib.get_close_matches(bare_key(stray), spellings, n=2, cutoff=0.9)
-        if len(held) == 1 and not is_negated:
+        alike = difflib.get_close_matches(bare_key(stray), in_letters, n=2, cutoff=0.9)
+        if len(held) == 1 and not _NEGATION.search(text.replace(held[0], " ")):
             pairs.append((stray, phrases[held[0]]))
-        elif not held and len(alike) == 1:
+        elif not held and len(alike) == 1 and bare_key(stray).isalpha():
             pairs.append((stray, spellings[alike[0]]))
     return tuple(pairs)
+
+
+def _phrase(text: str) -> str:
+    """Returns its words between spaces, with the signs that tell B- from B+ and 1.5 from 5."""
+    return f" {' '.join(map(bare_key, filter(None, _BETWEEN_WORDS.split(text))))} "
 
 
 def _recodings(labels: Labels, place: int, *, is_disjoint: bool) -> list[Pairs]:

@@ -10,8 +10,8 @@ from workbench.readers.tables.cells.profile import Profile
 from workbench.readers.tables.propose.bounds import Bounds, bounds_for, find_bounds, stated_bounds
 from workbench.readers.tables.propose.candidates import Candidates
 from workbench.readers.tables.propose.class_columns import find_class_columns
-from workbench.readers.tables.propose.evidence import cut_label, is_in_range, shared_labels
-from workbench.readers.tables.propose.outputs import Output, Standing, class_set, output_of
+from workbench.readers.tables.propose.evidence import cut_label, is_in_range, roc_auc, shared_labels
+from workbench.readers.tables.propose.outputs import Output, Standing, class_set, is_confidence, output_of
 from workbench.utils.text import counted, listed
 
 Model = Sequence[Output]  # its predicted labels, its scores, or both
@@ -72,7 +72,12 @@ def grouped(outputs: Sequence[Output], *, is_binary: bool) -> list[Model]:
         return cut_label(label.values, score.values) is not None
 
     def may_be_one(label: Output, score: Output) -> bool:
-        return is_lone_pair and not (names_a_model(label.name) and names_a_model(score.name))
+        if not is_lone_pair or (names_a_model(label.name) and names_a_model(score.name)):
+            return False
+        if not label.values.is_binary or score.role is not Role.SCORE or is_confidence(score.values):
+            return True
+        # A model's labels may stray a little from its scores, as those of a calibrated SVM do.
+        return abs(roc_auc(label.values, label.values.labels[1], score.values) - 0.5) > 0.47
 
     rules: list[Callable[[Output, Output], bool]] = [
         lambda label, score: label.subject == score.subject and (bool(score.class_columns) or is_cut(label, score)),
@@ -162,6 +167,8 @@ def named_models(candidates: Candidates, truth: Profile, classes: Sequence[str] 
     stated, table, models = candidates.options.model_columns, candidates.table, []
     for name in dict.fromkeys(model for model, _, _ in stated):
         own = {role: table.matching(column, role) for model, role, column in stated if model == name}
+        if Role.TRUTH not in own and len(candidates.stated(Role.TRUTH)) > 1:
+            raise table.ask(f'the model "{name}" has no truth of its own, and there are several.', "Say which it has.")
         own_truth = next(iter(candidates.profiles(own.get(Role.TRUTH, []))), truth)
         outputs = stated_outputs(candidates, own_truth, classes, name)
         if not outputs or len({output.role for output in outputs}) < len(outputs):

@@ -119,12 +119,12 @@ def _standings(
     free = candidates.profiles(c for c in candidates.free_outputs if c.name != truth.name and c not in taken)
     named = [values for values in free if names_output(values.hint)]
     asides = [values for values in named if names_an_aside(values.hint, truth.hint)]
-    plain_roles = {role_of(values.hint) for values in named if values not in asides}
+    plain = [values for values in named if values not in asides]
     is_alone = candidates.is_joined and len(candidates.free_outputs) == 1
     is_forecast_table = _FORECAST_KEYS.issubset(candidates.table.headers)
     for values in free:
         name = values.hint
-        if is_alone or (values in named and not (values in asides and role_of(name) in plain_roles)):
+        if is_alone or (values in named and not (values in asides and any(_are_alike(values, own) for own in plain))):
             yield values, Standing.NAMED
             continue
         is_namesake = candidates.is_joined and words(name) == words(truth.column.written_name)
@@ -136,6 +136,10 @@ def _standings(
         is_likely = is_model or (is_forecast_table and name not in _FORECAST_KEYS) or (is_namesake and not named)
         if (is_likely or with_bare or names_scores(name) or names_a_label(name)) and not _is_copy(values, truth):
             yield values, Standing.LIKELY if is_likely else Standing.BARE
+
+
+def _are_alike(first: Profile, second: Profile) -> bool:
+    return role_of(first.hint) is role_of(second.hint) or (first.has_fractions and second.has_fractions)
 
 
 def _may_end_an_output(word: str) -> bool:
@@ -158,13 +162,15 @@ def _class_role(truth: Profile, values: Profile, standing: Standing, *, is_binar
     by_name = role_of(values.hint)
     if by_name in (Role.SCORE, Role.CONFIDENCE) and values.numbers is not None:
         return by_name, is_binary
+    if values.has_strays and by_name is Role.PREDICTED and not is_binary:
+        return by_name, True  # answers such as 0.5, 3/4 and x+1
     # A language model's answers may seldom be just the label.
     is_free_text = truth.is_words and (standing > Standing.BARE or names_a_model(values.hint))
     shares_labels = shared_labels(truth, values) >= (0.1 if is_free_text else 0.5)
     has_many = values.numbers is not None and len(values.labels) > _FEWEST_VALUES_OF_A_SCORE
     if (values.has_fractions and not truth.has_fractions) or (is_binary and has_many and not shares_labels):
         if is_binary:
-            is_raw_score = not standing or (names_scores(values.hint) and by_name is not Role.PREDICTED)
+            is_raw_score = standing < Standing.NAMED or (names_scores(values.hint) and by_name is not Role.PREDICTED)
             return Role.SCORE, len(values.labels) > 1 and (values.is_shares or is_raw_score)
         return (Role.CONFIDENCE if standing is Standing.NAMED or names_scores(values.hint) else None), values.is_shares
     if by_name in (Role.SCORE, Role.CONFIDENCE) and not shares_labels:

@@ -65,7 +65,8 @@ def ranking_proposals(table: Table, truth: Table | None, options: ImportOptions)
     doubt = f"it is unclear which column {lacks[0]}." if lacks else ""
 
     proposals = []
-    score_sets = [scores] if are_scores_named else [[column] for column in scores[:_MOST_CHOICES]]
+    singles = [[column] for column in scores[:_MOST_CHOICES] if not are_scores_named and len(scores) > 1]
+    score_sets = [scores, *singles] if len(scores) <= _MOST_CHOICES else [*singles, scores]
     for (query, item, grade), own in product(
         product(*(c[:_MOST_CHOICES] for c in (queries, items, grades))), score_sets
     ):

@@ -191,9 +191,9 @@ def _completes(misfit: Output, fitting: Sequence[Output], truth: Profile) -> boo
 
 
 def _beside_likely_models(truth: Profile, likely: list[Output], bare: list[Output]) -> list[tuple[list[Output], str]]:
-    """Where the models go by their bare names, any other column of their kind may be one too."""
+    """Where the models go by their bare names, any column of their kind, or a telling one, may be one too."""
     kinds = {(output.values.has_fractions, output.values.is_shares) for output in likely}
-    alike = [output for output in bare if (output.values.has_fractions, output.values.is_shares) in kinds]
+    alike = [own for own in bare if (own.values.has_fractions, own.values.is_shares) in kinds or is_telling(truth, own)]
     if not alike:
         return [(likely, "")]
     least = max(min(skill(truth, output.values) for output in likely) / 2, 0.1)

@@ -23,7 +23,7 @@ def possible_tasks(candidates: Candidates, truth: Profile, *, with_bare: bool) -
     if candidates.options.task is not None:
         return _QUANTITIES if candidates.options.task == Task.REGRESSION else _CLASSES, ""
     if truth.is_quantity and truth.has_strays:
-        _check_numbers(truth)
+        return _CLASSES, _codes_doubt(candidates, truth)
     if truth.is_quantity:
         return _QUANTITIES, ""
     if truth.numbers is None or truth.has_strays or candidates.stated(Role.PROBABILITIES):
@@ -53,13 +53,17 @@ def possible_tasks(candidates: Candidates, truth: Profile, *, with_bare: bool) -
     return _of_whole_numbers(truth, whole[0])
 
 
-def _check_numbers(truth: Profile) -> None:
-    """Codes such as 250.1 and V10 are no numbers, though most of them look so."""
+def _codes_doubt(candidates: Candidates, truth: Profile) -> str:
+    """Codes such as 250.1 and V10 are no numbers, though most look so. Raises unless they are predicted too."""
     try:
         _ = truth.column.numbers
     except InputError as error:
-        advice = remedy("If the column holds classes, add ", OptionValue("task", "multiclass"))
-        raise InputError(error.cause, advice) from None
+        outputs = candidates.profiles([*candidates.free_outputs, *candidates.stated(Role.PREDICTED)])
+        if not any(own.has_strays for own in outputs if own is not truth):
+            advice = remedy("If the column holds classes, add ", OptionValue("task", "multiclass"))
+            raise InputError(error.cause, advice) from None
+        return f"{error.cause.partition(', ')[2]} The column may also hold classes."
+    return ""
 
 
 def _has_class_columns(candidates: Candidates, truth: Profile) -> bool:

@@ -1,7 +1,7 @@
 """The Reading of a truth that says yes or no to each label: in a column each, as a vector, or as a set in a cell."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +13,16 @@ from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.decide import Proposal
 from workbench.readers.tables.cells.column import Column
 from workbench.readers.tables.cells.lists import label_sets, labels_in
-from workbench.readers.tables.cells.names import names_logits, names_output, names_scores, role_of, stem, subject_of
+from workbench.readers.tables.cells.names import (
+    names_a_model,
+    names_an_aside,
+    names_logits,
+    names_output,
+    names_scores,
+    role_of,
+    stem,
+    subject_of,
+)
 from workbench.readers.tables.cells.spelling import is_whole_number, label_key
 from workbench.readers.tables.propose.candidates import Candidates
 from workbench.readers.tables.propose.class_labels import named_positive, rarer_class
@@ -63,6 +72,8 @@ def _truth_columns(candidates: Candidates, outputs: Sequence[Column]) -> list[Co
     if candidates.is_joined and all(column.is_indicator for column in free):
         return free
     predicted = {stem(column.hint) for column in outputs if _is_output(column) or candidates.is_joined} - {""}
+    stems = {stem(column.hint) for column in free}
+    predicted |= {_stem_among(c, stems) for c in outputs if names_a_model(c.hint) and c.sampled.is_shares} - {""}
     paired = [column for column in free if stem(column.hint) in predicted and not _is_output(column)]
     marks = [column for column in paired if column.is_indicator]
     compound = [column for column in free if name_points(column.hint) == COMPOUND]
@@ -89,11 +100,16 @@ def _of_columns(
     )
     keys = labels if is_vector else [column.hint for column in truths]
     found = _outputs_by_label(labels, keys, outputs, bare_counts=are_stated or candidates.is_joined)
+    by_position = are_stated and not any(found) and len(outputs) == len(labels) and not candidates.vectors(outputs)
+    if by_position:
+        found = [[column] for column in outputs]
     scored = [place for place, own in enumerate(found) if own]
     is_partial = 1 < len(scored) < len(labels) and not is_vector
     if is_partial:
         labels, truths, found = [labels[i] for i in scored], [truths[i] for i in scored], [found[i] for i in scored]
-    proposal = _proposal(candidates, truths, labels, _families(candidates, labels, found, outputs))
+    proposal = _proposal(
+        candidates, truths, labels, _families(candidates, labels, found, outputs), by_position=by_position
+    )
     reading, task = proposal.reading, candidates.options.task
     marks = [truths, *([*map(candidates.table.column, model.predicted)] for model in reading.models if model.predicted)]
     if task == Task.MULTILABEL or (task is None and (is_partial or not all(map(_is_one_hot, marks)))):
@@ -156,12 +172,11 @@ def _of_sets(candidates: Candidates, truth: Column, outputs: list[Column]) -> Pr
 def _outputs_by_label(labels: list[str], keys: list[str], outputs: list[Column], *, bare_counts: bool) -> list[Family]:
     """Returns for each label the columns that are named after it."""
     by_label: dict[str, list[Column]] = {}
-    prefix = (
-        shared_words([column.name for column in outputs]) if len(outputs) > 1 and outputs[0].origin.has_header else ""
-    )
+    stems = set(map(stem, keys))
+    stems = stems if stems.isdisjoint(stem(column.name) for column in outputs) else set()
     for column in outputs:
         if not column.element and (bare_counts or _is_output(column) or column.sampled.is_shares):
-            for key in {column.name.casefold(), stem(column.name), stem(column.name.removeprefix(prefix))} - {""}:
+            for key in {column.name.casefold(), stem(column.name), _stem_among(column, stems)} - {""}:
                 by_label.setdefault(key, []).append(column)
     found = [
         next(filter(None, map(by_label.get, (stem(key), key.casefold(), label.casefold(), stem(label)))), [])
@@ -172,6 +187,13 @@ def _outputs_by_label(labels: list[str], keys: list[str], outputs: list[Column],
         found = [[column for column in outputs if column.name.casefold() == key.casefold()] for key in keys]
     is_output = [[column for column in own if column.is_numeric or column.is_indicator] for own in found]
     return [sorted(own, key=lambda column: (role_of(column.hint) or "", column.name)) for own in is_output]
+
+
+def _stem_among(column: Column, stems: Collection[str]) -> str:
+    """Returns the longest of the stems that begins or ends its name, as toxic does bert_toxic, if any does."""
+    parts = stem(column.name).split("_") if column.origin.has_header and not names_an_aside(column.name) else []
+    ends = ("_".join(end) for cut in range(1, len(parts)) for end in (parts[cut:], parts[:-cut]))
+    return next((end for end in ends if end in stems), "")
 
 
 def _families(candidates: Candidates, labels: list[str], found: list[Family], outputs: list[Column]) -> list[Family]:
@@ -192,7 +214,12 @@ def _families(candidates: Candidates, labels: list[str], found: list[Family], ou
 
 
 def _proposal(
-    candidates: Candidates, truths: list[Column], labels: list[str], families: list[Family]
+    candidates: Candidates,
+    truths: list[Column],
+    labels: list[str],
+    families: list[Family],
+    *,
+    by_position: bool = False,
 ) -> Proposal[Reading]:
     """Returns the multilabel Reading. The first marks go with the first scores, and so on, if there are as many."""
     if not families:
@@ -210,20 +237,23 @@ def _proposal(
     pairs = list(zip(marked, scored, strict=False))
     if len(marked) != len(scored):
         pairs = [*((own, []) for own in marked), *(([], own) for own in scored)]
-    stated_names = {column.casefold(): model for model, _, column in candidates.options.model_columns}
+    stated = candidates.options.model_columns
+    stated_names = {column: model for model, role, name in stated for column in candidates.matching([name], role)}
     models = []
     for marks, scores in pairs:
-        first = (marks or scores)[0].written_name
+        own = marks or scores
+        name = stem(shared_words([column.written_name for column in own])) or own[0].written_name
         kind = ScoreKind.LOGIT if scores and names_logits(scores[0].hint) else None
         model = ModelColumns(
             truth=tuple(column.name for column in truths),
             predicted=tuple(column.name for column in marks),
             class_scores=tuple(zip(labels, (column.name for column in scores), strict=False)),
             score_kind=candidates.options.scores or kind,
-            name=stated_names.get(first.casefold(), first if len(pairs) > 1 else ""),
+            name=stated_names.get(own[0], name if len(pairs) > 1 else ""),
         )
         models.append(model)
     notes = []
-    if any(candidates.vectors(own) for own in families) and not all(map(is_whole_number, labels)):
+    are_unnamed = any(candidates.vectors(own) for own in families) and not all(map(is_whole_number, labels))
+    if are_unnamed or by_position:
         notes.append(Note("labels-by-position", f"Values without names were taken in the order {listed(labels)}."))
     return Proposal(replace(candidates.reading(Task.MULTILABEL, models), labels=tuple(labels)), 0, notes=tuple(notes))

@@ -154,7 +154,7 @@ def _summary(columns: list[Column], table: Table) -> str:
         return f"{len(columns):,} values a row{source}"
     if values is None:
         return f"lists{source}"
-    if values.has_fractions or (len(values.filled) and len(values.labels) > 100):
+    if not values.has_strays and (values.has_fractions or (len(values.filled) and len(values.labels) > 100)):
         low, high = (
             f"{number:,.0f}" if abs(number) >= 1000 else f"{number:.3g}"
             for number in (values.filled.min(), values.filled.max())

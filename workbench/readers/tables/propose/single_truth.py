@@ -1,28 +1,23 @@
 """The Readings of a table in which each model's truth is one column, of classes or of quantities."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from workbench.core import limits
 from workbench.core.errors import InputError
-from workbench.core.notes import Note
 from workbench.core.options import Role, Task
 from workbench.core.reading import ModelColumns, Reading
 from workbench.core.reading_errors import NAME_THE_COLUMNS
 from workbench.readers.advice import TRUTH_ELSEWHERE
-from workbench.readers.decide import CLEAR_LEAD, Proposal
+from workbench.readers.decide import Proposal
 from workbench.readers.tables.cells.labels import LabelRules, read_labels
-from workbench.readers.tables.cells.names import names_output, subject_of, words
+from workbench.readers.tables.cells.names import names_output
 from workbench.readers.tables.cells.profile import Profile
 from workbench.readers.tables.propose import truths
 from workbench.readers.tables.propose.candidates import Candidates
 from workbench.readers.tables.propose.class_labels import with_classes_settled
-from workbench.readers.tables.propose.doubts import (
-    agrees_with_scores,
-    likelier_truth_doubt,
-    own_labels_doubt,
-    probability_if_all_right,
-)
+from workbench.readers.tables.propose.doubts import with_doubts, with_rivals_weighed
+from workbench.readers.tables.propose.draft import MOST_DRAFTS, Draft, likeliest_first
 from workbench.readers.tables.propose.evidence import are_copies, skill
 from workbench.readers.tables.propose.models import (
     as_stated,
@@ -33,28 +28,12 @@ from workbench.readers.tables.propose.models import (
     stated_outputs,
 )
 from workbench.readers.tables.propose.outputs import Output, Standing, class_outputs, forecasts, is_telling
+from workbench.readers.tables.propose.targets import one_for_each_truth, several_targets
 from workbench.readers.tables.propose.tasks import possible_tasks
 from workbench.utils.text import listed
 
-_MOST_DRAFTS, _MOST_ALTERNATIVES = 12, 3
+_MOST_ALTERNATIVES = 3
 _MOST_COLUMNS_FOR_BARE_PAIRS = 40
-_ROWS_THAT_SHOW_SKILL = 20
-_OUTPUT_NAMES = (["label"], ["labels"], ["class"])  # pipelines use these for their output, and data sets for the truth
-
-
-@dataclass(frozen=True, eq=False)
-class _Draft:
-    """A Reading whose classes are not yet settled."""
-
-    truth: Profile
-    task: Task
-    outputs: Sequence[Output]
-    models: Sequence[ModelColumns]
-    evidence: int
-    skill: float
-    doubt: str = ""
-    notes: tuple[Note, ...] = ()
-    has_draws: bool = False
 
 
 def single_truth_proposals(candidates: Candidates) -> list[Proposal[Reading]]:
@@ -67,9 +46,9 @@ def single_truth_proposals(candidates: Candidates) -> list[Proposal[Reading]]:
         drafts = _drafts_of_all(candidates, possible, with_bare=True)
     if not drafts:
         raise _nothing_fits(candidates, possible)
-    drafts = _one_for_each_truth(_ranked(drafts))
-    drafts = _ranked([*_several_targets(candidates, drafts), *drafts])[:_MOST_DRAFTS]
-    drafts[0] = _with_rivals_weighed(candidates, drafts[0], drafts[1:])
+    drafts = one_for_each_truth(likeliest_first(drafts))
+    drafts = likeliest_first([*several_targets(candidates, drafts), *drafts])[:MOST_DRAFTS]
+    drafts[0] = with_rivals_weighed(candidates, drafts[0], drafts[1:])
 
     proposals: list[Proposal[Reading]] = []
     for draft in drafts:
@@ -85,17 +64,13 @@ def single_truth_proposals(candidates: Candidates) -> list[Proposal[Reading]]:
     return proposals
 
 
-def _ranked(drafts: Sequence[_Draft]) -> list[_Draft]:
-    return sorted(drafts, key=lambda draft: (-draft.evidence, -draft.skill))
-
-
 def _is_named(candidates: Candidates, truth: Profile) -> bool:
     return candidates.options.states(Role.TRUTH) or truths.name_points(truth.hint) >= truths.VAGUE
 
 
-def _drafts_of_all(candidates: Candidates, possible: Sequence[Profile], *, with_bare: bool) -> list[_Draft]:
+def _drafts_of_all(candidates: Candidates, possible: Sequence[Profile], *, with_bare: bool) -> list[Draft]:
     """Returns the drafts of each truth. `with_bare` tries pairs of columns of which neither has a telling name."""
-    drafts: list[_Draft] = []
+    drafts: list[Draft] = []
     for truth in possible:
         try:
             own = list(_drafts(candidates, truth, with_bare=with_bare))
@@ -109,7 +84,7 @@ def _drafts_of_all(candidates: Candidates, possible: Sequence[Profile], *, with_
     return drafts
 
 
-def _drafts(candidates: Candidates, truth: Profile, *, with_bare: bool) -> Iterator[_Draft]:
+def _drafts(candidates: Candidates, truth: Profile, *, with_bare: bool) -> Iterator[Draft]:
     options = candidates.options
     decided = None if options.task == Task.REGRESSION else truths.without_draws(truth)
     truth = decided or truth
@@ -133,10 +108,10 @@ def _drafts(candidates: Candidates, truth: Profile, *, with_bare: bool) -> Itera
                 continue
             evidence = points + (0 if options.states(Role.TRUTH) else truths.name_points(truth.hint))
             best_skill = max(skill(truth, output.values) for output in outputs[:5])
-            draft = _Draft(
+            draft = Draft(
                 truth, task, outputs, models, evidence, best_skill, doubt or task_doubt, has_draws=bool(decided)
             )
-            yield draft if options.states(Role.TRUTH) else _with_doubts(candidates, draft)
+            yield draft if options.states(Role.TRUTH) else with_doubts(candidates, draft)
 
 
 def _models(
@@ -200,126 +175,6 @@ def _beside_likely_models(truth: Profile, likely: list[Output], bare: list[Outpu
     as_good = [output for output in alike if skill(truth, output.values) > least]
     doubt = f"it is unclear whether to score {listed(output.name for output in alike)}, which may be features."
     return [([*likely, *more], doubt) for more in (as_good, [], alike)]
-
-
-def _with_doubts(candidates: Candidates, draft: _Draft) -> _Draft:
-    """Returns the draft with whatever speaks against choosing its truth unasked."""
-    truth, points = draft.truth, truths.name_points(draft.truth.hint)
-    first = draft.outputs[0]
-    if candidates.is_joined and not names_output(first.name) and truth.rows >= 10 and are_copies(truth, first.values):
-        message = (
-            f'"{first.name}" of {candidates.table.path.name} equals the truth on every row, so it may be a copy of it.'
-        )
-        return replace(
-            draft, notes=(Note("predicted-doubtful", f"{message} Check that this is the file of predictions."),)
-        )
-    if points >= truths.COMPOUND:
-        return draft
-    is_guessed = points < truths.HINTED and draft.evidence - points < truths.PARTNER
-    if (
-        not candidates.is_joined
-        and draft.task is not Task.REGRESSION
-        and (points < truths.HINTED or words(truth.hint) in _OUTPUT_NAMES)
-    ):
-        if doubt := own_labels_doubt(truth, draft.outputs, is_guessed=points < truths.HINTED):
-            return replace(draft, evidence=min(draft.evidence, 1), skill=-1, doubt=doubt)
-        if (
-            len(draft.outputs) == 1
-            and draft.outputs[0].role is not Role.PREDICTED
-            and probability_if_all_right(truth, draft.outputs[0]) is not None
-        ):
-            draft = replace(
-                draft, notes=(Note("truth-doubtful", agrees_with_scores(truth), remedies=(TRUTH_ELSEWHERE,)),)
-            )
-    if is_guessed and truth.rows > 10 and any(are_copies(truth, output.values) for output in draft.outputs):
-        return replace(draft, evidence=-truths.PARTNER, skill=-1, doubt="no column is named like the truth.")
-    has_named_output = any(output.standing for output in draft.outputs)
-    # Any file has some column of the right kind, so a mere guess must do better than chance.
-    is_chance = draft.task is not Task.REGRESSION and not truth.is_words and draft.skill <= 0
-    is_weak = draft.evidence < CLEAR_LEAD or (
-        is_chance and points < truths.EVENT and truth.rows >= _ROWS_THAT_SHOW_SKILL
-    )
-    if (is_guessed and is_weak) or not (has_named_output or (candidates.is_joined and not is_guessed)):
-        return replace(draft, doubt=draft.doubt or "no column is named plainly like the truth.")
-    return draft
-
-
-def _one_for_each_truth(drafts: Sequence[_Draft]) -> list[_Draft]:
-    """Returns the ranked drafts, where those whose truths are one give way to the one that fits the most outputs."""
-
-    def worth(draft: _Draft) -> tuple[int, bool, int]:
-        # Of two classes, the codes say which is positive. Of more, the words say what they are.
-        is_telling = draft.truth.is_words != draft.truth.is_binary
-        return (
-            sum(output.fits and output.standing > Standing.BARE for output in draft.outputs),
-            is_telling,
-            draft.evidence,
-        )
-
-    kept: list[_Draft] = []
-    for draft in drafts[: 3 * _MOST_DRAFTS]:
-        same = [own for own in kept if own.truth is not draft.truth and truths.is_one_truth(own.truth, draft.truth)]
-        if not same or _have_own_outputs(draft, same[0]):
-            kept.append(draft)
-        elif (worth(draft), same[0].truth.name) > (worth(same[0]), draft.truth.name):
-            better = replace(draft, evidence=same[0].evidence, doubt=draft.doubt and same[0].doubt)
-            kept = [own for own in kept if own not in same] + [better]
-    return _ranked([*kept, *drafts[3 * _MOST_DRAFTS :]])
-
-
-def _have_own_outputs(first: _Draft, second: _Draft) -> bool:
-    """Two targets may put a few rows in the same order."""
-    return (
-        first.task is Task.REGRESSION
-        and bool(_own_models(first) and _own_models(second))
-        and not are_copies(first.truth, second.truth)
-    )
-
-
-def _own_models(draft: _Draft) -> list[ModelColumns]:
-    """Returns the models whose outputs are named after this truth."""
-    subject = subject_of(draft.truth.column.written_name)
-    if not subject and truths.name_points(draft.truth.hint) >= truths.PLAIN:
-        return [model for model in draft.models if not subject_of(model.outputs[0])]
-    return [model for model in draft.models if subject and subject <= subject_of(model.outputs[0])]
-
-
-def _several_targets(candidates: Candidates, drafts: Sequence[_Draft]) -> list[_Draft]:
-    """Returns a draft with a run for each truth, if several have outputs of their own."""
-    stated = candidates.stated(Role.TRUTH)
-    if not stated and not drafts[0].truth.column.origin.has_header:
-        return []
-    firsts = list({draft.truth: draft for draft in reversed(drafts) if draft.task is drafts[0].task}.values())
-    targets = sorted(
-        firsts, key=lambda draft: candidates.table.columns.index(candidates.table.column(draft.truth.name))
-    )
-    own = {draft: _own_models(draft) for draft in targets}
-    if len(stated) > 1 and all(len(draft.models) == len(stated) for draft in targets) and not all(own.values()):
-        own = {draft: [draft.models[[c.name for c in stated].index(draft.truth.name)]] for draft in targets}
-    # Of price and log_price, the longer name has the outputs that hold it.
-    by_output = {m.outputs[0]: m for d in sorted(own, key=lambda d: len(subject_of(d.truth.hint))) for m in own[d]}
-    models = [replace(m, name=m.outputs[0]) for draft in targets for m in own[draft] if by_output[m.outputs[0]] is m]
-    if len({model.truth for model in models}) < 2 or not own.get(drafts[0]):
-        return []
-    return [replace(drafts[0], models=models, evidence=drafts[0].evidence + truths.PARTNER, doubt="")]
-
-
-def _with_rivals_weighed(candidates: Candidates, best: _Draft, rivals: Sequence[_Draft]) -> _Draft:
-    points = truths.name_points(best.truth.hint)
-    if best.doubt or candidates.options.states(Role.TRUTH) or points >= truths.COMPOUND:
-        return best
-    if best.evidence - points >= truths.PARTNER:
-        return best
-    for rival in rivals:
-        # A second forecast follows the first, however poor both are.
-        is_forecast = rival.truth.has_fractions and points >= truths.VAGUE
-        if rival.truth is not best.truth and rival.evidence >= CLEAR_LEAD and not is_forecast:
-            doubt = likelier_truth_doubt(
-                best.truth, best.skill, rival.truth, rival.skill, is_guessed=points < truths.HINTED
-            )
-            if doubt:
-                return replace(best, doubt=doubt)
-    return best
 
 
 def _nothing_fits(candidates: Candidates, possible: Sequence[Profile]) -> InputError:

@@ -76,7 +76,9 @@ def table_text(task, rng, rows=24):
         return csv_text("id,y_true,y_score", zip(ids, np.arange(rows) % 2, scores[:, 0], strict=True))
     if task == "named classes":
         labels = ["spam"] * (rows // 2 - 1) + ["ham"] * (rows // 2 + 1)
-        return csv_text("id,y_true,y_score", zip(ids, labels, scores[:, 0], strict=True))
+        # A score that fell with spam would leave the positive class in doubt.
+        rising = 0.7 * scores[:, 0] + 0.3 * np.equal(labels, "spam")
+        return csv_text("id,y_true,y_score", zip(ids, labels, rising.round(6), strict=True))
     if task == "with totals":
         values = (100 * scores[:, :2]).round(2)
         totals = ("Total", *values.sum(axis=0).round(2))

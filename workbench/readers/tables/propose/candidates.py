@@ -13,6 +13,7 @@ from workbench.readers.tables.propose.side_roles import SideRoles, holds_models,
 from workbench.utils.caching import cached_property
 
 _COLUMNS_AT_EACH_END = 100
+_FORECAST_KEYS = {"unique_id", "ds"}  # Nixtla's libraries write these, y, and a column for each model
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,10 @@ class Candidates:
     @property
     def is_joined(self) -> bool:
         return self.table.truth_path is not None
+
+    @cached_property
+    def is_forecast_table(self) -> bool:
+        return _FORECAST_KEYS.issubset(self.table.headers)
 
     @cached_property
     def side(self) -> SideRoles:
@@ -45,6 +50,7 @@ class Candidates:
         taken = {column for role, column in self.side.items() if role is not Role.MODEL or self.options.states(role)}
         taken |= {self.table.column(own) for own, _ in self.join}
         taken |= {column for role in MODEL_ROLES for column in self.stated(role)}
+        taken |= {column for column in self.table.columns if self.is_forecast_table and column.name in _FORECAST_KEYS}
         return [column for column in self.table.columns if column not in taken and _may_hold_values(column)]
 
     @cached_property

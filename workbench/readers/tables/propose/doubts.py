@@ -16,10 +16,7 @@ from workbench.readers.tables.propose import truths
 from workbench.readers.tables.propose.candidates import Candidates
 from workbench.readers.tables.propose.draft import Draft
 from workbench.readers.tables.propose.evidence import are_copies, cut_label
-from workbench.readers.tables.propose.outputs import (
-    Output,
-    is_confidence,
-)
+from workbench.readers.tables.propose.outputs import Output, is_confidence
 from workbench.utils.arrays import Floats
 
 _PLAIN_SCORE_NAMES = (["score"], ["scores"], ["prob"], ["probability"], ["confidence"])

@@ -37,7 +37,6 @@ from workbench.readers.tables.propose.evidence import (
     skill,
 )
 
-_FORECAST_KEYS = {"unique_id", "ds"}  # Nixtla's libraries write these, y, and a column for each model
 _FEWEST_VALUES_OF_A_SCORE = 10  # in whole numbers
 _COLUMNS_COMPARED = 40
 _SCORE_ORDER = (Role.PROBABILITIES, Role.SCORE, Role.CONFIDENCE, Role.PREDICTED)
@@ -121,7 +120,6 @@ def _standings(
     asides = [values for values in named if names_an_aside(values.hint, truth.hint)]
     plain = [values for values in named if values not in asides]
     is_alone = candidates.is_joined and len(candidates.free_outputs) == 1
-    is_forecast_table = _FORECAST_KEYS.issubset(candidates.table.headers)
     for values in free:
         name = values.hint
         if is_alone or (values in named and not (values in asides and any(_are_alike(values, own) for own in plain))):
@@ -133,7 +131,7 @@ def _standings(
             continue
         # The last word says what a column holds, so beside named outputs baseline_cost is none.
         is_model = names_a_model(name) and (not named or values.is_words or _may_end_an_output(words(name)[-1]))
-        is_likely = is_model or (is_forecast_table and name not in _FORECAST_KEYS) or (is_namesake and not named)
+        is_likely = is_model or candidates.is_forecast_table or (is_namesake and not named)
         if (is_likely or with_bare or names_scores(name) or names_a_label(name)) and not _is_copy(values, truth):
             yield values, Standing.LIKELY if is_likely else Standing.BARE
 

@@ -7,7 +7,6 @@ from workbench.core.reading import Reading
 from workbench.core.reading_errors import ColumnsError, UnansweredError
 from workbench.core.runs import TableRun
 from workbench.evaluation.capabilities import positive_choices
-from workbench.evaluation.option_labels import as_labels
 from workbench.evaluation.study import Study
 from workbench.metrics.registry import METRICS
 from workbench.model.importing.column_roles import ColumnRoles, roles_in
@@ -16,6 +15,7 @@ from workbench.readers.opening import contents_of_tables
 from workbench.readers.tables.propose.class_labels import labels_of
 from workbench.readers.tables.propose.label_maps import proposed_map, stray_labels
 from workbench.readers.tables.propose.readings import Readings
+from workbench.readers.tables.statement import with_answer
 from workbench.utils.progress import Progress
 from workbench.workspace.opening import open_request
 from workbench.workspace.request import Request
@@ -50,7 +50,7 @@ class AnswerPreview:
     extent: str  # such as "Multiclass, 4,000 rows"
     metric: str
     values: tuple[tuple[str, str], ...]  # each run's name, and its value of the metric
-    remarks: tuple[str, ...]
+    remarks: tuple[str, ...]  # without their remedies, as the screen's own controls are those
     classes: tuple[str, ...]  # that could be the positive one, which stands first
     labels: StrayLabels
 
@@ -64,7 +64,7 @@ def preview_answer(request: Request, table: TablePreview, answer: Answer, progre
         reply = error.readings[0].answer if error.readings else None
         if reply is None:
             raise
-        question, answer = error.finding, _completed(answer, reply)
+        question, answer = error.finding, with_answer(answer, reply)
         study = _study_of(table.answered(request, answer), table, progress)
     results = [result for result in study.results if result.run.paths[0] == table.path]
     first, key = results[0], results[0].headline[0]
@@ -81,20 +81,9 @@ def preview_answer(request: Request, table: TablePreview, answer: Answer, progre
         f"{study.task.capitalize()}, {first.extent}",
         first.metric_name(key),
         tuple((result.run.name, METRICS[key].format(result.metrics.get(key))) for result in results),
-        tuple(note.worded(as_labels) for note in first.input_notes if note.code not in _SHOWN_BY_THE_SCREEN),
+        tuple(note.message for note in first.input_notes if note.code not in _SHOWN_BY_THE_SCREEN),
         tuple(positive_choices(first)),
         _stray_labels(readings, reading),
-    )
-
-
-def _completed(answer: Answer, reply: Answer) -> Answer:
-    return replace(
-        answer,
-        columns=tuple(dict.fromkeys((*answer.columns, *reply.columns))),
-        model_columns=answer.model_columns or reply.model_columns,
-        task=answer.task or reply.task,
-        positive=answer.positive or reply.positive,
-        label_map=answer.label_map or reply.label_map,
     )
 
 

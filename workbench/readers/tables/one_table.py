@@ -20,6 +20,7 @@ from workbench.readers.tables.propose.class_labels import with_another_positive
 from workbench.readers.tables.propose.join import join_of
 from workbench.readers.tables.propose.ranking import is_ranking
 from workbench.readers.tables.propose.readings import Readings
+from workbench.readers.tables.propose.truths import COMPOUND, name_points
 from workbench.readers.tables.statement import added_options, answers_for, summary_of, with_answer
 from workbench.readers.tables.unpack.columns import unpacked
 from workbench.readers.tables.unpack.positive_column import with_positive_read
@@ -121,7 +122,8 @@ class OneTable:
             name for own in readings.proposals[: len(offers)] for name in own.reading.models[0].truth
         )
         question = doubt or f"{listed(truths, 3)} could each be the truth."
-        may_lack_truth = self.truth is None and (not doubt or "like the truth" in doubt or "predicted label" in doubt)
+        is_named = self.options.states(Role.TRUTH) or any(name_points(name) >= COMPOUND for name in truths)
+        may_lack_truth = self.truth is None and not is_named
         return readings.table.ask(question, *([TRUTH_ELSEWHERE] if may_lack_truth else []), readings=offers)
 
 

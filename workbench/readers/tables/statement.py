@@ -4,6 +4,7 @@ import glob
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from workbench.core.options import OUTPUT_ROLES, Answer, ImportOptions, Role, Task
 from workbench.core.reading import ModelColumns, Reading
@@ -13,6 +14,7 @@ from workbench.readers.tables.cells.table import Table
 from workbench.utils.text import counted, quoted
 
 _NAMES_IN_A_SUMMARY = 3
+_Stated = TypeVar("_Stated", ImportOptions, Answer)
 
 
 def answers_for(reading: Reading, table: Table) -> Iterator[Answer]:
@@ -62,8 +64,8 @@ def _patterns(names: Sequence[str], role: Role, table: Table) -> Sequence[str]:
     return [pattern] if set(table.matching(pattern, role)) == set(columns) else names
 
 
-def with_answer(options: ImportOptions, answer: Answer) -> ImportOptions:
-    """Returns the options with the answer filling in what they leave open."""
+def with_answer(options: _Stated, answer: Answer) -> _Stated:
+    """Returns the options, or an earlier answer, with the answer filling in what they leave open."""
     return replace(
         options,
         columns=tuple(dict.fromkeys((*options.columns, *answer.columns))),

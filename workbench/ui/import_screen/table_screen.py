@@ -98,7 +98,7 @@ class TableScreen(QDialog):
         cards.setWidget(_holder(column(self.readings, self._hint, None, spacing=8), "surface"))
         titles = plain_label("Readings", "title"), plain_label("This reading gives", "title")
         side = _sheet(
-            column(titles[0], (cards, 2), self._form, titles[1], (self.summary, 1), margins=(14, 12, 14, 12), spacing=8)
+            column(titles[0], (cards, 1), self._form, titles[1], (self.summary, 1), margins=(14, 12, 14, 12), spacing=8)
         )
         side.setFixedWidth(_SIDE_WIDTH)
         return side

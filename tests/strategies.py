@@ -1,6 +1,6 @@
 """Seeded random inputs, rich in ties, absent classes, crowds and empty images."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 import pandas as pd
@@ -59,7 +59,8 @@ def boxes(rng, ties=True, images=4, classes=3):
 def boxes_at(boxes, index):
     """Returns the truths or detections at those places, or under that mask."""
     rows = np.arange(len(boxes))[index]
-    arrays = {name: part[rows] for name, part in vars(boxes).items() if isinstance(part, np.ndarray)}
+    parts = {field.name: getattr(boxes, field.name) for field in fields(boxes)}
+    arrays = {name: part[rows] for name, part in parts.items() if isinstance(part, np.ndarray)}
     return replace(boxes, geometry=boxes.geometry.take(rows), **arrays)
 
 

@@ -6,18 +6,19 @@ from tests.files import write
 from workbench.core import limits
 from workbench.core.errors import InputError
 from workbench.core.images import PhotoSource
-from workbench.readers.photos import find_photo_folder, load_photo, photo_path, upright_size
+from workbench.readers.photo_folders import Photos
+from workbench.readers.photos import load_photo, photo_path, upright_size
 
 
 @pytest.mark.parametrize("folder", ["annotations", "annotations/images", "val2017", "images/val2017"])
 def test_images_are_found_beside_the_truth(folder, tmp_path):
     photo = write(tmp_path, f"{folder}/a.jpg", b"")
-    assert find_photo_folder(None, write(tmp_path, "annotations/truth.json", "{}"), ["a.jpg"]) == photo.parent
+    assert Photos(None).folder_for(write(tmp_path, "annotations/truth.json", "{}"), ["a.jpg"]) == photo.parent
 
 
 def test_a_neighbouring_data_set_s_images_are_not_taken(tmp_path):
     write(tmp_path, "train/a.jpg", b"")
-    assert find_photo_folder(None, write(tmp_path, "test/truth.json", "{}"), ["a.jpg"]) is None
+    assert Photos(None).folder_for(write(tmp_path, "test/truth.json", "{}"), ["a.jpg"]) is None
 
 
 @pytest.mark.parametrize("name", ["a.jpg", "a", "a.png", r"C:\data\a.jpg", "/home/data/a.jpg", "../a.jpg"])

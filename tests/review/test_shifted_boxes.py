@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from workbench.core.options import BoxFormat
+from workbench.core.box_fields import BoxFormat
 from workbench.workspace.opening import open_study
 
 

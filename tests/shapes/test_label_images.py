@@ -68,9 +68,10 @@ def test_probabilities_are_cut_with_a_note_but_blurred_classes_are_refused(tmp_p
         evaluate_files(write_label_images(tmp_path / "b", [TRUTH], [PREDICTED], ".jpg"), task="segmentation")
 
 
-def test_shifted_values_are_noted_and_never_repaired_unasked(tmp_path):
+def test_shifted_values_are_asked_about_and_never_repaired_unasked(tmp_path):
     paths = write_label_images(tmp_path, [[[0, 1, 2, 3]]], [[[2, 0, 1, 2]]])
-    assert "class-ids-doubtful" in note_codes(evaluate_files(paths))
+    with pytest.raises(InputError, match="one too low"):
+        evaluate_files(paths)
     names = write(tmp_path, "list.txt", "wall\nsky\nfloor\n")
     result = evaluate_files(paths, class_ids=ClassIds.PLUS_ONE, ignore_label=0, names=names)
     assert (result.classes, result.metrics["miou"]) == (("wall", "sky", "floor"), 1)
@@ -93,14 +94,6 @@ def test_files_pair_by_stem_without_a_shared_ending_and_the_rest_are_counted(tmp
         file.rename(file.with_stem(f"{file.stem}_pred"))
     result = evaluate_files(paths)
     assert (result.size, result.unanswered) == ((3, 0), 1)
-
-
-@pytest.mark.parametrize(
-    ("predicted", "cause"), [(PREDICTED[:, :2], r"0\.png is 2 × 2"), (coloured(PREDICTED), "no palette links")]
-)
-def test_images_that_do_not_fit_are_refused(predicted, cause, tmp_path):
-    with pytest.raises(InputError, match=cause):
-        scored(tmp_path, [TRUTH], [predicted])
 
 
 def test_merging_and_excluding_are_sums(tmp_path):

@@ -12,8 +12,9 @@ from tests.files import write_label_images
 from tests.shapes import random_shapes
 from tests.shapes.random_shapes import pycocotools_stats, study_of_coco
 from tests.strategies import generators
+from workbench.core.box_fields import BoxFormat
 from workbench.core.geometry import Shape
-from workbench.core.options import BoxFormat, ClassIds
+from workbench.core.options import ClassIds
 from workbench.core.rle import decoded, encoded, measured
 from workbench.core.rotated_boxes import RotatedBoxes, turned_corners, untangled
 from workbench.workspace.opening import open_study

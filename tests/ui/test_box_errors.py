@@ -8,10 +8,8 @@ from PySide6.QtWidgets import QInputDialog
 
 from tests.files import write_pets
 from tests.ui.driver import LEFT, click, drag, on_chart, pick, shown
-from workbench.core.options import BoxFormat
 from workbench.figures.box_marks import Stroke
 from workbench.figures.view import Colouring, Order, choice_words
-from workbench.ui.dialogs.boxes_dialog import BoxesDialog
 
 WRONG_CLASS = "Classification error: IoU 1.00 with this dog, but it was called cat."
 
@@ -166,20 +164,6 @@ def test_the_rules_switch_live_and_are_named_in_the_toolbar(pets):
     dialog.accept()
     pets.settle()
     assert "cuts 1 of them" in pets.panel("summary").notes.toPlainText()
-
-
-def test_the_import_dialog_previews_and_overrules_the_reading(pets):
-    pets.window.menus.action("Import options…").trigger()
-    dialog = pets.window.findChild(BoxesDialog)
-    pets.qtbot.waitUntil(lambda: dialog.viewer.canvas.has_picture)
-    assert dialog.joined.text().startswith("2 of 2 predicted images joined\n2 of 2 predicted classes joined")
-    dialog.box_format.setCurrentIndex(dialog.box_format.findData(BoxFormat.CXCYWH.value))
-    dialog.box_format.activated.emit(0)
-    pets.qtbot.waitUntil(lambda: dialog.joined.text().endswith("AP50 (COCO) 0.000"))
-    assert pets.tiles()["ap50"] == "0.505"
-    QTest.mouseClick(dialog.open_button, LEFT)
-    pets.settle()
-    assert (pets.tiles()["ap50"], pets.window.banner.button.text()) == ("0.000", "Review…")
 
 
 def test_the_protocols_follow_the_class_in_view(pets):

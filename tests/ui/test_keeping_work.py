@@ -63,7 +63,7 @@ def test_what_is_set_during_a_reload_stays(app, monkeypatch, is_filter_first):
     app.open_text(SHOPS)
     write(app.folder, "p.csv", SHOPS + "1,0.1,y\n")
     gate, read_files, readings = threading.Event(), opening.read_files, []
-    monkeypatch.setattr(opening, "read_files", lambda *given: readings.append(gate.wait(60)) or read_files(*given))
+    monkeypatch.setattr(opening, "read_files", lambda *given, **_: readings.append(gate.wait(60)) or read_files(*given))
     app.workspace.reload()
     app.workspace.set_threshold(0.25)
     if is_filter_first:

@@ -12,7 +12,6 @@ from workbench.evaluation.review import Verdict
 from workbench.evaluation.selection import BoxSelection, Outcome
 from workbench.figures.palette import MISSED_COLOUR
 from workbench.figures.view import LabelLayer, ViewName
-from workbench.ui.dialogs.labels_dialog import LabelsDialog
 
 
 def open_shapes(app, make, **options):
@@ -74,13 +73,3 @@ def test_a_cell_opens_the_images_with_most_of_its_pixels_and_colours_only_those(
     assert colour_at(60) == colour_at(100) != colour_at(20)
     panel.overlay.buttons[LabelLayer.TRUTH].click()
     assert colour_at(60) != colour_at(100)
-
-
-def test_the_import_options_of_label_images_set_the_ignore_label(app):
-    app.open(write_label_images(app.folder, [[[0, 1, 2]]], [[[1, 1, 2]]]))
-    app.command("Import options…")
-    dialog = app.window.findChild(LabelsDialog)
-    dialog.ignore_label.setValue(0)
-    dialog.accept()
-    app.settle()
-    assert app.tiles()["miou"] == "1.000"

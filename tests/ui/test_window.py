@@ -17,9 +17,9 @@ from workbench.ui.dialogs.help_dialog import HelpDialog
 
 def test_dropped_halves_are_asked_for_and_joined(app):
     found, truth = write_pets(app.folder)
-    app.drop(truth)
-    assert app.window.banner.button.text() == "Open the predictions…"
     app.drop(found)
+    assert app.window.banner.button.text() == "Open the annotations…"
+    app.drop(truth)
     assert (app.window.dock_area.task.name, app.window.banner.isVisible()) == (Task.DETECTION, False)
 
 
@@ -33,7 +33,7 @@ def test_a_bad_file_leaves_the_open_one(app):
 def test_opening_shows_progress_and_can_be_cancelled(app, monkeypatch, qtbot):
     app.open_text(SCORED)
     release, read_files = threading.Event(), opening.read_files
-    monkeypatch.setattr(opening, "read_files", lambda *given: release.wait(30) and read_files(*given))
+    monkeypatch.setattr(opening, "read_files", lambda *given, **_: release.wait(30) and read_files(*given))
     app.workspace.open([write(app.folder, "next.csv", QUANTITIES)])
     qtbot.waitUntil(app.window.status.progress.isVisible)
     QTest.mouseClick(app.window.status.cancel, LEFT)

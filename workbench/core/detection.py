@@ -9,7 +9,7 @@ from workbench.core.box_import import Joining, TruthSource
 from workbench.core.datasets import Dataset, ImageDataset
 from workbench.core.geometry import Box, Geometry, Shape, ShapeFields
 from workbench.core.options import Task
-from workbench.core.runs import ImageRun
+from workbench.core.runs import ImageRun, Run
 from workbench.core.source_table import Feature
 from workbench.utils.arrays import Bools, Floats, Ints, stable_order
 from workbench.utils.caching import cached_property
@@ -38,6 +38,14 @@ class Truths(Instances):
     def ids(self) -> Ints:
         """A number for each object that stays with it. Unless others are given, it is its place in the files."""
         return np.arange(len(self)) if self.given_ids is None else self.given_ids
+
+    @cached_property
+    def repeats(self) -> Bools:
+        """The objects that are exactly an earlier one again."""
+        rows = np.column_stack([self.image, self.label, self.crowd, self.geometry.numbers])
+        is_repeat = np.ones(len(self), dtype=bool)
+        is_repeat[np.unique(rows, axis=0, return_index=True)[1]] = False
+        return is_repeat
 
     def take(self, index: Ints) -> "Truths":
         arrays = (self.area[index], self.crowd[index], self.difficult[index], self.ids[index])
@@ -147,6 +155,7 @@ def _are_equal(own: tuple[Feature, ...], other: tuple[Feature, ...]) -> bool:
 class DetectionPredictions:
     detections: Detections  # in the files' order
     given_ids: Ints | None = None  # by default a detection's id is its place
+    are_absent: bool = False  # there is only a truth so far, and no detection
     has_scores: bool = True  # if not, every score is 1
     skipped: int = 0  # those on images that the dataset lacks
 
@@ -169,3 +178,8 @@ class DetectionRun(ImageRun):
     @property
     def image_ids(self) -> Sequence[int | str | None]:
         return self.joining.image_ids
+
+
+def is_labels_alone(run: Run) -> bool:
+    """Returns whether the run is a truth that has no predictions yet."""
+    return isinstance(run, DetectionRun) and run.predictions.are_absent

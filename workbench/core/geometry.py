@@ -92,6 +92,11 @@ class Geometry(ABC):
         """The objects that have a box but no such shape. They need not be found."""
         return np.zeros(len(self), dtype=bool)
 
+    @property
+    def numbers(self) -> Floats:
+        """A row for each shape, which is the same only for shapes that are."""
+        return np.column_stack([self.bounds, self.area])
+
     @abstractmethod
     def take(self, index: Ints | slice) -> Self:
         """Returns the shapes at those places, in that order."""
@@ -127,6 +132,10 @@ class Geometry(ABC):
 
     def padded(self, pixels: float) -> Self:
         """Returns the shapes as a protocol sees them that adds so many pixels to each side's length."""
+        return self
+
+    def as_in_ultralytics(self) -> "Geometry":
+        """Returns the shapes with the similarity that Ultralytics gives them."""
         return self
 
     def __len__(self) -> int:

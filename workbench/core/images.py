@@ -23,6 +23,7 @@ class LabelCoding:
 class LabelFile:
     path: Path
     coding: LabelCoding
+    page: int = 0  # of a TIFF
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -31,6 +31,7 @@ class Skeleton:
     sigmas: tuple[float, ...]  # how far each point may stray, as a share of the object's scale
     links: tuple[tuple[int, int], ...]  # of the points' indices, from 0
     mirror: tuple[int, ...]  # each point's twin on the other side, or itself
+    ultralytics_sigmas: tuple[float, ...] = ()  # where that tool would take others
 
 
 def mirror_of(names: Sequence[str]) -> tuple[int, ...]:
@@ -69,6 +70,14 @@ class Keypoints(Geometry):
     @property
     def unlabelled(self) -> Bools:
         return self.without_points
+
+    @property
+    def numbers(self) -> Floats:
+        return np.column_stack([self.boxes, self.points.reshape(len(self), 2 * len(self.skeleton.names))])
+
+    def as_in_ultralytics(self) -> Self:
+        skeleton = replace(self.skeleton, sigmas=self.skeleton.ultralytics_sigmas or self.skeleton.sigmas)
+        return replace(self, skeleton=skeleton, scale=FILLED_SHARE * abs(self.boxes[:, 2] * self.boxes[:, 3]))
 
     def take(self, index: Ints | slice) -> Self:
         return type(self)(self.skeleton, *(array[index] for array in self._arrays))

@@ -6,9 +6,12 @@ MATRIX_CLASSES = 5_000  # where every cell of the confusion matrix is held: for 
 BOX_PAIRS = 200_000_000
 PHOTO_PIXELS = 170_000_000
 KEYPOINTS = 1_000  # of one object
-OUTLINE_PIXELS = 5_000_000  # the length of one polygon, which COCO's rasteriser walks in fifths of a pixel
+OUTLINE_PIXELS = (
+    5_000_000  # the length of all the polygons of one mask, which COCO's rasteriser walks in fifths of a pixel
+)
 MAGNITUDE = 1e100  # of a quantity or a coordinate: its square must not overflow
 FOLDER_FILES = 2_000_000
+FOLDERS = 50_000  # in a project
 NESTING = 100  # of XML, YAML and JSON
 XML_BYTES = 2**30  # its tree takes many times the file's size
 NAMES_BYTES = 2**21  # of a data.yaml or a list of class names

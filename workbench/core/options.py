@@ -9,6 +9,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from workbench.core.box_fields import BoxFormat, Fields, fields_problem, parse_fields
 from workbench.core.geometry import Shape
 from workbench.core.option_fields import named_values, one_of, option
 
@@ -74,12 +75,6 @@ class Missing(StrEnum):
     WRONG = "wrong"
 
 
-class BoxFormat(StrEnum):
-    XYWH = "xywh"
-    XYXY = "xyxy"
-    CXCYWH = "cxcywh"
-
-
 class ClassIds(StrEnum):
     """How predicted class ids map to the truth's."""
 
@@ -87,6 +82,30 @@ class ClassIds(StrEnum):
     PLUS_ONE = "plus-one"
     MINUS_ONE = "minus-one"
     COCO80 = "coco80"
+    CITYSCAPES = "cityscapes"  # its training ids, against its label ids
+
+
+class PairBy(StrEnum):
+    """What makes a predicted image the same as one of the truth's."""
+
+    NAME = "name"
+    ID = "id"
+    INNER_NAME = "inner-name"  # the one that is written inside its file of labels
+    ORIGINAL_NAME = "original-name"  # the one from before Roboflow added a hash
+    ORDER = "order"
+
+
+@dataclass(frozen=True)
+class ImagePairs:
+    """How the images of the two sides pair. A part that is None is left to inference."""
+
+    by: PairBy | None = None
+    patterns: tuple[str, str] | None = None  # of the true and the predicted names, whose * parts are compared
+
+    @property
+    def texts(self) -> list[str]:
+        """The values of the option that states it."""
+        return [*filter(None, [self.by]), *(["=".join(self.patterns)] if self.patterns else [])]
 
 
 OUTPUT_ROLES = (Role.PREDICTED, Role.SCORE, Role.CONFIDENCE, Role.PROBABILITIES)
@@ -137,6 +156,8 @@ class FileOptions:
     box_format: BoxFormat | None = None
     class_ids: ClassIds | None = None
     model_columns: ModelRoles | None = None
+    fields: Fields | None = None
+    pair: ImagePairs | None = None
 
     @property
     def stated(self) -> dict[str, Any]:
@@ -181,6 +202,19 @@ def _label_map(given: Any) -> tuple[tuple[str, str], ...]:
 def _splits(given: Any) -> tuple[tuple[str, Path], ...]:
     pairs = named_values(given, "NAME=FILE or MODEL:NAME=FILE, such as test=predictions.csv")
     return tuple((split, Path(path)) for split, path in pairs)
+
+
+def _pairs(given: Any) -> ImagePairs:
+    pairs = ImagePairs()
+    for text in [given] if isinstance(given, str) else given:
+        truth, equals, predicted = text.partition("=")
+        if not equals:
+            pairs = replace(pairs, by=one_of(PairBy)(text))
+        elif truth.count("*") == predicted.count("*") == 1:
+            pairs = replace(pairs, patterns=(truth, predicted))
+        else:
+            raise ValueError(f'"{text}" needs one * on each side, as in *_mask=pred_*')
+    return pairs
 
 
 def _sigmas(given: Any) -> tuple[float, ...]:
@@ -275,6 +309,25 @@ class ImportOptions:
     class_ids: ClassIds | None = option(
         None, "Class ids", f"One of: {', '.join(ClassIds)}.", "RULE", parse=one_of(ClassIds), per_file=True
     )
+    fields: Fields | None = option(
+        None,
+        "Fields",
+        "Their order in boxes without a header, such as image,xmin,ymin,xmax,ymax,score,class. _ skips one.",
+        "A,B,...",
+        parse=parse_fields,
+        problem=fields_problem,
+        repeats=True,
+        per_file=True,
+    )
+    pair: ImagePairs | None = option(
+        None,
+        "Pair images by",
+        f"One of: {', '.join(PairBy)}; or true and predicted names, as in *_mask=pred_*.",
+        "RULE",
+        parse=_pairs,
+        repeats=True,
+        per_file=True,
+    )
     shape: Shape | None = option(
         None, "Shape", f"What is scored. One of: {', '.join(Shape)}.", "NAME", parse=one_of(Shape)
     )
@@ -336,6 +389,15 @@ class ImportOptions:
         """Returns the options with these in place of any that the same file had."""
         others = tuple(each for each in self.file_options if not (each.covers(own.path) and own.covers(each.path)))
         return replace(self, file_options=(*others, own) if own.stated else others)
+
+    def with_own(self, path: Path, **values: Any) -> "ImportOptions":
+        """Returns the options with these values for that file, which keeps its other ones."""
+        same = (own for own in self.file_options if own.covers(path) and FileOptions(path).covers(own.path))
+        return self.with_file_options(replace(next(same, FileOptions(path)), **values))
+
+    def own(self, path: Path) -> "ImportOptions":
+        """Returns only what has been stated for that file in particular."""
+        return ImportOptions(file_options=self.file_options).for_file(path)
 
     @property
     def paths(self) -> list[Path]:

@@ -5,20 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.core.errors import InputError
-from workbench.core.options import Answer
+from workbench.core.image_reading import ImageReading
+from workbench.core.options import Answer, ImportOptions
 from workbench.core.reading import Reading
 from workbench.core.remedies import OptionValue, Remedy, remedy
 from workbench.utils.text import listed
 
 NAME_THE_COLUMNS = remedy("Say what they hold with ", OptionValue("column", "ROLE=NAME"), ".")
-
-
-def try_one_of(choices: Sequence[Sequence[OptionValue]], separator: str) -> Remedy:
-    """Returns the remedy that offers each set of options in turn. It has no full stop, which might be pasted too."""
-    parts: list[str | Sequence[OptionValue]] = []
-    for choice in choices:
-        parts += [separator if parts else "Try ", choice]
-    return remedy(*parts)
 
 
 class IncompleteError(InputError):
@@ -35,6 +28,10 @@ class IncompleteError(InputError):
         self.missing = missing
 
 
+class NothingPairsError(InputError):
+    """No predicted image is one of the truth's."""
+
+
 class EncodingError(InputError):
     """The file is not text in the chosen encoding."""
 
@@ -47,6 +44,17 @@ class Offer:
     options: tuple[OptionValue, ...]
     answer: Answer | None = None  # the same, for a table's import screen
     reading: Reading | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImageOffer(Offer):
+    title: str
+    detail: str
+    image_reading: ImageReading
+    parts: frozenset[str]  # of that Reading, which its options state
+
+    def stated_in(self, options: ImportOptions) -> ImportOptions:
+        return self.image_reading.stated_in(options, self.parts)
 
 
 class Question(InputError):
@@ -86,12 +94,15 @@ class ColumnsError(Question):
         self.path, self.finding = path, question.removeprefix(f"{path.name}: ")
 
 
-class BoxReadingError(InputError):
-    """Files of boxes were read, but the user must give their layout, class ids, names or images."""
+class ImageReadingError(Question):
+    """Boxes or label images were read, but the user must say how. It has no readings if none would build."""
 
-    def __init__(self, question: str, *remedies: Remedy) -> None:
-        super().__init__(question, *remedies)
-        self.question = question
+    def __init__(
+        self, question: str, *advice: Remedy, offers: Sequence[ImageOffer] = (), path: Path | None = None
+    ) -> None:
+        """The `path` is that of text whose fields must be named."""
+        super().__init__(question, offers, *advice)
+        self.offers, self.path = tuple(offers), path
 
 
 class UnansweredError(Question):

@@ -99,6 +99,13 @@ def rasterised(polygons: Sequence[Sequence[float]], height: int, width: int) -> 
     return bytes((mask.merge(parts) if len(parts) > 1 else parts[0])["counts"])
 
 
+def united(texts: Sequence[bytes], height: int, width: int) -> bytes:
+    """Returns the packed union of sound masks of that size."""
+    from pycocotools import mask
+
+    return bytes(mask.merge([{"size": [height, width], "counts": counts} for counts in texts])["counts"])
+
+
 def boxes_of(texts: Sequence[bytes], sizes: Sequence[tuple[int, int]]) -> Floats:
     """Returns x, y, width and height around each sound mask. The `sizes` are heights and widths."""
     from pycocotools import mask

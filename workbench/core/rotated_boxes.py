@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from itertools import product
+from itertools import combinations, product
 from typing import Self
 
 import numpy as np
@@ -31,6 +31,13 @@ class RotatedBoxes(Geometry):
     def area(self) -> Floats:
         first, second = self.corners[:, 2] - self.corners[:, 0], self.corners[:, 3] - self.corners[:, 1]
         return abs(_cross(first, second)) / 2
+
+    @property
+    def numbers(self) -> Floats:
+        return self.corners.reshape(-1, 8)
+
+    def as_in_ultralytics(self) -> Geometry:
+        return GaussianBoxes(self.corners)
 
     def take(self, index: Ints | slice) -> Self:
         return type(self)(self.corners[index])
@@ -76,6 +83,57 @@ class RotatedBoxes(Geometry):
     @cached_property
     def _upright(self) -> Rectangles:
         return Rectangles(self.bounds)
+
+
+@dataclass(frozen=True, eq=False)
+class GaussianBoxes(RotatedBoxes):
+    """Rotated boxes whose similarity is ProbIoU (Llerena et al., 2021), which takes each for a normal distribution.
+
+    Boxes that do not come near each other are left at 0, where the formula would give them up to about 0.1.
+    """
+
+    def similarity(self, own: Ints, truth: Self, theirs: Ints, crowd: Bools) -> tuple[Ints, Ints, Floats]:
+        own, theirs, _ = Rectangles(self.bounds).similarity(own, truth._upright, theirs, crowd)
+        (centres, spreads), (true_centres, true_spreads) = self._gaussians, truth._gaussians
+        x, y = (centres[own] - true_centres[theirs]).T
+        first, second = spreads[own], true_spreads[theirs]
+        mean = (first + second) / 2
+        joint, both = _determinant(mean), _determinant(first) * _determinant(second)
+        kept = np.flatnonzero((joint > 0) & (both > 0))
+        apart = (mean[:, 1] * x**2 + mean[:, 0] * y**2 - 2 * mean[:, 2] * x * y)[kept] / joint[kept]
+        bhattacharyya = apart / 8 + np.log(joint[kept] / np.sqrt(both[kept])) / 2
+        similarity = 1 - np.sqrt(1 - np.exp(-bhattacharyya.clip(min=0)))
+        return own[kept][similarity > 0], theirs[kept][similarity > 0], similarity[similarity > 0]
+
+    @cached_property
+    def _gaussians(self) -> tuple[Floats, Floats]:
+        """Each centre, and each variance of x, variance of y and covariance."""
+        # In fractions of an image a rectangle is sheared, and fitting another would change it.
+        corners = self.corners if abs(self.corners).max(initial=0) <= 2 else smallest_rectangles(self.corners)
+        a, b, c, d = corners.transpose(1, 0, 2)
+        sides = np.stack([b - a + c - d, d - a + c - b]) / 2
+        x, y = sides[..., 0], sides[..., 1]
+        return corners.mean(axis=1), np.column_stack([(x * x).sum(0), (y * y).sum(0), (x * y).sum(0)]) / 12
+
+
+def _determinant(spreads: Floats) -> Floats:
+    determinant: Floats = spreads[:, 0] * spreads[:, 1] - spreads[:, 2] ** 2
+    return determinant
+
+
+def smallest_rectangles(corners: Floats) -> Floats:
+    """Returns the corners of the smallest rectangle around each quadrilateral. One of its sides joins two corners."""
+    best, smallest = corners.astype(float), np.full(len(corners), np.inf)
+    for first, second in combinations(range(4), 2):
+        line = corners[:, second] - corners[:, first]
+        length = np.hypot(*line.T)
+        along = line / np.where(length > 0, length, 1)[:, None]
+        axes = np.stack([along, along[:, ::-1] * (-1, 1)], axis=1)
+        boxes = boxes_around(corners @ axes.transpose(0, 2, 1))
+        area = np.where(length > 0, boxes[:, 2] * boxes[:, 3], np.inf)
+        is_smaller = area < smallest
+        best[is_smaller], smallest[is_smaller] = (corners_of(boxes) @ axes)[is_smaller], area[is_smaller]
+    return best
 
 
 def turned_corners(boxes: Floats) -> Floats:

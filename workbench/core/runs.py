@@ -16,6 +16,7 @@ from workbench.core.datasets import (
     RegressionDataset,
     TableDataset,
 )
+from workbench.core.image_reading import ImageReading
 from workbench.core.inventory import InputItem
 from workbench.core.notes import Note
 from workbench.core.options import Role, Task
@@ -80,6 +81,8 @@ def sharing_datasets(runs: Iterable[_R]) -> list[_R]:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ImageRun(Run):
     dataset: ImageDataset
+    read_as: ImageReading
+    found_in: tuple[Path, ...] = ()  # the given folders in which its files were found, and where more runs may appear
 
     @property
     def image_ids(self) -> Sequence[int | str | None]:

@@ -1,6 +1,7 @@
 """The dataset and the predictions of a semantic segmentation run. Each image is one sparse matrix, never its pixels."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Self
 
@@ -51,6 +52,8 @@ class SegmentationRun(ImageRun):
     predictions: PixelCounts
     skipped: int = 0  # label images without a partner, which take no part
     left_out: tuple[str, ...] = ()  # the names of those among them that are of the truth
+    true_values: tuple[str, ...] = ()  # the numbers or colours that the files have, before any map
+    predicted_values: Mapping[str, int] = field(default_factory=dict)  # the same, each with its pixels
     original: "SegmentationRun | None" = None
 
     @property

@@ -317,6 +317,12 @@ class HasObjects(HasImages):
         """The shapes that both the truth and the predictions hold."""
 
     @property
+    def other_shape(self) -> Shape | None:
+        """The shape whose AP belongs beside this one's. Rotated boxes have none: their upright numbers are wrong."""
+        others = (shape for shape in self.shape_choices if shape is not self.shape)
+        return None if Shape.ROTATED in self.shape_choices else next(others, None)
+
+    @property
     def similarity_name(self) -> str:
         return self.shape.similarity_name
 

@@ -51,8 +51,9 @@ class Outcome(IntEnum):
     FOUND = 8  # the object of a true positive
     IGNORED = 9  # a detection that counts neither way
     CROWD = 10  # a crowd, or a difficult object under a protocol that ignores those
-    BELOW_THRESHOLD = 11
-    FILTERED_OUT = 12
+    LABELLED = 11  # an object, while there are no predictions
+    BELOW_THRESHOLD = 12
+    FILTERED_OUT = 13
 
     @property
     def words(self) -> str:
@@ -78,6 +79,7 @@ _OUTCOME_WORDS = {
     Outcome.FOUND: "Matched object",
     Outcome.IGNORED: "Ignored",
     Outcome.CROWD: "Ignored object",
+    Outcome.LABELLED: "Labelled object",
     Outcome.BELOW_THRESHOLD: "Below threshold",
     Outcome.FILTERED_OUT: "Outside the filter",
 }

@@ -67,7 +67,7 @@ def headline_caption(result: Result, point: Values | None = None) -> str:
     """Says what the headline metrics are of, with the counts behind their rates."""
     parts = [result.extent]
     if isinstance(result, HasClasses):
-        if result.focus_class is not None or "tp" in result.metrics:
+        if (result.focus_class is not None and "recall" in result.class_table.columns) or "tp" in result.metrics:
             point = point or result.operating_point
             parts = [" · ".join(f"{format_count(point[key] or 0)} {key.upper()}" for key in ("tp", "fp", "fn"))]
         if result.focus_class is not None:
@@ -91,7 +91,10 @@ def class_records(result: HasClasses, known: KnownIntervals, search: str = "") -
     rest.sort(key=lambda each: (each.title != METRICS["support"].short_name, each.is_number))
     wanted = [search.strip().casefold() in name.casefold() for name in result.classes]
     items = listing.items[wanted]
-    if isinstance(result, HasImages):
+    if metric.style == "count":
+        items = items[np.argsort(-result.class_table.columns[result.class_key][items], kind="stable")]
+    elif isinstance(result, HasImages):
         # No confidence changes AP, so the worst classes can lead and still hold still during a drag.
         items = items[np.lexsort((result.class_table.columns[result.class_key][items], result.thin_classes[items]))]
-    return replace(listing, items=items, fields=(name, *lead, interval, *rest))
+    intervals = [interval] if metric.style == "rate" else []
+    return replace(listing, items=items, fields=(name, *lead, *intervals, *rest))

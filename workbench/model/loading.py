@@ -16,7 +16,7 @@ from workbench.workspace.request import Request
 
 def load(request: Request, contents: FileContents | None, progress: Progress) -> Opened:
     progress("Opening", 0)
-    opened = _with_rows_identified(open_request(request, progress, contents))
+    opened = _with_rows_identified(open_request(request, progress, contents, takes_labels_alone=True))
     warm_up(opened.study, opened.state.view, progress)
     return opened
 

@@ -49,7 +49,9 @@ class PhotoStore(QObject):
             if each in self._cache:
                 self._cache.move_to_end(each)
             elif each not in self._jobs.lanes:
-                self._jobs.start(each, partial(_decode, each), partial(self._keep, each), partial(self._fail, each))
+                self._jobs.start(
+                    each, partial(decoded_photo, each), partial(self._keep, each), partial(self._fail, each)
+                )
 
     def clear(self) -> None:
         self._cache.clear()
@@ -64,9 +66,9 @@ class PhotoStore(QObject):
         self._keep(source, DecodedPhoto(problem=str(error)))
 
 
-def _decode(source: PhotoSource, progress: Progress) -> DecodedPhoto:
-    labels = load_labels(source.labels, _LONGEST_LABEL_SIDE) if source.labels else None
+def decoded_photo(source: PhotoSource, progress: Progress, longest_side: int = _LONGEST_SIDE) -> DecodedPhoto:
+    labels = load_labels(source.labels, min(longest_side, _LONGEST_LABEL_SIDE)) if source.labels else None
     try:
-        return DecodedPhoto(*load_photo(source, _LONGEST_SIDE), labels=labels)
+        return DecodedPhoto(*load_photo(source, longest_side), labels=labels)
     except InputError as error:
         return DecodedPhoto(problem=str(error), labels=labels)

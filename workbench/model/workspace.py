@@ -46,7 +46,7 @@ from workbench.model.runs import RunList
 from workbench.model.saving import SaveController
 from workbench.model.store import OPENING, Edit, StateStore
 from workbench.model.thumbnails import ThumbnailStore
-from workbench.readers.photos import photos_of, photos_within
+from workbench.readers.photos import photo_path, photos_of, photos_within
 from workbench.tasks.registry import task_of
 from workbench.workspace.request import Request
 
@@ -271,8 +271,18 @@ class Workspace(StateStore):
             self.panel_wanted.emit(note.evidence)
 
     def takes_for_photos(self, paths: Sequence[Path]) -> bool:
-        """Returns whether the paths are a lone folder that holds the open run's images."""
-        return len(paths) == 1 and not self.held and self._photos_within(paths[0]) is not None
+        """Returns whether the paths are a lone folder that holds the open run's images, and no labels of its own.
+
+        Once the images are known, a folder that only has them further down is a project.
+        """
+        if len(paths) != 1 or self.held or self.result is None or (found := self._photos_within(paths[0])) is None:
+            return False
+        from workbench.readers.segmentation.label_sets import look_like_labels  # slow, and seldom needed
+
+        known, names = photos_of(self.result.run)
+        first = [path for name in names[:1] if (path := photo_path(found, name))]
+        are_masks = bool(self.result.run.label_folders) and bool(first) and look_like_labels(first)
+        return (found == paths[0] or not (known or self.view.image_folder)) and not are_masks
 
     def locate_photos(self, folder: Path) -> None:
         if (found := self._photos_within(folder)) is None:

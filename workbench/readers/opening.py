@@ -3,19 +3,24 @@
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from workbench.core.image_reading import ImageReading
 from workbench.core.inventory import InputItem
 from workbench.core.options import ImportOptions
 from workbench.core.reading import Reading
+from workbench.core.reading_errors import IncompleteError
 from workbench.core.runs import FileContents, ImageRun, Run, TableRun, sharing_datasets
-from workbench.readers.detection.resolve_inputs import detection_runs
+from workbench.readers.detection.runs import detection_runs, labels_run
+from workbench.readers.detection.sides import BoxSides
 from workbench.readers.files import plain_path
 from workbench.readers.metadata.join import with_metadata
 from workbench.readers.option_inventory import option_items
-from workbench.readers.plan import BoxPlan, TablePlan, plan
+from workbench.readers.plan import Plan, TablePlan, plan
 from workbench.readers.segmentation.runs import segmentation_runs
+from workbench.readers.segmentation.sides import LabelSides
 from workbench.readers.sniff import read_metadata
 from workbench.readers.split_names import with_splits_from_names
 from workbench.readers.tables.builders.groups import with_groups_found
@@ -30,28 +35,50 @@ def read_files(
     progress: Progress,
     held: Sequence[Path] = (),
     readings: Sequence[Reading] = (),
+    image_readings: Sequence[ImageReading] = (),
+    *,
+    takes_labels_alone: bool = False,
 ) -> FileContents:
     """Returns a run for each model and split in the files, which may come in any order.
 
-    A folder holds boxes, images, tables, or the parts of one table. Input that gives no run raises `InputError`, or
+    A folder holds a project, images, tables, or the parts of one table. Input that gives no run raises `InputError`, or
     one of its kinds in `core.reading_errors` where the user can supply what is lacking.
 
-    `held` are the paths of an earlier, incomplete try with boxes. They fill only what the paths lack. A table that has
-    one of the `readings` is read that way.
+    `held` are the paths of an earlier, incomplete try. They count only if the paths lack a side. A file that has one of
+    the Readings is read that way.
     """
-    planned = plan(paths, options, progress, held)
-    if isinstance(planned, TablePlan):
-        return contents_of_tables(planned, options, readings, progress)
+    if held:
+        with suppress(IncompleteError):
+            return read_files(paths, options, progress, (), readings, image_readings)
+    planned = plan([*held, *paths], options, progress, image_readings)
+    return contents_of(planned, options, progress, readings, image_readings, takes_labels_alone=takes_labels_alone)
+
+
+def contents_of(
+    planned: Plan,
+    options: ImportOptions,
+    progress: Progress,
+    readings: Sequence[Reading] = (),
+    image_readings: Sequence[ImageReading] = (),
+    *,
+    takes_labels_alone: bool = False,
+) -> FileContents:
+    """Returns the runs of a plan. If it `takes_labels_alone`, true boxes without predictions are a run too."""
     plain: Sequence[ImageRun]
-    if isinstance(planned, BoxPlan):
-        plain = detection_runs(planned.given, planned.truth, planned.held, options, progress)
-    else:
-        plain = segmentation_runs(planned, options, progress)
+    match planned:
+        case TablePlan():
+            return _contents_of_tables(planned, options, readings, progress)
+        case BoxSides() if takes_labels_alone and planned.has_only_labels:
+            plain = [labels_run(planned, options, image_readings, progress)]
+        case BoxSides():
+            plain = detection_runs(planned, options, image_readings, progress)
+        case LabelSides():
+            plain = segmentation_runs(planned, options, image_readings, progress)
     runs = _named(with_metadata(plain, read_metadata(options, plain, progress), options), options)
     return FileContents(runs, lambda positive, progress: runs)
 
 
-def contents_of_tables(
+def _contents_of_tables(
     planned: TablePlan, options: ImportOptions, readings: Sequence[Reading], progress: Progress
 ) -> FileContents:
     options = replace(options, images=options.images or next(iter(planned.folders), None))

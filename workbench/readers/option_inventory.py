@@ -15,12 +15,13 @@ def option_items(run: Run, options: ImportOptions) -> Iterator[InputItem]:
     is_table, has_classes = isinstance(run, TableRun), isinstance(run, ClassificationRun | MultilabelRun)
     applies = {
         # The reader of boxes accounts for these itself.
-        **dict.fromkeys(("box_format", "class_ids") if is_table else (), (False, "boxes")),
+        **dict.fromkeys(("box_format", "class_ids", "fields") if is_table else (), (False, "boxes")),
+        "pair": (not is_table, "boxes and label images"),
         "shape": (isinstance(run, DetectionRun), "detections"),
         "sigmas": (isinstance(run, DetectionRun) and run.dataset.shape is Shape.KEYPOINTS, "keypoints"),
         "ignore_label": (isinstance(run, SegmentationRun), "label images"),
         **dict.fromkeys(
-            ("box_format", "columns") if isinstance(run, SegmentationRun) else (), (False, "tables and boxes")
+            ("box_format", "columns", "fields") if isinstance(run, SegmentationRun) else (), (False, "tables and boxes")
         ),
         "scores": (has_classes, "tables of classes"),
         "exact_labels": (not is_table or has_classes, "classes"),

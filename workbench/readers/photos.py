@@ -18,9 +18,8 @@ from workbench.core import limits
 from workbench.core.errors import InputError
 from workbench.core.images import PhotoSource
 from workbench.core.options import Role
-from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import ImageRun, Run, TableRun
-from workbench.readers.files import plain_path, reading
+from workbench.readers.files import reading
 from workbench.utils.arrays import Pixels
 
 # The last three cannot be decoded, but a data set that has them still needs their names.
@@ -89,22 +88,6 @@ def _possible_paths(folder: Path, written: PureWindowsPath) -> Iterator[Path]:
                 yield from (home / (stem + cased) for suffix in PHOTO_SUFFIXES for cased in (suffix, suffix.upper()))
 
 
-def find_photo_folder(given: Path | None, truth: Path, names: Sequence[str]) -> Path | None:
-    """The given folder, or one beside the truth or beside its folder, as in annotations/ and val2017/."""
-    if given and not given.is_dir():
-        raise InputError(
-            f"{given} is not a folder.", remedy(OptionValue("images"), " takes the folder that holds the images.")
-        )
-    if given:
-        return photos_within(given, names) or given
-    truth = plain_path(truth)
-    home = truth if truth.is_dir() else truth.parent
-    if (paired := swap_folder(home, "labels", "images")) and _holds_any(paired, names):
-        return paired
-    nearby = (photos_within(folder, names) for folder in (home, *_likely_siblings(home, truth)))
-    return next(filter(None, nearby), None)
-
-
 def swap_folder(path: Path, old: str, new: str) -> Path | None:
     """The path with its last folder of the old name renamed: YOLO pairs images/val with labels/val."""
     for folder in (path, *path.parents):
@@ -116,23 +99,15 @@ def swap_folder(path: Path, old: str, new: str) -> Path | None:
 
 def photos_within(folder: Path, names: Sequence[str]) -> Path | None:
     """Returns the folder, or else one just inside it, that holds any of a sample of the named images, or None."""
-    choices = [folder, *_subfolders(folder), *_subfolders(folder / "images")]
-    return next((choice for choice in choices if _holds_any(choice, names)), None)
+    choices = [folder, *subfolders_of(folder), *subfolders_of(folder / "images")]
+    return next((choice for choice in choices if holds_any(choice, names)), None)
 
 
-def _holds_any(folder: Path, names: Sequence[str]) -> bool:
+def holds_any(folder: Path, names: Sequence[str]) -> bool:
     return any(photo_path(folder, name) for name in names[:: max(len(names) // _NAMES_TRIED, 1)])
 
 
-def _likely_siblings(home: Path, truth: Path) -> list[Path]:
-    """Other data sets may lie beside this one with the same file names, so a sibling needs a telling name."""
-    siblings = _subfolders(home.parent)
-    if home.name.lower() in ("annotations", "labels"):
-        return sorted(siblings, key=lambda folder: folder.name not in truth.stem)
-    return [folder for folder in siblings if folder.name.lower() in ("images", "jpegimages")]
-
-
-def _subfolders(folder: Path) -> list[Path]:
+def subfolders_of(folder: Path) -> list[Path]:
     try:
         with os.scandir(folder) as entries:
             names = sorted(entry.name for entry in entries if "." not in entry.name[1:] and entry.is_dir())
@@ -149,6 +124,7 @@ def load_photo(source: PhotoSource, longest_side: int) -> tuple[Pixels, tuple[in
     """
     size = source.size
     with opened_image(*_find(source)) as photo:
+        photo.seek(source.labels[0].page if source.labels else 0)
         if photo.width * photo.height > limits.PHOTO_PIXELS:
             raise Image.DecompressionBombError
         turn_back = _TURNS_BACK.get(_orientation(photo))
@@ -202,7 +178,7 @@ def opened_image(file: Path | io.BytesIO, title: str) -> Iterator[Image.Image]:
             yield photo
     except Image.DecompressionBombError:
         raise InputError(f"{title} is past the limit of {limits.PHOTO_PIXELS // 10**6} megapixels.") from None
-    except (OSError, ValueError, SyntaxError, KeyError, RuntimeError):
+    except (OSError, ValueError, SyntaxError, KeyError, RuntimeError, EOFError):
         raise InputError(f"{title} is damaged, or is not an image.") from None
 
 

@@ -7,34 +7,29 @@ from pathlib import Path
 
 from workbench.core import limits
 from workbench.core.errors import InputError
+from workbench.core.image_reading import ImageReading
 from workbench.core.options import ImportOptions, Role, Task
 from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.detection.box_columns import has_box_columns, is_plainly_boxes
 from workbench.readers.detection.class_names import YAML_SUFFIXES, is_names_list, read_names
-from workbench.readers.detection.resolve_inputs import Given
+from workbench.readers.detection.sides import BoxSides, box_sides, holds_boxes
 from workbench.readers.detection.sources import (
     Source,
-    folder_sources,
     holds_only_names,
     is_lone_text,
+    names_its_images,
     table_source,
 )
 from workbench.readers.files import check_size, plain_path, read_text, with_progress
 from workbench.readers.photos import is_photo
-from workbench.readers.segmentation.folders import LabelFolders, label_folders
-from workbench.readers.sniff import as_labels, boxes_as_split, is_plain_folder, read_table, recognise, tables_in
+from workbench.readers.project import Given
+from workbench.readers.segmentation.sides import LabelSides, incomplete, label_sides
+from workbench.readers.sniff import as_labels, is_plain_folder, read_table, recognise, tables_in
 from workbench.readers.tables.cells.table import Table
 from workbench.readers.tables.formats.known import DELIMITED, IN_MEMORY, TableFormat
 from workbench.readers.tables.plan import PlannedTable, planned_tables
 from workbench.utils.progress import Progress
 from workbench.utils.text import listed
-
-
-@dataclass(frozen=True, eq=False)
-class BoxPlan:
-    given: Given
-    truth: Source | Path | None
-    held: Given  # what an earlier, incomplete try brought
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,46 +39,113 @@ class TablePlan:
     names: Path | None  # a list of class names that was among the paths
 
 
-Plan = LabelFolders | BoxPlan | TablePlan
+Plan = BoxSides | LabelSides | TablePlan
 
 
-def plan(paths: Sequence[Path], options: ImportOptions, progress: Progress, held: Sequence[Path] = ()) -> Plan:
-    """Returns the part that each path plays. Tables are parsed, since only their columns tell them from boxes."""
+@dataclass(frozen=True, eq=False)
+class _Sorted:
+    """The paths of one request, by what they are."""
+
+    given: Given
+    sources: Sequence[Source]
+    images: Sequence[Path]  # lone image files
+    tables: Sequence[Path]
+
+
+def plan(
+    paths: Sequence[Path], options: ImportOptions, progress: Progress, readings: Sequence[ImageReading] = ()
+) -> Plan:
+    """Returns the part that each path plays. Tables are parsed, since only their columns tell them from boxes.
+
+    The sides of boxes may lack the truth or the predictions.
+    """
     stated = options.truth
     paths = [path for path in dict.fromkeys(paths) if not stated or plain_path(path) != plain_path(stated)]
     if options.metadata:
         # A pattern such as *.csv names the metadata too.
         paths = [path for path in paths if plain_path(path) != plain_path(options.metadata)] or paths
-    if folders := label_folders(paths, held, options):
-        return folders
-    if len(paths) == 1 and is_plain_folder(paths[0]) and not held:
+    if len(paths) == 1 and is_plain_folder(paths[0]):
         paths = tables_in(paths[0], options) or paths
-    truth = stated if stated is None or is_plain_folder(stated) else recognise(stated, options)
-    given, tables = _sort(paths, options, progress, beside_boxes=isinstance(truth, Source | Path))
-    if truth is DELIMITED and stated and given.sources:
+    split_tables = [(name, path) for name, path in options.splits if _is_split_table(path, options)]
+    paths += [path for name, path in options.splits if (name, path) not in split_tables and not _is_among(path, paths)]
+    truth = stated if stated is None or is_plain_folder(stated) or is_photo(stated) else recognise(stated, options)
+    own = _sort(paths, options, progress, beside_boxes=isinstance(truth, Source | Path))
+    if truth is DELIMITED and stated and own.sources:
         truth = as_labels(stated, options) or truth
-    boxes = [*given.sources, *([truth] if isinstance(truth, Source) else [])]
-    if (tables or isinstance(truth, TableFormat)) and all(map(is_lone_text, boxes)):
-        tables = {path: DELIMITED for path in paths if path in (*tables, *(each.path for each in boxes))}
-        given, truth = replace(given, sources=()), DELIMITED if isinstance(truth, Source) else truth
-    if not tables and not options.splits and not isinstance(truth, TableFormat):
-        if options.task not in (None, Task.DETECTION) and given.sources:
-            raise _wrong_task(given.sources[0].path)
-        return _box_plan(given, truth, held, options, progress)
+    boxes = [*own.sources, *([truth] if isinstance(truth, Source) else [])]
+    if (own.tables or isinstance(truth, TableFormat)) and all(_may_be_a_table(source, options) for source in boxes):
+        tables = [path for path in paths if path in (*own.tables, *(source.path for source in boxes))]
+        own, truth = replace(own, sources=(), tables=tables), DELIMITED if isinstance(truth, Source) else truth
+    if not own.tables and not split_tables and not isinstance(truth, TableFormat):
+        return _image_plan(own, truth, paths, options, readings, progress)
 
-    own = [read_table(path, options, progress) for path in tables]
-    splits = [(name, read_table(path, options, progress)) for name, path in options.splits]
+    tables_read = [read_table(path, options, progress) for path in own.tables]
+    splits = [(name, read_table(path, options, progress)) for name, path in split_tables]
     truth_table = read_table(stated, options, progress) if stated and isinstance(truth, TableFormat) else None
-    every = [*own, *filter(None, [truth_table]), *(table for _, table in splits)]
-    beside_boxes = given.sources or any(folder_sources(folder, options) for folder in given.folders)
+    every = [*tables_read, *filter(None, [truth_table]), *(table for _, table in splits)]
+    beside_boxes = own.sources or any(holds_boxes(folder, options) for folder in own.given.folders)
     must_be_boxes = beside_boxes or isinstance(truth, Source | Path) or options.task == Task.DETECTION
-    if must_be_boxes or (not splits and _are_box_tables(every, held, options)):
+    if must_be_boxes or _are_box_tables(every, options):
         _check_boxes(every, options)
-        given = replace(given, sources=[*given.sources, *map(table_source, own)])
-        box_truth = truth if isinstance(truth, Source | Path) else None
-        return _box_plan(given, table_source(truth_table) if truth_table else box_truth, held, options, progress)
+        sources = [*own.sources, *map(table_source, (*tables_read, *(table for _, table in splits)))]
+        box_truth = table_source(truth_table) if truth_table else truth if isinstance(truth, Source | Path) else None
+        return box_sides(_with_folders_of_images(own), sources, box_truth, options, readings, progress)
+    return _table_plan(tables_read, splits, truth_table, _with_folders_of_images(own), options)
 
-    return _table_plan(own, splits, truth_table, given, options)
+
+def _is_split_table(path: Path, options: ImportOptions) -> bool:
+    if is_plain_folder(path):
+        return False
+    format = recognise(path, options)
+    return isinstance(format, TableFormat) or (options.truth is None and _may_be_a_table(format, options))
+
+
+def _is_among(path: Path, paths: Sequence[Path]) -> bool:
+    return any(plain_path(path).is_relative_to(plain_path(other)) for other in paths)
+
+
+def _may_be_a_table(source: Source, options: ImportOptions) -> bool:
+    return is_lone_text(source) and not names_its_images(source, options)
+
+
+def _image_plan(
+    own: _Sorted,
+    truth: Source | Path | None,
+    paths: Sequence[Path],
+    options: ImportOptions,
+    readings: Sequence[ImageReading],
+    progress: Progress,
+) -> BoxSides | LabelSides:
+    """Returns boxes if they have both sides, or else label images if those have, or else whichever there are."""
+    if options.task not in (None, Task.DETECTION) and own.sources:
+        raise _wrong_task(own.sources[0].path)
+    given = _with_folders_of_images(own)
+    if own.sources or isinstance(truth, Source) or options.task == Task.DETECTION:
+        return box_sides(given, own.sources, truth, options, readings, progress)
+    boxes, fault = None, None
+    # Only the Readings of label images have an ignore label.
+    is_of_labels = options.task == Task.SEGMENTATION or any(each.ignore_label is not None for each in readings)
+    if not is_of_labels and not (truth and truth.is_file()):
+        try:
+            boxes = box_sides(given, (), truth, options, readings, progress)
+        except InputError as error:
+            fault = error
+    if boxes and boxes.are_whole:
+        return boxes
+    labels = label_sides(own.given, own.images, options, readings)
+    if labels.truths and labels.models:
+        return labels
+    if boxes and (boxes.has_any or not labels.truths):
+        return boxes
+    raise fault if fault and not labels.truths and not labels.models else incomplete(labels, paths, options)
+
+
+def _with_folders_of_images(own: _Sorted) -> Given:
+    """Beside boxes or a table, an image stands for its folder."""
+    if not own.images:
+        return own.given
+    folders = (*own.given.folders, *(plain_path(image).parent for image in own.images))
+    return Given(list(dict.fromkeys(folders)), own.given.names)
 
 
 def _table_plan(
@@ -101,46 +163,34 @@ def _table_plan(
     return TablePlan(planned_tables(own, splits, truth), given.folders, given.names)
 
 
-def _box_plan(
-    given: Given, truth: Source | Path | None, held: Sequence[Path], options: ImportOptions, progress: Progress
-) -> BoxPlan:
-    earlier, tables = _sort(held, options, progress)
-    sources = [*earlier.sources, *(table_source(read_table(path, options, progress)) for path in tables)]
-    return BoxPlan(given, truth, replace(earlier, sources=sources))
-
-
-def _sort(
-    paths: Sequence[Path], options: ImportOptions, progress: Progress, *, beside_boxes: bool = False
-) -> tuple[Given, dict[Path, TableFormat]]:
-    """What belongs to a detection run, and the tables."""
-    folders, sources, tables, names = [], [], {}, None
+def _sort(paths: Sequence[Path], options: ImportOptions, progress: Progress, *, beside_boxes: bool) -> _Sorted:
+    folders, images, sources, tables, names = [], [], [], {}, None
     for path in with_progress(paths, "Looking at the files", progress):
         if options.in_memory(path):
             tables[path] = IN_MEMORY
         elif is_plain_folder(path):
             folders.append(path)
         elif is_photo(path) and path.is_file():
-            folders.append(plain_path(path).parent)
+            images.append(path)
         elif is_names_list(path):
             names = path
-        elif isinstance(found := recognise(path, options), Source):
-            if holds_only_names(found, options):
-                names = path
-            else:
-                sources.append(found)
-        else:
+        elif not isinstance(found := recognise(path, options), Source):
             tables[path] = found
+        elif holds_only_names(found, options):
+            names = path
+        else:
+            sources.append(found)
     if sources or beside_boxes:
-        # Beside other boxes, text that is empty or has a damaged first line is a file of labels too.
+        # Beside other boxes, text that is empty, damaged or without a header is a file of labels too.
         labels = {p: source for p in tables if tables[p] is DELIMITED and (source := as_labels(p, options))}
         sources += labels.values()
         tables = {path: format for path, format in tables.items() if path not in labels}
-    return Given(sources, list(dict.fromkeys(folders)), names), tables
+    return _Sorted(Given(folders, names), sources, images, list(tables))
 
 
-def _are_box_tables(tables: Sequence[Table], held: Sequence[Path], options: ImportOptions) -> bool:
+def _are_box_tables(tables: Sequence[Table], options: ImportOptions) -> bool:
     """Tables of crops have boxes too. They stay tables if the user names a task, a truth, or a lone file's columns."""
-    is_alone = len(tables) == 1 and not held
+    is_alone = len(tables) == 1
     wants_table = options.task is not None or options.states(Role.TRUTH) or (is_alone and bool(options.columns))
     return not wants_table and all(map(is_plainly_boxes, tables))
 
@@ -149,17 +199,13 @@ def _check_boxes(tables: Sequence[Table], options: ImportOptions) -> None:
     """Raises `InputError` unless the tables can be read as boxes."""
     for table in tables:
         if not table.origin.has_header:
-            raise InputError(
-                f"{table.path.name} has no header row, so it is unclear which column holds what. "
-                "Add a first row that names them, such as filename, xmin, ymin, xmax, ymax and class."
-            )
+            advice = remedy("Add one, or name the columns in their order with ", OptionValue("fields", "A,B,..."), ".")
+            raise InputError(f"{table.path.name} has no header row, so it is unclear which column holds what.", advice)
         if not has_box_columns(table):
             raise InputError(
                 f"{table.path.name} is a table, but holds no boxes: its columns are {listed(table.headers, 12)}. "
                 "Boxes need columns such as filename, class, xmin, ymin, xmax and ymax."
             )
-    if options.splits:
-        raise boxes_as_split(tables[0].path)
     if options.task not in (None, Task.DETECTION):
         raise _wrong_task(tables[0].path)
 

@@ -8,7 +8,6 @@ from typing import NoReturn
 from workbench.core import limits
 from workbench.core.errors import InputError
 from workbench.core.options import ImportOptions, Task
-from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import Run
 from workbench.readers.advice import IF_UTF_16
 from workbench.readers.detection.class_names import YAML_SUFFIXES
@@ -23,7 +22,7 @@ from workbench.readers.detection.sources import (
     is_table_too,
     label_source,
 )
-from workbench.readers.detection.text import begins_with_fractions
+from workbench.readers.detection.text_rows import begins_with_fractions
 from workbench.readers.files import folder_contents, plain_path, unpacked_name
 from workbench.readers.metadata.reading import metadata_table
 from workbench.readers.tables.cells.table import Table
@@ -44,7 +43,7 @@ def read_table(path: Path, options: ImportOptions, progress: Progress) -> Table:
     options = options.for_file(path)
     if isinstance(format := recognise(path, options), Source):
         if not is_lone_text(format):
-            raise boxes_as_split(path)
+            raise InputError(f"{path.name} holds boxes, and the other files are tables. Open one kind at a time.")
         format = DELIMITED
     return format.read(path, options, progress)
 
@@ -120,7 +119,7 @@ def recognise(path: Path, options: ImportOptions) -> Source | TableFormat:
         return binary
     wants_table = bool(options.columns) or options.task not in (None, Task.DETECTION)
     if (source := file_source(path, options)) and not (wants_table and is_table_too(source)):
-        return DELIMITED if is_lone_text(source) and _is_matrix(path, options) else source
+        return DELIMITED if is_lone_text(source) and not options.fields and _is_matrix(path, options) else source
     head, suffix = head_of(path, options.encoding), path.suffix.lower()
     if head and (head.startswith("<?xml") or suffix in (".xml", *YAML_SUFFIXES)):
         _refuse(path, head, options)
@@ -138,8 +137,3 @@ def _refuse(path: Path, head: str, options: ImportOptions) -> NoReturn:
         root = read_xml(path, options.encoding)
         finding = f"XML, but its root <{root.tag}> is neither VOC's <annotation> nor CVAT's <annotations>"
     raise InputError(f"{path.name} is {finding}. Check that it is the right file.")
-
-
-def boxes_as_split(path: Path) -> InputError:
-    advice = remedy("Give it without ", OptionValue("split"), ", which takes tables.")
-    return InputError(f"{path.name} holds boxes.", advice)

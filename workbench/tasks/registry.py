@@ -1,9 +1,11 @@
 """The table of tasks."""
 
+from workbench.core.detection import is_labels_alone
 from workbench.evaluation.study import Study
 from workbench.figures.spec import FigureSpec
 from workbench.figures.view import ViewName
 from workbench.tasks.binary.spec import BINARY
+from workbench.tasks.detection.labels_alone import LABELS
 from workbench.tasks.detection.spec import DETECTION
 from workbench.tasks.layouts import Views, keeping
 from workbench.tasks.multiclass.spec import MULTICLASS
@@ -17,7 +19,7 @@ TASKS = {task.name: task for task in (BINARY, MULTICLASS, MULTILABEL, REGRESSION
 
 
 def task_of(study: Study) -> TaskSpec:
-    return TASKS[study.task]
+    return LABELS if is_labels_alone(study.unfiltered[0].run) else TASKS[study.task]
 
 
 def figures_of(study: Study) -> list[FigureSpec]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from workbench.core.errors import InputError
 from workbench.core.options import Task
 from workbench.core.reading import LabelMatching, ModelColumns, Reading
+from workbench.core.reading_errors import ImageReadingError
 from workbench.evaluation.result import Result
 from workbench.evaluation.study import Study
 from workbench.readers.plan import TablePlan, plan
@@ -24,13 +25,39 @@ from workbench.workspace.state import WorkspaceState
 _MOST_PROPOSALS = 6
 
 
-def earlier_readings(
+def with_earlier_readings(
     state: WorkspaceState, headline: Headline, study_of: Callable[[WorkspaceState], Study], progress: Progress
-) -> tuple[Reading, ...]:
-    """Returns a Reading for each table. Where none gives the saved numbers, as after a change, it is the likeliest."""
+) -> WorkspaceState:
+    """Returns the state with its Readings. Where none gives the saved numbers, it has the likeliest."""
     planned = plan(state.paths, state.imports, progress)
-    if not isinstance(planned, TablePlan):
-        return ()
+    if isinstance(planned, TablePlan):
+        return replace(state, readings=_of_tables(planned, state, headline, study_of))
+    return _with_questions_answered(state, headline, study_of)
+
+
+def _with_questions_answered(
+    state: WorkspaceState, headline: Headline, study_of: Callable[[WorkspaceState], Study]
+) -> WorkspaceState:
+    """Those releases chose in silence where images now get a question. The saved numbers show what they chose."""
+
+    def misfits(answered: WorkspaceState) -> int:
+        return sum(not _is_as_saved(result, headline) for result in study_of(answered).results)
+
+    try:
+        study_of(state)
+    except ImageReadingError as question:
+        if not question.offers:
+            raise
+        answers = [
+            replace(state, image_readings=(*state.image_readings, offer.image_reading)) for offer in question.offers
+        ]
+        return min((_with_questions_answered(answer, headline, study_of) for answer in answers), key=misfits)
+    return state
+
+
+def _of_tables(
+    planned: TablePlan, state: WorkspaceState, headline: Headline, study_of: Callable[[WorkspaceState], Study]
+) -> tuple[Reading, ...]:
     known_runs = [*headline, *state.settings.removed]
     choices: dict[Path, list[Reading]] = {}
     tables: dict[Path, Table] = {}

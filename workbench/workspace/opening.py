@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from workbench.core.detection import is_labels_alone
 from workbench.core.errors import InputError, OptionError
 from workbench.core.inventory import THRESHOLD_COLUMN, InputItem
 from workbench.core.merges import merged_name
 from workbench.core.option_fields import check_options, options_of
 from workbench.core.reading_errors import MovedError
 from workbench.core.remedies import OptionValue, remedy
-from workbench.core.runs import FileContents, Run, TableRun
+from workbench.core.runs import FileContents, ImageRun, Run, TableRun
 from workbench.evaluation.edits import fitted
 from workbench.evaluation.result import Result
 from workbench.evaluation.run_set import RunSet
@@ -19,6 +20,7 @@ from workbench.evaluation.settings import Settings, StudySettings
 from workbench.evaluation.study import Study
 from workbench.readers.files import plain_path
 from workbench.readers.fingerprints import OF_PHOTOS
+from workbench.tasks.detection.labels_alone import LABELS
 from workbench.tasks.registry import TASKS
 from workbench.tasks.spec import TaskSpec
 from workbench.utils.progress import Progress, no_progress
@@ -35,10 +37,16 @@ class Opened:
     contents: FileContents
 
 
-def open_request(request: Request, progress: Progress = no_progress, contents: FileContents | None = None) -> Opened:
+def open_request(
+    request: Request,
+    progress: Progress = no_progress,
+    contents: FileContents | None = None,
+    *,
+    takes_labels_alone: bool = False,
+) -> Opened:
     """Reads the request's files and scores their runs. Raises `InputError` for bad input.
 
-    Given the `contents` of those files, it reads none.
+    Given the `contents` of those files, it reads none. Only the window has a use for labels without predictions.
     """
     request = request.unpacked()
     if request.home and contents is None:
@@ -48,7 +56,7 @@ def open_request(request: Request, progress: Progress = no_progress, contents: F
             raise MovedError(lost, request.home)
     _check(request.state)
     state = request.state if contents else _with_earlier_readings(request, progress)
-    contents = contents or _read(state, request.held, progress)
+    contents = contents or read_contents(state, progress, request.held, takes_labels_alone=takes_labels_alone)
     inputs = (*state.inputs, *state.corrections_files, *request.held, *filter(None, [request.home]))
     runs = RunSet([_result_of(run, state) for run in contents.runs], inputs)
     corrected = runs.corrected(state.settings.corrections, state.settings.merges)
@@ -74,14 +82,29 @@ def open_study(paths: Iterable[Path], progress: Progress = no_progress, **option
 def reopening(state: WorkspaceState, study: Study) -> WorkspaceState:
     """Returns the state that gives this study again, and that names only the files which its runs come from."""
     runs = [each.run for each in study.unfiltered]
-    needed = dict.fromkeys(path for run in runs for path in run.paths)
+    # A project's folder stands for what was found in it, so that new runs are found too.
+    projects = [root for run in runs if isinstance(run, ImageRun) for root in run.found_in]
+
+    def opened_by(run: Run) -> list[Path]:
+        return [next((root for root in projects if _lies_in(path, root)), path) for path in run.paths]
+
+    needed = dict.fromkeys(path for run in runs for path in opened_by(run))
     of_options = {path for _, path in state.imports.splits} | ({state.imports.metadata} - set(state.paths))
     headers = [set(run.dataset.source.headers) for run in runs if isinstance(run, TableRun)]
     # A removed run must stay so only if its file is read again for another's sake.
-    read_again = {each.run.name for each in study.runs.results if all(path in needed for path in each.run.paths)}
-    return replace(state, paths=tuple(path for path in needed if path not in of_options)).with_options(
+    read_again = {each.run.name for each in study.runs.results if all(path in needed for path in opened_by(each.run))}
+    read = {plain_path(path) for run in runs for path in run.paths}
+    # Predictions that are added to labels must not be taken for their truth.
+    of_labels = [run.read_as for run in runs if isinstance(run, ImageRun) and is_labels_alone(run)]
+    return replace(
+        state,
+        paths=tuple(path for path in needed if path not in of_options),
+        image_readings=tuple(
+            of_labels or (reading for reading in state.image_readings if plain_path(reading.path) in read)
+        ),
+    ).with_options(
         answers=tuple(each for each in state.imports.answers if any(set(each.header) <= own for own in headers)),
-        splits=tuple((name, path) for name, path in state.imports.splits if path in needed),
+        splits=tuple((name, path) for name, path in state.imports.splits if plain_path(path) in read),
         images=state.view.image_folder or state.imports.images,
         image_folder=None,
         removed=tuple(name for name in state.settings.removed if name in read_again),
@@ -90,6 +113,10 @@ def reopening(state: WorkspaceState, study: Study) -> WorkspaceState:
         intervals=False,
         find_slices=False,
     )
+
+
+def _lies_in(path: Path, folder: Path) -> bool:
+    return plain_path(path).is_relative_to(plain_path(folder))
 
 
 def _check(state: WorkspaceState) -> None:
@@ -108,7 +135,7 @@ def _with_earlier_readings(request: Request, progress: Progress) -> WorkspaceSta
     saved, state = request.saved, request.state
     if saved is None or saved.earlier_headline is None:
         return state
-    from workbench.workspace.earlier_readings import earlier_readings  # slow, as the readers are
+    from workbench.workspace.earlier_readings import with_earlier_readings  # slow, as the readers are
 
     def study_of(trial: WorkspaceState) -> Study:
         return open_request(Request(trial), progress).study
@@ -116,20 +143,32 @@ def _with_earlier_readings(request: Request, progress: Progress) -> WorkspaceSta
     as_saved = saved.state
     if not all(path.exists() for path in as_saved.inputs):
         as_saved = replace(state, settings=as_saved.settings)  # they have been located
-    readings = earlier_readings(as_saved, saved.earlier_headline, study_of, progress)
-    return replace(state, readings=replace(as_saved, readings=readings).with_imports(state.imports).readings)
+    fixed = with_earlier_readings(as_saved, saved.earlier_headline, study_of, progress).with_imports(state.imports)
+    return replace(state, readings=fixed.readings, image_readings=fixed.image_readings)
 
 
-def _read(state: WorkspaceState, held: Sequence[Path], progress: Progress) -> FileContents:
+def read_contents(
+    state: WorkspaceState, progress: Progress, held: Sequence[Path] = (), *, takes_labels_alone: bool = False
+) -> FileContents:
+    """Returns the runs of the state's files, not yet scored."""
     from workbench.readers.opening import read_files  # slow, and not needed for the window to open
 
     task = state.imports.task and TASKS[state.imports.task].run_type.task
-    return read_files(state.paths, replace(state.imports, task=task), progress, held, state.readings)
+    return read_files(
+        state.paths,
+        replace(state.imports, task=task),
+        progress,
+        held,
+        state.readings,
+        state.image_readings,
+        takes_labels_alone=takes_labels_alone,
+    )
 
 
 def _result_of(run: Run, state: WorkspaceState) -> Result:
     named = TASKS.get(state.imports.task or "")
     task = named if named and isinstance(run, named.run_type) else TASKS[run.task]
+    task = LABELS if is_labels_alone(run) else task
     if run.name not in state.settings.removed:
         # A merged class is not the run's own, but any of its members can stand in for it here.
         positive = state.imports.positive

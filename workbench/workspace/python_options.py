@@ -265,7 +265,7 @@ _KINDS: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "size": ("a string such as '3x2' or '8x6cm', or a width and a height in inches", _size),
     "rename": ("a dict from a model's name to its new one", _renames),
     "image": ("the name of an image", _text_or_number),
-    **dict.fromkeys(("examples", "sections"), ("a list of names", _labels)),
+    **dict.fromkeys(("examples", "sections", "fields"), ("a list of names", _labels)),
     **dict.fromkeys(("sigmas", "edges"), _NUMBERS),
     **dict.fromkeys(("by", "by_second", "x", "y"), _COLUMN),
     **dict.fromkeys(("prevalence", "abstain", "tolerance"), _SHARE),

@@ -14,6 +14,7 @@ import msgspec
 
 from workbench.core.corrections import Corrections
 from workbench.core.geometry import Shape
+from workbench.core.image_reading import ImageReading
 from workbench.core.options import ImportOptions
 from workbench.core.reading import Reading
 from workbench.evaluation.selection import (
@@ -78,13 +79,14 @@ _OUTCOME_NAMES = {
     Outcome.FOUND: "found",
     Outcome.IGNORED: "ignored",
     Outcome.CROWD: "optional",
+    Outcome.LABELLED: "labelled",
     Outcome.BELOW_THRESHOLD: "too_unsure",
     Outcome.FILTERED_OUT: "outside_the_filter",
 }
 
 
 def state_to_json(state: WorkspaceState, write_path: WritePath) -> Json:
-    """Returns the keys "files", "readings", "options", "view", "chosen_under", "pins" and "report"."""
+    """Returns the keys of the files, their Readings, the options, the view, the pins and the report."""
     content = _look_to_json(state.settings, state.view)
     imports = msgspec.to_builtins(replace(state.imports, tables=()), enc_hook=write_path)
     del imports["tables"]
@@ -93,6 +95,7 @@ def state_to_json(state: WorkspaceState, write_path: WritePath) -> Json:
     return {
         "files": list(map(write_path, state.paths)),
         "readings": msgspec.to_builtins(state.readings, enc_hook=write_path),
+        "image_readings": msgspec.to_builtins(state.image_readings, enc_hook=write_path),
         **content,
         "pins": pins,
         "report": msgspec.to_builtins(state.report),
@@ -111,6 +114,7 @@ def state_from_json(content: Json, read_path: ReadPath) -> WorkspaceState:
         tuple(_pin_from_json(pin, settings.corrections) for pin in pins),
         _record(content.get("report", {}), ReportOptions),
         msgspec.convert(content.get("readings", ()), tuple[Reading, ...], dec_hook=read_path),
+        msgspec.convert(content.get("image_readings", ()), tuple[ImageReading, ...], dec_hook=read_path),
     )
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
+from workbench.core.image_reading import ImageReading
 from workbench.core.option_fields import options_of
 from workbench.core.options import ImportOptions
 from workbench.core.reading import Reading
@@ -31,13 +32,15 @@ class WorkspaceState:
     pins: tuple[Pin, ...] = ()
     report: ReportOptions = field(default_factory=ReportOptions)
     readings: tuple[Reading, ...] = ()  # those that a workspace or Python's keywords have fixed
+    image_readings: tuple[ImageReading, ...] = ()
     # Where corrections were read from, so that no export replaces those files. A workspace does not need them.
     corrections_files: tuple[Path, ...] = field(default=(), compare=False)
 
     @property
     def inputs(self) -> list[Path]:
         """The files that no numbers can be had without."""
-        return [*self.paths, *self.imports.paths]
+        read = (path for reading in self.image_readings for path in (reading.path, reading.truth_path) if path)
+        return list(dict.fromkeys((*self.paths, *self.imports.paths, *read)))
 
     @property
     def is_empty(self) -> bool:
@@ -63,12 +66,17 @@ class WorkspaceState:
     def with_imports(self, imports: ImportOptions) -> "WorkspaceState":
         """Returns the state with those options, and without the Readings that they overrule."""
         readings = tuple(reading for reading in self.readings if reading.holds_under(self.imports, imports))
-        return replace(self, imports=imports, readings=readings)
+        of_images = tuple(reading for reading in self.image_readings if reading.holds_under(self.imports, imports))
+        return replace(self, imports=imports, readings=readings, image_readings=of_images)
 
     def with_paths(self, moved: Callable[[Path], Path]) -> "WorkspaceState":
-        readings = tuple(reading.with_paths(moved) for reading in self.readings)
-        imports = self.imports.with_paths(moved)
-        return replace(self, paths=tuple(map(moved, self.paths)), imports=imports, readings=readings)
+        return replace(
+            self,
+            paths=tuple(map(moved, self.paths)),
+            imports=self.imports.with_paths(moved),
+            readings=tuple(reading.with_paths(moved) for reading in self.readings),
+            image_readings=tuple(reading.with_paths(moved) for reading in self.image_readings),
+        )
 
     def with_changes(self, before: "WorkspaceState", after: "WorkspaceState") -> "WorkspaceState":
         """Returns this state with every field of the settings and the view that differs from `before` to `after`."""

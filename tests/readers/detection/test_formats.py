@@ -6,8 +6,9 @@ from PIL import ExifTags, Image
 from tests.files import write
 from tests.readers.detection import scenes
 from tests.readers.detection.scenes import FOUND, IMAGES, TRUTH, boxes_of, codes, holds, read
-from workbench.core.options import BoxFormat, ImportOptions
-from workbench.core.reading_errors import BoxReadingError
+from workbench.core.box_fields import BoxFormat
+from workbench.core.options import ImportOptions
+from workbench.core.reading_errors import ImageReadingError
 from workbench.core.runs import TableRun
 from workbench.readers.detection.sources import file_source
 from workbench.readers.photos import load_photo
@@ -74,7 +75,7 @@ def test_fractions_alone_need_no_sizes_but_against_pixels_they_do(tmp_path):
     truth = scenes.yolo(tmp_path / "a", TRUTH)
     run = read(scenes.bare_yolo(tmp_path / "b", FOUND), truth)
     assert (holds(run), run.dataset.in_pixels, set(run.dataset.images.sizes.flat)) == (True, False, {1})
-    with pytest.raises(BoxReadingError, match="--images"):
+    with pytest.raises(ImageReadingError, match="--images"):
         read(scenes.voc_results(tmp_path / "c", FOUND), truth)
 
 

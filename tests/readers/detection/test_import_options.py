@@ -6,8 +6,9 @@ import pytest
 
 from tests.readers.detection import scenes
 from tests.readers.detection.scenes import FOUND, TRUTH, holds, read, read_all, warned_of
-from workbench.core.box_import import BoxOptionError
-from workbench.core.options import BoxFormat, ClassIds, FileOptions
+from workbench.core.box_fields import BoxFormat
+from workbench.core.options import ClassIds, FileOptions
+from workbench.core.reading_errors import ImageReadingError
 from workbench.core.remedies import as_flags
 from workbench.readers.opening import read_files
 from workbench.utils.progress import no_progress
@@ -42,11 +43,11 @@ def test_an_option_that_fits_no_model_or_names_its_file_is_obeyed(option, truth,
 def test_every_hint_works_as_typed_and_the_best_comes_first(models, tmp_path):
     paths = [scenes.text(tmp_path / f"model {index}", FOUND, "cxcywh") for index in range(models)]
     paths.append(scenes.text(tmp_path / "the truth", TRUTH, "cxcywh"))
-    with pytest.raises(BoxOptionError) as asked:
+    with pytest.raises(ImageReadingError) as asked:
         read(*paths)
-    assert "cxcywh" in as_flags(asked.value.hints[0].options)
-    for hint in asked.value.hints:
-        assert as_flags(hint.options) in str(asked.value)
-        request = request_for(paths, {"box_format": shlex.split(as_flags(hint.options))[1::2]})
+    assert "cxcywh" in as_flags(asked.value.offers[0].options)
+    for offer in asked.value.offers:
+        assert as_flags(offer.options) in str(asked.value)
+        request = request_for(paths, {"box_format": shlex.split(as_flags(offer.options))[1::2]})
         runs = read_files(request.state.paths, request.state.imports, no_progress).runs
-        assert list(map(holds, runs)) == [hint is asked.value.hints[0]] * models
+        assert list(map(holds, runs)) == [offer is asked.value.offers[0]] * models

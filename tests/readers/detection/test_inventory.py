@@ -5,7 +5,8 @@ import pytest
 from tests.files import write
 from tests.readers.detection import scenes
 from tests.readers.detection.scenes import FOUND, TRUTH, codes, edited, holds, read, read_all, warned_of, with_column
-from workbench.core.options import BoxFormat, ClassIds
+from workbench.core.box_fields import BoxFormat
+from workbench.core.options import ClassIds
 
 MASK = [[0, 0, 9, 0, 9, 9]]
 
@@ -98,7 +99,7 @@ def test_a_stray_among_the_labels_is_named_and_a_licence_is_not(tmp_path):
     assert warned_of(read(scenes.table(tmp_path, FOUND), labels)) == {"photo.9.txt"}
 
 
-def test_a_folder_of_runs_gives_one_for_each_validation(tmp_path):
+def test_a_folder_of_runs_gives_one_for_each_that_has_predictions(tmp_path):
     detect = tmp_path / "runs/detect"
     scenes.results(detect / "val", FOUND).rename(detect / "val/predictions.json")
     scenes.bare_yolo(detect / "val2/labels", FOUND[:9])
@@ -107,8 +108,8 @@ def test_a_folder_of_runs_gives_one_for_each_validation(tmp_path):
     scenes.bare_yolo(detect / "predict/labels", FOUND)
     write(detect, "train/results.csv", "epoch,loss\n1,0.5\n")
     runs = read_all(detect, truth=scenes.data_set(tmp_path / "pets", TRUTH))
-    assert [(run.name, len(run.predictions.detections)) for run in runs] == [("val", 18), ("val2", 9)]
-    assert warned_of(runs[0]) == {"val3", "predict"}
+    assert [(run.name, len(run.predictions.detections)) for run in runs] == [("predict", 18), ("val", 18), ("val2", 9)]
+    assert warned_of(runs[0]) == {"val3"}
 
 
 def test_a_model_column_gives_a_run_for_each_model(tmp_path):

@@ -6,9 +6,10 @@ import pytest
 from tests.files import coco_results, coco_truth, write
 from tests.readers.detection import scenes
 from tests.readers.detection.scenes import CLASSES, FOUND, TRUTH, boxes_of, codes, holds, read
+from workbench.core.box_fields import BoxFormat
 from workbench.core.errors import InputError
-from workbench.core.options import BoxFormat, ClassIds
-from workbench.core.reading_errors import BoxReadingError
+from workbench.core.options import ClassIds
+from workbench.core.reading_errors import ImageReadingError
 
 
 @pytest.fixture
@@ -90,7 +91,7 @@ def test_predictions_on_resized_images_are_reported(truth, tmp_path):
 @pytest.mark.parametrize("layout", BoxFormat)
 def test_the_layout_and_the_score_s_place_are_inferred(layout, fractions, score_last, truth, tmp_path):
     run = read(scenes.text(tmp_path / "found", FOUND, layout, fractions, score_last=score_last), truth)
-    assert (holds(run), run.joining.box_format) == (True, layout)
+    assert (holds(run), run.read_as.layout) == (True, layout)
     assert "--box-format" in next(note.worded() for note in run.notes if note.code == "box-format")
 
 
@@ -99,7 +100,7 @@ def test_a_default_layout_yields_to_clear_evidence_and_that_to_the_user(truth, t
     run = read(predictions, truth)
     assert (holds(run), codes(run)) == (True, {"box-format"})
     run = read(predictions, truth, box_format=BoxFormat.XYWH)
-    assert (run.predictions.detections.geometry.bounds[0].tolist(), run.joining.box_format) == (
+    assert (run.predictions.detections.geometry.bounds[0].tolist(), run.read_as.layout) == (
         FOUND[0].numbers("xyxy"),
         "xywh",
     )
@@ -113,13 +114,13 @@ def test_a_model_that_misplaces_its_boxes_is_not_repaired(truth, tmp_path):
 
 def test_without_a_default_or_a_winner_the_layout_is_asked_for(truth, tmp_path):
     predictions = scenes.text(tmp_path / "found", [box._replace(x=100, y=100, w=150, h=101) for box in FOUND])
-    with pytest.raises(BoxReadingError, match="--box-format"):
+    with pytest.raises(ImageReadingError, match="--box-format"):
         read(predictions, truth)
 
 
 def test_two_files_without_a_default_do_not_vouch_for_each_other(tmp_path):
     paths = scenes.text(tmp_path / "a", FOUND, "cxcywh"), scenes.text(tmp_path / "b", TRUTH, "cxcywh")
-    with pytest.raises(BoxReadingError, match="--box-format"):
+    with pytest.raises(ImageReadingError, match="--box-format"):
         read(*paths)
     assert holds(read(*paths, box_format=BoxFormat.CXCYWH))
 
@@ -137,7 +138,7 @@ def test_a_given_layout_means_the_file_without_a_default(tmp_path):
 )
 def test_shifted_class_ids(ids, class_ids, truth, tmp_path):
     run = read(scenes.results(tmp_path, FOUND, ids), truth)
-    assert (holds(run), run.joining.class_ids, "class-offset" in codes(run)) == (True, class_ids, class_ids != "as-is")
+    assert (holds(run), run.read_as.class_ids, "class-offset" in codes(run)) == (True, class_ids, class_ids != "as-is")
 
 
 def test_a_given_rule_overrules(truth, tmp_path):
@@ -154,7 +155,7 @@ def test_coco_s_two_numberings(true_ids, ids, tmp_path):
         for item in items:
             item[key] = true_ids[item[key] - 1]
     run = read(scenes.results(tmp_path, FOUND, ids), write(tmp_path, "coco.json", document))
-    assert (holds(run), run.joining.class_ids) == (True, "coco80")
+    assert (holds(run), run.read_as.class_ids) == (True, "coco80")
 
 
 def test_roboflow_s_class_0_is_only_a_heading(tmp_path):
@@ -192,7 +193,7 @@ def test_ids_in_another_order_are_pointed_out_and_names_mend_them(tmp_path):
 
 
 def test_ids_that_join_nothing_are_asked_about(truth, tmp_path):
-    with pytest.raises(BoxReadingError, match="--names") as asked:
+    with pytest.raises(ImageReadingError, match="--names") as asked:
         read(scenes.results(tmp_path, FOUND, (101, 102, 103)), truth)
     assert "--class-ids" not in str(asked.value)
 
@@ -208,7 +209,7 @@ def test_one_box_shows_that_a_newer_ultralytics_file_counts_from_one(tmp_path):
 def test_numbers_against_names_need_a_list(numbered, tmp_path):
     write_truth, write_found = (scenes.bare_yolo, scenes.voc)[:: 1 if numbered == "truth" else -1]
     paths = write_truth(tmp_path / "a", TRUTH), write_found(tmp_path / "b", FOUND)
-    with pytest.raises(BoxReadingError, match="--names"):
+    with pytest.raises(ImageReadingError, match="--names"):
         read(*paths)
     run = read(*paths, names=scenes.names_list(tmp_path, "mine.txt"))
     assert holds(run)
@@ -218,7 +219,7 @@ def test_names_join_in_any_case_unless_labels_are_exact(tmp_path):
     shouted = [box._replace(label=box.label.upper().replace(" ", "_")) for box in FOUND]
     paths = scenes.table(tmp_path, shouted), scenes.voc(tmp_path / "a", [TRUTH[0]._replace(label="Cat"), *TRUTH[1:]])
     run = read(*paths)
-    assert (holds(run), run.joining.class_ids, codes(run)) == (True, None, {"labels-merged"})
+    assert (holds(run), run.read_as.class_ids, codes(run)) == (True, None, {"labels-merged"})
     assert read(*paths, exact_labels=True).joining.classes == (0, 3)
 
 
@@ -240,7 +241,7 @@ def test_corners_are_suggested_first_though_they_meet_more_often_as_sizes(tmp_pa
     objects = [scenes.Box("a", "cat", 100 + 70 * index, 300 - 50 * index, 30, 30) for index in range(5)]
     found = [box._replace(x=box.x + 15, score=0.9) for box in objects]
     paths = scenes.text(tmp_path / "found", found, "xyxy"), scenes.text(tmp_path / "truth", objects, "xyxy")
-    with pytest.raises(BoxReadingError, match="Try --box-format xyxy"):
+    with pytest.raises(ImageReadingError, match=r"Try --box-format \S+:xyxy"):
         read(*paths)
 
 
@@ -249,12 +250,6 @@ def test_the_advice_on_a_guessed_truth_names_the_file_where_a_general_format_wou
     run = read(*paths, box_format=BoxFormat.XYWH)
     advice = [note.remedies[0].worded() for note in run.notes if note.code == "box-format"]
     assert advice == ["--box-format truth:LAYOUT overrules this."]
-
-
-def test_a_table_of_boxes_without_a_header_is_refused_for_that(tmp_path):
-    rows = [(f"{box.image}.png", *box.numbers("xyxy"), box.label) for box in TRUTH]
-    with pytest.raises(InputError, match="has no header row"):
-        read(scenes.table(tmp_path, FOUND), truth=write(tmp_path, "truth.csv", scenes.lines(rows, ",")))
 
 
 def test_a_truth_with_one_score_throughout_is_pointed_out(tmp_path):

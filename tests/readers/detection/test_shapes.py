@@ -5,8 +5,8 @@ import pytest
 from tests.files import evaluate_files, write
 from tests.readers.detection import scenes
 from tests.readers.detection.scenes import FOUND, TRUTH, codes, edited, holds, lines, read, warned_of
+from workbench.core.box_fields import BoxFormat
 from workbench.core.errors import InputError
-from workbench.core.options import BoxFormat
 
 UNSCORED = [box._replace(score=None) for box in FOUND]
 
@@ -167,4 +167,4 @@ def test_short_poses_are_told_from_polygons_by_a_truth_of_boxes(kpt_shape, tmp_p
         rows = [(box.index, *box.numbers("cxcywh", True), *box.numbers("xyxy", True), box.score) for box in boxes]
         write(tmp_path, f"found/{image}.txt", lines(rows))
     run = read(tmp_path / "found", truth=truth)
-    assert (holds(run), "poses-guessed" in scenes.codes(run)) == (True, not kpt_shape)
+    assert (holds(run), "fields-guessed" in scenes.codes(run)) == (True, not kpt_shape)

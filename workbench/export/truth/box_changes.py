@@ -9,12 +9,12 @@ from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
+from workbench.core.box_fields import BoxFormat
 from workbench.core.box_import import TruthSource
 from workbench.core.corrections import Action, Corrections
 from workbench.core.detection import DetectionDataset, DetectionRun
 from workbench.core.errors import InputError
 from workbench.core.geometry import Box, ShapeFields
-from workbench.core.options import BoxFormat
 from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.detection.image_names import base_name, image_stem
 from workbench.readers.photos import photo_path, upright_size

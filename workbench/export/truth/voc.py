@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from workbench.core.options import BoxFormat
+from workbench.core.box_fields import BoxFormat
 from workbench.export.truth.box_changes import BoxChanges, TruthObject, by_image, laid_out, tidy
 from workbench.readers.detection.image_names import base_name
 from workbench.readers.files import read_verbatim, reading, with_progress

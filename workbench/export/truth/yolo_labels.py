@@ -6,14 +6,14 @@ from itertools import count
 
 import numpy as np
 
+from workbench.core.box_fields import BoxFormat
 from workbench.core.geometry import Rle, Shape, fitted_into
 from workbench.core.keypoints import Keypoints
 from workbench.core.masks import polygon_around
-from workbench.core.options import BoxFormat
 from workbench.export.truth.box_changes import BoxChanges, TruthObject, laid_out, own_format
 from workbench.export.truth.yolo_check import UNLABELLED, LabelCheck, Row, words_of
-from workbench.readers.detection.text import box_lines
 from workbench.readers.detection.text_lines import is_number
+from workbench.readers.detection.text_rows import box_lines
 from workbench.readers.files import read_text, with_progress
 from workbench.utils.arrays import Floats
 from workbench.utils.progress import Progress

@@ -5,14 +5,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.core.detection import Detections, FederatedLabels, Truths
+from workbench.core.geometry import Geometry
 from workbench.metrics.detection.greedy import Offers
-from workbench.metrics.detection.overlaps import Overlaps, check_memory, find_overlaps
+from workbench.metrics.detection.overlaps import NO_OVERLAPS, Overlaps, check_memory, find_overlaps, fits_in_memory
 from workbench.metrics.detection.protocols import COCO, Crowds, LimitScope, Matcher, Protocol
 from workbench.utils.arrays import Bools, Floats, Ints, place_in_run, stable_order
 from workbench.utils.caching import cached_property
 from workbench.utils.progress import Progress, no_progress
 
 RANK_BITS = 32
+_PAIRS_SAMPLED = 2_000_000
+_SURELY = 0.95  # of a sample's estimate. Nearer to the limit than that, the pairs themselves are counted
+_RULES_OF_OVERLAP = ("pixel_offset", "measures_as_ultralytics", "drops_repeats", "needs_empty_poses")
 _THE_SAME_UNDER_A_FILTER = (
     "by_class",
     "sort_keys",
@@ -57,16 +61,36 @@ class CandidatePairs:
         """Ranks the detections and measures their overlaps. Raises `InputError` if too many pairs overlap."""
         order = stable_order(-detections.score, detections.image)
         ranked = detections.take(order)
-        overlaps = _overlaps_under(protocol, truths, ranked, progress)
         none_left_out = np.zeros(len(truths), dtype=bool), np.zeros(len(ranked), dtype=bool)
-        candidates = cls(truths, ranked, order, overlaps, classes, protocol, *none_left_out, federated=federated)
-        check_memory(len(overlaps.iou), int(np.count_nonzero(candidates._may_match)))
+        unmeasured = cls(truths, ranked, order, NO_OVERLAPS, classes, protocol, *none_left_out, federated=federated)
+        unmeasured._check_a_sample()
+        candidates = replace(unmeasured, overlaps=_overlaps_under(protocol, truths, ranked, progress))
+        check_memory(len(candidates.overlaps.iou), int(np.count_nonzero(candidates._may_match)))
         return candidates
+
+    def _check_a_sample(self) -> None:
+        """Raises `InputError` at once where a sample of the detections shows that far too many pairs overlap."""
+        pairs = int(
+            np.bincount(self.truths.image, minlength=self.detections.image.max(initial=0) + 1)[
+                self.detections.image
+            ].sum()
+        )
+        if fits_in_memory(pairs, pairs):
+            return
+        step = max(pairs // _PAIRS_SAMPLED, 1)
+        sample = np.sort(np.random.default_rng(0).permutation(len(self.detections))[::step])
+        overlaps = _overlaps_under(self.protocol, self.truths, self.detections.take(sample), no_progress)
+        detection = sample[overlaps.detection]
+        may_match = (self.detections.label[detection] == self.truths.label[overlaps.truth]) & ~self.over_limit[
+            detection
+        ]
+        scale = _SURELY * len(self.detections) / len(sample)
+        check_memory(int(scale * len(detection)), int(scale * np.count_nonzero(may_match)))
 
     def under(self, protocol: Protocol, progress: Progress = no_progress) -> "CandidatePairs":
         """Returns the same detections and filter under another protocol. They are measured again only if need be."""
         crowds_agree = protocol.crowds is self.protocol.crowds or not self.truths.crowd.any()
-        if crowds_agree and protocol.pixel_offset == self.protocol.pixel_offset:
+        if crowds_agree and all(getattr(protocol, rule) == getattr(self.protocol, rule) for rule in _RULES_OF_OVERLAP):
             return replace(self, protocol=protocol)
         return replace(
             self, protocol=protocol, overlaps=_overlaps_under(protocol, self.truths, self.detections, progress)
@@ -96,7 +120,10 @@ class CandidatePairs:
     @cached_property
     def ignore(self) -> Bools:
         """The truths that need not be found, and whose detections count neither way."""
-        return self.crowd | self.truths.geometry.unlabelled | self.truths_left_out
+        ignore = self.crowd | self.truths_left_out
+        if not self.protocol.needs_empty_poses:
+            ignore |= self.truths.geometry.unlabelled
+        return ignore | self.truths.repeats if self.protocol.drops_repeats else ignore
 
     @cached_property
     def unchecked(self) -> Bools:
@@ -196,13 +223,23 @@ class CandidatePairs:
 
 
 def _overlaps_under(protocol: Protocol, truths: Truths, detections: Detections, progress: Progress) -> Overlaps:
+    def measured(geometry: Geometry) -> Geometry:
+        return (
+            geometry.as_in_ultralytics() if protocol.measures_as_ultralytics else geometry.padded(protocol.pixel_offset)
+        )
+
     overlaps = find_overlaps(
-        replace(detections, geometry=detections.geometry.padded(protocol.pixel_offset)),
-        replace(truths, geometry=truths.geometry.padded(protocol.pixel_offset)),
+        replace(detections, geometry=measured(detections.geometry)),
+        replace(truths, geometry=measured(truths.geometry)),
         truths.crowd & (protocol.crowds is Crowds.OVERLAP),
         progress,
     )
-    return overlaps.where(~truths.crowd[overlaps.truth]) if protocol.crowds is Crowds.REMOVED else overlaps
+    matches_nothing = truths.crowd & (protocol.crowds is Crowds.REMOVED)
+    if protocol.drops_repeats:
+        matches_nothing |= truths.repeats
+    if protocol.needs_empty_poses:
+        matches_nothing |= truths.geometry.unlabelled
+    return overlaps.where(~matches_nothing[overlaps.truth]) if matches_nothing.any() else overlaps
 
 
 @dataclass(frozen=True, eq=False)

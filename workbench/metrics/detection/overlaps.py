@@ -38,12 +38,19 @@ class Overlaps:
         return Overlaps(self.detection[index], self.truth[index], self.iou[index])
 
 
+NO_OVERLAPS = Overlaps(np.empty(0, int), np.empty(0, int), np.empty(0))
+
+
+def fits_in_memory(overlapping: int, to_match: int) -> bool:
+    return overlapping * _BYTES_A_PAIR + to_match * _BYTES_TO_MATCH_A_PAIR <= _MEMORY_FOR_PAIRS
+
+
 def check_memory(overlapping: int, to_match: int = 0) -> None:
     """Raises InputError if so many overlapping pairs would take too much memory.
 
     `to_match` counts those among them that are of one class and under the cap.
     """
-    if overlapping * _BYTES_A_PAIR + to_match * _BYTES_TO_MATCH_A_PAIR > _MEMORY_FOR_PAIRS:
+    if not fits_in_memory(overlapping, to_match):
         raise InputError(
             f"At least {overlapping:,} pairs of boxes overlap, and scoring them would take over "
             f"{_MEMORY_FOR_PAIRS / 10**9:g} GB of memory. {_FEWER_PAIRS}"

@@ -25,6 +25,13 @@ _INTERPOLATIONS = {
 # Each rule's name, its fields, and what a protocol makes of it. Together they are all the fields that move AP.
 _RULES: tuple[tuple[str, tuple[str, ...], Callable[[Protocol], str]], ...] = (
     ("Crowds", ("crowds",), lambda to: _CROWDS[to.crowds]),
+    ("Repeated objects", ("drops_repeats",), lambda to: "counted once" if to.drops_repeats else "each counted"),
+    ("Poses without points", ("needs_empty_poses",), lambda to: "missed" if to.needs_empty_poses else "ignored"),
+    (
+        "Overlap",
+        ("measures_as_ultralytics",),
+        lambda to: "as in Ultralytics" if to.measures_as_ultralytics else "exact",
+    ),
     ("Difficult objects", ("ignores_difficult",), lambda to: "ignored" if to.ignores_difficult else "counted"),
     ("Unchecked classes", ("is_federated",), lambda to: "ignored" if to.is_federated else "counted"),
     (

@@ -49,6 +49,9 @@ class Protocol:
     matcher: Matcher
     pixel_offset: int  # added to every width and height
     crowds: Crowds
+    measures_as_ultralytics: bool  # rotated boxes by ProbIoU, and poses on the scale of their box
+    drops_repeats: bool  # an object that repeats another exactly counts once
+    needs_empty_poses: bool  # a pose without labelled points must be found, though nothing can match it
     ignores_difficult: bool  # objects marked as difficult need not be found
     is_federated: bool  # a detection is false only if its image was checked for all objects of its class
     max_detections: int | None
@@ -73,6 +76,9 @@ COCO = Protocol(
     matcher=Matcher.BEST_FREE,
     pixel_offset=0,
     crowds=Crowds.OVERLAP,
+    measures_as_ultralytics=False,
+    drops_repeats=False,
+    needs_empty_poses=False,
     ignores_difficult=False,
     is_federated=False,
     max_detections=100,
@@ -87,6 +93,9 @@ VOC = Protocol(
     matcher=Matcher.BEST_ONLY,
     pixel_offset=1,
     crowds=Crowds.IGNORED,
+    measures_as_ultralytics=False,
+    drops_repeats=False,
+    needs_empty_poses=False,
     ignores_difficult=True,
     is_federated=False,
     max_detections=None,
@@ -96,12 +105,16 @@ VOC = Protocol(
     has_size_bands=False,
 )
 VOC07 = replace(VOC, name="voc07", title="VOC 11-point", interpolation=Interpolation.POINTS_11)
+# As of its version 8.4.190.
 ULTRALYTICS = Protocol(
     name="ultralytics",
     title="Ultralytics",
     matcher=Matcher.FIRST_BEST_FREE,
     pixel_offset=0,
     crowds=Crowds.REMOVED,
+    measures_as_ultralytics=True,
+    drops_repeats=True,
+    needs_empty_poses=True,
     ignores_difficult=False,
     is_federated=False,
     max_detections=300,

@@ -8,10 +8,10 @@ from workbench.core.reading_errors import ColumnsError, UnansweredError
 from workbench.core.runs import TableRun
 from workbench.evaluation.capabilities import positive_choices
 from workbench.evaluation.study import Study
-from workbench.metrics.registry import METRICS
 from workbench.model.importing.column_roles import ColumnRoles, roles_in
+from workbench.model.importing.result_preview import ResultPreview, preview_results
 from workbench.model.importing.table_preview import TablePreview
-from workbench.readers.opening import contents_of_tables
+from workbench.readers.opening import contents_of
 from workbench.readers.tables.propose.class_labels import labels_of
 from workbench.readers.tables.propose.label_maps import proposed_map, stray_labels
 from workbench.readers.tables.propose.readings import Readings
@@ -47,10 +47,7 @@ class AnswerPreview:
     question: str  # that question
     reading: Reading
     roles: ColumnRoles
-    extent: str  # such as "Multiclass, 4,000 rows"
-    metric: str
-    values: tuple[tuple[str, str], ...]  # each run's name, and its value of the metric
-    remarks: tuple[str, ...]  # without their remedies, as the screen's own controls are those
+    result: ResultPreview
     classes: tuple[str, ...]  # that could be the positive one, which stands first
     labels: StrayLabels
 
@@ -67,21 +64,19 @@ def preview_answer(request: Request, table: TablePreview, answer: Answer, progre
         question, answer = error.finding, with_answer(answer, reply)
         study = _study_of(table.answered(request, answer), table, progress)
     results = [result for result in study.results if result.run.paths[0] == table.path]
-    first, key = results[0], results[0].headline[0]
+    first = results[0]
     assert isinstance(first.run, TableRun)
     reading = first.run.read_as
     assert reading is not None
     options = table.answered(request, answer).state.imports.for_file(table.path)
     readings = replace(table.table, options=options).readings(reading)
+    remarks = [note.message for note in first.input_notes if note.code not in _SHOWN_BY_THE_SCREEN]
     return AnswerPreview(
         answer,
         question,
         reading,
         roles_in(reading, readings.table),
-        f"{study.task.capitalize()}, {first.extent}",
-        first.metric_name(key),
-        tuple((result.run.name, METRICS[key].format(result.metrics.get(key))) for result in results),
-        tuple(note.message for note in first.input_notes if note.code not in _SHOWN_BY_THE_SCREEN),
+        preview_results(results, f"{study.task.capitalize()}, {first.extent}", remarks),
         tuple(positive_choices(first)),
         _stray_labels(readings, reading),
     )
@@ -90,12 +85,10 @@ def preview_answer(request: Request, table: TablePreview, answer: Answer, progre
 def _study_of(request: Request, table: TablePreview, progress: Progress) -> Study:
     state = WorkspaceState(request.state.paths, request.state.imports, readings=request.state.readings)
     try:
-        contents = contents_of_tables(table.planned, state.imports, state.readings, progress)
+        contents = contents_of(table.planned, state.imports, progress, state.readings)
     except UnansweredError:
         # The window asks that once the columns are settled.
-        contents = contents_of_tables(
-            table.planned, replace(state.imports, missing=Missing.SKIP), state.readings, progress
-        )
+        contents = contents_of(table.planned, replace(state.imports, missing=Missing.SKIP), progress, state.readings)
     return open_request(Request(state), progress, contents).study
 
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from workbench.core.options import BoxFormat, ImportOptions, Role
+from workbench.core.box_fields import BoxFormat
+from workbench.core.options import ImportOptions, Role
 from workbench.readers.tables.cells.column import Column
 from workbench.readers.tables.cells.names import role_of, suggested_role, words
 from workbench.readers.tables.cells.table import Table
@@ -91,6 +92,8 @@ def is_box_table(head: str) -> bool:
     geometry = find_box_columns(fields)
     if geometry is None or Role.TRUTH in _other_roles(header.names):
         return False
+    if geometry.fields == ("box",) and "score" in fields and re.search(r"""['"]x1['"]+:""", head):
+        return True  # as Ultralytics' to_csv writes one image's detections
     # Without an image, x0, y0, x1 and y1 are as likely to be features.
     return "image" in fields or geometry.fields in (_BOX_COLUMNS[0].fields, _points(1, 2))
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
+from workbench.core.box_fields import BoxFormat, Fields
 from workbench.core.inventory import InputItem
 from workbench.core.notes import Note
-from workbench.core.options import BoxFormat
 from workbench.readers.detection.extra_fields import ExtraColumns
 from workbench.readers.detection.written_shapes import WrittenShapes
 from workbench.utils.arrays import Bools, Floats, Ints
@@ -30,6 +30,7 @@ class ImageEntry:
     width: float = 0
     height: float = 0
     embedded_in: Path | None = None
+    inner_name: str | None = None  # what its file of labels calls it inside, if that is another name
 
     @property
     def title(self) -> str:
@@ -69,9 +70,9 @@ class BoxFile:
     numbers: Floats  # (boxes, 4), as written
     layout: BoxFormat | None  # what the format prescribes or suggests
     layout_is_certain: bool = True
+    fields: Fields = ()  # the order in which its lines were read, if it is text without a header
     in_fractions: bool = False
     score: Floats | None = None
-    swapped: tuple[Floats, Floats] | None = None  # numbers and score, should the score be at the line's other end
     area: Floats | None = None  # NaN where the file gives none
     crowd: Bools | None = None
     difficult: Bools | None = None
@@ -79,20 +80,31 @@ class BoxFile:
     lists_empty_images: bool = True  # if not, an image that it lacks may be one without objects
     photos: Path | None = None  # the folder that the file itself names
     names_file: Path | None = None  # where its class names came from, if not from itself
-    renamings: tuple["BoxFile", ...] = ()  # the same boxes, with the images named in another way
-    own_predictions: "BoxFile | None" = None  # of a file that holds the truth too
-    models: tuple["BoxFile", ...] = ()  # its parts, if it holds the boxes of several models
-    model: str = ""  # the name of such a part
+    model: str = ""  # its name, if the file holds the boxes of several
     counts_from_one: bool = False  # its tool is known to write each class index plus one
     polygons: int = 0  # how many of its rows were read as polygons
     keypoint_numbers: int = 0  # how many numbers of a row were keypoints, or are so in its data set
     shapes: WrittenShapes = field(default_factory=WrittenShapes)
-    federated: "WrittenFederation | None" = None
-    as_poses: "BoxFile | None" = None  # the same rows as boxes with keypoints, if its polygons may be those
+    federated: WrittenFederation | None = None
     files: tuple[Path, ...] = ()  # those that were read, where they are not `path` itself
     extra_columns: Callable[[], ExtraColumns] = ExtraColumns  # made on demand, as only a truth's are wanted
     inventory: tuple[InputItem, ...] = ()
     notes: tuple[Note, ...] = ()
+
+
+def no_boxes(path: Path) -> BoxFile:
+    """Returns what stands for predictions that have not been made yet."""
+    none = np.empty(0, dtype=np.int32)
+    return BoxFile(
+        path=path,
+        format="",
+        images=[],
+        classes=[],
+        image=none,
+        label=none,
+        numbers=np.empty((0, 4)),
+        layout=BoxFormat.XYWH,
+    )
 
 
 def plain_id(key: Id) -> Id:

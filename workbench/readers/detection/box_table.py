@@ -10,8 +10,9 @@ import numpy as np
 import pyarrow as pa
 
 from workbench.core import limits
+from workbench.core.box_fields import BoxFormat
 from workbench.core.errors import InputError
-from workbench.core.options import BoxFormat, ImportOptions, Role
+from workbench.core.options import ImportOptions, Role
 from workbench.readers.detection.box_columns import (
     CLASS_FIELDS,
     BoxColumns,
@@ -47,14 +48,14 @@ from workbench.utils.progress import Progress
 from workbench.utils.text import listed
 
 
-def read_box_records(path: Path, options: ImportOptions, progress: Progress) -> BoxFile:
+def read_box_records(path: Path, options: ImportOptions, progress: Progress) -> list[BoxFile]:
     table = read_records(path, options, progress)
     if not has_box_columns(table):
         raise InputError(f'{path.name} holds boxes in nested lists. Write a record for each box, with its "filename".')
     return boxes_of_table(table, "JSON records", options)
 
 
-def read_box_table(path: Path, options: ImportOptions, progress: Progress) -> BoxFile:
+def read_box_table(path: Path, options: ImportOptions, progress: Progress) -> list[BoxFile]:
     header = box_header(head_of(path, options.encoding))
     names = header.names if header else []
     # The table's reader finds the header by the columns that it is told of.
@@ -62,8 +63,11 @@ def read_box_table(path: Path, options: ImportOptions, progress: Progress) -> Bo
     return boxes_of_table(table, "CSV", options)
 
 
-def boxes_of_table(table: Table, format: str, options: ImportOptions) -> BoxFile:
-    """Returns the boxes of a table with a row for each box or image. `format` names the kind of file to the user."""
+def boxes_of_table(table: Table, format: str, options: ImportOptions) -> list[BoxFile]:
+    """Returns all the boxes of a table, followed by each model's if it has several.
+
+    It has a row for each box or image. `format` names the kind of file to the user.
+    """
     path = table.path
     columns = columns_by_field(table, options)
     if (geometry := find_box_columns(columns)) is None:
@@ -119,7 +123,7 @@ def boxes_of_table(table: Table, format: str, options: ImportOptions) -> BoxFile
         notes=(*table.notes, *outlines_note(path, len(rows) if has_four_corners else 0)),
     )
     file = replace(file, inventory=(*table.inventory, *column_inventory(table, roles, file, rows, options)))
-    return replace(file, models=tuple(_models(file, columns["model"], rows))) if "model" in columns else file
+    return [file, *_models(file, columns["model"], rows)] if "model" in columns else [file]
 
 
 def _models(file: BoxFile, column: Column, rows: Ints) -> Iterator[BoxFile]:

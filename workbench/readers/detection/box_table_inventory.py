@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from workbench.core.box_fields import BoxFormat
 from workbench.core.detection import Instances
 from workbench.core.geometry import Rectangles
 from workbench.core.inventory import InputItem
-from workbench.core.options import BoxFormat, ImportOptions, Role
+from workbench.core.options import ImportOptions, Role
 from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.detection.box_file import (
     BoxFile,

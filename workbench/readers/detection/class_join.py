@@ -10,14 +10,14 @@ import numpy as np
 
 from workbench.core import limits
 from workbench.core.errors import InputError
+from workbench.core.image_reading import ImageReading
 from workbench.core.notes import Note
-from workbench.core.options import ClassIds, ImportOptions
-from workbench.core.reading_errors import BoxReadingError
+from workbench.core.options import ImportOptions
+from workbench.core.reading_errors import ImageReadingError
 from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.detection.box_file import BoxFile, ClassEntry, Id
-from workbench.readers.detection.class_ids import choose_mapping
 from workbench.readers.detection.class_names import find_names, has_only_indices, read_names, with_names
-from workbench.readers.detection.evidence import labels_that_meet
+from workbench.readers.detection.id_mappings import variants_of
 from workbench.readers.detection.pairing import Pairing
 from workbench.utils.arrays import Ints
 from workbench.utils.text import listed, quoted
@@ -30,28 +30,47 @@ class ClassJoin:
     truth_label: Ints  # of each box
     predicted_label: Ints
     counts: tuple[int, int]  # how many of the predicted classes joined, and how many there are
-    class_ids: ClassIds | None
-    better_class_ids: ClassIds | None  # fits better, though not clearly enough to be taken
     names_files: tuple[Path, ...]
     notes: tuple[Note, ...]
 
 
-def join_classes(pairing: Pairing, options: ImportOptions) -> ClassJoin:
-    predictions = pairing.predictions.file
+@dataclass(frozen=True, eq=False)
+class KnownClasses:
+    """What a predicted class may be."""
+
+    truth: BoxFile  # with its indices named, and its spellings merged
+    find: Callable[[ClassEntry], int]  # gives a class's position in the truth, or -1
+    by_id: Sequence[ClassEntry] | None  # what predicted ids stand for; None where classes join by name
+    names_file: Path | None  # the list that those come from, if it is the predictions' own
+    notes: Sequence[Note]
+
+
+def known_classes(
+    pairing: Pairing, options: ImportOptions, found_names: Sequence[Path], reading: ImageReading
+) -> KnownClasses:
+    """A project's only list of classes serves if none is given, and none lies near the files."""
+    predictions, options = pairing.predictions.file, options.for_file(reading.path)
     _check_count(pairing.truth.file, len(pairing.truth.file.classes))
     _check_count(predictions, len(predictions.classes))
-    truth, names_file = _named(pairing.truth.file, predictions, options)
+    only_list = found_names[0] if len(found_names) == 1 else None
+    truth, names_file = _named(pairing.truth.file, predictions, options, only_list)
+    names_file = reading.names or names_file
     truth, notes = _merge_spellings(truth, options)
-    pairing = replace(pairing, truth=replace(pairing.truth, file=truth))
-    find = _finder(truth.classes, options)
+    by_id: Sequence[ClassEntry] | None = None
+    if names_file:
+        by_id = [ClassEntry(key, name) for key, name in read_names(names_file, options.encoding).items()]
+    elif _joins_by_id(truth, predictions, is_stated=options.class_ids is not None):
+        by_id = truth.classes
+    return KnownClasses(truth, _finder(truth.classes, options), by_id, names_file, notes)
 
-    class_ids = better_class_ids = None
+
+def join_classes(predictions: BoxFile, known: KnownClasses, reading: ImageReading) -> ClassJoin:
+    truth, find, names_file, notes = known.truth, known.find, known.names_file, list(known.notes)
     entries = predictions.classes
-    if _joins_by_id(truth, predictions, names_file, options):
-        names = read_names(names_file, options.encoding) if names_file else None
-        known = [ClassEntry(key, name) for key, name in names.items()] if names else truth.classes
-        entries, class_ids, said, better_class_ids = _through_ids(pairing, known, find, options)
-        notes += said
+    if known.by_id is not None:
+        mapping = variants_of(reading.class_ids)[reading.class_ids_variant or 0]
+        entry_of = {entry.id: entry for entry in known.by_id}
+        entries = [entry_of.get(mapping(entry.id)) or ClassEntry(None, f"class {entry.id}") for entry in entries]
         positions = [-1 if entry.id is None else find(entry) for entry in entries]
     elif len(truth.classes) == len(entries) == 1 and not (truth.classes[0].name and entries[0].name):
         positions = [0]
@@ -76,8 +95,6 @@ def join_classes(pairing: Pairing, options: ImportOptions) -> ClassJoin:
         truth_label=truth.label,
         predicted_label=predicted_label,
         counts=(len(used) - len(unknown), len(used)),
-        class_ids=class_ids,
-        better_class_ids=better_class_ids,
         names_files=tuple(dict.fromkeys(filter(None, (truth.names_file, names_file)))),
         notes=(*notes, *_unnamed_note(truth)),
     )
@@ -91,13 +108,15 @@ def _check_count(file: BoxFile, count: int) -> None:
         )
 
 
-def _named(truth: BoxFile, predictions: BoxFile, options: ImportOptions) -> tuple[BoxFile, Path | None]:
+def _named(
+    truth: BoxFile, predictions: BoxFile, options: ImportOptions, found: Path | None
+) -> tuple[BoxFile, Path | None]:
     """The truth with its indices named, and the list that names the predicted ids if they have one of their own."""
     encoding, given = options.encoding, options.names
     is_indexed = truth.names_file is not None or has_only_indices(truth)
     needs_names = bool(predictions.classes) and has_only_indices(predictions)
     if is_indexed:
-        source = truth.names_file or (None if given and not needs_names else find_names(truth.path, encoding))
+        source = truth.names_file or (None if given and not needs_names else find_names(truth.path, encoding) or found)
         # Beside a truth with a list of its own, a list of the same classes gives the model's order of them.
         if given and not (needs_names and source and _share_names(source, given, encoding)):
             source, given = given, None
@@ -109,7 +128,7 @@ def _named(truth: BoxFile, predictions: BoxFile, options: ImportOptions) -> tupl
     if has_ids and not (predictions.path.is_dir() and any(entry.name for entry in truth.classes)):
         return truth, None
     own = find_names(predictions.path, encoding, above=not has_ids)
-    return truth, own or (None if has_ids else find_names(truth.path, encoding))
+    return truth, own or (None if has_ids else find_names(truth.path, encoding) or found)
 
 
 def _share_names(first: Path, second: Path, encoding: str) -> bool:
@@ -154,26 +173,10 @@ def _finder(classes: Sequence[ClassEntry], options: ImportOptions) -> Callable[[
     return find
 
 
-def _joins_by_id(truth: BoxFile, predictions: BoxFile, names_file: Path | None, options: ImportOptions) -> bool:
-    if names_file:
-        return True
+def _joins_by_id(truth: BoxFile, predictions: BoxFile, *, is_stated: bool) -> bool:
     if not all(any(entry.id is not None for entry in file.classes) for file in (truth, predictions)):
         return False
-    return options.class_ids is not None or not any(entry.name for entry in predictions.classes)
-
-
-def _through_ids(
-    pairing: Pairing, known: Sequence[ClassEntry], find: Callable[[ClassEntry], int], options: ImportOptions
-) -> tuple[list[ClassEntry], ClassIds, list[Note], ClassIds | None]:
-    """Each predicted class as the known one that its id stands for."""
-    predictions = pairing.predictions.file
-    entry_of = {entry.id: entry for entry in known}
-    # An id that lands on a mere heading has not joined.
-    class_of = {entry.id: find(entry) for entry in known if not entry.is_heading}
-    ids = [entry.id for entry in predictions.classes]
-    mapping, notes, better = choose_mapping(predictions, ids, class_of, labels_that_meet(pairing), options.class_ids)
-    entries = [entry_of.get(mapping(key)) or ClassEntry(None, f"class {key}") for key in ids]
-    return entries, mapping.class_ids, notes, better
+    return is_stated or not any(entry.name for entry in predictions.classes)
 
 
 def _ask_for_names(truth: BoxFile, predictions: BoxFile, positions: Sequence[int]) -> None:
@@ -185,7 +188,7 @@ def _ask_for_names(truth: BoxFile, predictions: BoxFile, positions: Sequence[int
             advice = remedy('Add a column "class", or name the one that holds them with ', option, ".")
             raise InputError(f"{file.path.name} names no classes, but {other.path.name} does.", advice)
         if has_only_indices(file) and not has_only_indices(other) and max(positions) < 0:
-            raise BoxReadingError(
+            raise ImageReadingError(
                 f"{file.path.name} numbers its classes ({listed((entry.id for entry in file.classes), 3)}), but "
                 f"{other.path.name} names them ({listed((entry.title for entry in other.classes), 3)}).",
                 remedy(

@@ -38,6 +38,8 @@ def read_names(path: Path, encoding: str) -> dict[int, str]:
     if path.suffix.lower() in (*YAML_SUFFIXES, ".json") or has_yaml_key(head_of(path, encoding), "names"):
         return names_in(read_yaml(path, encoding), path)
     lines = [line.strip() for line in read_text(path, encoding).splitlines() if line.strip()]
+    if len(lines) > 1 and "," in lines[0] and not _NUMBERED.fullmatch(lines[0]):
+        lines = lines[1:] if all(map(_NUMBERED.fullmatch, lines[1:])) else lines  # a header, as Roboflow's list has
     numbered = {int(match[1]): match[2] for line in lines if (match := _NUMBERED.fullmatch(line))}
     # Names such as "10 km" and "20 km" begin with numbers too, but do not count from the start.
     is_numbered = (

@@ -12,9 +12,10 @@ import msgspec
 import numpy as np
 
 from workbench.core import limits
+from workbench.core.box_fields import BoxFormat
 from workbench.core.errors import InputError
 from workbench.core.notes import Note
-from workbench.core.options import BoxFormat, ImportOptions
+from workbench.core.options import ImportOptions
 from workbench.readers.detection.box_file import (
     BoxFile,
     ClassEntry,
@@ -36,11 +37,12 @@ from workbench.readers.detection.image_names import base_name, image_stem
 from workbench.readers.detection.json_list import MalformedListError, is_list
 from workbench.readers.detection.written_shapes import SHAPE_FIELDS, outlines_note
 from workbench.readers.files import read_text
-from workbench.utils.arrays import Ints
+from workbench.utils.arrays import Floats, Ints
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted, listed
 
 _SHAPE = 'COCO is a list of results, or has "annotations".'
+_LEAST_REAL_AREA = 4
 _RESULT_ROLES = {
     "image_id": "image",
     "category_id": "class",
@@ -141,6 +143,13 @@ def read_coco(path: Path, options: ImportOptions, progress: Progress) -> BoxFile
             notes.append(Note("ids-unlisted", f"{message} They are counted."))
     notes += (*outlines_note(path, reader.boxed_count), *angle_notes)
     in_fractions = are_fractions(xywh)
+    area = np.asarray(boxes.area) if is_data_set and not in_fractions else None
+    if area is not None and _is_placeholder(area, xywh):
+        area = None
+        message = (
+            f'Every "area" in {path.name} is at most 1, as a placeholder is, so the shapes give the sizes instead.'
+        )
+        notes += [] if is_predictions else [Note("area-placeholder", message)]
     return BoxFile(
         path=path,
         format="COCO",
@@ -157,7 +166,7 @@ def read_coco(path: Path, options: ImportOptions, progress: Progress) -> BoxFile
         lists_empty_images=bool(data.images),
         counts_from_one=not is_data_set and all(map(_is_named_as_by_ultralytics, images)),
         score=None if unscored.any() else score,
-        area=np.asarray(boxes.area) if is_data_set and not in_fractions else None,
+        area=area,
         crowd=np.array(boxes.iscrowd, dtype=bool) if is_data_set else None,
         shapes=shapes,
         federated=_federation(data),
@@ -165,6 +174,11 @@ def read_coco(path: Path, options: ImportOptions, progress: Progress) -> BoxFile
         inventory=fields.inventory(path.name),
         notes=tuple(notes),
     )
+
+
+def _is_placeholder(area: Floats, xywh: Floats) -> bool:
+    written = area[~np.isnan(area)]
+    return bool(len(written) and abs(written).max() <= 1 and np.median(xywh[:, 2] * xywh[:, 3]) > _LEAST_REAL_AREA)
 
 
 def _data_set(path: Path, text: str, fields: Fields, of_images: ExtraFields) -> tuple[_DataSet, str]:

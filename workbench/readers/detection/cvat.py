@@ -21,7 +21,7 @@ from workbench.readers.detection.drawings import (
     turned,
 )
 from workbench.readers.detection.fields import Fields, with_role
-from workbench.readers.detection.written_shapes import BoxedRuns, WrittenMask
+from workbench.readers.detection.written_shapes import BoxedRuns, MaskParts, WrittenMask
 from workbench.utils.progress import Progress
 from workbench.utils.text import quoted
 
@@ -32,7 +32,14 @@ _GEOMETRY = {
     "polygon": "points",
 }
 _BUILT_IN_ATTRIBUTES = frozenset({"occluded", "source"})
-_SHAPE_ROLES = {"label": "class", "rotation": "rotation", "score": "score", "confidence": "score", **ATTRIBUTE_ROLES}
+_SHAPE_ROLES = {
+    "label": "class",
+    "group_id": "box",
+    "rotation": "rotation",
+    "score": "score",
+    "confidence": "score",
+    **ATTRIBUTE_ROLES,
+}
 _ROLES = {
     "meta": "class names",
     "image.name": "image",
@@ -66,9 +73,35 @@ def read_cvat(path: Path, options: ImportOptions, progress: Progress) -> BoxFile
         drawings.fields.add_record(image.attrib, "image.")
         further = {key: value for key, value in image.attrib.items() if key != "name"}
         drawings.of_images.add_record(drawings.last_image, further, "image.")
-        for count, shape in enumerate(image, 1):
-            _add_shape(drawings, shape, f"{place}, shape {count}")
+        for count, parts in enumerate(_objects_in(image), 1):
+            _add_shape(drawings, parts[0], f"{place}, shape {count}")
+            if len(parts) > 1:
+                _add_further_parts(drawings, parts, f"{place}, shape {count}")
     return drawings.box_file()
+
+
+def _objects_in(image: Element) -> list[list[Element]]:
+    """Returns the parts of each object. Polygons and masks of one label and group are one, as in CVAT's COCO export."""
+    objects: dict[object, list[Element]] = {}
+    for shape in image:
+        is_part = shape.tag in ("polygon", "mask", "box") and shape.get("group_id", "0") != "0"
+        objects.setdefault((shape.get("label"), shape.get("group_id")) if is_part else shape, []).append(shape)
+    # Boxes alone are grouped for other reasons, such as being the same object in two views.
+    apart: list[list[Element]] = []
+    for parts in objects.values():
+        apart += [[part] for part in parts] if all(part.tag == "box" for part in parts) else [parts]
+    return apart
+
+
+def _add_further_parts(drawings: Drawings, parts: list[Element], place: str) -> None:
+    """Widens the last object to all the parts. A box among them only frames the others."""
+    corners = {part: own for part in parts if (own := _corners(part, place))}
+    drawings.widen_last_box(box_around([point for own in corners.values() for point in (own[:2], own[2:])]))
+    masks = [mask for part, own in corners.items() if (mask := _mask(part, own, 0, place))]
+    if all(isinstance(mask, list) for mask in masks):
+        drawings.masks[drawings.last_box] = [polygon for mask in masks if isinstance(mask, list) for polygon in mask]
+    else:
+        drawings.masks[drawings.last_box] = masks[0] if len(masks) == 1 else MaskParts(masks)
 
 
 def _add_shape(drawings: Drawings, shape: Element, place: str) -> None:

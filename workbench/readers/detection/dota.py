@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
+from workbench.core.box_fields import BoxFormat
 from workbench.core.errors import InputError
 from workbench.core.geometry import Shape, boxes_around
 from workbench.core.inventory import InputItem
-from workbench.core.options import BoxFormat, ImportOptions
+from workbench.core.options import ImportOptions
 from workbench.readers.advice import IF_UTF_16
 from workbench.readers.detection.box_file import BoxFile, ImageEntry, are_fractions, index_classes, index_texts
 from workbench.readers.detection.documents import head_of

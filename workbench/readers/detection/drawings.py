@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from workbench.core import limits
+from workbench.core.box_fields import BoxFormat
 from workbench.core.errors import InputError
 from workbench.core.inventory import InputItem
 from workbench.core.notes import Note
-from workbench.core.options import BoxFormat
 from workbench.readers.detection.box_file import BoxFile, ImageEntry, are_fractions, index_classes
 from workbench.readers.detection.extra_fields import ExtraFields, on_demand
 from workbench.readers.detection.fields import Fields
@@ -111,7 +111,6 @@ class Drawings:
         self.strays: list[Path] = []
         self.images: list[ImageEntry] = []
         self.of_images, self.of_objects = ExtraFields("image"), ExtraFields("object")
-        self._written_names: dict[int, str] = {}
         self._image: list[int] = []
         self._labels: list[str] = []
         self._corners: list[Corners] = []
@@ -131,10 +130,10 @@ class Drawings:
     def add_image_of(self, file: Path, entry: ImageEntry) -> None:
         """The image of a file of its own. Renaming files leaves the name inside stale, so the file's goes first."""
         written = base_name(entry.name or "")
-        if written and image_stem(written) != file.stem:
-            self._written_names[len(self.images)] = written
-        suffix = written.removeprefix(file.stem) if image_stem(written) == file.stem else ""
-        self.images.append(replace(entry, name=name_within(self.path, file) + suffix))
+        if image_stem(written) == file.stem:
+            self.images.append(replace(entry, name=name_within(self.path, file) + written.removeprefix(file.stem)))
+        else:
+            self.images.append(replace(entry, name=name_within(self.path, file), inner_name=written or None))
 
     def add_box(
         self,
@@ -158,6 +157,9 @@ class Drawings:
         elif self._first_unscored is None:
             self._first_unscored = place
 
+    def widen_last_box(self, corners: Corners) -> None:
+        self._corners[-1] = corners
+
     def add_turned_box(
         self,
         place: str,
@@ -176,7 +178,7 @@ class Drawings:
         classes, label = index_classes(self._labels, self.declared_classes)
         numbers = np.array(self._corners, dtype=float).reshape(-1, 4)
         scored = bool(self._scores) and self._first_unscored is None
-        file = BoxFile(
+        return BoxFile(
             path=self.path,
             format=self.format,
             images=self.images,
@@ -198,10 +200,6 @@ class Drawings:
             inventory=tuple(self._inventory(scored)),
             notes=tuple(self._notes()),
         )
-        if not self._written_names:
-            return file
-        renamed = [replace(each, name=self._written_names.get(i, each.name)) for i, each in enumerate(self.images)]
-        return replace(file, renamings=(replace(file, images=renamed),))
 
     def _inventory(self, scored: bool) -> Iterator[InputItem]:
         yield from stray_items(self.path, self.strays)

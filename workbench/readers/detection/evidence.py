@@ -1,7 +1,10 @@
 """How well a reading of the predictions meets the truth, on a sample and whatever the classes."""
 
+from itertools import product
+
 import numpy as np
 
+from workbench.core.box_fields import BoxFormat
 from workbench.core.detection import DetectionRun, Instances
 from workbench.core.geometry import Rectangles
 from workbench.metrics.detection.overlaps import Overlaps, find_overlaps
@@ -29,6 +32,17 @@ def best_ious(pairing: Pairing, truth: PlacedBoxes, predictions: PlacedBoxes) ->
     best = np.zeros(len(pairing.sample[0]))
     np.fmax.at(best, overlaps.truth, overlaps.iou)
     return best
+
+
+def most_objects_met(pairing: Pairing) -> int:
+    """Returns how many sampled objects have a detection on them, under the layouts that are best of those possible."""
+
+    def readings(boxes: PlacedBoxes, *, is_truth: bool) -> list[PlacedBoxes]:
+        is_known = boxes.file.layout_is_certain or (is_truth and boxes.file.layout is not None)
+        return [boxes] if is_known else [boxes.read_as(layout) for layout in BoxFormat]
+
+    sides = product(readings(pairing.truth, is_truth=True), readings(pairing.predictions, is_truth=False))
+    return max(int((best_ious(pairing, truth, predictions) >= MET).sum()) for truth, predictions in sides)
 
 
 def detected_truths(run: DetectionRun) -> Bools:

@@ -42,27 +42,40 @@ def _tail(parts: int) -> Callable[[str], Id]:
 
 def _original(name: str) -> Id:
     """The name before Label Studio or Roboflow added to it."""
-    return _ROBOFLOW_ENDING.sub("", without_upload_prefix(base_name(_folded(name)))).replace(" ", "_")
+    return _ROBOFLOW_ENDING.sub("", str(_as_uploaded(name)))
 
 
-def _keys(names: Sequence[str], among: Sequence[str]) -> Iterator[Callable[[str], Id]]:
+def _as_uploaded(name: str) -> Id:
+    return without_upload_prefix(base_name(_folded(name))).replace(" ", "_")
+
+
+def have_hashes(names: Sequence[str]) -> bool:
+    """Returns whether Roboflow has named any of the images. Its copies of one image differ only in their hash."""
+    return any(".rf." in name and _ROBOFLOW_ENDING.search(_folded(name)) for name in names)
+
+
+def _keys(names: Sequence[str], among: Sequence[str], drops_hashes: bool) -> Iterator[Callable[[str], Id]]:
     """From strict to loose, so the longest tail of a path comes first. A looser key joins only what is left."""
     yield from (str, _composed, _folded)
     folders = min(max((_folded(name).count("/") for name in side), default=0) for side in (names, among))
     yield from map(_tail, range(min(folders, _MOST_FOLDERS) + 1, 1, -1))
-    yield from (base_name, _tail(1), lambda name: plain_id(base_name(_folded(name))), _original)
+    # Ultralytics names a file of labels by its image's subfolders and stem.
+    yield lambda name: _folded(name).replace("/", "_")
+    yield from (base_name, _tail(1), lambda name: plain_id(base_name(_folded(name))), _as_uploaded)
+    if drops_hashes or not (have_hashes(names) and have_hashes(among)):
+        yield _original
 
 
 def _composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def match_names(names: Sequence[str], among: Sequence[str], place: str) -> list[int]:
+def match_names(names: Sequence[str], among: Sequence[str], place: str, *, drops_hashes: bool = False) -> list[int]:
     """Each name's position among the others, or -1. Names that could mean two images are refused."""
     positions = [-1] * len(names)
     owners: dict[int, str] = {}  # the name that each of the others has joined
     unclear: dict[int, list[str]] = {}
-    for key in _keys(names, among):
+    for key in _keys(names, among, drops_hashes):
         if not (waiting := [index for index, position in enumerate(positions) if position < 0]):
             break
         theirs, ours = list(map(key, among)), [key(names[index]) for index in waiting]

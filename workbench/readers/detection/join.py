@@ -1,12 +1,12 @@
-"""Joining one file of predictions to the truth: images, then units and layouts, then classes."""
+"""The run that a Reading of boxes gives."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
+from workbench.core.box_fields import BoxFormat
 from workbench.core.box_import import Joining, TruthSource
 from workbench.core.detection import (
     DetectionDataset,
@@ -16,50 +16,49 @@ from workbench.core.detection import (
     FederatedLabels,
     Truths,
 )
-from workbench.core.errors import InputError
 from workbench.core.geometry import Shape
+from workbench.core.image_reading import ImageReading
 from workbench.core.inventory import LVIS_FIELDS, InputItem
-from workbench.core.options import BoxFormat, FileOptions, ImportOptions, Role
+from workbench.core.options import ClassIds, ImportOptions, Role
 from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.detection.box_file import BoxFile, Id, plain_id
-from workbench.readers.detection.class_join import ClassJoin, join_classes
-from workbench.readers.detection.fields import KEYPOINTS, MASKS, MAY_BE_SCORE, MODELS, REPEATED_BOXES
+from workbench.readers.detection.candidates import BoxCandidates
+from workbench.readers.detection.class_join import ClassJoin, join_classes, known_classes
+from workbench.readers.detection.fields import KEYPOINTS, MASKS, MAY_BE_SCORE, REPEATED_BOXES
 from workbench.readers.detection.findings import box_notes, image_notes
-from workbench.readers.detection.image_join import join_images
-from workbench.readers.detection.layouts import settle_layouts
 from workbench.readers.detection.pairing import Pairing, PlacedBoxes
 from workbench.readers.detection.pose_reading import point_count
 from workbench.readers.detection.shape_join import ShapeJoin, join_shapes
+from workbench.readers.detection.sources import Source
 from workbench.readers.detection.truth_columns import truth_columns, with_columns_used
 from workbench.readers.files import plain_path
+from workbench.readers.image_words import name_in_project, pairing_facts
+from workbench.readers.path_words import run_name
 from workbench.utils.arrays import Bools, Floats, Ints
-from workbench.utils.progress import Progress
 from workbench.utils.text import counted
 
 
-def join(
-    truth: BoxFile, predictions: BoxFile, photos: Path | None, options: ImportOptions, progress: Progress
-) -> DetectionRun:
-    """Neither file is changed, so a truth that was read once serves any number of predictions."""
-    if not truth.images:
-        raise InputError(f"{truth.path.name} lists no images, so there is nothing to score against.")
-    progress("Joining the images", 0)
-    pairing = join_images(truth, predictions, photos, progress)
-    progress("Checking the boxes", 0)
-    pairing, open_boxes = settle_layouts(pairing, options)
+def join(candidates: BoxCandidates, reading: ImageReading) -> DetectionRun:
+    """Returns the run, for a Reading that leaves nothing open."""
+    pairing, options, progress = (
+        candidates.pairing(reading),
+        candidates.options.for_file(reading.path),
+        candidates.progress,
+    )
     progress("Joining the classes", 0)
-    options = options.for_file(predictions.path)
-    classes = join_classes(pairing, options)
-
+    known = known_classes(pairing, options, candidates.found_names, reading)
+    classes = join_classes(pairing.predictions.file, known, reading)
     truth, predictions = pairing.truth.file, pairing.predictions.file
     shapes = join_shapes(pairing, options, progress)
     truths, detections = _truths(pairing.truth, classes, shapes), _detections(pairing.predictions, classes, shapes)
     inventory = tuple(dict.fromkeys(_inventory(pairing, classes, shapes, options)))
+    inventory += tuple(_option_items(pairing, reading, options))
     image_columns, object_columns = truth_columns(truth, pairing.file_images)
     return DetectionRun(
-        name=_run_name(predictions.path),
+        name=predictions.model or run_name(predictions.path, candidates.model.source.root),
+        read_as=reading,
         paths=(predictions.path, truth.path),
-        reading=_reading(pairing, classes, shapes.shape),
+        reading=_in_words(candidates, reading, classes, shapes.shape),
         inventory=inventory,
         notes=(
             *shapes.file_notes(dict.fromkeys((*truth.notes, *predictions.notes)), inventory),
@@ -84,7 +83,7 @@ def join(
             has_scores=predictions.score is not None or not len(predictions.numbers),
             skipped=len(predictions.numbers) - len(detections),
         ),
-        joining=_joining(pairing, open_boxes, classes, options),
+        joining=_joining(pairing, classes),
         truth_source=_truth_source(pairing, classes),
         shapes=shapes.shared,
     )
@@ -119,31 +118,10 @@ def _truth_source(pairing: Pairing, classes: ClassJoin) -> TruthSource:
     )
 
 
-def _joining(pairing: Pairing, open_boxes: PlacedBoxes | None, classes: ClassJoin, options: ImportOptions) -> Joining:
-    truth, predictions = pairing.truth, pairing.predictions
-    stated = (
-        FileOptions(truth.file.path, box_format=truth.stated_layout),
-        FileOptions(
-            predictions.file.path,
-            box_format=predictions.stated_layout,
-            class_ids=classes.class_ids and options.class_ids,
-        ),
-    )
-    suggested = (
-        FileOptions(truth.file.path, box_format=truth.better_layout),
-        FileOptions(predictions.file.path, box_format=predictions.better_layout, class_ids=classes.better_class_ids),
-    )
-    return Joining(
-        pairing.joined_images,
-        classes.counts,
-        box_format=open_boxes.file.layout if open_boxes else None,
-        class_ids=classes.class_ids,
-        predictions=predictions.file.path,
-        layout_file=(open_boxes or predictions).file.path,
-        stated=tuple(each for each in stated if each.stated),
-        suggested=tuple(each for each in suggested if each.stated),
-        image_ids=tuple(truth.file.images[place].id if place >= 0 else None for place in pairing.file_images.tolist()),
-    )
+def _joining(pairing: Pairing, classes: ClassJoin) -> Joining:
+    images = pairing.truth.file.images
+    ids = tuple(images[place].id if place >= 0 else None for place in pairing.file_images.tolist())
+    return Joining(pairing.joined_images, classes.counts, ids)
 
 
 def _truth_items(truth: BoxFile, predictions: BoxFile) -> Iterator[InputItem]:
@@ -152,8 +130,6 @@ def _truth_items(truth: BoxFile, predictions: BoxFile) -> Iterator[InputItem]:
     for item in truth.inventory:
         if item.warning == LVIS_FIELDS and truth.federated:
             yield replace(item, remedies=(remedy("To apply them, choose ", OptionValue("protocol", "lvis"), "."),))
-        elif item.role == "model" and truth.models:
-            yield replace(item, role="", warning=MODELS)
         elif item.warning in harmless or (item.role == "score" and truth.path != predictions.path):
             yield replace(item, role="", warning="")
         elif item.warning == REPEATED_BOXES:
@@ -184,21 +160,28 @@ def _inventory(pairing: Pairing, classes: ClassJoin, shapes: ShapeJoin, options:
         if name and name.casefold() not in (columns if role is Role.IGNORE else used):
             warning = f"Neither file has a column of that name that can be the {role} of a box."
             yield InputItem("option", f"column {role}={name}", warning=warning)
+
+
+def _option_items(pairing: Pairing, reading: ImageReading, options: ImportOptions) -> Iterator[InputItem]:
+    name = pairing.predictions.file.path.name
     if options.box_format:
-        name = f"box-format {options.box_format}"
-        if options.box_format in (pairing.truth.stated_layout, pairing.predictions.stated_layout):
-            yield InputItem("option", name, role="box layout")
-        elif options.box_format is predictions.layout:
-            yield InputItem("option", name)
-        else:
-            name_of_file = predictions.path.name
-            warning = f"The format of {name_of_file} fixes its layout. To overrule that, write FILE: before the value."
-            yield InputItem("option", name, warning=warning)
+        is_used = options.box_format in (reading.truth_layout, reading.layout)
+        is_used &= options.box_format is reading.layout or not pairing.truth.file.layout_is_certain
+        warning = f"The format of {name} fixes its layout. To overrule that, write FILE: before the value."
+        yield _option_item(f"box-format {options.box_format}", "box layout" if is_used else "", warning)
     if options.class_ids:
-        warning = "" if classes.class_ids else f"The classes of {predictions.path.name} join the truth's by name."
-        yield InputItem(
-            "option", f"class-ids {options.class_ids}", "", "class ids" if classes.class_ids else "", warning
-        )
+        warning = f"The classes of {name} join the truth's by name."
+        if options.class_ids is ClassIds.CITYSCAPES:
+            warning = "It applies only to label images."
+        is_used = reading.class_ids is options.class_ids
+        yield _option_item(f"class-ids {options.class_ids}", "class ids" if is_used else "", warning)
+    if options.fields:
+        role = "fields" if reading.fields or reading.truth_fields else ""
+        yield _option_item("fields", role, "It applies only to text without a header.")
+
+
+def _option_item(name: str, role: str, warning_if_unused: str) -> InputItem:
+    return InputItem("option", name, role=role, warning="" if role else warning_if_unused)
 
 
 def _file_items(file: BoxFile, role: str) -> Iterator[InputItem]:
@@ -240,22 +223,19 @@ def _federated_labels(pairing: Pairing, classes: ClassJoin) -> FederatedLabels |
     return FederatedLabels(pairs(written.negative), pairs(written.not_exhaustive), frequency)
 
 
-def _run_name(path: Path) -> str:
-    """Ultralytics calls every run's folder of boxes "labels"."""
-    path = plain_path(path)
-    if not path.is_dir():
-        return path.stem
-    return (path.parent.name if path.name.lower() == "labels" else "") or path.name
+def _in_words(candidates: BoxCandidates, reading: ImageReading, classes: ClassJoin, shape: Shape) -> str:
+    pairing = candidates.pairing(reading)
 
-
-def _reading(pairing: Pairing, classes: ClassJoin, shape: Shape) -> str:
-    def described(role: str, file: BoxFile) -> str:
+    def described(role: str, file: BoxFile, source: Source) -> str:
         facts = [file.format, *([] if file.layout_is_certain else [str(file.layout)])]
         facts += ["fractions"] if file.in_fractions and not file.layout_is_certain else []
-        return f'{role} "{file.path.name}" ({", ".join(facts)})'
+        return f'{role} "{name_in_project(file.path, source.root)}" ({", ".join(facts)})'
 
-    parts = [described("truth", pairing.truth.file), described("predictions", pairing.predictions.file)]
+    parts = [described("truth", pairing.truth.file, candidates.truth(reading).source)]
+    if pairing.predictions.file.format:
+        parts.append(described("predictions", pairing.predictions.file, candidates.model.source))
     parts += [f'names "{path.name}"' for path in classes.names_files if path != pairing.truth.file.path]
-    parts += [f"class ids {classes.class_ids}"] if classes.class_ids not in (None, "as-is") else []
+    parts += pairing_facts(reading)
+    parts += [f"class ids {reading.class_ids}"] if reading.class_ids not in (None, ClassIds.AS_IS) else []
     parts += [] if shape is Shape.BOX else [shape.words]
     return " · ".join(parts)

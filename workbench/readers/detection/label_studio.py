@@ -1,5 +1,6 @@
 """Label Studio's JSON and JSON-MIN exports. One file may hold both the truth and a model's predictions."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,7 @@ _CHOSEN = ("choices", "taxonomy", "rating", "number", "datetime")  # the descrip
 _BOOKKEEPING = ("annotator", "created_at", "updated_at", "lead_time")  # JSON-MIN puts these among the task's data
 _REGION_ROLES = {
     **with_role("box", "id type"),
+    **with_role("image", "to_name item_index"),
     **with_role("box", "x y width height points", "value."),
     "value.rotation": "rotation",
     **with_role("class", "rectanglelabels polygonlabels labels", "value."),
@@ -69,6 +71,8 @@ class _Region(msgspec.Struct):
     id: str | int | None = None
     type: str = "rectanglelabels"
     from_name: Any = None
+    to_name: Any = None
+    item_index: int | None = None  # among a list of images
     original_width: float | None = None
     original_height: float | None = None
     score: float | None = None
@@ -101,6 +105,7 @@ class _Task(msgspec.Struct):
         return [each for each in self.predictions if isinstance(each, _Answer)]
 
 
+_Images = dict[tuple[str, int], str]  # a task's, by their field and their place in it
 _DECODER = msgspec.json.Decoder(list[dict[str, Any]] | dict[str, Any])
 
 
@@ -111,7 +116,8 @@ def is_label_studio(head: str) -> bool:
     )
 
 
-def read_label_studio(path: Path, options: ImportOptions, progress: Progress) -> BoxFile:
+def read_label_studio(path: Path, options: ImportOptions, progress: Progress) -> list[BoxFile]:
+    """Returns the truth and the predictions, as far as the file has them."""
     document = read_json(path, options.encoding, _DECODER, _FORMAT, _SHAPE)
     records = document if isinstance(document, list) else [document]
     roles = dict(_ROLES)
@@ -126,31 +132,29 @@ def read_label_studio(path: Path, options: ImportOptions, progress: Progress) ->
         place = f"{path.name}, task {index + 1}"
         record = written if "data" in written else _as_full_export(written)
         task = _task(record, place)
-        key, name = _image_name(task, place)
-        roles[f"data.{key}"] = "image"
+        images = _image_names(task, place)
+        roles |= {f"data.{key}": "image" for key, _ in images}
         fields.add_record(record)
         # JSON-MIN repeats a task for each of its annotations.
-        repeated = record is not written and name in names
+        repeated = record is not written and names.issuperset(images.values())
         doubled += repeated or len(task.drawn) > 1
         if task.drawn and not repeated:
-            names.add(name)
-            _add_answer(drawn, name, task.drawn[0], place, scored=False)
-            data = {
-                each: _chosen(value) if isinstance(value, dict) else value
-                for each, value in task.data.items()
-                if each not in (key, *_BOOKKEEPING)
-            }
-            drawn.of_images.add_record(drawn.last_image, data, "data.", ("data",))
+            names.update(images.values())
+            data = _further_data(task, {key for key, _ in images})
+            for name, answer in _by_image(task.drawn[0], images, place):
+                _add_answer(drawn, name, answer, place, scored=False)
+                drawn.of_images.add_record(drawn.last_image, data, "data.", ("data",))
         versions = list(dict.fromkeys([*versions, *(each.model_version for each in task.predicted)]))
         if answers := [each for each in task.predicted if each.model_version == versions[0]]:
-            _add_answer(predicted, name, answers[0], place, scored=True)
+            for name, answer in _by_image(answers[0], images, place):
+                _add_answer(predicted, name, answer, place, scored=True)
 
     predictions = replace(predicted.box_file(), in_fractions=True, is_predictions=True)
     warning = f"Only the predictions of the model {quoted(versions[0]) if versions else ''} are scored."
     others = (InputItem("field", f"model_version {each}", path.name, warning=warning) for each in versions[1:])
     predictions = replace(predictions, inventory=(*fields.inventory(path.name), *predictions.inventory, *others))
     if predictions.images and not drawn.images:
-        return predictions
+        return [predictions]
     truth = drawn.box_file()
     if not len(truth.image) and not len(predictions.image):
         raise InputError(f"{path.name} is a Label Studio export without boxes. Export tasks with rectangles.")
@@ -158,7 +162,8 @@ def read_label_studio(path: Path, options: ImportOptions, progress: Progress) ->
         warning = f"On {counted(doubled, 'task')}, only the one marked as ground truth counts, or else the first."
         item = InputItem("field", "further annotations", path.name, warning=warning)
         truth = replace(truth, inventory=(*truth.inventory, item))
-    return replace(truth, in_fractions=True, own_predictions=predictions if predictions.images else None)
+    truth = replace(truth, in_fractions=True)
+    return [truth, predictions] if predictions.images else [truth]
 
 
 def _task(record: dict[str, Any], place: str) -> _Task:
@@ -200,15 +205,46 @@ def _as_region(flattened: dict[str, Any], tool: str) -> dict[str, Any]:
     return {"id": place, "type": kinds[0] if kinds else tool, "from_name": tool, "value": value, **sizes}
 
 
-def _image_name(task: _Task, place: str) -> tuple[str, str]:
-    """Returns the field, whose name is the project's choice, and the name in its path, URL or query."""
-    texts = {key: value for key, value in task.data.items() if isinstance(value, str)}
-    paths = {key: unquote(value.rpartition("?d=")[2].partition("?")[0]).strip() for key, value in texts.items()}
-    photos = [key for key, path in paths.items() if path.lower().endswith(PHOTO_SUFFIXES)]
-    if (key := "image" if paths.get("image") else next(iter(photos), None)) is None:
+def _further_data(task: _Task, image_fields: set[str]) -> dict[str, Any]:
+    return {
+        key: _chosen(value) if isinstance(value, dict) else value
+        for key, value in task.data.items()
+        if key not in (*image_fields, *_BOOKKEEPING)
+    }
+
+
+def _image_names(task: _Task, place: str) -> _Images:
+    """Returns the name in each image's path, URL or query. The fields' names are the project's choice."""
+    paths: _Images = {}
+    for key, value in task.data.items():
+        for index, text in enumerate(value if isinstance(value, list) else [value]):
+            path = unquote(text.rpartition("?d=")[2].partition("?")[0]).strip() if isinstance(text, str) else ""
+            if path.lower().endswith(PHOTO_SUFFIXES) or (key == "image" and path):
+                paths[key, index] = path.rpartition("/")[2] if "/upload/" in path else path.rpartition("://")[2]
+    if not paths:
         raise InputError(f'{place}: "data" names no image. Export a project that labels images.')
-    path = paths[key]
-    return key, path.rpartition("/")[2] if "/upload/" in path else path.rpartition("://")[2]
+    # Another field may only repeat the image's name, or hold a thumbnail.
+    aimed_at = {str(region.to_name) for answer in (*task.drawn, *task.predicted) for region in answer.result}
+    keys = [key for key, _ in paths]
+    shown = [key for key in keys if key in aimed_at] or ["image" if "image" in keys else keys[0]]
+    return {(key, index): path for (key, index), path in paths.items() if key in shown}
+
+
+def _by_image(answer: _Answer, images: _Images, place: str) -> Iterator[tuple[str, _Answer]]:
+    """Yields each image's name with the regions that name it."""
+    keys = {key for key, _ in images}
+    regions: dict[tuple[str, int], list[_Region]] = {image: [] for image in images}
+    for region in answer.result:
+        image = (next(iter(keys)) if len(keys) == 1 else str(region.to_name), region.item_index or 0)
+        if image in regions:
+            regions[image].append(region)
+        elif region.type not in _DESCRIPTIONS:
+            raise InputError(
+                f"{place}: a region is on {quoted(region.to_name)}, which is none of the task's images. "
+                "Give each Image tag the name of its field, and export the project again."
+            )
+    for image, own in regions.items():
+        yield images[image], msgspec.structs.replace(answer, result=own)
 
 
 def _add_answer(drawings: Drawings, name: str, answer: _Answer, place: str, *, scored: bool) -> None:

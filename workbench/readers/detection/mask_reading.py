@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -12,9 +13,9 @@ from workbench.core.geometry import corners_of
 from workbench.core.images import Images
 from workbench.core.masks import Masks
 from workbench.core.notes import Note
-from workbench.core.rle import encoded, measured, packed, rasterised
+from workbench.core.rle import encoded, measured, packed, rasterised, united
 from workbench.readers.detection.pairing import PlacedBoxes
-from workbench.readers.detection.written_shapes import BoxedRuns, WrittenRle
+from workbench.readers.detection.written_shapes import BoxedRuns, MaskParts, Polygons, WrittenMask, WrittenRle
 from workbench.utils.arrays import Ints, first_place
 from workbench.utils.text import counted, quoted
 
@@ -84,15 +85,12 @@ def read_masks(boxes: PlacedBoxes, rows: Ints, images: Images, *, is_truth: bool
                 )
             rles.append(mask)
             continue
-        if isinstance(mask, BoxedRuns):
-            counts = _from_boxed_runs(mask, height, width, place(index))
-        elif mask is None:
+        if mask is None:
             box = corners_of(xywh[index : index + 1]).clip(0, (width, height))
             counts = rasterised([box.ravel().tolist()] if is_truth else [], height, width)
         else:
-            parts = [_in_pixels(part, width, height, file.in_fractions, partial(place, index)) for part in mask]
-            short_parts += sum(len(part) < 6 for part in parts)
-            counts = rasterised([part for part in parts if len(part) >= 6], height, width)
+            short_parts += sum(len(part) < 6 for part in mask) if isinstance(mask, list) else 0
+            counts = _packed_runs(mask, height, width, file.in_fractions, partial(place, index))
         rles.append(WrittenRle((height, width), counts.decode()))
     texts, pixels = checked_rles(rles, place)
     lacking = np.array([mask is None for mask in written], dtype=bool)
@@ -100,21 +98,32 @@ def read_masks(boxes: PlacedBoxes, rows: Ints, images: Images, *, is_truth: bool
     return masks, list(_notes(file.path.name, short_parts, int(lacking.sum()), is_truth=is_truth))
 
 
-def _in_pixels(part: list[float], width: int, height: int, in_fractions: bool, place: Callable[[], str]) -> list[float]:
-    if len(part) % 2:
-        raise InputError(f"{place()}: a polygon has {len(part)} numbers. Give each point an x and a y.")
+def _packed_runs(mask: WrittenMask, height: int, width: int, in_fractions: bool, place: Callable[[], str]) -> bytes:
+    if isinstance(mask, BoxedRuns):
+        return _from_boxed_runs(mask, height, width, place())
+    if isinstance(mask, MaskParts):
+        return united([_packed_runs(part, height, width, in_fractions, place) for part in mask.parts], height, width)
+    assert isinstance(mask, list)
+    if odd := next((part for part in mask if len(part) % 2), None):
+        raise InputError(f"{place()}: a polygon has {len(odd)} numbers. Give each point an x and a y.")
     if in_fractions:
-        part = (np.reshape(part, (-1, 2)) * (width, height)).ravel().tolist()
-    # The rasteriser takes memory for every step along the outline. Most polygons plainly cannot be too long.
-    reach = max(map(abs, part), default=0)
-    if not reach * 2 * len(part) <= limits.OUTLINE_PIXELS:
-        points = np.reshape(part, (-1, 2))
-        length = np.abs(points - np.roll(points, 1, axis=0)).max(axis=1).sum()
-        if not max(length, reach) <= limits.OUTLINE_PIXELS:
-            raise InputError(
-                f"{place()}: a polygon is longer than the limit of {limits.OUTLINE_PIXELS:,} pixels. Check its points."
-            )
-    return part
+        mask = [(np.reshape(part, (-1, 2)) * (width, height)).ravel().tolist() for part in mask]
+    if not _is_short_enough(mask):
+        raise InputError(
+            f"{place()}: the mask's outline is longer than the limit of {limits.OUTLINE_PIXELS:,} pixels. "
+            "Check its points."
+        )
+    return rasterised([part for part in mask if len(part) >= 6], height, width)
+
+
+def _is_short_enough(polygons: Polygons) -> bool:
+    """The rasteriser takes memory for every step along the outline."""
+    reach = max(map(abs, chain.from_iterable(polygons)), default=0)
+    if reach * 2 * sum(map(len, polygons)) <= limits.OUTLINE_PIXELS:
+        return True  # as most masks plainly are
+    corners = [np.reshape(part, (-1, 2)) for part in polygons]
+    length = sum(np.abs(points - np.roll(points, 1, axis=0)).max(axis=1, initial=0).sum() for points in corners)
+    return bool(length <= limits.OUTLINE_PIXELS and reach <= limits.OUTLINE_PIXELS)
 
 
 def _from_boxed_runs(mask: BoxedRuns, height: int, width: int, place: str) -> bytes:

@@ -6,15 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
+from workbench.core.box_fields import BoxFormat
 from workbench.core.images import Images
 from workbench.core.notes import Note
-from workbench.core.options import BoxFormat
-from workbench.core.reading_errors import BoxReadingError
+from workbench.core.reading_errors import ImageReadingError
 from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.detection.box_file import BoxFile, ImageEntry, as_xywh, plain_id
+from workbench.readers.detection.image_join import ImageJoin, names_of
 from workbench.readers.detection.image_names import image_stem
 from workbench.readers.files import folder_contents
-from workbench.readers.photos import find_photo_folder, is_photo, photo_path, upright_size
+from workbench.readers.photo_folders import Photos, Sizes
+from workbench.readers.photos import is_photo, photo_path, upright_size
 from workbench.utils.arrays import Floats, Ints
 from workbench.utils.caching import cached_property
 from workbench.utils.progress import Progress
@@ -22,18 +24,8 @@ from workbench.utils.text import counted, listed
 
 _SAMPLED_TRUTHS = 2_000
 _SAMPLED_DETECTIONS = 20_000
+_SAMPLED_PAIRS = 1_000_000
 _SIZE_SLACK = 0.02
-
-
-@dataclass(frozen=True, eq=False)
-class ImageJoin:
-    truth: BoxFile
-    predictions: BoxFile
-    positions: Ints  # each predicted image's index into the truth's, or -1
-
-    @property
-    def count(self) -> int:
-        return int((self.positions >= 0).sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,18 +35,13 @@ class PlacedBoxes:
     file: BoxFile
     image: Ints  # each box's index into the run's images, or -1
     sizes: Floats  # of the run's images
-    stated_layout: BoxFormat | None = None  # the user's
-    better_layout: BoxFormat | None = None  # fits better, though not clearly enough to be taken
 
     def xywh(self, rows: Ints | slice = slice(None)) -> Floats:
         boxes = as_xywh(self.file.numbers[rows], self.file.layout or BoxFormat.XYWH)
         return boxes * np.tile(self.sizes[self.image[rows]], 2) if self.file.in_fractions else boxes
 
-    def read_as(self, layout: BoxFormat) -> "PlacedBoxes":
-        return replace(self, file=replace(self.file, layout=layout))
-
-    def stated_as(self, layout: BoxFormat) -> "PlacedBoxes":
-        return replace(self.read_as(layout), stated_layout=layout)
+    def read_as(self, layout: BoxFormat | None) -> "PlacedBoxes":
+        return replace(self, file=replace(self.file, layout=layout or self.file.layout))
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,16 +65,20 @@ class Pairing:
         step = int(max(truths[both].sum() / _SAMPLED_TRUTHS, predictions[both].sum() / _SAMPLED_DETECTIONS)) + 1
         chosen = np.zeros(len(self.images) + 1, dtype=bool)  # the last stands for -1
         chosen[both[::step]] = True
-        return (
-            np.flatnonzero(chosen[self.truth.image])[:_SAMPLED_TRUTHS],
-            np.flatnonzero(chosen[self.predictions.image])[:_SAMPLED_DETECTIONS],
-        )
+        truth_rows = np.flatnonzero(chosen[self.truth.image])[:_SAMPLED_TRUTHS]
+        predicted_rows = np.flatnonzero(chosen[self.predictions.image])[:_SAMPLED_DETECTIONS]
+        # On crowded images it is the objects that are thinned, so that each still finds its detection.
+        by_image = np.bincount(self.predictions.image[predicted_rows], minlength=len(self.images))
+        pairs = int(by_image[self.truth.image[truth_rows]].sum())
+        return truth_rows[:: pairs // _SAMPLED_PAIRS + 1], predicted_rows
 
 
-def pair(join: ImageJoin, photos: Path | None, progress: Progress) -> Pairing:
-    truth, predictions = join.truth, join.predictions
-    folder = _photo_folder(truth, photos)
-    entries, positions, notes = _with_empty_images(join, folder)
+def pair(truth: BoxFile, predictions: BoxFile, join: ImageJoin, photos: Photos, progress: Progress) -> Pairing:
+    truth, predictions = replace(truth, images=join.truth), replace(predictions, images=join.predicted)
+    folder = (
+        truth.photos if truth.photos and not photos.given else photos.folder_for(truth.path, names_of(truth.images))
+    )
+    entries, positions, notes = _with_empty_images(truth, predictions, join.positions, folder)
     # Ties between equal scores go by image: by id in COCO, by name elsewhere.
     keys = [plain_id(image_stem(entry.title) if entry.id is None else entry.id) for entry in entries]
     order = sorted(
@@ -108,7 +99,7 @@ def pair(join: ImageJoin, photos: Path | None, progress: Progress) -> Pairing:
     scaled = [
         image[image >= 0] for file, image in ((truth, truth_image), (predictions, predicted_image)) if file.in_fractions
     ]
-    unmeasured = measure_photos(images, np.unique(np.concatenate([np.empty(0, int), *scaled])), progress)
+    unmeasured = measure_photos(images, np.unique(np.concatenate([np.empty(0, int), *scaled])), progress, photos.sizes)
     if unmeasured:
         _refuse_mixed_units(truth, predictions, unmeasured)
         if images.sizes.any():
@@ -128,26 +119,20 @@ def pair(join: ImageJoin, photos: Path | None, progress: Progress) -> Pairing:
     )
 
 
-def _photo_folder(truth: BoxFile, given: Path | None) -> Path | None:
-    names = [entry.title for entry in truth.images]
-    if truth.photos and not given:
-        return truth.photos
-    # Images beside the predictions are not looked for: a detector saves them with its boxes drawn in.
-    return find_photo_folder(given, truth.path, names)
-
-
-def _with_empty_images(join: ImageJoin, folder: Path | None) -> tuple[list[ImageEntry], Ints, list[Note]]:
+def _with_empty_images(
+    truth: BoxFile, predictions: BoxFile, positions: Ints, folder: Path | None
+) -> tuple[list[ImageEntry], Ints, list[Note]]:
     """Where the truth is silent on images without objects, the other predicted images are such images."""
-    truth, entries, positions = join.truth, join.truth.images, join.positions.copy()
+    entries, positions = truth.images, positions.copy()
     strays = [] if truth.lists_empty_images else np.flatnonzero(positions < 0).tolist()
-    names = {index: join.predictions.images[index].title for index in strays}
+    names = {index: predictions.images[index].title for index in strays}
     if strays and folder and all(photo_path(folder, entry.title) for entry in entries):
         # The image files show which images belong to this data set.
         names = _with_image_files(names, folder)
     if not names:
         return entries, positions, []
     positions[list(names)] = len(entries) + np.arange(len(names))
-    added = [replace(join.predictions.images[index], id=None, name=name) for index, name in names.items()]
+    added = [replace(predictions.images[index], id=None, name=name) for index, name in names.items()]
     message = (
         f"{truth.path.name} has nothing on {counted(len(added), 'predicted image')}, taken to hold no objects: "
         f"{listed(entry.title for entry in added)}."
@@ -188,7 +173,7 @@ def _borrow_sizes(images: Images, predictions: BoxFile, positions: Ints) -> Iter
         )
 
 
-def measure_photos(images: Images, needed: Ints, progress: Progress) -> list[str]:
+def measure_photos(images: Images, needed: Ints, progress: Progress, known: Sizes) -> list[str]:
     """Fills in the needed sizes from the image files, and returns the names of the images that still lack one."""
     lacking = needed[images.sizes[needed, 0] == 0].tolist()
     unmeasured = []
@@ -196,7 +181,9 @@ def measure_photos(images: Images, needed: Ints, progress: Progress) -> list[str
         if count % 100 == 0:
             progress("Reading the images' sizes", count / len(lacking))
         source = images.photo(index)
-        if size := upright_size(source):
+        if source not in known:
+            known[source] = upright_size(source)
+        if size := known[source]:
             images.sizes[index] = size
         else:
             unmeasured.append(source.name)
@@ -206,7 +193,7 @@ def measure_photos(images: Images, needed: Ints, progress: Progress) -> list[str
 def _refuse_mixed_units(truth: BoxFile, predictions: BoxFile, unmeasured: list[str]) -> None:
     fractions, pixels = (truth, predictions) if truth.in_fractions else (predictions, truth)
     if not pixels.in_fractions and len(pixels.numbers):
-        raise BoxReadingError(
+        raise ImageReadingError(
             f"{fractions.path.name} holds fractions of each image and {pixels.path.name} holds pixels, so the "
             f"images' sizes are needed, but no readable image file was found for {listed(unmeasured, 3)}.",
             remedy("Name the folder of images with ", OptionValue("images"), "."),

@@ -44,7 +44,10 @@ def skeleton_for(truth: BoxFile, sigmas: Sequence[float] | None) -> tuple[Skelet
         message = "The 17 keypoints are scored with the sigmas of COCO's people, though their names are others."
         notes.append(Note("sigmas-default", message, remedies=(advice,)))
     default = COCO_SKELETON.sigmas if is_coco else (1 / count,) * count
-    return Skeleton(names, given or default, links or (COCO_SKELETON.links if is_person else ()), mirror), notes
+    # Ultralytics takes COCO's sigmas only for points that have three numbers each.
+    of_ultralytics = (1 / count,) * count if not given and poses.numbers.shape[1] == 2 * count else ()
+    links = links or (COCO_SKELETON.links if is_person else ())
+    return Skeleton(names, given or default, links, mirror, of_ultralytics), notes
 
 
 def point_count(poses: WrittenPoses) -> int:

@@ -12,7 +12,7 @@ from workbench.core.geometry import Geometry, Rectangles, Shape, corners_of
 from workbench.core.inventory import InputItem
 from workbench.core.notes import Note
 from workbench.core.options import ImportOptions
-from workbench.core.reading_errors import BoxReadingError
+from workbench.core.reading_errors import ImageReadingError
 from workbench.core.remedies import OptionValue, Remedy, remedy
 from workbench.core.rotated_boxes import RotatedBoxes, untangled
 from workbench.readers.detection.box_file import BoxFile
@@ -138,9 +138,9 @@ def _settle_sizes(pairing: Pairing, shape: Shape, progress: Progress) -> None:
         for boxes in sides:
             sizes_from_masks(boxes, images)
         used = np.unique(np.concatenate([boxes.image[boxes.image >= 0] for boxes in sides]))
-        unmeasured = measure_photos(images, used, progress)
+        unmeasured = measure_photos(images, used, progress, {})
     if unmeasured:
-        raise BoxReadingError(
+        raise ImageReadingError(
             f"To score {shape.words}, the images' sizes are needed, but no readable image file was found for "
             f"{listed(unmeasured, 3)}.",
             remedy("Name the folder of images with ", OptionValue("images"), "."),

@@ -1,13 +1,11 @@
-"""The table of box formats, and finding what a file or a folder holds of them."""
+"""The table of box formats, and which of them a file has."""
 
-import os
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from workbench.core.errors import InputError
-from workbench.core.options import ImportOptions
+from workbench.core.options import ImportOptions, Split, Task
 from workbench.readers.detection.box_columns import is_box_records, is_box_table
 from workbench.readers.detection.box_file import BoxFile
 from workbench.readers.detection.box_table import (
@@ -21,18 +19,21 @@ from workbench.readers.detection.cvat import is_cvat, read_cvat
 from workbench.readers.detection.documents import head_of
 from workbench.readers.detection.label_studio import is_label_studio, read_label_studio
 from workbench.readers.detection.labelme import is_labelme, read_labelme
-from workbench.readers.detection.text import is_box_text, is_companion, may_be_box_text, read_box_text
+from workbench.readers.detection.text_rows import (
+    begins_with_an_image,
+    holds_many_images,
+    is_box_text,
+    may_be_box_text,
+)
 from workbench.readers.detection.voc import is_voc, read_voc
-from workbench.readers.detection.yolo import SPLITS, is_data_yaml, names_a_split, read_data_yaml
-from workbench.readers.files import files_below, folder_contents, plain_path
+from workbench.readers.detection.yolo import is_data_yaml, names_a_split, read_data_yaml, splits_in
+from workbench.readers.files import plain_path
+from workbench.readers.path_words import leaning, leaning_of, split_in
 from workbench.readers.tables.cells.table import Table
 from workbench.utils.progress import Progress
 
-_FILES_SNIFFED = 30
-_FOLDERS_SNIFFED = 10
-_LEVELS_SEARCHED = 3
-# Where data sets keep their boxes, the likeliest first.
-_SUBFOLDERS = re.compile(rf"(annotations?|labels|labeltxt)|(obj_\w+_data)|({')[0-9]*|('.join(SPLITS)})[0-9]*")
+FILES_SNIFFED = 30
+_MOST_APART = 20
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ class FileFormat:
     name: str
     suffixes: tuple[str, ...]
     recognises: Callable[[str], bool]  # by the file's start
-    read: Callable[[Path, ImportOptions, Progress], BoxFile]
+    # Returns all the boxes, followed by those of each model that the file holds beside a truth or other models.
+    read: Callable[[Path, ImportOptions, Progress], Sequence[BoxFile]]
 
 
 @dataclass(frozen=True)
@@ -52,24 +54,28 @@ class FolderFormat:
     name: str
     suffixes: tuple[str, ...]
     recognises: Callable[[str], bool]
-    read: Callable[[Path, Sequence[Path], ImportOptions, Progress], BoxFile]
+    read: Callable[[Path, Sequence[Path], ImportOptions, Progress], BoxFile] | None  # None for lines of fields
 
 
-_DATA_YAML = FileFormat("YOLO data set", YAML_SUFFIXES, is_data_yaml, read_data_yaml)
-_TEXT = FolderFormat("Boxes in text", (".txt",), is_box_text, read_box_text)
+def _alone(read: Callable[[Path, ImportOptions, Progress], BoxFile]) -> Callable[..., list[BoxFile]]:
+    return lambda path, options, progress: [read(path, options, progress)]
+
+
+_DATA_YAML = FileFormat("YOLO data set", YAML_SUFFIXES, is_data_yaml, partial(read_data_yaml, "val"))
+TEXT = FolderFormat("Boxes in text", (".txt",), is_box_text, None)
 _CSV = FileFormat("Boxes in CSV", (".csv", ".tsv"), is_box_table, read_box_table)
 _RECORDS = FileFormat("Boxes in JSON records", (".json", ".jsonl"), is_box_records, read_box_records)
 # The first that recognises a file reads it.
 BOX_FORMATS: tuple[FileFormat | FolderFormat, ...] = (
     FolderFormat("VOC XML", (".xml",), is_voc, read_voc),
-    FileFormat("CVAT XML", (".xml",), is_cvat, read_cvat),
+    FileFormat("CVAT XML", (".xml",), is_cvat, _alone(read_cvat)),
     FolderFormat("LabelMe", (".json",), is_labelme, read_labelme),
     FileFormat("Label Studio", (".json",), is_label_studio, read_label_studio),
-    FileFormat("COCO JSON", (".json",), is_coco, read_coco),
+    FileFormat("COCO JSON", (".json",), is_coco, _alone(read_coco)),
     _RECORDS,
     _DATA_YAML,
     _CSV,
-    _TEXT,
+    TEXT,
 )
 BOX_SUFFIXES = tuple(dict.fromkeys(suffix for format in BOX_FORMATS for suffix in format.suffixes))
 
@@ -82,16 +88,17 @@ class Source:
     format: FileFormat | FolderFormat
     files: tuple[Path, ...]
     paths: tuple[Path, ...]  # what opens it again
-    run: str = ""  # the name of its folder, if that is one of several runs' folders
+    root: Path | None = None  # the folder in which it was found, unless it was given itself
+    split_key: str = ""  # in a data.yaml
 
-    def read(self, options: ImportOptions, progress: Progress) -> BoxFile:
-        progress(f"Reading {self.path.name}", 0)
-        options = options.for_file(self.path)
-        if isinstance(self.format, FileFormat):
-            return self.format.read(self.path, options, progress)
-        file = self.format.read(self.path, self.files, options, progress)
-        files = file.files or self.files
-        return replace(file, files=files, renamings=tuple(replace(each, files=files) for each in file.renamings))
+    @property
+    def split(self) -> Split | None:
+        return Split.named(self.split_key) if self.split_key else split_in(self.path, self.root)
+
+    @property
+    def leaning(self) -> int:
+        """Above 0 if its names are those of predictions, and below 0 if they are those of a truth."""
+        return leaning_of(self.path, self.root)
 
 
 def file_source(path: Path, options: ImportOptions) -> Source | None:
@@ -99,18 +106,27 @@ def file_source(path: Path, options: ImportOptions) -> Source | None:
 
     Raises `InputError` if the file cannot be read.
     """
-    head = head_of(path, options.for_file(path).encoding)
+    options = options.for_file(path)
+    head = head_of(path, options.encoding)
     for format in BOX_FORMATS:
-        # Rows of numbers are too common to be taken for boxes under any suffix.
-        if (format is not _TEXT or path.suffix.lower() in format.suffixes) and format.recognises(head):
+        if format.recognises(head) and (format is not TEXT or _is_text_of_boxes(path, head, options)):
             return Source(path, format, (path,), (path,))
     return None
 
 
+def _is_text_of_boxes(path: Path, head: str, options: ImportOptions) -> bool:
+    """Rows of numbers are too common to be taken for boxes under any suffix."""
+    is_csv_of_boxes = path.suffix.lower() in _CSV.suffixes and begins_with_an_image(head) and holds_many_images(head)
+    return path.suffix.lower() in TEXT.suffixes or is_csv_of_boxes or options.fields is not None
+
+
 def label_source(path: Path, options: ImportOptions) -> Source | None:
-    """The file as one of text labels, on weaker evidence than a file needs on its own."""
-    is_labels = path.suffix.lower() in _TEXT.suffixes and _are_labels([path], options)
-    return Source(path, _TEXT, (path,), (path,)) if is_labels else None
+    """Returns the file as lines of boxes, on weaker evidence than a file needs on its own, or None."""
+    if path.suffix.lower() in TEXT.suffixes:
+        is_labels = are_labels([path], options)
+    else:
+        is_labels = path.suffix.lower() in _CSV.suffixes and is_box_text(head_of(path, options.encoding))
+    return Source(path, TEXT, (path,), (path,)) if is_labels else None
 
 
 def table_source(table: Table) -> Source:
@@ -121,7 +137,14 @@ def table_source(table: Table) -> Source:
 
 
 def is_data_set(source: Source) -> bool:
-    return source.format is _DATA_YAML
+    return source.format.name == _DATA_YAML.name
+
+
+def with_splits_apart(source: Source, options: ImportOptions) -> list[Source]:
+    """Returns a source for each split of a data set, and any other source as it is."""
+    splits = splits_in(source.path, options.for_file(source.path).encoding) if is_data_set(source) else []
+    formats = {split: replace(_DATA_YAML, read=partial(read_data_yaml, split)) for split in splits}
+    return [replace(source, format=format, split_key=split) for split, format in formats.items()] or [source]
 
 
 def holds_only_names(source: Source, options: ImportOptions) -> bool:
@@ -134,126 +157,52 @@ def is_table_too(source: Source) -> bool:
 
 def is_lone_text(source: Source) -> bool:
     """Five numbers a line may as well be a table's row."""
-    return source.format is _TEXT and source.files == (source.path,)
+    return source.format is TEXT and source.files == (source.path,)
 
 
-def grouped(sources: Sequence[Source]) -> list[Source]:
-    """Files of one folder that were chosen together, an image each, are one source."""
+def names_its_images(source: Source, options: ImportOptions) -> bool:
+    """Returns whether lone text is surely boxes: its lines begin with an image or a frame, or its fields are stated."""
+    options = options.for_file(source.path)
+    is_asked_for = options.task in (None, Task.DETECTION) and not options.columns
+    return options.fields is not None or (is_asked_for and holds_many_images(head_of(source.path, options.encoding)))
+
+
+def grouped(sources: Sequence[Source], options: ImportOptions) -> list[Source]:
+    """Returns the sources with files of one folder that were chosen together, an image each, as one."""
     groups: dict[object, list[Source]] = {}
     for source in sources:
         is_part = isinstance(source.format, FolderFormat)
         groups.setdefault((source.format, plain_path(source.path).parent) if is_part else source, []).append(source)
     merged = []
-    for first, *rest in groups.values():
-        files = tuple(sorted(plain_path(source.path) for source in (first, *rest)))
-        merged.append(Source(files[0].parent, first.format, files, files) if rest else first)
+    for group in groups.values():
+        files = tuple(sorted(plain_path(source.path) for source in group))
+        if len(group) == 1 or (group[0].format is TEXT and are_apart(files, options, are_chosen=True)):
+            merged += group
+        else:
+            merged.append(Source(files[0].parent, group[0].format, files, files))
     return merged
 
 
-def folder_sources(folder: Path, options: ImportOptions, levels: int = _LEVELS_SEARCHED) -> list[Source]:
-    """Returns the boxes that a folder stands for. The first of these that it has holds:
+def are_apart(files: Sequence[Path], options: ImportOptions, *, are_chosen: bool = False) -> bool:
+    """Returns whether text files of one folder each cover all the images, as gt.txt and det.txt do.
 
-    1. Its own files, an image each.
-    2. Its own files of many images, with those of its runs, or else of its likeliest subfolder.
-    3. The files of all its subfolders, an image each.
+    Unless they `are_chosen` one by one, files of frames are the videos of one set.
     """
-    folder = folder if folder.name not in ("", "..") else plain_path(folder)
-    options = options.for_file(folder)
-    files, subfolders = folder_contents(folder)
-    telling = sorted(
-        ((match.lastindex, each) for each in subfolders if (match := _SUBFOLDERS.fullmatch(each.name.lower()))),
-    )
-    if not telling and "labels" in (folder.name.lower(), folder.parent.name.lower()):
-        files = files_below(folder)
-    of_images, whole = _recognise(folder, files, options)
-    if of_images:
-        return [of_images]
-    if not levels or any(map(is_data_set, whole)):
-        return whole
-    if runs := [source for run in _run_folders(subfolders) for source in _run_sources(run, options, levels - 1)]:
-        return whole + runs
-    below = (folder_sources(subfolder, options, levels - 1) for _, subfolder in telling)
-    whole += next(filter(None, below), [])
-    if not whole and any(_has_file_an_image(each, options, levels - 1) for each in subfolders[:_FOLDERS_SNIFFED]):
-        return list(filter(None, _recognise(folder, files_below(folder), options)[:1]))
-    return whole
-
-
-def _has_file_an_image(folder: Path, options: ImportOptions, levels: int) -> bool:
-    try:
-        return any(isinstance(source.format, FolderFormat) for source in folder_sources(folder, options, levels))
-    except InputError:
+    if len(files) > _MOST_APART:
         return False
+    heads = [head_of(file, options.encoding) for file in files]
+    whole = [head for head in heads if holds_many_images(head)]
+    has_both_sides = len({leaning([file.stem]) < 0 for file in files}) > 1
+    return bool(whole) and (are_chosen or has_both_sides or all(map(begins_with_an_image, whole)))
 
 
-def is_validation_folder(folder: Path) -> bool:
-    return folder.name.lower().startswith("val")
-
-
-def holds_runs(folder: Path) -> bool:
-    """Whether it is one of Ultralytics' output folders, or has some. Their image files are only plots."""
-    return _is_run_folder(folder) or bool(_run_folders(folder_contents(folder)[1]))
-
-
-def _is_run_folder(folder: Path) -> bool:
-    """A data set's split has "labels" too, but it has "images" beside them."""
-    has_labels = os.path.isdir(folder / "labels") and not os.path.isdir(folder / "images")  # noqa: PTH112
-    return has_labels or any(folder.glob("*predictions.json"))
-
-
-def _run_folders(subfolders: Sequence[Path]) -> list[Path]:
-    """Returns the folders that validation wrote, or failing those, the ones that prediction or tracking wrote."""
-    if any(each.name.lower() in ("images", "labels", "annotations") for each in subfolders):
-        return []
-    validations = [each for each in subfolders if is_validation_folder(each) and _is_run_folder(each)]
-    others = (each for each in subfolders if each.name.lower().startswith(("predict", "track", "exp")))
-    return validations or list(filter(_is_run_folder, others))
-
-
-def _run_sources(folder: Path, options: ImportOptions, levels: int) -> list[Source]:
-    """A run may have saved its boxes twice, and only its JSON is sure to have the scores."""
-    return [replace(source, run=folder.name) for source in folder_sources(folder, options, levels)[:1]]
-
-
-def _recognise(folder: Path, files: list[Path], options: ImportOptions) -> tuple[Source | None, list[Source]]:
-    """The commonest kind of file an image, and the files that hold many images."""
-    kinds: list[Source] = []
-    whole: list[Source] = []
-    faults: list[InputError] = []
-    by_suffix: dict[str, list[Path]] = {suffix: [] for suffix in BOX_SUFFIXES}
-    for file in files:
-        if (suffix := file.suffix.lower()) in by_suffix and not is_companion(file, options.encoding):
-            by_suffix[suffix].append(file)
-    for suffix, alike in by_suffix.items():
-        try:
-            if suffix in _TEXT.suffixes:
-                kinds += [Source(folder, _TEXT, tuple(alike), (folder,))] if _are_labels(alike, options) else []
-                continue
-            found = list(filter(None, (file_source(file, options) for file in alike[:_FILES_SNIFFED])))
-        except InputError as fault:
-            faults.append(fault)
-            continue
-        whole += [
-            source
-            for source in found
-            if isinstance(source.format, FileFormat) and not holds_only_names(source, options)
-        ]
-        if part := next((source for source in found if isinstance(source.format, FolderFormat)), None):
-            kinds.append(Source(folder, part.format, tuple(alike), (folder,)))
-    # A file that cannot be read matters only if it may have been what the folder is for.
-    if faults and not kinds and not whole:
-        raise faults[0]
-    commonest = max(kinds, key=lambda source: len(source.files), default=None)
-    return (None, whole) if commonest and len(commonest.files) == 1 and whole else (commonest, whole)
-
-
-def _are_labels(files: list[Path], options: ImportOptions) -> bool:
-    """Empty files are labels of images without objects."""
+def are_labels(files: Sequence[Path], options: ImportOptions) -> bool:
+    """Returns whether text files hold boxes. Empty files are labels of images without objects."""
     filled = 0
     for file in files:
         if head := head_of(file, options.encoding):
             if "\0" in head or may_be_box_text(head):
                 return True
-            if (filled := filled + 1) == _FILES_SNIFFED:
+            if (filled := filled + 1) == FILES_SNIFFED:
                 return False
     return 2 * filled < len(files)

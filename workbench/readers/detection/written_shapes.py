@@ -33,7 +33,14 @@ class BoxedRuns:
     box: tuple[int, int, int, int]  # x, y, width and height
 
 
-WrittenMask = Polygons | WrittenRle | BoxedRuns | None
+@dataclass(frozen=True, eq=False)
+class MaskParts:
+    """Masks of several forms that together are one object."""
+
+    parts: Sequence["WrittenMask"]
+
+
+WrittenMask = Polygons | WrittenRle | BoxedRuns | MaskParts | None
 
 
 @dataclass(frozen=True)

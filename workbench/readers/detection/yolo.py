@@ -7,6 +7,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from workbench.core import limits
+from workbench.core.box_fields import BOX, Field
 from workbench.core.errors import InputError
 from workbench.core.inventory import InputItem
 from workbench.core.options import ImportOptions
@@ -14,8 +15,11 @@ from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.detection.box_file import BoxFile, ImageEntry, whole_number
 from workbench.readers.detection.class_names import has_only_indices, names_in, with_names
 from workbench.readers.detection.documents import has_yaml_key, read_yaml
+from workbench.readers.detection.dota import is_dota, read_dota
+from workbench.readers.detection.field_orders import field_orders
 from workbench.readers.detection.fields import Fields
-from workbench.readers.detection.text import read_box_text
+from workbench.readers.detection.text import text_boxes
+from workbench.readers.detection.text_rows import is_companion, read_rows
 from workbench.readers.detection.yolo_skeleton import keypoint_numbers_in
 from workbench.readers.files import files_below, plain_path, read_text
 from workbench.readers.photos import is_photo, swap_folder
@@ -34,14 +38,34 @@ def names_a_split(head: str) -> bool:
     return has_yaml_key(head, *SPLITS)
 
 
-def read_data_yaml(path: Path, options: ImportOptions, progress: Progress) -> BoxFile:
+def splits_in(path: Path, encoding: str) -> list[str]:
+    """Returns the keys of the splits that a data.yaml names, the validation split first. Equal splits are one."""
+    settings = settings_in(read_yaml(path, encoding))
+    by_place: dict[str, str] = {}
+    for split in filter(settings.get, SPLITS):
+        by_place.setdefault(settings[split] if isinstance(settings[split], str) else split, split)
+    return list(by_place.values())
+
+
+def label_folders_of(path: Path, split: str, encoding: str) -> list[Path]:
+    """Returns the folders that hold a split's labels and no others, as far as they are found."""
+    settings = settings_in(read_yaml(path, encoding))
+    try:
+        places = [_locate(path, settings.get("path"), entry, split) for entry in _entries(settings, split)]
+    except InputError:
+        return []
+    return [_label_folder(place) for place in places if not place.is_file()]
+
+
+def read_data_yaml(split: str, path: Path, options: ImportOptions, progress: Progress) -> list[BoxFile]:
+    """Returns the boxes of one split."""
     document = read_yaml(path, options.encoding)
     settings = settings_in(document)
     is_named = "names" in settings or "nc" not in settings
     names = names_in(document, path) if is_named else _unnamed_classes(path, settings["nc"])
-    if not (split := next((split for split in SPLITS if settings.get(split)), None)):
+    if not settings.get(split):
         raise InputError(
-            f'{path.name} has no "val" split.',
+            f'{path.name} has no "{split}" split.',
             remedy("Give the folder of labels as the truth, and this file with ", OptionValue("names"), "."),
         )
     photo_of, labels = split_files(path, settings, split, options.encoding)
@@ -51,7 +75,8 @@ def read_data_yaml(path: Path, options: ImportOptions, progress: Progress) -> Bo
         )
 
     home = _common_folder([*labels, *photo_of])
-    file = read_box_text(home, sorted(labels.values()), options, progress, settings=settings)
+    files = [file for file in sorted(labels.values()) if not is_companion(file, options.encoding)]
+    file = _read_labels(home, files, settings, options, progress)
     photos = _common_folder(list(photo_of.values())) if photo_of else None
     stems = dict.fromkeys([*(home / entry.title for entry in file.images), *photo_of])
     images = [
@@ -62,8 +87,6 @@ def read_data_yaml(path: Path, options: ImportOptions, progress: Progress) -> Bo
         )
         for stem in stems
     ]
-    if file.format == "VOC results":
-        raise InputError(f'{path.name}: the "{split}" split holds VOC results, not labels. Check its path.')
     roles = {"names" if is_named else "nc": "class names", "path": "split", split: "split", "kpt_shape": "row layout"}
     fields = Fields(roles)
     fields.add_record(settings)
@@ -75,12 +98,21 @@ def read_data_yaml(path: Path, options: ImportOptions, progress: Progress) -> Bo
         is_predictions=False,
         lists_empty_images=bool(photos),
         photos=photos,
-        renamings=(),
-        as_poses=None,
+        fields=(),
         keypoint_numbers=file.keypoint_numbers or keypoint_numbers_in(settings),
         inventory=(*fields.inventory(path.name), InputItem("folder", home.name, role="labels"), *file.inventory),
     )
-    return with_names(file, names, path if is_named else None) if has_only_indices(file) else file
+    return [with_names(file, names, path if is_named else None) if has_only_indices(file) else file]
+
+
+def _read_labels(
+    home: Path, files: list[Path], settings: Mapping[str, Any], options: ImportOptions, progress: Progress
+) -> BoxFile:
+    if is_dota(files, options.encoding):
+        return read_dota(home, files, options, progress)
+    rows, keypoint_numbers = read_rows(home, files, options.encoding, progress), keypoint_numbers_in(settings)
+    orders = [order for order in field_orders(rows, keypoint_numbers) if Field.IMAGE not in order]
+    return text_boxes(rows, orders[0] if orders else (Field.CLASS, *BOX), keypoint_numbers, settings)
 
 
 def settings_in(document: object) -> dict[str, Any]:
@@ -95,10 +127,9 @@ def split_files(
 
     Raises `InputError` if the split is not found.
     """
-    written = settings[split] if isinstance(settings[split], list) else [settings[split]]
     photo_of: dict[Path, Path] = {}
     labels: dict[Path, Path] = {}
-    for entry in written:
+    for entry in _entries(settings, split):
         place = _locate(path, settings.get("path"), entry, split)
         for photo in _photos(place, path, encoding):
             photo_of[_label_folder(photo.parent) / photo.stem] = photo
@@ -107,6 +138,11 @@ def split_files(
             found = {f.with_suffix(""): f for f in _files(folder) if f.suffix.lower() == ".txt"}
             labels |= {stem: file for stem, file in found.items() if stem in photo_of or not is_list}
     return photo_of, labels
+
+
+def _entries(settings: Mapping[str, Any], split: str) -> list[Any]:
+    written = settings.get(split)
+    return written if isinstance(written, list) else [written]
 
 
 def _unnamed_classes(path: Path, count: object) -> dict[int, None]:

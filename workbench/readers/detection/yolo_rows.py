@@ -52,7 +52,6 @@ class PlainRows:
     is_pose: Bools
     keypoint_numbers: int  # how many numbers of a row were keypoints
     has_track_ids: bool
-    may_have_track_ids: bool  # the numbers that are taken for scores could be ids as well
 
     @property
     def polygons(self) -> int:
@@ -79,12 +78,24 @@ def row_shapes(rows: Rows, plain: PlainRows, skeleton: Callable[[], WrittenSkele
     )
 
 
-def plain_rows(rows: Rows, stated_keypoint_numbers: Callable[[], int]) -> PlainRows:
-    """Every row has at least four numbers. The callable gives the product of `kpt_shape`, or 0 if it is unknown."""
+def with_empty_masks_filled(rows: Rows) -> Rows:
+    """Returns the rows with a box of no size in each that has only a confidence, as that of an empty mask has."""
+    is_empty = rows.lengths == 1
+    if not is_empty.any() or not (rows.lengths[~is_empty] % 2).all():
+        return rows
+    values, lengths = np.insert(rows.values, np.repeat(rows.starts[is_empty], 4), 0), rows.lengths + 4 * is_empty
+    return Rows(values, np.cumsum(lengths) - lengths, lengths, rows.file)
+
+
+def may_end_in_track_ids(rows: Rows) -> bool:
+    """Returns whether the whole numbers that end rows of boxes could be track ids as well as scores in percent."""
+    has_id, is_certain = _track_ids(rows, rows.lengths)
+    return bool(has_id.any()) and not is_certain
+
+
+def plain_rows(rows: Rows, keypoint_numbers: int) -> PlainRows:
+    """Every row has at least four numbers. In a row of a pose, `keypoint_numbers` follow the box."""
     boxes, lengths = rows.first(4), rows.lengths
-    keypoint_numbers = 0
-    if (lengths > 5).any():
-        keypoint_numbers = stated_keypoint_numbers() or _keypoint_numbers(rows.spread())
     is_pose = (lengths >= 4 + keypoint_numbers) & (lengths <= 6 + keypoint_numbers) & (keypoint_numbers > 0)
     widths = lengths - keypoint_numbers * is_pose
     in_fractions = bool((np.abs(boxes) <= LARGEST_FRACTION).all())
@@ -99,11 +110,8 @@ def plain_rows(rows: Rows, stated_keypoint_numbers: Callable[[], int]) -> PlainR
         if all(abs(number) <= LARGEST_FRACTION for number in numbers):
             values[row, :4], widths[row] = _box_around(numbers), 4 + len(numbers) % 2
             polygon_lengths[row] = len(numbers) // 2 * 2
-    has_ids = bool(has_id.any())
     used_numbers = keypoint_numbers if is_pose.any() else 0
-    return PlainRows(
-        values, widths, polygon_lengths, is_pose, used_numbers, has_ids and is_certain, has_ids and not is_certain
-    )
+    return PlainRows(values, widths, polygon_lengths, is_pose, used_numbers, bool(has_id.any()) and is_certain)
 
 
 def _box_around(polygon: list[float]) -> tuple[float, float, float, float]:
@@ -134,8 +142,9 @@ def _track_ids(rows: Rows, widths: Ints) -> tuple[Bools, bool]:
     return has_id, bool(ids.min() == 1 or ids.max() > _LARGEST_PERCENTAGE or (widths != 5).any())
 
 
-def _keypoint_numbers(rows: Rows) -> int:
+def clear_keypoint_numbers(rows: Rows) -> int:
     """Returns how many numbers of each row are keypoints, or 0 if the rows are not clearly poses."""
+    rows = rows.spread()
     length = int(rows.lengths.min())
     if length < 7 or rows.lengths.max() > length + 1:
         return 0
@@ -157,6 +166,8 @@ def keypoint_numbers_if_poses(rows: Rows) -> int:
 
     A point has two numbers or three, and a confidence may follow. The layout with most points in their box wins.
     """
+    if count := clear_keypoint_numbers(rows):
+        return count
     length = int(rows.lengths.min())
     if length != rows.lengths.max():
         return 0

@@ -17,7 +17,10 @@ from workbench.readers.photos import opened_image
 from workbench.utils.arrays import Ints, run_starts
 
 COLOUR = 1 << 24
+WHITE, BLACK = COLOUR | 0xFFFFFF, COLOUR
 _LOSSY_FORMATS = ("JPEG", "MPO")
+_JPEG_TINT = 16  # what JPEG may add to one channel of a grey
+_GLIMPSE_SIDE = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,19 +30,54 @@ class LabelImage:
     is_lossy: bool
 
 
-def read_label_image(path: Path) -> LabelImage:
+def read_label_image(path: Path, page: int = 0) -> LabelImage:
     """Never converts to grey, in which colours would merge. Raises `InputError` if the image cannot hold labels."""
+    with reading(path), opened_image(path, path.name) as image:
+        image.seek(page)
+        return _decoded(image, path)
+
+
+def glimpse_of(path: Path) -> LabelImage:
+    """Returns a spread of the image's pixels, which is quick to have even of a large photo."""
     with reading(path), opened_image(path, path.name) as image:
         if image.width * image.height > limits.PHOTO_PIXELS:
             raise Image.DecompressionBombError
-        palette = _colour_codes(np.reshape(image.getpalette() or [], (-1, 3))) if image.mode in ("P", "PA") else ()
-        if image.mode in ("LA", "PA"):
-            pixels = np.asarray(image)[..., 0]
-        else:
-            pixels = np.asarray(image if len(image.getbands()) == 1 else image.convert("RGB"))
-        is_lossy = image.format in _LOSSY_FORMATS
-    codes = _colour_codes(pixels) if pixels.ndim == 3 else _values(pixels, path)
-    return LabelImage(codes, tuple(map(int, palette)), is_lossy)
+        image.draft(image.mode, (2 * _GLIMPSE_SIDE, 2 * _GLIMPSE_SIDE))
+        size = min(image.width, _GLIMPSE_SIDE), min(image.height, _GLIMPSE_SIDE)
+        return _decoded(image.resize(size, Image.Resampling.NEAREST), path, image.format)
+
+
+def page_count(path: Path) -> int:
+    if path.suffix.lower() not in (".tif", ".tiff"):
+        return 1
+    with reading(path), opened_image(path, path.name) as image:
+        return int(getattr(image, "n_frames", 1))
+
+
+def _decoded(image: Image.Image, path: Path, format: str | None = None) -> LabelImage:
+    if image.width * image.height > limits.PHOTO_PIXELS:
+        raise Image.DecompressionBombError
+    is_lossy = (format or image.format) in _LOSSY_FORMATS
+    palette = _colour_codes(np.reshape(image.getpalette() or [], (-1, 3))).tolist() if image.mode in ("P", "PA") else []
+    if image.mode in ("LA", "PA"):
+        pixels = np.asarray(image)[..., 0]
+    else:
+        pixels = np.asarray(image if len(image.getbands()) == 1 else image.convert("RGB"))
+    if pixels.ndim == 3 and is_lossy and np.ptp(pixels, axis=2).max() <= _JPEG_TINT:
+        pixels = pixels[..., 1]
+    if palette[:2] == [WHITE, BLACK] and pixels.max() <= 1:
+        # An optimiser has put the first colour that it met first, but white is the foreground.
+        pixels, palette = 1 - pixels, [BLACK, WHITE]
+    return LabelImage(_colour_codes(pixels) if pixels.ndim == 3 else _values(pixels, path), tuple(palette), is_lossy)
+
+
+def scaled_to(codes: Ints, shape: tuple[int, ...]) -> Ints:
+    """Returns the codes at that height and width, by nearest neighbour."""
+    if codes.shape == shape:
+        return codes
+    rows, columns = ((2 * np.arange(new) + 1) * old // (2 * new) for new, old in zip(shape, codes.shape, strict=True))
+    scaled: Ints = codes[rows[:, None], columns]
+    return scaled
 
 
 def _colour_codes(rgb: NDArray[Any]) -> Ints:
@@ -81,12 +119,14 @@ class LabelPixels:
 def load_labels(files: Sequence[LabelFile], longest_side: int) -> LabelPixels:
     """Returns the true and the predicted class of every so many pixels. Raises `InputError`."""
     sides: list[Ints] = []
+    shape: tuple[int, ...] = ()  # the truth's
     for file in files:
-        codes, coding = read_label_image(file.path).codes, file.coding
-        step = -(-max(codes.shape) // longest_side)
-        codes = codes[step // 2 :: step, step // 2 :: step] if min(codes.shape) > step else codes
+        codes, coding = read_label_image(file.path, file.page).codes, file.coding
+        shape = shape or codes.shape
+        codes, step = scaled_to(codes, shape), -(-max(shape) // longest_side)
+        codes = codes[step // 2 :: step, step // 2 :: step] if min(shape) > step else codes
         place = np.searchsorted(coding.codes, codes).clip(max=len(coding.codes) - 1)
-        if (coding.codes[place] != codes).any() or (sides and sides[0].shape != codes.shape):
+        if (coding.codes[place] != codes).any():
             raise InputError(f"{file.path.name} has changed since it was read. Reload the files.")
         sides.append(coding.classes[place] - NO_CLASS)
     if len(sides) == 1:

@@ -1,231 +1,285 @@
-"""Counting the pixels of each model's label images against the truth's."""
+"""From the sides of some label images to a run for each model."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from workbench.core import limits
-from workbench.core.errors import InputError, OptionError
+from workbench.core.errors import InputError
+from workbench.core.image_reading import ImageReading
 from workbench.core.images import NO_CLASS, Images, LabelCoding, LabelFile
 from workbench.core.inventory import InputItem
 from workbench.core.notes import Note
 from workbench.core.options import ClassIds, ImportOptions
+from workbench.core.reading_errors import Question
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.segmentation import PixelCounts, SegmentationDataset, SegmentationRun
-from workbench.readers.detection.class_names import find_names
-from workbench.readers.files import files_below, plain_path
-from workbench.readers.photos import is_photo
-from workbench.readers.segmentation.class_names import named_classes
-from workbench.readers.segmentation.folders import FilePairs, LabelFolders, paired_files, photo_folder
-from workbench.readers.segmentation.label_images import COLOUR, paired_codes, read_label_image
-from workbench.readers.segmentation.label_values import Side, colour_name, label_values
+from workbench.readers.files import plain_path
+from workbench.readers.image_readings import Readings, stated_reading, with_splits_marked
+from workbench.readers.image_words import name_in_project, pairing_facts
+from workbench.readers.path_words import run_name
+from workbench.readers.segmentation import cityscapes
+from workbench.readers.segmentation.candidates import Cells, FilePair, LabelCandidates
+from workbench.readers.segmentation.class_names import is_background, named_classes
+from workbench.readers.segmentation.label_photos import photos_behind
+from workbench.readers.segmentation.label_sets import FilePairs, LabelSet
+from workbench.readers.segmentation.label_values import value_name
+from workbench.readers.segmentation.pixel_counts import NO_CODE, CountedPage, check_class_count
+from workbench.readers.segmentation.propose.image_pairs import pairing_choices, why_no_model
+from workbench.readers.segmentation.propose.values import ignore_label_choices, value_choices
+from workbench.readers.segmentation.sides import LabelSides
 from workbench.readers.unanswered import absent_items_that_count, are_compared
-from workbench.utils.arrays import Bools, Ints
-from workbench.utils.parallel import in_parallel
+from workbench.utils.arrays import Bools
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted, listed
 
-_LoneFiles = tuple[list[Path], list[Path]]  # those of the truth and of the predictions that take no part
-_NO_CODE = -1
-_BY_FAR = 4  # times as many right pixels under a shift of the values as without it
 
+def segmentation_runs(
+    sides: LabelSides, options: ImportOptions, fixed: Sequence[ImageReading], progress: Progress
+) -> list[SegmentationRun]:
+    """Returns a run for each model. One that has a Reading among those that are `fixed` is read that way.
 
-@dataclass(frozen=True, eq=False)
-class _Counted:
-    """One pair of images. Without a prediction, every predicted code is `_NO_CODE`."""
-
-    size: tuple[int, int]  # width and height
-    codes: tuple[Ints, Ints]  # the true and the predicted code of each cell
-    pixels: Ints
-    palettes: tuple[tuple[int, ...], tuple[int, ...]]
-    is_lossy: tuple[bool, bool]
-
-
-def segmentation_runs(folders: LabelFolders, options: ImportOptions, progress: Progress) -> list[SegmentationRun]:
-    """Returns a run for each model. Raises `InputError`, with the file's name, for images that do not fit."""
-    if options.splits:
-        raise OptionError("split", "cannot be used: it takes tables. Open each split's label images on their own.")
-    every = [paired_files(folders.truth, model) for model in folders.models]
-    runs = []
-    for model, pairs in zip(folders.models, every, strict=True):
-        has = pairs.is_answered
-        peer_has = np.logical_or.reduce([other.is_answered for other in every if are_compared(has, other.is_answered)])
-        counts = absent_items_that_count(~has, peer_has, empty=0, listed=int(has.sum()), missing=options.missing)
-        runs.append(_run(folders, model, pairs, has | counts, options.for_file(model), progress))
-    return runs
-
-
-def _run(
-    folders: LabelFolders, model: Path, pairs: FilePairs, is_kept: Bools, options: ImportOptions, progress: Progress
-) -> SegmentationRun:
-    homes, kept = (plain_path(folders.truth).name, plain_path(model).name), np.flatnonzero(is_kept).tolist()
-    left_out = np.flatnonzero(~is_kept).tolist()
-    lone = [pairs.truths[place] for place in left_out], pairs.lone_predictions
-
-    def count(done: int) -> _Counted:
-        progress(f"Reading {homes[1]}", done / len(kept))
-        return _counted(pairs.truths[kept[done]], pairs.predictions[kept[done]], homes)
-
-    images = in_parallel(count, range(len(kept)), 10_000 * len(kept))
-    sides = _side(images, 0, homes[0]), _side(images, 1, homes[1])
-    values = label_values(*sides, options)
-    codes = [np.concatenate([counted_image.codes[at] for counted_image in images]) for at in (0, 1)]
-    places = [np.searchsorted(side.codes, own) for side, own in zip(sides, codes, strict=True)]
-    truth, predicted, is_answered = values.truth[places[0]], values.predicted[places[1]], codes[1] != _NO_CODE
-    image = np.repeat(np.arange(len(images)), [len(each.pixels) for each in images])
-    pixels, is_counted = np.concatenate([each.pixels for each in images]), truth != values.ignore_label
-    if not is_counted.any():
-        advice = remedy("Name another with ", OptionValue("ignore_label"), ".")
-        raise InputError(f"Every pixel of {homes[0]} has the ignore label, {values.ignore_label}.", advice)
-    present = set(np.unique(np.r_[truth[is_counted], predicted[is_counted & is_answered]]).tolist()) - {
-        values.ignore_label
-    }
-    _check_classes(len(present), " and ".join(homes))
-    names_file = folders.names or find_names(folders.truth, options.encoding)
-    names, name_notes = named_classes(present, values.ignore_label, names_file, options.encoding)
-    index = {value: place for place, value in enumerate(names)}
-    codings = [
-        LabelCoding(side.codes, np.array([index.get(value, NO_CLASS) for value in own.tolist()]))
-        for side, own in zip(sides, (values.truth, values.predicted), strict=True)
+    Raises `ImageReadingError` if a Reading is unclear, and `InputError`, with the file's name, for a bad image.
+    """
+    readings, left_out = _readings(candidates_of(sides, options, progress), fixed)
+    sides = replace(sides, left_out=sides.left_out | left_out)
+    every = [candidates.pairs(reading) for candidates, reading in readings.items()]
+    runs = [
+        _run(candidates, reading, _kept(candidates.pairs(reading), every, options), sides)
+        for candidates, reading in readings.items()
     ]
-    true_class, predicted_class = (coding.classes[own[is_counted]] for coding, own in zip(codings, places, strict=True))
-    predicted_class = np.where((predicted_class == NO_CLASS) | ~is_answered[is_counted], len(names), predicted_class)
-    folder, image_names = photo_folder(folders, [pairs.names[place] for place in kept])
-    files = (filter(None, (pairs.truths[place], pairs.predictions[place])) for place in kept)
-    label_files = [tuple(map(LabelFile, own, codings)) for own in files]
-    is_compared = is_counted & is_answered
-    sizes = np.array([each.size for each in images], dtype=float)
-    ignored = int(pixels[~is_counted].sum())
-    facts = [f'truth "{homes[0]}"', f'predictions "{homes[1]}" (label images)']
-    facts += [f'names "{names_file.name}"'] if names_file else []
-    facts += [f"ignore label {values.ignore_label} ({ignored / pixels.sum():.1%} of the pixels)"] if ignored else []
-    name = plain_path(model).stem if model.is_file() else homes[1]
+    return with_splits_marked(runs, [candidates.truth(own).split for candidates, own in readings.items()], options)
+
+
+def _readings(
+    found: Sequence[LabelCandidates], fixed: Sequence[ImageReading]
+) -> tuple[dict[LabelCandidates, ImageReading], dict[LabelSet, str]]:
+    """Returns each model's Reading, and why other folders of a project are left out. One at least is read."""
+    starts = {candidates: readings_of(candidates, fixed) for candidates in found}
+    optional = [own for own in found if own.model.labels.root and not starts[own].is_fixed] if len(found) > 1 else []
+    reasons: dict[LabelCandidates, str] = {}
+    for candidates in optional:
+        with suppress(InputError):  # reading it will say what is wrong
+            reasons[candidates] = (
+                "" if starts[candidates].start.pair_by else why_no_model(candidates, starts[candidates].start)
+            )
+    readings: dict[LabelCandidates, ImageReading] = {}
+    faults = []
+    for candidates in [own for own in found if not reasons.get(own)] or found:
+        try:
+            readings[candidates] = readings_of(candidates, fixed, list(readings.values())).chosen().reading
+        except InputError as fault:
+            if candidates not in optional or isinstance(fault, Question):
+                raise
+            faults.append(fault)
+            reasons[candidates] = fault.cause
+    if not readings:
+        raise faults[0]
+    return readings, {own.model.labels: reason for own, reason in reasons.items() if own not in readings}
+
+
+def candidates_of(sides: LabelSides, options: ImportOptions, progress: Progress) -> list[LabelCandidates]:
+    return [LabelCandidates(model, sides.names, options, progress) for model in sides.models]
+
+
+def readings_of(
+    candidates: LabelCandidates, fixed: Sequence[ImageReading] = (), siblings: Sequence[ImageReading] = ()
+) -> Readings:
+    """Returns the Readings of one model, which the rules put together in this order."""
+    model, options = candidates.model, candidates.options
+    stated = replace(
+        stated_reading(model.labels.path, options),
+        model=model.pattern,
+        label_map=options.label_map or None,
+        ignore_label=options.ignore_label,
+    )
+    of_the_folder = (reading for reading in fixed if plain_path(reading.path) == plain_path(stated.path))
+    own = next((reading for reading in of_the_folder if reading.model == stated.model), None)
+    rules = [partial(rule, candidates) for rule in (pairing_choices, value_choices, ignore_label_choices)]
+    return Readings(own or stated, rules, options, own is not None, siblings)
+
+
+def _kept(pairs: FilePairs, every: Sequence[FilePairs], options: ImportOptions) -> Bools:
+    """Returns which true images take part: those with a prediction, and those without one that count as wrong."""
+    has = pairs.is_answered
+    peers = [other.is_answered for other in every if other.truths == pairs.truths]
+    peer_has = np.logical_or.reduce([other for other in peers if are_compared(has, other)])
+    return has | absent_items_that_count(~has, peer_has, empty=0, listed=int(has.sum()), missing=options.missing)
+
+
+def _run(candidates: LabelCandidates, reading: ImageReading, is_kept: Bools, sides: LabelSides) -> SegmentationRun:
+    pairs, truth, labels = candidates.pairs(reading), candidates.truth(reading), candidates.model.labels
+    kept, left_out = np.flatnonzero(is_kept).tolist(), np.flatnonzero(~is_kept).tolist()
+    files = [(pairs.truths[place], pairs.predictions[place]) for place in kept]
+    cells = candidates.cells(reading, files)
+    is_counted = cells.truth != reading.ignore_label
+    if candidates.is_cityscapes(reading):
+        is_counted &= cells.truth != cityscapes.VOID
+    names, name_notes = _classes(candidates, reading, cells, is_counted)
+    photos, photo_names = photos_behind(sides, truth, candidates.options, [pairs.names[place] for place in kept])
+    images = _images(photos, photo_names, files, candidates.pages(files), _codings(cells, names))
+    lone = [pairs.truths[place] for place in left_out], pairs.lone_predictions
+    name = run_name(labels.path, labels.root)
+    name = f"{name} {candidates.model.pattern}" if candidates.model.pattern else name
     return SegmentationRun(
         name=name,
         model=name,
-        reading=" · ".join(facts),
-        paths=(model, folders.truth, *filter(None, (folders.photos, folders.names))),
-        label_folders=(model, folders.truth),
-        inventory=tuple(_inventory(folders, model, lone, names_file, folder, options, is_ignored=bool(ignored))),
+        read_as=reading,
+        reading=_in_words(candidates, reading, ignored=cells.pixels[~is_counted].sum() / cells.pixels.sum()),
+        paths=(labels.path, truth.path, *filter(None, (sides.photos, sides.names))),
+        found_in=tuple(dict.fromkeys(filter(None, (labels.root, truth.root)))),
+        label_folders=(labels.path, truth.path),
+        inventory=(*_inventory(candidates, reading, sides, lone, photos), *_unused_options(candidates, is_counted)),
         notes=(
-            *folders.notes,
-            *_unpaired_notes(lone, homes),
-            *values.notes,
+            *sides.notes,
+            *_unpaired_notes(lone, (truth.title, labels.title)),
+            *cells.notes,
+            *_size_notes(cells.pages, labels.title),
             *name_notes,
-            *_shift_notes(truth[is_compared], predicted[is_compared], pixels[is_compared], homes[1]),
         ),
         dataset=SegmentationDataset(
-            images=Images(tuple(image_names), sizes, folder, label_files=label_files),
-            classes=tuple(names.values()),
-            ids=np.arange(len(images)),
-            background=_background(names),
+            images=images, classes=tuple(names.values()), ids=np.arange(len(images)), background=_background(names)
         ),
-        predictions=PixelCounts.summed(image[is_counted], true_class, predicted_class, pixels[is_counted]),
+        predictions=_pixel_counts(cells, is_counted, list(names)),
+        true_values=tuple(map(value_name, np.unique(cells.truth).tolist())),
+        predicted_values=_predicted_values(candidates, reading),
         skipped=sum(map(len, lone)),
         left_out=tuple(pairs.names[place] for place in left_out),
     )
 
 
-def _counted(truth_file: Path, predicted_file: Path | None, homes: tuple[str, str]) -> _Counted:
-    truth = read_label_image(truth_file)
-    height, width = truth.codes.shape
-    if predicted_file is None:
-        codes, counts = np.unique(truth.codes, return_counts=True)
-        _check_classes(len(codes), truth_file.name)
-        both = codes.astype(np.int64), np.full(len(codes), _NO_CODE)
-        return _Counted((width, height), both, counts, (truth.palette, ()), (truth.is_lossy, False))
-    predicted = read_label_image(predicted_file)
-    own_height, own_width = predicted.codes.shape
-    if (height, width) != (own_height, own_width):
-        raise InputError(
-            f"{predicted_file.name} is {own_width} × {own_height} pixels in {homes[1]}, but its truth in {homes[0]} is "
-            f"{width} × {height}. Scale the predictions to the truth's size, by nearest neighbour."
-        )
-    true_codes, predicted_codes, pixels = paired_codes(truth.codes, predicted.codes)
-    for file, codes in ((truth_file, true_codes), (predicted_file, predicted_codes)):
-        _check_classes(len(np.unique(codes)), file.name)
-    palettes, is_lossy = (truth.palette, predicted.palette), (truth.is_lossy, predicted.is_lossy)
-    return _Counted((width, height), (true_codes, predicted_codes), pixels, palettes, is_lossy)
+def _classes(
+    candidates: LabelCandidates, reading: ImageReading, cells: Cells, is_counted: Bools
+) -> tuple[dict[int, str], list[Note]]:
+    """Returns each class's name by its value, rising."""
+    truth = candidates.truth(reading)
+    if not is_counted.any():
+        advice = remedy("Name another with ", OptionValue("ignore_label"), ".")
+        raise InputError(f"Every pixel of {truth.title} has the ignore label, {reading.ignore_label}.", advice)
+    if candidates.is_cityscapes(reading):
+        return {value: name for value, name in cityscapes.NAMES.items() if value != reading.ignore_label}, []
+    present = set(np.union1d(cells.truth[is_counted], cells.predicted[is_counted]).tolist())
+    present -= {reading.ignore_label, NO_CODE}
+    check_class_count(len(present), f"{truth.title} and {candidates.model.labels.title}")
+    return named_classes(present, reading.ignore_label, candidates.names_file(reading), candidates.options.encoding)
 
 
-def _check_classes(count: int, name: str) -> None:
-    if count > limits.MATRIX_CLASSES:
-        raise InputError(
-            f"{name}: {count:,} values or colours are past the limit of {limits.MATRIX_CLASSES:,} classes. "
-            "Label images have one for each class: save them as PNG, without blending or smoothing."
-        )
+def _predicted_values(candidates: LabelCandidates, reading: ImageReading) -> dict[str, int]:
+    """Returns the pixels of each value that a map can name. A shift or a data set's own ids leave none."""
+    if reading.class_ids is not ClassIds.AS_IS or candidates.is_cityscapes(reading):
+        return {}
+    cells = candidates.cells(replace(reading, label_map=None))
+    values, place = np.unique(cells.predicted, return_inverse=True)
+    pixels = np.bincount(place, cells.pixels).astype(int)
+    return dict(zip(map(value_name, values.tolist()), pixels.tolist(), strict=True))
 
 
-def _side(images: Sequence[_Counted], at: int, name: str) -> Side:
-    codes = [np.setdiff1d(each.codes[at], [_NO_CODE]) for each in images]
-    palettes = {each.palettes[at] for each in images} - {()}
-    is_lossy = any(each.is_lossy[at] for each in images)
-    return Side(name, np.unique(np.concatenate(codes)), max(map(len, codes)), palettes, is_lossy)
+def _codings(cells: Cells, names: Mapping[int, str]) -> list[LabelCoding]:
+    index = {value: place for place, value in enumerate(names)}
+    return [
+        LabelCoding(side.codes, np.array([index.get(value, NO_CLASS) for value in values.tolist()], dtype=int))
+        for side, values in zip(cells.sides, cells.values, strict=True)
+    ]
+
+
+def _images(
+    folder: Path | None,
+    names: Sequence[str],
+    files: Sequence[FilePair],
+    pages: Sequence[Sequence[CountedPage]],
+    codings: Sequence[LabelCoding],
+) -> Images:
+    """Returns an image for each page, under its file's name."""
+    image_names, sizes, label_files = [], [], []
+    for name, pair, own_pages in zip(names, files, pages, strict=True):
+        for page in own_pages:
+            image_names.append(name)
+            sizes.append(page.size)
+            sides = zip(filter(None, pair), codings, strict=False)
+            label_files.append(tuple(LabelFile(file, coding, page.page) for file, coding in sides))
+    return Images(tuple(image_names), np.array(sizes, dtype=float), folder, label_files=label_files)
+
+
+def _pixel_counts(cells: Cells, is_counted: Bools, values: Sequence[int]) -> PixelCounts:
+    """A predicted value that is no class counts for the place after the last one."""
+    image = np.repeat(np.arange(len(cells.pages)), [len(page.pixels) for page in cells.pages])
+    truth, predicted = cells.truth[is_counted], cells.predicted[is_counted]
+    predicted_class = np.where(np.isin(predicted, values), np.searchsorted(values, predicted), len(values))
+    true_class = np.searchsorted(values, truth)
+    return PixelCounts.summed(image[is_counted], true_class, predicted_class, cells.pixels[is_counted])
 
 
 def _background(names: Mapping[int, str]) -> int | None:
     """It is the class of that name. Without one it is the value 0 or black, unless that is named as something else."""
-    for place, name in enumerate(names.values()):
-        if name.casefold().strip("_ ") in ("background", "bg", "0", colour_name(COLOUR)):
-            return place
-    return None
+    places = (place for place, name in enumerate(names.values()) if is_background(name) or name in ("0", "#000000"))
+    return next(places, None)
 
 
-def _unpaired_notes(lone: _LoneFiles, homes: tuple[str, str]) -> Iterator[Note]:
+def _in_words(candidates: LabelCandidates, reading: ImageReading, *, ignored: float) -> str:
+    truth, labels = (
+        name_in_project(own.path, own.root) for own in (candidates.truth(reading), candidates.model.labels)
+    )
+    facts = [f'truth "{truth}"', f'predictions "{labels}" (label images)', *pairing_facts(reading)]
+    is_cityscapes, names_file = candidates.is_cityscapes(reading), candidates.names_file(reading)
+    if is_cityscapes:
+        facts.append(f"Cityscapes' {'training' if reading.class_ids is ClassIds.CITYSCAPES else 'label'} ids")
+    elif names_file:
+        facts.append(f'names "{names_file.name}"')
+    if ignored:
+        what = "void labels ignored" if is_cityscapes else f"ignore label {reading.ignore_label}"
+        facts.append(f"{what} ({ignored:.1%} of the pixels)")
+    return " · ".join(facts)
+
+
+def _unpaired_notes(lone: tuple[list[Path], list[Path]], homes: tuple[str, str]) -> Iterator[Note]:
     for files, home, lack in zip(lone, homes, ("prediction", "truth"), strict=True):
         if files:
             names = listed(file.name for file in files)
             yield Note("rows-skipped", f"Skipped {counted(len(files), 'image')} of {home} without a {lack}: {names}.")
 
 
-def _shift_notes(truth: Ints, predicted: Ints, pixels: Ints, name: str) -> Iterator[Note]:
-    """MMSegmentation lowers the values by one where 0 is unlabelled. A weak model is never repaired unasked."""
-    right = pixels[truth == predicted].sum()
-    for shift, class_ids in ((1, ClassIds.PLUS_ONE), (-1, ClassIds.MINUS_ONE)):
-        is_right = truth == predicted + shift
-        if pixels[is_right].sum() > max(_BY_FAR * right, 0.4 * pixels.sum()) and len(np.unique(truth[is_right])) > 1:
-            options = [OptionValue("class_ids", str(class_ids))]
-            options += [OptionValue("ignore_label", "0")] if shift > 0 and (truth == 0).any() else []
-            way, shifted = "raised" if shift > 0 else "lowered", pixels[is_right].sum() / pixels.sum()
-            message = (
-                f"The values of {name} seem to be shifted. As they are, {right / pixels.sum():.0%} of the pixels are "
-                f"right; {way} by one, {shifted:.0%} are."
-            )
-            yield Note("class-ids-doubtful", message, remedies=(remedy("If so, add ", options, "."),))
+def _size_notes(pages: Sequence[CountedPage], name: str) -> Iterator[Note]:
+    if scaled := [page for page in pages if page.encodings[-1].size != page.size]:
+        own, true = ("{} × {}".format(*encoding.size) for encoding in reversed(scaled[0].encodings))
+        message = (
+            f"{name} has {counted(len(scaled), 'image')} of another size than the truth, such as {own} for {true}. "
+            "Each is scaled to its truth, by nearest neighbour."
+        )
+        yield Note("predictions-scaled", message)
 
 
 def _inventory(
-    folders: LabelFolders,
-    model: Path,
-    lone_files: _LoneFiles,
-    names_file: Path | None,
+    candidates: LabelCandidates,
+    reading: ImageReading,
+    sides: LabelSides,
+    lone_files: tuple[list[Path], list[Path]],
     photos: Path | None,
-    options: ImportOptions,
-    *,
-    is_ignored: bool,
 ) -> Iterator[InputItem]:
-    for path, role, lone in (
-        (folders.truth, "truth", lone_files[0]),
-        (model, "predictions", lone_files[1]),
-    ):
-        home = plain_path(path).name
-        yield InputItem("folder" if path.is_dir() else "file", home, role=role)
-        others = (
-            [file for file in files_below(path) if not is_photo(file) and file != names_file] if path.is_dir() else []
-        )
-        for suffix, count in Counter(file.suffix.lower() for file in (*lone, *others)).items():
+    names_file = candidates.names_file(reading)
+    sets = candidates.truth(reading), candidates.model.labels
+    for labels, role, lone in zip(sets, ("truth", "predictions"), lone_files, strict=True):
+        yield InputItem("folder" if labels.path.is_dir() else "file", labels.title, role=role)
+        inside = [folder for folder in sides.folders if folder.path.is_relative_to(labels.path)]
+        others = {file for folder in inside for file in {*folder.files}.difference(folder.images, [names_file])}
+        for suffix, count in sorted(Counter(file.suffix.lower() for file in (*lone, *others)).items()):
             warning = "Only image files are read as labels. Save arrays as PNG." if suffix in (".npy", ".npz") else ""
-            yield InputItem("file", f"*{suffix} ({counted(count, 'file')})", home, warning=warning)
+            yield InputItem("file", f"*{suffix} ({counted(count, 'file')})", labels.title, warning=warning)
+    for labels, warning in sides.left_out.items():
+        yield InputItem("folder", name_in_project(labels.path, labels.root), warning=warning)
     if names_file:
         yield InputItem("file", names_file.name, role="class names")
     if photos:
         yield InputItem("folder", plain_path(photos).name, role="images")
-    if (options.ignore_label or 0) > 0 and not is_ignored:
-        yield InputItem(
-            "option", f"ignore-label {options.ignore_label}", warning="No pixel of the truth has that value."
-        )
+
+
+def _unused_options(candidates: LabelCandidates, is_counted: Bools) -> Iterator[InputItem]:
+    options = candidates.options.for_file(candidates.model.labels.path)
+    if (options.ignore_label or 0) > 0 and is_counted.all():
+        warning = "No pixel of the truth has that value."
+        yield InputItem("option", f"ignore-label {options.ignore_label}", warning=warning)
     if options.class_ids is ClassIds.COCO80:
         yield InputItem("option", f"class-ids {options.class_ids}", warning="It applies only to boxes.")

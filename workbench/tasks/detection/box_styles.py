@@ -24,6 +24,7 @@ STROKES = {
     Outcome.BELOW_THRESHOLD: Stroke.FAINT,
     Outcome.FILTERED_OUT: Stroke.FAINT,
     Outcome.FOUND: Stroke.TRUTH,
+    Outcome.LABELLED: Stroke.TRUTH,
     Outcome.IGNORED: Stroke.PREDICTION,
     Outcome.TRUE_POSITIVE: Stroke.PREDICTION,
     **dict.fromkeys(FALSE_NEGATIVES, Stroke.MISSED),
@@ -44,6 +45,7 @@ _FIXED_COLOURS = {
     Outcome.IGNORED: IGNORED_COLOUR,
     Outcome.FILTERED_OUT: IGNORED_COLOUR,
     Outcome.FOUND: TRUTH_COLOUR,
+    Outcome.LABELLED: TRUTH_COLOUR,
     **dict.fromkeys(FALSE_NEGATIVES, MISSED_COLOUR),
 }
 

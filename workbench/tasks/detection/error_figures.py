@@ -37,7 +37,7 @@ _MEANINGS = {
     ErrorType.BKG: "The box lies on no object.",
     ErrorType.MISS: "No box was made for the object, not even one with a low IoU or another class.",
 }
-_SIZES = {"small": "Up to 32×32 pixels.", "medium": "32×32 to 96×96 pixels.", "large": "From 96×96 pixels up."}
+SIZES = {"small": "Up to 32×32 pixels.", "medium": "32×32 to 96×96 pixels.", "large": "From 96×96 pixels up."}
 _IOU_EDGES = np.arange(21) / 20
 # The last bin holds an IoU of exactly 1 too.
 _IOU_BOUNDS = np.r_[_IOU_EDGES[:-1], np.inf]
@@ -76,7 +76,7 @@ def size_chart(result: DetectionResult, view: View, study: Study) -> BarChart | 
 
     def bars(own: DetectionResult) -> tuple[list[Bar], list[Bar]]:
         recalls, misses = [], []
-        for size in _SIZES:
+        for size in SIZES:
             rules = [
                 BoxSelection(each, result.focus_class, size) for each in (frozenset({Outcome.FOUND}), FALSE_NEGATIVES)
             ]
@@ -90,8 +90,8 @@ def size_chart(result: DetectionResult, view: View, study: Study) -> BarChart | 
     return BarChart(
         f"Recall of {result.focus_name} by object size",
         _shared_caption(study, result),
-        rows=tuple(size.capitalize() for size in _SIZES),
-        meanings=tuple(_SIZES.values()),
+        rows=tuple(size.capitalize() for size in SIZES),
+        meanings=tuple(SIZES.values()),
         groups=_groups(study, result, bars, kinds),
         selected=view.selection,
     )

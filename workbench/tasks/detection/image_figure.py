@@ -25,7 +25,7 @@ from workbench.tasks.detection.result import DetectionResult
 from workbench.tasks.detection.shape_errors import pair_regions
 from workbench.utils.text import plural
 
-_LABELLED = TRUE_POSITIVES | FALSE_POSITIVES | FALSE_NEGATIVES
+_LABELLED = TRUE_POSITIVES | FALSE_POSITIVES | FALSE_NEGATIVES | {Outcome.LABELLED}
 _SAME_PLACE = 0.5  # the IoU of two models' boxes
 
 

@@ -30,6 +30,7 @@ _GROUP_NAMES = {
     FALSE_NEGATIVES: "false negatives",
     TRUE_POSITIVES: "true positives",
     frozenset({Outcome.FOUND}): "found objects",
+    frozenset({Outcome.LABELLED}): "objects",
 }
 
 

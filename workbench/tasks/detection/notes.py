@@ -4,13 +4,15 @@ from collections.abc import Container, Iterator
 
 import numpy as np
 
-from workbench.core.detection import DetectionRun
-from workbench.core.geometry import Shape
+from workbench.core.detection import DetectionRun, Instances
+from workbench.core.geometry import Rectangles, Shape
+from workbench.core.keypoints import Keypoints
 from workbench.core.notes import Note
 from workbench.core.remedies import OptionValue, Remedy, remedy
 from workbench.evaluation.result import undefined
 from workbench.evaluation.selection import BoxSelection, Outcome
 from workbench.metrics.detection.error_types import ErrorType
+from workbench.metrics.detection.overlaps import find_overlaps
 from workbench.metrics.detection.protocol_scores import SIZE_KEYS
 from workbench.metrics.detection.protocols import PROTOCOLS, Crowds
 from workbench.metrics.registry import Values
@@ -40,6 +42,10 @@ def detection_notes(run: DetectionRun, scores: IouScores, values: Values, explai
             f"count, which cuts {capped:,} of them.",
             remedies=(remedy(OptionValue("max_detections"), " raises the limit."),),
         )
+    yield from _mostly_crowds(run)
+    if candidates.protocol.drops_repeats:
+        repeats = counted(int(run.dataset.truths.repeats.sum()), "object")
+        yield Note("repeats-dropped", f"Ultralytics drops a label that repeats another, which leaves out {repeats}.")
     if candidates.protocol.crowds in _CROWD_NOTES and run.dataset.truths.crowd.any():
         yield Note(*_CROWD_NOTES[candidates.protocol.crowds])
     if (
@@ -51,6 +57,17 @@ def detection_notes(run: DetectionRun, scores: IouScores, values: Values, explai
     yield from _undefined_notes(run, scores, {key: value for key, value in values.items() if key not in explained})
 
 
+def _mostly_crowds(run: DetectionRun) -> Iterator[Note]:
+    crowd = run.dataset.truths.crowd
+    # Regions to ignore, as KITTI and MOT have them, may well outnumber the objects.
+    if 2 * crowd.sum() > len(crowd) and (crowd.all() or run.truth_source.format == "COCO"):
+        message = (
+            f"{crowd.sum():,} of the truth's {counted(len(crowd), 'object')} are marked as crowds, which are never "
+            'scored. CVAT marks every brushed mask so: if they are single objects, set their "iscrowd" to 0.'
+        )
+        yield Note("mostly-crowds", message)
+
+
 def _undefined_notes(run: DetectionRun, scores: IouScores, values: Values) -> Iterator[Note]:
     support = scores.candidates.support
     lacking = [key for key, value in values.items() if value is None and key != "threshold"]
@@ -59,7 +76,7 @@ def _undefined_notes(run: DetectionRun, scores: IouScores, values: Values) -> It
     if not run.predictions.has_scores:
         yield Note("no-scores", "The predictions have no scores, so there are counts and pictures but no AP or AR.")
     if not support.any() and lacking:
-        yield undefined(lacking, "the truth has no objects")
+        yield undefined(lacking, f"the truth has no objects{' but crowds' if run.dataset.truths.crowd.any() else ''}")
     elif run.predictions.has_scores and not scores.candidates.protocol.has_size_bands:
         yield Note("undefined-metric", "AR, and AP by size, are n/a: they belong to the COCO protocol.")
     elif run.predictions.has_scores and lacking:
@@ -87,6 +104,12 @@ def _likely_cause(run: DetectionRun, scores: IouScores) -> tuple[str, *tuple[Rem
     box_format = OptionValue("box_format")
     if 4 * covered < wanted:
         return (f"Only {covered:,} of the {wanted:,} images with objects have detections: are these the same split?",)
+    if run.predictions.skipped > len(detections):
+        return ("Most detections are on images that the truth lacks: are these the same split?",)
+    if 2 * run.dataset.truths.crowd.sum() > len(run.dataset.truths):
+        return ("Most objects are marked as crowds.",)
+    if isinstance(detections.geometry, Keypoints) and share[0] < 0.5 and share[1 + ErrorType.CLS] < 0.3:
+        return (_why_poses_miss(detections.geometry, run),)
     if share[0] >= 0.5:
         return ("Most boxes are true positives, but they are few, or only just tight enough.",)
     if (wrong_class := share[1 + ErrorType.CLS]) >= 0.3:
@@ -97,6 +120,22 @@ def _likely_cause(run: DetectionRun, scores: IouScores) -> tuple[str, *tuple[Rem
         return f"{astray:.0%} of the top boxes touch no object.", remedy("Check ", box_format, same)
     advice = remedy("Check ", box_format, ", the image size and the IoU threshold.")
     return "The top boxes overlap the objects, but loosely.", advice
+
+
+def _why_poses_miss(poses: Keypoints, run: DetectionRun) -> str:
+    boxes, truths = run.predictions.detections, run.dataset.truths
+    detected = Instances(boxes.image, boxes.label, Rectangles(poses.bounds))
+    objects = Instances(truths.image, truths.label, Rectangles(truths.geometry.bounds))
+    overlaps = find_overlaps(detected, objects, np.zeros(len(truths), dtype=bool))
+    is_found = 2 * len(np.unique(overlaps.truth[overlaps.iou >= 0.5])) > len(truths)
+    corner, sides = poses.bounds[:, None, :2], poses.bounds[:, None, 2:]
+    is_outside = (abs(poses.points - corner - sides / 2) > 0.6 * sides).any(axis=2) & poses.points.any(axis=2)
+    if is_found and is_outside.mean() < 0.5:
+        return "The boxes fit the objects, but the keypoints do not. Check that both sides list them in the same order."
+    found = (
+        "The boxes fit the objects, but most keypoints lie outside them" if is_found else "The keypoints lie far off"
+    )
+    return f"{found}. They may be on another scale, such as that of the network's input or of a crop."
 
 
 def merge_notes(run: DetectionRun, boxes: BoxOutcomes, ids: Ints) -> Iterator[Note]:

@@ -51,6 +51,8 @@ def _of_detection(boxes: BoxOutcomes, box: BoxOutcome, partner: BoxOutcome | Non
 def _of_truth(boxes: BoxOutcomes, box: BoxOutcome, partner: BoxOutcome | None) -> str:
     if box.outcome is Outcome.CROWD:
         return f"a {_optional_kind(boxes, box)} need not be found"
+    if box.outcome is Outcome.LABELLED:
+        return "there are no predictions to hold it against yet"
     if partner is None:
         return _why_unsought(boxes, box)
     iou, needed = overlap_words(boxes, partner)
@@ -105,4 +107,6 @@ def _optional_kind(boxes: BoxOutcomes, truth: BoxOutcome) -> str:
         return f"{truth.name} crowd"
     if candidates.truths.geometry.unlabelled[index]:
         return f"{truth.name} without a labelled {boxes.shape.noun}"
+    if candidates.protocol.drops_repeats and candidates.truths.repeats[index]:
+        return f"repeated {truth.name}"
     return f"difficult {truth.name}"

@@ -274,7 +274,21 @@ class DetectionResult(HasClassThresholds, HasObjects):
         name = super().metric_name(key, name)
         if key == "iou":
             return f"{self.similarity_name} threshold"
-        return f"{name} ({self.protocol.short_title})" if key in ALL_RANKED_KEYS else name
+        return f"{self._with_shape(key, name)} ({self.protocol.short_title})" if key in ALL_RANKED_KEYS else name
+
+    def tile_name(self, key: str) -> str:
+        return self._with_shape(key, super().tile_name(key))
+
+    def _with_shape(self, key: str, name: str) -> str:
+        """Returns such as "Mask AP" if the files hold another shape too, whose AP this is not."""
+        if key not in ("ap", "ap50", "ap75") or self.other_shape is None:
+            return name
+        return f"{self.shape.noun.capitalize()} {name}"
+
+    @property
+    def similarity_name(self) -> str:
+        is_gaussian = self.protocol.measures_as_ultralytics and self.shape is Shape.ROTATED
+        return "ProbIoU" if is_gaussian else super().similarity_name
 
     @property
     def images(self) -> Images:

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from workbench.core.detection import DetectionRun
+from workbench.core.detection import DetectionDataset, DetectionRun
 from workbench.core.errors import OptionError
 from workbench.core.geometry import Shape
 from workbench.evaluation.class_data import BinaryScores, score_span
@@ -18,7 +18,7 @@ from workbench.metrics.detection.error_types import ap_gains, diagnose
 from workbench.metrics.detection.matching import match
 from workbench.metrics.detection.operating_counts import cross_class_pairs
 from workbench.metrics.detection.protocol_scores import ProtocolScores
-from workbench.metrics.detection.protocols import COCO, COCO_MAX_POSES, PROTOCOLS, Protocol
+from workbench.metrics.detection.protocols import COCO, COCO_MAX_POSES, PROTOCOLS, ULTRALYTICS, Protocol
 from workbench.metrics.scores import FixedOutcomes, SortedScores
 from workbench.utils.arrays import Floats
 from workbench.utils.caching import cached_property, stage
@@ -39,11 +39,26 @@ def protocol_for(run: DetectionRun, settings: Settings) -> Protocol:
         )
         raise OptionError("protocol", problem, protocol.name)
     if protocol.max_detections is not None:
-        usual = COCO_MAX_POSES if protocol is COCO and dataset.shape is Shape.KEYPOINTS else protocol.max_detections
         # Without scores there are no most confident detections to keep.
-        limit = (settings.max_detections or usual) if run.predictions.has_scores else None
+        limit = (settings.max_detections or _usual_limit(protocol, dataset)) if run.predictions.has_scores else None
         protocol = replace(protocol, max_detections=limit)
-    return protocol if dataset.in_pixels and dataset.shape is Shape.BOX else replace(protocol, pixel_offset=0)
+    # A rule that cannot apply is turned off, so that it is no step between two protocols.
+    return replace(
+        protocol,
+        pixel_offset=protocol.pixel_offset if dataset.in_pixels and dataset.shape is Shape.BOX else 0,
+        measures_as_ultralytics=protocol.measures_as_ultralytics and dataset.shape in (Shape.ROTATED, Shape.KEYPOINTS),
+        drops_repeats=protocol.drops_repeats and bool(dataset.truths.repeats.any()),
+        needs_empty_poses=protocol.needs_empty_poses and dataset.shape is Shape.KEYPOINTS,
+    )
+
+
+def _usual_limit(protocol: Protocol, dataset: DetectionDataset) -> int | None:
+    if protocol is COCO and dataset.shape is Shape.KEYPOINTS:
+        return COCO_MAX_POSES
+    if protocol is ULTRALYTICS:
+        objects = dataset.truths.image[~dataset.truths.crowd & ~dataset.truths.repeats]
+        return max(protocol.max_detections or 0, int(np.bincount(objects).max(initial=0)))
+    return protocol.max_detections
 
 
 class IouScores:

@@ -11,6 +11,13 @@ from workbench.ui.widgets.basic import check_box, choice_box, column, dialog_but
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp949", "cp1251", "shift_jis", "gb18030", "big5", "latin-1")
 
 
+def encoding_box(current: str) -> QComboBox:
+    box = QComboBox(editable=True)
+    box.addItems(_ENCODINGS)
+    box.setCurrentText(current)
+    return box
+
+
 class FileOptionsDialog(QDialog):
     def __init__(self, options: ImportOptions, sheets: Sequence[str], parent: QWidget) -> None:
         super().__init__(parent)
@@ -22,9 +29,7 @@ class FileOptionsDialog(QDialog):
         for field in (self.names, self.metadata):
             field.field.setPlaceholderText("None")
         self.sheet = choice_box([(name, name) for name in sheets], options.sheet)
-        self.encoding = QComboBox(editable=True)
-        self.encoding.addItems(_ENCODINGS)
-        self.encoding.setCurrentText(options.encoding)
+        self.encoding = encoding_box(options.encoding)
         self.scores = choice_box([(kind.capitalize(), kind) for kind in ScoreKind], options.scores)
         self.exact = check_box("Keep apart labels that differ in case, spaces or punctuation", options.exact_labels)
 

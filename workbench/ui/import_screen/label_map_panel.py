@@ -18,8 +18,10 @@ _LABEL, _ROWS, _CHOICE, _PROPOSAL = range(4)
 class LabelMapPanel(QFrame):
     mapped = Signal(object)  # the whole map
 
-    def __init__(self) -> None:
+    def __init__(self, noun: str) -> None:
+        """The `noun` is what a label's count is of."""
         super().__init__()
+        self._noun = noun
         self.setObjectName("sheet")
         self._labels = StrayLabels()
         self._map: dict[str, str] = {}
@@ -89,7 +91,7 @@ class LabelMapPanel(QFrame):
             label = QTableWidgetItem(shortened(stray.label, 200))
             label.setToolTip(tooltip(shortened(stray.label, 1000)))
             self.table.setItem(place, _LABEL, label)
-            self.table.setItem(place, _ROWS, self._muted(f"{counted(stray.rows, 'row')}   →  "))
+            self.table.setItem(place, _ROWS, self._muted(f"{counted(stray.rows, self._noun)}   →  "))
             box = QComboBox(maxVisibleItems=20)
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             box.setModel(self._choices)

@@ -18,7 +18,7 @@ class _Card(QPushButton):
         labels = plain_label(breakable(title), "title", wraps=True), plain_label(breakable(detail), "muted", wraps=True)
         for label in labels:
             label.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self._layout = column(*labels, margins=(12, 8, 10, 8), spacing=2)
+        self._layout = column(*labels[: 2 if detail else 1], margins=(12, 8, 10, 8), spacing=2)
         self.setLayout(self._layout)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 

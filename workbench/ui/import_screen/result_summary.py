@@ -4,7 +4,7 @@ import html
 from collections.abc import Sequence
 
 from workbench.figures.palette import Palette
-from workbench.model.importing.answer_preview import AnswerPreview
+from workbench.model.importing.result_preview import ResultPreview
 from workbench.ui.widgets.basic import TextPage
 from workbench.utils.text import breakable, shortened
 
@@ -14,7 +14,7 @@ class ResultSummary(TextPage):
         super().__init__("What this reading gives", margin=0)
         self._colours = colours
 
-    def show_result(self, preview: AnswerPreview, models: Sequence[str]) -> None:
+    def show_result(self, preview: ResultPreview, models: Sequence[str]) -> None:
         """Each run has the colour of its model's columns. The `models` are their names, in that order."""
         muted = f'style="color: {self._colours.muted}"'
         extent, metric = html.escape(preview.extent), html.escape(preview.metric)

@@ -1,12 +1,11 @@
-"""The import screen for a table. Enter opens it under the Reading in force."""
+"""The import screen for a table."""
 
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QGuiApplication, QKeyEvent
-from PySide6.QtWidgets import QDialog, QFormLayout, QFrame, QLayout, QPushButton, QScrollArea, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
 
 from workbench.core.options import MODEL_ROLES, Answer, Role, ScoreKind
 from workbench.core.reading import Pairs
@@ -17,91 +16,46 @@ from workbench.figures.palette import Palette
 from workbench.model.analysis import error_words
 from workbench.model.importing.answer_preview import AnswerPreview, StrayLabels, preview_answer
 from workbench.model.importing.column_roles import ColumnRole, roles_stated_by, with_role
-from workbench.model.importing.command import command_for
 from workbench.model.importing.table_preview import TablePreview, preview_table, with_file_options
-from workbench.model.jobs import JobRunner
 from workbench.readers.tables.statement import title_of
 from workbench.tasks.registry import TASKS
 from workbench.ui.import_screen.column_grid import ColumnGrid
 from workbench.ui.import_screen.file_options_dialog import FileOptionsDialog
 from workbench.ui.import_screen.label_map_panel import LabelMapPanel
-from workbench.ui.import_screen.reading_cards import ReadingCards
-from workbench.ui.import_screen.result_summary import ResultSummary
-from workbench.ui.widgets.basic import LineLabel, choice_box, column, plain_label, row
+from workbench.ui.import_screen.screen import ImportScreen, sheet
+from workbench.ui.widgets.basic import choice_box, column
 from workbench.utils.text import shortened
 from workbench.workspace.request import Request
 
-_SIDE_WIDTH = 340
-_COPY = "Copy as a command"
-_COPIED_MILLISECONDS = 1500
 
-
-class TableScreen(QDialog):
-    answered = Signal(object)  # the Request to open
+class TableScreen(ImportScreen):
     learned = Signal(object)  # the Answer, for later files with this header
 
     def __init__(self, request: Request, path: Path, colours: Palette, window: QWidget) -> None:
         """The answers apply to those of the request's files that have this file's header."""
-        super().__init__(window)
+        super().__init__(colours, window)
         self.setWindowTitle(f"Import options for {path.name}")
-        self.setMinimumSize(860, 520)
-        self.setGeometry(window.geometry())
-        self.jobs = JobRunner(self)
         self._request, self._path = request, path
         self._table: TablePreview | None = None
         self._answer = Answer((), ())
         self._chosen_task = request.state.imports.task  # one that a Reading brought goes with its roles
-        self._has_result = self._opens_when_ready = False
 
-        self.title, self.question = LineLabel("title"), plain_label(style="muted", wraps=True)
-        self.title.setFont(plain_label(scale=1.35).font())
-        self.readings, self.summary = ReadingCards(), ResultSummary(colours)
-        self.grid, self.labels = ColumnGrid(colours), LabelMapPanel()
+        self.grid, self.labels = ColumnGrid(colours), LabelMapPanel("row")
         tasks = [(name.capitalize(), name) for name, task in TASKS.items() if issubclass(task.run_type, TableRun)]
         self.task, self.positive = choice_box(tasks, None), choice_box((), None)
-        self.options_button, self.copy_button, cancel, self.open_button = (
-            QPushButton(text, autoDefault=False) for text in ("File options…", _COPY, "Cancel", "Open")
-        )
-        self.open_button.setObjectName("primary")
-        self._copied = QTimer(self, singleShot=True, interval=_COPIED_MILLISECONDS)
-        data = _sheet(column(self.grid, margins=(8, 10, 8, 8)))
-        body = row(self._side(), (_holder(column((data, 1), self.labels, spacing=8)), 1), spacing=8)
-        buttons = row(self.options_button, self.copy_button, None, cancel, self.open_button, spacing=8)
-        self.setLayout(
-            column(self.title, self.question, (_holder(body), 1), buttons, margins=(16, 12, 16, 12), spacing=6)
-        )
-
-        self.readings.chosen.connect(self._choose)
-        self.grid.role_given.connect(self._give_role)
-        self.labels.mapped.connect(self._map_labels)
-        self.task.activated.connect(self._set_task)
-        self.positive.activated.connect(self._set_positive)
-        self.options_button.clicked.connect(self.edit_file_options)
-        self.copy_button.clicked.connect(self._copy_command)
-        self._copied.timeout.connect(self._forget_copy)
-        cancel.clicked.connect(self.reject)
-        self.open_button.clicked.connect(self.accept)
-        self.finished.connect(self.jobs.close)
-        self._read()
-
-    def _side(self) -> QWidget:
-        self._form = QFormLayout()
         self._form.addRow("Task", self.task)
         self._form.addRow("Positive class", self.positive)
         self._form.setRowVisible(self.positive, False)
         for box in (self.task, self.positive):
             box.setMinimumContentsLength(12)
-        self._hint = plain_label(style="muted", wraps=True)
-        cards = QScrollArea(widgetResizable=True)
-        cards.setFrameShape(QFrame.Shape.NoFrame)
-        cards.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        cards.setWidget(_holder(column(self.readings, self._hint, None, spacing=8), "surface"))
-        titles = plain_label("Readings", "title"), plain_label("This reading gives", "title")
-        side = _sheet(
-            column(titles[0], (cards, 1), self._form, titles[1], (self.summary, 1), margins=(14, 12, 14, 12), spacing=8)
-        )
-        side.setFixedWidth(_SIDE_WIDTH)
-        return side
+        self._lay_out(column((sheet(column(self.grid, margins=(8, 10, 8, 8))), 1), self.labels, spacing=8))
+
+        self.grid.role_given.connect(self._give_role)
+        self.labels.mapped.connect(self._map_labels)
+        self.task.activated.connect(self._set_task)
+        self.positive.activated.connect(self._set_positive)
+        self.accepted.connect(self._learn)
+        self._read()
 
     # Reading the files, and trying an answer
 
@@ -138,19 +92,11 @@ class TableScreen(QDialog):
             work = partial(preview_answer, self._request, self._table, answer)
             self.jobs.start("reading", work, self._show_result, self._show_problem)
 
-    def _wait(self, words: str) -> None:
-        self._has_result = False
-        self.summary.show_text(words, is_problem=False)
-        self.open_button.setEnabled(True)
-
     def _show_result(self, preview: AnswerPreview) -> None:
         assert self._table is not None
-        self._answer, self._has_result = preview.answer, True
-        if not self.question.text():
-            likeliest = f"{preview.question[:1].upper()}{preview.question[1:]} The first reading is the likeliest."
-            self.question.setText(
-                likeliest if preview.question else "Choose a reading, or change the role of any column."
-            )
+        self._answer = preview.answer
+        question = preview.question[:1].upper() + preview.question[1:]
+        self._ask(question, "Choose a reading, or change the role of any column.")
         same = (
             place
             for place, offer in enumerate(self._table.offers)
@@ -159,18 +105,15 @@ class TableScreen(QDialog):
         self.readings.mark(next(same, None))
         self.grid.show_roles(preview.roles)
         self.labels.show_labels(preview.labels, preview.reading.label_map)
-        self.summary.show_result(preview, self.grid.models)
+        self.summary.show_result(preview.result, self.grid.models)
         self.task.setCurrentIndex(max(self.task.findData(preview.answer.task and str(preview.answer.task)), 0))
         self.positive.clear()
         for name in preview.classes:
             self.positive.addItem(shortened(name, 60), name)
         self._form.setRowVisible(self.positive, bool(preview.classes))
-        self.copy_button.setEnabled(True)
-        if self._opens_when_ready:
-            self.accept()
+        self._note_result()
 
     def _show_problem(self, error: Exception) -> None:
-        self._opens_when_ready = False
         words = error_words(error)
         if isinstance(error, ColumnsError):
             words = " ".join(
@@ -179,11 +122,8 @@ class TableScreen(QDialog):
                     *(advice.worded(as_labels) for advice in error.advice if advice is not NAME_THE_COLUMNS),
                 ]
             )
-        self.summary.show_text(words, is_problem=True)
-        self.readings.mark(None)
+        self._note_problem(words)
         self.grid.show_roles(roles_stated_by(self._answer))
-        self.open_button.setEnabled(False)
-        self.copy_button.setEnabled(False)
 
     # What the user does
 
@@ -227,10 +167,10 @@ class TableScreen(QDialog):
     def _take_file_options(self) -> None:
         dialog, table = self.sender(), self._table
         assert isinstance(dialog, FileOptionsDialog)
-        scores, sheet = dialog.scores.currentData(), dialog.sheet.currentData()
+        scores, sheet_name = dialog.scores.currentData(), dialog.sheet.currentData()
         own = {
             "encoding": dialog.encoding.currentText().strip(),
-            "sheet": sheet,
+            "sheet": sheet_name,
             "scores": scores and ScoreKind(scores),
         }
         request, before = self._request, self._request.state.imports.for_file(self._path)
@@ -238,7 +178,7 @@ class TableScreen(QDialog):
             request = with_file_options(request, [], own)
         else:
             # Another sheet or another truth has other columns.
-            has_same_columns = (sheet, dialog.truth.path) == (before.sheet, before.truth)
+            has_same_columns = (sheet_name, dialog.truth.path) == (before.sheet, before.truth)
             request = table.with_own(
                 table.answered(request, self._answer if has_same_columns else Answer((), ())), **own
             )
@@ -250,40 +190,11 @@ class TableScreen(QDialog):
         )
         self._read()
 
-    def _copy_command(self) -> None:
-        if self._table is not None:
-            QGuiApplication.clipboard().setText(command_for(self._table.answered(self._request, self._answer).state))
-            self.copy_button.setMinimumWidth(self.copy_button.width())
-            self.copy_button.setText("Copied")
-            self._copied.start()
+    def _answered_request(self) -> Request:
+        assert self._table is not None
+        return self._table.answered(self._request, self._answer)
 
-    def _forget_copy(self) -> None:
-        self.copy_button.setText(_COPY)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            super().keyPressEvent(event)
-        elif self.open_button.isEnabled():
-            self.accept()
-
-    def accept(self) -> None:
-        """Opens the table, as soon as the answer has been seen to give a result."""
-        self._opens_when_ready = not self._has_result
-        if self._table is None or not self._has_result:
-            return
-        super().accept()
+    def _learn(self) -> None:
         if self._answer.header:
             # Another file with this header may have other labels.
             self.learned.emit(replace(self._answer, positive=None, label_map=()))
-        self.answered.emit(self._table.answered(self._request, self._answer))
-
-
-def _holder(layout: QLayout, style: str = "") -> QWidget:
-    widget = QFrame()
-    widget.setObjectName(style)
-    widget.setLayout(layout)
-    return widget
-
-
-def _sheet(layout: QLayout) -> QWidget:
-    return _holder(layout, "sheet")

@@ -12,6 +12,7 @@ from workbench.figures.chart import Empty
 from workbench.figures.headline import HeadlineMetric, headline_caption, headline_metrics
 from workbench.figures.spec import FigureSpec
 from workbench.metrics.registry import METRICS
+from workbench.model.other_shape import other_shape_metric
 from workbench.model.workspace import Workspace
 from workbench.tasks.findings import findings
 from workbench.ui.widgets.basic import LineLabel, column, row, tooltip
@@ -73,6 +74,8 @@ class SummaryPanel(Panel):
         provisional = self.workspace.provisional
         point = provisional.operating_point if provisional else None
         metrics = headline_metrics(result, self.workspace.known_intervals(), point)
+        if other := other_shape_metric(self.workspace):
+            metrics = [metrics[0], other, *(metric for metric in metrics[1:] if metric.key != "ap75")]
         for place, tile in enumerate(self.tiles):
             tile.setVisible(place < len(metrics))
         for tile, metric in zip(self.tiles, metrics, strict=False):

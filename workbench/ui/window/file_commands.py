@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QSettings, Qt
 from PySide6.QtWidgets import QMainWindow
 
+from workbench.core.detection import is_labels_alone
 from workbench.core.errors import InputError
 from workbench.core.options import Answer, Missing
 from workbench.core.reading_errors import (
-    BoxReadingError,
     ColumnsError,
     EncodingError,
+    ImageReadingError,
     IncompleteError,
     MovedError,
     Offer,
@@ -25,10 +26,10 @@ from workbench.evaluation.option_labels import as_labels
 from workbench.model.analysis import error_words
 from workbench.model.answers import load_answers, remember
 from workbench.model.metadata import add_if_metadata, add_metadata
+from workbench.model.projects import add_if_predictions, found_in_words
 from workbench.model.workspace import Workspace
 from workbench.readers.samples import Sample
 from workbench.ui.dialogs.file_dialogs import FileDialogs
-from workbench.ui.dialogs.labels_dialog import LabelsDialog
 from workbench.ui.widgets.theme import Theme
 from workbench.ui.window.save_commands import SaveCommands
 from workbench.ui.window.status import Banner
@@ -36,8 +37,7 @@ from workbench.workspace.file import SUFFIX
 from workbench.workspace.request import Request
 
 if TYPE_CHECKING:
-    from workbench.ui.dialogs.boxes_dialog import BoxesDialog
-    from workbench.ui.import_screen.table_screen import TableScreen
+    from workbench.ui.import_screen.screen import ImportScreen
 
 _DOUBTS = ("class-offset", "box-format", "ap-near-zero")
 
@@ -57,6 +57,8 @@ class FileCommands(QObject):
         self._window, self._workspace, self._banner, self._settings = window, workspace, banner, settings
         self._theme, self._places, self._saving = theme, places, saving
         workspace.opened.connect(self._confirm_reading)
+        workspace.loaded.connect(self._say_what_was_found)
+        self._last_found = ""
         workspace.answers = load_answers(settings)
         workspace.study_replaced.connect(self._withdraw_problem)
         workspace.import_options_requested.connect(self.edit_reading)
@@ -68,6 +70,9 @@ class FileCommands(QObject):
             self._workspace.locate_photos(paths[0])
         elif self._workspace.held:
             self._workspace.open(paths)
+        elif paths and self._workspace.result and is_labels_alone(self._workspace.result.run):
+            replacing = partial(self.submit, Request.of(tuple(paths)))
+            add_if_predictions(self._workspace, paths, partial(add_if_metadata, self._workspace, paths, replacing))
         elif paths:
             add_if_metadata(self._workspace, paths, otherwise=partial(self.submit, Request.of(tuple(paths))))
 
@@ -90,7 +95,7 @@ class FileCommands(QObject):
             add_metadata(self._workspace, paths[0])
 
     def choose_folder(self) -> None:
-        if folder := self._places.folder("Open labels or images"):
+        if folder := self._places.folder("Open a project, labels or images"):
             self.open([folder])
 
     def open_sample(self, sample: Sample) -> None:
@@ -105,21 +110,20 @@ class FileCommands(QObject):
             return
         if isinstance(run, TableRun):
             self._ask(request.for_another_reading(), run.paths[0])
-        elif run.label_folders:
-            self._open_dialog(LabelsDialog(request.for_another_reading(), run.reading, self._window))
         else:
-            self._ask_about_boxes(request.for_another_reading(), run.name)
+            self._ask_about_images(request.for_another_reading(), run.name)
 
     def _report(self, error: InputError, request: Request | None) -> None:
         if isinstance(error, IncompleteError):
             text = f"{error.finding} Now open {error.missing}, or drop them on this window."
-            self._banner.say(text, problem=False, offer=(f"Open {error.missing}…", self.choose_files))
+            choose = self.choose_folder if all(path.is_dir() for path in error.held) else self.choose_files
+            self._banner.say(text, problem=False, offer=(f"Open {error.missing}…", choose))
         elif request and isinstance(error, ColumnsError):
             ask = partial(self._ask, request, error.path)
             self._banner.say(error.question, problem=True, offer=("Choose the columns…", ask))
             ask()
-        elif request and isinstance(error, BoxReadingError):
-            ask = partial(self._ask_about_boxes, request)
+        elif request and isinstance(error, ImageReadingError):
+            ask = partial(self._ask_about_images, request)
             self._banner.say(error.question, problem=True, offer=("Import options…", ask))
             ask()
         elif request and isinstance(error, UnansweredError):
@@ -165,12 +169,12 @@ class FileCommands(QObject):
         if self._banner.property("problem"):
             self._banner.dismiss()
 
-    def _ask_about_boxes(self, request: Request, run: str = "") -> None:
-        from workbench.ui.dialogs.boxes_dialog import BoxesDialog
+    def _ask_about_images(self, request: Request, run: str = "") -> None:
+        from workbench.ui.import_screen.image_screen import ImageScreen
 
-        self._open_dialog(BoxesDialog(request, self._theme, self._window, run))
+        self._open_dialog(ImageScreen(request, run, self._theme.palette, self._window))
 
-    def _open_dialog(self, dialog: "TableScreen | BoxesDialog | LabelsDialog") -> None:
+    def _open_dialog(self, dialog: "ImportScreen") -> None:
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.answered.connect(self._workspace.submit)
         dialog.open()
@@ -188,6 +192,13 @@ class FileCommands(QObject):
                 offer = ("Review…", partial(self._edit_reading_of, result.run))
                 self._banner.say(subject + " ".join(doubts), problem=False, offer=offer)
                 return
+
+    def _say_what_was_found(self, request: Request) -> None:
+        study = self._workspace.study
+        if study and not request.home and self._banner.isHidden() and (found := found_in_words(study)):
+            if found != self._last_found or request.is_fresh:
+                self._banner.say(found, problem=False, offer=("Review…", self.edit_reading))
+            self._last_found = found
 
     def _locate(self, request: Request, lost: Path) -> None:
         title = f"Locate {lost.name}"

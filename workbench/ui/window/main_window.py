@@ -86,6 +86,7 @@ class MainWindow(QMainWindow):
             self.setWindowState(Qt.WindowState.WindowMaximized)
 
         self.start_page.open_asked.connect(self.files.choose_files)
+        self.start_page.folder_asked.connect(self.files.choose_folder)
         self.start_page.sample_chosen.connect(self.files.open_sample)
         self.start_page.recent_chosen.connect(self.files.submit)
         self.workspace.loaded.connect(self._take_layout)

@@ -128,6 +128,7 @@ class _SampleCard(QPushButton):
 
 class StartPage(QWidget):
     open_asked = Signal()
+    folder_asked = Signal()
     sample_chosen = Signal(object)
     recent_chosen = Signal(object)
 
@@ -147,8 +148,10 @@ class StartPage(QWidget):
         open_button = QPushButton("Open files…")
         open_button.setObjectName("primary")
         open_button.clicked.connect(self.open_asked)
+        self.folder_button = QPushButton("Open a folder…")
+        self.folder_button.clicked.connect(self.folder_asked)
         lines = (
-            plain_label("Drop prediction files here", scale=1.4),
+            plain_label("Drop prediction files or a project's folder here", scale=1.4),
             plain_label("A CSV, Excel, Parquet, JSON or NumPy table with the truth and the predictions,", "muted"),
             plain_label(
                 "or boxes, masks, keypoints or label images with their truth: COCO, YOLO, VOC and more.", "muted"
@@ -159,7 +162,11 @@ class StartPage(QWidget):
         drop_area = QFrame()
         drop_area.setObjectName("dropArea")
         words = column(*lines, margins=(0, 0, 0, 10), spacing=5)
-        drop_area.setLayout(column(None, words, row(None, open_button, None), None, margins=(12, 14, 12, 14)))
+        drop_area.setLayout(
+            column(
+                None, words, row(None, open_button, self.folder_button, None, spacing=8), None, margins=(12, 14, 12, 14)
+            )
+        )
 
         self.links, self._lately = [_RecentLink() for _ in range(_RECENT_SHOWN)], QFrame()
         for link in self.links:

@@ -15,7 +15,7 @@ from workbench.core.reading import ModelColumns, Reading
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import TableRun
 from workbench.readers.advice import TRUTH_ELSEWHERE
-from workbench.readers.photos import find_photo_folder
+from workbench.readers.photo_folders import Photos
 from workbench.readers.tables.builders.groups import group_numbers
 from workbench.readers.tables.builders.source import Source
 from workbench.readers.tables.cells.column import Column
@@ -289,7 +289,7 @@ class Rows:
         if (column := self.side.get(Role.IMAGE)) is None:
             return None
         path = column.origin.path
-        return find_photo_folder(self.options.images, path, column.sample) or path.absolute().parent
+        return Photos(self.options.images).folder_for(path, column.sample) or path.absolute().parent
 
     def _run_weights(self, kept: Ints) -> Floats | None:
         if (column := self.side.get(Role.WEIGHT)) is None:

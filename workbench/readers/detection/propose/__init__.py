@@ -1,0 +1,1 @@
+"""The rules that each propose one part of a Reading of boxes."""

@@ -1,0 +1,157 @@
+"""A truth without predictions: its objects can be counted, browsed and corrected, and nothing is scored."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from workbench.core.detection import DetectionRun
+from workbench.core.notes import Note
+from workbench.evaluation.class_data import ClassTable
+from workbench.evaluation.error_measures import ErrorMeasure
+from workbench.evaluation.listing import Listing
+from workbench.evaluation.selection import BoxSelection, Outcome, Selection
+from workbench.evaluation.study import Study
+from workbench.figures.bars import Bar, BarChart, BarGroup
+from workbench.figures.box_marks import Stroke
+from workbench.figures.chart import Empty
+from workbench.figures.gallery import Gallery, Tile
+from workbench.figures.lists import Records
+from workbench.figures.palette import Ink
+from workbench.figures.photo import Photo
+from workbench.figures.shared import CLASSES, SUMMARY, filmstrip_of
+from workbench.figures.spec import FigureSpec, of_result
+from workbench.figures.view import Colouring, Order, View, ViewName
+from workbench.metrics.registry import Values
+from workbench.tasks.detection.error_figures import SIZES
+from workbench.tasks.detection.gallery import box_gallery, box_order
+from workbench.tasks.detection.image_figure import annotated_photo, image_records
+from workbench.tasks.detection.result import DetectionResult
+from workbench.tasks.detection.spec import DETECTION, IMAGE
+from workbench.tasks.layouts import Views, across, down, overview
+from workbench.tasks.spec import TaskSpec
+from workbench.utils.caching import cached_property
+from workbench.utils.text import counted
+
+_OBJECTS = frozenset({Outcome.LABELLED})
+_TOLD_OF_AN_OBJECT = ("Image", "Class")
+
+
+class LabelsResult(DetectionResult):
+    """Its only number is how many objects there are."""
+
+    @property
+    def headline(self) -> tuple[str, ...]:
+        return ("support",)
+
+    @property
+    def class_key(self) -> str:
+        return "support"
+
+    def _metrics(self) -> Values:
+        return {"support": int(self.candidates.support.sum())}
+
+    def tile_name(self, key: str) -> str:
+        return "Objects"
+
+    @cached_property
+    def class_table(self) -> ClassTable:
+        return ClassTable(self.classes, {"support": self.candidates.support})
+
+    @property
+    def conditions(self) -> str:
+        return ""
+
+    @property
+    def extent(self) -> str:
+        classes = counted(int(np.count_nonzero(self.candidates.support)), "class")
+        return f"{self._images_in_words} · {counted(int(self.candidates.support.sum()), 'object')} · {classes}"
+
+    def error_measures(self) -> list[ErrorMeasure]:
+        return []
+
+    def listing(self, selection: Selection | None) -> Listing:
+        return _without_outcomes(super().listing(selection))
+
+    def _own_notes(self) -> Iterator[Note]:
+        yield Note("no-predictions", "There are no predictions yet. Drop them on this window to add a run.")
+
+
+def _without_outcomes(listing: Listing) -> Listing:
+    return replace(listing, fields=tuple(field for field in listing.fields if field.title in _TOLD_OF_AN_OBJECT))
+
+
+def _size_chart(result: LabelsResult, view: View) -> BarChart | Empty:
+    if not result.run.dataset.in_pixels:
+        return Empty("The images' sizes are unknown, so objects have no size in pixels. Add the images.")
+    rules = [BoxSelection(_OBJECTS, result.focus_class, size) for size in SIZES]
+    counts = [len(result.boxes.selected(rule)) for rule in rules]
+    bars = tuple(Bar(count, f"{count:,}", rule) for count, rule in zip(counts, rules, strict=True))
+    return BarChart(
+        f"Objects of {result.focus_name} by size",
+        "",
+        rows=tuple(size.capitalize() for size in SIZES),
+        meanings=tuple(SIZES.values()),
+        groups=(BarGroup("Objects", bars, Ink.NEUTRAL),),
+        selected=view.selection,
+    )
+
+
+def _photo(result: LabelsResult, view: View) -> Photo | Empty:
+    photo = annotated_photo(result, view)
+    if isinstance(photo, Empty):
+        return photo
+    objects = sum(box.stroke is Stroke.TRUTH for box in photo.boxes)
+    is_by_class = view.colouring is Colouring.CLASS
+    key = (
+        photo.key
+        if is_by_class
+        else tuple(entry for entry in photo.key if entry.stroke in (Stroke.TRUTH, Stroke.CROWD))
+    )
+    return replace(photo, caption=counted(objects, "object"), key=key, iou=None)
+
+
+def _gallery(result: LabelsResult, view: View) -> Gallery:
+    gallery = replace(box_gallery(result, view), key=(), iou=None)
+
+    def tile(place: int) -> Tile:
+        own = gallery.tile(place)
+        is_plain = view.order is Order.WHOLE_IMAGES or own.subtitle == Outcome.LABELLED.words
+        return replace(own, subtitle="") if is_plain else own
+
+    return replace(gallery, tile=tile)
+
+
+def _objects_on_the_image(result: LabelsResult, view: View) -> Records | Empty:
+    records = image_records(result, view)
+    return records if isinstance(records, Empty) else replace(records, listing=_without_outcomes(records.listing))
+
+
+def _views(study: Study) -> Views:
+    counts = down(("classes", 68), ("size", 32))
+    inspector = down(("inspector", 36), ("boxes corrections", 35), ("verdicts", 29))
+    return {
+        ViewName.OVERVIEW: overview(across((counts, 32), (down(("image", 84), ("filmstrip", 16)), 68))),
+        ViewName.INSPECT: down((across(("image", 73), (inspector, 27)), 87), ("filmstrip", 13)),
+        ViewName.GALLERY: across(("gallery rows", 69), (counts, 31)),
+    }
+
+
+_GALLERY = FigureSpec("gallery", "Gallery", Gallery, of_result(_gallery), is_long=True)
+_SHARED = {figure.name: figure for figure in DETECTION.figures}
+
+LABELS = TaskSpec(
+    LabelsResult,
+    DetectionRun,
+    figures=(
+        SUMMARY,
+        replace(IMAGE, describe=of_result(_photo)),
+        FigureSpec("size", "Object size", BarChart, of_result(_size_chart)),
+        *(_GALLERY, filmstrip_of(_GALLERY), CLASSES),
+        replace(_SHARED["boxes"], describe=of_result(_objects_on_the_image)),
+        *(_SHARED[name] for name in ("rows", "inspector", "corrections", "verdicts")),
+    ),
+    views=_views,
+    item_order=box_order,
+    report_figures=("size",),
+)

@@ -1,0 +1,70 @@
+"""A few images with the truth and the predictions drawn."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from workbench.figures.photo import Photo
+from workbench.model.importing.image_preview import PHOTOS_SHOWN
+from workbench.model.photos import DecodedPhoto
+from workbench.ui.canvas.box_painting import BoxKey
+from workbench.ui.canvas.photo import PhotoCanvas
+from workbench.ui.widgets.basic import LineLabel, column
+
+
+class _Tile(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.canvas, self.name = PhotoCanvas(), LineLabel("muted")
+        self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.canvas.setMinimumSize(90, 60)
+        self.setLayout(column((self.canvas, 1), self.name, spacing=2))
+
+
+class PhotoGrid(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.tiles, self.key = [_Tile() for _ in range(PHOTOS_SHOWN)], BoxKey()
+        self._shown = 0
+        self._aspect = 4 / 3
+        self._grid = QGridLayout()
+        self._grid.setSpacing(8)
+        layout = column(self._grid, self.key, spacing=4)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        for tile in self.tiles:
+            tile.setParent(self)
+        self.show_photos(())
+
+    def show_photos(self, photos: Sequence[tuple[Photo, DecodedPhoto]]) -> None:
+        for tile, (photo, decoded) in zip(self.tiles, photos, strict=False):
+            tile.canvas.show_photo(photo, decoded)
+            tile.name.set_text(f"{photo.title}  ·  {photo.caption}")
+        self._shown = len(photos)
+        self.key.setVisible(bool(photos))
+        if photos:
+            first, decoded = photos[0]
+            width, height = first.frame(decoded.size)
+            self._aspect = width / height
+            entries = dict.fromkeys(entry for photo, _ in photos for entry in photo.key)
+            self.key.show_key(tuple(entries), first.iou, first.similarity_name)
+        self._arrange()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        """Takes as many columns as show the images largest."""
+
+        def image_width(columns: int) -> float:
+            return min(self.width() / columns, self.height() / -(-self._shown // columns) * self._aspect)
+
+        columns = max((count for count in (1, 2, 3, 4) if count <= self._shown), key=image_width, default=1)
+        columns = 2 if (columns, self._shown) == (3, 4) else columns
+        for place, tile in enumerate(self.tiles):
+            self._grid.removeWidget(tile)
+            tile.setVisible(place < self._shown)
+            if place < self._shown:
+                self._grid.addWidget(tile, *divmod(place, columns))

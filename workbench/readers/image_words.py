@@ -23,6 +23,7 @@ CLASS_ID_WORDS = {
     ClassIds.COCO80: "mapped between COCO's 80 and 91",
     ClassIds.CITYSCAPES: "Cityscapes' training ids",
 }
+_WITHOUT_A_CHOICE = ("truth_path", "split", "patterns", "pair_by", "layout", "class_ids")
 _MOST_MAPPED = 4
 
 
@@ -50,7 +51,7 @@ def pairing_facts(reading: ImageReading) -> list[str]:
 
 def reading_words(reading: ImageReading, parts: Collection[str]) -> tuple[str, str]:
     """Returns a title and a detail, which say what the Reading makes of those parts."""
-    title, *others = list(_sentences(reading, parts)) or ["As the files say"]
+    title, *others = list(_sentences(reading, parts)) or _sentences(reading, _WITHOUT_A_CHOICE)
     return title, ". ".join(others)
 
 

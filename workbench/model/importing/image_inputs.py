@@ -17,13 +17,16 @@ from workbench.model.importing.answer_preview import Stray, StrayLabels
 from workbench.readers.detection import runs as box_runs
 from workbench.readers.detection.box_input import BoxInput
 from workbench.readers.detection.sides import BoxSides, is_stray
+from workbench.readers.detection.text_lines import is_number
 from workbench.readers.detection.text_rows import TextRows, read_rows
 from workbench.readers.files import folder_contents, plain_path
-from workbench.readers.image_words import name_in_project
+from workbench.readers.image_words import name_in_project, short_path
 from workbench.readers.segmentation import runs as label_runs
-from workbench.readers.segmentation.sides import LabelSides
+from workbench.readers.segmentation.label_sets import LabelSet
+from workbench.readers.segmentation.sides import LabelModel, LabelSides
 from workbench.utils.progress import Progress, no_progress
 
+_LONGEST_TITLE = 32
 _LINES_SHOWN = 2
 _MOST_FIELDS = 40
 _FILES_READ = 50
@@ -53,17 +56,28 @@ class TextSample:
 
 def truth_choices(sides: BoxSides | LabelSides) -> list[TruthChoice]:
     if isinstance(sides, LabelSides):
-        truths = dict.fromkeys(match.truth for model in sides.models for match in model.matches) or sides.truths
-        return [TruthChoice(name_in_project(truth.path, truth.root), truth.path, "") for truth in truths]
+        truths = dict.fromkeys(truth for model in sides.models for truth in _truths_of(model))
+        return [TruthChoice(_title(truth.path, truth.root), truth.path, "") for truth in truths]
     choices = []
     for source in (truth.source for truth in sides.truths if len(sides.truths) == 1 or not is_stray(truth.source)):
-        name = name_in_project(source.path, source.root)
+        name = _title(source.path, source.root)
         choices.append(
             TruthChoice(
                 f"{name}, {source.split_key} split" if source.split_key else name, source.path, source.split_key
             )
         )
     return choices
+
+
+def _truths_of(model: LabelModel) -> list[LabelSet]:
+    """A folder is its own truth only where it holds both kinds of files."""
+    holds_both = any(match.truth is model.labels for match in model.matches)
+    return [truth for truth in model.truths if truth is not model.labels or holds_both]
+
+
+def _title(path: Path, root: Path | None) -> str:
+    name = name_in_project(path, root)
+    return name if len(name) <= _LONGEST_TITLE or name.count("/") < 2 else f"…/{short_path(path)}"
 
 
 def offers_for(
@@ -119,10 +133,15 @@ def _sample_of(boxes: BoxInput, title: str, fields: Fields | None) -> TextSample
 
 def _sample(path: Path, title: str, rows: TextRows, fields: Fields) -> TextSample:
     lines = [
-        rows.cells(row)[:_MOST_FIELDS] for row in np.flatnonzero(rows.widths == rows.width)[:_LINES_SHOWN].tolist()
+        list(map(_rounded, rows.cells(row)[:_MOST_FIELDS]))
+        for row in np.flatnonzero(rows.widths == rows.width)[:_LINES_SHOWN].tolist()
     ]
     width = min(rows.width, _MOST_FIELDS)
     return TextSample(path, title, lines, (*fields, *[Field.SKIP] * width)[:width])
+
+
+def _rounded(cell: str) -> str:
+    return f"{float(cell):.5g}" if "." in cell and is_number(cell) else cell
 
 
 def unknown_values(run: SegmentationRun) -> StrayLabels:

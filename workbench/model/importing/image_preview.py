@@ -17,7 +17,7 @@ from workbench.core.segmentation import SegmentationRun
 from workbench.evaluation.capabilities import HasImages
 from workbench.evaluation.study import Study
 from workbench.figures.photo import Photo
-from workbench.figures.view import View
+from workbench.figures.view import LabelLayer, View
 from workbench.model.analysis import error_words
 from workbench.model.importing.answer_preview import StrayLabels
 from workbench.model.importing.image_inputs import (
@@ -168,7 +168,11 @@ def _joined(run: ImageRun) -> str:
 def _photo_words(folder: Path | None, photos: Sequence[tuple[Photo, DecodedPhoto]]) -> str:
     if folder is not None:
         return short_path(folder)
-    return "Inside the labels" if any(decoded.pixels is not None for _, decoded in photos) else "Not found"
+    return (
+        "Inside the labels"
+        if any(decoded.pixels is not None for _, decoded in photos)
+        else "Not found. Name them in File options"
+    )
 
 
 def _with_boxes_in_sight(study: Study) -> Study:
@@ -184,15 +188,26 @@ def _photos(study: Study, progress: Progress) -> list[tuple[Photo, DecodedPhoto]
     figure, result = task_of(study).figure("image"), study.result
     assert figure is not None
     assert isinstance(result, HasImages)
-    described = [
-        figure.describe(study, View(image=result.images.ids[image]), progress) for image in _typical_images(result)
-    ]
-    return [
-        (photo, decoded_photo(photo.source, progress, _LONGEST_SIDE)) for photo in described if isinstance(photo, Photo)
-    ]
+    if isinstance(result.run, SegmentationRun):
+        # Label images would hide each other, so each image is shown twice.
+        sides = {LabelLayer.TRUTH: "Truth", LabelLayer.PREDICTION: "Predicted"}
+        views = {
+            View(image=result.images.ids[image], overlay=layer): caption
+            for image in _typical_images(result, PHOTOS_SHOWN // 2)
+            for layer, caption in sides.items()
+        }
+    else:
+        views = {View(image=result.images.ids[image]): "" for image in _typical_images(result, PHOTOS_SHOWN)}
+    photos = []
+    for view, caption in views.items():
+        photo = figure.describe(study, view, progress)
+        if isinstance(photo, Photo):
+            decoded = decoded_photo(photo.source, progress, _LONGEST_SIDE)
+            photos.append((replace(photo, caption=caption or photo.caption), decoded))
+    return photos
 
 
-def _typical_images(result: HasImages) -> list[int]:
+def _typical_images(result: HasImages, count: int) -> list[int]:
     """Returns a spread of those that have something on both sides, and are not too crowded to make out."""
     run, images = result.run, np.arange(len(result.images))
     if isinstance(run, DetectionRun):
@@ -201,4 +216,6 @@ def _typical_images(result: HasImages) -> list[int]:
         )
         for is_wanted in (objects > 0, found > 0, objects <= max(np.median(objects), 6)):
             images = images[is_wanted[images]] if is_wanted[images].any() else images
-    return [int(part[len(part) // 2]) for part in np.array_split(images, min(PHOTOS_SHOWN, len(images)))]
+    elif isinstance(run, SegmentationRun):
+        images = images[~run.unanswered]
+    return [int(part[len(part) // 2]) for part in np.array_split(images, min(count, len(images)))]

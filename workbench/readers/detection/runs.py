@@ -27,6 +27,7 @@ from workbench.readers.detection.propose.layouts import layout_choices, true_lay
 from workbench.readers.detection.propose.text_fields import field_choices
 from workbench.readers.detection.propose.truths import allowed_truths, truth_choices
 from workbench.readers.detection.sides import BoxSides, is_stray
+from workbench.readers.detection.written_shapes import SHAPES_BOXED
 from workbench.readers.files import plain_path
 from workbench.readers.image_readings import Readings, stated_reading, with_splits_marked
 from workbench.readers.photo_folders import Photos
@@ -78,7 +79,9 @@ def labels_run(
     run = _run(candidates, fixed, ())
     unread = list(_unread(replace(sides, models=[]), {candidates: run}, sides.faults))
     inventory = tuple(item for item in run.inventory if item.role != "predictions")
-    run = replace(run, inventory=inventory, predictions=replace(run.predictions, are_absent=True, has_scores=False))
+    notes = tuple(note for note in run.notes if note.code != SHAPES_BOXED)
+    nothing = replace(run.predictions, are_absent=True, has_scores=False)
+    run = replace(run, inventory=inventory, notes=notes, predictions=nothing)
     return _completed(run, candidates, sides, unread)
 
 

@@ -132,7 +132,12 @@ def _check_holds_annotations(sources: Sequence[Source], found: FoundBoxes) -> No
 
 
 def _in_order(sources: Sequence[Source]) -> list[Source]:
-    return sorted(sources, key=lambda source: natural_order(source.path))
+    return sorted(
+        sources,
+        key=lambda source: natural_order(
+            source.path.parent / source.path.stem if source.path.is_file() else source.path
+        ),
+    )
 
 
 def _is_for_its_images(

@@ -98,7 +98,7 @@ def _size_chart(result: LabelsResult, view: View) -> BarChart | Empty:
 
 
 def _photo(result: LabelsResult, view: View) -> Photo | Empty:
-    photo = annotated_photo(result, view)
+    photo = annotated_photo(result, replace(view, shows_all=True))
     if isinstance(photo, Empty):
         return photo
     objects = sum(box.stroke is Stroke.TRUTH for box in photo.boxes)

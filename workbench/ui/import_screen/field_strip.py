@@ -65,11 +65,13 @@ class FieldStrip(QScrollArea):
             grid.addWidget(box, 0, place + 1)
             for line, cells in enumerate(sample.lines, 1):
                 grid.addWidget(plain_label(f" {shortened(cells[place], 22)}", "muted"), line, place + 1)
+        grid.setRowStretch(len(sample.lines) + 1, 1)
         grid.setColumnStretch(len(self.boxes) + 1, 1)
         holder = QWidget()
         holder.setObjectName("surface")
         holder.setLayout(grid)
         self.setWidget(holder)
+        holder.show()  # which gives its parts their style, and so their heights
         self.setFixedHeight(holder.sizeHint().height() + self.horizontalScrollBar().sizeHint().height())
 
     def _role_box(self, sample: TextSample, place: int) -> QComboBox:

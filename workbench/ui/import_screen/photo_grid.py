@@ -13,6 +13,8 @@ from workbench.ui.canvas.box_painting import BoxKey
 from workbench.ui.canvas.photo import PhotoCanvas
 from workbench.ui.widgets.basic import LineLabel, column
 
+_CAPTION_HEIGHT = 36  # with its share of the key
+
 
 class _Tile(QWidget):
     def __init__(self) -> None:
@@ -27,8 +29,7 @@ class PhotoGrid(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.tiles, self.key = [_Tile() for _ in range(PHOTOS_SHOWN)], BoxKey()
-        self._shown = 0
-        self._aspect = 4 / 3
+        self._frames: list[tuple[float, float]] = []  # the width and height of each image that is shown
         self._grid = QGridLayout()
         self._grid.setSpacing(8)
         layout = column(self._grid, self.key, spacing=4)
@@ -41,13 +42,11 @@ class PhotoGrid(QWidget):
     def show_photos(self, photos: Sequence[tuple[Photo, DecodedPhoto]]) -> None:
         for tile, (photo, decoded) in zip(self.tiles, photos, strict=False):
             tile.canvas.show_photo(photo, decoded)
-            tile.name.set_text(f"{photo.title}  ·  {photo.caption}")
-        self._shown = len(photos)
+            tile.name.set_text(f"{photo.caption}  ·  {photo.title}")
+        self._frames = [photo.frame(decoded.size) for photo, decoded in photos]
         self.key.setVisible(bool(photos))
         if photos:
-            first, decoded = photos[0]
-            width, height = first.frame(decoded.size)
-            self._aspect = width / height
+            first = photos[0][0]
             entries = dict.fromkeys(entry for photo, _ in photos for entry in photo.key)
             self.key.show_key(tuple(entries), first.iou, first.similarity_name)
         self._arrange()
@@ -58,13 +57,15 @@ class PhotoGrid(QWidget):
     def _arrange(self) -> None:
         """Takes as many columns as show the images largest."""
 
-        def image_width(columns: int) -> float:
-            return min(self.width() / columns, self.height() / -(-self._shown // columns) * self._aspect)
+        shown = len(self._frames)
 
-        columns = max((count for count in (1, 2, 3, 4) if count <= self._shown), key=image_width, default=1)
-        columns = 2 if (columns, self._shown) == (3, 4) else columns
+        def area(columns: int) -> float:
+            across, down = self.width() / columns, self.height() / -(-shown // columns) - _CAPTION_HEIGHT
+            return sum(min(across / width, down / height) ** 2 * width * height for width, height in self._frames)
+
+        columns = max((count for count in range(1, shown + 1) if shown % count == 0), key=area, default=1)
         for place, tile in enumerate(self.tiles):
             self._grid.removeWidget(tile)
-            tile.setVisible(place < self._shown)
-            if place < self._shown:
+            tile.setVisible(place < shown)
+            if place < shown:
                 self._grid.addWidget(tile, *divmod(place, columns))

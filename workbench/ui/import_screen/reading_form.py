@@ -13,6 +13,7 @@ from workbench.core.image_reading import ImageReading
 from workbench.core.options import ClassIds, PairBy
 from workbench.model.importing.image_preview import ImagePreview
 from workbench.readers.image_words import CLASS_ID_WORDS
+from workbench.readers.name_patterns import AS_THEY_ARE
 from workbench.workspace.state import OPTIONS
 
 _PAIR_BY = {
@@ -52,7 +53,7 @@ class ReadingForm(QObject):
         self._form = form
         self._reading: ImageReading | None = None
         self.pair_by, self.truth_layout, self.layout, self.class_ids = (narrow_box() for _ in range(4))
-        self.patterns = QLineEdit(placeholderText="*_mask=pred_*")
+        self.patterns = QLineEdit(placeholderText="The same, or such as *_gt=pred_*")
         self.patterns.setToolTip("The true and the predicted names, with a * for the part that they share")
         self.ignore_label = QSpinBox(minimum=-1, maximum=2**24 - 1)
         self.ignore_label.setKeyboardTracking(False)
@@ -81,7 +82,7 @@ class ReadingForm(QObject):
         fill(self.class_ids, {rule: text for rule, text in _CLASS_IDS.items() if rule not in unfit}, reading.class_ids)
         fill(self.truth_layout, _LAYOUTS, reading.truth_layout)
         fill(self.layout, _LAYOUTS, reading.layout)
-        self.patterns.setText("=".join(reading.patterns or ()))
+        self.patterns.setText("" if reading.patterns in (None, AS_THEY_ARE) else "=".join(reading.patterns or ()))
         self.ignore_label.setValue(max(reading.ignore_label if reading.ignore_label is not None else -1, -1))
         has_predictions = preview.has_predictions
         self._form.setRowVisible(self.pair_by, has_predictions)

@@ -59,6 +59,7 @@ class SummaryPanel(Panel):
         super().__init__(figure, workspace, theme)
         self.tiles, self.basis, self.notes = [_Tile() for _ in range(_TILES)], LineLabel("muted"), NotesView(workspace)
         self._findings: list[Note] = []
+        self._tile_count = _TILES
         self._grid = QGridLayout()
         self._grid.setSpacing(6)
         self._halves = row(self._grid, (self.notes, 9), margins=(10, 0, 6, 7), spacing=14)
@@ -76,6 +77,9 @@ class SummaryPanel(Panel):
         metrics = headline_metrics(result, self.workspace.known_intervals(), point)
         if other := other_shape_metric(self.workspace):
             metrics = [metrics[0], other, *(metric for metric in metrics[1:] if metric.key != "ap75")]
+        if len(metrics) != self._tile_count:
+            self._tile_count = len(metrics)
+            self._arrange()
         for place, tile in enumerate(self.tiles):
             tile.setVisible(place < len(metrics))
         for tile, metric in zip(self.tiles, metrics, strict=False):
@@ -96,7 +100,7 @@ class SummaryPanel(Panel):
         """A wide panel is one strip. A narrow one has the tiles in two rows, above the findings."""
         is_strip = self.width() >= _WIDTH_FOR_A_STRIP
         self._halves.setDirection(QBoxLayout.Direction.LeftToRight if is_strip else QBoxLayout.Direction.TopToBottom)
-        self._halves.setStretch(0, 11 if is_strip else 0)
+        self._halves.setStretch(0, (11 if self._tile_count > 1 else 1) if is_strip else 0)
         for index, tile in enumerate(self.tiles):
             self._grid.removeWidget(tile)
             self._grid.addWidget(tile, *divmod(index, _TILES if is_strip else _TILES // 2))

@@ -39,7 +39,8 @@ from workbench.workspace.request import Request
 if TYPE_CHECKING:
     from workbench.ui.import_screen.screen import ImportScreen
 
-_DOUBTS = ("class-offset", "box-format", "ap-near-zero")
+_GUESSES = ("class-offset", "box-format")
+_NEAR_ZERO = "ap-near-zero"
 
 
 class FileCommands(QObject):
@@ -186,19 +187,22 @@ class FileCommands(QObject):
         if changes := [note.message for note in study.changes if study.concerns_view(note)]:
             self._banner.say(" ".join(changes), problem=False)
             return
+        # In a project, what was found comes before the guesses that have given a result.
+        codes = (_NEAR_ZERO,) if found_in_words(study) else (_NEAR_ZERO, *_GUESSES)
         for result in (study.result, *study.results):
-            if doubts := [note.worded(as_labels) for note in result.notes if note.code in _DOUBTS]:
+            if doubts := [note.worded(as_labels) for note in result.notes if note.code in codes]:
                 subject = f"{result.run.name}: " if len(study.results) > 1 else ""
                 offer = ("Review…", partial(self._edit_reading_of, result.run))
                 self._banner.say(subject + " ".join(doubts), problem=False, offer=offer)
                 return
 
     def _say_what_was_found(self, request: Request) -> None:
-        study = self._workspace.study
-        if study and not request.home and self._banner.isHidden() and (found := found_in_words(study)):
-            if found != self._last_found or request.is_fresh:
-                self._banner.say(found, problem=False, offer=("Review…", self.edit_reading))
-            self._last_found = found
+        """After a reload it does so only if something new was found."""
+        study, last = self._workspace.study, self._last_found
+        self._last_found = found_in_words(study) if study else ""
+        is_news = request.is_fresh or (request.is_resuming and self._last_found != last)
+        if self._last_found and is_news and self._banner.isHidden():
+            self._banner.say(self._last_found, problem=False, offer=("Review…", self.edit_reading))
 
     def _locate(self, request: Request, lost: Path) -> None:
         title = f"Locate {lost.name}"

@@ -15,6 +15,7 @@ class Joining:
 
     images: tuple[int, int]  # how many of the predictions' images joined, and how many they have
     classes: tuple[int, int]  # the same of their classes
+    boxes_by_class: tuple[tuple[str, int], ...] = ()  # of the predictions, before any map of names
     image_ids: tuple[int | str | None, ...] = ()  # the id that the truth gives each of the dataset's images, if any
 
 

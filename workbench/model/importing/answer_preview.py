@@ -39,6 +39,8 @@ class StrayLabels:
     strays: tuple[Stray, ...] = ()  # the commonest first
     count: int = 0  # of all of them, if only the commonest are listed
     true_labels: tuple[str, ...] = ()
+    noun: str = "row"  # what a stray's count is of
+    can_be_unanswered: bool = True
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from workbench.core.box_fields import Field, Fields, with_layout
+from workbench.core.detection import DetectionRun
 from workbench.core.errors import InputError
 from workbench.core.image_reading import ImageReading
 from workbench.core.options import ImportOptions
@@ -152,5 +153,18 @@ def unknown_values(run: SegmentationRun) -> StrayLabels:
     }
     commonest = sorted(counts, key=lambda name: -counts[name])[:_MOST_VALUES]
     return StrayLabels(
-        tuple(Stray(name, counts[name], mapped.get(name, name)) for name in commonest), len(counts), run.true_values
+        tuple(Stray(name, counts[name], mapped.get(name, name)) for name in commonest),
+        len(counts),
+        run.true_values,
+        "pixel",
     )
+
+
+def unknown_classes(run: DetectionRun) -> StrayLabels:
+    """Returns the predicted classes that the truth lacks, or that are mapped."""
+    classes, true_count = run.dataset.classes, len(run.truth_source.class_ids)
+    boxes = dict(run.joining.boxes_by_class)
+    mapped = dict(run.read_as.label_map or ())
+    names = [name for name in boxes if name in mapped or name in classes[true_count:]][:_MOST_VALUES]
+    strays = tuple(Stray(name, boxes[name], mapped.get(name, name)) for name in names)
+    return StrayLabels(strays, len(strays), classes[:true_count], "box", can_be_unanswered=False)

@@ -26,6 +26,7 @@ from workbench.model.importing.image_inputs import (
     offers_for,
     text_samples,
     truth_choices,
+    unknown_classes,
     unknown_values,
 )
 from workbench.model.importing.result_preview import ResultPreview, preview_results
@@ -148,7 +149,7 @@ def _with_result(
         has_predictions=not is_labels_alone(run),
     )
     if isinstance(run, DetectionRun):
-        return replace(preview, shapes=run.shapes, shape=run.dataset.shape)
+        return replace(preview, shapes=run.shapes, shape=run.dataset.shape, strays=unknown_classes(run))
     assert isinstance(run, SegmentationRun)
     return replace(preview, strays=unknown_values(run))
 

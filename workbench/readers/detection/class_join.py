@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from workbench.core import limits
-from workbench.core.errors import InputError
+from workbench.core.errors import InputError, OptionError
 from workbench.core.image_reading import ImageReading
 from workbench.core.notes import Note
 from workbench.core.options import ImportOptions
@@ -30,6 +30,7 @@ class ClassJoin:
     truth_label: Ints  # of each box
     predicted_label: Ints
     counts: tuple[int, int]  # how many of the predicted classes joined, and how many there are
+    boxes_by_class: tuple[tuple[str, int], ...]  # of the predictions, before any map of names
     names_files: tuple[Path, ...]
     notes: tuple[Note, ...]
 
@@ -66,6 +67,7 @@ def known_classes(
 
 def join_classes(predictions: BoxFile, known: KnownClasses, reading: ImageReading) -> ClassJoin:
     truth, find, names_file, notes = known.truth, known.find, known.names_file, list(known.notes)
+    mapped = dict(reading.label_map or ())
     entries = predictions.classes
     if known.by_id is not None:
         mapping = variants_of(reading.class_ids)[reading.class_ids_variant or 0]
@@ -79,7 +81,12 @@ def join_classes(predictions: BoxFile, known: KnownClasses, reading: ImageReadin
         positions = [find(entry) for entry in entries]
         _ask_for_names(truth, predictions, positions)
 
-    used = np.flatnonzero(np.bincount(predictions.label, minlength=len(entries))).tolist()
+    for index, entry in enumerate(entries):
+        if entry.title in mapped:
+            positions[index] = _mapped_position(entry.title, mapped[entry.title], known)
+
+    boxes = np.bincount(predictions.label, minlength=len(entries))
+    used = np.flatnonzero(boxes).tolist()
     unknown = [index for index in used if positions[index] < 0]
     for count, index in enumerate(unknown):
         positions[index] = len(truth.classes) + count
@@ -95,9 +102,20 @@ def join_classes(predictions: BoxFile, known: KnownClasses, reading: ImageReadin
         truth_label=truth.label,
         predicted_label=predicted_label,
         counts=(len(used) - len(unknown), len(used)),
+        boxes_by_class=tuple((entries[index].title, int(boxes[index])) for index in used),
         names_files=tuple(dict.fromkeys(filter(None, (truth.names_file, names_file)))),
         notes=(*notes, *_unnamed_note(truth)),
     )
+
+
+def _mapped_position(name: str, true_name: str, known: KnownClasses) -> int:
+    """A class that is mapped to itself stays one of its own."""
+    titles = [entry.title for entry in known.truth.classes]
+    position = titles.index(true_name) if true_name in titles else known.find(ClassEntry(None, true_name))
+    if position < 0 and true_name != name:
+        problem = f"cannot be used: a predicted class of boxes must stand for one of {listed(titles, 12)}."
+        raise OptionError("map", problem, f"{name}={true_name}")
+    return position
 
 
 def _check_count(file: BoxFile, count: int) -> None:

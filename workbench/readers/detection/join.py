@@ -121,7 +121,7 @@ def _truth_source(pairing: Pairing, classes: ClassJoin) -> TruthSource:
 def _joining(pairing: Pairing, classes: ClassJoin) -> Joining:
     images = pairing.truth.file.images
     ids = tuple(images[place].id if place >= 0 else None for place in pairing.file_images.tolist())
-    return Joining(pairing.joined_images, classes.counts, ids)
+    return Joining(pairing.joined_images, classes.counts, classes.boxes_by_class, ids)
 
 
 def _truth_items(truth: BoxFile, predictions: BoxFile) -> Iterator[InputItem]:

@@ -120,6 +120,7 @@ def readings_of(
         stated_reading(model.path, options),
         model=model.part.model if model.part else "",
         layout=options.own(model.path).box_format,
+        label_map=options.label_map or None,
     )
     rules = [
         partial(truth_choices, candidates, siblings),
@@ -240,7 +241,11 @@ def _is_inside(inner: BoxInput, outer: BoxInput) -> bool:
 
 
 def _reason(fault: InputError) -> str:
-    return "None of its images is in the truth." if isinstance(fault, NothingPairsError) else fault.cause
+    return (
+        "The images that are predicted there are not the truth's."
+        if isinstance(fault, NothingPairsError)
+        else fault.cause
+    )
 
 
 def _none_fits(sides: BoxSides, faults: dict[Path, InputError]) -> InputError:

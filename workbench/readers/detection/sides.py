@@ -192,10 +192,11 @@ def _lies_beside_images(boxes: BoxInput) -> bool:
 
 
 def _is_named_as_predictions(boxes: BoxInput) -> bool:
-    """Detectron2 writes a copy of the truth among its outputs, so a format of truths needs a name of its own."""
     if _is_surely_a_truth(boxes) or _lies_beside_images(boxes):
         return False
-    return boxes.source.leaning > (1 if boxes.likeliest.is_predictions is False or not boxes.source.root else 0)
+    # Detectron2 writes a copy of the truth among its outputs, so such a file needs a name of its own.
+    may_be_a_copy = isinstance(boxes.source.format, FileFormat) and boxes.likeliest.is_predictions is False
+    return boxes.source.leaning > (1 if may_be_a_copy or not boxes.source.root else 0)
 
 
 def _with_stated_truth(sides: BoxSides, stated: list[BoxInput], others: list[BoxInput]) -> None:

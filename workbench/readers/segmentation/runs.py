@@ -79,7 +79,9 @@ def _readings(
             reasons[candidates] = fault.cause
     if not readings:
         raise faults[0]
-    return readings, {own.model.labels: reason for own, reason in reasons.items() if own not in readings}
+    left_out = {own.model.labels: reason for own, reason in reasons.items() if own not in readings}
+    # A folder of one split, and with no name of predictions, is only another part of the data set.
+    return readings, {labels: "" if labels.split and labels.leaning <= 0 else why for labels, why in left_out.items()}
 
 
 def candidates_of(sides: LabelSides, options: ImportOptions, progress: Progress) -> list[LabelCandidates]:

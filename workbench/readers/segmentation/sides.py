@@ -20,7 +20,7 @@ from workbench.readers.segmentation.label_sets import LabelSet
 from workbench.utils.text import listed
 
 _FOR_THE_EYE = re.compile(r"colou?r|instance|overlay|vis|blend", re.IGNORECASE)
-_UNPAIRED = "None of its images has the name of a true one."
+_UNPAIRED = "No image there has the name of a true one."
 _MOST_PLOTS = 8  # a folder of results with so few images may hold only plots
 _NEARLY_AS_MANY = 0.9
 

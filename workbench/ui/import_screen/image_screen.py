@@ -49,7 +49,7 @@ class ImageScreen(ImportScreen):
         self._form.addRow("Shape", self.shape)
         self._form.setRowVisible(self.shape, False)
         self.folder, self.joined = LineLabel(), LineLabel("muted")
-        self.photos, self.labels = PhotoGrid(), LabelMapPanel("pixel")
+        self.photos, self.labels = PhotoGrid(), LabelMapPanel()
         self.strips = FieldStrip(), FieldStrip()
         self._texts = sheet(column(*self.strips, margins=(14, 10, 14, 2), spacing=0))
         for panel in (self._texts, self.labels):

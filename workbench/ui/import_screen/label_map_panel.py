@@ -18,10 +18,8 @@ _LABEL, _ROWS, _CHOICE, _PROPOSAL = range(4)
 class LabelMapPanel(QFrame):
     mapped = Signal(object)  # the whole map
 
-    def __init__(self, noun: str) -> None:
-        """The `noun` is what a label's count is of."""
+    def __init__(self) -> None:
         super().__init__()
-        self._noun = noun
         self.setObjectName("sheet")
         self._labels = StrayLabels()
         self._map: dict[str, str] = {}
@@ -64,7 +62,7 @@ class LabelMapPanel(QFrame):
         labels = self._labels
         for place, stray in enumerate(labels.strays):
             self.box(place).setCurrentIndex(self._index_of(stray))
-            proposal = f"  Proposed: {stray.proposal or _NO_ANSWER.lower()}" if stray.label not in self._map else ""
+            proposal = f"  Proposed: {stray.proposal or _NO_ANSWER.lower()}" if self._has_proposal(stray) else ""
             self.table.setItem(place, _PROPOSAL, self._muted(proposal))
         left = sum(stray.label not in self._map for stray in labels.strays)
         unlisted = (
@@ -73,7 +71,15 @@ class LabelMapPanel(QFrame):
             else ""
         )
         self._state.set_text(f"{len(labels.strays) - left:,} settled, {left:,} left{unlisted}")
-        self.accept_button.setVisible(left > 0)
+        self.accept_button.setVisible(any(map(self._has_proposal, labels.strays)))
+
+    def _has_proposal(self, stray: Stray) -> bool:
+        return stray.label not in self._map and stray.proposal != stray.label
+
+    @property
+    def _targets(self) -> list[str]:
+        """What a label can be read as, where "" is no answer."""
+        return [*([""] if self._labels.can_be_unanswered else []), *self._labels.true_labels]
 
     def box(self, place: int) -> QComboBox:
         box = self.table.cellWidget(place, _CHOICE)
@@ -83,15 +89,13 @@ class LabelMapPanel(QFrame):
     def _fill(self) -> None:
         strays = self._labels.strays
         self.table.setRowCount(0)
-        self._choices.setStringList(
-            [_OWN_CLASS, _NO_ANSWER, *(shortened(label, 60) for label in self._labels.true_labels)]
-        )
+        self._choices.setStringList([_OWN_CLASS, *(shortened(label, 60) or _NO_ANSWER for label in self._targets)])
         self.table.setRowCount(len(strays))
         for place, stray in enumerate(strays):
             label = QTableWidgetItem(shortened(stray.label, 200))
             label.setToolTip(tooltip(shortened(stray.label, 1000)))
             self.table.setItem(place, _LABEL, label)
-            self.table.setItem(place, _ROWS, self._muted(f"{counted(stray.rows, self._noun)}   →  "))
+            self.table.setItem(place, _ROWS, self._muted(f"{counted(stray.rows, self._labels.noun)}   →  "))
             box = QComboBox(maxVisibleItems=20)
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             box.setModel(self._choices)
@@ -112,13 +116,13 @@ class LabelMapPanel(QFrame):
         return item
 
     def _index_of(self, stray: Stray) -> int:
-        choices = [stray.label, "", *self._labels.true_labels]
+        choices = [stray.label, *self._targets]
         target = self._map.get(stray.label, stray.label)
         return choices.index(target) if target in choices else 0
 
     def _take(self, index: int) -> None:
         label = self.sender().property("label")
-        self.mapped.emit(tuple((self._map | {label: [label, "", *self._labels.true_labels][index]}).items()))
+        self.mapped.emit(tuple((self._map | {label: [label, *self._targets][index]}).items()))
 
     def _accept(self) -> None:
         proposals = {stray.label: stray.proposal for stray in self._labels.strays}

@@ -40,7 +40,7 @@ class TableScreen(ImportScreen):
         self._answer = Answer((), ())
         self._chosen_task = request.state.imports.task  # one that a Reading brought goes with its roles
 
-        self.grid, self.labels = ColumnGrid(colours), LabelMapPanel("row")
+        self.grid, self.labels = ColumnGrid(colours), LabelMapPanel()
         tasks = [(name.capitalize(), name) for name, task in TASKS.items() if issubclass(task.run_type, TableRun)]
         self.task, self.positive = choice_box(tasks, None), choice_box((), None)
         self._form.addRow("Task", self.task)

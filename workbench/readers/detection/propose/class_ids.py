@@ -20,6 +20,7 @@ from workbench.readers.detection.candidates import BoxCandidates
 from workbench.readers.detection.class_join import KnownClasses, known_classes
 from workbench.readers.detection.evidence import labels_that_meet
 from workbench.readers.detection.id_mappings import MAPPINGS, IdMapping, variants_of
+from workbench.readers.detection.pairing import Pairing
 from workbench.readers.image_readings import BEATEN, Choice, only, undecided
 from workbench.utils.arrays import Bools, Ints
 from workbench.utils.text import listed
@@ -51,7 +52,8 @@ def class_id_choices(candidates: BoxCandidates, reading: ImageReading) -> list[C
     pairing = candidates.pairing(reading)
     file, known = pairing.predictions.file, known_classes(pairing, candidates.options, candidates.found_names, reading)
     if known.by_id is None:
-        return only(replace(reading, class_ids=None))
+        by_name = replace(reading, class_ids=None)
+        return only(by_name) if candidates.options.exact_labels else _name_choices(pairing, known, by_name)
     if reading.class_ids_variant is not None:
         return only(reading)
     name, ids = file.path.name, [entry.id for entry in file.classes]
@@ -88,6 +90,25 @@ def class_id_choices(candidates: BoxCandidates, reading: ImageReading) -> list[C
     advice = remedy("If the ids are shifted, add ", OptionValue("class_ids", str(best.mapping.class_ids)), ".")
     note = Note("class-ids-doubtful", message, remedies=(advice,))
     return [Proposal(under(usual), 0, notes=(note,)), Proposal(under(best), BEATEN)]
+
+
+def _name_choices(pairing: Pairing, known: KnownClasses, reading: ImageReading) -> list[Choice]:
+    """Where no predicted class has a name of the truth's, the objects that its boxes meet suggest one."""
+    file, true_classes = pairing.predictions.file, known.truth.classes
+    are_named = all(entry.name for entry in (*file.classes, *true_classes))
+    if reading.label_map or not are_named or any(known.find(entry) >= 0 for entry in file.classes):
+        return only(reading)
+    true, predicted = labels_that_meet(replace(pairing, truth=replace(pairing.truth, file=known.truth)))
+    label_map = tuple(
+        (file.classes[label].title, true_classes[int(np.bincount(true[predicted == label]).argmax())].title)
+        for label in np.unique(predicted).tolist()
+    )
+    if not label_map:
+        return only(reading)
+    names = listed(entry.title for entry in file.classes)
+    return undecided(
+        [replace(reading, label_map=label_map)], f"The truth has none of the classes of {file.path.name}: {names}."
+    )
 
 
 def _trials(ids: list[Id | None], known: KnownClasses, met: tuple[Ints, Ints], stated: ClassIds | None) -> list[_Trial]:

@@ -21,7 +21,8 @@ from workbench.utils.arrays import Bools
 
 _BY_FAR = 3  # times the share of objects that are met
 _FEWEST_MET = 3
-_SOME_ARE_MET = 0.1
+_SOME_ARE_MET, _MOST_ARE_MET = 0.1, 0.5
+_FEW_IMAGES = 0.1
 _NEARLY_AS_FULL = 0.8
 
 
@@ -46,6 +47,16 @@ class _Fit:
     def met_share(self) -> float:
         return self.met / max(self.can_meet, 1)
 
+    @property
+    def is_good(self) -> bool:
+        has_most = 2 * self.is_joined.sum() >= min(self.true_images, len(self.is_joined))
+        return bool(has_most) and self.met_share >= _SOME_ARE_MET
+
+    @property
+    def is_by_chance(self) -> bool:
+        """Whether only a few numbered images have the same names, as they do in any two data sets."""
+        return bool(self.is_joined.sum() < _FEW_IMAGES * len(self.is_joined)) and self.met_share < _MOST_ARE_MET
+
     def competes_with(self, other: "_Fit") -> bool:
         """Returns whether it claims the same predicted images, and is not merely the same truth in another format."""
         if (
@@ -59,19 +70,19 @@ class _Fit:
 def truth_choices(candidates: BoxCandidates, siblings: Sequence[ImageReading], reading: ImageReading) -> list[Choice]:
     """The truth is the one that has the predicted images, and whose objects the boxes meet."""
     truths = allowed_truths(candidates.truths, reading)
-    if len(truths) == 1:
+    is_found = candidates.model.source.root is not None and reading.truth_path is None
+    if len(truths) == 1 and not is_found:
         return only(_with_truth(reading, truths[0]))
     # Of two copies of a truth, models that are compared should have the same.
     truths.sort(key=lambda truth: not any(truth.is_at(sibling.truth_path) for sibling in siblings))
     errors: dict[BoxInput, InputError] = {}
     fits = _fits(candidates, reading, [truth for truth in truths if truth.source.split is not Split.TRAIN], errors)
-    if not any(
-        fit.met_share >= _SOME_ARE_MET and 2 * fit.is_joined.sum() >= min(fit.true_images, len(fit.is_joined))
-        for fit in fits
-    ):
+    if not any(fit.is_good for fit in fits):
         fits += _fits(candidates, reading, [truth for truth in truths if truth.source.split is Split.TRAIN], errors)
     if not fits:
         raise _likeliest_cause(errors)
+    if is_found and not (fits := [fit for fit in fits if not fit.is_by_chance]):
+        raise NothingPairsError(f"Nearly all the images of {short_path(candidates.model.path)} are in no truth.")
 
     best = max(fits, key=lambda fit: (fit.met >= _FEWEST_MET, fit.met_share))
     meeting = [fit for fit in fits if best.met < _FEWEST_MET or _BY_FAR * fit.met_share >= best.met_share]

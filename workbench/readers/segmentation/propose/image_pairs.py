@@ -77,9 +77,9 @@ def why_no_model(candidates: LabelCandidates, start: ImageReading) -> str:
     """Returns why a folder that was found holds no predictions of the truth, though their names pair. Else ""."""
     by_name = _likeliest(candidates, [own for own in _with_truths(candidates, start) if candidates.pairs(own).answered])
     if by_name and all(_is_unrelated(candidates, own) for own in by_name):
-        return "Its images are no more like their truth than like any other, so they seem to be of other photos."
+        return "The images there are no more like their truth than like any other, so they seem to be of other photos."
     if candidates.model.labels.leaning <= 0 and any(_agreement(candidates, own) > _AS_A_COPY for own in by_name):
-        return "It seems to be a copy of the truth."
+        return "The images there seem to be a copy of the truth."
     return ""
 
 

@@ -28,6 +28,7 @@ def as_a_reader(tmp_path, monkeypatch):
         write(tmp_path, f"{name}.csv", SCORED)
     for path, name in zip(write_pets(tmp_path), ("results.json", "instances.json"), strict=True):
         path.rename(tmp_path / name)
+    write_pets(tmp_path / "my-project")
     save(tmp_path, [tmp_path / "old.csv"])[1].rename(tmp_path / "review.workbench")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(application, "show_window", lambda request, scratch=None: open_request(request))

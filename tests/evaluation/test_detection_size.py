@@ -58,3 +58,13 @@ def test_what_is_accepted_stays_within_the_memory(tmp_path, monkeypatch):
         assert tracemalloc.get_traced_memory()[1] < 11 * 10**6
     finally:
         tracemalloc.stop()
+
+
+def test_a_sample_refuses_too_many_pairs_without_building_them():
+    truths, detections = piled(2_500)
+    tracemalloc.start()
+    with pytest.raises(InputError, match="pairs of boxes overlap"):
+        CandidatePairs.of(truths, detections, 1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10 * 25_000_000  # bytes for each pair, of which one that is built takes 24

@@ -1,4 +1,4 @@
-"""A workspace gives the numbers that it gave, however its tables would be read today."""
+"""A workspace gives the numbers that it gave, however its files would be read today."""
 
 import json
 import shutil
@@ -6,13 +6,17 @@ from pathlib import Path
 
 import pytest
 
+from tests.readers.detection import scenes
+from tests.saved.test_workspace_files import save
 from workbench.core.reading_errors import Question
 from workbench.workspace.opening import open_request, open_study
 from workbench.workspace.request import Request
 from workbench.workspace.saving import save_workspace
 
 # Never change these files: they stand for what users have saved.
-GUESSES, VERSION_3 = (Path(__file__).parent / name for name in ("version-2-guesses", "version-3"))
+GUESSES, IMAGES, VERSION_3 = (
+    Path(__file__).parent / name for name in ("version-2-guesses", "version-2-images", "version-3")
+)
 AS_SAVED = [
     ("punctuation", "accuracy", {"punctuation": 3 / 5}),
     ("extra", "mae", {"extra": 0.5}),
@@ -58,3 +62,23 @@ def test_the_stored_reading_needs_no_options_and_no_rule(tmp_path):
     saved["options"] |= {"columns": [], "model_columns": [], "label_map": []}
     path.write_text(json.dumps(saved))
     assert values(path, "accuracy") == {"small": 0.75, "large": 0.75}
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "saved"), [("unlabelled", "miou", 5 / 8), ("shifted", "miou", 0), ("hashes", "ap50", 51 / 101)]
+)
+def test_version_2_of_images_opens_without_the_question_that_its_files_now_raise(name, key, saved):
+    with pytest.raises(Question):
+        open_study([IMAGES / name / "predicted"], truth=IMAGES / name / "truth")
+    assert values(IMAGES / name / "saved.workbench", key) == {"predicted": pytest.approx(saved)}
+
+
+def test_the_stored_reading_of_boxes_is_followed_without_its_options(tmp_path):
+    paths = [
+        scenes.text(tmp_path / name, boxes, "cxcywh") for name, boxes in (("a", scenes.FOUND), ("b", scenes.TRUTH))
+    ]
+    study, path = save(tmp_path, paths, box_format="cxcywh")
+    saved = json.loads(path.read_text())
+    saved["options"]["box_format"] = None
+    path.write_text(json.dumps(saved))
+    assert values(path, "ap") == {"a": study.result.metrics["ap"]}

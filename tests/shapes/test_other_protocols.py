@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 
 from tests.files import PET_DETECTIONS, coco_results, coco_truth, evaluate_files, note_codes, write, write_pets
+from tests.shapes.random_shapes import data_set, study_of_coco
 from tests.strategies import boxes, generators
 from workbench.core.errors import InputError
 from workbench.core.remedies import OptionValue
@@ -40,6 +41,57 @@ def test_ultralytics_ap_is_its_definition(rng):
         is_hit = matching.tp[(candidates.detections.label == label) & ~candidates.over_limit]
         if len(is_hit) and candidates.support[label]:
             assert ap == pytest.approx(trapezoid_ap(is_hit, candidates.support[label]), abs=1e-12)
+
+
+PLACE = {"image_id": 1, "category_id": 1}
+
+
+def similarity(folder, found, true, **options):
+    result = study_of_coco(folder, [PLACE | found | {"score": 1}], data_set([PLACE | true]), **options).result
+    return float(result.boxes.iou(np.array([0]))[0])
+
+
+def test_ultralytics_compares_rotated_boxes_as_normal_distributions(tmp_path):
+    def density(centre, width, height, angle):
+        x, y = np.meshgrid(*(np.arange(-100, 250, 0.5) - at for at in centre))
+        along, across = x * np.cos(angle) + y * np.sin(angle), y * np.cos(angle) - x * np.sin(angle)
+        heights = np.exp(-6 * (along / width) ** 2 - 6 * (across / height) ** 2)
+        return heights / heights.sum()
+
+    bhattacharyya = np.sqrt(density((70, 60), 80, 20, 0.5) * density((74, 61), 70, 24, 0.6)).sum()
+    true, found = {"rbox": [70, 60, 80, 20, 0.5]}, {"rbox": [74, 61, 70, 24, 0.6]}
+    prob_iou = similarity(tmp_path, found, true, protocol="ultralytics")
+    assert prob_iou == pytest.approx(1 - np.sqrt(1 - bhattacharyya), abs=1e-6)
+    assert prob_iou > similarity(tmp_path, found, true) + 0.1
+
+
+def test_ultralytics_takes_a_poses_scale_from_its_box_and_not_from_its_area(tmp_path):
+    true = {"bbox": [20, 20, 80, 50], "area": 900, "keypoints": [30, 30, 2, 60, 40, 2, 0, 0, 0]}
+    found = {"keypoints": [38, 30, 1, 60, 40, 1, 5, 5, 1]}
+    for protocol, scale in (("coco", 900), ("ultralytics", 0.53 * 80 * 50)):
+        oks = similarity(tmp_path, found, true, protocol=protocol, sigmas=(0.2,) * 3)
+        assert oks == pytest.approx((1 + np.exp(-64 / (8 * 0.2**2 * scale))) / 2)
+
+
+def test_ultralytics_misses_a_pose_without_points_that_coco_ignores(tmp_path):
+    pose = PLACE | {"bbox": [20, 20, 80, 50], "keypoints": [30, 30, 2, 60, 40, 2]}
+    truth = data_set([pose, pose | {"image_id": 2, "keypoints": [0] * 6, "num_keypoints": 0}])
+    found = [PLACE | {"score": 1, "keypoints": pose["keypoints"]}]
+    results = (study_of_coco(tmp_path, found, truth, protocol=name).result for name in ("coco", "ultralytics"))
+    assert [result.metrics["fn"] for result in results] == [0, 1]
+
+
+def test_ultralytics_counts_a_repeated_label_once(tmp_path):
+    paths = write_pets(tmp_path, truths=[(1, 1, [10, 10, 40, 40])] * 2, detections=PET_DETECTIONS[:1])
+    coco, ultralytics = (evaluate_files(paths, protocol=name) for name in ("coco", "ultralytics"))
+    assert (coco.metrics["fn"], ultralytics.metrics["fn"], "repeats-dropped" in note_codes(ultralytics)) == (1, 0, True)
+
+
+def test_ultralytics_keeps_as_many_detections_as_the_fullest_image_has_objects(tmp_path):
+    truths = [(1, 1, [5 * (n % 40), 5 * (n // 40), 4, 4]) for n in range(320)]
+    paths = write_pets(tmp_path, truths=truths, detections=[(*truth, 0.9) for truth in truths])
+    assert evaluate_files(paths, protocol="ultralytics").metrics["fn"] == 0
+    assert evaluate_files(paths, protocol="ultralytics", max_detections=300).metrics["fn"] == 20
 
 
 def test_ultralytics_counts_a_detection_on_a_crowd_as_false(tmp_path):

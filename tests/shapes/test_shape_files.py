@@ -147,6 +147,63 @@ def test_every_format_s_mask_has_the_same_pixels(write_truth, tmp_path):
     assert against(tmp_path, write_truth(tmp_path), {"segmentation": RLE | {"counts": counts}}) == (Shape.MASK, 1)
 
 
+def test_the_polygons_of_a_group_in_cvat_are_one_object(tmp_path):
+    parts = "".join(
+        f'<polygon label="k1" group_id="3" points="{left},10;{left + 20},10;{left + 20},50;{left},50"/>'
+        for left in (10, 30)
+    )
+    assert against(tmp_path, cvat(tmp_path, parts), {"segmentation": RLE}) == (Shape.MASK, 1)
+
+
+def test_a_task_of_label_studio_with_two_images_has_each_region_on_its_own(tmp_path):
+    def region(image, x):
+        value = {"x": x, "y": 0, "width": 10, "height": 10, "rectanglelabels": ["k1"]}
+        return {"to_name": image, "value": value, "original_width": 100, "original_height": 100}
+
+    regions = [region("right", 50), region("left", 20)]
+    task = {"data": {"left": "a.png", "right": "b.png"}, "annotations": [{"result": regions}]}
+    found = write(
+        tmp_path, "found.csv", "image,class,xmin,ymin,xmax,ymax,score\na.png,k1,20,0,30,10,1\nb.png,k1,50,0,60,10,1"
+    )
+    assert evaluate_files([found], truth=write(tmp_path, "studio.json", [task])).metrics["ap"] == 1
+
+
+def test_the_limit_on_an_outline_holds_for_all_of_a_masks_polygons_together(tmp_path):
+    far = [0, 0, 400_000, 0, 400_000, 400_000]
+    assert scored(tmp_path, {"segmentation": [far]}).shape is Shape.MASK
+    with pytest.raises(InputError, match="outline is longer than the limit"):
+        scored(tmp_path, {"segmentation": [far] * 5})
+
+
+POINTS = np.c_[20 + 5 * np.arange(17), 40 + 40 * (np.arange(17) % 2), np.full(17, 2)]
+POSE = {"bbox": [20, 40, 80, 40], "keypoints": POINTS.ravel().tolist()}
+
+
+def on_three_images(fields):
+    return [{"image_id": image, "category_id": 1, **fields} for image in (1, 2, 3)]
+
+
+def test_a_placeholder_area_does_not_shrink_the_tolerance_of_a_pose(tmp_path):
+    found = on_three_images({"score": 1, "keypoints": (POINTS + np.array([1, 0, 0])).ravel().tolist()})
+    result = study_of_coco(tmp_path, found, data_set(on_three_images(POSE | {"area": 1}))).result
+    assert (result.metrics["ap50"], "area-placeholder" in note_codes(result)) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("points", "cause"), [(POINTS * (0.1, 0.1, 1), "on another scale"), (POINTS[::-1], "in the same order")]
+)
+def test_poses_that_score_nothing_are_given_their_cause(points, cause, tmp_path):
+    found = on_three_images(POSE | {"score": 1, "keypoints": points.ravel().tolist()})
+    result = study_of_coco(tmp_path, found, data_set(on_three_images(POSE)), shape=Shape.KEYPOINTS).result
+    assert result.metrics["ap"] == 0
+    assert any(cause in note.message for note in result.notes)
+
+
+def test_a_truth_of_mostly_crowds_says_so(tmp_path):
+    truth = data_set(on_three_images({"bbox": [10, 10, 40, 40], "iscrowd": 1}))
+    assert "mostly-crowds" in note_codes(scored(tmp_path, {"bbox": [10, 10, 40, 40]}, truth))
+
+
 def coco(folder, **fields):
     return write(folder, "truth.json", data_set([PLACE | fields]))
 

@@ -125,4 +125,4 @@ class BoxInput:
         files = [file for file in source.files if not is_companion(file, options.encoding)]
         if options.fields is None and is_dota(files, options.encoding):
             return [read_dota(self.path, files, options, self.progress)]
-        return read_rows(self.path, files, options.encoding, self.progress)
+        return read_rows(self.path, files, options.encoding, self.progress, len(options.fields or ()))

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -49,11 +50,11 @@ class KnownClasses:
 def known_classes(
     pairing: Pairing, options: ImportOptions, found_names: Sequence[Path], reading: ImageReading
 ) -> KnownClasses:
-    """A project's only list of classes serves if none is given, and none lies near the files."""
+    """A list of classes that was found in a project serves if none is given, and none lies near the files."""
     predictions, options = pairing.predictions.file, options.for_file(reading.path)
     _check_count(pairing.truth.file, len(pairing.truth.file.classes))
     _check_count(predictions, len(predictions.classes))
-    only_list = found_names[0] if len(found_names) == 1 else None
+    only_list = _only_list(found_names, pairing, options.encoding)
     truth, names_file = _named(pairing.truth.file, predictions, options, only_list)
     names_file = reading.names or names_file
     truth, notes = _merge_spellings(truth, options)
@@ -124,6 +125,21 @@ def _check_count(file: BoxFile, count: int) -> None:
             f"{file.path.name}: {count:,} classes are past the limit of {limits.MATRIX_CLASSES:,}. "
             "Check the class column."
         )
+
+
+def _only_list(found: Sequence[Path], pairing: Pairing, encoding: str) -> Path | None:
+    """Returns the only list, or else the only one that has all the names in use. Darknet comes with several."""
+    sides = pairing.truth.file, pairing.predictions.file
+    if len(found) == 1:
+        return found[0]
+    in_use = {_folded(entry.name) for file in sides for entry in file.classes if entry.name}
+    fitting = {}
+    for path in found if in_use and any(map(has_only_indices, sides)) else ():
+        with suppress(InputError):
+            names = tuple(read_names(path, encoding).values())
+            if in_use <= set(map(_folded, names)):
+                fitting[names] = path
+    return next(iter(fitting.values())) if len(fitting) == 1 else None
 
 
 def _named(

@@ -26,6 +26,7 @@ _SAMPLED_TRUTHS = 2_000
 _SAMPLED_DETECTIONS = 20_000
 _SAMPLED_PAIRS = 1_000_000
 _SIZE_SLACK = 0.02
+_IMAGES_TO_TELL_A_LAYOUT = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +108,9 @@ def pair(truth: BoxFile, predictions: BoxFile, join: ImageJoin, photos: Photos, 
             advice = remedy(OptionValue("images"), " names the folder of images.")
             notes.append(Note("sizes-unknown", f"{message}, so all boxes stay fractions.", remedies=(advice,)))
         images.sizes[:] = 1
+    elif truth.layout is None:
+        # Under a wrong layout, boxes leave their images.
+        measure_photos(images, np.unique(truth_image)[:_IMAGES_TO_TELL_A_LAYOUT], progress, photos.sizes)
     return Pairing(
         PlacedBoxes(truth, truth_image, images.sizes),
         PlacedBoxes(predictions, predicted_image, images.sizes),

@@ -71,7 +71,7 @@ def _is_in_pixels(head: str) -> bool:
 def _first_cells(head: str) -> list[str]:
     lines = (words for _, words in word_lines(head))
     # A row may name only its image.
-    return _cells(next((words for words in lines if len(words) > 1 or not _is_image(words[0])), []))
+    return _cells(next((words for words in lines if len(words) > 1 or not _is_image(words[0])), []), head)
 
 
 def _is_image(word: str) -> bool:
@@ -154,8 +154,11 @@ class TextRows:
         return index_texts(self.first_fields)
 
 
-def read_rows(path: Path, files: Sequence[Path], encoding: str, progress: Progress) -> TextRows:
-    """Returns the rows of the files. Raises `InputError` for one that is no text, or for an infinite number."""
+def read_rows(path: Path, files: Sequence[Path], encoding: str, progress: Progress, width: int = 0) -> TextRows:
+    """Returns the rows of the files. Raises `InputError` for one that is no text, or for an infinite number.
+
+    Where the `width` is stated, a line of that many words has a field for each.
+    """
     used: list[Path] = []
     strays: list[Path] = []
     file_of, lines, lengths, difficult = (array("q") for _ in range(4))
@@ -169,6 +172,7 @@ def read_rows(path: Path, files: Sequence[Path], encoding: str, progress: Progre
             strays += [] if file.stem.lower() in _LISTS else [file]
             continue
         used.append(file)
+        written = text.split("\n")
         for line, cells in box_lines(text):
             if len(lines) % _LINES_A_STEP == 0:
                 progress(step, (len(used) - 1) / len(files))
@@ -178,7 +182,7 @@ def read_rows(path: Path, files: Sequence[Path], encoding: str, progress: Progre
                 if cells[-1].lower() == "difficult":
                     difficult.append(len(lines))
                     cells.pop()
-                cells[:] = _cells(cells)
+                cells[:] = cells if len(cells) == width else _cells(cells, written[line - 1])
                 numbers = [float(cell) if is_number(cell) else math.nan for cell in cells[1:]]
                 words |= {len(values) + at: cell for at, cell in enumerate(cells[1:]) if not is_number(cell)}
             file_of.append(len(used) - 1)
@@ -209,12 +213,12 @@ def _with_images_apart(rows: TextRows) -> TextRows:
     return replace(rows, first_fields=[name.partition(" ")[0] for name in names], numbers=numbers, words=words)
 
 
-def _cells(words: Sequence[str]) -> list[str]:
-    """Returns the fields of a line. Words that follow each other are one name, such as "traffic light"."""
+def _cells(words: Sequence[str], written: str) -> list[str]:
+    """Returns the fields of a line. Words with only spaces between them are one name, such as "traffic light"."""
     cells: list[str] = []
     for word in words:
         is_open = bool(cells) and not is_number(cells[-1]) and not _is_image(cells[-1])
-        if is_open and not is_number(word):
+        if is_open and not is_number(word) and f"{cells[-1]} {word}" in re.sub(" +", " ", written):
             cells[-1] += f" {word}"
         else:
             cells.append(word)

@@ -164,11 +164,12 @@ def _matches(truth: LabelSet, labels: LabelSet, *, is_stated: bool) -> list[Matc
     """Returns the ways in which most label images of the two pair, without those that the names speak against."""
     matches: list[Match] = []
     seen: list[list[tuple[int, int]]] = []
+    is_meant = is_stated or (labels.root is None and labels.leaning >= 0)
     for patterns, places in pattern_pairs(truth.cores, labels.cores).items():
         if matches and len(places) < _NEARLY_AS_MANY * matches[0].count:
             break
         is_new = not any(set(places) <= set(earlier) for earlier in seen)
-        if not is_new or (truth is labels and not _are_two_sides(patterns, places, is_stated=is_stated)):
+        if not is_new or (truth is labels and not _are_two_sides(patterns, places, is_stated, is_meant)):
             continue
         seen.append(places)
         true_files, files = [truth.files[true] for true, _ in places], [labels.files[own] for _, own in places]
@@ -187,11 +188,13 @@ def _pairs_most(truth: LabelSet, labels: LabelSet, patterns: tuple[str, str], co
     return patterns[0] == patterns[1] or 2 * count > min(len(labels.cores[patterns[1]]), len(truth.cores[patterns[0]]))
 
 
-def _are_two_sides(patterns: tuple[str, str], places: Sequence[tuple[int, int]], *, is_stated: bool) -> bool:
+def _are_two_sides(
+    patterns: tuple[str, str], places: Sequence[tuple[int, int]], is_stated: bool, is_meant: bool
+) -> bool:
     """Returns whether two kinds of files in one folder may be the truth and the predictions."""
     true, predicted = (leaning([pattern]) for pattern in patterns)
     is_named_so = predicted > true and (predicted > 0 or (is_stated and true < 0))
-    return all(first != second for first, second in places) and (is_named_so or (is_stated and predicted == true))
+    return all(first != second for first, second in places) and (is_named_so or (is_meant and predicted == true))
 
 
 def _truthlikeness(match: Match) -> tuple[bool, ...]:

@@ -32,7 +32,7 @@ def pairing_choices(candidates: LabelCandidates, reading: ImageReading) -> list[
     if not possible:
         return _of_other_names(candidates, reading)
     best = _likeliest(candidates, possible)
-    if len(best) > 1:
+    if len(best) > 1 and not all(candidates.truth(own) is candidates.model.labels for own in best):
         # Copies of one truth agree equally with the predictions.
         by_agreement = {round(_agreement(candidates, own), 3): own for own in reversed(best)}
         best = [by_agreement[agreement] for agreement in sorted(by_agreement, reverse=True)]

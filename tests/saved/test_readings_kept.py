@@ -82,3 +82,10 @@ def test_the_stored_reading_of_boxes_is_followed_without_its_options(tmp_path):
     saved["options"]["box_format"] = None
     path.write_text(json.dumps(saved))
     assert values(path, "ap") == {"a": study.result.metrics["ap"]}
+
+
+@pytest.mark.parametrize("name", ["listed", "splits"])
+def test_version_2_keeps_the_split_that_its_release_read(name):
+    truth = IMAGES / name / ("Annotations" if name == "listed" else "data.yaml")
+    assert open_study([IMAGES / name / "predicted"], truth=truth).result.metrics["recall"] == 1
+    assert values(IMAGES / name / "saved.workbench", "recall") == {"predicted": 0.5 if name == "listed" else 0}

@@ -105,6 +105,39 @@ def test_a_folder_of_other_images_under_the_same_names_is_no_run(tmp_path):
     assert [result.run.name for result in open_study([tmp_path]).results] == ["predictions"]
 
 
+def test_an_early_epoch_that_is_nothing_like_its_truth_is_still_a_run(tmp_path):
+    save(tmp_path / "masks", "{}.png", TRUTHS)
+    save(tmp_path / "runs/epoch_1", "{}.png", TRUTHS[::-1])
+    save(tmp_path / "runs/epoch_9", "{}.png", PREDICTIONS)
+    assert [result.run.name for result in open_study([tmp_path]).results] == ["epoch_1", "epoch_9"]
+
+
+@pytest.mark.parametrize("truth", ["ground_truth", "data/masks"])
+def test_another_models_masks_are_not_the_truth_and_are_named(tmp_path, truth):
+    save(tmp_path / truth, "{}.png", TRUTHS)
+    save(tmp_path / "old/labels", "{}.png", TRUTHS)
+    save(tmp_path / "results", "{}.png", PREDICTIONS)
+    save(tmp_path / "unet/masks", "{}.png", PREDICTIONS)
+    result = evaluate_files([tmp_path])
+    assert result.metrics["miou_foreground"] == IOU
+    assert [item.name for item in result.run.inventory if item.warning] == ["unet/masks"]
+
+
+def test_a_training_split_that_fits_better_under_the_same_numbers_is_asked_about(tmp_path):
+    train = save(tmp_path / "unet/train/masks", "{}.png", TRUTHS)
+    save(tmp_path / "unet/val/masks", "{}.png", [*TRUTHS[:3], *TRUTHS[:2:-1]])
+    save(tmp_path / "unet/predictions", "{}.png", PREDICTIONS)
+    assert first_offer(tmp_path / "unet", match="which label images are the truth").truth_path == train
+
+
+@pytest.mark.parametrize("resampling", [Image.Resampling.BILINEAR, Image.Resampling.BICUBIC])
+def test_a_mask_that_was_smoothed_and_shrunk_has_two_classes(tmp_path, resampling):
+    truths = [np.kron(mask * 255, np.ones((5, 5), dtype=np.uint8)) for mask in TRUTHS]
+    predictions = [Image.fromarray(truth).resize((37, 37), resampling) for truth in truths]
+    result = evaluate_files(write_label_images(tmp_path, truths, predictions))
+    assert (len(result.classes), result.metrics["miou_foreground"] > 0.85) == (2, True)
+
+
 def test_predictions_at_the_networks_size_are_scaled_to_the_truth(tmp_path):
     result = evaluate_files(write_label_images(tmp_path, TRUTHS, [mask[::2, ::2] for mask in PREDICTIONS]))
     assert (result.metrics["miou_foreground"], "predictions-scaled" in note_codes(result)) == (IOU, True)

@@ -157,6 +157,7 @@ class DetectionPredictions:
     given_ids: Ints | None = None  # by default a detection's id is its place
     are_absent: bool = False  # there is only a truth so far, and no detection
     has_scores: bool = True  # if not, every score is 1
+    gives_boxes: bool = True  # if not, the file has only other shapes
     skipped: int = 0  # those on images that the dataset lacks
 
 

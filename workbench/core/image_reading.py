@@ -11,6 +11,8 @@ from workbench.core.box_fields import BoxFormat, Fields
 from workbench.core.options import ClassIds, ImagePairs, ImportOptions, PairBy
 from workbench.core.reading import Pairs
 
+ALL_IMAGES = "all"  # stands for a split, where lists of names divide one folder of labels
+
 
 @dataclass(frozen=True)
 class ImageReading:

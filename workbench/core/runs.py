@@ -1,7 +1,7 @@
 """A run is one model's predictions on one dataset, with the account of how both were read."""
 
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar, Self, TypeVar
@@ -65,6 +65,9 @@ class Run:
     read_at: int = field(default_factory=time.time_ns)
     label_folders: tuple[Path, ...] = ()  # those of its paths whose images are labels, and so decide its numbers
 
+    def is_among(self, names: Collection[str]) -> bool:
+        return self.name in names
+
 
 def sharing_datasets(runs: Iterable[_R]) -> list[_R]:
     """Returns the runs with one object in the place of all datasets that are equal."""
@@ -83,6 +86,10 @@ class ImageRun(Run):
     dataset: ImageDataset
     read_as: ImageReading
     found_in: tuple[Path, ...] = ()  # the given folders in which its files were found, and where more runs may appear
+
+    def is_among(self, names: Collection[str]) -> bool:
+        """Its name gains its split once the project has a run on another."""
+        return self.name in names or (bool(self.found_in) and self.model in names)
 
     @property
     def image_ids(self) -> Sequence[int | str | None]:

@@ -317,10 +317,9 @@ class HasObjects(HasImages):
         """The shapes that both the truth and the predictions hold."""
 
     @property
+    @abstractmethod
     def other_shape(self) -> Shape | None:
-        """The shape whose AP belongs beside this one's. Rotated boxes have none: their upright numbers are wrong."""
-        others = (shape for shape in self.shape_choices if shape is not self.shape)
-        return None if Shape.ROTATED in self.shape_choices else next(others, None)
+        """The shape whose AP belongs beside this one's."""
 
     @property
     def similarity_name(self) -> str:

@@ -114,7 +114,7 @@ class RunSet:
     @stage(entries=8)
     def _marked(self, marks: _Pairs, removed: tuple[str, ...], model_names: _Pairs) -> tuple[Result, ...]:
         """A mark is MODEL:SPLIT, where the split may be empty. Marks without a model share the first such run's."""
-        kept = [each for each in self.results if each.run.name not in removed] or list(self.results)
+        kept = [each for each in self.results if not each.run.is_among(removed)] or list(self.results)
         parts = {name: mark.rpartition(":") for name, mark in marks}
         shared = next((each.run.model for each in kept if each.run.name in parts and not parts[each.run.name][0]), "")
 

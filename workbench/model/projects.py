@@ -11,7 +11,7 @@ from workbench.evaluation.study import Study
 from workbench.model.store import OPENING
 from workbench.model.workspace import Workspace
 from workbench.readers.files import plain_path
-from workbench.readers.image_words import name_in_project
+from workbench.readers.image_words import name_in_project, split_words
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted, listed
 from workbench.workspace.file import is_workspace
@@ -29,12 +29,12 @@ def found_in_words(study: Study) -> str:
     def named(path: Path) -> str:
         return name_in_project(path, root if plain_path(path).is_relative_to(root) else None)
 
-    truth = named(run.read_as.truth_path) + (f" ({run.read_as.split} split)" if run.read_as.split else "")
+    truth = named(run.read_as.truth_path) + (f" ({split_words(run.read_as.split)})" if run.read_as.split else "")
     names = listed((own.name for own in runs), _RUNS_NAMED)
     models = "no predictions yet" if is_labels_alone(run) else f"{counted(len(runs), 'run')} ({names})"
     folder = run.dataset.images.folder
     photos = f"the photos in {named(folder)}" if folder else "no photos"
-    return f"Found in {root.name}: the truth {truth}, {models}, and {photos}."
+    return f"Found in {root.name}: the truth in {truth}, {models}, and {photos}."
 
 
 def add_if_predictions(workspace: Workspace, paths: Sequence[Path], otherwise: Callable[[], None]) -> None:

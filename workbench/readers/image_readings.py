@@ -44,6 +44,12 @@ def stated_reading(path: Path, options: ImportOptions) -> ImageReading:
     )
 
 
+def states_anything_of(path: Path, options: ImportOptions) -> bool:
+    """Returns whether an option names those predictions, so that the user surely wants their run."""
+    named = (*(file for _, file in options.splits), *(own.path for own in options.file_options))
+    return plain_path(path) in map(plain_path, named)
+
+
 @dataclass(frozen=True)
 class Readings:
     """The Readings that some rules give of one model's predictions."""

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from workbench.core.box_fields import fields_in_words
-from workbench.core.image_reading import ImageReading
+from workbench.core.image_reading import ALL_IMAGES, ImageReading
 from workbench.core.options import ClassIds, PairBy
 from workbench.readers.files import plain_path
 from workbench.readers.name_patterns import AS_THEY_ARE
@@ -39,6 +39,10 @@ def name_in_project(path: Path, root: Path | None) -> str:
     return path.relative_to(plain_path(root)).as_posix() if root and path != plain_path(root) else path.name
 
 
+def split_words(split: str) -> str:
+    return "whole set" if split == ALL_IMAGES else f"{split} split"
+
+
 def pairing_facts(reading: ImageReading) -> list[str]:
     """Returns words on how the images pair, unless that goes without saying."""
     facts = []
@@ -58,7 +62,7 @@ def reading_words(reading: ImageReading, parts: Collection[str]) -> tuple[str, s
 def _sentences(reading: ImageReading, parts: Collection[str]) -> Iterator[str]:
     assert reading.truth_path is not None
     if "split" in parts and reading.split:
-        yield f"The truth is the {reading.split} split"
+        yield f"The truth is the {split_words(reading.split)}"
     if "truth_path" in parts:
         yield f"The truth is {short_path(reading.truth_path)}"
     if "patterns" in parts and reading.patterns and reading.patterns != AS_THEY_ARE:

@@ -19,6 +19,7 @@ from workbench.readers.files import plain_path
 from workbench.readers.metadata.join import with_metadata
 from workbench.readers.option_inventory import option_items
 from workbench.readers.plan import Plan, TablePlan, plan
+from workbench.readers.project import shared_depth
 from workbench.readers.segmentation.runs import segmentation_runs
 from workbench.readers.segmentation.sides import LabelSides
 from workbench.readers.sniff import read_metadata
@@ -127,7 +128,9 @@ def _named(runs: Sequence[Run], options: ImportOptions) -> tuple[Run, ...]:
     named: dict[str, Run] = {}
     for run in runs:
         model, path = run.model, plain_path(run.paths[0])
-        if model in clashing:
+        if model in clashing and isinstance(run, ImageRun) and run.found_in:
+            model = _by_its_path(run, [each for each in runs if each.model == model])
+        elif model in clashing:
             is_unique = (
                 sum(each.paths[0].stem == path.stem and each.split == run.split for each in runs if each.model == model)
                 == 1
@@ -138,3 +141,11 @@ def _named(runs: Sequence[Run], options: ImportOptions) -> tuple[Run, ...]:
         inventory = (*run.inventory, *option_items(run, options))
         named[name] = replace(run, name=name, model=model, inventory=inventory)
     return tuple(sharing_datasets(named.values()))
+
+
+def _by_its_path(run: Run, namesakes: Sequence[Run]) -> str:
+    """Returns the part of its path in a project that tells it from the others, after the name that they share."""
+    path = plain_path(run.paths[0])
+    depth = min(shared_depth(each.paths[0], path) for each in namesakes)
+    parts = [*path.parts[depth:-1], path.stem if path.is_file() else path.name]
+    return "/".join(parts if run.model in parts else [run.model, *parts])

@@ -18,7 +18,7 @@ _NUMBER = re.compile(r"([0-9]{1,18})")
 _PHOTO_FOLDERS = ("images", "image", "jpegimages", "imgs", "img", "img1", "image_2", "img_dir", "leftimg8bit", "photos")
 # What tools call the files of every run alike.
 _COMMON_NAME = re.compile(
-    r"(best_)?predictions|coco_instances_results|(results?\.)?(bbox|segm)|labels|inference|data|masks?|pred(s|ict(ed)?)?"
+    r"(best_)?predictions|coco_instances_results|(results?\.)?(bbox|segm|keypoints)|labels|inference|data|masks?|pred(s|icted)?"
 )
 
 
@@ -38,6 +38,14 @@ def leaning(names: Sequence[str]) -> int:
 def leaning_of(path: Path, root: Path | None = None) -> int:
     """Returns the `leaning` of the names from the folder in which it was found, or else of its own and its folder's."""
     return leaning(_names(path, root))
+
+
+def trust_as_truth(path: Path, root: Path | None) -> int:
+    """Returns 3 for a name such as ground_truth, 2 for masks in a data set, 1 for other masks, and else 0."""
+    names = [name.lower() for name in _names(path, root)]
+    if leaning(names) >= 0:
+        return 0
+    return 3 if any(map(_TRUTH.search, names)) else 2 if any("data" in name for name in names) else 1
 
 
 def split_in(path: Path, root: Path | None = None) -> Split | None:

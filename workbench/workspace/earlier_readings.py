@@ -7,11 +7,14 @@ from itertools import chain
 from pathlib import Path
 
 from workbench.core.errors import InputError
+from workbench.core.image_reading import ALL_IMAGES, ImageReading
 from workbench.core.options import Task
 from workbench.core.reading import LabelMatching, ModelColumns, Reading
 from workbench.core.reading_errors import ImageReadingError
 from workbench.evaluation.result import Result
 from workbench.evaluation.study import Study
+from workbench.readers.detection.runs import candidates_of, readings_of
+from workbench.readers.detection.sides import BoxSides
 from workbench.readers.plan import TablePlan, plan
 from workbench.readers.tables.cells.table import Table
 from workbench.readers.tables.propose.class_labels import classes_of, with_another_positive
@@ -32,26 +35,51 @@ def with_earlier_readings(
     planned = plan(state.paths, state.imports, progress)
     if isinstance(planned, TablePlan):
         return replace(state, readings=_of_tables(planned, state, headline, study_of))
-    return _with_questions_answered(state, headline, study_of)
+    states = [state]
+    if isinstance(planned, BoxSides) and any(truth.source.split_key for truth in planned.truths):
+        states.append(replace(state, image_readings=_on_the_earlier_split(planned, state, progress)))
+    answered = [_with_questions_answered(own, headline, study_of) for own in states]
+    return _nearest(answered, headline, study_of)
+
+
+def _nearest(
+    states: Sequence[WorkspaceState], headline: Headline, study_of: Callable[[WorkspaceState], Study]
+) -> WorkspaceState:
+    """Returns the first of the states under which most runs have their saved numbers."""
+
+    def runs_as_saved(state: WorkspaceState) -> int:
+        try:
+            return sum(_is_as_saved(result, headline) for result in study_of(state).results)
+        except InputError:
+            return -1
+
+    return states[0] if len(states) == 1 else max(states, key=runs_as_saved)
+
+
+def _on_the_earlier_split(sides: BoxSides, state: WorkspaceState, progress: Progress) -> tuple[ImageReading, ...]:
+    """Those releases read the whole of a folder of labels, and the first split of a data.yaml."""
+    truth = next((truth for truth in sides.truths if truth.source.split_key == ALL_IMAGES), sides.truths[0])
+    return tuple(
+        replace(readings_of(candidates).start, truth_path=truth.path, split=truth.source.split_key)
+        for candidates in candidates_of(sides, state.imports, progress)
+    )
 
 
 def _with_questions_answered(
     state: WorkspaceState, headline: Headline, study_of: Callable[[WorkspaceState], Study]
 ) -> WorkspaceState:
     """Those releases chose in silence where images now get a question. The saved numbers show what they chose."""
-
-    def misfits(answered: WorkspaceState) -> int:
-        return sum(not _is_as_saved(result, headline) for result in study_of(answered).results)
-
     try:
         study_of(state)
-    except ImageReadingError as question:
-        if not question.offers:
-            raise
+    except InputError as question:
+        if not isinstance(question, ImageReadingError) or not question.offers:
+            return state  # opening it will say what is wrong
         answers = [
             replace(state, image_readings=(*state.image_readings, offer.image_reading)) for offer in question.offers
         ]
-        return min((_with_questions_answered(answer, headline, study_of) for answer in answers), key=misfits)
+        return _nearest(
+            [_with_questions_answered(answer, headline, study_of) for answer in answers], headline, study_of
+        )
     return state
 
 

@@ -92,7 +92,7 @@ def reopening(state: WorkspaceState, study: Study) -> WorkspaceState:
     of_options = {path for _, path in state.imports.splits} | ({state.imports.metadata} - set(state.paths))
     headers = [set(run.dataset.source.headers) for run in runs if isinstance(run, TableRun)]
     # A removed run must stay so only if its file is read again for another's sake.
-    read_again = {each.run.name for each in study.runs.results if all(path in needed for path in opened_by(each.run))}
+    read_again = [each.run for each in study.runs.results if all(path in needed for path in opened_by(each.run))]
     read = {plain_path(path) for run in runs for path in run.paths}
     # Predictions that are added to labels must not be taken for their truth.
     of_labels = [run.read_as for run in runs if isinstance(run, ImageRun) and is_labels_alone(run)]
@@ -107,7 +107,7 @@ def reopening(state: WorkspaceState, study: Study) -> WorkspaceState:
         splits=tuple((name, path) for name, path in state.imports.splits if plain_path(path) in read),
         images=state.view.image_folder or state.imports.images,
         image_folder=None,
-        removed=tuple(name for name in state.settings.removed if name in read_again),
+        removed=tuple(name for name in state.settings.removed if any(run.is_among([name]) for run in read_again)),
         thresholds=study.thresholds,
         run=study.result.run.name,
         intervals=False,
@@ -169,7 +169,7 @@ def _result_of(run: Run, state: WorkspaceState) -> Result:
     named = TASKS.get(state.imports.task or "")
     task = named if named and isinstance(run, named.run_type) else TASKS[run.task]
     task = LABELS if is_labels_alone(run) else task
-    if run.name not in state.settings.removed:
+    if not run.is_among(state.settings.removed):
         # A merged class is not the run's own, but any of its members can stand in for it here.
         positive = state.imports.positive
         for name, members in reversed(state.settings.merges):

@@ -5,11 +5,16 @@ import pytest
 from tests.files import evaluate_files, write
 from tests.readers.detection import scenes
 from tests.readers.detection.scenes import CLASSES, FOUND, IMAGES, TRUTH, codes, holds, read, read_all, warned_of
+from tests.shapes.random_shapes import data_set
 from workbench.core import limits
 from workbench.core.errors import InputError
-from workbench.core.options import ImagePairs, PairBy
+from workbench.core.geometry import Shape
+from workbench.core.options import ImagePairs, ImportOptions, PairBy
 from workbench.core.reading_errors import ImageReadingError, IncompleteError
+from workbench.readers.opening import read_files
 from workbench.readers.path_words import natural_order
+from workbench.utils.progress import no_progress
+from workbench.workspace.opening import open_study
 
 ELSEWHERE = [box._replace(y=(box.y + 70) % 135) for box in TRUTH]
 
@@ -79,6 +84,79 @@ def test_splits_that_fit_equally_are_asked_about_and_either_can_be_stated(tmp_pa
     assert [offer.image_reading.split for offer in question.value.offers] == ["val", "test"]
     assert holds(read(tmp_path, splits=(("val", found),)))
     assert holds(read(tmp_path, splits=(("test", found),)), TRUTH[:-3] + ELSEWHERE[-3:])
+
+
+def voc_devkit(root):
+    """The first four images are for training, and the others for testing."""
+    scenes.voc(root / "VOC2007/Annotations", TRUTH)
+    write(root, "VOC2007/ImageSets/Main/train.txt", "\n".join(IMAGES[:4]))
+    write(root, "VOC2007/ImageSets/Main/test.txt", "\r\n".join(IMAGES[4:]))
+    return root / "VOC2007/Annotations"
+
+
+@pytest.mark.parametrize(("first", "split"), [(12, "test"), (0, "all")])
+def test_the_list_in_imagesets_that_fits_the_predictions_is_the_split(tmp_path, first, split):
+    truth, found = voc_devkit(tmp_path), scenes.voc_results(tmp_path / "results", FOUND[first:])
+    for run in (read(tmp_path), read(found, truth=truth)):
+        assert (holds(run, TRUTH[first:], FOUND[first:]), run.read_as.split) == (True, split)
+
+
+def test_a_listed_image_without_detections_still_counts(tmp_path):
+    voc_devkit(tmp_path)
+    found = scenes.voc_results(tmp_path / "results", FOUND[15:])
+    assert holds(read(tmp_path), TRUTH[12:], FOUND[15:])
+    assert holds(read(tmp_path, splits=(("all", found),)), TRUTH, FOUND[15:])
+
+
+def test_predictions_for_two_splits_name_the_one_that_is_not_scored(tmp_path):
+    ultralytics(tmp_path, val=TRUTH[:9], test=TRUTH[9:])
+    scenes.bare_yolo(tmp_path / "runs/detect/predict/labels", FOUND)
+    run = read(tmp_path)
+    assert (run.name, run.read_as.split, "split-unused" in codes(run)) == ("predict", "val", True)
+
+
+def test_a_run_whose_stated_split_has_none_of_its_images_is_refused_and_not_left_out(tmp_path):
+    ultralytics(tmp_path, val=TRUTH, test=renamed(TRUTH, "t{}")[::-1][:3])
+    found = [scenes.bare_yolo(tmp_path / f"runs/{name}/labels", FOUND[:9]) for name in "ab"]
+    with pytest.raises(InputError, match="No image of"):
+        read(tmp_path, splits=(("test", found[0]),))
+
+
+def test_poses_and_boxes_each_take_their_own_truth_and_shape(tmp_path):
+    place = {"image_id": 1, "category_id": 1}
+    box, pose = {"bbox": [10, 10, 60, 60]}, {"keypoints": [20, 20, 2, 60, 65, 2]}
+    write(tmp_path, "annotations/instances_val.json", data_set([place | box]))
+    write(tmp_path, "annotations/person_keypoints_val.json", data_set([place | box | pose]))
+    write(tmp_path, "work_dirs/a/results.bbox.json", [place | box | {"score": 1}])
+    write(tmp_path, "work_dirs/b/results.keypoints.json", [place | pose | {"score": 1}])
+    results = open_study([tmp_path]).results
+    assert [(own.run.name, own.shape, own.metrics["ap"]) for own in results] == [
+        ("a", Shape.BOX, 1),
+        ("b", Shape.KEYPOINTS, 1),
+    ]
+    assert results[1].other_shape is None
+
+
+def test_runs_of_one_name_are_told_apart_by_their_paths(tmp_path):
+    scenes.coco(tmp_path / "annotations", TRUTH)
+    for folder in ("output", "output/inference"):
+        scenes.results(tmp_path / folder, FOUND).rename(tmp_path / folder / "bbox.json")
+    assert [run.name for run in read_all(tmp_path)] == ["output/bbox", "output/inference/bbox"]
+
+
+def test_a_removed_run_stays_so_when_its_name_gains_a_split(tmp_path):
+    ultralytics(tmp_path, val=TRUTH[:9], test=TRUTH[9:])
+    for name, boxes in (("a", FOUND[:9]), ("b", FOUND[:9]), ("c", FOUND[9:])):
+        scenes.bare_yolo(tmp_path / f"runs/{name}/labels", boxes)
+    results = open_study([tmp_path], removed=("a",)).results
+    assert [result.run.name for result in results] == ["b (validation)", "c (test)"]
+
+
+def test_predictions_of_an_unknown_layout_do_not_leave_the_labels_alone(tmp_path):
+    scenes.coco(tmp_path, TRUTH)
+    write(tmp_path, "preds.txt", scenes.lines((f"{b.image}.png", 7, b.score, *b.numbers(), 1, 2) for b in FOUND))
+    with pytest.raises(ImageReadingError, match="is not known"):
+        read_files([tmp_path], ImportOptions(), no_progress, takes_labels_alone=True)
 
 
 def test_a_score_on_the_training_images_does_not_pass_for_a_held_out_one(tmp_path):

@@ -122,3 +122,9 @@ def test_words_that_a_comma_separates_are_two_fields(tmp_path):
     with pytest.raises(ImageReadingError, match="has 8 fields"):
         read(*paths)
     assert holds(read(*paths, fields=parse_fields("image,x1,y1,x2,y2,score,class,_")))
+
+
+def test_tensorflows_order_with_y_first_is_seen_from_the_boxes(tmp_path):
+    rows = [(f"{b.image}.png", b.y, b.x, b.y + b.h, b.x + b.w, b.score, b.label) for b in FOUND]
+    run = read(write(tmp_path, "found.csv", lines(rows, ",")), scenes.coco(tmp_path, TRUTH))
+    assert (holds(run), "fields-guessed" in codes(run)) == (True, True)

@@ -21,7 +21,7 @@ from workbench.readers.detection.sides import BoxSides, is_stray
 from workbench.readers.detection.text_lines import is_number
 from workbench.readers.detection.text_rows import TextRows, read_rows
 from workbench.readers.files import folder_contents, plain_path
-from workbench.readers.image_words import name_in_project, short_path
+from workbench.readers.image_words import name_in_project, short_path, split_words
 from workbench.readers.segmentation import runs as label_runs
 from workbench.readers.segmentation.label_sets import LabelSet
 from workbench.readers.segmentation.sides import LabelModel, LabelSides
@@ -64,7 +64,7 @@ def truth_choices(sides: BoxSides | LabelSides) -> list[TruthChoice]:
         name = _title(source.path, source.root)
         choices.append(
             TruthChoice(
-                f"{name}, {source.split_key} split" if source.split_key else name, source.path, source.split_key
+                f"{name}, {split_words(source.split_key)}" if source.split_key else name, source.path, source.split_key
             )
         )
     return choices

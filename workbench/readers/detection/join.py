@@ -29,10 +29,10 @@ from workbench.readers.detection.findings import box_notes, image_notes
 from workbench.readers.detection.pairing import Pairing, PlacedBoxes
 from workbench.readers.detection.pose_reading import point_count
 from workbench.readers.detection.shape_join import ShapeJoin, join_shapes
-from workbench.readers.detection.sources import Source
+from workbench.readers.detection.sources import Source, is_data_set
 from workbench.readers.detection.truth_columns import truth_columns, with_columns_used
 from workbench.readers.files import plain_path
-from workbench.readers.image_words import name_in_project, pairing_facts
+from workbench.readers.image_words import name_in_project, pairing_facts, split_words
 from workbench.readers.path_words import run_name
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.text import counted
@@ -81,6 +81,7 @@ def join(candidates: BoxCandidates, reading: ImageReading) -> DetectionRun:
         predictions=DetectionPredictions(
             detections=detections,
             has_scores=predictions.score is not None or not len(predictions.numbers),
+            gives_boxes=predictions.shapes.gives_boxes,
             skipped=len(predictions.numbers) - len(detections),
         ),
         joining=_joining(pairing, classes),
@@ -229,6 +230,7 @@ def _in_words(candidates: BoxCandidates, reading: ImageReading, classes: ClassJo
     def described(role: str, file: BoxFile, source: Source) -> str:
         facts = [file.format, *([] if file.layout_is_certain else [str(file.layout)])]
         facts += ["fractions"] if file.in_fractions and not file.layout_is_certain else []
+        facts += [split_words(source.split_key)] if source.split_key and not is_data_set(source) else []
         return f'{role} "{name_in_project(file.path, source.root)}" ({", ".join(facts)})'
 
     parts = [described("truth", pairing.truth.file, candidates.truth(reading).source)]

@@ -10,7 +10,7 @@ from typing import Any
 from workbench.core.detection import DetectionRun
 from workbench.core.errors import InputError
 from workbench.core.geometry import Shape
-from workbench.core.image_reading import ImageReading
+from workbench.core.image_reading import ALL_IMAGES, ImageReading
 from workbench.core.inventory import InputItem
 from workbench.core.options import ImportOptions
 from workbench.core.reading_errors import IncompleteError, NothingPairsError, Question
@@ -29,7 +29,7 @@ from workbench.readers.detection.propose.truths import allowed_truths, truth_cho
 from workbench.readers.detection.sides import BoxSides, is_stray
 from workbench.readers.detection.written_shapes import SHAPES_BOXED
 from workbench.readers.files import plain_path
-from workbench.readers.image_readings import Readings, stated_reading, with_splits_marked
+from workbench.readers.image_readings import Readings, stated_reading, states_anything_of, with_splits_marked
 from workbench.readers.photo_folders import Photos
 from workbench.utils.progress import Progress
 from workbench.utils.text import listed
@@ -56,15 +56,13 @@ def detection_runs(
         except InputError as fault:
             # What was only found need not be meant for this truth.
             is_found = candidates.model.source.root is not None and not _fixed_for(candidates.model, fixed)
+            is_found &= not states_anything_of(candidates.model.path, options)
             if not is_found or (isinstance(fault, Question) and not is_stray(candidates.model.source)):
                 raise
             faults[candidates.model.path] = fault
     if not runs:
         raise _none_fits(sides, faults)
-    if len({run.dataset.shape for run in runs.values()}) > 1:
-        # Models can be compared only on one shape, and each has boxes.
-        return detection_runs(sides, replace(options, shape=Shape.BOX), fixed, progress)
-    runs = _with_options_spared(runs)
+    runs = _with_options_spared(_on_one_shape(runs, fixed))
     unread = list(_unread(sides, runs, faults))
     completed = [_completed(run, candidates, sides, unread) for candidates, run in runs.items()]
     splits = [candidates.truth(run.read_as).source.split for candidates, run in runs.items()]
@@ -91,7 +89,8 @@ def candidates_for_labels(
     """Returns the truth that is stated, or else the likeliest, with no boxes in the place of a model's."""
     stated = [stated_reading(truth.path, options) for truth in sides.truths]
     reading = next((reading for reading in (*fixed, *stated) if reading.split or reading.truth_path), stated[0])
-    truth = _first_readable(allowed_truths(sides.truths, reading))
+    truths = allowed_truths(sides.truths, reading)
+    truth = _first_readable(sorted(truths, key=lambda truth: truth.source.split_key != ALL_IMAGES))
     nothing = BoxInput(truth.source, options, progress, part=no_boxes(truth.path))
     return candidates_of(replace(sides, truths=[truth], models=[nothing]), options, progress)[0]
 
@@ -147,6 +146,23 @@ def _run(candidates: BoxCandidates, fixed: Sequence[ImageReading], siblings: Seq
 
 def _under(candidates: BoxCandidates, **changes: Any) -> BoxCandidates:
     return replace(candidates, options=replace(candidates.options, **changes))
+
+
+def _on_one_shape(
+    runs: dict[BoxCandidates, DetectionRun], fixed: Sequence[ImageReading]
+) -> dict[BoxCandidates, DetectionRun]:
+    """Models of one truth can be compared only on one shape, and each has boxes."""
+    alike = {}
+    for candidates, run in runs.items():
+        if any(
+            other.read_as.truth_path == run.read_as.truth_path and other.dataset.shape is not run.dataset.shape
+            for other in runs.values()
+        ):
+            boxes = _under(candidates, shape=Shape.BOX)
+            alike[boxes] = _run(boxes, fixed, [run.read_as])
+        else:
+            alike[candidates] = run
+    return alike
 
 
 def _with_options_spared(runs: dict[BoxCandidates, DetectionRun]) -> dict[BoxCandidates, DetectionRun]:

@@ -45,7 +45,8 @@ class ShapeJoin:
             if shape is self.shape or is_skeleton:
                 yield replace(item, role=self.shape.noun, warning="")
             elif shape in self.shared and item.warning:
-                yield replace(item, warning="") if is_truth else replace(item, remedies=(_offer(shape),))
+                warning = "" if is_truth else f"The matches and the errors are those of the {self.shape.words}."
+                yield replace(item, warning=warning, remedies=() if is_truth else (_offer(shape),))
             else:
                 yield item
 
@@ -61,7 +62,7 @@ class ShapeJoin:
 
 
 def _offer(shape: Shape) -> Remedy:
-    return remedy("To score them, choose ", OptionValue("shape", str(shape)), ".")
+    return remedy(f"To see those of the {shape.words}, choose ", OptionValue("shape", str(shape)), ".")
 
 
 def join_shapes(pairing: Pairing, options: ImportOptions, progress: Progress) -> ShapeJoin:

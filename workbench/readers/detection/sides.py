@@ -14,8 +14,9 @@ from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.detection.box_input import BoxInput
 from workbench.readers.detection.project_sources import FoundBoxes, boxes_in
 from workbench.readers.detection.sources import TEXT, FileFormat, Source, grouped, is_data_set, with_splits_apart
+from workbench.readers.detection.split_lists import with_listed_splits
 from workbench.readers.files import plain_path
-from workbench.readers.path_words import is_photo_folder, natural_order
+from workbench.readers.path_words import is_photo_folder, leaning_of, natural_order
 from workbench.readers.project import Folder, Given, folders_in, recurring_names
 from workbench.utils.progress import Progress
 
@@ -45,7 +46,8 @@ class BoxSides:
     @property
     def has_only_labels(self) -> bool:
         has_truth = any(not is_stray(truth.source) for truth in self.truths)
-        return has_truth and all(is_stray(model.source) for model in self.models)
+        has_unread_predictions = any(leaning_of(path) > 0 for path in self.faults)
+        return has_truth and not has_unread_predictions and all(is_stray(model.source) for model in self.models)
 
     @property
     def has_any(self) -> bool:
@@ -89,6 +91,11 @@ def box_sides(
     if not others and (faults := [fault for root in given.folders for fault in found[root].faults]):
         raise faults[0]
 
+    def listed(source: Source) -> list[Source]:
+        return with_listed_splits(source, options.encoding)
+
+    of_truth = [split for source in of_truth for split in listed(source)]
+    others = [split for source in others for split in (listed(source) if source.leaning < 0 else [source])]
     if of_truth:
         _with_stated_truth(sides, inputs.each(of_truth), inputs.each(others))
     else:
@@ -159,7 +166,7 @@ def _is_for_its_images(
 def _is_surely_a_truth(boxes: BoxInput) -> bool:
     """A training split is large, and seldom needed."""
     source = boxes.source
-    return is_data_set(source) or (source.split is Split.TRAIN and source.leaning < 0)
+    return is_data_set(source) or bool(source.split_key) or (source.split is Split.TRAIN and source.leaning < 0)
 
 
 def _readable(sides: BoxSides, inputs: Sequence[BoxInput]) -> list[BoxInput]:

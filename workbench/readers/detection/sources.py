@@ -89,7 +89,7 @@ class Source:
     files: tuple[Path, ...]
     paths: tuple[Path, ...]  # what opens it again
     root: Path | None = None  # the folder in which it was found, unless it was given itself
-    split_key: str = ""  # in a data.yaml
+    split_key: str = ""  # in a data.yaml, or among the lists of a folder of labels
 
     @property
     def split(self) -> Split | None:

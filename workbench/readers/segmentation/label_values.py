@@ -66,7 +66,10 @@ def value_named(name: str) -> int | None:
 def label_values(truth: Side, predicted: Side, listed_colours: tuple[int, ...]) -> LabelValues:
     """Returns the values, however they were encoded. A list of names may give each number's colour."""
     notes: list[Note] = []
-    true_codes, predicted_codes = _unblended(truth, predicted, notes), _unblended(predicted, truth, notes)
+    true_codes = _unblended(truth, predicted, notes)
+    # Beside two classes, many greys cannot be classes, whether they fill areas or not.
+    is_graded = len(np.unique(true_codes)) <= 2 and _has_many_greys(predicted)
+    predicted_codes = predicted.codes if is_graded else _unblended(predicted, truth, notes)
     true_values, values = _in_common_terms((truth, true_codes), (predicted, predicted_codes), listed_colours)
     true_values, values = _with_one_white(truth, true_values), _with_one_white(predicted, values)
     is_soft = truth.most_in_an_image > MOST_CLASSES_IN_AN_IMAGE and _spans_the_greys(true_values)
@@ -129,6 +132,11 @@ def _is_blurred_binary(side: Side) -> bool:
         return False
     is_middle = (greys > _NEARLY_BLACK) & (greys < _NEARLY_WHITE)
     return not (is_middle & side.extent.is_solid).any() and bool(np.count_nonzero(greys > _NEARLY_BLACK) > 2)
+
+
+def _has_many_greys(side: Side) -> bool:
+    greys = as_greys(side.codes)
+    return greys is not None and len(greys) > _FEW_GREYS and _spans_the_greys(greys)
 
 
 def _spans_the_greys(values: Ints) -> bool:

@@ -76,7 +76,10 @@ def _counted(truth_file: Path, predicted_file: Path | None, page: int) -> Counte
 def _encoding(image: LabelImage, plane: Ints, codes: Ints) -> _Encoding:
     may_be_blended = len(codes) > 2 and codes.max() >= _BRIGHT and not image.palette and not image.is_lossy
     height, width = image.codes.shape
-    return _Encoding((width, height), image.palette, image.is_lossy, inner_pixels(plane) if may_be_blended else None)
+    # Scaling up would make an area of each blended pixel, so the image is judged at its own size.
+    scale = plane.size / image.codes.size
+    inner = {code: int(scale * count) for code, count in inner_pixels(image.codes).items()} if may_be_blended else None
+    return _Encoding((width, height), image.palette, image.is_lossy, inner)
 
 
 def check_class_count(count: int, name: str) -> None:

@@ -1,5 +1,6 @@
 """From the sides of some label images to a run for each model."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -19,7 +20,7 @@ from workbench.core.reading_errors import Question
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.segmentation import PixelCounts, SegmentationDataset, SegmentationRun
 from workbench.readers.files import plain_path
-from workbench.readers.image_readings import Readings, stated_reading, with_splits_marked
+from workbench.readers.image_readings import Readings, stated_reading, states_anything_of, with_splits_marked
 from workbench.readers.image_words import name_in_project, pairing_facts
 from workbench.readers.path_words import run_name
 from workbench.readers.segmentation import cityscapes
@@ -29,13 +30,15 @@ from workbench.readers.segmentation.label_photos import photos_behind
 from workbench.readers.segmentation.label_sets import FilePairs, LabelSet
 from workbench.readers.segmentation.label_values import value_name
 from workbench.readers.segmentation.pixel_counts import NO_CODE, CountedPage, check_class_count
-from workbench.readers.segmentation.propose.image_pairs import pairing_choices, why_no_model
+from workbench.readers.segmentation.propose.image_pairs import may_be_a_model, pairing_choices, why_no_model
 from workbench.readers.segmentation.propose.values import ignore_label_choices, value_choices
-from workbench.readers.segmentation.sides import LabelSides
+from workbench.readers.segmentation.sides import LabelModel, LabelSides
 from workbench.readers.unanswered import absent_items_that_count, are_compared
 from workbench.utils.arrays import Bools
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted, listed
+
+_MAY_BE_A_MODEL = "The labels there are for the same images. If they are a model's, add the folder as a run."
 
 
 def segmentation_runs(
@@ -46,7 +49,7 @@ def segmentation_runs(
     Raises `ImageReadingError` if a Reading is unclear, and `InputError`, with the file's name, for a bad image.
     """
     readings, left_out = _readings(candidates_of(sides, options, progress), fixed)
-    sides = replace(sides, left_out=sides.left_out | left_out)
+    sides = replace(sides, left_out=sides.left_out | left_out | dict(_may_be_models(sides, readings)))
     every = [candidates.pairs(reading) for candidates, reading in readings.items()]
     runs = [
         _run(candidates, reading, _kept(candidates.pairs(reading), every, options), sides)
@@ -60,16 +63,19 @@ def _readings(
 ) -> tuple[dict[LabelCandidates, ImageReading], dict[LabelSet, str]]:
     """Returns each model's Reading, and why other folders of a project are left out. One at least is read."""
     starts = {candidates: readings_of(candidates, fixed) for candidates in found}
-    optional = [own for own in found if own.model.labels.root and not starts[own].is_fixed] if len(found) > 1 else []
+    optional = [own for own in found if len(found) > 1 and not starts[own].is_fixed and _was_only_found(own)]
     reasons: dict[LabelCandidates, str] = {}
     for candidates in optional:
         with suppress(InputError):  # reading it will say what is wrong
             reasons[candidates] = (
                 "" if starts[candidates].start.pair_by else why_no_model(candidates, starts[candidates].start)
             )
+    sure = [own for own in found if not reasons.get(own)] or list(found)
+    # An early epoch is hardly like its truth. It follows the Reading of the later ones.
+    early = [own for own in found if own not in sure and _without_numbers(own) in map(_without_numbers, sure)]
     readings: dict[LabelCandidates, ImageReading] = {}
     faults = []
-    for candidates in [own for own in found if not reasons.get(own)] or found:
+    for candidates in (*sure, *early):
         try:
             readings[candidates] = readings_of(candidates, fixed, list(readings.values())).chosen().reading
         except InputError as fault:
@@ -81,7 +87,36 @@ def _readings(
         raise faults[0]
     left_out = {own.model.labels: reason for own, reason in reasons.items() if own not in readings}
     # A folder of one split, and with no name of predictions, is only another part of the data set.
-    return readings, {labels: "" if labels.split and labels.leaning <= 0 else why for labels, why in left_out.items()}
+    left_out = {labels: "" if labels.split and labels.leaning <= 0 else why for labels, why in left_out.items()}
+    return {own: readings[own] for own in found if own in readings}, left_out
+
+
+def _was_only_found(candidates: LabelCandidates) -> bool:
+    labels = candidates.model.labels
+    return labels.root is not None and not states_anything_of(labels.path, candidates.options)
+
+
+def _without_numbers(candidates: LabelCandidates) -> str:
+    """Returns a path that is the same for the epochs of one training. Numbered test sets stay apart."""
+    labels = candidates.model.labels
+    return re.sub(
+        r"(epoch|ep|iter|step|ckpt|checkpoint)[-_ ]?\d+", "", f"{labels.path}/{candidates.model.pattern}".lower()
+    )
+
+
+def _may_be_models(
+    sides: LabelSides, readings: Mapping[LabelCandidates, ImageReading]
+) -> Iterator[tuple[LabelSet, str]]:
+    """Yields the unused folders that are like a truth without being a copy of it, each with a warning."""
+    used = {plain_path(path) for reading in readings.values() for path in (reading.path, reading.truth_path) if path}
+    first, reading = next(iter(readings.items()))
+    truth = first.truth(reading)
+    for labels in sides.every:
+        if labels.root and labels.split in (None, truth.split) and plain_path(labels.path) not in used:
+            other = LabelCandidates(LabelModel(labels, "", [truth]), None, first.options, first.progress)
+            with suppress(InputError):
+                if may_be_a_model(other, ImageReading(labels.path)):
+                    yield labels, _MAY_BE_A_MODEL
 
 
 def candidates_of(sides: LabelSides, options: ImportOptions, progress: Progress) -> list[LabelCandidates]:

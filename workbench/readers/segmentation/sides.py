@@ -51,6 +51,7 @@ class LabelSides:
     folders: Sequence[Folder]
     photos: Path | None  # these two were given
     names: Path | None
+    every: Sequence[LabelSet] = ()  # whatever part they play
     notes: list[Note] = field(default_factory=list)
     left_out: dict[LabelSet, str] = field(default_factory=dict)  # named as predictions, each with its warning
 
@@ -70,6 +71,7 @@ def label_sides(
     photos = next((root for root in given.folders if not by_path[root]), None)
     sides = LabelSides([], [], folders, photos, options.names or given.names)
     others = [labels for path, own in by_path.items() if path != stated for labels in own]
+    sides.every = others
     if stated:
         of_truth = by_path.get(stated, [])
         sides.truths = [labels for labels in of_truth if labels.leaning <= 0] or of_truth

@@ -122,6 +122,14 @@ class DetectionResult(HasClassThresholds, HasObjects):
         return self.run.shapes
 
     @property
+    def other_shape(self) -> Shape | None:
+        # The upright box around a rotated one, or around keypoints, is not what the model predicted.
+        shapes, gives_boxes = self.run.shapes, self.run.predictions.gives_boxes
+        if Shape.ROTATED in shapes or (Shape.KEYPOINTS in shapes and not gives_boxes):
+            return None
+        return next((shape for shape in shapes if shape is not self.shape), None)
+
+    @property
     def candidates(self) -> CandidatePairs:
         return self._protocol_scores.candidates
 

@@ -149,6 +149,7 @@ class StartPage(QWidget):
         open_button.setObjectName("primary")
         open_button.clicked.connect(self.open_asked)
         self.folder_button = QPushButton("Open a folder…")
+        self.folder_button.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Minimum)  # as tall as the other
         self.folder_button.clicked.connect(self.folder_asked)
         lines = (
             plain_label("Drop prediction files or a project's folder here", scale=1.4),

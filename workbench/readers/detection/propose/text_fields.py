@@ -1,5 +1,6 @@
 """Which of the orders of fields that a text fits is its own, going by the other file."""
 
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
@@ -15,12 +16,29 @@ from workbench.readers.detection.evidence import most_objects_met, most_that_can
 from workbench.readers.detection.propose.image_pairs import pairing_choices
 from workbench.readers.image_readings import BEATEN, Choice, only, undecided
 
+_AS_IN_TENSORFLOW = (Field.YMIN, Field.XMIN, Field.YMAX, Field.XMAX)
+_BY_FAR = 4
 _ENOUGH_OBJECTS = 3
 _ENOUGH_SHARE = 0.02  # of the objects that could be met
 
 
 def field_choices(candidates: BoxCandidates, reading: ImageReading) -> list[Choice]:
     """The most usual order holds, unless the boxes meet far better under another."""
+    choices = _among_usual_orders(candidates, reading)
+    usual, is_stated = choices[0].reading, reading.fields or reading.layout or candidates.options.fields
+    if is_stated or not usual.fields or Field.BOX not in usual.fields:
+        return choices
+    sides = iter(_AS_IN_TENSORFLOW)
+    turned = replace(usual, fields=tuple(next(sides) if field is Field.BOX else field for field in usual.fields))
+    with suppress(InputError):
+        pairings = [candidates.pairing(pairing_choices(candidates, own)[0].reading) for own in (turned, usual)]
+        met, usually_met = map(most_objects_met, pairings)
+        if met > _BY_FAR * usually_met + max(_ENOUGH_OBJECTS, _ENOUGH_SHARE * most_that_can_meet(pairings[0])):
+            return [Proposal(turned, 0, notes=(_note(candidates, turned, usual),)), Proposal(usual, BEATEN)]
+    return choices
+
+
+def _among_usual_orders(candidates: BoxCandidates, reading: ImageReading) -> list[Choice]:
     readings = _possible(candidates, reading)
     if len(readings) == 1:
         return only(readings[0])

@@ -1,14 +1,17 @@
 """Which of a project's truths, or which split of a data set, the predictions belong to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from workbench.core.errors import InputError
+from workbench.core.geometry import Shape
 from workbench.core.image_reading import ImageReading
+from workbench.core.notes import Note
 from workbench.core.options import Split
 from workbench.core.reading_errors import NothingPairsError
+from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.decide import Proposal
 from workbench.readers.detection.box_input import BoxInput
 from workbench.readers.detection.candidates import BoxCandidates
@@ -18,6 +21,7 @@ from workbench.readers.detection.propose.text_fields import field_choices
 from workbench.readers.image_readings import BEATEN, Choice, only, undecided
 from workbench.readers.image_words import short_path
 from workbench.utils.arrays import Bools
+from workbench.utils.text import counted
 
 _BY_FAR = 3  # times the share of objects that are met
 _FEWEST_MET = 3
@@ -36,6 +40,7 @@ class _Fit:
     objects: int  # on the images that joined
     met: int
     can_meet: int
+    shapes_apart: int  # the predicted shapes that the truth lacks, and keypoints that only the truth has
 
     @property
     def overlap(self) -> float:
@@ -56,6 +61,11 @@ class _Fit:
     def is_by_chance(self) -> bool:
         """Whether only a few numbered images have the same names, as they do in any two data sets."""
         return bool(self.is_joined.sum() < _FEW_IMAGES * len(self.is_joined)) and self.met_share < _MOST_ARE_MET
+
+    def suits_better_than(self, other: "_Fit") -> bool:
+        """Returns whether it has most of the predicted images too, and more nearly the predicted shapes."""
+        has_the_same = 2 * self.is_joined.sum() > other.is_joined.sum() and _BY_FAR * self.met_share >= other.met_share
+        return bool(has_the_same) and self.shapes_apart < other.shapes_apart
 
     def competes_with(self, other: "_Fit") -> bool:
         """Returns whether it claims the same predicted images, and is not merely the same truth in another format."""
@@ -84,6 +94,8 @@ def truth_choices(candidates: BoxCandidates, siblings: Sequence[ImageReading], r
     if is_found and not (fits := [fit for fit in fits if not fit.is_by_chance]):
         raise NothingPairsError(f"Nearly all the images of {short_path(candidates.model.path)} are in no truth.")
 
+    # COCO has its objects and its poses in two files, on the same images.
+    fits = [fit for fit in fits if not any(other.suits_better_than(fit) for other in fits)]
     best = max(fits, key=lambda fit: (fit.met >= _FEWEST_MET, fit.met_share))
     meeting = [fit for fit in fits if best.met < _FEWEST_MET or _BY_FAR * fit.met_share >= best.met_share]
     fullest = max(fit.overlap for fit in meeting)
@@ -97,7 +109,27 @@ def truth_choices(candidates: BoxCandidates, siblings: Sequence[ImageReading], r
             f"{short_path(candidates.model.path)} fits more than one truth, and the boxes do not show which it is for."
         )
         return undecided([fit.reading for fit in sorted([chosen, *rivals], key=lambda fit: -fit.met_share)], doubt)
-    return [Proposal(chosen.reading, 0), *(Proposal(fit.reading, BEATEN) for fit in fits if fit is not chosen)]
+    notes = tuple(_notes_on_other_splits(chosen, fits))
+    return [
+        Proposal(chosen.reading, 0, notes=notes),
+        *(Proposal(fit.reading, BEATEN) for fit in fits if fit is not chosen),
+    ]
+
+
+def _notes_on_other_splits(chosen: _Fit, fits: Sequence[_Fit]) -> Iterator[Note]:
+    for fit in fits:
+        split, path = fit.reading.split, fit.reading.path
+        if (
+            split
+            and fit.is_good
+            and len(fit.is_joined) == len(chosen.is_joined)
+            and not (fit.is_joined & chosen.is_joined).any()
+        ):
+            message = (
+                f"{short_path(path)} also predicts {counted(int(fit.is_joined.sum()), 'image')} of the {split} split."
+            )
+            advice = remedy("To score those instead, choose ", OptionValue("split", f"{split}=FILE"), ".")
+            yield Note("split-unused", message, remedies=(advice,))
 
 
 def _likeliest_cause(errors: dict[BoxInput, InputError]) -> InputError:
@@ -140,5 +172,7 @@ def _fits(
         file = pairing.truth.file
         is_counted = np.isin(file.image, join.positions) & (True if file.crowd is None else ~file.crowd)
         met = most_objects_met(pairing), most_that_can_meet(pairing)
-        fits.append(_Fit(own, join.positions >= 0, len(join.truth), int(is_counted.sum()), *met))
+        true_shapes, shapes = file.shapes.held, pairing.predictions.file.shapes.held
+        shapes_apart = len(shapes - true_shapes) + (Shape.KEYPOINTS in true_shapes - shapes)
+        fits.append(_Fit(own, join.positions >= 0, len(join.truth), int(is_counted.sum()), *met, shapes_apart))
     return fits

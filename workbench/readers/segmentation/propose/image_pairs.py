@@ -14,6 +14,7 @@ from workbench.readers.detection.image_names import have_hashes
 from workbench.readers.files import plain_path
 from workbench.readers.image_readings import BEATEN, Choice, undecided
 from workbench.readers.name_patterns import AS_THEY_ARE, plain_core, shared_pattern
+from workbench.readers.path_words import trust_as_truth
 from workbench.readers.project import shared_depth
 from workbench.readers.segmentation.candidates import LabelCandidates
 from workbench.readers.segmentation.label_sets import FilePairs, LabelSet
@@ -32,6 +33,7 @@ def pairing_choices(candidates: LabelCandidates, reading: ImageReading) -> list[
     if not possible:
         return _of_other_names(candidates, reading)
     best = _likeliest(candidates, possible)
+    best += _of_splits_that_fit_better(candidates, possible, best)
     if len(best) > 1 and not all(candidates.truth(own) is candidates.model.labels for own in best):
         # Copies of one truth agree equally with the predictions.
         by_agreement = {round(_agreement(candidates, own), 3): own for own in reversed(best)}
@@ -58,6 +60,8 @@ def _likeliest(candidates: LabelCandidates, readings: Sequence[ImageReading]) ->
         (lambda own: candidates.truth(own).split is not Split.TRAIN, 1),
         # A project may hold several data sets, each with its own truth and predictions.
         (lambda own: shared_depth(candidates.truth(own).path, labels.path), 1),
+        # Another model's masks agree with the predictions better than the truth does, so the names must decide.
+        (lambda own: trust_as_truth(candidates.truth(own).path, candidates.truth(own).root), 1),
         (lambda own: _overlap(candidates.pairs(own)), _NEARLY_AS_FULL),
     ]
     best = list(readings)
@@ -65,6 +69,21 @@ def _likeliest(candidates: LabelCandidates, readings: Sequence[ImageReading]) ->
         enough = share * max(map(measure, best), default=0)
         best = [own for own in best if measure(own) >= enough]
     return best
+
+
+def _of_splits_that_fit_better(
+    candidates: LabelCandidates, possible: Sequence[ImageReading], best: Sequence[ImageReading]
+) -> list[ImageReading]:
+    """Returns the Readings of other splits that number their images alike, and that agree better with them."""
+    splits, count = {candidates.truth(own).split for own in best}, len(candidates.pairs(best[0]).answered)
+    if None in splits or candidates.model.labels.split in splits:
+        return []
+    others = [
+        own
+        for own in possible
+        if candidates.truth(own).split not in (None, *splits) and len(candidates.pairs(own).answered) >= count
+    ]
+    return [own for own in others if all(_agreement(candidates, own) > _agreement(candidates, other) for other in best)]
 
 
 def _rests_on_a_guess(candidates: LabelCandidates, stated: ImageReading, reading: ImageReading) -> bool:
@@ -81,6 +100,12 @@ def why_no_model(candidates: LabelCandidates, start: ImageReading) -> str:
     if candidates.model.labels.leaning <= 0 and any(_agreement(candidates, own) > _AS_A_COPY for own in by_name):
         return "The images there seem to be a copy of the truth."
     return ""
+
+
+def may_be_a_model(candidates: LabelCandidates, start: ImageReading) -> bool:
+    """Returns whether most true images have a namesake there that is like them, but no copy."""
+    (reading,) = _with_truths(candidates, start)
+    return _overlap(candidates.pairs(reading)) > 0.5 and not why_no_model(candidates, start)
 
 
 def _is_unrelated(candidates: LabelCandidates, reading: ImageReading) -> bool:

@@ -1,0 +1,3 @@
+val: val/images
+test: test/images
+names: [cat]

@@ -138,6 +138,8 @@ def test_labels_alone_can_be_counted_and_corrected_and_then_get_a_run(app):
     assert [bar.value for bar in app.panel("size").description.groups[0].bars] == [
         sum(low <= box.w * box.h < high for box in TRUTH) for low, high in ((0, 32**2), (32**2, 96**2), (96**2, 1e9))
     ]
+    app.show_view(ViewName.GALLERY)
+    assert not app.panel("gallery").groups["FP"].isVisible()
     app.show_view(ViewName.INSPECT)
     app.workspace.review.give(Verdict.REMOVE)
     app.settle()
@@ -145,6 +147,8 @@ def test_labels_alone_can_be_counted_and_corrected_and_then_get_a_run(app):
     assert [correction.action for correction in app.workspace.review.corrections] == [Action.REMOVE]
     assert [run.name for run in runs(app)] == ["model"]
     assert (app.workspace.result.metrics["tp"], len(app.workspace.result.run.dataset.truths)) == (17, 17)
+    app.show_view(ViewName.GALLERY)
+    assert app.panel("gallery").groups["FP"].isVisible()
 
 
 def test_the_summary_gives_the_ap_of_the_other_shape_too(app):

@@ -55,7 +55,9 @@ def pairing_facts(reading: ImageReading) -> list[str]:
 
 def reading_words(reading: ImageReading, parts: Collection[str]) -> tuple[str, str]:
     """Returns a title and a detail, which say what the Reading makes of those parts."""
-    title, *others = list(_sentences(reading, parts)) or _sentences(reading, _WITHOUT_A_CHOICE)
+    is_one_source = reading.path == reading.truth_path and not reading.patterns
+    usual_parts = ("truth_path", "split") if is_one_source else _WITHOUT_A_CHOICE
+    title, *others = list(_sentences(reading, parts)) or _sentences(reading, usual_parts)
     return title, ". ".join(others)
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from workbench.core.errors import InputError
 from workbench.core.image_reading import ImageReading
 from workbench.core.inventory import InputItem
 from workbench.core.options import ImportOptions
@@ -45,12 +46,18 @@ def read_files(
     A folder holds a project, images, tables, or the parts of one table. Input that gives no run raises `InputError`, or
     one of its kinds in `core.reading_errors` where the user can supply what is lacking.
 
-    `held` are the paths of an earlier, incomplete try. They count only if the paths lack a side. A file that has one of
-    the Readings is read that way.
+    `held` are the paths of an earlier, incomplete try. They count if the paths lack a side, or are a project that
+    they fit. A file that has one of the Readings is read that way.
     """
     if held:
         with suppress(IncompleteError):
-            return read_files(paths, options, progress, (), readings, image_readings)
+            alone = read_files(paths, options, progress, (), readings, image_readings)
+            if any(isinstance(run, ImageRun) and run.found_in for run in alone.runs):
+                # A project that is given for its truth may have runs of its own.
+                with suppress(InputError):
+                    together = read_files([*held, *paths], options, progress, (), readings, image_readings)
+                    return together if len(together.runs) > len(alone.runs) else alone
+            return alone
     planned = plan([*held, *paths], options, progress, image_readings)
     return contents_of(planned, options, progress, readings, image_readings, takes_labels_alone=takes_labels_alone)
 

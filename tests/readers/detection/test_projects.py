@@ -252,3 +252,11 @@ def test_images_pair_by_order_only_when_that_is_stated(tmp_path):
     with pytest.raises(InputError, match="No image of found"):
         read(*paths)
     assert holds(read(*paths, pair=ImagePairs(PairBy.ORDER)))
+
+
+def test_predictions_that_wait_for_their_truth_join_a_project_only_if_they_fit_it(tmp_path):
+    project = ultralytics(tmp_path / "pets", val=TRUTH)
+    scenes.bare_yolo(project / "runs/own/labels", FOUND)
+    fitting, other = scenes.bare_yolo(tmp_path / "new", FOUND), scenes.results(tmp_path, [FOUND[0]._replace(image="x")])
+    assert [run.name for run in read_all(project, held=[fitting])] == ["new", "own"]
+    assert [run.name for run in read_all(project, held=[other])] == ["own"]

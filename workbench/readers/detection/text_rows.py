@@ -5,6 +5,7 @@ import re
 from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -215,10 +216,10 @@ def _with_images_apart(rows: TextRows) -> TextRows:
 
 def _cells(words: Sequence[str], written: str) -> list[str]:
     """Returns the fields of a line. Words with only spaces between them are one name, such as "traffic light"."""
-    cells: list[str] = []
-    for word in words:
-        is_open = bool(cells) and not is_number(cells[-1]) and not _is_image(cells[-1])
-        if is_open and not is_number(word) and f"{cells[-1]} {word}" in re.sub(" +", " ", written):
+    spaced = {pair for part in re.split('[,;|"\t]', written) for pair in pairwise(part.split())}
+    cells = list(words[:1])
+    for before, word in pairwise(words):
+        if (before, word) in spaced and not (is_number(before) or _is_image(before) or is_number(word)):
             cells[-1] += f" {word}"
         else:
             cells.append(word)

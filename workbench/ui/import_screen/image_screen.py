@@ -100,7 +100,8 @@ class ImageScreen(ImportScreen):
         self._preview, self._request = preview, self._request.with_imports(preview.state.imports)
         if has_new_offers:
             self._show_offers(preview.offers)
-        self._ask(preview.question, "Check on the images that the predictions lie on their objects.")
+        drawn = "predictions" if preview.has_predictions else "labels"
+        self._ask(preview.question, f"Check on the images that the {drawn} lie on their objects.")
         self._show_inputs(preview)
         self.form.show_reading(preview)
         self.photos.show_photos(preview.photos)

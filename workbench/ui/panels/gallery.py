@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox, QMenu
 
+from workbench.core.detection import is_labels_alone
 from workbench.evaluation.capabilities import HasObjects
 from workbench.evaluation.result import Result
 from workbench.evaluation.selection import FALSE_NEGATIVES, FALSE_POSITIVES, TRUE_POSITIVES, BoxSelection
@@ -25,6 +26,9 @@ _GROUPS = {
     "FP": ("False positives", FALSE_POSITIVES),
     "FN": ("False negatives", FALSE_NEGATIVES),
     "TP": ("True positives", TRUE_POSITIVES),
+}
+_ORDERS_OF_LABELS = {Order.ERRORS_FIRST: "By image"} | {
+    order: choice_words(order) for order in (Order.LARGEST, Order.SMALLEST, Order.WHOLE_IMAGES)
 }
 _TILE_SIZES = (64, 300)
 _ROOM_FOR_ALL_CONTROLS = 660
@@ -102,12 +106,14 @@ class GalleryPanel(_TilesPanel):
             title: toggle_button(title, f"{name} of the class in view", self._choose_group)
             for title, (name, _) in _GROUPS.items()
         }
-        self.order.addItems(list(map(choice_words, Order)))
+        self._has_outcomes = self._has_boxes and not (workspace.result and is_labels_alone(workspace.result.run))
+        self._orders = {order: choice_words(order) for order in Order} if self._has_outcomes else _ORDERS_OF_LABELS
+        self.order.addItems(list(self._orders.values()))
         self.order.setAccessibleName("Order of the gallery")
         self.tile_size = slider("Size of the pictures", *_TILE_SIZES, 80)
         for control in (*self.groups.values(), self.order):
             control.setParent(self)
-            control.setVisible(self._has_boxes)
+            control.setVisible(self._has_boxes if control is self.order else self._has_outcomes)
         self.title_controls = [(self.caption, 1), *self.groups.values(), self.order, self.tile_size]
         self.setLayout(column(self.canvas, margins=(10, 3, 2, 0)))
         self._count = ""
@@ -122,7 +128,7 @@ class GalleryPanel(_TilesPanel):
         self.canvas.set_tile_size(self.tile_size.value())
         self._count = self._show_tiles().caption
         self._name_marks()
-        self.order.setCurrentText(choice_words(view.order))
+        self.order.setCurrentText(self._orders.get(view.order, ""))
         for title, button in self.groups.items():
             button.setChecked(view.selection == self._group(title))
 
@@ -130,7 +136,7 @@ class GalleryPanel(_TilesPanel):
         """In a narrow panel the tabs need the title bar's room."""
         self.order.setVisible(self._has_boxes and self.width() >= _ROOM_FOR_ALL_CONTROLS)
         for button in self.groups.values():
-            button.setVisible(self._has_boxes and self.width() >= _ROOM_FOR_ALL_CONTROLS)
+            button.setVisible(self._has_outcomes and self.width() >= _ROOM_FOR_ALL_CONTROLS)
 
     def _name_marks(self) -> None:
         marked = len(self.workspace.browser.marked)
@@ -147,7 +153,7 @@ class GalleryPanel(_TilesPanel):
             self.workspace.clear_selection()
 
     def _choose_order(self, index: int) -> None:
-        self.workspace.adjust(order=list(Order)[index])
+        self.workspace.adjust(order=list(self._orders)[index])
 
     def _resize_tiles(self) -> None:
         self.canvas.set_tile_size(self.tile_size.value())

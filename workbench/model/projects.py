@@ -24,17 +24,17 @@ def found_in_words(study: Study) -> str:
     runs, run = [result.run for result in study.unfiltered], study.result.run
     if not isinstance(run, ImageRun) or not run.found_in or run.read_as.truth_path is None:
         return ""
-    root = plain_path(run.found_in[0])
+    roots = list(map(plain_path, run.found_in))
 
     def named(path: Path) -> str:
-        return name_in_project(path, root if plain_path(path).is_relative_to(root) else None)
+        return name_in_project(path, next(filter(plain_path(path).is_relative_to, roots), None))
 
     truth = named(run.read_as.truth_path) + (f" ({split_words(run.read_as.split)})" if run.read_as.split else "")
     names = listed((own.name for own in runs), _RUNS_NAMED)
     models = "no predictions yet" if is_labels_alone(run) else f"{counted(len(runs), 'run')} ({names})"
     folder = run.dataset.images.folder
     photos = f"the photos in {named(folder)}" if folder else "no photos"
-    return f"Found in {root.name}: the truth in {truth}, {models}, and {photos}."
+    return f"Found in {' and '.join(root.name for root in roots)}: the truth in {truth}, {models}, and {photos}."
 
 
 def add_if_predictions(workspace: Workspace, paths: Sequence[Path], otherwise: Callable[[], None]) -> None:

@@ -112,7 +112,7 @@ def _with_problem(preview: ImagePreview, error: InputError, sides: BoxSides | La
     is_about_fields = unknown is not None
     return replace(
         preview,
-        problem=f"{error.cause} Name the fields on the right." if is_about_fields else error_words(error),
+        problem=f"{error.cause} Name each field, above its values." if is_about_fields else error_words(error),
         is_of_boxes=not isinstance(sides, LabelSides),
         truths=truth_choices(sides) if sides else (),
         texts=text_samples(sides, None, options, unknown),

@@ -3,10 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.core import limits
 from workbench.core.image_reading import ALL_IMAGES
 from workbench.readers.detection.sources import FolderFormat, Source
-from workbench.readers.files import check_size, plain_path, read_text
+from workbench.readers.files import plain_path, read_text
 
 _SPLITS = ("val", "test", "trainval", "train")
 _LEAST_LABELLED = 0.9  # of a list's images. The labels of a test split are often withheld
@@ -19,7 +18,6 @@ def with_listed_splits(source: Source, encoding: str) -> list[Source]:
     splits = []
     for split in _SPLITS:
         if (path := home / f"{split}.txt").is_file():
-            check_size(path, limits.XML_BYTES, "a list of images")
             names = {Path(line.strip()).name for line in read_text(path, encoding).splitlines() if line.strip()}
             files = tuple(file for file in source.files if file.stem in names)
             if 0 < _LEAST_LABELLED * len(names) <= len(files) < len(source.files):

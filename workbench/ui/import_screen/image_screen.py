@@ -101,7 +101,8 @@ class ImageScreen(ImportScreen):
         if has_new_offers:
             self._show_offers(preview.offers)
         drawn = "predictions" if preview.has_predictions else "labels"
-        self._ask(preview.question, f"Check on the images that the {drawn} lie on their objects.")
+        naming = "Name the fields of the lines below. Then check" if preview.problem and preview.texts else "Check"
+        self._ask(preview.question, f"{naming} on the images that the {drawn} lie on their objects.")
         self._show_inputs(preview)
         self.form.show_reading(preview)
         self.photos.show_photos(preview.photos)

@@ -15,7 +15,8 @@ from tests.readers.detection.scenes import FOUND, TRUTH, holds
 from tests.readers.detection.test_projects import ELSEWHERE, ultralytics
 from tests.readers.detection.test_text_fields import per_image
 from tests.shapes.random_shapes import data_set, study_of_coco
-from tests.ui.driver import LEFT, pick
+from tests.shapes.test_label_projects import IOU, PREDICTIONS, TRUTHS, save
+from tests.ui.driver import LEFT, pick, shown
 from workbench.core.corrections import Action
 from workbench.evaluation.review import Verdict
 from workbench.figures.view import ViewName
@@ -123,8 +124,8 @@ def test_the_fields_of_an_unknown_layout_are_named_by_clicking(app, workbench):
 
 def test_dropped_folders_of_label_images_are_no_photos_and_their_ignore_label_can_be_set(app):
     predicted, truth = write_label_images(app.folder, [[[0, 0, 1, 2]]], [[[0, 1, 1, 2]]])
-    app.drop(truth)
     app.drop(predicted)
+    app.drop(truth)
     assert app.tiles()["miou"] == "0.667"
     ask(app).form.ignore_label.setValue(0)
     assert "1.000" in gives(app)
@@ -149,6 +150,28 @@ def test_labels_alone_can_be_counted_and_corrected_and_then_get_a_run(app):
     assert (app.workspace.result.metrics["tp"], len(app.workspace.result.run.dataset.truths)) == (17, 17)
     app.show_view(ViewName.GALLERY)
     assert app.panel("gallery").groups["FP"].isVisible()
+
+
+@pytest.mark.parametrize("is_found_by_reloading", [False, True])
+def test_label_images_alone_can_be_browsed_and_excluded_and_then_get_a_run(app, is_found_by_reloading):
+    save(app.folder / "unet/masks", "{}_mask.png", TRUTHS)
+    save(app.folder / "unet/masks", "{}_colour.png", TRUTHS, white=90)
+    app.drop(app.folder / "unet")
+    assert app.tiles() == {"support": f"{6 * 48 * 48:,}"}
+    assert app.column("Support", "classes") == [f"{6 * (48 * 48 - 256):,}", f"{6 * 256:,}"]
+    assert ask(app).photos.tiles[0].name.text().startswith("2 classes")
+    ready(app).reject()
+    for view in (ViewName.GALLERY, ViewName.INSPECT):
+        app.show_view(view)
+    assert [entry.name for entry in shown(app).key] == ["255"]
+    app.workspace.review.give(Verdict.EXCLUDE)
+    app.settle()
+    if is_found_by_reloading:
+        save(app.folder / "unet/results", "{}.png", PREDICTIONS)
+        app.command("Reload")
+    else:
+        app.drop(save(app.folder / "model", "{}.png", PREDICTIONS))
+    assert (app.workspace.result.units, app.workspace.result.metrics["miou_foreground"]) == (5, IOU)
 
 
 def test_the_summary_gives_the_ap_of_the_other_shape_too(app):

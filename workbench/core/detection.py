@@ -9,7 +9,7 @@ from workbench.core.box_import import Joining, TruthSource
 from workbench.core.datasets import Dataset, ImageDataset
 from workbench.core.geometry import Box, Geometry, Shape, ShapeFields
 from workbench.core.options import Task
-from workbench.core.runs import ImageRun, Run
+from workbench.core.runs import ImageRun
 from workbench.core.source_table import Feature
 from workbench.utils.arrays import Bools, Floats, Ints, stable_order
 from workbench.utils.caching import cached_property
@@ -155,7 +155,6 @@ def _are_equal(own: tuple[Feature, ...], other: tuple[Feature, ...]) -> bool:
 class DetectionPredictions:
     detections: Detections  # in the files' order
     given_ids: Ints | None = None  # by default a detection's id is its place
-    are_absent: bool = False  # there is only a truth so far, and no detection
     has_scores: bool = True  # if not, every score is 1
     gives_boxes: bool = True  # if not, the file has only other shapes
     skipped: int = 0  # those on images that the dataset lacks
@@ -179,8 +178,3 @@ class DetectionRun(ImageRun):
     @property
     def image_ids(self) -> Sequence[int | str | None]:
         return self.joining.image_ids
-
-
-def is_labels_alone(run: Run) -> bool:
-    """Returns whether the run is a truth that has no predictions yet."""
-    return isinstance(run, DetectionRun) and run.predictions.are_absent

@@ -64,6 +64,7 @@ class Run:
     verdicts: Mapping[int, Correction] = field(default_factory=dict)  # the last on each reviewed item, by its id
     read_at: int = field(default_factory=time.time_ns)
     label_folders: tuple[Path, ...] = ()  # those of its paths whose images are labels, and so decide its numbers
+    is_labels_alone: bool = False  # there is only a truth so far, and no prediction
 
     def is_among(self, names: Collection[str]) -> bool:
         return self.name in names

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from workbench.core.detection import is_labels_alone
 from workbench.core.merges import find_class, merged_classes
 from workbench.core.notes import Note
 from workbench.evaluation.capabilities import HasObjects
@@ -24,7 +23,7 @@ def review_notes(study: "Study") -> Iterator[Note]:
     count = counted(study.changes_applied, "correction")
     if study.settings.shows_original:
         yield Note("corrections-off", f"These are the numbers of the original truth, without {count}.")
-    elif study.changes_applied and is_labels_alone(study.result.run):
+    elif study.changes_applied and study.result.run.is_labels_alone:
         yield Note("corrections-applied", f"The truth has {count}.")
     elif study.changes_applied:
         yield Note(

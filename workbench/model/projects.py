@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from workbench.core.detection import is_labels_alone
+from workbench.core.detection import DetectionRun
 from workbench.core.options import ImportOptions
+from workbench.core.reading_errors import IncompleteError
 from workbench.core.runs import ImageRun
 from workbench.evaluation.study import Study
 from workbench.model.store import OPENING
@@ -31,7 +32,7 @@ def found_in_words(study: Study) -> str:
 
     truth = named(run.read_as.truth_path) + (f" ({split_words(run.read_as.split)})" if run.read_as.split else "")
     names = listed((own.name for own in runs), _RUNS_NAMED)
-    models = "no predictions yet" if is_labels_alone(run) else f"{counted(len(runs), 'run')} ({names})"
+    models = "no predictions yet" if run.is_labels_alone else f"{counted(len(runs), 'run')} ({names})"
     folder = run.dataset.images.folder
     photos = f"the photos in {named(folder)}" if folder else "no photos"
     return f"Found in {' and '.join(root.name for root in roots)}: the truth in {truth}, {models}, and {photos}."
@@ -46,13 +47,25 @@ def add_if_predictions(workspace: Workspace, paths: Sequence[Path], otherwise: C
         else:
             otherwise()
 
-    if any(map(is_workspace, paths)):
+    if workspace.result is None or any(map(is_workspace, paths)):
         otherwise()
     else:
-        workspace.jobs.start(OPENING, partial(_are_predictions, paths), decided, lambda error: otherwise())
+        judge = _are_predicted_boxes if isinstance(workspace.result.run, DetectionRun) else _are_predicted_labels
+        workspace.jobs.start(OPENING, partial(judge, paths), decided, lambda error: otherwise())
 
 
-def _are_predictions(paths: Sequence[Path], progress: Progress) -> bool:
+def _are_predicted_labels(paths: Sequence[Path], progress: Progress) -> bool:
+    """Label images count unless their name is that of a truth."""
+    from workbench.readers.plan import plan  # slow, and not needed for the window to open
+
+    try:
+        plan(paths, ImportOptions(), progress)
+    except IncompleteError:
+        return True
+    return False
+
+
+def _are_predicted_boxes(paths: Sequence[Path], progress: Progress) -> bool:
     """Text without scores counts too, unless its name is that of a truth."""
     from workbench.readers.detection.sides import BoxSides  # slow, and not needed for the window to open
     from workbench.readers.plan import plan

@@ -21,8 +21,8 @@ from workbench.readers.metadata.join import with_metadata
 from workbench.readers.option_inventory import option_items
 from workbench.readers.plan import Plan, TablePlan, plan
 from workbench.readers.project import shared_depth
-from workbench.readers.segmentation.runs import segmentation_runs
-from workbench.readers.segmentation.sides import LabelSides
+from workbench.readers.segmentation.runs import label_images_run, segmentation_runs
+from workbench.readers.segmentation.sides import LabelSides, incomplete
 from workbench.readers.sniff import read_metadata
 from workbench.readers.split_names import with_splits_from_names
 from workbench.readers.tables.builders.groups import with_groups_found
@@ -71,7 +71,7 @@ def contents_of(
     *,
     takes_labels_alone: bool = False,
 ) -> FileContents:
-    """Returns the runs of a plan. If it `takes_labels_alone`, true boxes without predictions are a run too."""
+    """Returns the runs of a plan. If it `takes_labels_alone`, a truth without predictions is a run too."""
     plain: Sequence[ImageRun]
     match planned:
         case TablePlan():
@@ -80,6 +80,10 @@ def contents_of(
             plain = [labels_run(planned, options, image_readings, progress)]
         case BoxSides():
             plain = detection_runs(planned, options, image_readings, progress)
+        case LabelSides() if not planned.models:
+            if not takes_labels_alone:
+                raise incomplete(planned, planned.paths, options)
+            plain = [label_images_run(planned, options, progress)]
         case LabelSides():
             plain = segmentation_runs(planned, options, image_readings, progress)
     runs = _named(with_metadata(plain, read_metadata(options, plain, progress), options), options)

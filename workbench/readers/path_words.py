@@ -11,6 +11,7 @@ _PREDICTIONS = re.compile(
     r"pred|infer|result|output|submission|(?<![a-z])(dets?|dt|found|out|runs?|detect|detect(ed|ions))(?![a-z])|^detection$"
 )
 _TRUTH = re.compile(r"truth|annot|manual|segmentationclass|gtfine|(?<![a-z])(gts?|true|gold|targets?)(?![a-z])")
+_ONLY_A_TRUTH = re.compile(r"gt(fine|coarse)?|annotations?|(ground.?)?truth")
 # Models write folders of these names too.
 _LABELS = re.compile(r"label|mask")
 _SPLIT = re.compile(r"(?<![a-z])(train|training|val|valid|validation|test|testing)(?![a-z])")
@@ -37,7 +38,8 @@ def leaning(names: Sequence[str]) -> int:
 
 def leaning_of(path: Path, root: Path | None = None) -> int:
     """Returns the `leaning` of the names from the folder in which it was found, or else of its own and its folder's."""
-    return leaning(_names(path, root))
+    is_in_a_truth = root is not None and bool(_ONLY_A_TRUTH.fullmatch(plain_path(root).name.lower()))
+    return leaning(_names(path, root)) or -int(is_in_a_truth)
 
 
 def trust_as_truth(path: Path, root: Path | None) -> int:

@@ -57,7 +57,7 @@ def plan(
 ) -> Plan:
     """Returns the part that each path plays. Tables are parsed, since only their columns tell them from boxes.
 
-    The sides of boxes may lack the truth or the predictions.
+    The sides of boxes may lack the truth or the predictions, and those of label images the predictions.
     """
     stated = options.truth
     paths = [path for path in dict.fromkeys(paths) if not stated or plain_path(path) != plain_path(stated)]
@@ -137,6 +137,8 @@ def _image_plan(
         return labels
     if boxes and (boxes.has_any or not labels.truths):
         return boxes
+    if labels.true_labels:
+        return replace(labels, paths=paths)
     raise fault if fault and not labels.truths and not labels.models else incomplete(labels, paths, options)
 
 

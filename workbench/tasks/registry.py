@@ -1,6 +1,5 @@
 """The table of tasks."""
 
-from workbench.core.detection import is_labels_alone
 from workbench.evaluation.study import Study
 from workbench.figures.spec import FigureSpec
 from workbench.figures.view import ViewName
@@ -12,14 +11,16 @@ from workbench.tasks.multiclass.spec import MULTICLASS
 from workbench.tasks.multilabel.spec import MULTILABEL
 from workbench.tasks.ranking.spec import RANKING
 from workbench.tasks.regression.spec import REGRESSION
+from workbench.tasks.segmentation.labels_alone import LABEL_IMAGES
 from workbench.tasks.segmentation.spec import SEGMENTATION
 from workbench.tasks.spec import TaskSpec
 
 TASKS = {task.name: task for task in (BINARY, MULTICLASS, MULTILABEL, REGRESSION, RANKING, DETECTION, SEGMENTATION)}
+LABELS_ALONE = {task.run_type.task: task for task in (LABELS, LABEL_IMAGES)}
 
 
 def task_of(study: Study) -> TaskSpec:
-    return LABELS if is_labels_alone(study.unfiltered[0].run) else TASKS[study.task]
+    return LABELS_ALONE[study.result.run.task] if study.unfiltered[0].run.is_labels_alone else TASKS[study.task]
 
 
 def figures_of(study: Study) -> list[FigureSpec]:

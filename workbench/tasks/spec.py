@@ -17,6 +17,8 @@ from workbench.tasks.layouts import Views
 from workbench.utils.arrays import Ints
 from workbench.utils.text import listed
 
+NO_PREDICTIONS_YET = Note("no-predictions", "There are no predictions yet. Drop them on this window to add a run.")
+
 
 @dataclass(frozen=True)
 class TaskSpec:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from workbench.core.detection import is_labels_alone
 from workbench.core.errors import InputError, OptionError
 from workbench.core.inventory import THRESHOLD_COLUMN, InputItem
 from workbench.core.merges import merged_name
@@ -20,8 +19,7 @@ from workbench.evaluation.settings import Settings, StudySettings
 from workbench.evaluation.study import Study
 from workbench.readers.files import plain_path
 from workbench.readers.fingerprints import OF_PHOTOS
-from workbench.tasks.detection.labels_alone import LABELS
-from workbench.tasks.registry import TASKS
+from workbench.tasks.registry import LABELS_ALONE, TASKS
 from workbench.tasks.spec import TaskSpec
 from workbench.utils.progress import Progress, no_progress
 from workbench.workspace.changes import changes_since
@@ -95,7 +93,7 @@ def reopening(state: WorkspaceState, study: Study) -> WorkspaceState:
     read_again = [each.run for each in study.runs.results if all(path in needed for path in opened_by(each.run))]
     read = {plain_path(path) for run in runs for path in run.paths}
     # Predictions that are added to labels must not be taken for their truth.
-    of_labels = [run.read_as for run in runs if isinstance(run, ImageRun) and is_labels_alone(run)]
+    of_labels = [run.read_as for run in runs if isinstance(run, ImageRun) and run.is_labels_alone]
     return replace(
         state,
         paths=tuple(path for path in needed if path not in of_options),
@@ -168,7 +166,7 @@ def read_contents(
 def _result_of(run: Run, state: WorkspaceState) -> Result:
     named = TASKS.get(state.imports.task or "")
     task = named if named and isinstance(run, named.run_type) else TASKS[run.task]
-    task = LABELS if is_labels_alone(run) else task
+    task = LABELS_ALONE[run.task] if run.is_labels_alone else task
     if not run.is_among(state.settings.removed):
         # A merged class is not the run's own, but any of its members can stand in for it here.
         positive = state.imports.positive

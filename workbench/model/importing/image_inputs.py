@@ -57,7 +57,7 @@ class TextSample:
 
 def truth_choices(sides: BoxSides | LabelSides) -> list[TruthChoice]:
     if isinstance(sides, LabelSides):
-        truths = dict.fromkeys(truth for model in sides.models for truth in _truths_of(model))
+        truths = dict.fromkeys(truth for model in sides.models for truth in _truths_of(model)) or sides.true_labels
         return [TruthChoice(_title(truth.path, truth.root), truth.path, "") for truth in truths]
     choices = []
     for source in (truth.source for truth in sides.truths if len(sides.truths) == 1 or not is_stray(truth.source)):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.core.detection import DetectionRun, is_labels_alone
+from workbench.core.detection import DetectionRun
 from workbench.core.errors import InputError
 from workbench.core.geometry import Shape
 from workbench.core.image_reading import ImageReading
@@ -146,7 +146,7 @@ def _with_result(
         joined=_joined(run),
         photo_words=_photo_words(result.images.folder, photos),
         photos=photos,
-        has_predictions=not is_labels_alone(run),
+        has_predictions=not run.is_labels_alone,
     )
     if isinstance(run, DetectionRun):
         return replace(preview, shapes=run.shapes, shape=run.dataset.shape, strays=unknown_classes(run))
@@ -155,12 +155,12 @@ def _with_result(
 
 
 def _joined(run: ImageRun) -> str:
+    if run.is_labels_alone:
+        return "There are no predictions yet"
     if isinstance(run, SegmentationRun):
         paired, total = int((~run.unanswered).sum()), len(run.dataset.images) + run.skipped
         return f"{paired:,} of {counted(total, 'image')} paired, with {counted(len(run.dataset.classes), 'class')}"
     assert isinstance(run, DetectionRun)
-    if is_labels_alone(run):
-        return "There are no predictions yet"
     (images, of_images), (classes, of_classes) = run.joining.images, run.joining.classes
     of_all = counted(of_images, "predicted image"), counted(of_classes, "class")
     return f"{images:,} of {of_all[0]} and {classes:,} of {of_all[1]} joined"
@@ -189,7 +189,7 @@ def _photos(study: Study, progress: Progress) -> list[tuple[Photo, DecodedPhoto]
     figure, result = task_of(study).figure("image"), study.result
     assert figure is not None
     assert isinstance(result, HasImages)
-    if isinstance(result.run, SegmentationRun):
+    if isinstance(result.run, SegmentationRun) and not result.run.is_labels_alone:
         # Label images would hide each other, so each image is shown twice.
         sides = {LabelLayer.TRUTH: "Truth", LabelLayer.PREDICTION: "Predicted"}
         views = {
@@ -217,6 +217,6 @@ def _typical_images(result: HasImages, count: int) -> list[int]:
         )
         for is_wanted in (objects > 0, found > 0, objects <= max(np.median(objects), 6)):
             images = images[is_wanted[images]] if is_wanted[images].any() else images
-    elif isinstance(run, SegmentationRun):
+    elif isinstance(run, SegmentationRun) and not run.is_labels_alone:
         images = images[~run.unanswered]
     return [int(part[len(part) // 2]) for part in np.array_split(images, min(count, len(images)))]

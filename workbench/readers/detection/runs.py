@@ -78,8 +78,8 @@ def labels_run(
     unread = list(_unread(replace(sides, models=[]), {candidates: run}, sides.faults))
     inventory = tuple(item for item in run.inventory if item.role != "predictions")
     notes = tuple(note for note in run.notes if note.code != SHAPES_BOXED)
-    nothing = replace(run.predictions, are_absent=True, has_scores=False)
-    run = replace(run, inventory=inventory, notes=notes, predictions=nothing)
+    nothing = replace(run.predictions, has_scores=False)
+    run = replace(run, inventory=inventory, notes=notes, predictions=nothing, is_labels_alone=True)
     return _completed(run, candidates, sides, unread)
 
 

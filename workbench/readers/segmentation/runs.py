@@ -31,8 +31,8 @@ from workbench.readers.segmentation.label_sets import FilePairs, LabelSet
 from workbench.readers.segmentation.label_values import value_name
 from workbench.readers.segmentation.pixel_counts import NO_CODE, CountedPage, check_class_count
 from workbench.readers.segmentation.propose.image_pairs import may_be_a_model, pairing_choices, why_no_model
-from workbench.readers.segmentation.propose.values import ignore_label_choices, value_choices
-from workbench.readers.segmentation.sides import LabelModel, LabelSides
+from workbench.readers.segmentation.propose.values import ignore_label_choices, ignore_label_of, value_choices
+from workbench.readers.segmentation.sides import LabelModel, LabelSides, true_pattern
 from workbench.readers.unanswered import absent_items_that_count, are_compared
 from workbench.utils.arrays import Bools
 from workbench.utils.progress import Progress
@@ -56,6 +56,18 @@ def segmentation_runs(
         for candidates, reading in readings.items()
     ]
     return with_splits_marked(runs, [candidates.truth(own).split for candidates, own in readings.items()], options)
+
+
+def label_images_run(sides: LabelSides, options: ImportOptions, progress: Progress) -> SegmentationRun:
+    """Returns the likeliest truth as a run without predictions."""
+    truth = sides.true_labels[0]
+    candidates = LabelCandidates(LabelModel(replace(truth, images=()), "", [truth]), sides.names, options, progress)
+    reading = ImageReading(truth.path, truth_path=truth.path, patterns=(true_pattern(truth), "*"))
+    files = [(file, None) for file in candidates.pairs(reading).truths]
+    ignore_label = ignore_label_of(candidates.cells(reading, files), options.ignore_label)
+    run = _run(candidates, replace(reading, ignore_label=ignore_label), np.ones(len(files), dtype=bool), sides)
+    inventory = tuple(item for item in run.inventory if item.role != "predictions")
+    return replace(run, is_labels_alone=True, inventory=inventory)
 
 
 def _readings(
@@ -135,7 +147,7 @@ def readings_of(
         ignore_label=options.ignore_label,
     )
     of_the_folder = (reading for reading in fixed if plain_path(reading.path) == plain_path(stated.path))
-    own = next((reading for reading in of_the_folder if reading.model == stated.model), None)
+    own = next((reading for reading in of_the_folder if reading.model == stated.model and reading.pair_by), None)
     rules = [partial(rule, candidates) for rule in (pairing_choices, value_choices, ignore_label_choices)]
     return Readings(own or stated, rules, options, own is not None, siblings)
 
@@ -260,7 +272,8 @@ def _in_words(candidates: LabelCandidates, reading: ImageReading, *, ignored: fl
     truth, labels = (
         name_in_project(own.path, own.root) for own in (candidates.truth(reading), candidates.model.labels)
     )
-    facts = [f'truth "{truth}"', f'predictions "{labels}" (label images)', *pairing_facts(reading)]
+    facts = [f'truth "{truth}"']
+    facts += [f'predictions "{labels}" (label images)', *pairing_facts(reading)] if reading.pair_by else []
     is_cityscapes, names_file = candidates.is_cityscapes(reading), candidates.names_file(reading)
     if is_cityscapes:
         facts.append(f"Cityscapes' {'training' if reading.class_ids is ClassIds.CITYSCAPES else 'label'} ids")

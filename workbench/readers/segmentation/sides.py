@@ -8,12 +8,12 @@ from pathlib import Path
 from workbench.core.errors import InputError
 from workbench.core.image_reading import ImageReading
 from workbench.core.notes import Note
-from workbench.core.options import ImportOptions
+from workbench.core.options import ImportOptions, Split
 from workbench.core.reading_errors import IncompleteError
 from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.files import plain_path
 from workbench.readers.name_patterns import pattern_pairs
-from workbench.readers.path_words import is_photo_folder, leaning
+from workbench.readers.path_words import is_photo_folder, leaning, trust_as_truth
 from workbench.readers.project import Folder, Given, merged_sets, recurring_names
 from workbench.readers.segmentation import cityscapes
 from workbench.readers.segmentation.label_sets import LabelSet
@@ -54,6 +54,14 @@ class LabelSides:
     every: Sequence[LabelSet] = ()  # whatever part they play
     notes: list[Note] = field(default_factory=list)
     left_out: dict[LabelSet, str] = field(default_factory=dict)  # named as predictions, each with its warning
+    paths: Sequence[Path] = ()  # that were given, if they lack the predictions
+
+    @property
+    def true_labels(self) -> list[LabelSet]:
+        """The sets that are stated or named as a truth, the likeliest first."""
+        # The name of the folder above one that was given says too little.
+        named = [own for own in self.truths if own.leaning < (0 if own.root else -1) or own not in self.every]
+        return sorted(named, key=lambda own: (-trust_as_truth(own.path, own.root), own.split is Split.TRAIN))
 
 
 def label_sides(
@@ -181,7 +189,7 @@ def _matches(truth: LabelSet, labels: LabelSet, *, is_stated: bool) -> list[Matc
             and labels.are_labels(files)
         ):
             matches.append(Match(truth, patterns, len(places)))
-    matches = _preferred(matches, [_truthlikeness(match) for match in matches])
+    matches = _preferred(matches, [_truthlikeness(match.patterns[0]) for match in matches])
     return _preferred(matches, [_likeness_to_predictions(match.patterns[1]) for match in matches])
 
 
@@ -199,8 +207,13 @@ def _are_two_sides(
     return all(first != second for first, second in places) and (is_named_so or (is_meant and predicted == true))
 
 
-def _truthlikeness(match: Match) -> tuple[bool, ...]:
-    pattern = match.patterns[0]
+def true_pattern(labels: LabelSet) -> str:
+    """Returns the pattern of the true label images in a folder, which may hold several files for each image."""
+    kinds = {pattern: [labels.files[place] for place in places.values()] for pattern, places in labels.cores.items()}
+    return max(kinds, key=lambda kind: (labels.are_labels(kinds[kind]), *_truthlikeness(kind), len(kinds[kind])))
+
+
+def _truthlikeness(pattern: str) -> tuple[bool, ...]:
     return (
         cityscapes.is_truth(pattern),
         not cityscapes.has_training_ids(pattern),

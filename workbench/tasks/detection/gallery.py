@@ -24,7 +24,7 @@ _CLEAR_SHARE = 0.01  # of its image; a box that covers less is hard to judge
 
 def _clear_errors_first(boxes: BoxOutcomes, numbers: Ints) -> Floats:
     """Errors lead, and among them those that are easy to see. Detections go by confidence, and objects by size."""
-    if boxes.run.predictions.are_absent:
+    if boxes.run.is_labels_alone:
         return boxes.image(numbers).astype(float)
     image_area = boxes.run.dataset.images.sizes.prod(axis=1)[boxes.image(numbers)]
     share = ratio(boxes.area(numbers), image_area).clip(0, 1)

@@ -29,7 +29,7 @@ from workbench.tasks.detection.image_figure import annotated_photo, image_record
 from workbench.tasks.detection.result import DetectionResult
 from workbench.tasks.detection.spec import DETECTION, IMAGE
 from workbench.tasks.layouts import Views, across, down, overview
-from workbench.tasks.spec import TaskSpec
+from workbench.tasks.spec import NO_PREDICTIONS_YET, TaskSpec
 from workbench.utils.caching import cached_property
 from workbench.utils.text import counted
 
@@ -74,7 +74,7 @@ class LabelsResult(DetectionResult):
         return _without_outcomes(super().listing(selection))
 
     def _own_notes(self) -> Iterator[Note]:
-        yield Note("no-predictions", "There are no predictions yet. Drop them on this window to add a run.")
+        yield NO_PREDICTIONS_YET
 
 
 def _without_outcomes(listing: Listing) -> Listing:

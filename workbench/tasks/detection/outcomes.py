@@ -249,7 +249,7 @@ class BoxOutcomes:
         kinds = {
             Outcome.FILTERED_OUT: candidates.truths_left_out,
             Outcome.CROWD: candidates.ignore,
-            Outcome.LABELLED: np.full(len(self._truths), self.run.predictions.are_absent),
+            Outcome.LABELLED: np.full(len(self._truths), self.run.is_labels_alone),
             Outcome.MISSED: undetected(operating, self.diagnosis),
             Outcome.FALSE_NEGATIVE: operating.missed,
         }

@@ -86,7 +86,7 @@ class ReadingForm(QObject):
         self.ignore_label.setValue(max(reading.ignore_label if reading.ignore_label is not None else -1, -1))
         has_predictions = preview.has_predictions
         self._form.setRowVisible(self.pair_by, has_predictions)
-        self._form.setRowVisible(self.patterns, not is_of_boxes or bool(reading.patterns))
+        self._form.setRowVisible(self.patterns, has_predictions and (not is_of_boxes or bool(reading.patterns)))
         self._form.setRowVisible(self.truth_layout, is_of_boxes)
         self._form.setRowVisible(self.layout, is_of_boxes and has_predictions)
         self._form.setRowVisible(self.class_ids, reading.class_ids is not None)

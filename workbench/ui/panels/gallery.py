@@ -6,7 +6,6 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox, QMenu
 
-from workbench.core.detection import is_labels_alone
 from workbench.evaluation.capabilities import HasObjects
 from workbench.evaluation.result import Result
 from workbench.evaluation.selection import FALSE_NEGATIVES, FALSE_POSITIVES, TRUE_POSITIVES, BoxSelection
@@ -106,7 +105,7 @@ class GalleryPanel(_TilesPanel):
             title: toggle_button(title, f"{name} of the class in view", self._choose_group)
             for title, (name, _) in _GROUPS.items()
         }
-        self._has_outcomes = self._has_boxes and not (workspace.result and is_labels_alone(workspace.result.run))
+        self._has_outcomes = self._has_boxes and not (workspace.result and workspace.result.run.is_labels_alone)
         self._orders = {order: choice_words(order) for order in Order} if self._has_outcomes else _ORDERS_OF_LABELS
         self.order.addItems(list(self._orders.values()))
         self.order.setAccessibleName("Order of the gallery")

@@ -25,10 +25,11 @@ class OverlayControls(QWidget):
         self.opacity.valueChanged.connect(self._fade)
 
     def follow(self) -> None:
-        view = self._workspace.view
+        view, result = self._workspace.view, self._workspace.result
         show_position(self.opacity, round(view.opacity * _STEPS))
         for layer, button in self.buttons.items():
             button.setChecked(layer is view.overlay)
+            button.setHidden(result is not None and result.run.is_labels_alone)
 
     def _choose(self) -> None:
         self._workspace.adjust(overlay=next(each for each, button in self.buttons.items() if button is self.sender()))

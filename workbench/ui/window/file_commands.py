@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QSettings, Qt
 from PySide6.QtWidgets import QMainWindow
 
-from workbench.core.detection import is_labels_alone
 from workbench.core.errors import InputError
 from workbench.core.options import Answer, Missing
 from workbench.core.reading_errors import (
@@ -71,7 +70,7 @@ class FileCommands(QObject):
             self._workspace.locate_photos(paths[0])
         elif self._workspace.held:
             self._workspace.open(paths)
-        elif paths and self._workspace.result and is_labels_alone(self._workspace.result.run):
+        elif paths and self._workspace.result and self._workspace.result.run.is_labels_alone:
             replacing = partial(self.submit, Request.of(tuple(paths)))
             add_if_predictions(self._workspace, paths, partial(add_if_metadata, self._workspace, paths, replacing))
         elif paths:

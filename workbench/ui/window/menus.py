@@ -62,7 +62,7 @@ def _has_objects(result: Result | None) -> bool:
 
 
 def _has_labels(result: Result | None) -> bool:
-    return _has_images(result) and not _has_objects(result)
+    return _has_images(result) and not _has_objects(result) and not (result and result.run.is_labels_alone)
 
 
 def _has_two_detectors(result: Result | None) -> bool:

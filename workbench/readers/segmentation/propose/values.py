@@ -31,7 +31,7 @@ def value_choices(candidates: LabelCandidates, reading: ImageReading) -> list[Ch
     if candidates.is_cityscapes(reading):
         return _numberings(candidates, reading)
     cells, title = candidates.cells(reading), candidates.model.labels.title
-    is_counted = cells.truth != _ignore_label(cells, reading)
+    is_counted = cells.truth != ignore_label_of(cells, reading.ignore_label)
     truth, predicted, pixels = cells.truth[is_counted], cells.predicted[is_counted], cells.pixels[is_counted]
     enough = max(_BY_FAR * pixels[truth == predicted].sum(), _MOST_ARE_RIGHT * pixels.sum())
     for shift, class_ids in ((1, ClassIds.PLUS_ONE), (-1, ClassIds.MINUS_ONE)):
@@ -88,7 +88,7 @@ def ignore_label_choices(candidates: LabelCandidates, reading: ImageReading) -> 
     if reading.ignore_label is not None:
         return only(reading)
     cells = candidates.cells(reading)
-    usual = replace(reading, ignore_label=_ignore_label(cells, reading))
+    usual = replace(reading, ignore_label=ignore_label_of(cells, reading.ignore_label))
     true_values, title = np.unique(cells.truth), candidates.model.labels.title
     lacks_zero = len(true_values) > 2 and true_values[0] == 0 and 0 not in cells.predicted
     if lacks_zero and not names_a_background(candidates.names_file(reading), candidates.options.encoding):
@@ -102,8 +102,8 @@ def ignore_label_choices(candidates: LabelCandidates, reading: ImageReading) -> 
     return only(usual)
 
 
-def _ignore_label(cells: Cells, reading: ImageReading) -> int:
+def ignore_label_of(cells: Cells, stated: int | None) -> int:
     """Returns the one that is stated, or else the usual one. A truth of only black and white has none."""
-    if reading.ignore_label is not None:
-        return reading.ignore_label
+    if stated is not None:
+        return stated
     return -1 if is_binary(cells.values[0]) else USUAL_IGNORE_LABEL

@@ -1,0 +1,133 @@
+"""True label images without predictions: they can be counted, browsed and excluded, and nothing is scored."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from workbench.core.notes import Note
+from workbench.core.segmentation import SegmentationRun
+from workbench.evaluation.class_data import ClassTable
+from workbench.evaluation.error_measures import ErrorMeasure
+from workbench.evaluation.listing import Listing
+from workbench.evaluation.selection import Selection
+from workbench.evaluation.study import Study
+from workbench.figures.chart import Empty
+from workbench.figures.details import Details, ScoreBar
+from workbench.figures.gallery import Gallery, Tile
+from workbench.figures.item_order import review_facts
+from workbench.figures.palette import Ink
+from workbench.figures.photo import Photo
+from workbench.figures.shared import CLASSES, ROW_INSPECTOR, SUMMARY, filmstrip_of
+from workbench.figures.spec import FigureSpec, of_result
+from workbench.figures.view import LabelLayer, View, ViewName, image_in_view
+from workbench.metrics.registry import METRICS, Values
+from workbench.tasks.layouts import Views, across, down, overview
+from workbench.tasks.segmentation.image_figure import image_order, label_gallery, label_photo
+from workbench.tasks.segmentation.result import SegmentationResult
+from workbench.tasks.segmentation.spec import SEGMENTATION
+from workbench.tasks.spec import NO_PREDICTIONS_YET, TaskSpec
+from workbench.utils.caching import cached_property
+from workbench.utils.text import counted
+
+
+class LabelImagesResult(SegmentationResult):
+    """Its only number is how many pixels are labelled."""
+
+    @property
+    def headline(self) -> tuple[str, ...]:
+        return ("support",)
+
+    @property
+    def class_key(self) -> str:
+        return "support"
+
+    @property
+    def unanswered(self) -> int:
+        return 0
+
+    @property
+    def columns(self) -> Sequence[str]:
+        return [name for name in super().columns if name not in self.image_scores]
+
+    def _metrics(self) -> Values:
+        return {"support": int(self.counts.support.sum())}
+
+    def tile_name(self, key: str) -> str:
+        return "Pixels"
+
+    @cached_property
+    def class_table(self) -> ClassTable:
+        return ClassTable(self.classes, {"images": self.class_support, "support": self.counts.support})
+
+    def error_measures(self) -> list[ErrorMeasure]:
+        return []
+
+    def listing(self, selection: Selection | None) -> Listing:
+        listing, scores = super().listing(selection), [METRICS[key].name for key in self.image_scores]
+        return replace(listing, fields=tuple(field for field in listing.fields if field.title not in scores))
+
+    def _own_notes(self) -> Iterator[Note]:
+        yield NO_PREDICTIONS_YET
+
+
+def _shares(result: LabelImagesResult, image: int) -> dict[str, float]:
+    """Returns the share of the image's labelled pixels that each class has, the largest first."""
+    cells = result.run.predictions
+    truth, pixels = cells.truth[cells.on_image(image)], cells.pixels[cells.on_image(image)]
+    return {result.classes[truth[cell]]: pixels[cell] / pixels.sum() for cell in np.argsort(-pixels)}
+
+
+def _photo(result: LabelImagesResult, view: View) -> Photo | Empty:
+    photo, image = label_photo(result, replace(view, overlay=LabelLayer.TRUTH)), image_in_view(result, view)
+    if isinstance(photo, Empty) or image is None:
+        return photo
+    return replace(photo, caption=counted(len(_shares(result, image)), "class"))
+
+
+def _gallery(result: LabelImagesResult, view: View) -> Gallery:
+    gallery = label_gallery(result, replace(view, overlay=LabelLayer.TRUTH))
+
+    def tile(image: int) -> Tile:
+        own = gallery.tile(image)
+        return replace(own, subtitle=counted(len(_shares(result, image)), "class"), details=lambda: own.title)
+
+    return replace(gallery, caption=counted(len(gallery.items), "image"), tile=tile)
+
+
+def _details(result: LabelImagesResult, view: View) -> Details | Empty:
+    if (image := image_in_view(result, view)) is None:
+        return Empty("No image holds the selection.")
+    bars = tuple(ScoreBar(name, share, f"{share:.1%}", False) for name, share in _shares(result, image).items())
+    review = review_facts(result, view, image)
+    return Details(
+        counted(len(bars), "class"), Ink.TEXT, "", bars=bars, bars_title="Share of the pixels", review=review
+    )
+
+
+def _views(study: Study) -> Views:
+    side = down(("inspector corrections", 80), ("verdicts", 20))
+    return {
+        ViewName.OVERVIEW: overview(across(("classes", 32), (down(("image", 84), ("filmstrip", 16)), 68))),
+        ViewName.INSPECT: down((across(("image", 73), (side, 27)), 87), ("filmstrip", 13)),
+        ViewName.GALLERY: across(("gallery rows", 69), ("classes", 31)),
+    }
+
+
+_GALLERY = FigureSpec("gallery", "Gallery", Gallery, of_result(_gallery), is_long=True)
+_SHARED = {figure.name: figure for figure in SEGMENTATION.figures}
+
+LABEL_IMAGES = TaskSpec(
+    LabelImagesResult,
+    SegmentationRun,
+    figures=(
+        SUMMARY,
+        replace(_SHARED["image"], describe=of_result(_photo)),
+        replace(ROW_INSPECTOR, describe=of_result(_details)),
+        *(_GALLERY, filmstrip_of(_GALLERY), CLASSES),
+        *(_SHARED[name] for name in ("rows", "corrections", "verdicts")),
+    ),
+    views=_views,
+    item_order=image_order,
+    report_figures=(),
+)

@@ -70,7 +70,7 @@
   } else if each.kind == "Bullets" {
     list(spacing: 0.8 * gap, ..each.items)
   } else if each.kind == "Tiles" {
-    block(breakable: false, grid(columns: (1fr,) * calc.min(3, each.tiles.len()), gutter: 6pt, inset: 7pt, fill: rgb(look.window), ..each.tiles.map(tile)))
+    block(breakable: false, grid(columns: (1fr,) * 3, gutter: 6pt, inset: 7pt, fill: rgb(look.window), ..each.tiles.map(tile)))
   } else if each.kind == "Table" {
     table-of(each)
   } else {

@@ -8,7 +8,12 @@ from tests.files import evaluate_files, note_codes, write, write_label_images
 from workbench.core.errors import InputError
 from workbench.core.options import ClassIds, ImagePairs, PairBy
 from workbench.core.reading_errors import ImageReadingError
-from workbench.workspace.opening import open_study
+from workbench.export.report.content import ReportDraft
+from workbench.export.report.options import ReportOptions
+from workbench.figures.view import View
+from workbench.utils.progress import no_progress
+from workbench.workspace.opening import open_request, open_study
+from workbench.workspace.request import Request
 
 SIDE = 48
 
@@ -138,6 +143,16 @@ def test_a_mask_that_was_smoothed_and_shrunk_has_two_classes(tmp_path, resamplin
     assert (len(result.classes), result.metrics["miou_foreground"] > 0.85) == (2, True)
 
 
+def test_a_voc_project_is_scored_on_its_listed_split_and_its_instances_are_no_model(tmp_path):
+    save(tmp_path / "VOC2012/SegmentationClass", "{}.png", TRUTHS, white=1)
+    save(tmp_path / "VOC2012/SegmentationObject", "{}.png", TRUTHS, white=2)
+    write(tmp_path, "VOC2012/ImageSets/Segmentation/val.txt", "0\n1\n2\n3\n")
+    found = save(tmp_path / "results", "{}.png", PREDICTIONS[:4], white=1)
+    (result,) = open_study([tmp_path]).results
+    assert (result.metrics["miou_foreground"], result.run.read_as.split, result.unanswered) == (IOU, "val", 0)
+    assert evaluate_files([tmp_path], splits=(("all", found),)).unanswered == 2
+
+
 def test_predictions_at_the_networks_size_are_scaled_to_the_truth(tmp_path):
     result = evaluate_files(write_label_images(tmp_path, TRUTHS, [mask[::2, ::2] for mask in PREDICTIONS]))
     assert (result.metrics["miou_foreground"], "predictions-scaled" in note_codes(result)) == (IOU, True)
@@ -170,6 +185,23 @@ def test_each_page_of_a_tiff_is_an_image(tmp_path):
     assert (len(result.run.dataset.images.names), result.metrics["miou_foreground"]) == (6, (16 + 5 * 12) / (16 + 100))
     with pytest.raises(InputError, match="has 5 pages, but its truth has 6"):
         evaluate_files([save_stack(tmp_path / "pred.tif", PREDICTIONS[1:]), truth])
+
+
+def test_a_folder_of_stacks_has_a_run_for_each_predicted_one(tmp_path):
+    for name, masks in (("labels", TRUTHS), ("pred-a", PREDICTIONS), ("pred-b", TRUTHS)):
+        save_stack(tmp_path / f"{name}.tif", masks)
+    results = open_study([tmp_path]).results
+    assert [(own.run.name, own.metrics["miou_foreground"]) for own in results] == [("pred-a", IOU), ("pred-b", 1)]
+
+
+def test_roboflows_masks_alone_are_a_truth_whose_report_blames_no_model(tmp_path):
+    save_photos(tmp_path / "export/valid", "{}.jpg")
+    save(tmp_path / "export/valid", "{}_mask.png", TRUTHS, white=1)
+    write(tmp_path, "export/valid/_classes.csv", "Pixel Value, Class\n0, background\n1, crack\n")
+    study = open_request(Request.of([tmp_path / "export"]), takes_labels_alone=True).study
+    assert (study.result.run.is_labels_alone, study.result.classes) == (True, ("background", "crack"))
+    report = repr(ReportDraft(study, View(), lambda progress: []).report(ReportOptions(), no_progress))
+    assert ("crack" in report, "most wrong" in report, "fails" in report) == (True, False, False)
 
 
 @pytest.mark.parametrize(("road", "car"), [(7, 26), (0, 13)], ids=["label ids", "training ids"])

@@ -75,6 +75,15 @@ def test_reloading_finds_new_runs(app, project):
     assert [run.name for run in runs(app)] == ["epoch2", "epoch10"]
 
 
+def test_a_folder_of_predictions_is_added_from_the_runs_menu(app, project, monkeypatch):
+    app.drop(project)
+    other = scenes.bare_yolo(app.folder / "other", FOUND)
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(other))
+    next(action for action in app.window.menus.runs.actions() if "folder" in action.text()).trigger()
+    app.settle()
+    assert sorted(run.name for run in runs(app)) == ["epoch2", "other"]
+
+
 def test_the_screen_draws_both_sides_and_follows_the_choice_of_a_split(app, project):
     app.drop(project)
     screen = ask(app)

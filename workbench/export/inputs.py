@@ -35,8 +35,12 @@ def refuse_input_folders(study: Study, folder: Path, more: Iterable[Path]) -> No
     """Raises `InputError` if the folder is or lies in one that was read, or one of `more`. Labels there would count."""
     target = real_path(folder)
     named = {*study.runs.inputs, *(path for each in study.runs.results for path in each.run.paths), *more}
-    if any(is_same(parent, each) for each in filter(Path.is_dir, named) for parent in (target, *target.parents)):
-        raise _among_inputs(folder)
+    for home in sorted(filter(Path.is_dir, named)):
+        if any(is_same(parent, home) for parent in (target, *target.parents)):
+            raise InputError(
+                f"{folder.name} would be among the inputs, since all of {real_path(home).name} is read. "
+                "Choose a place outside that folder."
+            )
 
 
 def is_same(path: Path, other: Path | None) -> bool:

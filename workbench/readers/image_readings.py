@@ -143,6 +143,8 @@ def with_splits_marked(runs: Sequence[_R], of_truths: Sequence[Split | None], op
     for run, split in zip(runs, of_truths, strict=True):
         stated = next((name for name, file in options.splits if plain_path(file) == plain_path(run.read_as.path)), "")
         model, _, name = stated.rpartition(":")
+        # A name that only chooses among the truth's splits must not part the run from the others on that split.
+        name = "" if name == run.read_as.split and not model else name
         is_telling = split is Split.TRAIN or (are_mixed and split)
         marked.append(replace(run, model=model or run.model, split=name or (str(split) if is_telling else None)))
     return marked

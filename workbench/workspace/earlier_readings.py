@@ -13,9 +13,11 @@ from workbench.core.reading import LabelMatching, ModelColumns, Reading
 from workbench.core.reading_errors import ImageReadingError
 from workbench.evaluation.result import Result
 from workbench.evaluation.study import Study
-from workbench.readers.detection.runs import candidates_of, readings_of
+from workbench.readers.detection import runs as box_runs
 from workbench.readers.detection.sides import BoxSides
 from workbench.readers.plan import TablePlan, plan
+from workbench.readers.segmentation import runs as label_runs
+from workbench.readers.segmentation.sides import LabelSides
 from workbench.readers.tables.cells.table import Table
 from workbench.readers.tables.propose.class_labels import classes_of, with_another_positive
 from workbench.readers.tables.propose.readings import Readings
@@ -35,52 +37,41 @@ def with_earlier_readings(
     planned = plan(state.paths, state.imports, progress)
     if isinstance(planned, TablePlan):
         return replace(state, readings=_of_tables(planned, state, headline, study_of))
-    states = [state]
-    if isinstance(planned, BoxSides) and any(truth.source.split_key for truth in planned.truths):
-        states.append(replace(state, image_readings=_on_the_earlier_split(planned, state, progress)))
-    answered = [_with_questions_answered(own, headline, study_of) for own in states]
-    return _nearest(answered, headline, study_of)
+    answered, runs_as_saved = _with_questions_answered(state, headline, study_of)
+    if runs_as_saved < len(headline) and (earlier := tuple(_on_the_earlier_split(planned, state, progress))):
+        other, count = _with_questions_answered(replace(state, image_readings=earlier), headline, study_of)
+        return other if count > runs_as_saved else answered
+    return answered
 
 
-def _nearest(
-    states: Sequence[WorkspaceState], headline: Headline, study_of: Callable[[WorkspaceState], Study]
-) -> WorkspaceState:
-    """Returns the first of the states under which most runs have their saved numbers."""
-
-    def runs_as_saved(state: WorkspaceState) -> int:
-        try:
-            return sum(_is_as_saved(result, headline) for result in study_of(state).results)
-        except InputError:
-            return -1
-
-    return states[0] if len(states) == 1 else max(states, key=runs_as_saved)
-
-
-def _on_the_earlier_split(sides: BoxSides, state: WorkspaceState, progress: Progress) -> tuple[ImageReading, ...]:
+def _on_the_earlier_split(
+    sides: BoxSides | LabelSides, state: WorkspaceState, progress: Progress
+) -> Iterator[ImageReading]:
     """Those releases read the whole of a folder of labels, and the first split of a data.yaml."""
-    truth = next((truth for truth in sides.truths if truth.source.split_key == ALL_IMAGES), sides.truths[0])
-    return tuple(
-        replace(readings_of(candidates).start, truth_path=truth.path, split=truth.source.split_key)
-        for candidates in candidates_of(sides, state.imports, progress)
-    )
+    if isinstance(sides, LabelSides):
+        for labels in label_runs.candidates_of(sides, state.imports, progress):
+            yield replace(label_runs.readings_of(labels).start, split=ALL_IMAGES)
+    elif splits := [truth for truth in sides.truths if truth.source.split_key]:
+        truth = next((truth for truth in splits if truth.source.split_key == ALL_IMAGES), splits[0])
+        for boxes in box_runs.candidates_of(sides, state.imports, progress):
+            yield replace(box_runs.readings_of(boxes).start, truth_path=truth.path, split=truth.source.split_key)
 
 
 def _with_questions_answered(
     state: WorkspaceState, headline: Headline, study_of: Callable[[WorkspaceState], Study]
-) -> WorkspaceState:
-    """Those releases chose in silence where images now get a question. The saved numbers show what they chose."""
+) -> tuple[WorkspaceState, int]:
+    """Returns the state under which most runs have their saved numbers, and how many do.
+
+    Those releases chose in silence where images now get a question.
+    """
     try:
-        study_of(state)
-    except InputError as question:
-        if not isinstance(question, ImageReadingError) or not question.offers:
-            return state  # opening it will say what is wrong
-        answers = [
-            replace(state, image_readings=(*state.image_readings, offer.image_reading)) for offer in question.offers
-        ]
-        return _nearest(
-            [_with_questions_answered(answer, headline, study_of) for answer in answers], headline, study_of
-        )
-    return state
+        return state, sum(_is_as_saved(result, headline) for result in study_of(state).results)
+    except InputError as error:
+        offers = error.offers if isinstance(error, ImageReadingError) else ()
+    answers = (replace(state, image_readings=(*state.image_readings, offer.image_reading)) for offer in offers)
+    tried = (_with_questions_answered(answer, headline, study_of) for answer in answers)
+    # Without an answer, opening the state will say what is wrong.
+    return max(tried, key=lambda each: each[1], default=(state, -1))
 
 
 def _of_tables(

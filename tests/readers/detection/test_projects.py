@@ -101,6 +101,13 @@ def test_the_list_in_imagesets_that_fits_the_predictions_is_the_split(tmp_path, 
         assert (holds(run, TRUTH[first:], FOUND[first:]), run.read_as.split) == (True, split)
 
 
+def test_stating_the_split_of_one_run_keeps_it_beside_the_others(tmp_path):
+    voc_devkit(tmp_path)
+    first, _ = (scenes.voc_results(tmp_path / "results" / name, FOUND[12:]) for name in "ab")
+    study = open_study([tmp_path], splits=(("test", first),))
+    assert [result.run.name for result in (study.result, *study.others)] == ["a", "b"]
+
+
 def test_a_listed_image_without_detections_still_counts(tmp_path):
     voc_devkit(tmp_path)
     found = scenes.voc_results(tmp_path / "results", FOUND[15:])

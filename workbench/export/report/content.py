@@ -44,6 +44,7 @@ _HOMES = {
     SectionName.SLICES: ("weak-slices", "slices", "shift", "features"),
     None: ("summary", "compare", "runs", "image", "gallery"),
 }
+_OF_A_MODEL = (SectionName.METRICS, SectionName.SLICES, SectionName.EXAMPLES)
 _WEAKNESSES, _RUNS_ACROSS = 3, 4
 Pins = Callable[[Progress], Sequence[PinnedFigure]]
 
@@ -78,7 +79,8 @@ class ReportDraft:
         evidence = self._evidence.setdefault(run, _Evidence(study, self.view))
         comment = [Quotation(options.comment.strip())] if options.comment.strip() else []
         sections = [Section("In short", (*comment, *self._kept((run, None), evidence.summary, progress)))]
-        for done, name in enumerate(options.sections):
+        left_out = _OF_A_MODEL if study.result.run.is_labels_alone else ()
+        for done, name in enumerate(name for name in options.sections if name not in left_out):
             progress(f"Working out the {name}", done / len(options.sections))
             if name is SectionName.PINS:
                 blocks = self._kept(name, lambda progress: pin_blocks(self._pins(progress)), progress)
@@ -118,6 +120,9 @@ class _Evidence:
     def summary(self, progress: Progress) -> Iterator[Block]:
         """It is made first, since the other sections leave out what it has shown."""
         study, result = self._study, self._study.result
+        if result.run.is_labels_alone:
+            yield Paragraph(f"These are labels without predictions, so nothing is scored: {result.extent}.")
+            return
         if result.baseline:
             # The differences are the model's own lead or lag, as in the sentence above them.
             first, second = result.baseline, result

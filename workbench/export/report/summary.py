@@ -36,8 +36,7 @@ def of_one_model(study: Study, progress: Progress) -> Iterator[Block]:
     if result.trivial_baseline:
         sentences.append(f"{result.trivial_baseline}.")
     yield from (Paragraph(text) for text in (" ".join(sentences), _decision(study)) if text)
-    if known:
-        yield Paragraph("Beside each value is its 95% interval: how far it could move on other data like this.", True)
+    yield Paragraph("Beside each value is its 95% interval: how far it could move on other data like this.", True)
     yield Tiles(tuple(_tile(result, key, known) for key in result.headline))
 
 

@@ -42,7 +42,7 @@ class TruthChoice:
 
     def is_that_of(self, reading: ImageReading) -> bool:
         is_there = reading.truth_path is not None and plain_path(reading.truth_path) == plain_path(self.path)
-        return is_there and reading.split == self.split
+        return is_there and self.split in ("", reading.split)
 
 
 @dataclass(frozen=True)

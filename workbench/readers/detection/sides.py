@@ -13,8 +13,15 @@ from workbench.core.options import ImportOptions, Split
 from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.detection.box_input import BoxInput
 from workbench.readers.detection.project_sources import FoundBoxes, boxes_in
-from workbench.readers.detection.sources import TEXT, FileFormat, Source, grouped, is_data_set, with_splits_apart
-from workbench.readers.detection.split_lists import with_listed_splits
+from workbench.readers.detection.sources import (
+    TEXT,
+    FileFormat,
+    Source,
+    grouped,
+    is_data_set,
+    with_listed_splits,
+    with_splits_apart,
+)
 from workbench.readers.files import plain_path
 from workbench.readers.path_words import is_photo_folder, leaning_of, natural_order
 from workbench.readers.project import Folder, Given, folders_in, recurring_names
@@ -91,11 +98,8 @@ def box_sides(
     if not others and (faults := [fault for root in given.folders for fault in found[root].faults]):
         raise faults[0]
 
-    def listed(source: Source) -> list[Source]:
-        return with_listed_splits(source, options.encoding)
-
-    of_truth = [split for source in of_truth for split in listed(source)]
-    others = [split for source in others for split in (listed(source) if source.leaning < 0 else [source])]
+    of_truth = [split for source in of_truth for split in with_listed_splits(source, options)]
+    others = [split for own in others for split in (with_listed_splits(own, options) if own.leaning < 0 else [own])]
     if of_truth:
         _with_stated_truth(sides, inputs.each(of_truth), inputs.each(others))
     else:

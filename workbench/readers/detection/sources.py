@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from workbench.core.image_reading import ALL_IMAGES
 from workbench.core.options import ImportOptions, Split, Task
 from workbench.readers.detection.box_columns import is_box_records, is_box_table
 from workbench.readers.detection.box_file import BoxFile
@@ -29,6 +30,7 @@ from workbench.readers.detection.voc import is_voc, read_voc
 from workbench.readers.detection.yolo import is_data_yaml, names_a_split, read_data_yaml, splits_in
 from workbench.readers.files import plain_path
 from workbench.readers.path_words import leaning, leaning_of, split_in
+from workbench.readers.split_lists import listed_splits
 from workbench.readers.tables.cells.table import Table
 from workbench.utils.progress import Progress
 
@@ -145,6 +147,14 @@ def with_splits_apart(source: Source, options: ImportOptions) -> list[Source]:
     splits = splits_in(source.path, options.for_file(source.path).encoding) if is_data_set(source) else []
     formats = {split: replace(_DATA_YAML, read=partial(read_data_yaml, split)) for split in splits}
     return [replace(source, format=format, split_key=split) for split, format in formats.items()] or [source]
+
+
+def with_listed_splits(source: Source, options: ImportOptions) -> list[Source]:
+    """Returns a source for each listed split of a folder and one for all of it, or else the source as it is."""
+    is_folder = isinstance(source.format, FolderFormat)
+    splits = listed_splits(source.path, source.files, "Main", options.encoding) if is_folder else {}
+    parts = [replace(source, files=files, split_key=split) for split, files in splits.items()]
+    return [*parts, replace(source, split_key=ALL_IMAGES)] if parts else [source]
 
 
 def holds_only_names(source: Source, options: ImportOptions) -> bool:

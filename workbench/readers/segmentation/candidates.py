@@ -1,7 +1,7 @@
 """One model's label images with the truths that they may belong to, counted under any Reading."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +19,7 @@ from workbench.readers.segmentation.label_sets import FilePairs, LabelSet, paire
 from workbench.readers.segmentation.label_values import Side, as_greys, label_values, value_named
 from workbench.readers.segmentation.pixel_counts import NO_CODE, CountedPage, counted_pages, side_of
 from workbench.readers.segmentation.sides import LabelModel
+from workbench.readers.split_lists import listed_splits
 from workbench.utils.arrays import Ints
 from workbench.utils.parallel import in_parallel
 from workbench.utils.progress import Progress
@@ -58,10 +59,19 @@ class LabelCandidates:
         assert reading.truth_path is not None
         return next(truth for truth in self.model.truths if plain_path(truth.path) == plain_path(reading.truth_path))
 
+    def splits(self, reading: ImageReading) -> dict[str, tuple[Path, ...]]:
+        """Returns the true files of each split that a list names."""
+        truth = self.truth(reading)
+        return listed_splits(truth.path, truth.files, "Segmentation", self.options.encoding)
+
     def pairs(self, reading: ImageReading) -> FilePairs:
-        key = self.truth(reading), reading.patterns or AS_THEY_ARE, reading.pair_by or PairBy.NAME
+        truth, patterns, by = self.truth(reading), reading.patterns or AS_THEY_ARE, reading.pair_by or PairBy.NAME
+        key = truth, patterns, by, reading.split
         if key not in self._pairs:
-            self._pairs[key] = paired_files(key[0], self.model.labels, *key[1:])
+            listed = self.splits(reading).get(reading.split) if reading.split else None
+            self._pairs[key] = paired_files(
+                replace(truth, images=listed) if listed else truth, self.model.labels, patterns, by
+            )
         return self._pairs[key]
 
     def names_file(self, reading: ImageReading) -> Path | None:

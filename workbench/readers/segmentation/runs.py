@@ -15,13 +15,13 @@ from workbench.core.image_reading import ImageReading
 from workbench.core.images import NO_CLASS, Images, LabelCoding, LabelFile
 from workbench.core.inventory import InputItem
 from workbench.core.notes import Note
-from workbench.core.options import ClassIds, ImportOptions
+from workbench.core.options import ClassIds, ImportOptions, Split
 from workbench.core.reading_errors import Question
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.segmentation import PixelCounts, SegmentationDataset, SegmentationRun
 from workbench.readers.files import plain_path
 from workbench.readers.image_readings import Readings, stated_reading, states_anything_of, with_splits_marked
-from workbench.readers.image_words import name_in_project, pairing_facts
+from workbench.readers.image_words import name_in_project, pairing_facts, split_words
 from workbench.readers.path_words import run_name
 from workbench.readers.segmentation import cityscapes
 from workbench.readers.segmentation.candidates import Cells, FilePair, LabelCandidates
@@ -30,7 +30,12 @@ from workbench.readers.segmentation.label_photos import photos_behind
 from workbench.readers.segmentation.label_sets import FilePairs, LabelSet
 from workbench.readers.segmentation.label_values import value_name
 from workbench.readers.segmentation.pixel_counts import NO_CODE, CountedPage, check_class_count
-from workbench.readers.segmentation.propose.image_pairs import may_be_a_model, pairing_choices, why_no_model
+from workbench.readers.segmentation.propose.image_pairs import (
+    may_be_a_model,
+    pairing_choices,
+    split_choices,
+    why_no_model,
+)
 from workbench.readers.segmentation.propose.values import ignore_label_choices, ignore_label_of, value_choices
 from workbench.readers.segmentation.sides import LabelModel, LabelSides, true_pattern
 from workbench.readers.unanswered import absent_items_that_count, are_compared
@@ -55,7 +60,8 @@ def segmentation_runs(
         _run(candidates, reading, _kept(candidates.pairs(reading), every, options), sides)
         for candidates, reading in readings.items()
     ]
-    return with_splits_marked(runs, [candidates.truth(own).split for candidates, own in readings.items()], options)
+    splits = [Split.named(own.split) or candidates.truth(own).split for candidates, own in readings.items()]
+    return with_splits_marked(runs, splits, options)
 
 
 def label_images_run(sides: LabelSides, options: ImportOptions, progress: Progress) -> SegmentationRun:
@@ -147,9 +153,17 @@ def readings_of(
         ignore_label=options.ignore_label,
     )
     of_the_folder = (reading for reading in fixed if plain_path(reading.path) == plain_path(stated.path))
-    own = next((reading for reading in of_the_folder if reading.model == stated.model and reading.pair_by), None)
-    rules = [partial(rule, candidates) for rule in (pairing_choices, value_choices, ignore_label_choices)]
+    own = next(
+        (reading for reading in of_the_folder if reading.model == stated.model and not _is_of_labels_alone(reading)),
+        None,
+    )
+    of_splits = partial(split_choices, (own or stated).split)
+    rules = [partial(rule, candidates) for rule in (pairing_choices, of_splits, value_choices, ignore_label_choices)]
     return Readings(own or stated, rules, options, own is not None, siblings)
+
+
+def _is_of_labels_alone(reading: ImageReading) -> bool:
+    return reading.path == reading.truth_path and reading.pair_by is None
 
 
 def _kept(pairs: FilePairs, every: Sequence[FilePairs], options: ImportOptions) -> Bools:
@@ -272,7 +286,7 @@ def _in_words(candidates: LabelCandidates, reading: ImageReading, *, ignored: fl
     truth, labels = (
         name_in_project(own.path, own.root) for own in (candidates.truth(reading), candidates.model.labels)
     )
-    facts = [f'truth "{truth}"']
+    facts = [f'truth "{truth}"' + (f" ({split_words(reading.split)})" if reading.split else "")]
     facts += [f'predictions "{labels}" (label images)', *pairing_facts(reading)] if reading.pair_by else []
     is_cityscapes, names_file = candidates.is_cityscapes(reading), candidates.names_file(reading)
     if is_cityscapes:

@@ -20,6 +20,8 @@ from workbench.readers.segmentation.label_sets import LabelSet
 from workbench.utils.text import listed
 
 _FOR_THE_EYE = re.compile(r"colou?r|instance|overlay|vis|blend", re.IGNORECASE)
+# Such a folder numbers the objects, and not their classes.
+_OF_INSTANCES = re.compile(r"^(segmentation.?object|instances?(.?(masks?|ids))?)$", re.IGNORECASE)
 _UNPAIRED = "No image there has the name of a true one."
 _MOST_PLOTS = 8  # a folder of results with so few images may hold only plots
 _NEARLY_AS_MANY = 0.9
@@ -61,6 +63,8 @@ class LabelSides:
         """The sets that are stated or named as a truth, the likeliest first."""
         # The name of the folder above one that was given says too little.
         named = [own for own in self.truths if own.leaning < (0 if own.root else -1) or own not in self.every]
+        # Roboflow keeps each photo beside its mask.
+        named = named or [own for own in self.truths if own.leaning <= 0 and (own.path / "_classes.csv").is_file()]
         return sorted(named, key=lambda own: (-trust_as_truth(own.path, own.root), own.split is Split.TRAIN))
 
 
@@ -98,6 +102,9 @@ def label_sides(
         largest = max(unpaired, key=lambda labels: len(labels.files))
         sides.truths, sides.models = truths, [LabelModel(largest, "", truths)]
         unpaired.remove(largest)
+    if not stated and all(not model.matches for model in sides.models) and (stacks := _stacks_in(folders)):
+        sides.truths, sides.models = stacks[0], [LabelModel(stack, "", stacks[0]) for stack in stacks[1]]
+        unpaired = []
     sides.left_out = {labels: _UNPAIRED if len(labels.files) > _MOST_PLOTS else "" for labels in unpaired}
     return sides
 
@@ -109,8 +116,23 @@ def _sets_in(folders: Sequence[Folder], recurring: set[str], *, is_truth: bool) 
         for folder in folders
         if folder.images and (folder.path == root or not is_photo_folder(folder.path.name) or _is_output(folder))
     }
+    images = {path: files for path, files in images.items() if path == root or not _OF_INSTANCES.search(path.name)}
     merged = merged_sets(images, root, recurring.__contains__, is_truth=is_truth)
     return _as_labels([LabelSet(path, files, None if path == root else root) for path, files in merged.items()])
+
+
+def _stacks_in(folders: Sequence[Folder]) -> tuple[list[LabelSet], list[LabelSet]] | None:
+    """Returns the true and the predicted TIFF files, if both sides have some that each are a whole set."""
+    stacks = _as_labels(
+        [
+            LabelSet(file, [file], folder.root)
+            for folder in folders
+            for file in (folder.images if len(folder.images) <= _MOST_PLOTS else ())
+            if file.suffix.lower() in (".tif", ".tiff") and leaning([file.stem])
+        ]
+    )
+    truths, models = [own for own in stacks if own.leaning < 0], [own for own in stacks if own.leaning > 0]
+    return (truths, models) if truths and models else None
 
 
 def _is_output(folder: Folder) -> bool:
@@ -174,7 +196,7 @@ def _matches(truth: LabelSet, labels: LabelSet, *, is_stated: bool) -> list[Matc
     """Returns the ways in which most label images of the two pair, without those that the names speak against."""
     matches: list[Match] = []
     seen: list[list[tuple[int, int]]] = []
-    is_meant = is_stated or (labels.root is None and labels.leaning >= 0)
+    is_meant = is_stated or (labels.root is None and labels.leaning == 0 and leaning(labels.names[-1:]) <= 0)
     for patterns, places in pattern_pairs(truth.cores, labels.cores).items():
         if matches and len(places) < _NEARLY_AS_MANY * matches[0].count:
             break

@@ -114,6 +114,7 @@ class ImageScreen(ImportScreen):
         self.readings.mark(next(cards, None))
         self.summary.show_result(preview.result, preview.runs)
         self._note_result()
+        self.copy_button.setEnabled(preview.has_predictions)
 
     def _show_offers(self, offers: Sequence[ImageOffer]) -> None:
         self._offers = offers

@@ -100,7 +100,7 @@ class SummaryPanel(Panel):
         """A wide panel is one strip. A narrow one has the tiles in two rows, above the findings."""
         is_strip = self.width() >= _WIDTH_FOR_A_STRIP
         self._halves.setDirection(QBoxLayout.Direction.LeftToRight if is_strip else QBoxLayout.Direction.TopToBottom)
-        self._halves.setStretch(0, (11 if self._tile_count > 1 else 1) if is_strip else 0)
+        self._halves.setStretch(0, (11 if self._tile_count > 1 else 2) if is_strip else 0)
         for index, tile in enumerate(self.tiles):
             self._grid.removeWidget(tile)
             self._grid.addWidget(tile, *divmod(index, _TILES if is_strip else _TILES // 2))

@@ -90,6 +90,10 @@ class FileCommands(QObject):
         if paths := self._places.files("Add runs", _filters()):
             self._workspace.runs.add(paths)
 
+    def add_folder_of_runs(self) -> None:
+        if folder := self._places.folder("Add a folder of predictions"):
+            self._workspace.runs.add([folder])
+
     def add_metadata(self) -> None:
         if paths := self._places.files("Add metadata", _filters("Tables")):
             add_metadata(self._workspace, paths[0])

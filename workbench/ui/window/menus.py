@@ -125,7 +125,7 @@ class Menus(QObject):
         self.recent = RecentMenu(recent, files.submit, window)
         self.rules = ProtocolMenu(workspace, window)
         self.choose = ThresholdMenu(workspace, window)
-        self.runs = RunsMenu(workspace, theme, files.add_runs, window)
+        self.runs = RunsMenu(workspace, theme, files.add_runs, files.add_folder_of_runs, window)
         self.review = ReviewMenu(workspace, exporting, places, window)
         self._panels = QMenu("&Panels", window)
         self._panels.triggered.connect(self._show_panel)

@@ -48,7 +48,14 @@ def run_warnings(result: Result) -> list[str]:
 
 
 class RunsMenu(QMenu):
-    def __init__(self, workspace: Workspace, theme: Theme, add: Callable[[], None], parent: QWidget) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        theme: Theme,
+        add: Callable[[], None],
+        add_folder: Callable[[], None],
+        parent: QWidget,
+    ) -> None:
         super().__init__("&Runs", parent)
         self._workspace, self._theme, self._window = workspace, theme, parent
         self.runs: list[QAction] = []
@@ -57,6 +64,7 @@ class RunsMenu(QMenu):
         adding = self.addAction("&Add runs…")
         adding.setShortcut("Ctrl+Shift+A")
         adding.triggered.connect(add)
+        self.addAction("Add a &folder of predictions…").triggered.connect(add_folder)
         self.marking = self.addAction("&Models and splits…")
         self.rename = self.addAction("Re&name this model…")
         self.own_thresholds = self.addAction("Each model keeps its own &threshold")

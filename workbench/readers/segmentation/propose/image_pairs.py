@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.core.errors import InputError
-from workbench.core.image_reading import ImageReading
+from workbench.core.image_reading import ALL_IMAGES, ImageReading
 from workbench.core.options import PairBy, Split
 from workbench.core.reading_errors import NothingPairsError
 from workbench.readers.decide import Proposal
 from workbench.readers.detection.image_names import have_hashes
 from workbench.readers.files import plain_path
-from workbench.readers.image_readings import BEATEN, Choice, undecided
+from workbench.readers.image_readings import BEATEN, Choice, only, undecided
 from workbench.readers.name_patterns import AS_THEY_ARE, plain_core, shared_pattern
 from workbench.readers.path_words import trust_as_truth
 from workbench.readers.project import shared_depth
@@ -49,6 +49,18 @@ def pairing_choices(candidates: LabelCandidates, reading: ImageReading) -> list[
         doubt = f"The images of {title} pair by name, but are no more like their truth than like any other."
         return undecided([*_in_order(candidates, reading, better_than=best[0]), best[0]], doubt)
     return [Proposal(best[0], 0), *(Proposal(own, BEATEN) for own in possible if own is not best[0])]
+
+
+def split_choices(stated: str, candidates: LabelCandidates, reading: ImageReading) -> list[Choice]:
+    """Of the splits that lists give of one folder, it is the one whose images were predicted."""
+    if not (splits := candidates.splits(reading)):
+        return only(reading)
+    possible = [replace(reading, split=split) for split in (*splits, ALL_IMAGES)]
+    possible = [own for own in possible if own.split == stated] or possible
+    best, *others = sorted(possible, key=lambda own: -_overlap(candidates.pairs(own)))
+    if not candidates.pairs(best).answered:
+        raise NothingPairsError(f"No image of {candidates.model.labels.title} is in the {best.split} split.")
+    return [Proposal(best, 0), *(Proposal(own, BEATEN) for own in others if candidates.pairs(own).answered)]
 
 
 def _likeliest(candidates: LabelCandidates, readings: Sequence[ImageReading]) -> list[ImageReading]:

@@ -13,6 +13,7 @@ from workbench.readers.decide import Proposal
 from workbench.readers.detection.box_input import BoxInput
 from workbench.readers.detection.candidates import BoxCandidates
 from workbench.readers.detection.evidence import most_objects_met, most_that_can_meet
+from workbench.readers.detection.pairing import Pairing
 from workbench.readers.detection.propose.image_pairs import pairing_choices
 from workbench.readers.image_readings import BEATEN, Choice, only, undecided
 
@@ -31,9 +32,10 @@ def field_choices(candidates: BoxCandidates, reading: ImageReading) -> list[Choi
     sides = iter(_AS_IN_TENSORFLOW)
     turned = replace(usual, fields=tuple(next(sides) if field is Field.BOX else field for field in usual.fields))
     with suppress(InputError):
-        pairings = [candidates.pairing(pairing_choices(candidates, own)[0].reading) for own in (turned, usual)]
-        met, usually_met = map(most_objects_met, pairings)
-        if met > _BY_FAR * usually_met + max(_ENOUGH_OBJECTS, _ENOUGH_SHARE * most_that_can_meet(pairings[0])):
+        pairing = _pairing(candidates, usual)
+        can_meet = most_that_can_meet(pairing)
+        enough = _BY_FAR * most_objects_met(pairing) + max(_ENOUGH_OBJECTS, _ENOUGH_SHARE * can_meet)
+        if enough < len(pairing.sample[0]) and most_objects_met(_pairing(candidates, turned)) > enough:
             return [Proposal(turned, 0, notes=(_note(candidates, turned, usual),)), Proposal(usual, BEATEN)]
     return choices
 
@@ -46,7 +48,7 @@ def _among_usual_orders(candidates: BoxCandidates, reading: ImageReading) -> lis
     can_meet = 0
     for possible in readings:
         try:
-            pairing = candidates.pairing(pairing_choices(candidates, possible)[0].reading)
+            pairing = _pairing(candidates, possible)
         except InputError as error:
             errors.append(error)
         else:
@@ -66,6 +68,10 @@ def _among_usual_orders(candidates: BoxCandidates, reading: ImageReading) -> lis
         return [Proposal(usual, 0), *([Proposal(best, BEATEN)] if met[best] else [])]
     doubt = f"The lines of {file.path.name} can be read in several ways, and the boxes do not show which."
     return undecided(sorted([usual, *others], key=lambda possible: -met[possible]), doubt)
+
+
+def _pairing(candidates: BoxCandidates, reading: ImageReading) -> Pairing:
+    return candidates.pairing(pairing_choices(candidates, reading)[0].reading)
 
 
 def _names_images(reading: ImageReading) -> tuple[bool, bool]:

@@ -190,3 +190,11 @@ def test_the_summary_gives_the_ap_of_the_other_shape_too(app):
     app.open([app.folder / "found.json", app.folder / "truth.json"])
     tiles = app.visible_panel("summary").tiles[:2]
     assert [(tile.name.text(), tile.value.text()) for tile in tiles] == [("Box AP", "1.000"), ("Mask AP", "0.300")]
+
+
+def test_a_threshold_survives_a_new_run_on_another_split(app, project):
+    app.open([project], threshold=0.75)
+    scenes.bare_yolo(project / "runs/final/labels", [box._replace(score=0.9) for box in ELSEWHERE])
+    app.command("Reload")
+    assert [run.name for run in runs(app)] == ["epoch2 (validation)", "final (test)"]
+    assert (app.workspace.result.run.model, app.workspace.result.metrics["threshold"]) == ("epoch2", 0.75)

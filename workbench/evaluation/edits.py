@@ -192,6 +192,9 @@ def fitted(settings: StudySettings, results: Sequence[Result]) -> StudySettings:
     names, earlier = [each.run.name for each in results], [each.run for each in settings.thresholds]
     places = zip(earlier, names, strict=True) if len(earlier) == len(names) else ()
     renamed = {old: new for old, new in places if old not in names and new not in earlier}
+    renamed |= {
+        old: each.run.name for old in earlier for each in results if old not in names and each.run.is_among([old])
+    }
     known = {renamed.get(each.run, each.run): each for each in settings.thresholds}
     run = settings.run and renamed.get(settings.run, settings.run)
     in_view = next((each for each in results if each.run.name == run), None)

@@ -17,8 +17,6 @@ from workbench.tasks.layouts import Views
 from workbench.utils.arrays import Ints
 from workbench.utils.text import listed
 
-NO_PREDICTIONS_YET = Note("no-predictions", "There are no predictions yet. Dropping them on the window adds a run.")
-
 
 @dataclass(frozen=True)
 class TaskSpec:

@@ -1,14 +1,11 @@
 """A truth without predictions: its objects can be counted, browsed and corrected, and nothing is scored."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from workbench.core.detection import DetectionRun
-from workbench.core.notes import Note
 from workbench.evaluation.class_data import ClassTable
-from workbench.evaluation.error_measures import ErrorMeasure
 from workbench.evaluation.listing import Listing
 from workbench.evaluation.selection import BoxSelection, Outcome, Selection
 from workbench.evaluation.study import Study
@@ -28,8 +25,9 @@ from workbench.tasks.detection.gallery import box_gallery, box_order
 from workbench.tasks.detection.image_figure import annotated_photo, image_records
 from workbench.tasks.detection.result import DetectionResult
 from workbench.tasks.detection.spec import DETECTION, IMAGE
+from workbench.tasks.labels_alone import LabelsAloneResult
 from workbench.tasks.layouts import Views, across, down, overview
-from workbench.tasks.spec import NO_PREDICTIONS_YET, TaskSpec
+from workbench.tasks.spec import TaskSpec
 from workbench.utils.caching import cached_property
 from workbench.utils.text import counted
 
@@ -37,16 +35,8 @@ _OBJECTS = frozenset({Outcome.LABELLED})
 _TOLD_OF_AN_OBJECT = ("Image", "Class")
 
 
-class LabelsResult(DetectionResult):
+class LabelsResult(LabelsAloneResult, DetectionResult):
     """Its only number is how many objects there are."""
-
-    @property
-    def headline(self) -> tuple[str, ...]:
-        return ("support",)
-
-    @property
-    def class_key(self) -> str:
-        return "support"
 
     def _metrics(self) -> Values:
         return {"support": int(self.candidates.support.sum())}
@@ -67,14 +57,8 @@ class LabelsResult(DetectionResult):
         classes = counted(int(np.count_nonzero(self.candidates.support)), "class")
         return f"{self._images_in_words} · {counted(int(self.candidates.support.sum()), 'object')} · {classes}"
 
-    def error_measures(self) -> list[ErrorMeasure]:
-        return []
-
     def listing(self, selection: Selection | None) -> Listing:
         return _without_outcomes(super().listing(selection))
-
-    def _own_notes(self) -> Iterator[Note]:
-        yield NO_PREDICTIONS_YET
 
 
 def _without_outcomes(listing: Listing) -> Listing:

@@ -1,14 +1,12 @@
 """True label images without predictions: they can be counted, browsed and excluded, and nothing is scored."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from workbench.core.notes import Note
 from workbench.core.segmentation import SegmentationRun
 from workbench.evaluation.class_data import ClassTable
-from workbench.evaluation.error_measures import ErrorMeasure
 from workbench.evaluation.listing import Listing
 from workbench.evaluation.selection import Selection
 from workbench.evaluation.study import Study
@@ -22,25 +20,18 @@ from workbench.figures.shared import CLASSES, ROW_INSPECTOR, SUMMARY, filmstrip_
 from workbench.figures.spec import FigureSpec, of_result
 from workbench.figures.view import LabelLayer, View, ViewName, image_in_view
 from workbench.metrics.registry import METRICS, Values
+from workbench.tasks.labels_alone import LabelsAloneResult
 from workbench.tasks.layouts import Views, across, down, overview
 from workbench.tasks.segmentation.image_figure import image_order, label_gallery, label_photo
 from workbench.tasks.segmentation.result import SegmentationResult
 from workbench.tasks.segmentation.spec import SEGMENTATION
-from workbench.tasks.spec import NO_PREDICTIONS_YET, TaskSpec
+from workbench.tasks.spec import TaskSpec
 from workbench.utils.caching import cached_property
 from workbench.utils.text import counted
 
 
-class LabelImagesResult(SegmentationResult):
+class LabelImagesResult(LabelsAloneResult, SegmentationResult):
     """Its only number is how many pixels are labelled."""
-
-    @property
-    def headline(self) -> tuple[str, ...]:
-        return ("support",)
-
-    @property
-    def class_key(self) -> str:
-        return "support"
 
     @property
     def unanswered(self) -> int:
@@ -60,15 +51,9 @@ class LabelImagesResult(SegmentationResult):
     def class_table(self) -> ClassTable:
         return ClassTable(self.classes, {"images": self.class_support, "support": self.counts.support})
 
-    def error_measures(self) -> list[ErrorMeasure]:
-        return []
-
     def listing(self, selection: Selection | None) -> Listing:
         listing, scores = super().listing(selection), [METRICS[key].name for key in self.image_scores]
         return replace(listing, fields=tuple(field for field in listing.fields if field.title not in scores))
-
-    def _own_notes(self) -> Iterator[Note]:
-        yield NO_PREDICTIONS_YET
 
 
 def _shares(result: LabelImagesResult, image: int) -> dict[str, float]:

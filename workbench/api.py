@@ -111,7 +111,7 @@ class Evaluation:
         Other Parameters
         ----------------
         """
-        from workbench.export.render import as_figure
+        from workbench.export.drawing.render import as_figure
 
         with _worded_for_python():
             given = python_options(options, FIGURE_OPTIONS)

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from PIL import Image, ImageDraw
 
 from workbench.core.rle import decoded
-from workbench.figures.palette import LABEL_COLOURS
+from workbench.figures.descriptions.palette import LABEL_COLOURS
 
 WIDTH, HEIGHT = 576, 240
 # Each colour lies between those of the two themes, and the ground is transparent, so one picture serves both.

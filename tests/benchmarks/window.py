@@ -19,7 +19,7 @@ from tests.benchmarks import peers, workloads
 from tests.benchmarks.measuring import Row, in_turn, process
 from tests.ui.driver import LEFT, on_chart, wait
 from workbench.core.geometry import Shape
-from workbench.evaluation.review import Verdict
+from workbench.evaluation.results.review import Verdict
 from workbench.evaluation.selection import FALSE_POSITIVES, BoxSelection
 from workbench.figures.view import ViewName
 from workbench.model.store import EDITING

@@ -12,8 +12,8 @@ import pandas as pd
 
 from tests.evaluation.studies import open_frames, replicates
 from workbench.core.options import Role
-from workbench.evaluation.comparison import differences
-from workbench.evaluation.intervals import intervals
+from workbench.evaluation.statistics.comparison import differences
+from workbench.evaluation.statistics.intervals import intervals
 from workbench.metrics.bootstrap import FEW_REPLICATES
 from workbench.utils.progress import no_progress
 

@@ -5,8 +5,8 @@ import pytest
 from tests.decisions.grouped_coverage import coverage, population
 from tests.evaluation.studies import open_frames, replicates
 from workbench.core.options import Role
-from workbench.evaluation.comparison import differences
-from workbench.evaluation.intervals import intervals
+from workbench.evaluation.statistics.comparison import differences
+from workbench.evaluation.statistics.intervals import intervals
 from workbench.metrics.bootstrap import FEW_REPLICATES
 from workbench.utils.progress import no_progress
 
@@ -55,7 +55,7 @@ def test_a_long_table_is_sampled_by_whole_groups(tmp_path, monkeypatch):
     frame = population(np.random.default_rng(0), 1_500).drop(columns="new_prob")
     widths = []
     for rows in (10**6, 5_000):
-        monkeypatch.setattr("workbench.evaluation.table_uncertainty._ROWS_DRAWN", rows)
+        monkeypatch.setattr("workbench.evaluation.tables.uncertainty._ROWS_DRAWN", rows)
         with replicates(FEW_REPLICATES // 2):
             widths.append(np.ptp(intervals(open_frames(tmp_path, frame, **BY_PATIENT).result, no_progress)["accuracy"]))
     assert widths[1] == pytest.approx(widths[0], rel=0.3)

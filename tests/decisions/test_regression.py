@@ -8,8 +8,8 @@ from tests.evaluation.studies import describe, open_frames
 from tests.files import note_codes, study_of
 from workbench.core.errors import InputError
 from workbench.core.options import Role
-from workbench.evaluation.comparison import plain_differences
 from workbench.evaluation.selection import Between, Region
+from workbench.evaluation.statistics.comparison import plain_differences
 from workbench.figures.view import ResidualUnit, Scale
 from workbench.metrics.regression import rising_p_value
 from workbench.tasks.findings import findings

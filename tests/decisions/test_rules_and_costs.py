@@ -10,7 +10,7 @@ from sklearn import metrics
 from tests.evaluation.studies import describe, open_frames
 from tests.files import THREE_CLASSES, study_of, write, write_pets
 from workbench.core.errors import InputError
-from workbench.evaluation.like_for_like import Equal, like_for_like
+from workbench.evaluation.statistics.like_for_like import Equal, like_for_like
 from workbench.export.report.content import ReportDraft
 from workbench.export.report.options import ReportOptions
 from workbench.figures.view import View

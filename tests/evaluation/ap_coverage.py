@@ -24,8 +24,8 @@ from tests.evaluation.studies import replicates
 from workbench.core.detection import Detections
 from workbench.core.geometry import Rectangles
 from workbench.core.images import Images
-from workbench.evaluation.comparison import differences
-from workbench.evaluation.intervals import class_intervals, intervals
+from workbench.evaluation.statistics.comparison import differences
+from workbench.evaluation.statistics.intervals import class_intervals, intervals
 from workbench.metrics.bootstrap import FEW_REPLICATES
 from workbench.metrics.support import THIN
 from workbench.utils.progress import no_progress

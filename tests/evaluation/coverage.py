@@ -16,8 +16,8 @@ from scipy.special import softmax
 
 from tests import strategies
 from tests.evaluation.studies import FEWEST_REPLICATES, open_boxes, open_frames, replicates
-from workbench.evaluation.comparison import differences, unpaired_differences
-from workbench.evaluation.intervals import intervals
+from workbench.evaluation.statistics.comparison import differences, unpaired_differences
+from workbench.evaluation.statistics.intervals import intervals
 from workbench.metrics.bootstrap import FEW_REPLICATES
 from workbench.utils.progress import no_progress
 

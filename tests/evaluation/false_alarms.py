@@ -22,8 +22,8 @@ from tests.evaluation.coverage import class_table, image_sampler, row_draws, wei
 from tests.evaluation.studies import FEWEST_REPLICATES, open_frames, replicates
 from workbench.core.geometry import Rectangles
 from workbench.core.options import Role
-from workbench.evaluation.comparison import differences, unpaired_differences
 from workbench.evaluation.shift import column_shifts
+from workbench.evaluation.statistics.comparison import differences, unpaired_differences
 from workbench.metrics.bootstrap import FEW_REPLICATES
 from workbench.utils.progress import no_progress
 
@@ -125,7 +125,7 @@ def paired(draw):
 
 def sampled(draw):
     """The same by way of the sample that is taken of very many rows."""
-    with patch("workbench.evaluation.table_uncertainty._ROWS_DRAWN", 120):
+    with patch("workbench.evaluation.tables.uncertainty._ROWS_DRAWN", 120):
         return paired(draw)
 
 

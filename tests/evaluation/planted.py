@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from workbench.evaluation.weak_slices import weak_slices, worse_slices
+from workbench.evaluation.slicing.weak_slices import weak_slices, worse_slices
 from workbench.utils.progress import no_progress
 from workbench.workspace.opening import open_study
 

@@ -17,7 +17,7 @@ FEWEST_REPLICATES = 40
 @contextmanager
 def replicates(count):
     """Every bootstrap takes this many."""
-    tables = patch.multiple("workbench.evaluation.table_uncertainty", FEW_REPLICATES=count, MANY_REPLICATES=count)
+    tables = patch.multiple("workbench.evaluation.tables.uncertainty", FEW_REPLICATES=count, MANY_REPLICATES=count)
     with (
         tables,
         patch.multiple("workbench.tasks.detection.uncertainty", FEW_REPLICATES=count, MANY_REPLICATES=2 * count),

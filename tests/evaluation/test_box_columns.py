@@ -5,8 +5,8 @@ from PIL import Image
 
 from tests.evaluation.planted import box_study
 from workbench.evaluation.edits import set_options
-from workbench.evaluation.filter_syntax import parse_filter
-from workbench.evaluation.slices import slices
+from workbench.evaluation.filtering.syntax import parse_filter
+from workbench.evaluation.slicing.slices import slices
 from workbench.readers.column_names import DERIVED_BOX_COLUMNS
 from workbench.utils.progress import no_progress
 from workbench.workspace.opening import open_study

@@ -9,8 +9,8 @@ from tests.evaluation.studies import open_boxes, open_frames, replicates
 from workbench.core.detection import Detections, Truths
 from workbench.core.geometry import Rectangles
 from workbench.core.options import Role
-from workbench.evaluation.comparison import differences
-from workbench.evaluation.intervals import class_intervals, intervals
+from workbench.evaluation.statistics.comparison import differences
+from workbench.evaluation.statistics.intervals import class_intervals, intervals
 from workbench.metrics.bootstrap import FEW_REPLICATES
 from workbench.utils.progress import no_progress
 from workbench.workspace.opening import open_study

@@ -142,7 +142,7 @@ def test_pairing_images_shows_a_loss_that_lies_within_each_model_s_own_interval(
 
 def test_the_spread_of_very_many_rows_is_scaled_from_a_sample(tmp_path, monkeypatch):
     frame = strategies.regression_table(np.random.default_rng(0), 8000)
-    monkeypatch.setattr("workbench.evaluation.table_uncertainty._ROWS_DRAWN", 500)
+    monkeypatch.setattr("workbench.evaluation.tables.uncertainty._ROWS_DRAWN", 500)
     with replicates(400):
         low, high = study_json(open_frames(tmp_path, frame), tested=True)["runs"][0]["intervals"]["bias"]
     assert high - low == pytest.approx(2 * 1.96 * (frame.y_pred - frame.y_true).sem(), rel=0.2)
@@ -151,7 +151,7 @@ def test_the_spread_of_very_many_rows_is_scaled_from_a_sample(tmp_path, monkeypa
 @pytest.mark.parametrize(("rows", "is_sampled"), [(1, False), (4, False), (1, True)])
 def test_a_few_rows_that_all_favour_one_model_show_no_difference(rows, is_sampled, models, tmp_path, monkeypatch):
     if is_sampled:
-        monkeypatch.setattr("workbench.evaluation.table_uncertainty._ROWS_DRAWN", 60)
+        monkeypatch.setattr("workbench.evaluation.tables.uncertainty._ROWS_DRAWN", 60)
     first = models[0]
     missed = first.index[(first.y_true == 1) & (first.y_score < 0.5)][:rows]
     with replicates(100):

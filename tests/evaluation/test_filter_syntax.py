@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from workbench.evaluation.filter_syntax import And, Comparison, Not, Or, parse_filter
+from workbench.evaluation.filtering.syntax import And, Comparison, Not, Or, parse_filter
 
 AWKWARD = ["", "and", "NOT", "missing", "south west", " a", 'say "hi"', "it's", "<=50K", "a,b", "(x)", "“x”", "-1.5e3"]
 words = st.sampled_from(AWKWARD) | st.text("aé1 .\"'`<=!&|,()[]\n", max_size=4)

@@ -9,8 +9,8 @@ from tests.evaluation.studies import open_boxes, open_frames
 from tests.files import evaluate_text
 from workbench.core.errors import InputError
 from workbench.core.source_table import Feature
-from workbench.evaluation.filter_syntax import literal, parse_filter
-from workbench.evaluation.filters import passes, sharing_labels
+from workbench.evaluation.filtering.filters import passes, sharing_labels
+from workbench.evaluation.filtering.syntax import literal, parse_filter
 from workbench.export.json_output import study_json
 
 PEOPLE = '''y_true,y_score,age,home region,seen,in

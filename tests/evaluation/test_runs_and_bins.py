@@ -10,10 +10,10 @@ from workbench.core.errors import InputError
 from workbench.evaluation.edits import remove_run, rename_model, set_options, set_threshold
 from workbench.evaluation.gate import Requirement
 from workbench.evaluation.selection import Where
-from workbench.evaluation.slices import Binning, Period, parse_edges, slices
+from workbench.evaluation.slicing.slices import Binning, Period, parse_edges, slices
 from workbench.evaluation.study import Study
-from workbench.figures.runs import runs_table, trend_chart
-from workbench.figures.slice_grid import slice_grid
+from workbench.figures.builders.runs import runs_table, trend_chart
+from workbench.figures.builders.slice_grid import slice_grid
 from workbench.figures.view import View
 from workbench.metrics.intervals import holm
 from workbench.tasks.detection.error_figures import errors_chart

@@ -5,9 +5,9 @@ import pytest
 
 from tests.evaluation.studies import open_frames, replicates
 from tests.strategies import calibrated_table
-from workbench.evaluation.intervals import intervals
-from workbench.evaluation.sampling import SamplingDesign
-from workbench.evaluation.table_uncertainty import TableUncertainty
+from workbench.evaluation.results.sampling import SamplingDesign
+from workbench.evaluation.statistics.intervals import intervals
+from workbench.evaluation.tables.uncertainty import TableUncertainty
 from workbench.metrics.costs import Costs
 from workbench.utils.progress import no_progress
 

@@ -7,7 +7,7 @@ from statsmodels.stats.proportion import proportion_confint
 from tests.evaluation.studies import open_boxes, open_frames
 from tests.strategies import calibrated_table, street
 from workbench.core.errors import InputError
-from workbench.evaluation.slices import slices
+from workbench.evaluation.slicing.slices import slices
 from workbench.export.json_output import study_json
 from workbench.utils.progress import no_progress
 

@@ -9,7 +9,7 @@ from tests.evaluation.studies import describe, open_boxes, open_frames, replicat
 from tests.strategies import street
 from workbench.cli.terminal import document_text
 from workbench.core.detection import Detections
-from workbench.evaluation.intervals import intervals
+from workbench.evaluation.statistics.intervals import intervals
 from workbench.export.json_output import study_json
 from workbench.export.report.numbers import class_blocks
 from workbench.utils.progress import no_progress

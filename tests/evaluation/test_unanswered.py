@@ -12,10 +12,10 @@ from tests.files import study_of
 from tests.review.reviews import with_verdict
 from workbench.core.options import Missing, Role
 from workbench.core.reading_errors import UnansweredError
-from workbench.evaluation.intervals import intervals
-from workbench.evaluation.like_for_like import Equal, like_for_like
-from workbench.evaluation.review import Verdict
+from workbench.evaluation.results.review import Verdict
 from workbench.evaluation.selection import Cell, Skipped, Unanswered
+from workbench.evaluation.statistics.intervals import intervals
+from workbench.evaluation.statistics.like_for_like import Equal, like_for_like
 from workbench.export.json_output import study_json
 from workbench.figures.provenance import provenance
 from workbench.metrics.costs import Costs

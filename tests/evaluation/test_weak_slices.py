@@ -2,11 +2,11 @@ import pytest
 
 from tests.evaluation.planted import HEALTHY_TASKS, box_study, has_false_alarm, table_study
 from tests.files import coco_results, coco_truth, write
-from workbench.evaluation.distinctions import distinctions
 from workbench.evaluation.edits import set_filter
-from workbench.evaluation.filter_syntax import parse_filter
+from workbench.evaluation.filtering.syntax import parse_filter
 from workbench.evaluation.selection import Cell
-from workbench.evaluation.weak_slices import weak_slices
+from workbench.evaluation.slicing.distinctions import distinctions
+from workbench.evaluation.slicing.weak_slices import weak_slices
 from workbench.tasks.findings import findings
 from workbench.utils.progress import no_progress
 from workbench.workspace.opening import open_study

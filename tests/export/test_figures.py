@@ -7,7 +7,7 @@ from PIL import Image
 
 from tests.files import SCORED, study_of, svg_texts, write_pets
 from workbench.core.errors import InputError
-from workbench.export import fonts
+from workbench.export.drawing import fonts
 from workbench.export.figures import export_figure
 from workbench.figures.view import View
 from workbench.workspace.opening import open_study

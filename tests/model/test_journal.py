@@ -6,7 +6,7 @@ import pytest
 
 from tests.files import write
 from workbench.core.corrections import FORMAT, Action, Correction
-from workbench.evaluation.review import Verdict
+from workbench.evaluation.results.review import Verdict
 from workbench.model.journal import Journal
 from workbench.model.workspace import Workspace
 

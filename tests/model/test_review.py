@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.files import THREE_CLASSES, write, write_pets
-from workbench.evaluation.review import Verdict
+from workbench.evaluation.results.review import Verdict
 from workbench.model.store import EDITING, OPENING
 from workbench.workspace.opening import open_request, open_study
 

@@ -4,8 +4,8 @@ from unittest.mock import patch
 import msgspec
 import pytest
 
-from workbench.readers.detection import json_list
-from workbench.readers.detection.json_list import MalformedListError, pieces
+from workbench.readers.detection.formats import json_list
+from workbench.readers.detection.formats.json_list import MalformedListError, pieces
 
 RECORDS = [{"n": n, "note": '},{"n": 0}, {' * (n % 3), "inner": [{"a": 1}, {"b": 2}] * (n % 2)} for n in range(40)]
 

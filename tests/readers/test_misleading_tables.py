@@ -7,7 +7,7 @@ import pytest
 from tests.files import note_codes
 from tests.readers.tables import offered, opened, question_of
 from workbench.core.errors import InputError
-from workbench.evaluation.pairing import pair_rows
+from workbench.evaluation.results.pairing import pair_rows
 from workbench.workspace.opening import open_study
 
 RANDOM = np.random.default_rng(2)

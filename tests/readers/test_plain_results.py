@@ -9,8 +9,8 @@ import pytest
 from tests.files import write
 from workbench.core.errors import InputError
 from workbench.core.options import ImportOptions
-from workbench.readers.detection import coco_plain
-from workbench.readers.detection.coco import read_coco
+from workbench.readers.detection.formats import coco_plain
+from workbench.readers.detection.formats.coco import read_coco
 from workbench.utils.progress import no_progress
 
 _RANDOM = np.random.default_rng(0)

@@ -15,7 +15,7 @@ from tests.review.reviews import CLASSES, assert_trainable, csv_text, files_in, 
 from workbench.core.corrections import Action, corrections_json, read_corrections
 from workbench.core.geometry import Shape
 from workbench.core.options import ClassIds
-from workbench.evaluation.review import Verdict
+from workbench.evaluation.results.review import Verdict
 from workbench.workspace.opening import open_study
 
 IMAGES = 5

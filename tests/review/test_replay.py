@@ -9,7 +9,7 @@ from tests.review.reviews import corrections_file, evaluated, with_corrections, 
 from workbench.core.corrections import FORMAT, Action, Correction, read_corrections
 from workbench.core.errors import InputError
 from workbench.core.options import Missing
-from workbench.evaluation.review import Verdict
+from workbench.evaluation.results.review import Verdict
 from workbench.workspace.opening import open_study
 
 OLD = "id,y_true,y_score\na,1,.9\nb,0,.8\nc,0,.2\nd,1,.1\ne,0,.3\n"

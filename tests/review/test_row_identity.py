@@ -10,7 +10,7 @@ from tests.evaluation.studies import describe
 from tests.review.reviews import with_corrections
 from workbench.core.corrections import Action, Correction, corrections_json, read_corrections
 from workbench.evaluation import edits
-from workbench.evaluation.review import Verdict
+from workbench.evaluation.results.review import Verdict
 from workbench.workspace.opening import open_study
 
 ROWS, JUDGED = 40, [0, 7, 8, 23]

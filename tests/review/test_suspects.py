@@ -7,7 +7,7 @@ import numpy as np
 from tests.files import coco_results, coco_truth, study_of, write
 from tests.review.reviews import CLASSES, csv_text, with_corrections
 from workbench.core.corrections import Action, Correction
-from workbench.evaluation.review import label_error_rate
+from workbench.evaluation.results.review import label_error_rate
 from workbench.evaluation.selection import Suspects
 from workbench.figures.view import View
 from workbench.tasks.detection.details import box_inspection

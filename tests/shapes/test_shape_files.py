@@ -19,7 +19,7 @@ from workbench.core.remedies import OptionValue
 from workbench.core.rle import encoded
 from workbench.core.rotated_boxes import turned_corners
 from workbench.evaluation.option_labels import offer_in
-from workbench.evaluation.review import Verdict
+from workbench.evaluation.results.review import Verdict
 from workbench.evaluation.selection import FALSE_POSITIVES, BoxSelection
 from workbench.export.figures import describe_figure
 from workbench.export.truth.hand_back import export_truth

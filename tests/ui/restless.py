@@ -12,15 +12,15 @@ from shiboken6 import isValid
 
 from tests.files import PET_DETECTIONS, PETS, coco_results, coco_truth, write, write_label_images, write_pets
 from tests.ui.driver import LEFT, drag, pick, wait
-from workbench.evaluation.capabilities import focus_choices
-from workbench.evaluation.review import Verdict
-from workbench.figures.chart import Chart, Empty
-from workbench.figures.details import Details
-from workbench.figures.estimates import Estimates
-from workbench.figures.headline import KnownIntervals, headline_metrics
-from workbench.figures.lists import Records
-from workbench.figures.matrix import Heatmap
-from workbench.figures.photo import Photo
+from workbench.evaluation.results.capabilities import focus_choices
+from workbench.evaluation.results.review import Verdict
+from workbench.figures.builders.headline import KnownIntervals, headline_metrics
+from workbench.figures.descriptions.chart import Chart, Empty
+from workbench.figures.descriptions.details import Details
+from workbench.figures.descriptions.estimates import Estimates
+from workbench.figures.descriptions.matrix import Heatmap
+from workbench.figures.descriptions.photo import Photo
+from workbench.figures.descriptions.records import Records
 from workbench.metrics.detection.protocols import PROTOCOLS
 from workbench.metrics.threshold_rules import ThresholdRule
 from workbench.tasks.layouts import panel_names

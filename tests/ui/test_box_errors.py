@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QInputDialog
 
 from tests.files import write_pets
 from tests.ui.driver import LEFT, click, drag, on_chart, pick, shown
-from workbench.figures.box_marks import Stroke
+from workbench.figures.descriptions.box_marks import Stroke
 from workbench.figures.view import Colouring, Order, choice_words
 
 WRONG_CLASS = "Classification error: IoU 1.00 with this dog, but it was called cat."

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 
 from tests.files import write_pets
 from tests.ui.driver import LEFT, drag, hover, shown
-from workbench.figures.box_marks import Stroke
+from workbench.figures.descriptions.box_marks import Stroke
 from workbench.figures.view import Layer
 
 

@@ -18,7 +18,7 @@ from tests.shapes.random_shapes import data_set, study_of_coco
 from tests.shapes.test_label_projects import IOU, PREDICTIONS, TRUTHS, save
 from tests.ui.driver import LEFT, pick, shown
 from workbench.core.corrections import Action
-from workbench.evaluation.review import Verdict
+from workbench.evaluation.results.review import Verdict
 from workbench.figures.view import ViewName
 from workbench.ui.import_screen.image_screen import ImageScreen
 

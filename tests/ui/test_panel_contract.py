@@ -24,7 +24,7 @@ from tests.files import PET_DETECTIONS, PETS, QUANTITIES, SCORED, THREE_CLASSES,
 from tests.marks import slow_except
 from tests.ui.driver import LEFT
 from workbench.core.options import Task
-from workbench.evaluation.capabilities import HasClasses
+from workbench.evaluation.results.capabilities import HasClasses
 from workbench.evaluation.selection import OfClass
 from workbench.readers.samples import SAMPLES
 from workbench.tasks.layouts import panel_names

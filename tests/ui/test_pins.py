@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QInputDialog
 
 from tests.files import SCORED, THREE_CLASSES
 from tests.ui.driver import shown
-from workbench.evaluation.review import Verdict
+from workbench.evaluation.results.review import Verdict
 from workbench.utils.progress import no_progress
 from workbench.workspace.pins import pinned_figure
 

@@ -8,9 +8,9 @@ from tests.files import svg_texts, write, write_label_images
 from tests.shapes import random_shapes
 from tests.ui.driver import shown
 from workbench.core.geometry import Shape
-from workbench.evaluation.review import Verdict
+from workbench.evaluation.results.review import Verdict
 from workbench.evaluation.selection import BoxSelection, Outcome
-from workbench.figures.palette import MISSED_COLOUR
+from workbench.figures.descriptions.palette import MISSED_COLOUR
 from workbench.figures.view import LabelLayer, ViewName
 
 

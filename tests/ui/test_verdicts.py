@@ -20,7 +20,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 from tests.ui.driver import Driver
-from workbench.evaluation.review import Verdict
+from workbench.evaluation.results.review import Verdict
 from workbench.ui.window.main_window import MainWindow
 
 application, folder = QApplication([]), Path(sys.argv[1])

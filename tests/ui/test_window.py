@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from tests.files import QUANTITIES, SCORED, write, write_pets
 from tests.ui.driver import CTRL, LEFT
 from workbench.core.options import Task
-from workbench.figures.palette import DARK
+from workbench.figures.descriptions.palette import DARK
 from workbench.readers import opening
 from workbench.ui.dialogs.help_dialog import HelpDialog
 

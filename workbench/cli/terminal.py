@@ -8,10 +8,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from workbench.evaluation.capabilities import HasClasses
-from workbench.evaluation.comparison import cut_warning
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.capabilities import HasClasses
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import Outcome
+from workbench.evaluation.statistics.comparison import cut_warning
 from workbench.evaluation.study import Study
 from workbench.export.json_output import Json
 from workbench.metrics.detection.error_types import ErrorType

@@ -7,14 +7,14 @@ from typing import Any
 from workbench.core.errors import InputError
 from workbench.core.merges import Merges
 from workbench.core.options import Split
-from workbench.evaluation.capabilities import (
+from workbench.evaluation.results.capabilities import (
     HasClassThresholds,
     HasObjects,
     Thresholded,
     focus_choices,
     movable_threshold,
 )
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.settings import RunThresholds, StudySettings
 from workbench.evaluation.study import Study, split_of
 from workbench.metrics.costs import Costs

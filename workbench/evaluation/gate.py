@@ -9,10 +9,10 @@ from workbench.core.errors import OptionError
 from workbench.core.merges import find_class
 from workbench.core.options import Missing, Split
 from workbench.core.remedies import OptionValue, remedy
-from workbench.evaluation.capabilities import HasClasses, Thresholded
-from workbench.evaluation.result import AREAS_OF_A_CLASS, Result
+from workbench.evaluation.results.capabilities import HasClasses, Thresholded
+from workbench.evaluation.results.result import AREAS_OF_A_CLASS, Result
 from workbench.evaluation.study import Study, split_of
-from workbench.evaluation.table_result import TableResult
+from workbench.evaluation.tables.result import TableResult
 from workbench.metrics.detection.protocol_scores import ALL_RANKED_KEYS
 from workbench.metrics.registry import METRICS
 from workbench.utils.number_parsing import NUMBER, read_number

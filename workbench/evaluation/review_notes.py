@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from workbench.core.merges import find_class, merged_classes
 from workbench.core.notes import Note
-from workbench.evaluation.capabilities import HasObjects
-from workbench.evaluation.review import Reviewable, label_error_rate
+from workbench.evaluation.results.capabilities import HasObjects
+from workbench.evaluation.results.review import Reviewable, label_error_rate
 from workbench.utils.text import counted, listed, quoted
 
 if TYPE_CHECKING:

@@ -9,11 +9,11 @@ from workbench.core.errors import InputError
 from workbench.core.merges import Merges, check_merges
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import Run
-from workbench.evaluation.capabilities import HasObjects, HasPrevalence
-from workbench.evaluation.filter_syntax import parse_filter
-from workbench.evaluation.filters import sharing_labels
-from workbench.evaluation.result import Result
-from workbench.evaluation.review import Numbered, Reviewable
+from workbench.evaluation.filtering.filters import sharing_labels
+from workbench.evaluation.filtering.syntax import parse_filter
+from workbench.evaluation.results.capabilities import HasObjects, HasPrevalence
+from workbench.evaluation.results.result import Result
+from workbench.evaluation.results.review import Numbered, Reviewable
 from workbench.evaluation.settings import Settings, StudySettings
 from workbench.utils.caching import StageCache, stage
 from workbench.utils.text import quoted

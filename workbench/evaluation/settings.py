@@ -11,7 +11,7 @@ from workbench.core.merges import Merges, parse_merges
 from workbench.core.option_fields import check_options, one_of, option, within
 from workbench.core.options import Split
 from workbench.core.remedies import OptionValue, remedy
-from workbench.evaluation.filter_syntax import parse_filter
+from workbench.evaluation.filtering.syntax import parse_filter
 from workbench.metrics.costs import COST_FORM, Costs
 from workbench.metrics.detection.protocols import COCO, PROTOCOLS
 from workbench.metrics.regression import Tolerance

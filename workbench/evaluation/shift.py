@@ -8,10 +8,10 @@ import numpy as np
 from workbench.core.options import Split
 from workbench.core.runs import Run, TableRun
 from workbench.core.source_table import Feature, is_outcome_name
-from workbench.evaluation.result import Result
-from workbench.evaluation.slices import is_fold
+from workbench.evaluation.results.result import Result
+from workbench.evaluation.slicing.slices import is_fold
 from workbench.evaluation.study import Study, split_of
-from workbench.evaluation.table_result import TableResult
+from workbench.evaluation.tables.result import TableResult
 from workbench.metrics.bootstrap import subsample
 from workbench.metrics.shift import Distance, label_distance, numeric_distance
 from workbench.utils.arrays import Floats

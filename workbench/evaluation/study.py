@@ -6,13 +6,13 @@ from dataclasses import replace
 from workbench.core.notes import Note
 from workbench.core.options import Split
 from workbench.core.remedies import OptionValue, remedy
-from workbench.evaluation.capabilities import Thresholded
-from workbench.evaluation.common_ground import shared_score_words
-from workbench.evaluation.pairing import BY_POSITION
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.capabilities import Thresholded
+from workbench.evaluation.results.pairing import BY_POSITION
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.review_notes import review_notes
 from workbench.evaluation.run_set import RunSet
 from workbench.evaluation.settings import RunThresholds, StudySettings
+from workbench.evaluation.statistics.common_ground import shared_score_words
 from workbench.evaluation.threshold_choice import choose
 from workbench.metrics.registry import METRICS
 from workbench.metrics.threshold_rules import ThresholdRule

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.core.remedies import OptionValue, remedy
-from workbench.evaluation.capabilities import HasClassThresholds, Thresholded
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.capabilities import HasClassThresholds, Thresholded
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.settings import ClassThresholds, Settings
 from workbench.metrics.threshold_rules import ThresholdRule, choose_threshold
 from workbench.utils.caching import stage

@@ -6,9 +6,9 @@ from typing import Any
 
 from workbench.core.errors import InputError, OptionError
 from workbench.core.option_fields import one_of, option, options_of
-from workbench.evaluation.capabilities import HasImages
-from workbench.evaluation.intervals import quality_keys
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.capabilities import HasImages
+from workbench.evaluation.results.result import Result
+from workbench.evaluation.statistics.intervals import quality_keys
 from workbench.evaluation.study import Study
 from workbench.figures.view import Normalize, View
 from workbench.utils.text import listed

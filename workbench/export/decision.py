@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from workbench.evaluation.capabilities import HasClassThresholds, movable_threshold
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.capabilities import HasClassThresholds, movable_threshold
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study
 
 

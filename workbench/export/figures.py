@@ -13,9 +13,9 @@ from workbench.evaluation.study import Study
 from workbench.export.files import write_figure
 from workbench.export.inputs import refuse_inputs
 from workbench.export.style import Element, Style
-from workbench.figures.chart import Empty
-from workbench.figures.gallery import Crop, Gallery, Tile
-from workbench.figures.photo import Photo
+from workbench.figures.descriptions.chart import Empty
+from workbench.figures.descriptions.gallery import Crop, Gallery, Tile
+from workbench.figures.descriptions.photo import Photo
 from workbench.figures.provenance import provenance, scope_of
 from workbench.figures.spec import Description
 from workbench.figures.view import Colouring, View

@@ -46,7 +46,7 @@ def fill_draft(
 
 
 def picture_of(description: Description, format: str, style: Style, footer: str) -> tuple[bytes, list[Note]]:
-    from workbench.export.render import render
+    from workbench.export.drawing.render import render
 
     file = io.BytesIO()
     notes = render(description, file, format, style, footer)

@@ -5,14 +5,14 @@ from pathlib import Path, PureWindowsPath
 
 from workbench.core.errors import InputError, NoFigureError, writing
 from workbench.core.notes import Note
-from workbench.evaluation.capabilities import HasImages
+from workbench.evaluation.results.capabilities import HasImages
 from workbench.evaluation.study import Study
 from workbench.export.figures import describe_figure, footer_of, with_model_names
 from workbench.export.files import DATA_SUFFIX, fill_draft
 from workbench.export.inputs import is_same, refuse_inputs
 from workbench.export.own_files import ExportFolder
 from workbench.export.style import Style
-from workbench.figures.photo import Photo
+from workbench.figures.descriptions.photo import Photo
 from workbench.figures.provenance import scope_of
 from workbench.figures.view import View
 from workbench.tasks.registry import figures_of
@@ -111,7 +111,7 @@ def _annotated(study: Study, view: View) -> Photo:
 
 
 def _draw(photo: Photo, draft: Path) -> None:
-    from workbench.export.render import photo_with_boxes
+    from workbench.export.drawing.render import photo_with_boxes
 
     try:
         picture = photo_with_boxes(photo)

@@ -5,15 +5,15 @@ from typing import Any
 
 from workbench.core.inventory import InputItem
 from workbench.core.options import Split
-from workbench.evaluation.capabilities import HasClasses
-from workbench.evaluation.comparison import Difference, differences, plain_differences, unpaired_differences
-from workbench.evaluation.intervals import intervals
-from workbench.evaluation.like_for_like import Equal, like_for_like
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.capabilities import HasClasses
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.shift import column_shifts, reference_of
-from workbench.evaluation.slices import AUTOMATIC_BINS, Binning, is_fold, mean_and_sd, slices
+from workbench.evaluation.slicing.slices import AUTOMATIC_BINS, Binning, is_fold, mean_and_sd, slices
+from workbench.evaluation.slicing.weak_slices import WeakSlice, weak_slices, worse_slices
+from workbench.evaluation.statistics.comparison import Difference, differences, plain_differences, unpaired_differences
+from workbench.evaluation.statistics.intervals import intervals
+from workbench.evaluation.statistics.like_for_like import Equal, like_for_like
 from workbench.evaluation.study import Study, split_of
-from workbench.evaluation.weak_slices import WeakSlice, weak_slices, worse_slices
 from workbench.export.decision import decision_json
 from workbench.metrics.registry import METRICS
 from workbench.tasks.findings import all_notes

@@ -9,14 +9,14 @@ import pandas as pd
 from workbench.core import limits
 from workbench.core.errors import InputError
 from workbench.export.text_tables import FORMULA, NUMBER
-from workbench.figures.bars import BarChart
-from workbench.figures.chart import Chart, Columns, Histogram, Line, Points
-from workbench.figures.details import Details
-from workbench.figures.estimates import Estimates
-from workbench.figures.gallery import Gallery
-from workbench.figures.lists import Records
-from workbench.figures.matrix import Heatmap
-from workbench.figures.photo import Photo
+from workbench.figures.descriptions.bars import BarChart
+from workbench.figures.descriptions.chart import Chart, Columns, Histogram, Line, Points
+from workbench.figures.descriptions.details import Details
+from workbench.figures.descriptions.estimates import Estimates
+from workbench.figures.descriptions.gallery import Gallery
+from workbench.figures.descriptions.matrix import Heatmap
+from workbench.figures.descriptions.photo import Photo
+from workbench.figures.descriptions.records import Records
 from workbench.figures.spec import Description
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from workbench.core.option_fields import check_options, named_values, one_of, option, within
 from workbench.export.size import Preset, Size
-from workbench.figures.box_marks import Rectangle
+from workbench.figures.descriptions.box_marks import Rectangle
 
 DPI_RANGE = (50, 1200)
 FONT_RANGE = (5, 28)

@@ -7,11 +7,11 @@ from enum import StrEnum
 
 from workbench.core.errors import InputError
 from workbench.core.notes import Note
-from workbench.evaluation.listing import Listing
-from workbench.figures.bars import BarChart
-from workbench.figures.estimates import Estimates
-from workbench.figures.lists import Records
-from workbench.figures.matrix import Heatmap
+from workbench.evaluation.results.listing import Listing
+from workbench.figures.descriptions.bars import BarChart
+from workbench.figures.descriptions.estimates import Estimates
+from workbench.figures.descriptions.matrix import Heatmap
+from workbench.figures.descriptions.records import Records
 from workbench.figures.spec import Description
 from workbench.utils.numbers import MINUS
 

@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from workbench.evaluation.listing import Field
-from workbench.evaluation.result import Result
-from workbench.evaluation.review import Reviewable
+from workbench.evaluation.results.listing import Field
+from workbench.evaluation.results.result import Result
+from workbench.evaluation.results.review import Reviewable
 from workbench.evaluation.selection import Suspects
-from workbench.evaluation.table_result import TableResult
+from workbench.evaluation.tables.result import TableResult
 from workbench.figures.view import FrozenOrder, View, ViewName
 from workbench.utils.arrays import Ints
 from workbench.utils.caching import stage

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from workbench.core.options import Split
 from workbench.core.runs import input_names
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study
 
 

@@ -3,33 +3,37 @@
 from dataclasses import replace
 from functools import partial
 
-from workbench.evaluation.capabilities import HasPrevalence, movable_threshold
-from workbench.evaluation.intervals import quality_keys
-from workbench.evaluation.like_for_like import Equal
+from workbench.evaluation.results.capabilities import HasPrevalence, movable_threshold
 from workbench.evaluation.shift import reference_of
+from workbench.evaluation.statistics.intervals import quality_keys
+from workbench.evaluation.statistics.like_for_like import Equal
 from workbench.evaluation.study import Study
-from workbench.evaluation.table_result import TableResult
-from workbench.figures.calibration import calibration_chart
-from workbench.figures.chart import Chart, Empty
-from workbench.figures.cost import cost_chart
-from workbench.figures.curves import pr_chart, roc_chart
-from workbench.figures.details import Details, row_details
-from workbench.figures.differences import comparison_table, shift_table, splits_table
-from workbench.figures.estimates import Estimates
-from workbench.figures.gain_lift import gain_chart, lift_chart
-from workbench.figures.gallery import Gallery, has_pictures, row_gallery
-from workbench.figures.like_for_like import like_for_like_table
-from workbench.figures.lists import Records, metrics_listing, metrics_table, selected_records
-from workbench.figures.matrix import Heatmap, confused_pairs, confusion_heatmap
-from workbench.figures.review import correction_records, effect_table, suspect_records
-from workbench.figures.risk_coverage import risk_coverage_chart
-from workbench.figures.runs import checkpoints, run_metric, runs_table, trend_chart
-from workbench.figures.slice_grid import grid_columns, slice_grid
-from workbench.figures.slices import column_choices, sliced, sliced_metrics, slices_table
+from workbench.evaluation.tables.result import TableResult
+from workbench.figures.builders.calibration import calibration_chart
+from workbench.figures.builders.cost import cost_chart
+from workbench.figures.builders.curves import pr_chart, roc_chart
+from workbench.figures.builders.details import row_details
+from workbench.figures.builders.differences import comparison_table, shift_table, splits_table
+from workbench.figures.builders.gain_lift import gain_chart, lift_chart
+from workbench.figures.builders.gallery import has_pictures, row_gallery
+from workbench.figures.builders.like_for_like import like_for_like_table
+from workbench.figures.builders.lists import metrics_listing, metrics_table, selected_records
+from workbench.figures.builders.matrix import confused_pairs, confusion_heatmap
+from workbench.figures.builders.review import correction_records, effect_table, suspect_records
+from workbench.figures.builders.risk_coverage import risk_coverage_chart
+from workbench.figures.builders.runs import checkpoints, run_metric, runs_table, trend_chart
+from workbench.figures.builders.slice_grid import grid_columns, slice_grid
+from workbench.figures.builders.slices import column_choices, sliced, sliced_metrics, slices_table
+from workbench.figures.builders.threshold import threshold_chart
+from workbench.figures.builders.weak_slices import explanation_table, weak_slices_table
+from workbench.figures.descriptions.chart import Chart, Empty
+from workbench.figures.descriptions.details import Details
+from workbench.figures.descriptions.estimates import Estimates
+from workbench.figures.descriptions.gallery import Gallery
+from workbench.figures.descriptions.matrix import Heatmap
+from workbench.figures.descriptions.records import Records
 from workbench.figures.spec import FigureSpec, Offer, ViewChoice, of_result, overlaid
-from workbench.figures.threshold import threshold_chart
 from workbench.figures.view import View
-from workbench.figures.weak_slices import explanation_table, weak_slices_table
 from workbench.metrics.registry import METRICS
 
 _FEW_POSITIVES = 0.1

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from workbench.evaluation.study import Study
-from workbench.figures.bars import BarChart
-from workbench.figures.chart import Chart, Empty
-from workbench.figures.details import Details
-from workbench.figures.estimates import Estimates
-from workbench.figures.gallery import Gallery
-from workbench.figures.lists import Records
-from workbench.figures.matrix import Heatmap
-from workbench.figures.overlay import MOST_OVERLAID, model_ink
-from workbench.figures.palette import Ink
-from workbench.figures.photo import Photo
+from workbench.figures.builders.overlay import MOST_OVERLAID, model_ink
+from workbench.figures.descriptions.bars import BarChart
+from workbench.figures.descriptions.chart import Chart, Empty
+from workbench.figures.descriptions.details import Details
+from workbench.figures.descriptions.estimates import Estimates
+from workbench.figures.descriptions.gallery import Gallery
+from workbench.figures.descriptions.matrix import Heatmap
+from workbench.figures.descriptions.palette import Ink
+from workbench.figures.descriptions.photo import Photo
+from workbench.figures.descriptions.records import Records
 from workbench.figures.view import View
 from workbench.utils.progress import Progress
 

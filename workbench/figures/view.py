@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from workbench.core.option_fields import one_of, option, within
-from workbench.evaluation.capabilities import HasImages
-from workbench.evaluation.like_for_like import Equal
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.capabilities import HasImages
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import Changed, Selection
 from workbench.evaluation.settings import Settings, read_share
-from workbench.evaluation.slices import Binning, Period, parse_edges
+from workbench.evaluation.slicing.slices import Binning, Period, parse_edges
+from workbench.evaluation.statistics.like_for_like import Equal
 from workbench.metrics.detection.protocols import PROTOCOLS
 from workbench.utils.arrays import Ints
 

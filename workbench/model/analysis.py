@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 
 from workbench.core.errors import InputError
 from workbench.evaluation.option_labels import as_labels
-from workbench.figures.chart import Empty
+from workbench.figures.descriptions.chart import Empty
 from workbench.model.jobs import JobRunner
 from workbench.utils.progress import Progress
 

@@ -8,12 +8,12 @@ from PySide6.QtCore import QObject, Signal
 
 from workbench.core.errors import InputError
 from workbench.core.images import PhotoSource
-from workbench.evaluation.capabilities import HasImages
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.capabilities import HasImages
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import Skipped
-from workbench.evaluation.table_result import TableResult
+from workbench.evaluation.tables.result import TableResult
 from workbench.export.choices import find_image
-from workbench.figures.gallery import row_picture
+from workbench.figures.builders.gallery import row_picture
 from workbench.figures.view import image_in_view
 from workbench.model.store import StateStore
 from workbench.tasks.registry import task_of

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from workbench.core.runs import FileContents
-from workbench.evaluation.review import Reviewable, Verdict
+from workbench.evaluation.results.review import Reviewable, Verdict
 from workbench.evaluation.settings import StudySettings
-from workbench.evaluation.slices import example_filter, filter_words
+from workbench.evaluation.slicing.slices import example_filter, filter_words
 from workbench.evaluation.study import Study
 from workbench.figures.view import View, ViewName
 from workbench.tasks.registry import figures_of, task_of

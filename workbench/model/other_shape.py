@@ -4,9 +4,9 @@ from dataclasses import replace
 from functools import partial
 
 from workbench.core.runs import FileContents
-from workbench.evaluation.capabilities import HasObjects, focus_choices
-from workbench.figures.chart import Empty
-from workbench.figures.headline import HeadlineMetric
+from workbench.evaluation.results.capabilities import HasObjects, focus_choices
+from workbench.figures.builders.headline import HeadlineMetric
+from workbench.figures.descriptions.chart import Empty
 from workbench.model.workspace import Workspace
 from workbench.utils.progress import Progress
 from workbench.workspace.opening import open_request, read_contents

@@ -8,9 +8,9 @@ from PySide6.QtCore import QObject, Signal
 from workbench.evaluation.study import Study
 from workbench.export.files import picture_of
 from workbench.export.style import Background, Element, LegendPlace, Style
-from workbench.figures.chart import Empty
-from workbench.figures.details import Details
-from workbench.figures.lists import Records
+from workbench.figures.descriptions.chart import Empty
+from workbench.figures.descriptions.details import Details
+from workbench.figures.descriptions.records import Records
 from workbench.model.analysis import QuietLane, error_words
 from workbench.model.store import StateStore
 from workbench.utils.progress import Progress

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from workbench.core.errors import InputError
-from workbench.figures.box_marks import Rectangle
+from workbench.figures.descriptions.box_marks import Rectangle
 from workbench.model.browser import Browser
 from workbench.model.store import EDITING, OPENING, StateStore
 from workbench.workspace.pin import Pin

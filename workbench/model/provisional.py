@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.core.corrections import Corrections
-from workbench.evaluation.capabilities import HasClasses, HasObjects
 from workbench.evaluation.edits import hold_thresholds
+from workbench.evaluation.results.capabilities import HasClasses, HasObjects
 from workbench.evaluation.study import Study
 from workbench.metrics.confusion import ClassCounts
 from workbench.metrics.registry import Values

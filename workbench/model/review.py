@@ -13,8 +13,8 @@ from workbench.core.corrections import Action, Correction, Corrections, with_new
 from workbench.core.geometry import Box
 from workbench.core.merges import Merges
 from workbench.evaluation import edits
-from workbench.evaluation.capabilities import HasImages, HasObjects
-from workbench.evaluation.review import Reviewable, Verdict
+from workbench.evaluation.results.capabilities import HasImages, HasObjects
+from workbench.evaluation.results.review import Reviewable, Verdict
 from workbench.evaluation.selection import Suspects
 from workbench.figures.item_order import is_reviewed, proposal_target
 from workbench.figures.view import FrozenOrder

@@ -15,8 +15,8 @@ from workbench.core.options import Answer
 from workbench.core.reading_errors import IncompleteError
 from workbench.core.runs import FileContents
 from workbench.evaluation import edits
-from workbench.evaluation.capabilities import HasImages, focus_choices
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.capabilities import HasImages, focus_choices
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.settings import StudySettings
 from workbench.evaluation.study import Study
 from workbench.figures.item_order import with_suspects

@@ -6,8 +6,8 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.figures.gallery import Crop
-from workbench.figures.thumbnails import Thumbnail, blank_thumbnail, cut_thumbnails
+from workbench.figures.descriptions.gallery import Crop
+from workbench.figures.descriptions.thumbnails import Thumbnail, blank_thumbnail, cut_thumbnails
 from workbench.model.jobs import JobRunner
 from workbench.utils.progress import Progress
 

@@ -16,22 +16,22 @@ from workbench.core.option_fields import check_options
 from workbench.core.options import Missing, Role
 from workbench.core.remedies import OptionValue
 from workbench.evaluation import edits
-from workbench.evaluation.capabilities import (
+from workbench.evaluation.filtering.syntax import And, parse_filter
+from workbench.evaluation.findings.unanswered import SELECTIONS
+from workbench.evaluation.results.capabilities import (
     HasImages,
     HasObjects,
     Thresholded,
     focus_choices,
     slider_scores,
 )
-from workbench.evaluation.filter_syntax import And, parse_filter
-from workbench.evaluation.findings.unanswered import SELECTIONS
 from workbench.evaluation.run_set import RunSet
 from workbench.evaluation.selection import Changed, LeastConfident, OfClass, Selection, Where
 from workbench.evaluation.settings import LARGEST_CUT_OFF, StudySettings
 from workbench.evaluation.study import Study
-from workbench.figures.headline import KnownIntervals, known_intervals
+from workbench.figures.builders.headline import KnownIntervals, known_intervals
+from workbench.figures.builders.like_for_like import matched_in_view
 from workbench.figures.item_order import with_suspects
-from workbench.figures.like_for_like import matched_in_view
 from workbench.figures.view import View, ViewName
 from workbench.metrics.costs import Costs
 from workbench.metrics.threshold_rules import ThresholdRule

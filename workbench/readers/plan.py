@@ -10,8 +10,8 @@ from workbench.core.errors import InputError
 from workbench.core.image_reading import ImageReading
 from workbench.core.options import ImportOptions, Role, Task
 from workbench.core.remedies import OptionValue, remedy
-from workbench.readers.detection.box_columns import has_box_columns, is_plainly_boxes
 from workbench.readers.detection.class_names import YAML_SUFFIXES, is_names_list, read_names
+from workbench.readers.detection.formats.box_columns import has_box_columns, is_plainly_boxes
 from workbench.readers.detection.sides import BoxSides, box_sides, holds_boxes
 from workbench.readers.detection.sources import (
     Source,

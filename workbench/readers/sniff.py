@@ -12,6 +12,7 @@ from workbench.core.runs import Run
 from workbench.readers.advice import IF_UTF_16
 from workbench.readers.detection.class_names import YAML_SUFFIXES
 from workbench.readers.detection.documents import head_of, read_xml, read_yaml
+from workbench.readers.detection.formats.text_rows import begins_with_fractions
 from workbench.readers.detection.sources import (
     BOX_FORMATS,
     FileFormat,
@@ -22,7 +23,6 @@ from workbench.readers.detection.sources import (
     is_table_too,
     label_source,
 )
-from workbench.readers.detection.text_rows import begins_with_fractions
 from workbench.readers.files import folder_contents, plain_path, unpacked_name
 from workbench.readers.metadata.reading import metadata_table
 from workbench.readers.tables.cells.table import Table

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from workbench.core.notes import Note
-from workbench.evaluation.capabilities import Calibrated
-from workbench.evaluation.classifier import ClassifierResult
 from workbench.evaluation.findings.data_checks import ROWS_TOO_MANY_FOR_LUCK, too_perfect
+from workbench.evaluation.results.capabilities import Calibrated
+from workbench.evaluation.tables.classifier import ClassifierResult
 from workbench.metrics.confusion import ClassCounts
 from workbench.metrics.intervals import wilson
 from workbench.metrics.support import THIN

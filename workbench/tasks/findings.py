@@ -10,7 +10,7 @@ from workbench.evaluation.findings.splits import split_findings
 from workbench.evaluation.findings.targets import target_findings
 from workbench.evaluation.findings.unanswered import unanswered_findings
 from workbench.evaluation.findings.weak import weak_slice_findings
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study, split_of
 from workbench.tasks.detection.findings import empty_image_findings
 from workbench.tasks.registry import task_of

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from workbench.core.notes import Note
-from workbench.evaluation.capabilities import HasClasses
-from workbench.evaluation.error_measures import ErrorMeasure
+from workbench.evaluation.results.capabilities import HasClasses
+from workbench.evaluation.results.error_measures import ErrorMeasure
 
 
 class LabelsAloneResult(HasClasses):

@@ -4,11 +4,11 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from workbench.evaluation.capabilities import HasClassCurves, movable_threshold
+from workbench.evaluation.results.capabilities import HasClassCurves, movable_threshold
 from workbench.evaluation.shift import reference_of
 from workbench.evaluation.study import Study
-from workbench.evaluation.table_result import TableResult
-from workbench.figures.gallery import has_pictures
+from workbench.evaluation.tables.result import TableResult
+from workbench.figures.builders.gallery import has_pictures
 from workbench.figures.view import ViewName
 
 # The names of panels that share one place, as tabs.

@@ -8,7 +8,7 @@ from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import Run
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study
 from workbench.figures.item_order import row_order
 from workbench.figures.spec import FigureSpec

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 
 from workbench.core.notes import Note
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study
 from workbench.metrics.registry import METRICS
 from workbench.readers.fingerprints import fingerprint

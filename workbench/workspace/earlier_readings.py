@@ -11,7 +11,7 @@ from workbench.core.image_reading import ALL_IMAGES, ImageReading
 from workbench.core.options import Task
 from workbench.core.reading import LabelMatching, ModelColumns, Reading
 from workbench.core.reading_errors import ImageReadingError
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study
 from workbench.readers.detection import runs as box_runs
 from workbench.readers.detection.sides import BoxSides

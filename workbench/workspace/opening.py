@@ -13,7 +13,7 @@ from workbench.core.reading_errors import MovedError
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import FileContents, ImageRun, Run, TableRun
 from workbench.evaluation.edits import fitted
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.run_set import RunSet
 from workbench.evaluation.settings import Settings, StudySettings
 from workbench.evaluation.study import Study

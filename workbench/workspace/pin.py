@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from workbench.core.geometry import Shape
 from workbench.evaluation.settings import StudySettings
-from workbench.figures.box_marks import Rectangle
+from workbench.figures.descriptions.box_marks import Rectangle
 from workbench.figures.view import View
 
 

@@ -11,8 +11,8 @@ from workbench.evaluation.study import Study
 from workbench.export.figures import describe_panel
 from workbench.export.report.content import ReportDraft
 from workbench.export.report.pins import PinnedFigure
-from workbench.figures.box_marks import Rectangle
-from workbench.figures.chart import Empty
+from workbench.figures.descriptions.box_marks import Rectangle
+from workbench.figures.descriptions.chart import Empty
 from workbench.figures.provenance import provenance
 from workbench.utils.progress import Progress
 from workbench.utils.text import quoted

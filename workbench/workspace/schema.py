@@ -35,7 +35,7 @@ from workbench.evaluation.selection import (
 )
 from workbench.evaluation.settings import StudySettings
 from workbench.export.report.options import ReportOptions
-from workbench.figures.box_marks import Rectangle
+from workbench.figures.descriptions.box_marks import Rectangle
 from workbench.figures.view import Layer, View
 from workbench.metrics.costs import Costs
 from workbench.metrics.threshold_rules import ThresholdRule

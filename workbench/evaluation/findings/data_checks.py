@@ -7,10 +7,10 @@ import numpy as np
 from workbench.core.notes import Note
 from workbench.core.options import Role, Split
 from workbench.core.source_table import Feature
-from workbench.evaluation.filter_syntax import Comparison
-from workbench.evaluation.result import Result
+from workbench.evaluation.filtering.syntax import Comparison
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study, split_of
-from workbench.evaluation.table_result import TableResult
+from workbench.evaluation.tables.result import TableResult
 from workbench.utils.arrays import Floats, Ints
 from workbench.utils.caching import stage
 from workbench.utils.numbers import format_percent

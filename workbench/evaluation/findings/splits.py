@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from workbench.core.notes import Note
 from workbench.core.options import Split
-from workbench.evaluation.comparison import unpaired_differences
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.shift import column_shifts, reference_of
+from workbench.evaluation.statistics.comparison import unpaired_differences
 from workbench.evaluation.study import Study, split_of
 from workbench.metrics.registry import METRICS
 from workbench.utils.progress import Progress

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from workbench.core.notes import Note
-from workbench.evaluation.capabilities import HasClassThresholds, Thresholded
-from workbench.evaluation.intervals import intervals
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.capabilities import HasClassThresholds, Thresholded
+from workbench.evaluation.results.result import Result
+from workbench.evaluation.statistics.intervals import intervals
 from workbench.evaluation.study import Study
 from workbench.metrics.registry import METRICS
 from workbench.metrics.threshold_rules import Constraint, ThresholdRule, missed_constraints

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from workbench.core.notes import Note
 from workbench.core.remedies import OptionValue, remedy
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import Selection, Skipped, Unanswered
 from workbench.utils.text import counted
 

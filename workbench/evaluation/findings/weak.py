@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from workbench.core.notes import Note
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.result import Result
+from workbench.evaluation.slicing.weak_slices import weak_slices, worse_slices
 from workbench.evaluation.study import Study
-from workbench.evaluation.weak_slices import weak_slices, worse_slices
 from workbench.utils.progress import Progress
 
 _MOST_FINDINGS = 2  # of each kind

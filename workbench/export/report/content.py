@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from workbench.core.notes import Note
 from workbench.core.option_fields import check_options
-from workbench.evaluation.comparison import Differences, differences
-from workbench.evaluation.intervals import intervals
 from workbench.evaluation.option_labels import as_labels
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.result import Result
+from workbench.evaluation.statistics.comparison import Differences, differences
+from workbench.evaluation.statistics.intervals import intervals
 from workbench.evaluation.study import Study
 from workbench.export.report.blocks import Block, Bullets, Heading, Paragraph, Quotation, Report, Section
 from workbench.export.report.examples import example_blocks
@@ -21,8 +21,8 @@ from workbench.export.report.pins import PinnedFigure, pin_blocks
 from workbench.export.report.ranking import about, best_first
 from workbench.export.report.summary import of_one_model, of_several_models
 from workbench.export.report.weaknesses import plain_weaknesses
-from workbench.figures.chart import Empty
-from workbench.figures.differences import compared
+from workbench.figures.builders.differences import compared
+from workbench.figures.descriptions.chart import Empty
 from workbench.figures.spec import Description
 from workbench.figures.view import Order, View
 from workbench.tasks.findings import all_notes, findings

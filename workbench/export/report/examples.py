@@ -5,19 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.evaluation.capabilities import HasImages, HasObjects
+from workbench.evaluation.results.capabilities import HasImages, HasObjects
 from workbench.evaluation.selection import Changed
 from workbench.evaluation.study import Study
 from workbench.export.figures import describe_figure
 from workbench.export.report.blocks import Block, Paragraph, Picture, Pictures
 from workbench.export.report.layout import NARROW, arranged, wide
 from workbench.export.report.numbers import short_table
-from workbench.figures.box_marks import Rectangle
-from workbench.figures.framing import grown
-from workbench.figures.gallery import Gallery, has_pictures
-from workbench.figures.lists import Records
-from workbench.figures.photo import Photo
-from workbench.figures.thumbnails import cut_thumbnails
+from workbench.figures.builders.gallery import has_pictures
+from workbench.figures.descriptions.box_marks import Rectangle
+from workbench.figures.descriptions.framing import grown
+from workbench.figures.descriptions.gallery import Gallery
+from workbench.figures.descriptions.photo import Photo
+from workbench.figures.descriptions.records import Records
+from workbench.figures.descriptions.thumbnails import cut_thumbnails
 from workbench.figures.view import View
 from workbench.tasks.registry import task_of
 from workbench.utils.text import counted

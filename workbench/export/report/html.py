@@ -11,9 +11,9 @@ from workbench.core.notes import Note
 from workbench.core.resources import RESOURCES
 from workbench.export.report.blocks import Picture, Report
 from workbench.export.text_tables import Table
-from workbench.figures.gallery import Gallery
-from workbench.figures.palette import LIGHT
-from workbench.figures.photo import Photo
+from workbench.figures.descriptions.gallery import Gallery
+from workbench.figures.descriptions.palette import LIGHT
+from workbench.figures.descriptions.photo import Photo
 from workbench.utils.progress import Progress
 
 _TEMPLATES = Environment(

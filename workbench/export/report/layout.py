@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from workbench.export.report.blocks import Picture, Pictures
 from workbench.export.style import Style
-from workbench.figures.bars import BarChart
-from workbench.figures.chart import Chart
-from workbench.figures.estimates import Estimates
-from workbench.figures.matrix import Heatmap
-from workbench.figures.photo import Photo
+from workbench.figures.descriptions.bars import BarChart
+from workbench.figures.descriptions.chart import Chart
+from workbench.figures.descriptions.estimates import Estimates
+from workbench.figures.descriptions.matrix import Heatmap
+from workbench.figures.descriptions.photo import Photo
 from workbench.figures.spec import Description
 
 NARROW = Style("3.45x2.7", font_points=7)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from workbench.core.about import NAME, VERSION
 from workbench.core.runs import input_names, is_in_memory
-from workbench.evaluation.capabilities import HasClasses, positive_choices
-from workbench.evaluation.intervals import quality_keys
+from workbench.evaluation.results.capabilities import HasClasses, positive_choices
+from workbench.evaluation.statistics.intervals import quality_keys
 from workbench.evaluation.study import Study
 from workbench.export.report.blocks import Block, Paragraph
 from workbench.export.text_tables import Table

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from workbench.evaluation.capabilities import HasClasses
-from workbench.evaluation.listing import Listing
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.capabilities import HasClasses
+from workbench.evaluation.results.listing import Listing
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study
 from workbench.export.report.blocks import Block, Paragraph
 from workbench.export.text_tables import Table, listing_table

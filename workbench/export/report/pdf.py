@@ -17,11 +17,11 @@ from PIL import Image
 
 from workbench.core.notes import Note
 from workbench.core.resources import RESOURCES
-from workbench.export.fonts import families, font_notes
+from workbench.export.drawing.fonts import families, font_notes
 from workbench.export.report.blocks import Block, Picture, Pictures, Report
-from workbench.figures.gallery import Gallery
-from workbench.figures.palette import LIGHT
-from workbench.figures.photo import Photo
+from workbench.figures.descriptions.gallery import Gallery
+from workbench.figures.descriptions.palette import LIGHT
+from workbench.figures.descriptions.photo import Photo
 from workbench.utils.progress import Progress
 
 # The margins above and below a page in millimetres, and a factor on the space between things. The usual ones lead.

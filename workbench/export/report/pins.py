@@ -8,10 +8,10 @@ from workbench.export.report.layout import wide
 from workbench.export.report.numbers import short_table
 from workbench.export.style import Element
 from workbench.export.text_tables import Table
-from workbench.figures.box_marks import Rectangle
-from workbench.figures.chart import Empty
-from workbench.figures.details import Details
-from workbench.figures.lists import Records
+from workbench.figures.descriptions.box_marks import Rectangle
+from workbench.figures.descriptions.chart import Empty
+from workbench.figures.descriptions.details import Details
+from workbench.figures.descriptions.records import Records
 from workbench.figures.spec import Description
 from workbench.utils.text import shortened
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import cmp_to_key
 
 from workbench.core.errors import OptionError
-from workbench.evaluation.common_ground import shared_values
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.result import Result
+from workbench.evaluation.statistics.common_ground import shared_values
 from workbench.evaluation.study import Study
 from workbench.metrics.registry import METRICS
 from workbench.utils.text import listed, quoted

@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from workbench.evaluation.capabilities import movable_threshold
-from workbench.evaluation.common_ground import on_shared_units, shared_score_words
-from workbench.evaluation.comparison import Differences, cut_warning
-from workbench.evaluation.intervals import intervals
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.capabilities import movable_threshold
+from workbench.evaluation.results.result import Result
+from workbench.evaluation.statistics.common_ground import on_shared_units, shared_score_words
+from workbench.evaluation.statistics.comparison import Differences, cut_warning
+from workbench.evaluation.statistics.intervals import intervals
 from workbench.evaluation.study import Study
 from workbench.export.report.blocks import Block, Paragraph, Tile, Tiles
 from workbench.export.report.layout import arranged
 from workbench.export.report.ranking import best_first, lead_key
 from workbench.export.text_tables import Table
-from workbench.figures.chart import Empty
-from workbench.figures.differences import compared
-from workbench.figures.threshold import flagged_words
+from workbench.figures.builders.differences import compared
+from workbench.figures.builders.threshold import flagged_words
+from workbench.figures.descriptions.chart import Empty
 from workbench.metrics.intervals import Interval
 from workbench.metrics.registry import METRICS
 from workbench.utils.numbers import format_count

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from workbench.evaluation.capabilities import HasClasses, positive_choices
-from workbench.evaluation.result import Result
-from workbench.evaluation.table_result import TableResult
+from workbench.evaluation.results.capabilities import HasClasses, positive_choices
+from workbench.evaluation.results.result import Result
+from workbench.evaluation.tables.result import TableResult
 from workbench.metrics.registry import METRICS
 from workbench.utils.numbers import format_count, format_percent
 from workbench.utils.text import plural, quoted

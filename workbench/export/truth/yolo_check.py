@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.core.geometry import corners_of
-from workbench.readers.detection.text_lines import is_number
+from workbench.readers.detection.formats.text_lines import is_number
 from workbench.utils.arrays import Floats
 from workbench.utils.text import counted
 

@@ -20,8 +20,8 @@ from workbench.export.truth.yolo_check import Row
 from workbench.export.truth.yolo_labels import YoloLabels
 from workbench.export.truth.yolo_settings import data_yaml, pose_settings, settings_file_of
 from workbench.readers.detection.documents import read_yaml
-from workbench.readers.detection.text_rows import box_lines, is_companion
-from workbench.readers.detection.yolo import SPLITS, settings_in, split_files
+from workbench.readers.detection.formats.text_rows import box_lines, is_companion
+from workbench.readers.detection.formats.yolo import SPLITS, settings_in, split_files
 from workbench.readers.files import read_text
 from workbench.readers.photos import load_photo, photo_path, upright_size
 from workbench.utils.atomic_write import real_path

@@ -12,8 +12,8 @@ from workbench.core.keypoints import Keypoints
 from workbench.core.masks import polygon_around
 from workbench.export.truth.box_changes import BoxChanges, TruthObject, laid_out, own_format
 from workbench.export.truth.yolo_check import UNLABELLED, LabelCheck, Row, words_of
-from workbench.readers.detection.text_lines import is_number
-from workbench.readers.detection.text_rows import box_lines
+from workbench.readers.detection.formats.text_lines import is_number
+from workbench.readers.detection.formats.text_rows import box_lines
 from workbench.readers.files import read_text, with_progress
 from workbench.utils.arrays import Floats
 from workbench.utils.progress import Progress

@@ -13,8 +13,8 @@ from workbench.core.keypoints import Keypoints
 from workbench.core.remedies import OptionValue, remedy
 from workbench.export.truth.yolo_check import LabelCheck
 from workbench.readers.detection.class_names import YAML_SUFFIXES
-from workbench.readers.detection.yolo import SPLITS
-from workbench.readers.detection.yolo_skeleton import find_pose_file
+from workbench.readers.detection.formats.yolo import SPLITS
+from workbench.readers.detection.formats.yolo_skeleton import find_pose_file
 from workbench.readers.files import read_text
 
 # These speak of the old folder. `download` would fetch the uncorrected labels again.

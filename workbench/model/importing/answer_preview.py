@@ -6,7 +6,7 @@ from workbench.core.options import Answer, Missing, Task
 from workbench.core.reading import Reading
 from workbench.core.reading_errors import ColumnsError, UnansweredError
 from workbench.core.runs import TableRun
-from workbench.evaluation.capabilities import positive_choices
+from workbench.evaluation.results.capabilities import positive_choices
 from workbench.evaluation.study import Study
 from workbench.model.importing.column_roles import ColumnRoles, roles_in
 from workbench.model.importing.result_preview import ResultPreview, preview_results

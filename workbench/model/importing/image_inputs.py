@@ -17,9 +17,9 @@ from workbench.core.segmentation import SegmentationRun
 from workbench.model.importing.answer_preview import Stray, StrayLabels
 from workbench.readers.detection import runs as box_runs
 from workbench.readers.detection.box_input import BoxInput
+from workbench.readers.detection.formats.text_lines import is_number
+from workbench.readers.detection.formats.text_rows import TextRows, read_rows
 from workbench.readers.detection.sides import BoxSides, is_stray
-from workbench.readers.detection.text_lines import is_number
-from workbench.readers.detection.text_rows import TextRows, read_rows
 from workbench.readers.files import folder_contents, plain_path
 from workbench.readers.image_words import name_in_project, short_path, split_words
 from workbench.readers.segmentation import runs as label_runs

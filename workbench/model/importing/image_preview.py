@@ -14,9 +14,9 @@ from workbench.core.image_reading import ImageReading
 from workbench.core.reading_errors import ImageOffer, ImageReadingError
 from workbench.core.runs import ImageRun
 from workbench.core.segmentation import SegmentationRun
-from workbench.evaluation.capabilities import HasImages
+from workbench.evaluation.results.capabilities import HasImages
 from workbench.evaluation.study import Study
-from workbench.figures.photo import Photo
+from workbench.figures.descriptions.photo import Photo
 from workbench.figures.view import LabelLayer, View
 from workbench.model.analysis import error_words
 from workbench.model.importing.answer_preview import StrayLabels

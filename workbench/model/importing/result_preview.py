@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.result import Result
 from workbench.metrics.registry import METRICS
 
 

@@ -9,13 +9,13 @@ from workbench.core.box_fields import Field, Fields
 from workbench.core.errors import InputError
 from workbench.core.options import ImportOptions
 from workbench.readers.detection.box_file import BoxFile
-from workbench.readers.detection.dota import is_dota, read_dota
-from workbench.readers.detection.field_orders import field_orders, unknown_layout
 from workbench.readers.detection.fields import MODELS
+from workbench.readers.detection.formats.dota import is_dota, read_dota
+from workbench.readers.detection.formats.field_orders import field_orders, unknown_layout
+from workbench.readers.detection.formats.text import text_boxes
+from workbench.readers.detection.formats.text_rows import TextRows, is_companion, read_rows
+from workbench.readers.detection.formats.yolo_skeleton import find_pose_settings, keypoint_numbers_in
 from workbench.readers.detection.sources import FileFormat, Source
-from workbench.readers.detection.text import text_boxes
-from workbench.readers.detection.text_rows import TextRows, is_companion, read_rows
-from workbench.readers.detection.yolo_skeleton import find_pose_settings, keypoint_numbers_in
 from workbench.readers.files import plain_path
 from workbench.utils.caching import cached_property
 from workbench.utils.progress import Progress

@@ -8,6 +8,8 @@ from pathlib import Path
 from workbench.core.errors import InputError
 from workbench.core.options import ImportOptions
 from workbench.readers.detection.class_names import is_names_list
+from workbench.readers.detection.formats.text_rows import is_companion
+from workbench.readers.detection.formats.yolo import label_folders_of
 from workbench.readers.detection.sources import (
     BOX_SUFFIXES,
     FILES_SNIFFED,
@@ -21,8 +23,6 @@ from workbench.readers.detection.sources import (
     holds_only_names,
     with_splits_apart,
 )
-from workbench.readers.detection.text_rows import is_companion
-from workbench.readers.detection.yolo import label_folders_of
 from workbench.readers.files import plain_path
 from workbench.readers.project import Folder, merged_sets
 

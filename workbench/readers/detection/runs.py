@@ -17,10 +17,10 @@ from workbench.core.reading_errors import IncompleteError, NothingPairsError, Qu
 from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.detection.box_file import no_boxes
 from workbench.readers.detection.box_input import BoxInput
-from workbench.readers.detection.candidates import BoxCandidates
-from workbench.readers.detection.evidence import detected_truths
 from workbench.readers.detection.folder_inventory import unread_parts
-from workbench.readers.detection.join import join
+from workbench.readers.detection.joining.candidates import BoxCandidates
+from workbench.readers.detection.joining.evidence import detected_truths
+from workbench.readers.detection.joining.join import join
 from workbench.readers.detection.propose.class_ids import class_id_choices
 from workbench.readers.detection.propose.image_pairs import pairing_choices
 from workbench.readers.detection.propose.layouts import layout_choices, true_layout_choices

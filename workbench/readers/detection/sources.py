@@ -7,27 +7,27 @@ from pathlib import Path
 
 from workbench.core.image_reading import ALL_IMAGES
 from workbench.core.options import ImportOptions, Split, Task
-from workbench.readers.detection.box_columns import is_box_records, is_box_table
 from workbench.readers.detection.box_file import BoxFile
-from workbench.readers.detection.box_table import (
+from workbench.readers.detection.class_names import YAML_SUFFIXES
+from workbench.readers.detection.documents import head_of
+from workbench.readers.detection.formats.box_columns import is_box_records, is_box_table
+from workbench.readers.detection.formats.box_table import (
     boxes_of_table,
     read_box_records,
     read_box_table,
 )
-from workbench.readers.detection.class_names import YAML_SUFFIXES
-from workbench.readers.detection.coco import is_coco, read_coco
-from workbench.readers.detection.cvat import is_cvat, read_cvat
-from workbench.readers.detection.documents import head_of
-from workbench.readers.detection.label_studio import is_label_studio, read_label_studio
-from workbench.readers.detection.labelme import is_labelme, read_labelme
-from workbench.readers.detection.text_rows import (
+from workbench.readers.detection.formats.coco import is_coco, read_coco
+from workbench.readers.detection.formats.cvat import is_cvat, read_cvat
+from workbench.readers.detection.formats.label_studio import is_label_studio, read_label_studio
+from workbench.readers.detection.formats.labelme import is_labelme, read_labelme
+from workbench.readers.detection.formats.text_rows import (
     begins_with_an_image,
     holds_many_images,
     is_box_text,
     may_be_box_text,
 )
-from workbench.readers.detection.voc import is_voc, read_voc
-from workbench.readers.detection.yolo import is_data_yaml, names_a_split, read_data_yaml, splits_in
+from workbench.readers.detection.formats.voc import is_voc, read_voc
+from workbench.readers.detection.formats.yolo import is_data_yaml, names_a_split, read_data_yaml, splits_in
 from workbench.readers.files import plain_path
 from workbench.readers.path_words import leaning, leaning_of, split_in
 from workbench.readers.split_lists import listed_splits

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from workbench.core.options import MemoryTable
-from workbench.readers.detection.box_columns import is_box_table
+from workbench.readers.detection.formats.box_columns import is_box_table
 from workbench.readers.in_memory.coco import Coco
 from workbench.readers.in_memory.sources import Source
 from workbench.utils.text import file_stem

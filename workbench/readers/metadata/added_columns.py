@@ -8,7 +8,7 @@ import pyarrow as pa
 from workbench.core.datasets import ImageDataset
 from workbench.readers.column_names import DERIVED_COLUMNS, free_name
 from workbench.readers.detection.extra_fields import with_booleans
-from workbench.readers.detection.truth_columns import taken_or_missing
+from workbench.readers.detection.joining.truth_columns import taken_or_missing
 from workbench.readers.metadata.matches import Match
 from workbench.readers.tables.cells.column import Column
 from workbench.readers.tables.cells.features import as_feature

@@ -8,8 +8,8 @@ import numpy as np
 from workbench.core.notes import Note
 from workbench.core.options import ImportOptions, Role
 from workbench.core.runs import ImageRun
-from workbench.readers.detection.box_columns import header_key
 from workbench.readers.detection.box_file import Id, match_ids, whole_number
+from workbench.readers.detection.formats.box_columns import header_key
 from workbench.readers.detection.image_names import match_names
 from workbench.readers.metadata.matches import Match
 from workbench.readers.photos import PHOTO_SUFFIXES

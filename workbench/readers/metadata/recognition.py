@@ -7,7 +7,7 @@ from pathlib import Path
 from workbench.core.errors import InputError
 from workbench.core.options import OUTPUT_ROLES, ImportOptions
 from workbench.core.runs import Run, TableRun
-from workbench.readers.detection.box_columns import has_box_columns
+from workbench.readers.detection.formats.box_columns import has_box_columns
 from workbench.readers.metadata.join import match_runs
 from workbench.readers.sniff import is_plain_table, read_metadata
 from workbench.readers.tables.cells.names import names_output

@@ -10,8 +10,8 @@ import numpy as np
 
 from workbench.core.errors import InputError
 from workbench.core.options import PairBy, Split
-from workbench.readers.detection.image_join import positions_by_order
 from workbench.readers.detection.image_names import match_names, name_within
+from workbench.readers.detection.joining.image_join import positions_by_order
 from workbench.readers.files import plain_path
 from workbench.readers.name_patterns import core_of, cores_by_pattern, plain_core
 from workbench.readers.path_words import leaning_of, split_in

@@ -10,13 +10,13 @@ from workbench.core.notes import Note
 from workbench.core.options import ScoreKind, Task
 from workbench.core.predictions import NO_ANSWER
 from workbench.core.runs import BinaryRun
-from workbench.evaluation.capabilities import HasPrevalence
-from workbench.evaluation.class_data import OUTCOMES, BinaryScores, ClassTable, Confusion, score_span
-from workbench.evaluation.classifier import ClassifierResult
-from workbench.evaluation.error_measures import ErrorMeasure
-from workbench.evaluation.listing import Field, label_field, number_field
-from workbench.evaluation.result import undefined
+from workbench.evaluation.results.capabilities import HasPrevalence
+from workbench.evaluation.results.class_data import OUTCOMES, BinaryScores, ClassTable, Confusion, score_span
+from workbench.evaluation.results.error_measures import ErrorMeasure
+from workbench.evaluation.results.listing import Field, label_field, number_field
+from workbench.evaluation.results.result import undefined
 from workbench.evaluation.selection import Cell, Selection
+from workbench.evaluation.tables.classifier import ClassifierResult
 from workbench.metrics.calibration import CalibrationData
 from workbench.metrics.confusion import binary_metrics, confusion_matrix
 from workbench.metrics.probability import binary_losses, sigmoid

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from workbench.core.errors import InputError
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import BinaryRun
-from workbench.evaluation.class_data import OUTCOMES
+from workbench.evaluation.results.class_data import OUTCOMES
 from workbench.evaluation.study import Study
-from workbench.figures.features import PointGroup, by_class, features_figure
-from workbench.figures.palette import Ink
+from workbench.figures.builders.features import PointGroup, by_class, features_figure
+from workbench.figures.descriptions.palette import Ink
 from workbench.figures.shared import (
     CALIBRATION,
     CLASSES,

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from workbench.evaluation.class_data import ClassTable
-from workbench.evaluation.classifier import ClassifierUncertainty
+from workbench.evaluation.results.class_data import ClassTable
+from workbench.evaluation.tables.classifier import ClassifierUncertainty
 from workbench.metrics.abstaining import area_under_risk_coverage
 from workbench.metrics.bootstrap import Resampler
 from workbench.metrics.confusion import ClassCounts, binary_metrics

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.evaluation.selection import FALSE_NEGATIVES, FALSE_POSITIVES, Outcome
-from workbench.figures.box_marks import KeyEntry, Stroke
-from workbench.figures.palette import (
+from workbench.figures.descriptions.box_marks import KeyEntry, Stroke
+from workbench.figures.descriptions.palette import (
     CATEGORY_COLOURS,
     IGNORED_COLOUR,
     MISSED_COLOUR,

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from workbench.evaluation.class_data import ClassTable
-from workbench.evaluation.listing import label_field
+from workbench.evaluation.results.class_data import ClassTable
+from workbench.evaluation.results.listing import label_field
 from workbench.evaluation.selection import Outcome
 from workbench.metrics.detection.error_types import ErrorType
 from workbench.metrics.detection.operating_counts import OperatingCounts

@@ -12,7 +12,7 @@ from workbench.core.corrections import Action, Correction
 from workbench.core.detection import DetectionDataset, DetectionPredictions, DetectionRun, Truths
 from workbench.core.geometry import Box, box_iou
 from workbench.core.merges import Merges, find_class, merged_classes
-from workbench.evaluation.review import Corrected, Numbered, note_verdict
+from workbench.evaluation.results.review import Corrected, Numbered, note_verdict
 from workbench.tasks.detection.reshaping import NewShape, Reshaper
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.text import quoted

@@ -6,11 +6,11 @@ from functools import partial
 from workbench.core.geometry import Shape
 from workbench.evaluation.selection import ERRORS, Outcome
 from workbench.evaluation.study import Study
-from workbench.figures.chart import Empty
-from workbench.figures.details import Details, ModelAnswer
+from workbench.figures.builders.overlay import model_ink
+from workbench.figures.descriptions.chart import Empty
+from workbench.figures.descriptions.details import Details, ModelAnswer
+from workbench.figures.descriptions.palette import Ink
 from workbench.figures.item_order import review_facts
-from workbench.figures.overlay import model_ink
-from workbench.figures.palette import Ink
 from workbench.figures.view import View
 from workbench.tasks.detection.box_styles import box_label
 from workbench.tasks.detection.image_figure import box_in_view, counterpart

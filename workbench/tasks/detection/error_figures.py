@@ -7,8 +7,9 @@ import numpy as np
 
 from workbench.evaluation.selection import FALSE_NEGATIVES, FALSE_POSITIVES, TRUE_POSITIVES, BoxSelection, Outcome
 from workbench.evaluation.study import Study
-from workbench.figures.bars import Bar, BarChart, BarGroup
-from workbench.figures.chart import (
+from workbench.figures.builders.overlay import model_ink, overlays
+from workbench.figures.descriptions.bars import Bar, BarChart, BarGroup
+from workbench.figures.descriptions.chart import (
     UNIT_SPAN,
     Axis,
     Chart,
@@ -20,8 +21,7 @@ from workbench.figures.chart import (
     Setting,
     ThresholdLine,
 )
-from workbench.figures.overlay import model_ink, overlays
-from workbench.figures.palette import Ink
+from workbench.figures.descriptions.palette import Ink
 from workbench.figures.view import View
 from workbench.metrics.detection.error_types import ErrorType
 from workbench.metrics.registry import METRICS

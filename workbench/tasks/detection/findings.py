@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from workbench.core.notes import Note
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import Outcome
 from workbench.evaluation.study import Study
 from workbench.tasks.detection.result import DetectionResult

@@ -6,11 +6,12 @@ from functools import partial
 import numpy as np
 
 from workbench.evaluation.selection import RandomSample, Suspects
-from workbench.figures.box_marks import BoxMark, Stroke
-from workbench.figures.gallery import Crop, Gallery, Tile
+from workbench.figures.builders.lists import records_in_order
+from workbench.figures.descriptions.box_marks import BoxMark, Stroke
+from workbench.figures.descriptions.gallery import Crop, Gallery, Tile
+from workbench.figures.descriptions.palette import TRUTH_COLOUR
+from workbench.figures.descriptions.records import Records
 from workbench.figures.item_order import is_reviewed, items_in_view, review_words
-from workbench.figures.lists import Records, records_in_order
-from workbench.figures.palette import TRUTH_COLOUR
 from workbench.figures.view import Colouring, Order, View
 from workbench.tasks.detection.box_styles import STROKES, box_colours, box_key, box_label
 from workbench.tasks.detection.image_figure import box_details, box_in_view

@@ -6,15 +6,15 @@ from functools import partial
 import numpy as np
 
 from workbench.core.geometry import Shape, box_iou, intersection
-from workbench.evaluation.listing import Field
+from workbench.evaluation.results.listing import Field
 from workbench.evaluation.selection import FALSE_NEGATIVES, FALSE_POSITIVES, TRUE_POSITIVES, Changed, Outcome
-from workbench.figures.box_marks import BoxMark, DifferenceMark, KeyEntry
-from workbench.figures.chart import Empty
-from workbench.figures.framing import around
+from workbench.figures.descriptions.box_marks import BoxMark, DifferenceMark, KeyEntry
+from workbench.figures.descriptions.chart import Empty
+from workbench.figures.descriptions.framing import around
+from workbench.figures.descriptions.palette import IGNORED_COLOUR
+from workbench.figures.descriptions.photo import Photo
+from workbench.figures.descriptions.records import Records
 from workbench.figures.item_order import proposal_target
-from workbench.figures.lists import Records
-from workbench.figures.palette import IGNORED_COLOUR
-from workbench.figures.photo import Photo
 from workbench.figures.provenance import conditions_of
 from workbench.figures.view import Colouring, Layer, View, image_in_view
 from workbench.tasks.detection.box_styles import LAYERS, STROKES, box_colours, box_key, box_label

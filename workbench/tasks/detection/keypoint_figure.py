@@ -6,9 +6,9 @@ import numpy as np
 
 from workbench.core.keypoints import Keypoints
 from workbench.evaluation.selection import TRUE_POSITIVES, BoxSelection, Outcome
-from workbench.figures.chart import Empty
-from workbench.figures.estimates import Estimate, Estimates
-from workbench.figures.palette import Ink
+from workbench.figures.descriptions.chart import Empty
+from workbench.figures.descriptions.estimates import Estimate, Estimates
+from workbench.figures.descriptions.palette import Ink
 from workbench.figures.view import View
 from workbench.metrics.confusion import defined, share
 from workbench.metrics.support import THIN

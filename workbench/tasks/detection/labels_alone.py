@@ -5,17 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.core.detection import DetectionRun
-from workbench.evaluation.class_data import ClassTable
-from workbench.evaluation.listing import Listing
+from workbench.evaluation.results.class_data import ClassTable
+from workbench.evaluation.results.listing import Listing
 from workbench.evaluation.selection import BoxSelection, Outcome, Selection
 from workbench.evaluation.study import Study
-from workbench.figures.bars import Bar, BarChart, BarGroup
-from workbench.figures.box_marks import Stroke
-from workbench.figures.chart import Empty
-from workbench.figures.gallery import Gallery, Tile
-from workbench.figures.lists import Records
-from workbench.figures.palette import Ink
-from workbench.figures.photo import Photo
+from workbench.figures.descriptions.bars import Bar, BarChart, BarGroup
+from workbench.figures.descriptions.box_marks import Stroke
+from workbench.figures.descriptions.chart import Empty
+from workbench.figures.descriptions.gallery import Gallery, Tile
+from workbench.figures.descriptions.palette import Ink
+from workbench.figures.descriptions.photo import Photo
+from workbench.figures.descriptions.records import Records
 from workbench.figures.shared import CLASSES, SUMMARY, filmstrip_of
 from workbench.figures.spec import FigureSpec, of_result
 from workbench.figures.view import Colouring, Order, View, ViewName

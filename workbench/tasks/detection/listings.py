@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from workbench.core.geometry import Shape
-from workbench.evaluation.listing import Field, Listing, label_field
+from workbench.evaluation.results.listing import Field, Listing, label_field
 from workbench.evaluation.selection import (
     FALSE_NEGATIVES,
     FALSE_POSITIVES,

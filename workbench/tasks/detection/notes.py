@@ -9,7 +9,7 @@ from workbench.core.geometry import Rectangles, Shape
 from workbench.core.keypoints import Keypoints
 from workbench.core.notes import Note
 from workbench.core.remedies import OptionValue, Remedy, remedy
-from workbench.evaluation.result import undefined
+from workbench.evaluation.results.result import undefined
 from workbench.evaluation.selection import BoxSelection, Outcome
 from workbench.metrics.detection.error_types import ErrorType
 from workbench.metrics.detection.overlaps import find_overlaps

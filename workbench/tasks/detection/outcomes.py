@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from workbench.core.detection import DetectionRun
 from workbench.core.geometry import Geometry, Outline, Shape, ShapeFields
-from workbench.evaluation.review import Reviewable
+from workbench.evaluation.results.review import Reviewable
 from workbench.evaluation.selection import ERRORS, BoxSelection, Cell, Changed, OfClass, Outcome, Selection, Where
 from workbench.metrics.detection.coco import in_size_band
 from workbench.metrics.detection.error_types import Diagnosis, undetected

@@ -5,11 +5,11 @@ from functools import partial
 import numpy as np
 
 from workbench.evaluation.study import Study
-from workbench.figures.chart import UNIT_SPAN, Axis, Chart, Empty, Line
-from workbench.figures.curves import RECALL_AXIS, curve_reader, pr_steps, recall_line
-from workbench.figures.overlay import Overlay, overlays
-from workbench.figures.palette import Ink
-from workbench.figures.threshold import rates_caption, threshold_table
+from workbench.figures.builders.curves import RECALL_AXIS, curve_reader, pr_steps, recall_line
+from workbench.figures.builders.overlay import Overlay, overlays
+from workbench.figures.builders.threshold import rates_caption, threshold_table
+from workbench.figures.descriptions.chart import UNIT_SPAN, Axis, Chart, Empty, Line
+from workbench.figures.descriptions.palette import Ink
 from workbench.figures.view import View
 from workbench.metrics.detection.average_precision import RECALL_GRID
 from workbench.metrics.scores import envelope

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 from workbench.evaluation.settings import Settings
 from workbench.evaluation.study import Study
-from workbench.figures.chart import Empty
-from workbench.figures.estimates import Estimate, Estimates
-from workbench.figures.palette import Ink
+from workbench.figures.descriptions.chart import Empty
+from workbench.figures.descriptions.estimates import Estimate, Estimates
+from workbench.figures.descriptions.palette import Ink
 from workbench.figures.spec import Offer
 from workbench.figures.view import View
 from workbench.metrics.detection.protocol_scores import ProtocolScores

@@ -17,13 +17,13 @@ from workbench.core.notes import Note
 from workbench.core.options import Task
 from workbench.core.runs import Run
 from workbench.core.source_table import Feature
-from workbench.evaluation.capabilities import HasClassThresholds, HasObjects
-from workbench.evaluation.class_data import BinaryScores, ClassTable, Confusion
-from workbench.evaluation.error_measures import ErrorMeasure
-from workbench.evaluation.filter_syntax import Comparison, Filter, Test
-from workbench.evaluation.listing import Listing
-from workbench.evaluation.pairing import Pairing, unpaired
-from workbench.evaluation.review import Corrected, Numbered, SuspectList, Verdict
+from workbench.evaluation.filtering.syntax import Comparison, Filter, Test
+from workbench.evaluation.results.capabilities import HasClassThresholds, HasObjects
+from workbench.evaluation.results.class_data import BinaryScores, ClassTable, Confusion
+from workbench.evaluation.results.error_measures import ErrorMeasure
+from workbench.evaluation.results.listing import Listing
+from workbench.evaluation.results.pairing import Pairing, unpaired
+from workbench.evaluation.results.review import Corrected, Numbered, SuspectList, Verdict
 from workbench.evaluation.selection import BoxSelection, Changed, Selection
 from workbench.evaluation.settings import Settings
 from workbench.metrics.confusion import defined

@@ -8,8 +8,8 @@ from workbench.core.geometry import Outline
 from workbench.core.keypoints import Keypoints
 from workbench.core.masks import Masks
 from workbench.core.rotated_boxes import RotatedBoxes
-from workbench.figures.box_marks import DifferenceMark
-from workbench.figures.palette import PIXEL_PART_COLOURS, SPILLED_COLOUR
+from workbench.figures.descriptions.box_marks import DifferenceMark
+from workbench.figures.descriptions.palette import PIXEL_PART_COLOURS, SPILLED_COLOUR
 from workbench.tasks.detection.outcomes import BoxOutcomes
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.text import counted, shortened

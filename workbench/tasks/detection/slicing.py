@@ -8,8 +8,8 @@ import numpy as np
 
 from workbench.core.errors import InputError
 from workbench.core.notes import Note
-from workbench.evaluation.error_measures import ErrorMeasure
-from workbench.evaluation.filter_syntax import Filter, Test, comparisons_in, conjuncts
+from workbench.evaluation.filtering.syntax import Filter, Test, comparisons_in, conjuncts
+from workbench.evaluation.results.error_measures import ErrorMeasure
 from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.coco import SIZE_BANDS, wanted_by_band
 from workbench.metrics.detection.operating_counts import OperatingCounts

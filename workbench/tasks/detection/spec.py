@@ -6,12 +6,12 @@ from functools import partial
 from workbench.core.detection import DetectionRun
 from workbench.core.geometry import Shape
 from workbench.evaluation.study import Study
-from workbench.figures.bars import BarChart
-from workbench.figures.chart import Chart
-from workbench.figures.estimates import Estimates
-from workbench.figures.gallery import Gallery
-from workbench.figures.lists import Records
-from workbench.figures.photo import Photo
+from workbench.figures.descriptions.bars import BarChart
+from workbench.figures.descriptions.chart import Chart
+from workbench.figures.descriptions.estimates import Estimates
+from workbench.figures.descriptions.gallery import Gallery
+from workbench.figures.descriptions.photo import Photo
+from workbench.figures.descriptions.records import Records
 from workbench.figures.shared import (
     CLASSES,
     COMPARE,

@@ -8,7 +8,7 @@ import numpy as np
 from workbench.core.detection import DetectionDataset, DetectionRun
 from workbench.core.errors import OptionError
 from workbench.core.geometry import Shape
-from workbench.evaluation.class_data import BinaryScores, score_span
+from workbench.evaluation.results.class_data import BinaryScores, score_span
 from workbench.evaluation.settings import Settings
 from workbench.metrics.class_scores import mean_of_defined
 from workbench.metrics.detection.average_precision import matching_ap, matching_precision, pooled_ap

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.core.detection import DetectionRun, Detections
-from workbench.evaluation.review import MOST_SUSPECTS, SuspectList, Verdict
+from workbench.evaluation.results.review import MOST_SUSPECTS, SuspectList, Verdict
 from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.error_types import BACKGROUND_IOU
 from workbench.metrics.detection.overlaps import Overlaps, find_overlaps

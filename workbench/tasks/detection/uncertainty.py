@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.core.detection import DetectionRun
-from workbench.evaluation.sampling import SamplingDesign, Uncertainty
+from workbench.evaluation.results.sampling import SamplingDesign, Uncertainty
 from workbench.metrics.bootstrap import FEW_REPLICATES, MANY_REPLICATES
 from workbench.metrics.confusion import ClassCounts, share
 from workbench.metrics.detection.candidates import CandidatePairs

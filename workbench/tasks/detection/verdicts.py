@@ -7,7 +7,7 @@ from typing import Any
 from workbench.core.corrections import Action, Correction
 from workbench.core.detection import DetectionRun
 from workbench.core.geometry import ShapeFields
-from workbench.evaluation.review import Verdict
+from workbench.evaluation.results.review import Verdict
 from workbench.evaluation.selection import Outcome
 from workbench.tasks.detection.corrections import same_boxes
 from workbench.tasks.detection.outcomes import BoxOutcome

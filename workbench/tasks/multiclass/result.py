@@ -14,12 +14,12 @@ from workbench.core.notes import Note
 from workbench.core.options import ScoreKind, Task
 from workbench.core.predictions import NO_ANSWER
 from workbench.core.runs import MulticlassRun, Run
-from workbench.evaluation.capabilities import HasClassCurves
-from workbench.evaluation.class_data import BinaryScores, ClassTable, Confusion, MicroAverage, score_span
-from workbench.evaluation.classifier import NO_ANSWER_NAME, ClassifierResult
-from workbench.evaluation.error_measures import ErrorMeasure
-from workbench.evaluation.listing import Field, label_field, number_field
-from workbench.evaluation.result import undefined
+from workbench.evaluation.results.capabilities import HasClassCurves
+from workbench.evaluation.results.class_data import BinaryScores, ClassTable, Confusion, MicroAverage, score_span
+from workbench.evaluation.results.error_measures import ErrorMeasure
+from workbench.evaluation.results.listing import Field, label_field, number_field
+from workbench.evaluation.results.result import undefined
+from workbench.evaluation.tables.classifier import NO_ANSWER_NAME, ClassifierResult
 from workbench.metrics.calibration import CalibrationData
 from workbench.metrics.class_scores import (
     ONE_VS_ONE_LIMIT,

@@ -6,8 +6,9 @@ from workbench.core.errors import InputError
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import MulticlassRun
 from workbench.evaluation.study import Study
-from workbench.figures.chart import Chart, Empty
-from workbench.figures.features import by_class, features_figure
+from workbench.figures.builders.features import by_class, features_figure
+from workbench.figures.builders.threshold import confidence_chart, threshold_chart
+from workbench.figures.descriptions.chart import Chart, Empty
 from workbench.figures.shared import (
     CALIBRATION,
     CLASSES,
@@ -24,7 +25,6 @@ from workbench.figures.shared import (
     TOP_CONFUSIONS,
 )
 from workbench.figures.spec import of_result
-from workbench.figures.threshold import confidence_chart, threshold_chart
 from workbench.figures.view import Grouping, View, ViewName
 from workbench.tasks.classifier_findings import classifier_findings
 from workbench.tasks.layouts import Views, across, compare_view, down, overview, table_views, threshold_view

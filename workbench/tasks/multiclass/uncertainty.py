@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from workbench.evaluation.classifier import ClassifierUncertainty
+from workbench.evaluation.tables.classifier import ClassifierUncertainty
 from workbench.metrics.bootstrap import Resampler
 from workbench.metrics.class_scores import each_class
 from workbench.metrics.confusion import ClassCounts, multiclass_metrics

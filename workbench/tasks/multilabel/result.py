@@ -11,14 +11,14 @@ from workbench.core.merges import Merges, merged_classes
 from workbench.core.notes import Note
 from workbench.core.options import ScoreKind, Task
 from workbench.core.runs import MultilabelRun, Run
-from workbench.evaluation.capabilities import Calibrated, HasClassCurves, HasClassThresholds
-from workbench.evaluation.class_data import OUTCOMES, BinaryScores, ClassTable, Confusion, score_span
-from workbench.evaluation.error_measures import ErrorMeasure
-from workbench.evaluation.listing import Field, number_field
-from workbench.evaluation.result import undefined
-from workbench.evaluation.review import SuspectList, Verdict
+from workbench.evaluation.results.capabilities import Calibrated, HasClassCurves, HasClassThresholds
+from workbench.evaluation.results.class_data import OUTCOMES, BinaryScores, ClassTable, Confusion, score_span
+from workbench.evaluation.results.error_measures import ErrorMeasure
+from workbench.evaluation.results.listing import Field, number_field
+from workbench.evaluation.results.result import undefined
+from workbench.evaluation.results.review import SuspectList, Verdict
 from workbench.evaluation.selection import Bin, Cell, OfClass, Selection
-from workbench.evaluation.table_result import TableResult
+from workbench.evaluation.tables.result import TableResult
 from workbench.metrics.calibration import CalibrationData
 from workbench.metrics.class_scores import OneVsRest, mean_of_defined, one_vs_rest, pooled_scores
 from workbench.metrics.confusion import ClassCounts, label_counts, multilabel_metrics

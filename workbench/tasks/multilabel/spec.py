@@ -6,9 +6,9 @@ from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import MultilabelRun
-from workbench.evaluation.capabilities import movable_threshold
+from workbench.evaluation.results.capabilities import movable_threshold
 from workbench.evaluation.study import Study
-from workbench.figures.features import features_figure, right_and_wrong
+from workbench.figures.builders.features import features_figure, right_and_wrong
 from workbench.figures.shared import (
     CALIBRATION,
     CLASSES,

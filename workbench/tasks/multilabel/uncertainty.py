@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from workbench.evaluation.table_uncertainty import TableUncertainty
+from workbench.evaluation.tables.uncertainty import TableUncertainty
 from workbench.metrics.bootstrap import Resampler
 from workbench.metrics.confusion import ClassCounts, label_counts, multilabel_metrics
 from workbench.metrics.intervals import mean_auc_influence

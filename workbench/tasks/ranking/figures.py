@@ -4,10 +4,20 @@ import numpy as np
 
 from workbench.evaluation.settings import DEFAULT_CUT_OFF
 from workbench.evaluation.study import Study
-from workbench.figures.chart import UNIT_SPAN, Axis, Chart, Empty, Line, Readout, Setting, ThresholdLine, padded
-from workbench.figures.lists import Records
-from workbench.figures.overlay import overlays
-from workbench.figures.palette import Ink
+from workbench.figures.builders.overlay import overlays
+from workbench.figures.descriptions.chart import (
+    UNIT_SPAN,
+    Axis,
+    Chart,
+    Empty,
+    Line,
+    Readout,
+    Setting,
+    ThresholdLine,
+    padded,
+)
+from workbench.figures.descriptions.palette import Ink
+from workbench.figures.descriptions.records import Records
 from workbench.figures.view import View
 from workbench.metrics.registry import METRICS
 from workbench.tasks.ranking.result import RankingResult

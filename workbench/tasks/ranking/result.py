@@ -7,14 +7,14 @@ import numpy as np
 from workbench.core.notes import Note
 from workbench.core.options import Task
 from workbench.core.runs import RankingRun, TableRun
-from workbench.evaluation.capabilities import HasCutOff
-from workbench.evaluation.error_measures import ErrorMeasure
-from workbench.evaluation.listing import Field, Listing, label_field, number_field
-from workbench.evaluation.pairing import Pairing, pair_by_name
-from workbench.evaluation.review import Verdict
+from workbench.evaluation.results.capabilities import HasCutOff
+from workbench.evaluation.results.error_measures import ErrorMeasure
+from workbench.evaluation.results.listing import Field, Listing, label_field, number_field
+from workbench.evaluation.results.pairing import Pairing, pair_by_name
+from workbench.evaluation.results.review import Verdict
 from workbench.evaluation.selection import Selection, Skipped
-from workbench.evaluation.table_result import TableResult
-from workbench.evaluation.table_uncertainty import TableUncertainty
+from workbench.evaluation.tables.result import TableResult
+from workbench.evaluation.tables.uncertainty import TableUncertainty
 from workbench.metrics.bootstrap import Resampler
 from workbench.metrics.probability import weighted_means
 from workbench.metrics.ranking import Rankings

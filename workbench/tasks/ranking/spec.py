@@ -6,8 +6,8 @@ from workbench.core.errors import InputError
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import RankingRun
 from workbench.evaluation.study import Study
-from workbench.figures.chart import Chart
-from workbench.figures.lists import Records
+from workbench.figures.descriptions.chart import Chart
+from workbench.figures.descriptions.records import Records
 from workbench.figures.shared import (
     COMPARE,
     METRIC_LIST,

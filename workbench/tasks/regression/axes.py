@@ -5,9 +5,9 @@ from typing import cast
 import numpy as np
 
 from workbench.evaluation.selection import Quantity
-from workbench.figures.chart import Axis, Density, Mark, Points, padded
-from workbench.figures.palette import Ink
-from workbench.figures.scatter import RESIDUAL, selected_points
+from workbench.figures.builders.scatter import RESIDUAL, selected_points
+from workbench.figures.descriptions.chart import Axis, Density, Mark, Points, padded
+from workbench.figures.descriptions.palette import Ink
 from workbench.figures.view import ResidualUnit, Scale, View
 from workbench.metrics.regression import PointDensity, point_density, value_span
 from workbench.tasks.regression.result import RegressionResult

@@ -6,7 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from workbench.figures.chart import (
+from workbench.figures.builders.features import PointGroup
+from workbench.figures.builders.scatter import selected_region
+from workbench.figures.descriptions.chart import (
     Axis,
     Band,
     Chart,
@@ -19,10 +21,8 @@ from workbench.figures.chart import (
     Readout,
     padded,
 )
-from workbench.figures.features import PointGroup
-from workbench.figures.log_axes import along, placed
-from workbench.figures.palette import Ink
-from workbench.figures.scatter import selected_region
+from workbench.figures.descriptions.log_axes import along, placed
+from workbench.figures.descriptions.palette import Ink
 from workbench.figures.view import View
 from workbench.metrics.regression import Trend, normal_quantiles, trend, value_span
 from workbench.tasks.regression.axes import (

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from workbench.core.notes import Note
-from workbench.evaluation.dates import DAY
 from workbench.evaluation.findings.data_checks import ROWS_TOO_MANY_FOR_LUCK, too_perfect
-from workbench.evaluation.intervals import intervals
+from workbench.evaluation.statistics.intervals import intervals
+from workbench.evaluation.tables.dates import DAY
 from workbench.metrics.regression import regression_metrics, rising_p_value
 from workbench.tasks.regression.over_time import periods_of
 from workbench.tasks.regression.result import RegressionResult

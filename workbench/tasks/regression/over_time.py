@@ -6,11 +6,11 @@ import numpy as np
 
 from workbench.core.options import Role
 from workbench.core.source_table import Feature
-from workbench.evaluation.dates import DAY
 from workbench.evaluation.study import Study
-from workbench.figures.chart import Axis, Band, Chart, Columns, Empty, Line, Mark, Points, Readout, padded
-from workbench.figures.palette import Ink
-from workbench.figures.scatter import selected_region
+from workbench.evaluation.tables.dates import DAY
+from workbench.figures.builders.scatter import selected_region
+from workbench.figures.descriptions.chart import Axis, Band, Chart, Columns, Empty, Line, Mark, Points, Readout, padded
+from workbench.figures.descriptions.palette import Ink
 from workbench.figures.spec import Offer
 from workbench.figures.view import View
 from workbench.metrics.confusion import share

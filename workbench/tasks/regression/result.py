@@ -9,13 +9,13 @@ from workbench.core.notes import Note
 from workbench.core.options import Task
 from workbench.core.runs import RegressionRun
 from workbench.core.source_table import Feature
-from workbench.evaluation.error_measures import ErrorMeasure
-from workbench.evaluation.listing import Field, number_field
-from workbench.evaluation.result import undefined
-from workbench.evaluation.review import SuspectList, Verdict
+from workbench.evaluation.results.error_measures import ErrorMeasure
+from workbench.evaluation.results.listing import Field, number_field
+from workbench.evaluation.results.result import undefined
+from workbench.evaluation.results.review import SuspectList, Verdict
 from workbench.evaluation.selection import Quantity
-from workbench.evaluation.table_result import TableResult
-from workbench.evaluation.table_uncertainty import TableUncertainty
+from workbench.evaluation.tables.result import TableResult
+from workbench.evaluation.tables.uncertainty import TableUncertainty
 from workbench.metrics.registry import Values
 from workbench.metrics.regression import (
     Tolerance,

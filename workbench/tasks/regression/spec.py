@@ -4,8 +4,8 @@ from workbench.core.errors import InputError
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import RegressionRun
 from workbench.evaluation.study import Study
-from workbench.figures.chart import Chart
-from workbench.figures.features import features_figure
+from workbench.figures.builders.features import features_figure
+from workbench.figures.descriptions.chart import Chart
 from workbench.figures.shared import SUMMARY, TABLE_FIGURES
 from workbench.figures.spec import FigureSpec, ViewChoice, of_result
 from workbench.figures.view import ViewName

@@ -9,7 +9,7 @@ from workbench.core.corrections import Action, Correction
 from workbench.core.images import NO_CLASS, LabelCoding
 from workbench.core.merges import Merges, merged_classes
 from workbench.core.segmentation import PixelCounts, SegmentationRun
-from workbench.evaluation.review import Corrected, Numbered, note_verdict
+from workbench.evaluation.results.review import Corrected, Numbered, note_verdict
 from workbench.readers.detection.image_names import image_stem
 
 

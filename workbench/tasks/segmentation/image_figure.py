@@ -9,15 +9,14 @@ import numpy as np
 from workbench.core.images import NO_CLASS
 from workbench.evaluation.selection import Cell, OfClass, Skipped
 from workbench.evaluation.study import Study
-from workbench.figures.box_marks import KeyEntry, Stroke
-from workbench.figures.chart import Columns, Empty
-from workbench.figures.details import Details, ModelAnswer, ScoreBar
-from workbench.figures.gallery import Crop, Gallery, Tile
-from workbench.figures.item_order import is_reviewed, items_in_view, review_facts
-from workbench.figures.label_overlay import LabelOverlay
-from workbench.figures.lists import Records, records_in_order
-from workbench.figures.overlay import model_ink
-from workbench.figures.palette import (
+from workbench.figures.builders.lists import records_in_order
+from workbench.figures.builders.overlay import model_ink
+from workbench.figures.descriptions.box_marks import KeyEntry, Stroke
+from workbench.figures.descriptions.chart import Columns, Empty
+from workbench.figures.descriptions.details import Details, ModelAnswer, ScoreBar
+from workbench.figures.descriptions.gallery import Crop, Gallery, Tile
+from workbench.figures.descriptions.label_overlay import LabelOverlay
+from workbench.figures.descriptions.palette import (
     BACKGROUND_LABEL_COLOUR,
     IGNORED_COLOUR,
     LABEL_COLOURS,
@@ -26,7 +25,9 @@ from workbench.figures.palette import (
     SHARED_COLOUR,
     Ink,
 )
-from workbench.figures.photo import Photo
+from workbench.figures.descriptions.photo import Photo
+from workbench.figures.descriptions.records import Records
+from workbench.figures.item_order import is_reviewed, items_in_view, review_facts
 from workbench.figures.view import LabelLayer, View, choice_words, image_in_view
 from workbench.metrics.confusion import defined
 from workbench.metrics.registry import METRICS

@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.core.segmentation import SegmentationRun
-from workbench.evaluation.class_data import ClassTable
-from workbench.evaluation.listing import Listing
+from workbench.evaluation.results.class_data import ClassTable
+from workbench.evaluation.results.listing import Listing
 from workbench.evaluation.selection import Selection
 from workbench.evaluation.study import Study
-from workbench.figures.chart import Empty
-from workbench.figures.details import Details, ScoreBar
-from workbench.figures.gallery import Gallery, Tile
+from workbench.figures.descriptions.chart import Empty
+from workbench.figures.descriptions.details import Details, ScoreBar
+from workbench.figures.descriptions.gallery import Gallery, Tile
+from workbench.figures.descriptions.palette import Ink
+from workbench.figures.descriptions.photo import Photo
 from workbench.figures.item_order import review_facts
-from workbench.figures.palette import Ink
-from workbench.figures.photo import Photo
 from workbench.figures.shared import CLASSES, ROW_INSPECTOR, SUMMARY, filmstrip_of
 from workbench.figures.spec import FigureSpec, of_result
 from workbench.figures.view import LabelLayer, View, ViewName, image_in_view

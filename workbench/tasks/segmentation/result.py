@@ -14,13 +14,13 @@ from workbench.core.options import Task
 from workbench.core.runs import Run
 from workbench.core.segmentation import PixelCounts, SegmentationRun
 from workbench.core.source_table import Feature
-from workbench.evaluation.capabilities import HasClasses, HasImages
-from workbench.evaluation.class_data import ClassTable, Confusion
-from workbench.evaluation.error_measures import ErrorMeasure
-from workbench.evaluation.listing import Listing, label_field, number_field
-from workbench.evaluation.pairing import Pairing, unpaired
-from workbench.evaluation.result import undefined
-from workbench.evaluation.review import Corrected, Numbered, SuspectList, Verdict
+from workbench.evaluation.results.capabilities import HasClasses, HasImages
+from workbench.evaluation.results.class_data import ClassTable, Confusion
+from workbench.evaluation.results.error_measures import ErrorMeasure
+from workbench.evaluation.results.listing import Listing, label_field, number_field
+from workbench.evaluation.results.pairing import Pairing, unpaired
+from workbench.evaluation.results.result import undefined
+from workbench.evaluation.results.review import Corrected, Numbered, SuspectList, Verdict
 from workbench.evaluation.selection import FIXED_NAMES, Cell, Changed, OfClass, Selection, Skipped, Unanswered, Where
 from workbench.metrics.confusion import ClassCounts, confusion_matrix
 from workbench.metrics.registry import METRICS, Values

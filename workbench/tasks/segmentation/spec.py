@@ -8,8 +8,8 @@ import numpy as np
 from workbench.core.notes import Note
 from workbench.core.segmentation import PixelCounts, SegmentationRun
 from workbench.evaluation.study import Study
-from workbench.figures.gallery import Gallery
-from workbench.figures.photo import Photo
+from workbench.figures.descriptions.gallery import Gallery
+from workbench.figures.descriptions.photo import Photo
 from workbench.figures.shared import (
     CLASSES,
     COMPARE,

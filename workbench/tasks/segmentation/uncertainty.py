@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from workbench.core.segmentation import SegmentationRun
-from workbench.evaluation.sampling import SamplingDesign, Uncertainty
+from workbench.evaluation.results.sampling import SamplingDesign, Uncertainty
 from workbench.metrics.bootstrap import FEW_REPLICATES, MANY_REPLICATES
 from workbench.metrics.segmentation import class_iou, pixel_class_counts, segmentation_metrics
 from workbench.metrics.support import Support, effective_sources, macro_support

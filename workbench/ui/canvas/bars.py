@@ -4,8 +4,8 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from workbench.figures.bars import BarChart, BarGroup
-from workbench.figures.palette import LIGHT, Palette
+from workbench.figures.descriptions.bars import BarChart, BarGroup
+from workbench.figures.descriptions.palette import LIGHT, Palette
 from workbench.ui.canvas.marks import tinted
 from workbench.ui.canvas.readout import ReadoutLabel
 from workbench.ui.widgets.arrows import ENTER_KEYS, MOVES

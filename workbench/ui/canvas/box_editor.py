@@ -3,8 +3,8 @@
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
-from workbench.figures.box_marks import Stroke
-from workbench.figures.palette import HALO_COLOUR, TRUTH_COLOUR
+from workbench.figures.descriptions.box_marks import Stroke
+from workbench.figures.descriptions.palette import HALO_COLOUR, TRUTH_COLOUR
 from workbench.ui.canvas.box_painting import paint_box
 from workbench.ui.canvas.marks import pen
 from workbench.ui.canvas.photo import PhotoCanvas

@@ -8,8 +8,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPaintEvent, QPen, QPolygonF, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from workbench.figures.box_marks import KeyEntry, Stroke
-from workbench.figures.palette import BLANK_PHOTO_COLOUR, HALO_COLOUR, iou_colours
+from workbench.figures.descriptions.box_marks import KeyEntry, Stroke
+from workbench.figures.descriptions.palette import BLANK_PHOTO_COLOUR, HALO_COLOUR, iou_colours
 from workbench.ui.canvas.marks import pen, tinted
 from workbench.ui.canvas.zoomable import to_pixmap
 

@@ -11,9 +11,9 @@ from PySide6.QtGui import QColor, QHideEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QGraphicsRectItem, QGraphicsSimpleTextItem
 
 from workbench.evaluation.selection import Between, Region
-from workbench.figures.box_marks import Rectangle
-from workbench.figures.chart import Axis, Chart, Mark, ThresholdLine
-from workbench.figures.palette import Palette
+from workbench.figures.descriptions.box_marks import Rectangle
+from workbench.figures.descriptions.chart import Axis, Chart, Mark, ThresholdLine
+from workbench.figures.descriptions.palette import Palette
 from workbench.ui.canvas.marks import Dot, item_for, pen, same_mark, tinted
 from workbench.ui.canvas.readout import ReadoutLabel
 from workbench.ui.widgets.arrows import ENTER_KEYS, arrow_steps

@@ -6,8 +6,8 @@ from PySide6.QtCore import QLineF, QModelIndex, QPersistentModelIndex, QPointF, 
 from PySide6.QtGui import QColor, QPainter, QPalette
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
 
-from workbench.figures.estimates import Estimate, Estimates
-from workbench.figures.palette import LIGHT, Palette
+from workbench.figures.descriptions.estimates import Estimate, Estimates
+from workbench.figures.descriptions.palette import LIGHT, Palette
 from workbench.ui.canvas.marks import pen
 from workbench.ui.widgets.listing_table import ListingTable
 from workbench.utils.numbers import format_ticks, nice_ticks

@@ -7,8 +7,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPixmap
 from PySide6.QtWidgets import QApplication
 
-from workbench.figures.gallery import Gallery, Tile
-from workbench.figures.palette import IMAGE_GROUND, Palette
+from workbench.figures.descriptions.gallery import Gallery, Tile
+from workbench.figures.descriptions.palette import IMAGE_GROUND, Palette
 from workbench.model.thumbnails import ThumbnailStore
 from workbench.ui.canvas.gallery import GalleryCanvas
 from workbench.ui.canvas.marks import pen, tinted

@@ -18,9 +18,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QToolTip
 
-from workbench.figures.gallery import Gallery, Tile
-from workbench.figures.palette import BLANK_PHOTO_COLOUR, IGNORED_COLOUR, IMAGE_GROUND, LIGHT, Palette
-from workbench.figures.thumbnails import blank_thumbnail
+from workbench.figures.descriptions.gallery import Gallery, Tile
+from workbench.figures.descriptions.palette import BLANK_PHOTO_COLOUR, IGNORED_COLOUR, IMAGE_GROUND, LIGHT, Palette
+from workbench.figures.descriptions.thumbnails import blank_thumbnail
 from workbench.model.browser import MOST_MARKED
 from workbench.model.thumbnails import ThumbnailStore
 from workbench.ui.canvas.box_painting import paint_box

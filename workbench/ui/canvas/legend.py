@@ -6,8 +6,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from workbench.figures.chart import Line, Mark, Points
-from workbench.figures.palette import LIGHT, Palette
+from workbench.figures.descriptions.chart import Line, Mark, Points
+from workbench.figures.descriptions.palette import LIGHT, Palette
 from workbench.ui.canvas.marks import fill, pen
 
 _SWATCH, _GAP = 16, 12

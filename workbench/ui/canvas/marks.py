@@ -8,8 +8,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QGuiApplication, QPainter, QPen
 from PySide6.QtWidgets import QGraphicsEllipseItem, QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
-from workbench.figures.chart import Band, Density, Histogram, Line, Mark, Points, Shading, Texts, Whiskers
-from workbench.figures.palette import Palette, density_colours
+from workbench.figures.descriptions.chart import Band, Density, Histogram, Line, Mark, Points, Shading, Texts, Whiskers
+from workbench.figures.descriptions.palette import Palette, density_colours
 
 
 def tinted(colour: str, opacity: float) -> QColor:

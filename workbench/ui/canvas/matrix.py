@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPixmap
 
-from workbench.figures.box_marks import Rectangle
-from workbench.figures.matrix import Heatmap
-from workbench.figures.palette import Palette, blend, text_on
+from workbench.figures.descriptions.box_marks import Rectangle
+from workbench.figures.descriptions.matrix import Heatmap
+from workbench.figures.descriptions.palette import Palette, blend, text_on
 from workbench.ui.canvas.marks import pen
 from workbench.ui.canvas.zoomable import ZoomableCanvas, to_pixmap
 from workbench.ui.widgets.arrows import ENTER_KEYS, MOVES

@@ -8,11 +8,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPixmap
 
-from workbench.figures.box_labels import place_labels
-from workbench.figures.box_marks import BoxMark, Rectangle
-from workbench.figures.label_overlay import LabelOverlay
-from workbench.figures.palette import BLANK_PHOTO_COLOUR, HALO_COLOUR, IMAGE_GROUND, TRUTH_COLOUR
-from workbench.figures.photo import Photo, toned
+from workbench.figures.descriptions.box_labels import place_labels
+from workbench.figures.descriptions.box_marks import BoxMark, Rectangle
+from workbench.figures.descriptions.label_overlay import LabelOverlay
+from workbench.figures.descriptions.palette import BLANK_PHOTO_COLOUR, HALO_COLOUR, IMAGE_GROUND, TRUTH_COLOUR
+from workbench.figures.descriptions.photo import Photo, toned
 from workbench.model.photos import DecodedPhoto
 from workbench.readers.segmentation.label_images import LabelPixels
 from workbench.ui.canvas.box_painting import paint_box

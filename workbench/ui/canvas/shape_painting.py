@@ -7,8 +7,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPolygonF, QTransform
 
 from workbench.core.geometry import Outline
-from workbench.figures.box_marks import BoxMark, DifferenceMark, Rectangle, Stroke
-from workbench.figures.palette import HALO_COLOUR
+from workbench.figures.descriptions.box_marks import BoxMark, DifferenceMark, Rectangle, Stroke
+from workbench.figures.descriptions.palette import HALO_COLOUR
 from workbench.ui.canvas.box_painting import outline_pens, paint_corner_mark
 from workbench.ui.canvas.marks import pen, tinted
 

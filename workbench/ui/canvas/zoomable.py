@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QApplication
 
-from workbench.figures.box_marks import Rectangle
-from workbench.figures.palette import LIGHT
+from workbench.figures.descriptions.box_marks import Rectangle
+from workbench.figures.descriptions.palette import LIGHT
 from workbench.ui.canvas.readout import ReadoutLabel
 from workbench.utils.arrays import Pixels
 

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QPushButton, QWidget
 
 from workbench.export.style import Style
 from workbench.export.text_tables import TableFormat
-from workbench.figures.box_marks import Rectangle
-from workbench.figures.gallery import Gallery
-from workbench.figures.photo import Photo
+from workbench.figures.descriptions.box_marks import Rectangle
+from workbench.figures.descriptions.gallery import Gallery
+from workbench.figures.descriptions.photo import Photo
 from workbench.figures.view import View
 from workbench.model.analysis import QuietLane, error_words
 from workbench.model.figure_preview import Drawing, FigurePreview

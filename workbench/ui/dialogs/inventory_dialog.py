@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from workbench.core.inventory import InputItem
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.result import Result
 from workbench.ui.widgets.basic import column, plain_label, tooltip
 from workbench.utils.text import shortened
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QWidget
 
-from workbench.evaluation.capabilities import Thresholded
-from workbench.evaluation.classifier import ClassifierResult
+from workbench.evaluation.results.capabilities import Thresholded
+from workbench.evaluation.tables.classifier import ClassifierResult
 from workbench.metrics.costs import Costs, cost_text, read_cost
 from workbench.metrics.threshold_rules import Constraint, Limited, ThresholdRule
 from workbench.ui.widgets.basic import amount_box, column, dialog_buttons, plain_label, tooltip

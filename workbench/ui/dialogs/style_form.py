@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLineEdit, QT
 
 from workbench.export.size import Size
 from workbench.export.style import DPI_RANGE, FONT_RANGE, Background, Element, LegendPlace, Style
-from workbench.figures.bars import BarChart
-from workbench.figures.chart import Chart
-from workbench.figures.estimates import Estimates
-from workbench.figures.matrix import Heatmap
+from workbench.figures.descriptions.bars import BarChart
+from workbench.figures.descriptions.chart import Chart
+from workbench.figures.descriptions.estimates import Estimates
+from workbench.figures.descriptions.matrix import Heatmap
 from workbench.figures.spec import Description
 from workbench.ui.widgets.basic import amount_box, check_box, plain_label, tooltip, value_box
 from workbench.ui.widgets.size_field import SizeField

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import QMenu, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from workbench.core.options import MODEL_ROLES, Role
-from workbench.figures.palette import Palette
+from workbench.figures.descriptions.palette import Palette
 from workbench.model.importing.column_roles import ColumnRoles
 from workbench.model.importing.table_preview import ColumnPreview
 from workbench.ui.import_screen.role_menu import role_menu, role_words

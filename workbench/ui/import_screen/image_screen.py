@@ -14,7 +14,7 @@ from workbench.core.image_reading import ImageReading
 from workbench.core.options import ImportOptions
 from workbench.core.reading import Pairs
 from workbench.core.reading_errors import ImageOffer
-from workbench.figures.palette import Palette
+from workbench.figures.descriptions.palette import Palette
 from workbench.model.analysis import error_words
 from workbench.model.importing.image_inputs import TruthChoice
 from workbench.model.importing.image_preview import ImagePreview, preview_images

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from workbench.figures.photo import Photo
+from workbench.figures.descriptions.photo import Photo
 from workbench.model.importing.image_preview import PHOTOS_SHOWN
 from workbench.model.photos import DecodedPhoto
 from workbench.ui.canvas.box_painting import BoxKey

@@ -3,7 +3,7 @@
 import html
 from collections.abc import Sequence
 
-from workbench.figures.palette import Palette
+from workbench.figures.descriptions.palette import Palette
 from workbench.model.importing.result_preview import ResultPreview
 from workbench.ui.widgets.basic import TextPage
 from workbench.utils.text import breakable, shortened

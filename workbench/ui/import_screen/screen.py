@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QDialog, QFormLayout, QFrame, QLayout, QPushButton, QScrollArea, QWidget
 
-from workbench.figures.palette import Palette
+from workbench.figures.descriptions.palette import Palette
 from workbench.model.importing.command import command_for
 from workbench.model.jobs import JobRunner
 from workbench.ui.import_screen.reading_cards import ReadingCards

@@ -12,7 +12,7 @@ from workbench.core.reading import Pairs
 from workbench.core.reading_errors import NAME_THE_COLUMNS, ColumnsError
 from workbench.core.runs import TableRun
 from workbench.evaluation.option_labels import as_labels
-from workbench.figures.palette import Palette
+from workbench.figures.descriptions.palette import Palette
 from workbench.model.analysis import error_words
 from workbench.model.importing.answer_preview import AnswerPreview, StrayLabels, preview_answer
 from workbench.model.importing.column_roles import ColumnRole, roles_stated_by, with_role

@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu
 
-from workbench.figures.bars import BarChart
-from workbench.figures.chart import Line
+from workbench.figures.descriptions.bars import BarChart
+from workbench.figures.descriptions.chart import Line
 from workbench.figures.spec import FigureSpec
 from workbench.model.workspace import Workspace
 from workbench.ui.canvas.bars import BarsCanvas

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtCore import QPoint, QRectF
 from PySide6.QtWidgets import QMenu
 
-from workbench.figures.box_marks import Rectangle
-from workbench.figures.chart import Chart, Setting
+from workbench.figures.descriptions.box_marks import Rectangle
+from workbench.figures.descriptions.chart import Chart, Setting
 from workbench.figures.spec import FigureSpec
 from workbench.model.workspace import Workspace
 from workbench.ui.canvas.chart import ChartCanvas

@@ -6,10 +6,10 @@ from PySide6.QtCore import QPoint, QPointF, QStringListModel
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu
 
-from workbench.evaluation.capabilities import focus_choices
+from workbench.evaluation.results.capabilities import focus_choices
 from workbench.evaluation.selection import Cell
-from workbench.figures.box_marks import Rectangle
-from workbench.figures.matrix import MOST_CLASSES_DRAWN, Heatmap
+from workbench.figures.descriptions.box_marks import Rectangle
+from workbench.figures.descriptions.matrix import MOST_CLASSES_DRAWN, Heatmap
 from workbench.figures.spec import FigureSpec
 from workbench.figures.view import MatrixOrder, Normalize
 from workbench.model.workspace import Workspace

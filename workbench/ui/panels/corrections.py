@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu
 
-from workbench.figures.lists import Records
+from workbench.figures.descriptions.records import Records
 from workbench.figures.spec import FigureSpec
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import LineLabel, add_command, column

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu
 
-from workbench.figures.estimates import Estimates
+from workbench.figures.descriptions.estimates import Estimates
 from workbench.figures.spec import FigureSpec
 from workbench.model.workspace import Workspace
 from workbench.ui.canvas.estimates import EstimatesTable

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu
 
 from workbench.core.images import PhotoSource
-from workbench.figures.details import Details
+from workbench.figures.descriptions.details import Details
 from workbench.figures.spec import FigureSpec
 from workbench.model.workspace import Workspace
 from workbench.ui.canvas.photo import PhotoCanvas

@@ -6,10 +6,10 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox, QMenu
 
-from workbench.evaluation.capabilities import HasObjects
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.capabilities import HasObjects
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import FALSE_NEGATIVES, FALSE_POSITIVES, TRUE_POSITIVES, BoxSelection
-from workbench.figures.gallery import Gallery
+from workbench.figures.descriptions.gallery import Gallery
 from workbench.figures.spec import FigureSpec
 from workbench.figures.view import Order, choice_words
 from workbench.model.workspace import Workspace

@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 
 from workbench.core.geometry import Box
 from workbench.core.images import PhotoSource
-from workbench.evaluation.capabilities import HasImages, HasObjects, is_drawable
-from workbench.evaluation.review import Reviewable
-from workbench.figures.box_marks import Rectangle
+from workbench.evaluation.results.capabilities import HasImages, HasObjects, is_drawable
+from workbench.evaluation.results.review import Reviewable
+from workbench.figures.descriptions.box_marks import Rectangle
+from workbench.figures.descriptions.photo import Photo
 from workbench.figures.item_order import review_words
-from workbench.figures.photo import Photo
 from workbench.figures.spec import FigureSpec
 from workbench.figures.view import Colouring, Layer, ViewName, choice_words
 from workbench.model.workspace import Workspace

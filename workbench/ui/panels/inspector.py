@@ -3,8 +3,8 @@
 import html
 from collections.abc import Iterable
 
-from workbench.figures.details import Details, ModelAnswer, ScoreBar
-from workbench.figures.palette import Palette
+from workbench.figures.descriptions.details import Details, ModelAnswer, ScoreBar
+from workbench.figures.descriptions.palette import Palette
 from workbench.figures.spec import FigureSpec
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import TextPage, column

@@ -3,12 +3,12 @@
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QLineEdit, QMenu
 
-from workbench.evaluation.capabilities import HasClasses
-from workbench.evaluation.listing import Listing
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.capabilities import HasClasses
+from workbench.evaluation.results.listing import Listing
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import OfClass
-from workbench.figures.headline import KnownIntervals, class_records
-from workbench.figures.lists import metrics_listing
+from workbench.figures.builders.headline import KnownIntervals, class_records
+from workbench.figures.builders.lists import metrics_listing
 from workbench.figures.spec import FigureSpec
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import column

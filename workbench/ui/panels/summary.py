@@ -7,9 +7,9 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QGridLayout
 
 from workbench.core.notes import Note
-from workbench.evaluation.result import Result
-from workbench.figures.chart import Empty
-from workbench.figures.headline import HeadlineMetric, headline_caption, headline_metrics
+from workbench.evaluation.results.result import Result
+from workbench.figures.builders.headline import HeadlineMetric, headline_caption, headline_metrics
+from workbench.figures.descriptions.chart import Empty
 from workbench.figures.spec import FigureSpec
 from workbench.metrics.registry import METRICS
 from workbench.model.other_shape import other_shape_metric

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSizePolicy
 
-from workbench.evaluation.result import Result
-from workbench.evaluation.review import Reviewable
+from workbench.evaluation.results.result import Result
+from workbench.evaluation.results.review import Reviewable
 from workbench.evaluation.selection import Suspects
 from workbench.figures.spec import FigureSpec
 from workbench.model.workspace import Workspace

@@ -6,12 +6,12 @@ from typing import Any, cast
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
-from workbench.evaluation.capabilities import HasObjects, focus_choices, positive_choices
-from workbench.evaluation.filter_syntax import Comparison
-from workbench.evaluation.result import Result
-from workbench.evaluation.review import Reviewable
+from workbench.evaluation.filtering.syntax import Comparison
+from workbench.evaluation.results.capabilities import HasObjects, focus_choices, positive_choices
+from workbench.evaluation.results.result import Result
+from workbench.evaluation.results.review import Reviewable
 from workbench.evaluation.selection import Where
-from workbench.figures.runs import runs_baseline
+from workbench.figures.builders.runs import runs_baseline
 from workbench.figures.view import ViewName
 from workbench.model.workspace import Workspace
 from workbench.tasks.registry import figures_of

@@ -4,9 +4,9 @@ from typing import Literal
 
 from PySide6.QtWidgets import QLineEdit
 
-from workbench.evaluation.capabilities import movable_threshold
+from workbench.evaluation.results.capabilities import movable_threshold
 from workbench.evaluation.study import Study
-from workbench.figures.chart import Chart
+from workbench.figures.descriptions.chart import Chart
 from workbench.figures.spec import Description
 from workbench.figures.view import ResidualUnit, Scale, View
 from workbench.metrics.costs import Costs

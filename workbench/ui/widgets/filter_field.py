@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize, QStringListModel, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
-from workbench.evaluation.filter_syntax import literal
+from workbench.evaluation.filtering.syntax import literal
 from workbench.ui.widgets.arrows import ENTER_KEYS
 
 _MOST_OFFERED = 200

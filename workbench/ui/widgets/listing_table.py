@@ -19,7 +19,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPainter, QResizeEvent
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from workbench.evaluation.listing import Listing
+from workbench.evaluation.results.listing import Listing
 from workbench.model.analysis import QuietLane
 from workbench.model.browser import MOST_MARKED
 from workbench.model.jobs import JobRunner

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QTextBrowser
 from workbench.core.notes import Note
 from workbench.evaluation.option_labels import as_labels, names_import_option, offer_in
 from workbench.evaluation.selection import Skipped
-from workbench.evaluation.table_result import TableResult
-from workbench.figures.palette import Palette
+from workbench.evaluation.tables.result import TableResult
+from workbench.figures.descriptions.palette import Palette
 from workbench.model.workspace import Workspace
 
 

@@ -7,14 +7,14 @@ from typing import Generic, TypeVar, cast
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMenu, QStackedWidget, QWidget
 
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study
 from workbench.export.figures import describe_panel
 from workbench.export.text_tables import Table, listing_table, table_of
-from workbench.figures.box_marks import Rectangle
-from workbench.figures.chart import Empty
-from workbench.figures.details import Details
-from workbench.figures.photo import Photo
+from workbench.figures.descriptions.box_marks import Rectangle
+from workbench.figures.descriptions.chart import Empty
+from workbench.figures.descriptions.details import Details
+from workbench.figures.descriptions.photo import Photo
 from workbench.figures.spec import Description, FigureSpec
 from workbench.model.analysis import QuietLane
 from workbench.model.workspace import Workspace

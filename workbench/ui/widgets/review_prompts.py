@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QInputDialog, QWidget
 
 from workbench.core import limits
 from workbench.core.errors import InputError
-from workbench.evaluation.review import Verdict
+from workbench.evaluation.results.review import Verdict
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.search_list import Entry, SearchList
 from workbench.utils.number_parsing import NUMBER, read_number

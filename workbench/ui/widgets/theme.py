@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, QSettings, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QWidget
 
-from workbench.figures.palette import DARK, LIGHT, Palette
+from workbench.figures.descriptions.palette import DARK, LIGHT, Palette
 
 _STYLE = """
 QMainWindow::separator {{ background: {window}; width: 5px; height: 5px; }}

@@ -4,7 +4,7 @@ from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from workbench.core.options import Missing
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import Skipped, Unanswered
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import tooltip

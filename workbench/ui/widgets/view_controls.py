@@ -7,14 +7,14 @@ from typing import Any
 from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy
 
 from workbench.core.errors import InputError
-from workbench.evaluation.capabilities import HasClasses
-from workbench.evaluation.filters import number_text
+from workbench.evaluation.filtering.filters import number_text
+from workbench.evaluation.results.capabilities import HasClasses
 from workbench.evaluation.selection import Selection
-from workbench.evaluation.slices import Period, parse_edges
+from workbench.evaluation.slicing.slices import Period, parse_edges
 from workbench.evaluation.study import Study
-from workbench.figures.differences import changes
-from workbench.figures.runs import runs_baseline
-from workbench.figures.slices import sliced, sliced_metrics
+from workbench.figures.builders.differences import changes
+from workbench.figures.builders.runs import runs_baseline
+from workbench.figures.builders.slices import sliced, sliced_metrics
 from workbench.figures.spec import FigureSpec, Offer, ViewChoice
 from workbench.figures.view import View
 from workbench.metrics.registry import METRICS

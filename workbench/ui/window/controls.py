@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.evaluation.capabilities import (
+from workbench.evaluation.results.capabilities import (
     HasClassCurves,
     HasCutOff,
     HasObjects,
@@ -21,7 +21,7 @@ from workbench.evaluation.capabilities import (
     movable_threshold,
     slider_scores,
 )
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.settings import DEFAULT_CUT_OFF
 from workbench.metrics.detection.protocols import PROTOCOLS
 from workbench.model.workspace import Workspace

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
 
 from workbench.evaluation.study import Study
-from workbench.figures.box_marks import Rectangle
+from workbench.figures.descriptions.box_marks import Rectangle
 from workbench.figures.view import ViewName
 from workbench.model.workspace import Workspace
 from workbench.tasks.layouts import Layout, Views, panel_names

@@ -9,17 +9,17 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from workbench.evaluation.capabilities import (
+from workbench.evaluation.results.capabilities import (
     HasClasses,
     HasImages,
     HasObjects,
     focus_choices,
     slider_scores,
 )
-from workbench.evaluation.result import Result
+from workbench.evaluation.results.result import Result
 from workbench.export.text_tables import TABLE_KINDS
-from workbench.figures.gallery import has_pictures
-from workbench.figures.photo import Photo
+from workbench.figures.builders.gallery import has_pictures
+from workbench.figures.descriptions.photo import Photo
 from workbench.figures.view import LabelLayer, Layer, ViewName
 from workbench.model.recent import Recent
 from workbench.model.store import OPENING

@@ -1,13 +1,13 @@
 """The table of the panels that show each kind of figure."""
 
-from workbench.figures.bars import BarChart
-from workbench.figures.chart import Chart
-from workbench.figures.details import Details
-from workbench.figures.estimates import Estimates
-from workbench.figures.gallery import Gallery
-from workbench.figures.lists import Records
-from workbench.figures.matrix import Heatmap
-from workbench.figures.photo import Photo
+from workbench.figures.descriptions.bars import BarChart
+from workbench.figures.descriptions.chart import Chart
+from workbench.figures.descriptions.details import Details
+from workbench.figures.descriptions.estimates import Estimates
+from workbench.figures.descriptions.gallery import Gallery
+from workbench.figures.descriptions.matrix import Heatmap
+from workbench.figures.descriptions.photo import Photo
+from workbench.figures.descriptions.records import Records
 from workbench.figures.spec import FigureSpec
 from workbench.model.workspace import Workspace
 from workbench.ui.panels.bars import BarsPanel

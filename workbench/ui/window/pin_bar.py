@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
-from workbench.figures.palette import DARK
+from workbench.figures.descriptions.palette import DARK
 from workbench.model.pin_pictures import PinPictures
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.arrows import ENTER_KEYS

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from workbench.core.errors import InputError
-from workbench.evaluation.capabilities import HasPrevalence
+from workbench.evaluation.results.capabilities import HasPrevalence
 from workbench.evaluation.settings import read_share
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import plain_label, row, tooltip

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
-from workbench.evaluation.capabilities import HasObjects
+from workbench.evaluation.results.capabilities import HasObjects
 from workbench.metrics.detection.protocols import PROTOCOLS
 from workbench.model.workspace import Workspace
 

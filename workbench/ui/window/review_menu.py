@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.core.corrections import read_corrections
 from workbench.core.errors import InputError
-from workbench.evaluation.capabilities import is_drawable
-from workbench.evaluation.review import Reviewable, Verdict
+from workbench.evaluation.results.capabilities import is_drawable
+from workbench.evaluation.results.review import Reviewable, Verdict
 from workbench.evaluation.selection import RandomSample, Selection, Suspects
 from workbench.figures.view import ViewName
 from workbench.model.workspace import Workspace

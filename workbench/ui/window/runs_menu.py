@@ -6,11 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QMenu, QWidget
 
-from workbench.evaluation.capabilities import Thresholded
-from workbench.evaluation.comparison import cut_warning
 from workbench.evaluation.option_labels import as_labels
-from workbench.evaluation.result import Result
-from workbench.figures.overlay import model_ink
+from workbench.evaluation.results.capabilities import Thresholded
+from workbench.evaluation.results.result import Result
+from workbench.evaluation.statistics.comparison import cut_warning
+from workbench.figures.builders.overlay import model_ink
 from workbench.model.workspace import Workspace
 from workbench.ui.dialogs.splits_dialog import SplitsDialog
 from workbench.ui.widgets.basic import menu_text, tooltip

@@ -3,10 +3,10 @@
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QMenu, QToolBar, QWidget
 
-from workbench.evaluation.capabilities import HasClasses, focus_choices, positive_choices
-from workbench.evaluation.result import Result
-from workbench.evaluation.slices import example_filter, filter_words
-from workbench.figures.overlay import model_ink
+from workbench.evaluation.results.capabilities import HasClasses, focus_choices, positive_choices
+from workbench.evaluation.results.result import Result
+from workbench.evaluation.slicing.slices import example_filter, filter_words
+from workbench.figures.builders.overlay import model_ink
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import menu_button, menu_text, plain_label, row, tool_button, tooltip
 from workbench.ui.widgets.filter_field import FilterField

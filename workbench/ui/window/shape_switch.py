@@ -4,7 +4,7 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from workbench.core.geometry import Shape
-from workbench.evaluation.capabilities import HasObjects
+from workbench.evaluation.results.capabilities import HasObjects
 from workbench.model.workspace import Workspace
 
 

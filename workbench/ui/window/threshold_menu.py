@@ -6,7 +6,7 @@ from PySide6.QtGui import QAction, QCursor, QGuiApplication
 from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 
 from workbench.core.errors import InputError
-from workbench.evaluation.capabilities import HasClassThresholds, Thresholded, movable_threshold
+from workbench.evaluation.results.capabilities import HasClassThresholds, Thresholded, movable_threshold
 from workbench.export.decision import decision_json
 from workbench.metrics.costs import Costs
 from workbench.metrics.threshold_rules import ThresholdRule

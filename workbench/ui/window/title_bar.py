@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QTabBar, QWidget
 
-from workbench.figures.details import Details
+from workbench.figures.descriptions.details import Details
 from workbench.figures.spec import FigureSpec
 from workbench.ui.widgets.basic import Part, plain_label, row
 from workbench.ui.widgets.icons import IconButton

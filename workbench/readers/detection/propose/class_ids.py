@@ -16,11 +16,11 @@ from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.advice import overruled_by
 from workbench.readers.decide import Proposal
 from workbench.readers.detection.box_file import Id
-from workbench.readers.detection.candidates import BoxCandidates
-from workbench.readers.detection.class_join import KnownClasses, known_classes
-from workbench.readers.detection.evidence import labels_that_meet
-from workbench.readers.detection.id_mappings import MAPPINGS, IdMapping, variants_of
-from workbench.readers.detection.pairing import Pairing
+from workbench.readers.detection.joining.candidates import BoxCandidates
+from workbench.readers.detection.joining.class_join import KnownClasses, known_classes
+from workbench.readers.detection.joining.evidence import labels_that_meet
+from workbench.readers.detection.joining.id_mappings import MAPPINGS, IdMapping, variants_of
+from workbench.readers.detection.joining.pairing import Pairing
 from workbench.readers.image_readings import BEATEN, Choice, only, undecided
 from workbench.utils.arrays import Bools, Ints
 from workbench.utils.text import listed

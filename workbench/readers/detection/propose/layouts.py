@@ -12,9 +12,10 @@ from workbench.core.notes import Note
 from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.advice import overruled_by
 from workbench.readers.decide import Proposal
-from workbench.readers.detection.candidates import BoxCandidates
-from workbench.readers.detection.evidence import MET, best_ious, most_that_can_meet
-from workbench.readers.detection.pairing import Pairing, PlacedBoxes
+from workbench.readers.detection.joining.candidates import BoxCandidates
+from workbench.readers.detection.joining.evidence import best_ious, most_that_can_meet
+from workbench.readers.detection.joining.pairing import Pairing, PlacedBoxes
+from workbench.readers.detection.meeting import MET
 from workbench.readers.image_readings import BEATEN, Choice, only
 from workbench.utils.arrays import Floats, Ints
 

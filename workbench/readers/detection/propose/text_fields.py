@@ -11,9 +11,9 @@ from workbench.core.notes import Note
 from workbench.readers.advice import overruled_by
 from workbench.readers.decide import Proposal
 from workbench.readers.detection.box_input import BoxInput
-from workbench.readers.detection.candidates import BoxCandidates
-from workbench.readers.detection.evidence import most_objects_met, most_that_can_meet
-from workbench.readers.detection.pairing import Pairing
+from workbench.readers.detection.joining.candidates import BoxCandidates
+from workbench.readers.detection.joining.evidence import most_objects_met, most_that_can_meet
+from workbench.readers.detection.joining.pairing import Pairing
 from workbench.readers.detection.propose.image_pairs import pairing_choices
 from workbench.readers.image_readings import BEATEN, Choice, only, undecided
 

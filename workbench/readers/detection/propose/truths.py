@@ -14,8 +14,8 @@ from workbench.core.reading_errors import NothingPairsError
 from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.decide import Proposal
 from workbench.readers.detection.box_input import BoxInput
-from workbench.readers.detection.candidates import BoxCandidates
-from workbench.readers.detection.evidence import most_objects_met, most_that_can_meet
+from workbench.readers.detection.joining.candidates import BoxCandidates
+from workbench.readers.detection.joining.evidence import most_objects_met, most_that_can_meet
 from workbench.readers.detection.propose.image_pairs import pairing_choices
 from workbench.readers.detection.propose.text_fields import field_choices
 from workbench.readers.image_readings import BEATEN, Choice, only, undecided

@@ -1,0 +1,168 @@
+"""What a result offers for reviewing its labels: verdicts, suspects and a random sample."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any, Self
+
+import numpy as np
+
+from workbench.core.corrections import Correction
+from workbench.core.errors import OptionError
+from workbench.core.merges import Merges
+from workbench.core.runs import Run
+from workbench.evaluation.results.result import Result
+from workbench.evaluation.selection import RandomSample, Selection, Suspects
+from workbench.metrics.intervals import Interval, wilson
+from workbench.utils.arrays import Floats, Ints, first_place, scrambled
+from workbench.utils.caching import stage, stage_property
+
+SAMPLE_SIZE = 200
+MOST_SUSPECTS = 1000
+# The corrections that apply to a run, or to none, each under its place in the whole list.
+Numbered = Mapping[int, Correction]
+
+
+class Verdict(Enum):
+    """What a reviewer can say of an item. The value is its key."""
+
+    CONFIRM = "1"
+    PREDICTED_LABEL = "2"
+    RELABEL = "3"
+    ADD = "4"
+    PREDICTED_BOX = "5"
+    REMOVE = "6"
+    IGNORE = "7"
+    EXCLUDE = "8"
+
+
+@dataclass(frozen=True, eq=False)
+class SuspectList:
+    """Likely label errors, likeliest first. Each array has a value for each."""
+
+    items: Ints
+    score: Floats  # from 0 to 1; it ranks, and is no probability
+    verdicts: Sequence[Verdict]  # the proposed ones
+    targets: Ints  # the object or the class that the proposal is about, or -1
+
+    @classmethod
+    def ranked(cls, items: Ints, score: Floats, verdicts: Sequence[Verdict], targets: Ints) -> "SuspectList":
+        top = np.argsort(-score, kind="stable")[:MOST_SUSPECTS]
+        return cls(items[top], score[top], [verdicts[at if len(verdicts) > 1 else 0] for at in top], targets[top])
+
+    def place_of(self, item: int) -> int | None:
+        return first_place(self.items, item)
+
+
+@dataclass(frozen=True, eq=False)
+class Corrected:
+    run: Run
+    applied: frozenset[int]  # the places of the corrections that found their targets
+    reasons: Mapping[int, str]  # why each of the others did not
+    goes_by_position: bool = False  # some found their rows by number alone
+    renumbered: Numbered = field(default_factory=dict)  # those found by content, with their rows' present numbers
+
+
+class Reviewable(Result):
+    """Its truth can be corrected."""
+
+    verdict_words: Mapping[Verdict, str]  # of the verdicts that the task has
+
+    @abstractmethod
+    def corrected(self, corrections: Numbered, peers: Sequence[Self]) -> Corrected:
+        """Returns the run with the corrections applied. The `peers` are all the uncorrected runs, this one included."""
+
+    def identified(self, corrections: Numbered, peers: Sequence[Self]) -> Numbered:
+        """Returns those of the corrections that name one of this run's rows by number, each with the row's content."""
+        return {}
+
+    def merged(self, run: Any, merges: Merges) -> Run:
+        """Returns this result's run, or a correction of it, with the classes merged. Raises `InputError`."""
+        lack = "only two classes" if hasattr(self.run.dataset, "classes") else "no classes to merge"
+        raise OptionError("merge", f"cannot be used: {self.run.name} is {self.task}, and has {lack}.")
+
+    @abstractmethod
+    def correction(
+        self, item: int, verdict: Verdict, label: Any = None, target: int | None = None
+    ) -> Correction | None:
+        """Returns the correction that the verdict makes, or None if it does not apply to that item.
+
+        `Verdict.RELABEL` takes a `label`. The `target` is a suspect's.
+        """
+
+    def label_choices(self, item: int) -> Mapping[str, Any] | None:
+        """Returns each `label` that the item can be given, by its words, or None if a number is to be typed."""
+        return None
+
+    @property
+    def suspects(self) -> SuspectList:
+        """The other open models have a say in them."""
+        return self._suspects_with(
+            tuple(each.run for each in self.others), self.settings.protocol, self.settings.max_detections
+        )
+
+    @stage(entries=2)
+    def _suspects_with(self, others: tuple[Run, ...], protocol: str, max_detections: int | None) -> SuspectList:
+        return self._find_suspects([each for each in self.others if self.pairing(each)])
+
+    @abstractmethod
+    def _find_suspects(self, others: Sequence[Self]) -> SuspectList: ...
+
+    def proposal(self, item: int) -> Correction | None:
+        """Returns the correction that is proposed for a suspect, or None for any other item."""
+        if (place := self.suspects.place_of(item)) is None:
+            return None
+        return self.correction(item, self.suspects.verdicts[place], target=int(self.suspects.targets[place]))
+
+    @property
+    @abstractmethod
+    def labelled_items(self) -> Ints:
+        """The items that carry a label of the original truth."""
+
+    @stage_property
+    def random_sample(self) -> Ints:
+        """It goes by a hash of the ids, so no correction changes which items it holds, or their order."""
+        items = self.labelled_items
+        keys = scrambled(self.item_ids[items])
+        lowest = np.argpartition(keys, SAMPLE_SIZE)[:SAMPLE_SIZE] if len(keys) > SAMPLE_SIZE else np.arange(len(keys))
+        return items[lowest[np.argsort(keys[lowest])]]
+
+    def review_items(self, selection: Selection | None) -> Ints | None:
+        """Returns the items of a selection that is made for reviewing, in their order, and None for any other."""
+        if isinstance(selection, Suspects):
+            return self.suspects.items
+        return self.random_sample if isinstance(selection, RandomSample) else None
+
+    def accepts(self, selection: Selection) -> bool:
+        return isinstance(selection, Suspects | RandomSample) or super().accepts(selection)
+
+
+@dataclass(frozen=True)
+class LabelErrorRate:
+    wrong: int
+    reviewed: int
+
+    @property
+    def interval(self) -> Interval:
+        low, high = wilson(self.wrong, self.reviewed)
+        return float(low), float(high)
+
+
+def label_error_rate(original: Reviewable, corrected: Reviewable) -> LabelErrorRate | None:
+    """Returns the rate of label errors in the random sample, up to its first item without a verdict.
+
+    Later items do not count, since a reviewer who skips about chooses them. It is None if the first has no verdict.
+    """
+    verdicts = []
+    for item_id in original.item_ids[original.random_sample].tolist():
+        if item_id not in corrected.run.verdicts:
+            break
+        verdicts.append(corrected.run.verdicts[item_id])
+    return LabelErrorRate(sum(each.changes_truth for each in verdicts), len(verdicts)) if verdicts else None
+
+
+def note_verdict(verdicts: dict[int, Correction], item_id: int, correction: Correction) -> None:
+    """Confirming a label that has been corrected leaves it a corrected one."""
+    if correction.changes_truth or item_id not in verdicts or not verdicts[item_id].changes_truth:
+        verdicts[item_id] = correction

@@ -1,0 +1,1 @@
+"""Metrics by the values of a column, and the search for slices in which a model is weak."""

@@ -1,0 +1,1 @@
+"""The parts that all results from tables share."""

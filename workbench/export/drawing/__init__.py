@@ -1,0 +1,1 @@
+"""Drawing each kind of description with matplotlib."""

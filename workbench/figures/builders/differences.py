@@ -1,0 +1,230 @@
+"""Two models against each other, and one model across its splits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from workbench.core.options import Split
+from workbench.evaluation.results.capabilities import HasClasses, movable_threshold
+from workbench.evaluation.results.result import Result
+from workbench.evaluation.selection import Changed, OfClass, Selection
+from workbench.evaluation.shift import NOTABLE, column_shifts, reference_of
+from workbench.evaluation.statistics.common_ground import shared_score_words
+from workbench.evaluation.statistics.comparison import (
+    Difference,
+    Differences,
+    cut_warning,
+    differences,
+    plain_differences,
+    unpaired_differences,
+)
+from workbench.evaluation.study import Study, split_of
+from workbench.figures.descriptions.chart import Columns, Empty
+from workbench.figures.descriptions.estimates import Estimate, Estimates, interval_columns, thin_key
+from workbench.figures.descriptions.palette import Ink
+from workbench.figures.view import View
+from workbench.metrics.registry import METRICS, Metric
+from workbench.utils.numbers import format_p_value
+from workbench.utils.progress import Progress
+from workbench.utils.text import headings_of
+
+_NO_SPLITS = Empty("There is one split. Add a split column, or add files and mark them in the Runs menu.")
+_ONLY_P_ADJUSTED = "p allows for the number of classes, and the intervals do not"
+_KEY = "green is better, red is worse"
+
+
+@dataclass(frozen=True)
+class _Row:
+    name: str
+    metric: Metric
+    difference: Difference
+    values: Sequence[float | None]
+    selection: Selection | None = None
+
+
+def _in_order(study: Study) -> list[Result]:
+    return sorted(filter(None, (study.result, study.result.baseline)), key=study.place_of)
+
+
+def changes(study: Study) -> dict[Selection, str]:
+    """What the later of the two models has broken and fixed, as selections of the run in view."""
+    result = study.result
+    if result.baseline is None or not result.pairing(result.baseline):
+        return {}
+    is_later, counts = _in_order(study)[1] is result, result.change_counts
+    return {
+        Changed(better == is_later): f"{result.change_words[better]}: {counts[better == is_later]:,}"
+        for better in (False, True)
+    }
+
+
+def comparison_table(study: Study, view: View, progress: Progress, *, with_intervals: bool = True) -> Estimates | Empty:
+    result = study.result
+    if result.baseline is None:
+        return Empty("There is no other model on this split. Add one in the Runs menu.")
+    first, second = _in_order(study)
+    return compared(first, second, differences(first, second, progress, tested=with_intervals), by_class=view.by_class)
+
+
+def compared(first: Result, second: Result, found: Differences, *, by_class: bool) -> Estimates | Empty:
+    pairing = second.pairing(first)
+    if by_class and found.classes and isinstance(second, HasClasses):
+        metric = METRICS[second.class_key]
+        heading = f"Class ({metric.name})"
+        # Thin classes swing furthest by chance, and would fill the top.
+        by_size = sorted(found.classes.items(), key=lambda item: (item[1].support.is_thin, item[1].size))
+        rows = [_Row(name, metric, each, (each.first, each.second), OfClass(name)) for name, each in by_size]
+    else:
+        heading = "Metric"
+        rows = [
+            _Row(METRICS[key].tile_name, METRICS[key], each, (each.first, each.second))
+            for key, each in found.metrics.items()
+        ]
+    names = first.run.model, second.run.model
+    how = f"Paired {pairing.how}" if pairing else f"Not paired: {pairing.how}"
+    thresholds = [
+        each.threshold_text for each in map(movable_threshold, (first, second)) if each and each.threshold_applies
+    ]
+    if len(set(thresholds)) == 2:
+        how += f", at thresholds {thresholds[0]} and {thresholds[1]}"
+    if words := shared_score_words(first, second):
+        how += f" · {words}"
+    return _table(
+        f"{names[1]} against {names[0]}" + (f" on {second.run.split}" if second.run.split else ""),
+        how,
+        (heading, *headings_of(names), "Change"),
+        rows,
+        has_tests=bool(pairing),
+        warning=cut_warning(first, second),
+    )
+
+
+def splits_table(study: Study, view: View, progress: Progress, *, with_intervals: bool = True) -> Estimates | Empty:
+    splits = study.splits(study.result)
+    if len(splits) < 2:
+        return _NO_SPLITS
+    first, second = _reference_first(study)
+    gaps = (
+        unpaired_differences(first, second, progress) if with_intervals else plain_differences(first, second)
+    ).metrics
+    rows = [
+        _Row(METRICS[key].tile_name, METRICS[key], gap, [each.metrics.get(key) for each in splits])
+        for key, gap in gaps.items()
+    ]
+    names = [each.run.split or each.run.name for each in (*splits, first, second)]
+    how = f"The gap is {names[-1]} minus {names[-2]}"
+    return _table(
+        f"{first.run.model} by split", how, ("Metric", *headings_of(names[:-2]), "Gap"), rows, has_tests=False
+    )
+
+
+def shift_table(study: Study, view: View, progress: Progress) -> Estimates | Empty:
+    if reference_of(study, study.result) is None:
+        return _NO_SPLITS
+    first, second = _reference_first(study)
+    if not (shifts := column_shifts(first, second)):
+        return Empty("The two runs share no columns of inputs to compare.")
+    rows = tuple(
+        Estimate(
+            each.name,
+            (
+                (each.change, None),
+                (f"{each.size:.2f}", each.size),
+                ("shifted" if each.is_shifted else "", each.is_shifted),
+            ),
+            each.size,
+            ink=Ink.BAD if each.is_shifted else Ink.MUTED,
+        )
+        for each in shifts
+    )
+    before, after = headings_of([each.run.split or each.run.name for each in (first, second)])
+    moved = sum(each.is_shifted for each in shifts)
+    return Estimates(
+        f"Shift from {before} to {after}",
+        f"{moved} of {len(shifts)} moved from {before} to {after} · 0 is alike, 1 is no overlap",
+        ("Column", "Change", "Size", ""),
+        rows,
+        "Effect size",
+        {key: [vars(each)[key] for each in shifts] for key in ("name", "size", "is_shifted", "change")},
+        NOTABLE,
+        as_bars=True,
+    )
+
+
+def _reference_first(study: Study) -> tuple[Result, Result]:
+    """The training split stands first; of other runs, the earlier."""
+    result, reference = study.result, reference_of(study, study.result)
+    assert reference is not None
+    first, second = sorted(
+        (reference, result), key=lambda each: (split_of(each) is not Split.TRAIN, study.place_of(each))
+    )
+    return first, second
+
+
+def _table(
+    title: str, how: str, headings: tuple[str, ...], rows: Sequence[_Row], *, has_tests: bool, warning: str = ""
+) -> Estimates | Empty:
+    if not rows:
+        return Empty("No metric is defined for both. The notes say why.")
+    # Amounts in the target's units, and in their square, share no axis.
+    is_relative = any(row.metric.style == "amount" for row in rows)
+    table: Columns = {headings[0]: [row.name for row in rows]}
+    table |= {name: [row.values[at] for row in rows] for at, name in enumerate(headings[1:-1])}
+    table |= {"difference": [row.difference.size for row in rows]}
+    table |= interval_columns("difference", [row.difference.interval for row in rows])
+    if has_tests:
+        table["p_value"] = [row.difference.p_value for row in rows]
+    if is_adjusted := any(row.difference.adjusted_p_value for row in rows):
+        table["adjusted_p_value"] = [row.difference.adjusted_p_value for row in rows]
+    supports = [row.difference.support for row in rows]
+    table["support"] = [support.count for support in supports]
+    shows_support = any(support.is_thin for support in supports)
+    return Estimates(
+        title,
+        " · ".join(filter(None, (how, thin_key(supports), _ONLY_P_ADJUSTED if is_adjusted else ""))),
+        (
+            headings[0],
+            *(["Support"] if shows_support else []),
+            *headings[1:],
+            "95% interval",
+            *(["p (Holm)" if is_adjusted else "p"] if has_tests else []),
+        ),
+        tuple(
+            _estimate(row, is_relative=is_relative, has_tests=has_tests, shows_support=shows_support) for row in rows
+        ),
+        f"{headings[-1]}, as a share of its scale" if is_relative else headings[-1],
+        table,
+        0,
+        key=_KEY,
+        key_needs_colour=True,
+        warning=warning,
+    )
+
+
+def _estimate(row: _Row, *, is_relative: bool, has_tests: bool, shows_support: bool) -> Estimate:
+    metric, each, interval = row.metric, row.difference, row.difference.interval
+    scale = (max(map(abs, (each.first, each.second, *(interval or ())))) or 1) if is_relative else 1
+    is_better = metric.improves(each.first, each.second)
+    arrow, p_value = "", each.adjusted_p_value or each.p_value
+    if each.is_clear:
+        arrow = "▲ " if each.size > 0 else "▼ "
+    cells = (
+        *([(f"{each.support.count:,}", each.support.count)] if shows_support else []),
+        *((metric.column_format(row.values)(value), value) for value in row.values),
+        (arrow + metric.format_change(each.size), each.size),
+        (metric.format_interval(interval), interval and interval[0]),
+        *(
+            [(format_p_value(p_value, is_floor=each.p_is_floor and p_value == each.p_value), p_value)]
+            if has_tests
+            else []
+        ),
+    )
+    return Estimate(
+        row.name,
+        cells,
+        each.size / scale,
+        interval and (interval[0] / scale, interval[1] / scale),
+        (Ink.GOOD if is_better else Ink.BAD) if each.is_clear else Ink.MUTED,
+        row.selection,
+        is_faint=each.support.is_thin,
+        meaning=f"{metric.meaning} {metric.better.value}\n{each.support.words}",
+    )

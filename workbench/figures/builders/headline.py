@@ -1,0 +1,100 @@
+"""The headline metrics, of the run or of the class in view, and the table of classes with their intervals."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from workbench.evaluation.results.capabilities import HasClasses, HasImages
+from workbench.evaluation.results.listing import Field, Listing
+from workbench.evaluation.results.result import Result
+from workbench.evaluation.statistics.intervals import class_intervals, intervals
+from workbench.metrics.intervals import Interval
+from workbench.metrics.registry import METRICS, Values
+from workbench.utils.numbers import format_count
+from workbench.utils.progress import Progress
+from workbench.utils.text import quoted
+
+_TILES = 6
+
+
+@dataclass(frozen=True)
+class KnownIntervals:
+    metrics: Mapping[str, Interval] = field(default_factory=dict)
+    classes: Mapping[str, Interval] = field(default_factory=dict)  # of the result's `class_key`
+
+
+def known_intervals(result: Result, progress: Progress) -> KnownIntervals:
+    by_class = class_intervals(result, progress) if isinstance(result, HasClasses) else {}
+    return KnownIntervals(intervals(result, progress), by_class)
+
+
+@dataclass(frozen=True)
+class HeadlineMetric:
+    key: str
+    name: str
+    value: str
+    interval: str
+    coverage: str  # such as "on 4 of 37", if the metric leaves some out
+
+
+def headline_metrics(result: Result, known: KnownIntervals, point: Values | None = None) -> list[HeadlineMetric]:
+    """Returns the metrics to read first. With a class in view, they are that class's.
+
+    A `point` holds newer counts and rates than the result has.
+    """
+
+    def headline(key: str, value: float | None, interval: Interval | None) -> HeadlineMetric:
+        metric = METRICS[key]
+        if point:
+            value, interval = point.get(key, value), None
+        return HeadlineMetric(
+            key,
+            result.tile_name(key),
+            metric.format(value),
+            metric.format_interval(interval),
+            result.coverage_words(key),
+        )
+
+    if not isinstance(result, HasClasses) or result.focus is None:
+        return [headline(key, result.metrics[key], known.metrics.get(key)) for key in result.headline]
+    table, own = result.class_table, {result.class_key: known.classes.get(result.classes[result.focus])}
+    keys = [key for key in dict.fromkeys((result.class_key, *table.columns)) if METRICS[key].style == "rate"]
+    return [headline(key, table.value(result.focus, key), own.get(key)) for key in (*keys[: _TILES - 1], "support")]
+
+
+def headline_caption(result: Result, point: Values | None = None) -> str:
+    """Says what the headline metrics are of, with the counts behind their rates."""
+    parts = [result.extent]
+    if isinstance(result, HasClasses):
+        if (result.focus_class is not None and "recall" in result.class_table.columns) or "tp" in result.metrics:
+            point = point or result.operating_point
+            parts = [" · ".join(f"{format_count(point[key] or 0)} {key.upper()}" for key in ("tp", "fp", "fn"))]
+        if result.focus_class is not None:
+            parts.insert(0, f"Class {quoted(result.focus_class)}")
+    return " · ".join(filter(None, (*parts, result.conditions, result.trivial_baseline)))
+
+
+def class_records(result: HasClasses, known: KnownIntervals, search: str = "") -> Listing:
+    """Returns the classes whose names hold the search text, with the interval beside the metric that compares them."""
+    listing, metric = result.class_listing(), METRICS[result.class_key]
+
+    def text(index: int) -> str:
+        return metric.format_interval(known.classes.get(result.classes[index]))
+
+    lows = np.array([known.classes.get(name, (np.nan,))[0] for name in result.classes])
+    interval = Field("95% interval", text, lows.__getitem__, is_number=True, meaning=f"Of {metric.name}")
+    name, *others = listing.fields
+    lead = [each for each in others if each.title == metric.short_name]
+    rest = [replace(each, bar=None) for each in others if each not in lead]
+    # What says most comes first, since a narrow panel shows only the first columns.
+    rest.sort(key=lambda each: (each.title != METRICS["support"].short_name, each.is_number))
+    wanted = [search.strip().casefold() in name.casefold() for name in result.classes]
+    items = listing.items[wanted]
+    if metric.style == "count":
+        items = items[np.argsort(-result.class_table.columns[result.class_key][items], kind="stable")]
+    elif isinstance(result, HasImages):
+        # No confidence changes AP, so the worst classes can lead and still hold still during a drag.
+        items = items[np.lexsort((result.class_table.columns[result.class_key][items], result.thin_classes[items]))]
+    intervals = [interval] if metric.style == "rate" else []
+    return replace(listing, items=items, fields=(name, *lead, *intervals, *rest))

@@ -1,0 +1,64 @@
+"""What the later of two models gains and loses, at the earlier one's number of alerts or at its recall."""
+
+from workbench.evaluation.statistics.like_for_like import Equal, LikeForLike, like_for_like
+from workbench.evaluation.study import Study
+from workbench.figures.descriptions.chart import Empty
+from workbench.figures.descriptions.estimates import Estimate, Estimates
+from workbench.figures.descriptions.palette import Ink
+from workbench.figures.view import View
+from workbench.metrics.registry import METRICS
+from workbench.utils.numbers import format_count
+from workbench.utils.progress import Progress
+from workbench.utils.text import headings_of
+
+_KEYS = ("threshold", "flagged", "tp", "fp", "recall", "precision", "cost")
+_CHANGE_INKS = {
+    "positives_gained": Ink.GOOD,
+    "positives_lost": Ink.BAD,
+    "false_alarms_added": Ink.BAD,
+    "false_alarms_dropped": Ink.GOOD,
+}
+
+
+def matched_in_view(study: Study, equal: Equal) -> LikeForLike | None:
+    """Returns the run in view and its baseline, with the later model matched to the earlier."""
+    if study.result.baseline is None:
+        return None
+    first, second = sorted((study.result, study.result.baseline), key=study.place_of)
+    return like_for_like(first, second, equal)
+
+
+def like_for_like_table(study: Study, view: View, progress: Progress) -> Estimates | Empty:
+    if (matched := matched_in_view(study, view.equal)) is None:
+        return Empty("This needs two binary models on the same rows, and scores for the later one.")
+    results = matched.first, matched.second
+    names = [each.run.model for each in results]
+    keys = [key for key in _KEYS if key in matched.second.metrics]
+    rows = [
+        Estimate(METRICS[key].name, tuple((each.metric_text(key), each.metrics[key]) for each in results), None)
+        for key in keys
+    ]
+    changes = {
+        name.replace("_", " ").capitalize(): (count, _CHANGE_INKS[name]) for name, count in matched.changes.items()
+    }
+    # Each pair has its own scale, since the false alarms may outnumber the positives a thousandfold.
+    counts = list(matched.changes.values())
+    scales = [max(counts[:2]) or 1] * 2 + [max(counts[2:]) or 1] * 2
+    rows += [
+        Estimate(name, (("", None), (format_count(count), count)), count / scale, ink=ink)
+        for (name, (count, ink)), scale in zip(changes.items(), scales, strict=True)
+    ]
+    table = {
+        "measure": [*keys, *matched.changes],
+        "first": [*(matched.first.metrics[key] for key in keys), *[None] * len(counts)],
+        "second": [*(matched.second.metrics[key] for key in keys), *counts],
+    }
+    return Estimates(
+        f"{names[1]} against {names[0]} at equal {view.equal}",
+        f"{names[1]} gains {format_count(counts[0])} of the positives, and loses {format_count(counts[1])}",
+        ("Measure", *headings_of(names)),
+        tuple(rows),
+        "Relative size",
+        table,
+        as_bars=True,
+    )

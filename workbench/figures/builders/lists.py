@@ -1,0 +1,101 @@
+"""The figures that are plain lists: the metrics, the selected rows or boxes, and a query's ranked items."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from workbench.evaluation.results.listing import Field, Listing, label_field
+from workbench.evaluation.results.result import Result
+from workbench.evaluation.results.review import Reviewable
+from workbench.evaluation.selection import Skipped
+from workbench.evaluation.statistics.intervals import intervals
+from workbench.evaluation.study import Study
+from workbench.evaluation.tables.result import TableResult
+from workbench.figures.builders.overlay import model_ink
+from workbench.figures.descriptions.estimates import Estimate, Estimates, interval_columns
+from workbench.figures.descriptions.records import Records
+from workbench.figures.item_order import review_fields, row_order
+from workbench.figures.view import View
+from workbench.metrics.intervals import Interval
+from workbench.metrics.registry import METRICS
+from workbench.utils.arrays import Ints
+from workbench.utils.progress import Progress
+from workbench.utils.text import counted
+
+
+def selected_records(result: TableResult, view: View) -> Records:
+    return records_in_order(result, view, None if isinstance(view.selection, Skipped) else row_order(result, view))
+
+
+def records_in_order(result: Reviewable, view: View, items: Ints | None) -> Records:
+    """Returns the list of the selection with those items, or with its own if they are None."""
+    listing = result.listing(view.selection)
+    if isinstance(result, TableResult) and (text := result.text_column) is not None:
+        listing = _with_text_first(listing, result.columns[text])
+    if items is not None:
+        first, *others = listing.fields
+        listing = replace(listing, items=items, fields=(first, *review_fields(result, view), *others))
+    caption = counted(len(listing), result.item_noun)
+    if view.selection is not None:
+        caption += f" · {result.name_of(view.selection)}"
+    return Records("Rows", listing, caption, items is not None, partial(result.selected_columns, view.selection))
+
+
+def _with_text_first(listing: Listing, title: str) -> Listing:
+    """Returns the listing with the column of free text widened, and just after the row's number."""
+    place, *others = listing.fields
+    text = [replace(each, is_wide=True) for each in others if each.title == title]
+    return replace(listing, fields=(place, *text, *(each for each in others if each.title != title)))
+
+
+def metrics_table(study: Study, view: View, progress: Progress) -> Estimates:
+    result = study.result
+    found, values = intervals(result, progress), result.metrics
+    keys = [key for key in dict.fromkeys((*result.headline, *values)) if values[key] is not None]
+    rates = [key for key in keys if METRICS[key].style == "rate" and key not in ("log_loss", "r2")]
+    plotted = rates if 3 * len(rates) >= len(keys) else []  # a few dots would leave the plot all but empty
+
+    def estimate(key: str) -> Estimate:
+        metric, value, interval = METRICS[key], values[key], found.get(key)
+        cells = ((result.metric_text(key), value), (metric.format_interval(interval), None))
+        return Estimate(
+            _name_with_coverage(result, key),
+            cells,
+            *((value, interval) if key in plotted else (None, None)),
+            model_ink(study, result),
+        )
+
+    return Estimates(
+        f"Metrics of {result.run.name}",
+        result.extent,
+        ("Metric", "Value", "95% interval"),
+        tuple(map(estimate, keys)),
+        "Value",
+        {"metric": list(values), "value": list(values.values())}
+        | interval_columns("value", list(map(found.get, values))),
+    )
+
+
+def _name_with_coverage(result: Result, key: str) -> str:
+    """What holds for every metric is said once, in the caption."""
+    is_on_fewer = result.behind(key).units < result.units and result.metrics[key] is not None
+    return f"{result.metric_name(key)} ({result.coverage_words(key)})" if is_on_fewer else result.metric_name(key)
+
+
+def metrics_listing(result: Result, known: Mapping[str, Interval]) -> Listing:
+    """Returns every metric with its value, and with its interval where that is known."""
+    metrics, values = [METRICS[key] for key in result.metrics], list(result.metrics.values())
+    ranges = [METRICS[key].format_interval(known.get(key)) for key in result.metrics]
+    fields = (
+        label_field("Metric", lambda indices: indices, [_name_with_coverage(result, key) for key in result.metrics]),
+        Field(
+            "Value",
+            lambda index: result.metric_text(metrics[index].key),
+            lambda indices: np.array(values, dtype=float)[indices],
+            is_number=True,
+        ),
+        Field("95% interval", ranges.__getitem__, lambda indices: indices, is_number=True),
+    )
+    return Listing(np.arange(len(metrics)), fields, [metric.explanation for metric in metrics])

@@ -1,0 +1,59 @@
+"""Several models on one chart, each in its own colour."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar, cast
+
+from workbench.evaluation.results.capabilities import focus_choices
+from workbench.evaluation.results.result import Result
+from workbench.evaluation.study import Study
+
+_R = TypeVar("_R", bound=Result)
+MOST_OVERLAID = 9
+
+
+@dataclass(frozen=True, eq=False)
+class Overlay(Generic[_R]):
+    result: _R
+    ink: int
+    name: str  # empty for a lone model
+    is_in_view: bool
+
+    def key(self, key: str) -> str:
+        return key if self.is_in_view else f"{key} of {self.result.run.name}"
+
+    def label(self, text: str, alone: str = "") -> str:
+        """`alone` stands in for the model's name where there is no other model."""
+        return ": ".join(filter(None, (self.name or alone, text)))
+
+    def scored_label(self, text: str) -> str:
+        """Returns the label of a curve, with how many of the rows it is drawn from if some have no scores."""
+        scored, units = self.result.scored.units, self.result.units
+        return f"{text} (on {scored:,} of {units:,})" if scored < units else text
+
+    @property
+    def width(self) -> float:
+        return 2 if self.is_in_view else 1.3
+
+
+def model_ink(study: Study, result: Result) -> int:
+    return study.models.index(result.run.model)
+
+
+def with_baseline(result: Result, others: Sequence[_R], most: int) -> list[_R]:
+    """Returns at most so many of the other models in their order: the result's baseline, and the first of the rest."""
+    baseline = result.baseline and result.baseline.run
+    kept = sorted(others, key=lambda each: each.run is not baseline)[:most]
+    return [each for each in others if each in kept]
+
+
+def overlays(study: Study, result: _R, most: int = MOST_OVERLAID) -> list[Overlay[_R]]:
+    """The other models on the same split that have the class in view, and last the run in view, to lie on top."""
+    focus = study.settings.focus
+    others = [
+        cast(_R, each) for each in study.others if (focus in focus_choices(each)) == (focus in focus_choices(result))
+    ]
+    return [
+        Overlay(each, model_ink(study, each), each.run.model if others else "", each is result)
+        for each in (*with_baseline(result, others, most), result)
+    ]

@@ -1,0 +1,137 @@
+"""The figures of a review: the suspects, the corrections, and what those do to the metrics."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from workbench.core.corrections import Correction
+from workbench.evaluation.results.capabilities import HasImages
+from workbench.evaluation.results.listing import Field, Listing
+from workbench.evaluation.results.review import Reviewable
+from workbench.evaluation.selection import Suspects
+from workbench.evaluation.study import Study
+from workbench.figures.builders.overlay import model_ink
+from workbench.figures.descriptions.chart import Columns, Empty
+from workbench.figures.descriptions.estimates import Estimate, Estimates
+from workbench.figures.descriptions.records import Records
+from workbench.figures.item_order import items_in_view, review_words
+from workbench.figures.view import View
+from workbench.metrics.registry import METRICS
+from workbench.utils.progress import Progress
+from workbench.utils.text import counted
+
+_BOX_SIDES = ("x", "y", "width", "height")
+
+
+def suspect_records(result: Reviewable, view: View) -> Records:
+    """While the suspects are being reviewed, the list holds still. Its file has those that are still open."""
+    suspects = result.suspects
+    among = view if isinstance(view.selection, Suspects) else replace(view, selection=Suspects(), frozen=None)
+    items = items_in_view(result, among, lambda: suspects.items)
+    strength = dict(zip(suspects.items.tolist(), suspects.score.tolist(), strict=True))
+    fields = (
+        Field("Proposed verdict", partial(review_words, result, among), lambda own: np.arange(len(own)), is_wide=True),
+        Field(
+            "Strength",
+            lambda item: f"{strength[item]:.2f}" if item in strength else "",
+            lambda own: np.array([strength.get(each, np.nan) for each in own.tolist()]),
+            is_number=True,
+            meaning="How firmly the models contradict the label, from 0 to 1. It ranks, and is no probability.",
+        ),
+        *result.listing(Suspects()).fields[:2],
+    )
+
+    def table() -> Columns:
+        ranks: Columns = {"rank": np.arange(1, len(suspects.items) + 1), "strength": suspects.score}
+        return ranks | _correction_columns(list(map(result.proposal, suspects.items.tolist())), result)
+
+    caption = f"{counted(len(items), 'suspect')}, likeliest first"
+    return Records("Suspects", Listing(items, fields), caption, table=table, selection=Suspects())
+
+
+def correction_records(result: Reviewable, view: View, study: Study) -> Records | Empty:
+    reasons, renumbered = study.corrected_runs.unfit, study.corrected_runs.renumbered
+    corrections = [renumbered.get(place, given) for place, given in enumerate(study.settings.corrections)]
+    if not corrections:
+        return Empty("There are no corrections yet. Give an item a verdict, or import corrections in the Review menu.")
+
+    def field(title: str, text: Callable[[int], str]) -> Field:
+        return Field(title, text, lambda places: np.unique(list(map(text, places.tolist())), return_inverse=True)[1])
+
+    def status(place: int) -> str:
+        return f"Does not apply: {reasons[place]}" if place in reasons else "Applies"
+
+    fields = (
+        Field("#", lambda place: f"{place + 1:,}", lambda places: places, is_number=True),
+        field(
+            "Image" if isinstance(result, HasImages) else result.item_noun.capitalize(),
+            lambda at: corrections[at].target,
+        ),
+        field("Verdict", lambda place: corrections[place].words),
+        *([field("Status", status)] if reasons else []),
+        field("Comment", lambda place: corrections[place].comment),
+    )
+    places = np.arange(len(corrections))
+    listing = Listing(
+        places[::-1], fields, faint=np.isin(places, list(reasons)), faint_meaning="It is kept, but not applied."
+    )
+    caption = counted(len(corrections), "verdict") + (f" · {len(reasons):,} do not apply" if reasons else "")
+
+    def table() -> Columns:
+        more = {"comment": [each.comment for each in corrections], "status": list(map(status, places.tolist()))}
+        return _correction_columns(corrections, result) | more
+
+    return Records("Corrections", listing, caption, lists_items=False, table=table)
+
+
+def _correction_columns(corrections: Sequence[Correction | None], result: Reviewable) -> Columns:
+    def column(read: Callable[[Correction], object]) -> list[object]:
+        return [read(each) if each else None for each in corrections]
+
+    def sides(prefix: str, name: str) -> Columns:
+        boxes = [(each and getattr(each, name)) or (None,) * 4 for each in corrections]
+        return {prefix + side: [box[at] for box in boxes] for at, side in enumerate(_BOX_SIDES)}
+
+    verdict: Columns = {
+        "action": column(lambda each: str(each.action)),
+        "old_label": column(lambda each: each.was),
+        "new_label": column(lambda each: each.new_label),
+        "instruction": column(lambda each: each.words),
+    }
+    if isinstance(result, HasImages):
+        return {"image": column(lambda each: each.image)} | sides("", "box") | verdict | sides("new_", "to")
+    return {"id": column(lambda each: each.id), "row": column(lambda each: each.row and str(each.row))} | verdict
+
+
+def effect_table(study: Study, view: View, progress: Progress) -> Estimates | Empty:
+    """Returns the headline metrics of each model with and without the corrections."""
+    if not study.settings.corrections:
+        return Empty("The original and the corrected metrics stand side by side here, once a label has been corrected.")
+    before, after = study.original, study.corrected
+    originals = {each.run.name: each for each in before.results}
+    rows, table = [], defaultdict[str, list[Any]](list)
+    for result in after.peers(after.result):
+        for key in result.headline if result.run.name in originals else ():
+            metric, old, new = METRICS[key], originals[result.run.name].metrics[key], result.metrics[key]
+            change, write = None if old is None or new is None else new - old, metric.column_format((old, new))
+            cells = (
+                (write(old), old),
+                (write(new), new),
+                ("" if change is None else metric.format_change(change), change),
+            )
+            name = f"{result.run.model}: {metric.tile_name}" if after.others else metric.tile_name
+            drawn = change if metric.style == "rate" else None
+            rows.append(Estimate(name, cells, drawn, ink=model_ink(after, result)))
+            for title, value in (("run", result.run.name), ("metric", key), ("original", old), ("corrected", new)):
+                table[title].append(value)
+    headings = ("Metric", "Original", "Corrected", "Change")
+    warning = " ".join(
+        note.message for note in after.review_notes if note.code in ("corrections-applied", "label-error-rate")
+    )
+    return Estimates(
+        "Original and corrected metrics", "", headings, tuple(rows), "Change", dict(table), 0, warning=warning
+    )

@@ -1,0 +1,85 @@
+"""The description of a table whose every row also draws one number, with its interval."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.evaluation.results.listing import Field, Listing
+from workbench.evaluation.selection import Selection
+from workbench.figures.descriptions.chart import Columns, padded
+from workbench.figures.descriptions.palette import AnyInk, Ink
+from workbench.metrics.intervals import Interval
+from workbench.metrics.regression import value_span
+from workbench.metrics.support import THIN, Support
+from workbench.utils.caching import cached_property
+
+
+@dataclass(frozen=True)
+class Estimate:
+    name: str
+    cells: tuple[tuple[str, float | None], ...]  # each a text, and the number that it sorts by
+    value: float | None
+    interval: Interval | None = None
+    ink: AnyInk = Ink.NEUTRAL
+    selection: Selection | None = None
+    is_faint: bool = False
+    meaning: str = ""
+    run: str = ""  # the one that a double click puts in view
+    other: tuple[float, AnyInk] | None = None  # another model's value, drawn as a ring
+    start: float | None = None  # the value is drawn as a bar from here, as in a waterfall
+    is_heading: bool = False  # of the rows below it, which therefore keep their order
+
+
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    title: str
+    caption: str
+    headings: tuple[str, ...]  # of the names, and then of each cell
+    rows: tuple[Estimate, ...]
+    axis: str
+    table: Columns
+    reference: float | None = None  # where a line is drawn
+    as_bars: bool = False
+    key: str = ""  # what the drawing's colours mean
+    warning: str = ""  # why the numbers may mislead
+    key_needs_colour: bool = False
+
+    @cached_property
+    def span(self) -> tuple[float, float]:
+        """It holds every value, but not the intervals of faint rows, since a few wild ones would squash the rest."""
+        rows = [row for row in self.rows if not row.is_faint and row.value is not None] or self.rows
+        ends = [end for row in rows for end in (row.value, *(row.interval or ())) if end is not None]
+        ends += [row.value for row in self.rows if row.value is not None] + [
+            row.other[0] for row in self.rows if row.other
+        ]
+        ends += ([0.0] if self.as_bars or not ends else []) + ([] if self.reference is None else [self.reference])
+        low, high = padded(value_span(np.array(ends)), 0.06)
+        return 0 if self.as_bars else low, high
+
+    def listing(self) -> Listing:
+        """Its last column is blank, for the drawing."""
+        rows = self.rows
+
+        def field(title: str, cells: list[tuple[str, float | None]], *, is_number: bool = True) -> Field:
+            keys = np.array([key for _, key in cells], dtype=float)
+            return Field(title, lambda row: cells[row][0], keys.__getitem__, is_number)
+
+        fields = (
+            field(self.headings[0], [(row.name, place) for place, row in enumerate(rows)], is_number=False),
+            *(field(title, [row.cells[at] for row in rows]) for at, title in enumerate(self.headings[1:])),
+            field("", [("", row.value) for row in rows]),
+        )
+        return Listing(np.arange(len(rows)), fields, [f"{row.name}\n{row.meaning}".strip() for row in rows])
+
+
+def thin_key(supports: Sequence[Support]) -> str:
+    """Returns what a caption says of the greyed rows, such as "grey: under 30 positives", or "" if there are none."""
+    nouns = {support.noun for support in supports if support.is_thin}
+    if not nouns:
+        return ""
+    return f"grey: under {THIN} {nouns.pop()}" if len(nouns) == 1 else f"grey: support under {THIN}"
+
+
+def interval_columns(name: str, intervals: list[Interval | None]) -> Columns:
+    return {f"{name}_{end}": [each and each[side] for each in intervals] for side, end in enumerate(("low", "high"))}

@@ -9,6 +9,8 @@ from xml.etree import ElementTree
 import numpy as np
 from PIL import Image
 
+from workbench.evaluation.study import Study
+from workbench.evaluation.study_notes import study_notes
 from workbench.workspace.opening import open_study
 
 SCORED = "y_true,y_score\n1,0.9\n1,0.7\n1,0.3\n0,0.6\n0,0.4\n0,0.2\n0,0.1\n"
@@ -57,7 +59,7 @@ def evaluate_text(folder, text, **options):
 
 
 def note_codes(result):
-    return {note.code for note in result.notes}
+    return {note.code for note in (study_notes(result) if isinstance(result, Study) else result.notes)}
 
 
 def coco_truth(boxes, classes=("cat", "dog"), images=3):

@@ -28,7 +28,7 @@ def image_paths(study):
 
 def test_the_multiclass_sample_has_an_image_of_a_sign_for_every_row():
     study = open_request(Request.of(find_sample("multiclass").paths)).study
-    assert (study.task, len(study.result.classes), study.result.run.split) == ("multiclass", 10, "test")
+    assert (study.task, len(study.result.classes.names), study.result.run.split) == ("multiclass", 10, "test")
     assert {path.parent.name for path in image_paths(study)} == {"signs"}
     files = list((MULTICLASS / "signs").iterdir())
     assert {file.name for file in files} == set(pd.read_csv(MULTICLASS / "signs.csv").image)
@@ -51,7 +51,7 @@ def test_a_workspace_saved_on_the_digits_still_opens_with_its_images(tmp_path):
     content = {"format": "evaluation-workbench", "version": 1, "files": [file], "options": {}, "inputs": inputs}
     (path := tmp_path / "digits.workbench").write_text(json.dumps(content))
     study = open_request(Request.of([path])).study
-    assert (study.changes, list(study.result.classes)) == ((), list("0123456789"))
+    assert (study.changes, list(study.result.classes.names)) == ((), list("0123456789"))
     assert {path.parent.name for path in image_paths(study)} == {"images"}
 
 

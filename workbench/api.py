@@ -72,7 +72,7 @@ class Evaluation:
         self._by, self._has_intervals = request.state.view.by, request.state.settings.intervals
         for column in (self._by, request.state.view.by_second):
             if column is not None:
-                self._study.result.feature(column)
+                self._study.result.columns.feature(column)
 
     @property
     def metrics(self) -> dict[str, Any]:

@@ -33,8 +33,8 @@ def test_the_cut_selects_the_rows_nearest_to_the_threshold(tmp_path):
     frame = pd.DataFrame({"y_true": [1, 0, 1, 0, 0], "y_score": [0.95, 0.55, 0.4, 0.11, 0.01]})
     study = open_frames(tmp_path, frame)
     assert study.result.metrics["aurc"] == pytest.approx(by_definition([0, 0, 0, 1, 1]))
-    assert study.result.selected(LeastConfident(0.4)).tolist() == [False, True, True, False, False]
+    assert study.result.items.selected(LeastConfident(0.4)).tolist() == [False, True, True, False, False]
     caption = describe(study, "risk-coverage", abstain=0.4).caption
     assert caption == "Send the least confident 40% to a person; the rest is 100% right"
     moved = open_frames(tmp_path, frame, threshold=0.1).result
-    assert moved.selected(LeastConfident(0.2)).tolist() == [False, False, False, True, False]
+    assert moved.items.selected(LeastConfident(0.2)).tolist() == [False, False, False, True, False]

@@ -96,7 +96,7 @@ def test_ids_and_groups_that_leak_from_training(tmp_path):
     study = open_splits(tmp_path, {"train": frame[:204], "test": frame[190:]}, **by_patient)
     notes = found(study)
     assert "14 ids" in notes["shared-ids"].message
-    assert study.result.passing(notes["shared-groups"].where).sum() == 18
+    assert study.result.columns.passing(notes["shared-groups"].where).sum() == 18
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from workbench.core.errors import InputError
 from workbench.core.options import Role
 from workbench.evaluation.selection import Between, Region
 from workbench.evaluation.statistics.comparison import plain_differences
+from workbench.evaluation.study_notes import study_notes
 from workbench.figures.view import ResidualUnit, Scale
 from workbench.metrics.regression import rising_p_value
 from workbench.tasks.findings import findings
@@ -108,7 +109,7 @@ def test_skewed_amounts_get_log_axes_and_percentages_unless_the_view_says_otherw
     assert describe(study, "histogram", residuals=ResidualUnit.ABSOLUTE).x.quantity == "residual"
     too_low = Region((Between("residual %", 20, 1000),))
     assert study.result.accepts(too_low)
-    assert study.result.selected(too_low).tolist() == (frame.y_pred <= 0.8 * frame.y_true).tolist()
+    assert study.result.items.selected(too_low).tolist() == (frame.y_pred <= 0.8 * frame.y_true).tolist()
 
 
 def test_one_series_or_the_mean_of_all(tmp_path):
@@ -126,7 +127,7 @@ def test_intervals_of_two_levels_are_not_compared(tmp_path):
         tmp_path, "unique_id,ds,y,A,A-lo-95,A-hi-95,B,B-lo-80,B-hi-80\na,1,5.5,5,4,6,8,7,9\na,2,6.5,5,4,6,8,7,9\n"
     )
     assert "coverage" not in plain_differences(*study.results).metrics
-    assert [note.message for note in study.notes if note.code == "metrics-incomparable"] == [
+    assert [note.message for note in study_notes(study) if note.code == "metrics-incomparable"] == [
         "A and B cannot be compared by coverage and interval width: their intervals are of 95% and of 80%."
     ]
 

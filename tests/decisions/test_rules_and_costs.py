@@ -11,6 +11,7 @@ from tests.evaluation.studies import describe, open_frames
 from tests.files import THREE_CLASSES, study_of, write, write_pets
 from workbench.core.errors import InputError
 from workbench.evaluation.statistics.like_for_like import Equal, like_for_like
+from workbench.evaluation.study_notes import study_notes
 from workbench.export.report.content import ReportDraft
 from workbench.export.report.options import ReportOptions
 from workbench.figures.view import View
@@ -63,9 +64,9 @@ def test_a_rule_takes_the_best_threshold_that_keeps_its_constraints(tmp_path, ru
     for seed in range(4):
         table = every_threshold(frame := payments(seed)).query(allowed)
         study, best = open_frames(tmp_path, frame, choose=rule), table.loc[table[goal].idxmax()]
-        assert (study.result.threshold, study.result.metrics["flagged"]) == (best.cut, best.alerts)
+        assert (study.result.thresholding.threshold, study.result.metrics["flagged"]) == (best.cut, best.alerts)
         assert study.result.metrics.get("cost") == (pytest.approx(best.cost) if "cost" in rule else None)
-        assert "rule-unmet" not in [note.code for note in study.notes]
+        assert "rule-unmet" not in [note.code for note in study_notes(study)]
         assert ThresholdRule.parse(study.rule.text) == study.rule
 
 
@@ -74,14 +75,14 @@ def test_a_conflict_says_by_how_much(tmp_path):
     study = open_frames(tmp_path, frame, choose="recall>=0.9 and top:60")
     needed, reached = table.query("recall >= 0.9").alerts.min(), table.query("alerts <= 60").recall.max()
     words = f"a recall of 0.9 needs {needed} alerts; with 60 alerts it is {np.floor(reached * 1000) / 1000:.3f}"
-    assert [words in note.message for note in study.notes if note.code == "rule-unmet"] == [True]
+    assert [words in note.message for note in study_notes(study) if note.code == "rule-unmet"] == [True]
     assert study.result.metrics["recall"] == pytest.approx(reached)
 
 
 def test_every_threshold_in_the_marked_range_is_near_the_best_and_none_beside_it(tmp_path):
     costs = Costs.parse("fp=4,tp=4,fn=order amount")
     for seed in range(6):
-        curve = open_frames(tmp_path, payments(seed), costs=costs).result.cost_curve(costs)
+        curve = open_frames(tmp_path, payments(seed), costs=costs).result.thresholding.cost_curve(costs)
         lowest, low, high = near_best_range(curve)
         assert lowest == curve.at(np.arange(101) / 100).min()
         assert curve.at(np.linspace(low, high, 500)).max() <= 1.05 * lowest
@@ -162,7 +163,7 @@ def test_alerts_are_counted_by_the_day_of_the_event(tmp_path):
 def test_like_for_like_counts_positives_apart_from_negatives(tmp_path, equal, threshold, changes):
     rows = "1,.9,.09\n1,.8,.01\n1,.3,.07\n0,.7,.02\n0,.2,.06\n0,.1,.03\n"
     matched = like_for_like(*study_of(tmp_path, f"y_true,old_prob,new_prob\n{rows}").results, equal)
-    assert (matched.second.threshold, list(matched.changes.values())) == (threshold, changes)
+    assert (matched.second.thresholding.threshold, list(matched.changes.values())) == (threshold, changes)
 
 
 def test_the_decision_keeps_every_digit_and_a_report_has_costs_only_if_they_were_given(tmp_path, workbench):
@@ -178,4 +179,4 @@ def test_the_decision_keeps_every_digit_and_a_report_has_costs_only_if_they_were
 def test_a_stray_date_in_any_spelling_is_named_and_adds_no_days(tmp_path, form):
     dates = pd.to_datetime(["1970-01-01", *pd.date_range("2026-03-13", periods=10).repeat(30)[1:]])
     result = open_frames(tmp_path, payments(0).assign(day=dates.strftime(form))).result
-    assert (result.days, "stray-dates" in [note.code for note in result.notes]) == (10, True)
+    assert (result.columns.days, "stray-dates" in [note.code for note in result.notes]) == (10, True)

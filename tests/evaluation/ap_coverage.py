@@ -71,7 +71,7 @@ def estimates(first, second):
     for key, ends in intervals(first, no_progress).items():
         found["one run", key] = first.metrics[key], *ends
     for name, ends in class_intervals(first, no_progress).items():
-        found["class", name] = first.class_table.value(first.classes.index(name), "ap"), *ends
+        found["class", name] = first.classes.table.value(first.classes.names.index(name), "ap"), *ends
     changes = differences(first, second, no_progress, tested=True)
     for kind, tests in (("difference", changes.metrics), ("class difference", changes.classes)):
         for key, change in tests.items():

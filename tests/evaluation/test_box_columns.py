@@ -87,4 +87,4 @@ def test_slices_by_class_equal_filters_by_class(tmp_path, protocol):
 
 
 def test_no_field_of_a_file_can_take_a_derived_column_s_name(street):
-    assert set(street("").columns) - {"occluded"} == DERIVED_BOX_COLUMNS
+    assert set(street("").columns.names) - {"occluded"} == DERIVED_BOX_COLUMNS

@@ -8,6 +8,7 @@ from tests.evaluation.studies import describe, open_boxes, open_frames, replicat
 from tests.files import note_codes
 from workbench.core.options import Missing
 from workbench.evaluation.gate import Requirement
+from workbench.evaluation.study_notes import study_notes
 from workbench.export.json_output import study_json
 from workbench.export.report.numbers import metrics_block
 from workbench.export.report.ranking import best_first, lead_key
@@ -100,7 +101,7 @@ def test_runs_with_scores_on_different_rows_are_not_compared_by_them(models, tmp
 def test_runs_that_cannot_be_paired_are_taken_as_two_samples(rows, said, models, tmp_path):
     first, second = (frame[["y_true", "y_score"]] for frame in models)
     study = open_frames(tmp_path, first, second[rows])
-    assert said in next(note.message for note in study.notes if note.code == "runs-unpaired")
+    assert said in next(note.message for note in study_notes(study) if note.code == "runs-unpaired")
     (comparison,) = study_json(study, tested=True)["comparisons"]
     auc = comparison["metrics"]["roc_auc"]
     assert (comparison["paired"], auc["p_value"]) == (0, None)

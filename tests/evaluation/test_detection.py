@@ -15,7 +15,7 @@ def evaluate(folder, truths, detections, **options):
 
 
 def why(result):
-    listing = result.listing(None)
+    listing = result.items.listing(None)
     return [(listing.cell(row, 2), listing.cell(row, 5)) for row in range(len(listing))]
 
 

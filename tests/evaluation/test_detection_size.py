@@ -18,9 +18,9 @@ MEMORY = "workbench.metrics.detection.overlaps._MEMORY_FOR_PAIRS"
 def test_the_image_count_follows_the_filter(tmp_path):
     truths, found = street(np.random.default_rng(0), 20)
     crowded = np.count_nonzero(np.bincount(truths.image) >= 5)
-    assert open_boxes(tmp_path, truths, found, images=20).result.extent.startswith("20 images")
+    assert open_boxes(tmp_path, truths, found, images=20).result.items.extent.startswith("20 images")
     filtered = open_boxes(tmp_path, truths, found, images=20, where="objects >= 5")
-    assert filtered.result.extent.startswith(f"{crowded} of 20 images")
+    assert filtered.result.items.extent.startswith(f"{crowded} of 20 images")
 
 
 def piled(images, classes=1):

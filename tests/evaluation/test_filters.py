@@ -51,12 +51,12 @@ def people(tmp_path_factory):
     ],
 )
 def test_grammar(where, rows, people):
-    assert np.flatnonzero(people.passing(where)).tolist() == rows
+    assert np.flatnonzero(people.columns.passing(where)).tolist() == rows
 
 
 @pytest.mark.parametrize(("label", "row"), [('say "hi"', 1), ("it's", 2), ("and", 3)])
 def test_any_name_and_label_can_be_spelt(label, row, people):
-    assert np.flatnonzero(people.passing(f"{literal('in')} = {literal(label)}")).tolist() == [row]
+    assert np.flatnonzero(people.columns.passing(f"{literal('in')} = {literal(label)}")).tolist() == [row]
 
 
 @pytest.mark.parametrize(
@@ -81,13 +81,13 @@ def test_any_name_and_label_can_be_spelt(label, row, people):
 )
 def test_a_wrong_filter_is_explained(where, said, people):
     with pytest.raises(InputError, match=said):
-        people.passing(where)
+        people.columns.passing(where)
 
 
 @pytest.mark.parametrize("form", ["{}", "age > {}", "age > 1 or {}"])
 def test_a_filter_is_never_run_as_code(form, people, tmp_path):
     with pytest.raises(InputError):
-        people.passing(form.format(f"open({str(tmp_path / 'made')!r}, 'w')"))
+        people.columns.passing(form.format(f"open({str(tmp_path / 'made')!r}, 'w')"))
     assert not (tmp_path / "made").exists()
 
 
@@ -98,7 +98,7 @@ def test_any_jumble_gives_rows_or_the_input_error(people):
         jumble = np.array(["not", "(", "age", "<", "1", ")", "or", "seen", "is", "missing"], dtype=object)
         jumble[rng.integers(len(jumble), size=2)] = rng.choice(words, 2)
         try:
-            outcomes.add(len(people.passing(" ".join(jumble))))
+            outcomes.add(len(people.columns.passing(" ".join(jumble))))
         except InputError:
             outcomes.add("refused")
     assert outcomes == {5, "refused"}
@@ -114,7 +114,7 @@ def test_among_runs_a_label_is_refused_only_if_none_has_it():
 def test_single_precision_values_equal_the_numbers_that_they_show(tmp_path):
     frame = pd.DataFrame({"y_true": [0, 1, 1], "y_pred": [0, 1, 0], "dose": np.float32([0.1, 0.7, 0.9])})
     study = open_frames(tmp_path, frame)
-    assert study.result.passing("dose <= 0.1 or dose = 0.7").tolist() == [True, True, False]
+    assert study.result.columns.passing("dose <= 0.1 or dose = 0.7").tolist() == [True, True, False]
     assert list(study_json(study, by="dose")["runs"][0]["slices"]) == ["0.1", "0.7", "0.9"]
 
 

@@ -29,13 +29,13 @@ def test_labels_that_no_cut_gives_stand_until_one_is_set(tmp_path):
 
 
 def test_a_class_s_threshold_sends_the_rest_to_their_runner_up(tmp_path):
-    assert evaluate_text(tmp_path, THREE_CLASSES).confusion.counts.tolist() == [
+    assert evaluate_text(tmp_path, THREE_CLASSES).classes.confusion.counts.tolist() == [
         [1, 2, 0],
         [0, 1, 0],
         [0, 0, 2],
     ]
     result = evaluate_text(tmp_path, THREE_CLASSES, positive="b", threshold=0.7)
-    assert result.confusion.counts.tolist() == [[2, 0, 1], [0, 1, 0], [0, 0, 2]]
+    assert result.classes.confusion.counts.tolist() == [[2, 0, 1], [0, 1, 0], [0, 0, 2]]
     assert "class-threshold" in note_codes(result)
 
 
@@ -61,10 +61,10 @@ def test_every_undefined_value_has_its_note(text, tmp_path):
 @pytest.mark.parametrize("sample", ["binary", "multiclass", "detection"])
 def test_every_cell_lists_as_many_items_as_it_counts(sample):
     start = evaluate_files(find_sample(sample).paths)
-    start = start.focused(start.classes[1])
+    start = start.at(replace(start.settings, focus=start.classes.names[1]))
     for result in (start, start.at(replace(start.settings, threshold=0.1, iou=0.7))):
-        for cell, count in np.ndenumerate(result.confusion.counts):
-            assert len(result.listing(result.confusion.cell(*cell))) == count
+        for cell, count in np.ndenumerate(result.classes.confusion.counts):
+            assert len(result.items.listing(result.classes.confusion.cell(*cell))) == count
 
 
 def test_the_classes_of_imagenet_21k_need_no_dense_matrix(tmp_path):
@@ -72,8 +72,8 @@ def test_the_classes_of_imagenet_21k_need_no_dense_matrix(tmp_path):
     predicted = np.where(np.arange(len(truth)) < 21_000, (truth + 1) % 21_841, truth)
     result = evaluate_text(tmp_path, "y_true,y_pred\n" + "".join(map("{},{}\n".format, truth, predicted)))
     assert (result.task, result.metrics["accuracy"]) == ("multiclass", pytest.approx(1 - 21_000 / len(truth)))
-    assert len(result.confusion.cells.count) == 21_841 + 21_000
-    assert "counts" not in vars(result.confusion)
+    assert len(result.classes.confusion.cells.count) == 21_841 + 21_000
+    assert "counts" not in vars(result.classes.confusion)
 
 
 @pytest.mark.parametrize("scale", [1, 10])

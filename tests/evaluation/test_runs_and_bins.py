@@ -81,7 +81,7 @@ def test_a_renamed_run_keeps_its_own_threshold_and_can_be_removed(tmp_path):
         partial(rename_model, model="a", name="old"),
     ):
         study = study.with_settings(edit(study))
-    assert {each.run.name: each.threshold for each in study.results} == {"old": 0.25, "b": 0.5}
+    assert {each.run.name: each.thresholding.threshold for each in study.results} == {"old": 0.25, "b": 0.5}
     with pytest.raises(InputError, match="name of its own"):
         rename_model(study, "b", "old")
     assert [each.run.name for each in study.with_settings(remove_run(study, "old")).results] == ["b"]

@@ -51,7 +51,7 @@ def sliced(folder, frame, values, **options):
 )
 def test_every_row_is_in_one_slice(values, count, frame, tmp_path):
     result, found = sliced(tmp_path, frame, values)
-    masks = np.array([result.passing(each.where) for each in found])
+    masks = np.array([result.columns.passing(each.where) for each in found])
     assert (masks.sum(axis=0) == 1).all()
     assert [each.size for each in found] == masks.sum(axis=1).tolist()
     assert len({each.name for each in found}) == count
@@ -67,7 +67,7 @@ def test_a_slice_has_the_metrics_and_the_interval_of_its_rows(frame, tmp_path):
 
 def test_slices_keep_the_whole_run_s_threshold(frame, tmp_path):
     result, found = sliced(tmp_path, frame.assign(y_score=frame.y_score * 500 + 200), ORDER % 3)
-    assert {each.metrics["threshold"] for each in found} == {result.threshold}
+    assert {each.metrics["threshold"] for each in found} == {result.thresholding.threshold}
 
 
 def test_folds_have_a_mean_and_sd_beside_the_pooled_value(frame, tmp_path):
@@ -88,6 +88,6 @@ def test_a_detector_s_slices_agree_with_its_bands_and_classes(tmp_path):
     by_size, by_class, by_crowding = (slices(result, column, no_progress) for column in ("size", "class", "objects"))
     bands = {size: result.metrics[f"ap_{size}"] for size in ("small", "medium", "large")}
     assert {each.name: each.metrics["ap"] for each in by_size} == pytest.approx(bands)
-    assert [each.metrics["ap"] for each in by_class] == pytest.approx(result.class_table.columns["ap"])
+    assert [each.metrics["ap"] for each in by_class] == pytest.approx(result.classes.table.columns["ap"])
     assert sum(each.size for each in by_crowding) == len(truths)
     assert sum(each.metrics["tp"] for each in by_crowding) == result.metrics["tp"]

@@ -16,8 +16,10 @@ from workbench.evaluation.results.review import Verdict
 from workbench.evaluation.selection import Cell, Skipped, Unanswered
 from workbench.evaluation.statistics.intervals import intervals
 from workbench.evaluation.statistics.like_for_like import Equal, like_for_like
+from workbench.evaluation.study_notes import study_notes
 from workbench.export.json_output import study_json
 from workbench.figures.provenance import provenance
+from workbench.figures.wording import coverage_words
 from workbench.metrics.costs import Costs
 from workbench.utils.progress import no_progress
 
@@ -42,7 +44,7 @@ def test_a_binary_row_is_an_error_at_every_threshold_and_in_no_curve(rng, thresh
     scored = truth[~gap], score[~gap]
     assert found.metrics["roc_auc"] == pytest.approx(reference.roc_auc_score(*scored, sample_weight=weight[~gap]))
     assert found.metrics["log_loss"] == pytest.approx(reference.log_loss(*scored, sample_weight=weight[~gap]))
-    assert found.coverage_words("roc_auc") == f"on {np.count_nonzero(~gap)} of {ROWS}"
+    assert coverage_words(found, "roc_auc") == f"on {np.count_nonzero(~gap)} of {ROWS}"
     assert found.uncertainty.resampler()(np.ones(ROWS))["f1"] == pytest.approx(found.metrics["f1"])
 
 
@@ -64,8 +66,8 @@ def test_a_multiclass_row_is_a_miss_of_its_class_and_no_class_itself(rng, option
             assert [values[f"{rate}_{mean}"] for rate in ("precision", "recall", "f1")] == pytest.approx(expected[:3])
         assert values["mcc"] == pytest.approx(reference.matthews_corrcoef(truth, predicted))
         assert values["log_loss"] == pytest.approx(reference.log_loss(truth[~gap], shares[~gap]))
-    assert list(found.class_table.names) == list(names)
-    assert len(found.listing(Cell("c", None))) == np.count_nonzero(gap & (truth == "c"))
+    assert list(found.classes.table.names) == list(names)
+    assert len(found.items.listing(Cell("c", None))) == np.count_nonzero(gap & (truth == "c"))
 
 
 @pytest.mark.parametrize("threshold", [0.0, 0.5])
@@ -84,13 +86,13 @@ def test_a_label_without_its_score_is_an_answer_that_no_threshold_moves(tmp_path
     text = "y_true,y_pred,y_score\n1,1,.9\n1,1,\n0,0,.2\n0,0,\n0,1,.6\n"
     for threshold, counts in ((None, [2, 1, 0, 2]), (0.95, [1, 0, 1, 3])):
         found = study_of(tmp_path, text, threshold=threshold).result
-        assert ([found.metrics[key] for key in ("tp", "fp", "fn", "tn")], found.unanswered) == (counts, 0)
+        assert ([found.metrics[key] for key in ("tp", "fp", "fn", "tn")], found.items.unanswered) == (counts, 0)
 
 
 def test_a_rule_cannot_reach_the_rows_without_a_score(tmp_path):
     study = study_of(tmp_path, "y_true,y_score\n1,.9\n1,.2\n1,\n0,.4\n0,\n", choose="recall>=0.9")
-    assert (study.result.threshold, study.result.metrics["recall"]) == (0.2, pytest.approx(2 / 3))
-    assert "rule-unmet" in {note.code for note in study.notes}
+    assert (study.result.thresholding.threshold, study.result.metrics["recall"]) == (0.2, pytest.approx(2 / 3))
+    assert "rule-unmet" in {note.code for note in study_notes(study)}
 
 
 @pytest.mark.parametrize(
@@ -105,9 +107,15 @@ def test_a_rule_cannot_reach_the_rows_without_a_score(tmp_path):
 def test_it_is_no_suspect_and_stays_wrong_under_any_label(text, tmp_path):
     study = study_of(tmp_path, text)
     result = study.result
-    assert (result.suspects.items.tolist(), result.correction(0, Verdict.PREDICTED_LABEL)) == ([1], None)
-    assert (result.listing(None).items[:2].tolist(), result.listing(Unanswered()).cell(0, 2)) == ([0, 1], "no answer")
-    for label in result.classes:
+    assert (result.review.suspects.items.tolist(), result.review.correction(0, Verdict.PREDICTED_LABEL)) == (
+        [1],
+        None,
+    )
+    assert (result.items.listing(None).items[:2].tolist(), result.items.listing(Unanswered()).cell(0, 2)) == (
+        [0, 1],
+        "no answer",
+    )
+    for label in result.classes.names:
         assert with_verdict(study, 0, Verdict.RELABEL, label).result.metrics["accuracy"] == 0.5
 
 
@@ -117,7 +125,7 @@ def test_groups_and_filters_take_in_the_unanswered_rows(tmp_path):
     low, high = intervals(study.result, no_progress)["accuracy"]
     assert low < study.result.metrics["accuracy"] == 15 / 16 < high
     only_gaps = study.with_settings(replace(study.settings, where="pat = 0")).result
-    assert (only_gaps.metrics["accuracy"], only_gaps.metrics["roc_auc"], only_gaps.unanswered) == (0, None, 3)
+    assert (only_gaps.metrics["accuracy"], only_gaps.metrics["roc_auc"], only_gaps.items.unanswered) == (0, None, 3)
 
 
 @pytest.mark.parametrize("labels", ["abc", "123"])
@@ -128,7 +136,7 @@ def test_half_or_more_are_asked_about(labels, tmp_path):
         study_of(tmp_path, text)
     assert study_of(tmp_path, text, missing=Missing.WRONG).result.metrics["accuracy"] == pytest.approx(3 / 7)
     study = study_of(tmp_path, text, missing=Missing.SKIP)
-    assert (study.result.metrics["accuracy"], len(study.result.listing(Skipped(unanswered=True)))) == (1, 4)
+    assert (study.result.metrics["accuracy"], len(study.result.items.listing(Skipped(unanswered=True)))) == (1, 4)
     assert "on 3 of 7 rows" in provenance(study, in_full=False)
 
 

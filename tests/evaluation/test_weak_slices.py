@@ -21,7 +21,7 @@ def _overlap(found, planted):
 def test_a_planted_slice_of_rows_comes_first_and_its_filter_gives_its_number(tmp_path, task, kind):
     study, planted = table_study(tmp_path, task, kind, seed=1)
     found = weak_slices(study.result, no_progress)
-    assert _overlap(study.result.passing(found[0].filter), planted) > 0.8
+    assert _overlap(study.result.columns.passing(found[0].filter), planted) > 0.8
     assert len(found) <= (2 if task == "binary" else 1) + (kind != "category")
     filtered = study.with_settings(set_filter(study, found[0].filter)).result
     assert (filtered.units, filtered.metrics[found[0].key]) == (found[0].rows, pytest.approx(found[0].value))
@@ -32,7 +32,7 @@ def test_a_planted_slice_of_rows_comes_first_and_its_filter_gives_its_number(tmp
 def test_a_planted_slice_of_images_is_found(tmp_path, kind):
     study, planted = box_study(tmp_path, kind, seed=1, images=600)
     first = next(each for each in weak_slices(study.result, no_progress) if each.key == "recall")
-    assert _overlap(study.result.passing(first.filter)[-len(planted) :], planted) > 0.75
+    assert _overlap(study.result.columns.passing(first.filter)[-len(planted) :], planted) > 0.75
 
 
 @pytest.mark.parametrize("task", HEALTHY_TASKS)
@@ -57,7 +57,7 @@ def test_columns_that_give_away_the_outcome_are_not_searched(tmp_path):
         how_far=lambda own: abs(own.y_true - own.y_pred) * 7,
         gap=lambda own: own.y_pred - own.y_true,
     )
-    assert {"how_far", "gap"} <= set(study.result.input_columns)
+    assert {"how_far", "gap"} <= set(study.result.columns.inputs)
     assert weak_slices(study.result, no_progress) == []
 
 

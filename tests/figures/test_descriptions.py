@@ -9,7 +9,6 @@ from tests.evaluation.studies import describe, open_boxes, replicates
 from tests.files import SCORED, THREE_CLASSES, study_of
 from tests.strategies import street
 from workbench.core.geometry import Outline
-from workbench.evaluation.slicing.columns import slicing_columns
 from workbench.figures.descriptions.box_labels import place_labels
 from workbench.figures.descriptions.box_marks import BoxMark, Stroke
 from workbench.figures.descriptions.palette import LIGHT, hex_colour, iou_colours
@@ -62,8 +61,8 @@ def test_the_default_columns_are_never_ids_or_text(tmp_path):
     study = study_of(
         tmp_path, pd.DataFrame(columns | {"y_true": truth, "y_score": draw.random(200)}).to_csv(index=False)
     )
-    assert sorted(slicing_columns(study.result)) == ["age", "income", "region", "review_length"]
-    assert describe(study, "slices").headings[0] in slicing_columns(study.result)
+    assert sorted(study.result.items.slicing_columns) == ["age", "income", "region", "review_length"]
+    assert describe(study, "slices").headings[0] in study.result.items.slicing_columns
     features = describe(study, "features")
     assert (features.x.label, features.y.label) == ("age", "income")
 

@@ -1,5 +1,7 @@
 """Half of the draws have weights, some of which are 0."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -211,7 +213,9 @@ def test_multilabel(seed, tmp_path):
         expected |= zip((f"precision_{average}", f"recall_{average}", f"f1_{average}"), rates, strict=False)
     assert_agree(result.metrics, expected)
     matrices = reference.multilabel_confusion_matrix(truth, predicted, sample_weight=weight)
-    ours = np.array([result.focused(label).confusion.counts for label in result.classes])
+    ours = np.array(
+        [result.at(replace(result.settings, focus=label)).classes.confusion.counts for label in result.classes.names]
+    )
     assert ours == approx(matrices, abs=1e-9)
 
 

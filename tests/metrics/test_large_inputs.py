@@ -30,7 +30,7 @@ def test_a_long_table_agrees_with_scikit_learn(tmp_path):
     assert result.metrics["log_loss"] == pytest.approx(metrics.log_loss(truth, score), abs=1e-9)
     assert result.metrics["brier"] == pytest.approx(metrics.brier_score_loss(truth, score), abs=1e-9)
     observed, _ = calibration.calibration_curve(truth, score, n_bins=10)
-    assert result.reliability().observed == pytest.approx(observed, abs=1e-4)
+    assert result.calibration.reliability().observed == pytest.approx(observed, abs=1e-4)
 
 
 def test_threads_and_pieces_change_no_detection_metric(monkeypatch):

@@ -50,7 +50,10 @@ def pets(workspace, pool, tmp_path):
         ),
         pytest.param(lambda w: w.runs.show("c"), lambda study: study.result.run.name, "c", id="show"),
         pytest.param(
-            lambda w: w.set_positive("0"), lambda study: study.result.positive_choices[0], "0", id="positive class"
+            lambda w: w.set_positive("0"),
+            lambda study: study.result.classes.positive_choices[0],
+            "0",
+            id="positive class",
         ),
         pytest.param(lambda w: w.set_filter("y_score > 0.5"), lambda study: study.result.units, 3, id="filter"),
     ],
@@ -71,7 +74,7 @@ def test_a_reload_reads_each_file_once_whatever_is_set_meanwhile(tables, pool):
         pool.finish(OPENING)
         tables.set_threshold(0.35)
         pool.finish_all()
-    assert (tables.result.threshold, read.call_count) == (0.35, 3)
+    assert (tables.result.thresholding.threshold, read.call_count) == (0.35, 3)
 
 
 def test_only_a_new_filter_sorts_the_scores_again(tables, pool):
@@ -119,7 +122,12 @@ def test_a_drag_and_a_change_of_protocol_do_not_evict_each_other(pets, pool):
             draw(pets)
         pool.finish_all()
         draw(pets)
-    assert (pets.result.protocol.name, pets.result.threshold, pair.call_count, match.call_count) == ("voc", 0.65, 0, 0)
+    assert (
+        pets.result.objects.protocol.name,
+        pets.result.thresholding.threshold,
+        pair.call_count,
+        match.call_count,
+    ) == ("voc", 0.65, 0, 0)
 
 
 def test_a_drag_after_several_changes_of_protocol_pairs_no_boxes(pets, pool):
@@ -128,6 +136,6 @@ def test_a_drag_after_several_changes_of_protocol_pairs_no_boxes(pets, pool):
         pets.set_protocol(protocol, max_detections)
         pool.work(EDITING)
         with counting(candidates, "find_overlaps") as pair:
-            pets.set_threshold(pets.result.threshold - 0.1)
+            pets.set_threshold(pets.result.thresholding.threshold - 0.1)
             draw(pets)
         assert pair.call_count == 0

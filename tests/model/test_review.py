@@ -37,7 +37,7 @@ def test_the_provisional_counts_are_the_final_ones(pets, pool, verdict, focus):
     assert pets.review.corrections
     early = counts(pets.provisional.operating_point)
     pool.finish_all()
-    assert early == counts(pets.result.operating_point)
+    assert early == counts(pets.result.classes.operating_point)
     assert_agrees_with_a_fresh_evaluation(pets)
 
 
@@ -75,10 +75,10 @@ def test_a_merge_is_undone_and_redone_whether_or_not_it_has_been_scored(workspac
     (pool.finish if is_merged_yet else pool.work)(EDITING)
     workspace.review.undo()
     pool.finish_all()
-    assert list(workspace.result.classes) == ["a", "b", "c"]
+    assert list(workspace.result.classes.names) == ["a", "b", "c"]
     workspace.review.redo()
     pool.finish_all()
-    assert list(workspace.result.classes) == ["ab", "c"]
+    assert list(workspace.result.classes.names) == ["ab", "c"]
 
 
 def test_two_merges_in_quick_succession_both_hold(workspace, pool, tmp_path):
@@ -87,7 +87,7 @@ def test_two_merges_in_quick_succession_both_hold(workspace, pool, tmp_path):
     workspace.review.merge("ab", ["a", "b"])
     workspace.review.merge("cd", ["c", "d"])
     pool.finish_all()
-    assert list(workspace.result.classes) == ["ab", "cd", "e"]
+    assert list(workspace.result.classes.names) == ["ab", "cd", "e"]
 
 
 def test_a_save_before_the_verdict_is_scored_records_the_corrected_numbers(pets, pool, tmp_path):

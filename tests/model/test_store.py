@@ -26,7 +26,7 @@ def shops(workspace, pool, tmp_path):
 
 
 def counts(workspace):
-    return workspace.result.confusion.counts.tolist()
+    return workspace.result.classes.confusion.counts.tolist()
 
 
 def test_a_drag_during_a_slow_edit_is_kept(shops, pool):
@@ -35,7 +35,11 @@ def test_a_drag_during_a_slow_edit_is_kept(shops, pool):
     shops.set_threshold(0.25)
     assert (shops.study.where, counts(shops)) == ("", [[1, 3], [0, 3]])
     pool.finish_all()
-    assert (shops.study.where, shops.result.threshold, counts(shops)) == ("shop = y", 0.25, [[1, 0], [0, 1]])
+    assert (shops.study.where, shops.result.thresholding.threshold, counts(shops)) == (
+        "shop = y",
+        0.25,
+        [[1, 0], [0, 1]],
+    )
 
 
 def test_a_drag_during_a_change_of_protocol_is_kept(workspace, pool, tmp_path):
@@ -44,7 +48,7 @@ def test_a_drag_during_a_change_of_protocol_is_kept(workspace, pool, tmp_path):
     workspace.set_protocol("voc", 100)
     workspace.set_threshold(0.65)
     workspace.set_iou(0.7)
-    assert workspace.result.protocol.name == "coco"
+    assert workspace.result.objects.protocol.name == "coco"
     pool.finish_all()
     assert workspace.result.metrics == open_study(paths, protocol="voc", threshold=0.65, iou=0.7).result.metrics
 
@@ -55,7 +59,7 @@ def test_slow_edits_are_made_in_the_order_of_their_asking(shops, pool, is_filter
     for step in steps if is_filter_first else reversed(steps):
         step()
     pool.finish_all()
-    assert (shops.study.where, shops.result.threshold) == ("shop = y", threshold)
+    assert (shops.study.where, shops.result.thresholding.threshold) == ("shop = y", threshold)
 
 
 def test_the_reply_of_a_replaced_edit_is_never_shown(shops, pool):
@@ -89,7 +93,11 @@ def test_what_is_set_during_a_reload_applies_to_the_new_rows(shops, pool, tmp_pa
     shops.set_filter("shop = y")
     pool.finish(*order)
     pool.finish_all()
-    assert (shops.result.threshold, shops.view.selection, counts(shops)) == (0.25, Cell("1", "0"), [[1, 0], [1, 1]])
+    assert (shops.result.thresholding.threshold, shops.view.selection, counts(shops)) == (
+        0.25,
+        Cell("1", "0"),
+        [[1, 0], [1, 1]],
+    )
 
 
 @EITHER_FIRST
@@ -141,7 +149,7 @@ def test_a_threshold_for_the_old_positive_class_is_dropped(shops, pool):
     shops.set_positive("0")
     shops.set_threshold(0.25)
     pool.finish_all()
-    assert (shops.result.positive_choices[0], shops.result.threshold) == ("0", 0.5)
+    assert (shops.result.classes.positive_choices[0], shops.result.thresholding.threshold) == ("0", 0.5)
 
 
 def test_a_save_holds_the_state_at_its_start(shops, pool, tmp_path):
@@ -149,7 +157,11 @@ def test_a_save_holds_the_state_at_its_start(shops, pool, tmp_path):
     shops.saver.save(path := tmp_path / "w.workbench", b"")
     shops.set_threshold(0.75)
     pool.finish_all()
-    assert (open_study([path]).result.threshold, shops.home, shops.saver.has_unsaved_work) == (0.25, path, True)
+    assert (open_study([path]).result.thresholding.threshold, shops.home, shops.saver.has_unsaved_work) == (
+        0.25,
+        path,
+        True,
+    )
 
 
 @pytest.mark.parametrize("is_save_first", [True, False])

@@ -21,7 +21,7 @@ def right_on(rows, header="id,y_pred"):
 
 
 def accounts(study):
-    return [(result.metrics["accuracy"], result.unanswered, result.left_out) for result in study.results]
+    return [(result.metrics["accuracy"], result.items.unanswered, result.items.left_out) for result in study.results]
 
 
 @pytest.mark.parametrize(
@@ -36,13 +36,17 @@ def accounts(study):
 def test_under_half_count_as_wrong_and_more_make_a_subset(answered, missing, expected, tmp_path):
     study = opened(tmp_path, {"p.csv": right_on(range(answered)), "truth.csv": TRUTH}, missing=missing)
     assert accounts(study) == [expected]
-    listing = study.result.listing(Skipped(unanswered=True) if expected[2] else Unanswered()).columns()
+    listing = study.result.items.listing(Skipped(unanswered=True) if expected[2] else Unanswered()).columns()
     assert listing["id"] == [f"r{row}" for row in range(answered, 10)]
 
 
 def test_a_subset_is_read_without_the_classes_of_the_other_rows(tmp_path):
     result = opened(tmp_path, {"p.csv": "id,p_cat r0,.9 r1,.2 r3,.7", "truth.csv": TRUTH}).result
-    assert (result.task, result.metrics["roc_auc"], result.extent) == ("binary", 1, "on 3 of 10 rows · 2 classes")
+    assert (result.task, result.metrics["roc_auc"], result.items.extent) == (
+        "binary",
+        1,
+        "on 3 of 10 rows · 2 classes",
+    )
 
 
 def test_a_row_of_the_truth_without_a_label_is_nothing_to_answer(tmp_path):
@@ -96,7 +100,7 @@ def test_a_split_does_not_answer_for_the_rows_of_another(tmp_path):
 def test_a_multilabel_truth_in_lists_gains_its_rows(tmp_path):
     files = {"p.csv": "id,predicted 1,a|b 2,b 3,a", "truth.csv": "id,labels 1,a|b 2,b 3,a 4,a|b"}
     result = opened(tmp_path, files).result
-    assert (result.metrics["recall_micro"], result.unanswered) == (pytest.approx(4 / 6), 1)
+    assert (result.metrics["recall_micro"], result.items.unanswered) == (pytest.approx(4 / 6), 1)
 
 
 @pytest.mark.parametrize(
@@ -106,7 +110,7 @@ def test_a_query_without_results_scores_0(queries, missing, expected, tmp_path):
     run = "".join(f"q{query} Q0 a 1 2 r\n" for query in range(queries))
     qrels = "".join(f"q{query} 0 a 1\nq{query} 0 b 0\n" for query in (2, 1, 0))
     result = opened(tmp_path, {"p.txt": run, "truth.txt": qrels}, missing=missing).result
-    assert (result.metrics["map"], result.unanswered, result.left_out) == pytest.approx(expected)
+    assert (result.metrics["map"], result.items.unanswered, result.items.left_out) == pytest.approx(expected)
 
 
 def test_a_query_whose_scores_are_all_empty_is_unanswered(tmp_path):
@@ -122,10 +126,10 @@ def test_a_query_whose_scores_are_all_empty_is_unanswered(tmp_path):
 def test_the_pixels_of_a_label_image_without_a_prediction_are_missed(images, missing, expected, tmp_path):
     predicted, truth = write_label_images(tmp_path, [[[0, 1], [1, 2]]] * 3, [[[0, 1], [1, 2]]] * images)
     result = open_study([predicted], truth=truth, missing=missing).result
-    assert (result.metrics["miou"], result.unanswered, result.left_out) == pytest.approx(expected)
-    if result.unanswered:
-        (image,) = result.listing(Unanswered()).items
-        assert load_labels(result.images.label_files[image], 100).cells == [(0, -1), (1, -1), (2, -1)]
+    assert (result.metrics["miou"], result.items.unanswered, result.items.left_out) == pytest.approx(expected)
+    if result.items.unanswered:
+        (image,) = result.items.listing(Unanswered()).items
+        assert load_labels(result.images.all.label_files[image], 100).cells == [(0, -1), (1, -1), (2, -1)]
 
 
 def test_rows_that_no_split_lists_are_left_out_of_each(tmp_path):

@@ -132,7 +132,7 @@ def outcomes(victim, path, **options):
     for _ in range(TRIES):
         victim.write_bytes(damaged(sound, seeded))
         try:
-            yield evaluate_files([path], **options).size[0]
+            yield evaluate_files([path], **options).items.size[0]
         except InputError as error:
             yield str(error)
 

@@ -117,7 +117,7 @@ def test_kinds_of_score(text, log_loss, note, tmp_path):
 )
 def test_labels_as_typed(rows, classes, skipped, tmp_path):
     result = evaluate_text(tmp_path, "y_true,y_pred\n" + rows.replace("|", "\n"))
-    assert (result.run.dataset.classes, result.size[1]) == (classes, skipped)
+    assert (result.run.dataset.classes, result.items.size[1]) == (classes, skipped)
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from tests.files import note_codes, write
 from tests.readers.tables import opened
 from workbench.core.errors import InputError
+from workbench.evaluation.study_notes import study_notes
 from workbench.workspace.opening import open_study
 
 LONG = 1234567890123456700
@@ -32,7 +33,7 @@ def test_rows_are_joined_by_their_exact_id(tmp_path, name, own, theirs):
     truth = [f"{key},{label}" for key, label in zip(theirs or own, "xyy", strict=True)][::-1]
     files = {"p.csv": " ".join([f"{name},y_pred", *predictions]), "truth.csv": " ".join([f"{name},label", *truth])}
     result = opened(tmp_path, files).result
-    assert (result.size[0], result.metrics["accuracy"]) == (3, 1)
+    assert (result.items.size[0], result.metrics["accuracy"]) == (3, 1)
     assert "paired-by-position" not in note_codes(result)
 
 
@@ -44,13 +45,13 @@ def test_a_join_by_position_has_a_note(tmp_path):
 def test_a_filter_tells_long_ids_apart(tmp_path):
     text = f"user,y_true,y_pred {LONG + 1},x,x {LONG + 2},x,y {LONG + 1},y,y"
     result = opened(tmp_path, {"p.csv": text}, where=f"user = {LONG + 1}").result
-    assert (result.size[0], result.metrics["accuracy"]) == (2, 1)
+    assert (result.items.size[0], result.metrics["accuracy"]) == (2, 1)
 
 
 def test_a_date_is_the_day_as_written(tmp_path):
     text = "date,y_true,y_pred 2024-03-01T01:00+09:00,x,x 2024-03-01T23:00+09:00,y,y 2024-03-02T01:00+09:00,x,y"
     result = opened(tmp_path, {"p.csv": text}, where="date = 2024-03-01").result
-    assert (result.size[0], result.metrics["accuracy"]) == (2, 1)
+    assert (result.items.size[0], result.metrics["accuracy"]) == (2, 1)
 
 
 def test_models_are_paired_by_a_column_of_any_name(tmp_path):
@@ -60,7 +61,7 @@ def test_models_are_paired_by_a_column_of_any_name(tmp_path):
         "new.csv": " ".join(["txn,y_true,y_score", *rows[::-1]]),
     }
     study = opened(tmp_path, files)
-    assert "paired-by-position" not in {note.code for note in study.notes}
+    assert "paired-by-position" not in {note.code for note in study_notes(study)}
     assert study.results[0].metrics == pytest.approx(study.results[1].metrics)
 
 

@@ -91,4 +91,4 @@ def test_predictions_alone_are_not_scored_against_their_own_labels(tmp_path):
 @pytest.mark.parametrize(("last", "rows"), [("Total,4.5,1.5", 4), ("Total,7.5,8.5", 3)])
 def test_a_row_is_a_total_by_its_numbers_and_not_by_its_label(tmp_path, last, rows):
     text = f"firm,y_true,y_pred Acme,1.5,2.5 Bolt,2.5,2.5 Core,3.5,3.5 {last}"
-    assert opened(tmp_path, {"p.csv": text}).result.size[0] == rows
+    assert opened(tmp_path, {"p.csv": text}).result.items.size[0] == rows

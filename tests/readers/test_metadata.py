@@ -40,7 +40,7 @@ def of_boxes(folder, metadata):
 
 
 def column(result, name):
-    return values([result.feature(name)])[name]
+    return values([result.columns.feature(name)])[name]
 
 
 def messages(run, code="metadata-unjoined"):
@@ -135,7 +135,7 @@ def test_no_column_takes_a_role_or_changes_a_metric(tmp_path):
     result = of_table(tmp_path, f"id,y_true,sample_weight,split,model,y_score {rows}")
     plain = open_study([tmp_path / "p.csv"]).result
     assert (result.metrics, result.run.roles) == (plain.metrics, plain.run.roles)
-    assert result.input_columns == ["metadata_y_true", "sample_weight", "split", "model"]
+    assert result.columns.inputs == ["metadata_y_true", "sample_weight", "split", "model"]
     assert of_table(tmp_path, "id,split 11,a 13,a 12,b", where="split = a").units == 2
 
 

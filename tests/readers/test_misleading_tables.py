@@ -114,7 +114,7 @@ def test_totals_are_left_out_wherever_they_stand(totals, tmp_path):
         rows.insert(min(place, ROWS), (label, AMOUNT[group].sum().round(2), FORECAST[group].sum().round(2)))
     table = pd.DataFrame(rows, columns=["store", "actual", "forecast"]).to_csv(index=False)
     result = opened(tmp_path, {"p.csv": table}).result
-    assert (result.size[0], "total-skipped" in note_codes(result)) == (ROWS, True)
+    assert (result.items.size[0], "total-skipped" in note_codes(result)) == (ROWS, True)
 
 
 def test_sets_of_labels_between_spaces_are_noticed(tmp_path):
@@ -163,7 +163,7 @@ def test_a_first_row_that_sums_up_is_left_out_in_any_format(suffix, label, stati
 def test_a_first_row_that_is_only_labelled_as_a_summary_is_kept(others, notes, tmp_path):
     table = text(quality=["average", *[others] * (ROWS - 1)], actual=AMOUNT, forecast=FORECAST)
     result = opened(tmp_path, {"p.csv": table}).result
-    assert (result.size[0], [note.code for note in result.input_notes]) == (ROWS, notes)
+    assert (result.items.size[0], [note.code for note in result.input_notes]) == (ROWS, notes)
 
 
 def test_a_submission_of_labels_beside_its_solution_asks_which_is_the_truth(tmp_path):

@@ -88,7 +88,7 @@ def test_one_mark_a_row_is_one_class_unless_told(tmp_path):
 @pytest.mark.parametrize("unknown", ["", "NA"])
 def test_beside_lists_a_blank_is_no_empty_set(unknown, tmp_path):
     result = evaluate_text(tmp_path, f"labels;predicted\n['a', 'b'];['a']\n[];['b']\n{unknown};['a']\n")
-    assert (result.run.dataset.classes, result.size) == (("a", "b"), (2, 1))
+    assert (result.run.dataset.classes, result.items.size) == (("a", "b"), (2, 1))
 
 
 def test_rows_that_may_be_empty_sets_are_mentioned(tmp_path):

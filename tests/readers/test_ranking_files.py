@@ -27,7 +27,7 @@ FILES = {
 @pytest.mark.parametrize("kind", FILES)
 def test_every_kind_gives_the_same_ranking(kind, tmp_path):
     result = opened(tmp_path, FILES[kind]).result
-    assert (result.size[0], result.metrics["mrr"], result.metrics["map"]) == (2, 0.75, 0.75)
+    assert (result.items.size[0], result.metrics["mrr"], result.metrics["map"]) == (2, 0.75, 0.75)
 
 
 @pytest.mark.parametrize(

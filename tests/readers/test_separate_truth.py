@@ -30,18 +30,18 @@ def test_rows_meet_their_truth(join, tmp_path):
 def test_predicted_classes_are_never_a_key(tmp_path):
     files = {"p.csv": "kind,size cat,1 dog,1 dog,2", "truth.csv": "kind,size cat,1 eel,1 dog,2"}
     result = opened(tmp_path, files, "truth=kind (truth)", "predicted=kind").result
-    assert (result.size, result.metrics["accuracy"]) == ((3, 0), pytest.approx(2 / 3))
+    assert (result.items.size, result.metrics["accuracy"]) == ((3, 0), pytest.approx(2 / 3))
 
 
 def test_the_name_that_pandas_gives_a_series_is_no_row(tmp_path):
     text = "0 " + " ".join(f"{value}.5" for value in range(12))
-    assert opened(tmp_path, {"p.csv": text, "truth.csv": text}).result.size == (12, 0)
+    assert opened(tmp_path, {"p.csv": text, "truth.csv": text}).result.items.size == (12, 0)
 
 
 def test_rows_without_a_partner_are_reported(tmp_path):
     result = opened(tmp_path, {"p.csv": "id,score a,.9 b,.1 c,.5", "truth.csv": "id,label b,0 a,1 d,1"}).result
     unjoined = [note.message for note in result.notes if note.code == "rows-unjoined"]
-    assert (result.size, result.metrics["roc_auc"]) == ((3, 1), 1)
+    assert (result.items.size, result.metrics["roc_auc"]) == ((3, 1), 1)
     assert '"c", p.csv, line 4' in unjoined[0]
     assert '"d", truth.csv, line 4' in unjoined[1]
 

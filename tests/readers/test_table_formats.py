@@ -17,7 +17,7 @@ from workbench.core.options import Task
 
 
 def judged(result):
-    return result.size, result.metrics["accuracy"], result.metrics["log_loss"]
+    return result.items.size, result.metrics["accuracy"], result.metrics["log_loss"]
 
 
 RIGHT = ((6, 0), pytest.approx(5 / 6), pytest.approx(LOG_LOSS))
@@ -148,7 +148,7 @@ def test_a_spark_vector_of_probabilities(tmp_path):
 )
 def test_quotes_swallow_no_rows(tmp_path, text):
     result = evaluate_text(tmp_path, text)
-    assert (result.size[0], result.metrics["accuracy"]) == (2, 0.5)
+    assert (result.items.size[0], result.metrics["accuracy"]) == (2, 0.5)
 
 
 def test_trec_files_with_comments_and_iterations(tmp_path):

@@ -45,7 +45,7 @@ SAVINGS = {
 def test_the_result_is_the_clean_file_s(clean, saving, tmp_path):
     saved = evaluate_text(tmp_path, SAVINGS[saving](clean))
     assert saved.metrics == evaluate_text(tmp_path, clean).metrics
-    assert saved.size[1] == 0
+    assert saved.items.size[1] == 0
 
 
 @pytest.mark.parametrize(
@@ -77,8 +77,8 @@ def test_skipped_rows_keep_their_lines(tmp_path):
     result = evaluate_text(
         tmp_path, 'Title\ny_true,y_score,text\n\n1,0.9,"a\nb"\n  \n0,NA,c\n0,0.1,d\n,0.4,e\n', missing=Missing.SKIP
     )
-    listing = result.listing(Skipped())
-    assert result.size == (2, 2)
+    listing = result.items.listing(Skipped())
+    assert result.items.size == (2, 2)
     assert [listing.cell(row, 0) for row in (0, 1)] == ["7", "9"]
     assert any("line 7" in note.message for note in result.notes)
 
@@ -95,14 +95,14 @@ def test_another_encoding_is_asked_for_and_then_read(tmp_path):
     with pytest.raises(InputError, match="--encoding"):
         evaluate_text(tmp_path, saved)
     assert evaluate_text(tmp_path, saved, encoding="cp949").metrics["mae"] == 0.75
-    assert evaluate_text(tmp_path, SCORED.encode("utf-16"), encoding="utf-16").size == (7, 0)
+    assert evaluate_text(tmp_path, SCORED.encode("utf-16"), encoding="utf-16").items.size == (7, 0)
 
 
 def test_parquet_keeps_its_types(tmp_path):
     frame = pd.DataFrame({"y_true": [True, False, True, None], "y_score": [0.9, 0.2, 0.4, 0.5], "tags": [[1]] * 4})
     frame.astype({"y_score": "float32"}).to_parquet(tmp_path / "named.anything")
     result = evaluate_files([tmp_path / "named.anything"])
-    assert (result.size, result.metrics["tp"], result.metrics["roc_auc"]) == ((3, 1), 1, 1)
+    assert (result.items.size, result.metrics["tp"], result.metrics["roc_auc"]) == ((3, 1), 1, 1)
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def test_bad_input_names_the_place_and_the_cause(content, words, tmp_path):
 @pytest.mark.parametrize("mark", ["#DIV/0!", "#NV", "\\N", "?"])
 def test_marks_of_missing_values_are_no_classes(mark, tmp_path):
     result = evaluate_text(tmp_path, f"y_true,y_pred,y_score\na,a,0.9\nb,b,0.1\nb,{mark},0.2\na,a,{mark}\n")
-    assert (sorted(result.run.dataset.classes), result.unanswered, result.scored.units) == (["a", "b"], 1, 2)
+    assert (sorted(result.run.dataset.classes), result.items.unanswered, result.scored.units) == (["a", "b"], 1, 2)
 
 
 @pytest.mark.parametrize(("yes", "no"), [("WAHR", "FALSCH"), ("VRAI", "FAUX"), ("Ja", "Nein"), ("예", "아니오")])

@@ -25,7 +25,7 @@ def with_corrections(study, corrections):
 
 
 def with_verdict(study, item, verdict, label=None):
-    correction = study.result.correction(item, verdict, label)
+    correction = study.result.review.correction(item, verdict, label)
     return with_corrections(study, (*study.settings.corrections, correction))
 
 

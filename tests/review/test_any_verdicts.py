@@ -50,10 +50,10 @@ def test_verdicts_on_rows(tmp_path, task, seed):
     for _ in range(20):
         result = study.result
         # The first few rows get one verdict after another.
-        row, verdict = int(rng.integers(pick(rng, (3, result.units)))), pick(rng, result.verdict_words)
-        choices = result.label_choices(row)
+        row, verdict = int(rng.integers(pick(rng, (3, result.units)))), pick(rng, result.review.verdict_words)
+        choices = result.review.label_choices(row)
         label = float(rng.normal(50, 20)) if choices is None else pick(rng, choices.values())
-        if correction := result.correction(row, verdict, label if verdict is Verdict.RELABEL else None):
+        if correction := result.review.correction(row, verdict, label if verdict is Verdict.RELABEL else None):
             study = with_corrections(study, (*study.settings.corrections, correction))
     hand_back(study, tmp_path / "out.csv")
     hand_back(study, tmp_path / "out.parquet")
@@ -92,14 +92,14 @@ def objects_of(study):
 
 def with_a_verdict(study, rng, verdicts):
     result, before = study.result, objects_of(study)
-    ids = result.item_ids
+    ids = result.items.ids
     added = np.flatnonzero(-1 - ids >= 3 * IMAGES)
     item = int(pick(rng, added) if len(added) and rng.random() < 0.4 else rng.integers(len(ids)))
     verdict = pick(rng, verdicts)
     if ids[item] < 0 and rng.random() < 0.2:
-        correction = result.redrawn(item, tuple(rng.uniform(5, 45, 4).tolist()))
+        correction = result.review.redrawn(item, tuple(rng.uniform(5, 45, 4).tolist()))
     else:
-        correction = result.correction(item, verdict, pick(rng, CLASSES) if verdict is Verdict.RELABEL else None)
+        correction = result.review.correction(item, verdict, pick(rng, CLASSES) if verdict is Verdict.RELABEL else None)
     if correction is None or (correction.action is Action.EXCLUDE and result.run.dataset.excluded_images):
         return study
     study = with_corrections(study, (*study.settings.corrections, correction))

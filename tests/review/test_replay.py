@@ -10,6 +10,7 @@ from workbench.core.corrections import FORMAT, Action, Correction, read_correcti
 from workbench.core.errors import InputError
 from workbench.core.options import Missing
 from workbench.evaluation.results.review import Verdict
+from workbench.evaluation.study_notes import study_notes
 from workbench.workspace.opening import open_study
 
 OLD = "id,y_true,y_score\na,1,.9\nb,0,.8\nc,0,.2\nd,1,.1\ne,0,.3\n"
@@ -25,7 +26,7 @@ def reviewed(study):
 
 
 def codes(study):
-    return {note.code for note in study.notes}
+    return {note.code for note in study_notes(study)}
 
 
 def test_another_model_with_shuffled_rows_follows_now_and_next_week(tmp_path):
@@ -101,7 +102,7 @@ def test_an_object_that_is_added_in_place_of_a_removed_one_takes_verdicts(tmp_pa
     names = {"image": "1.png", "box": (10, 10, 40, 40)}
     corrections = Correction(Action.REMOVE, **names), Correction(Action.ADD, **names, label="CAT")
     study = with_corrections(open_study(write_pets(tmp_path)), corrections)
-    study = with_verdict(study, int(study.result.item_ids.argmin()), Verdict.RELABEL, "dog")
+    study = with_verdict(study, int(study.result.items.ids.argmin()), Verdict.RELABEL, "dog")
     assert (study.corrected_runs.unfit, study.result.run.dataset.truths.label[-1]) == ({}, 1)
 
 

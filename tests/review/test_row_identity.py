@@ -37,14 +37,14 @@ def opened(folder, frame, index=False, **options):
 def verdicts(folder, frame, **written):
     """Returns them as they are read back from a file."""
     study = opened(folder, frame, **written)
-    made = study.runs.identified(tuple(study.result.correction(row, Verdict.EXCLUDE) for row in JUDGED))
+    made = study.runs.identified(tuple(study.result.review.correction(row, Verdict.EXCLUDE) for row in JUDGED))
     (folder / "c.json").write_bytes(corrections_json(made))
     return read_corrections(folder / "c.json")
 
 
 def excluded(folder, frame, corrections, **written):
     """Returns the labels, in the frame's index, of the rows that the corrections find."""
-    kept = opened(folder, frame, corrections=corrections, **written).result.item_ids
+    kept = opened(folder, frame, corrections=corrections, **written).result.items.ids
     return sorted(np.delete(frame.index, kept))
 
 
@@ -98,8 +98,8 @@ def test_an_id_that_is_unique_only_under_the_filter_does_not_name_the_row(tmp_pa
         {"id": [1, 1, 2, 2], "day": [1, 2, 1, 2], "y_true": [0, 0, 1, 1], "y_score": [0.1, 0.2, 0.3, 0.4]}
     )
     study = opened(tmp_path, frame, where="day = 2")
-    study = with_corrections(study, [study.result.correction(0, Verdict.EXCLUDE)])
-    assert study.with_settings(replace(study.settings, where="")).result.item_ids.tolist() == [0, 2, 3]
+    study = with_corrections(study, [study.result.review.correction(0, Verdict.EXCLUDE)])
+    assert study.with_settings(replace(study.settings, where="")).result.items.ids.tolist() == [0, 2, 3]
 
 
 def test_a_verdict_on_a_renamed_model_stays_on_its_own_file(tmp_path):
@@ -107,7 +107,7 @@ def test_a_verdict_on_a_renamed_model_stays_on_its_own_file(tmp_path):
         table(rows)[SHAPES["text"]][:rows].to_csv(tmp_path / f"{name}.csv", index=False)
     study = open_study([tmp_path / "a.csv", tmp_path / "b.csv"], run="b")
     study = study.with_settings(edits.rename_model(study, "b", "new"))
-    study = with_corrections(study, [study.result.correction(0, Verdict.EXCLUDE)])
+    study = with_corrections(study, [study.result.review.correction(0, Verdict.EXCLUDE)])
     assert [result.units for result in study.results] == [9, 7]
 
 

@@ -18,4 +18,4 @@ def test_a_shifted_box_is_moved_and_not_added_again(tmp_path, shift, action):
     (tmp_path / "gt.json").write_text(json.dumps(truth))
     (tmp_path / "dt.json").write_text(json.dumps([box | {"score": 0.99}]))
     result = open_study([tmp_path / "dt.json"], truth=tmp_path / "gt.json", box_format=BoxFormat.XYWH).result
-    assert [result.proposal(item).action for item in result.suspects.items] == [action]
+    assert [result.review.proposal(item).action for item in result.review.suspects.items] == [action]

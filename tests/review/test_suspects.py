@@ -7,15 +7,16 @@ import numpy as np
 from tests.files import coco_results, coco_truth, study_of, write
 from tests.review.reviews import CLASSES, csv_text, with_corrections
 from workbench.core.corrections import Action, Correction
-from workbench.evaluation.results.review import label_error_rate
+from workbench.evaluation.review_notes import label_error_rate
 from workbench.evaluation.selection import Suspects
+from workbench.evaluation.study_notes import study_notes
 from workbench.figures.view import View
 from workbench.tasks.detection.details import box_inspection
 from workbench.workspace.opening import open_study
 
 
 def proposals(result, count):
-    return [result.proposal(item) for item in result.suspects.items[:count].tolist()]
+    return [result.review.proposal(item) for item in result.review.suspects.items[:count].tolist()]
 
 
 def test_a_classifiers_first_suspects_are_the_planted_errors(tmp_path):
@@ -66,7 +67,7 @@ def test_the_file_of_suspects_has_the_promised_columns(workbench, tmp_path):
 def test_the_samples_interval_covers_the_true_rate(tmp_path):
     rng, rows, rate = np.random.default_rng(0), 4000, 0.1
     study = study_of(tmp_path, csv_text("id,y_true,y_score", ((row, row % 2, row / rows) for row in range(rows))))
-    sample, covered = study.result.random_sample.tolist(), 0
+    sample, covered = study.result.review.random_sample.tolist(), 0
     assert abs(np.mean(sample) / rows - 0.5) < 0.06
     for _ in range(60):
         # The errors come in runs, as those of one careless hour do.
@@ -79,9 +80,9 @@ def test_the_samples_interval_covers_the_true_rate(tmp_path):
 
 def test_verdicts_after_a_gap_in_the_sample_do_not_count(tmp_path):
     study = study_of(tmp_path, csv_text("id,y_true,y_score", ((row, row % 2, row / 50) for row in range(50))))
-    first, second, _, fourth = study.result.random_sample[:4].tolist()
+    first, second, _, fourth = study.result.review.random_sample[:4].tolist()
     verdicts = [Correction(Action.CONFIRM, id=first), *(Correction(Action.EXCLUDE, id=row) for row in (second, fourth))]
-    assert "1 of 2 labels needed a correction" in str(with_corrections(study, verdicts).notes)
+    assert "1 of 2 labels needed a correction" in str(study_notes(with_corrections(study, verdicts)))
 
 
 def test_the_inspector_names_the_object_that_a_proposal_is_about(tmp_path):
@@ -90,7 +91,7 @@ def test_the_inspector_names_the_object_that_a_proposal_is_about(tmp_path):
     found = [(1, 1, [10, 10, 60, 60], 0.9)]
     study = open_study([write(tmp_path, "f.json", coco_results(found)), write(tmp_path, "t.json", coco_truth(truths))])
     result = study.result
-    (item,) = result.suspects.items.tolist()
-    details = box_inspection(result, View(selection=Suspects(), item=int(result.item_ids[item])), study)
-    assert result.proposal(item).action is Action.RELABEL
-    assert dict(details.facts)["Object"] == f"{result.proposal(item).was}, 60 × 60 px"
+    (item,) = result.review.suspects.items.tolist()
+    details = box_inspection(result, View(selection=Suspects(), item=int(result.items.ids[item])), study)
+    assert result.review.proposal(item).action is Action.RELABEL
+    assert dict(details.facts)["Object"] == f"{result.review.proposal(item).was}, 60 × 60 px"

@@ -281,8 +281,8 @@ def test_the_positive_class_stays_when_it_becomes_the_commoner(handed_back, tmp_
     frame.to_parquet(tmp_path / "t.parquet")
     out = handed_back(tmp_path / f"t{suffix}", [relabel("c", label="spam")], beside=found)
     paths = [found, out] if is_separate else [out]
-    assert open_study(paths).result.classes == ("ham", "spam")
-    assert open_study(paths, positive="ham").result.classes == ("spam", "ham")
+    assert open_study(paths).result.classes.names == ("ham", "spam")
+    assert open_study(paths, positive="ham").result.classes.names == ("spam", "ham")
 
 
 def test_the_positive_class_is_stated_on_every_row_of_a_text(handed_back, tmp_path):
@@ -346,6 +346,6 @@ def test_a_row_that_only_another_model_lists_changes_no_cell(tmp_path):
     paths = [write(tmp_path, "new.csv", rows), write(tmp_path, "old.csv", f"{rows}e,eel,eel\nf,cat,cat\n")]
     relabelled = [Correction(Action.RELABEL, id=name, label=label) for name, label in (("c", "eel"), ("e", "dog"))]
     study = open_study(paths, corrections=(*relabelled, Correction(Action.EXCLUDE, id="f")))
-    assert (study.result.run.name, study.result.unanswered) == ("new", 1)
+    assert (study.result.run.name, study.result.items.unanswered) == ("new", 1)
     hand_back(study, tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text() == rows.replace("c,dog", "c,eel")

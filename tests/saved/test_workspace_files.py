@@ -55,7 +55,7 @@ def test_a_version_1_table_workspace_opens_whole():
         "new",
     )
     assert [result.metrics[key] for key in ("threshold", "tp", "fp", "fn", "tn")] == [0.4, 2, 1, 0, 1]
-    assert (result.positive_choices[0], result.settings.bins, result.run.split) == ("ill", 5, "test")
+    assert (result.classes.positive_choices[0], result.settings.bins, result.run.split) == ("ill", 5, "test")
     assert view == View(
         selection=Cell("well", "ill"),
         normalize=Normalize.ROW,

@@ -57,7 +57,7 @@ def test_a_foreground_is_1_or_255_on_either_side(true, predicted, tmp_path):
 
 def test_what_255_means_is_decided_over_the_whole_folder(tmp_path):
     result = scored(tmp_path, [[[0, 255]], [[0, 2]]], [[[0, 0]], [[0, 2]]])
-    assert (result.classes, result.metrics["miou"]) == (("0", "2"), 1)
+    assert (result.classes.names, result.metrics["miou"]) == (("0", "2"), 1)
 
 
 def test_probabilities_are_cut_with_a_note_but_blurred_classes_are_refused(tmp_path):
@@ -74,14 +74,14 @@ def test_shifted_values_are_asked_about_and_never_repaired_unasked(tmp_path):
         evaluate_files(paths)
     names = write(tmp_path, "list.txt", "wall\nsky\nfloor\n")
     result = evaluate_files(paths, class_ids=ClassIds.PLUS_ONE, ignore_label=0, names=names)
-    assert (result.classes, result.metrics["miou"]) == (("wall", "sky", "floor"), 1)
+    assert (result.classes.names, result.metrics["miou"]) == (("wall", "sky", "floor"), 1)
 
 
 def test_a_list_names_colours(tmp_path):
     names = write(
         tmp_path, "map.txt", "# label:color_rgb:parts:actions\nbackground:0,0,0::\ncar:255,0,0::\ntree:0,130,0::\n"
     )
-    assert scored(tmp_path, [coloured(TRUTH)], [coloured(PREDICTED)], names=names).classes == (
+    assert scored(tmp_path, [coloured(TRUTH)], [coloured(PREDICTED)], names=names).classes.names == (
         "background",
         "tree",
         "car",
@@ -93,15 +93,15 @@ def test_files_pair_by_stem_without_a_shared_ending_and_the_rest_are_counted(tmp
     for file in list(paths[0].iterdir()):
         file.rename(file.with_stem(f"{file.stem}_pred"))
     result = evaluate_files(paths)
-    assert (result.size, result.unanswered) == ((3, 0), 1)
+    assert (result.items.size, result.items.unanswered) == ((3, 0), 1)
 
 
 def test_merging_and_excluding_are_sums(tmp_path):
     paths = write_label_images(tmp_path, [TRUTH, TRUTH], [PREDICTED, 2 - PREDICTED])
     options = {"corrections": (Correction(Action.EXCLUDE, image="1.png"),), "merges": (("thing", ("1", "2")),)}
     result = evaluate_files(paths, **options)
-    assert (result.classes, result.confusion.counts.tolist()) == (("0", "thing"), [[1, 1], [1, 5]])
-    assert load_labels(result.images.photo(0).labels, 99).cells == [(0, 0), (0, 1), (1, 0), (1, 1)]
+    assert (result.classes.names, result.classes.confusion.counts.tolist()) == (("0", "thing"), [[1, 1], [1, 5]])
+    assert load_labels(result.images.all.photo(0).labels, 99).cells == [(0, 0), (0, 1), (1, 0), (1, 1)]
 
 
 def test_the_command_gates_on_a_class_and_never_writes_among_the_labels(workbench, tmp_path):

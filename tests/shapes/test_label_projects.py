@@ -140,7 +140,7 @@ def test_a_mask_that_was_smoothed_and_shrunk_has_two_classes(tmp_path, resamplin
     truths = [np.kron(mask * 255, np.ones((5, 5), dtype=np.uint8)) for mask in TRUTHS]
     predictions = [Image.fromarray(truth).resize((37, 37), resampling) for truth in truths]
     result = evaluate_files(write_label_images(tmp_path, truths, predictions))
-    assert (len(result.classes), result.metrics["miou_foreground"] > 0.85) == (2, True)
+    assert (len(result.classes.names), result.metrics["miou_foreground"] > 0.85) == (2, True)
 
 
 def test_a_voc_project_is_scored_on_its_listed_split_and_its_instances_are_no_model(tmp_path):
@@ -149,8 +149,8 @@ def test_a_voc_project_is_scored_on_its_listed_split_and_its_instances_are_no_mo
     write(tmp_path, "VOC2012/ImageSets/Segmentation/val.txt", "0\n1\n2\n3\n")
     found = save(tmp_path / "results", "{}.png", PREDICTIONS[:4], white=1)
     (result,) = open_study([tmp_path]).results
-    assert (result.metrics["miou_foreground"], result.run.read_as.split, result.unanswered) == (IOU, "val", 0)
-    assert evaluate_files([tmp_path], splits=(("all", found),)).unanswered == 2
+    assert (result.metrics["miou_foreground"], result.run.read_as.split, result.items.unanswered) == (IOU, "val", 0)
+    assert evaluate_files([tmp_path], splits=(("all", found),)).items.unanswered == 2
 
 
 def test_predictions_at_the_networks_size_are_scaled_to_the_truth(tmp_path):
@@ -164,13 +164,13 @@ def test_blended_edges_count_for_the_nearest_class(tmp_path):
     blended = colours[labels]
     blended[0:16, 15], blended[0:16, 16], blended[29, 24:40] = (150, 0, 0), (40, 0, 0), (0, 0, 120)
     result = evaluate_files(write_label_images(tmp_path, [blended], [colours[labels]]))
-    assert (len(result.classes), result.metrics["miou"], "edges-blended" in note_codes(result)) == (3, 1, True)
+    assert (len(result.classes.names), result.metrics["miou"], "edges-blended" in note_codes(result)) == (3, 1, True)
 
 
 def test_a_thin_class_is_no_blend(tmp_path):
     labels = square(0) * 200
     labels[:, 16] = 100
-    assert len(evaluate_files(write_label_images(tmp_path, [labels], [labels])).classes) == 3
+    assert len(evaluate_files(write_label_images(tmp_path, [labels], [labels])).classes.names) == 3
 
 
 def save_stack(path, masks):
@@ -199,7 +199,7 @@ def test_roboflows_masks_alone_are_a_truth_whose_report_blames_no_model(tmp_path
     save(tmp_path / "export/valid", "{}_mask.png", TRUTHS, white=1)
     write(tmp_path, "export/valid/_classes.csv", "Pixel Value, Class\n0, background\n1, crack\n")
     study = open_request(Request.of([tmp_path / "export"]), takes_labels_alone=True).study
-    assert (study.result.run.is_labels_alone, study.result.classes) == (True, ("background", "crack"))
+    assert (study.result.run.is_labels_alone, study.result.classes.names) == (True, ("background", "crack"))
     report = repr(ReportDraft(study, View(), lambda progress: []).report(ReportOptions(), no_progress))
     assert ("crack" in report, "most wrong" in report, "fails" in report) == (True, False, False)
 
@@ -217,7 +217,7 @@ def test_cityscapes(tmp_path, road, car):
     save(tmp_path / "results", "ulm_00000{}_000019_leftImg8bit.png", predictions, white=1)
     result = evaluate_files([tmp_path])
     road_pixels = SIDE * (SIDE - 1) - 16 * 16
-    assert (len(result.classes), result.classes[0], result.classes[13]) == (19, "road", "car")
+    assert (len(result.classes.names), result.classes.names[0], result.classes.names[13]) == (19, "road", "car")
     assert result.metrics["miou"] == pytest.approx((IOU + (road_pixels - 64) / (road_pixels + 64)) / 2)
 
 
@@ -243,7 +243,7 @@ def test_ade20ks_predictions_count_from_0_where_its_truth_counts_from_1(tmp_path
 )
 def test_a_tools_list_of_classes_is_found(tmp_path, name, text):
     write(tmp_path, name, text)
-    assert evaluate_files(write_label_images(tmp_path, TRUTHS, PREDICTIONS)).classes == ("background", "crack")
+    assert evaluate_files(write_label_images(tmp_path, TRUTHS, PREDICTIONS)).classes.names == ("background", "crack")
 
 
 def test_colours_without_a_palette_are_mapped_by_the_user(tmp_path):

@@ -48,7 +48,7 @@ PLACE = {"image_id": 1, "category_id": 1}
 
 def similarity(folder, found, true, **options):
     result = study_of_coco(folder, [PLACE | found | {"score": 1}], data_set([PLACE | true]), **options).result
-    return float(result.boxes.iou(np.array([0]))[0])
+    return float(result.items.boxes.iou(np.array([0]))[0])
 
 
 def test_ultralytics_compares_rotated_boxes_as_normal_distributions(tmp_path):
@@ -133,7 +133,7 @@ def test_the_steps_change_every_rule_that_moves_ap(start, end):
 def test_the_waterfall_runs_between_the_numbers_that_each_protocol_gives(tmp_path):
     paths = write_pets(tmp_path)
     study = open_study(paths)
-    ap = {name: evaluate_files(paths, protocol=name).metrics["ap"] for name in study.result.protocol_choices}
+    ap = {name: evaluate_files(paths, protocol=name).metrics["ap"] for name in study.result.objects.protocol_choices}
     for start, end in permutations(ap, 2):
         table = pd.DataFrame(describe_figure(study, "protocols", View(from_protocol=start, to_protocol=end)).table)
         steps = table[table.section == "Rule by rule"]

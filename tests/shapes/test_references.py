@@ -107,6 +107,6 @@ def test_label_images_give_scikit_learn_s_numbers(seed, tmp_path):
             }
         )
     alone = open_study(paths, where="image = 1").result.metrics
-    assert {key: scores[0] for key, scores in result.image_scores.items()} == pytest.approx(
-        {key: alone[key] for key in result.image_scores}
+    assert {key: scores[0] for key, scores in result.columns.image_scores.items()} == pytest.approx(
+        {key: alone[key] for key in result.columns.image_scores}
     )

@@ -47,16 +47,16 @@ def scored(folder, shape_of_result, truth=TRUTH, **options):
 def test_boxes_stay_the_default_and_offer_the_masks(tmp_path):
     result = scored(tmp_path, {"bbox": [10, 10, 40, 40], "segmentation": RLE})
     offers = [offer_in(note.remedies) for note in result.notes if offer_in(note.remedies)]
-    assert (result.shape, offers) == (Shape.BOX, [OptionValue("shape", "mask")])
+    assert (result.objects.shape, offers) == (Shape.BOX, [OptionValue("shape", "mask")])
     chosen = scored(tmp_path, {"bbox": [10, 10, 40, 40], "segmentation": RLE}, shape=Shape.MASK)
     assert note_codes(chosen) <= {"undefined-metric", "threshold-guessed"}
 
 
 def test_masks_without_boxes_are_scored_as_masks_unless_the_truth_has_none(tmp_path):
-    assert scored(tmp_path, {"segmentation": RLE}).shape is Shape.MASK
+    assert scored(tmp_path, {"segmentation": RLE}).objects.shape is Shape.MASK
     boxed = data_set([{**PLACE, "bbox": [10, 10, 40, 40], "segmentation": []}])
     result = scored(tmp_path, {"segmentation": RLE}, boxed)
-    assert (result.shape, result.metrics["ap"], "shapes-boxed" in note_codes(result)) == (Shape.BOX, 1, True)
+    assert (result.objects.shape, result.metrics["ap"], "shapes-boxed" in note_codes(result)) == (Shape.BOX, 1, True)
     with pytest.raises(InputError, match=r"truth\.json has no masks"):
         scored(tmp_path, {"segmentation": RLE}, boxed, shape=Shape.MASK)
 
@@ -123,7 +123,7 @@ def against(folder, truth, shape_of_result, **options):
     found = data_set([{**PLACE, "score": 0.9, **shape_of_result}])
     found["images"] = found["images"][:1]
     result = evaluate_files([write(folder, "found.json", found)], truth=truth, **options)
-    return result.shape, float(result.boxes.iou(np.array([0]))[0])
+    return result.objects.shape, float(result.items.boxes.iou(np.array([0]))[0])
 
 
 L_SHAPE = [(10, 10), (13, 10), (13, 11), (11, 11), (11, 12), (10, 12)]
@@ -170,7 +170,7 @@ def test_a_task_of_label_studio_with_two_images_has_each_region_on_its_own(tmp_p
 
 def test_the_limit_on_an_outline_holds_for_all_of_a_masks_polygons_together(tmp_path):
     far = [0, 0, 400_000, 0, 400_000, 400_000]
-    assert scored(tmp_path, {"segmentation": [far]}).shape is Shape.MASK
+    assert scored(tmp_path, {"segmentation": [far]}).objects.shape is Shape.MASK
     with pytest.raises(InputError, match="outline is longer than the limit"):
         scored(tmp_path, {"segmentation": [far] * 5})
 
@@ -255,7 +255,7 @@ def test_models_of_different_shapes_are_compared_on_their_boxes(tmp_path):
     shapes = {"turned": {"poly": CORNERS.ravel().tolist()}, "upright": {"bbox": [10, 10, 40, 40]}}
     paths = [write(tmp_path, f"{name}.json", [{**PLACE, "score": 0.9, **shape}]) for name, shape in shapes.items()]
     study = open_study(paths, truth=coco(tmp_path, poly=CORNERS.ravel().tolist()))
-    assert [each.shape for each in study.results] == [Shape.BOX, Shape.BOX]
+    assert [each.objects.shape for each in study.results] == [Shape.BOX, Shape.BOX]
 
 
 @pytest.mark.parametrize(("settings", "sigma"), [("", 1 / 3), ("kpt_oks_sigmas: [0.1, 0.1, 0.1]\n", 0.1)])
@@ -284,7 +284,7 @@ def test_a_swap_of_left_and_right_is_counted_and_named(tmp_path):
         "left_wrist",
         "right_wrist",
     ]
-    assert "2 with left and right swapped" in reason(study.result.boxes, study.result.boxes.box(0))
+    assert "2 with left and right swapped" in reason(study.result.items.boxes, study.result.items.boxes.box(0))
 
 
 @pytest.mark.parametrize("format", ["coco", "yolo"])
@@ -292,14 +292,14 @@ def test_a_swap_of_left_and_right_is_counted_and_named(tmp_path):
 def test_an_adopted_shape_is_found_and_is_handed_back(make, least, format, tmp_path):
     results, truth = make(np.random.default_rng(5), with_boxes=False)
     study = study_of_coco(tmp_path, results, truth, threshold=0)
-    boxes = study.result.boxes
+    boxes = study.result.items.boxes
     strays = boxes.selected(BoxSelection(FALSE_POSITIVES))
     strays = strays[boxes.area(strays) > 400]
     # A more confident detection could take the adopted object.
     stray = int(max(strays, key=lambda each: boxes.box(each).score))
-    path = write(tmp_path, "verdicts.json", corrections_json((study.result.correction(stray, Verdict.ADD),)))
+    path = write(tmp_path, "verdicts.json", corrections_json((study.result.review.correction(stray, Verdict.ADD),)))
     corrected = study.with_settings(replace(study.settings, corrections=read_corrections(path)))
-    assert corrected.result.boxes.iou(np.array([stray]))[0] == pytest.approx(1)
+    assert corrected.result.items.boxes.iou(np.array([stray]))[0] == pytest.approx(1)
     (tmp_path / "images").mkdir()
     for image in truth["images"]:
         Image.new("RGB", (WIDTH, HEIGHT)).save(tmp_path / "images" / image["file_name"])
@@ -307,7 +307,10 @@ def test_an_adopted_shape_is_found_and_is_handed_back(make, least, format, tmp_p
     export_truth(corrected, View(), target, ImportOptions(), format, no_progress)
     options = {"images": tmp_path / "images", "class_ids": None if format == "coco" else ClassIds.MINUS_ONE}
     again = evaluate_files([tmp_path / "found.json"], truth=target, threshold=0, **options)
-    assert (again.shape, again.boxes.iou(np.array([stray]))[0] >= least) == (study.result.shape, True)
+    assert (again.objects.shape, again.items.boxes.iou(np.array([stray]))[0] >= least) == (
+        study.result.objects.shape,
+        True,
+    )
 
 
 def test_an_object_that_is_added_with_only_a_box_fills_it(tmp_path):

@@ -12,7 +12,7 @@ from shiboken6 import isValid
 
 from tests.files import PET_DETECTIONS, PETS, coco_results, coco_truth, write, write_label_images, write_pets
 from tests.ui.driver import LEFT, drag, pick, wait
-from workbench.evaluation.results.capabilities import focus_choices
+from workbench.evaluation.results.result import focus_choices
 from workbench.evaluation.results.review import Verdict
 from workbench.figures.builders.headline import KnownIntervals, headline_metrics
 from workbench.figures.descriptions.chart import Chart, Empty
@@ -259,7 +259,7 @@ class RestlessUser:
         if self._any([True, False, False]):
             workspace.browser.mark(workspace.browser.item_order[:3].tolist())
         for _ in range(self._any([1, 1, 3])):
-            verdict, choices = self._any(list(workspace.result.verdict_words)), workspace.review.label_choices
+            verdict, choices = self._any(list(workspace.result.review.verdict_words)), workspace.review.label_choices
             if verdict is not Verdict.RELABEL:
                 workspace.review.give(verdict)
             elif choices is None or choices:

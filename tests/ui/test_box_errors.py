@@ -49,7 +49,7 @@ def test_an_iou_bin_selects_its_boxes_and_the_line_moves_the_iou(pets):
     click(canvas, on_chart(canvas, 0.62, 0.3))
     assert tiles(pets) == [("dog 0.70", "True positive")]
     drag(canvas, on_chart(canvas, 0.5, 0.2), on_chart(canvas, 0.8, 0.2))
-    assert (pets.workspace.result.threshold, tiles(pets)) == (0.5, [("dog 0.70", "Localization")])
+    assert (pets.workspace.result.thresholding.threshold, tiles(pets)) == (0.5, [("dog 0.70", "Localization")])
 
 
 def test_the_gallery_narrows_to_a_class_s_false_positives(pets):
@@ -154,7 +154,7 @@ def test_the_rules_switch_live_and_are_named_in_the_toolbar(pets):
     rules, tile = pets.window.menus.rules, pets.panel("summary").tiles[0]
     rules.protocols["voc07"].trigger()
     pets.settle()
-    assert (tile.name.text(), tile.value.text(), pets.workspace.result.threshold) == ("AP", "0.545", 0.5)
+    assert (tile.name.text(), tile.value.text(), pets.workspace.result.thresholding.threshold) == ("AP", "0.545", 0.5)
     assert pets.window.controls.rules.text().startswith("VOC 11-point")
     rules.protocols["coco"].trigger()
     pets.settle()

@@ -46,7 +46,10 @@ def set_filter(app, text):
 def test_a_rule_moves_the_threshold_and_is_named_until_a_drag(app, rule, threshold):
     app.open_text(SCORED)
     choose(app, *rule)
-    assert (app.workspace.result.threshold, app.window.controls.rule.text()[:10]) == (threshold, "Chosen for")
+    assert (app.workspace.result.thresholding.threshold, app.window.controls.rule.text()[:10]) == (
+        threshold,
+        "Chosen for",
+    )
     app.workspace.set_threshold(0.45)
     assert app.window.controls.rule.text() == ""
 
@@ -130,7 +133,7 @@ def test_runs_are_added_marked_and_removed_at_the_threshold_in_use(app):
     assert app.column("Gap", "splits")[app.column("Metric", "splits").index("Recall")] == "−0.333"
     app.window.menus.runs.remove.trigger()
     app.settle()
-    assert (app.workspace.study.models, app.workspace.result.threshold) == (["p"], 0.25)
+    assert (app.workspace.study.models, app.workspace.result.thresholding.threshold) == (["p"], 0.25)
 
 
 def test_lost_objects_show_beside_the_other_model_with_one_zoom(app):

@@ -17,14 +17,19 @@ def test_a_filter_leaves_a_chosen_threshold_until_it_is_chosen_again(app):
     app.open_text(SHOPS, choose="f1")
     app.workspace.set_filter("shop = y")
     app.settle()
-    assert (app.workspace.result.threshold, app.window.controls.rule.text()) == (
+    assert (app.workspace.result.thresholding.threshold, app.window.controls.rule.text()) == (
         0.8,
         "Chosen for the best F1, without the filter",
     )
     app.command("Reload")
     app.command("Save the workspace")
     saved = open_study([app.name_file("w.workbench")])
-    assert (app.workspace.result.threshold, saved.result.threshold, saved.where, saved.changes) == (
+    assert (
+        app.workspace.result.thresholding.threshold,
+        saved.result.thresholding.threshold,
+        saved.where,
+        saved.changes,
+    ) == (
         0.8,
         0.8,
         "shop = y",
@@ -33,11 +38,11 @@ def test_a_filter_leaves_a_chosen_threshold_until_it_is_chosen_again(app):
 
     app.window.menus.choose.again.trigger()
     app.settle()
-    assert (app.workspace.result.threshold, app.window.menus.choose.again.isEnabled()) == (0.3, False)
+    assert (app.workspace.result.thresholding.threshold, app.window.menus.choose.again.isEnabled()) == (0.3, False)
     app.workspace.set_filter("")
     app.settle()
     app.command("Reload")
-    assert (app.workspace.result.threshold, app.workspace.result.units) == (0.3, 7)
+    assert (app.workspace.result.thresholding.threshold, app.workspace.result.units) == (0.3, 7)
 
 
 def test_two_models_are_each_tuned_on_their_own_validation_file(app):
@@ -48,7 +53,7 @@ def test_two_models_are_each_tuned_on_their_own_validation_file(app):
     app.workspace.runs.show("b")
     app.settle()
     study = app.workspace.study
-    assert [each.threshold for each in study.results] == [0.4, 0.4, 0.7, 0.7]
+    assert [each.thresholding.threshold for each in study.results] == [0.4, 0.4, 0.7, 0.7]
     assert (study.models, [each.run.name for each in study.others]) == (["old", "new"], ["c"])
 
 
@@ -73,7 +78,7 @@ def test_what_is_set_during_a_reload_stays(app, monkeypatch, is_filter_first):
         app.workspace.edit_in_background("Filtering", lambda study: gate.wait(60) and edits.set_filter(study, "shop=y"))
     gate.set()
     app.settle()
-    assert (app.workspace.result.threshold, app.matrix(), readings) == (0.25, [[1, 0], [1, 1]], [True])
+    assert (app.workspace.result.thresholding.threshold, app.matrix(), readings) == (0.25, [[1, 0], [1, 1]], [True])
 
 
 def test_a_second_window_does_not_erase_the_first_ones_save(launch):
@@ -86,14 +91,14 @@ def test_a_second_window_does_not_erase_the_first_ones_save(launch):
     for app, threshold in ((first, 0.15), (first, 0.25), (second, 0.65)):
         app.workspace.set_threshold(threshold)
         app.command("Save the workspace")
-    assert open_study([path]).result.threshold == 0.25
+    assert open_study([path]).result.thresholding.threshold == 0.25
     assert ("another window" in second.window.banner.message.text(), second.workspace.saver.has_unsaved_work) == (
         True,
         True,
     )
     second.window.saving._write_as(None, path)
     second.settle()
-    assert open_study([path]).result.threshold == 0.65
+    assert open_study([path]).result.thresholding.threshold == 0.65
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ def test_a_dropped_table_that_joins_is_metadata_and_is_saved_by_a_relative_path(
     pets.drop(write(pets.folder, "old.csv", "image_id,lens\n1,wide\n"))
     pets.drop(path := write(pets.folder, "cameras.csv", CAMERAS))
     assert [each.name for each in pets.workspace.result.run.dataset.image_columns] == ["camera"]
-    assert (pets.workspace.result.threshold, pets.workspace.state.imports.metadata) == (0.5, path)
+    assert (pets.workspace.result.thresholding.threshold, pets.workspace.state.imports.metadata) == (0.5, path)
     pets.command("Save the workspace as…")
     pets.name_file("work")
     pets.settle()

@@ -24,7 +24,7 @@ from tests.files import PET_DETECTIONS, PETS, QUANTITIES, SCORED, THREE_CLASSES,
 from tests.marks import slow_except
 from tests.ui.driver import LEFT
 from workbench.core.options import Task
-from workbench.evaluation.results.capabilities import HasClasses
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import OfClass
 from workbench.readers.samples import SAMPLES
 from workbench.tasks.layouts import panel_names
@@ -129,9 +129,9 @@ def test_a_panel_draws_and_exports_or_says_why_not(app, task, case):
     if case == "odd labels":
         assert_fits_a_small_screen(app)
         app.window.theme.set_mode(Mode.DARK)
-        if isinstance(result := app.workspace.result, HasClasses):
-            app.workspace.select(OfClass(result.classes[0]))
-            assert app.workspace.view.selection == OfClass(result.classes[0])
+        if isinstance(result := app.workspace.result, Result):
+            app.workspace.select(OfClass(result.classes.names[0]))
+            assert app.workspace.view.selection == OfClass(result.classes.names[0])
     # Exporting a picture is slow. The odd labels give all the plain case's figures, unless they come without scores.
     is_drawn_elsewhere = case == "plain" and task is not Task.MULTILABEL
     for name in app.window.dock_area.docks:
@@ -161,7 +161,7 @@ def test_a_sample_opens_from_the_start_page_and_fills_every_panel_of_a_small_scr
     app.settle()
     assert app.window.dock_area.task.name == {"masks": "detection"}.get(sample.name, sample.name)
     if sample.name == "multiclass":
-        app.workspace.set_focus(app.workspace.result.classes[0])
+        app.workspace.set_focus(app.workspace.result.classes.names[0])
     assert "compare" in app.window.dock_area.docks or sample.name == "masks"
     for name in app.window.dock_area.docks:
         panel = app.panel(name)

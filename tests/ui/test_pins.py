@@ -36,7 +36,7 @@ def test_a_click_returns_to_the_threshold_the_filter_and_the_zoom(app):
     app.workspace.set_filter("")
     app.show_view("inspect")
     click_pin(app, 0)
-    assert (app.workspace.result.threshold, app.workspace.study.where) == (0.65, "y_score > 0.1")
+    assert (app.workspace.result.thresholding.threshold, app.workspace.study.where) == (0.65, "y_score > 0.1")
     dock = app.window.dock_area.docks["roc"]
     assert dock.is_on_show
     assert np.allclose(dock.panel.canvas.plot_area.viewRange(), [(0, 0.5), (0.5, 1)])

@@ -142,4 +142,4 @@ def test_the_first_confidence_outlasts_a_new_iou_and_a_reload(app):
     app.open(write_pets(app.folder))
     app.workspace.set_iou(0.75)
     app.command("Reload")
-    assert (app.workspace.result.threshold, app.workspace.result.settings.iou) == (0.7, 0.75)
+    assert (app.workspace.result.thresholding.threshold, app.workspace.result.settings.iou) == (0.7, 0.75)

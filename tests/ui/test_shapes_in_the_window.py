@@ -50,7 +50,7 @@ def test_the_current_shape_is_drawn_against_its_object_and_can_replace_it(app, m
     app.workspace.review.give(Verdict.PREDICTED_BOX)
     app.settle()
     result = app.workspace.result
-    assert result.boxes.box(result.item_index(item)).iou == pytest.approx(1)
+    assert result.items.boxes.box(result.items.index_of(item)).iou == pytest.approx(1)
     assert shape.similarity_name in svg_texts(app.folder / "image.svg")
 
 

@@ -7,6 +7,7 @@ from tests.decisions.sign_offs import fraud, prices
 from tests.evaluation.studies import saved
 from workbench.core.options import Role
 from workbench.evaluation.selection import LeastConfident
+from workbench.evaluation.study_notes import study_notes
 from workbench.metrics.costs import Costs
 from workbench.ui.dialogs.rule_dialog import RuleDialog
 from workbench.ui.widgets.basic import elided
@@ -24,7 +25,7 @@ def test_a_sign_off_from_the_prevalence_to_the_saved_decision(payments):
     app, controls, workspace = payments, payments.window.controls, payments.workspace
     app.type_into(controls.prevalence.field, "1/500")
     app.settle()
-    assert (workspace.result.positive_share, controls.prevalence.field.text()) == (pytest.approx(0.002), "0.2%")
+    assert (workspace.result.classes.positive_share, controls.prevalence.field.text()) == (pytest.approx(0.002), "0.2%")
     app.window.menus.choose.rules["cost"].trigger()
     dialog = app.window.findChild(RuleDialog)
     dialog.costs["fn"].setEditText("1,000")
@@ -33,7 +34,7 @@ def test_a_sign_off_from_the_prevalence_to_the_saved_decision(payments):
     dialog.checks["top"].setChecked(True)
     dialog.apply.click()
     app.settle()
-    chosen = workspace.result.threshold
+    chosen = workspace.result.thresholding.threshold
     controls.copy.click()
     decision = json.loads(QGuiApplication.clipboard().text())
     assert (decision["threshold"], decision["tuned_on"]) == (chosen, "validation")
@@ -41,16 +42,16 @@ def test_a_sign_off_from_the_prevalence_to_the_saved_decision(payments):
 
     position = controls.threshold.slider.value()
     controls.threshold.slider.setValue(300)
-    assert (workspace.result.threshold, controls.threshold.slider.value()) == (chosen, position)
+    assert (workspace.result.thresholding.threshold, controls.threshold.slider.value()) == (chosen, position)
     app.window.banner.button.click()
     app.settle()
-    assert workspace.result.threshold < chosen
+    assert workspace.result.thresholding.threshold < chosen
     assert (controls.rule.text(), "cost" in app.tiles()) == ("Tuned on test", True)
 
     save_workspace(workspace.state, workspace.study, app.folder / "w.workbench")
     again = open_study([app.folder / "w.workbench"])
     assert (again.result.metrics, again.costs) == (workspace.result.metrics, Costs(1, "amount"))
-    assert "tuned-on-test" in [note.code for note in again.notes]
+    assert "tuned-on-test" in [note.code for note in study_notes(again)]
 
 
 def test_the_slider_spends_its_length_on_small_scores_and_a_hand_set_threshold_locks_too(payments):
@@ -59,7 +60,7 @@ def test_the_slider_spends_its_length_on_small_scores_and_a_hand_set_threshold_l
     payments.settle()
     slider.setValue(500)
     assert 0.2 < workspace.result.metrics["recall"] < 0.8
-    assert workspace.result.threshold < 0.03
+    assert workspace.result.thresholding.threshold < 0.03
     chart = payments.panel("threshold").description
     assert chart.x.is_log
     assert chart.threshold.threshold_at(-2) == 0.01
@@ -74,7 +75,7 @@ def test_the_slider_spends_its_length_on_small_scores_and_a_hand_set_threshold_l
     payments.panel("risk-coverage").canvas.threshold_dragged.emit(0.25)
     payments.settle()
     assert workspace.view.selection == LeastConfident(0.25)
-    assert len(workspace.result.rows(workspace.view.selection)) == workspace.result.units // 4
+    assert len(workspace.result.items.in_order(workspace.view.selection)) == workspace.result.units // 4
 
 
 def test_the_tolerance_is_typed_and_a_bad_one_changes_nothing(app):

@@ -53,7 +53,7 @@ def test_typing_and_arrow_keys(scored):
 def test_leaving_the_field_does_not_round_the_threshold(scored):
     scored.workspace.set_threshold(0.123456789)
     QTest.keyClick(scored.window.controls.threshold.field, Qt.Key.Key_Return)
-    assert scored.workspace.result.threshold == 0.123456789
+    assert scored.workspace.result.thresholding.threshold == 0.123456789
 
 
 def test_a_cell_selects_rows_that_follow_the_threshold_until_esc(scored):

@@ -79,4 +79,4 @@ def test_a_filter_on_an_attribute_of_objects_shows_in_every_view(app, tmp_path):
     app.window.controls.threshold.slider.setValue(0)
     app.settle()
     assert app.window.controls.threshold.isVisible()
-    assert app.workspace.result.threshold < 0.5
+    assert app.workspace.result.thresholding.threshold < 0.5

@@ -183,7 +183,7 @@ def test_the_command_search_finds_classes_and_commands(pets):
     for text in ("class dog", "GALLERY", "no such command"):
         pets.press(Qt.Key.Key_K, CTRL)
         pets.search(text)
-    assert (pets.workspace.result.focus_class, pets.window.dock_area.view) == ("dog", ViewName.GALLERY)
+    assert (pets.workspace.result.classes.focus_class, pets.window.dock_area.view) == ("dog", ViewName.GALLERY)
     assert QApplication.activePopupWidget().list.topLevelItemCount() == 0
     QTest.keyClick(QApplication.activePopupWidget(), Qt.Key.Key_Escape)
 
@@ -191,7 +191,7 @@ def test_the_command_search_finds_classes_and_commands(pets):
 def test_opening_in_the_review_view_starts_on_the_suspects(app):
     app.open(find_sample("multiclass").paths, name=ViewName.REVIEW)
     assert app.workspace.view.selection == Suspects()
-    assert app.workspace.browser.item_index == app.workspace.result.suspects.items[0]
+    assert app.workspace.browser.item_index == app.workspace.result.review.suspects.items[0]
 
 
 def test_the_slices_name_their_column_after_a_run_that_orders_the_columns_otherwise(app):

@@ -71,5 +71,5 @@ def test_a_threshold_has_the_fewest_digits_that_give_the_same_counts(tmp_path, b
     table = f"y_true,y_score\n1,0.9\n1,0.73123456\n0,{below}\n"
     chosen = evaluate_text(tmp_path, table, choose="f1")
     typed = evaluate_text(tmp_path, table, threshold=float(text))
-    assert (chosen.threshold, chosen.threshold_text) == (0.73123456, text)
-    assert typed.confusion.counts.tolist() == chosen.confusion.counts.tolist()
+    assert (chosen.thresholding.threshold, chosen.thresholding.text) == (0.73123456, text)
+    assert typed.classes.confusion.counts.tolist() == chosen.classes.confusion.counts.tolist()

@@ -90,11 +90,11 @@ def _callback_and_options(name: str) -> tuple[Callable[..., None], list[click.Pa
             click.Option(["--json", "as_json"], is_flag=True, help="Print JSON."),
             click.Option(["--require"], multiple=True, help="Exits 1 unless it holds.", metavar="METRIC>=X"),
         ]
-    from workbench.cli import exporting
+    from workbench.cli.exporting import export, export_options, report, report_options
 
     if name == "export":
-        return exporting.export, exporting.export_options()
-    return exporting.report, exporting.report_options()
+        return export, export_options()
+    return report, report_options()
 
 
 def run_command(arguments: Sequence[str]) -> None:

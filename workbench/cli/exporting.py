@@ -12,6 +12,7 @@ from workbench.cli.progress import terminal_progress
 from workbench.core.errors import OptionError
 from workbench.core.notes import Note
 from workbench.core.option_fields import options_of
+from workbench.evaluation.review_notes import review_notes
 from workbench.evaluation.study import Study
 from workbench.export.choices import FigureChoices, adjusted, read_options
 from workbench.export.figures import export_figure
@@ -80,6 +81,6 @@ def report_options() -> list[click.Parameter]:
 
 
 def _confirm(study: Study, out: Path, notes: list[Note]) -> None:
-    for note in dict.fromkeys((*study.changes, *study.review_notes, *study.result.input_notes, *notes)):
+    for note in dict.fromkeys((*study.changes, *review_notes(study), *study.result.input_notes, *notes)):
         print(f"Note: {printable(note.worded())}", file=sys.stderr)
     print(f"Wrote {printable(str(out))}")

@@ -8,12 +8,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from workbench.evaluation.results.capabilities import HasClasses
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import Outcome
 from workbench.evaluation.statistics.comparison import cut_warning
 from workbench.evaluation.study import Study
 from workbench.export.json_output import Json
+from workbench.figures.wording import coverage_words, metric_name, metric_text
 from workbench.metrics.detection.error_types import ErrorType
 from workbench.metrics.registry import METRICS
 from workbench.metrics.support import THIN
@@ -35,7 +35,7 @@ def print_document(study: Study, content: Json, console: Console | None = None) 
     console = console or Console(highlight=False)
     runs = list(zip(study.results, content["runs"], strict=True))
     for result in study.results:
-        console.print(_plain(f"{result.run.name}: {result.task} · {result.extent}", "bold"), soft_wrap=True)
+        console.print(_plain(f"{result.run.name}: {result.task} · {result.items.extent}", "bold"), soft_wrap=True)
     for reading in dict.fromkeys(result.run.reading for result in study.results):
         console.print(_plain(f"Read as: {reading}", "dim"), soft_wrap=True)
     if study.where:
@@ -77,35 +77,35 @@ def _metrics_table(result: Result, runs: list[tuple[Result, Json]]) -> Table:
     table = _table("Metric", *(run["name"] if len(runs) > 1 or result.baseline else "Value" for _, run in runs))
     for key in result.metrics:
         values = (_metric_cell(own, key, run.get("intervals", {}).get(key)) for own, run in runs)
-        table.add_row(result.metric_name(key), *values, style="bold" if key in result.headline else None)
+        table.add_row(metric_name(result, key), *values, style="bold" if key in result.headline else None)
     return table
 
 
 def _metric_cell(result: Result, key: str, interval: list[float] | None) -> str:
-    text = _with_interval(result.metric_text(key, _DIGITS), key, interval)
+    text = _with_interval(metric_text(result, key, _DIGITS), key, interval)
     says_coverage = key in (*result.headline, *result.score_keys) and result.metrics.get(key) is not None
-    return f"{text} {result.coverage_words(key)}".strip() if says_coverage else text
+    return f"{text} {coverage_words(result, key)}".strip() if says_coverage else text
 
 
 def _corrections_table(result: Result, run: Json) -> Table:
     table = _table(run["name"], "Original", "Corrected")
     for key in result.headline:
         table.add_row(
-            result.metric_name(key), _value(key, run["original_metrics"][key]), _value(key, run["metrics"][key])
+            metric_name(result, key), _value(key, run["original_metrics"][key]), _value(key, run["metrics"][key])
         )
     return table
 
 
 def _tables_of(result: Result, run: Json, *, is_in_view: bool) -> Iterator[Table]:
-    if is_in_view and isinstance(result, HasClasses):
-        classes = result.class_table
+    if is_in_view and result.classes:
+        classes = result.classes.table
         keys = [key for key in classes.columns if key not in classes.hidden]
         table = _table("Class", *(METRICS[key].short_name for key in keys))
-        thin = result.thin_classes[:_CLASSES_SHOWN]
+        thin = result.classes.are_thin[:_CLASSES_SHOWN]
         for (name, values), is_thin in zip(run["per_class"].items(), thin, strict=False):
             cells = (_value(key, values[METRICS[key].public_key]) for key in keys)
             table.add_row(_plain(f"{name} *" if is_thin else name), *cells, style="dim" if is_thin else None)
-        remarks = [f"* Under {THIN} {result.class_support_noun}: too few to go by."] if thin.any() else []
+        remarks = [f"* Under {THIN} {result.classes.support_noun}: too few to go by."] if thin.any() else []
         if len(classes.names) > _CLASSES_SHOWN:
             remarks.append(f"The first {_CLASSES_SHOWN} of {len(classes.names):,} classes; --json has them all.")
         table.caption = " ".join(remarks) or None
@@ -114,7 +114,7 @@ def _tables_of(result: Result, run: Json, *, is_in_view: bool) -> Iterator[Table
         table = _table(
             "Error",
             "Count",
-            f"AP gain if fixed ({result.metric_name('iou').removesuffix(' threshold')} {result.settings.iou:g})",
+            f"AP gain if fixed ({metric_name(result, 'iou').removesuffix(' threshold')} {result.settings.iou:g})",
         )
         for kind, error in zip(ErrorType, run["errors"].values(), strict=True):
             table.add_row(Outcome(kind).words, f"{error['count']:,}", _value("ap", error["delta_ap"]))
@@ -164,7 +164,7 @@ def _slice_cell(part: Json, key: str) -> Text:
 def _comparison_table(result: Result, comparison: Json) -> Table:
     table = _differences_table(result, f"{comparison['b']} − {comparison['a']}", comparison["metrics"])
     if comparison["paired"]:
-        worse, better = result.change_words
+        worse, better = result.items.change_words
         table.caption = f"{better} {comparison['fixed']:,} · {worse} {comparison['broken']:,}"
     return table
 
@@ -181,7 +181,7 @@ def _differences_table(result: Result, title: str, differences: Json) -> Table:
             "p_value": format_p_value(each.get("p_value"), is_floor="p_value_is_floor" in each),
         }
         table.add_row(
-            result.metric_name(key), metric.format_change(each["difference"]), *(cells[part] for part in tests)
+            metric_name(result, key), metric.format_change(each["difference"]), *(cells[part] for part in tests)
         )
     return table
 

@@ -1,13 +1,14 @@
 """What a model said of a table's rows. The last axis of every array runs along the rows of the run's dataset."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.core.datasets import ItemValues, take_rows
 from workbench.core.options import ScoreKind
-from workbench.utils.arrays import Bools, Floats, Ints, any_or_none
+from workbench.utils.arrays import Bools, Floats, Ints, any_or_none, widened
 
 NO_ANSWER = -1  # in place of the predicted class of an unanswered row
 
@@ -22,6 +23,14 @@ class TablePredictions:
     @property
     def unanswered_count(self) -> int:
         return 0 if self.unanswered is None else int(np.count_nonzero(self.unanswered))
+
+    @property
+    def unscored_rows(self) -> Ints:
+        return np.empty(0, dtype=int) if self.unscored is None else np.flatnonzero(self.unscored)
+
+    def on_all_rows(self, values: NDArray[Any], fill: float = np.nan) -> NDArray[Any]:
+        """Returns values that only the rows with scores have, with `fill` for the other rows."""
+        return widened(values, self.unscored, fill)
 
     def take(self, rows: Ints, count: int) -> Self:
         """Returns the predictions for those of the `count` rows, in that order."""

@@ -30,6 +30,7 @@ from workbench.core.predictions import (
     TablePredictions,
 )
 from workbench.core.reading import Reading
+from workbench.core.source_table import RowsOfRun
 from workbench.utils.arrays import Ints
 from workbench.utils.progress import Progress
 
@@ -65,9 +66,29 @@ class Run:
     read_at: int = field(default_factory=time.time_ns)
     label_folders: tuple[Path, ...] = ()  # those of its paths whose images are labels, and so decide its numbers
     is_labels_alone: bool = False  # there is only a truth so far, and no prediction
+    roles: tuple[tuple[Role, str], ...] = ()  # the columns of a table that it was read from
+    splits_not_run: tuple[str, ...] = ()  # those of its file or its truth on which the model has no prediction at all
+    found_in: tuple[Path, ...] = ()  # the given folders in which its files were found, and where more runs may appear
 
     def is_among(self, names: Collection[str]) -> bool:
-        return self.name in names
+        """Returns whether it goes by one of the names. A project's run gains its split once another split has a run."""
+        return self.name in names or (bool(self.found_in) and self.model in names)
+
+    def renamed(self, model: str) -> Self:
+        name = model if self.split is None else f"{model} ({self.split})"
+        return replace(self, name=name, model=model, original=self.original or self)
+
+    def column_of(self, *roles: Role) -> int | None:
+        """Returns the place in a table of the column of the first role that has one."""
+        return None
+
+    @property
+    def table_reading(self) -> Reading | None:
+        return None
+
+    @property
+    def image_reading(self) -> ImageReading | None:
+        return None
 
 
 def sharing_datasets(runs: Iterable[_R]) -> list[_R]:
@@ -86,16 +107,15 @@ def sharing_datasets(runs: Iterable[_R]) -> list[_R]:
 class ImageRun(Run):
     dataset: ImageDataset
     read_as: ImageReading
-    found_in: tuple[Path, ...] = ()  # the given folders in which its files were found, and where more runs may appear
-
-    def is_among(self, names: Collection[str]) -> bool:
-        """Its name gains its split once the project has a run on another."""
-        return self.name in names or (bool(self.found_in) and self.model in names)
 
     @property
     def image_ids(self) -> Sequence[int | str | None]:
         """The id that the truth gives each of the images, or None."""
         return (None,) * len(self.dataset.images)
+
+    @property
+    def image_reading(self) -> ImageReading:
+        return self.read_as
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -104,18 +124,15 @@ class TableRun(Run):
     predictions: TablePredictions
     skipped: Ints  # the rows of its file that take no part, as they lack a value in use
     left_out: Ints  # the source's rows for the items that have a truth and no prediction, and take no part
-    splits_not_run: tuple[str, ...] = ()  # those of its file or its truth on which the model has no prediction at all
     position: Ints  # each row's place among those that the file lists for this run, skipped ones included
     listed: int  # how many those are
     used_columns: frozenset[str]  # those that hold the truth, or any model's output
     original: "TableRun | None" = None
     read_as: Reading | None = None  # of its whole file
-    roles: tuple[tuple[Role, str], ...] = ()  # the columns that this run was read from
     truth_labels: tuple[str, ...] = ()  # those that a truth of several columns, or of vectors, marks, in its order
     class_numbers: tuple[str, ...] = ()  # what the file calls the classes, if a list has given them names
 
     def column_of(self, *roles: Role) -> int | None:
-        """Returns the place in the source of the column of the first role that has one."""
         headers = self.dataset.source.headers
         names = [name for role in roles for each, name in self.roles if each is role and name in headers]
         return headers.index(names[0]) if names else None
@@ -128,6 +145,15 @@ class TableRun(Run):
             if not (is_scored if dataset.weight is None else dataset.weight[is_scored]).any():
                 predictions = predictions.without_scores()
         return replace(self, dataset=dataset, predictions=predictions, position=self.position[rows])
+
+    @property
+    def table_reading(self) -> Reading | None:
+        return self.read_as
+
+    @property
+    def identifiable_rows(self) -> RowsOfRun:
+        id_column = self.column_of(Role.ID, Role.IMAGE)
+        return RowsOfRun(self.dataset.source, self.dataset.source_rows, self.used_columns, id_column)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

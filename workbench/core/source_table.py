@@ -4,12 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from workbench.utils.arrays import Bools, Floats, Ints
-
-if TYPE_CHECKING:
-    from workbench.core.runs import TableRun
 
 _OUTCOME = re.compile(
     "(abs|absolute|sq|squared|is|log|pred|prediction|predicted)?"
@@ -78,8 +75,18 @@ class SourceTable(Protocol):
     def feature_of(self, column: int, rows: Ints) -> Feature:
         """Returns the column as those rows alone would give it, which spares reading all of a long one."""
 
-    def shared_ids(self, own: "TableRun", other: "TableRun") -> Iterator[SharedIds]:
+    def shared_ids(self, own: "RowsOfRun", other: "RowsOfRun") -> Iterator[SharedIds]:
         """Yields what may identify the rows of a run from this table and of another run, likeliest first."""
+
+
+@dataclass(frozen=True, eq=False)
+class RowsOfRun:
+    """The rows that one run has of a table."""
+
+    source: SourceTable
+    rows: Ints
+    used_columns: frozenset[str]  # those that hold the truth, or any model's output
+    id_column: int | None
 
 
 def is_id_name(column: str) -> bool:

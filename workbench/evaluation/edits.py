@@ -7,14 +7,7 @@ from typing import Any
 from workbench.core.errors import InputError
 from workbench.core.merges import Merges
 from workbench.core.options import Split
-from workbench.evaluation.results.capabilities import (
-    HasClassThresholds,
-    HasObjects,
-    Thresholded,
-    focus_choices,
-    movable_threshold,
-)
-from workbench.evaluation.results.result import Result
+from workbench.evaluation.results.result import Result, focus_choices, movable_threshold
 from workbench.evaluation.settings import RunThresholds, StudySettings
 from workbench.evaluation.study import Study, split_of
 from workbench.metrics.costs import Costs
@@ -69,14 +62,16 @@ def set_own_thresholds(study: Study, thresholds: Mapping[str, float]) -> StudySe
 
 def shares_threshold(result: Result, other: Result, settings: StudySettings) -> bool:
     """Returns whether one threshold holds for both: they are one model, or both give probabilities and may share."""
-    are_probabilities = all(isinstance(each, Thresholded) and each.scores_are_probabilities for each in (result, other))
+    are_probabilities = all(
+        each.thresholding and each.thresholding.scores_are_probabilities for each in (result, other)
+    )
     return (are_probabilities and not settings.own_thresholds) or result.run.model == other.run.model
 
 
 def set_focus(study: Study, name: str | None) -> StudySettings:
     """Puts that class in view, or none. A threshold that belonged to the last one is dropped."""
     result, settings = study.result, study.settings
-    if name != settings.focus and isinstance(result, Thresholded) and result.threshold_belongs_to_class:
+    if name != settings.focus and result.thresholding and result.thresholding.belongs_to_class:
         settings = _without_rule(study, (RunThresholds(each.run, None) for each in study.thresholds))
         # A column of costs need not have a value for another class's rows.
         settings = replace(settings, tuned_on=None, costs=None if study.costs and study.costs.columns else study.costs)
@@ -97,7 +92,7 @@ def set_options(study: Study, **values: Any) -> StudySettings:
 def hold_thresholds(study: Study) -> StudySettings:
     """Keeps every threshold where it is, so that corrections to the truth move none."""
     result = study.result
-    if not study.rule and not isinstance(result, HasObjects):
+    if not study.rule and not result.objects:
         return study.settings
     return _without_rule(study, _pinned_thresholds(study))
 
@@ -203,7 +198,7 @@ def fitted(settings: StudySettings, results: Sequence[Result]) -> StudySettings:
         own = known.get(result.run.name)
         if own is None and in_view and shares_threshold(in_view, result, settings):
             own = known.get(in_view.run.name)
-        if own and isinstance(result, HasClassThresholds) and result.has_scores:
+        if own and result.thresholding and result.thresholding.can_differ_by_class and result.thresholding.has_scores:
             return replace(own, run=result.run.name)
         return RunThresholds(result.run.name, own.threshold if own else settings.threshold)
 

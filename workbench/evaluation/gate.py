@@ -9,10 +9,9 @@ from workbench.core.errors import OptionError
 from workbench.core.merges import find_class
 from workbench.core.options import Missing, Split
 from workbench.core.remedies import OptionValue, remedy
-from workbench.evaluation.results.capabilities import HasClasses, Thresholded
-from workbench.evaluation.results.result import AREAS_OF_A_CLASS, Result
+from workbench.evaluation.results.result import Result
+from workbench.evaluation.results.scored_run import AREAS_OF_A_CLASS
 from workbench.evaluation.study import Study, split_of
-from workbench.evaluation.tables.result import TableResult
 from workbench.metrics.detection.protocol_scores import ALL_RANKED_KEYS
 from workbench.metrics.registry import METRICS
 from workbench.utils.number_parsing import NUMBER, read_number
@@ -77,7 +76,7 @@ class Requirement:
         """Yields each judged run whose metric leaves out items that have a truth, by name, with what it leaves out."""
         for result in _held_out(study):
             name, noun = result.run.name, result.unit_noun
-            if omitted := result.units + result.left_out - result.behind(self.key).units:
+            if omitted := result.units + result.items.left_out - result.behind(self.key).units:
                 yield name, f"it leaves out {counted(omitted, noun)} that the model did not answer in full"
             elif self.is_change and (first := _first_model_beside(study, result)):
                 pairing = result.pairing(first)
@@ -107,8 +106,8 @@ class Requirement:
         """Yields a sentence for each judged run whose threshold was taken, unasked, from the run's own truth."""
         advice = remedy("Give the one that you will use with ", OptionValue("threshold"), ".").worded()
         for result in _held_out(study):
-            if isinstance(result, Thresholded) and result.starts_at_best_f1 and not self._ignores_threshold(result):
-                cause = f"its {result.threshold_name.lower()} was set for the {result.threshold_origin}"
+            if result.thresholding and result.thresholding.starts_at_best_f1 and not self._ignores_threshold(result):
+                cause = f"its {result.thresholding.name.lower()} was set for the {result.thresholding.origin}"
                 yield f"{result.run.name}: {self.subject} cannot be judged, as {cause}. {advice}"
 
     def _ignores_threshold(self, result: Result) -> bool:
@@ -120,25 +119,25 @@ class Requirement:
             raise OptionError("require", f"cannot be used: {self.subject} needs two models, the older one first.")
         if self.label is None:
             kind, known = f"a {study.task} run", list(result.metrics)
-        elif not isinstance(result, HasClasses):
+        elif not result.classes:
             raise OptionError("require", f"cannot be used: a {study.task} run has no classes.")
         elif all(self._class_of(each) is None for each in study.results):
-            problem = f"there is no class {quoted(self.label)}. Choose from {listed(result.classes, 20)}."
+            problem = f"there is no class {quoted(self.label)}. Choose from {listed(result.classes.names, 20)}."
             raise OptionError("require", f"cannot be used: {problem}")
         else:
-            kind, known = "a class", [METRICS[key].public_key for key in result.class_table.columns]
+            kind, known = "a class", [METRICS[key].public_key for key in result.classes.table.columns]
         if self.key not in known:
             raise OptionError("require", f'cannot be used: {kind} has no "{self.key}". It has {", ".join(known)}.')
 
     def _class_of(self, result: Result) -> int | None:
-        return find_class(self.label, result.classes) if self.label and isinstance(result, HasClasses) else None
+        return find_class(self.label, result.classes.names) if self.label and result.classes else None
 
     def _value(self, result: Result) -> float | None:
-        if self.label is None or not isinstance(result, HasClasses):
+        if self.label is None or not result.classes:
             return result.metrics[self.key]
         index = self._class_of(result)
-        key = next((key for key in result.class_table.columns if METRICS[key].public_key == self.key), None)
-        return None if index is None or key is None else result.class_table.value(index, key)
+        key = next((key for key in result.classes.table.columns if METRICS[key].public_key == self.key), None)
+        return None if index is None or key is None else result.classes.table.value(index, key)
 
     def _values(self, study: Study) -> Iterator[tuple[str, float | None]]:
         """Yields each judged run's name and value. A change is taken on the rows that pair, as in a comparison."""
@@ -169,7 +168,7 @@ def _held_out(study: Study) -> list[Result]:
 def _splits_not_run(study: Study, model: str) -> list[str]:
     """Returns the held-out splits that the model's file or another model has, and on which it has no prediction."""
     own = [result for result in study.unfiltered if result.run.model == model]
-    names = [name for result in own if isinstance(result, TableResult) for name in result.run.splits_not_run]
+    names = [name for result in own for name in result.run.splits_not_run]
     names += [result.run.split for result in study.unfiltered if result.run.split]
     by_split = {Split.named(name) or name: name for name in names}
     were_run = {split_of(result) or result.run.split for result in own}

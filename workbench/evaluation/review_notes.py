@@ -1,23 +1,26 @@
 """What must be said of a study whose truth has been corrected or merged."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 from workbench.core.merges import find_class, merged_classes
 from workbench.core.notes import Note
-from workbench.evaluation.results.capabilities import HasObjects
-from workbench.evaluation.results.review import Reviewable, label_error_rate
+from workbench.evaluation.results.result import Result
+from workbench.evaluation.study import Study
+from workbench.metrics.intervals import Interval, wilson
+from workbench.utils.caching import stage
 from workbench.utils.text import counted, listed, quoted
-
-if TYPE_CHECKING:
-    from workbench.evaluation.study import Study
 
 _UNFIT_NAMED = 5
 
 
-def review_notes(study: "Study") -> Iterator[Note]:
+@stage(entries=1)
+def review_notes(study: Study) -> tuple[Note, ...]:
+    return (*_merge_notes(study), *_correction_notes(study))
+
+
+def _correction_notes(study: Study) -> Iterator[Note]:
     corrections, unfit = study.settings.corrections, study.corrected_runs.unfit
-    yield from _merge_notes(study)
     if not corrections:
         return
     count = counted(study.changes_applied, "correction")
@@ -44,13 +47,9 @@ def review_notes(study: "Study") -> Iterator[Note]:
         )
         yield Note("corrections-by-position", message)
     original, corrected = study.original.result, study.corrected.result
-    if (
-        isinstance(original, Reviewable)
-        and isinstance(corrected, Reviewable)
-        and (rate := label_error_rate(original, corrected))
-    ):
+    if original is not None and corrected is not None and (rate := label_error_rate(original, corrected)):
         low, high = rate.interval
-        unseen = " Objects that have no label at all are not in the sample." if isinstance(original, HasObjects) else ""
+        unseen = " Objects that have no label at all are not in the sample." if original.objects else ""
         yield Note(
             "label-error-rate",
             f"In the random sample, {rate.wrong:,} of {counted(rate.reviewed, 'label')} needed a correction: "
@@ -58,7 +57,7 @@ def review_notes(study: "Study") -> Iterator[Note]:
         )
 
 
-def _merge_notes(study: "Study") -> Iterator[Note]:
+def _merge_notes(study: Study) -> Iterator[Note]:
     merges = study.settings.merges
     classes = [name for each in study.runs.results for name in getattr(each.run.dataset, "classes", ())]
     for done, (name, members) in enumerate(merges):
@@ -67,3 +66,27 @@ def _merge_notes(study: "Study") -> Iterator[Note]:
         is_taken_in = name in known and all(find_class(member, known) != known.index(name) for member in members)
         names = listed([name, *members] if is_taken_in else members, 12)
         yield Note("classes-merged", f"{names} are scored as one class, {quoted(name)}.")
+
+
+@dataclass(frozen=True)
+class LabelErrorRate:
+    wrong: int
+    reviewed: int
+
+    @property
+    def interval(self) -> Interval:
+        low, high = wilson(self.wrong, self.reviewed)
+        return float(low), float(high)
+
+
+def label_error_rate(original: Result, corrected: Result) -> LabelErrorRate | None:
+    """Returns the rate of label errors in the random sample, up to its first item without a verdict.
+
+    Later items do not count, since a reviewer who skips about chooses them. It is None if the first has no verdict.
+    """
+    verdicts = []
+    for item_id in original.items.ids[original.review.random_sample].tolist():
+        if item_id not in corrected.run.verdicts:
+            break
+        verdicts.append(corrected.run.verdicts[item_id])
+    return LabelErrorRate(sum(each.changes_truth for each in verdicts), len(verdicts)) if verdicts else None

@@ -1,6 +1,7 @@
 """The runs that have been read, with the work that every study of them shares."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from weakref import WeakValueDictionary
 
@@ -11,9 +12,8 @@ from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import Run
 from workbench.evaluation.filtering.filters import sharing_labels
 from workbench.evaluation.filtering.syntax import parse_filter
-from workbench.evaluation.results.capabilities import HasObjects, HasPrevalence
 from workbench.evaluation.results.result import Result
-from workbench.evaluation.results.review import Numbered, Reviewable
+from workbench.evaluation.results.review import Numbered
 from workbench.evaluation.settings import Settings, StudySettings
 from workbench.utils.caching import StageCache, stage
 from workbench.utils.text import quoted
@@ -44,25 +44,21 @@ class RunSet:
             return self
         if (known := self._corrected.get((corrections, merges))) is not None:
             return known
-        results, numbered = self._reviewable(), dict(enumerate(corrections))
-        outcomes = [each.corrected(numbered, results) for each in results]
-        runs = self._scored([each.run for each in outcomes], merges)
-        applied = frozenset().union(*(each.applied for each in outcomes))
-        runs.unfit = {
-            place: reason for each in outcomes[::-1] for place, reason in each.reasons.items() if place not in applied
-        }
+        reviews, numbered = [result.review for result in self.results], dict(enumerate(corrections))
+        outcomes = [review.corrected(numbered, reviews) for review in reviews]
+        runs = self._scored([outcome.run for outcome in outcomes], merges)
+        applied = frozenset().union(*(outcome.applied for outcome in outcomes))
+        reasons = {place: reason for outcome in outcomes[::-1] for place, reason in outcome.reasons.items()}
+        runs.unfit = {place: reason for place, reason in reasons.items() if place not in applied}
         runs.goes_by_position = any(outcome.goes_by_position for outcome in outcomes)
         runs.renumbered = {place: own for outcome in outcomes for place, own in outcome.renumbered.items()}
         return self._corrected.setdefault((corrections, merges), runs)
 
     def identified(self, corrections: Corrections) -> Corrections:
         """Returns the corrections, in which each that names a row by number has gained the content of that row."""
-        results, numbered = (
-            [result for result in self.results if isinstance(result, Reviewable)],
-            dict(enumerate(corrections)),
-        )
-        for result in results:
-            numbered |= result.identified(numbered, results)
+        reviews, numbered = [result.review for result in self.results], dict(enumerate(corrections))
+        for review in reviews:
+            numbered |= review.identified(numbered, reviews)
         return tuple(numbered.values())
 
     def reweighted(self, prevalence: float | None) -> "RunSet":
@@ -71,26 +67,24 @@ class RunSet:
 
     @stage(entries=1)
     def _reweighted(self, prevalence: float) -> "RunSet":
-        if not (results := [each for each in self.results if isinstance(each, HasPrevalence)]):
-            advice = remedy(OptionValue("prevalence"), " is for two classes. Leave it out.")
-            raise InputError(f"{self.results[0].run.name} is {self.results[0].task}.", advice)
-        return RunSet([type(each)(each.at_prevalence(prevalence), Settings()) for each in results], self.inputs)
+        reweighted = []
+        for result in self.results:
+            if result.classes is None or not result.classes.positive_choices:
+                advice = remedy(OptionValue("prevalence"), " is for two classes. Leave it out.")
+                raise InputError(f"{result.run.name} is {result.task}.", advice)
+            reweighted.append(type(result)(result.classes.at_prevalence(prevalence), Settings()))
+        return RunSet(reweighted, self.inputs)
 
     def on_images(self, corrections: Corrections, merges: Merges, images: Collection[int]) -> "RunSet":
         """Returns what `corrected` would, cut down to a few images, in a small part of the time."""
         numbered = dict(enumerate(corrections))
-        results = [each for each in self.results if isinstance(each, HasObjects)]
-        return self._scored([each.corrected_on(numbered, images) for each in results], merges)
-
-    def _reviewable(self) -> list[Reviewable]:
-        if not (results := [each for each in self.results if isinstance(each, Reviewable)]):
-            raise InputError(f"The truth of a {self.results[0].task} run cannot be corrected.")
-        return results
+        parts = [result.objects for result in self.results if result.objects]
+        return self._scored([objects.corrected_on(numbered, images) for objects in parts], merges)
 
     def _scored(self, runs: Sequence[Run], merges: Merges) -> "RunSet":
-        results = self._reviewable()
+        results = self.results
         if merges:
-            merged = [result.merged(run, merges) for result, run in zip(results, runs, strict=True)]
+            merged = [result.review.merged(run, merges) for result, run in zip(results, runs, strict=True)]
             classes = (name for run in runs for name in getattr(run.dataset, "classes", ()))
             check_merges(merges, list(dict.fromkeys(classes)))
             runs = merged
@@ -114,21 +108,25 @@ class RunSet:
     @stage(entries=8)
     def _marked(self, marks: _Pairs, removed: tuple[str, ...], model_names: _Pairs) -> tuple[Result, ...]:
         """A mark is MODEL:SPLIT, where the split may be empty. Marks without a model share the first such run's."""
-        kept = [each for each in self.results if not each.run.is_among(removed)] or list(self.results)
+        kept = [result for result in self.results if not result.run.is_among(removed)] or list(self.results)
         parts = {name: mark.rpartition(":") for name, mark in marks}
-        shared = next((each.run.model for each in kept if each.run.name in parts and not parts[each.run.name][0]), "")
-
-        def marked(result: Result) -> Result:
-            model, _, split = parts[result.run.name]
-            return result.marked(model or shared, split or None)
-
-        names, results = dict(model_names), [marked(each) if each.run.name in parts else each for each in kept]
-        return tuple(each.renamed(names[each.run.model]) if each.run.model in names else each for each in results)
+        unnamed = (result.run.model for result in kept if result.run.name in parts and not parts[result.run.name][0])
+        shared, names = next(unnamed, ""), dict(model_names)
+        results = []
+        for result in kept:
+            run = result.run
+            if run.name in parts:
+                model, _, split = parts[run.name]
+                run = replace(run, model=model or shared, split=split or None)
+            if run.model in names:
+                run = run.renamed(names[run.model])
+            results.append(result if run is result.run else result.as_run(run, result.settings))
+        return tuple(results)
 
     @stage(entries=3)
     def _filtered(self, unfiltered: tuple[Result, ...], settings: Settings, where: str) -> tuple[Result | None, ...]:
         results = [each.at(settings) for each in unfiltered]
-        tests = sharing_labels([each.passes for each in results])
+        tests = sharing_labels([each.columns.passes for each in results])
         subsets = tuple(each.under(parse_filter(where), test) for each, test in zip(results, tests, strict=True))
         if not any(subsets):
             raise InputError(f"Nothing passes the filter {quoted(where)}.")

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.core.options import Split
-from workbench.core.runs import Run, TableRun
+from workbench.core.runs import Run
 from workbench.core.source_table import Feature, is_outcome_name
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.slicing.slices import is_fold
 from workbench.evaluation.study import Study, split_of
-from workbench.evaluation.tables.result import TableResult
 from workbench.metrics.bootstrap import subsample
 from workbench.metrics.shift import Distance, label_distance, numeric_distance
 from workbench.utils.arrays import Floats
@@ -48,7 +47,7 @@ def reference_of(study: Study, result: Result) -> Result | None:
 
 def _are_targets(first: Run, second: Run) -> bool:
     """Returns whether they are runs of one table with several targets, whose truths differ on the same rows."""
-    reading = first.read_as if isinstance(first, TableRun) else None
+    reading = first.table_reading
     return reading is not None and not reading.has_one_truth and first.paths == second.paths
 
 
@@ -69,26 +68,24 @@ def _shifts(result: Result, reference_run: Run, *, reference: Result) -> list[Co
 
 
 def _columns(first: Result, second: Result) -> Iterator[tuple[Feature, Feature, bool]]:
-    if not isinstance(first, TableResult) or not isinstance(second, TableResult):
+    if first.images:
         return
     first, second = _one_row_of_each_group(first), _one_row_of_each_group(second)
-    known = {truth.name: truth for truth in first.run.dataset.truth_features()}
-    yield from (
-        (known[truth.name], truth, True) for truth in second.run.dataset.truth_features() if truth.name in known
-    )
-    for name in second.input_columns:
-        if name in first.columns and not is_fold(second, name) and not is_outcome_name(name):
-            before, after = first.feature(name), second.feature(name)
+    known = {truth.name: truth for truth in first.columns.truths}
+    yield from ((known[truth.name], truth, True) for truth in second.columns.truths if truth.name in known)
+    for name in second.columns.inputs:
+        if name in first.columns.names and not is_fold(second, name) and not is_outcome_name(name):
+            before, after = first.columns.feature(name), second.columns.feature(name)
             if (before.labels is None) == (after.labels is None) and _describes_rows(before) and _describes_rows(after):
                 yield before, after, False
 
 
-def _one_row_of_each_group(result: TableResult) -> TableResult:
+def _one_row_of_each_group(result: Result) -> Result:
     """The tests take their rows for independent ones. The row is a random one, since a group's first may be special."""
-    if (groups := result.run.dataset.groups) is None:
+    if (groups := result.uncertainty.design.groups) is None:
         return result
     order = np.random.default_rng(0).permutation(len(groups))
-    return result.take(np.sort(order[np.unique(groups[order], return_index=True)[1]]))
+    return result.on_units(np.sort(order[np.unique(groups[order], return_index=True)[1]]))
 
 
 def _describes_rows(feature: Feature) -> bool:

@@ -2,28 +2,26 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
+from typing import TypeVar, cast
 
 from workbench.core.notes import Note
 from workbench.core.options import Split
-from workbench.core.remedies import OptionValue, remedy
-from workbench.evaluation.results.capabilities import Thresholded
-from workbench.evaluation.results.pairing import BY_POSITION
 from workbench.evaluation.results.result import Result
-from workbench.evaluation.review_notes import review_notes
 from workbench.evaluation.run_set import RunSet
 from workbench.evaluation.settings import RunThresholds, StudySettings
-from workbench.evaluation.statistics.common_ground import shared_score_words
 from workbench.evaluation.threshold_choice import choose
-from workbench.metrics.registry import METRICS
 from workbench.metrics.threshold_rules import ThresholdRule
-from workbench.utils.caching import cached_property
+from workbench.utils.caching import StageCache, cached_property
 from workbench.utils.numbers import format_percent
 from workbench.utils.progress import Progress
-from workbench.utils.text import counted, listed, quoted
+from workbench.utils.text import counted, quoted
 
 _VIEW_FIRST = {Split.TEST: 0, None: 1, Split.VALIDATION: 2, Split.TRAIN: 3}
 _TUNED_WORDS = {None: "", Split.VALIDATION: "Set on validation", Split.TEST: "Tuned on test"}
 _CHOOSE_ON_FIRST = {Split.VALIDATION: 0, Split.TRAIN: 1, None: 2, Split.TEST: 3}
+
+
+_R = TypeVar("_R", bound=Result)
 
 
 def split_of(result: Result) -> Split | None:
@@ -39,6 +37,7 @@ class Study:
     def __init__(self, runs: RunSet, settings: StudySettings, changes: Sequence[Note] = ()) -> None:
         """The `changes` say what is no longer as it was when a workspace was saved."""
         self.runs, self.settings, self.changes = runs, settings, tuple(changes)
+        self.cache = StageCache()
         self.where = settings.where
         self.rule = ThresholdRule.parse(settings.choose) if settings.choose else None
         self.chosen_under = settings.where if settings.chosen_under is None else settings.chosen_under
@@ -52,8 +51,8 @@ class Study:
         settings = replace(settings, costs=self.costs)
         unfiltered, filtered = scored.unfiltered(settings), scored.filtered(settings, settings.where)
         for each in unfiltered if self.costs else ():
-            if isinstance(own := each.at(settings.for_run(each.run.name)), Thresholded) and self.costs:
-                own.check_costs(self.costs)
+            if each.thresholding and self.costs:
+                each.thresholding.at(settings.for_run(each.run.name)).check_costs(self.costs)
         if self.rule:
             settings = replace(settings, thresholds=tuple(self._chosen_thresholds(self.rule)))
         self.unfiltered = tuple(each.at(settings.for_run(each.run.name)) for each in unfiltered)
@@ -112,7 +111,7 @@ class Study:
     def metrics_key(self) -> Hashable:
         """It is equal for studies whose metrics are, whichever class is in view."""
         result = self.result
-        focus_matters = isinstance(result, Thresholded) and result.threshold_belongs_to_class
+        focus_matters = result.thresholding and result.thresholding.belongs_to_class
         if focus_matters and result.settings.threshold is not None:
             return self.runs, self.settings
         return self.runs, replace(self.settings, focus=None)
@@ -145,8 +144,8 @@ class Study:
     def rule_words(self) -> str:
         """Says how the thresholds were chosen, or is empty if there is nothing to say."""
         if self.rule is None:
-            if isinstance(self.result, Thresholded) and self.result.starts_at_best_f1:
-                return f"{self.result.threshold_name} set for the {self.result.threshold_origin}"
+            if self.result.thresholding and self.result.thresholding.starts_at_best_f1:
+                return f"{self.result.thresholding.name} set for the {self.result.thresholding.origin}"
             return _TUNED_WORDS.get(self.tuned_on, "")
         if not self.is_chosen_elsewhere:
             return f"Chosen for {self.rule.words}"
@@ -182,18 +181,14 @@ class Study:
             parts.append(f"At a prevalence of {format_percent(self.settings.prevalence)}")
         return " · ".join(parts)
 
-    @cached_property
-    def review_notes(self) -> tuple[Note, ...]:
-        return tuple(review_notes(self))
-
-    def peers(self, result: Result) -> list[Result]:
+    def peers(self, result: _R) -> list[_R]:
         """Every model on the same split."""
         split = split_of(result) or result.run.split
-        return [each for each in self.results if (split_of(each) or each.run.split) == split]
+        return [cast(_R, each) for each in self.results if (split_of(each) or each.run.split) == split]
 
-    def splits(self, result: Result) -> list[Result]:
+    def splits(self, result: _R) -> list[_R]:
         """Every split of the same model."""
-        return [each for each in self.results if each.run.model == result.run.model]
+        return [cast(_R, each) for each in self.results if each.run.model == result.run.model]
 
     def comparisons(self) -> Iterator[tuple[Result, Result]]:
         """Each later model, after the first on the same split."""
@@ -207,39 +202,6 @@ class Study:
 
     def place_of(self, result: Result) -> int:
         return [whole.run.name for whole in self.unfiltered].index(result.run.name)
-
-    @cached_property
-    def notes(self) -> tuple[Note, ...]:
-        """What concerns more than one run."""
-        notes = [*self.changes, *self.review_notes, *self.rule_notes]
-        if self.tuned_on is Split.TEST:
-            message = "The threshold was tuned on the test split, so the numbers there flatter the model."
-            notes.append(Note("tuned-on-test", f"{message} Choose it on validation again.", 85, "threshold"))
-        if self.is_chosen_elsewhere:
-            message = f"{self.rule_words}. The threshold has not been chosen again for the rows in view."
-            notes.append(Note("threshold-kept", message))
-        if emptied := [
-            whole.run.name for whole, part in zip(self.unfiltered, self.filtered, strict=True) if part is None
-        ]:
-            notes.append(Note("runs-filtered-out", f"The filter leaves nothing of {listed(emptied)}."))
-        for first, second in self.comparisons():
-            pairing, names = second.pairing(first), f"{first.run.name} and {second.run.name}"
-            if reasons := second.incomparable(first):
-                metrics = " and ".join(METRICS[key].name.lower() for key in reasons)
-                message = f"{names} cannot be compared by {metrics}: {next(iter(reasons.values()))}."
-                notes.append(Note("metrics-incomparable", message))
-            if not pairing:
-                notes.append(Note("runs-unpaired", f"{names} cannot be paired: {pairing.how}."))
-            elif len(pairing.own) < max(first.units, second.units):
-                message = f"{names} are compared on the {len(pairing.own):,} that pair {pairing.how}"
-                notes.append(Note("runs-partly-paired", f"{message}, of {first.units:,} and {second.units:,}."))
-            if words := shared_score_words(first, second):
-                notes.append(Note("scores-partly-paired", f"In the comparison of {names}, {words}."))
-            if pairing and pairing.how == BY_POSITION:
-                message = f"{names} share no id that is unique in each, so their rows are paired by position."
-                advice = remedy("Name an id with ", OptionValue("column", "id=NAME"), ".")
-                notes.append(Note("paired-by-position", message, remedies=(advice,)))
-        return tuple(notes)
 
     def _chosen_thresholds(self, rule: ThresholdRule) -> Iterator[RunThresholds]:
         """Each model's threshold is chosen on its own validation split, and applied to its other splits.

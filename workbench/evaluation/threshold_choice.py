@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.core.remedies import OptionValue, remedy
-from workbench.evaluation.results.capabilities import HasClassThresholds, Thresholded
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.settings import ClassThresholds, Settings
 from workbench.metrics.threshold_rules import ThresholdRule, choose_threshold
@@ -26,15 +25,15 @@ def choose(result: Result, rule: ThresholdRule, *, per_class: bool, has_splits: 
     Raises `InputError` if the run has no scores, or if the rule does not fit its task.
     """
     name = result.run.name
-    if per_class and not isinstance(result, HasClassThresholds):
+    if per_class and not (result.thresholding and result.thresholding.can_differ_by_class):
         advice = remedy(OptionValue("per_class"), " is for multilabel and detection. Leave it out.")
         raise InputError(f"{name} is {result.task}.", advice)
-    if not isinstance(result, Thresholded):
+    if not result.thresholding:
         raise InputError(f"{name} has no threshold to choose: that needs scores.")
-    if rule.needs_true_negatives and not result.has_true_negatives:
+    if rule.needs_true_negatives and not result.thresholding.has_true_negatives:
         subject = "Youden's rule" if rule.goal == "youden" else "A false-positive rate"
         raise InputError(f"{subject} needs true negatives, which {result.task} does not have. Choose f1.")
-    focus = result.settings.focus if result.threshold_belongs_to_class else None
+    focus = result.settings.focus if result.thresholding.belongs_to_class else None
     settings = replace(result.settings, threshold=None, class_thresholds=(), focus=focus)
     place = (
         f"on {result.run.split}, and applied to the other splits" if has_splits else "on the data that it is scored on"
@@ -43,28 +42,30 @@ def choose(result: Result, rule: ThresholdRule, *, per_class: bool, has_splits: 
 
 
 @stage(entries=4)
-def _choose(
-    result: Thresholded, settings: Settings, rule: ThresholdRule, per_class: bool, place: str
-) -> ChosenThresholds:
-    binary_scores = result.binary_scores
+def _choose(result: Result, settings: Settings, rule: ThresholdRule, per_class: bool, place: str) -> ChosenThresholds:
+    assert result.classes
+    assert result.thresholding
+    binary_scores = result.thresholding.binary_scores
     if binary_scores is None or binary_scores.scores.is_empty:
         cause = f"{result.run.name} has no threshold to choose: that needs"
-        if result.threshold_belongs_to_class:
+        if result.thresholding.belongs_to_class:
             advice = remedy("Name the class with ", OptionValue("positive"), ".")
             raise InputError(f"{cause} class scores and a class in view.", advice)
         raise InputError(f"{cause} scores.")
-    overall = choose_threshold(binary_scores.scores, rule, result.cost_curve(rule.costs) if rule.costs else None)
-    shown = result.at(replace(settings, threshold=overall.threshold)).threshold_text
+    overall = choose_threshold(
+        binary_scores.scores, rule, result.thresholding.cost_curve(rule.costs) if rule.costs else None
+    )
+    shown = result.thresholding.at(replace(settings, threshold=overall.threshold)).text
     subject = "Each class's threshold was" if per_class else f"The threshold {shown} was"
     notes = [Note("threshold-chosen", f"{subject} chosen for {rule.words}, {place}.")]
-    if not per_class or not isinstance(result, HasClassThresholds):
+    if not per_class or not (result.thresholding and result.thresholding.can_differ_by_class):
         if overall.shortfall:
             notes.append(_unmet(f"The rule cannot be met: {overall.shortfall}."))
         return ChosenThresholds(overall.threshold, (), tuple(notes))
 
     thresholds, short, borrowed = [], {}, []
-    for index, label in enumerate(result.focus_choices):
-        scores = result.class_scores(index)
+    for index, label in enumerate(result.classes.focus_choices):
+        scores = result.thresholding.class_scores(index)
         has_own = not scores.is_empty if rule.is_only_a_budget else len(scores.positives) > 0
         choice = choose_threshold(scores, rule) if has_own else overall
         thresholds.append((label, choice.threshold))

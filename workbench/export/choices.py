@@ -6,7 +6,7 @@ from typing import Any
 
 from workbench.core.errors import InputError, OptionError
 from workbench.core.option_fields import one_of, option, options_of
-from workbench.evaluation.results.capabilities import HasImages
+from workbench.evaluation.results.images import ImageItems
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.statistics.intervals import quality_keys
 from workbench.evaluation.study import Study
@@ -53,11 +53,13 @@ def adjusted(study: Study, view: View, **changes: Any) -> View:
     """Returns the view with those fields changed, each checked against the run in view. Raises `InputError`."""
     result = study.result
     named: dict[str, Any] = {"by": view.by} | changes
-    changes |= {axis: result.feature(named[axis]).name for axis in ("by", "x", "y") if named.get(axis) is not None}
+    changes |= {
+        axis: result.columns.feature(named[axis]).name for axis in ("by", "x", "y") if named.get(axis) is not None
+    }
     if "image" in changes:
-        changes |= {"image": find_image(result, changes["image"]), "item": None}
+        changes |= {"image": _image_id(result, changes["image"]), "item": None}
     if "example_images" in changes:
-        changes["example_images"] = tuple(find_image(result, name) for name in changes["example_images"])
+        changes["example_images"] = tuple(_image_id(result, name) for name in changes["example_images"])
     if "metric" in changes and changes["metric"] not in (keys := quality_keys(result)):
         problem = f'{result.run.name} has no "{changes["metric"]}". Choose from: {", ".join(keys)}.'
         raise OptionError("metric", f"cannot be used: {problem}")
@@ -66,10 +68,14 @@ def adjusted(study: Study, view: View, **changes: Any) -> View:
     return replace(view, **changes)
 
 
-def find_image(result: Result, name: str) -> str:
+def find_image(images: ImageItems, name: str) -> str:
     """Returns the id of the image of that name, which may lack its folder and suffix. Raises `InputError`."""
-    if not isinstance(result, HasImages):
+    if (index := images.all.find(name)) is None:
+        raise InputError(f'{images.run.name} has no image "{name}". It has {listed(images.all.names, 3)}.')
+    return images.all.ids[index]
+
+
+def _image_id(result: Result, name: str) -> str:
+    if result.images is None:
         raise InputError(f'{result.run.name} has no image "{name}".')
-    if (index := result.images.find(name)) is None:
-        raise InputError(f'{result.run.name} has no image "{name}". It has {listed(result.images.names, 3)}.')
-    return result.images.ids[index]
+    return find_image(result.images, name)

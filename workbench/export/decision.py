@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from workbench.evaluation.results.capabilities import HasClassThresholds, movable_threshold
-from workbench.evaluation.results.result import Result
+from workbench.evaluation.results.result import Result, movable_threshold
 from workbench.evaluation.study import Study
 
 
@@ -11,15 +10,15 @@ def decision_json(study: Study, result: Result) -> dict[str, Any] | None:
     """Returns the run's threshold with what it applies to and how it came about, or None if none is in force."""
     movable = movable_threshold(result)
     by_class = dict(result.settings.class_thresholds)
-    if movable is None or not (movable.threshold_applies or by_class):
+    if movable is None or not (movable.applies or by_class):
         return None
     decision: dict[str, Any] = {"model": result.run.model}
-    in_view = movable.focus_class if movable.threshold_belongs_to_class else None
-    if positive := next(iter(movable.positive_choices), in_view):
+    in_view = movable.classes.focus_class if movable.belongs_to_class else None
+    if positive := next(iter(movable.classes.positive_choices), in_view):
         decision["positive"] = positive
     if binary_scores := movable.binary_scores:
-        decision["score"] = binary_scores.score_name if positive else movable.threshold_name
-    threshold = movable.shared_threshold if isinstance(movable, HasClassThresholds) else movable.threshold
+        decision["score"] = binary_scores.score_name if positive else movable.name
+    threshold = movable.shared_threshold
     decision |= {"operator": ">=", "threshold": float(threshold)}
     optional = {
         "class_thresholds": by_class,

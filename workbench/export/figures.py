@@ -19,6 +19,7 @@ from workbench.figures.descriptions.photo import Photo
 from workbench.figures.provenance import provenance, scope_of
 from workbench.figures.spec import Description
 from workbench.figures.view import Colouring, View
+from workbench.figures.wording import operating_words
 from workbench.tasks.registry import task_of
 from workbench.utils.arrays import Ints
 from workbench.utils.atomic_write import atomic_write
@@ -45,7 +46,7 @@ def describe_panel(study: Study, name: str, view: View, progress: Progress) -> D
     if isinstance(description, Gallery) and view.example_images:
         return _grid_of_images(study, view)
     if isinstance(description, Gallery) and view.examples:
-        items = study.result.item_indices(np.array(view.examples))
+        items = study.result.items.indices_of(np.array(view.examples))
         return _chosen(description, items, counted(len(items), "example"))
     return description
 
@@ -77,7 +78,7 @@ def _grid_of_images(study: Study, view: View) -> Gallery:
     # The classes in a label image's key are those of one image.
     key = () if first.overlay else first.key
     grid = Gallery("", "", places, tile, dict, key=key, iou=first.iou, similarity_name=first.similarity_name)
-    return _chosen(grid, places, study.result.conditions)
+    return _chosen(grid, places, operating_words(study.result))
 
 
 def with_model_names(study: Study, style: Style) -> Study:

@@ -5,7 +5,8 @@ from pathlib import Path, PureWindowsPath
 
 from workbench.core.errors import InputError, NoFigureError, writing
 from workbench.core.notes import Note
-from workbench.evaluation.results.capabilities import HasImages
+from workbench.evaluation.results.images import ImageItems
+from workbench.evaluation.review_notes import review_notes
 from workbench.evaluation.study import Study
 from workbench.export.figures import describe_figure, footer_of, with_model_names
 from workbench.export.files import DATA_SUFFIX, fill_draft
@@ -43,30 +44,30 @@ def export_all(study: Study, view: View, folder: Path, suffix: str, style: Style
 
 def export_photo(study: Study, view: View, path: Path, progress: Progress) -> list[Note]:
     """The image in view, at full resolution."""
-    _with_images(study)
+    _images_of(study)
     if path.suffix.lower() not in (".png", ".jpg", ".jpeg"):
         raise InputError(f"{path.name}: an image's name must end in .png or .jpg.")
     refuse_inputs(study, view, path)
     photo = _annotated(study, view)
     with writing(path), atomic_write(path) as draft:
         _draw(photo, draft)
-    return list(study.review_notes)
+    return list(review_notes(study))
 
 
 def export_photos(study: Study, view: View, folder: Path, progress: Progress) -> list[Note]:
     """Those of the selection, at full resolution, numbered from the worst."""
-    result = _with_images(study)
-    if is_same(folder, view.image_folder or result.images.folder):
+    on_images = _images_of(study)
+    if is_same(folder, view.image_folder or on_images.all.folder):
         raise InputError(f"{folder.name} holds the images, which are never written to. Choose another folder.")
-    images = result.images_worst_first(view.selection).tolist()
+    images = on_images.worst_first(view.selection).tolist()
 
     def photo_of(image: int) -> Photo:
-        return _annotated(study, replace(view, item=None, image=result.images.ids[image]))
+        return _annotated(study, replace(view, item=None, image=on_images.all.ids[image]))
 
     if not images:
         raise NoFigureError(f"{study.result.run.name}: the selection holds no image.")
     drawn = "labels" if photo_of(images[0]).overlay else "boxes"
-    names = _photo_names([result.images.names[image] for image in images], drawn)
+    names = _photo_names([on_images.all.names[image] for image in images], drawn)
     for name in names:
         if name == names[0] or (folder / name).exists():
             refuse_inputs(study, view, folder / name)
@@ -82,7 +83,7 @@ def export_photos(study: Study, view: View, folder: Path, progress: Progress) ->
     if len(problems) == len(images):
         raise InputError(f"No image could be read. {problems[0]}")
     left_out = [Note("photo-missing", f"Left out {counted(len(problems), 'image')}. {each}") for each in problems[:1]]
-    return [*left_out, *study.review_notes]
+    return [*left_out, *review_notes(study)]
 
 
 def _photo_names(image_names: list[str], drawn: str) -> list[str]:
@@ -98,10 +99,10 @@ class _UnreadableError(InputError):
     """One image is missing or damaged, which need not stop the others."""
 
 
-def _with_images(study: Study) -> HasImages:
-    if not isinstance(study.result, HasImages):
+def _images_of(study: Study) -> ImageItems:
+    if study.result.images is None:
         raise InputError(f"A {study.task} run has no boxes to draw on images.")
-    return study.result
+    return study.result.images
 
 
 def _annotated(study: Study, view: View) -> Photo:

@@ -5,7 +5,6 @@ from typing import Any
 
 from workbench.core.inventory import InputItem
 from workbench.core.options import Split
-from workbench.evaluation.results.capabilities import HasClasses
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.shift import column_shifts, reference_of
 from workbench.evaluation.slicing.slices import AUTOMATIC_BINS, Binning, is_fold, mean_and_sd, slices
@@ -49,12 +48,12 @@ def study_json(
 
 
 def _run(study: Study, result: Result, by: str | None, binning: Binning, tested: bool, progress: Progress) -> Json:
-    rows, skipped = result.size
+    rows, skipped = result.items.size
     run: Json = {
         "name": result.run.name,
         "rows": rows,
         "skipped": skipped,
-        "unanswered": result.unanswered + result.left_out,
+        "unanswered": result.items.unanswered + result.items.left_out,
     }
     if result.run.split is not None:
         run |= {"model": result.run.model, "split": result.run.split}
@@ -64,8 +63,8 @@ def _run(study: Study, result: Result, by: str | None, binning: Binning, tested:
     if study.applies_corrections:
         original = next((each for each in study.original.results if each.run.name == result.run.name), None)
         run["original_metrics"] = original and original.metrics
-    if isinstance(result, HasClasses):
-        table = result.class_table
+    if result.classes:
+        table = result.classes.table
         run["per_class"] = {
             name: {METRICS[key].public_key: table.value(index, key) for key in table.columns}
             for index, name in enumerate(table.names)
@@ -107,7 +106,7 @@ def _slices(result: Result, by: str, binning: Binning, tested: bool, progress: P
         interval = {"intervals": {lead: list(each.interval)}} if each.interval else {}
         support = {key: own.count for key, own in each.supports.items()}
         parts["slices"][each.name] = {"rows": each.size, "metrics": each.metrics, "support": support, **interval}
-    if is_fold(result, result.feature(by).name):
+    if is_fold(result, result.columns.feature(by).name):
         parts["folds"] = {key: {"mean": mean, "sd": sd} for key, (mean, sd) in mean_and_sd(found).items()}
     return parts
 
@@ -116,12 +115,12 @@ def _comparison(first: Result, second: Result, tested: bool, searches: bool, pro
     found, pairing = differences(first, second, progress, tested=tested), second.pairing(first)
     comparison: Json = {"a": first.run.name, "b": second.run.name, "paired": len(pairing.own)}
     if pairing:
-        comparison["broken"], comparison["fixed"] = second.against(first).change_counts
+        comparison["broken"], comparison["fixed"] = second.against(first).items.change_counts
     comparison["metrics"] = _differences(found.metrics.items(), tested)
-    if found.classes and isinstance(second, HasClasses):
+    if found.classes and second.classes:
         by_class = _differences(found.classes.items(), tested)
         comparison["per_class"] = {
-            name: {METRICS[second.class_key].public_key: each} for name, each in by_class.items()
+            name: {METRICS[second.classes.key].public_key: each} for name, each in by_class.items()
         }
     for equal in Equal:
         if matched := like_for_like(first, second, equal):

@@ -8,7 +8,6 @@ import numpy as np
 
 from workbench.evaluation.results.listing import Field
 from workbench.evaluation.results.result import Result
-from workbench.evaluation.results.review import Reviewable
 from workbench.evaluation.selection import Suspects
 from workbench.evaluation.tables.result import TableResult
 from workbench.figures.view import FrozenOrder, View, ViewName
@@ -19,60 +18,60 @@ from workbench.utils.caching import stage
 def with_suspects(view: View, result: Result | None) -> View:
     """Returns the Review view with the suspects selected, if there are some and nothing else is. Others stay."""
     is_wanted = view.name is ViewName.REVIEW and view.selection is None
-    has_suspects = is_wanted and isinstance(result, Reviewable) and len(result.suspects.items) > 0
+    has_suspects = is_wanted and result is not None and len(result.review.suspects.items) > 0
     return replace(view, selection=Suspects()) if has_suspects else view
 
 
 def row_order(result: TableResult, view: View) -> Ints:
-    return items_in_view(result, view, partial(result.rows, view.selection))
+    return items_in_view(result, view, partial(result.items.in_order, view.selection))
 
 
-def items_in_view(result: Reviewable, view: View, selected: Callable[[], Ints]) -> Ints:
+def items_in_view(result: Result, view: View, selected: Callable[[], Ints]) -> Ints:
     """Returns the items in their frozen order if the view has one, and otherwise those that are `selected`."""
     frozen = view.frozen
     items = _thawed(result, frozen) if frozen and frozen.settings == result.settings else selected()
     if view.hides_reviewed and result.run.verdicts:
-        return items[~np.isin(result.item_ids[items], list(result.run.verdicts))]
+        return items[~np.isin(result.items.ids[items], list(result.run.verdicts))]
     return items
 
 
 @stage(entries=1)
-def _thawed(result: Reviewable, frozen: FrozenOrder) -> Ints:
-    return result.item_indices(frozen.ids)
+def _thawed(result: Result, frozen: FrozenOrder) -> Ints:
+    return result.items.indices_of(frozen.ids)
 
 
-def is_reviewed(result: Reviewable, item: int) -> bool:
-    return int(result.item_ids[item]) in result.run.verdicts
+def is_reviewed(result: Result, item: int) -> bool:
+    return int(result.items.ids[item]) in result.run.verdicts
 
 
-def proposal_target(result: Reviewable, view: View, item: int) -> int | None:
+def proposal_target(result: Result, view: View, item: int) -> int | None:
     """Returns the item's target if the suspects are selected and it is one of them."""
-    if not isinstance(view.selection, Suspects) or (place := result.suspects.place_of(item)) is None:
+    if not isinstance(view.selection, Suspects) or (place := result.review.suspects.place_of(item)) is None:
         return None
-    return int(result.suspects.targets[place])
+    return int(result.review.suspects.targets[place])
 
 
-def review_facts(result: Reviewable, view: View, item: int) -> tuple[tuple[str, str], ...]:
+def review_facts(result: Result, view: View, item: int) -> tuple[tuple[str, str], ...]:
     """Returns the item's verdict with its comment, or else the one that is proposed for it."""
-    if verdict := result.run.verdicts.get(int(result.item_ids[item])):
+    if verdict := result.run.verdicts.get(int(result.items.ids[item])):
         return (("Verdict", verdict.words), *([("Comment", verdict.comment)] if verdict.comment else []))
-    proposal = result.proposal(item) if isinstance(view.selection, Suspects) else None
+    proposal = result.review.proposal(item) if isinstance(view.selection, Suspects) else None
     return (("Proposed", proposal.words),) if proposal else ()
 
 
-def review_words(result: Reviewable, view: View, item: int) -> str:
+def review_words(result: Result, view: View, item: int) -> str:
     facts = review_facts(result, view, item)
     if not facts:
         return ""
     return f"✓ {facts[0][1]}" if is_reviewed(result, item) else f"{facts[0][1]}?"
 
 
-def review_fields(result: Reviewable, view: View) -> list[Field]:
+def review_fields(result: Result, view: View) -> list[Field]:
     """Returns the column of verdicts, once there are verdicts or proposals to show."""
     if not result.run.verdicts and not isinstance(view.selection, Suspects):
         return []
 
     def reviewed(items: Ints) -> Ints:
-        return np.isin(result.item_ids[items], list(result.run.verdicts)).astype(int)
+        return np.isin(result.items.ids[items], list(result.run.verdicts)).astype(int)
 
     return [Field("Verdict", partial(review_words, result, view), reviewed)]

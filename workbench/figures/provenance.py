@@ -6,6 +6,7 @@ from workbench.core.options import Split
 from workbench.core.runs import input_names
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study
+from workbench.figures.wording import operating_words
 
 
 def provenance(study: Study, *, in_full: bool, names_run: bool = True) -> str:
@@ -14,22 +15,22 @@ def provenance(study: Study, *, in_full: bool, names_run: bool = True) -> str:
     parts = [f"Run: {result.run.name}"] if names_run and len(study.unfiltered) > 1 else []
     if in_full:
         names = input_names(path for each in (result, *study.others) for path in each.run.paths)
-        parts += [f"Files: {', '.join(names)}", result.extent]
+        parts += [f"Files: {', '.join(names)}", result.items.extent]
         parts += [conditions_of((result, *study.others)), study.rule_words]
     elif study.tuned_on is Split.TEST:
         parts.append(study.rule_words)
-    if result.left_out and not in_full:
+    if result.items.left_out and not in_full:
         parts.append(_coverage(result))
-    if result.unanswered:
-        parts.append(f"{result.unanswered:,} unanswered, counted as wrong")
+    if result.items.unanswered:
+        parts.append(f"{result.items.unanswered:,} unanswered, counted as wrong")
     return " · ".join(filter(None, (*parts, study.truth_words, study.where and f"Filter: {study.where}")))
 
 
 def conditions_of(results: Sequence[Result]) -> str:
     """Returns the thresholds that the runs are scored at. Where those differ, each stands after its run's name."""
-    if len({each.conditions for each in results}) == 1:
-        return results[0].conditions
-    return "; ".join(f"{each.run.name}: {each.conditions}" for each in results if each.conditions)
+    if len({operating_words(each) for each in results}) == 1:
+        return operating_words(results[0])
+    return "; ".join(f"{each.run.name}: {operating_words(each)}" for each in results if operating_words(each))
 
 
 def scope_of(study: Study) -> dict[str, str]:
@@ -39,4 +40,4 @@ def scope_of(study: Study) -> dict[str, str]:
 
 
 def _coverage(result: Result) -> str:
-    return f"Scored {result.units_in_words}" if result.left_out else ""
+    return f"Scored {result.items.in_words}" if result.items.left_out else ""

@@ -3,12 +3,11 @@
 from dataclasses import replace
 from functools import partial
 
-from workbench.evaluation.results.capabilities import HasPrevalence, movable_threshold
+from workbench.evaluation.results.result import movable_threshold
 from workbench.evaluation.shift import reference_of
 from workbench.evaluation.statistics.intervals import quality_keys
 from workbench.evaluation.statistics.like_for_like import Equal
 from workbench.evaluation.study import Study
-from workbench.evaluation.tables.result import TableResult
 from workbench.figures.builders.calibration import calibration_chart
 from workbench.figures.builders.cost import cost_chart
 from workbench.figures.builders.curves import pr_chart, roc_chart
@@ -57,16 +56,17 @@ def _run_metrics(study: Study, view: View) -> Offer:
 
 
 def has_inputs(study: Study) -> bool:
-    return bool(study.result.input_columns)
+    return bool(study.result.columns.inputs)
 
 
 def _has_few_positives(study: Study) -> bool:
     """Then a ROC curve flatters a model, and the PR and gain curves say more."""
-    return isinstance(study.result, HasPrevalence) and study.result.positive_share < _FEW_POSITIVES
+    share = study.result.classes.positive_share if study.result.classes else None
+    return share is not None and share < _FEW_POSITIVES
 
 
 def _has_text(study: Study) -> bool:
-    return isinstance(study.result, TableResult) and study.result.text_column is not None
+    return study.result.columns.text_column is not None
 
 
 SUMMARY = FigureSpec("summary", "Summary", Estimates, metrics_table, slow_key=lambda view: None)
@@ -165,7 +165,7 @@ CLASSES = FigureSpec(
     "classes",
     "Classes",
     Records,
-    of_result(lambda result, view: Records("Classes", result.class_listing())),
+    of_result(lambda result, view: Records("Classes", result.classes.listing())),
     is_exported=False,
 )
 ROW_INSPECTOR = FigureSpec(

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from workbench.core.option_fields import one_of, option, within
-from workbench.evaluation.results.capabilities import HasImages
+from workbench.evaluation.results.images import ImageItems
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import Changed, Selection
 from workbench.evaluation.settings import Settings, read_share
@@ -208,19 +208,19 @@ class View:
 
     def fitted(self, result: Result) -> "View":
         """Returns the view without whatever the result lacks."""
-        by, x, y = (name if name in result.columns else None for name in (self.by, self.x, self.y))
+        by, x, y = (name if name in result.columns.names else None for name in (self.by, self.x, self.y))
         selection = self.selection if self.selection and result.accepts(self.selection) else None
-        has_image = isinstance(result, HasImages) and result.images.index_of(self.image) is not None
-        index = result.item_index(self.item)
-        if isinstance(result, HasImages) and index is not None:
-            index = index if result.images.ids[result.image_of(np.array([index]))[0]] == self.image else None
+        has_image = result.images and result.images.all.index_of(self.image) is not None
+        index = result.items.index_of(self.item)
+        if result.images and index is not None:
+            index = index if result.images.all.ids[result.images.of_items(np.array([index]))[0]] == self.image else None
         image, item = self.image if has_image else None, None if index is None else self.item
         return replace(self, by=by, x=x, y=y, selection=selection, image=image, item=item)
 
 
-def image_in_view(result: HasImages, view: View) -> int | None:
+def image_in_view(images: ImageItems, view: View) -> int | None:
     """Returns the index of the view's image, or else of the selection's worst. It is None if there is neither."""
-    if (chosen := result.images.index_of(view.image)) is not None:
+    if (chosen := images.all.index_of(view.image)) is not None:
         return chosen
-    order = result.images_worst_first(view.selection)
+    order = images.worst_first(view.selection)
     return int(order[0]) if len(order) else None

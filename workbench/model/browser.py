@@ -8,12 +8,10 @@ from PySide6.QtCore import QObject, Signal
 
 from workbench.core.errors import InputError
 from workbench.core.images import PhotoSource
-from workbench.evaluation.results.capabilities import HasImages
+from workbench.evaluation.results.images import ImageItems
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import Skipped
-from workbench.evaluation.tables.result import TableResult
 from workbench.export.choices import find_image
-from workbench.figures.builders.gallery import row_picture
 from workbench.figures.view import image_in_view
 from workbench.model.store import StateStore
 from workbench.tasks.registry import task_of
@@ -38,24 +36,24 @@ class Browser(QObject):
         self._marked_in: object = None
 
     @property
-    def _result(self) -> HasImages | None:
+    def _images(self) -> ImageItems | None:
         result = self._store.result
-        return result if isinstance(result, HasImages) else None
+        return result.images if result else None
 
     @property
     def image_index(self) -> int | None:
-        return image_in_view(self._result, self._store.view) if self._result else None
+        return image_in_view(self._images, self._store.view) if self._images else None
 
     @property
     def image_name(self) -> str | None:
-        return None if self._result is None or self.image_index is None else self._result.images.names[self.image_index]
+        return None if self._images is None or self.image_index is None else self._images.all.names[self.image_index]
 
     @property
     def item_index(self) -> int | None:
         """The place of the current item among the result's. In a table it is at first the selection's worst."""
         result = self._store.result
-        index = result.item_index(self._store.view.item) if result else None
-        if index is None and self._result is None and len(order := self.item_order):
+        index = result.items.index_of(self._store.view.item) if result else None
+        if index is None and self._images is None and len(order := self.item_order):
             return int(order[0])
         return index
 
@@ -78,28 +76,28 @@ class Browser(QObject):
 
     def image_order(self) -> tuple[Ints, int | None]:
         """Returns the selection's images, worst first, and the place of the one in view if it is among them."""
-        if (result := self._result) is None:
+        if (images := self._images) is None:
             return np.empty(0, dtype=int), None
-        order = result.images_worst_first(self._store.view.selection)
+        order = images.worst_first(self._store.view.selection)
         return order, first_place(order, self.image_index)
 
     def neighbouring_images(self) -> list[PhotoSource]:
         """Returns the images that the next few steps would show, so that they can be read ahead."""
         result, view, place = self._store.result, self._store.view, self.item_place or 0
         near = np.r_[self.item_order[place + 1 : place + 5], self.item_order[max(place - 1, 0) : place]]
-        if isinstance(result, TableResult):
-            return [row_picture(result, view, int(row)) for row in near]
-        if not isinstance(result, HasImages):
+        if result is None:
             return []
+        if result.images is None:
+            return [picture for row in near.tolist() if (picture := result.items.picture(row))]
         order, image_place = self.image_order()
-        images = [*result.image_of(near), *order[(image_place or 0) + 1 :][:2]]
-        return [result.images.photo(int(image), view.image_folder) for image in dict.fromkeys(images)]
+        images = [*result.images.of_items(near), *order[(image_place or 0) + 1 :][:2]]
+        return [result.images.all.photo(int(image), view.image_folder) for image in dict.fromkeys(images)]
 
     def show_image(self, index: int) -> None:
         self.mark(())
-        if result := self._result:
-            item = result.item_of(index)
-            self._store.set_current(result.images.ids[index], None if item is None else int(result.item_ids[item]))
+        if images := self._images:
+            item = images.item_of(index)
+            self._store.set_current(images.all.ids[index], None if item is None else int(images.items.ids[item]))
 
     def step_image(self, steps: int) -> None:
         order, place = self.image_order()
@@ -108,12 +106,12 @@ class Browser(QObject):
 
     def find_image(self, text: str) -> None:
         """Shows the image of that name, or else the first whose name holds the text."""
-        if (result := self._result) is None:
+        if (images := self._images) is None:
             return
         try:
-            image = result.images.index_of(find_image(result, text))
+            image = images.all.index_of(find_image(images, text))
         except InputError as error:
-            holders = (index for index, name in enumerate(result.images.names) if text.lower() in name.lower())
+            holders = (index for index, name in enumerate(images.all.names) if text.lower() in name.lower())
             if (image := next(holders, None)) is None:
                 self._store.failed.emit(error, None)
         if image is not None:
@@ -126,14 +124,14 @@ class Browser(QObject):
         if result is None or index is None:
             self._store.set_current(image, None)
             return
-        if isinstance(result, HasImages):
-            image = result.images.ids[result.image_of(np.array([index]))[0]]
-        self._store.set_current(image, int(result.item_ids[index]))
+        if result.images:
+            image = result.images.all.ids[result.images.of_items(np.array([index]))[0]]
+        self._store.set_current(image, int(result.items.ids[index]))
 
     def mark(self, indices: Sequence[int]) -> None:
         """Makes the first `MOST_MARKED` of those items a multiple selection, which the next verdict applies to."""
         result = self._store.result
-        marked = result.item_ids[np.array(indices[:MOST_MARKED], dtype=int)].tolist() if result else []
+        marked = result.items.ids[np.array(indices[:MOST_MARKED], dtype=int)].tolist() if result else []
         if marked or self.marked:
             self.marked, self._marked_in = marked, self._subject
             self.marks_changed.emit()
@@ -141,7 +139,7 @@ class Browser(QObject):
     @property
     def marked_indices(self) -> list[int]:
         result = self._store.result
-        indices: list[int] = result.item_indices(np.array(self.marked)).tolist() if result and self.marked else []
+        indices: list[int] = result.items.indices_of(np.array(self.marked)).tolist() if result and self.marked else []
         return indices
 
     @property
@@ -160,8 +158,8 @@ class Browser(QObject):
             return
         if (place := self.item_place) is not None:
             place += steps
-        elif result := self._result:
-            place = first_place(result.image_of(order), self.image_index)
+        elif images := self._images:
+            place = first_place(images.of_items(order), self.image_index)
         self.choose_item(int(order[min(max(place or 0, 0), len(order) - 1)]))
 
     def _forget_order(self) -> None:

@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 from workbench.core.runs import FileContents
-from workbench.evaluation.results.review import Reviewable, Verdict
+from workbench.evaluation.results.review import Verdict
+from workbench.evaluation.review_notes import review_notes
 from workbench.evaluation.settings import StudySettings
 from workbench.evaluation.slicing.slices import example_filter, filter_words
 from workbench.evaluation.study import Study
+from workbench.evaluation.study_notes import study_notes
 from workbench.figures.view import View, ViewName
 from workbench.tasks.registry import figures_of, task_of
 from workbench.utils.progress import Progress
@@ -31,7 +33,7 @@ def _with_rows_identified(opened: Opened) -> Opened:
     pins = tuple(replace(pin, settings=identified(pin.settings)) for pin in state.pins)
     state = replace(state, settings=identified(state.settings), pins=pins)
     if state.settings != study.settings:
-        doubts = [note for note in study.review_notes if note.code == "corrections-by-position"]
+        doubts = [note for note in review_notes(study) if note.code == "corrections-by-position"]
         study = Study(study.runs, state.settings, (*study.changes, *doubts))
     return replace(opened, state=state, study=study)
 
@@ -50,10 +52,10 @@ def warm_up(study: Study, view: View, progress: Progress) -> None:
         if figure.slow_key is None and (view.name is ViewName.REVIEW or not figure.is_on_request):
             figure.describe(study, View(), progress)
     task_of(study).item_order(study.result, view.fitted(study.result))
-    _ = study.notes, study.result.notes, study.result.metrics
+    _ = study_notes(study), study.result.notes, study.result.metrics
     if study.settings.corrections:
         _ = study.original.result.metrics, study.corrected.result.metrics
-    study.result.item_index(0)
+    study.result.items.index_of(0)
     example_filter(study.result)
     filter_words(study.result)
 
@@ -61,9 +63,9 @@ def warm_up(study: Study, view: View, progress: Progress) -> None:
 def warm_up_review(study: Study, progress: Progress) -> None:
     """Finds the suspects and names an item. Few need this at once, so it follows after the study is shown."""
     result = study.result
-    if isinstance(result, Reviewable) and len(result.labelled_items):
-        if first := result.correction(int(result.labelled_items[0]), Verdict.CONFIRM):
+    if result is not None and len(result.review.labelled_items):
+        if first := result.review.correction(int(result.review.labelled_items[0]), Verdict.CONFIRM):
             study.runs.identified((first,))
         progress("Looking for suspects", 0)
-        if len(suspects := result.suspects.items):
-            result.proposal(int(suspects[0]))
+        if len(suspects := result.review.suspects.items):
+            result.review.proposal(int(suspects[0]))

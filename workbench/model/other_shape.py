@@ -4,9 +4,10 @@ from dataclasses import replace
 from functools import partial
 
 from workbench.core.runs import FileContents
-from workbench.evaluation.results.capabilities import HasObjects, focus_choices
+from workbench.evaluation.results.result import focus_choices
 from workbench.figures.builders.headline import HeadlineMetric
 from workbench.figures.descriptions.chart import Empty
+from workbench.figures.wording import metric_text
 from workbench.model.workspace import Workspace
 from workbench.utils.progress import Progress
 from workbench.workspace.opening import open_request, read_contents
@@ -16,7 +17,7 @@ from workbench.workspace.request import Request
 def other_shape_metric(workspace: Workspace) -> HeadlineMetric | None:
     """Returns that AP under the same settings, or None if there is none. It is an ellipsis until it has arrived."""
     study, result = workspace.study, workspace.result
-    if study is None or not isinstance(result, HasObjects) or result.other_shape is None:
+    if study is None or result is None or not result.objects or result.objects.other_shape is None:
         return None
     if (
         "ap" not in result.headline
@@ -26,9 +27,9 @@ def other_shape_metric(workspace: Workspace) -> HeadlineMetric | None:
         return None
     # No confidence changes AP, so a drag leaves it as it is.
     request = request.with_options(
-        shape=result.other_shape, threshold=None, thresholds=(), choose=None, per_class=False, costs=None
+        shape=result.objects.other_shape, threshold=None, thresholds=(), choose=None, per_class=False, costs=None
     )
-    name = f"{result.other_shape.noun.capitalize()} AP"
+    name = f"{result.objects.other_shape.noun.capitalize()} AP"
     contents = workspace.analysis.get("other shape's runs", study.runs, partial(read_contents, request.state))
     value: str | Empty | None = contents if isinstance(contents, Empty) else None
     if isinstance(contents, FileContents):
@@ -38,4 +39,4 @@ def other_shape_metric(workspace: Workspace) -> HeadlineMetric | None:
 
 
 def _ap_text(request: Request, contents: FileContents, progress: Progress) -> str:
-    return open_request(replace(request, home=None), progress, contents).study.result.metric_text("ap")
+    return metric_text(open_request(replace(request, home=None), progress, contents).study.result, "ap")

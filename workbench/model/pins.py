@@ -90,7 +90,7 @@ class PinList(QObject):
             return
         self._awaited = None
         store.set_view(replace(pin.view, examples=(), image_folder=store.view.image_folder).fitted(store.result))
-        self._browser.mark(store.result.item_indices(np.array(pin.view.examples, dtype=int)).tolist())
+        self._browser.mark(store.result.items.indices_of(np.array(pin.view.examples, dtype=int)).tolist())
         self.returned.emit(pin)
 
     def _give_up(self) -> None:

@@ -4,10 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from workbench.core.detection import DetectionRun
 from workbench.core.options import ImportOptions
 from workbench.core.reading_errors import IncompleteError
-from workbench.core.runs import ImageRun
 from workbench.evaluation.study import Study
 from workbench.model.store import OPENING
 from workbench.model.workspace import Workspace
@@ -23,17 +21,18 @@ _RUNS_NAMED = 3
 def found_in_words(study: Study) -> str:
     """Returns a sentence on the truth, the runs and the photos that were found in a folder, or "" if all were given."""
     runs, run = [result.run for result in study.unfiltered], study.result.run
-    if not isinstance(run, ImageRun) or not run.found_in or run.read_as.truth_path is None:
+    reading, images = run.image_reading, study.result.images
+    if reading is None or images is None or not run.found_in or reading.truth_path is None:
         return ""
     roots = list(map(plain_path, run.found_in))
 
     def named(path: Path) -> str:
         return name_in_project(path, next(filter(plain_path(path).is_relative_to, roots), None))
 
-    truth = named(run.read_as.truth_path) + (f" ({split_words(run.read_as.split)})" if run.read_as.split else "")
+    truth = named(reading.truth_path) + (f" ({split_words(reading.split)})" if reading.split else "")
     names = listed((own.name for own in runs), _RUNS_NAMED)
     models = "no predictions yet" if run.is_labels_alone else f"{counted(len(runs), 'run')} ({names})"
-    folder = run.dataset.images.folder
+    folder = images.all.folder
     photos = f"the photos in {named(folder)}" if folder else "no photos"
     return f"Found in {' and '.join(root.name for root in roots)}: the truth in {truth}, {models}, and {photos}."
 
@@ -50,7 +49,7 @@ def add_if_predictions(workspace: Workspace, paths: Sequence[Path], otherwise: C
     if workspace.result is None or any(map(is_workspace, paths)):
         otherwise()
     else:
-        judge = _are_predicted_boxes if isinstance(workspace.result.run, DetectionRun) else _are_predicted_labels
+        judge = _are_predicted_boxes if workspace.result.objects else _are_predicted_labels
         workspace.jobs.start(OPENING, partial(judge, paths), decided, lambda error: otherwise())
 
 

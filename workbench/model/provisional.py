@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.core.corrections import Corrections
 from workbench.evaluation.edits import hold_thresholds
-from workbench.evaluation.results.capabilities import HasClasses, HasObjects
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study
 from workbench.metrics.confusion import ClassCounts
 from workbench.metrics.registry import Values
@@ -25,9 +25,9 @@ class Provisional:
     def images(self) -> frozenset[int]:
         """The images whose corrections differ from the study's."""
         result, scored, latest = self.study.result, Counter(self.study.settings.corrections), Counter(self.corrections)
-        if not isinstance(result, HasObjects) or self.study.settings.shows_original:
+        if not (result.objects and result.images) or self.study.settings.shows_original:
             return frozenset()
-        found = (result.images.find(str(each.image)) for each in (scored - latest) + (latest - scored))
+        found = (result.images.all.find(str(each.image)) for each in (scored - latest) + (latest - scored))
         return frozenset(image for image in found if image is not None)
 
     @cached_property
@@ -41,7 +41,7 @@ class Provisional:
         if not self.images or self.study.where:
             return None
         results = (self.study.result, self.after.result, self._on_the_images(self.study.settings.corrections).result)
-        whole, after, before = (_counts(each) for each in results if isinstance(each, HasClasses))
+        whole, after, before = (_counts(each) for each in results if each.classes)
         tp, fp, fn = (whole + after - before)[:, None]
         return ClassCounts(tp, tp + fp, tp + fn).values(0)
 
@@ -51,9 +51,14 @@ class Provisional:
         return Study(runs, replace(hold_thresholds(study), corrections=(), merges=(), where=""))
 
 
-def _counts(result: HasClasses) -> Counts:
+def _counts(result: Result) -> Counts:
     """Returns TP, FP and FN of the class in view. The matrix gives them without the work of scoring AP."""
-    counts = result.confusion.class_counts
-    own = slice(len(result.classes)) if result.focus is None else slice(result.focus, result.focus + 1)
+    assert result.classes
+    counts = result.classes.confusion.class_counts
+    own = (
+        slice(len(result.classes.names))
+        if result.classes.focus is None
+        else slice(result.classes.focus, result.classes.focus + 1)
+    )
     tp = counts.tp[own].sum()
     return np.array([tp, counts.predicted[own].sum() - tp, counts.support[own].sum() - tp])

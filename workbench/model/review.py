@@ -13,8 +13,8 @@ from workbench.core.corrections import Action, Correction, Corrections, with_new
 from workbench.core.geometry import Box
 from workbench.core.merges import Merges
 from workbench.evaluation import edits
-from workbench.evaluation.results.capabilities import HasImages, HasObjects
-from workbench.evaluation.results.review import Reviewable, Verdict
+from workbench.evaluation.results.result import Result
+from workbench.evaluation.results.review import Verdict
 from workbench.evaluation.selection import Suspects
 from workbench.figures.item_order import is_reviewed, proposal_target
 from workbench.figures.view import FrozenOrder
@@ -69,7 +69,7 @@ class ReviewController(QObject):
         result, order = study.result, self._browser.item_order
         total = left = len(order)
         if result.run.verdicts:
-            left = int(np.count_nonzero(np.isin(result.item_ids[order], list(result.run.verdicts), invert=True)))
+            left = int(np.count_nonzero(np.isin(result.items.ids[order], list(result.run.verdicts), invert=True)))
         if view.frozen and view.frozen.settings == result.settings:
             total = len(view.frozen.ids)
         elif view.hides_reviewed:
@@ -89,7 +89,7 @@ class ReviewController(QObject):
 
     @property
     def label_choices(self) -> Mapping[str, Any] | None:
-        return next((result.label_choices(item) for result, item in self._items(limit=1)), {})
+        return next((result.review.label_choices(item) for result, item in self._items(limit=1)), {})
 
     def give(self, verdict: Verdict, label: Any = None) -> None:
         """Gives the verdict on the marked items, or else on the current one, and moves on to the next."""
@@ -101,13 +101,15 @@ class ReviewController(QObject):
     def redraw(self, item: int, box: Box) -> None:
         """Gives that object of the image in view another box."""
         study = self._store.study_of_item
-        if study and isinstance(study.result, HasObjects):
-            self._record([study.result.redrawn(item, box)], moves_on=False)
+        if study and study.result.objects:
+            self._record([study.result.review.redrawn(item, box)], moves_on=False)
 
     def add_object(self, box: Box, label: str) -> None:
         result, image = self._store.result, self._browser.image_index
-        if isinstance(result, HasImages) and image is not None:
-            self._record([Correction(Action.ADD, image=result.images.ids[image], box=box, label=label)], moves_on=False)
+        if result is not None and result.images is not None and image is not None:
+            self._record(
+                [Correction(Action.ADD, image=result.images.all.ids[image], box=box, label=label)], moves_on=False
+            )
 
     # The list of corrections
 
@@ -135,7 +137,7 @@ class ReviewController(QObject):
         if result is None:
             return
         ids = (item_id for item_id, each in result.run.verdicts.items() if each == correction)
-        if (index := next((at for at in map(result.item_index, ids) if at is not None), None)) is not None:
+        if (index := next((at for at in map(result.items.index_of, ids) if at is not None), None)) is not None:
             self._browser.choose_item(index)
         elif correction.image is not None:
             self._browser.find_image(str(correction.image))
@@ -164,29 +166,29 @@ class ReviewController(QObject):
     def redo(self) -> None:
         self._step(self._undone, self._done)
 
-    def _items(self, limit: int | None = None) -> Iterator[tuple[Reviewable, int]]:
+    def _items(self, limit: int | None = None) -> Iterator[tuple[Result, int]]:
         """Yields each item to be judged, with a result that has the latest corrections of its image."""
         result, provisional, browser = self._store.result, self._store.provisional, self._browser
-        if not isinstance(result, Reviewable):
+        if not result is not None:
             return
         current = self._store.view.item
         if current is None and browser.item_index is not None:
-            current = int(result.item_ids[browser.item_index])
+            current = int(result.items.ids[browser.item_index])
         latest = provisional.after.result if provisional and provisional.images else None
         for item_id in (browser.marked if browser.marked and limit is None else [current])[:limit]:
-            if isinstance(latest, Reviewable) and (index := latest.item_index(item_id)) is not None:
+            if latest is not None and (index := latest.items.index_of(item_id)) is not None:
                 yield latest, index
-            elif (index := result.item_index(item_id)) is not None:
-                image = int(result.image_of(np.array([index]))[0]) if isinstance(result, HasImages) else None
+            elif (index := result.items.index_of(item_id)) is not None:
+                image = int(result.images.of_items(np.array([index]))[0]) if result.images else None
                 if not (provisional and image in provisional.images):
                     yield result, index
 
-    def _correction(self, result: Reviewable, item: int, verdict: Verdict, label: Any) -> Correction | None:
-        return result.correction(item, verdict, label, proposal_target(result, self._store.view, item))
+    def _correction(self, result: Result, item: int, verdict: Verdict, label: Any) -> Correction | None:
+        return result.review.correction(item, verdict, label, proposal_target(result, self._store.view, item))
 
-    def _proposal(self, result: Reviewable, item: int) -> Correction | None:
+    def _proposal(self, result: Result, item: int) -> Correction | None:
         is_open = isinstance(self._store.view.selection, Suspects) and not is_reviewed(result, item)
-        return result.proposal(item) if is_open else None
+        return result.review.proposal(item) if is_open else None
 
     def _record(self, made: Sequence[Correction | None], *, moves_on: bool) -> None:
         new = [structs.replace(each, comment=self.comment) for each in dict.fromkeys(made) if each]
@@ -198,7 +200,7 @@ class ReviewController(QObject):
         assert result is not None
         if store.view.frozen is None or store.view.frozen.settings != result.settings:
             store.state = store.state.with_options(
-                frozen=FrozenOrder(result.item_ids[self._browser.item_order], result.settings)
+                frozen=FrozenOrder(result.items.ids[self._browser.item_order], result.settings)
             )
         self._change((*self.corrections, *self._identified(new)))
         if moves_on and (following := self._following(new)) is not None:
@@ -214,10 +216,10 @@ class ReviewController(QObject):
         if provisional and provisional.images:
             # A verdict on a box is one on its partner too.
             judged += provisional.after.result.run.verdicts
-        later = later[np.isin(result.item_ids[later], judged, invert=True)]
-        if isinstance(result, HasImages):
-            excluded = [result.images.find(str(each.image)) for each in new if each.action is Action.EXCLUDE]
-            later = later[np.isin(result.image_of(later), np.array(excluded, dtype=float), invert=True)]
+        later = later[np.isin(result.items.ids[later], judged, invert=True)]
+        if result.images:
+            excluded = [result.images.all.find(str(each.image)) for each in new if each.action is Action.EXCLUDE]
+            later = later[np.isin(result.images.of_items(later), np.array(excluded, dtype=float), invert=True)]
         return int(later[0]) if len(later) else None
 
     def _change(self, corrections: Corrections) -> None:
@@ -263,10 +265,10 @@ class ReviewController(QObject):
             and view.frozen
             and view.item is not None
             and not self._store.provisional
-            and result.item_index(view.item) is None
+            and result.items.index_of(view.item) is None
         ):
             place = first_place(view.frozen.ids, view.item)
-            if place is not None and len(later := result.item_indices(view.frozen.ids[place:][:_LOOK_AHEAD])):
+            if place is not None and len(later := result.items.indices_of(view.frozen.ids[place:][:_LOOK_AHEAD])):
                 self._browser.choose_item(int(later[0]))
 
     def _start_afresh(self, request: Request) -> None:

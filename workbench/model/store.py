@@ -15,8 +15,7 @@ from workbench.core.options import Answer
 from workbench.core.reading_errors import IncompleteError
 from workbench.core.runs import FileContents
 from workbench.evaluation import edits
-from workbench.evaluation.results.capabilities import HasImages, focus_choices
-from workbench.evaluation.results.result import Result
+from workbench.evaluation.results.result import Result, focus_choices
 from workbench.evaluation.settings import StudySettings
 from workbench.evaluation.study import Study
 from workbench.figures.item_order import with_suspects
@@ -99,8 +98,9 @@ class StateStore(QObject):
         result, provisional = self.result, self.provisional
         if (
             provisional
-            and isinstance(result, HasImages)
-            and result.images.index_of(self.view.image) in provisional.images
+            and result is not None
+            and result.images is not None
+            and result.images.all.index_of(self.view.image) in provisional.images
         ):
             return provisional.after
         return self.study
@@ -228,14 +228,16 @@ class StateStore(QObject):
     def at_first_item(self, view: View) -> View:
         """Returns the view with its selection's first box pinned, so that the image stays while a threshold moves."""
         view, result = replace(view, image=None, item=None, frozen=None), self.result
-        if self.study is None or not isinstance(result, HasImages):
+        if self.study is None or result is None or not result.images:
             return view
         if len(first := task_of(self.study).item_order(result, view)[:1]):
             return replace(
-                view, image=result.images.ids[result.image_of(first)[0]], item=int(result.item_ids[first[0]])
+                view,
+                image=result.images.all.ids[result.images.of_items(first)[0]],
+                item=int(result.items.ids[first[0]]),
             )
-        image = image_in_view(result, view)
-        return view if image is None else replace(view, image=result.images.ids[image])
+        image = image_in_view(result.images, view)
+        return view if image is None else replace(view, image=result.images.all.ids[image])
 
     def _hold(self, study: Study | None) -> None:
         self.study = study

@@ -18,13 +18,7 @@ from workbench.core.remedies import OptionValue
 from workbench.evaluation import edits
 from workbench.evaluation.filtering.syntax import And, parse_filter
 from workbench.evaluation.findings.unanswered import SELECTIONS
-from workbench.evaluation.results.capabilities import (
-    HasImages,
-    HasObjects,
-    Thresholded,
-    focus_choices,
-    slider_scores,
-)
+from workbench.evaluation.results.result import focus_choices, slider_scores
 from workbench.evaluation.run_set import RunSet
 from workbench.evaluation.selection import Changed, LeastConfident, OfClass, Selection, Where
 from workbench.evaluation.settings import LARGEST_CUT_OFF, StudySettings
@@ -107,7 +101,10 @@ class Workspace(StateStore):
         """Gives the later of the two compared models the threshold that matches the earlier one."""
         if self.study and (matched := matched_in_view(self.study, self.view.equal)):
             self._move_thresholds(
-                partial(edits.set_own_thresholds, thresholds={matched.second.run.model: matched.second.threshold})
+                partial(
+                    edits.set_own_thresholds,
+                    thresholds={matched.second.run.model: matched.threshold},
+                )
             )
 
     def _move_thresholds(self, edit: Edit) -> None:
@@ -119,9 +116,11 @@ class Workspace(StateStore):
 
     def nudge_threshold(self, steps: float) -> None:
         result = self.result
-        if isinstance(result, Thresholded) and result.slider_scores:
-            scale = result.slider_scores.scale
-            self.set_threshold(scale.score_at(scale.position_of(result.threshold) + steps / _NUDGES_ACROSS))
+        if result is not None and result.thresholding is not None and result.thresholding.slider_scores:
+            scale = result.thresholding.slider_scores.scale
+            self.set_threshold(
+                scale.score_at(scale.position_of(result.thresholding.threshold) + steps / _NUDGES_ACROSS)
+            )
 
     def set_abstaining(self, share: float) -> None:
         """Moves the cut of the risk-coverage figure, and selects that share of the rows."""
@@ -173,7 +172,12 @@ class Workspace(StateStore):
 
     def set_shape(self, shape: Shape) -> None:
         """Reads the files again for that shape. The confidence stays where it is, unless a rule has chosen it."""
-        if isinstance(self.result, HasObjects) and shape is not self.result.shape and (request := self.request):
+        if (
+            self.result is not None
+            and self.result.objects is not None
+            and shape is not self.result.objects.shape
+            and (request := self.request)
+        ):
             self.submit(request.with_options(shape=shape, max_detections=None))
 
     def set_missing(self, missing: Missing) -> None:
@@ -287,7 +291,12 @@ class Workspace(StateStore):
     def locate_photos(self, folder: Path) -> None:
         if (found := self._photos_within(folder)) is None:
             self.failed.emit(InputError(f'None of the images that were tried is in "{folder}".'), None)
-        elif isinstance(self.result, HasImages) and self.result.needs_image_sizes and (request := self.request):
+        elif (
+            self.result is not None
+            and self.result.images is not None
+            and self.result.images.needs_sizes
+            and (request := self.request)
+        ):
             self.submit(request.with_options(images=found))
         else:
             self._forget_pictures()

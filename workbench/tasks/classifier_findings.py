@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from workbench.core.notes import Note
+from workbench.evaluation.classifiers.result import ClassifierResult
 from workbench.evaluation.findings.data_checks import ROWS_TOO_MANY_FOR_LUCK, too_perfect
-from workbench.evaluation.results.capabilities import Calibrated
-from workbench.evaluation.tables.classifier import ClassifierResult
+from workbench.evaluation.results.result import Result
 from workbench.metrics.confusion import ClassCounts
 from workbench.metrics.intervals import wilson
 from workbench.metrics.support import THIN
@@ -22,7 +22,7 @@ _PILE = 0.15  # of the rows
 
 
 def classifier_findings(result: ClassifierResult, watched: int | None = None) -> Iterator[Note]:
-    values, counts, names = result.metrics, result.counts, result.run.dataset.classes
+    values, counts, names = result.metrics, result.classes.counts, result.run.dataset.classes
     accuracy, baseline = values["accuracy"] or 0, values["baseline_accuracy"] or 0
     if accuracy <= baseline < 1 and not _is_set_for_recall(result):
         commonest = names[int(counts.support.argmax())]
@@ -42,8 +42,8 @@ def classifier_findings(result: ClassifierResult, watched: int | None = None) ->
 
 def _classes_in_another_order(result: ClassifierResult) -> Iterator[Note]:
     """Some classes must each be mostly predicted as another of them, in a cycle. The binary task has its own check."""
-    cells, counts, names = result.confusion.cells, result.counts, result.classes
-    if len(names) < 3 and result.binary_scores:
+    cells, counts, names = result.classes.confusion.cells, result.classes.counts, result.classes.names
+    if len(names) < 3 and result.thresholding.binary_scores:
         return
     # The class that over half of each class's rows are taken for, and how many those are.
     is_most = (2 * cells.count > counts.support[cells.truth]) & (cells.predicted < len(names))
@@ -78,7 +78,7 @@ def _too_perfect(result: ClassifierResult) -> Iterator[Note]:
 
 def _is_set_for_recall(result: ClassifierResult) -> bool:
     """A threshold that was set to flag a rarer class more often than it occurs gives up accuracy on purpose."""
-    counts = result.counts
+    counts = result.classes.counts
     commonest = counts.support.argmax()
     return result.settings.threshold is not None and bool(counts.predicted[commonest] < counts.support[commonest])
 
@@ -89,8 +89,11 @@ def never_predicted(counts: ClassCounts, classes: Sequence[str], evidence: str) 
         yield Note("never-predicted", f"Never predicted: {names}, though true in {rows} of the rows.", 60, evidence)
 
 
-def badly_calibrated(result: Calibrated) -> Iterator[Note]:
-    if (bins := result.reliability()) is None or bins.error < max(_BAD_CALIBRATION, 2 * bins.error_by_chance):
+def badly_calibrated(result: Result) -> Iterator[Note]:
+    assert result.calibration
+    if (bins := result.calibration.reliability()) is None or bins.error < max(
+        _BAD_CALIBRATION, 2 * bins.error_by_chance
+    ):
         return
     worst = int(np.argmax(bins.share * np.abs(bins.stated - bins.observed)))
     yield Note(
@@ -104,7 +107,7 @@ def badly_calibrated(result: Calibrated) -> Iterator[Note]:
 
 def _softmax_twice(result: ClassifierResult) -> Iterator[Note]:
     """Softmax of probabilities lies between 1 and e, over e + classes - 1, and piles up at those ends."""
-    calibration_data, classes = result.calibration_data, len(result.run.dataset.classes)
+    calibration_data, classes = result.calibration.data, len(result.run.dataset.classes)
     if calibration_data is None or result.units < FEWEST_ROWS:
         return
     low, high = calibration_data.span

@@ -5,14 +5,13 @@ from dataclasses import replace
 
 from workbench.core.notes import Note
 from workbench.core.options import Split
-from workbench.evaluation.findings.data_checks import data_findings
 from workbench.evaluation.findings.splits import split_findings
 from workbench.evaluation.findings.targets import target_findings
 from workbench.evaluation.findings.unanswered import unanswered_findings
 from workbench.evaluation.findings.weak import weak_slice_findings
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study, split_of
-from workbench.tasks.detection.findings import empty_image_findings
+from workbench.evaluation.study_notes import study_notes
 from workbench.tasks.registry import task_of
 from workbench.utils.progress import Progress, no_progress
 
@@ -22,7 +21,7 @@ def findings(study: Study, progress: Progress, only: Result | None = None, *, se
 
     Weak slices are sought only if it `searches`, or the settings ask for that.
     """
-    found = [note for note in study.notes if note.severity]
+    found = [note for note in study_notes(study) if note.severity]
     has_held_out = any(split_of(result) is not Split.TRAIN for result in study.results)
     for result in study.results:
         notes: list[Note] = []
@@ -33,9 +32,8 @@ def findings(study: Study, progress: Progress, only: Result | None = None, *, se
         if is_wanted:
             notes += task_of(study).findings(result)
             notes += target_findings(study, result)
-            notes += data_findings(study, result)
+            notes += task_of(study).study_findings(study, result)
             notes += unanswered_findings(result)
-            notes += empty_image_findings(study, result)
             if searches or study.settings.find_slices:
                 own = weak_slice_findings(study, only or result, progress)
                 notes += [note for note in own if note.message not in (each.message for each in found)]
@@ -52,7 +50,7 @@ def all_notes(study: Study, progress: Progress = no_progress) -> list[Note]:
     """The findings, then the rest. What holds for only some of the runs names them."""
     own = [replace(note, run=result.run.name) for result in study.results for note in result.notes]
     runs: defaultdict[Note, list[str]] = defaultdict(list)
-    for note in (*findings(study, progress), *own, *(note for note in study.notes if not note.severity)):
+    for note in (*findings(study, progress), *own, *(note for note in study_notes(study) if not note.severity)):
         runs[replace(note, run="")] += filter(None, [note.run])
     return [
         replace(note, message=f"{', '.join(names)}: {note.message}") if 0 < len(names) < len(study.results) else note

@@ -11,6 +11,7 @@ from workbench.core.datasets import ImageDataset
 from workbench.core.errors import InputError
 from workbench.core.images import Images
 from workbench.core.source_table import Feature
+from workbench.evaluation.results.columns import ItemColumns
 from workbench.readers.photos import load_photo
 from workbench.utils.arrays import Floats
 from workbench.utils.parallel import in_parallel
@@ -56,3 +57,9 @@ def _measure(images: Images, progress: Progress, image: int) -> tuple[float, flo
     luma = pixels @ np.array([0.299, 0.587, 0.114], dtype=np.float32) / 255
     edges = np.diff(luma, 2, axis=0)[:, 1:-1] + np.diff(luma, 2, axis=1)[1:-1]
     return float(luma.mean()), float(luma.std()), float(np.sqrt(np.mean(edges**2))) if edges.size else math.nan
+
+
+def features_at_hand(dataset: ImageDataset, columns: ItemColumns) -> list[Feature]:
+    """Returns the columns that have labels, and take no work."""
+    derived = [name for name in ("class", "size", "at_edge", "folder") if name in columns.names]
+    return [*dataset.image_columns, *dataset.object_columns, *map(columns.feature, derived)]

@@ -3,23 +3,15 @@
 from collections.abc import Iterator
 
 from workbench.core.notes import Note
-from workbench.evaluation.results.capabilities import HasClasses
-from workbench.evaluation.results.error_measures import ErrorMeasure
+from workbench.evaluation.results.result import Result
 
 
-class LabelsAloneResult(HasClasses):
+class LabelsAloneResult(Result):
     """Nothing is scored. Its only number is how much is labelled."""
 
     @property
     def headline(self) -> tuple[str, ...]:
         return ("support",)
-
-    @property
-    def class_key(self) -> str:
-        return "support"
-
-    def error_measures(self) -> list[ErrorMeasure]:
-        return []
 
     def _own_notes(self) -> Iterator[Note]:
         yield Note("no-predictions", "There are no predictions yet. Dropping them on the window adds a run.")

@@ -4,7 +4,7 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from workbench.evaluation.results.capabilities import HasClassCurves, movable_threshold
+from workbench.evaluation.results.result import movable_threshold
 from workbench.evaluation.shift import reference_of
 from workbench.evaluation.study import Study
 from workbench.evaluation.tables.result import TableResult
@@ -71,14 +71,14 @@ def table_views(study: Study, evidence: str | Layout) -> dict[ViewName, Layout]:
     side = down(("inspector", 76), ("verdicts", 24))
     if has_pictures(result):
         inspect: Layout = down((across(("item", 72), (side, 28)), 86), ("filmstrip", 14))
-    elif result.text_column is not None:
+    elif result.columns.text_column is not None:
         inspect = across((down(("item", 54), ("rows", 46)), 72), (side, 28))
     else:
         inspect = across(("rows", 72), (side, 28))
     views = {ViewName.INSPECT: inspect, **review_view("suspects", down(("item", 45), ("inspector", 55)))}
     if has_pictures(result):
         views[ViewName.GALLERY] = across(("gallery", 68), (evidence, 32))
-    if result.input_columns or len(study.splits(result)) > 1 or reference_of(study, result):
+    if result.columns.inputs or len(study.splits(result)) > 1 or reference_of(study, result):
         slices = down(("weak-slices", 36), ("slices slice-grid splits shift", 64))
         views[ViewName.SLICES] = across((slices, 62), (down(("features", 62), ("rows explanation", 38)), 38))
     return views
@@ -96,7 +96,7 @@ def compare_view(study: Study, curves: str | Layout) -> dict[ViewName, Layout]:
 
 def threshold_view(study: Study, curves: str, others: str, behind_threshold: str = "") -> dict[ViewName, Layout]:
     result = study.result
-    if not movable_threshold(result) and not (isinstance(result, HasClassCurves) and result.areas):
+    if not movable_threshold(result) and not (result.classes and result.classes.areas):
         return {}
     top, bottom = (
         across((f"threshold {behind_threshold}", 62), (curves, 38)),

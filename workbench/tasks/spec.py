@@ -27,6 +27,8 @@ class TaskSpec:
     # The selected items, in the one order that the gallery, the filmstrip and the keys share.
     item_order: Callable[[Any, View], Ints] = row_order
     findings: Callable[[Any], Iterable[Note]] = lambda result: ()
+    # The findings that need the other runs too, such as a leak from the training split.
+    study_findings: Callable[[Study, Any], Iterable[Note]] = lambda study, result: ()
     report_figures: tuple[str, ...] = ()  # those that stand beside the findings, the most telling first
     options: frozenset[str] = frozenset()  # those that it uses among the options that have a `subject`
     # Takes a run, the positive class and the threshold that the user gave, and raises `InputError` if they do not fit.

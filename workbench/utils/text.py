@@ -69,3 +69,8 @@ def file_stem(text: str) -> str:
     """A user's text as part of a file's name, on any system."""
     stem = re.sub(r"[^\w-]+", "-", text).strip("-").encode()[:150].decode(errors="ignore")
     return f"{stem}_" if not stem or _RESERVED_NAME.fullmatch(stem) else stem
+
+
+def joined(*parts: str | None) -> str:
+    """Returns the parts of a caption that are not empty, with a dot between them."""
+    return " · ".join(filter(None, parts))

@@ -11,7 +11,7 @@ from workbench.core.merges import merged_name
 from workbench.core.option_fields import check_options, options_of
 from workbench.core.reading_errors import MovedError
 from workbench.core.remedies import OptionValue, remedy
-from workbench.core.runs import FileContents, ImageRun, Run, TableRun
+from workbench.core.runs import FileContents, Run
 from workbench.evaluation.edits import fitted
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.run_set import RunSet
@@ -81,19 +81,19 @@ def reopening(state: WorkspaceState, study: Study) -> WorkspaceState:
     """Returns the state that gives this study again, and that names only the files which its runs come from."""
     runs = [each.run for each in study.unfiltered]
     # A project's folder stands for what was found in it, so that new runs are found too.
-    projects = [root for run in runs if isinstance(run, ImageRun) for root in run.found_in]
+    projects = [root for run in runs for root in run.found_in]
 
     def opened_by(run: Run) -> list[Path]:
         return [next((root for root in projects if _lies_in(path, root)), path) for path in run.paths]
 
     needed = dict.fromkeys(path for run in runs for path in opened_by(run))
     of_options = {path for _, path in state.imports.splits} | ({state.imports.metadata} - set(state.paths))
-    headers = [set(run.dataset.source.headers) for run in runs if isinstance(run, TableRun)]
+    headers = [set(result.columns.names) for result in study.unfiltered]
     # A removed run must stay so only if its file is read again for another's sake.
     read_again = [each.run for each in study.runs.results if all(path in needed for path in opened_by(each.run))]
     read = {plain_path(path) for run in runs for path in run.paths}
     # Predictions that are added to labels must not be taken for their truth.
-    of_labels = [run.read_as for run in runs if isinstance(run, ImageRun) and run.is_labels_alone]
+    of_labels = [run.image_reading for run in runs if run.image_reading and run.is_labels_alone]
     return replace(
         state,
         paths=tuple(path for path in needed if path not in of_options),

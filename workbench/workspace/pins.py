@@ -14,6 +14,7 @@ from workbench.export.report.pins import PinnedFigure
 from workbench.figures.descriptions.box_marks import Rectangle
 from workbench.figures.descriptions.chart import Empty
 from workbench.figures.provenance import provenance
+from workbench.figures.wording import operating_words
 from workbench.utils.progress import Progress
 from workbench.utils.text import quoted
 from workbench.workspace.opening import open_request, reopening
@@ -87,7 +88,7 @@ def pinned_figure(pin: Pin, state: WorkspaceState, study: Study, progress: Progr
         figure = describe_panel(study, pin.figure, view.fitted(study.result), progress)
     except InputError as error:
         return PinnedFigure(pin.caption, Empty(error.worded(as_labels)))
-    words = (study.result.conditions, provenance(study, in_full=False))
+    words = (operating_words(study.result), provenance(study, in_full=False))
     return PinnedFigure(pin.caption, figure, pin.zoom, " · ".join(filter(None, words)))
 
 

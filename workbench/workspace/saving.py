@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.core.runs import ImageRun, TableRun
 from workbench.evaluation.study import Study
 from workbench.readers.fingerprints import fingerprint, fingerprints_of
 from workbench.utils.progress import Progress, no_progress
@@ -41,8 +40,8 @@ def save_workspace(
     inputs = tuple(Input(kept(each), digest) for each, digest in hashes.items())
     provenance = Provenance(inputs, headline_of(study), layouts=dict(layouts or {}))
     runs = [result.run for result in study.unfiltered]
-    readings = dict.fromkeys(run.read_as for run in runs if isinstance(run, TableRun) and run.read_as)
-    of_images = tuple(run.read_as for run in runs if isinstance(run, ImageRun))
+    readings = dict.fromkeys(run.table_reading for run in runs if run.table_reading)
+    of_images = tuple(run.image_reading for run in runs if run.image_reading)
     state = replace(reopening(state, study), readings=tuple(readings), image_readings=of_images)
     saved = SavedWorkspace(state.with_paths(kept), provenance)
     return write_workspace(saved, path, replaces)

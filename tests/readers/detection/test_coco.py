@@ -58,7 +58,7 @@ def test_what_does_not_join_is_reported(tmp_path, clean):
     strays = [(9, 1, [0, 0, 5, 5], 0.95), (1, 7, [0, 0, 5, 5], 0.95)]
     result = evaluate(tmp_path, coco_truth(PETS), coco_results(PET_DETECTIONS + strays))
     assert {"rows-skipped", "classes-unknown"} <= note_codes(result)
-    assert (result.size, result.metrics["ap"], result.metrics["fp"]) == ((6, 1), clean["ap"], clean["fp"] + 1)
+    assert (result.items.size, result.metrics["ap"], result.metrics["fp"]) == ((6, 1), clean["ap"], clean["fp"] + 1)
 
 
 def test_no_detections_score_zero(tmp_path):

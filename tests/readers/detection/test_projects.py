@@ -137,11 +137,11 @@ def test_poses_and_boxes_each_take_their_own_truth_and_shape(tmp_path):
     write(tmp_path, "work_dirs/a/results.bbox.json", [place | box | {"score": 1}])
     write(tmp_path, "work_dirs/b/results.keypoints.json", [place | pose | {"score": 1}])
     results = open_study([tmp_path]).results
-    assert [(own.run.name, own.shape, own.metrics["ap"]) for own in results] == [
+    assert [(own.run.name, own.objects.shape, own.metrics["ap"]) for own in results] == [
         ("a", Shape.BOX, 1),
         ("b", Shape.KEYPOINTS, 1),
     ]
-    assert results[1].other_shape is None
+    assert results[1].objects.other_shape is None
 
 
 def test_runs_of_one_name_are_told_apart_by_their_paths(tmp_path):

@@ -8,7 +8,6 @@ from workbench.core.notes import Note
 from workbench.core.options import Role, Split
 from workbench.core.source_table import Feature
 from workbench.evaluation.filtering.syntax import Comparison
-from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study, split_of
 from workbench.evaluation.tables.result import TableResult
 from workbench.utils.arrays import Floats, Ints
@@ -28,13 +27,11 @@ def too_perfect(fact: str, evidence: str) -> Note:
     return Note("too-perfect", f"{fact}, which is hard to believe. {advice}", 65, evidence)
 
 
-def data_findings(study: Study, result: Result) -> Iterator[Note]:
-    if not isinstance(result, TableResult):
-        return
+def data_findings(study: Study, result: TableResult) -> Iterator[Note]:
     yield from _duplicate_rows(result)
     if split_of(result) is not Split.TRAIN:
         for train in study.splits(result):
-            if split_of(train) is Split.TRAIN and isinstance(train, TableResult):
+            if split_of(train) is Split.TRAIN:
                 yield from _shared_with_training(result, train.run, train=train)
 
 
@@ -57,7 +54,7 @@ def _duplicate_rows(result: TableResult) -> list[Note]:
     is_sure = len(first) >= _FEWEST_DISTINCT and any(
         _is_too_fine(each.take(first), few_copies, is_output=each.name in outputs)
         for each in features
-        if id_column is None or result.input_columns or each.name not in outputs
+        if id_column is None or result.columns.inputs or each.name not in outputs
     )
     if not is_sure and id_column is not None:
         ids = source.feature_of(id_column, places)
@@ -79,7 +76,7 @@ def _searched_rows(result: TableResult) -> Ints:
     """Of a long table, rows are sampled by their loss, so that a row and its copies are taken together."""
     if result.units <= _ROWS_SEARCHED:
         return np.arange(result.units)
-    mixed = result.row_loss.astype(np.float32, copy=False).view(np.uint32) * np.uint32(2_654_435_761)
+    mixed = result.items.row_loss.astype(np.float32, copy=False).view(np.uint32) * np.uint32(2_654_435_761)
     rows = np.flatnonzero(mixed < np.uint32(2**32 * _ROWS_SEARCHED // result.units))
     return rows[:_ROWS_SEARCHED] if len(rows) > _ROWS_SEARCHED / 10 else np.arange(_ROWS_SEARCHED)
 
@@ -111,7 +108,7 @@ def _shared_with_training(result: TableResult, train_run: object, *, train: Tabl
         if columns[0] is None or columns[1] is None:
             continue
         own, theirs = (
-            each.source_feature(column).take(each.item_ids)
+            each.columns.source_feature(column).take(each.items.ids)
             for each, column in ((result, columns[0]), (train, columns[1]))
         )
         values, their_values = _comparable(own, theirs)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from workbench.core.notes import Note
-from workbench.evaluation.results.capabilities import HasClassThresholds, Thresholded
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.statistics.intervals import intervals
 from workbench.evaluation.study import Study
@@ -22,21 +21,27 @@ def target_findings(study: Study, result: Result) -> Iterator[Note]:
     rule = study.rule
     if rule is None or any(note.code == "rule-unmet" and note.run == result.run.name for note in study.rule_notes):
         return
-    if isinstance(result, HasClassThresholds) and result.class_thresholds is not None:
-        miss = _missed_by_classes(result, result.class_thresholds, rule)
+    if (
+        result.thresholding
+        and result.thresholding.can_differ_by_class
+        and result.thresholding.class_thresholds is not None
+    ):
+        miss = _missed_by_classes(result, result.thresholding.class_thresholds, rule)
     else:
-        miss = _missed_overall(result, rule) if isinstance(result, Thresholded) else ""
+        miss = _missed_overall(result, rule) if result.thresholding else ""
     if miss:
         place = f"on {result.run.split}" if result.run.split else "here"
         filtered = " under the filter" if study.where else ""
         yield Note("target-missed", f"The target is missed {place}{filtered}: {miss}.", 95, "threshold")
 
 
-def _missed_overall(result: Thresholded, rule: ThresholdRule) -> str:
-    binary_scores = (result if result.threshold_belongs_to_class else result.focused(None)).binary_scores
+def _missed_overall(result: Result, rule: ThresholdRule) -> str:
+    assert result.thresholding
+    thresholding = result.thresholding
+    binary_scores = (thresholding if thresholding.belongs_to_class else thresholding.of_all_classes).binary_scores
     parts = []
     for constraint, reached in (
-        missed_constraints(binary_scores.scores, result.threshold, rule).items() if binary_scores else ()
+        missed_constraints(binary_scores.scores, result.thresholding.threshold, rule).items() if binary_scores else ()
     ):
         words = _against_target(constraint, reached)
         is_a_rate = constraint.kind in result.uncertainty.rates()
@@ -49,11 +54,13 @@ def _missed_overall(result: Thresholded, rule: ThresholdRule) -> str:
     return ". Also, ".join(parts)
 
 
-def _missed_by_classes(result: HasClassThresholds, thresholds: Floats, rule: ThresholdRule) -> str:
+def _missed_by_classes(result: Result, thresholds: Floats, rule: ThresholdRule) -> str:
+    assert result.classes
+    assert result.thresholding
     missed = {}
     for index, threshold in enumerate(thresholds.tolist()):
-        if own := missed_constraints(result.class_scores(index), threshold, rule):
-            missed[result.focus_choices[index]] = " and ".join(_against_target(*each) for each in own.items())
+        if own := missed_constraints(result.thresholding.class_scores(index), threshold, rule):
+            missed[result.classes.focus_choices[index]] = " and ".join(_against_target(*each) for each in own.items())
     if not missed:
         return ""
     name, words = next(iter(missed.items()))

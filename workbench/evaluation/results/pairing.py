@@ -33,7 +33,7 @@ def pair_rows(own: TableRun, other: TableRun) -> Pairing:
     ):
         return _checked(own, other, same_rows)
 
-    for ids in own.dataset.source.shared_ids(own, other):
+    for ids in own.dataset.source.shared_ids(own.identifiable_rows, other.identifiable_rows):
         how = f"by {listed(ids.names)}"
         if not ids.are_unique:
             by_position = _by_position(own, other)

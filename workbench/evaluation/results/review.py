@@ -10,11 +10,12 @@ import numpy as np
 
 from workbench.core.corrections import Correction
 from workbench.core.errors import OptionError
+from workbench.core.geometry import Box
 from workbench.core.merges import Merges
 from workbench.core.runs import Run
-from workbench.evaluation.results.result import Result
+from workbench.evaluation.results.items import Items
+from workbench.evaluation.results.part import Part, Sibling
 from workbench.evaluation.selection import RandomSample, Selection, Suspects
-from workbench.metrics.intervals import Interval, wilson
 from workbench.utils.arrays import Floats, Ints, first_place, scrambled
 from workbench.utils.caching import stage, stage_property
 
@@ -64,10 +65,23 @@ class Corrected:
     renumbered: Numbered = field(default_factory=dict)  # those found by content, with their rows' present numbers
 
 
-class Reviewable(Result):
-    """Its truth can be corrected."""
+def note_verdict(verdicts: dict[int, Correction], item_id: int, correction: Correction) -> None:
+    """Confirming a label that has been corrected leaves it a corrected one."""
+    if correction.changes_truth or item_id not in verdicts or not verdicts[item_id].changes_truth:
+        verdicts[item_id] = correction
 
-    verdict_words: Mapping[Verdict, str]  # of the verdicts that the task has
+
+class Review(Part):
+    items = Sibling[Items]()
+
+    def redrawn(self, item: int, box: Box) -> Correction:
+        """Returns the correction that gives the object that box. It is only for a result that `is_drawable`."""
+        raise NotImplementedError
+
+    @property
+    @abstractmethod
+    def verdict_words(self) -> Mapping[Verdict, str]:
+        """What each of the task's verdicts is called."""
 
     @abstractmethod
     def corrected(self, corrections: Numbered, peers: Sequence[Self]) -> Corrected:
@@ -80,7 +94,7 @@ class Reviewable(Result):
     def merged(self, run: Any, merges: Merges) -> Run:
         """Returns this result's run, or a correction of it, with the classes merged. Raises `InputError`."""
         lack = "only two classes" if hasattr(self.run.dataset, "classes") else "no classes to merge"
-        raise OptionError("merge", f"cannot be used: {self.run.name} is {self.task}, and has {lack}.")
+        raise OptionError("merge", f"cannot be used: {self.run.name} is {self.result.task}, and has {lack}.")
 
     @abstractmethod
     def correction(
@@ -99,12 +113,12 @@ class Reviewable(Result):
     def suspects(self) -> SuspectList:
         """The other open models have a say in them."""
         return self._suspects_with(
-            tuple(each.run for each in self.others), self.settings.protocol, self.settings.max_detections
+            tuple(each.run for each in self.result.others), self.settings.protocol, self.settings.max_detections
         )
 
     @stage(entries=2)
     def _suspects_with(self, others: tuple[Run, ...], protocol: str, max_detections: int | None) -> SuspectList:
-        return self._find_suspects([each for each in self.others if self.pairing(each)])
+        return self._find_suspects([other for other in map(self.of, self.result.others) if self.pairing(other)])
 
     @abstractmethod
     def _find_suspects(self, others: Sequence[Self]) -> SuspectList: ...
@@ -124,45 +138,15 @@ class Reviewable(Result):
     def random_sample(self) -> Ints:
         """It goes by a hash of the ids, so no correction changes which items it holds, or their order."""
         items = self.labelled_items
-        keys = scrambled(self.item_ids[items])
+        keys = scrambled(self.items.ids[items])
         lowest = np.argpartition(keys, SAMPLE_SIZE)[:SAMPLE_SIZE] if len(keys) > SAMPLE_SIZE else np.arange(len(keys))
         return items[lowest[np.argsort(keys[lowest])]]
 
-    def review_items(self, selection: Selection | None) -> Ints | None:
+    def items_of(self, selection: Selection | None) -> Ints | None:
         """Returns the items of a selection that is made for reviewing, in their order, and None for any other."""
         if isinstance(selection, Suspects):
             return self.suspects.items
         return self.random_sample if isinstance(selection, RandomSample) else None
 
     def accepts(self, selection: Selection) -> bool:
-        return isinstance(selection, Suspects | RandomSample) or super().accepts(selection)
-
-
-@dataclass(frozen=True)
-class LabelErrorRate:
-    wrong: int
-    reviewed: int
-
-    @property
-    def interval(self) -> Interval:
-        low, high = wilson(self.wrong, self.reviewed)
-        return float(low), float(high)
-
-
-def label_error_rate(original: Reviewable, corrected: Reviewable) -> LabelErrorRate | None:
-    """Returns the rate of label errors in the random sample, up to its first item without a verdict.
-
-    Later items do not count, since a reviewer who skips about chooses them. It is None if the first has no verdict.
-    """
-    verdicts = []
-    for item_id in original.item_ids[original.random_sample].tolist():
-        if item_id not in corrected.run.verdicts:
-            break
-        verdicts.append(corrected.run.verdicts[item_id])
-    return LabelErrorRate(sum(each.changes_truth for each in verdicts), len(verdicts)) if verdicts else None
-
-
-def note_verdict(verdicts: dict[int, Correction], item_id: int, correction: Correction) -> None:
-    """Confirming a label that has been corrected leaves it a corrected one."""
-    if correction.changes_truth or item_id not in verdicts or not verdicts[item_id].changes_truth:
-        verdicts[item_id] = correction
+        return isinstance(selection, Suspects | RandomSample)

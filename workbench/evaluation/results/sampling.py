@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from workbench.metrics.unit_statistics import UnitStatistic
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.caching import cached_property
 from workbench.utils.progress import Progress
+
+Replicates = dict[str, Floats]  # by metric key, and under "classes" those of each class
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +65,15 @@ class SamplingDesign:
         weight = None if self.weight is None else self.weight[units] / self.weight.max()
         return effective_sources(labels, self.group_numbers[units], classes, weight)
 
+    @cached_property
+    def relative_weight(self) -> Floats | None:
+        """The weights as shares of the largest, so that their squares neither overflow nor vanish."""
+        return None if self.weight is None else self.weight / self.weight.max()
+
+    def effective(self, noun: str) -> str:
+        """Returns what a support is called. With weights it is no plain count."""
+        return noun if self.weight is None else f"effective {noun}"
+
 
 class Uncertainty(ABC):
     """What the intervals and tests need of one result. All but the bootstrap is optional."""
@@ -103,3 +115,11 @@ class Uncertainty(ABC):
     def auc_influences(self) -> dict[str, Floats]:
         """Returns each unit's influence on each AUC, as DeLong's method takes it."""
         return {}
+
+    def replicates_beside(self, other: Self, progress: Progress) -> tuple[Replicates, Replicates] | None:
+        """Returns the replicates of two paired runs that are too long to resample whole, and otherwise None."""
+        return None
+
+    def units_that_differ(self, other: Self) -> Ints:
+        """Returns the units that a paired run answers differently. It is needed only beside `auc_influences`."""
+        raise NotImplementedError

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.evaluation.filtering.syntax import comparisons_in, parse_filter
-from workbench.evaluation.results.capabilities import HasImages
 from workbench.evaluation.results.error_measures import ErrorMeasure
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import Selection, Where
 from workbench.evaluation.slicing.weak_slices import ITEMS_SEARCHED, searched_columns
-from workbench.evaluation.tables.result import TableResult
 from workbench.metrics.bootstrap import subsample
 from workbench.metrics.intervals import ALPHA
 from workbench.metrics.slice_search import SliceSearch
@@ -29,7 +27,7 @@ class Distinction:
 
 def distinctions(result: Result, selection: Selection, progress: Progress) -> list[Distinction]:
     """Returns, for each column that sets the selection apart from the rest, the condition that does so best."""
-    mask, among = result.selected_mask(selection)
+    mask, among = result.items.selected_mask(selection)
     items = np.flatnonzero(among)
     if len(items) > ITEMS_SEARCHED:
         # A small selection is kept whole.
@@ -37,9 +35,9 @@ def distinctions(result: Result, selection: Selection, progress: Progress) -> li
         items = np.union1d(items[subsample(len(items), ITEMS_SEARCHED)], chosen)
     if mask[items].all() or not mask[items].any():
         return []
-    clusters = result.image_of(items) if isinstance(result, HasImages) else None
-    text = result.text_column if isinstance(result, TableResult) else None
-    names = [name for name in result.input_columns if result.columns.index(name) != text]
+    clusters = result.images.of_items(items) if result.images else None
+    text = result.columns.text_column
+    names = [name for name in result.columns.inputs if result.columns.names.index(name) != text]
     if isinstance(selection, Where):
         # A slice's own columns set it apart by definition.
         own = {each.column.casefold() for each in comparisons_in(parse_filter(selection.text))}

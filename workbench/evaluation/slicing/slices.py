@@ -12,14 +12,11 @@ import numpy as np
 
 from workbench.core.errors import InputError
 from workbench.core.options import Role
-from workbench.core.runs import ImageRun, TableRun
 from workbench.core.source_table import Feature
 from workbench.evaluation.filtering.filters import number_text
 from workbench.evaluation.filtering.syntax import And, Comparison, Filter
 from workbench.evaluation.results.result import Result
-from workbench.evaluation.slicing.columns import slicing_columns
 from workbench.evaluation.statistics.intervals import intervals
-from workbench.evaluation.tables.result import TableResult
 from workbench.metrics.intervals import Interval
 from workbench.metrics.registry import METRICS, Values
 from workbench.metrics.support import Support
@@ -94,10 +91,10 @@ def slices(
 
     With `interval_of`, each slice also has that metric's 95% interval.
     """
-    feature, found = result.feature(column), []
+    feature, found = result.columns.feature(column), []
     filters, at_hand = (
         slice_filters(result, column, binning),
-        {} if interval_of else result.metrics_by_label(feature.name),
+        {} if interval_of else result.columns.metrics_by_label(feature.name),
     )
     for index, (name, condition) in enumerate(filters.items()):
 
@@ -114,7 +111,7 @@ def slices(
                 Slice(
                     name,
                     condition.text,
-                    result.extent_of(condition.mask(result.passes)),
+                    result.items.extent_of(condition.mask(result.columns.passes)),
                     part.metrics,
                     supports,
                     interval,
@@ -125,7 +122,7 @@ def slices(
 
 def slice_filters(result: Result, column: str, binning: Binning = AUTOMATIC_BINS) -> dict[str, Filter]:
     """Returns the filter of each slice, by its name."""
-    feature = result.feature(column)
+    feature = result.columns.feature(column)
     return _filters(feature, binning, each_value=is_fold(result, feature.name))
 
 
@@ -137,15 +134,15 @@ def mean_and_sd(found: list[Slice]) -> dict[str, tuple[float, float]]:
 
 
 def is_fold(result: Result, column: str) -> bool:
-    return isinstance(result.run, TableRun) and (Role.FOLD, column) in result.run.roles
+    return (Role.FOLD, column) in result.run.roles
 
 
 @stage(entries=1)
 def example_filter(result: Result) -> str:
     """Returns a filter that would work on this run, to show how one is written."""
-    truth = [name for role, name in result.run.roles if role is Role.TRUTH] if isinstance(result.run, TableRun) else []
-    for name in [name for name in (*slicing_columns(result), *truth) if name in result.columns][:1]:
-        feature = result.feature(name)
+    truth = [name for role, name in result.run.roles if role is Role.TRUTH]
+    for name in [name for name in (*result.items.slicing_columns, *truth) if name in result.columns.names][:1]:
+        feature = result.columns.feature(name)
         if feature.labels:
             return Comparison(feature.name, "=", (shortened(feature.labels[0], 20),)).text
         if len(known := np.unique(feature.values[:1000][~np.isnan(feature.values[:1000])])):
@@ -160,19 +157,8 @@ def example_filter(result: Result) -> str:
 @stage(entries=1)
 def filter_words(result: Result) -> dict[str, Sequence[str]]:
     """Returns the labels of each column that a filter can be completed with. Most columns have none at hand."""
-    words: dict[str, Sequence[str]] = dict.fromkeys(filter(None, result.columns), ())
-    if isinstance(result, TableResult):
-        truth = [name for role, name in result.run.roles if role in (Role.TRUTH, Role.PREDICTED) and name in words]
-        features = [
-            result.source_feature(result.columns.index(name)) for name in (*slicing_columns(result), *truth[:2])
-        ]
-    elif isinstance(result.run, ImageRun):
-        dataset = result.run.dataset
-        features = [*dataset.image_columns, *dataset.object_columns]
-        features += [result.feature(name) for name in ("class", "size", "at_edge", "folder") if name in words]
-    else:
-        features = []
-    return words | {each.name: each.labels for each in features if each.labels}
+    words: dict[str, Sequence[str]] = dict.fromkeys(filter(None, result.columns.names), ())
+    return words | {feature.name: feature.labels for feature in result.items.known_features() if feature.labels}
 
 
 def _filters(feature: Feature, binning: Binning, *, each_value: bool) -> dict[str, Filter]:

@@ -10,7 +10,6 @@ import numpy as np
 from workbench.core.datasets import take_rows
 from workbench.core.source_table import Feature, is_outcome_name
 from workbench.evaluation.filtering.syntax import And, Filter, Not, conjuncts
-from workbench.evaluation.results.capabilities import HasObjects
 from workbench.evaluation.results.error_measures import ErrorMeasure
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.settings import Settings
@@ -68,7 +67,7 @@ def worse_slices(result: Result, progress: Progress) -> list[WeakSlice]:
 
 @stage(entries=3)
 def _search(result: Result, settings: Settings, baseline: Hashable, *, progress: Progress) -> list[WeakSlice]:
-    measures = [each for each in result.error_measures() if len(each.items) >= 2 * FEWEST_ITEMS]
+    measures = [each for each in result.items.error_measures() if len(each.items) >= 2 * FEWEST_ITEMS]
     if baseline:
         measures = [
             _part(each, np.flatnonzero(~np.isnan(each.baseline_error)))
@@ -92,7 +91,7 @@ def searched_columns(result: Result, measure: ErrorMeasure, progress: Progress) 
     names, found = [name for name in measure.columns if not is_outcome_name(name)][:_COLUMNS_SEARCHED], []
     for done, name in enumerate(names):
         progress("Searching for weak slices", done / len(names))
-        feature = result.feature(name).take(measure.items)
+        feature = result.columns.feature(name).take(measure.items)
         if (conditions := conditions_of(feature)) and not _leaks(feature, conditions.binned.codes, measure):
             found.append(conditions)
     return found
@@ -158,7 +157,7 @@ def _measured(
     inside = _under(result, measure, condition)
     if not against_baseline:
         other = _under(result, measure, Not(condition))
-    elif isinstance(result, HasObjects) and result.baseline:
+    elif result.objects and result.baseline:
         other = _under(result.baseline, measure, condition)
     else:
         other = inside and replace(inside, error=cast(Floats, inside.baseline_error))
@@ -170,7 +169,7 @@ def _measured(
         return None
     low, high = sorted(map(measure.metric_of, _interval(inside, mean)))
     is_of_a_class = measure.noun in ("positives", "negatives")
-    rows = result.extent_of(condition.mask(result.passes)) if is_of_a_class else len(inside.items)
+    rows = result.items.extent_of(condition.mask(result.columns.passes)) if is_of_a_class else len(inside.items)
     return WeakSlice(
         condition.text,
         rows,
@@ -187,12 +186,12 @@ def _measured(
 
 def _under(result: Result, measure: ErrorMeasure, condition: Filter) -> ErrorMeasure | None:
     """Returns the measure under a filter, or None if that leaves no items."""
-    if isinstance(result, HasObjects):
+    if result.objects:
         # Under a filter the boxes are matched afresh, and the numbers must be those that a click then shows.
         part = result.under(condition)
-        own = next((each for each in part.error_measures() if each.key == measure.key), None) if part else None
+        own = next((each for each in part.items.error_measures() if each.key == measure.key), None) if part else None
     else:
-        own = _part(measure, np.flatnonzero(condition.mask(result.passes)[measure.items]))
+        own = _part(measure, np.flatnonzero(condition.mask(result.columns.passes)[measure.items]))
     return own if own and _weights(own).any() else None
 
 

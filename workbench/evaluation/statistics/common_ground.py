@@ -14,7 +14,10 @@ def on_shared_units(results: Sequence[Result], key: str) -> list[Result]:
 
     They are returned as they are if none leaves anything out, or if they share nothing.
     """
-    have_gaps = any(result.coverage_words(key) or result.units != results[0].units for result in results)
+    have_gaps = any(
+        result.items.left_out or result.behind(key) is not result or result.units != results[0].units
+        for result in results
+    )
     if len(results) < 2 or not have_gaps:
         return list(results)
     parts = [result.behind(key) for result in results]

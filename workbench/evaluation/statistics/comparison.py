@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from workbench.evaluation.results.capabilities import HasClasses, Thresholded
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.statistics.intervals import (
     EQUAL_WITHIN,
@@ -15,7 +14,6 @@ from workbench.evaluation.statistics.intervals import (
     quality_keys,
     replicates_of,
 )
-from workbench.evaluation.tables.result import TableResult
 from workbench.metrics.bootstrap import bootstrap_test
 from workbench.metrics.intervals import (
     ALPHA,
@@ -73,7 +71,7 @@ def plain_differences(first: Result, second: Result) -> Differences:
         key: Difference(*pair, support=smaller(first.uncertainty.support(key), second.uncertainty.support(key)))
         for key, pair in _values(first, second).items()
     }
-    if not (isinstance(first, HasClasses) and isinstance(second, HasClasses)) or first.class_key != second.class_key:
+    if not (first.classes and second.classes) or first.classes.key != second.classes.key:
         return Differences(metrics)
     before, after = _class_values(first), _class_values(second)
     supports, other_supports = class_supports(first), class_supports(second)
@@ -133,7 +131,7 @@ def _differences(first: Result, second: Result, progress: Progress, *, tested: b
     if not tested or first.units < 2:
         return plain
     found = _bootstrapped_differences(first, second, plain, progress)
-    if isinstance(first, TableResult) and isinstance(second, TableResult) and first.uncertainty.design.is_independent:
+    if first.uncertainty.design.is_independent:
         found.metrics.update(_delong_differences(first, second, plain))
         for key, (fixed, broken, rows) in _changes(first, second).items():
             interval, p_value = paired_rate_interval(fixed, broken, rows), mcnemar_p_value(fixed, broken)
@@ -142,27 +140,23 @@ def _differences(first: Result, second: Result, progress: Progress, *, tested: b
 
 
 def _bootstrapped_differences(first: Result, second: Result, plain: Differences, progress: Progress) -> Differences:
-    if isinstance(first, TableResult) and isinstance(second, TableResult) and first.uncertainty.is_sampled:
-        # A plain sample could miss the few rows that make all of the difference.
-        is_sampled, kept = True, first.uncertainty.rows_that_differ(second)
-        before, after = (each.uncertainty.replicates(progress, kept=kept) for each in (first, second))
-    else:
-        is_sampled, before, after = False, replicates_of(first, progress), replicates_of(second, progress)
+    sampled = first.uncertainty.replicates_beside(second.uncertainty, progress)
+    before, after = sampled or (replicates_of(first, progress), replicates_of(second, progress))
     metrics, stretches = dict(plain.metrics), _shared_stretches(first, second, progress)
     for key in (metrics.keys() & before.keys() & after.keys()).difference(WITHOUT_INTERVAL):
         changes = after[key] - before[key]
         if key in stretches:
             metrics[key] = _by_spread(metrics[key], METRICS[key], changes, stretches[key])
         else:
-            metrics[key] = _bootstrapped(metrics[key], METRICS[key], changes, is_sampled=is_sampled)
-    if not (plain.classes and isinstance(first, HasClasses) and isinstance(second, HasClasses)):
+            metrics[key] = _bootstrapped(metrics[key], METRICS[key], changes, is_sampled=sampled is not None)
+    if not (plain.classes and first.classes and second.classes):
         return Differences(metrics)
     old, new = _by_class(first, before["classes"], progress), _by_class(second, after["classes"], progress)
     classes = {}
     for name, difference in plain.classes.items():
         changes = new[name].replicates - old[name].replicates
         stretch = (old[name].stretch + new[name].stretch) / 2
-        classes[name] = _by_spread(difference, METRICS[first.class_key], changes, stretch)
+        classes[name] = _by_spread(difference, METRICS[first.classes.key], changes, stretch)
     return Differences(metrics, _adjusted(classes))
 
 
@@ -178,12 +172,13 @@ class _ResampledClass:
     stretch: float
 
 
-def _by_class(result: HasClasses, replicates: Floats, progress: Progress) -> dict[str, _ResampledClass]:
+def _by_class(result: Result, replicates: Floats, progress: Progress) -> dict[str, _ResampledClass]:
     """Returns each class's share of the bootstrap by name, since two runs may order their classes differently."""
-    stretches = result.uncertainty.gap_stretches(progress).get("classes", np.ones(len(result.classes)))
+    assert result.classes
+    stretches = result.uncertainty.gap_stretches(progress).get("classes", np.ones(len(result.classes.names)))
     return {
         name: _ResampledClass(replicates[:, index], float(stretches[index]))
-        for index, name in enumerate(result.classes)
+        for index, name in enumerate(result.classes.names)
     }
 
 
@@ -231,11 +226,11 @@ def _bootstrapped(plain: Difference, metric: Metric, replicates: Floats, *, is_s
     return replace(tested, p_is_floor=p_value <= 2 / (len(replicates) + 1) < ALPHA)
 
 
-def _delong_differences(first: TableResult, second: TableResult, plain: Differences) -> dict[str, Difference]:
+def _delong_differences(first: Result, second: Result, plain: Differences) -> dict[str, Difference]:
     before, after = first.uncertainty.auc_influences(), second.uncertainty.auc_influences()
     if not (keys := before.keys() & after.keys() & plain.metrics.keys()):
         return {}
-    found, least = {}, least_p_value(len(first.uncertainty.rows_that_differ(second)))
+    found, least = {}, least_p_value(len(first.uncertainty.units_that_differ(second.uncertainty)))
     for key in keys:
         each, influence = plain.metrics[key], after[key] - before[key]
         low, high = normal_interval(each.size, influence)
@@ -281,18 +276,19 @@ def _values(first: Result, second: Result) -> dict[str, tuple[float, float]]:
     return {key: (a, b) for key, (a, b) in pairs.items() if a is not None and b is not None}
 
 
-def _class_values(result: HasClasses) -> dict[str, float]:
+def _class_values(result: Result) -> dict[str, float]:
     """Returns the value of each class that has one."""
-    values = result.class_table.columns[result.class_key].tolist()
-    return {name: value for name, value in zip(result.classes, values, strict=True) if not math.isnan(value)}
+    assert result.classes
+    values = result.classes.table.columns[result.classes.key].tolist()
+    return {name: value for name, value in zip(result.classes.names, values, strict=True) if not math.isnan(value)}
 
 
 def cut_warning(*results: Result) -> str:
     """Returns what a comparison must say if any of its runs was saved above a high confidence, or else ""."""
     cuts = [
-        f"{result.run.name} has no detection under confidence {format_rounded_down(result.saved_above)}"
+        f"{result.run.name} has no detection under confidence {format_rounded_down(result.thresholding.saved_above)}"
         for result in results
-        if isinstance(result, Thresholded) and result.saved_above is not None
+        if result.thresholding and result.thresholding.saved_above is not None
     ]
     if not cuts:
         return ""

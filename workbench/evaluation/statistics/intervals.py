@@ -2,7 +2,6 @@
 
 import math
 
-from workbench.evaluation.results.capabilities import HasClasses
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.settings import Settings
 from workbench.metrics.bootstrap import bootstrap_interval
@@ -113,24 +112,26 @@ def _auc_influences(result: Result) -> dict[str, Floats]:
     return result.uncertainty.auc_influences()
 
 
-def class_supports(result: HasClasses) -> dict[str, Support]:
+def class_supports(result: Result) -> dict[str, Support]:
     """Returns each class's support by name, with the images or groups behind it as its trials."""
+    assert result.classes
     trials, supports = result.uncertainty.class_trials(), {}
-    for index, (name, count) in enumerate(zip(result.classes, result.class_support, strict=True)):
+    for index, (name, count) in enumerate(zip(result.classes.names, result.classes.support, strict=True)):
         own_trials = None if trials is None else round(float(min(count, trials[index])))
-        supports[name] = Support.of(count, result.class_support_noun, own_trials)
+        supports[name] = Support.of(count, result.classes.support_noun, own_trials)
     return supports
 
 
-def class_intervals(result: HasClasses, progress: Progress) -> dict[str, Interval]:
+def class_intervals(result: Result, progress: Progress) -> dict[str, Interval]:
     """Returns the 95% interval of each class's `class_key` metric, by name, where the bootstrap can tell one."""
+    assert result.classes
     replicates = replicates_of(result, progress).get("classes") if result.units > 1 else None
     if replicates is None:
         return {}
-    metric, supports, found = METRICS[result.class_key], class_supports(result), {}
+    metric, supports, found = METRICS[result.classes.key], class_supports(result), {}
     stretches = result.uncertainty.gap_stretches(progress).get("classes")
-    for index, name in enumerate(result.classes):
-        value, support = result.class_table.value(index, metric.key), supports[name]
+    for index, name in enumerate(result.classes.names):
+        value, support = result.classes.table.value(index, metric.key), supports[name]
         if value is None or not support.count:
             continue
         interval = bootstrap_interval(value, replicates[:, index])

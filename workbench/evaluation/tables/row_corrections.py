@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,17 +16,26 @@ from workbench.core.errors import InputError
 from workbench.core.options import Role, Split
 from workbench.core.runs import TableRun
 from workbench.core.source_table import is_id_name
+from workbench.evaluation.results.pairing import Pairing
 from workbench.evaluation.results.review import Corrected, Numbered, note_verdict
 from workbench.evaluation.tables.row_content import RowContents
 from workbench.utils.arrays import Bools, Ints, first_place
 from workbench.utils.text import quoted
 
-if TYPE_CHECKING:
-    from workbench.evaluation.tables.result import TableResult
-
 _COLUMNS_TRIED = 50
 _INDEX_NAME = re.compile(r"|index|idx|row([ _]?(id|no|num|number))?|level_0|unnamed.*", re.IGNORECASE)
 _unique_cells = WeakKeyDictionary[TableDataset, dict[int, Bools]]()
+
+
+class _Table(Protocol):
+    """A table's run, which can be paired with another's."""
+
+    run: TableRun
+
+    @property
+    def units(self) -> int: ...
+
+    def pairing(self, other: Any) -> Pairing: ...
 
 
 def name_row(run: TableRun, source_row: int) -> dict[str, Any]:
@@ -58,7 +67,7 @@ def _are_unique(dataset: TableDataset, column: int) -> Bools:
     return known[column]
 
 
-def correct_rows(result: "TableResult", corrections: Numbered, peers: Sequence["TableResult"]) -> Corrected:
+def correct_rows(result: _Table, corrections: Numbered, peers: Sequence[_Table]) -> Corrected:
     """Returns the result's run with the corrections applied. Raises `InputError` if they exclude every row."""
     run, dataset = result.run, result.run.dataset
     (found, by_position), reasons = _find_rows(result, corrections, peers), dict[int, str]()
@@ -111,7 +120,7 @@ def _why_not_found(correction: Correction) -> str:
     return "no row has that id" if correction.row is None else "there is no such row"
 
 
-def identify_rows(result: "TableResult", corrections: Numbered, peers: Sequence["TableResult"]) -> Numbered:
+def identify_rows(result: _Table, corrections: Numbered, peers: Sequence[_Table]) -> Numbered:
     """Returns each correction that names a row of this run by a mere number, and fits it, with that row's content."""
     run = result.run
     numbered = {
@@ -150,11 +159,9 @@ def _id_column(run: TableRun, name: str | None) -> int | None:
     )
 
 
-def _find_rows(
-    result: "TableResult", corrections: Numbered, peers: Sequence["TableResult"]
-) -> tuple[dict[int, list[int]], set[int]]:
+def _find_rows(result: _Table, corrections: Numbered, peers: Sequence[_Table]) -> tuple[dict[int, list[int]], set[int]]:
     """Returns what `_rows_named` does, from the run that was reviewed and from there by the pairing of the runs."""
-    by_anchor: defaultdict[TableResult, dict[int, Correction]] = defaultdict(dict)
+    by_anchor: defaultdict[_Table, dict[int, Correction]] = defaultdict(dict)
     for place, correction in corrections.items():
         if correction.image is None and (anchor := _anchor(result, correction, peers)):
             by_anchor[anchor][place] = correction
@@ -171,12 +178,12 @@ def _find_rows(
     return found, by_position
 
 
-def _anchor(result: "TableResult", correction: Correction, peers: Sequence["TableResult"]) -> "TableResult | None":
+def _anchor(result: _Table, correction: Correction, peers: Sequence[_Table]) -> _Table | None:
     reviewed = next((each for each in peers if each.run.name == correction.run), None)
     # The user may have marked the run as another split than the one that it was read as.
     split = reviewed.run.split if reviewed else correction.split
 
-    def is_on_split(each: "TableResult") -> bool:
+    def is_on_split(each: _Table) -> bool:
         splits = [Split.named(name) or name for name in (split, each.run.split)]
         return None in splits or splits[0] == splits[1]
 

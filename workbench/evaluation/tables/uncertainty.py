@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
-from workbench.evaluation.results.capabilities import HasClasses
-from workbench.evaluation.results.sampling import SamplingDesign, Uncertainty
+from workbench.core.runs import TableRun
+from workbench.evaluation.results.part import Part, Sibling, kept_property
+from workbench.evaluation.results.result import Result
+from workbench.evaluation.results.sampling import Replicates, SamplingDesign, Uncertainty
+from workbench.evaluation.tables.rows import TableRows
 from workbench.metrics.bootstrap import (
     FEW_REPLICATES,
     MANY_REPLICATES,
@@ -17,28 +20,25 @@ from workbench.metrics.bootstrap import (
 )
 from workbench.metrics.support import Support
 from workbench.utils.arrays import Floats, Ints
-from workbench.utils.caching import cached_property, stage_property
+from workbench.utils.caching import stage_property
 from workbench.utils.progress import Progress
 from workbench.utils.text import plural
 
-if TYPE_CHECKING:
-    from workbench.evaluation.tables.result import TableResult
-
-_R = TypeVar("_R", bound="TableResult")
 _ROWS_DRAWN = 200_000
 _FEWEST_GROUPS_DRAWN = 500
 _DRAWS = 5_000_000
 
 
-class TableUncertainty(Uncertainty, Generic[_R]):
+class TableUncertainty(Uncertainty, Part):
     """By default a replicate scores the whole run afresh under new weights. A task may know a quicker way."""
 
-    def __init__(self, result: _R) -> None:
-        self.result, self.cache = result, result.cache
+    run: TableRun
+    result: Result
+    items = Sibling[TableRows]()
 
     @stage_property
     def design(self) -> SamplingDesign:
-        dataset = self.result.run.dataset
+        dataset = self.run.dataset
         return SamplingDesign(len(dataset), dataset.weight, dataset.groups)
 
     @property
@@ -53,7 +53,7 @@ class TableUncertainty(Uncertainty, Generic[_R]):
         if not self.is_sampled:
             return self.design.bootstrap(self._whole_resampler(only), count, progress)
         rows, chance = self._sample(np.empty(0, int) if kept is None else kept)
-        part = self.result.take(rows).uncertainty
+        part = self.of(self.result.on_units(rows))
         return part.design.bootstrap(standing_for_all(part._whole_resampler(only), chance), count, progress)
 
     def _sample(self, kept: Ints) -> tuple[Ints, Floats]:
@@ -90,46 +90,53 @@ class TableUncertainty(Uncertainty, Generic[_R]):
         return statistic.value if statistic else None
 
     def resampler(self) -> Resampler:
-        result, run = self.result, self.result.run
+        result, run = self.result, self.run
 
         def resample(times: Floats) -> dict[str, Any]:
             if not (weight := self.weights(times)).any():
                 return {}
             drawn = type(result)(replace(run, dataset=replace(run.dataset, weight=weight)), result.settings, result)
-            if isinstance(drawn, HasClasses):
-                return drawn.metrics | {"classes": drawn.class_table.columns[drawn.class_key]}
+            if drawn.classes:
+                return drawn.metrics | {"classes": drawn.classes.table.columns[drawn.classes.key]}
             return drawn.metrics
 
         return resample
 
     def weights(self, times: Floats) -> Floats:
         """Returns each row's weight in a replicate in which it counts so many times."""
-        weight = self.result.run.dataset.weight
+        weight = self.run.dataset.weight
         return times if weight is None else times * weight
 
     def auc_influences(self) -> dict[str, Floats]:
-        influences = self.result.scored.uncertainty._auc_influences()
-        return {key: self.result.on_all_rows(influence, 0) for key, influence in influences.items()}
+        influences = self.scored._auc_influences()
+        return {key: self.run.predictions.on_all_rows(influence, 0) for key, influence in influences.items()}
 
     def _auc_influences(self) -> dict[str, Floats]:
         """Returns the `auc_influences` of a run in which no row lacks its scores."""
         return {}
 
-    def rows_that_differ(self, other: "TableResult") -> Ints:
+    def replicates_beside(self, other: Self, progress: Progress) -> tuple[Replicates, Replicates] | None:
+        if not self.is_sampled:
+            return None
+        # A plain sample could miss the few rows that make all of the difference.
+        kept = self.units_that_differ(other)
+        return self.replicates(progress, kept=kept), other.replicates(progress, kept=kept)
+
+    def units_that_differ(self, other: Self) -> Ints:
         """Returns the rows that another run on the same rows answers differently.
 
         If they would fill over half of the bootstrap's sample, they are those that differ most. Rows that one run
         gets right and the other wrong come first.
         """
-        distance = np.abs(self.result.row_loss - other.row_loss)
-        if self.result.row_score.dtype == bool:
-            distance[self.result.row_score != other.row_score] = np.inf
+        distance = np.abs(self.items.row_loss - other.items.row_loss)
+        if self.items.row_score.dtype == bool:
+            distance[self.items.row_score != other.items.row_score] = np.inf
         rows, most = np.flatnonzero(distance), _ROWS_DRAWN // 2
         return rows if len(rows) <= most else np.argpartition(distance, -most)[-most:]
 
     def with_scored_rows(self, by_counts: Resampler, by_scores: Resampler) -> Resampler:
         """Returns one resampler from that of all the rows, and one that takes the weights of the rows with scores."""
-        unscored = self.result.run.predictions.unscored
+        unscored = self.run.predictions.unscored
         scored = slice(None) if unscored is None else ~unscored
 
         def resample(times: Floats) -> dict[str, Any]:
@@ -141,8 +148,8 @@ class TableUncertainty(Uncertainty, Generic[_R]):
         return resample
 
     def support(self, key: str) -> Support:
-        if key in self.result.score_keys and self.result.run.predictions.unscored is not None:
-            return self.result.scored.uncertainty.support(key)
+        if key in self.result.score_keys and self.run.predictions.unscored is not None:
+            return self.scored.support(key)
         support = self.supports.get(key, self.row_support)
         if self.design.effective_groups is None:
             return support
@@ -150,27 +157,18 @@ class TableUncertainty(Uncertainty, Generic[_R]):
             support, trials=min(support.count, round(self.groups_behind.get(key, self.design.effective_groups)))
         )
 
-    @cached_property
+    @kept_property
     def groups_behind(self) -> dict[str, float]:
         """The effective number of groups behind each metric that does not count every row."""
         return {}
 
-    @cached_property
+    @kept_property
     def supports(self) -> dict[str, Support]:
         """The supports of the metrics that do not count every row."""
         return {}
 
     @stage_property
     def row_support(self) -> Support:
-        weight = self.relative_weight
+        weight = self.design.relative_weight
         count = self.design.units if weight is None else weight.sum() ** 2 / (weight @ weight)
-        return Support.of(count, self.effective(plural(self.result.unit_noun)))
-
-    @stage_property
-    def relative_weight(self) -> Floats | None:
-        """The weights as shares of the largest, so that their squares neither overflow nor vanish."""
-        weight = self.design.weight
-        return None if weight is None else weight / weight.max()
-
-    def effective(self, noun: str) -> str:
-        return noun if self.design.weight is None else f"effective {noun}"
+        return Support.of(count, self.design.effective(plural(self.result.unit_noun)))

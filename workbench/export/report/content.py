@@ -121,7 +121,7 @@ class _Evidence:
         """It is made first, since the other sections leave out what it has shown."""
         study, result = self._study, self._study.result
         if result.run.is_labels_alone:
-            yield Paragraph(f"These are labels without predictions, so nothing is scored: {result.extent}.")
+            yield Paragraph(f"These are labels without predictions, so nothing is scored: {result.items.extent}.")
             return
         if result.baseline:
             # The differences are the model's own lead or lag, as in the sentence above them.

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.evaluation.results.capabilities import HasImages, HasObjects
 from workbench.evaluation.selection import Changed
 from workbench.evaluation.study import Study
 from workbench.export.figures import describe_figure
@@ -31,18 +30,18 @@ _CROWDED = 16  # boxes on an image
 def example_blocks(study: Study, view: View) -> Iterator[Block]:
     """Yields nothing of the images if they cannot be read."""
     result = study.result
-    gallery = describe_figure(study, "gallery", view) if isinstance(result, HasImages) or has_pictures(result) else None
+    gallery = describe_figure(study, "gallery", view) if result.images or has_pictures(result) else None
     if isinstance(gallery, Gallery) and len(gallery.items) and _is_readable(gallery):
-        if isinstance(result, HasImages):
+        if result.images:
             yield from _side_by_side(study, view)
             yield from _clear_errors(study, view, gallery)
         yield from arranged([replace(gallery, title="The worst, one by one", rows_on_a_sheet=_CROP_ROWS)])
-        if isinstance(result, HasImages):
+        if result.images:
             return
     rows = describe_figure(study, "rows", view)
     assert isinstance(rows, Records)
     shown = min(len(rows.listing), _ROWS)
-    yield Paragraph(f"The worst {shown} of {counted(len(rows.listing), result.item_noun)}.", is_muted=True)
+    yield Paragraph(f"The worst {shown} of {counted(len(rows.listing), result.items.noun)}.", is_muted=True)
     yield short_table(rows.listing, _ROWS)
 
 
@@ -52,7 +51,7 @@ def _is_readable(gallery: Gallery) -> bool:
 
 def _clear_errors(study: Study, view: View, gallery: Gallery) -> Iterator[Pictures]:
     """Errors of different kinds, on different images that are not crowded, as far as there are such."""
-    items = gallery.items[: _CANDIDATES if isinstance(study.result, HasObjects) else _IMAGES].tolist()
+    items = gallery.items[: _CANDIDATES if study.result.objects else _IMAGES].tolist()
     photos = {item: _photo(study, view, item) for item in items}
     kinds = {item: gallery.tile(item).subtitle for item in items}
     chosen: list[int] = []
@@ -86,9 +85,9 @@ def _side_by_side(study: Study, view: View) -> Iterator[Block]:
 
 def _photo(study: Study, view: View, item: int) -> Photo:
     result = study.result
-    assert isinstance(result, HasImages)
-    image = result.images.ids[result.image_of(np.array([item]))[0]]
-    photo = describe_figure(study, "image", replace(view, image=image, item=int(result.item_ids[item])))
+    assert result.images
+    image = result.images.all.ids[result.images.of_items(np.array([item]))[0]]
+    photo = describe_figure(study, "image", replace(view, image=image, item=int(result.items.ids[item])))
     assert isinstance(photo, Photo)
     return photo
 

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from workbench.core.about import NAME, VERSION
 from workbench.core.runs import input_names, is_in_memory
-from workbench.evaluation.results.capabilities import HasClasses, positive_choices
+from workbench.evaluation.results.result import positive_choices
 from workbench.evaluation.statistics.intervals import quality_keys
 from workbench.evaluation.study import Study
 from workbench.export.report.blocks import Block, Paragraph
 from workbench.export.text_tables import Table
+from workbench.figures.wording import operating_words
 from workbench.readers.fingerprints import OF_PHOTOS, fingerprints_of
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted, listed
@@ -21,8 +22,8 @@ def circumstances(study: Study) -> list[str]:
     result = study.result
     parts = (
         study.task.capitalize(),
-        result.extent,
-        result.conditions,
+        result.items.extent,
+        operating_words(result),
         f'Positive: "{positives[0]}"' if (positives := positive_choices(result)) else "",
         study.rule_words,
         study.truth_words,
@@ -34,7 +35,8 @@ def circumstances(study: Study) -> list[str]:
 def method_blocks(study: Study, progress: Progress) -> Iterator[Block]:
     yield Paragraph(f"{_statistics(study)} Made with {NAME} {VERSION}.")
     runs = (
-        (each.run.name, listed(input_names(each.run.paths)), each.extent, each.run.reading) for each in study.results
+        (each.run.name, listed(input_names(each.run.paths)), each.items.extent, each.run.reading)
+        for each in study.results
     )
     yield Table((("Run", "Files", "Size", "Read as"), *runs), (False,) * 4)
     hashes = fingerprints_of((whole.run for whole in study.unfiltered), progress)
@@ -66,12 +68,10 @@ def _statistics(study: Study) -> str:
     if not study.others:
         return text
     tests = ["DeLong's test"] if has_auc and design.is_independent else []
-    if design.allows_mcnemar and isinstance(result, HasClasses) and has_rates:
+    if design.allows_mcnemar and result.classes and has_rates:
         tests.append("McNemar's test")
     how = f"{', '.join(tests)} or a paired bootstrap" if tests else "a paired bootstrap"
-    holm = (
-        "Holm's correction for the number of classes, and none" if isinstance(result, HasClasses) else "no correction"
-    )
+    holm = "Holm's correction for the number of classes, and none" if result.classes else "no correction"
     text += f" Models are compared on what both were tested on, by {how}, with {holm} for the number of metrics."
     if len(study.others) > 1:
         text += " The best of several models was picked on this same data, which flatters its score a little."

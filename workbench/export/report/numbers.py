@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from workbench.evaluation.results.capabilities import HasClasses
 from workbench.evaluation.results.listing import Listing
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study
 from workbench.export.report.blocks import Block, Paragraph
 from workbench.export.text_tables import Table, listing_table
+from workbench.figures.wording import coverage_words, metric_name, metric_text
 from workbench.metrics.registry import METRICS
 from workbench.utils.text import shortened
 
@@ -26,28 +26,28 @@ def metrics_block(study: Study, runs: Sequence[Mapping[str, Any]]) -> Table:
     def cell(run: Mapping[str, Any], key: str) -> str:
         metric, interval = METRICS[key], run.get("intervals", {}).get(key)
         result = next(each for each in study.results if each.run.name == run["name"])
-        text = result.metric_text(key) if key in result.metrics else metric.format(None)
+        text = metric_text(result, key) if key in result.metrics else metric.format(None)
         if key in (*result.headline, *result.score_keys) and result.metrics.get(key) is not None:
-            text = f"{text} {result.coverage_words(key)}".strip()
+            text = f"{text} {coverage_words(result, key)}".strip()
         return text + (f" ({metric.format_interval(interval)})" if interval else "")
 
     result = study.result
     rows = [("Metric", *(run["name"] for run in runs), "Meaning")]
     for key in dict.fromkeys((*result.headline, *result.metrics)):
-        rows.append((result.metric_name(key), *(cell(run, key) for run in runs), METRICS[key].meaning))
+        rows.append((metric_name(result, key), *(cell(run, key) for run in runs), METRICS[key].meaning))
     columns = len(runs) + 1 + (len(runs) == 1)
     return Table(tuple(row[:columns] for row in rows), (False, *[True] * len(runs), False)[:columns])
 
 
 def class_blocks(result: Result) -> list[Block]:
     """Of many classes it lists the weakest. Those with enough support to go by come first."""
-    if not isinstance(result, HasClasses) or result.positive_choices:
+    if not result.classes or result.classes.positive_choices:
         return []
-    table, listing = result.class_table, result.class_listing()
+    table, listing = result.classes.table, result.classes.listing()
     remarks = []
     if len(listing) > _CLASSES:
-        remarks.append(f"{_CLASSES} of {len(listing):,} classes, from the lowest {METRICS[result.class_key].name}.")
-        listing = replace(listing, items=np.lexsort((table.columns[result.class_key], result.thin_classes)))
+        remarks.append(f"{_CLASSES} of {len(listing):,} classes, from the lowest {METRICS[result.classes.key].name}.")
+        listing = replace(listing, items=np.lexsort((table.columns[result.classes.key], result.classes.are_thin)))
     shown = short_table(listing, _CLASSES)
     if shown.faint_rows:
         remarks.append(f"{listing.faint_meaning} Such a class is grey.")

@@ -24,7 +24,9 @@ def lead_key(results: Sequence[Result]) -> str | None:
     ]
 
     def is_partial(key: str) -> bool:
-        return key in ("precision", "recall") or any(own.unanswered and own.behind(key) is not own for own in results)
+        return key in ("precision", "recall") or any(
+            own.items.unanswered and own.behind(key) is not own for own in results
+        )
 
     return min(keys, key=is_partial, default=None)
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from workbench.evaluation.results.capabilities import movable_threshold
-from workbench.evaluation.results.result import Result
+from workbench.evaluation.results.result import Result, movable_threshold, positive_choices
+from workbench.evaluation.results.thresholding import Thresholding
 from workbench.evaluation.statistics.common_ground import on_shared_units, shared_score_words
 from workbench.evaluation.statistics.comparison import Differences, cut_warning
 from workbench.evaluation.statistics.intervals import intervals
@@ -16,10 +16,19 @@ from workbench.export.text_tables import Table
 from workbench.figures.builders.differences import compared
 from workbench.figures.builders.threshold import flagged_words
 from workbench.figures.descriptions.chart import Empty
+from workbench.figures.wording import (
+    coverage_words,
+    metric_name,
+    metric_text,
+    operating_words,
+    tile_name,
+    trivial_baseline,
+)
 from workbench.metrics.intervals import Interval
 from workbench.metrics.registry import METRICS
 from workbench.utils.numbers import format_count
 from workbench.utils.progress import Progress
+from workbench.utils.text import quoted
 
 _MODELS_RANKED = 6
 
@@ -30,11 +39,11 @@ def of_one_model(study: Study, progress: Progress) -> Iterator[Block]:
     if key := lead_key([result]):
         ends = f" (95% interval {METRICS[key].format_interval(known[key])})" if key in known else ""
         support = result.uncertainty.support(key)
-        value = f"{result.metric_text(key)} {result.coverage_words(key)}".strip()
-        sentences.append(f"{result.metric_name(key)} is {value} for {result.run.name}{ends}.")
+        value = f"{metric_text(result, key)} {coverage_words(result, key)}".strip()
+        sentences.append(f"{metric_name(result, key)} is {value} for {result.run.name}{ends}.")
         sentences += [support.words] if support.is_thin else []
-    if result.trivial_baseline:
-        sentences.append(f"{result.trivial_baseline}.")
+    if trivial_baseline(result):
+        sentences.append(f"{trivial_baseline(result)}.")
     yield from (Paragraph(text) for text in (" ".join(sentences), _decision(study)) if text)
     yield Paragraph("Beside each value is its 95% interval: how far it could move on other data like this.", True)
     yield Tiles(tuple(_tile(result, key, known) for key in result.headline))
@@ -78,45 +87,53 @@ def verdict(first: Result, second: Result, found: Differences, key: str | None) 
 
 
 def _ranking(ranked: Sequence[Result]) -> Iterator[Block]:
-    has_threshold = all((own := movable_threshold(each)) and own.threshold_applies for each in ranked)
+    has_threshold = all((own := movable_threshold(each)) and own.applies for each in ranked)
     keys = [*ranked[0].headline, *(["threshold"] if has_threshold and "threshold" in ranked[0].metrics else [])]
     columns = [
-        [own.metric_text(key) if key in own.metrics else "" for own in on_shared_units(ranked, key)] for key in keys
+        [metric_text(own, key) if key in own.metrics else "" for own in on_shared_units(ranked, key)] for key in keys
     ]
     rows = list(zip((result.run.name for result in ranked), *columns, strict=True))[:_MODELS_RANKED]
     if len(ranked) > _MODELS_RANKED:
         yield Paragraph(f"The best {_MODELS_RANKED} of {len(ranked)} models.", is_muted=True)
-    yield Table((("Model", *map(ranked[0].tile_name, keys)), *rows), (False, *[True] * len(keys)))
+    yield Table((("Model", *(tile_name(ranked[0], key) for key in keys)), *rows), (False, *[True] * len(keys)))
 
 
 def _decision(study: Study) -> str:
     """Says what the threshold of the model in view does, or is empty if it has none."""
-    if not (result := movable_threshold(study.result)) or not result.threshold_applies:
+    result, thresholding = study.result, movable_threshold(study.result)
+    if thresholding is None or not thresholding.applies:
         return ""
-    counts = {key: format_count(result.operating_point.get(key) or 0) for key in ("tp", "fp", "fn")}
-    whose = f"{result.run.name}, at" if study.others else "At"
-    if result.positive_choices:
-        alarms = (result.metrics["flagged"] or 0) - (result.metrics["tp"] or 0)
-        text = f"{whose} a score of {result.threshold_text} or more: {flagged_words(result)}. Of those, "
-        text += f"{counts['tp']} are right and {format_count(alarms)} are false alarms, "
-        text += f"and {counts['fn']} of the positives are missed."
-        if result.unanswered:
-            text += " An unanswered row raises no alert, but the metrics count it as an error."
-    else:
-        conditions = result.conditions[:1].lower() + result.conditions[1:].replace(" · ", " and ")
-        text = f"{whose} {conditions}: {counts['tp']} true positives, {counts['fp']} false positives and "
-        text += f"{counts['fn']} false negatives" + (f' of "{result.focus_class}".' if result.focus_class else ".")
-    if result.starts_at_best_f1:
-        text += (
-            f" That {result.threshold_name.lower()} gives the {result.threshold_origin}, which flatters it a little."
-        )
+    opening = f"{result.run.name}, at" if study.others else "At"
+    outcomes = _alerts if positive_choices(result) else _counts
+    sentences = [f"{opening} {outcomes(result, thresholding)}"]
+    if thresholding.starts_at_best_f1:
+        name = thresholding.name.lower()
+        sentences.append(f"That {name} gives the {thresholding.origin}, which flatters it a little.")
     if study.costs and result.metrics.get("cost") is not None:
-        text += f" That costs {result.metric_text('cost')}, at {study.costs.words}."
+        sentences.append(f"That costs {metric_text(result, 'cost')}, at {study.costs.words}.")
+    return " ".join(sentences)
+
+
+def _alerts(result: Result, thresholding: Thresholding) -> str:
+    flagged, found, missed = (result.metrics[key] or 0 for key in ("flagged", "tp", "fn"))
+    text = (
+        f"a score of {thresholding.text} or more: {flagged_words(result)}. Of those, {format_count(found)} are right "
+        f"and {format_count(flagged - found)} are false alarms, and {format_count(missed)} of the positives are missed."
+    )
+    if result.items.unanswered:
+        return f"{text} An unanswered row raises no alert, but the metrics count it as an error."
     return text
+
+
+def _counts(result: Result, thresholding: Thresholding) -> str:
+    classes, words = thresholding.classes, operating_words(result).replace(" · ", " and ")
+    tp, fp, fn = (format_count(classes.operating_point.get(key) or 0) for key in ("tp", "fp", "fn"))
+    whose = f" of {quoted(classes.focus_class)}" if classes.focus_class else ""
+    return f"{words[:1].lower()}{words[1:]}: {tp} true positives, {fp} false positives and {fn} false negatives{whose}."
 
 
 def _tile(result: Result, key: str, known: Mapping[str, Interval]) -> Tile:
     metric = METRICS[key]
-    value, interval = result.metric_text(key), metric.format_interval(known.get(key))
-    name = f"{result.metric_name(key)} {result.coverage_words(key)}".strip()
+    value, interval = metric_text(result, key), metric.format_interval(known.get(key))
+    name = f"{metric_name(result, key)} {coverage_words(result, key)}".strip()
     return Tile(name, value, interval, f"{metric.meaning} {metric.better.value}")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.evaluation.results.capabilities import Thresholded
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study
 from workbench.figures.builders.overlay import overlays
 from workbench.figures.builders.score_axis import ScoreAxis
@@ -17,20 +17,22 @@ from workbench.utils.numbers import format_amount, format_count
 _COST_POINTS = 401
 
 
-def cost_chart(result: Thresholded, view: View, study: Study) -> Chart | Empty:
+def cost_chart(result: Result, view: View, study: Study) -> Chart | Empty:
     """Without costs it counts the errors."""
-    if (binary_scores := result.binary_scores) is None or binary_scores.scores.is_empty:
-        return Empty(result.why_no_scores("cost curve"))
+    assert result.thresholding
+    if (binary_scores := result.thresholding.binary_scores) is None or binary_scores.scores.is_empty:
+        return Empty(result.thresholding.why_no_scores("cost curve"))
     costs, axis = study.costs or Costs(), ScoreAxis.of(binary_scores, view)
-    curve = result.cost_curve(costs)
+    curve = result.thresholding.cost_curve(costs)
     cuts = np.union1d(axis.spaced(_COST_POINTS), binary_scores.scores.curve.threshold.clip(*axis.span))
-    lines = [
-        Line(each.key("cost"), cuts, each.result.cost_curve(costs).at(cuts), each.ink, each.name, each.width)
-        for each in overlays(study, result)
-        if (own := each.result.binary_scores) and (each.is_in_view or own.span == binary_scores.span)
-    ]
+    lines = []
+    for overlay in overlays(study, result):
+        own = overlay.result.thresholding
+        if own and own.binary_scores and (overlay.is_in_view or own.binary_scores.span == binary_scores.span):
+            totals = own.cost_curve(costs).at(cuts)
+            lines.append(Line(overlay.key("cost"), cuts, totals, overlay.ink, overlay.name, overlay.width))
     idle, totals = float(curve.at(np.inf)), lines[-1].y
-    lowest, low, high = result.near_best_costs(costs)
+    lowest, low, high = result.thresholding.near_best_costs(costs)
     # A flood of false positives at low scores would flatten the part that matters.
     bottom = min(0, lowest, idle, *(float(each.y.min()) for each in lines))
     top = min(max(float(totals.max()), idle), bottom + 2 * (max(idle, lowest) - bottom) or np.inf)
@@ -61,22 +63,26 @@ def cost_chart(result: Thresholded, view: View, study: Study) -> Chart | Empty:
         Axis("Total cost" if study.costs else "Errors", span),
         (*marks, *lines),
         caption=words,
-        threshold=threshold_line(result, result.threshold, axis.snapped, (result.threshold, here)),
+        threshold=threshold_line(
+            result, result.thresholding.threshold, axis.snapped, (result.thresholding.threshold, here)
+        ),
         read=read,
         table=table,
     )
     return placed(chart)
 
 
-def _cost_here(result: Thresholded, costs: Costs, curve: CostCurve) -> tuple[float, str]:
+def _cost_here(result: Result, costs: Costs, curve: CostCurve) -> tuple[float, str]:
     """Returns the cost at the operating point, and its sum in words."""
-    assert result.binary_scores is not None
+    assert result.classes
+    assert result.thresholding
+    assert result.thresholding.binary_scores is not None
     if costs.columns:
         total = result.metrics.get("cost")
-        here = float(curve.at(result.threshold)) if total is None else total
+        here = float(curve.at(result.thresholding.threshold)) if total is None else total
         return here, f"Cost {format_amount(here)} · at {costs.words}"
-    counts = {key: result.operating_point[key] or 0 for key in ("tp", "fp", "fn")}
-    counts["tn"] = result.binary_scores.scores.total_negatives - counts["fp"]
+    counts = {key: result.classes.operating_point[key] or 0 for key in ("tp", "fp", "fn")}
+    counts["tn"] = result.thresholding.binary_scores.scores.total_negatives - counts["fp"]
     terms = (
         f"{format_count(counts[key])} {key.upper()} × {format_amount(float(cost), 6)}"
         for key, cost in costs.stated.items()

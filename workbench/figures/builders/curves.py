@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from workbench.evaluation.results.capabilities import HasClassCurves, Thresholded
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study
 from workbench.figures.builders.overlay import Overlay, overlays
 from workbench.figures.builders.threshold import rates_caption, threshold_line, threshold_table
@@ -25,21 +25,22 @@ RECALL_AXIS = Axis("Recall", UNIT_SPAN)
 _PRECISION = Axis("Precision", UNIT_SPAN)
 
 
-def roc_chart(result: Thresholded, view: View, study: Study) -> Chart | Empty:
+def roc_chart(result: Result, view: View, study: Study) -> Chart | Empty:
+    assert result.thresholding
     curve = threshold = table = None
-    if binary_scores := result.scored.binary_scores:
+    if binary_scores := result.thresholding.scored.binary_scores:
         ranked, curve = binary_scores.scores, binary_scores.scores.curve
         if ranked.roc_auc is None:
             return Empty(f'A ROC curve needs rows of both "{binary_scores.positive}" and "{binary_scores.negative}".')
-        point = result.scored.operating_point
+        point = result.thresholding.scored.classes.operating_point
         here = ((point["fp"] or 0) / ranked.total_negatives, point["recall"] or 0)
-        x = float(ranked.rates(result.threshold).false_positive_rate[0])
+        x = float(ranked.rates(result.thresholding.threshold).false_positive_rate[0])
         threshold = threshold_line(result, x, ranked.threshold_for_false_positive_rate, here)
         table = partial(threshold_table, result)
-    elif isinstance(result, HasClassCurves) and result.micro:
-        curve = result.micro.curve
+    elif result.classes and result.classes.micro:
+        curve = result.classes.micro.curve
     if curve is None:
-        return Empty(result.why_no_scores("ROC curve"))
+        return Empty(result.thresholding.why_no_scores("ROC curve"))
     across = _false_positive_axis(result, view)
     diagonal = along(across, 60).clip(max=1) if across.is_log else _ENDS
     chance = Line("chance", diagonal, diagonal, Ink.MUTED, "Chance", width=1, dashed=True)
@@ -57,28 +58,31 @@ def roc_chart(result: Thresholded, view: View, study: Study) -> Chart | Empty:
     return placed(chart)
 
 
-def _false_positive_axis(result: Thresholded, view: View) -> Axis:
+def _false_positive_axis(result: Result, view: View) -> Axis:
     """Unless the view says which, it is a log axis where positives are so rare that only tiny rates are of use."""
-    if binary_scores := result.scored.binary_scores:
+    assert result.thresholding
+    assert result.classes
+    if binary_scores := result.thresholding.scored.binary_scores:
         ranked = binary_scores.scores
-        is_rare = ranked.total_positives < _LOG_UNDER * ranked.total_negatives and result.positive_choices
+        is_rare = ranked.total_positives < _LOG_UNDER * ranked.total_negatives and result.classes.positive_choices
         if view.scale is Scale.LOG if view.scale else is_rare:
             return Axis.log("False-positive rate", min(1 / len(ranked.negatives), 0.1), 1)
     return Axis("False-positive rate", UNIT_SPAN)
 
 
-def pr_chart(result: Thresholded, view: View, study: Study) -> Chart | Empty:
+def pr_chart(result: Result, view: View, study: Study) -> Chart | Empty:
+    assert result.thresholding
     threshold = table = None
-    if binary_scores := result.scored.binary_scores:
+    if binary_scores := result.thresholding.scored.binary_scores:
         ranked, curve = binary_scores.scores, binary_scores.scores.curve
         if ranked.average_precision is None:
             return Empty(f'A PR curve needs rows that are truly "{binary_scores.positive}".')
         chance = ranked.total_positives / (ranked.total_positives + ranked.total_negatives)
         threshold, table = recall_line(result.scored, ranked), partial(threshold_table, result)
-    elif isinstance(result, HasClassCurves) and result.micro:
-        curve, chance = result.micro.curve, 1 / len(result.classes)
+    elif result.classes and result.classes.micro:
+        curve, chance = result.classes.micro.curve, 1 / len(result.classes.names)
     else:
-        return Empty(result.why_no_scores("PR curve"))
+        return Empty(result.thresholding.why_no_scores("PR curve"))
     level = Line(
         "chance",
         _ENDS,
@@ -100,22 +104,23 @@ def pr_chart(result: Thresholded, view: View, study: Study) -> Chart | Empty:
     )
 
 
-def _lines(overlay: Overlay[Thresholded], *, is_roc: bool) -> Iterator[Line]:
+def _lines(overlay: Overlay[Result], *, is_roc: bool) -> Iterator[Line]:
     """A lone model shows its averages too. Among others it has one line: the class in view's, or the macro one."""
     result = overlay.result.scored
-    area_name, binary_scores = "AUC" if is_roc else "AP", result.binary_scores
+    assert result.thresholding
+    area_name, binary_scores = "AUC" if is_roc else "AP", result.thresholding.binary_scores
 
     def points(curve: Curve) -> tuple[Floats, Floats]:
         return _roc_points(curve) if is_roc else pr_steps(curve.recall, curve.precision)
 
-    areas = result.areas if isinstance(result, HasClassCurves) else None
+    areas = result.classes.areas if result.classes else None
     macro = areas and mean_of_defined(areas.roc_auc if is_roc else areas.average_precision)
     if areas and macro is not None and not (overlay.name and binary_scores):
         x, y = (np.r_[0, MACRO_GRID], np.r_[0, areas.macro_recall]) if is_roc else (MACRO_GRID, areas.macro_precision)
         ink, width = (overlay.ink, overlay.width) if overlay.name else (Ink.TEXT, 1.5)
         label = overlay.scored_label(overlay.label(f"Macro {area_name} {macro:.3f}"))
         yield Line(overlay.key("macro"), x, y, ink, label, width)
-    if isinstance(result, HasClassCurves) and not overlay.name and (micro := result.micro):
+    if result.classes and not overlay.name and (micro := result.classes.micro):
         label = f"Micro {area_name} {(micro.roc_auc if is_roc else micro.average_precision):.3f}"
         yield Line("micro", *points(micro.curve), Ink.NEUTRAL, label, 1.5, dashed=True)
     if (
@@ -134,15 +139,18 @@ def _lines(overlay: Overlay[Thresholded], *, is_roc: bool) -> Iterator[Line]:
         )
 
 
-def _titled(title: str, result: Thresholded) -> str:
-    focus = result.focus
-    return title if focus is None else f'{title} of "{result.focus_choices[focus]}"'
+def _titled(title: str, result: Result) -> str:
+    assert result.classes
+    focus = result.classes.focus
+    return title if focus is None else f'{title} of "{result.classes.focus_choices[focus]}"'
 
 
-def recall_line(result: Thresholded, ranked: SortedScores) -> ThresholdLine:
-    point = result.operating_point
+def recall_line(result: Result, ranked: SortedScores) -> ThresholdLine:
+    assert result.classes
+    assert result.thresholding
+    point = result.classes.operating_point
     here = (point["recall"] or 0, point["precision"] or 0)
-    x = float(ranked.rates(result.threshold).recall[0])
+    x = float(ranked.rates(result.thresholding.threshold).recall[0])
     return threshold_line(result, x, ranked.threshold_for_recall, here)
 
 

@@ -4,12 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from workbench.evaluation.results.capabilities import HasClasses
 from workbench.evaluation.results.listing import PLAIN_NUMBER
 from workbench.evaluation.selection import Skipped
 from workbench.evaluation.study import Study
 from workbench.evaluation.tables.result import TableResult
-from workbench.figures.builders.gallery import has_pictures, row_picture
 from workbench.figures.builders.overlay import model_ink
 from workbench.figures.descriptions.chart import Empty
 from workbench.figures.descriptions.details import Details, ModelAnswer, ScoreBar
@@ -28,7 +26,7 @@ def current_row(result: TableResult, view: View) -> int | None:
     """Returns the index of the view's row, or else of the selection's worst. It is None if there is neither."""
     if isinstance(view.selection, Skipped):
         return None
-    if (row := result.item_index(view.item)) is not None:
+    if (row := result.items.index_of(view.item)) is not None:
         return row
     rows = row_order(result, view)
     return int(rows[0]) if len(rows) else None
@@ -37,17 +35,17 @@ def current_row(result: TableResult, view: View) -> int | None:
 def row_details(result: TableResult, view: View, study: Study) -> Details | Empty:
     if (row := current_row(result, view)) is None:
         return Empty("No row is selected.")
-    source, source_row, text = result.run.dataset.source, int(result.item_ids[row]), result.text_column
-    shown = result.row_columns
+    source, source_row, text = result.run.dataset.source, int(result.items.ids[row]), result.columns.text_column
+    shown = result.columns.of_a_row
     others = [
         (name, _as_shown(source.cell(source_row, column)))
         for column, name in enumerate(source.headers[:_MOST_COLUMNS])
         if name in shown and column != text
     ]
-    said, verdict = result.outcome_words(row)
+    said, verdict = result.items.outcome_words(row)
     is_correct = _is_correct(result, row)
     return Details(
-        result.outcome_title(row),
+        result.items.outcome_title(row),
         {True: Ink.GOOD, False: Ink.BAD, None: Ink.TEXT}[is_correct],
         " · ".join(filter(None, (said, verdict))),
         bars=tuple(_bars(result, row)),
@@ -55,7 +53,7 @@ def row_details(result: TableResult, view: View, study: Study) -> Details | Empt
         columns=((source.place_name.capitalize(), str(source.place(source_row) or "none")), *others),
         review=review_facts(result, view, row),
         text="" if text is None else source.cell(source_row, text),
-        picture=row_picture(result, view, row) if has_pictures(result) else None,
+        picture=result.items.picture(row),
     )
 
 
@@ -65,13 +63,13 @@ def _as_shown(cell: str) -> str:
 
 
 def _is_correct(result: TableResult, row: int) -> bool | None:
-    score = result.row_score
+    score = result.items.row_score
     return bool(score[row]) if score.dtype == bool else None
 
 
 def _bars(result: TableResult, row: int) -> Iterator[ScoreBar]:
     """Yields the five best-scored classes, and any true class that is not among them."""
-    if not isinstance(result, HasClasses) or (scored := result.row_class_scores(row)) is None:
+    if not result.classes or (scored := result.items.row_class_scores(row)) is None:
         return
     scores, is_true = scored
     order = np.argsort(-scores, kind="stable")
@@ -79,12 +77,11 @@ def _bars(result: TableResult, row: int) -> Iterator[ScoreBar]:
     low, high = min(scores.min(), 0), max(scores.max(), 1)
     for index in shown:
         share = float((scores[index] - low) / (high - low))
-        yield ScoreBar(result.classes[index], share, format_fixed(float(scores[index]), 3), bool(is_true[index]))
+        yield ScoreBar(result.classes.names[index], share, format_fixed(float(scores[index]), 3), bool(is_true[index]))
 
 
 def _answers(result: TableResult, row: int, study: Study) -> Iterator[ModelAnswer]:
     for peer in study.peers(result):
-        assert isinstance(peer, TableResult)
         their_row: int | None = row
         if peer.run is not result.run:
             pairing = result.pairing(peer)
@@ -93,5 +90,5 @@ def _answers(result: TableResult, row: int, study: Study) -> Iterator[ModelAnswe
         if their_row is None:
             yield ModelAnswer(peer.run.model, model_ink(study, peer), "has no such row", None)
         else:
-            said = peer.outcome_words(their_row)[0].removeprefix("Predicted ")
+            said = peer.items.outcome_words(their_row)[0].removeprefix("Predicted ")
             yield ModelAnswer(peer.run.model, model_ink(study, peer), said, _is_correct(peer, their_row))

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from workbench.core.options import Split
-from workbench.evaluation.results.capabilities import HasClasses, movable_threshold
-from workbench.evaluation.results.result import Result
+from workbench.evaluation.results.result import Result, movable_threshold
 from workbench.evaluation.selection import Changed, OfClass, Selection
 from workbench.evaluation.shift import NOTABLE, column_shifts, reference_of
 from workbench.evaluation.statistics.common_ground import shared_score_words
@@ -50,9 +49,9 @@ def changes(study: Study) -> dict[Selection, str]:
     result = study.result
     if result.baseline is None or not result.pairing(result.baseline):
         return {}
-    is_later, counts = _in_order(study)[1] is result, result.change_counts
+    is_later, counts = _in_order(study)[1] is result, result.items.change_counts
     return {
-        Changed(better == is_later): f"{result.change_words[better]}: {counts[better == is_later]:,}"
+        Changed(better == is_later): f"{result.items.change_words[better]}: {counts[better == is_later]:,}"
         for better in (False, True)
     }
 
@@ -67,8 +66,8 @@ def comparison_table(study: Study, view: View, progress: Progress, *, with_inter
 
 def compared(first: Result, second: Result, found: Differences, *, by_class: bool) -> Estimates | Empty:
     pairing = second.pairing(first)
-    if by_class and found.classes and isinstance(second, HasClasses):
-        metric = METRICS[second.class_key]
+    if by_class and found.classes and second.classes:
+        metric = METRICS[second.classes.key]
         heading = f"Class ({metric.name})"
         # Thin classes swing furthest by chance, and would fill the top.
         by_size = sorted(found.classes.items(), key=lambda item: (item[1].support.is_thin, item[1].size))
@@ -81,9 +80,7 @@ def compared(first: Result, second: Result, found: Differences, *, by_class: boo
         ]
     names = first.run.model, second.run.model
     how = f"Paired {pairing.how}" if pairing else f"Not paired: {pairing.how}"
-    thresholds = [
-        each.threshold_text for each in map(movable_threshold, (first, second)) if each and each.threshold_applies
-    ]
+    thresholds = [each.text for each in map(movable_threshold, (first, second)) if each and each.applies]
     if len(set(thresholds)) == 2:
         how += f", at thresholds {thresholds[0]} and {thresholds[1]}"
     if words := shared_score_words(first, second):

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from workbench.core.options import Role
-from workbench.evaluation.slicing.columns import plotting_columns
+from workbench.evaluation.classifiers.result import ClassifierResult
 from workbench.evaluation.study import Study
-from workbench.evaluation.tables.classifier import ClassifierResult
+from workbench.evaluation.tables.associations import plotting_columns
 from workbench.evaluation.tables.result import TableResult
 from workbench.figures.builders.decision_regions import majority, nearest_rows
 from workbench.figures.builders.scatter import RESIDUAL, selected_region
@@ -64,7 +64,7 @@ def features_figure(grouper: Grouper, groupings: Sequence[Grouping] = ()) -> Fig
             ),
         ),
     )
-    describe = of_result(partial(features_chart, grouper=grouper))
+    describe = of_result(partial(features_chart, grouper=grouper, is_shaded=bool(groupings)))
     return FigureSpec(
         "features", "Features", Chart, describe, has_inputs, choices=choices, is_long=True, is_reported=_plots_inputs
     )
@@ -72,53 +72,52 @@ def features_figure(grouper: Grouper, groupings: Sequence[Grouping] = ()) -> Fig
 
 def _plots_inputs(study: Study) -> bool:
     """Returns whether there are columns of numbers for its axes. Labels, ids and scores make a poor plot."""
-    result = study.result
-    assert isinstance(result, TableResult)
-    numeric = [name for name in plotting_columns(result)[:2] if result.feature(name).labels is None]
-    return len(numeric) >= (1 if "residual" in result.quantities else 2)
+    result = cast(TableResult, study.result)
+    numeric = [name for name in plotting_columns(result.columns)[:2] if result.columns.feature(name).labels is None]
+    return len(numeric) >= (1 if "residual" in result.items.quantities else 2)
 
 
 def right_and_wrong(result: TableResult, view: View, drawn: Ints) -> Iterator[PointGroup]:
-    is_right = result.row_score[drawn].astype(bool)
+    is_right = result.items.row_score[drawn].astype(bool)
     yield PointGroup("Correct", Ink.NEUTRAL, is_right)
     yield PointGroup("Wrong", Ink.BAD, ~is_right, are_errors=True)
 
 
 def by_class(result: ClassifierResult, view: View, drawn: Ints) -> Iterator[PointGroup]:
     """Groups the points by their true or their predicted class, and marks the errors."""
-    truth, predicted = result.run.dataset.truth[drawn], result.predicted(drawn)
+    truth, predicted = result.run.dataset.truth[drawn], result.thresholding.predicted(drawn)
     labels = truth if view.grouping is Grouping.TRUTH else predicted
     named = _named_classes(result)
     yield PointGroup("Other classes", Ink.MUTED, ~np.isin(labels, named))
     for place, label in enumerate(named):
-        yield PointGroup(result.classes[label], ClassInk(place), labels == label)
+        yield PointGroup(result.classes.names[label], ClassInk(place), labels == label)
     yield PointGroup("Wrong", Ink.BAD, truth != predicted, are_errors=True)
 
 
 def _column_offer(axis: int, study: Study, view: View) -> Offer:
-    result = study.result
-    assert isinstance(result, TableResult)
-    entries: dict[str | None, str] = {None: "Residual"} if axis and "residual" in result.quantities else {}
+    result = cast(TableResult, study.result)
+    entries: dict[str | None, str] = {None: "Residual"} if axis and "residual" in result.items.quantities else {}
     entries |= {name: name for name in column_choices(result)}
     return entries, plotted_columns(result, view)[axis]
 
 
 def plotted_columns(result: TableResult, view: View) -> tuple[str, str | None]:
     """Returns the columns across and up. Where the result has residuals, no second column means those."""
-    choices, informative = column_choices(result), plotting_columns(result)
+    choices, informative = column_choices(result), plotting_columns(result.columns)
     outputs = (Role.SCORE, Role.CONFIDENCE, Role.PROBABILITIES, Role.PREDICTED, Role.TRUTH)
     scores = [name for each in outputs for role, name in result.run.roles if role is each and name in choices]
     x = view.x or next(iter((*informative, *scores, *choices)))
-    if "residual" in result.quantities:
+    if "residual" in result.items.quantities:
         return x, view.y
     return x, view.y or next((name for name in (*informative, *scores, *choices) if name != x), x)
 
 
-def features_chart(result: TableResult, view: View, grouper: Grouper) -> Chart | Empty:
-    if not result.input_columns and view.x is None:
+def features_chart(result: TableResult, view: View, grouper: Grouper, *, is_shaded: bool) -> Chart | Empty:
+    """A classifier's plot `is_shaded` by the class that it predicts."""
+    if not result.columns.inputs and view.x is None:
         return Empty("The file holds only truth and predictions. Add the model's inputs as columns to plot them.")
     across, up = plotted_columns(result, view)
-    selected, drawn = result.selected(view.selection), _sample(result)
+    selected, drawn = result.items.selected(view.selection), _sample(result)
     if selected is not None and len(drawn) < result.units:
         rows = np.flatnonzero(selected)
         drawn = np.union1d(drawn, rows if len(rows) <= _MOST_POINTS else rows[subsample(len(rows), _MOST_POINTS)])
@@ -128,7 +127,7 @@ def features_chart(result: TableResult, view: View, grouper: Grouper) -> Chart |
         return Empty("No row has a value in both columns. Choose others.")
     lit = known if selected is None else known & selected[drawn]
     size = 6 if len(drawn) < 1500 else 4
-    shading = _shading(result, view, across, up) if isinstance(result, ClassifierResult) and up else None
+    shading = _shading(cast(ClassifierResult, result), view, across, up) if is_shaded and up else None
     marks: list[Mark] = [shading] if shading else []
     marks.append(Points("others", x.values[known & ~lit], y.values[known & ~lit], Ink.MUTED, "", size, 0.2))
     for group in grouper(result, view, drawn):
@@ -150,12 +149,12 @@ def features_chart(result: TableResult, view: View, grouper: Grouper) -> Chart |
         tuple(marks),
         caption=" · ".join(filter(None, (caption if shown < total else "", Shading.meaning if shading else ""))),
         region=selected_region(view, x.axis, y.axis),
-        table=partial(result.selected_columns, None),
+        table=partial(result.items.selected_columns, None),
     )
 
 
 def _plotted(result: TableResult, column: str | None, drawn: Ints, seed: int) -> _Plotted:
-    feature = result.measure(column or "residual", is_column=column is not None)
+    feature = result.items.measure(column or "residual", is_column=column is not None)
     values, span, ticks = feature.values[drawn], _span(result, column), []
     if feature.labels is not None:
         # Spread a little, since rows with one label would otherwise hide one another.
@@ -175,7 +174,7 @@ def _plotted(result: TableResult, column: str | None, drawn: Ints, seed: int) ->
 @stage(entries=4)
 def _span(result: TableResult, column: str | None) -> tuple[float, float]:
     """It takes a pass over all rows, which a step of a drag has no time for."""
-    values = result.measure(column or "residual", is_column=column is not None).values
+    values = result.items.measure(column or "residual", is_column=column is not None).values
     known = values[~np.isnan(values)]
     return padded(value_span(known) if len(known) else (0, 1))
 
@@ -189,7 +188,7 @@ def _sample(result: TableResult) -> Ints:
 
 def _named_classes(result: ClassifierResult) -> list[int]:
     """Returns the largest classes, which get a colour each."""
-    named: list[int] = np.sort(np.argsort(-result.counts.support, kind="stable")[:_CLASS_COLOURS]).tolist()
+    named: list[int] = np.sort(np.argsort(-result.classes.counts.support, kind="stable")[:_CLASS_COLOURS]).tolist()
     return named
 
 
@@ -198,12 +197,12 @@ def _shading(result: ClassifierResult, view: View, across: str, up: str) -> Shad
         return None
     rows, nearest, extent = grid
     named = _named_classes(result)
-    place = np.full(len(result.classes) + 1, -1)
+    place = np.full(len(result.classes.names) + 1, -1)
     place[named] = np.arange(len(named))
     inks: tuple[AnyInk, ...] = tuple(map(ClassInk, range(len(named))))
-    if result.positive_choices and view.grouping is Grouping.OUTCOME:
+    if result.classes.positive_choices and view.grouping is Grouping.OUTCOME:
         inks = (Ink.NEUTRAL, Ink.GOOD)  # those of the true negatives and the true positives
-    return Shading("predicted class", place[majority(result.predicted(rows), nearest)], inks, extent)
+    return Shading("predicted class", place[majority(result.thresholding.predicted(rows), nearest)], inks, extent)
 
 
 @stage(entries=2)
@@ -211,7 +210,7 @@ def _grid(
     result: ClassifierResult, across: str, up: str
 ) -> tuple[Ints, Ints, tuple[float, float, float, float]] | None:
     """Returns the rows that speak for the plane, those nearest to each of its cells, and its extent."""
-    if across == up or any(result.feature(name).labels is not None for name in (across, up)):
+    if across == up or any(result.columns.feature(name).labels is not None for name in (across, up)):
         return None
     rows = _sample(result)
     x, y = _plotted(result, across, rows, 0), _plotted(result, up, rows, 1)

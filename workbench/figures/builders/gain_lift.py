@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.evaluation.results.capabilities import Thresholded
+from workbench.evaluation.results.result import Result, slider_scores
 from workbench.evaluation.study import Study
 from workbench.figures.builders.overlay import overlays
 from workbench.figures.builders.threshold import threshold_line, threshold_table
@@ -14,18 +14,19 @@ from workbench.utils.arrays import Floats
 from workbench.utils.numbers import format_amount
 
 
-def gain_chart(result: Thresholded, view: View, study: Study) -> Chart | Empty:
+def gain_chart(result: Result, view: View, study: Study) -> Chart | Empty:
     return _top_scores_chart(result, study, is_lift=False)
 
 
-def lift_chart(result: Thresholded, view: View, study: Study) -> Chart | Empty:
+def lift_chart(result: Result, view: View, study: Study) -> Chart | Empty:
     return _top_scores_chart(result, study, is_lift=True)
 
 
-def _top_scores_chart(result: Thresholded, study: Study, *, is_lift: bool) -> Chart | Empty:
+def _top_scores_chart(result: Result, study: Study, *, is_lift: bool) -> Chart | Empty:
+    assert result.thresholding
     name = "Lift" if is_lift else "Gain"
-    if (binary_scores := result.scored.binary_scores) is None:
-        return Empty(result.why_no_scores(f"{name.lower()} curve"))
+    if (binary_scores := result.thresholding.scored.binary_scores) is None:
+        return Empty(result.thresholding.why_no_scores(f"{name.lower()} curve"))
     ranked = binary_scores.scores
     if not ranked.total_positives:
         return Empty(f'A {name.lower()} curve needs rows that are truly "{binary_scores.positive}".')
@@ -37,7 +38,7 @@ def _top_scores_chart(result: Thresholded, study: Study, *, is_lift: bool) -> Ch
 
     marks = []
     for each in overlays(study, result):
-        if (own := each.result.scored.binary_scores) and own.scores.total_positives:
+        if (own := slider_scores(each.result.scored)) and own.scores.total_positives:
             x, y = points(own.scores, own.scores.curve.threshold)
             start = y[0] if is_lift else 0
             label = each.scored_label(each.name or "The model")
@@ -45,7 +46,7 @@ def _top_scores_chart(result: Thresholded, study: Study, *, is_lift: bool) -> Ch
     chance = Line("chance", np.array([0.0, 1]), np.array([float(is_lift), 1]), Ink.MUTED, "Chance", 1, dashed=True)
     cuts = ranked.curve.threshold
     xs, ys = points(ranked, cuts)
-    (flagged,), (height,) = points(ranked, np.array([result.threshold]))
+    (flagged,), (height,) = points(ranked, np.array([result.thresholding.threshold]))
 
     def nearest(x: float) -> int:
         return int(np.argmin(np.abs(xs - x)))

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from workbench.core.images import PhotoSource
 from workbench.core.options import Role
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.tables.result import TableResult
@@ -15,7 +14,7 @@ from workbench.utils.text import counted
 
 def has_pictures(result: Result) -> bool:
     """Returns whether a table names a picture for each row."""
-    return isinstance(result, TableResult) and result.run.column_of(Role.IMAGE) is not None
+    return result.run.column_of(Role.IMAGE) is not None
 
 
 def row_gallery(result: TableResult, view: View) -> Gallery | Empty:
@@ -23,23 +22,17 @@ def row_gallery(result: TableResult, view: View) -> Gallery | Empty:
         return Empty("The file names no pictures. Add a column with each row's image file.")
     rows = row_order(result, view)
     return Gallery(
-        "Gallery" if view.selection is None else result.name_of(view.selection),
+        "Gallery" if view.selection is None else result.items.name_of(view.selection),
         f"{counted(len(rows), 'image')}, worst first",
         rows,
         partial(_row_tile, result, view),
-        partial(result.selected_columns, view.selection),
+        partial(result.items.selected_columns, view.selection),
     )
 
 
-def row_picture(result: TableResult, view: View, row: int) -> PhotoSource:
-    dataset, column = result.run.dataset, result.run.column_of(Role.IMAGE)
-    assert column is not None
-    name = dataset.source.cell(int(dataset.source_rows[row]), column)
-    return PhotoSource(view.image_folder or dataset.image_folder, name, (0, 0))
-
-
 def _row_tile(result: TableResult, view: View, row: int) -> Tile:
-    source, (said, verdict) = row_picture(result, view, row), result.outcome_words(row)
+    source, (said, verdict) = result.items.picture(row), result.items.outcome_words(row)
+    assert source is not None
     details = f"{said} · {verdict}\n{source.name}"
     return Tile(
         Crop(source, None),

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from workbench.evaluation.results.capabilities import HasClasses, HasImages
 from workbench.evaluation.results.listing import Field, Listing
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.statistics.intervals import class_intervals, intervals
+from workbench.figures.wording import coverage_words, operating_words, tile_name, trivial_baseline
 from workbench.metrics.intervals import Interval
 from workbench.metrics.registry import METRICS, Values
 from workbench.utils.numbers import format_count
@@ -25,7 +25,7 @@ class KnownIntervals:
 
 
 def known_intervals(result: Result, progress: Progress) -> KnownIntervals:
-    by_class = class_intervals(result, progress) if isinstance(result, HasClasses) else {}
+    by_class = class_intervals(result, progress) if result.classes else {}
     return KnownIntervals(intervals(result, progress), by_class)
 
 
@@ -50,51 +50,63 @@ def headline_metrics(result: Result, known: KnownIntervals, point: Values | None
             value, interval = point.get(key, value), None
         return HeadlineMetric(
             key,
-            result.tile_name(key),
+            tile_name(result, key),
             metric.format(value),
             metric.format_interval(interval),
-            result.coverage_words(key),
+            coverage_words(result, key),
         )
 
-    if not isinstance(result, HasClasses) or result.focus is None:
+    if not result.classes or result.classes.focus is None:
         return [headline(key, result.metrics[key], known.metrics.get(key)) for key in result.headline]
-    table, own = result.class_table, {result.class_key: known.classes.get(result.classes[result.focus])}
-    keys = [key for key in dict.fromkeys((result.class_key, *table.columns)) if METRICS[key].style == "rate"]
-    return [headline(key, table.value(result.focus, key), own.get(key)) for key in (*keys[: _TILES - 1], "support")]
+    table, own = (
+        result.classes.table,
+        {result.classes.key: known.classes.get(result.classes.names[result.classes.focus])},
+    )
+    keys = [key for key in dict.fromkeys((result.classes.key, *table.columns)) if METRICS[key].style == "rate"]
+    return [
+        headline(key, table.value(result.classes.focus, key), own.get(key)) for key in (*keys[: _TILES - 1], "support")
+    ]
 
 
 def headline_caption(result: Result, point: Values | None = None) -> str:
     """Says what the headline metrics are of, with the counts behind their rates."""
-    parts = [result.extent]
-    if isinstance(result, HasClasses):
-        if (result.focus_class is not None and "recall" in result.class_table.columns) or "tp" in result.metrics:
-            point = point or result.operating_point
+    parts = [result.items.extent]
+    if result.classes:
+        if (
+            result.classes.focus_class is not None and "recall" in result.classes.table.columns
+        ) or "tp" in result.metrics:
+            point = point or result.classes.operating_point
             parts = [" · ".join(f"{format_count(point[key] or 0)} {key.upper()}" for key in ("tp", "fp", "fn"))]
-        if result.focus_class is not None:
-            parts.insert(0, f"Class {quoted(result.focus_class)}")
-    return " · ".join(filter(None, (*parts, result.conditions, result.trivial_baseline)))
+        if result.classes.focus_class is not None:
+            parts.insert(0, f"Class {quoted(result.classes.focus_class)}")
+    return " · ".join(filter(None, (*parts, operating_words(result), trivial_baseline(result))))
 
 
-def class_records(result: HasClasses, known: KnownIntervals, search: str = "") -> Listing:
+def class_records(result: Result, known: KnownIntervals, search: str = "") -> Listing:
     """Returns the classes whose names hold the search text, with the interval beside the metric that compares them."""
-    listing, metric = result.class_listing(), METRICS[result.class_key]
+    assert result.classes
+    listing, metric = result.classes.listing(), METRICS[result.classes.key]
+
+    names = result.classes.names
 
     def text(index: int) -> str:
-        return metric.format_interval(known.classes.get(result.classes[index]))
+        return metric.format_interval(known.classes.get(names[index]))
 
-    lows = np.array([known.classes.get(name, (np.nan,))[0] for name in result.classes])
+    lows = np.array([known.classes.get(name, (np.nan,))[0] for name in result.classes.names])
     interval = Field("95% interval", text, lows.__getitem__, is_number=True, meaning=f"Of {metric.name}")
     name, *others = listing.fields
     lead = [each for each in others if each.title == metric.short_name]
     rest = [replace(each, bar=None) for each in others if each not in lead]
     # What says most comes first, since a narrow panel shows only the first columns.
     rest.sort(key=lambda each: (each.title != METRICS["support"].short_name, each.is_number))
-    wanted = [search.strip().casefold() in name.casefold() for name in result.classes]
+    wanted = [search.strip().casefold() in name.casefold() for name in result.classes.names]
     items = listing.items[wanted]
     if metric.style == "count":
-        items = items[np.argsort(-result.class_table.columns[result.class_key][items], kind="stable")]
-    elif isinstance(result, HasImages):
+        items = items[np.argsort(-result.classes.table.columns[result.classes.key][items], kind="stable")]
+    elif result.images:
         # No confidence changes AP, so the worst classes can lead and still hold still during a drag.
-        items = items[np.lexsort((result.class_table.columns[result.class_key][items], result.thin_classes[items]))]
+        items = items[
+            np.lexsort((result.classes.table.columns[result.classes.key][items], result.classes.are_thin[items]))
+        ]
     intervals = [interval] if metric.style == "rate" else []
     return replace(listing, items=items, fields=(name, *lead, *intervals, *rest))

@@ -6,6 +6,7 @@ from workbench.figures.descriptions.chart import Empty
 from workbench.figures.descriptions.estimates import Estimate, Estimates
 from workbench.figures.descriptions.palette import Ink
 from workbench.figures.view import View
+from workbench.figures.wording import metric_text
 from workbench.metrics.registry import METRICS
 from workbench.utils.numbers import format_count
 from workbench.utils.progress import Progress
@@ -35,7 +36,7 @@ def like_for_like_table(study: Study, view: View, progress: Progress) -> Estimat
     names = [each.run.model for each in results]
     keys = [key for key in _KEYS if key in matched.second.metrics]
     rows = [
-        Estimate(METRICS[key].name, tuple((each.metric_text(key), each.metrics[key]) for each in results), None)
+        Estimate(METRICS[key].name, tuple((metric_text(each, key), each.metrics[key]) for each in results), None)
         for key in keys
     ]
     changes = {

@@ -8,7 +8,6 @@ import numpy as np
 
 from workbench.evaluation.results.listing import Field, Listing, label_field
 from workbench.evaluation.results.result import Result
-from workbench.evaluation.results.review import Reviewable
 from workbench.evaluation.selection import Skipped
 from workbench.evaluation.statistics.intervals import intervals
 from workbench.evaluation.study import Study
@@ -18,6 +17,7 @@ from workbench.figures.descriptions.estimates import Estimate, Estimates, interv
 from workbench.figures.descriptions.records import Records
 from workbench.figures.item_order import review_fields, row_order
 from workbench.figures.view import View
+from workbench.figures.wording import coverage_words, metric_name, metric_text
 from workbench.metrics.intervals import Interval
 from workbench.metrics.registry import METRICS
 from workbench.utils.arrays import Ints
@@ -29,18 +29,18 @@ def selected_records(result: TableResult, view: View) -> Records:
     return records_in_order(result, view, None if isinstance(view.selection, Skipped) else row_order(result, view))
 
 
-def records_in_order(result: Reviewable, view: View, items: Ints | None) -> Records:
+def records_in_order(result: Result, view: View, items: Ints | None) -> Records:
     """Returns the list of the selection with those items, or with its own if they are None."""
-    listing = result.listing(view.selection)
-    if isinstance(result, TableResult) and (text := result.text_column) is not None:
-        listing = _with_text_first(listing, result.columns[text])
+    listing = result.items.listing(view.selection)
+    if (text := result.columns.text_column) is not None:
+        listing = _with_text_first(listing, result.columns.names[text])
     if items is not None:
         first, *others = listing.fields
         listing = replace(listing, items=items, fields=(first, *review_fields(result, view), *others))
-    caption = counted(len(listing), result.item_noun)
+    caption = counted(len(listing), result.items.noun)
     if view.selection is not None:
-        caption += f" · {result.name_of(view.selection)}"
-    return Records("Rows", listing, caption, items is not None, partial(result.selected_columns, view.selection))
+        caption += f" · {result.items.name_of(view.selection)}"
+    return Records("Rows", listing, caption, items is not None, partial(result.items.selected_columns, view.selection))
 
 
 def _with_text_first(listing: Listing, title: str) -> Listing:
@@ -59,7 +59,7 @@ def metrics_table(study: Study, view: View, progress: Progress) -> Estimates:
 
     def estimate(key: str) -> Estimate:
         metric, value, interval = METRICS[key], values[key], found.get(key)
-        cells = ((result.metric_text(key), value), (metric.format_interval(interval), None))
+        cells = ((metric_text(result, key), value), (metric.format_interval(interval), None))
         return Estimate(
             _name_with_coverage(result, key),
             cells,
@@ -69,7 +69,7 @@ def metrics_table(study: Study, view: View, progress: Progress) -> Estimates:
 
     return Estimates(
         f"Metrics of {result.run.name}",
-        result.extent,
+        result.items.extent,
         ("Metric", "Value", "95% interval"),
         tuple(map(estimate, keys)),
         "Value",
@@ -81,7 +81,7 @@ def metrics_table(study: Study, view: View, progress: Progress) -> Estimates:
 def _name_with_coverage(result: Result, key: str) -> str:
     """What holds for every metric is said once, in the caption."""
     is_on_fewer = result.behind(key).units < result.units and result.metrics[key] is not None
-    return f"{result.metric_name(key)} ({result.coverage_words(key)})" if is_on_fewer else result.metric_name(key)
+    return f"{metric_name(result, key)} ({coverage_words(result, key)})" if is_on_fewer else metric_name(result, key)
 
 
 def metrics_listing(result: Result, known: Mapping[str, Interval]) -> Listing:
@@ -92,7 +92,7 @@ def metrics_listing(result: Result, known: Mapping[str, Interval]) -> Listing:
         label_field("Metric", lambda indices: indices, [_name_with_coverage(result, key) for key in result.metrics]),
         Field(
             "Value",
-            lambda index: result.metric_text(metrics[index].key),
+            lambda index: metric_text(result, metrics[index].key),
             lambda indices: np.array(values, dtype=float)[indices],
             is_number=True,
         ),

@@ -4,14 +4,15 @@ import re
 
 import numpy as np
 
-from workbench.evaluation.results.capabilities import HasClasses
 from workbench.evaluation.results.class_data import Confusion
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import Cell
 from workbench.figures.descriptions.chart import Empty
 from workbench.figures.descriptions.estimates import Estimate, Estimates
 from workbench.figures.descriptions.matrix import MOST_CLASSES_DRAWN, READABLE_CLASSES, Heatmap
 from workbench.figures.descriptions.palette import Ink
 from workbench.figures.view import MatrixOrder, View
+from workbench.figures.wording import operating_words
 from workbench.utils.arrays import Ints, ratio
 from workbench.utils.caching import stage
 from workbench.utils.numbers import format_count
@@ -20,9 +21,10 @@ from workbench.utils.text import counted
 _PAIRS_LISTED = 200
 
 
-def confusion_heatmap(result: HasClasses, view: View) -> Heatmap:
-    confusion = result.confusion
-    focus = result.focus if len(confusion.names) > 2 else None
+def confusion_heatmap(result: Result, view: View) -> Heatmap:
+    assert result.classes
+    confusion = result.classes.confusion
+    focus = result.classes.focus if len(confusion.names) > 2 else None
     order: Ints = np.arange(len(confusion.names))
     if len(order) > 2:
         if view.matrix_order is MatrixOrder.CLUSTER:
@@ -37,7 +39,7 @@ def confusion_heatmap(result: HasClasses, view: View) -> Heatmap:
     hides = view.hides_diagonal and len(order) > 2
     return Heatmap(
         "Confusion matrix",
-        result.conditions,
+        operating_words(result),
         confusion,
         order,
         view.normalize,
@@ -46,23 +48,24 @@ def confusion_heatmap(result: HasClasses, view: View) -> Heatmap:
         hides,
         has_positive_class=len(order) == 2
         and not confusion.has_background
-        and (bool(result.positive_choices) or list(confusion.names) != list(result.classes)),
+        and (bool(result.classes.positive_choices) or list(confusion.names) != list(result.classes.names)),
     )
 
 
-def confused_pairs(result: HasClasses, view: View) -> Estimates | Empty:
-    worst, names = result.confusion.confusions, result.confusion.names
+def confused_pairs(result: Result, view: View) -> Estimates | Empty:
+    assert result.classes
+    worst, names = result.classes.confusion.confusions, result.classes.confusion.names
     truth, predicted, times = worst.truth, worst.predicted, worst.count
     if not len(times):
         return Empty("No class is mistaken for another.")
-    shares = times / result.confusion.row_totals[truth]
+    shares = times / result.classes.confusion.row_totals[truth]
     rows = tuple(
         Estimate(
             f"{names[row]} → {names[column]}",
             ((format_count(count), count), (f"{share:.1%}", share)),
             count,
             ink=Ink.BAD,
-            selection=result.confusion.cell(row, column),
+            selection=result.classes.confusion.cell(row, column),
         )
         for row, column, count, share in zip(
             *(each[:_PAIRS_LISTED].tolist() for each in (truth, predicted, times, shares)), strict=True
@@ -76,7 +79,7 @@ def confused_pairs(result: HasClasses, view: View) -> Estimates | Empty:
                 None,
                 (
                     counted(len(times), "pair") + (f", the top {len(rows)} listed" if len(rows) < len(times) else ""),
-                    result.conditions,
+                    operating_words(result),
                 ),
             )
         ),
@@ -89,21 +92,23 @@ def confused_pairs(result: HasClasses, view: View) -> Estimates | Empty:
 
 
 @stage(entries=1)
-def _name_order(result: HasClasses) -> Ints:
+def _name_order(result: Result) -> Ints:
     """Numbers within names count as numbers."""
-    confusion = result.confusion
+    assert result.classes
+    confusion = result.classes.confusion
     names = confusion.names[: len(confusion.names) - confusion.has_background]
     keys = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()) for name in names]
     return np.array([*sorted(range(len(names)), key=keys.__getitem__), *range(len(names), len(confusion.names))])
 
 
 @stage(entries=1)
-def _cluster_order(result: HasClasses) -> Ints:
+def _cluster_order(result: Result) -> Ints:
     """Classes that are mistaken for one another stand together. The first order is kept, so that a drag moves none."""
+    assert result.classes
     from scipy.cluster.hierarchy import leaves_list, linkage
     from scipy.spatial.distance import squareform
 
-    confusion = result.confusion
+    confusion = result.classes.confusion
     classes = len(confusion.names) - confusion.has_background
     leading = _worst_confusions_first(result)
     clustered = np.sort(leading[leading < classes][:MOST_CLASSES_DRAWN])
@@ -126,9 +131,10 @@ def _reading_order(confusion: Confusion, focus: int | None) -> Ints:
 
 
 @stage(entries=1)
-def _worst_confusions_first(result: HasClasses) -> Ints:
+def _worst_confusions_first(result: Result) -> Ints:
     """The classes of the commonest confusions lead. The first order is kept, so that a drag moves none."""
-    confusion = result.confusion
+    assert result.classes
+    confusion = result.classes.confusion
     classes = len(confusion.names) - confusion.has_background
     leading = np.column_stack([confusion.confusions.truth, confusion.confusions.predicted]).ravel()
     order = [*range(classes, len(confusion.names)), *leading.tolist(), *_reading_order(confusion, None).tolist()]

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar, cast
 
-from workbench.evaluation.results.capabilities import focus_choices
-from workbench.evaluation.results.result import Result
+from workbench.evaluation.results.result import Result, focus_choices
 from workbench.evaluation.study import Study
 
 _R = TypeVar("_R", bound=Result)

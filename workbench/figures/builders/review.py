@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from workbench.core.corrections import Correction
-from workbench.evaluation.results.capabilities import HasImages
 from workbench.evaluation.results.listing import Field, Listing
-from workbench.evaluation.results.review import Reviewable
+from workbench.evaluation.results.result import Result
+from workbench.evaluation.review_notes import review_notes
 from workbench.evaluation.selection import Suspects
 from workbench.evaluation.study import Study
 from workbench.figures.builders.overlay import model_ink
@@ -27,9 +27,9 @@ from workbench.utils.text import counted
 _BOX_SIDES = ("x", "y", "width", "height")
 
 
-def suspect_records(result: Reviewable, view: View) -> Records:
+def suspect_records(result: Result, view: View) -> Records:
     """While the suspects are being reviewed, the list holds still. Its file has those that are still open."""
-    suspects = result.suspects
+    suspects = result.review.suspects
     among = view if isinstance(view.selection, Suspects) else replace(view, selection=Suspects(), frozen=None)
     items = items_in_view(result, among, lambda: suspects.items)
     strength = dict(zip(suspects.items.tolist(), suspects.score.tolist(), strict=True))
@@ -42,18 +42,18 @@ def suspect_records(result: Reviewable, view: View) -> Records:
             is_number=True,
             meaning="How firmly the models contradict the label, from 0 to 1. It ranks, and is no probability.",
         ),
-        *result.listing(Suspects()).fields[:2],
+        *result.items.listing(Suspects()).fields[:2],
     )
 
     def table() -> Columns:
         ranks: Columns = {"rank": np.arange(1, len(suspects.items) + 1), "strength": suspects.score}
-        return ranks | _correction_columns(list(map(result.proposal, suspects.items.tolist())), result)
+        return ranks | _correction_columns(list(map(result.review.proposal, suspects.items.tolist())), result)
 
     caption = f"{counted(len(items), 'suspect')}, likeliest first"
     return Records("Suspects", Listing(items, fields), caption, table=table, selection=Suspects())
 
 
-def correction_records(result: Reviewable, view: View, study: Study) -> Records | Empty:
+def correction_records(result: Result, view: View, study: Study) -> Records | Empty:
     reasons, renumbered = study.corrected_runs.unfit, study.corrected_runs.renumbered
     corrections = [renumbered.get(place, given) for place, given in enumerate(study.settings.corrections)]
     if not corrections:
@@ -68,7 +68,7 @@ def correction_records(result: Reviewable, view: View, study: Study) -> Records 
     fields = (
         Field("#", lambda place: f"{place + 1:,}", lambda places: places, is_number=True),
         field(
-            "Image" if isinstance(result, HasImages) else result.item_noun.capitalize(),
+            "Image" if result.images else result.items.noun.capitalize(),
             lambda at: corrections[at].target,
         ),
         field("Verdict", lambda place: corrections[place].words),
@@ -88,7 +88,7 @@ def correction_records(result: Reviewable, view: View, study: Study) -> Records 
     return Records("Corrections", listing, caption, lists_items=False, table=table)
 
 
-def _correction_columns(corrections: Sequence[Correction | None], result: Reviewable) -> Columns:
+def _correction_columns(corrections: Sequence[Correction | None], result: Result) -> Columns:
     def column(read: Callable[[Correction], object]) -> list[object]:
         return [read(each) if each else None for each in corrections]
 
@@ -102,7 +102,7 @@ def _correction_columns(corrections: Sequence[Correction | None], result: Review
         "new_label": column(lambda each: each.new_label),
         "instruction": column(lambda each: each.words),
     }
-    if isinstance(result, HasImages):
+    if result.images:
         return {"image": column(lambda each: each.image)} | sides("", "box") | verdict | sides("new_", "to")
     return {"id": column(lambda each: each.id), "row": column(lambda each: each.row and str(each.row))} | verdict
 
@@ -130,7 +130,7 @@ def effect_table(study: Study, view: View, progress: Progress) -> Estimates | Em
                 table[title].append(value)
     headings = ("Metric", "Original", "Corrected", "Change")
     warning = " ".join(
-        note.message for note in after.review_notes if note.code in ("corrections-applied", "label-error-rate")
+        note.message for note in review_notes(after) if note.code in ("corrections-applied", "label-error-rate")
     )
     return Estimates(
         "Original and corrected metrics", "", headings, tuple(rows), "Change", dict(table), 0, warning=warning

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from workbench.evaluation.classifiers.result import ClassifierResult
 from workbench.evaluation.study import Study
-from workbench.evaluation.tables.classifier import ClassifierResult
 from workbench.figures.builders.overlay import overlays
 from workbench.figures.descriptions.chart import (
     UNIT_SPAN,
@@ -27,7 +27,7 @@ _SHOWN_FROM = 0.05  # of coverage; to its left a few rows make the accuracy swin
 
 
 def risk_coverage_chart(result: ClassifierResult, view: View, study: Study) -> Chart | Empty:
-    if (answers := result.answers) is None:
+    if (answers := result.items.answers) is None:
         return Empty("There are no scores, so no row is less confident than another. Add a column of scores.")
     lines = [
         Line(
@@ -38,7 +38,7 @@ def risk_coverage_chart(result: ClassifierResult, view: View, study: Study) -> C
             each.width,
         )
         for each in overlays(study, result)
-        if (own := each.result.answers)
+        if (own := each.result.items.answers)
     ]
     cut = confidence_for_coverage(answers, 1 - view.abstain)
     (coverage,), (accuracy,) = _points(answers, np.array([cut]))

@@ -15,6 +15,7 @@ from workbench.figures.descriptions.chart import Axis, Chart, Columns, Empty, Li
 from workbench.figures.descriptions.estimates import Estimate, Estimates, interval_columns
 from workbench.figures.descriptions.palette import Ink
 from workbench.figures.view import View
+from workbench.figures.wording import coverage_words, operating_words
 from workbench.metrics.registry import METRICS
 from workbench.metrics.regression import value_span
 from workbench.utils.progress import Progress
@@ -59,7 +60,7 @@ def runs_table(study: Study, view: View, progress: Progress, *, with_intervals: 
                 own,
                 interval,
                 model_ink(study, result),
-                meaning=result.conditions,
+                meaning=operating_words(result),
                 run=result.run.name,
             )
         )
@@ -69,7 +70,7 @@ def runs_table(study: Study, view: View, progress: Progress, *, with_intervals: 
     table |= interval_columns(lead.key, [known.get(each.run.name) for each in results])
     headings = ("Run", names[0], "95% interval", "Change", *names[1:])
     caption = "★ marks the best value"
-    if leading != results or any(result.coverage_words(key) for result in results for key in keys):
+    if leading != results or any(coverage_words(result, key) for result in results for key in keys):
         caption += " · each metric compares the runs on the same items"
     return Estimates("All runs", caption, headings, tuple(rows), names[0], table, reference)
 

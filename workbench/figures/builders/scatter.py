@@ -13,7 +13,7 @@ _SELECTED_POINTS = 5_000
 
 
 def selected_points(result: TableResult, view: View, xs: Floats, ys: Floats) -> list[Points]:
-    if (mask := result.selected(view.selection)) is None:
+    if (mask := result.items.selected(view.selection)) is None:
         return []
     rows = np.flatnonzero(mask)
     drawn = rows[:: len(rows) // _SELECTED_POINTS + 1]

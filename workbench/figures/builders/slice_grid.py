@@ -9,13 +9,13 @@ from workbench.core.errors import InputError
 from workbench.evaluation.filtering.syntax import And, Filter, conjuncts
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import Where
-from workbench.evaluation.slicing.columns import slicing_columns
 from workbench.evaluation.slicing.slices import AUTOMATIC_BINS, Binning, slice_filters
 from workbench.evaluation.study import Study
 from workbench.figures.builders.slices import sliced, sliced_metrics
 from workbench.figures.descriptions.chart import Axis, Chart, Columns, Empty, Heat, Mark, Readout, Texts
 from workbench.figures.descriptions.palette import Ink
 from workbench.figures.view import View
+from workbench.figures.wording import metric_name
 from workbench.metrics.registry import METRICS, Better, Metric
 from workbench.metrics.support import THIN
 from workbench.utils.arrays import Bools, Floats, Ints
@@ -27,7 +27,7 @@ _MOST_SLICES = 12  # of each column, so that the months of a year fit
 
 def grid_columns(result: Result, view: View) -> tuple[str | None, str | None]:
     first = sliced(result, view)[0]
-    others = (name for name in slicing_columns(result) if name != first)
+    others = (name for name in result.items.slicing_columns if name != first)
     return first, view.by_second or next(others, None)
 
 
@@ -37,7 +37,7 @@ def slice_grid(study: Study, view: View, progress: Progress) -> Chart | Empty:
     keys = [
         key
         for key in (sliced(result, view)[1], *sliced_metrics(result, first))
-        if key and key not in result.metrics_lacking(second or "")
+        if key and key not in result.columns.metrics_lacking(second or "")
     ]
     if first is None or second is None or second == first or not keys:
         return Empty("The heatmap needs two different columns that describe the rows.")
@@ -54,7 +54,7 @@ def slice_grid(study: Study, view: View, progress: Progress) -> Chart | Empty:
     for (y, above), (x, beside) in product(enumerate(up.values()), enumerate(across.values())):
         progress("Slicing", (y * len(across) + x) / values.size)
         filters[y, x] = condition = And((*conjuncts(beside), *conjuncts(above)))
-        sizes[y, x] = result.extent_of(condition.mask(result.passes))
+        sizes[y, x] = result.items.extent_of(condition.mask(result.columns.passes))
         if sizes[y, x] and (part := result.under(condition)) and (value := part.metrics[key]) is not None:
             values[y, x], is_thin[y, x] = value, part.uncertainty.support(key).is_thin
     if not (known := ~np.isnan(values)).any():
@@ -83,7 +83,7 @@ def slice_grid(study: Study, view: View, progress: Progress) -> Chart | Empty:
 
     cut = f" · {counted(left_out + more_left_out, 'smaller slice')} left out" if left_out + more_left_out else ""
     return Chart(
-        f"{result.metric_name(key)} by {first} and {second}",
+        f"{metric_name(result, key)} by {first} and {second}",
         _axis(first, across),
         _axis(second, up),
         tuple(marks),
@@ -113,6 +113,10 @@ def _axis(column: str, names: Collection[str]) -> Axis:
 def _largest(result: Result, column: str, binning: Binning) -> tuple[dict[str, Filter], int]:
     """Returns the filters of the column's largest slices in their order, and how many others there are."""
     filters = slice_filters(result, column, binning)
-    sizes = {name: size for name, each in filters.items() if (size := result.extent_of(each.mask(result.passes)))}
+    sizes = {
+        name: size
+        for name, each in filters.items()
+        if (size := result.items.extent_of(each.mask(result.columns.passes)))
+    }
     kept = sorted(sizes, key=lambda name: -sizes[name])[:_MOST_SLICES]
     return {name: each for name, each in filters.items() if name in kept}, len(sizes) - len(kept)

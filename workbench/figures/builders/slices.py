@@ -8,7 +8,6 @@ from workbench.core.errors import InputError
 from workbench.evaluation.filtering.syntax import parse_filter
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import Where
-from workbench.evaluation.slicing.columns import slicing_columns
 from workbench.evaluation.slicing.slices import Slice, is_fold, mean_and_sd, slices
 from workbench.evaluation.statistics.intervals import quality_keys
 from workbench.evaluation.study import Study
@@ -16,6 +15,7 @@ from workbench.figures.builders.overlay import model_ink, with_baseline
 from workbench.figures.descriptions.chart import Columns, Empty
 from workbench.figures.descriptions.estimates import Estimate, Estimates, interval_columns, thin_key
 from workbench.figures.view import View
+from workbench.figures.wording import metric_name
 from workbench.metrics.registry import METRICS
 from workbench.metrics.support import Support, smaller
 from workbench.utils.numbers import format_count
@@ -27,7 +27,9 @@ _MOST_DIFFERENCES = 2  # among more models, only the baseline has a column of di
 
 
 def column_choices(result: Result) -> list[str]:
-    return list(dict.fromkeys(filter(None, (*slicing_columns(result), *result.input_columns, *result.columns))))
+    return list(
+        dict.fromkeys(filter(None, (*result.items.slicing_columns, *result.columns.inputs, *result.columns.names)))
+    )
 
 
 def sliced(result: Result, view: View) -> tuple[str | None, str | None]:
@@ -35,14 +37,14 @@ def sliced(result: Result, view: View) -> tuple[str | None, str | None]:
 
     A regression starts on MAE, since a narrow slice has a low R² however good the model is.
     """
-    column = view.by or next(iter(slicing_columns(result)), None)
+    column = view.by or next(iter(result.items.slicing_columns), None)
     keys, stem = sliced_metrics(result, column), (view.metric or "mae").partition("@")[0]
     key = next((key for key in keys if key.partition("@")[0] == stem), None)
     return column, key or next(iter(keys), None)
 
 
 def sliced_metrics(result: Result, column: str | None) -> list[str]:
-    return [key for key in quality_keys(result) if key not in result.metrics_lacking(column or "")]
+    return [key for key in quality_keys(result) if key not in result.columns.metrics_lacking(column or "")]
 
 
 def slices_table(study: Study, view: View, progress: Progress, *, with_intervals: bool = True) -> Estimates | Empty:
@@ -56,8 +58,8 @@ def slices_table(study: Study, view: View, progress: Progress, *, with_intervals
         found = slices(result, column, progress, key if with_intervals else None, view.binning)
     except InputError as error:
         return Empty(str(error))
-    column, metric, name = result.feature(column).name, METRICS[key], result.metric_name(key)
-    others = with_baseline(result, [each for each in study.others if column in each.columns], _MOST_MODELS)
+    column, metric, name = result.columns.feature(column).name, METRICS[key], metric_name(result, key)
+    others = with_baseline(result, [each for each in study.others if column in each.columns.names], _MOST_MODELS)
     theirs = [_values_of(other, column, found, key, progress) for other in others]
     supports = [reduce(smaller, (own[at][1] for own in theirs), each.supports[key]) for at, each in enumerate(found)]
     values = [each.metrics[key] for each in found]
@@ -127,7 +129,7 @@ def _values_of(
     result: Result, column: str, found: Sequence[Slice], key: str, progress: Progress
 ) -> list[tuple[float | None, Support | None]]:
     """Returns another model's metric, and its support, in each of those slices."""
-    at_hand, values = result.metrics_by_label(column), list[tuple[float | None, Support | None]]()
+    at_hand, values = result.columns.metrics_by_label(column), list[tuple[float | None, Support | None]]()
     for done, each in enumerate(found):
         progress(f"Slicing {result.run.name}", done / len(found))
         if each.name in at_hand:

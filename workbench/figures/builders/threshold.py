@@ -5,9 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from workbench.evaluation.results.capabilities import Thresholded
 from workbench.evaluation.results.class_data import BinaryScores
-from workbench.evaluation.tables.result import TableResult
+from workbench.evaluation.results.result import Result
 from workbench.figures.builders.score_axis import ScoreAxis
 from workbench.figures.descriptions.chart import (
     UNIT_SPAN,
@@ -32,10 +31,11 @@ _BINS = 40
 _RATE_POINTS = 401
 
 
-def threshold_chart(result: Thresholded, view: View) -> Chart | Empty:
-    binary_scores = result.binary_scores
+def threshold_chart(result: Result, view: View) -> Chart | Empty:
+    assert result.thresholding
+    binary_scores = result.thresholding.binary_scores
     if binary_scores is None:
-        return Empty(result.why_no_scores("threshold to move"))
+        return Empty(result.thresholding.why_no_scores("threshold to move"))
     if binary_scores.scores.is_empty:
         return Empty("There are no detections here, so no confidence to choose.")
     axis = ScoreAxis.of(binary_scores, view)
@@ -53,7 +53,7 @@ def threshold_chart(result: Thresholded, view: View) -> Chart | Empty:
         Axis("Rate (bars are scaled)", UNIT_SPAN),
         (*_histograms(binary_scores, axis.spaced(_BINS + 1)), *lines),
         caption=" · ".join((rates_caption(result), flagged_words(result))),
-        threshold=threshold_line(result, result.threshold, axis.snapped),
+        threshold=threshold_line(result, result.thresholding.threshold, axis.snapped),
         read=partial(_read, binary_scores, axis),
         can_be_log=binary_scores.scale.log_from > 0,
         table=partial(threshold_table, result),
@@ -94,44 +94,49 @@ def _read(binary_scores: BinaryScores, axis: ScoreAxis, x: float, y: float) -> R
 
 
 def threshold_line(
-    result: Thresholded,
+    result: Result,
     x: float,
     threshold_at: Callable[[float], float],
     point: tuple[float, float] | None = None,
 ) -> ThresholdLine:
+    assert result.thresholding
     unset = "drag to set one for all" if result.settings.class_thresholds else "drag to set"
-    label = result.threshold_text if result.threshold_applies else unset
-    return ThresholdLine(x, label, result.threshold_applies, threshold_at, point)
+    label = result.thresholding.text if result.thresholding.applies else unset
+    return ThresholdLine(x, label, result.thresholding.applies, threshold_at, point)
 
 
-def rates_caption(result: Thresholded) -> str:
-    if result.binary_scores is None:
+def rates_caption(result: Result) -> str:
+    assert result.classes
+    assert result.thresholding
+    if result.thresholding.binary_scores is None:
         return ""
-    point = result.operating_point
+    point = result.classes.operating_point
     rates = " · ".join(
         f"{METRICS[key].name} {METRICS[key].format(point[key])}" for key in ("precision", "recall", "f1")
     )
-    if result.threshold_applies:
+    if result.thresholding.applies:
         return rates
     return f"{'By class' if result.settings.class_thresholds else 'As predicted'}: {rates}"
 
 
-def flagged_words(result: Thresholded) -> str:
+def flagged_words(result: Result) -> str:
     """Says how many alerts the operating point makes, and how many a day if the rows have dates."""
+    assert result.classes
     flagged = result.metrics.get("flagged")
     if flagged is None:
-        flagged = sum(result.operating_point[key] or 0 for key in ("tp", "fp"))
-    days = result.days if isinstance(result, TableResult) else 0
+        flagged = sum(result.classes.operating_point[key] or 0 for key in ("tp", "fp"))
+    days = result.columns.days
     return f"{format_count(flagged)} flagged" + (f", {format_count(flagged / days)} a day" if days else "")
 
 
-def threshold_table(result: Thresholded) -> Columns:
+def threshold_table(result: Result) -> Columns:
     """The counts and the rates at every score in the data."""
-    assert result.binary_scores is not None
-    ranked = result.binary_scores.scores
+    assert result.thresholding
+    assert result.thresholding.binary_scores is not None
+    ranked = result.thresholding.binary_scores.scores
     rates = ranked.rates(ranked.distinct)
     tp, fp = ranked.counts(rates.threshold)
     table = {"threshold": rates.threshold, "tp": tp, "fp": fp, "fn": ranked.total_positives - tp}
-    if result.has_true_negatives:
+    if result.thresholding.has_true_negatives:
         table |= {"tn": ranked.total_negatives - fp, "false_positive_rate": rates.false_positive_rate}
     return table | {"precision": rates.precision, "recall": rates.recall, "f1": rates.f1}

@@ -20,7 +20,7 @@ def weak_slices_table(study: Study, view: View, progress: Progress) -> Estimates
     worse = [(later, each) for each in worse_slices(later, progress)] if later else []
     found = [*worse, *((result, each) for each in weak_slices(result, progress))]
     if not found:
-        if not any(each.columns for each in result.error_measures()):
+        if not any(each.columns for each in result.items.error_measures()):
             return Empty("No column describes the rows, so there is nothing to search. Add some, or add metadata.")
         return Empty("No slice is clearly weaker than the rest.")
     rows = []
@@ -80,7 +80,7 @@ def explanation_table(study: Study, view: View, progress: Progress) -> Estimates
         return Empty("Select a cell, a region or an error type to see which columns set it apart.")
     if not (found := distinctions(result, selection, progress)):
         which = "other column" if isinstance(selection, Where) else "column"
-        return Empty(f"No {which} clearly sets this selection apart: {result.name_of(selection)}.")
+        return Empty(f"No {which} clearly sets this selection apart: {result.items.name_of(selection)}.")
     rows = tuple(
         Estimate(
             each.filter,
@@ -96,7 +96,7 @@ def explanation_table(study: Study, view: View, progress: Progress) -> Estimates
     headings = ("Condition", "Selected", "Others")
     return Estimates(
         "What sets the selection apart",
-        result.name_of(selection),
+        result.items.name_of(selection),
         headings,
         rows,
         "Share",

@@ -6,7 +6,7 @@ from workbench.core.options import Answer, Missing, Task
 from workbench.core.reading import Reading
 from workbench.core.reading_errors import ColumnsError, UnansweredError
 from workbench.core.runs import TableRun
-from workbench.evaluation.results.capabilities import positive_choices
+from workbench.evaluation.results.result import positive_choices
 from workbench.evaluation.study import Study
 from workbench.model.importing.column_roles import ColumnRoles, roles_in
 from workbench.model.importing.result_preview import ResultPreview, preview_results
@@ -78,7 +78,7 @@ def preview_answer(request: Request, table: TablePreview, answer: Answer, progre
         question,
         reading,
         roles_in(reading, readings.table),
-        preview_results(results, f"{study.task.capitalize()}, {first.extent}", remarks),
+        preview_results(results, f"{study.task.capitalize()}, {first.items.extent}", remarks),
         tuple(positive_choices(first)),
         _stray_labels(readings, reading),
     )

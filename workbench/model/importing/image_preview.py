@@ -14,7 +14,7 @@ from workbench.core.image_reading import ImageReading
 from workbench.core.reading_errors import ImageOffer, ImageReadingError
 from workbench.core.runs import ImageRun
 from workbench.core.segmentation import SegmentationRun
-from workbench.evaluation.results.capabilities import HasImages
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study
 from workbench.figures.descriptions.photo import Photo
 from workbench.figures.view import LabelLayer, View
@@ -125,7 +125,7 @@ def _with_result(
     result, options = study.result, preview.state.imports
     run = result.run
     assert isinstance(run, ImageRun)
-    assert isinstance(result, HasImages)
+    assert result.images
     offers = preview.offers
     if with_offers and not offers:
         with suppress(InputError):
@@ -142,9 +142,9 @@ def _with_result(
         reading=run.read_as,
         run=run.name,
         runs=[own.run.name for own in study.results],
-        result=preview_results(study.results, counted(len(result.images), "image"), remarks),
+        result=preview_results(study.results, counted(len(result.images.all), "image"), remarks),
         joined=_joined(run),
-        photo_words=_photo_words(result.images.folder, photos),
+        photo_words=_photo_words(result.images.all.folder, photos),
         photos=photos,
         has_predictions=not run.is_labels_alone,
     )
@@ -188,17 +188,17 @@ def _with_boxes_in_sight(study: Study) -> Study:
 def _photos(study: Study, progress: Progress) -> list[tuple[Photo, DecodedPhoto]]:
     figure, result = task_of(study).figure("image"), study.result
     assert figure is not None
-    assert isinstance(result, HasImages)
+    assert result.images
     if isinstance(result.run, SegmentationRun) and not result.run.is_labels_alone:
         # Label images would hide each other, so each image is shown twice.
         sides = {LabelLayer.TRUTH: "Truth", LabelLayer.PREDICTION: "Predicted"}
         views = {
-            View(image=result.images.ids[image], overlay=layer): caption
+            View(image=result.images.all.ids[image], overlay=layer): caption
             for image in _typical_images(result, PHOTOS_SHOWN // 2)
             for layer, caption in sides.items()
         }
     else:
-        views = {View(image=result.images.ids[image]): "" for image in _typical_images(result, PHOTOS_SHOWN)}
+        views = {View(image=result.images.all.ids[image]): "" for image in _typical_images(result, PHOTOS_SHOWN)}
     photos = []
     for view, caption in views.items():
         photo = figure.describe(study, view, progress)
@@ -208,9 +208,10 @@ def _photos(study: Study, progress: Progress) -> list[tuple[Photo, DecodedPhoto]
     return photos
 
 
-def _typical_images(result: HasImages, count: int) -> list[int]:
+def _typical_images(result: Result, count: int) -> list[int]:
     """Returns a spread of those that have something on both sides, and are not too crowded to make out."""
-    run, images = result.run, np.arange(len(result.images))
+    assert result.images
+    run, images = result.run, np.arange(len(result.images.all))
     if isinstance(run, DetectionRun):
         objects, found = (
             np.bincount(side.image, minlength=len(images)) for side in (run.dataset.truths, run.predictions.detections)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from workbench.evaluation.results.result import Result
+from workbench.figures.wording import metric_name
 from workbench.metrics.registry import METRICS
 
 
@@ -19,4 +20,4 @@ def preview_results(results: Sequence[Result], extent: str, remarks: Sequence[st
     """Returns each run's value of the first one's headline metric."""
     key = results[0].headline[0]
     values = tuple((result.run.name, METRICS[key].format(result.metrics.get(key))) for result in results)
-    return ResultPreview(extent, results[0].metric_name(key), values, tuple(remarks))
+    return ResultPreview(extent, metric_name(results[0], key), values, tuple(remarks))

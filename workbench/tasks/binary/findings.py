@@ -29,8 +29,12 @@ def binary_findings(result: BinaryResult) -> Iterator[Note]:
                 f'If the score rises with "{negative}", make that the positive class, and not "{positive}".'
             )
         yield Note("worse-than-chance", message, 90, "roc")
-    if 0 < result.positive_share < RARE:
-        advice = "Read the PR curve, not ROC" if result.binary_scores else "Read precision and recall, not accuracy"
-        message = f'Positives are rare: {100 * result.positive_share:.2g}% are "{positive}". {advice}.'
-        yield Note("rare-positives", message, 40, "pr" if result.binary_scores else "confusion")
-    yield from classifier_findings(result, watched=1 if result.positive_share <= 0.5 else 0)
+    if 0 < result.classes.positive_share < RARE:
+        advice = (
+            "Read the PR curve, not ROC"
+            if result.thresholding.binary_scores
+            else "Read precision and recall, not accuracy"
+        )
+        message = f'Positives are rare: {100 * result.classes.positive_share:.2g}% are "{positive}". {advice}.'
+        yield Note("rare-positives", message, 40, "pr" if result.thresholding.binary_scores else "confusion")
+    yield from classifier_findings(result, watched=1 if result.classes.positive_share <= 0.5 else 0)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from workbench.core.errors import InputError
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import BinaryRun
+from workbench.evaluation.findings.data_checks import data_findings
 from workbench.evaluation.results.class_data import OUTCOMES
 from workbench.evaluation.study import Study
 from workbench.figures.builders.features import PointGroup, by_class, features_figure
@@ -44,15 +45,22 @@ def _views(study: Study) -> Views:
     """With rare positives the PR curve says more than the ROC curve."""
     first = study.unfiltered[0]
     assert isinstance(first, BinaryResult)
-    curves = "pr roc" if first.positive_share < RARE else "roc pr"
-    charts = across(("confusion", 32), (curves, 34), ("threshold", 34)) if first.binary_scores else ("confusion",)
+    curves = "pr roc" if first.classes.positive_share < RARE else "roc pr"
+    charts = (
+        across(("confusion", 32), (curves, 34), ("threshold", 34))
+        if first.thresholding.binary_scores
+        else ("confusion",)
+    )
     body = down((charts, 58), (across(("metrics classes", 32), ("rows", 68)), 42))
     return {
         ViewName.OVERVIEW: overview(body),
         **table_views(study, "confusion"),
         **threshold_view(study, curves, "calibration", "risk-coverage gain lift"),
         **compare_view(
-            study, down((curves, 48), ("like-for-like rows", 52)) if first.binary_scores else "like-for-like rows"
+            study,
+            down((curves, 48), ("like-for-like rows", 52))
+            if first.thresholding.binary_scores
+            else "like-for-like rows",
         ),
     }
 
@@ -61,7 +69,7 @@ def _point_groups(result: BinaryResult, view: View, drawn: Ints) -> Iterator[Poi
     if view.grouping is not Grouping.OUTCOME:
         yield from by_class(result, view, drawn)
         return
-    outcome = 2 * result.run.dataset.truth[drawn] + result.predicted(drawn)
+    outcome = 2 * result.run.dataset.truth[drawn] + result.thresholding.predicted(drawn)
     for code, ink in ((0, Ink.NEUTRAL), (3, Ink.GOOD), (1, Ink.BAD), (2, Ink.GOLD)):
         yield PointGroup(OUTCOMES[code].capitalize(), ink, outcome == code, are_errors=code in (1, 2))
 
@@ -76,6 +84,7 @@ BINARY = TaskSpec(
     ),
     views=_views,
     findings=binary_findings,
+    study_findings=data_findings,
     report_figures=("confusion", "roc", "pr", "calibration"),
     options=frozenset({"costs"}),
     check=_check,

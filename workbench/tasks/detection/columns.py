@@ -1,31 +1,40 @@
 """The columns that objects and detections can be filtered and sliced by."""
 
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
-from enum import Enum, auto
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workbench.core.detection import DetectionDataset, DetectionRun, Detections, Truths
+from workbench.core.errors import InputError
 from workbench.core.source_table import Feature
+from workbench.evaluation.filtering.syntax import Comparison
+from workbench.evaluation.results.classes import Classes
+from workbench.evaluation.results.columns import ItemColumns
+from workbench.evaluation.results.part import Sibling
+from workbench.evaluation.results.result import Result
+from workbench.metrics.confusion import defined
 from workbench.metrics.detection.candidates import CandidatePairs, Nearest
+from workbench.metrics.detection.coco import in_size_band
 from workbench.metrics.detection.overlaps import find_overlaps
+from workbench.metrics.detection.protocols import Protocol
+from workbench.metrics.registry import METRICS, Values
+from workbench.metrics.support import Support
+from workbench.tasks.detection.objects import DetectionObjects
+from workbench.tasks.detection.scopes import Scope
+from workbench.tasks.detection.slicing import NEEDS_DETECTIONS, class_supports
+from workbench.tasks.detection.thresholding import DetectionThresholding
+from workbench.tasks.detection.uncertainty import band_of
 from workbench.tasks.image_columns import PIXEL_COLUMNS, image_feature
-from workbench.utils.arrays import Floats
+from workbench.utils.arrays import Bools, Floats
+from workbench.utils.caching import stage, stage_property
+from workbench.utils.text import listed, quoted
 
 _SIZES = ("small", "medium", "large")
 _YES_OR_NO = ("false", "true")
 _EDGE = 0.005  # of the image's side
-
-
-class Scope(Enum):
-    """What a column says something of, which decides what a filter on it does."""
-
-    IMAGE = auto()
-    BOX = auto()
-    OBJECT = auto()  # detections cannot be judged on it, so there is no precision
-    DETECTION = auto()  # those that fail are dropped, and every object stays
 
 
 def columns_of(run: DetectionRun) -> dict[str, Scope]:
@@ -99,3 +108,66 @@ def _shape_values(dataset: DetectionDataset, boxes: Detections | Truths, name: s
         return np.where(np.isnan(gap), np.nan, gap <= _EDGE)
     centres: Floats = (corner + sides / 2) / frame
     return centres[:, "xy".index(name)]
+
+
+class DetectionColumns(ItemColumns):
+    run: DetectionRun
+    result: Result
+    thresholding = Sibling[DetectionThresholding]()
+    classes = Sibling[Classes]()
+    objects = Sibling[DetectionObjects]()
+
+    def metrics_by_label(self, column: str) -> Mapping[str, tuple[int, Values, dict[str, Support]]]:
+        """No detection competes with one of another class, so the slices by class need no new matching."""
+        if column != "class":
+            return {}
+        ranked = self.objects.protocol_scores.by_class(self.settings.iou) if self.thresholding.has_scores else {}
+        found, counts = {}, self.thresholding.operating.counts
+        for index, supports in enumerate(class_supports(self.thresholding.operating)):
+            metrics = self.thresholding.with_the_rest(
+                {key: defined(each[index]) for key, each in ranked.items()}, counts.values(index)
+            )
+            own = {key: supports.get(key) or supports[band_of(key)] for key in metrics if METRICS[key].measures_quality}
+            found[self.classes.names[index]] = int(counts.support[index]), metrics, own
+        return found
+
+    def metrics_lacking(self, column: str) -> Container[str]:
+        return NEEDS_DETECTIONS if self.scopes.get(column) is Scope.OBJECT else ()
+
+    @stage_property
+    def scopes(self) -> dict[str, Scope]:
+        return columns_of(self.run)
+
+    def scope_of(self, name: str) -> Scope:
+        return self.scopes[self.names[self.place_of(name)]]
+
+    @property
+    def names(self) -> Sequence[str]:
+        return list(self.scopes)
+
+    @property
+    def inputs(self) -> list[str]:
+        given = [each.name for each in (*self.run.dataset.image_columns, *self.run.dataset.object_columns)]
+        derived = ("class", "objects", "folder", "aspect_ratio", "x", "y", "at_edge", "overlap")
+        return [name for name in ("size", *given, *derived) if name in self.scopes]
+
+    @stage(entries=3)
+    def _feature_under(self, column: int, protocol: Protocol) -> Feature:
+        if self.parent is not None:
+            return self.parent.at(self.settings).at_place(column)
+        name = self.names[column]
+        return box_feature(self.run.dataset, self.objects.candidates, name, self.scopes[name])
+
+    def at_place(self, column: int) -> Feature:
+        return self._feature_under(column, self.objects.protocol)
+
+    def passes(self, comparison: Comparison) -> Bools:
+        name = comparison.column.casefold()
+        if name not in map(str.casefold, self.names):
+            raise InputError(f"These boxes have no {quoted(comparison.column)}. They have {listed(self.names, 40)}.")
+        passing = super().passes(comparison)
+        if name == "size" and comparison.sign == "=" and not comparison.negated:
+            # COCO's bands share their ends.
+            for band in comparison.values:
+                passing |= in_size_band(self.feature("area").values, band.strip().casefold())
+        return passing

@@ -21,9 +21,9 @@ from workbench.utils.numbers import format_fixed
 
 
 def box_inspection(result: DetectionResult, view: View, study: Study) -> Details | Empty:
-    if (number := result.item_index(view.item)) is None:
+    if (number := result.items.index_of(view.item)) is None:
         return Empty("Click a box to see why it counts as it does, or press → for the next one.")
-    boxes = result.boxes
+    boxes = result.items.boxes
     box = boxes.box(number)
     # A suspect's proposal can be about another object than the one that it competed for, and verdicts go to that one.
     shown = box_in_view(result, view, number).partner
@@ -55,10 +55,10 @@ def _ink(outcome: Outcome) -> Ink:
 
 
 def _box_words(box: BoxOutcome, result: DetectionResult) -> str:
-    if result.needs_image_sizes:
+    if result.images.needs_sizes:
         return box_label(box)
-    if result.shape in (Shape.MASK, Shape.ROTATED):
-        geometry, index = result.boxes.shape_of(box.number)
+    if result.objects.shape in (Shape.MASK, Shape.ROTATED):
+        geometry, index = result.items.boxes.shape_of(box.number)
         return f"{box_label(box)}, area {format_fixed(geometry.area[index], 0)} px"
     return f"{box_label(box)}, {format_fixed(box.xywh[2], 0)} × {format_fixed(box.xywh[3], 0)} px"
 
@@ -66,14 +66,13 @@ def _box_words(box: BoxOutcome, result: DetectionResult) -> str:
 def _answers(result: DetectionResult, number: int, study: Study) -> Iterator[ModelAnswer]:
     """Yields what each model makes of that object, or of that place."""
     for peer in study.peers(result):
-        assert isinstance(peer, DetectionResult)
         if peer.run is not result.run and not result.pairing(peer):
             continue
         answer = partial(ModelAnswer, peer.run.model, model_ink(study, peer))
         if (theirs := number if peer.run is result.run else counterpart(result, number, peer)) is None:
             yield answer("no such detection", None)
             continue
-        box = peer.boxes.box(theirs)
-        shown = peer.boxes.box(box.partner) if box.is_truth and box.partner is not None else box
+        box = peer.items.boxes.box(theirs)
+        shown = peer.items.boxes.box(box.partner) if box.is_truth and box.partner is not None else box
         text = shown.outcome.words if shown.is_truth else f"{box_label(shown)} · {shown.outcome.words.lower()}"
         yield answer(text, {Ink.GOOD: True, Ink.BAD: False}.get(_ink(box.outcome)))

@@ -23,6 +23,7 @@ from workbench.figures.descriptions.chart import (
 )
 from workbench.figures.descriptions.palette import Ink
 from workbench.figures.view import View
+from workbench.figures.wording import metric_name, operating_words
 from workbench.metrics.detection.error_types import ErrorType
 from workbench.metrics.registry import METRICS
 from workbench.tasks.detection.result import DetectionResult
@@ -47,8 +48,8 @@ _MOST_OTHERS = 2
 def errors_chart(result: DetectionResult, view: View, study: Study) -> BarChart:
     def bars(own: DetectionResult) -> tuple[list[Bar], list[Bar]]:
         counts, gains = [], []
-        for kind, (count, gain) in own.errors(own.focus).items():
-            rule = BoxSelection(frozenset({Outcome(kind)}), result.focus_class)
+        for kind, (count, gain) in own.classes.errors(own.classes.focus).items():
+            rule = BoxSelection(frozenset({Outcome(kind)}), result.classes.focus_class)
             counts.append(Bar(count, f"{count:,}", rule))
             gains.append(Bar(gain or 0, "n/a" if gain is None else METRICS["ap"].format_change(round(gain, 5)), rule))
         return counts, gains
@@ -56,10 +57,12 @@ def errors_chart(result: DetectionResult, view: View, study: Study) -> BarChart:
     groups = _groups(
         study, result, bars, (BarGroup("Count", (), Ink.NEUTRAL), BarGroup("AP gain if fixed", (), Ink.GOOD))
     )
-    groups, of_gains = (groups, " · gains over all confidences") if result.binary_scores else (groups[:1], "")
+    groups, of_gains = (
+        (groups, " · gains over all confidences") if result.thresholding.binary_scores else (groups[:1], "")
+    )
     return BarChart(
-        f"Errors of {result.focus_name}",
-        f"{_shared_caption(study, result)} · {result.protocol.short_title}{of_gains}",
+        f"Errors of {result.classes.focus_name}",
+        f"{_shared_caption(study, result)} · {result.objects.protocol.short_title}{of_gains}",
         rows=tuple(Outcome(kind).words for kind in ErrorType),
         meanings=tuple(
             f"{meaning}\nThe count follows the confidence; the gain is over all confidences."
@@ -78,9 +81,10 @@ def size_chart(result: DetectionResult, view: View, study: Study) -> BarChart | 
         recalls, misses = [], []
         for size in SIZES:
             rules = [
-                BoxSelection(each, result.focus_class, size) for each in (frozenset({Outcome.FOUND}), FALSE_NEGATIVES)
+                BoxSelection(each, result.classes.focus_class, size)
+                for each in (frozenset({Outcome.FOUND}), FALSE_NEGATIVES)
             ]
-            found, missed = (len(own.boxes.selected(rule)) for rule in rules)
+            found, missed = (len(own.items.boxes.selected(rule)) for rule in rules)
             recall = found / max(found + missed, 1)
             recalls.append(Bar(recall, f"{recall:.3f}" if found + missed else "n/a", rules[0]))
             misses.append(Bar(missed, f"{missed:,} of {found + missed:,}", rules[1]))
@@ -88,7 +92,7 @@ def size_chart(result: DetectionResult, view: View, study: Study) -> BarChart | 
 
     kinds = BarGroup("Recall", (), Ink.NEUTRAL, 1), BarGroup("False negatives", (), Ink.BAD)
     return BarChart(
-        f"Recall of {result.focus_name} by object size",
+        f"Recall of {result.classes.focus_name} by object size",
         _shared_caption(study, result),
         rows=tuple(size.capitalize() for size in SIZES),
         meanings=tuple(SIZES.values()),
@@ -119,13 +123,13 @@ def _groups(
 
 
 def iou_chart(result: DetectionResult, view: View) -> Chart | Empty:
-    boxes, focus = result.boxes, result.focus_class
+    boxes, focus = result.items.boxes, result.classes.focus_class
     tp, fp = (
         np.histogram(boxes.iou(boxes.selected(BoxSelection(outcomes, focus))), _IOU_BOUNDS)[0]
         for outcomes in (TRUE_POSITIVES, FALSE_POSITIVES)
     )
     if not (tp + fp).any():
-        return Empty(f"No detection of {result.focus_name} reaches the confidence. Lower it to see their IoU.")
+        return Empty(f"No detection of {result.classes.focus_name} reaches the confidence. Lower it to see their IoU.")
     y = Axis("Detections", (0, float(np.maximum(tp, fp).max()) * 1.12))
 
     def bin_at(x: float) -> int:
@@ -140,13 +144,15 @@ def iou_chart(result: DetectionResult, view: View) -> Chart | Empty:
         low, high = _IOU_EDGES[index : index + 2]
         counts = f"{counted(tp[index], 'true positive')}\n{counted(fp[index], 'false positive')}"
         return Readout(
-            (low + high) / 2, max(tp[index], fp[index]), f"{result.similarity_name} {low:g} to {high:g}\n{counts}"
+            (low + high) / 2,
+            max(tp[index], fp[index]),
+            f"{result.objects.similarity_name} {low:g} to {high:g}\n{counts}",
         )
 
     chosen = view.selection.iou if isinstance(view.selection, BoxSelection) else None
     return Chart(
-        f"{result.similarity_name} of the detections of {result.focus_name}",
-        Axis(f"{result.similarity_name} with an object of the same class", UNIT_SPAN),
+        f"{result.objects.similarity_name} of the detections of {result.classes.focus_name}",
+        Axis(f"{result.objects.similarity_name} with an object of the same class", UNIT_SPAN),
         y,
         (
             Histogram("fp", _IOU_EDGES, fp, Ink.BAD, "false positives", hollow=True),
@@ -161,26 +167,33 @@ def iou_chart(result: DetectionResult, view: View) -> Chart | Empty:
 
 
 def ap_iou_chart(result: DetectionResult, view: View, study: Study) -> Chart | Empty:
-    if result.binary_scores is None:
-        return Empty(result.why_no_scores("curve"))
-    if (here := result.ap_here) is None:
-        return Empty(f"The truth has no objects of {result.focus_name}, so there is no AP.")
-    sweep, name = result.ap_sweep, result.metric_name("ap")
-    runs = [each for each in overlays(study, result) if each.result.binary_scores and each.result.ap_here is not None]
-    lines = [Line(each.key("curve"), IOU_SWEEP, each.result.ap_sweep, each.ink, each.name, each.width) for each in runs]
+    if result.thresholding.binary_scores is None:
+        return Empty(result.thresholding.why_no_scores("curve"))
+    if (here := result.classes.ap_here) is None:
+        return Empty(f"The truth has no objects of {result.classes.focus_name}, so there is no AP.")
+    sweep, name = result.classes.ap_sweep, metric_name(result, "ap")
+    runs = [
+        each
+        for each in overlays(study, result)
+        if each.result.thresholding.binary_scores and each.result.classes.ap_here is not None
+    ]
+    lines = [
+        Line(each.key("curve"), IOU_SWEEP, each.result.classes.ap_sweep, each.ink, each.name, each.width)
+        for each in runs
+    ]
 
     def read(x: float, _: float) -> Readout:
         at = int(np.argmin(np.abs(IOU_SWEEP - x)))
         return Readout(
-            IOU_SWEEP[at], sweep[at], f"{result.similarity_name} {IOU_SWEEP[at]:.2f}\n{name} {sweep[at]:.3f}"
+            IOU_SWEEP[at], sweep[at], f"{result.objects.similarity_name} {IOU_SWEEP[at]:.2f}\n{name} {sweep[at]:.3f}"
         )
 
     return Chart(
-        f"AP of {result.focus_name} by {result.similarity_name} threshold",
-        Axis(result.metric_name("iou"), UNIT_SPAN),
+        f"AP of {result.classes.focus_name} by {result.objects.similarity_name} threshold",
+        Axis(metric_name(result, "iou"), UNIT_SPAN),
         Axis(name, UNIT_SPAN),
         (*lines, Points("steps", IOU_SWEEP, sweep, model_ink(study, result))),
-        caption=f"{name} {here:.3f} at {result.overlap_words}",
+        caption=f"{name} {here:.3f} at {result.objects.overlap_words}",
         threshold=_iou_line(result, (result.settings.iou, here)),
         read=read,
     )
@@ -188,7 +201,7 @@ def ap_iou_chart(result: DetectionResult, view: View, study: Study) -> Chart | E
 
 def _iou_line(result: DetectionResult, point: tuple[float, float] | None = None) -> ThresholdLine:
     iou = result.settings.iou
-    return ThresholdLine(iou, f"{iou:g}", True, _snapped_iou, point, Setting.IOU, result.similarity_name)
+    return ThresholdLine(iou, f"{iou:g}", True, _snapped_iou, point, Setting.IOU, result.objects.similarity_name)
 
 
 def _snapped_iou(x: float) -> float:
@@ -196,12 +209,14 @@ def _snapped_iou(x: float) -> float:
 
 
 def _caption(result: DetectionResult) -> str:
-    return f"{result.conditions} · {result.focus_name}"
+    return f"{operating_words(result)} · {result.classes.focus_name}"
 
 
 def _shared_caption(study: Study, result: DetectionResult) -> str:
     """Returns a caption that holds for every model whose bars are drawn."""
     *others, _ = overlays(study, result)
-    if not result.has_scores or all(each.result.threshold == result.threshold for each in others[:_MOST_OTHERS]):
+    if not result.thresholding.has_scores or all(
+        each.result.thresholding.threshold == result.thresholding.threshold for each in others[:_MOST_OTHERS]
+    ):
         return _caption(result)
-    return f"Each model at its own confidence · {result.overlap_words} · {result.focus_name}"
+    return f"Each model at its own confidence · {result.objects.overlap_words} · {result.classes.focus_name}"

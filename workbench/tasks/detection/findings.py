@@ -21,16 +21,16 @@ def detection_findings(result: DetectionResult) -> Iterator[Note]:
     run = result.run
     if not run.predictions.has_scores or not len(run.predictions.detections):
         return
-    kind, (_, gain) = max(result.errors(None).items(), key=lambda error: error[1][1] or 0)
+    kind, (_, gain) = max(result.classes.errors(None).items(), key=lambda error: error[1][1] or 0)
     if gain and gain >= _NOTABLE_GAIN:
         yield Note(
             "costliest-error",
             f"Over all classes and confidences, {Outcome(kind).title.lower()}s cost most: fixing them would add "
-            f"{gain:.3f} to AP at {result.overlap_words}.",
+            f"{gain:.3f} to AP at {result.objects.overlap_words}.",
             20,
             "errors",
         )
-    if (lowest := result.saved_above) is not None:
+    if (lowest := result.thresholding.saved_above) is not None:
         yield Note(
             "already-cut",
             f"No detection is under confidence {format_rounded_down(lowest)}, so they were cut before saving, "
@@ -54,7 +54,7 @@ def empty_image_findings(study: Study, result: Result) -> Iterator[Note]:
     name = max(by_peer, key=lambda peer: len(by_peer[peer]), default=None)
     if name is not None and len(by_peer[name]) >= _FEWEST_EMPTY_IMAGES:
         images = by_peer[name]
-        examples = listed((result.images.names[image] for image in images.tolist()), 3)
+        examples = listed((result.images.all.names[image] for image in images.tolist()), 3)
         message = (
             f"It has no detection at all on {counted(len(images), 'image')} where {name} has some: {examples}. "
             "Their objects count as missed. Check that it was run on them."

@@ -52,13 +52,13 @@ def box_order(result: DetectionResult, view: View) -> Ints:
 
 
 def _sorted_boxes(result: DetectionResult, view: View) -> Ints:
-    boxes = result.boxes
+    boxes = result.items.boxes
     numbers = boxes.selected(view.selection)
     if view.order is not Order.ERRORS_FIRST or not isinstance(view.selection, Suspects | RandomSample):
         numbers = numbers[stable_order(_SORT_KEYS.get(view.order, _clear_errors_first)(boxes, numbers))]
     if view.order is not Order.WHOLE_IMAGES:
         return numbers
-    images, place = boxes.images_worst_first(view.selection), np.zeros(len(result.images), dtype=np.int64)
+    images, place = boxes.images_worst_first(view.selection), np.zeros(len(result.images.all), dtype=np.int64)
     place[images] = np.arange(len(images))
     return numbers[stable_order(place[boxes.image(numbers)])]
 
@@ -68,9 +68,9 @@ def box_records(result: DetectionResult, view: View) -> Records:
 
 
 def box_gallery(result: DetectionResult, view: View) -> Gallery:
-    boxes, selection = result.boxes, view.selection
-    title = "Gallery" if selection is None else result.name_of(selection)
-    table = partial(result.selected_columns, selection)
+    boxes, selection = result.items.boxes, view.selection
+    title = "Gallery" if selection is None else result.items.name_of(selection)
+    table = partial(result.items.selected_columns, selection)
     if view.order is Order.WHOLE_IMAGES:
         images = boxes.images_worst_first(selection)
         tile = partial(_image_tile, result, view, boxes.errors_by_image(selection))
@@ -78,13 +78,13 @@ def box_gallery(result: DetectionResult, view: View) -> Gallery:
     numbers = box_order(result, view)
     return Gallery(
         title,
-        counted(len(numbers), result.item_noun),
+        counted(len(numbers), result.items.noun),
         numbers,
         partial(_box_tile, result, view),
         table,
         key=box_key((), (), _colouring(view)),
         iou=result.settings.iou if _colouring(view) is Colouring.IOU else None,
-        similarity_name=result.similarity_name,
+        similarity_name=result.objects.similarity_name,
     )
 
 
@@ -97,15 +97,19 @@ def _box_tile(result: DetectionResult, view: View, number: int) -> Tile:
     box = box_in_view(result, view, number)
     marks = _marks(result, view, [box])
     if box.partner is not None:
-        partner = result.boxes.box(box.partner)
+        partner = result.items.boxes.box(box.partner)
         other = BoxMark(
-            partner.number, partner.xywh, Stroke.TRUTH, TRUTH_COLOUR, outline=result.boxes.outline(partner.number)
+            partner.number,
+            partner.xywh,
+            Stroke.TRUTH,
+            TRUTH_COLOUR,
+            outline=result.items.boxes.outline(partner.number),
         )
         marks = (*([other] if partner.is_truth else _marks(result, view, [partner])), *marks)
     source = result.run.dataset.images.photo(box.image, view.image_folder)
 
     def details() -> str:
-        return f"{box_details(result.boxes, number)}\n{source.name}"
+        return f"{box_details(result.items.boxes, number)}\n{source.name}"
 
     return Tile(
         Crop(source, box.xywh),
@@ -118,7 +122,7 @@ def _box_tile(result: DetectionResult, view: View, number: int) -> Tile:
 
 
 def _image_tile(result: DetectionResult, view: View, errors: Ints, image: int) -> Tile:
-    source, count = result.images.photo(image, view.image_folder), int(errors[image])
+    source, count = result.images.all.photo(image, view.image_folder), int(errors[image])
     return Tile(
         Crop(source, None), (), source.name, counted(count, "error"), lambda: source.name, f"{count:,}" if count else ""
     )
@@ -127,6 +131,6 @@ def _image_tile(result: DetectionResult, view: View, errors: Ints, image: int) -
 def _marks(result: DetectionResult, view: View, boxes: list[BoxOutcome]) -> tuple[BoxMark, ...]:
     colours = box_colours(boxes, _colouring(view), result.settings.iou)
     return tuple(
-        BoxMark(box.number, box.xywh, STROKES[box.outcome], colour, outline=result.boxes.outline(box.number))
+        BoxMark(box.number, box.xywh, STROKES[box.outcome], colour, outline=result.items.boxes.outline(box.number))
         for box, colour in zip(boxes, colours, strict=True)
     )

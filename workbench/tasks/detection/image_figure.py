@@ -17,6 +17,7 @@ from workbench.figures.descriptions.records import Records
 from workbench.figures.item_order import proposal_target
 from workbench.figures.provenance import conditions_of
 from workbench.figures.view import Colouring, Layer, View, image_in_view
+from workbench.figures.wording import operating_words
 from workbench.tasks.detection.box_styles import LAYERS, STROKES, box_colours, box_key, box_label
 from workbench.tasks.detection.listings import box_columns, box_listing
 from workbench.tasks.detection.outcomes import BoxOutcome, BoxOutcomes
@@ -30,16 +31,16 @@ _SAME_PLACE = 0.5  # the IoU of two models' boxes
 
 
 def annotated_photo(result: DetectionResult, view: View) -> Photo | Empty:
-    if (image := image_in_view(result, view)) is None:
+    if (image := image_in_view(result.images, view)) is None:
         return Empty("No image holds the selection at this confidence. Press Esc to clear it.")
     photo = _annotated(result, view, image)
     if not (view.side_by_side or view.shows_baseline) or result.baseline is None or not result.pairing(result.baseline):
         return photo
     baseline = result.baseline.against(result)
     selection = Changed(not view.selection.for_the_better) if isinstance(view.selection, Changed) else None
-    current = result.item_index(view.item)
+    current = result.items.index_of(view.item)
     theirs = None if current is None else counterpart(result, current, baseline)
-    item = None if theirs is None else int(baseline.item_ids[theirs])
+    item = None if theirs is None else int(baseline.items.ids[theirs])
     beside = _annotated(baseline, replace(view, selection=selection, item=item), image)
     beside = replace(beside, run=baseline.run.name, source=photo.source, focus=photo.focus, is_baseline=True)
     if not view.side_by_side:
@@ -48,9 +49,9 @@ def annotated_photo(result: DetectionResult, view: View) -> Photo | Empty:
 
 
 def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
-    outcomes = result.boxes
+    outcomes = result.items.boxes
     numbers = outcomes.on_image(image, with_below_threshold=Layer.BELOW_THRESHOLD in view.layers)
-    current = result.item_index(view.item)
+    current = result.items.index_of(view.item)
     on_image = outcomes.describe(numbers.tolist())
     chosen = None if current is None else box_in_view(result, view, current)
     pair = [] if chosen is None else [number for number in (chosen.partner, chosen.number) if number is not None]
@@ -62,7 +63,7 @@ def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
         lit = selected | {box.partner for box in boxes if box.number in selected and box.partner is not None}
 
     colours = box_colours(boxes, view.colouring, result.settings.iou)
-    has_both, are_boxes = len(pair) == 2, result.shape is Shape.BOX
+    has_both, are_boxes = len(pair) == 2, result.objects.shape is Shape.BOX
     regions = pair_regions(outcomes, *sorted(pair)) if has_both else ()
     marks = []
     for box, colour in zip(reversed(boxes), reversed(colours), strict=True):
@@ -93,7 +94,7 @@ def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
     return Photo(
         source=result.run.dataset.images.photo(image, view.image_folder),
         caption=_counts([box.outcome for box in boxes]),
-        conditions=result.conditions,
+        conditions=operating_words(result),
         boxes=tuple(marks),
         key=_key(box_key(boxes, colours, view.colouring), regions, marks),
         iou=result.settings.iou if view.colouring is Colouring.IOU else None,
@@ -102,7 +103,7 @@ def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
         verdict="" if chosen is None else verdict(outcomes, outcomes.box(chosen.number)),
         shared=intersection(*(box.xywh for box in both)) if has_both and are_boxes else None,
         regions=regions,
-        similarity_name=result.similarity_name,
+        similarity_name=result.objects.similarity_name,
         editable=next((number for number in pair if outcomes.box(number).is_truth and are_boxes), None),
         focus=around(box.xywh for box in both) if pair else None,
     )
@@ -120,7 +121,7 @@ def _key(
 
 def box_in_view(result: DetectionResult, view: View, number: int) -> BoxOutcome:
     """Returns the box. Among the suspects, its partner is the object that its proposal is about."""
-    box, target = result.boxes.box(number), proposal_target(result, view, number)
+    box, target = result.items.boxes.box(number), proposal_target(result, view, number)
     return box if target is None else replace(box, partner=None if target < 0 else target)
 
 
@@ -147,37 +148,39 @@ def _counts(outcomes: list[Outcome]) -> str:
 
 
 def image_records(result: DetectionResult, view: View) -> Records | Empty:
-    if (image := image_in_view(result, view)) is None:
+    if (image := image_in_view(result.images, view)) is None:
         return Empty("No image holds the selection.")
-    numbers = result.boxes.on_image(image, with_below_threshold=Layer.BELOW_THRESHOLD in view.layers)
-    listing = box_listing(result.boxes, numbers, with_image=False)
+    numbers = result.items.boxes.on_image(image, with_below_threshold=Layer.BELOW_THRESHOLD in view.layers)
+    listing = box_listing(result.items.boxes, numbers, with_image=False)
     name, outcome, confidence, *_ = listing.fields
     ious = np.full(len(numbers), np.nan)
     is_detection = numbers < len(result.run.predictions.detections)
-    ious[is_detection] = result.boxes.diagnosis.partners(numbers[is_detection])[1]
+    ious[is_detection] = result.items.boxes.diagnosis.partners(numbers[is_detection])[1]
     by_number = dict(zip(numbers.tolist(), ious.tolist(), strict=True))
     iou = Field(
-        result.similarity_name,
+        result.objects.similarity_name,
         lambda number: "" if np.isnan(by_number[number]) else f"{by_number[number]:.3f}",
         lambda own: np.array([by_number[each] for each in own.tolist()]),
         is_number=True,
         meaning="With the object that the detection took, or competed for",
     )
     return Records(
-        f"{plural(result.item_noun).capitalize()} on this image",
+        f"{plural(result.items.noun).capitalize()} on this image",
         replace(listing, fields=(name, replace(outcome, is_wide=True), confidence, iou)),
     )
 
 
 def counterpart(result: DetectionResult, number: int, other: DetectionResult) -> int | None:
     """Returns the other model's number for the same object, or for its detection of the same thing in that place."""
-    box = result.boxes.box(number)
+    box = result.items.boxes.box(number)
     if not box.is_truth:
-        theirs = [each for each in other.boxes.describe(other.boxes.on_image(box.image)) if not each.is_truth]
+        theirs = [
+            each for each in other.items.boxes.describe(other.items.boxes.on_image(box.image)) if not each.is_truth
+        ]
         alike = [each for each in theirs if each.name == box.name and box_iou(each.xywh, box.xywh) >= _SAME_PLACE]
         if alike:
             return max(alike, key=lambda each: box_iou(each.xywh, box.xywh)).number
         if box.partner is None or box.outcome in (Outcome.BOTH, Outcome.DUPLICATE):
             return None
         number = box.partner
-    return other.item_index(int(result.item_ids[number]))
+    return other.items.index_of(int(result.items.ids[number]))

@@ -10,6 +10,7 @@ from workbench.figures.descriptions.chart import Empty
 from workbench.figures.descriptions.estimates import Estimate, Estimates
 from workbench.figures.descriptions.palette import Ink
 from workbench.figures.view import View
+from workbench.figures.wording import operating_words
 from workbench.metrics.confusion import defined, share
 from workbench.metrics.support import THIN
 from workbench.tasks.detection.result import DetectionResult
@@ -20,11 +21,11 @@ from workbench.utils.text import counted
 
 def keypoint_table(result: DetectionResult, view: View) -> Estimates | Empty:
     """It covers the true positives and the localization errors, each against its object."""
-    predicted, truth = result.candidates.detections.geometry, result.candidates.truths.geometry
+    predicted, truth = result.objects.candidates.detections.geometry, result.objects.candidates.truths.geometry
     if not (isinstance(predicted, Keypoints) and isinstance(truth, Keypoints)):
         return Empty("Only keypoints have this figure.")
-    boxes = result.boxes
-    numbers = boxes.selected(BoxSelection(TRUE_POSITIVES | {Outcome.LOCALIZATION}, result.focus_class))
+    boxes = result.items.boxes
+    numbers = boxes.selected(BoxSelection(TRUE_POSITIVES | {Outcome.LOCALIZATION}, result.classes.focus_class))
     objects = boxes.diagnosis.partners(numbers)[0]
     # An object counts once: with the pose that found it, or else with the most confident one that came near.
     order = stable_order(boxes.outcome(numbers) != Outcome.TRUE_POSITIVE)
@@ -60,7 +61,7 @@ def keypoint_table(result: DetectionResult, view: View) -> Estimates | Empty:
     )
     return Estimates(
         "Errors by keypoint",
-        f"{counted(len(firsts), 'pose')} · {result.conditions}",
+        f"{counted(len(firsts), 'pose')} · {operating_words(result)}",
         ("Keypoint", "Median px", "L/R swaps", "Off"),
         rows,
         "Share off",

@@ -6,7 +6,9 @@ import numpy as np
 
 from workbench.core.detection import DetectionRun
 from workbench.evaluation.results.class_data import ClassTable
+from workbench.evaluation.results.error_measures import ErrorMeasure
 from workbench.evaluation.results.listing import Listing
+from workbench.evaluation.results.part import PartOf, Sibling, kept_property
 from workbench.evaluation.selection import BoxSelection, Outcome, Selection
 from workbench.evaluation.study import Study
 from workbench.figures.descriptions.bars import Bar, BarChart, BarGroup
@@ -20,45 +22,58 @@ from workbench.figures.shared import CLASSES, SUMMARY, filmstrip_of
 from workbench.figures.spec import FigureSpec, of_result
 from workbench.figures.view import Colouring, Order, View, ViewName
 from workbench.metrics.registry import Values
+from workbench.tasks.detection.classes import DetectionClasses
 from workbench.tasks.detection.error_figures import SIZES
 from workbench.tasks.detection.gallery import box_gallery, box_order
 from workbench.tasks.detection.image_figure import annotated_photo, image_records
+from workbench.tasks.detection.items import DetectionItems
+from workbench.tasks.detection.objects import DetectionObjects
 from workbench.tasks.detection.result import DetectionResult
 from workbench.tasks.detection.spec import DETECTION, IMAGE
 from workbench.tasks.labels_alone import LabelsAloneResult
 from workbench.tasks.layouts import Views, across, down, overview
 from workbench.tasks.spec import TaskSpec
-from workbench.utils.caching import cached_property
 from workbench.utils.text import counted
 
 _OBJECTS = frozenset({Outcome.LABELLED})
 _TOLD_OF_AN_OBJECT = ("Image", "Class")
 
 
-class LabelsResult(LabelsAloneResult, DetectionResult):
-    """Its only number is how many objects there are."""
-
-    def _metrics(self) -> Values:
-        return {"support": int(self.candidates.support.sum())}
-
-    def tile_name(self, key: str) -> str:
-        return "Objects"
-
-    @cached_property
-    def class_table(self) -> ClassTable:
-        return ClassTable(self.classes, {"support": self.candidates.support})
+class _Classes(DetectionClasses):
+    objects = Sibling[DetectionObjects]()
 
     @property
-    def conditions(self) -> str:
-        return ""
+    def key(self) -> str:
+        return "support"
+
+    @kept_property
+    def table(self) -> ClassTable:
+        return ClassTable(self.names, {"support": self.objects.candidates.support})
+
+
+class _Items(DetectionItems):
+    objects = Sibling[DetectionObjects]()
 
     @property
     def extent(self) -> str:
-        classes = counted(int(np.count_nonzero(self.candidates.support)), "class")
-        return f"{self._images_in_words} · {counted(int(self.candidates.support.sum()), 'object')} · {classes}"
+        classes = counted(int(np.count_nonzero(self.objects.candidates.support)), "class")
+        return f"{self._images_in_words} · {counted(int(self.objects.candidates.support.sum()), 'object')} · {classes}"
 
     def listing(self, selection: Selection | None) -> Listing:
         return _without_outcomes(super().listing(selection))
+
+    def error_measures(self) -> list[ErrorMeasure]:
+        return []
+
+
+class LabelsResult(LabelsAloneResult, DetectionResult):
+    """Its only number is how many objects there are."""
+
+    items = PartOf(_Items)
+    classes = PartOf(_Classes)
+
+    def _metrics(self) -> Values:
+        return {"support": int(self.objects.candidates.support.sum())}
 
 
 def _without_outcomes(listing: Listing) -> Listing:
@@ -68,11 +83,11 @@ def _without_outcomes(listing: Listing) -> Listing:
 def _size_chart(result: LabelsResult, view: View) -> BarChart | Empty:
     if not result.run.dataset.in_pixels:
         return Empty("The images' sizes are unknown, so objects have no size in pixels. Add the images.")
-    rules = [BoxSelection(_OBJECTS, result.focus_class, size) for size in SIZES]
-    counts = [len(result.boxes.selected(rule)) for rule in rules]
+    rules = [BoxSelection(_OBJECTS, result.classes.focus_class, size) for size in SIZES]
+    counts = [len(result.items.boxes.selected(rule)) for rule in rules]
     bars = tuple(Bar(count, f"{count:,}", rule) for count, rule in zip(counts, rules, strict=True))
     return BarChart(
-        f"Objects of {result.focus_name} by size",
+        f"Objects of {result.classes.focus_name} by size",
         "",
         rows=tuple(size.capitalize() for size in SIZES),
         meanings=tuple(SIZES.values()),

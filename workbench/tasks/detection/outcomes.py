@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from workbench.core.detection import DetectionRun
 from workbench.core.geometry import Geometry, Outline, Shape, ShapeFields
-from workbench.evaluation.results.review import Reviewable
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import ERRORS, BoxSelection, Cell, Changed, OfClass, Outcome, Selection, Where
 from workbench.metrics.detection.coco import in_size_band
 from workbench.metrics.detection.error_types import Diagnosis, undetected
@@ -46,7 +46,7 @@ class BoxOutcomes:
         operating: OperatingCounts,
         diagnosis: Diagnosis,
         confidence: float,
-        result: Reviewable,
+        result: Result,
         baseline: "BoxOutcomes | None" = None,
     ) -> None:
         self._baseline, self._result = baseline, result
@@ -134,7 +134,7 @@ class BoxOutcomes:
 
     def selected(self, selection: Selection | None) -> Ints:
         """Returns detections by falling confidence, then objects, unless the selection has an order of its own."""
-        if (in_order := self._result.review_items(selection)) is not None:
+        if (in_order := self._result.review.items_of(selection)) is not None:
             return in_order
         operating, background = self.operating, len(self.run.dataset.classes)
         label = self._detections.label[: operating.shown]
@@ -148,7 +148,7 @@ class BoxOutcomes:
                 return self._in_play(self._numbers(label == index, operating.missed & (self._truths.label == index)))
             case Where(text):
                 numbers = self.selected(None)
-                return numbers[self._result.passing(text)[numbers]]
+                return numbers[self._result.columns.passing(text)[numbers]]
             case Changed(for_the_better) if self._baseline is not None:
                 finds, loses = (
                     (operating, self._baseline.operating) if for_the_better else (self._baseline.operating, operating)

@@ -17,27 +17,34 @@ from workbench.tasks.detection.result import DetectionResult
 
 
 def detection_pr_chart(result: DetectionResult, view: View, study: Study) -> Chart | Empty:
-    if result.binary_scores is None:
-        return Empty(result.why_no_scores("curve"))
-    ranked, name = result.binary_scores.scores, result.focus_name
+    if result.thresholding.binary_scores is None:
+        return Empty(result.thresholding.why_no_scores("curve"))
+    ranked, name = result.thresholding.binary_scores.scores, result.classes.focus_name
     if not ranked.total_positives:
         return Empty(f"The truth has no objects of {name}, so recall is undefined.")
     if ranked.is_empty:
         return Empty(f"There are no detections of {name}, so there is no curve.")
     curve, runs = ranked.curve, overlays(study, result)
     marks = list(
-        map(_envelope, (each for each in runs if each.result.binary_scores and each.result.ap_here is not None))
+        map(
+            _envelope,
+            (
+                each
+                for each in runs
+                if each.result.thresholding.binary_scores and each.result.classes.ap_here is not None
+            ),
+        )
     )
     if len(runs) == 1:
         marks.append(Line("raw", curve.recall, curve.precision, Ink.MUTED, "Raw", width=1))
-        if result.focus is None:
-            mean = np.nanmean(result.class_precision, axis=0)
-            label = f"Class mean: {_ap_words(result, result.ap_here)}"
+        if result.classes.focus is None:
+            mean = np.nanmean(result.classes.precision, axis=0)
+            label = f"Class mean: {_ap_words(result, result.classes.ap_here)}"
             marks.append(Line("mean", RECALL_GRID, mean, Ink.TEXT, label, 1.5, dashed=True))
     return Chart(
-        f"Precision and recall of {name} at {result.overlap_words}",
+        f"Precision and recall of {name} at {result.objects.overlap_words}",
         RECALL_AXIS,
-        Axis(f"Precision at {result.overlap_words}", UNIT_SPAN),
+        Axis(f"Precision at {result.objects.overlap_words}", UNIT_SPAN),
         tuple(marks),
         caption=rates_caption(result),
         threshold=recall_line(result, ranked),
@@ -48,12 +55,12 @@ def detection_pr_chart(result: DetectionResult, view: View, study: Study) -> Cha
 
 def _envelope(overlay: Overlay[DetectionResult]) -> Line:
     result = overlay.result
-    assert result.binary_scores is not None
-    curve = result.binary_scores.scores.curve
-    if result.focus is not None:
-        label = overlay.label(_ap_words(result, result.ap_here), "Envelope")
+    assert result.thresholding.binary_scores is not None
+    curve = result.thresholding.binary_scores.scores.curve
+    if result.classes.focus is not None:
+        label = overlay.label(_ap_words(result, result.classes.ap_here), "Envelope")
     elif overlay.name:
-        label = overlay.label(f"pooled {_ap_words(result, result.pooled_ap)}")
+        label = overlay.label(f"pooled {_ap_words(result, result.classes.pooled_ap)}")
     else:
         label = "Pooled envelope"
     outline = pr_steps(curve.recall, envelope(curve.precision))
@@ -61,4 +68,4 @@ def _envelope(overlay: Overlay[DetectionResult]) -> Line:
 
 
 def _ap_words(result: DetectionResult, ap: float | None) -> str:
-    return f"AP@{result.settings.iou:g} {ap:.3f} ({result.protocol.short_title})"
+    return f"AP@{result.settings.iou:g} {ap:.3f} ({result.objects.protocol.short_title})"

@@ -27,7 +27,7 @@ _AP, _DECIMALS = METRICS["ap"], 4
 
 def protocol_ends(result: DetectionResult, view: View) -> tuple[str, str]:
     """Returns the names of the protocols that the waterfall runs between. By default it starts at the one in use."""
-    choices = result.protocol_choices
+    choices = result.objects.protocol_choices
     start = view.from_protocol if view.from_protocol in choices else result.settings.protocol
     usual = ULTRALYTICS.name if start == COCO.name else COCO.name
     return start, view.to_protocol if view.to_protocol in choices and view.to_protocol != start else usual
@@ -36,28 +36,28 @@ def protocol_ends(result: DetectionResult, view: View) -> tuple[str, str]:
 def protocol_offer(end: int, study: Study, view: View) -> Offer:
     result = study.result
     assert isinstance(result, DetectionResult)
-    return {name: PROTOCOLS[name].title for name in result.protocol_choices}, protocol_ends(result, view)[end]
+    return {name: PROTOCOLS[name].title for name in result.objects.protocol_choices}, protocol_ends(result, view)[end]
 
 
 def protocols_table(study: Study, view: View, progress: Progress) -> Estimates | Empty:
     result = study.result
     assert isinstance(result, DetectionResult)
-    if result.binary_scores is None:
-        return Empty(result.why_no_scores("table"))
-    if result.ap_here is None:
-        return Empty(f"The truth has no objects of {result.focus_name}, so there is no AP.")
+    if result.thresholding.binary_scores is None:
+        return Empty(result.thresholding.why_no_scores("table"))
+    if result.classes.ap_here is None:
+        return Empty(f"The truth has no objects of {result.classes.focus_name}, so there is no AP.")
     for name in (view.from_protocol, view.to_protocol):
-        if name and name not in result.protocol_choices:
+        if name and name not in result.objects.protocol_choices:
             return Empty(f"The truth lacks the fields that the {PROTOCOLS[name].title} protocol needs.")
     # A limit that the user has set holds for the protocol in use. The others stand as their tools have them.
-    protocols = {name: protocol_for(result.run, Settings(protocol=name)) for name in result.protocol_choices}
-    protocols[result.settings.protocol] = result.protocol
+    protocols = {name: protocol_for(result.run, Settings(protocol=name)) for name in result.objects.protocol_choices}
+    protocols[result.settings.protocol] = result.objects.protocol
     start, end = (protocols[name] for name in protocol_ends(result, view))
 
     def scores(protocol: Protocol, cut: float | None = None) -> tuple[float | None, float | None]:
         progress("Scoring under each protocol", 0)
         by_class = _class_aps(result, replace(protocol, name="", title=""), result.settings.iou, cut)
-        return class_or_mean(by_class[0], result.focus), class_or_mean(by_class[1], result.focus)
+        return class_or_mean(by_class[0], result.classes.focus), class_or_mean(by_class[1], result.classes.focus)
 
     # They are not drawn, since VOC's higher AP would leave the steps no room on the axis.
     rows = [_Row(each.title, *scores(each), is_drawn=False) for each in protocols.values()]
@@ -65,7 +65,7 @@ def protocols_table(study: Study, view: View, progress: Progress) -> Estimates |
     for step in steps_between(start, end):
         waterfall.append(_Row(f"{step.rule}: {step.words}", *scores(step.protocol), waterfall[-1].ap))
     waterfall.append(_Row(end.title, *scores(end)))
-    confidences = result.candidates.detections.score
+    confidences = result.objects.candidates.detections.score
     cuts = [cut for cut in _CUTS if confidences.min(initial=1) < cut <= confidences.max(initial=0)]
     saved = [_Row(f"{start.title}, from confidence {cut:g} up", *scores(start, cut), waterfall[0].ap) for cut in cuts]
     sections = {
@@ -79,7 +79,7 @@ def protocols_table(study: Study, view: View, progress: Progress) -> Estimates |
 @stage(entries=40)
 def _class_aps(result: DetectionResult, protocol: Protocol, iou: float, cut: float | None) -> tuple[Floats, Floats]:
     """Returns each class's AP and AP50 under the protocol, without the detections under the `cut`."""
-    candidates = result.candidates.under(protocol)
+    candidates = result.objects.candidates.under(protocol)
     if cut is not None:
         candidates = candidates.without(candidates.detections.score < cut)
     scores = ProtocolScores(candidates)
@@ -120,8 +120,8 @@ def _as_estimates(result: DetectionResult, sections: dict[str, list[_Row]]) -> E
     every = [(title, row) for title, rows in sections.items() for row in rows]
     table = {"section": [title for title, _ in every], "step": [row.name for _, row in every]}
     return Estimates(
-        f"AP of {result.focus_name} under each protocol",
-        f"VOC's AP is at {result.overlap_words} alone. The size of a step depends on the order of the steps",
+        f"AP of {result.classes.focus_name} under each protocol",
+        f"VOC's AP is at {result.objects.overlap_words} alone. The size of a step depends on the order of the steps",
         ("Protocol or rule", "AP", "Change", "AP50"),
         tuple(estimates),
         "AP",

@@ -15,7 +15,7 @@ from workbench.metrics.detection.coco import SIZE_BANDS, wanted_by_band
 from workbench.metrics.detection.operating_counts import OperatingCounts
 from workbench.metrics.detection.protocol_scores import ALL_RANKED_KEYS
 from workbench.metrics.support import Support
-from workbench.tasks.detection.columns import Scope
+from workbench.tasks.detection.scopes import Scope
 from workbench.tasks.image_columns import PIXEL_COLUMNS
 from workbench.utils.arrays import Bools
 from workbench.utils.text import counted, listed

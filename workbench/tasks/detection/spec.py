@@ -36,7 +36,7 @@ from workbench.figures.spec import FigureSpec, ViewChoice, of_result, overlaid
 from workbench.figures.view import ViewName
 from workbench.tasks.detection.details import box_inspection
 from workbench.tasks.detection.error_figures import ap_iou_chart, errors_chart, iou_chart, size_chart
-from workbench.tasks.detection.findings import detection_findings
+from workbench.tasks.detection.findings import detection_findings, empty_image_findings
 from workbench.tasks.detection.gallery import box_gallery, box_order, box_records
 from workbench.tasks.detection.image_figure import annotated_photo, image_records
 from workbench.tasks.detection.keypoint_figure import keypoint_table
@@ -71,7 +71,7 @@ def _views(study: Study) -> Views:
 
 
 def _has_keypoints(study: Study) -> bool:
-    return isinstance(study.result, DetectionResult) and study.result.shape is Shape.KEYPOINTS
+    return isinstance(study.result, DetectionResult) and study.result.objects.shape is Shape.KEYPOINTS
 
 
 IMAGE = FigureSpec("image", "Image", Photo, of_result(annotated_photo), follows_current=True)
@@ -113,6 +113,7 @@ DETECTION = TaskSpec(
     views=_views,
     item_order=box_order,
     findings=detection_findings,
+    study_findings=empty_image_findings,
     report_figures=("pr", "errors"),
     options=frozenset({"iou", "protocol", "max_detections", "costs"}),
 )

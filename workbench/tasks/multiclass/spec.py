@@ -5,6 +5,7 @@ from dataclasses import replace
 from workbench.core.errors import InputError
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import MulticlassRun
+from workbench.evaluation.findings.data_checks import data_findings
 from workbench.evaluation.study import Study
 from workbench.figures.builders.features import by_class, features_figure
 from workbench.figures.builders.threshold import confidence_chart, threshold_chart
@@ -45,21 +46,21 @@ def _views(study: Study) -> Views:
     """Without scores there are no curves, and the top confusions take their place."""
     result = study.result
     assert isinstance(result, MulticlassResult)
-    matrix, beside = ("confusion pairs", "roc pr") if result.areas else ("confusion", "pairs")
-    if not result.areas and result.right_and_wrong:
+    matrix, beside = ("confusion pairs", "roc pr") if result.classes.areas else ("confusion", "pairs")
+    if not result.classes.areas and result.thresholding.right_and_wrong:
         beside += " threshold calibration risk-coverage"
     tables = down((across(("classes metrics", 56), (beside, 44)), 55), ("gallery rows", 45))
     return {
         ViewName.OVERVIEW: overview(across((matrix, 38), (tables, 62))),
         **table_views(study, down(("confusion", 55), ("pairs classes", 45))),
         **threshold_view(study, "pr roc", "calibration", "risk-coverage gain lift"),
-        **compare_view(study, down(("roc pr", 55), ("gallery rows", 45)) if result.areas else "gallery rows"),
+        **compare_view(study, down(("roc pr", 55), ("gallery rows", 45)) if result.classes.areas else "gallery rows"),
     }
 
 
 def _threshold_chart(result: MulticlassResult, view: View) -> Chart | Empty:
-    if result.binary_scores is None and result.right_and_wrong:
-        return confidence_chart(result.right_and_wrong, can_choose=result.areas is not None)
+    if result.thresholding.binary_scores is None and result.thresholding.right_and_wrong:
+        return confidence_chart(result.thresholding.right_and_wrong, can_choose=result.classes.areas is not None)
     return threshold_chart(result, view)
 
 
@@ -88,6 +89,7 @@ MULTICLASS = TaskSpec(
     ),
     views=_views,
     findings=classifier_findings,
+    study_findings=data_findings,
     report_figures=("confusion", "calibration", "pr"),
     options=frozenset({"costs"}),
     check=_check,

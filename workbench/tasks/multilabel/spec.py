@@ -1,12 +1,14 @@
 """The multilabel task's figures, layout and checks."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import MultilabelRun
-from workbench.evaluation.results.capabilities import movable_threshold
+from workbench.evaluation.findings.data_checks import data_findings
+from workbench.evaluation.results.result import movable_threshold
 from workbench.evaluation.study import Study
 from workbench.figures.builders.features import features_figure, right_and_wrong
 from workbench.figures.shared import (
@@ -38,8 +40,8 @@ def _check(run: MultilabelRun, positive: str | None, threshold: float | None) ->
 
 
 def _findings(result: MultilabelResult) -> Iterator[Note]:
-    yield from never_predicted(result.counts, result.classes, "summary")
-    yield from badly_calibrated(result.focused(None))
+    yield from never_predicted(result.classes.counts, result.classes.names, "summary")
+    yield from badly_calibrated(result.at(replace(result.settings, focus=None)))
 
 
 def _views(study: Study) -> Views:
@@ -63,6 +65,7 @@ MULTILABEL = TaskSpec(
     ),
     views=_views,
     findings=_findings,
+    study_findings=data_findings,
     report_figures=("pr", "threshold"),
     options=frozenset({"costs"}),
     check=_check,

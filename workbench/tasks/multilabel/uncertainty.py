@@ -2,75 +2,81 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from workbench.core.runs import MultilabelRun
+from workbench.evaluation.results.part import Sibling, kept_property
 from workbench.evaluation.tables.uncertainty import TableUncertainty
 from workbench.metrics.bootstrap import Resampler
-from workbench.metrics.confusion import ClassCounts, label_counts, multilabel_metrics
+from workbench.metrics.confusion import ClassCounts, multilabel_metrics
 from workbench.metrics.intervals import mean_auc_influence
 from workbench.metrics.probability import weighted_means
-from workbench.metrics.support import EffectiveCounts, Support, macro_support, weighted_rate
+from workbench.metrics.support import Support, macro_support, weighted_rate
 from workbench.metrics.unit_statistics import UnitStatistic
+from workbench.tasks.multilabel.calibration import MultilabelCalibration
+from workbench.tasks.multilabel.classes import MultilabelClasses
+from workbench.tasks.multilabel.rows import MultilabelRows
+from workbench.tasks.multilabel.thresholding import MultilabelThresholding
 from workbench.utils.arrays import Floats
-from workbench.utils.caching import cached_property
-
-if TYPE_CHECKING:
-    from workbench.tasks.multilabel.result import MultilabelResult  # noqa: F401
 
 
-class MultilabelUncertainty(TableUncertainty["MultilabelResult"]):
+class MultilabelUncertainty(TableUncertainty):
+    run: MultilabelRun
+    items = Sibling[MultilabelRows]()
+    classes = Sibling[MultilabelClasses]()
+    thresholding = Sibling[MultilabelThresholding]()
+    calibration = Sibling[MultilabelCalibration]()
+
     def rates(self) -> dict[str, tuple[float, float]]:
-        if (weight := self.relative_weight) is None:
-            return {"subset_accuracy": (int(self.result.row_score.sum()), self.result.units)}
+        if (weight := self.design.relative_weight) is None:
+            return {"subset_accuracy": (int(self.items.row_score.sum()), self.result.units)}
         squares = np.square(weight)
-        sums = weight[self.result.row_score].sum(), weight.sum(), squares[self.result.row_score].sum(), squares.sum()
+        sums = (
+            weight[self.items.row_score].sum(),
+            weight.sum(),
+            squares[self.items.row_score].sum(),
+            squares.sum(),
+        )
         return {"subset_accuracy": weighted_rate(*sums)}
 
-    @cached_property
-    def effective_counts(self) -> EffectiveCounts:
-        if (weight := self.relative_weight) is None:
-            return EffectiveCounts(self.result.counts, self.result.counts)
-        cells = self.result.run.dataset.truth, self.result.predicted()
-        return EffectiveCounts(label_counts(*cells, weight), label_counts(*cells, np.square(weight)))
-
-    @cached_property
+    @kept_property
     def supports(self) -> dict[str, Support]:
-        counts, rows, noun = self.effective_counts, self.row_support, self.effective("labels")
+        counts, rows, noun = self.classes.effective_counts, self.row_support, self.design.effective("labels")
         pooled, supports = counts.pooled(), counts.macro_supports(noun)
         rarer_side = np.minimum(counts.true, rows.count - counts.true.round())
         return supports | {
-            "precision_micro": Support.of(pooled.predicted[0], self.effective("predicted labels")),
-            "recall_micro": Support.of(pooled.true[0], self.effective("true labels")),
-            "f1_micro": Support.of(pooled.either[0], self.effective("true or predicted labels")),
+            "precision_micro": Support.of(pooled.predicted[0], self.design.effective("predicted labels")),
+            "recall_micro": Support.of(pooled.true[0], self.design.effective("true labels")),
+            "f1_micro": Support.of(pooled.either[0], self.design.effective("true or predicted labels")),
             "average_precision_macro": supports["recall_macro"],
             "roc_auc_macro": macro_support(rarer_side, noun),
-            "hamming_loss": replace(rows, trials=rows.count * len(self.result.run.dataset.classes)),
+            "hamming_loss": replace(rows, trials=rows.count * len(self.run.dataset.classes)),
         }
 
     def class_trials(self) -> Floats | None:
         if self.design.is_independent:
             return None
-        truth = self.result.run.dataset.truth
+        truth = self.run.dataset.truth
         labels, rows = np.nonzero(truth)
         return self.design.effective_groups_by_class(labels, len(truth), rows)
 
     def resampler(self) -> Resampler:
-        truth, predicted = self.result.run.dataset.truth, self.result.predicted()
+        truth, predicted = self.run.dataset.truth, self.thresholding.predicted()
         cells = [np.nonzero(each) for each in (truth & predicted, predicted, truth)]
-        losses = {"log_loss": self.result.scored.row_loss} if self.result.scores_are_probabilities else {}
+        losses = {"log_loss": self.scored.items.row_loss} if self.thresholding.scores_are_probabilities else {}
 
         def by_counts(times: Floats) -> dict[str, Any]:
             weight = self.weights(times)
             counts = ClassCounts(*(np.bincount(label, weight[row], len(truth)) for label, row in cells))
-            values = multilabel_metrics(counts, weight.sum(), float(self.result.row_score @ weight))
+            values = multilabel_metrics(counts, weight.sum(), float(self.items.row_score @ weight))
             return values | {"classes": counts.f1}
 
         return self.with_scored_rows(by_counts, partial(weighted_means, losses))
 
     def _auc_influences(self) -> dict[str, Floats]:
-        run = self.result.run
+        run = self.run
         influence = (
             None
             if run.predictions.scores is None
@@ -79,4 +85,4 @@ class MultilabelUncertainty(TableUncertainty["MultilabelResult"]):
         return {} if influence is None else {"roc_auc_macro": influence}
 
     def unit_statistics(self) -> dict[str, UnitStatistic]:
-        return {"subset_accuracy": UnitStatistic(self.result.row_score)}
+        return {"subset_accuracy": UnitStatistic(self.items.row_score)}

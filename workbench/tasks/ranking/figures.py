@@ -26,9 +26,9 @@ _INKS = {"nDCG": Ink.TEXT, "Recall": Ink.MARKED, "Precision": Ink.GOLD}
 
 
 def cut_off_chart(result: RankingResult, view: View, study: Study) -> Chart:
-    (cuts, curves), k, marks = result.curves, result.settings.k, []
+    (cuts, curves), k, marks = result.items.curves, result.settings.k, []
     for each in overlays(study, result):
-        x, own = each.result.curves
+        x, own = each.result.items.curves
         for name, y in own.items():
             # Among several models the colour is the model's, which leaves only solid and dashed for the metrics.
             if not each.name or name != "Precision":
@@ -40,7 +40,7 @@ def cut_off_chart(result: RankingResult, view: View, study: Study) -> Chart:
         lines = (f"{name}@{cuts[at]} {values[at]:.3f}" for name, values in curves.items())
         return Readout(cuts[at], curves["nDCG"][at], "\n".join(lines))
 
-    longest, values = max(result.longest, k, DEFAULT_CUT_OFF), list(result.metrics.items())[:3]
+    longest, values = max(result.items.longest, k, DEFAULT_CUT_OFF), list(result.metrics.items())[:3]
     return Chart(
         "Metrics by cut-off",
         Axis("K, the number of top results", padded((1, longest), 0.02)),
@@ -56,7 +56,7 @@ def cut_off_chart(result: RankingResult, view: View, study: Study) -> Chart:
 
 
 def ranked_records(result: RankingResult, view: View) -> Records | Empty:
-    if (query := result.query_in_view(view.item, view.selection)) is None:
+    if (query := result.items.query_in_view(view.item, view.selection)) is None:
         return Empty("No query is selected.")
     caption = f"Query {result.run.dataset.queries[query]}"
-    return Records("Ranked list", result.ranked_list(query), caption, lists_items=False)
+    return Records("Ranked list", result.items.ranked_list(query), caption, lists_items=False)

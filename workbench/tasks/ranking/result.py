@@ -1,178 +1,48 @@
 """Ranked lists. A row is a query, and the operating point is the cut-off K."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 
 from workbench.core.notes import Note
 from workbench.core.options import Task
 from workbench.core.runs import RankingRun, TableRun
-from workbench.evaluation.results.capabilities import HasCutOff
-from workbench.evaluation.results.error_measures import ErrorMeasure
-from workbench.evaluation.results.listing import Field, Listing, label_field, number_field
 from workbench.evaluation.results.pairing import Pairing, pair_by_name
-from workbench.evaluation.results.review import Verdict
-from workbench.evaluation.selection import Selection, Skipped
+from workbench.evaluation.results.part import PartOf
 from workbench.evaluation.tables.result import TableResult
-from workbench.evaluation.tables.uncertainty import TableUncertainty
-from workbench.metrics.bootstrap import Resampler
 from workbench.metrics.probability import weighted_means
-from workbench.metrics.ranking import Rankings
-from workbench.metrics.registry import METRICS, Values
-from workbench.metrics.unit_statistics import UnitStatistic, resampler_of
-from workbench.utils.arrays import Floats, Ints
-from workbench.utils.caching import cached_property, stage_property
+from workbench.metrics.registry import Values
+from workbench.tasks.ranking.columns import RankingColumns
+from workbench.tasks.ranking.review import RankingReview
+from workbench.tasks.ranking.rows import RankingRows
+from workbench.tasks.ranking.uncertainty import RankingUncertainty
 from workbench.utils.text import counted
 
-_CURVE_POINTS = 100
-_QUERY_NAMES = {"map": "AP", "mrr": "Reciprocal rank"}  # of the metrics, for one query
-_TREC_COLUMNS = ("Q0", "iteration", "rank", "tag")  # they say nothing of a query
 
-
-class RankingResult(TableResult, HasCutOff):
+class RankingResult(TableResult):
     task = Task.RANKING.value
-    item_noun = unit_noun = "query"
-    change_words = ("Worse", "Better")
-    lists_skipped = False
-    verdict_words: Mapping[Verdict, str] = {
-        Verdict.CONFIRM: "Judgements are right",
-        Verdict.EXCLUDE: "Exclude",
-    }
+    unit_noun = "query"
     run: RankingRun
-
-    @stage_property
-    def _rankings(self) -> Rankings:
-        return Rankings.of(self.run.predictions.retrieved, self.run.dataset.judged, self.units)
-
-    @cached_property
-    def by_query(self) -> dict[str, Floats]:
-        return self._rankings.at(self.settings.k) | self._rankings.overall
+    items = PartOf(RankingRows)
+    columns = PartOf(RankingColumns)
+    review = PartOf(RankingReview)
 
     def _metrics(self) -> Values:
-        return weighted_means(self.by_query, None)
+        return weighted_means(self.items.by_query, None)
 
     @property
     def headline(self) -> tuple[str, ...]:
         return tuple(self.metrics)
 
-    @cached_property
-    def uncertainty(self) -> "RankingUncertainty":
+    @property
+    def uncertainty(self) -> RankingUncertainty:
         return RankingUncertainty(self)
-
-    @property
-    def input_columns(self) -> list[str]:
-        return [name for name in super().input_columns if name not in _TREC_COLUMNS]
-
-    @property
-    def row_columns(self) -> Container[str]:
-        return self.input_columns
-
-    @property
-    def extent(self) -> str:
-        retrieved, judged = len(self.run.predictions.retrieved.item), len(self.run.dataset.judged.item)
-        return f"{super().extent} · {retrieved:,} retrieved · {judged:,} judged"
-
-    @property
-    def longest(self) -> int:
-        return self._longest
-
-    @stage_property
-    def _longest(self) -> int:
-        return int(self._rankings.retrieved.rank.max(initial=1))
-
-    @stage_property
-    def curves(self) -> tuple[Ints, dict[str, Floats]]:
-        """Cut-offs up to the longest list's length, and nDCG, recall and precision at each."""
-        ends = np.r_[1 : min(self.longest, _CURVE_POINTS // 2) + 1, np.linspace(1, self.longest, _CURVE_POINTS // 2)]
-        cuts = np.unique(ends.round().astype(int))
-        means = np.array([[values.mean() for values in self._rankings.at(k).values()] for k in cuts.tolist()])
-        return cuts, dict(zip(("nDCG", "Recall", "Precision"), means.T, strict=True))
-
-    @property
-    def row_score(self) -> Floats:
-        return self.by_query[f"ndcg@{self.settings.k}"]
-
-    @property
-    def row_loss(self) -> Floats:
-        return -self.row_score
-
-    @property
-    def row_error(self) -> Floats:
-        return 1 - self.row_score
-
-    def error_measures(self) -> list[ErrorMeasure]:
-        return [self._error_measure(f"ndcg@{self.settings.k}", "queries")]
-
-    def rows(self, selection: Selection | None) -> Ints:
-        """Here the order follows the cut-off."""
-        if (in_order := self.review_items(selection)) is not None:
-            return in_order
-        order, mask = np.argsort(self.row_score, kind="stable"), self.selected(selection)
-        return order if mask is None else order[mask[order]]
-
-    def outcome_title(self, row: int) -> str:
-        return f"Query {self.run.dataset.queries[row]}"
-
-    def outcome_words(self, row: int) -> tuple[str, str]:
-        ndcg, *others = (
-            f"{_QUERY_NAMES.get(key) or METRICS[key].name} {own[row]:.3f}" for key, own in self.by_query.items()
-        )
-        return "No results" if self.is_unanswered(row) else ndcg, " · ".join(others)
 
     def _pair_with(self, other: TableRun) -> Pairing:
         assert isinstance(other, RankingRun)
         return pair_by_name(self.run, other, self.run.dataset.queries, other.dataset.queries)
 
-    def _fields(self) -> list[Field]:
-        return [
-            label_field("Query", lambda rows: rows, self.run.dataset.queries),
-            *(
-                number_field(_QUERY_NAMES.get(key) or METRICS[key].name, values, 3)
-                for key, values in self.by_query.items()
-            ),
-            number_field("Relevant", self._rankings.relevant, 0),
-        ]
-
-    def listing(self, selection: Selection | None) -> Listing:
-        if isinstance(selection, Skipped):
-            return super().listing(selection)
-        return Listing(self.rows(selection), tuple(self._fields()))
-
-    def query_in_view(self, item_id: int | None, selection: Selection | None) -> int | None:
-        """Returns the index of the query with that id, or else of the selection's worst."""
-        if (chosen := self.item_index(item_id)) is not None:
-            return chosen
-        rows = self.rows(selection)
-        return int(rows[0]) if len(rows) else None
-
-    def ranked_list(self, query: int) -> Listing:
-        """What was retrieved, then the relevant items that were not."""
-        found, ideal = self._rankings.retrieved, self._rankings.ideal
-        own, judged = found.span_of(query), ideal.span_of(query)
-        lost = judged[(ideal.grade[judged] >= 1) & ~np.isin(ideal.item[judged], found.item[own])]
-        blank = np.full(len(lost), np.nan)
-        item, grade = np.r_[found.item[own], ideal.item[lost]], np.r_[found.grade[own], ideal.grade[lost]]
-        rank, k = np.r_[found.rank[own], blank], self.settings.k
-        outcome = np.select([np.isnan(rank), (grade >= 1) & (rank <= k), grade >= 1, np.isnan(grade)], [0, 1, 2, 3], 4)
-        words = ("✗ not retrieved", "✓ relevant", f"↓ relevant, past {k}", "not judged", "")
-        fields = (
-            number_field("Rank", rank, 0),
-            label_field("Item", item.__getitem__, self.run.dataset.items),
-            number_field("Score", np.r_[found.score[own], blank]),
-            number_field("Grade", grade),
-            label_field("Outcome", outcome.__getitem__, words),
-        )
-        return Listing(np.arange(len(item)), fields)
-
     def _own_notes(self) -> Iterator[Note]:
-        is_barren, unanswered = self._rankings.relevant == 0, self.run.predictions.unanswered
+        is_barren, unanswered = self.items.rankings.relevant == 0, self.run.predictions.unanswered
         if barren := int(np.count_nonzero(is_barren if unanswered is None else is_barren & ~unanswered)):
             yield Note("undefined-metric", f"No item is relevant to {counted(barren, 'query')}. Such a query scores 0.")
-
-
-class RankingUncertainty(TableUncertainty[RankingResult]):
-    def unit_statistics(self) -> dict[str, UnitStatistic]:
-        return {key: UnitStatistic(values) for key, values in self.result.by_query.items()}
-
-    def resampler(self) -> Resampler:
-        return resampler_of(self.unit_statistics())

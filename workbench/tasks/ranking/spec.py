@@ -5,6 +5,7 @@ from dataclasses import replace
 from workbench.core.errors import InputError
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import RankingRun
+from workbench.evaluation.findings.data_checks import data_findings
 from workbench.evaluation.study import Study
 from workbench.figures.descriptions.chart import Chart
 from workbench.figures.descriptions.records import Records
@@ -75,6 +76,7 @@ RANKING = TaskSpec(
         FigureSpec("ranked-list", "Ranked list", Records, of_result(ranked_records), follows_current=True),
     ),
     views=_views,
+    study_findings=data_findings,
     report_figures=("cut-off",),
     options=frozenset({"k"}),
     check=_check,

@@ -45,7 +45,7 @@ def _is_skewed(result: RegressionResult) -> bool:
 
 @stage(entries=6)
 def _amount_span(result: RegressionResult, only_positive: bool, *quantities: Quantity) -> tuple[float, float] | None:
-    columns = [result.values[each] for each in quantities]
+    columns = [result.items.values[each] for each in quantities]
     ends = [(each.min(where=each > 0, initial=np.inf) if only_positive else each.min(), each.max()) for each in columns]
     low, high = float(min(low for low, _ in ends)), float(max(high for _, high in ends))
     return (low, high) if low <= high else None
@@ -67,8 +67,8 @@ def residual_axis(result: RegressionResult, view: View) -> Axis:
 def _residual_axis(result: RegressionResult, is_percent: bool) -> Axis:
     """A truth near 0 gives a huge percentage, which would flatten all the others. Such rows lie outside the axis."""
     if not is_percent:
-        return Axis(RESIDUAL, padded(value_span(np.r_[0, value_span(result.values["residual"])])), "residual")
-    values = result.values_of("residual %")
+        return Axis(RESIDUAL, padded(value_span(np.r_[0, value_span(result.items.values["residual"])])), "residual")
+    values = result.items.values_of("residual %")
     values = values[np.isfinite(values)]
     reach = max(_WIDEST_PERCENTAGES, 3 * float(np.quantile(np.abs(values[:: len(values) // _ROWS_SEEN + 1]), 0.9)))
     span = value_span(np.r_[0, np.clip(value_span(values), -reach, reach)])
@@ -76,7 +76,7 @@ def _residual_axis(result: RegressionResult, is_percent: bool) -> Axis:
 
 
 def values_along(result: RegressionResult, axis: Axis) -> Floats:
-    return result.values_of(cast(Quantity, axis.quantity))
+    return result.items.values_of(cast(Quantity, axis.quantity))
 
 
 @stage(entries=3)
@@ -95,7 +95,7 @@ def cloud(result: RegressionResult, view: View, x: Axis, y: Axis) -> list[Mark]:
     marks: list[Mark]
     if len(xs) < DENSITY_FROM:
         size, opacity = (6, 0.55) if len(xs) < 2000 else (3, 0.3)
-        outside = result.is_outside
+        outside = result.items.is_outside
         inside = ~outside
         label = f"Within their interval ({np.count_nonzero(inside):,})" if outside.any() else ""
         marks = [Points("rows", xs[inside], ys[inside], Ink.RUN, label, size, opacity)]

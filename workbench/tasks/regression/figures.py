@@ -24,6 +24,7 @@ from workbench.figures.descriptions.chart import (
 from workbench.figures.descriptions.log_axes import along, placed
 from workbench.figures.descriptions.palette import Ink
 from workbench.figures.view import View
+from workbench.figures.wording import metric_text, tile_name
 from workbench.metrics.regression import Trend, normal_quantiles, trend, value_span
 from workbench.tasks.regression.axes import (
     amount_axis,
@@ -66,7 +67,7 @@ def _scatter_chart(result: RegressionResult, view: View, chart: Chart) -> Chart:
 @stage(entries=2)
 def _trends(result: RegressionResult, y: Axis) -> tuple[Trend | None, list[Trend]]:
     """Returns the trend of the residuals, and of the residual that a truth on each bound would have."""
-    predicted = result.values["predicted"]
+    predicted = result.items.values["predicted"]
 
     def trend_of(values: Floats) -> Trend | None:
         known = np.isfinite(values)
@@ -75,7 +76,7 @@ def _trends(result: RegressionResult, y: Axis) -> tuple[Trend | None, list[Trend
     with np.errstate(all="ignore"):
         at_bounds = [
             (bound - predicted) * (100 / np.abs(bound) if y.quantity == "residual %" else 1)
-            for bound in result.bounds or ()
+            for bound in result.items.bounds or ()
         ]
     return trend_of(values_along(result, y)), list(filter(None, map(trend_of, at_bounds)))
 
@@ -85,9 +86,9 @@ def predicted_actual_chart(result: RegressionResult, view: View) -> Chart:
     marks = (
         *cloud(result, view, x, y),
         Line("identity", along(x, 200), along(x, 200), Ink.TEXT, "Perfect", width=1),
-        _level("mean", x, result.mean_actual, f"Always the mean ({format_amount(result.mean_actual)})"),
+        _level("mean", x, result.items.mean_actual, f"Always the mean ({format_amount(result.items.mean_actual)})"),
     )
-    caption = _caption(result, ("r2", "coverage", "interval_width") if result.bounds else ("r2",), x, y)
+    caption = _caption(result, ("r2", "coverage", "interval_width") if result.items.bounds else ("r2",), x, y)
     return _scatter_chart(result, view, Chart("Predicted against actual", x, y, marks, caption))
 
 
@@ -97,7 +98,7 @@ def histogram_chart(result: RegressionResult, view: View) -> Chart:
     y = Axis("Rows", (0, float(counts.max()) * 1.06))
     zero = Line("zero", np.zeros(2), np.array(y.span), Ink.MUTED, width=1, dashed=True)
     marks: list[Mark] = [Histogram("residuals", edges, counts, Ink.RUN), zero]
-    if (tolerance := result.tolerance).is_relative == in_percent(result, view):
+    if (tolerance := result.items.tolerance).is_relative == in_percent(result, view):
         ends = np.array([-1, 1]) * tolerance.amount * (100 if tolerance.is_relative else 1)
         marks.insert(0, Band("tolerance", ends, np.zeros(2), np.full(2, y.span[1]), Ink.GOOD, "Tolerance"))
 
@@ -149,8 +150,8 @@ def _read_quantile(expected: Floats, observed: Floats, x: float, y: float) -> Re
 
 
 def _table(result: RegressionResult) -> Columns:
-    bounds = dict(zip(("lower", "upper"), result.bounds or (), strict=False))
-    return {str(quantity): values for quantity, values in result.values.items()} | bounds
+    bounds = dict(zip(("lower", "upper"), result.items.bounds or (), strict=False))
+    return {str(quantity): values for quantity, values in result.items.values.items()} | bounds
 
 
 def _level(key: str, x: Axis, height: float, label: str = "") -> Line:
@@ -159,9 +160,9 @@ def _level(key: str, x: Axis, height: float, label: str = "") -> Line:
 
 def _caption(result: RegressionResult, keys: Sequence[str], *axes: Axis) -> str:
     def words(key: str) -> str:
-        name = result.tile_name(key)
+        name = tile_name(result, key)
         # A name such as "Within 10%" would run into its value.
-        return f"{name}{':' if key == 'within_tolerance' else ''} {result.metric_text(key)}"
+        return f"{name}{':' if key == 'within_tolerance' else ''} {metric_text(result, key)}"
 
     return " · ".join(filter(None, (*map(words, keys), not_shown(result, *axes))))
 
@@ -171,7 +172,7 @@ def error_groups(result: RegressionResult, view: View, drawn: Ints) -> Iterator[
     if view.y is None:
         yield PointGroup("", Ink.RUN, np.ones(len(drawn), dtype=bool))
         return
-    residual, far = result.values["residual"][drawn], result.metrics["rmse"] or 0
+    residual, far = result.items.values["residual"][drawn], result.metrics["rmse"] or 0
     yield PointGroup("Within one RMSE", Ink.MUTED, np.abs(residual) <= far)
     yield PointGroup("Too low", Ink.MARKED, residual > far, are_errors=True)
     yield PointGroup("Too high", Ink.BAD, residual < -far, are_errors=True)

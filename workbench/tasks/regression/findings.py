@@ -42,10 +42,10 @@ def regression_findings(result: RegressionResult) -> list[Note]:
 def _findings(result: RegressionResult) -> Iterator[Note]:
     values, run = result.metrics, result.run
     kept = slice(None) if run.dataset.weight is None else run.dataset.weight > 0
-    error, size = np.abs(result.values["residual"][kept]), np.abs(run.dataset.truth[kept])
+    error, size = np.abs(result.items.values["residual"][kept]), np.abs(run.dataset.truth[kept])
     weight, rows = 1 if run.dataset.weight is None else run.dataset.weight[kept] / run.dataset.weight.max(), len(error)
     if (r2 := values["r2"]) is not None and r2 < 0:
-        mean = format_amount(result.mean_actual)
+        mean = format_amount(result.items.mean_actual)
         message = f"R² is {format_amount(r2, 3)}: always answering the mean, {mean}, would do better."
         yield Note("worse-than-mean", message, 80, "predicted-actual")
     few, squares = max(int(rows * _FEW), 1), np.square(error) * weight
@@ -91,7 +91,9 @@ def _other_scale(result: RegressionResult) -> Iterator[Note]:
     """One side is a logarithm if undoing it turns a model that is worse than the mean into a good one."""
     if (r2 := result.metrics["r2"]) is None or r2 >= 0 or result.units < _FEWEST_ROWS // 3:
         return
-    truth, predicted = (result.values[each][:: result.units // _ROWS_SEEN + 1] for each in ("actual", "predicted"))
+    truth, predicted = (
+        result.items.values[each][:: result.units // _ROWS_SEEN + 1] for each in ("actual", "predicted")
+    )
     fits = {}
     for (logged, raw), sides in (
         (("predictions", "truth"), (predicted, truth)),
@@ -120,8 +122,8 @@ def _short_coverage(result: RegressionResult) -> Iterator[Note]:
     interval = intervals(result, no_progress, "coverage").get("coverage")
     # Half as far again as the 95% interval reaches is three standard errors.
     if interval and level > coverage + 1.5 * (interval[1] - coverage):
-        truth, (_, upper) = result.values["actual"], result.bounds or (0, 0)
-        above = np.count_nonzero(truth > upper) / np.count_nonzero(result.is_outside | (coverage == 0))
+        truth, (_, upper) = result.items.values["actual"], result.items.bounds or (0, 0)
+        above = np.count_nonzero(truth > upper) / np.count_nonzero(result.items.is_outside | (coverage == 0))
         message = (
             f"The {format_percent(level)} intervals hold only {coverage:.1%} of the truths ({interval[0]:.1%} to "
             f"{interval[1]:.1%}). Of the rest, {above:.0%} lie above the upper bound."
@@ -131,11 +133,11 @@ def _short_coverage(result: RegressionResult) -> Iterator[Note]:
 
 def _growing_error(result: RegressionResult) -> Iterator[Note]:
     """The error must grow from period to period, and faster than the truth does."""
-    if (dates := result.dates) is None or len(rows := np.flatnonzero(~np.isnan(dates.values))) < _FEWEST_ROWS:
+    if (dates := result.columns.dates) is None or len(rows := np.flatnonzero(~np.isnan(dates.values))) < _FEWEST_ROWS:
         return
     weight = np.ones(len(rows)) if result.run.dataset.weight is None else result.run.dataset.weight[rows]
     period = periods_of(dates.values[rows], _PERIODS)
-    parts = (1, result.row_loss[rows], np.abs(result.values["actual"][rows]), dates.values[rows])
+    parts = (1, result.items.row_loss[rows], np.abs(result.items.values["actual"][rows]), dates.values[rows])
     mass, error, size, time = (
         sums[np.bincount(period, weight) > 0] for sums in (np.bincount(period, weight * each) for each in parts)
     )

@@ -31,12 +31,12 @@ _COLUMNS_TRIED = 8
 @stage(entries=1)
 def series_column(result: RegressionResult) -> Feature | None:
     """Returns the first column whose every value has each date at most once, if dates recur."""
-    if (dates := result.dates) is None:
+    if (dates := result.columns.dates) is None:
         return None
     distinct, date = np.unique(dates.values, return_inverse=True)
-    named = [name for role, name in result.run.roles if role in (Role.GROUP, Role.ID) and name in result.columns]
-    for name in [*named, *result.input_columns][:_COLUMNS_TRIED] if len(distinct) < len(date) else ():
-        feature = result.feature(name)
+    named = [name for role, name in result.run.roles if role in (Role.GROUP, Role.ID) and name in result.columns.names]
+    for name in [*named, *result.columns.inputs][:_COLUMNS_TRIED] if len(distinct) < len(date) else ():
+        feature = result.columns.feature(name)
         values, series = np.unique(feature.values, return_inverse=True)
         may_be = not feature.is_date and 2 * len(values) <= len(date) and (values == values.round()).all()
         if may_be and len(np.unique(series.astype(np.int64) * len(distinct) + date)) == len(date):
@@ -62,7 +62,7 @@ def periods_of(dates: Floats, most: int) -> Ints:
 
 
 def over_time_chart(result: RegressionResult, view: View) -> Chart | Empty:
-    if (dates := result.dates) is None:
+    if (dates := result.columns.dates) is None:
         return Empty("There is no column of dates.")
     series, weight = series_column(result), result.run.dataset.weight
     is_shown = ~np.isnan(dates.values) & (True if weight is None else weight > 0)
@@ -87,8 +87,12 @@ def over_time_chart(result: RegressionResult, view: View) -> Chart | Empty:
         known = np.isfinite(values[rows])
         return share(np.bincount(period, np.where(known, values[rows], 0) * own), np.bincount(period, known * own))
 
-    x, actual, predicted = mean(dates.values), mean(result.values["actual"]), mean(result.values["predicted"])
-    error, counts = mean(result.row_loss), np.bincount(period)
+    x, actual, predicted = (
+        mean(dates.values),
+        mean(result.items.values["actual"]),
+        mean(result.items.values["predicted"]),
+    )
+    error, counts = mean(result.items.row_loss), np.bincount(period)
     table: Columns = {
         "date": list(map(format_day, x)),
         "rows": counts,
@@ -98,8 +102,8 @@ def over_time_chart(result: RegressionResult, view: View) -> Chart | Empty:
     }
     marks: list[Mark] = []
     heights = [actual, predicted]
-    if result.bounds:
-        low, high = map(mean, result.bounds)
+    if result.items.bounds:
+        low, high = map(mean, result.items.bounds)
         table |= {"lower": low, "upper": high}
         has_both = ~np.isnan(low + high)
         heights += [low[has_both], high[has_both]]

@@ -3,6 +3,7 @@
 from workbench.core.errors import InputError
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import RegressionRun
+from workbench.evaluation.findings.data_checks import data_findings
 from workbench.evaluation.study import Study
 from workbench.figures.builders.features import features_figure
 from workbench.figures.descriptions.chart import Chart
@@ -60,7 +61,7 @@ REGRESSION = TaskSpec(
             "Over time",
             Chart,
             of_result(over_time_chart),
-            lambda study: isinstance(study.result, RegressionResult) and study.result.date_column is not None,
+            lambda study: isinstance(study.result, RegressionResult) and study.result.columns.date_column is not None,
             lambda view: (view.series, view.selection),
             choices=(ViewChoice("series", "The series", series_offer),),
         ),
@@ -68,6 +69,7 @@ REGRESSION = TaskSpec(
     ),
     views=_views,
     findings=regression_findings,
+    study_findings=data_findings,
     report_figures=("predicted-actual", "residuals"),
     options=frozenset({"tolerance"}),
     check=_check,

@@ -47,7 +47,7 @@ _Colouring = dict[tuple[int, int], tuple[str, str]]
 def _cells_on(result: SegmentationResult, image: int) -> dict[tuple[int, int], int]:
     """Returns the pixels of each pair of a true and a predicted class, the largest first."""
     cells, own = result.run.predictions, result.run.predictions.on_image(image)
-    predicted = np.where(cells.predicted[own] == len(result.classes), NO_CLASS, cells.predicted[own])
+    predicted = np.where(cells.predicted[own] == len(result.classes.names), NO_CLASS, cells.predicted[own])
     pairs = zip(
         zip(cells.truth[own].tolist(), predicted.tolist(), strict=True), cells.pixels[own].tolist(), strict=True
     )
@@ -55,7 +55,7 @@ def _cells_on(result: SegmentationResult, image: int) -> dict[tuple[int, int], i
 
 
 def _class_name(result: SegmentationResult, index: int) -> str:
-    return "no class" if index == NO_CLASS else shortened(result.classes[index], 30)
+    return "no class" if index == NO_CLASS else shortened(result.classes.names[index], 30)
 
 
 def _class_colours(result: SegmentationResult, cells: Iterable[tuple[int, int]]) -> dict[int, str]:
@@ -76,13 +76,13 @@ def _colouring(result: SegmentationResult, view: View, image: int) -> _Colouring
         side = 0 if view.overlay is LabelLayer.TRUTH else 1
         shown = {cell: cell[side] for cell in cells if cell[side] != background}
         return {cell: (colours[index], _class_name(result, index)) for cell, index in shown.items()}
-    if isinstance(selection, OfClass) and selection.name in result.classes:
-        index = result.classes.index(selection.name)
+    if isinstance(selection, OfClass) and selection.name in result.classes.names:
+        index = result.classes.names.index(selection.name)
         parts = {(True, True): "Shared", (True, False): "Missed", (False, True): "Spilled"}
         named = {cell: parts[cell[0] == index, cell[1] == index] for cell in cells if index in cell}
         return {cell: (PIXEL_PART_COLOURS[name], name) for cell, name in named.items()}
     if isinstance(selection, Cell) and result.accepts(selection):
-        truth, predicted = result.confusion.place(selection)
+        truth, predicted = result.classes.confusion.place(selection)
         cell = truth, NO_CLASS if selection.predicted is None else predicted
         colour = SHARED_COLOUR if truth == predicted else MISSED_COLOUR
         return {cell: (colour, " → ".join(_class_name(result, index) for index in cell))}
@@ -96,19 +96,21 @@ def _overlay(result: SegmentationResult, view: View, colouring: _Colouring, opac
 
 
 def _score_words(result: SegmentationResult, image: int) -> str:
-    miou, accuracy = (defined(result.image_scores[key][image]) for key in ("miou", "pixel_accuracy"))
+    miou, accuracy = (defined(result.columns.image_scores[key][image]) for key in ("miou", "pixel_accuracy"))
     if accuracy is None:
         return "Every pixel is ignored"
-    if len(result.images.label_files[image]) == 1:
+    if len(result.images.all.label_files[image]) == 1:
         return "No prediction · Every pixel is missed"
     return f"mIoU {METRICS['miou'].format(miou)} · {1 - accuracy:.1%} of the pixels wrong"
 
 
 def label_photo(result: SegmentationResult, view: View) -> Photo | Empty:
-    if (image := image_in_view(result, view)) is None:
+    if (image := image_in_view(result.images, view)) is None:
         return Empty("No image holds the selection. Press Esc to clear it.")
     photo, baseline = _photo(result, view, image), result.baseline
-    theirs = baseline.images.index_of(result.images.ids[image]) if baseline and result.pairing(baseline) else None
+    theirs = (
+        baseline.images.all.index_of(result.images.all.ids[image]) if baseline and result.pairing(baseline) else None
+    )
     if not (view.side_by_side or view.shows_baseline) or baseline is None or theirs is None:
         return photo
     beside = replace(_photo(baseline, view, theirs), run=baseline.run.name, is_baseline=True)
@@ -127,7 +129,7 @@ def _photo(result: SegmentationResult, view: View, image: int) -> Photo:
         return sides | {"pixels": list(cells.values())}
 
     return Photo(
-        source=result.images.photo(image, view.image_folder),
+        source=result.images.all.photo(image, view.image_folder),
         caption=_score_words(result, image),
         conditions=choice_words(view.overlay),
         boxes=(),
@@ -140,7 +142,7 @@ def _photo(result: SegmentationResult, view: View, image: int) -> Photo:
 
 
 def image_order(result: SegmentationResult, view: View) -> Ints:
-    return items_in_view(result, view, partial(result.images_worst_first, view.selection))
+    return items_in_view(result, view, partial(result.images.worst_first, view.selection))
 
 
 def image_records(result: SegmentationResult, view: View) -> Records:
@@ -148,11 +150,11 @@ def image_records(result: SegmentationResult, view: View) -> Records:
 
 
 def label_gallery(result: SegmentationResult, view: View) -> Gallery:
-    images, cells = image_order(result, view), result.selected_cells(view.selection)
-    selected = result.pixels_by_image(cells) if cells is not None and isinstance(view.selection, Cell) else None
+    images, cells = image_order(result, view), result.items.selected_cells(view.selection)
+    selected = result.items.pixels_by_image(cells) if cells is not None and isinstance(view.selection, Cell) else None
 
     def tile(image: int) -> Tile:
-        source, scores = result.images.photo(image, view.image_folder), _score_words(result, image)
+        source, scores = result.images.all.photo(image, view.image_folder), _score_words(result, image)
         return Tile(
             Crop(source, None, _overlay(result, view, _colouring(result, view, image), _TILE_OPACITY)),
             (),
@@ -162,16 +164,16 @@ def label_gallery(result: SegmentationResult, view: View) -> Gallery:
             is_reviewed=is_reviewed(result, image),
         )
 
-    title = "Gallery" if view.selection is None else result.name_of(view.selection)
+    title = "Gallery" if view.selection is None else result.items.name_of(view.selection)
     caption = f"{counted(len(images), 'image')}, worst first"
-    return Gallery(title, caption, images, tile, partial(result.selected_columns, view.selection))
+    return Gallery(title, caption, images, tile, partial(result.items.selected_columns, view.selection))
 
 
 def image_details(result: SegmentationResult, view: View, study: Study) -> Details | Empty:
-    if (image := image_in_view(result, view)) is None:
+    if (image := image_in_view(result.images, view)) is None:
         return Empty("No image holds the selection.")
     cells, own = result.run.predictions, result.run.predictions.on_image(image)
-    counts = pixel_class_counts(cells.truth[own], cells.predicted[own], cells.pixels[own], len(result.classes))
+    counts = pixel_class_counts(cells.truth[own], cells.predicted[own], cells.pixels[own], len(result.classes.names))
     iou, total = class_iou(counts), counts.support.sum()
     present = stable_order(-(counts.support + counts.predicted))[: np.count_nonzero(~np.isnan(iou))]
     wrong = [(cell, pixels) for cell, pixels in _cells_on(result, image).items() if cell[0] != cell[1]]
@@ -181,8 +183,7 @@ def image_details(result: SegmentationResult, view: View, study: Study) -> Detai
     )
     answers = []
     for peer in study.peers(result) if study.others else ():
-        assert isinstance(peer, SegmentationResult)
-        theirs = peer.images.index_of(result.images.ids[image])
+        theirs = peer.images.all.index_of(result.images.all.ids[image])
         words = "has no such image" if theirs is None else _score_words(peer, theirs)
         answers.append(ModelAnswer(peer.run.model, model_ink(study, peer), words, None))
     title, _, summary = _score_words(result, image).partition(" · ")
@@ -191,7 +192,9 @@ def image_details(result: SegmentationResult, view: View, study: Study) -> Detai
         Ink.TEXT,
         summary,
         facts=facts,
-        bars=tuple(ScoreBar(result.classes[at], iou[at], format_fixed(iou[at], 3), False) for at in present.tolist()),
+        bars=tuple(
+            ScoreBar(result.classes.names[at], iou[at], format_fixed(iou[at], 3), False) for at in present.tolist()
+        ),
         bars_title="IoU by class",
         answers=tuple(answers),
         review=review_facts(result, view, image),

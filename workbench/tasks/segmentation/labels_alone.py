@@ -7,7 +7,9 @@ import numpy as np
 
 from workbench.core.segmentation import SegmentationRun
 from workbench.evaluation.results.class_data import ClassTable
+from workbench.evaluation.results.error_measures import ErrorMeasure
 from workbench.evaluation.results.listing import Listing
+from workbench.evaluation.results.part import PartOf, kept_property
 from workbench.evaluation.selection import Selection
 from workbench.evaluation.study import Study
 from workbench.figures.descriptions.chart import Empty
@@ -22,49 +24,65 @@ from workbench.figures.view import LabelLayer, View, ViewName, image_in_view
 from workbench.metrics.registry import METRICS, Values
 from workbench.tasks.labels_alone import LabelsAloneResult
 from workbench.tasks.layouts import Views, across, down, overview
+from workbench.tasks.segmentation.classes import SegmentationClasses
+from workbench.tasks.segmentation.columns import SegmentationColumns
 from workbench.tasks.segmentation.image_figure import image_order, label_gallery, label_photo
+from workbench.tasks.segmentation.items import SegmentationItems
 from workbench.tasks.segmentation.result import SegmentationResult
 from workbench.tasks.segmentation.spec import SEGMENTATION
 from workbench.tasks.spec import TaskSpec
-from workbench.utils.caching import cached_property
 from workbench.utils.text import counted
+
+
+class _Classes(SegmentationClasses):
+    @property
+    def key(self) -> str:
+        return "support"
+
+    @kept_property
+    def table(self) -> ClassTable:
+        return ClassTable(self.names, {"images": self.support, "support": self.counts.support})
+
+
+class _Items(SegmentationItems):
+    @property
+    def unanswered(self) -> int:
+        return 0
+
+    def listing(self, selection: Selection | None) -> Listing:
+        listing, scores = super().listing(selection), [METRICS[key].name for key in self.columns.image_scores]
+        return replace(listing, fields=tuple(field for field in listing.fields if field.title not in scores))
+
+    def error_measures(self) -> list[ErrorMeasure]:
+        return []
+
+
+class _Columns(SegmentationColumns):
+    @property
+    def names(self) -> Sequence[str]:
+        return [name for name in super().names if name not in self.image_scores]
 
 
 class LabelImagesResult(LabelsAloneResult, SegmentationResult):
     """Its only number is how many pixels are labelled."""
 
-    @property
-    def unanswered(self) -> int:
-        return 0
-
-    @property
-    def columns(self) -> Sequence[str]:
-        return [name for name in super().columns if name not in self.image_scores]
+    items = PartOf(_Items)
+    columns = PartOf(_Columns)
+    classes = PartOf(_Classes)
 
     def _metrics(self) -> Values:
-        return {"support": int(self.counts.support.sum())}
-
-    def tile_name(self, key: str) -> str:
-        return "Pixels"
-
-    @cached_property
-    def class_table(self) -> ClassTable:
-        return ClassTable(self.classes, {"images": self.class_support, "support": self.counts.support})
-
-    def listing(self, selection: Selection | None) -> Listing:
-        listing, scores = super().listing(selection), [METRICS[key].name for key in self.image_scores]
-        return replace(listing, fields=tuple(field for field in listing.fields if field.title not in scores))
+        return {"support": int(self.classes.counts.support.sum())}
 
 
 def _shares(result: LabelImagesResult, image: int) -> dict[str, float]:
     """Returns the share of the image's labelled pixels that each class has, the largest first."""
     cells = result.run.predictions
     truth, pixels = cells.truth[cells.on_image(image)], cells.pixels[cells.on_image(image)]
-    return {result.classes[truth[cell]]: pixels[cell] / pixels.sum() for cell in np.argsort(-pixels)}
+    return {result.classes.names[truth[cell]]: pixels[cell] / pixels.sum() for cell in np.argsort(-pixels)}
 
 
 def _photo(result: LabelImagesResult, view: View) -> Photo | Empty:
-    photo, image = label_photo(result, replace(view, overlay=LabelLayer.TRUTH)), image_in_view(result, view)
+    photo, image = label_photo(result, replace(view, overlay=LabelLayer.TRUTH)), image_in_view(result.images, view)
     if isinstance(photo, Empty) or image is None:
         return photo
     return replace(photo, caption=counted(len(_shares(result, image)), "class"))
@@ -81,7 +99,7 @@ def _gallery(result: LabelImagesResult, view: View) -> Gallery:
 
 
 def _details(result: LabelImagesResult, view: View) -> Details | Empty:
-    if (image := image_in_view(result, view)) is None:
+    if (image := image_in_view(result.images, view)) is None:
         return Empty("No image holds the selection.")
     bars = tuple(ScoreBar(name, share, f"{share:.1%}", False) for name, share in _shares(result, image).items())
     review = review_facts(result, view, image)

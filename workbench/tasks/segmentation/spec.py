@@ -66,7 +66,7 @@ def _views(study: Study) -> Views:
 
 
 def _findings(result: SegmentationResult) -> Iterator[Note]:
-    counts, cells, names = result.counts, result.run.predictions, result.classes
+    counts, cells, names = result.classes.counts, result.run.predictions, result.classes.names
     if len(never := np.flatnonzero((counts.predicted == 0) & (counts.support > 0))):
         message = f"Never predicted, and so with an IoU of 0: {listed((names[index] for index in never.tolist()), 3)}."
         yield Note("never-predicted", message, 60, "confusion")
@@ -76,7 +76,7 @@ def _findings(result: SegmentationResult) -> Iterator[Note]:
     sums = PixelCounts.summed(np.zeros_like(cells.image), cells.truth, cells.predicted, cells.pixels)
     shares = sums.pixels / counts.support[sums.truth]
     is_notable = (sums.truth != sums.predicted) & (sums.predicted < len(names)) & (shares >= _NOTABLE_SHARE)
-    if len(notable := np.flatnonzero(is_notable & ~result.thin_classes[sums.truth])):
+    if len(notable := np.flatnonzero(is_notable & ~result.classes.are_thin[sums.truth])):
         worst = notable[shares[notable].argmax()]
         truth, predicted = quoted(names[sums.truth[worst]]), quoted(names[sums.predicted[worst]])
         yield Note(

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QWidget
 
-from workbench.evaluation.results.capabilities import Thresholded
-from workbench.evaluation.tables.classifier import ClassifierResult
+from workbench.evaluation.results.result import Result
 from workbench.metrics.costs import Costs, cost_text, read_cost
 from workbench.metrics.threshold_rules import Constraint, Limited, ThresholdRule
 from workbench.ui.widgets.basic import amount_box, column, dialog_buttons, plain_label, tooltip
@@ -31,14 +30,15 @@ class RuleDialog(QDialog):
     answered = Signal(object)  # the ThresholdRule
     costs_given = Signal(object)  # the Costs, for a threshold that stays where it is
 
-    def __init__(self, result: Thresholded, rule: ThresholdRule, costs: Costs, parent: QWidget) -> None:
+    def __init__(self, result: Result, rule: ThresholdRule, costs: Costs, parent: QWidget) -> None:
+        assert result.thresholding
         super().__init__(parent)
         self.setWindowTitle("Optimize the threshold")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.goal = QComboBox()
         self.goal.setAccessibleName("The goal")
         for text, goal in _GOALS:
-            if goal != "youden" or result.has_true_negatives:
+            if goal != "youden" or result.thresholding.has_true_negatives:
                 self.goal.addItem(text, goal)
         self.goal.setCurrentIndex(max(self.goal.findData(rule.goal or ""), 0))
         form = QFormLayout()
@@ -61,11 +61,12 @@ class RuleDialog(QDialog):
             first.setFocus()
             first.selectAll()
 
-    def _add_constraints(self, form: QFormLayout, result: Thresholded, rule: ThresholdRule) -> None:
+    def _add_constraints(self, form: QFormLayout, result: Result, rule: ThresholdRule) -> None:
+        assert result.thresholding
         given = {each.kind: each.amount for each in rule.constraints}
         self.checks, self.amounts = {}, {}
         for kind, (text, usual) in _CONSTRAINTS.items():
-            if kind == "fpr" and not result.has_true_negatives:
+            if kind == "fpr" and not result.thresholding.has_true_negatives:
                 continue
             limits = (1, 1e14, 0) if kind == "top" else (0, 1, 9)
             self.checks[kind], self.amounts[kind] = QCheckBox(text), amount_box(text, given.get(kind, usual), *limits)
@@ -75,11 +76,16 @@ class RuleDialog(QDialog):
             self.checks[kind].toggled.connect(self._follow)
             form.addRow(self.checks[kind], self.amounts[kind])
 
-    def _add_costs(self, form: QFormLayout, result: Thresholded, costs: Costs) -> None:
-        columns: Sequence[str] = result.input_columns[:_COLUMNS_OFFERED] if isinstance(result, ClassifierResult) else ()
+    def _add_costs(self, form: QFormLayout, result: Result, costs: Costs) -> None:
+        assert result.thresholding
+        columns: Sequence[str] = (
+            result.columns.inputs[:_COLUMNS_OFFERED]
+            if result.thresholding and result.thresholding.takes_cost_columns
+            else ()
+        )
         self.costs = {}
         for outcome, text in _OUTCOMES.items():
-            if outcome == "tn" and not result.has_true_negatives:
+            if outcome == "tn" and not result.thresholding.has_true_negatives:
                 continue
             self.costs[outcome] = box = QComboBox(editable=True)
             box.setAccessibleName(f"{text} costs")

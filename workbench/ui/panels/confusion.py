@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, QPointF, QStringListModel
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu
 
-from workbench.evaluation.results.capabilities import focus_choices
+from workbench.evaluation.results.result import focus_choices
 from workbench.evaluation.selection import Cell
 from workbench.figures.descriptions.box_marks import Rectangle
 from workbench.figures.descriptions.matrix import MOST_CLASSES_DRAWN, Heatmap

@@ -6,7 +6,6 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox, QMenu
 
-from workbench.evaluation.results.capabilities import HasObjects
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import FALSE_NEGATIVES, FALSE_POSITIVES, TRUE_POSITIVES, BoxSelection
 from workbench.figures.descriptions.gallery import Gallery
@@ -37,7 +36,7 @@ class _TilesPanel(Panel):
     def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme, canvas: GalleryCanvas) -> None:
         super().__init__(figure, workspace, theme)
         self.canvas = canvas
-        self._has_boxes = isinstance(workspace.result, HasObjects)
+        self._has_boxes = workspace.result is not None and workspace.result.objects is not None
         self._subject: object = None
         self.setFocusProxy(canvas)
         canvas.chosen.connect(self._show_item)

@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 
 from workbench.core.geometry import Box
 from workbench.core.images import PhotoSource
-from workbench.evaluation.results.capabilities import HasImages, HasObjects, is_drawable
-from workbench.evaluation.results.review import Reviewable
+from workbench.evaluation.results.result import is_drawable
 from workbench.figures.descriptions.box_marks import Rectangle
 from workbench.figures.descriptions.photo import Photo
 from workbench.figures.item_order import review_words
@@ -46,7 +45,7 @@ class ImagePanel(FigurePanel[Photo]):
         self._framed: object = None
         self.finder = search_field("Find an image", "Find an image", self._names)
         self.finder.setObjectName("flat")
-        self._has_labels = workspace.result is not None and not isinstance(workspace.result, HasObjects)
+        self._has_labels = workspace.result is not None and not workspace.result.objects
         self.overlay = OverlayControls(workspace)
         layers = IconButton("layers-outline", "Which boxes are drawn, and in what colours", self._make_menu())
         for control in (self.overlay, layers):
@@ -195,20 +194,16 @@ class ImagePanel(FigurePanel[Photo]):
     @property
     def _review_words(self) -> str:
         result = self.study.result
-        item = result.item_index(self.workspace.view.item)
-        return (
-            review_words(result, self.workspace.view, item)
-            if isinstance(result, Reviewable) and item is not None
-            else ""
-        )
+        item = result.items.index_of(self.workspace.view.item)
+        return review_words(result, self.workspace.view, item) if result is not None and item is not None else ""
 
     def _toggle_drawing(self) -> None:
         self.canvas.set_drawing(not self.canvas.is_drawing)
 
     def _name_new_box(self, box: Box) -> None:
-        if isinstance(result := self.workspace.result, Reviewable):
+        if (result := self.workspace.result) and result.images:
             add = partial(self.workspace.review.add_object, box)
-            ask_choice(result.label_choices(0) or {}, "Type the new object's class", add, self)
+            ask_choice(result.review.label_choices(0) or {}, "Type the new object's class", add, self)
 
     def _open(self) -> None:
         self.workspace.inspect()
@@ -220,8 +215,8 @@ class ImagePanel(FigurePanel[Photo]):
 
     def _offer_names(self) -> None:
         result = self.workspace.result
-        if not self._names.rowCount() and isinstance(result, HasImages):
-            self._names.setStringList(list(result.images.names))
+        if not self._names.rowCount() and result is not None and result.images is not None:
+            self._names.setStringList(list(result.images.all.names))
 
     def _find(self) -> None:
         text = self.finder.text().strip()

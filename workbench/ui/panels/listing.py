@@ -48,7 +48,7 @@ class ListPanel(FigurePanel[Records]):
         elif (
             self.description and self.description.lists_items and not self._stale and not self.workspace.browser.marked
         ):
-            own = self.study.result.item_index(self.workspace.view.item)
+            own = self.study.result.items.index_of(self.workspace.view.item)
             self.table.mark(self.workspace.browser.item_index if self.study is self.workspace.study else own)
 
     def _choose(self, item: int) -> None:

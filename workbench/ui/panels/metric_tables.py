@@ -3,7 +3,6 @@
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QLineEdit, QMenu
 
-from workbench.evaluation.results.capabilities import HasClasses
 from workbench.evaluation.results.listing import Listing
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import OfClass
@@ -66,24 +65,26 @@ class ClassesPanel(_MetricTablePanel):
         self.table.opened.connect(workspace.inspect)
 
     def listing(self, result: Result, known: KnownIntervals) -> Listing:
-        assert isinstance(result, HasClasses)
+        assert result.classes
         return class_records(result, known, self.finder.text())
 
     def refresh(self, result: Result) -> None:
-        assert isinstance(result, HasClasses)
+        assert result.classes
         super().refresh(result)
         selection = self.workspace.view.selection
-        self.table.mark(result.classes.index(selection.name) if isinstance(selection, OfClass) else result.focus)
+        self.table.mark(
+            result.classes.names.index(selection.name) if isinstance(selection, OfClass) else result.classes.focus
+        )
 
     def add_commands(self, menu: QMenu, point: QPoint) -> None:
         result = self.workspace.result
-        if isinstance(result, HasClasses) and (index := self.table.choose_at(point)) is not None:
+        if result is not None and result.classes is not None and (index := self.table.choose_at(point)) is not None:
             add_selection_commands(menu, self.workspace)
-            add_class_commands(menu, self.workspace, result.classes[index])
+            add_class_commands(menu, self.workspace, result.classes.names[index])
 
     def _select(self, index: int) -> None:
-        if isinstance(result := self.workspace.result, HasClasses):
-            self.workspace.select(OfClass(result.classes[index]))
+        if (result := self.workspace.result) and result.classes:
+            self.workspace.select(OfClass(result.classes.names[index]))
 
     def _select_first(self) -> None:
         if len(self.table.listing):

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QGridLayout
 
 from workbench.core.notes import Note
 from workbench.evaluation.results.result import Result
+from workbench.evaluation.study_notes import study_notes
 from workbench.figures.builders.headline import HeadlineMetric, headline_caption, headline_metrics
 from workbench.figures.descriptions.chart import Empty
 from workbench.figures.spec import FigureSpec
@@ -117,6 +118,6 @@ class SummaryPanel(Panel):
             found = workspace.analysis.get("findings with slices", study.metrics_key, work) or found
         if found is not None:
             self._findings = [Note("findings-failed", found.reason)] if isinstance(found, Empty) else found
-        of_study = (note for note in study.notes if not note.severity and study.concerns_view(note))
+        of_study = (note for note in study_notes(study) if not note.severity and study.concerns_view(note))
         notes = (*self._findings, *of_study, *result.notes)
         self.notes.show_notes(notes, self.theme.palette, is_outdated=found is None)

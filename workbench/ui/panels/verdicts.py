@@ -4,7 +4,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSizePolicy
 
 from workbench.evaluation.results.result import Result
-from workbench.evaluation.results.review import Reviewable
 from workbench.evaluation.selection import Suspects
 from workbench.figures.spec import FigureSpec
 from workbench.model.workspace import Workspace
@@ -21,7 +20,7 @@ class VerdictPanel(Panel):
     def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
         super().__init__(figure, workspace, theme)
         result, review = workspace.result, workspace.review
-        words = result.verdict_words if isinstance(result, Reviewable) else {}
+        words = result.review.verdict_words if result is not None else {}
         self.buttons = {
             verdict: tool_button(
                 f"{verdict.value}  {text}", f"{text.rstrip('…')} (key {verdict.value})", self._give, "verdict"

@@ -7,9 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.evaluation.filtering.syntax import Comparison
-from workbench.evaluation.results.capabilities import HasObjects, focus_choices, positive_choices
-from workbench.evaluation.results.result import Result
-from workbench.evaluation.results.review import Reviewable
+from workbench.evaluation.results.result import Result, focus_choices, positive_choices
 from workbench.evaluation.selection import Where
 from workbench.figures.builders.runs import runs_baseline
 from workbench.figures.view import ViewName
@@ -60,14 +58,14 @@ def add_item_commands(menu: QMenu, workspace: Workspace) -> None:
     if workspace.view.name is not ViewName.INSPECT:
         add_command(menu, "Inspect", workspace.inspect)
     if index is not None:
-        if isinstance(result, HasObjects):
-            labels = result.feature("class")
+        if result.objects:
+            labels = result.columns.feature("class")
             add_class_commands(menu, workspace, (labels.labels or ())[int(labels.values[index])])
-        add_command(menu, f"Copy the {result.item_noun}", partial(_copy_item, result, index))
-    if index is not None and isinstance(result, Reviewable):
+        add_command(menu, f"Copy the {result.items.noun}", partial(_copy_item, result, index))
+    if index is not None and result is not None:
         marked = len(workspace.browser.marked)
         verdicts = menu.addMenu(f"Verdict on {marked:,} marked" if marked else "Verdict")
-        for verdict, words in result.verdict_words.items():
+        for verdict, words in result.review.verdict_words.items():
             give = partial(give_verdict, workspace, verdict, cast(QWidget, menu.parentWidget()))
             add_command(verdicts, f"{words}\t{verdict.value}", give).setEnabled(
                 bool(marked) or workspace.review.applies(verdict)
@@ -86,5 +84,5 @@ def _choose_partner(workspace: Workspace, name: str, parent: Any) -> None:
 
 
 def _copy_item(result: Result, index: int) -> None:
-    lines = (f"{field.title}: {field.text(index)}" for field in result.listing(None).fields)
+    lines = (f"{field.title}: {field.text(index)}" for field in result.items.listing(None).fields)
     QGuiApplication.clipboard().setText("\n".join(lines))

@@ -4,7 +4,7 @@ from typing import Literal
 
 from PySide6.QtWidgets import QLineEdit
 
-from workbench.evaluation.results.capabilities import movable_threshold
+from workbench.evaluation.results.result import movable_threshold
 from workbench.evaluation.study import Study
 from workbench.figures.descriptions.chart import Chart
 from workbench.figures.spec import Description

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QTextBrowser
 from workbench.core.notes import Note
 from workbench.evaluation.option_labels import as_labels, names_import_option, offer_in
 from workbench.evaluation.selection import Skipped
-from workbench.evaluation.tables.result import TableResult
 from workbench.figures.descriptions.palette import Palette
 from workbench.model.workspace import Workspace
 
@@ -45,7 +44,7 @@ class NotesView(QTextBrowser):
             colour, link = palette.muted if is_outdated else colour, "Show" if note.evidence else ""
             if note.run not in ("", result.run.name) and (note.evidence != "shift" or result.run.split):
                 text = f"{note.run}: {text}"
-        elif note.code == "rows-skipped" and isinstance(result, TableResult) and result.lists_skipped:
+        elif note.code == "rows-skipped" and result and result.items.lists_skipped:
             link = "List them"
         elif offer_in(note.remedies):
             text, link = (note.message, "No group") if note.code == "groups-found" else (text, "Switch")

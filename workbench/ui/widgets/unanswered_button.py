@@ -33,19 +33,19 @@ class UnansweredButton(QToolButton):
         self.hide()
 
     def show_result(self, result: Result) -> None:
-        wrong, left_out = result.unanswered, result.left_out
+        wrong, left_out = result.items.unanswered, result.items.left_out
         if wrong and left_out:
             self.setText(f"{wrong + left_out:,} unanswered: {wrong:,} wrong, {left_out:,} left out")
         else:
             self.setText(f"{wrong + left_out:,} unanswered, {'counted as wrong' if wrong else 'left out'}")
         self.list_left_out.setVisible(wrong > 0 and left_out > 0)
-        self.count_as_wrong.setEnabled(result.can_count_unanswered)
+        self.count_as_wrong.setEnabled(result.items.can_count_unanswered)
         self.count_as_wrong.setChecked(not left_out)
         self.leave_out.setChecked(not wrong)
         self.setVisible(wrong + left_out > 0)
 
     def _list(self) -> None:
-        if self._workspace.result and self._workspace.result.unanswered:
+        if self._workspace.result and self._workspace.result.items.unanswered:
             self._workspace.list_items(Unanswered())
         else:
             self._list_left_out()

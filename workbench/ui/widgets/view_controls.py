@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy
 
 from workbench.core.errors import InputError
 from workbench.evaluation.filtering.filters import number_text
-from workbench.evaluation.results.capabilities import HasClasses
 from workbench.evaluation.selection import Selection
 from workbench.evaluation.slicing.slices import Period, parse_edges
 from workbench.evaluation.study import Study
@@ -68,7 +67,7 @@ class _Toggle(ViewControl):
 
     def follow(self, study: Study, view: View) -> None:
         self.button.setChecked(getattr(view, self._field))
-        self.setVisible(not self._needs_classes or isinstance(study.result, HasClasses))
+        self.setVisible(not self._needs_classes or study.result.classes is not None)
 
     def _flip(self) -> None:
         self._workspace.adjust(**{self._field: self.button.isChecked()})

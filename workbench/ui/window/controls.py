@@ -12,17 +12,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.evaluation.results.capabilities import (
-    HasClassCurves,
-    HasCutOff,
-    HasObjects,
-    HasPrevalence,
-    Thresholded,
-    movable_threshold,
-    slider_scores,
-)
-from workbench.evaluation.results.result import Result
+from workbench.evaluation.results.result import Result, movable_threshold, positive_choices, slider_scores
 from workbench.evaluation.settings import DEFAULT_CUT_OFF
+from workbench.figures.wording import metric_name
 from workbench.metrics.detection.protocols import PROTOCOLS
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.arrows import arrow_steps
@@ -103,7 +95,9 @@ def has_threshold_row(workspace: Workspace) -> bool:
 
 
 def _has_scores(result: Result | None) -> bool:
-    return slider_scores(result) is not None or (isinstance(result, HasClassCurves) and result.areas is not None)
+    return slider_scores(result) is not None or (
+        result is not None and result.classes is not None and result.classes.areas is not None
+    )
 
 
 class Controls(QToolBar):
@@ -158,12 +152,12 @@ class Controls(QToolBar):
     def _fill(self) -> None:
         workspace, result = self._workspace, self._workspace.result
         self.setVisible(result is not None)
-        if isinstance(result, Thresholded):
-            self.threshold.label.setText(result.threshold_name)
-        if isinstance(result, HasObjects):
-            self.iou.label.setText(result.metric_name("iou"))
+        if result is not None and result.thresholding is not None:
+            self.threshold.label.setText(result.thresholding.name)
+        if result is not None and result.objects is not None:
+            self.iou.label.setText(metric_name(result, "iou"))
         self._slots[self.shape].setVisible(self.shape.has_choice)
-        self._slots[self.prevalence].setVisible(isinstance(result, HasPrevalence) and _has_scores(result))
+        self._slots[self.prevalence].setVisible(bool(positive_choices(result)) and _has_scores(result))
         for part in (self.threshold, self.copy, self.choose, self.rule):
             self._slots[part].setVisible(_has_scores(result))
         for part, name in ((self.iou, "iou"), (self.rules, "protocol"), (self.cut_off, "k")):
@@ -177,20 +171,20 @@ class Controls(QToolBar):
         self.threshold.setEnabled(scores is not None)
         self.choose.setEnabled(movable is not None)
         self.threshold.field.setPlaceholderText("by class" if settings.class_thresholds else "not set")
-        if isinstance(result, HasCutOff):
+        if result.items.longest:
             self.cut_off.slider.blockSignals(True)
-            self.cut_off.slider.setRange(1, max(result.longest, DEFAULT_CUT_OFF))
+            self.cut_off.slider.setRange(1, max(result.items.longest, DEFAULT_CUT_OFF))
             self.cut_off.slider.blockSignals(False)
             self.cut_off.show_value(settings.k, settings.k)
-        if scores and isinstance(result, Thresholded):
-            position = round(scores.scale.position_of(result.threshold) * _SLIDER_STEPS)
-            value = result.threshold if result.threshold_applies else None
-            self.threshold.show_value(value, position, result.threshold_text)
+        if scores and result.thresholding:
+            position = round(scores.scale.position_of(result.thresholding.threshold) * _SLIDER_STEPS)
+            value = result.thresholding.threshold if result.thresholding.applies else None
+            self.threshold.show_value(value, position, result.thresholding.text)
         else:
             self.threshold.show_value(None, 0)
         self.iou.show_value(settings.iou, round(settings.iou / _IOU_STEP))
         self.rules.setText(f"{PROTOCOLS[settings.protocol].title} protocol ▾")
-        self.copy.setEnabled(movable is not None and (movable.threshold_applies or bool(settings.class_thresholds)))
+        self.copy.setEnabled(movable is not None and (movable.applies or bool(settings.class_thresholds)))
         lock = "Locked, as it was set on validation. " if study.is_threshold_locked else ""
         self.rule.set_text(lock + study.rule_words if scores else "Choose a class to set its threshold.")
         has_rule = _has_scores(result) and bool(self.rule.text())

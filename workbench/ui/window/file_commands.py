@@ -20,7 +20,7 @@ from workbench.core.reading_errors import (
     Question,
     UnansweredError,
 )
-from workbench.core.runs import Run, TableRun
+from workbench.core.runs import Run
 from workbench.evaluation.option_labels import as_labels
 from workbench.model.analysis import error_words
 from workbench.model.answers import load_answers, remember
@@ -112,7 +112,7 @@ class FileCommands(QObject):
     def _edit_reading_of(self, run: Run) -> None:
         if (request := self._workspace.request) is None:
             return
-        if isinstance(run, TableRun):
+        if run.image_reading is None:
             self._ask(request.for_another_reading(), run.paths[0])
         else:
             self._ask_about_images(request.for_another_reading(), run.name)

@@ -9,14 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from workbench.evaluation.results.capabilities import (
-    HasClasses,
-    HasImages,
-    HasObjects,
-    focus_choices,
-    slider_scores,
-)
-from workbench.evaluation.results.result import Result
+from workbench.evaluation.results.result import Result, focus_choices, slider_scores
 from workbench.export.text_tables import TABLE_KINDS
 from workbench.figures.builders.gallery import has_pictures
 from workbench.figures.descriptions.photo import Photo
@@ -54,11 +47,11 @@ def _has_threshold(result: Result | None) -> bool:
 
 
 def _has_images(result: Result | None) -> bool:
-    return isinstance(result, HasImages)
+    return result is not None and result.images is not None
 
 
 def _has_objects(result: Result | None) -> bool:
-    return isinstance(result, HasObjects)
+    return result is not None and result.objects is not None
 
 
 def _has_labels(result: Result | None) -> bool:
@@ -66,15 +59,21 @@ def _has_labels(result: Result | None) -> bool:
 
 
 def _has_two_detectors(result: Result | None) -> bool:
-    return isinstance(result, HasImages) and result.baseline is not None and bool(result.pairing(result.baseline))
+    return (
+        result is not None
+        and result.images is not None
+        and result.baseline is not None
+        and bool(result.pairing(result.baseline))
+    )
 
 
 def _has_gallery(result: Result | None) -> bool:
-    return isinstance(result, HasImages) or (result is not None and has_pictures(result))
+    return result is not None and (_has_images(result) or has_pictures(result))
 
 
 def _has_names(result: Result | None) -> bool:
-    return isinstance(result, HasImages) or (isinstance(result, HasClasses) and len(result.confusion.names) > 2)
+    classes = result.classes if result else None
+    return _has_images(result) or (classes is not None and len(classes.confusion.names) > 2)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from workbench.core.errors import InputError
-from workbench.evaluation.results.capabilities import HasPrevalence
 from workbench.evaluation.settings import read_share
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import plain_label, row, tooltip
@@ -29,14 +28,12 @@ class PrevalenceField(QWidget):
 
     def _follow(self) -> None:
         study = self._workspace.study
-        if (
-            study
-            and isinstance(whole := study.unfiltered[study.place_of(study.result)], HasPrevalence)
-            and not self.field.isModified()
-        ):
-            stated = study.settings.prevalence
+        if study is None or self.field.isModified():
+            return
+        classes, stated = study.unfiltered[study.place_of(study.result)].classes, study.settings.prevalence
+        if classes and (share := classes.positive_share) is not None:
             self.field.setText("" if stated is None else format_percent(stated))
-            self.field.setPlaceholderText("" if stated else format_percent(whole.positive_share))
+            self.field.setPlaceholderText("" if stated else format_percent(share))
 
     def _enter(self) -> None:
         if self.field.isModified():

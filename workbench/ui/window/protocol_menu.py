@@ -3,7 +3,6 @@
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
-from workbench.evaluation.results.capabilities import HasObjects
 from workbench.metrics.detection.protocols import PROTOCOLS
 from workbench.model.workspace import Workspace
 
@@ -28,12 +27,12 @@ class ProtocolMenu(QMenu):
 
     def _follow(self) -> None:
         result = self._workspace.result
-        self.setEnabled(isinstance(result, HasObjects))
-        if isinstance(result, HasObjects):
+        self.setEnabled(result is not None and result.objects is not None)
+        if result is not None and result.objects is not None:
             for name, action in self.protocols.items():
-                action.setEnabled(name in result.protocol_choices)
+                action.setEnabled(name in result.objects.protocol_choices)
             self.protocols[result.settings.protocol].setChecked(True)
-            limit = result.protocol.max_detections
+            limit = result.objects.protocol.max_detections
             self.cap.setText("Maximum detections: none" if limit is None else f"Maximum detections: {limit:,}…")
             self.cap.setEnabled(limit is not None)
 
@@ -44,12 +43,12 @@ class ProtocolMenu(QMenu):
         self._workspace.panel_wanted.emit("protocols")
 
     def _ask_for_cap(self) -> None:
-        if isinstance(result := self._workspace.result, HasObjects):
+        if (result := self._workspace.result) and result.objects:
             dialog = QInputDialog(self._window)
             dialog.setWindowTitle("Maximum detections")
-            dialog.setLabelText(f"How many detections count for each {result.protocol.limit_words}?")
+            dialog.setLabelText(f"How many detections count for each {result.objects.protocol.limit_words}?")
             dialog.setIntRange(1, _LARGEST_CAP)
-            dialog.setIntValue(result.protocol.max_detections or 1)
+            dialog.setIntValue(result.objects.protocol.max_detections or 1)
             dialog.intValueSelected.connect(self._set_cap)
             dialog.finished.connect(dialog.deleteLater)
             dialog.open()

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.core.corrections import read_corrections
 from workbench.core.errors import InputError
-from workbench.evaluation.results.capabilities import is_drawable
-from workbench.evaluation.results.review import Reviewable, Verdict
+from workbench.evaluation.results.result import is_drawable
+from workbench.evaluation.results.review import Verdict
 from workbench.evaluation.selection import RandomSample, Selection, Suspects
 from workbench.figures.view import ViewName
 from workbench.model.workspace import Workspace
@@ -70,8 +70,8 @@ class ReviewMenu(QMenu):
 
     def _follow(self) -> None:
         workspace, result = self._workspace, self._workspace.result
-        self.setEnabled(isinstance(result, Reviewable))
-        words = result.verdict_words if isinstance(result, Reviewable) else {}
+        self.setEnabled(result is not None)
+        words = result.review.verdict_words if result is not None else {}
         # Verdicts are given only where the item is in sight, so that a stray key changes nothing.
         is_in_sight = workspace.view.name in _VIEWS_WITH_ITEMS
         for verdict, action in self.verdicts.items():

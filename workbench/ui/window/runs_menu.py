@@ -7,7 +7,6 @@ from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.evaluation.option_labels import as_labels
-from workbench.evaluation.results.capabilities import Thresholded
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.statistics.comparison import cut_warning
 from workbench.figures.builders.overlay import model_ink
@@ -96,7 +95,7 @@ class RunsMenu(QMenu):
             self.runs.append(action)
         self.insertActions(self._end_of_runs, self.runs)
         self.own_thresholds.setChecked(study.settings.own_thresholds)
-        self.own_thresholds.setEnabled(len(study.models) > 1 and isinstance(study.result, Thresholded))
+        self.own_thresholds.setEnabled(len(study.models) > 1 and bool(study.result.thresholding))
         self.marking.setEnabled(len(study.unfiltered) > 1)
         self.remove.setEnabled(len(study.unfiltered) > 1)
 

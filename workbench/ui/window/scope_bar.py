@@ -3,8 +3,7 @@
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QMenu, QToolBar, QWidget
 
-from workbench.evaluation.results.capabilities import HasClasses, focus_choices, positive_choices
-from workbench.evaluation.results.result import Result
+from workbench.evaluation.results.result import Result, focus_choices, positive_choices
 from workbench.evaluation.slicing.slices import example_filter, filter_words
 from workbench.figures.builders.overlay import model_ink
 from workbench.model.workspace import Workspace
@@ -90,7 +89,9 @@ class ScopeBar(QToolBar):
             self.filter.words = filter_words(result)
             self.filter.setText(study.where)
             self.filter.setPlaceholderText(f"Filter, such as {example_filter(result)}")
-            self.filter.setToolTip(tooltip(_FILTER_HELP + shortened(", ".join(filter(None, result.columns)), 400)))
+            self.filter.setToolTip(
+                tooltip(_FILTER_HELP + shortened(", ".join(filter(None, result.columns.names)), 400))
+            )
         self._follow()
 
     def _follow(self) -> None:
@@ -101,7 +102,7 @@ class ScopeBar(QToolBar):
             self.filter.setText(study.where)
             self.filter.setProperty("applied", bool(study.where))
             self.filter.style().polish(self.filter)
-        focus = study.result.focus if isinstance(study.result, HasClasses) else None
+        focus = study.result.classes.focus if study.result.classes else None
         self.classes.setCurrentIndex(0 if focus is None else focus + 1)
         self.back.setEnabled(self._workspace.can_go_back)
 

@@ -32,7 +32,7 @@ class SelectionChip(QWidget):
         result, selection = self._workspace.result, self._workspace.view.selection
         self.button.setVisible(result is not None and selection is not None)
         if result is not None and selection is not None:
-            name = " ".join(result.name_of(selection).split())
+            name = " ".join(result.items.name_of(selection).split())
             shown = self.fontMetrics().elidedText(
                 name, Qt.TextElideMode.ElideMiddle, min(self.width() - 48, _WIDEST_NAME)
             )

@@ -4,7 +4,6 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from workbench.core.geometry import Shape
-from workbench.evaluation.results.capabilities import HasObjects
 from workbench.model.workspace import Workspace
 
 
@@ -28,14 +27,14 @@ class ShapeSwitch(QToolButton):
     @property
     def has_choice(self) -> bool:
         result = self._workspace.result
-        return isinstance(result, HasObjects) and len(result.shape_choices) > 1
+        return result is not None and result.objects is not None and len(result.objects.shape_choices) > 1
 
     def _follow(self) -> None:
-        if isinstance(result := self._workspace.result, HasObjects):
-            self.setText(f"{result.shape.words.capitalize()} ▾")
-            self.shapes[result.shape].setChecked(True)
+        if (result := self._workspace.result) and result.objects:
+            self.setText(f"{result.objects.shape.words.capitalize()} ▾")
+            self.shapes[result.objects.shape].setChecked(True)
             for shape, action in self.shapes.items():
-                action.setVisible(shape in result.shape_choices)
+                action.setVisible(shape in result.objects.shape_choices)
 
     def _choose(self, chosen: QAction) -> None:
         self._workspace.set_shape(next(shape for shape, action in self.shapes.items() if action is chosen))

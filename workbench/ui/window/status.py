@@ -84,7 +84,7 @@ class StatusBar(QStatusBar):
     def _describe(self) -> None:
         result = self._workspace.result
         notes = [counted(len(result.notes), "note")] if result and result.notes else []
-        parts = [result.task.capitalize(), result.extent, result.run.reading, *notes] if result else []
+        parts = [result.task.capitalize(), result.items.extent, result.run.reading, *notes] if result else []
         self.summary.set_text(" · ".join(parts))
         self.inputs.setVisible(result is not None)
         if result:

@@ -6,7 +6,7 @@ from PySide6.QtGui import QAction, QCursor, QGuiApplication
 from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 
 from workbench.core.errors import InputError
-from workbench.evaluation.results.capabilities import HasClassThresholds, Thresholded, movable_threshold
+from workbench.evaluation.results.result import movable_threshold
 from workbench.export.decision import decision_json
 from workbench.metrics.costs import Costs
 from workbench.metrics.threshold_rules import ThresholdRule
@@ -57,14 +57,17 @@ class ThresholdMenu(QMenu):
                 action.setChecked(study.rule is not None and _kind_of(study.rule) == kind)
             self.again.setEnabled(study.is_chosen_elsewhere)
             self.no_costs.setEnabled(study.costs is not None)
-            self.rules["youden"].setVisible(isinstance(study.result, Thresholded) and study.result.has_true_negatives)
-            self.per_class.setVisible(isinstance(study.result, HasClassThresholds))
+            self.rules["youden"].setVisible(
+                bool(study.result.thresholding and study.result.thresholding.has_true_negatives)
+            )
+            self.per_class.setVisible(bool(study.result.thresholding and study.result.thresholding.can_differ_by_class))
             self.per_class.setChecked(bool(study.result.settings.class_thresholds))
 
     def _act(self, action: QAction) -> None:
         study = self._workspace.study
-        if study is None or (result := movable_threshold(study.result)) is None:
+        if study is None or movable_threshold(study.result) is None:
             return
+        result = study.result
         if action is self.no_costs:
             self._workspace.set_costs(None)
         elif action is self.copy:

@@ -219,7 +219,7 @@ def _id_columns(runs: Sequence[TableRun]) -> dict[TableRun, Column]:
     if named or len({run.listed for run in runs}) < 2:
         return named
     shortest, *_, longest = sorted(runs, key=lambda run: run.listed)
-    ids = next(_source(longest).shared_ids(longest, shortest), None)
+    ids = next(_source(longest).shared_ids(longest.identifiable_rows, shortest.identifiable_rows), None)
     if ids is None or not (ids.are_unique and ids.is_certain) or len(ids.names) > 1:
         return {}
     return {run: column for run in runs for column in _source(run).columns if id_title(column) == ids.names[0]}

@@ -7,9 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.core.options import Role
-from workbench.core.runs import TableRun
-from workbench.core.source_table import Feature, SharedIds
+from workbench.core.source_table import Feature, RowsOfRun, SharedIds
 from workbench.readers.tables.cells.column import Column, is_text
 from workbench.readers.tables.cells.features import as_feature
 from workbench.readers.tables.cells.ids import are_unique, id_title, is_permutation
@@ -63,7 +61,7 @@ class Source(Table):
             return self.feature(column).take(rows)
         return as_feature(Column(whole.name, whole.cells.take(rows), whole.origin.take(rows)))
 
-    def shared_ids(self, own: TableRun, other: TableRun) -> Iterator[SharedIds]:
+    def shared_ids(self, own: RowsOfRun, other: RowsOfRun) -> Iterator[SharedIds]:
         last_resorts = []
         for key in shared_keys(_side_of(own), _side_of(other)):
             if key.overlap == 0:
@@ -78,13 +76,13 @@ class Source(Table):
         yield from last_resorts
 
 
-def _side_of(run: TableRun) -> Side:
-    table = run.dataset.source
+def _side_of(run: RowsOfRun) -> Side:
+    table = run.source
     assert isinstance(table, Table)
     taken = run.used_columns | {column.name for column in table.metadata_columns}
-    place = run.column_of(Role.ID, Role.IMAGE)
+    place = run.id_column
     ids = [] if place is None else [table.columns[place]]
-    return Side([column for column in table.columns if column.name not in taken], ids, run.dataset.source_rows)
+    return Side([column for column in table.columns if column.name not in taken], ids, run.rows)
 
 
 def _is_plain(column: Column) -> bool:

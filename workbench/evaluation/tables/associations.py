@@ -1,14 +1,10 @@
-"""Which of a table's columns are worth slicing and plotting by, and which holds its text."""
-
-from dataclasses import replace
+"""Which of a table's columns are worth slicing and plotting by."""
 
 import numpy as np
 
 from workbench.core.options import Role
 from workbench.core.source_table import Feature, is_id_name, is_outcome_name
-from workbench.evaluation.results.result import Result
-from workbench.evaluation.settings import Settings
-from workbench.evaluation.tables.result import TableResult
+from workbench.evaluation.tables.columns import TableColumns
 from workbench.metrics.bootstrap import subsample
 from workbench.utils.arrays import Floats, Ints
 from workbench.utils.caching import stage
@@ -19,42 +15,38 @@ _MOST_LABELS = 60
 _BINS = 8
 
 
-@stage(entries=1)
-def slicing_columns(result: Result) -> list[str]:
+def by_link_with_loss(columns: TableColumns, row_loss: Floats) -> list[str]:
     """Returns the input columns that are neither ids, text nor constant. The errors differ most along the first."""
-    if not isinstance(result, TableResult):
-        return result.input_columns
-    # At the usual cut-off, so that the order is the same whichever K was in force when it was first asked for.
-    loss = result.at(replace(result.settings, k=Settings().k)).row_loss[_sample(result)]
+    loss = row_loss[_sample(columns)]
     # Ranks, so that a few huge errors do not decide.
-    ranked = _by_association(result, np.searchsorted(np.sort(loss), loss).astype(float))
-    return sorted(ranked, key=lambda name: (Role.FOLD, name) not in result.run.roles)
+    ranked = _by_association(columns, np.searchsorted(np.sort(loss), loss).astype(float))
+    return sorted(ranked, key=lambda name: (Role.FOLD, name) not in columns.run.roles)
 
 
 @stage(entries=1)
-def plotting_columns(result: TableResult) -> list[str]:
+def plotting_columns(columns: TableColumns) -> list[str]:
     """Returns the same columns, with the numeric ones first, and among those the ones that say most of the truth."""
-    truth = result.run.dataset.truth_features()[0].values[_sample(result)]
-    return sorted(_by_association(result, truth), key=lambda name: not _is_continuous(_sampled_column(result, name)))
+    ranked = _by_association(columns, columns.truths[0].values[_sample(columns)])
+    return sorted(ranked, key=lambda name: not _is_continuous(_sampled_column(columns, name)))
 
 
-def _sample(result: TableResult) -> Ints:
-    return np.arange(result.units) if result.units <= _ROWS_SEEN else np.asarray(subsample(result.units, _ROWS_SEEN))
+def _sample(columns: TableColumns) -> Ints:
+    return np.arange(columns.units) if columns.units <= _ROWS_SEEN else np.asarray(subsample(columns.units, _ROWS_SEEN))
 
 
 @stage(entries=2 * _COLUMNS_SEEN)
-def _sampled_column(result: TableResult, name: str) -> Feature:
-    return result.source_feature(result.columns.index(name)).take(result.item_ids[_sample(result)])
+def _sampled_column(columns: TableColumns, name: str) -> Feature:
+    return columns.source_feature(columns.names.index(name)).take(columns.run.dataset.source_rows[_sample(columns)])
 
 
 def _is_continuous(feature: Feature) -> bool:
     return feature.labels is None and not feature.is_date and len(np.unique(feature.values)) > _BINS
 
 
-def _by_association(result: TableResult, target: Floats) -> list[str]:
-    text = result.text_column
-    names = [name for name in result.input_columns[:_COLUMNS_SEEN] if result.columns.index(name) != text]
-    features = (_sampled_column(result, name) for name in names if not is_outcome_name(name))
+def _by_association(columns: TableColumns, target: Floats) -> list[str]:
+    text = columns.text_column
+    names = [name for name in columns.inputs[:_COLUMNS_SEEN] if columns.names.index(name) != text]
+    features = (_sampled_column(columns, name) for name in names if not is_outcome_name(name))
     explained = {each.name: _variance_explained(each, target) for each in features if _is_informative(each)}
     return sorted(explained, key=lambda name: -explained[name])
 

@@ -1,0 +1,1 @@
+"""The parts that binary and multiclass results share."""

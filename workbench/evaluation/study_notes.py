@@ -1,0 +1,50 @@
+"""The notes that concern more than one run."""
+
+from collections.abc import Iterator
+
+from workbench.core.notes import Note
+from workbench.core.options import Split
+from workbench.core.remedies import OptionValue, remedy
+from workbench.evaluation.results.pairing import BY_POSITION
+from workbench.evaluation.results.result import Result
+from workbench.evaluation.review_notes import review_notes
+from workbench.evaluation.statistics.common_ground import shared_score_words
+from workbench.evaluation.study import Study
+from workbench.metrics.registry import METRICS
+from workbench.utils.caching import stage
+from workbench.utils.text import listed
+
+
+@stage(entries=1)
+def study_notes(study: Study) -> tuple[Note, ...]:
+    notes = [*study.changes, *review_notes(study), *study.rule_notes]
+    if study.tuned_on is Split.TEST:
+        message = "The threshold was tuned on the test split, so the numbers there flatter the model."
+        notes.append(Note("tuned-on-test", f"{message} Choose it on validation again.", 85, "threshold"))
+    if study.is_chosen_elsewhere:
+        message = f"{study.rule_words}. The threshold has not been chosen again for the rows in view."
+        notes.append(Note("threshold-kept", message))
+    emptied = [whole.run.name for whole, part in zip(study.unfiltered, study.filtered, strict=True) if part is None]
+    if emptied:
+        notes.append(Note("runs-filtered-out", f"The filter leaves nothing of {listed(emptied)}."))
+    for first, second in study.comparisons():
+        notes += _pairing_notes(first, second)
+    return tuple(notes)
+
+
+def _pairing_notes(first: Result, second: Result) -> Iterator[Note]:
+    pairing, names = second.pairing(first), f"{first.run.name} and {second.run.name}"
+    if reasons := second.incomparable(first):
+        metrics = " and ".join(METRICS[key].name.lower() for key in reasons)
+        yield Note("metrics-incomparable", f"{names} cannot be compared by {metrics}: {next(iter(reasons.values()))}.")
+    if not pairing:
+        yield Note("runs-unpaired", f"{names} cannot be paired: {pairing.how}.")
+    elif len(pairing.own) < max(first.units, second.units):
+        message = f"{names} are compared on the {len(pairing.own):,} that pair {pairing.how}"
+        yield Note("runs-partly-paired", f"{message}, of {first.units:,} and {second.units:,}.")
+    if words := shared_score_words(first, second):
+        yield Note("scores-partly-paired", f"In the comparison of {names}, {words}.")
+    if pairing and pairing.how == BY_POSITION:
+        message = f"{names} share no id that is unique in each, so their rows are paired by position."
+        advice = remedy("Name an id with ", OptionValue("column", "id=NAME"), ".")
+        yield Note("paired-by-position", message, remedies=(advice,))

@@ -1,0 +1,78 @@
+"""How a result's metrics and its operating point are named, wherever they are shown."""
+
+from workbench.evaluation.results.result import Result
+from workbench.metrics.detection.protocol_scores import ALL_RANKED_KEYS
+from workbench.metrics.registry import METRICS
+from workbench.metrics.regression import Tolerance
+from workbench.utils.numbers import format_amount, format_percent
+from workbench.utils.text import joined
+
+_NAMED_BY_SHAPE = ("ap", "ap50", "ap75")
+
+
+def metric_name(result: Result, key: str, name: str = "") -> str:
+    """Returns the metric's name, or the given one, with anything that must be said beside it."""
+    name, objects = _qualified(result, key, name or METRICS[key].name), result.objects
+    if objects and key == "iou":
+        return f"{objects.similarity_name} threshold"
+    if objects and key in ALL_RANKED_KEYS:
+        return f"{name} ({objects.protocol.short_title})"
+    return name
+
+
+def tile_name(result: Result, key: str) -> str:
+    """Returns the metric's name where there is little room."""
+    level = result.items.interval_level
+    if key == "coverage" and level:
+        return f"{format_percent(level)} coverage"
+    if key == "support" and result.run.is_labels_alone:
+        return "Objects" if result.objects else "Pixels"
+    return _qualified(result, key, METRICS[key].tile_name)
+
+
+def _qualified(result: Result, key: str, name: str) -> str:
+    if key == "within_tolerance":
+        return f"Within {Tolerance.parse(result.settings.tolerance).words}"
+    if key in _NAMED_BY_SHAPE and result.objects and result.objects.other_shape:
+        return f"{result.objects.shape.noun.capitalize()} {name}"
+    return name
+
+
+def metric_text(result: Result, key: str, digits: int = 3) -> str:
+    """Returns the metric's value as it is shown."""
+    value = result.metrics[key]
+    if key == "threshold" and value is not None and result.thresholding:
+        return result.thresholding.text
+    return METRICS[key].format(value, digits)
+
+
+def coverage_words(result: Result, key: str) -> str:
+    """Returns such as "on 4 of 37" if that metric leaves out some units, and otherwise ""."""
+    behind, total = result.behind(key).units, result.units + result.items.left_out
+    return f"on {behind:,} of {total:,}" if behind < total else ""
+
+
+def operating_words(result: Result) -> str:
+    """Returns the operating point in words, such as "Confidence 0.9 · IoU 0.5", or "" if there is none."""
+    if result.run.is_labels_alone:
+        return ""
+    overlap = result.objects.overlap_words if result.objects else ""
+    return joined(threshold_words(result), overlap)
+
+
+def threshold_words(result: Result) -> str:
+    """Returns such as "Threshold 0.5", or "" if the predictions come from no threshold."""
+    thresholding = result.thresholding
+    if thresholding is None or thresholding.slider_scores is None:
+        return ""
+    if thresholding.applies:
+        return f"{thresholding.name} {thresholding.text}"
+    return f"Each class at its own {thresholding.name.lower()}" if result.settings.class_thresholds else ""
+
+
+def trivial_baseline(result: Result) -> str:
+    """Returns how well a model that knows nothing would do, if that is to stand beside the headline, or else ""."""
+    baseline = result.metrics.get("baseline_mae")
+    if not baseline:
+        return ""
+    return f"MAE is {metric_text(result, 'mae')}, against {format_amount(baseline)} for always answering the mean"

@@ -73,7 +73,7 @@ def review_labels(window: MainWindow) -> None:
 def choose_a_threshold(window: MainWindow) -> None:
     open_sample(window, "binary")
     window.workspace.show_view(ViewName.THRESHOLD)
-    window.workspace.choose(ThresholdRule.parse("recall>=0.95"), per_class=False)
+    window.workspace.scoring.choose(ThresholdRule.parse("recall>=0.95"), per_class=False)
     save(window, "threshold")
 
 

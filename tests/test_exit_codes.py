@@ -106,7 +106,7 @@ def test_ctrl_c_asks_about_unsaved_work_and_a_second_one_closes_the_window(tmp_p
 from PySide6.QtWidgets import QMessageBox
 from workbench.ui.window.main_window import MainWindow
 
-MainWindow._take_layout = lambda window, request: (window.workspace.set_threshold(0.35), print("open", flush=True))
+MainWindow._take_layout = lambda own, request: (own.workspace.scoring.set_threshold(0.35), print("open", flush=True))
 QMessageBox.open = lambda box, show=QMessageBox.open: (show(box), print("asked", flush=True))
 """
     process = start(tmp_path, "p.csv", prelude=prelude)

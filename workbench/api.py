@@ -16,10 +16,10 @@ from numpy.typing import ArrayLike
 
 from workbench.core.errors import InputError
 from workbench.core.notes import Note
-from workbench.core.option_fields import Option, check_options
+from workbench.core.option_fields import Option, options_of
 from workbench.core.remedies import as_keywords
 from workbench.evaluation.study import Study
-from workbench.export.choices import FigureChoices, adjusted, read_options
+from workbench.export.choices import adjusted, read_options
 from workbench.export.figures import describe_figure, footer_of, with_model_names
 from workbench.export.json_output import study_json
 from workbench.export.report.html import notebook_page
@@ -69,8 +69,8 @@ class Evaluation:
         self._study, self._state, self._view = opened.study, opened.state, opened.state.view
         if notes:
             self._study = Study(self._study.runs, self._study.settings, (*notes, *self._study.changes))
-        self._by, self._has_intervals = request.state.view.by, request.state.settings.intervals
-        for column in (self._by, request.state.view.by_second):
+        self._by, self._has_intervals = request.state.view.slicing.by, opened.state.settings.intervals
+        for column in (self._by, request.state.view.slicing.by_second):
             if column is not None:
                 self._study.result.columns.feature(column)
 
@@ -115,9 +115,8 @@ class Evaluation:
 
         with _worded_for_python():
             given = python_options(options, FIGURE_OPTIONS)
-            style = Style(**read_options(Style, given))
-            view = adjusted(self._study, self._view, **read_options(View, given), **read_options(FigureChoices, given))
-            check_options(view)
+            style = Style(**read_options(options_of(Style), given))
+            view = adjusted(self._study, self._view, **read_options(options_of(View), given))
             study = with_model_names(self._study, style)
             return as_figure(describe_figure(study, name, view), style, footer_of(study, style))
 
@@ -133,7 +132,7 @@ class Evaluation:
         from workbench.workspace.pins import report_draft
 
         with _worded_for_python():
-            chosen = read_options(ReportOptions, python_options(options, REPORT_OPTIONS))
+            chosen = read_options(options_of(ReportOptions), python_options(options, REPORT_OPTIONS))
             draft = report_draft(self._state, self._study)
             notes = write_report(draft, replace(self._state.report, **chosen), python_path(path), no_progress)
         for note in notes:
@@ -150,7 +149,7 @@ class Evaluation:
     @cached_property
     def _document(self) -> dict[str, Any]:
         with _worded_for_python():
-            return study_json(self._study, by=self._by, binning=self._view.binning, tested=self._has_intervals)
+            return study_json(self._study, by=self._by, binning=self._view.slicing.binning, tested=self._has_intervals)
 
     @cached_property
     def _notes(self) -> list[dict[str, Any]]:

@@ -301,7 +301,7 @@ def protocol():
         for name, max_detections in 2 * [("voc", 100), ("coco", 99), ("voc07", 100), ("coco", 100)]:
             for _ in range(20):
                 undisturbed += step()
-            workspace.set_protocol(name, max_detections)
+            workspace.scoring.set_protocol(name, max_detections)
             while EDITING in workspace.jobs.lanes:
                 spent = step()
                 if EDITING in workspace.jobs.lanes:

@@ -11,7 +11,7 @@ from workbench.core.options import Role
 from workbench.evaluation.selection import Between, Region
 from workbench.evaluation.statistics.comparison import plain_differences
 from workbench.evaluation.study_notes import study_notes
-from workbench.figures.view import ResidualUnit, Scale
+from workbench.figures.choices import ResidualUnit, Scale
 from workbench.metrics.regression import rising_p_value
 from workbench.tasks.findings import findings
 from workbench.utils.progress import no_progress

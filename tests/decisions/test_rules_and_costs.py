@@ -67,7 +67,7 @@ def test_a_rule_takes_the_best_threshold_that_keeps_its_constraints(tmp_path, ru
         assert (study.result.thresholding.threshold, study.result.metrics["flagged"]) == (best.cut, best.alerts)
         assert study.result.metrics.get("cost") == (pytest.approx(best.cost) if "cost" in rule else None)
         assert "rule-unmet" not in [note.code for note in study_notes(study)]
-        assert ThresholdRule.parse(study.rule.text) == study.rule
+        assert ThresholdRule.parse(study.origin.rule.text) == study.origin.rule
 
 
 def test_a_conflict_says_by_how_much(tmp_path):

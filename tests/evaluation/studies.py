@@ -27,7 +27,7 @@ def replicates(count):
 
 def describe(study, figure, **view):
     """Returns the description of the task's figure of that name, with the fields of the view as keywords."""
-    return task_of(study).figure(figure).describe(study, View(**view), no_progress)
+    return task_of(study).figure(figure).describe(study, View().with_values(**view), no_progress)
 
 
 def saved(folder, frame, name="p"):

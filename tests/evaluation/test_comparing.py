@@ -168,4 +168,4 @@ def test_of_many_models_a_chart_keeps_the_baseline_and_counts_the_rest(tmp_path)
     scores = {f"score_m{n}": (np.random.default_rng(n).random(20) + [0, 1] * 10) / 2 for n in range(12)}
     chart = describe(open_frames(tmp_path, pd.DataFrame({"y_true": [0, 1] * 10, **scores}), baseline="m11"), "roc")
     assert chart.caption.startswith("10 of 12 models")
-    assert sum(mark.label.startswith("m11:") for mark in chart.marks) == 1
+    assert sum(mark.label.startswith("m11 (baseline):") for mark in chart.marks) == 1

@@ -7,11 +7,13 @@ import pytest
 from tests.evaluation.planted import table_study
 from tests.files import coco_results, coco_truth, write
 from workbench.core.errors import InputError
-from workbench.evaluation.edits import remove_run, rename_model, set_options, set_threshold
+from workbench.evaluation.edits import remove_run, rename_model
 from workbench.evaluation.gate import Requirement
+from workbench.evaluation.periods import Period
 from workbench.evaluation.selection import Where
-from workbench.evaluation.slicing.slices import Binning, Period, parse_edges, slices
+from workbench.evaluation.slicing.slices import Binning, parse_edges, slices
 from workbench.evaluation.study import Study
+from workbench.evaluation.threshold_edits import set_threshold
 from workbench.figures.builders.runs import runs_table, trend_chart
 from workbench.figures.builders.slice_grid import slice_grid
 from workbench.figures.view import View
@@ -55,7 +57,7 @@ def test_a_text_has_a_length_to_filter_by(tmp_path):
 
 def test_the_heatmap_s_cells_are_filters(tmp_path):
     study, _ = table_study(tmp_path, "multiclass", "pair", seed=1)
-    chart = slice_grid(study, View(by="amount", edges=(30,), by_second="channel"), no_progress)
+    chart = slice_grid(study, View().with_values(by="amount", edges=(30,), by_second="channel"), no_progress)
     table = chart.table()
     worst = int(np.argmin(table["accuracy"]))
     assert (table["amount"][worst], table["channel"][worst]) == ("30 and over", "phone")
@@ -76,7 +78,6 @@ def test_a_renamed_run_keeps_its_own_threshold_and_can_be_removed(tmp_path):
         "model,id,y_true,score\n" + "".join(f"{m},{at},{at % 2},0.{at + 1}\n" for m in "ab" for at in range(6)),
     )
     for edit in (
-        partial(set_options, own_thresholds=True),
         partial(set_threshold, threshold=0.25),
         partial(rename_model, model="a", name="old"),
     ):
@@ -130,7 +131,7 @@ def test_the_filter_completes_columns_and_labels(typed, offered):
 
 def test_the_heatmap_colours_only_the_cells_that_are_worse_than_the_whole(tmp_path):
     study, _ = table_study(tmp_path, "multiclass", "pair", seed=1)
-    chart = slice_grid(study, View(by="amount", edges=(30,), by_second="channel"), no_progress)
+    chart = slice_grid(study, View().with_values(by="amount", edges=(30,), by_second="channel"), no_progress)
     is_worse = chart.table()["accuracy"] < study.result.metrics["accuracy"]
     assert 0 < is_worse.sum() < len(is_worse)
     assert (chart.marks[0].cells.ravel() >= 0).tolist() == is_worse.tolist()

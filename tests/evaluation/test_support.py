@@ -64,7 +64,7 @@ def shops():
 def test_a_slice_is_thin_by_what_its_metric_counts(tmp_path):
     study = open_frames(tmp_path, shops())
     recall, accuracy = (describe(study, "slices", metric=key) for key in ("recall", "accuracy"))
-    assert recall.headings[1:3] == ("Count", "Support for Recall")
+    assert recall.headings[1:3] == ("Rows", "Support for Recall")
     assert [(row.cells[1][0], row.is_faint) for row in recall.rows] == [("3", True), ("50", False)]
     assert recall.caption.endswith("grey: under 30 positives")
     assert not any(row.is_faint for row in accuracy.rows)

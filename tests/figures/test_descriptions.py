@@ -9,10 +9,10 @@ from tests.evaluation.studies import describe, open_boxes, replicates
 from tests.files import SCORED, THREE_CLASSES, study_of
 from tests.strategies import street
 from workbench.core.geometry import Outline
+from workbench.figures.choices import Normalize
 from workbench.figures.descriptions.box_labels import place_labels
 from workbench.figures.descriptions.box_marks import BoxMark, Stroke
 from workbench.figures.descriptions.palette import LIGHT, hex_colour, iou_colours
-from workbench.figures.view import Normalize
 from workbench.metrics.registry import METRICS
 
 

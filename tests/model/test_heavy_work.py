@@ -45,7 +45,7 @@ def pets(workspace, pool, tmp_path):
         pytest.param(
             lambda w: w.runs.mark({"a": ("m", "train"), "b": ("m", "test")}),
             lambda study: (study.models, study.result.run.name),
-            (["m", "c"], "b"),
+            (["m", "c"], "a"),
             id="mark",
         ),
         pytest.param(lambda w: w.runs.show("c"), lambda study: study.result.run.name, "c", id="show"),
@@ -55,7 +55,7 @@ def pets(workspace, pool, tmp_path):
             "0",
             id="positive class",
         ),
-        pytest.param(lambda w: w.set_filter("y_score > 0.5"), lambda study: study.result.units, 3, id="filter"),
+        pytest.param(lambda w: w.scoring.set_filter("y_score > 0.5"), lambda study: study.result.units, 3, id="filter"),
     ],
 )
 def test_an_edit_reads_no_file(tables, pool, edit, outcome, expected):
@@ -70,9 +70,9 @@ def test_an_edit_reads_no_file(tables, pool, edit, outcome, expected):
 def test_a_reload_reads_each_file_once_whatever_is_set_meanwhile(tables, pool):
     with counting(plan, "read_table") as read:
         tables.reload()
-        tables.set_threshold(0.25)
+        tables.scoring.set_threshold(0.25)
         pool.finish(OPENING)
-        tables.set_threshold(0.35)
+        tables.scoring.set_threshold(0.35)
         pool.finish_all()
     assert (tables.result.thresholding.threshold, read.call_count) == (0.35, 3)
 
@@ -80,15 +80,15 @@ def test_a_reload_reads_each_file_once_whatever_is_set_meanwhile(tables, pool):
 def test_only_a_new_filter_sorts_the_scores_again(tables, pool):
     with counting(SortedScores, "of") as sort:
         for threshold in (0.25, 0.65):
-            tables.set_threshold(threshold)
+            tables.scoring.set_threshold(threshold)
             draw(tables)
-        tables.choose(ThresholdRule("f1"), per_class=False)
+        tables.scoring.choose(ThresholdRule("f1"), per_class=False)
         tables.runs.mark({"a": ("m", None)})
         tables.runs.remove("c")
         pool.finish_all()
         assert sort.call_count == 0
         for where in ("y_score > 0.1", "", "y_score > 0.1"):
-            tables.set_filter(where)
+            tables.scoring.set_filter(where)
             pool.finish_all()
         assert sort.call_count == 3  # once for each run that is left, and for the confidence of the one in view
 
@@ -96,11 +96,11 @@ def test_only_a_new_filter_sorts_the_scores_again(tables, pool):
 @pytest.mark.parametrize(
     ("edit", "pairings", "matchings"),
     [
-        pytest.param(lambda w: w.set_threshold(0.65), 0, 0, id="confidence"),
+        pytest.param(lambda w: w.scoring.set_threshold(0.65), 0, 0, id="confidence"),
         pytest.param(lambda w: w.set_focus("dog"), 0, 0, id="class"),
-        pytest.param(lambda w: w.set_iou(0.7), 0, 1, id="IoU"),
-        pytest.param(lambda w: w.set_filter("class = cat"), 0, 1, id="filter"),
-        pytest.param(lambda w: w.set_protocol("voc", 100), 1, 1, id="protocol"),
+        pytest.param(lambda w: w.scoring.set_iou(0.7), 0, 1, id="IoU"),
+        pytest.param(lambda w: w.scoring.set_filter("class = cat"), 0, 1, id="filter"),
+        pytest.param(lambda w: w.scoring.set_protocol("voc", 100), 1, 1, id="protocol"),
     ],
 )
 def test_an_edit_of_a_detector_repeats_only_the_stages_that_it_changes(pets, pool, edit, pairings, matchings):
@@ -114,11 +114,11 @@ def test_an_edit_of_a_detector_repeats_only_the_stages_that_it_changes(pets, poo
 
 
 def test_a_drag_and_a_change_of_protocol_do_not_evict_each_other(pets, pool):
-    pets.set_protocol("voc", 100)
+    pets.scoring.set_protocol("voc", 100)
     pool.work(EDITING)
     with counting(candidates, "find_overlaps") as pair, counting(stages, "match") as match:
         for threshold in (0.35, 0.65):
-            pets.set_threshold(threshold)
+            pets.scoring.set_threshold(threshold)
             draw(pets)
         pool.finish_all()
         draw(pets)
@@ -133,9 +133,9 @@ def test_a_drag_and_a_change_of_protocol_do_not_evict_each_other(pets, pool):
 def test_a_drag_after_several_changes_of_protocol_pairs_no_boxes(pets, pool):
     """Each change replaces the last before its reply arrives, so the protocol on screen is still the first."""
     for protocol, max_detections in (("voc", 100), ("voc07", 100), ("coco", 1)):
-        pets.set_protocol(protocol, max_detections)
+        pets.scoring.set_protocol(protocol, max_detections)
         pool.work(EDITING)
         with counting(candidates, "find_overlaps") as pair:
-            pets.set_threshold(pets.result.thresholding.threshold - 0.1)
+            pets.scoring.set_threshold(pets.result.thresholding.threshold - 0.1)
             draw(pets)
         assert pair.call_count == 0

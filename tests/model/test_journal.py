@@ -70,9 +70,10 @@ def test_it_holds_an_undo_after_a_save(window, pool, tmp_path):
     first.exclude_the_worst()
     first.exclude_the_worst()
     first.workspace.saver.save(tmp_path / "w.workbench", {})
-    first.workspace.set_threshold(0.3)  # so that not all the work is saved when the save ends
+    first.workspace.scoring.set_threshold(0.3)  # so that not all the work is saved when the save ends
     pool.finish_all()
-    first.workspace.review.undo()
+    for _ in ("the threshold", "the second verdict"):
+        first.workspace.history.undo()
     first.kill()
     again = window().open(tmp_path / "w.workbench")
     assert (again.offers, again.restored()) == ([1], ["d"])
@@ -109,6 +110,6 @@ def test_an_undo_after_a_sort_does_not_jump_to_the_row_s_old_place(window, pool,
     own.workspace.reload()
     pool.finish_all()
     before = own.workspace.view.item
-    own.workspace.review.undo()
+    own.workspace.history.undo()
     pool.finish_all()
     assert (own.workspace.result.units, own.workspace.view.item) == (4, before)

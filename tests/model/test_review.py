@@ -47,10 +47,10 @@ def test_an_undo_wins_however_far_the_verdict_has_been_scored(pets, pool, progre
     pets.review.give(Verdict.PREDICTED_LABEL)
     if progress != "waiting":
         (pool.work if progress == "worked" else pool.finish)(EDITING)
-    pets.review.undo()
+    pets.history.undo()
     pool.finish_all()
     assert (pets.result.metrics, pets.review.corrections) == (original, ())
-    pets.review.redo()
+    pets.history.redo()
     pool.finish_all()
     assert counts(pets.result.metrics) == [3, 0, 1]
 
@@ -61,7 +61,7 @@ def test_a_verdict_and_an_undo_during_a_reload_stay(pets, pool, lanes):
     pets.review.give(Verdict.PREDICTED_LABEL)
     pets.review.give(Verdict.REMOVE)
     pool.finish(*lanes)
-    pets.review.undo()
+    pets.history.undo()
     pool.finish_all()
     assert (len(pets.review.corrections), counts(pets.result.metrics)) == (1, [3, 0, 1])
     assert_agrees_with_a_fresh_evaluation(pets)
@@ -73,10 +73,10 @@ def test_a_merge_is_undone_and_redone_whether_or_not_it_has_been_scored(workspac
     pool.finish_all()
     workspace.review.merge("ab", ["a", "b"])
     (pool.finish if is_merged_yet else pool.work)(EDITING)
-    workspace.review.undo()
+    workspace.history.undo()
     pool.finish_all()
     assert list(workspace.result.classes.names) == ["a", "b", "c"]
-    workspace.review.redo()
+    workspace.history.redo()
     pool.finish_all()
     assert list(workspace.result.classes.names) == ["ab", "c"]
 

@@ -30,9 +30,9 @@ def counts(workspace):
 
 
 def test_a_drag_during_a_slow_edit_is_kept(shops, pool):
-    shops.set_filter("shop = y")
+    shops.scoring.set_filter("shop = y")
     pool.work(EDITING)
-    shops.set_threshold(0.25)
+    shops.scoring.set_threshold(0.25)
     assert (shops.study.where, counts(shops)) == ("", [[1, 3], [0, 3]])
     pool.finish_all()
     assert (shops.study.where, shops.result.thresholding.threshold, counts(shops)) == (
@@ -45,9 +45,9 @@ def test_a_drag_during_a_slow_edit_is_kept(shops, pool):
 def test_a_drag_during_a_change_of_protocol_is_kept(workspace, pool, tmp_path):
     workspace.open(paths := write_pets(tmp_path, photos=None))
     pool.finish_all()
-    workspace.set_protocol("voc", 100)
-    workspace.set_threshold(0.65)
-    workspace.set_iou(0.7)
+    workspace.scoring.set_protocol("voc", 100)
+    workspace.scoring.set_threshold(0.65)
+    workspace.scoring.set_iou(0.7)
     assert workspace.result.objects.protocol.name == "coco"
     pool.finish_all()
     assert workspace.result.metrics == open_study(paths, protocol="voc", threshold=0.65, iou=0.7).result.metrics
@@ -55,7 +55,10 @@ def test_a_drag_during_a_change_of_protocol_is_kept(workspace, pool, tmp_path):
 
 @pytest.mark.parametrize(("is_filter_first", "threshold"), [(True, 0.3), (False, 0.8)])
 def test_slow_edits_are_made_in_the_order_of_their_asking(shops, pool, is_filter_first, threshold):
-    steps = [lambda: shops.set_filter("shop = y"), lambda: shops.choose(ThresholdRule("f1"), per_class=False)]
+    steps = [
+        lambda: shops.scoring.set_filter("shop = y"),
+        lambda: shops.scoring.choose(ThresholdRule("f1"), per_class=False),
+    ]
     for step in steps if is_filter_first else reversed(steps):
         step()
     pool.finish_all()
@@ -65,16 +68,16 @@ def test_slow_edits_are_made_in_the_order_of_their_asking(shops, pool, is_filter
 def test_the_reply_of_a_replaced_edit_is_never_shown(shops, pool):
     shown = []
     shops.changed.connect(lambda: shown.append(shops.state.settings.where))
-    shops.set_filter("shop = x")
+    shops.scoring.set_filter("shop = x")
     pool.work(EDITING)
-    shops.set_filter("shop = y")
+    shops.scoring.set_filter("shop = y")
     pool.finish_all()
     assert shown == ["shop = y"]
 
 
 @pytest.mark.parametrize("is_cancelled", [True, False], ids=["cancelled", "refused"])
 def test_the_edits_behind_one_that_stops_are_still_made(shops, pool, failures, is_cancelled):
-    shops.set_filter("shop = y" if is_cancelled else "height > 2")
+    shops.scoring.set_filter("shop = y" if is_cancelled else "height > 2")
     shops.runs.show("b")
     if is_cancelled:
         shops.jobs.cancel(EDITING)
@@ -88,9 +91,9 @@ def test_the_edits_behind_one_that_stops_are_still_made(shops, pool, failures, i
 def test_what_is_set_during_a_reload_applies_to_the_new_rows(shops, pool, tmp_path, order):
     write(tmp_path, "a.csv", ONE_MORE)
     shops.reload()
-    shops.set_threshold(0.25)
+    shops.scoring.set_threshold(0.25)
     shops.select(Cell("1", "0"))
-    shops.set_filter("shop = y")
+    shops.scoring.set_filter("shop = y")
     pool.finish(*order)
     pool.finish_all()
     assert (shops.result.thresholding.threshold, shops.view.selection, counts(shops)) == (
@@ -111,7 +114,7 @@ def test_a_run_that_is_removed_during_a_reload_stays_removed(shops, pool, order)
 
 @EITHER_FIRST
 def test_an_edit_of_the_old_files_never_reaches_the_new(shops, pool, tmp_path, order):
-    shops.set_filter("shop = y")
+    shops.scoring.set_filter("shop = y")
     shops.open([write(tmp_path, "next.csv", QUANTITIES)])
     pool.finish(*order)
     pool.finish_all()
@@ -128,7 +131,7 @@ def test_the_last_files_to_be_asked_for_are_opened(shops, pool, tmp_path):
 
 def test_no_late_reply_reopens_what_was_closed(shops, pool):
     shops.reload()
-    shops.set_filter("shop = y")
+    shops.scoring.set_filter("shop = y")
     pool.work(OPENING)
     pool.work(EDITING)
     shops.close_run()
@@ -137,7 +140,7 @@ def test_no_late_reply_reopens_what_was_closed(shops, pool):
 
 
 def test_a_failed_opening_leaves_the_state_as_it_was(shops, pool, failures, tmp_path):
-    shops.set_threshold(0.25)
+    shops.scoring.set_threshold(0.25)
     state, study = shops.state, shops.study
     shops.open([tmp_path / "absent.csv"])
     pool.finish_all()
@@ -147,15 +150,15 @@ def test_a_failed_opening_leaves_the_state_as_it_was(shops, pool, failures, tmp_
 
 def test_a_threshold_for_the_old_positive_class_is_dropped(shops, pool):
     shops.set_positive("0")
-    shops.set_threshold(0.25)
+    shops.scoring.set_threshold(0.25)
     pool.finish_all()
     assert (shops.result.classes.positive_choices[0], shops.result.thresholding.threshold) == ("0", 0.5)
 
 
 def test_a_save_holds_the_state_at_its_start(shops, pool, tmp_path):
-    shops.set_threshold(0.25)
+    shops.scoring.set_threshold(0.25)
     shops.saver.save(path := tmp_path / "w.workbench", b"")
-    shops.set_threshold(0.75)
+    shops.scoring.set_threshold(0.75)
     pool.finish_all()
     assert (open_study([path]).result.thresholding.threshold, shops.home, shops.saver.has_unsaved_work) == (
         0.25,

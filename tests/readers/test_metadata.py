@@ -9,7 +9,6 @@ from tests.readers.detection.test_extra_columns import BOX, values
 from workbench.core.errors import InputError
 from workbench.core.options import ImportOptions
 from workbench.export.inputs import refuse_inputs
-from workbench.figures.view import View
 from workbench.readers.fingerprints import fingerprints_of
 from workbench.readers.metadata.recognition import is_metadata_of
 from workbench.utils.progress import no_progress
@@ -178,7 +177,7 @@ def test_it_is_an_input_but_no_file_of_predictions(tmp_path):
     assert (state.paths, state.inputs) == ((predictions,), [predictions, metadata])
     assert fingerprints_of([opened.study.result.run], no_progress)[metadata]
     with pytest.raises(InputError, match="among the inputs"):
-        refuse_inputs(opened.study, View(), metadata)
+        refuse_inputs(opened.study, metadata)
 
 
 @pytest.mark.parametrize(

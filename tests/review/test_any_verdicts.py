@@ -16,6 +16,7 @@ from workbench.core.corrections import Action, corrections_json, read_correction
 from workbench.core.geometry import Shape
 from workbench.core.options import ClassIds
 from workbench.evaluation.results.review import Verdict
+from workbench.evaluation.threshold_edits import set_threshold
 from workbench.workspace.opening import open_study
 
 IMAGES = 5
@@ -38,7 +39,11 @@ def assert_withdrawn_and_replayed(folder, original, reviewed):
     corrections = reviewed.settings.corrections
     assert read_corrections(write(folder, "c.json", corrections_json(corrections))) == corrections
     assert with_corrections(reviewed, ()).result.metrics == original
-    assert reviewed.original.result.metrics == original
+    withdrawn = with_corrections(reviewed, ())
+    if reviewed.result.objects:
+        # A detector's default confidence is that of its best F1, and the original is scored at the corrected one.
+        withdrawn = withdrawn.with_settings(set_threshold(withdrawn, reviewed.result.thresholding.threshold))
+    assert reviewed.original.result.metrics == withdrawn.result.metrics
 
 
 @pytest.mark.parametrize("seed", range(4))

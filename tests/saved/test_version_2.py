@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.saved.test_workspace_files import assert_holds_all_of
 from workbench.evaluation.selection import RandomSample, Suspects
 from workbench.workspace.file import read_workspace
+from workbench.workspace.migrations import migrated
 from workbench.workspace.opening import open_request
 from workbench.workspace.request import Request
 from workbench.workspace.saving import save_workspace
@@ -42,6 +44,5 @@ def test_it_is_saved_again_with_every_key_and_value(tmp_path, name):
     save_workspace(opened.state, opened.study, folder / "again.workbench", layouts=layouts)
     old, new = (json.loads((folder / each).read_text()) for each in (name, "again.workbench"))
     assert (old.pop("version"), new["version"]) == (2, 3)
-    # Later releases may add keys.
-    new |= {part: {key: new[part][key] for key in old[part]} for part in ("options", "view")}
-    assert ({key: new[key] for key in old}, layouts) == (old, {"review": b"docks"})
+    assert_holds_all_of(new, migrated(old, 2))
+    assert layouts == {"review": b"docks"}

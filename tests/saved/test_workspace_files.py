@@ -21,17 +21,35 @@ from workbench.evaluation.selection import (
     Where,
 )
 from workbench.export.json_output import study_json
-from workbench.figures.view import Colouring, Grouping, Layer, MatrixOrder, Normalize, Order, View
+from workbench.figures.choices import Colouring, Grouping, Layer, MatrixOrder, Normalize, Order
+from workbench.figures.view import View
 from workbench.metrics.costs import Costs
 from workbench.readers.samples import find_sample
 from workbench.workspace.arguments import request_for
-from workbench.workspace.file import SINGLE_LAYOUT, read_workspace
+from workbench.workspace.file import read_workspace
+from workbench.workspace.migrations import SINGLE_LAYOUT, migrated
 from workbench.workspace.opening import open_request
 from workbench.workspace.request import Request
 from workbench.workspace.saving import save_workspace
 
 # Never change these files: they stand for what users have saved.
 VERSION_1 = Path(__file__).parent / "version-1"
+
+
+# The keys of earlier releases whose values the migration has moved to others.
+MOVED = {"layout", "chosen_under", "standing", "own_thresholds", "tuned_on", "by", "shares", "prices"}
+
+
+def assert_holds_all_of(new, old):
+    """Later releases may add keys, at any depth."""
+    if isinstance(old, dict):
+        for key in (key for key in old if key in new or key not in MOVED):
+            assert_holds_all_of(new[key], old[key])
+    elif isinstance(old, list):
+        for own, earlier in zip(new, old, strict=True):
+            assert_holds_all_of(own, earlier)
+    else:
+        assert new == old
 
 
 def save(folder, paths, view=None, **options):
@@ -48,7 +66,7 @@ def reopen(path):
 def test_a_version_1_table_workspace_opens_whole():
     study, view = reopen(VERSION_1 / "table.workbench")
     result = study.result
-    assert (study.changes, study.where, study.rule.text, result.run.name) == (
+    assert (study.changes, study.where, study.origin.rule.text, result.run.name) == (
         (),
         "age >= 30",
         "recall>=0.9",
@@ -56,7 +74,7 @@ def test_a_version_1_table_workspace_opens_whole():
     )
     assert [result.metrics[key] for key in ("threshold", "tp", "fp", "fn", "tn")] == [0.4, 2, 1, 0, 1]
     assert (result.classes.positive_choices[0], result.settings.bins, result.run.split) == ("ill", 5, "test")
-    assert view == View(
+    assert view == View().with_values(
         selection=Cell("well", "ill"),
         normalize=Normalize.ROW,
         quantile_bins=True,
@@ -73,7 +91,7 @@ def test_a_version_1_detection_workspace_opens_whole():
     settings = study.result.settings
     assert (study.changes, settings.protocol, settings.iou, settings.focus) == ((), "voc", 0.7, "dog")
     assert settings.class_thresholds == (("cat", 0.9), ("dog", 0.25))
-    assert view == View(
+    assert view == View().with_values(
         selection=BoxSelection(FALSE_NEGATIVES, "dog", "medium"),
         image="2.png",
         layers=frozenset({Layer.TRUTH, Layer.BELOW_THRESHOLD}),
@@ -93,10 +111,7 @@ def test_a_version_1_workspace_is_saved_again_with_every_key_and_value(tmp_path,
     old, new = (json.loads((folder / each).read_text()) for each in (name, "again.workbench"))
     assert (old.pop("version"), old.pop("layout"), new["version"], new["layouts"]) == (1, "", 3, {})
     assert (opened.state.settings.corrections, opened.state.settings.merges) == ((), ())
-    # Later releases may add keys.
-    new["options"] = {key: new["options"][key] for key in old["options"]}
-    new["view"] = {key: new["view"][key] for key in old["view"]}
-    assert {key: new[key] for key in old} == old
+    assert_holds_all_of(new, migrated(old, 1))
 
 
 def test_the_one_layout_of_version_1_is_kept(tmp_path):

@@ -135,7 +135,9 @@ def test_the_waterfall_runs_between_the_numbers_that_each_protocol_gives(tmp_pat
     study = open_study(paths)
     ap = {name: evaluate_files(paths, protocol=name).metrics["ap"] for name in study.result.objects.protocol_choices}
     for start, end in permutations(ap, 2):
-        table = pd.DataFrame(describe_figure(study, "protocols", View(from_protocol=start, to_protocol=end)).table)
+        table = pd.DataFrame(
+            describe_figure(study, "protocols", View().with_values(from_protocol=start, to_protocol=end)).table
+        )
         steps = table[table.section == "Rule by rule"]
         assert table.ap[: len(ap)].tolist() == pytest.approx(list(ap.values()))
         assert (steps.ap.iloc[0], ap[start] + steps.change.sum()) == pytest.approx((ap[start], ap[end]), abs=1e-12)

@@ -71,7 +71,7 @@ class Driver:
         return column_of(self.panel(panel).table, title)
 
     def command(self, text):
-        self.window.menus.action(text).trigger()
+        self.action(text).trigger()
         self.settle()
 
     def name_file(self, name):
@@ -125,6 +125,9 @@ class Driver:
 
     def click_row(self, table, row):
         click(table, table.visualRect(table.model().index(row, 0)).center())
+
+    def action(self, text):
+        return next(each for each in self.window.menus._commands if each.text().replace("&", "") == text)
 
 
 def shown(app):

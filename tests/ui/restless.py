@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractScrollArea, QComboBox, QDialog, QMessageBox, QToolButton
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QComboBox, QDialog, QMessageBox, QToolButton
 from shiboken6 import isValid
 
 from tests.files import PET_DETECTIONS, PETS, coco_results, coco_truth, write, write_label_images, write_pets
@@ -22,7 +22,9 @@ from workbench.figures.descriptions.matrix import Heatmap
 from workbench.figures.descriptions.photo import Photo
 from workbench.figures.descriptions.records import Records
 from workbench.metrics.detection.protocols import PROTOCOLS
+from workbench.metrics.registry import METRICS
 from workbench.metrics.threshold_rules import ThresholdRule
+from workbench.model.other_shape import other_shape_metric
 from workbench.tasks.layouts import panel_names
 from workbench.tasks.registry import task_of
 from workbench.ui.canvas.marks import same_mark
@@ -85,6 +87,7 @@ def write_inputs(folder):
     crowded = write(folder, "crowded.json", coco_results(PET_DETECTIONS + strays))
     masks = [each | {"segmentation": _corners(*each["bbox"])} for each in coco_results(PET_DETECTIONS)]
     outlined = coco_truth([(*each[:3], {"segmentation": _corners(*each[2])}) for each in PETS], ("cat", "dog"))
+    with_masks = [write(folder, "masks.json", masks), write(folder, "outlined.json", outlined)]
     labels = np.random.default_rng(0).integers(3, size=(2, 4, 3, 4)).repeat(9, axis=2).repeat(9, axis=3)
     return [
         *small,
@@ -92,7 +95,7 @@ def write_inputs(folder):
         *(each[:1] for each in small),
         [crowded, found, truth],
         *[[found, truth], [found, baseline, truth]] * 2,
-        [write(folder, "masks.json", masks), write(folder, "outlined.json", outlined)],
+        *[with_masks, [write(folder, "fewer-masks.json", masks[1:]), *with_masks]],
         write_label_images(folder / "labels", *labels),
         [folder / "absent"],
     ]
@@ -100,6 +103,10 @@ def write_inputs(folder):
 
 def _corners(x, y, width, height):
     return [[x, y, x + width, y, x + width, y + height, x, y + height]]
+
+
+def _numbers(study):
+    return {result.run.name: result.metrics for result in study.corrected.results}
 
 
 def _choices_of(button):
@@ -120,7 +127,8 @@ class RestlessUser:
             **{self.change_protocol: 3, self.choose_threshold: 2, self.remove_run: 1, self.save: 2},
             **{self.switch_theme: 0.5, self.close_dock: 1, self.float_dock: 1, self.export: 1, self.delete_file: 1},
             **{self.switch_view: 8, self.maximise: 2, self.go_back: 2},
-            **{self.give_verdict: 10, self.undo: 3, self.redo: 2, self.merge: 2, self.review_command: 3},
+            **{self.give_verdict: 10, self.merge: 2, self.review_command: 3},
+            **{self.undo: 6, self.redo: 4, self.undo_and_redo: 4, self.switch_shape: 3, self.add_run: 1},
             **{self.pin: 3, self.return_to_pin: 5, self.remove_pin: 1, self.sort: 3},
         }
 
@@ -202,10 +210,10 @@ class RestlessUser:
             self._any(_choices_of(button)).trigger()
 
     def command(self):
-        self.app.window.menus.action(self._any(_COMMANDS)).trigger()
+        self.app.action(self._any(_COMMANDS)).trigger()
 
     def filter(self):
-        self.app.workspace.set_filter(self._any(_FILTERS))
+        self.app.workspace.scoring.set_filter(self._any(_FILTERS))
 
     def choose_class(self):
         self._pick(self.app.window.scope.classes)
@@ -217,11 +225,11 @@ class RestlessUser:
         self.app.workspace.runs.remove(self._any_run())
 
     def change_protocol(self):
-        self.app.workspace.set_protocol(self._any(list(PROTOCOLS)), self._any([1, 100]))
+        self.app.workspace.scoring.set_protocol(self._any(list(PROTOCOLS)), self._any([1, 100]))
         self.slide()
 
     def choose_threshold(self):
-        self.app.workspace.choose(ThresholdRule.parse(self._any(["f1", "recall>=0.5"])), per_class=False)
+        self.app.workspace.scoring.choose(ThresholdRule.parse(self._any(["f1", "recall>=0.5"])), per_class=False)
 
     def save(self):
         """The file must give the numbers that were in view when the save began, whatever is done meanwhile."""
@@ -248,10 +256,10 @@ class RestlessUser:
         self.app.workspace.show_view(self._any(list(self.app.window.dock_area.views)))
 
     def maximise(self):
-        self.app.window.menus.action("Maximise or restore the panel").trigger()
+        self.app.action("Maximise or restore the panel").trigger()
 
     def go_back(self):
-        self.app.window.menus.action("Back").trigger()
+        self.app.action("Back").trigger()
 
     def give_verdict(self):
         """On one item, or on a few in quick succession, or on several at once."""
@@ -266,10 +274,37 @@ class RestlessUser:
                 workspace.review.give(verdict, self._any(list(choices.values())) if choices else 42.5)
 
     def undo(self):
-        self.app.workspace.review.undo()
+        self.app.workspace.history.undo()
 
     def redo(self):
-        self.app.workspace.review.redo()
+        self.app.workspace.history.redo()
+
+    def undo_and_redo(self):
+        """Going back some steps, and as many forward, gives the same numbers."""
+        self.app.settle()
+        workspace, history = self.app.workspace, self.app.workspace.history
+        if workspace.study is None:
+            return
+        before, steps = _numbers(workspace.study), 0
+        while history.to_undo and steps < self._any([1, 2, 4]):
+            history.undo()
+            steps += 1
+            self._any([self.app.settle, QApplication.processEvents])()
+        for _ in range(steps):
+            history.redo()
+            self._any([self.app.settle, QApplication.processEvents])()
+        self.app.settle()
+        assert _numbers(workspace.study) == before
+
+    def switch_shape(self):
+        objects = self.app.workspace.result.objects
+        if objects and objects.other_shape:
+            self.app.workspace.reader.set_shape(objects.other_shape)
+
+    def add_run(self):
+        """Adds the other model's file, or gives back the runs that were removed."""
+        paths = set(self.app.workspace.request.state.paths)
+        self.app.workspace.runs.add(next((own for own in self._inputs if paths < set(own)), list(paths)))
 
     def merge(self):
         workspace = self.app.workspace
@@ -377,11 +412,21 @@ def check_against_a_fresh_evaluation(app, study):
                 entries, current = control._offer(app.workspace.study, view)
                 assert box.currentText() == shortened(entries.get(current, ""), 32), name
         if name == "summary":
-            assert app.tiles() == {each.key: each.value for each in headline_metrics(result, KnownIntervals())}
+            _check_tiles(app, dock.panel, result)
         elif name in ("gallery", "filmstrip"):
-            assert dock.panel.canvas.count == len(dock.figure.describe(study, view, no_progress).items)
+            assert dock.panel.canvas.count == len(dock.figure.shown(study, view, no_progress).items)
         elif isinstance(dock.panel, FigurePanel):
-            _check_figure(name, dock.panel.description, dock.figure.describe(study, view, no_progress))
+            _check_figure(name, dock.panel.description, dock.figure.shown(study, view, no_progress))
+
+
+def _check_tiles(app, panel, result):
+    shown = [tile.value.text() for tile in panel.tiles if not tile.isHidden()]
+    fresh = {metric.key: metric.value for metric in headline_metrics(result, KnownIntervals())}
+    if other_shape_metric(app.workspace):
+        other = open_request(app.workspace.request.with_options(shape=result.objects.other_shape)).study.result
+        assert shown.pop(1) == METRICS["ap"].format(other.metrics["ap"])
+        fresh.pop("ap75", None)
+    assert shown == list(fresh.values())
 
 
 def _check_figure(name, shown, fresh):

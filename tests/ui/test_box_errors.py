@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QInputDialog
 
 from tests.files import write_pets
 from tests.ui.driver import LEFT, click, drag, on_chart, pick, shown
+from workbench.figures.choices import Colouring, Order, choice_words
 from workbench.figures.descriptions.box_marks import Stroke
-from workbench.figures.view import Colouring, Order, choice_words
 
 WRONG_CLASS = "Classification error: IoU 1.00 with this dog, but it was called cat."
 
@@ -31,7 +31,7 @@ def order_gallery(app, order):
 def test_a_bar_selects_its_boxes_and_they_follow_the_confidence(pets):
     click_bar(pets, "errors", 4)
     assert tiles(pets) == []
-    pets.workspace.set_threshold(0.2)
+    pets.workspace.scoring.set_threshold(0.2)
     assert tiles(pets) == [("dog 0.30", "Background")]
     pets.panel("errors")
     pets.press(Qt.Key.Key_Down)
@@ -53,7 +53,7 @@ def test_an_iou_bin_selects_its_boxes_and_the_line_moves_the_iou(pets):
 
 
 def test_the_gallery_narrows_to_a_class_s_false_positives(pets):
-    pets.workspace.set_threshold(0.2)
+    pets.workspace.scoring.set_threshold(0.2)
     pets.click_row(pets.panel("classes").table, pets.column("Class", "classes").index("cat"))
     QTest.mouseClick(pets.panel("gallery").groups["FP"], LEFT)
     assert tiles(pets) == [("cat 0.80", "Classification")]
@@ -117,7 +117,7 @@ def test_a_clicked_box_shows_its_partner_and_is_marked_in_the_list(pets):
 
 
 def test_errors_are_stepped_through_across_images(pets):
-    pets.workspace.set_iou(0.7)
+    pets.workspace.scoring.set_iou(0.7)
     seen = []
     for key in "pnnnp":
         QTest.keyClick(pets.window, key)
@@ -135,7 +135,7 @@ def test_boxes_below_the_threshold_and_colourings(pets):
 
 
 def test_an_image_is_found_by_part_of_its_name(pets):
-    pets.window.menus.action("Find…").trigger()
+    pets.action("Find…").trigger()
     finder = pets.window.focusWidget()
     pets.type_into(finder, "3.P")
     assert shown(pets).source.name == "3.png"

@@ -50,7 +50,7 @@ def test_a_rule_moves_the_threshold_and_is_named_until_a_drag(app, rule, thresho
         threshold,
         "Chosen for",
     )
-    app.workspace.set_threshold(0.45)
+    app.workspace.scoring.set_threshold(0.45)
     assert app.window.controls.rule.text() == ""
 
 
@@ -75,7 +75,7 @@ def test_intervals_arrive_and_never_outlive_their_value(app):
     app.open_text(SCORED)
     recall = next(tile for tile in app.panel("summary").tiles if tile.key == "recall")
     assert recall.interval.text() == "0.208 to 0.939"
-    app.workspace.set_threshold(0.25)
+    app.workspace.scoring.set_threshold(0.25)
     assert recall.interval.text() == ""
     app.settle()
     assert recall.interval.text() == "0.439 to 1.000"
@@ -94,8 +94,8 @@ def test_a_filter_narrows_every_panel_and_a_bad_one_changes_nothing(two):
 
 
 def test_a_drag_during_a_slow_change_is_kept(two):
-    two.workspace.set_filter("region = north")
-    two.workspace.set_threshold(0.8)
+    two.workspace.scoring.set_filter("region = north")
+    two.workspace.scoring.set_threshold(0.8)
     two.settle()
     assert two.matrix() == [[1, 0], [1, 1]]
 
@@ -107,24 +107,24 @@ def test_a_slice_selects_its_rows_and_follows_the_threshold(two):
     assert (two.column("region", "slices"), two.column("old", "slices")) == (["north", "south"], ["1.000", "0.000"])
     two.click_row(panel.table, 0)
     assert sorted(two.column("Line")) == ["2", "3", "7"]
-    two.workspace.set_threshold(0.25)
+    two.workspace.scoring.set_threshold(0.25)
     assert two.column("old", "slices") == ["1.000", "0.500"]
 
 
-def test_fixed_and_broken_rows_are_selections_from_either_side(two):
-    for run in (0, 1):
+def test_fixed_and_broken_rows_are_told_from_the_run_in_view(two):
+    for run, texts, of_line_3 in ((0, ("Broken: 2", "Fixed: 1"), 1), (1, ("Broken: 1", "Fixed: 2"), 0)):
         two.window.menus.runs.runs[run].trigger()
         two.settle()
-        broken, fixed = two.panel("compare").controls["changes"].buttons
-        assert (broken.text(), fixed.text()) == ("Broken: 1", "Fixed: 2")
-        QTest.mouseClick(broken, LEFT)
+        buttons = two.panel("compare").controls["changes"].buttons
+        assert tuple(button.text() for button in buttons) == texts
+        QTest.mouseClick(buttons[of_line_3], LEFT)
         assert two.column("Line") == ["3"]
     assert two.tiles()["recall"] == "0.750"
 
 
 def test_runs_are_added_marked_and_removed_at_the_threshold_in_use(app):
     app.open_text(SCORED)
-    app.workspace.set_threshold(0.25)
+    app.workspace.scoring.set_threshold(0.25)
     assert "compare" not in app.window.dock_area.docks
     app.workspace.runs.add([write(app.folder, "q.csv", SCORED.replace("0.3", "0.05"))])
     app.settle()
@@ -139,7 +139,7 @@ def test_runs_are_added_marked_and_removed_at_the_threshold_in_use(app):
 def test_lost_objects_show_beside_the_other_model_with_one_zoom(app):
     worse = write(app.folder, "worse.json", coco_results(PET_DETECTIONS[1:]))
     app.open([*write_pets(app.folder), worse], threshold=0.5)
-    QTest.mouseClick(app.panel("compare").controls["changes"].buttons[0], LEFT)
+    QTest.mouseClick(app.panel("compare").controls["changes"].buttons[1], LEFT)
     assert (app.panel("gallery").canvas.count, shown(app).source.name, shown(app).beside.run) == (1, "1.png", "worse")
     viewer = app.panel("image")
     app.press(Qt.Key.Key_Plus)

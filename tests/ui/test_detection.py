@@ -7,8 +7,8 @@ from PySide6.QtTest import QTest
 
 from tests.files import write_pets
 from tests.ui.driver import LEFT, drag, hover, shown
+from workbench.figures.choices import Layer
 from workbench.figures.descriptions.box_marks import Stroke
-from workbench.figures.view import Layer
 
 
 def test_it_opens_on_a_confident_error_and_steps_through_the_images(pets):
@@ -70,7 +70,7 @@ def test_zoom_pan_and_fit(pets):
     zoomed = canvas.on_screen(0, 0, 200, 100)
     assert zoomed.width() == pytest.approx(1.4 * fitted.width())
     drag(canvas, QPoint(100, 100), QPoint(150, 100))
-    pets.workspace.set_threshold(0.2)
+    pets.workspace.scoring.set_threshold(0.2)
     assert canvas.on_screen(0, 0, 200, 100).left() == pytest.approx(zoomed.left() + 50, abs=1)
     pets.press(Qt.Key.Key_0)
     assert canvas.on_screen(0, 0, 200, 100).toRect() == fitted.toRect()

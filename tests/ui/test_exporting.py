@@ -18,7 +18,7 @@ def export_dialog(app, panel):
 
 def test_the_figure_in_use_exports_as_it_stands(app):
     app.open_text(SCORED)
-    app.workspace.set_threshold(0.65)
+    app.workspace.scoring.set_threshold(0.65)
     app.panel("roc").canvas.plot_area.setRange(xRange=(0, 0.02), yRange=(0.6, 0.7), padding=0)
     dialog = export_dialog(app, "roc")
     pick(dialog.formats, "SVG drawing")

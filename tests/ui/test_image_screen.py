@@ -30,7 +30,7 @@ def ready(app):
 
 
 def ask(app):
-    app.window.menus.action("Import options…").trigger()
+    app.action("Import options…").trigger()
     return ready(app)
 
 

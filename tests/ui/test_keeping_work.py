@@ -7,6 +7,7 @@ from tests.files import SCORED, write
 from workbench.core.errors import InputError
 from workbench.evaluation import edits
 from workbench.metrics.threshold_rules import ThresholdRule
+from workbench.model.steps import Step
 from workbench.readers import opening
 from workbench.workspace.opening import open_study
 
@@ -15,7 +16,7 @@ SHOPS = "y_true,y_score,shop\n1,0.9,x\n0,0.5,x\n1,0.8,x\n1,0.3,y\n0,0.2,y\n0,0.6
 
 def test_a_filter_leaves_a_chosen_threshold_until_it_is_chosen_again(app):
     app.open_text(SHOPS, choose="f1")
-    app.workspace.set_filter("shop = y")
+    app.workspace.scoring.set_filter("shop = y")
     app.settle()
     assert (app.workspace.result.thresholding.threshold, app.window.controls.rule.text()) == (
         0.8,
@@ -39,7 +40,7 @@ def test_a_filter_leaves_a_chosen_threshold_until_it_is_chosen_again(app):
     app.window.menus.choose.again.trigger()
     app.settle()
     assert (app.workspace.result.thresholding.threshold, app.window.menus.choose.again.isEnabled()) == (0.3, False)
-    app.workspace.set_filter("")
+    app.workspace.scoring.set_filter("")
     app.settle()
     app.command("Reload")
     assert (app.workspace.result.thresholding.threshold, app.workspace.result.units) == (0.3, 7)
@@ -49,7 +50,7 @@ def test_two_models_are_each_tuned_on_their_own_validation_file(app):
     scores = {"a": 0.4, "b": 0.5, "c": 0.6, "d": 0.7}
     app.open([write(app.folder, f"{name}.csv", f"y_true,y_score\n1,{x}\n0,0.1\n") for name, x in scores.items()])
     app.mark_runs(a=("old", "validation"), b=("old", "test"), c=("new", "test"), d=("new", "validation"))
-    app.workspace.choose(ThresholdRule("f1"), per_class=False)
+    app.workspace.scoring.choose(ThresholdRule("f1"), per_class=False)
     app.workspace.runs.show("b")
     app.settle()
     study = app.workspace.study
@@ -70,12 +71,14 @@ def test_what_is_set_during_a_reload_stays(app, monkeypatch, is_filter_first):
     gate, read_files, readings = threading.Event(), opening.read_files, []
     monkeypatch.setattr(opening, "read_files", lambda *given, **_: readings.append(gate.wait(60)) or read_files(*given))
     app.workspace.reload()
-    app.workspace.set_threshold(0.25)
+    app.workspace.scoring.set_threshold(0.25)
     if is_filter_first:
         with app.qtbot.waitSignal(app.workspace.study_replaced):
-            app.workspace.set_filter("shop = y")
+            app.workspace.scoring.set_filter("shop = y")
     else:
-        app.workspace.edit_in_background("Filtering", lambda study: gate.wait(60) and edits.set_filter(study, "shop=y"))
+        app.workspace.edit_in_background(
+            Step.FILTERING, lambda study: gate.wait(60) and edits.set_filter(study, "shop=y")
+        )
     gate.set()
     app.settle()
     assert (app.workspace.result.thresholding.threshold, app.matrix(), readings) == (0.25, [[1, 0], [1, 1]], [True])
@@ -89,7 +92,7 @@ def test_a_second_window_does_not_erase_the_first_ones_save(launch):
     second = launch()
     second.open([path])
     for app, threshold in ((first, 0.15), (first, 0.25), (second, 0.65)):
-        app.workspace.set_threshold(threshold)
+        app.workspace.scoring.set_threshold(threshold)
         app.command("Save the workspace")
     assert open_study([path]).result.thresholding.threshold == 0.25
     assert ("another window" in second.window.banner.message.text(), second.workspace.saver.has_unsaved_work) == (

@@ -24,7 +24,6 @@ from tests.files import PET_DETECTIONS, PETS, QUANTITIES, SCORED, THREE_CLASSES,
 from tests.marks import slow_except
 from tests.ui.driver import LEFT
 from workbench.core.options import Task
-from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import OfClass
 from workbench.readers.samples import SAMPLES
 from workbench.tasks.layouts import panel_names
@@ -129,7 +128,7 @@ def test_a_panel_draws_and_exports_or_says_why_not(app, task, case):
     if case == "odd labels":
         assert_fits_a_small_screen(app)
         app.window.theme.set_mode(Mode.DARK)
-        if isinstance(result := app.workspace.result, Result):
+        if (result := app.workspace.result).classes:
             app.workspace.select(OfClass(result.classes.names[0]))
             assert app.workspace.view.selection == OfClass(result.classes.names[0])
     # Exporting a picture is slow. The odd labels give all the plain case's figures, unless they come without scores.

@@ -26,14 +26,14 @@ def click_pin(app, place):
 
 def test_a_click_returns_to_the_threshold_the_filter_and_the_zoom(app):
     app.open_text(SCORED)
-    app.workspace.set_threshold(0.65)
-    app.workspace.set_filter("y_score > 0.1")
+    app.workspace.scoring.set_threshold(0.65)
+    app.workspace.scoring.set_filter("y_score > 0.1")
     app.settle()
     app.panel("roc").canvas.plot_area.setRange(xRange=(0, 0.5), yRange=(0.5, 1), padding=0)
     pin(app, "roc", "The knee")
     app.panel("roc").zoom_to(None)
-    app.workspace.set_threshold(0.2)
-    app.workspace.set_filter("")
+    app.workspace.scoring.set_threshold(0.2)
+    app.workspace.scoring.set_filter("")
     app.show_view("inspect")
     click_pin(app, 0)
     assert (app.workspace.result.thresholding.threshold, app.workspace.study.where) == (0.65, "y_score > 0.1")

@@ -12,7 +12,7 @@ from workbench.workspace.python_request import read_call
 
 def saved_work(app):
     app.open_text(SCORED)
-    app.workspace.set_threshold(0.35)
+    app.workspace.scoring.set_threshold(0.35)
     app.click_cell(0, 1)
     app.window.dock_area.docks["roc"].close()
     app.command("Save the workspace")
@@ -44,7 +44,7 @@ def test_remembered_column_roles_travel_with_it(app, workbench):
 
 def test_reloading_keeps_the_settings(app):
     app.open_text(SCORED)
-    app.workspace.set_threshold(0.35)
+    app.workspace.scoring.set_threshold(0.35)
     app.click_cell(0, 1)
     write(app.folder, "p.csv", SCORED + "0,0.38\n")
     app.command("Reload")
@@ -75,7 +75,7 @@ def test_unsaved_work_is_asked_about(app):
     app.open_text(SCORED)
     app.click_cell(0, 1)
     assert not app.workspace.saver.has_unsaved_work
-    app.workspace.set_threshold(0.35)
+    app.workspace.scoring.set_threshold(0.35)
     other = write(app.folder, "q.csv", QUANTITIES)
     for button, task in (("Cancel", "binary"), ("Discard", "regression")):
         app.drop(other)
@@ -85,7 +85,7 @@ def test_unsaved_work_is_asked_about(app):
 
 def test_quitting_waits_for_the_save_and_not_for_a_failed_one(app):
     app.open_text(SCORED)
-    app.workspace.set_threshold(0.35)
+    app.workspace.scoring.set_threshold(0.35)
     (app.folder / "taken.workbench").mkdir()
     assert not app.window.close()
     app.answer("Save")
@@ -134,12 +134,12 @@ def test_an_unexpected_error_is_shown_once_and_logged(app):
     assert QApplication.clipboard().text().count("ZeroDivisionError: <b>boom") == 1
     assert "<b>boom" in log_path().read_text(encoding="utf-8")
     QApplication.clipboard().clear()
-    app.workspace.set_threshold(0.05)
+    app.workspace.scoring.set_threshold(0.05)
     assert app.matrix() == [[0, 4], [0, 3]]
 
 
 def test_the_first_confidence_outlasts_a_new_iou_and_a_reload(app):
     app.open(write_pets(app.folder))
-    app.workspace.set_iou(0.75)
+    app.workspace.scoring.set_iou(0.75)
     app.command("Reload")
     assert (app.workspace.result.thresholding.threshold, app.workspace.result.settings.iou) == (0.7, 0.75)

@@ -10,8 +10,9 @@ from tests.ui.driver import shown
 from workbench.core.geometry import Shape
 from workbench.evaluation.results.review import Verdict
 from workbench.evaluation.selection import BoxSelection, Outcome
+from workbench.figures.choices import LabelLayer
 from workbench.figures.descriptions.palette import MISSED_COLOUR
-from workbench.figures.view import LabelLayer, ViewName
+from workbench.figures.view import ViewName
 
 
 def open_shapes(app, make, **options):

@@ -29,7 +29,7 @@ def test_after_any_actions_the_panels_agree_with_a_fresh_evaluation(launch):
 
 
 def test_opening_again_and_again_leaves_nothing_behind(app):
-    table, *_, boxes, _, _, _ = write_inputs(app.folder)
+    table, *_, boxes, _, _, _, _ = write_inputs(app.folder)
     counts = []
     for _ in range(3):
         app.open(table)

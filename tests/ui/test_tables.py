@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from tests.files import QUANTITIES, SCORED, THREE_CLASSES, write_pets
 from tests.ui.driver import LEFT, click, column_of, drag, hover, on_chart, pick
 from workbench.evaluation.selection import Cell
-from workbench.figures.view import MatrixOrder
+from workbench.figures.choices import MatrixOrder
 from workbench.metrics.registry import METRICS
 from workbench.ui.import_screen.table_screen import TableScreen
 
@@ -51,7 +51,7 @@ def test_typing_and_arrow_keys(scored):
 
 
 def test_leaving_the_field_does_not_round_the_threshold(scored):
-    scored.workspace.set_threshold(0.123456789)
+    scored.workspace.scoring.set_threshold(0.123456789)
     QTest.keyClick(scored.window.controls.threshold.field, Qt.Key.Key_Return)
     assert scored.workspace.result.thresholding.threshold == 0.123456789
 
@@ -84,7 +84,7 @@ def test_hovering_reads_the_curve(scored):
 def test_a_hidden_panel_computes_nothing(scored):
     hidden = scored.window.dock_area.docks["pr"].panel
     before = hidden.description
-    scored.workspace.set_threshold(0.8)
+    scored.workspace.scoring.set_threshold(0.8)
     assert hidden.description is before
     assert scored.panel("pr").description.threshold.label == "0.8"
 

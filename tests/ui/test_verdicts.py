@@ -80,7 +80,7 @@ def test_a_row_s_class_is_chosen_from_a_list(app):
 
 
 def test_a_verdict_reaches_every_marked_crop_and_is_undone_at_once(pets):
-    pets.workspace.set_threshold(0.2)
+    pets.workspace.scoring.set_threshold(0.2)
     pets.workspace.select(BoxSelection(FALSE_POSITIVES))
     canvas = pets.panel("gallery").canvas
     click(canvas, canvas.tile_rectangle(0).center().toPoint())

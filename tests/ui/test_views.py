@@ -12,7 +12,8 @@ from tests.files import QUANTITIES, SCORED, THREE_CLASSES, write
 from tests.marks import slow_except
 from tests.ui.driver import CTRL, LEFT, click, pick, shown
 from workbench.evaluation.selection import Suspects
-from workbench.figures.view import Order, ViewName
+from workbench.figures.choices import Order
+from workbench.figures.view import ViewName
 from workbench.readers.samples import SAMPLES, find_sample
 from workbench.tasks.layouts import panel_names, tab_groups
 
@@ -58,7 +59,7 @@ def test_a_view_shows_only_its_own_panels_also_after_maximising(app, sample):
 def test_another_task_opens_while_a_panel_is_maximised(app):
     app.open_text(QUANTITIES)
     app.command("Maximise or restore the panel")
-    app.workspace.set_filter("y_true > 15")
+    app.workspace.scoring.set_filter("y_true > 15")
     app.settle()
     app.open_text(THREE_CLASSES)
     assert_stands_as_built(app, ViewName.OVERVIEW)

@@ -56,17 +56,17 @@ def test_each_task_s_layout_is_remembered_and_can_be_reset(launch):
     second.open_text(SCORED)
     docks = second.window.dock_area.docks
     assert (docks["rows"].isVisible(), docks["confusion"].isFloating()) == (False, True)
-    second.window.menus.action("Reset the layout").trigger()
+    second.action("Reset the layout").trigger()
     second.settle()
     assert (docks["rows"].isVisible(), docks["confusion"].isFloating()) == (True, False)
-    second.workspace.set_threshold(0.05)
+    second.workspace.scoring.set_threshold(0.05)
     assert second.matrix() == [[0, 4], [0, 3]]
 
 
 def test_the_theme_reaches_the_plots_and_is_remembered(launch):
     first = launch()
     first.open_text(SCORED)
-    first.window.menus.action("Dark").trigger()
+    first.action("Dark").trigger()
     assert first.panel("roc").canvas.grab().toImage().pixelColor(2, 2).name() == DARK.surface
     assert launch().window.theme.palette is DARK
 
@@ -75,7 +75,7 @@ def test_a_new_theme_keeps_the_class_in_the_toolbar(app):
     app.open(write_pets(app.folder))
     app.workspace.set_focus("dog")
     app.settle()
-    app.window.menus.action("Dark").trigger()
+    app.action("Dark").trigger()
     assert app.window.scope.classes.currentText() == "dog"
 
 
@@ -83,7 +83,7 @@ def test_a_closed_panel_comes_back_from_the_command_search(app):
     app.open_text(SCORED)
     summary = app.window.dock_area.docks["summary"]
     summary.close()
-    app.workspace.set_threshold(0.05)
+    app.workspace.scoring.set_threshold(0.05)
     app.press(Qt.Key.Key_K, CTRL)
     app.search("panel summ")
     assert (summary.isVisible(), app.tiles()["recall"]) == (True, "1.000")

@@ -39,12 +39,13 @@ def _evaluate(as_json: bool, require: Sequence[str], **given: Any) -> None:
 
     atexit.register(gc.freeze)  # spares the last collection, which takes a tenth of a large run
     requirements, request = list(map(Requirement.parse, require)), request_of(given)
-    view, is_tested = request.state.view, request.state.settings.intervals
+    slicing = request.state.view.slicing  # as asked for here: what a workspace has in view adds nothing to the printout
     with terminal_progress() as progress, _question_as_json() if as_json else nullcontext():
         opened = open_request(request, progress)
         study, missing = opened.study, opened.state.imports.missing
         failures = [failure for requirement in requirements for failure in requirement.failures(study, missing)]
-        content = study_json(study, by=view.by, binning=view.binning, tested=is_tested, progress=progress)
+        is_tested = opened.state.settings.intervals
+        content = study_json(study, by=slicing.by, binning=slicing.binning, tested=is_tested, progress=progress)
     try:
         if as_json:
             print(json.dumps(content, indent=2, allow_nan=False))

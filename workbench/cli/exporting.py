@@ -14,21 +14,24 @@ from workbench.core.notes import Note
 from workbench.core.option_fields import options_of
 from workbench.evaluation.review_notes import review_notes
 from workbench.evaluation.study import Study
-from workbench.export.choices import FigureChoices, adjusted, read_options
+from workbench.export.choices import adjusted, read_options
 from workbench.export.figures import export_figure
 from workbench.export.folders import export_all, export_photo, export_photos
 from workbench.export.report.options import ReportOptions
 from workbench.export.style import Style
 from workbench.export.truth.hand_back import CORRECTED_TRUTH, TRUTH_FORMATS, export_truth
+from workbench.figures.view import View
 from workbench.tasks.registry import figure_names
 from workbench.utils.text import printable
 from workbench.workspace.opening import open_request
+
+_OF_ONE_FIGURE = [each for each in options_of(View) if each.is_of_one_figure]
 
 
 def export(figure: str, out: Path, format: str | None, **given: Any) -> None:
     """Write a figure to a file."""
     given = stated(given)
-    style, shown = Style(**read_options(Style, given)), read_options(FigureChoices, given)
+    style, shown = Style(**read_options(options_of(Style), given)), read_options(_OF_ONE_FIGURE, given)
     with terminal_progress() as progress:
         opened = open_request(request_of(given), progress)
         study, view = opened.study, adjusted(opened.study, opened.state.view, **shown)
@@ -53,7 +56,7 @@ def export_options() -> list[click.Parameter]:
         click.Option(["--figure"], required=True, help=figures, metavar="NAME"),
         click.Option(["--out"], required=True, type=Path, help=out, metavar="PATH"),
         click.Option(["--format"], type=formats, help="Of all the figures (png), or of corrected boxes (the truth's)."),
-        *parameters_of(options_of(FigureChoices), "What it shows"),
+        *parameters_of(_OF_ONE_FIGURE, "What it shows"),
         *parameters_of(options_of(Style), "How it looks"),
     ]
 
@@ -64,7 +67,7 @@ def report(out: Path, **given: Any) -> None:
     from workbench.workspace.pins import report_draft
 
     check_report_name(out)
-    options = read_options(ReportOptions, stated(given))
+    options = read_options(options_of(ReportOptions), stated(given))
     with terminal_progress() as progress:
         opened = open_request(request_of(given), progress)
         study, state = opened.study, opened.state

@@ -50,7 +50,7 @@ def parameters_of(options: Iterable[Option], group: str) -> list[click.Parameter
     for each in options:
         flag = each.name.replace("_", "-")
         if each.parse is bool:
-            parameters.append(GroupedOption([f"--{flag}/--no-{flag}"], group, help=each.help))
+            parameters.append(GroupedOption([f"--{flag}/--no-{flag}"], group, help=each.help, default=None))
         else:
             metavar = f"[FILE:]{each.metavar}" if each.per_file else each.metavar
             multiple = each.repeats or each.per_file
@@ -60,7 +60,7 @@ def parameters_of(options: Iterable[Option], group: str) -> list[click.Parameter
 
 def stated(given: Mapping[str, Any]) -> dict[str, Any]:
     """Returns the values of the parameters that the user has typed."""
-    return {name: value for name, value in given.items() if value not in (None, False, ())}
+    return {name: value for name, value in given.items() if value is not None and value != ()}
 
 
 def request_of(given: Mapping[str, Any]) -> Request:

@@ -8,6 +8,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from workbench.evaluation.results.classes import Classes
+from workbench.evaluation.results.objects import Objects
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import Outcome
 from workbench.evaluation.statistics.comparison import cut_warning
@@ -98,56 +100,59 @@ def _corrections_table(result: Result, run: Json) -> Table:
 
 def _tables_of(result: Result, run: Json, *, is_in_view: bool) -> Iterator[Table]:
     if is_in_view and result.classes:
-        classes = result.classes.table
-        keys = [key for key in classes.columns if key not in classes.hidden]
-        table = _table("Class", *(METRICS[key].short_name for key in keys))
-        thin = result.classes.are_thin[:_CLASSES_SHOWN]
-        for (name, values), is_thin in zip(run["per_class"].items(), thin, strict=False):
-            cells = (_value(key, values[METRICS[key].public_key]) for key in keys)
-            table.add_row(_plain(f"{name} *" if is_thin else name), *cells, style="dim" if is_thin else None)
-        remarks = [f"* Under {THIN} {result.classes.support_noun}: too few to go by."] if thin.any() else []
-        if len(classes.names) > _CLASSES_SHOWN:
-            remarks.append(f"The first {_CLASSES_SHOWN} of {len(classes.names):,} classes; --json has them all.")
-        table.caption = " ".join(remarks) or None
-        yield table
-    if "errors" in run:
-        table = _table(
-            "Error",
-            "Count",
-            f"AP gain if fixed ({metric_name(result, 'iou').removesuffix(' threshold')} {result.settings.iou:g})",
-        )
-        for kind, error in zip(ErrorType, run["errors"].values(), strict=True):
-            table.add_row(Outcome(kind).words, f"{error['count']:,}", _value("ap", error["delta_ap"]))
-        yield table
+        yield _classes_table(result.classes, run["per_class"])
+    if "errors" in run and result.objects:
+        yield _errors_table(result.objects, run["errors"])
     if "slices" in run:
-        keys = list(result.headline[:3])
-        table = _table("Slice", "Count", *(METRICS[key].tile_name for key in keys))
-        for name, part in run["slices"].items():
-            table.add_row(_plain(name), f"{part['rows']:,}", *(_slice_cell(part, key) for key in keys))
-        if any(_thin_support(part, key) is not None for part in run["slices"].values() for key in keys):
-            table.caption = f"n is the support, where it is under {THIN}: too few to go by."
-        if folds := run.get("folds"):
-            spreads = (
-                " ± ".join(_value(key, each) for each in folds[key].values()) if key in folds else "" for key in keys
-            )
-            table.add_row("Mean ± sd", "", *spreads, style="bold")
-        yield table
+        yield _slices_table(result, run)
     if "weak_slices" in run:
-        table = _table("Weak slice", "Count", "Metric", "Value", "Elsewhere", "p")
-        for each in run["weak_slices"]:
-            key, p_value = each["metric"], format_p_value(each["p_value"])
-            table.add_row(
-                _plain(each["filter"]),
-                f"{each['rows']:,}",
-                METRICS[key].name,
-                _value(key, each["value"]),
-                _value(key, each["rest"]),
-                p_value,
-            )
-        table.caption = None if run["weak_slices"] else "No slice is clearly weaker than the rest."
-        yield table
+        yield _weak_slices_table(run["weak_slices"])
     if "gap" in run:
         yield _differences_table(result, "Gap from train", run["gap"])
+
+
+def _classes_table(classes: Classes, per_class: Json) -> Table:
+    keys = [key for key in classes.table.columns if key not in classes.table.hidden]
+    table = _table("Class", *map(classes.table.title_of, keys))
+    thin = classes.are_thin[:_CLASSES_SHOWN]
+    for (name, values), is_thin in zip(per_class.items(), thin, strict=False):
+        cells = (_value(key, values[METRICS[key].public_key]) for key in keys)
+        table.add_row(_plain(f"{name} *" if is_thin else name), *cells, style="dim" if is_thin else None)
+    remarks = [f"* Under {THIN} {classes.support_noun}: too few to go by."] if thin.any() else []
+    if len(classes.names) > _CLASSES_SHOWN:
+        remarks.append(f"The first {_CLASSES_SHOWN} of {len(classes.names):,} classes; --json has them all.")
+    table.caption = " ".join(remarks) or None
+    return table
+
+
+def _errors_table(objects: Objects, errors: Json) -> Table:
+    table = _table("Error", "Count", f"AP gain if fixed ({objects.similarity_name} {objects.settings.iou:g})")
+    for kind, error in zip(ErrorType, errors.values(), strict=True):
+        table.add_row(Outcome(kind).words, f"{error['count']:,}", _value("ap", error["delta_ap"]))
+    return table
+
+
+def _slices_table(result: Result, run: Json) -> Table:
+    keys, parts = result.headline[:3], run["slices"]
+    table = _table("Slice", "Count", *(METRICS[key].tile_name for key in keys))
+    for name, part in parts.items():
+        table.add_row(_plain(part.get("label", name)), f"{part['rows']:,}", *(_slice_cell(part, key) for key in keys))
+    if any(_thin_support(part, key) is not None for part in parts.values() for key in keys):
+        table.caption = f"n is the support, where it is under {THIN}: too few to go by."
+    if folds := run.get("folds"):
+        spreads = (" ± ".join(_value(key, value) for value in folds.get(key, {}).values()) for key in keys)
+        table.add_row("Mean ± sd", "", *spreads, style="bold")
+    return table
+
+
+def _weak_slices_table(weak_slices: list[Json]) -> Table:
+    table = _table("Weak slice", "Count", "Metric", "Value", "Elsewhere", "p")
+    for weak in weak_slices:
+        key = weak["metric"]
+        numbers = _value(key, weak["value"]), _value(key, weak["rest"]), format_p_value(weak["p_value"])
+        table.add_row(_plain(weak["filter"]), f"{weak['rows']:,}", METRICS[key].name, *numbers)
+    table.caption = None if weak_slices else "No slice is clearly weaker than the rest."
+    return table
 
 
 def _thin_support(part: Json, key: str) -> int | None:

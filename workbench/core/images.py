@@ -48,12 +48,10 @@ class Images:
     def __len__(self) -> int:
         return len(self.names)
 
-    def photo(self, image: int, folder: Path | None = None) -> PhotoSource:
+    def photo(self, image: int) -> PhotoSource:
         width, height = self.sizes[image].tolist()
         labels = self.label_files[image] if self.label_files else ()
-        return PhotoSource(
-            folder or self.folder, self.names[image], (width, height), self.embedded_in.get(image), labels
-        )
+        return PhotoSource(self.folder, self.names[image], (width, height), self.embedded_in.get(image), labels)
 
     @cached_property
     def ids(self) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import Enum
 from typing import Literal
 
 from workbench.core.notes import Note
@@ -11,14 +12,25 @@ from workbench.utils.text import listed
 InputKind = Literal["file", "folder", "sheet", "column", "field", "option"]
 
 UNUSED_INPUT = "unused-input"
-# The warning for a column of thresholds. It is withdrawn once a threshold has been set or chosen.
-THRESHOLD_COLUMN = "The scores are cut at the default threshold."
-# The warning for LVIS's fields. It is withdrawn under the LVIS protocol.
-LVIS_FIELDS = (
-    "LVIS ignores detections of classes that an image was not checked for. Here they are false positives, "
-    "so AP may be lower than LVIS gives."
-)
 _NAMES_IN_A_NOTE = 12
+
+
+class Unused(Enum):
+    """The reasons for a warning that a later step acts on. Each value is the warning."""
+
+    # It is withdrawn once a threshold has been set or chosen.
+    THRESHOLD_COLUMN = "The scores are cut at the default threshold."
+    # It is withdrawn under the LVIS protocol.
+    LVIS_FIELDS = (
+        "LVIS ignores detections of classes that an image was not checked for. Here they are false positives, "
+        "so AP may be lower than LVIS gives."
+    )
+    MASKS = "The masks are not scored, so the numbers say nothing about them."
+    KEYPOINTS = "The keypoints are not scored, so the numbers say nothing about them."
+    MAY_BE_SCORE = "It looks like a score, and the boxes have no other."
+    REPEATED_BOXES = (
+        "Its values mark several boxes on the same objects, as of several models or annotators, and all count together."
+    )
 
 
 @dataclass(frozen=True)
@@ -34,16 +46,20 @@ class InputItem:
     name: str
     file: str = ""  # the name of the file or folder that holds it, without the path to there
     role: str = ""
-    warning: str = ""
+    warning: str | Unused = ""
     remedies: tuple[Remedy, ...] = ()
 
     @property
     def is_used(self) -> bool:
         return bool(self.role)
 
+    @property
+    def warning_text(self) -> str:
+        return self.warning.value if isinstance(self.warning, Unused) else self.warning
+
     def worded(self, wording: Wording) -> str:
         """Returns the warning and its remedies as one text, which is empty for an item without a warning."""
-        return with_remedies(self.warning, self.remedies, wording) if self.warning else ""
+        return with_remedies(self.warning_text, self.remedies, wording) if self.warning else ""
 
 
 def unused_input_notes(inventory: Iterable[InputItem]) -> list[Note]:
@@ -51,7 +67,7 @@ def unused_input_notes(inventory: Iterable[InputItem]) -> list[Note]:
     groups: dict[tuple[str, str, str, tuple[Remedy, ...]], list[str]] = {}
     for item in inventory:
         if item.warning:
-            groups.setdefault((item.kind, item.file, item.warning, item.remedies), []).append(item.name)
+            groups.setdefault((item.kind, item.file, item.warning_text, item.remedies), []).append(item.name)
 
     notes = []
     for (kind, file, warning, remedies), names in groups.items():

@@ -9,9 +9,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from workbench.core import python_values
 from workbench.core.box_fields import BoxFormat, Fields, fields_problem, parse_fields
 from workbench.core.geometry import Shape
-from workbench.core.option_fields import named_values, one_of, option
+from workbench.core.option_fields import Effect, named_values, one_of, option
 
 
 class Task(StrEnum):
@@ -249,6 +250,7 @@ class ImportOptions:
         f"One of: {', '.join(Task)}. Default: as the values show.",
         "TASK",
         parse=lambda name: str(name).strip().lower(),
+        effect=Effect.THRESHOLDS,
     )
     columns: tuple[tuple[Role, str], ...] = option(
         (),
@@ -259,9 +261,17 @@ class ImportOptions:
         name="column",
         repeats=True,
         per_file=True,
+        takes=python_values.ROLES,
+        effect=Effect.THRESHOLDS,
     )
     positive: str | None = option(
-        None, "Positive class", "Default: 1, true or yes, else the rarer class.", "LABEL", parse=str
+        None,
+        "Positive class",
+        "Default: 1, true or yes, else the rarer class.",
+        "LABEL",
+        parse=str,
+        takes=python_values.LABEL,
+        effect=Effect.THRESHOLDS,
     )
     label_map: tuple[tuple[str, str], ...] = option(
         (),
@@ -271,12 +281,19 @@ class ImportOptions:
         parse=_label_map,
         name="map",
         repeats=True,
+        takes=python_values.LABEL_MAP,
     )
     exact_labels: bool = option(
         False, "Exact labels", "Keep labels apart that differ in case, spaces or punctuation.", parse=bool
     )
     scores: ScoreKind | None = option(
-        None, "Score type", f"One of: {', '.join(ScoreKind)}.", "KIND", parse=one_of(ScoreKind), per_file=True
+        None,
+        "Score type",
+        f"One of: {', '.join(ScoreKind)}.",
+        "KIND",
+        parse=one_of(ScoreKind),
+        per_file=True,
+        effect=Effect.THRESHOLDS,
     )
     encoding: str = option(
         "utf-8",
@@ -287,7 +304,9 @@ class ImportOptions:
         problem=_encoding_problem,
         per_file=True,
     )
-    sheet: str | None = option(None, "Sheet", "Default: the first with a table.", "NAME", parse=str, per_file=True)
+    sheet: str | None = option(
+        None, "Sheet", "Default: the first with a table.", "NAME", parse=str, per_file=True, takes=python_values.SHEETS
+    )
     missing: Missing | None = option(
         None,
         "Missing predictions",
@@ -296,13 +315,27 @@ class ImportOptions:
         parse=one_of(Missing),
     )
     splits: tuple[tuple[str, Path], ...] = option(
-        (), "Split", "Adds a file as that split.", "[MODEL:]NAME=FILE", parse=_splits, name="split", repeats=True
+        (),
+        "Split",
+        "Adds a file as that split.",
+        "[MODEL:]NAME=FILE",
+        parse=_splits,
+        name="split",
+        repeats=True,
+        takes=python_values.SPLITS,
     )
     images: Path | None = option(None, "Image folder", "The images. Default: beside the truth.", "DIR", parse=Path)
     names: Path | None = option(
-        None, "Class names", "Class names, for files that have only indices.", "FILE", parse=Path
+        None,
+        "Class names",
+        "Class names, for files that have only indices.",
+        "FILE",
+        parse=Path,
+        takes=python_values.CLASS_NAMES,
     )
-    metadata: Path | None = option(None, "Metadata", "Further columns, joined by id or by image.", "FILE", parse=Path)
+    metadata: Path | None = option(
+        None, "Metadata", "Further columns, joined by id or by image.", "FILE", parse=Path, takes=python_values.TABLE
+    )
     box_format: BoxFormat | None = option(
         None, "Box format", f"One of: {', '.join(BoxFormat)}.", "LAYOUT", parse=one_of(BoxFormat), per_file=True
     )
@@ -318,6 +351,7 @@ class ImportOptions:
         problem=fields_problem,
         repeats=True,
         per_file=True,
+        takes=python_values.NAMES,
     )
     pair: ImagePairs | None = option(
         None,
@@ -332,7 +366,13 @@ class ImportOptions:
         None, "Shape", f"What is scored. One of: {', '.join(Shape)}.", "NAME", parse=one_of(Shape)
     )
     sigmas: tuple[float, ...] | None = option(
-        None, "Keypoint sigmas", "The OKS sigma of each keypoint.", "X,Y", parse=_sigmas, problem=_sigmas_problem
+        None,
+        "Keypoint sigmas",
+        "The OKS sigma of each keypoint.",
+        "X,Y",
+        parse=_sigmas,
+        problem=_sigmas_problem,
+        takes=python_values.NUMBERS,
     )
     ignore_label: int | None = option(
         None, "Ignore label", "Pixels with this true value are left out. Default: 255; -1 is none.", "N", parse=int

@@ -9,10 +9,8 @@ from workbench.core.errors import OptionError
 from workbench.core.merges import find_class
 from workbench.core.options import Missing, Split
 from workbench.core.remedies import OptionValue, remedy
-from workbench.evaluation.results.result import Result
-from workbench.evaluation.results.scored_run import AREAS_OF_A_CLASS
+from workbench.evaluation.results.result import Result, needs_threshold
 from workbench.evaluation.study import Study, split_of
-from workbench.metrics.detection.protocol_scores import ALL_RANKED_KEYS
 from workbench.metrics.registry import METRICS
 from workbench.utils.number_parsing import NUMBER, read_number
 from workbench.utils.text import counted, listed, quoted
@@ -98,7 +96,7 @@ class Requirement:
             return None
         if emptied := [whole.run.name for whole, part in held_out if part is None]:
             return f"the filter leaves nothing of {listed(emptied)}"
-        if any(self._ignores_threshold(whole) for whole, _ in held_out):
+        if any(not needs_threshold(whole, self.key) for whole, _ in held_out):
             return None
         return "these rows chose its threshold. Choose that on a validation split, and add a test split"
 
@@ -106,12 +104,9 @@ class Requirement:
         """Yields a sentence for each judged run whose threshold was taken, unasked, from the run's own truth."""
         advice = remedy("Give the one that you will use with ", OptionValue("threshold"), ".").worded()
         for result in _held_out(study):
-            if result.thresholding and result.thresholding.starts_at_best_f1 and not self._ignores_threshold(result):
+            if result.thresholding and result.thresholding.starts_at_best_f1 and needs_threshold(result, self.key):
                 cause = f"its {result.thresholding.name.lower()} was set for the {result.thresholding.origin}"
                 yield f"{result.run.name}: {self.subject} cannot be judged, as {cause}. {advice}"
-
-    def _ignores_threshold(self, result: Result) -> bool:
-        return self.key in (*result.score_keys, *AREAS_OF_A_CLASS, *ALL_RANKED_KEYS)
 
     def _check(self, study: Study) -> None:
         result = study.result

@@ -174,3 +174,10 @@ Selection = (
     | LeastConfident
     | Unanswered
 )
+
+
+def is_within_class(selection: Selection | None) -> bool:
+    """Returns whether a class in view narrows the selection. The others name their own class, or are whole lists."""
+    if isinstance(selection, BoxSelection):
+        return selection.label is None
+    return not isinstance(selection, Cell | OfClass | Skipped | Suspects | RandomSample)

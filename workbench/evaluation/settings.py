@@ -5,10 +5,11 @@ import re
 from collections.abc import Hashable
 from dataclasses import dataclass, fields, replace
 
+from workbench.core import python_values
 from workbench.core.corrections import Corrections, read_corrections
 from workbench.core.errors import InputError
 from workbench.core.merges import Merges, parse_merges
-from workbench.core.option_fields import check_options, one_of, option, within
+from workbench.core.option_fields import Effect, check_options, one_of, option, within
 from workbench.core.options import Split
 from workbench.core.remedies import OptionValue, remedy
 from workbench.evaluation.filtering.syntax import parse_filter
@@ -60,7 +61,13 @@ class Settings:
     """How one run is scored."""
 
     threshold: float | None = option(
-        None, "Threshold", "A score at or above this is positive.", "X", parse=float, problem=_threshold_problem
+        None,
+        "Threshold",
+        "A score at or above this is positive.",
+        "X",
+        parse=float,
+        problem=_threshold_problem,
+        effect=Effect.THRESHOLDS,
     )
     iou: float = option(
         0.5,
@@ -109,6 +116,7 @@ class Settings:
         parse=Costs.parse,
         problem=lambda costs: costs.problem and f"cannot be used: {costs.problem}.",
         subject="models with a threshold",
+        takes=python_values.COSTS,
     )
     tolerance: str = option(
         "10%",
@@ -118,6 +126,7 @@ class Settings:
         parse=str,
         problem=_tolerance_problem,
         subject="regressions",
+        takes=python_values.SHARE,
     )
     focus: str | None = None  # the class in view
     class_thresholds: ClassThresholds = ()  # a class that is not named here has the `threshold`
@@ -130,16 +139,30 @@ class Settings:
 
 @dataclass(frozen=True)
 class RunThresholds:
+    """One run's thresholds, and how they came about. The splits of a model have the same."""
+
     run: str
-    threshold: float | None  # None: the run's default
+    threshold: float | None = None  # None: the run's default
     by_class: ClassThresholds = ()
+    rule: str | None = None  # while it is in force, its choices stand in for those two
+    per_class: bool = False
+    chosen_under: str | None = None  # the filter under which the rule chooses, if it is not the one in force
+    is_held: bool = False  # the rule chose before the truth or the matching changed, and does not choose again
+    tuned_on: Split | None = None  # where they were last set by hand
+    is_own: bool = False  # the user set them, or the rule, for this very model
+
+    def unset(self) -> "RunThresholds":
+        """Returns the entry without its values, for scores that have come to mean something else. A rule stays."""
+        return RunThresholds(self.run, rule=self.rule, per_class=self.per_class, chosen_under=self.chosen_under)
 
 
 @dataclass(frozen=True)
 class StudySettings(Settings):
-    """How all the open runs are scored. The inherited thresholds hold for a run that has none of its own."""
+    """How all the open runs are scored. The options `threshold` and `choose` hold for a run without an entry."""
 
-    choose: str | None = option(None, "Threshold rule", f"Chooses the threshold: {FORMS}.", "RULE", parse=str)
+    choose: str | None = option(
+        None, "Threshold rule", f"Chooses the threshold: {FORMS}.", "RULE", parse=str, effect=Effect.THRESHOLDS
+    )
     per_class: bool = option(
         False, "For each class", "Choose a threshold for each label or detection class.", parse=bool
     )
@@ -150,34 +173,49 @@ class StudySettings(Settings):
         "P",
         parse=read_share,
         problem=_prevalence_problem,
+        takes=python_values.SHARE,
     )
     where: str = option(
         "", "Filter", "Keeps the rows that pass, such as 'age >= 40'.", "FILTER", parse=lambda text: str(text).strip()
     )
-    intervals: bool = option(False, "Intervals", "Adds 95% intervals and tests.", parse=bool)
-    find_slices: bool = option(False, "Find weak slices", "Searches for the slices where a model is weak.", parse=bool)
+    intervals: bool = option(False, "Intervals", "Adds 95% intervals and tests.", parse=bool, effect=Effect.NONE)
+    find_slices: bool = option(
+        False, "Find weak slices", "Searches for the slices where a model is weak.", parse=bool, effect=Effect.NONE
+    )
     corrections: Corrections = option(
-        (), "Corrections", "Applies a file of corrections to the truth.", "FILE", parse=read_corrections
+        (),
+        "Corrections",
+        "Applies a file of corrections to the truth.",
+        "FILE",
+        parse=read_corrections,
+        takes=python_values.PATH,
     )
     merges: Merges = option(
-        (), "Merge classes", "Scores those classes as one.", "NAME=A,B", parse=parse_merges, name="merge", repeats=True
+        (),
+        "Merge classes",
+        "Scores those classes as one.",
+        "NAME=A,B",
+        parse=parse_merges,
+        name="merge",
+        repeats=True,
+        takes=python_values.MERGES,
     )
     shows_original: bool = False  # the corrections are kept, but not applied
-    chosen_under: str | None = None  # the filter under which the rule chooses, if it is not `where`
-    tuned_on: Split | None = None  # where the thresholds were last set, unless a rule is in force
-    thresholds: tuple[RunThresholds, ...] = ()  # while there is a rule, its choices stand in for these
+    thresholds: tuple[RunThresholds, ...] = ()
     run: str | None = None  # the one in view; by default the first model, on its test split
     baseline: str | None = None  # the model to compare with; by default the first other one
     marks: tuple[tuple[str, str], ...] = ()  # runs, each with the MODEL:SPLIT that the user has given it
     model_names: tuple[tuple[str, str], ...] = ()  # models, each with the name that the user has given it
-    own_thresholds: bool = False  # moving one model's threshold leaves those of the others
     removed: tuple[str, ...] = ()  # runs that the files hold, but that are not wanted
 
-    def for_run(self, name: str) -> Settings:
-        """Returns the settings of the run of that name, before any rule has chosen its threshold."""
-        shared = Settings(**{each.name: getattr(self, each.name) for each in fields(Settings)})
-        own = next((each for each in self.thresholds if each.run == name), None)
-        return replace(shared, threshold=own.threshold, class_thresholds=own.by_class) if own else shared
+    def thresholds_of(self, run: str) -> RunThresholds:
+        given = RunThresholds(run, self.threshold, self.class_thresholds, self.choose, self.per_class)
+        return next((own for own in self.thresholds if own.run == run), given)
+
+    def for_run(self, thresholds: RunThresholds) -> Settings:
+        """Returns the settings of one run with those thresholds."""
+        shared = {member.name: getattr(self, member.name) for member in fields(Settings)}
+        return replace(Settings(**shared), threshold=thresholds.threshold, class_thresholds=thresholds.by_class)
 
     def check(self) -> None:
         """Raises `InputError` if the settings are unsound, whatever the runs are."""
@@ -185,6 +223,8 @@ class StudySettings(Settings):
         for own in self.thresholds:
             for threshold in (own.threshold, *dict(own.by_class).values()):
                 check_options(Settings(threshold=threshold))
+            if own.rule:
+                ThresholdRule.parse(own.rule)
         choose = OptionValue("choose")
         if self.choose and self.threshold is not None:
             raise InputError("", remedy("Give ", OptionValue("threshold"), " or ", choose, ", not both."))

@@ -1,15 +1,18 @@
 """All the runs that are open together, under one set of settings."""
 
+import copy
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar, cast
 
 from workbench.core.notes import Note
 from workbench.core.options import Split
+from workbench.evaluation.class_result import in_class
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.run_set import RunSet
-from workbench.evaluation.settings import RunThresholds, StudySettings
-from workbench.evaluation.threshold_choice import choose
+from workbench.evaluation.settings import RunThresholds, Settings, StudySettings
+from workbench.evaluation.threshold_choice import ChosenThresholds, choose
+from workbench.evaluation.threshold_origin import ThresholdOrigin
 from workbench.metrics.threshold_rules import ThresholdRule
 from workbench.utils.caching import StageCache, cached_property
 from workbench.utils.numbers import format_percent
@@ -17,7 +20,6 @@ from workbench.utils.progress import Progress
 from workbench.utils.text import counted, quoted
 
 _VIEW_FIRST = {Split.TEST: 0, None: 1, Split.VALIDATION: 2, Split.TRAIN: 3}
-_TUNED_WORDS = {None: "", Split.VALIDATION: "Set on validation", Split.TEST: "Tuned on test"}
 _CHOOSE_ON_FIRST = {Split.VALIDATION: 0, Split.TRAIN: 1, None: 2, Split.TEST: 3}
 
 
@@ -39,27 +41,34 @@ class Study:
         self.runs, self.settings, self.changes = runs, settings, tuple(changes)
         self.cache = StageCache()
         self.where = settings.where
-        self.rule = ThresholdRule.parse(settings.choose) if settings.choose else None
-        self.chosen_under = settings.where if settings.chosen_under is None else settings.chosen_under
-        self.rule_notes: list[Note] = []
-        self._choosers: list[str] = []  # the runs on which the rule chose
         self.corrected_runs = runs.corrected(settings.corrections, settings.merges)
         self._original_runs = runs.corrected((), settings.merges)
-        shown = self._original_runs if settings.shows_original else self.corrected_runs
-        self._scored = scored = shown.reweighted(settings.prevalence)
-        self.costs = (self.rule and self.rule.costs) or settings.costs
+        # Thresholds always come from the corrected truth, so that the original numbers are at the same ones.
+        self._deciding = self.corrected_runs.reweighted(settings.prevalence)
+        deciding = self._deciding.unfiltered(settings)
+        stated = [settings.thresholds_of(result.run.name) for result in deciding]
+        rules = (ThresholdRule.parse(own.rule) for own in stated if own.rule)
+        self.costs = settings.costs or next((rule.costs for rule in rules if rule.costs), None)
         settings = replace(settings, costs=self.costs)
-        unfiltered, filtered = scored.unfiltered(settings), scored.filtered(settings, settings.where)
-        for each in unfiltered if self.costs else ():
-            if each.thresholding and self.costs:
-                each.thresholding.at(settings.for_run(each.run.name)).check_costs(self.costs)
-        if self.rule:
-            settings = replace(settings, thresholds=tuple(self._chosen_thresholds(self.rule)))
-        self.unfiltered = tuple(each.at(settings.for_run(each.run.name)) for each in unfiltered)
+        for result, own in zip(deciding, stated, strict=True):
+            if result.thresholding and self.costs:
+                result.thresholding.at(settings.for_run(own)).check_costs(self.costs)
+
+        self.rule_notes: list[Note] = []
+        self._origins: dict[str, ThresholdOrigin] = {}  # by model
+        chosen = {own.run: own for own in self._with_rules_applied(deciding, stated)}
+        self.thresholds = tuple(chosen.get(own.run, own) for own in stated)  # as they are in use
+        by_run = [settings.for_run(own) for own in self.thresholds]
+        shown = self._deciding
+        if settings.shows_original:
+            shown = self._original_runs.reweighted(settings.prevalence)
+            by_run = [_with_threshold_fixed(result.at(own)) for result, own in zip(deciding, by_run, strict=True)]
+        self.unfiltered = tuple(result.at(own) for result, own in zip(shown.unfiltered(settings), by_run, strict=True))
         # None stands for a run of which the filter leaves nothing.
         self.filtered: tuple[Result | None, ...] = self.unfiltered
         if self.where:
-            self.filtered = tuple(each and each.at(settings.for_run(each.run.name)) for each in filtered)
+            parts = shown.filtered(settings, self.where)
+            self.filtered = tuple(part and part.at(own) for part, own in zip(parts, by_run, strict=True))
 
     def with_settings(self, settings: StudySettings) -> "Study":
         return self if settings == self.settings else Study(self.runs, settings, self.changes)
@@ -90,6 +99,31 @@ class Study:
         baseline = min(others, key=lambda peer: peer.run.model != self.settings.baseline, default=None)
         return own.against(baseline, others) if baseline else own
 
+    @cached_property
+    def of_class_in_view(self) -> "Study | None":
+        """The same study with each run's numbers for the class in view. It is None if the run in view has none."""
+        if self.result.classes is None or self.result.classes.focus is None:
+            return self
+        study = copy.copy(self)
+        for name in ("result", "of_class_in_view"):
+            vars(study).pop(name, None)
+        study.filtered = tuple(result and in_class(result) for result in self.filtered)
+        return study if study.filtered[self.place_of(self.result)] else None
+
+    @property
+    def compared(self) -> Result | None:
+        """The run whose change is stated, with the baseline that it is measured from, or None without a baseline.
+
+        It is the run in view. Where nobody has chosen one, as in a plain command, it is the later model of the two.
+        """
+        result, baseline = self.result, self.result.baseline
+        if baseline is None:
+            return None
+        is_chosen = self.settings.run is not None or self.settings.baseline is not None
+        if not is_chosen and self.place_of(baseline) > self.place_of(result):
+            return baseline.against(result)
+        return result
+
     @property
     def others(self) -> list[Result]:
         """The other models on the split in view."""
@@ -98,14 +132,6 @@ class Study:
     @property
     def models(self) -> list[str]:
         return list(dict.fromkeys(each.run.model for each in self.unfiltered))
-
-    @property
-    def thresholds(self) -> tuple[RunThresholds, ...]:
-        """Each run's thresholds as they are in use, whether they were set or chosen by a rule."""
-        return tuple(
-            RunThresholds(each.run.name, each.settings.threshold, each.settings.class_thresholds)
-            for each in self.unfiltered
-        )
 
     @cached_property
     def metrics_key(self) -> Hashable:
@@ -116,41 +142,33 @@ class Study:
             return self.runs, self.settings
         return self.runs, replace(self.settings, focus=None)
 
-    @property
-    def is_chosen_elsewhere(self) -> bool:
-        """Whether the rule chose the thresholds under another filter than the one in force."""
-        return self.rule is not None and self.chosen_under != self.where
+    def origin_of(self, result: Result) -> ThresholdOrigin:
+        return self._origins[result.run.model]
 
     @property
-    def tuned_on(self) -> Split | None:
-        """Validation if the threshold of the model in view was chosen there, and test if it has been moved there."""
-        if self.rule is None:
-            return self.settings.tuned_on
-        own = (each for each in self.unfiltered if each.run.model == self.result.run.model)
-        return Split.VALIDATION if Split.VALIDATION in map(split_of, own) else None
+    def origin(self) -> ThresholdOrigin:
+        """That of the threshold in view."""
+        return self.origin_of(self.result)
 
     def chose_the_threshold(self, result: Result) -> bool:
         """Returns whether the threshold of that run's model was chosen, or tuned by hand, on the run's own rows."""
-        if self.rule is None:
-            return self.tuned_on is not None and split_of(result) is self.tuned_on
-        return result.run.name in self._choosers
+        origin = self.origin_of(result)
+        if origin.rule is None:
+            return origin.tuned_on is not None and split_of(result) is origin.tuned_on
+        return result.run.name == origin.chooser
 
     @property
     def is_threshold_locked(self) -> bool:
         """Whether moving the threshold now would tune on the test split one that was chosen on validation."""
-        return split_of(self.result) is Split.TEST and self.tuned_on is Split.VALIDATION
+        return split_of(self.result) is Split.TEST and self.origin.tuned_on is Split.VALIDATION
 
     @property
     def rule_words(self) -> str:
-        """Says how the thresholds were chosen, or is empty if there is nothing to say."""
-        if self.rule is None:
-            if self.result.thresholding and self.result.thresholding.starts_at_best_f1:
-                return f"{self.result.thresholding.name} set for the {self.result.thresholding.origin}"
-            return _TUNED_WORDS.get(self.tuned_on, "")
-        if not self.is_chosen_elsewhere:
-            return f"Chosen for {self.rule.words}"
-        scope = f"under the filter {quoted(self.chosen_under)}" if self.chosen_under else "without the filter"
-        return f"Chosen for {self.rule.words}, {scope}"
+        """Says how the threshold in view was chosen, or is empty if there is nothing to say."""
+        thresholding = self.result.thresholding
+        if thresholding and thresholding.starts_at_best_f1:
+            return f"{thresholding.name} set for the {thresholding.origin}"
+        return self.origin.words
 
     @property
     def original(self) -> "Study":
@@ -203,23 +221,57 @@ class Study:
     def place_of(self, result: Result) -> int:
         return [whole.run.name for whole in self.unfiltered].index(result.run.name)
 
-    def _chosen_thresholds(self, rule: ThresholdRule) -> Iterator[RunThresholds]:
-        """Each model's threshold is chosen on its own validation split, and applied to its other splits.
+    def _with_rules_applied(
+        self, results: Sequence[Result], stated: Sequence[RunThresholds]
+    ) -> Iterator[RunThresholds]:
+        """Yields the thresholds of each run whose model has a rule in force, and notes every model's origin."""
+        for model in dict.fromkeys(result.run.model for result in results):
+            places = [place for place, result in enumerate(results) if result.run.model == model]
+            own = next((stated[place] for place in places if stated[place].rule), stated[places[0]])
+            if own.rule is None:
+                self._origins[model] = ThresholdOrigin(tuned_on=own.tuned_on)
+                continue
+            rule, where = ThresholdRule.parse(own.rule), self.where if own.chosen_under is None else own.chosen_under
+            parts = results if own.is_held else self._deciding.filtered(self.settings, where)
+            place = min(places, key=lambda at: (_CHOOSE_ON_FIRST[split_of(results[at])], parts[at] is None))
+            chooser = results[place]
+            tuned_on = Split.VALIDATION if split_of(chooser) is Split.VALIDATION else None
+            self._origins[model] = ThresholdOrigin(
+                rule, tuned_on, chooser.run.name, where, is_filtered_otherwise=where != self.where, is_held=own.is_held
+            )
+            left = [part for part in (parts[at] for at in places) if part]
+            if left and not own.is_held:
+                chosen = self._choose(own, rule, chooser, parts[place], left[0], has_splits=len(places) > 1)
+                for at in places:
+                    yield replace(own, run=stated[at].run, threshold=chosen.threshold, by_class=chosen.by_class)
 
-        A split of which the filter leaves nothing is used whole, since the next in line may be the test split.
+    def _choose(
+        self,
+        own: RunThresholds,
+        rule: ThresholdRule,
+        whole: Result,
+        part: Result | None,
+        left: Result,
+        *,
+        has_splits: bool,
+    ) -> ChosenThresholds:
+        """Returns the rule's choice on the `part` of a run that passes the filter.
+
+        If that is nothing, the `whole` run chooses, since the next split in line may be the test split. The notes then
+        go to a run that the filter has `left`.
         """
-        settings = self.settings
-        unfiltered, filtered = self._scored.unfiltered(settings), self._scored.filtered(settings, self.chosen_under)
-        for model in dict.fromkeys(each.run.model for each in filtered if each):
-            splits = [pair for pair in zip(unfiltered, filtered, strict=True) if pair[0].run.model == model]
-            whole, subset = min(splits, key=lambda pair: (_CHOOSE_ON_FIRST[split_of(pair[0])], pair[1] is None))
-            source = (subset or whole).at(replace(settings.for_run(whole.run.name), costs=None))
-            chosen = choose(source, rule, per_class=settings.per_class, has_splits=len(splits) > 1)
-            notes, subject = list(chosen.notes), whole.run.name
-            if subset is None:
-                message = f"The filter leaves nothing of {quoted(subject)}, so all of it chose the threshold."
-                notes.append(Note("threshold-unfiltered", message))
-                subject = next(each.run.name for _, each in splits if each)
-            self._choosers.append(whole.run.name)
-            self.rule_notes += [replace(note, run=subject) for note in notes]
-            yield from (RunThresholds(each.run.name, chosen.threshold, chosen.by_class) for each, _ in splits)
+        source = (part or whole).at(replace(self.settings.for_run(own), costs=None))
+        chosen = choose(source, rule, per_class=own.per_class, has_splits=has_splits)
+        notes = list(chosen.notes)
+        if part is None:
+            message = f"The filter leaves nothing of {quoted(whole.run.name)}, so all of it chose the threshold."
+            notes.append(Note("threshold-unfiltered", message))
+        self.rule_notes += [replace(note, run=(part or left).run.name) for note in notes]
+        return chosen
+
+
+def _with_threshold_fixed(result: Result) -> Settings:
+    """Returns the result's settings, with the threshold stated if it is one that the truth has decided."""
+    if result.thresholding and result.thresholding.starts_at_best_f1:
+        return replace(result.settings, threshold=result.thresholding.shared_threshold)
+    return result.settings

@@ -1,6 +1,7 @@
 """The notes that concern more than one run."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from workbench.core.notes import Note
 from workbench.core.options import Split
@@ -9,7 +10,7 @@ from workbench.evaluation.results.pairing import BY_POSITION
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.review_notes import review_notes
 from workbench.evaluation.statistics.common_ground import shared_score_words
-from workbench.evaluation.study import Study
+from workbench.evaluation.study import Study, split_of
 from workbench.metrics.registry import METRICS
 from workbench.utils.caching import stage
 from workbench.utils.text import listed
@@ -18,12 +19,8 @@ from workbench.utils.text import listed
 @stage(entries=1)
 def study_notes(study: Study) -> tuple[Note, ...]:
     notes = [*study.changes, *review_notes(study), *study.rule_notes]
-    if study.tuned_on is Split.TEST:
-        message = "The threshold was tuned on the test split, so the numbers there flatter the model."
-        notes.append(Note("tuned-on-test", f"{message} Choose it on validation again.", 85, "threshold"))
-    if study.is_chosen_elsewhere:
-        message = f"{study.rule_words}. The threshold has not been chosen again for the rows in view."
-        notes.append(Note("threshold-kept", message))
+    for result in study.results:
+        notes += (replace(note, run=result.run.name) for note in _threshold_notes(study, result))
     emptied = [whole.run.name for whole, part in zip(study.unfiltered, study.filtered, strict=True) if part is None]
     if emptied:
         notes.append(Note("runs-filtered-out", f"The filter leaves nothing of {listed(emptied)}."))
@@ -48,3 +45,12 @@ def _pairing_notes(first: Result, second: Result) -> Iterator[Note]:
         message = f"{names} share no id that is unique in each, so their rows are paired by position."
         advice = remedy("Name an id with ", OptionValue("column", "id=NAME"), ".")
         yield Note("paired-by-position", message, remedies=(advice,))
+
+
+def _threshold_notes(study: Study, result: Result) -> Iterator[Note]:
+    origin = study.origin_of(result)
+    if origin.tuned_on is Split.TEST and split_of(result) is Split.TEST:
+        message = "The threshold was tuned on the test split, so the numbers there flatter the model."
+        yield Note("tuned-on-test", f"{message} Choose it on validation again.", 85, "threshold")
+    if origin.is_kept:
+        yield Note("threshold-kept", f"{origin.words}. The threshold has not been chosen again for the rows in view.")

@@ -20,11 +20,12 @@ def decision_json(study: Study, result: Result) -> dict[str, Any] | None:
         decision["score"] = binary_scores.score_name if positive else movable.name
     threshold = movable.shared_threshold
     decision |= {"operator": ">=", "threshold": float(threshold)}
+    origin = study.origin_of(result)
     optional = {
         "class_thresholds": by_class,
-        "rule": "f1" if movable.starts_at_best_f1 else study.rule and study.rule.text,
-        "tuned_on": study.tuned_on and str(study.tuned_on),
-        "filter": study.rule and study.chosen_under,
+        "rule": "f1" if movable.starts_at_best_f1 else origin.rule and origin.rule.text,
+        "tuned_on": origin.tuned_on and str(origin.tuned_on),
+        "filter": origin.rule and origin.chosen_under,
         "costs": study.costs and study.costs.stated,
         "prevalence": study.settings.prevalence,
     }

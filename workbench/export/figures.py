@@ -13,12 +13,13 @@ from workbench.evaluation.study import Study
 from workbench.export.files import write_figure
 from workbench.export.inputs import refuse_inputs
 from workbench.export.style import Element, Style
+from workbench.figures.choices import Colouring
 from workbench.figures.descriptions.chart import Empty
 from workbench.figures.descriptions.gallery import Crop, Gallery, Tile
 from workbench.figures.descriptions.photo import Photo
 from workbench.figures.provenance import provenance, scope_of
 from workbench.figures.spec import Description
-from workbench.figures.view import Colouring, View
+from workbench.figures.view import View
 from workbench.figures.wording import operating_words
 from workbench.tasks.registry import task_of
 from workbench.utils.arrays import Ints
@@ -38,15 +39,15 @@ def describe_figure(study: Study, name: str, view: View, progress: Progress = no
 def describe_panel(study: Study, name: str, view: View, progress: Progress) -> Description:
     """Returns what the task's panel of that name shows, for a file. Raises `InputError` if that is nothing."""
     figure = task_of(study).figure(name)
-    description = figure.describe(study, view, progress) if figure else Empty(f'There is no figure "{name}".')
+    description = figure.arranged(study, view, progress) if figure else Empty(f'There is no figure "{name}".')
     if isinstance(description, Empty):
         raise NoFigureError(f"{study.result.run.name}: {description.reason}")
     if isinstance(description, Photo):
-        return replace(description, tone=(view.brightness, view.contrast))
-    if isinstance(description, Gallery) and view.example_images:
+        return replace(description, tone=(view.viewer.brightness, view.viewer.contrast))
+    if isinstance(description, Gallery) and view.gallery.example_images:
         return _grid_of_images(study, view)
-    if isinstance(description, Gallery) and view.examples:
-        items = study.result.items.indices_of(np.array(view.examples))
+    if isinstance(description, Gallery) and view.gallery.examples:
+        items = study.result.items.indices_of(np.array(view.gallery.examples))
         return _chosen(description, items, counted(len(items), "example"))
     return description
 
@@ -62,10 +63,12 @@ def _chosen(gallery: Gallery, items: Ints, caption: str) -> Gallery:
 
 def _grid_of_images(study: Study, view: View) -> Gallery:
     # Class colours hold within one image only, so they would mislead across the grid.
-    colouring = Colouring.IOU if view.colouring is Colouring.CLASS else view.colouring
+    colouring = Colouring.IOU if view.viewer.colouring is Colouring.CLASS else view.viewer.colouring
 
     def photo_at(place: int) -> Photo:
-        own = replace(view, image=view.example_images[place], item=None, side_by_side=False, colouring=colouring)
+        own = view.with_values(
+            image=view.gallery.example_images[place], item=None, side_by_side=False, colouring=colouring
+        )
         photo = describe_figure(study, "image", own)
         assert isinstance(photo, Photo)
         return photo
@@ -74,7 +77,7 @@ def _grid_of_images(study: Study, view: View) -> Gallery:
         photo = photo_at(place)
         return Tile(Crop(photo.source, None, photo.overlay), photo.boxes, photo.title, photo.caption, str)
 
-    places, first = np.arange(len(view.example_images)), photo_at(0)
+    places, first = np.arange(len(view.gallery.example_images)), photo_at(0)
     # The classes in a label image's key are those of one image.
     key = () if first.overlay else first.key
     grid = Gallery("", "", places, tile, dict, key=key, iou=first.iou, similarity_name=first.similarity_name)
@@ -105,7 +108,7 @@ def export_figure(
     study: Study, name: str, view: View, path: Path, style: Style | None = None, progress: Progress = no_progress
 ) -> list[Note]:
     style = style or Style()
-    refuse_inputs(study, view, path)
+    refuse_inputs(study, path)
     if name == "corrections" and path.suffix.lower() == ".json":
         with writing(path), atomic_write(path) as draft:
             draft.write_bytes(corrections_json(study.runs.identified(study.settings.corrections)))

@@ -28,7 +28,7 @@ def export_all(study: Study, view: View, folder: Path, suffix: str, style: Style
     kinds = [kind for kind in kinds if kind.has_picture or suffix == DATA_SUFFIX]
     study, style = with_model_names(study, style), style.for_any_figure()
     for kind in kinds:
-        refuse_inputs(study, view, folder / f"{kind.name}{suffix}")
+        refuse_inputs(study, folder / f"{kind.name}{suffix}")
     files = ExportFolder(folder, [f"{kind.name}{suffix}" for kind in kinds])
     notes = []
     for done, kind in enumerate(kinds):
@@ -47,7 +47,7 @@ def export_photo(study: Study, view: View, path: Path, progress: Progress) -> li
     _images_of(study)
     if path.suffix.lower() not in (".png", ".jpg", ".jpeg"):
         raise InputError(f"{path.name}: an image's name must end in .png or .jpg.")
-    refuse_inputs(study, view, path)
+    refuse_inputs(study, path)
     photo = _annotated(study, view)
     with writing(path), atomic_write(path) as draft:
         _draw(photo, draft)
@@ -57,7 +57,7 @@ def export_photo(study: Study, view: View, path: Path, progress: Progress) -> li
 def export_photos(study: Study, view: View, folder: Path, progress: Progress) -> list[Note]:
     """Those of the selection, at full resolution, numbered from the worst."""
     on_images = _images_of(study)
-    if is_same(folder, view.image_folder or on_images.all.folder):
+    if is_same(folder, on_images.all.folder):
         raise InputError(f"{folder.name} holds the images, which are never written to. Choose another folder.")
     images = on_images.worst_first(view.selection).tolist()
 
@@ -70,7 +70,7 @@ def export_photos(study: Study, view: View, folder: Path, progress: Progress) ->
     names = _photo_names([on_images.all.names[image] for image in images], drawn)
     for name in names:
         if name == names[0] or (folder / name).exists():
-            refuse_inputs(study, view, folder / name)
+            refuse_inputs(study, folder / name)
     files = ExportFolder(folder, names)
     problems = []
     for done, (image, name) in enumerate(zip(images, names, strict=True)):
@@ -106,7 +106,7 @@ def _images_of(study: Study) -> ImageItems:
 
 
 def _annotated(study: Study, view: View) -> Photo:
-    photo = describe_figure(study, "image", replace(view, side_by_side=False, shows_baseline=False))
+    photo = describe_figure(study, "image", view.with_values(side_by_side=False, shows_baseline=False))
     assert isinstance(photo, Photo)
     return photo
 

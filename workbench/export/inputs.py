@@ -5,19 +5,18 @@ from pathlib import Path
 
 from workbench.core.errors import InputError
 from workbench.evaluation.study import Study
-from workbench.figures.view import View
 from workbench.readers.photos import is_photo, photo_path, photos_of
 from workbench.utils.atomic_write import real_path
 
 
-def refuse_inputs(study: Study, view: View, path: Path) -> None:
+def refuse_inputs(study: Study, path: Path) -> None:
     """Raises `InputError` if writing the path, however it is spelled, would change what the study was read from.
 
     That covers every file that was named, the tables and labels in a folder that was named, and the runs' images.
     """
     target = real_path(path)
     named = dict.fromkeys((*study.runs.inputs, *(each for whole in study.unfiltered for each in whole.run.paths)))
-    photos = _photos_named_like({path.stem, target.stem}, study, view)
+    photos = _photos_named_like({path.stem, target.stem}, study)
     label_folders = {folder for each in study.runs.results for folder in each.run.label_folders if is_photo(target)}
     is_label = any(is_same(parent, folder) for folder in label_folders for parent in target.parents)
     if is_label or any(_is_read_from(folder, target) for folder in named):
@@ -64,10 +63,10 @@ def _is_read_from(folder: Path, target: Path) -> bool:
     return target.exists() or bool(is_same(target.parent, folder) and parts_in(folder))
 
 
-def _photos_named_like(stems: set[str], study: Study, view: View) -> Iterator[Path | None]:
+def _photos_named_like(stems: set[str], study: Study) -> Iterator[Path | None]:
     """Looking for every image of a large data set would take longer than the export."""
     for whole in study.unfiltered:
         folder, names = photos_of(whole.run)
         for name in names:
             if any(stem.casefold() in name.casefold() for stem in stems):
-                yield from (photo_path(each, name) for each in {folder, view.image_folder})
+                yield photo_path(folder, name)

@@ -106,6 +106,8 @@ def _slices(result: Result, by: str, binning: Binning, tested: bool, progress: P
         interval = {"intervals": {lead: list(each.interval)}} if each.interval else {}
         support = {key: own.count for key, own in each.supports.items()}
         parts["slices"][each.name] = {"rows": each.size, "metrics": each.metrics, "support": support, **interval}
+        if each.label != each.name:
+            parts["slices"][each.name]["label"] = each.label
     if is_fold(result, result.columns.feature(by).name):
         parts["folds"] = {key: {"mean": mean, "sd": sd} for key, (mean, sd) in mean_and_sd(found).items()}
     return parts

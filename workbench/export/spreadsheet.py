@@ -56,7 +56,7 @@ def as_frame(description: Description) -> pd.DataFrame:
                 bars[f"{other.title} ({other.name})"] = [bar.value for bar in other.bars]
             return pd.DataFrame({description.title: description.rows} | bars)
         case Records():
-            return pd.DataFrame((description.table or description.listing.columns)())
+            return pd.DataFrame(description.data())
         case Photo() | Gallery():
             return pd.DataFrame(description.table())
         case Details():

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
+from workbench.core import python_values
 from workbench.core.option_fields import check_options, named_values, one_of, option, within
 from workbench.export.size import Preset, Size
 from workbench.figures.descriptions.box_marks import Rectangle
@@ -63,6 +64,7 @@ class Style:
         f"Such as 3x2 in inches, 8.5x6cm, a width alone, or one of: {', '.join(Preset)}.",
         "WxH",
         parse=_size,
+        takes=python_values.SIZE,
     )
     dpi: int = option(200, "DPI", "Default: 200.", "N", parse=int, problem=within(*DPI_RANGE))
     font_points: float | None = option(
@@ -103,7 +105,14 @@ class Style:
         LegendPlace.BELOW, "Legend", f"One of: {', '.join(LegendPlace)}.", "PLACE", parse=one_of(LegendPlace)
     )
     model_names: tuple[tuple[str, str], ...] = option(
-        (), "Rename", "Gives a model another name in the figure.", "OLD=NEW", parse=_names, name="rename", repeats=True
+        (),
+        "Rename",
+        "Gives a model another name in the figure.",
+        "OLD=NEW",
+        parse=_names,
+        name="rename",
+        repeats=True,
+        takes=python_values.RENAMES,
     )
     zoom: Rectangle | None = None  # in the figure's own units
     tallest: float | None = None  # in inches, for a size that leaves the height to the figure

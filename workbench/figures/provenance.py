@@ -17,7 +17,7 @@ def provenance(study: Study, *, in_full: bool, names_run: bool = True) -> str:
         names = input_names(path for each in (result, *study.others) for path in each.run.paths)
         parts += [f"Files: {', '.join(names)}", result.items.extent]
         parts += [conditions_of((result, *study.others)), study.rule_words]
-    elif study.tuned_on is Split.TEST:
+    elif study.origin.tuned_on is Split.TEST:
         parts.append(study.rule_words)
     if result.items.left_out and not in_full:
         parts.append(_coverage(result))

@@ -1,7 +1,7 @@
 """What a task says of each of its figures."""
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from workbench.evaluation.study import Study
@@ -15,8 +15,10 @@ from workbench.figures.descriptions.matrix import Heatmap
 from workbench.figures.descriptions.palette import Ink
 from workbench.figures.descriptions.photo import Photo
 from workbench.figures.descriptions.records import Records
+from workbench.figures.scope import Context, Ignored, ignoring, unfollowed_words
 from workbench.figures.view import View
 from workbench.utils.progress import Progress
+from workbench.utils.text import joined, quoted
 
 Description = Chart | BarChart | Estimates | Heatmap | Photo | Gallery | Records | Details
 Describe = Callable[[Study, View, Progress], Description | Empty]
@@ -50,7 +52,21 @@ class FigureSpec:
     is_on_request: bool = False  # it is neither prepared on opening, nor written among all the figures
     is_long: bool = False  # it would slow a drag, so the window waits for the drag to end
     follows_current: bool = False  # it depends on the image or the item in view
-    follows_class: bool = False  # it is slow, and must be described again when another class comes into view
+    ignores: Ignored = field(default=ignoring())  # the parts of the context that it does not follow
+
+    def shown(self, study: Study, view: View, progress: Progress, *, is_preview: bool = False) -> Description | Empty:
+        """Returns the description, with a caption that says which parts of the context it does not follow."""
+        figure = (self.preview if is_preview and self.preview else self.describe)(study, view, progress)
+        return _remarked(figure, self.remark(study, view))
+
+    def arranged(self, study: Study, view: View, progress: Progress) -> Description | Empty:
+        """Returns it for a file, which keeps the order and the columns that the user has given a table."""
+        figure, layout = self.shown(study, view, progress), view.layout_of(self.name)
+        return figure.arranged(layout) if isinstance(figure, Estimates | Records) else figure
+
+    def remark(self, study: Study, view: View) -> str:
+        ignored = self.ignores(study, view)
+        return joined(*(unfollowed_words(study, context) for context in Context if context in ignored))
 
     @property
     def can_be_pinned(self) -> bool:
@@ -84,3 +100,30 @@ def overlaid(describe: Callable[[Any, View, Study], Description | Empty]) -> Des
         return replace(figure, caption=" · ".join(filter(None, (shown, figure.caption))))
 
     return with_others
+
+
+def of_class(describe: Describe) -> Describe:
+    """Adapts a figure of the runs' metrics, so that with a class in view it is of that class alone."""
+
+    def of_the_class(study: Study, view: View, progress: Progress) -> Description | Empty:
+        narrowed, name = study.of_class_in_view, quoted(study.settings.focus)
+        if narrowed is study:
+            return describe(study, view, progress)
+        if narrowed is None:
+            return Empty(f"There is nothing of the class {name} here. Choose another, or all classes.")
+        figure = describe(narrowed, view, progress)
+        if isinstance(figure, Chart | Estimates):
+            return replace(figure, caption=joined(f"Class {name}", figure.caption))
+        return figure
+
+    return of_the_class
+
+
+def _remarked(figure: Description | Empty, remark: str) -> Description | Empty:
+    if not remark or isinstance(figure, Empty | Details):
+        return figure
+    if isinstance(figure, Heatmap):
+        return replace(figure, conditions=joined(figure.conditions, remark))
+    if isinstance(figure, Chart) and not figure.caption and figure.hint:
+        return replace(figure, caption=remark, hint=joined(figure.hint, remark))
+    return replace(figure, caption=joined(figure.caption, remark))

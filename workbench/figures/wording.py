@@ -1,10 +1,13 @@
 """How a result's metrics and its operating point are named, wherever they are shown."""
 
+from collections.abc import Sequence
+
 from workbench.evaluation.results.result import Result
 from workbench.metrics.detection.protocol_scores import ALL_RANKED_KEYS
+from workbench.metrics.intervals import Interval
 from workbench.metrics.registry import METRICS
 from workbench.metrics.regression import Tolerance
-from workbench.utils.numbers import format_amount, format_percent
+from workbench.utils.numbers import format_amount, format_count, format_percent
 from workbench.utils.text import joined
 
 _NAMED_BY_SHAPE = ("ap", "ap50", "ap75")
@@ -35,6 +38,8 @@ def _qualified(result: Result, key: str, name: str) -> str:
         return f"Within {Tolerance.parse(result.settings.tolerance).words}"
     if key in _NAMED_BY_SHAPE and result.objects and result.objects.other_shape:
         return f"{result.objects.shape.noun.capitalize()} {name}"
+    if METRICS[key].style == "count" and result.items.is_weighted:
+        return f"{name} (weighted)"
     return name
 
 
@@ -76,3 +81,31 @@ def trivial_baseline(result: Result) -> str:
     if not baseline:
         return ""
     return f"MAE is {metric_text(result, 'mae')}, against {format_amount(baseline)} for always answering the mean"
+
+
+def change_words(result: Result) -> str:
+    """Returns which way a change from the result's baseline is taken."""
+    assert result.baseline
+    return f"Change is {result.run.model} − {result.baseline.run.model}"
+
+
+def thresholds_words(results: Sequence[Result]) -> str:
+    """Returns the threshold that the runs are scored at, or each one's where they differ, or "" if there are none."""
+    words = [threshold_words(result) for result in results]
+    if len(set(words)) == 1:
+        return words[0]
+    return ", ".join(f"{result.run.model}: {own.lower()}" for result, own in zip(results, words, strict=True) if own)
+
+
+def count_text(result: Result, count: float) -> str:
+    """Returns a count of the result's outcomes, which says so if the rows have weights."""
+    return f"{format_count(count)} (weighted)" if result.items.is_weighted else format_count(count)
+
+
+def as_said(
+    result: Result, key: str, value: float | None, interval: Interval | None
+) -> tuple[str, float | None, Interval | None]:
+    """Returns the name, the value and the interval of a metric that stands alone. A bias is said without a sign."""
+    if key == "bias" and value is not None and value < 0:
+        return "Predicts too low by", -value, interval and (-interval[1], -interval[0])
+    return tile_name(result, key), value, interval

@@ -63,7 +63,7 @@ class Browser(QObject):
         study, view = self._store.study, self._store.view
         if study is None or isinstance(view.selection, Skipped):
             return np.empty(0, dtype=int)
-        key = (study.result, view.selection, view.order, view.frozen, view.hides_reviewed)
+        key = (study.result, view.selection, view.gallery.order, view.frozen, view.hides_reviewed)
         if self._order is None or self._order[0] != key:
             self._order = key, task_of(study).item_order(study.result, view)
         return self._order[1]
@@ -83,7 +83,7 @@ class Browser(QObject):
 
     def neighbouring_images(self) -> list[PhotoSource]:
         """Returns the images that the next few steps would show, so that they can be read ahead."""
-        result, view, place = self._store.result, self._store.view, self.item_place or 0
+        result, place = self._store.result, self.item_place or 0
         near = np.r_[self.item_order[place + 1 : place + 5], self.item_order[max(place - 1, 0) : place]]
         if result is None:
             return []
@@ -91,7 +91,7 @@ class Browser(QObject):
             return [picture for row in near.tolist() if (picture := result.items.picture(row))]
         order, image_place = self.image_order()
         images = [*result.images.of_items(near), *order[(image_place or 0) + 1 :][:2]]
-        return [result.images.all.photo(int(image), view.image_folder) for image in dict.fromkeys(images)]
+        return [result.images.all.photo(int(image)) for image in dict.fromkeys(images)]
 
     def show_image(self, index: int) -> None:
         self.mark(())

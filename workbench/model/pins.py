@@ -10,12 +10,11 @@ from PySide6.QtCore import QObject, Signal
 from workbench.core.errors import InputError
 from workbench.figures.descriptions.box_marks import Rectangle
 from workbench.model.browser import Browser
+from workbench.model.steps import Step
 from workbench.model.store import EDITING, OPENING, StateStore
 from workbench.workspace.pin import Pin
 from workbench.workspace.pins import is_read_otherwise, pin_of, pinned_request, settings_to_return_to
 from workbench.workspace.request import Request
-
-_RETURNING = "Returning to the pin"
 
 
 class PinList(QObject):
@@ -65,7 +64,7 @@ class PinList(QObject):
             return
         self._awaited = pin
         if not is_read_otherwise(pin, store.state):
-            store.edit_in_background(_RETURNING, partial(settings_to_return_to, pin))
+            store.edit_in_background(Step.RETURNING, partial(settings_to_return_to, pin))
             return
         try:
             settings = replace(settings_to_return_to(pin, study), corrections=store.state.settings.corrections)
@@ -86,11 +85,11 @@ class PinList(QObject):
 
     def _arrive(self) -> None:
         store, pin = self._store, self._awaited
-        if pin is None or store.result is None or store.is_pending(_RETURNING) or OPENING in store.jobs.lanes:
+        if pin is None or store.result is None or store.is_pending(Step.RETURNING) or OPENING in store.jobs.lanes:
             return
         self._awaited = None
-        store.set_view(replace(pin.view, examples=(), image_folder=store.view.image_folder).fitted(store.result))
-        self._browser.mark(store.result.items.indices_of(np.array(pin.view.examples, dtype=int)).tolist())
+        store.set_view(pin.view.with_values(examples=()).fitted(store.result))
+        self._browser.mark(store.result.items.indices_of(np.array(pin.view.gallery.examples, dtype=int)).tolist())
         self.returned.emit(pin)
 
     def _give_up(self) -> None:

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.core.corrections import Corrections
-from workbench.evaluation.edits import hold_thresholds
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study
+from workbench.evaluation.threshold_edits import hold_thresholds
 from workbench.metrics.confusion import ClassCounts
 from workbench.metrics.registry import Values
 from workbench.utils.arrays import Counts

@@ -30,7 +30,7 @@ class Recent(QObject):
         """The latest first. Settings that cannot be read only mean an empty list."""
         try:
             entries = msgspec.json.decode(str(self._settings.value(_KEY, "[]")), type=list[tuple[list[str], Any]])
-            contents = ({"files": files, "options": options} for files, options in entries)
+            contents = ({"files": files, "options": options, "view": options} for files, options in entries)
             return [Request(state_from_json(content, lambda _, text: Path(text))) for content in contents]
         except (ValueError, msgspec.DecodeError):
             return []
@@ -58,7 +58,7 @@ class Recent(QObject):
         entries = []
         for request in requests[:_KEPT]:
             content = state_to_json(request.state, str)
-            entries.append((content["files"], content["options"] | {"by": request.state.view.by}))
+            entries.append((content["files"], content["options"] | {"by": request.state.view.slicing.by}))
         self._settings.setValue(_KEY, json.dumps(entries))
         self.changed.emit()
 

@@ -1,7 +1,7 @@
-"""Giving verdicts, merging classes, and undoing both."""
+"""Giving verdicts, and merging classes."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -16,33 +16,23 @@ from workbench.evaluation import edits
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.results.review import Verdict
 from workbench.evaluation.selection import Suspects
+from workbench.evaluation.threshold_edits import hold_thresholds
 from workbench.figures.item_order import is_reviewed, proposal_target
 from workbench.figures.view import FrozenOrder
 from workbench.model.browser import Browser
+from workbench.model.steps import Step
 from workbench.model.store import StateStore
 from workbench.tasks.registry import task_of
 from workbench.utils.arrays import first_place
 from workbench.workspace.request import Request
 
 _LOOK_AHEAD = 20_000
-_MERGING = "Merging the classes"
-
-
-@dataclass(frozen=True)
-class _Step:
-    """What undoing or redoing returns to."""
-
-    corrections: Corrections
-    merges: Merges
-    current: tuple[str | None, int | None] | None  # the image and the item, unless the files have been read since
 
 
 class ReviewController(QObject):
     def __init__(self, store: StateStore, browser: Browser) -> None:
         super().__init__(store)
         self._store, self._browser = store, browser
-        self._undone: list[_Step] = []
-        self._done: list[_Step] = []
         self._merges_asked: Merges = ()
         self.comment = ""  # it goes with the next verdict
         store.loaded.connect(self._start_afresh)
@@ -51,14 +41,6 @@ class ReviewController(QObject):
     @property
     def corrections(self) -> Corrections:
         return self._store.state.settings.corrections
-
-    @property
-    def can_undo(self) -> bool:
-        return bool(self._done)
-
-    @property
-    def can_redo(self) -> bool:
-        return bool(self._undone)
 
     @property
     def progress(self) -> tuple[int, int]:
@@ -143,15 +125,13 @@ class ReviewController(QObject):
             self._browser.find_image(str(correction.image))
 
     def show_original(self, shows_original: bool) -> None:
-        self._store.edit_in_background("Changing the truth", partial(edits.set_options, shows_original=shows_original))
+        self._store.edit_in_background(Step.SWITCHING_TRUTH, partial(edits.set_options, shows_original=shows_original))
 
     def merge(self, name: str, members: Sequence[str]) -> None:
-        self._remember()
         self._set_merges((*self._merges, (name, tuple(members))))
 
     def unmerge(self, name: str) -> None:
         """Parts a merged class again. Merges that were made after it, and take it in, go too."""
-        self._remember()
         gone, kept = {name}, []
         for each in self._merges:
             if each[0] in gone or gone.intersection(each[1]):
@@ -159,12 +139,6 @@ class ReviewController(QObject):
             else:
                 kept.append(each)
         self._set_merges(tuple(kept))
-
-    def undo(self) -> None:
-        self._step(self._done, self._undone)
-
-    def redo(self) -> None:
-        self._step(self._undone, self._done)
 
     def _items(self, limit: int | None = None) -> Iterator[tuple[Result, int]]:
         """Yields each item to be judged, with a result that has the latest corrections of its image."""
@@ -195,9 +169,9 @@ class ReviewController(QObject):
         if not new:
             return
         store, self.comment = self._store, ""
-        store.edit(edits.hold_thresholds)
-        result = store.result
-        assert result is not None
+        assert store.study is not None
+        # The order is frozen under the settings that the verdict will leave.
+        result = store.study.with_settings(hold_thresholds(store.study)).result
         if store.view.frozen is None or store.view.frozen.settings != result.settings:
             store.state = store.state.with_options(
                 frozen=FrozenOrder(result.items.ids[self._browser.item_order], result.settings)
@@ -224,38 +198,16 @@ class ReviewController(QObject):
 
     def _change(self, corrections: Corrections) -> None:
         if corrections != self.corrections:
-            self._remember()
             self._store.set_corrections(corrections)
 
     def _set_merges(self, merges: Merges) -> None:
         self._merges_asked = merges
-        self._store.edit_in_background(_MERGING, partial(edits.set_merges, merges=merges))
+        self._store.edit_in_background(Step.MERGING, partial(edits.set_merges, merges=merges))
 
     @property
     def _merges(self) -> Merges:
-        """The state gets them only when they have been scored, and the next merge or undo may come sooner."""
-        return self._merges_asked if self._store.is_pending(_MERGING) else self._store.state.settings.merges
-
-    @property
-    def _now(self) -> _Step:
-        state = self._store.state
-        return _Step(state.settings.corrections, self._merges, (state.view.image, state.view.item))
-
-    def _remember(self) -> None:
-        self._done.append(self._now)
-        self._undone.clear()
-
-    def _step(self, source: list[_Step], target: list[_Step]) -> None:
-        if not source:
-            return
-        step, now = source.pop(), self._now
-        target.append(now)
-        if step.merges != now.merges:
-            self._set_merges(step.merges)
-        if step.corrections != now.corrections:
-            self._store.set_corrections(step.corrections)
-            if step.current is not None:
-                self._store.set_current(*step.current)
+        """The state gets them only when they have been scored, and the next merge may come sooner."""
+        return self._merges_asked if self._store.is_pending(Step.MERGING) else self._store.state.settings.merges
 
     def _leave_vanished_item(self) -> None:
         """The current item may have been removed by a verdict on its partner."""
@@ -272,9 +224,5 @@ class ReviewController(QObject):
                 self._browser.choose_item(int(later[0]))
 
     def _start_afresh(self, request: Request) -> None:
-        if request.is_resuming:
-            # An item goes by its place in its file, which may now be another's.
-            self._done = [replace(step, current=None) for step in self._done]
-            self._undone = [replace(step, current=None) for step in self._undone]
-        else:
-            self._done, self._undone, self.comment = [], [], ""
+        if not request.is_resuming:
+            self.comment = ""

@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 
 from workbench.evaluation import edits
+from workbench.model.steps import Step
 from workbench.model.store import StateStore
 
 
@@ -16,10 +17,10 @@ class RunList(QObject):
         self._store = store
 
     def show(self, name: str) -> None:
-        self._store.edit_in_background("Changing the run", partial(edits.show_run, name=name))
+        self._store.edit_in_background(Step.SWITCHING_RUN, partial(edits.show_run, name=name))
 
     def compare_with(self, model: str) -> None:
-        self._store.edit_in_background("Changing the baseline", partial(edits.set_options, baseline=model))
+        self._store.edit_in_background(Step.SWITCHING_BASELINE, partial(edits.set_options, baseline=model))
 
     def add(self, paths: Sequence[Path]) -> None:
         """A file that is open already gives back the runs that were removed from it."""
@@ -29,14 +30,11 @@ class RunList(QObject):
             self._store.submit(request.with_files((*request.state.paths, *paths)))
 
     def remove(self, name: str) -> None:
-        self._store.edit_in_background(f"Removing {name}", partial(edits.remove_run, name=name))
+        self._store.edit_in_background(Step.REMOVING, partial(edits.remove_run, name=name), name)
 
     def mark(self, marks: Mapping[str, tuple[str, str | None]]) -> None:
         """Gives each run, by its name, that model and that split."""
-        self._store.edit_in_background("Marking the runs", partial(edits.mark_runs, marks=marks))
+        self._store.edit_in_background(Step.MARKING, partial(edits.mark_runs, marks=marks))
 
     def rename(self, model: str, name: str) -> None:
-        self._store.edit_in_background("Renaming the model", partial(edits.rename_model, model=model, name=name))
-
-    def keep_own_thresholds(self, own_thresholds: bool) -> None:
-        self._store.set_view(self._store.view, partial(edits.set_options, own_thresholds=own_thresholds))
+        self._store.edit_in_background(Step.RENAMING, partial(edits.rename_model, model=model, name=name))

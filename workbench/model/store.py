@@ -16,14 +16,17 @@ from workbench.core.reading_errors import IncompleteError
 from workbench.core.runs import FileContents
 from workbench.evaluation import edits
 from workbench.evaluation.results.result import Result, focus_choices
+from workbench.evaluation.selection import OfClass
 from workbench.evaluation.settings import StudySettings
 from workbench.evaluation.study import Study
+from workbench.evaluation.threshold_edits import hold_thresholds
 from workbench.figures.item_order import with_suspects
 from workbench.figures.view import View, image_in_view
 from workbench.model.analysis import as_input_error
 from workbench.model.jobs import JobRunner
 from workbench.model.loading import load, load_with_positive, warm_up
 from workbench.model.provisional import Provisional
+from workbench.model.steps import Step
 from workbench.tasks.registry import task_of
 from workbench.utils.progress import Progress
 from workbench.workspace.opening import Opened, reopening
@@ -33,7 +36,8 @@ from workbench.workspace.state import WorkspaceState
 OPENING, EDITING = "opening", "editing"
 Edit = Callable[[Study], StudySettings]
 _SETTLE_MILLISECONDS = 120
-_RESCORING = "Re-scoring"
+# The state has changed already, or the history has, so these cannot be cancelled and are no new step of it.
+_DONE_FOR_THE_USER = (Step.RESCORING, Step.RESTORING)
 _HEAD_START_SECONDS = 0.06
 
 
@@ -47,6 +51,7 @@ class StateStore(QObject):
     current_item_changed = Signal()  # only the image, the box or the row in view is another
     corrections_changed = Signal()  # in the state; `study_replaced` follows
     study_replaced = Signal()  # a slow edit has been made
+    edited = Signal(object, object, bool)  # the state and the study before, and whether it may be part of a drag
     failed = Signal(object, object)  # the InputError, and the Request if it was one to open
     exported = Signal(object, object)  # the path, and the notes on it
 
@@ -56,11 +61,13 @@ class StateStore(QObject):
         self.state = WorkspaceState()
         self.study: Study | None = None
         self.home: Path | None = None  # the workspace file that the work belongs to
+        self.readings = 0  # how often files have been read
         self.answers: tuple[Answer, ...] = ()
         self.held: tuple[Path, ...] = ()  # half of a run, while the other half is awaited
         self._contents: FileContents | None = None
         self._provisional: Provisional | None = None
-        self._slow_edits: dict[str, Edit] = {}  # by their step, in order; the first is under way
+        # By their step and subject, in order. The first is under way.
+        self._slow_edits: dict[tuple[Step, str], Edit] = {}
         self._settling = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
         self._settling.timeout.connect(self.settled)
         self.jobs.cancelled.connect(self._skip_cancelled_edit)
@@ -127,7 +134,8 @@ class StateStore(QObject):
     def set_positive(self, name: str) -> None:
         """Makes that class the positive one, and returns to the default thresholds. It reads no file."""
         if self._contents and self.study:
-            state = self.state.with_options(positive=name, thresholds=(), run=self.study.result.run.name)
+            thresholds = tuple(own.unset() for own in self.study.thresholds)
+            state = self.state.with_options(positive=name, thresholds=thresholds, run=self.study.result.run.name)
             request = Request(state, is_resuming=True, home=self.home)
             self._start_opening(request, partial(load_with_positive, request, self._contents))
 
@@ -154,25 +162,26 @@ class StateStore(QObject):
             self._show(latest, replace(opened, state=replace(opened.state, view=view)))
 
     def _show(self, request: Request, opened: Opened | None) -> None:
+        before = self.state, self.study
         self.home, self.held, self._contents = request.home, (), opened.contents if opened else None
         state = opened.state if opened else request.state
-        if not request.is_resuming:
-            self._slow_edits.clear()
-            self.jobs.cancel(EDITING)
         view = replace(state.view, frozen=None)
-        if request.is_fresh:
-            # New files are drawn as the last ones were.
-            last = replace(self.view, image_folder=None, by=view.by or self.view.by, side_by_side=False)
-            last = replace(last, by_second=view.by_second, edges=view.edges, period=view.period)
-            last = replace(last, from_protocol=view.from_protocol, to_protocol=view.to_protocol)
-            last = replace(last, scale=view.scale, residuals=view.residuals, series=view.series)
-            last = replace(last, equal=view.equal, abstain=view.abstain)
-            view = last.without_selection().named(view.name)
-            view = with_suspects(view, opened.study.result) if opened else view
         if request.is_resuming:
             state = replace(state, pins=self.state.pins, report=self.state.report)
-        self.state = state
-        self._show_run(opened.study if opened else None, view)
+        else:
+            self._slow_edits.clear()
+            self.jobs.cancel(EDITING)
+        if request.is_fresh:
+            view = with_suspects(view.drawn_like(self.view), opened.study.result if opened else None)
+        self.state, study = state, opened.study if opened else None
+        if study:
+            # From here on the user is looking at this run, and every comparison is told from it.
+            study = study.with_settings(replace(study.settings, run=study.result.run.name))
+        self._hold(study)
+        if request.is_resuming and not request.is_restoring:
+            self.edited.emit(*before, False)
+        self.readings += 1
+        self._show_run(study, view)
         self.loaded.emit(request)
 
     def _show_run(self, study: Study | None, view: View) -> None:
@@ -188,37 +197,69 @@ class StateStore(QObject):
     def edit(self, edit: Edit) -> None:
         """Makes a quick edit, such as a step of a drag. `settled` follows once no other has come for a moment."""
         if self.study and (settings := edit(self.study)) != self.study.settings:
+            before = self.state, self.study
             self._hold(self.study.with_settings(settings))
+            self.edited.emit(*before, True)
             self._settling.start()
             self.changed.emit()
             # Again, so that a slow step is not taken for a pause.
             self._settling.start()
 
-    def edit_in_background(self, step: str, edit: Edit) -> None:
-        """Makes an edit that may take long, after those that came before. It replaces a waiting one of that step."""
+    def edit_in_background(self, step: Step, edit: Edit, subject: str = "") -> None:
+        """Makes an edit that may take long, after those that came before."""
         if self.study:
-            self._slow_edits[step] = edit
-            if next(iter(self._slow_edits)) == step:
+            self._slow_edits[step, subject] = edit
+            if next(iter(self._slow_edits)) == (step, subject):
                 self._start_slow_edit()
 
-    def is_pending(self, step: str) -> bool:
+    def drop_last_edit(self) -> Callable[[], None] | None:
+        """Takes back what the user asked for last, if that has yet to be done, and returns what asks for it again."""
+        asked = [key for key in self._slow_edits if key[0] not in _DONE_FOR_THE_USER]
+        if not asked:
+            return None
+        step, subject = last = asked[-1]
+        ask_again = partial(self.edit_in_background, step, self._slow_edits[last], subject)
+        if last == next(iter(self._slow_edits)):
+            self.jobs.cancel(EDITING)
+        else:
+            del self._slow_edits[last]
+        return ask_again
+
+    def is_pending(self, step: Step) -> bool:
         """Returns whether a slow edit of that step is waiting or under way."""
-        return step in self._slow_edits
+        return (step, "") in self._slow_edits
 
     def set_view(self, view: View, edit: Edit | None = None) -> None:
         """Changes how the result is shown, together with a quick edit if one is given."""
         if edit and self.study:
+            before = self.state, self.study
             self._hold(self.study.with_settings(edit(self.study)))
+            self.edited.emit(*before, False)
         self.state = replace(self.state, view=view)
         self._settling.stop()
         self.changed.emit()
         self.settled.emit()
 
     def set_corrections(self, corrections: Corrections) -> None:
-        """The state has them at once, and the study when it has been scored in the background."""
-        self.state = self.state.with_options(corrections=corrections)
-        self.edit_in_background(_RESCORING, partial(edits.set_options, corrections=corrections, shows_original=False))
+        """The state has them at once, and the study when it has been scored in the background. No threshold moves."""
+        before = self.state, self.study
+        if self.study:
+            self._hold(self.study.with_settings(hold_thresholds(self.study)))
+        self._rescore(corrections)
+        self.edited.emit(*before, False)
         self.corrections_changed.emit()
+
+    def restore(self, corrections: Corrections, edit: Edit) -> None:
+        """Returns to earlier corrections at once, and to earlier settings in the background."""
+        self.edit_in_background(Step.RESTORING, edit)
+        if corrections != self.state.settings.corrections:
+            self._rescore(corrections)
+            self.corrections_changed.emit()
+
+    def _rescore(self, corrections: Corrections) -> None:
+        self.state = self.state.with_options(corrections=corrections)
+        edit = partial(edits.set_options, corrections=corrections, shows_original=False)
+        self.edit_in_background(Step.RESCORING, edit)
 
     def set_current(self, image: str | None, item: int | None) -> None:
         """Moves to another image or item, which leaves the other panels as they are."""
@@ -248,13 +289,13 @@ class StateStore(QObject):
     def _start_slow_edit(self) -> None:
         if not self._slow_edits or (study := self.study) is None:
             return
-        (step, edit), view = next(iter(self._slow_edits.items())), self.view
+        ((step, _), edit), view = next(iter(self._slow_edits.items())), self.view
 
         def work(progress: Progress) -> Study:
-            if step == _RESCORING:
+            if step is Step.RESCORING:
                 # The window needs the interpreter first, to show the verdict.
                 time.sleep(_HEAD_START_SECONDS)
-            progress(step, 0)
+            progress(step.value, 0)
             edited = study.with_settings(edit(study))
             warm_up(edited, view, progress)
             return edited
@@ -266,17 +307,18 @@ class StateStore(QObject):
         assert study is not None
         # After a new reading of the files the caches are cold, and the edit starts again.
         if study.runs is started_from.runs:
-            edit = self._slow_edits.pop(next(iter(self._slow_edits)))
+            key = next(iter(self._slow_edits))
+            edit = self._slow_edits.pop(key)
             try:
-                self._take(study, edited if study is started_from else study.with_settings(edit(study)))
+                self._take(edited if study is started_from else study.with_settings(edit(study)), key[0])
             except InputError as error:
                 self._fail(None, error)
         self._start_slow_edit()
 
     def _fail_slow_edit(self, error: Exception) -> None:
-        step = next(iter(self._slow_edits))
-        del self._slow_edits[step]
-        if step == _RESCORING and self.study:
+        step, _ = key = next(iter(self._slow_edits))
+        del self._slow_edits[key]
+        if step is Step.RESCORING and self.study:
             self.state = self.state.with_options(corrections=self.study.settings.corrections)
             self.corrections_changed.emit()
         self._start_slow_edit()
@@ -285,19 +327,27 @@ class StateStore(QObject):
     def _skip_cancelled_edit(self, lane: Hashable) -> None:
         """Verdicts that have been given must be scored, so that edit starts again."""
         if lane == EDITING and self._slow_edits:
-            if (step := next(iter(self._slow_edits))) != _RESCORING:
-                del self._slow_edits[step]
+            key = next(iter(self._slow_edits))
+            if key[0] not in _DONE_FOR_THE_USER:
+                del self._slow_edits[key]
             self._start_slow_edit()
 
-    def _take(self, old: Study, new: Study) -> None:
+    def _take(self, new: Study, step: Step) -> None:
+        state, old, view = self.state, self.study, self.view
+        assert old is not None
+        new = new.with_settings(replace(new.settings, run=new.result.run.name)) if new.settings.run is None else new
+        self._hold(new)
+        if step not in _DONE_FOR_THE_USER:
+            self.edited.emit(state, old, False)
+        if new.settings.focus != old.settings.focus:
+            view = replace(view, selection=None if new.settings.focus is None else OfClass(new.settings.focus))
         if new.result.run.name != old.result.run.name:
-            self._show_run(new, self.view.without_selection())
+            self._show_run(new, view.without_selection())
         elif _outline(new) != _outline(old):
-            self._show_run(new, self.view)
+            self._show_run(new, view)
         else:
-            self._hold(new)
             # An item that a verdict has removed still marks the place in the review.
-            view = replace(self.view.fitted(new.result), item=self.view.item)
+            view = replace(view.fitted(new.result), item=view.item)
             self.set_view(view if new.where == old.where else self.at_first_item(view))
         self.study_replaced.emit()
 

@@ -9,6 +9,7 @@ from workbench.core.notes import Note
 from workbench.evaluation.classifiers.result import ClassifierResult
 from workbench.evaluation.findings.data_checks import ROWS_TOO_MANY_FOR_LUCK, too_perfect
 from workbench.evaluation.results.result import Result
+from workbench.figures.wording import count_text
 from workbench.metrics.confusion import ClassCounts
 from workbench.metrics.intervals import wilson
 from workbench.metrics.support import THIN
@@ -30,9 +31,10 @@ def classifier_findings(result: ClassifierResult, watched: int | None = None) ->
         if watched is not None:
             found, all_ = format_count(counts.tp[watched]), format_count(counts.support[watched])
             noun = "positives" if watched else f'"{names[0]}"'
+            noun += " (weighted)" if result.items.is_weighted else ""
             message = f"{message[:-1]}; it finds {found} of {all_} {noun}."
         yield Note("accuracy-trap", message, 80, "confusion")
-    yield from never_predicted(counts, names, "confusion")
+    yield from never_predicted(result, counts, names, "confusion")
     if not (twice := list(_softmax_twice(result))):
         yield from badly_calibrated(result)
     yield from twice
@@ -83,9 +85,12 @@ def _is_set_for_recall(result: ClassifierResult) -> bool:
     return result.settings.threshold is not None and bool(counts.predicted[commonest] < counts.support[commonest])
 
 
-def never_predicted(counts: ClassCounts, classes: Sequence[str], evidence: str) -> Iterator[Note]:
+def never_predicted(result: Result, counts: ClassCounts, classes: Sequence[str], evidence: str) -> Iterator[Note]:
     if len(never := np.flatnonzero((counts.predicted == 0) & (counts.support > 0))):
-        names, rows = listed((classes[index] for index in never.tolist()), 3), format_count(counts.support[never].sum())
+        names, rows = (
+            listed((classes[index] for index in never.tolist()), 3),
+            count_text(result, counts.support[never].sum()),
+        )
         yield Note("never-predicted", f"Never predicted: {names}, though true in {rows} of the rows.", 60, evidence)
 
 

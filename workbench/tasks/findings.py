@@ -39,7 +39,7 @@ def findings(study: Study, progress: Progress, only: Result | None = None, *, se
                 notes += [note for note in own if note.message not in (each.message for each in found)]
         if split_of(result) is Split.TRAIN:
             notes = [note for note in notes if note.code != "too-perfect"]
-        if study.rule:
+        if study.origin_of(result).rule:
             # No rule aims at accuracy, so a chosen threshold is not to be judged by it.
             notes = [note for note in notes if note.code != "accuracy-trap"]
         found += [replace(note, run=note.run or result.run.name) for note in notes]

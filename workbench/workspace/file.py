@@ -13,15 +13,14 @@ import msgspec
 
 from workbench.core import limits
 from workbench.core.errors import InputError, writing
-from workbench.core.options import Missing
 from workbench.core.resources import RESOURCES
 from workbench.readers.files import check_size, plain_path, reading
 from workbench.utils.atomic_write import atomic_write, real_path
+from workbench.workspace.migrations import migrated
 from workbench.workspace.schema import state_from_json, state_to_json
 from workbench.workspace.state import WorkspaceState
 
 SUFFIX = ".workbench"
-SINGLE_LAYOUT = "single"  # among the layouts, the one from before there were named views
 _FORMAT, _VERSION = "evaluation-workbench", 3
 # The samples lie wherever the program is installed.
 _SAMPLE_MARK, _SAMPLES = "sample:", RESOURCES / "samples"
@@ -95,8 +94,7 @@ def read_workspace(path: Path) -> SavedWorkspace:
                 f"{path.name} is a version {version} workspace, saved by a newer release; "
                 f"this one reads up to version {_VERSION}. Update the program to open it."
             )
-        if version < 2:
-            content = _from_version_1(content)
+        content = migrated(content, version)
         read_path = partial(_read, path.resolve().parent)
         provenance = msgspec.convert(content, Provenance, dec_hook=read_path)
         return SavedWorkspace(
@@ -104,13 +102,6 @@ def read_workspace(path: Path) -> SavedWorkspace:
         )
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise InputError(f"{path.name} is a damaged workspace: {error}. Open its inputs, and save it again.") from None
-
-
-def _from_version_1(content: dict[str, Any]) -> dict[str, Any]:
-    """Version 1 had one layout and no corrections, and always skipped what had no prediction."""
-    options = {"missing": Missing.SKIP.value} | msgspec.convert(content.get("options"), dict[str, Any])
-    layout = content.get("layout")
-    return content | {"options": options} | ({"layouts": {SINGLE_LAYOUT: layout}} if layout else {})
 
 
 def _written(workspace: Path, path: Path) -> str:

@@ -1,18 +1,20 @@
 """From a request to a study: reading the files, and giving each run to its task."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from workbench.core.errors import InputError, OptionError
-from workbench.core.inventory import THRESHOLD_COLUMN, InputItem
+from workbench.core.image_reading import ImageReading
+from workbench.core.inventory import InputItem, Unused
 from workbench.core.merges import merged_name
 from workbench.core.option_fields import check_options, options_of
+from workbench.core.options import Answer, ImportOptions
 from workbench.core.reading_errors import MovedError
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import FileContents, Run
-from workbench.evaluation.edits import fitted
+from workbench.evaluation.fitting import fitted
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.run_set import RunSet
 from workbench.evaluation.settings import Settings, StudySettings
@@ -57,18 +59,19 @@ def open_request(
     contents = contents or read_contents(state, progress, request.held, takes_labels_alone=takes_labels_alone)
     inputs = (*state.inputs, *state.corrections_files, *request.held, *filter(None, [request.home]))
     runs = RunSet([_result_of(run, state) for run in contents.runs], inputs)
-    corrected = runs.corrected(state.settings.corrections, state.settings.merges)
+
     focus = state.settings.focus and merged_name(state.settings.focus, state.settings.merges)
-    settings = fitted(replace(state.settings, focus=focus), corrected.unfiltered(state.settings))
+    settings = fitted(replace(state.settings, focus=focus), runs)
     # The longest work comes first, since here it can report its progress.
-    Study(runs, replace(settings, where="", choose=None)).prepare(progress)
+    Study(runs, replace(settings, where="", thresholds=())).prepare(progress)
     study = Study(runs, settings)
     study.prepare(progress)
     if request.saved:
         study = Study(runs, settings, list(changes_since(request.saved.provenance, study, progress)))
     view = state.view.fitted(study.result)
     if "by" in request.stated:
-        view = replace(view, by=state.view.by)  # so that a column which the run lacks is refused, and not dropped
+        # A column that the run lacks is to be refused, and not dropped.
+        view = view.with_values(by=state.view.slicing.by)
     return Opened(replace(state, settings=settings, view=view), study, contents)
 
 
@@ -79,38 +82,46 @@ def open_study(paths: Iterable[Path], progress: Progress = no_progress, **option
 
 def reopening(state: WorkspaceState, study: Study) -> WorkspaceState:
     """Returns the state that gives this study again, and that names only the files which its runs come from."""
-    runs = [each.run for each in study.unfiltered]
-    # A project's folder stands for what was found in it, so that new runs are found too.
+    runs, imports = [result.run for result in study.unfiltered], state.imports
     projects = [root for run in runs for root in run.found_in]
-
-    def opened_by(run: Run) -> list[Path]:
-        return [next((root for root in projects if _lies_in(path, root)), path) for path in run.paths]
-
-    needed = dict.fromkeys(path for run in runs for path in opened_by(run))
-    of_options = {path for _, path in state.imports.splits} | ({state.imports.metadata} - set(state.paths))
-    headers = [set(result.columns.names) for result in study.unfiltered]
-    # A removed run must stay so only if its file is read again for another's sake.
-    read_again = [each.run for each in study.runs.results if all(path in needed for path in opened_by(each.run))]
+    needed = dict.fromkeys(path for run in runs for path in _opened_by(run, projects))
+    of_options = {path for _, path in imports.splits} | ({imports.metadata} - set(state.paths))
     read = {plain_path(path) for run in runs for path in run.paths}
-    # Predictions that are added to labels must not be taken for their truth.
-    of_labels = [run.image_reading for run in runs if run.image_reading and run.is_labels_alone]
-    return replace(
+    state = replace(
         state,
         paths=tuple(path for path in needed if path not in of_options),
-        image_readings=tuple(
-            of_labels or (reading for reading in state.image_readings if plain_path(reading.path) in read)
-        ),
-    ).with_options(
-        answers=tuple(each for each in state.imports.answers if any(set(each.header) <= own for own in headers)),
-        splits=tuple((name, path) for name, path in state.imports.splits if plain_path(path) in read),
-        images=state.view.image_folder or state.imports.images,
-        image_folder=None,
-        removed=tuple(name for name in state.settings.removed if any(run.is_among([name]) for run in read_again)),
+        image_readings=_image_readings_to_keep(state, runs, read),
+    )
+    return state.with_options(
+        answers=_answers_in_use(imports, study),
+        splits=tuple((name, path) for name, path in imports.splits if plain_path(path) in read),
+        removed=_still_removed(study, needed, projects),
         thresholds=study.thresholds,
         run=study.result.run.name,
-        intervals=False,
-        find_slices=False,
     )
+
+
+def _opened_by(run: Run, projects: Sequence[Path]) -> list[Path]:
+    """Returns the run's paths. A project's folder stands for what was found in it, so that new runs are found too."""
+    return [next((root for root in projects if _lies_in(path, root)), path) for path in run.paths]
+
+
+def _still_removed(study: Study, needed: Container[Path], projects: Sequence[Path]) -> tuple[str, ...]:
+    """Returns the removed runs whose files are read again for another's sake."""
+    runs = (result.run for result in study.runs.results)
+    read_again = [run for run in runs if all(path in needed for path in _opened_by(run, projects))]
+    return tuple(name for name in study.settings.removed if any(run.is_among([name]) for run in read_again))
+
+
+def _image_readings_to_keep(state: WorkspaceState, runs: Sequence[Run], read: set[Path]) -> tuple[ImageReading, ...]:
+    # Predictions that are added to labels must not be taken for their truth.
+    of_labels = tuple(run.image_reading for run in runs if run.image_reading and run.is_labels_alone)
+    return of_labels or tuple(reading for reading in state.image_readings if plain_path(reading.path) in read)
+
+
+def _answers_in_use(imports: ImportOptions, study: Study) -> tuple[Answer, ...]:
+    headers = [set(result.columns.names) for result in study.unfiltered]
+    return tuple(answer for answer in imports.answers if any(set(answer.header) <= own for own in headers))
 
 
 def _lies_in(path: Path, folder: Path) -> bool:
@@ -179,8 +190,10 @@ def _result_of(run: Run, state: WorkspaceState) -> Result:
 def _with_settings_accounted_for(run: Run, task: TaskSpec, settings: StudySettings) -> Run:
     """Returns the run with the settings in its inventory."""
     inventory = list(run.inventory)
-    if settings.choose or {settings.threshold, *(each.threshold for each in settings.thresholds)} != {None}:
-        inventory = [replace(item, warning="") if item.warning == THRESHOLD_COLUMN else item for item in inventory]
+    if any(own.rule or own.threshold is not None for own in (settings.thresholds_of(""), *settings.thresholds)):
+        inventory = [
+            replace(item, warning="") if item.warning is Unused.THRESHOLD_COLUMN else item for item in inventory
+        ]
     for each in options_of(Settings):
         if each.subject and getattr(settings, each.field) != getattr(Settings(), each.field):
             name = each.name.replace("_", "-")

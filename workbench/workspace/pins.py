@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from workbench.core.errors import InputError
-from workbench.evaluation.edits import fitted
+from workbench.evaluation.fitting import fitted, with_names_followed
 from workbench.evaluation.option_labels import as_labels
 from workbench.evaluation.settings import StudySettings
 from workbench.evaluation.study import Study
@@ -25,7 +25,7 @@ from workbench.workspace.state import WorkspaceState
 
 def pin_of(state: WorkspaceState, study: Study, figure: str, caption: str, zoom: Rectangle | None) -> Pin:
     settings = replace(state.settings, thresholds=study.thresholds, run=study.result.run.name, removed=())
-    view = replace(state.view, frozen=None, image_folder=None)
+    view = replace(state.view, frozen=None)
     return Pin(figure, " ".join(caption.split()), settings, view, zoom, state.imports.positive, state.imports.shape)
 
 
@@ -41,7 +41,7 @@ def pinned_settings(pin: Pin, study: Study) -> StudySettings:
     """
     pin.settings.check()
     now = study.settings
-    then = replace(pin.settings, removed=now.removed)
+    then = with_names_followed(replace(pin.settings, removed=now.removed), study.runs)
     pairs = list(zip(study.runs.unfiltered(then), study.runs.unfiltered(now), strict=True))
     runs = {old.run.name: new.run.name for old, new in pairs}
     if then.run not in runs:
@@ -64,7 +64,7 @@ def settings_to_return_to(pin: Pin, study: Study) -> StudySettings:
     now, then = study.settings, pinned_settings(pin, study)
     shows_original = bool(now.corrections) and (then.shows_original or not then.corrections)
     settings = replace(then, corrections=now.corrections, merges=now.merges, shows_original=shows_original)
-    return fitted(settings, study.unfiltered)
+    return fitted(settings, study.runs)
 
 
 def pinned_request(pin: Pin, state: WorkspaceState, study: Study, settings: StudySettings) -> Request:
@@ -82,9 +82,8 @@ def pinned_figure(pin: Pin, state: WorkspaceState, study: Study, progress: Progr
         if is_read_otherwise(pin, state):
             study = open_request(pinned_request(pin, state, study, settings), progress).study
         else:
-            runs = study.runs.corrected(settings.corrections, settings.merges)
-            study = study.with_settings(fitted(settings, runs.unfiltered(settings)))
-        view = replace(pin.view, image_folder=state.view.image_folder)
+            study = study.with_settings(fitted(settings, study.runs))
+        view = pin.view
         figure = describe_panel(study, pin.figure, view.fitted(study.result), progress)
     except InputError as error:
         return PinnedFigure(pin.caption, Empty(error.worded(as_labels)))

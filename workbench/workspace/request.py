@@ -1,6 +1,6 @@
 """What to open. The window, the commands and Python all start from a request."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -9,27 +9,13 @@ from msgspec import structs
 
 from workbench.core.corrections import with_new_ones
 from workbench.core.errors import InputError
+from workbench.core.option_fields import Effect
 from workbench.core.options import FileOptions, ImportOptions, merged_columns
-from workbench.evaluation.settings import StudySettings
+from workbench.evaluation.settings import RunThresholds, StudySettings
 from workbench.metrics.detection.protocols import COCO
 from workbench.readers.files import plain_path
 from workbench.workspace.file import Input, SavedWorkspace, is_workspace, read_workspace, revision_of
-from workbench.workspace.state import WorkspaceState
-
-# Saved thresholds give way to an option that sets one, or that changes what one would mean.
-_RESETS_THRESHOLDS = {"threshold", "choose", "positive", "task", "scores", "columns"}
-_CHANGES_NO_NUMBER = {
-    "by",
-    "intervals",
-    "name",
-    "find_slices",
-    "edges",
-    "period",
-    "by_second",
-    "from_protocol",
-    "to_protocol",
-    "overlay",
-}
+from workbench.workspace.state import OPTIONS, WorkspaceState
 
 
 @dataclass(frozen=True)
@@ -38,6 +24,7 @@ class Request:
     stated: frozenset[str] = frozenset()  # the fields that the user gave, which overrule a workspace's
     held: tuple[Path, ...] = ()  # the half of a run that an earlier, incomplete request brought
     is_resuming: bool = False  # it carries on with the work that is open, as a reload does
+    is_restoring: bool = False  # it does so for an undo or a redo
     home: Path | None = None  # the workspace file that the work belongs to
     saved: SavedWorkspace | None = None  # what that file holds, while it is being opened
     revision: str | None = None  # of that file, when it was read
@@ -83,8 +70,6 @@ class Request:
             "choose",
             "per_class",
             "where",
-            "chosen_under",
-            "tuned_on",
             "costs",
             "prevalence",
         )
@@ -102,7 +87,8 @@ class Request:
         state = replace(state, corrections_files=self.state.corrections_files)
         request = Request(state, self.stated, home=homes[0], saved=saved, revision=revision)
         request = request.with_files((*state.paths, *others))
-        return request.with_provenance(headline={}) if others or self.stated - _CHANGES_NO_NUMBER else request
+        changes_numbers = others or any(_effect_of(name) is not Effect.NONE for name in self.stated)
+        return request.with_provenance(headline={}) if changes_numbers else request
 
     def relocated(self, old: Path, new: Path) -> "Request":
         """Returns the request with a lost input at its new place. Other lost ones are sought as if they moved along."""
@@ -118,23 +104,44 @@ class Request:
         return self.with_paths(moved).with_options(marks=marks)
 
 
+def _effect_of(name: str) -> Effect:
+    return next((each.effect for each in OPTIONS.values() if each.field == name), Effect.NUMBERS)
+
+
 def _overruled(saved: WorkspaceState, stated: dict[str, Any]) -> WorkspaceState:
+    """Returns the saved state with the stated fields, and without what they make void."""
+    stated = dict(stated)
     if "corrections" in stated:
-        stated = stated | {"corrections": with_new_ones(saved.settings.corrections, stated["corrections"])}
+        stated["corrections"] = with_new_ones(saved.settings.corrections, stated["corrections"])
     if stated.keys() & {"protocol", "shape"} and saved.settings.max_detections == COCO.max_detections:
         # Version 1 wrote COCO's limit even where the user had set none.
         saved = saved.with_options(max_detections=None)
-    if stated.keys() & _RESETS_THRESHOLDS:
-        saved = saved.with_options(thresholds=(), tuned_on=None)
     if "threshold" in stated and saved.settings.focus:
         saved = saved.with_options(positive=saved.settings.focus)
-    if stated.keys() & {"threshold", "choose"}:
-        saved = saved.with_options(choose=None, per_class=False)
     if "cost" in str(stated.get("choose")).lower():
         saved = saved.with_options(costs=None)
-    if stated.keys() & {"threshold", "choose", "where"}:
-        saved = saved.with_options(chosen_under=None)
-    return saved.with_options(**stated | {"file_options": _overruled_file_options(saved.imports, stated)})
+    thresholds = _overruled_thresholds(saved.settings.thresholds, stated)
+    if any(own.rule for own in thresholds):
+        stated.pop("per_class", None)
+    stated["file_options"] = _overruled_file_options(saved.imports, stated)
+    return saved.with_options(thresholds=thresholds).with_options(**stated)
+
+
+def _overruled_thresholds(saved: Sequence[RunThresholds], stated: dict[str, Any]) -> tuple[RunThresholds, ...]:
+    if stated.keys() & {"threshold", "choose"}:
+        return ()
+    thresholds = []
+    for own in saved:
+        if any(_effect_of(name) is Effect.THRESHOLDS for name in stated):
+            own = own.unset()
+        if own.rule and "where" in stated:
+            own = replace(own, chosen_under=None, is_held=False)
+        if own.rule and "per_class" in stated:
+            own = replace(own, per_class=stated["per_class"], is_held=False)
+        elif stated.get("per_class") is False:
+            own = replace(own, by_class=())
+        thresholds.append(own)
+    return tuple(thresholds)
 
 
 def _overruled_file_options(saved: ImportOptions, stated: dict[str, Any]) -> tuple[FileOptions, ...]:

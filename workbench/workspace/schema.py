@@ -1,10 +1,7 @@
-"""How a state stands in a workspace file. The file's keys are fixed, whatever the classes and fields are called.
+"""How a state stands in a workspace file. A field stands under its own name, so a new option needs nothing here."""
 
-A field stands under its own name, unless a table here gives it another. So a new option needs nothing here.
-"""
-
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import is_dataclass, replace
 from enum import StrEnum
 from itertools import takewhile
 from pathlib import Path
@@ -15,6 +12,7 @@ import msgspec
 from workbench.core.corrections import Corrections
 from workbench.core.geometry import Shape
 from workbench.core.image_reading import ImageReading
+from workbench.core.option_fields import flat_values
 from workbench.core.options import ImportOptions
 from workbench.core.reading import Reading
 from workbench.evaluation.selection import (
@@ -35,10 +33,9 @@ from workbench.evaluation.selection import (
 )
 from workbench.evaluation.settings import StudySettings
 from workbench.export.report.options import ReportOptions
+from workbench.figures.choices import Layer
 from workbench.figures.descriptions.box_marks import Rectangle
-from workbench.figures.view import Layer, View
-from workbench.metrics.costs import Costs
-from workbench.metrics.threshold_rules import ThresholdRule
+from workbench.figures.view import View
 from workbench.workspace.pin import Pin
 from workbench.workspace.state import WorkspaceState
 
@@ -47,12 +44,6 @@ Json = dict[str, Any]
 WritePath = Callable[[Path], str]
 ReadPath = Callable[[type, Any], Path]
 
-# The fields of the settings that stand together under "standing", with their keys there.
-_STANDING = {"run": "run", "baseline": "rival", "focus": "focus", "thresholds": "thresholds"}
-_VIEW_KEYS = {"normalize": "shares"}
-_UNSAVED_VIEW_FIELDS = ("frozen", "image_folder")
-_COST_KEYS = {"fp": "false_positive", "fn": "miss"}
-_LAYER_NAMES = {layer: layer.value for layer in Layer} | {Layer.BELOW_THRESHOLD: "ghosts"}
 _SELECTION_KINDS: dict[str, type] = {
     "cell": Cell,
     "class": OfClass,
@@ -67,22 +58,10 @@ _SELECTION_KINDS: dict[str, type] = {
     "sample": RandomSample,
     "least_confident": LeastConfident,
 }
-_OUTCOME_NAMES = {
-    Outcome.CLASSIFICATION: "wrong_class",
-    Outcome.LOCALIZATION: "loose_box",
-    Outcome.BOTH: "wrong_and_loose",
-    Outcome.DUPLICATE: "duplicate",
-    Outcome.BACKGROUND: "background",
-    Outcome.MISSED: "undetected",
-    Outcome.FALSE_NEGATIVE: "missed",
-    Outcome.TRUE_POSITIVE: "hit",
-    Outcome.FOUND: "found",
-    Outcome.IGNORED: "ignored",
-    Outcome.CROWD: "optional",
-    Outcome.LABELLED: "labelled",
-    Outcome.BELOW_THRESHOLD: "too_unsure",
-    Outcome.FILTERED_OUT: "outside_the_filter",
-}
+
+
+_VIEW_GROUPS = [type(group) for group in vars(View()).values() if is_dataclass(group)]
+_VIEW_TYPES = {name: kind for record in (View, *_VIEW_GROUPS) for name, kind in get_type_hints(record).items()}
 
 
 def state_to_json(state: WorkspaceState, write_path: WritePath) -> Json:
@@ -121,26 +100,12 @@ def state_from_json(content: Json, read_path: ReadPath) -> WorkspaceState:
 def _look_to_json(settings: StudySettings, view: View) -> Json:
     options = msgspec.to_builtins(settings)
     del options["class_thresholds"]
-    standing = {key: options.pop(name) for name, key in _STANDING.items()}
-    options["by"] = None  # only the list of recent files, which has no view, sets this key
-    return {
-        "chosen_under": options.pop("chosen_under"),
-        "options": options | {"standing": standing},
-        "view": _view_to_json(view) | {"prices": _prices(settings)},
-    }
+    return {"options": options, "view": _view_to_json(view)}
 
 
 def _look_from_json(content: Json) -> tuple[StudySettings, View]:
-    options = msgspec.convert(content.get("options"), Json)
-    standing = msgspec.convert(options.get("standing") or {}, Json)
-    settings = options | {name: standing[key] for name, key in _STANDING.items() if key in standing}
-    view = msgspec.convert(content.get("view", {}), Json)
-    if "costs" not in settings:
-        settings["costs"] = _costs_of_view(view, settings.get("choose"))
-    return (
-        _record(settings | {"chosen_under": content.get("chosen_under")}, StudySettings),
-        _view_from_json(view | {"by": options.get("by") or view.get("by")}),
-    )
+    settings = _record(msgspec.convert(content.get("options"), Json), StudySettings)
+    return settings, _view_from_json(msgspec.convert(content.get("view", {}), Json))
 
 
 class _PinFields(msgspec.Struct):
@@ -166,20 +131,6 @@ def _pin_from_json(content: Json, corrections: Corrections) -> Pin:
     return Pin(fields.figure, fields.caption, settings, view, fields.zoom, fields.positive, fields.shape)
 
 
-def _prices(settings: StudySettings) -> Json:
-    """The view keeps the two errors' costs, as far as they are plain amounts. The options have all the costs."""
-    costs = (settings.choose and ThresholdRule.parse(settings.choose).costs) or settings.costs or Costs()
-    return {key: 1.0 if costs.columns else getattr(costs, name) for name, key in _COST_KEYS.items()}
-
-
-def _costs_of_view(view: Json, rule: object) -> Json | None:
-    """Older files have only the view's two costs, which are 1 and 1 unless some were given. A rule's own prevail."""
-    prices = msgspec.convert(view.get("prices") or {}, dict[str, float])
-    costs = {name: prices[key] for name, key in _COST_KEYS.items() if key in prices}
-    are_given = any(costs.values()) and set(costs.values()) != {1}
-    return costs if are_given and not str(rule).lower().startswith("cost") else None
-
-
 def _record(content: Json, kind: type[_T], read_path: ReadPath | None = None) -> _T:
     """Returns the dataclass with every field set. msgspec leaves a default on the class, and then does not write it."""
     record: Any = msgspec.convert(content, kind, dec_hook=read_path)
@@ -187,34 +138,34 @@ def _record(content: Json, kind: type[_T], read_path: ReadPath | None = None) ->
 
 
 def _view_to_json(view: View) -> Json:
-    saved = {name: value for name, value in vars(view).items() if name not in _UNSAVED_VIEW_FIELDS}
+    """The view's groups are no part of the file, so that a field can move to another."""
+    saved = flat_values(view) | {"layers": sorted(view.viewer.layers)}
     saved["selection"] = view.selection and _selection_to_json(view.selection)
-    saved["layers"] = sorted(_LAYER_NAMES[layer] for layer in view.layers)
-    return {_VIEW_KEYS.get(name, name): msgspec.to_builtins(value) for name, value in saved.items()}
+    del saved["frozen"]
+    return cast(Json, msgspec.to_builtins(saved))
 
 
 def _view_from_json(content: Json) -> View:
-    saved = {}
-    for name, default in vars(View()).items():
-        value = content.get(_VIEW_KEYS.get(name, name))
-        is_unknown_choice = isinstance(default, StrEnum) and value not in list(type(default))
-        if value is not None and name not in _UNSAVED_VIEW_FIELDS and not is_unknown_choice:
-            saved[name] = value
-    if "layers" in saved:
-        saved["layers"] = _named(_LAYER_NAMES, saved["layers"])
-    selection = saved.pop("selection", None)
-    types = get_type_hints(View)
-    return View(
-        selection=_selection_from_json(msgspec.convert(selection, Json)) if selection else None,
-        **{name: msgspec.convert(value, types[name]) for name, value in saved.items()},
-    )
+    """A choice that this release lacks gives way to the default."""
+    values: Json = {}
+    for name, default in flat_values(View()).items():
+        value = content.get(name)
+        if value is None or name == "frozen" or (isinstance(default, StrEnum) and value not in list(type(default))):
+            continue
+        if name == "selection":
+            values[name] = _selection_from_json(msgspec.convert(value, Json))
+        elif name == "layers":
+            values[name] = frozenset(layer for layer in Layer if layer in msgspec.convert(value, list[str]))
+        else:
+            values[name] = msgspec.convert(value, _VIEW_TYPES[name])
+    return View().with_values(**values)
 
 
 def _selection_to_json(selection: Selection) -> Json:
     kind = next(name for name, each in _SELECTION_KINDS.items() if isinstance(selection, each))
     saved = {"kind": kind, **vars(selection)}
     if isinstance(selection, BoxSelection):
-        saved["outcomes"] = [_OUTCOME_NAMES[each] for each in sorted(selection.outcomes)]
+        saved["outcomes"] = [outcome.name.lower() for outcome in sorted(selection.outcomes)]
     return saved
 
 
@@ -222,12 +173,8 @@ def _selection_from_json(content: Json) -> Selection | None:
     if (kind := _SELECTION_KINDS.get(msgspec.convert(content.get("kind"), str))) is None:
         return None
     if kind is BoxSelection:
-        content = content | {"outcomes": [each.value for each in _named(_OUTCOME_NAMES, content.get("outcomes"))]}
+        names = msgspec.convert(content.get("outcomes"), list[str])
+        content = content | {"outcomes": [outcome.value for outcome in Outcome if outcome.name.lower() in names]}
         if not content["outcomes"]:
             return None
     return cast(Selection, _record(content, kind))
-
-
-def _named(names: Mapping[_T, str], saved: object) -> list[_T]:
-    wanted = msgspec.convert(saved, list[str])
-    return [each for each, name in names.items() if name in wanted]

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from workbench.core.image_reading import ImageReading
-from workbench.core.option_fields import options_of
+from workbench.core.option_fields import flat_values, options_of
 from workbench.core.options import ImportOptions
 from workbench.core.reading import Reading
 from workbench.evaluation.settings import StudySettings
@@ -16,9 +16,9 @@ from workbench.figures.view import View
 from workbench.workspace.pin import Pin
 
 _PARTS: dict[str, Any] = {"imports": ImportOptions, "settings": StudySettings, "view": View}
-_FIELDS = {part: {each.name for each in fields(kind)} for part, kind in _PARTS.items()}
+_PART_WITH = {name: part for part, kind in _PARTS.items() for name in flat_values(kind())}
 # Every option of the command line and of Python, by its name.
-OPTIONS = {each.name: each for part in _PARTS.values() for each in options_of(part)}
+OPTIONS = {each.name: each for part in _PARTS.values() for each in options_of(part) if not each.is_of_one_figure}
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class WorkspaceState:
 
     def value_of(self, name: str) -> Any:
         """Returns the field of that name, from whichever part has it."""
-        return getattr(getattr(self, _part_with(name)), name)
+        return flat_values(getattr(self, _PART_WITH[name]))[name]
 
     def with_options(self, **values: Any) -> "WorkspaceState":
         """Returns the state with those fields set, each in whichever part has it.
@@ -59,9 +59,11 @@ class WorkspaceState:
             values = {"focus": values["positive"]} | values
         changes: defaultdict[str, dict[str, Any]] = defaultdict(dict)
         for name, value in values.items():
-            changes[_part_with(name)][name] = value
-        parts = {part: replace(getattr(self, part), **own) for part, own in changes.items()}
-        return replace(self.with_imports(parts.pop("imports", self.imports)), **parts)
+            changes[_PART_WITH[name]][name] = value
+        state = self.with_imports(replace(self.imports, **changes["imports"])) if "imports" in changes else self
+        return replace(
+            state, settings=replace(self.settings, **changes["settings"]), view=self.view.with_values(**changes["view"])
+        )
 
     def with_imports(self, imports: ImportOptions) -> "WorkspaceState":
         """Returns the state with those options, and without the Readings that they overrule."""
@@ -80,13 +82,5 @@ class WorkspaceState:
 
     def with_changes(self, before: "WorkspaceState", after: "WorkspaceState") -> "WorkspaceState":
         """Returns this state with every field of the settings and the view that differs from `before` to `after`."""
-        names = (each.name for part in (StudySettings, View) for each in fields(part))
-        changed = (name for name in names if after.value_of(name) != before.value_of(name))
-        return self.with_options(**{name: after.value_of(name) for name in changed})
-
-
-def _part_with(name: str) -> str:
-    for part in _PARTS:
-        if name in _FIELDS[part]:
-            return part
-    raise TypeError(f"No part of the state has the field {name!r}.")
+        old, new = (flat_values(state.settings) | flat_values(state.view) for state in (before, after))
+        return self.with_options(**{name: value for name, value in new.items() if value != old[name]})

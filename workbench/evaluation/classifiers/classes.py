@@ -11,7 +11,7 @@ from workbench.evaluation.results.part import Sibling, kept_property
 from workbench.evaluation.results.result import Result
 from workbench.metrics.confusion import ClassCounts
 from workbench.metrics.support import EffectiveCounts
-from workbench.utils.arrays import Floats
+from workbench.utils.arrays import Counts, Floats
 from workbench.utils.caching import stage_property
 
 
@@ -46,3 +46,7 @@ class ClassifierClasses(Classes):
             len(self.run.dataset.classes),
         )
         return EffectiveCounts(ClassCounts.of_rows(*rows, weight), ClassCounts.of_rows(*rows, np.square(weight)))
+
+    def counts_by_unit(self, index: int) -> tuple[Counts, Counts, Counts]:
+        predicted, true = self.thresholding.predicted(slice(None)) == index, self.run.dataset.truth == index
+        return predicted & true, predicted, true

@@ -56,7 +56,7 @@ class ClassifierRows(TableRows):
         right: Bools = self.thresholding.predicted(slice(None)) == self.run.dataset.truth
         return right
 
-    def selected(self, selection: Selection | None) -> Bools | None:
+    def _matching(self, selection: Selection | None) -> Bools | None:
         match selection:
             case Cell():
                 truth, predicted = self.classes.confusion.place(selection)
@@ -69,7 +69,7 @@ class ClassifierRows(TableRows):
                     confidence.astype(float) < confidence_for_coverage(self.answers, 1 - share), False
                 )
             case _:
-                return super().selected(selection)
+                return super()._matching(selection)
         return cast(Bools, mask)
 
     def stated_labels(self, rows: Ints | slice) -> Ints:
@@ -84,6 +84,7 @@ class ClassifierRows(TableRows):
             label_field("Predicted", self.stated_labels, (*run.dataset.classes, NO_ANSWER_NAME)),
             *self._score_fields(),
             self._outcome_field(),
+            *self._cost_fields(),
             *(
                 [number_field("Log loss", self.run.predictions.on_all_rows(self.scored.row_loss), 3)]
                 if has_loss
@@ -122,3 +123,9 @@ class ClassifierRows(TableRows):
             if isinstance(selection, LeastConfident)
             else super().accepts(selection)
         )
+
+    def _cost_fields(self) -> list[Field]:
+        if self.settings.costs is None or not self.classes.positive_choices:
+            return []
+        title = "Cost (weighted)" if self.is_weighted else "Cost"
+        return [number_field(title, self.thresholding.row_costs(self.settings.costs))]

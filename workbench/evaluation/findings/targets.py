@@ -18,7 +18,7 @@ from workbench.utils.text import listed
 
 def target_findings(study: Study, result: Result) -> Iterator[Note]:
     """Yields a finding if the run misses the rule's floor or passes its budget, unless that has been said already."""
-    rule = study.rule
+    rule = study.origin_of(result).rule
     if rule is None or any(note.code == "rule-unmet" and note.run == result.run.name for note in study.rule_notes):
         return
     if (

@@ -22,11 +22,18 @@ class ClassTable:
     columns: dict[str, Floats | Ints]  # by metric key; NaN is undefined
     hidden: tuple[str, ...] = ()  # columns that only the JSON has
     extra: tuple[Field, ...] = ()  # columns that are no metric
+    is_weighted: bool = False
 
     @classmethod
-    def of(cls, names: Sequence[str], counts: ClassCounts, **more: Floats | Counts) -> "ClassTable":
+    def of(
+        cls, names: Sequence[str], counts: ClassCounts, *, is_weighted: bool = False, **more: Floats | Counts
+    ) -> "ClassTable":
         rates = {"precision": counts.precision, "recall": counts.recall, "f1": counts.f1}
-        return cls(names, {"support": counts.support, **rates, **more})
+        return cls(names, {"support": counts.support, **rates, **more}, is_weighted=is_weighted)
+
+    def title_of(self, key: str) -> str:
+        metric = METRICS[key]
+        return f"{metric.short_name} (weighted)" if self.is_weighted and metric.style == "count" else metric.short_name
 
     def value(self, index: int, key: str) -> float | None:
         value = self.columns[key][index]
@@ -36,7 +43,7 @@ class ClassTable:
         def field(key: str) -> Field:
             metric = METRICS[key]
             return Field(
-                metric.short_name,
+                self.title_of(key),
                 lambda index: metric.format(self.value(index, key)),
                 self.columns[key].__getitem__,
                 is_number=True,

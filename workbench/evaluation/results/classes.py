@@ -12,7 +12,7 @@ from workbench.evaluation.results.listing import Listing
 from workbench.evaluation.results.part import Part, kept_property
 from workbench.evaluation.selection import Cell, OfClass, Selection
 from workbench.metrics.class_scores import OneVsRest
-from workbench.metrics.registry import Values
+from workbench.metrics.registry import METRICS, Values
 from workbench.metrics.support import THIN
 from workbench.utils.arrays import Bools, Counts
 
@@ -107,3 +107,13 @@ class Classes(Part):
         if isinstance(selection, Cell):
             return {selection.truth, selection.predicted} <= set(self.confusion.sides)
         return isinstance(selection, OfClass) and selection.name in self.names
+
+    def counts_by_unit(self, index: int) -> tuple[Counts, Counts, Counts]:
+        """Returns what each row or image has of that class: found, predicted and true. Boxes have no need of it."""
+        raise NotImplementedError
+
+    @property
+    def keys_of_a_class(self) -> list[str]:
+        """The metrics to read of one class: the one that compares classes, the other rates, and the support."""
+        rates = [key for key in self.table.columns if METRICS[key].style == "rate"]
+        return list(dict.fromkeys((self.key, *rates, "support")))

@@ -1,8 +1,10 @@
 """The errors of single items, as the search for weak slices takes them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
+from workbench.core.datasets import take_rows
 from workbench.metrics.registry import METRICS, Better
 from workbench.utils.arrays import Bools, Floats, Ints
 
@@ -23,3 +25,7 @@ class ErrorMeasure:
 
     def metric_of(self, mean_error: float) -> float:
         return 1 - mean_error if METRICS[self.key].better is Better.HIGHER else mean_error
+
+    def at(self, places: Ints) -> Self:
+        """Returns the measure of those of its items."""
+        return replace(take_rows(self, places), outputs=tuple(output[places] for output in self.outputs))

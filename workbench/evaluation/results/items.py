@@ -1,6 +1,7 @@
 """The part of a result that lists and selects its items: rows, queries, boxes or images."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -91,9 +92,12 @@ class Items(Part):
     def listing(self, selection: Selection | None) -> Listing:
         """Returns the selected items, worst first. None selects all."""
 
-    def selected_columns(self, selection: Selection | None) -> dict[str, Any]:
-        """Returns the selected items in full, for a file."""
-        return self.listing(selection).columns()
+    def in_full(self, selection: Selection | None, items: Ints | None = None) -> dict[str, Any]:
+        """Returns the selected items for a file, in their own order or as the `items`."""
+        listing = self.listing(selection)
+        if items is not None:
+            listing = replace(listing, items=items)
+        return listing.columns() | self.more_columns(listing.items)
 
     @abstractmethod
     def name_of(self, selection: Selection) -> str: ...
@@ -153,3 +157,12 @@ class Items(Part):
     def picture(self, item: int) -> PhotoSource | None:
         """Returns the picture that a row of a table names, if the table has such a column."""
         return None
+
+    @property
+    def is_weighted(self) -> bool:
+        """Whether an item can count as more or less than one, so that the counts of outcomes are sums of weights."""
+        return False
+
+    def more_columns(self, items: Ints) -> dict[str, Any]:
+        """Returns what a file holds of those items beside their `listing`."""
+        return {}

@@ -1,8 +1,8 @@
 """A table whose cells are made only when they are shown, so that its length costs nothing."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,20 @@ from workbench.utils.numbers import column_decimals, format_fixed
 
 _ROWS_SEEN, _COLUMNS_SEEN = 30, 40
 PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?(e[-+]?[0-9]{1,2})?")
+
+
+@dataclass(frozen=True)
+class TableLayout:
+    """How the user has arranged a table. Columns go by their titles."""
+
+    sorted_by: str | None = None
+    is_descending: bool = False
+    hidden: tuple[str, ...] = ()
+
+    @property
+    def words(self) -> str:
+        """What a caption says of the order, or "" if it is the table's own."""
+        return f"Sorted by {self.sorted_by}, {'falling' if self.is_descending else 'rising'}" if self.sorted_by else ""
 
 
 @dataclass(frozen=True)
@@ -35,6 +49,7 @@ class Listing:
     meanings: Sequence[str] = ()  # by item
     faint: Bools | None = None  # by item: whether it rests on too little to go by, and so is greyed
     faint_meaning: str = ""
+    layout: TableLayout = field(default_factory=TableLayout)  # that it has been given
 
     def __len__(self) -> int:
         return len(self.items)
@@ -52,12 +67,28 @@ class Listing:
     def columns(self) -> dict[str, Any]:
         """Every cell, for a file. Numbers keep all their digits."""
         table: dict[str, Any] = {}
-        for field in self.fields:
-            title = field.title
+        for column in self.fields:
+            title = column.title
             while title in table:
                 title += "'"
-            table[title] = field.exact(self.items) if field.exact else list(map(field.text, self.items.tolist()))
+            table[title] = column.exact(self.items) if column.exact else list(map(column.text, self.items.tolist()))
         return table
+
+    def place_of(self, title: str | None) -> int | None:
+        return next((place for place, column in enumerate(self.fields) if column.title == title), None)
+
+    def arranged(self, layout: TableLayout) -> "Listing":
+        """Returns the listing in that order, and without the hidden columns. It passes over any that it lacks."""
+        column = self.place_of(layout.sorted_by)
+        if column is None:
+            return replace(self, layout=replace(layout, sorted_by=None)).without(layout.hidden)
+        return replace(self.sorted_by(column, descending=layout.is_descending), layout=layout).without(layout.hidden)
+
+    def without(self, titles: Collection[str]) -> "Listing":
+        """Returns the listing without those columns, unless that would leave none."""
+        return replace(
+            self, fields=tuple(column for column in self.fields if column.title not in titles) or self.fields
+        )
 
     def sorted_by(self, column: int, *, descending: bool) -> "Listing":
         """Stable, with missing values last."""
@@ -141,3 +172,10 @@ def _source_fields(run: TableRun, source_rows: Ints, without: frozenset[str]) ->
             if header not in without
         ),
     ]
+
+
+def in_order_of(items: Ints, table: Mapping[str, Any], table_items: Ints) -> dict[str, Any]:
+    """Returns the table, whose rows are the `table_items`, in the order of the `items`. Any other rows follow."""
+    rank = {item: place for place, item in enumerate(items.tolist())}
+    order = np.argsort([rank.get(item, len(rank)) for item in table_items.tolist()], kind="stable").tolist()
+    return {title: [cells[row] for row in order] for title, cells in table.items()}

@@ -12,14 +12,16 @@ from workbench.evaluation.results.calibration import Calibration
 from workbench.evaluation.results.class_data import BinaryScores
 from workbench.evaluation.results.classes import Classes
 from workbench.evaluation.results.columns import ItemColumns
+from workbench.evaluation.results.error_measures import ErrorMeasure
 from workbench.evaluation.results.images import ImageItems
 from workbench.evaluation.results.items import Items
 from workbench.evaluation.results.objects import Objects
 from workbench.evaluation.results.part import ABSENT, PartOf
 from workbench.evaluation.results.review import Review
-from workbench.evaluation.results.scored_run import ScoredRun
+from workbench.evaluation.results.scored_run import AREAS_OF_A_CLASS, ScoredRun
 from workbench.evaluation.results.thresholding import Thresholding
 from workbench.evaluation.selection import Selection
+from workbench.metrics.detection.protocol_scores import ALL_RANKED_KEYS
 from workbench.metrics.registry import METRICS, Values
 from workbench.utils.arrays import Bools, Ints
 from workbench.utils.caching import cached_property
@@ -98,6 +100,10 @@ class Result(ScoredRun):
         """Returns the result on the units of a pairing, in its order."""
         return self
 
+    def error_measures(self) -> list[ErrorMeasure]:
+        """Returns the errors of single items, among which weak slices are sought."""
+        return self.items.error_measures()
+
 
 def undefined(keys: Sequence[str], reason: str) -> Note:
     """Returns the note that says why those metrics have no value."""
@@ -128,3 +134,8 @@ def positive_choices(result: Result | None) -> Sequence[str]:
 def is_drawable(result: Result | None) -> bool:
     """Returns whether a reviewer can draw the result's objects, as only upright boxes can be."""
     return result is not None and result.objects is not None and result.objects.shape is Shape.BOX
+
+
+def needs_threshold(result: Result, key: str) -> bool:
+    """Returns whether the metric of that key moves with the threshold, as a recall does and an area does not."""
+    return key not in (*result.score_keys, *AREAS_OF_A_CLASS, *ALL_RANKED_KEYS)

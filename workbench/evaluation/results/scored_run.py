@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 from workbench.core.runs import Run
 from workbench.evaluation.results.pairing import Pairing
@@ -17,11 +17,11 @@ AREAS_OF_A_CLASS = ("roc_auc", "average_precision")
 class ScoredRun(ABC):
     """It never changes. Its units are what was sampled: rows, queries or images."""
 
-    task: ClassVar[str]
+    task: str
 
-    unit_noun: ClassVar[str] = "row"
+    unit_noun: str = "row"
 
-    score_keys: ClassVar[tuple[str, ...]] = ()  # the metrics that a unit without scores can take no part in
+    score_keys: tuple[str, ...] = ()  # the metrics that a unit without scores can take no part in
 
     run: Run
 

@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from itertools import pairwise
 from typing import Any
 
@@ -14,7 +13,8 @@ from workbench.core.errors import InputError
 from workbench.core.options import Role
 from workbench.core.source_table import Feature
 from workbench.evaluation.filtering.filters import number_text
-from workbench.evaluation.filtering.syntax import And, Comparison, Filter
+from workbench.evaluation.filtering.syntax import And, Comparison, Filter, comparisons_in
+from workbench.evaluation.periods import Period
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.statistics.intervals import intervals
 from workbench.metrics.intervals import Interval
@@ -29,15 +29,6 @@ _MOST_SLICES = 200
 _FEW_NUMBERS = 12
 _BINS = 8
 _MISSING, _OTHERS = "(missing)", "(all others)"
-
-
-class Period(StrEnum):
-    HOUR = "hour"
-    DAY = "day"
-    WEEK = "week"
-    MONTH = "month"
-    QUARTER = "quarter"
-    YEAR = "year"
 
 
 @dataclass(frozen=True)
@@ -76,7 +67,8 @@ def parse_edges(given: Any) -> tuple[float, ...]:
 
 @dataclass(frozen=True)
 class Slice:
-    name: str
+    name: str  # its key in the JSON, where a range stands by its two edges
+    label: str
     where: str
     size: int
     metrics: Values
@@ -91,33 +83,44 @@ def slices(
 
     With `interval_of`, each slice also has that metric's 95% interval.
     """
-    feature, found = result.columns.feature(column), []
-    filters, at_hand = (
-        slice_filters(result, column, binning),
-        {} if interval_of else result.columns.metrics_by_label(feature.name),
-    )
+    feature, filters, found = result.columns.feature(column), slice_filters(result, column, binning), []
+    at_hand = {} if interval_of else result.columns.metrics_by_label(feature.name)
+    is_whole = holds_whole_numbers(feature)
     for index, (name, condition) in enumerate(filters.items()):
 
         def report(step: str = "", share: float = 0, index: int = index) -> None:
             progress(f"Slicing by {feature.name}", (index + share) / len(filters))
 
         report()
+        label = slice_label(name, condition, is_whole=is_whole)
         if name in at_hand:
-            found.append(Slice(name, condition.text, *at_hand[name], None))
+            found.append(Slice(name, label, condition.text, *at_hand[name], None))
         elif part := result.under(condition):
+            size = result.items.extent_of(condition.mask(result.columns.passes))
             interval = intervals(part, report, interval_of).get(interval_of) if interval_of else None
             supports = {key: part.uncertainty.support(key) for key in part.metrics if METRICS[key].measures_quality}
-            found.append(
-                Slice(
-                    name,
-                    condition.text,
-                    result.items.extent_of(condition.mask(result.columns.passes)),
-                    part.metrics,
-                    supports,
-                    interval,
-                )
-            )
-    return [each for each in found if each.size]
+            found.append(Slice(name, label, condition.text, size, part.metrics, supports, interval))
+    return [part for part in found if part.size]
+
+
+def holds_whole_numbers(feature: Feature) -> bool:
+    if feature.labels is not None or feature.is_date:
+        return False
+    return bool(np.array_equal(feature.values, feature.values.round(), equal_nan=True))
+
+
+def slice_label(name: str, condition: Filter, *, is_whole: bool) -> str:
+    """Returns what a slice is called. A range of whole numbers goes by the first and the last that it holds."""
+    bounds = {own.sign: own.values[0] for own in comparisons_in(condition) if own.sign in (">=", "<")}
+    if not is_whole or not bounds:
+        return name
+    first = math.ceil(float(bounds[">="])) if ">=" in bounds else None
+    last = math.ceil(float(bounds["<"])) - 1 if "<" in bounds else None
+    if first is None:
+        return f"up to {last}"
+    if last is None:
+        return f"{first} and over"
+    return str(first) if first == last else f"{first} to {last}"
 
 
 def slice_filters(result: Result, column: str, binning: Binning = AUTOMATIC_BINS) -> dict[str, Filter]:

@@ -7,7 +7,6 @@ from typing import cast
 
 import numpy as np
 
-from workbench.core.datasets import take_rows
 from workbench.core.source_table import Feature, is_outcome_name
 from workbench.evaluation.filtering.syntax import And, Filter, Not, conjuncts
 from workbench.evaluation.results.error_measures import ErrorMeasure
@@ -67,10 +66,10 @@ def worse_slices(result: Result, progress: Progress) -> list[WeakSlice]:
 
 @stage(entries=3)
 def _search(result: Result, settings: Settings, baseline: Hashable, *, progress: Progress) -> list[WeakSlice]:
-    measures = [each for each in result.items.error_measures() if len(each.items) >= 2 * FEWEST_ITEMS]
+    measures = [each for each in result.error_measures() if len(each.items) >= 2 * FEWEST_ITEMS]
     if baseline:
         measures = [
-            _part(each, np.flatnonzero(~np.isnan(each.baseline_error)))
+            each.at(np.flatnonzero(~np.isnan(each.baseline_error)))
             for each in measures
             if each.baseline_error is not None
         ]
@@ -80,10 +79,6 @@ def _search(result: Result, settings: Settings, baseline: Hashable, *, progress:
         for each in _slices_of(result, measure, len(measures), progress, against_baseline=bool(baseline))
     ]
     return sorted(found, key=lambda each: -each.share)
-
-
-def _part(measure: ErrorMeasure, places: Ints) -> ErrorMeasure:
-    return replace(take_rows(measure, places), outputs=tuple(each[places] for each in measure.outputs))
 
 
 def searched_columns(result: Result, measure: ErrorMeasure, progress: Progress) -> list[ColumnConditions]:
@@ -118,7 +113,7 @@ def _slices_of(
     result: Result, whole: ErrorMeasure, searches: int, progress: Progress, *, against_baseline: bool
 ) -> Iterator[WeakSlice]:
     count = len(whole.items)
-    measure = whole if count <= ITEMS_SEARCHED else _part(whole, subsample(count, ITEMS_SEARCHED))
+    measure = whole if count <= ITEMS_SEARCHED else whole.at(subsample(count, ITEMS_SEARCHED))
     if not count or not (columns := searched_columns(result, measure, progress)):
         return
     values, changes = measure.error.astype(float), None
@@ -189,9 +184,9 @@ def _under(result: Result, measure: ErrorMeasure, condition: Filter) -> ErrorMea
     if result.objects:
         # Under a filter the boxes are matched afresh, and the numbers must be those that a click then shows.
         part = result.under(condition)
-        own = next((each for each in part.items.error_measures() if each.key == measure.key), None) if part else None
+        own = next((each for each in part.error_measures() if each.key == measure.key), None) if part else None
     else:
-        own = _part(measure, np.flatnonzero(condition.mask(result.columns.passes)[measure.items]))
+        own = measure.at(np.flatnonzero(condition.mask(result.columns.passes)[measure.items]))
     return own if own and _weights(own).any() else None
 
 

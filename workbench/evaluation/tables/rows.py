@@ -23,11 +23,13 @@ from workbench.evaluation.selection import (
     Between,
     Bin,
     Changed,
+    OfClass,
     Region,
     Selection,
     Skipped,
     Unanswered,
     Where,
+    is_within_class,
 )
 from workbench.evaluation.settings import Settings
 from workbench.evaluation.tables.associations import by_link_with_loss
@@ -121,7 +123,15 @@ class TableRows(Items):
         return self.columns.feature(name) if is_column else Feature(name, self.quantities[name])
 
     def selected(self, selection: Selection | None) -> Bools | None:
-        """Returns whether each row is selected, or None if all are."""
+        """Returns whether each row is selected, or None if all are. A class in view keeps only its own rows."""
+        mask, classes = self._matching(selection), self.result.classes
+        if classes is None or classes.focus_class is None or not is_within_class(selection):
+            return mask
+        of_class = self._matching(OfClass(classes.focus_class))
+        assert of_class is not None
+        return of_class if mask is None else mask & of_class
+
+    def _matching(self, selection: Selection | None) -> Bools | None:
         if (rows := self.review.items_of(selection)) is not None:
             mask = np.zeros(self.units, dtype=bool)
             mask[rows] = True
@@ -272,6 +282,10 @@ class TableRows(Items):
         if column is None:
             return None
         return PhotoSource(dataset.image_folder, dataset.source.cell(int(dataset.source_rows[item]), column), (0, 0))
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.run.dataset.weight is not None
 
 
 def _worst_first(wrongness: Floats) -> Ints:

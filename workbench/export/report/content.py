@@ -22,9 +22,10 @@ from workbench.export.report.ranking import about, best_first
 from workbench.export.report.summary import of_one_model, of_several_models
 from workbench.export.report.weaknesses import plain_weaknesses
 from workbench.figures.builders.differences import compared
+from workbench.figures.choices import Order
 from workbench.figures.descriptions.chart import Empty
 from workbench.figures.spec import Description
-from workbench.figures.view import Order, View
+from workbench.figures.view import View
 from workbench.tasks.findings import all_notes, findings
 from workbench.tasks.registry import figures_of, task_of
 from workbench.utils.progress import Progress
@@ -55,13 +56,13 @@ class ReportDraft:
     def __init__(self, study: Study, view: View, pins: Pins) -> None:
         self.study, self._pins = study, pins
         # A report is of everything, whatever is selected.
-        self.view = replace(
-            view.without_selection(),
+        self.view = view.without_selection().with_values(
             hides_reviewed=False,
             order=Order.ERRORS_FIRST,
             side_by_side=False,
             shows_baseline=False,
             shows_all=False,
+            series=None,
         )
         self._known: dict[object, tuple[Block, ...]] = {}
         self._evidence: dict[str, _Evidence] = {}
@@ -217,5 +218,5 @@ class _Evidence:
             each.name: each for each in figures_of(self._study) if each.has_picture and each.is_reported(self._study)
         }
         wanted = (kinds[name] for name in names if name in kinds and name not in self._leading)
-        described = (each.describe(self._study, self._view, progress) for each in wanted)
+        described = (each.arranged(self._study, self._view, progress) for each in wanted)
         return [each for each in described if not isinstance(each, Empty)]

@@ -41,7 +41,10 @@ def example_blocks(study: Study, view: View) -> Iterator[Block]:
     rows = describe_figure(study, "rows", view)
     assert isinstance(rows, Records)
     shown = min(len(rows.listing), _ROWS)
-    yield Paragraph(f"The worst {shown} of {counted(len(rows.listing), result.items.noun)}.", is_muted=True)
+    order, among = rows.listing.layout.words, counted(len(rows.listing), result.items.noun)
+    yield Paragraph(
+        f"The first {shown} of {among}. {order}." if order else f"The worst {shown} of {among}.", is_muted=True
+    )
     yield short_table(rows.listing, _ROWS)
 
 
@@ -75,7 +78,7 @@ def _side_by_side(study: Study, view: View) -> Iterator[Block]:
     if result.baseline is None or not result.pairing(result.baseline):
         return
     for is_better, (ahead, behind) in ((True, (result, result.baseline)), (False, (result.baseline, result))):
-        own = replace(view, selection=Changed(is_better), side_by_side=True)
+        own = view.with_values(selection=Changed(is_better), side_by_side=True)
         photos = [_photo(study, own, item) for item in task_of(study).item_order(result, own)[:20].tolist()]
         if photos:
             photo = min(photos, key=_is_hard_to_read)

@@ -22,7 +22,7 @@ def write_report(draft: ReportDraft, options: ReportOptions, path: Path, progres
     from workbench.export.report.pdf import as_pdf
 
     check_report_name(path)
-    refuse_inputs(draft.study, draft.view, path)
+    refuse_inputs(draft.study, path)
     with writing(path), atomic_write(path) as file:
         content, notes = (as_pdf if path.suffix.lower() == ".pdf" else as_html)(
             draft.report(options, progress), progress

@@ -17,6 +17,7 @@ from workbench.utils.text import shortened
 
 _CLASSES = 20
 _COLUMNS, _COLUMNS_BESIDE_TEXT = 8, 5
+_CHOSEN_COLUMNS = 12
 _LONGEST_CELL = 320
 
 
@@ -55,8 +56,14 @@ def class_blocks(result: Result) -> list[Block]:
 
 
 def short_table(listing: Listing, rows: int) -> Table:
-    """Returns the first rows, in the columns that a page has room for. Free text takes the room of several."""
+    """Returns the first rows, in the columns that a page has room for.
+
+    Free text takes the room of several. The column that the rows are sorted by is always among them.
+    """
     has_text = any(field.is_wide for field in listing.fields)
-    fields = listing.fields[: _COLUMNS_BESIDE_TEXT if has_text else _COLUMNS]
+    room = _CHOSEN_COLUMNS if listing.layout.hidden else _COLUMNS_BESIDE_TEXT if has_text else _COLUMNS
+    fields, sorted_by = listing.fields[:room], listing.place_of(listing.layout.sorted_by)
+    if sorted_by is not None and sorted_by >= room:
+        fields = (*fields[:-1], listing.fields[sorted_by])
     table = listing_table(replace(listing, items=listing.items[:rows], fields=fields))
     return replace(table, rows=tuple(tuple(shortened(cell, _LONGEST_CELL) for cell in row) for row in table.rows))

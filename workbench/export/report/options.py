@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from workbench.core import python_values
 from workbench.core.option_fields import one_of, option
 
 LONGEST_TITLE, LONGEST_COMMENT = 300, 20_000
@@ -45,5 +46,12 @@ class ReportOptions:
         f"What follows the summary. Default: all of {', '.join(SectionName)}.",
         "A,B",
         parse=_sections,
+        takes=python_values.NAMES,
     )
-    model: str | None = option(None, "Model", "The model whose errors it shows. Default: the best.", "NAME", parse=str)
+    model: str | None = option(
+        None,
+        "Model",
+        "The model whose errors it shows. Default: a workspace's run in view, or else the best.",
+        "NAME",
+        parse=str,
+    )

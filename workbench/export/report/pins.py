@@ -15,7 +15,7 @@ from workbench.figures.descriptions.records import Records
 from workbench.figures.spec import Description
 from workbench.utils.text import shortened
 
-_ROWS, _FACTS, _LONGEST_TEXT = 15, 12, 2_000
+_ROWS, _FACTS, _LONGEST_TEXT = 30, 12, 2_000
 
 
 @dataclass(frozen=True)

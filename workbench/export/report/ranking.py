@@ -47,11 +47,16 @@ def best_first(study: Study) -> list[Result]:
 
 
 def about(study: Study, model: str | None) -> Study:
-    """Returns the study with that model in view, or else the best, and the best other one as its baseline."""
-    ranked = best_first(study)
-    subject = next((each for each in ranked if model in (None, each.run.model, each.run.name)), None)
+    """Returns the study as its report tells it: with that model in view, or else the user's run, or else the best.
+
+    The baseline is the user's too. Where nobody has chosen one, it is the best other model.
+    """
+    ranked, chosen = best_first(study), study.settings.run and study.result.run.name
+    wanted = model or chosen
+    subject = next((result for result in ranked if wanted in (None, result.run.model, result.run.name)), None)
     if subject is None:
-        models = listed(each.run.model for each in ranked)
+        models = listed(result.run.model for result in ranked)
         raise OptionError("model", f"cannot be used: no model is {quoted(model)}. There are {models}.")
-    baseline = next((each.run.model for each in ranked if each is not subject), None)
-    return study.with_settings(replace(study.settings, run=subject.run.name, baseline=baseline))
+    in_view = (study.result.baseline, study.result) if chosen else ()
+    others = (result.run.model for result in (*in_view, *ranked) if result and result.run.model != subject.run.model)
+    return study.with_settings(replace(study.settings, run=subject.run.name, baseline=next(others, None)))

@@ -17,6 +17,7 @@ from workbench.figures.builders.differences import compared
 from workbench.figures.builders.threshold import flagged_words
 from workbench.figures.descriptions.chart import Empty
 from workbench.figures.wording import (
+    as_said,
     coverage_words,
     metric_name,
     metric_text,
@@ -106,6 +107,8 @@ def _decision(study: Study) -> str:
     opening = f"{result.run.name}, at" if study.others else "At"
     outcomes = _alerts if positive_choices(result) else _counts
     sentences = [f"{opening} {outcomes(result, thresholding)}"]
+    if result.items.is_weighted:
+        sentences.append("These counts are weighted.")
     if thresholding.starts_at_best_f1:
         name = thresholding.name.lower()
         sentences.append(f"That {name} gives the {thresholding.origin}, which flatters it a little.")
@@ -134,6 +137,6 @@ def _counts(result: Result, thresholding: Thresholding) -> str:
 
 def _tile(result: Result, key: str, known: Mapping[str, Interval]) -> Tile:
     metric = METRICS[key]
-    value, interval = metric_text(result, key), metric.format_interval(known.get(key))
-    name = f"{metric_name(result, key)} {coverage_words(result, key)}".strip()
-    return Tile(name, value, interval, f"{metric.meaning} {metric.better.value}")
+    name, value, interval = as_said(result, key, result.metrics[key], known.get(key))
+    name = f"{name if key == 'bias' else metric_name(result, key)} {coverage_words(result, key)}".strip()
+    return Tile(name, metric.format(value), metric.format_interval(interval), f"{metric.meaning} {metric.better.value}")

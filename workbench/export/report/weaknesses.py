@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from workbench.evaluation.results.result import Result, positive_choices
+from workbench.figures.wording import count_text
 from workbench.metrics.registry import METRICS
 from workbench.utils.numbers import format_count, format_percent
 from workbench.utils.text import plural, quoted
@@ -46,7 +47,9 @@ def _misses(result: Result, noun: str) -> Iterator[str]:
     )
     for count, words in sorted(sentences, reverse=True):
         if count:
-            yield words.format(format_count(count), format_count(tp + count), format_percent(count / (tp + count)))
+            yield words.format(
+                format_count(count), count_text(result, tp + count), format_percent(count / (tp + count))
+            )
 
 
 def _commonest_confusion(result: Result) -> Iterator[str]:
@@ -57,7 +60,7 @@ def _commonest_confusion(result: Result) -> Iterator[str]:
         total = confusion.row_totals[row]
         yield (
             f"Most often it takes {quoted(confusion.names[row])} for {quoted(confusion.names[column])}: "
-            f"{format_count(count)} of {format_count(total)} ({format_percent(count / total)})."
+            f"{format_count(count)} of {count_text(result, total)} ({format_percent(count / total)})."
         )
 
 
@@ -65,7 +68,7 @@ def _large_errors(result: Result) -> Iterator[str]:
     noun = plural(result.items.noun)
     if (within := result.metrics.get("within_tolerance")) is not None and within < 1:
         yield f"{format_percent(1 - within)} of the predictions are off by more than {result.settings.tolerance}."
-    [measure] = result.items.error_measures()
+    [measure] = result.error_measures()
     errors = np.sort(measure.error)[::-1]
     if result.uncertainty.design.weight is None and len(errors) >= _LEAST_ROWS and errors.any():
         share = errors[: round(_WORST_SHARE * len(errors))].sum() / errors.sum()

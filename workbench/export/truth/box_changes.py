@@ -45,10 +45,9 @@ def own_format(source: TruthSource) -> str | None:
 class BoxChanges:
     """An object of the files goes by its place among all of theirs, and an image by its index in the dataset."""
 
-    def __init__(self, run: DetectionRun, corrections: Corrections, image_folder: Path | None) -> None:
-        """The `image_folder` is one that the user has located since the files were read."""
+    def __init__(self, run: DetectionRun, corrections: Corrections) -> None:
         self.source, self.dataset = run.truth_source, run.dataset
-        self.images = replace(run.dataset.images, folder=image_folder or run.dataset.images.folder)
+        self.images = run.dataset.images
         self._given = run.given_shapes
         self.original = (run.original or run).dataset
         named = (each.image for each in corrections if each.action is Action.EXCLUDE and each.image is not None)

@@ -38,7 +38,7 @@ def export_truth(
     suit the format, or if the truth's files have changed since they were read.
     """
     corrections = study.settings.corrections if corrections is None else corrections
-    refuse_inputs(study, view, path)
+    refuse_inputs(study, path)
     corrected = study.runs.corrected(corrections, ())
     runs = [each.run for each in corrected.results]
     run = next(each for each in runs if each.name == study.result.run.name)
@@ -52,7 +52,7 @@ def export_truth(
         format = format or box_formats(study)[0]
         if format != "coco":
             refuse_input_folders(study, path, {file.parent for file in source.files})
-        changes = BoxChanges(run, corrections, view.image_folder)
+        changes = BoxChanges(run, corrections)
         if format == "yolo" and own_format(source) == "yolo":
             # The copied images would join the original data set.
             refuse_input_folders(study, path, filter(None, [changes.images.folder]))

@@ -11,6 +11,7 @@ from workbench.evaluation.study import Study
 from workbench.figures.builders.overlay import overlays
 from workbench.figures.builders.score_axis import ScoreAxis
 from workbench.figures.builders.threshold import threshold_line
+from workbench.figures.choices import Scale
 from workbench.figures.descriptions.chart import (
     UNIT_SPAN,
     Axis,
@@ -28,7 +29,7 @@ from workbench.figures.descriptions.chart import (
 )
 from workbench.figures.descriptions.log_axes import placed
 from workbench.figures.descriptions.palette import Ink
-from workbench.figures.view import Scale, View
+from workbench.figures.view import View
 from workbench.figures.wording import metric_text
 from workbench.metrics.calibration import CalibrationData, Reliability, observed_near
 from workbench.metrics.registry import METRICS
@@ -46,7 +47,7 @@ def calibration_chart(result: Result, view: View, study: Study) -> Chart | Empty
         return Empty("There are no probabilities to check. Add them, or say that the scores are logits.")
     axis = _score_axis(result, view)
     log_from = _log_from(result, calibration.data, axis, view)
-    bins = calibration.reliability(quantiles=view.quantile_bins, log_from=log_from)
+    bins = calibration.reliability(quantiles=view.charts.quantile_bins, log_from=log_from)
     assert bins is not None
     x_axis, y_axis = _axes(calibration.data.event, log_from)
     line, near_words = _threshold_marks(result, axis)
@@ -71,6 +72,10 @@ def calibration_chart(result: Result, view: View, study: Study) -> Chart | Empty
     return placed(chart)
 
 
+def shows_threshold(result: Result, view: View) -> bool:
+    return _score_axis(result, view) is not None and result.thresholding is not None and result.thresholding.applies
+
+
 def _score_axis(result: Result, view: View) -> ScoreAxis | None:
     """Returns the axis of the threshold if that cuts the very probabilities that the diagram shows."""
     thresholding = result.thresholding
@@ -83,7 +88,7 @@ def _log_from(result: Result, data: CalibrationData, axis: ScoreAxis | None, vie
     """Returns where the log axes start, or 0 for linear ones."""
     if axis is not None:
         return axis.span[0] if axis.axis.is_log else 0
-    if view.scale is Scale.LOG and positive_choices(result):
+    if view.charts.scale is Scale.LOG and positive_choices(result):
         return min(max(data.span[0], 1e-6), 0.1)  # the scores are logits
     return 0
 
@@ -108,7 +113,7 @@ def _row_counts(bins: Reliability) -> list[Mark]:
 def _curves(result: Result, view: View, study: Study, log_from: float) -> Iterator[Mark]:
     for overlay in overlays(study, result):
         assert overlay.result.calibration
-        bins = overlay.result.calibration.reliability(quantiles=view.quantile_bins, log_from=log_from)
+        bins = overlay.result.calibration.reliability(quantiles=view.charts.quantile_bins, log_from=log_from)
         if bins is None:
             continue
         filled = bins.share > 0
@@ -135,7 +140,7 @@ def _threshold_marks(result: Result, axis: ScoreAxis | None) -> tuple[ThresholdL
 
 
 def _error_words(result: Result, bins: Reliability, view: View, log_from: float) -> Iterator[str]:
-    if view.quantile_bins:
+    if view.charts.quantile_bins:
         yield f"ECE {METRICS['ece'].format(bins.error)} (quantile bins)"
     else:
         yield f"ECE {METRICS['ece'].format(result.metrics.get('ece') if log_from else bins.error)}"

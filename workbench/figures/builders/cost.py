@@ -83,8 +83,9 @@ def _cost_here(result: Result, costs: Costs, curve: CostCurve) -> tuple[float, s
         return here, f"Cost {format_amount(here)} · at {costs.words}"
     counts = {key: result.classes.operating_point[key] or 0 for key in ("tp", "fp", "fn")}
     counts["tn"] = result.thresholding.binary_scores.scores.total_negatives - counts["fp"]
+    weighted = " (weighted counts)" if result.items.is_weighted else ""
     terms = (
         f"{format_count(counts[key])} {key.upper()} × {format_amount(float(cost), 6)}"
         for key, cost in costs.stated.items()
     )
-    return costs.total(counts), f"Cost {format_amount(costs.total(counts))} = {' + '.join(terms)}"
+    return costs.total(counts), f"Cost {format_amount(costs.total(counts))} = {' + '.join(terms)}{weighted}"

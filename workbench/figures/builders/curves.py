@@ -9,10 +9,11 @@ from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study
 from workbench.figures.builders.overlay import Overlay, overlays
 from workbench.figures.builders.threshold import rates_caption, threshold_line, threshold_table
+from workbench.figures.choices import Scale
 from workbench.figures.descriptions.chart import UNIT_SPAN, Axis, Chart, Empty, Line, Readout, ThresholdLine
 from workbench.figures.descriptions.log_axes import along, placed
 from workbench.figures.descriptions.palette import Ink
-from workbench.figures.view import Scale, View
+from workbench.figures.view import View
 from workbench.metrics.class_scores import MACRO_GRID, mean_of_defined
 from workbench.metrics.registry import METRICS
 from workbench.metrics.scores import Curve, SortedScores
@@ -65,7 +66,7 @@ def _false_positive_axis(result: Result, view: View) -> Axis:
     if binary_scores := result.thresholding.scored.binary_scores:
         ranked = binary_scores.scores
         is_rare = ranked.total_positives < _LOG_UNDER * ranked.total_negatives and result.classes.positive_choices
-        if view.scale is Scale.LOG if view.scale else is_rare:
+        if view.charts.scale is Scale.LOG if view.charts.scale else is_rare:
             return Axis.log("False-positive rate", min(1 / len(ranked.negatives), 0.1), 1)
     return Axis("False-positive rate", UNIT_SPAN)
 

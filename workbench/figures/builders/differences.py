@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from workbench.core.options import Split
-from workbench.evaluation.results.result import Result, movable_threshold
+from workbench.evaluation.results.result import Result, needs_threshold
 from workbench.evaluation.selection import Changed, OfClass, Selection
 from workbench.evaluation.shift import NOTABLE, column_shifts, reference_of
 from workbench.evaluation.statistics.common_ground import shared_score_words
@@ -21,10 +21,11 @@ from workbench.figures.descriptions.chart import Columns, Empty
 from workbench.figures.descriptions.estimates import Estimate, Estimates, interval_columns, thin_key
 from workbench.figures.descriptions.palette import Ink
 from workbench.figures.view import View
+from workbench.figures.wording import change_words, threshold_words, thresholds_words, tile_name
 from workbench.metrics.registry import METRICS, Metric
 from workbench.utils.numbers import format_p_value
 from workbench.utils.progress import Progress
-from workbench.utils.text import headings_of
+from workbench.utils.text import headings_of, joined
 
 _NO_SPLITS = Empty("There is one split. Add a split column, or add files and mark them in the Runs menu.")
 _ONLY_P_ADJUSTED = "p allows for the number of classes, and the intervals do not"
@@ -40,28 +41,25 @@ class _Row:
     selection: Selection | None = None
 
 
-def _in_order(study: Study) -> list[Result]:
-    return sorted(filter(None, (study.result, study.result.baseline)), key=study.place_of)
-
-
 def changes(study: Study) -> dict[Selection, str]:
-    """What the later of the two models has broken and fixed, as selections of the run in view."""
+    """Returns what the run in view has broken and fixed of its baseline's, as selections with their names."""
     result = study.result
     if result.baseline is None or not result.pairing(result.baseline):
         return {}
-    is_later, counts = _in_order(study)[1] is result, result.items.change_counts
-    return {
-        Changed(better == is_later): f"{result.items.change_words[better]}: {counts[better == is_later]:,}"
-        for better in (False, True)
-    }
+    counts = result.items.change_counts
+    if result.classes and result.classes.focus is not None:
+        counts = len(result.items.listing(Changed(False))), len(result.items.listing(Changed(True)))
+    return {Changed(better): f"{result.items.change_words[better]}: {counts[better]:,}" for better in (False, True)}
 
 
 def comparison_table(study: Study, view: View, progress: Progress, *, with_intervals: bool = True) -> Estimates | Empty:
-    result = study.result
-    if result.baseline is None:
+    second = study.compared
+    if second is None or second.baseline is None:
         return Empty("There is no other model on this split. Add one in the Runs menu.")
-    first, second = _in_order(study)
-    return compared(first, second, differences(first, second, progress, tested=with_intervals), by_class=view.by_class)
+    first = second.baseline
+    return compared(
+        first, second, differences(first, second, progress, tested=with_intervals), by_class=view.comparison.by_class
+    )
 
 
 def compared(first: Result, second: Result, found: Differences, *, by_class: bool) -> Estimates | Empty:
@@ -75,16 +73,17 @@ def compared(first: Result, second: Result, found: Differences, *, by_class: boo
     else:
         heading = "Metric"
         rows = [
-            _Row(METRICS[key].tile_name, METRICS[key], each, (each.first, each.second))
+            _Row(tile_name(second, key), METRICS[key], each, (each.first, each.second))
             for key, each in found.metrics.items()
         ]
     names = first.run.model, second.run.model
-    how = f"Paired {pairing.how}" if pairing else f"Not paired: {pairing.how}"
-    thresholds = [each.text for each in map(movable_threshold, (first, second)) if each and each.applies]
-    if len(set(thresholds)) == 2:
-        how += f", at thresholds {thresholds[0]} and {thresholds[1]}"
-    if words := shared_score_words(first, second):
-        how += f" · {words}"
+    has_threshold = any(needs_threshold(second, row.metric.key) for row in rows)
+    how = joined(
+        change_words(second.against(first)),
+        thresholds_words((second, first)) if has_threshold else "",
+        f"Paired {pairing.how}" if pairing else f"Not paired: {pairing.how}",
+        shared_score_words(first, second),
+    )
     return _table(
         f"{names[1]} against {names[0]}" + (f" on {second.run.split}" if second.run.split else ""),
         how,
@@ -108,7 +107,7 @@ def splits_table(study: Study, view: View, progress: Progress, *, with_intervals
         for key, gap in gaps.items()
     ]
     names = [each.run.split or each.run.name for each in (*splits, first, second)]
-    how = f"The gap is {names[-1]} minus {names[-2]}"
+    how = joined(f"The gap is {names[-1]} − {names[-2]}", threshold_words(study.result))
     return _table(
         f"{first.run.model} by split", how, ("Metric", *headings_of(names[:-2]), "Gap"), rows, has_tests=False
     )
@@ -134,10 +133,11 @@ def shift_table(study: Study, view: View, progress: Progress) -> Estimates | Emp
         for each in shifts
     )
     before, after = headings_of([each.run.split or each.run.name for each in (first, second)])
+    unweighted = " · of the rows, without their weights" if second.items.is_weighted else ""
     moved = sum(each.is_shifted for each in shifts)
     return Estimates(
         f"Shift from {before} to {after}",
-        f"{moved} of {len(shifts)} moved from {before} to {after} · 0 is alike, 1 is no overlap",
+        f"{moved} of {len(shifts)} moved from {before} to {after} · 0 is alike, 1 is no overlap{unweighted}",
         ("Column", "Change", "Size", ""),
         rows,
         "Effect size",
@@ -164,37 +164,39 @@ def _table(
         return Empty("No metric is defined for both. The notes say why.")
     # Amounts in the target's units, and in their square, share no axis.
     is_relative = any(row.metric.style == "amount" for row in rows)
-    table: Columns = {headings[0]: [row.name for row in rows]}
-    table |= {name: [row.values[at] for row in rows] for at, name in enumerate(headings[1:-1])}
-    table |= {"difference": [row.difference.size for row in rows]}
-    table |= interval_columns("difference", [row.difference.interval for row in rows])
-    if has_tests:
-        table["p_value"] = [row.difference.p_value for row in rows]
-    if is_adjusted := any(row.difference.adjusted_p_value for row in rows):
-        table["adjusted_p_value"] = [row.difference.adjusted_p_value for row in rows]
+    is_adjusted = any(row.difference.adjusted_p_value for row in rows)
     supports = [row.difference.support for row in rows]
-    table["support"] = [support.count for support in supports]
     shows_support = any(support.is_thin for support in supports)
+    titles = [headings[0], *(["Support"] if shows_support else []), *headings[1:], "95% interval"]
+    if has_tests:
+        titles.append("p (Holm)" if is_adjusted else "p")
     return Estimates(
         title,
-        " · ".join(filter(None, (how, thin_key(supports), _ONLY_P_ADJUSTED if is_adjusted else ""))),
-        (
-            headings[0],
-            *(["Support"] if shows_support else []),
-            *headings[1:],
-            "95% interval",
-            *(["p (Holm)" if is_adjusted else "p"] if has_tests else []),
-        ),
+        joined(how, thin_key(supports), _ONLY_P_ADJUSTED if is_adjusted else ""),
+        tuple(titles),
         tuple(
             _estimate(row, is_relative=is_relative, has_tests=has_tests, shows_support=shows_support) for row in rows
         ),
         f"{headings[-1]}, as a share of its scale" if is_relative else headings[-1],
-        table,
+        _data(headings[:-1], rows, has_tests=has_tests, is_adjusted=is_adjusted),
         0,
         key=_KEY,
         key_needs_colour=True,
         warning=warning,
     )
+
+
+def _data(headings: Sequence[str], rows: Sequence[_Row], *, has_tests: bool, is_adjusted: bool) -> Columns:
+    changes = [row.difference for row in rows]
+    table: Columns = {headings[0]: [row.name for row in rows]}
+    table |= {name: [row.values[at] for row in rows] for at, name in enumerate(headings[1:])}
+    table["difference"] = [change.size for change in changes]
+    table |= interval_columns("difference", [change.interval for change in changes])
+    if has_tests:
+        table["p_value"] = [change.p_value for change in changes]
+    if is_adjusted:
+        table["adjusted_p_value"] = [change.adjusted_p_value for change in changes]
+    return table | {"support": [change.support.count for change in changes]}
 
 
 def _estimate(row: _Row, *, is_relative: bool, has_tests: bool, shows_support: bool) -> Estimate:

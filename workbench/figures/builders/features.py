@@ -15,11 +15,12 @@ from workbench.evaluation.tables.result import TableResult
 from workbench.figures.builders.decision_regions import majority, nearest_rows
 from workbench.figures.builders.scatter import RESIDUAL, selected_region
 from workbench.figures.builders.slices import column_choices
+from workbench.figures.choices import Grouping, choice_words
 from workbench.figures.descriptions.chart import Axis, Band, Chart, Empty, Line, Mark, Points, Shading, padded
 from workbench.figures.descriptions.palette import AnyInk, ClassInk, Ink
-from workbench.figures.shared import has_inputs
+from workbench.figures.shared import has_inputs, ignored_by_items
 from workbench.figures.spec import FigureSpec, Offer, ViewChoice, of_result
-from workbench.figures.view import Grouping, View, choice_words
+from workbench.figures.view import View
 from workbench.metrics.bootstrap import subsample
 from workbench.metrics.regression import trend, value_span
 from workbench.utils.arrays import Bools, Floats, Ints
@@ -60,13 +61,21 @@ def features_figure(grouper: Grouper, groupings: Sequence[Grouping] = ()) -> Fig
             "What colours the points",
             lambda study, view: (
                 {each: choice_words(each) for each in groupings},
-                view.grouping if view.grouping in groupings else Grouping.PREDICTED,
+                view.charts.grouping if view.charts.grouping in groupings else Grouping.PREDICTED,
             ),
         ),
     )
     describe = of_result(partial(features_chart, grouper=grouper, is_shaded=bool(groupings)))
     return FigureSpec(
-        "features", "Features", Chart, describe, has_inputs, choices=choices, is_long=True, is_reported=_plots_inputs
+        "features",
+        "Features",
+        Chart,
+        describe,
+        has_inputs,
+        choices=choices,
+        is_long=True,
+        is_reported=_plots_inputs,
+        ignores=ignored_by_items,
     )
 
 
@@ -86,7 +95,7 @@ def right_and_wrong(result: TableResult, view: View, drawn: Ints) -> Iterator[Po
 def by_class(result: ClassifierResult, view: View, drawn: Ints) -> Iterator[PointGroup]:
     """Groups the points by their true or their predicted class, and marks the errors."""
     truth, predicted = result.run.dataset.truth[drawn], result.thresholding.predicted(drawn)
-    labels = truth if view.grouping is Grouping.TRUTH else predicted
+    labels = truth if view.charts.grouping is Grouping.TRUTH else predicted
     named = _named_classes(result)
     yield PointGroup("Other classes", Ink.MUTED, ~np.isin(labels, named))
     for place, label in enumerate(named):
@@ -106,15 +115,15 @@ def plotted_columns(result: TableResult, view: View) -> tuple[str, str | None]:
     choices, informative = column_choices(result), plotting_columns(result.columns)
     outputs = (Role.SCORE, Role.CONFIDENCE, Role.PROBABILITIES, Role.PREDICTED, Role.TRUTH)
     scores = [name for each in outputs for role, name in result.run.roles if role is each and name in choices]
-    x = view.x or next(iter((*informative, *scores, *choices)))
+    x = view.charts.x or next(iter((*informative, *scores, *choices)))
     if "residual" in result.items.quantities:
-        return x, view.y
-    return x, view.y or next((name for name in (*informative, *scores, *choices) if name != x), x)
+        return x, view.charts.y
+    return x, view.charts.y or next((name for name in (*informative, *scores, *choices) if name != x), x)
 
 
 def features_chart(result: TableResult, view: View, grouper: Grouper, *, is_shaded: bool) -> Chart | Empty:
     """A classifier's plot `is_shaded` by the class that it predicts."""
-    if not result.columns.inputs and view.x is None:
+    if not result.columns.inputs and view.charts.x is None:
         return Empty("The file holds only truth and predictions. Add the model's inputs as columns to plot them.")
     across, up = plotted_columns(result, view)
     selected, drawn = result.items.selected(view.selection), _sample(result)
@@ -149,7 +158,7 @@ def features_chart(result: TableResult, view: View, grouper: Grouper, *, is_shad
         tuple(marks),
         caption=" · ".join(filter(None, (caption if shown < total else "", Shading.meaning if shading else ""))),
         region=selected_region(view, x.axis, y.axis),
-        table=partial(result.items.selected_columns, None),
+        table=partial(result.items.in_full, None),
     )
 
 
@@ -200,7 +209,7 @@ def _shading(result: ClassifierResult, view: View, across: str, up: str) -> Shad
     place = np.full(len(result.classes.names) + 1, -1)
     place[named] = np.arange(len(named))
     inks: tuple[AnyInk, ...] = tuple(map(ClassInk, range(len(named))))
-    if result.classes.positive_choices and view.grouping is Grouping.OUTCOME:
+    if result.classes.positive_choices and view.charts.grouping is Grouping.OUTCOME:
         inks = (Ink.NEUTRAL, Ink.GOOD)  # those of the true negatives and the true positives
     return Shading("predicted class", place[majority(result.thresholding.predicted(rows), nearest)], inks, extent)
 

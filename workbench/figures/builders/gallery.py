@@ -26,7 +26,7 @@ def row_gallery(result: TableResult, view: View) -> Gallery | Empty:
         f"{counted(len(rows), 'image')}, worst first",
         rows,
         partial(_row_tile, result, view),
-        partial(result.items.selected_columns, view.selection),
+        partial(result.items.in_full, view.selection, rows),
     )
 
 

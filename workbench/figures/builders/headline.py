@@ -8,7 +8,7 @@ import numpy as np
 from workbench.evaluation.results.listing import Field, Listing
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.statistics.intervals import class_intervals, intervals
-from workbench.figures.wording import coverage_words, operating_words, tile_name, trivial_baseline
+from workbench.figures.wording import as_said, coverage_words, operating_words, trivial_baseline
 from workbench.metrics.intervals import Interval
 from workbench.metrics.registry import METRICS, Values
 from workbench.utils.numbers import format_count
@@ -48,9 +48,10 @@ def headline_metrics(result: Result, known: KnownIntervals, point: Values | None
         metric = METRICS[key]
         if point:
             value, interval = point.get(key, value), None
+        name, value, interval = as_said(result, key, value, interval)
         return HeadlineMetric(
             key,
-            tile_name(result, key),
+            name,
             metric.format(value),
             metric.format_interval(interval),
             coverage_words(result, key),
@@ -58,14 +59,10 @@ def headline_metrics(result: Result, known: KnownIntervals, point: Values | None
 
     if not result.classes or result.classes.focus is None:
         return [headline(key, result.metrics[key], known.metrics.get(key)) for key in result.headline]
-    table, own = (
-        result.classes.table,
-        {result.classes.key: known.classes.get(result.classes.names[result.classes.focus])},
-    )
-    keys = [key for key in dict.fromkeys((result.classes.key, *table.columns)) if METRICS[key].style == "rate"]
-    return [
-        headline(key, table.value(result.classes.focus, key), own.get(key)) for key in (*keys[: _TILES - 1], "support")
-    ]
+    classes, focus = result.classes, result.classes.focus
+    own = {classes.key: known.classes.get(classes.names[focus])}
+    keys = dict.fromkeys((*classes.keys_of_a_class[: _TILES - 1], "support"))
+    return [headline(key, classes.table.value(focus, key), own.get(key)) for key in keys]
 
 
 def headline_caption(result: Result, point: Values | None = None) -> str:
@@ -77,6 +74,7 @@ def headline_caption(result: Result, point: Values | None = None) -> str:
         ) or "tp" in result.metrics:
             point = point or result.classes.operating_point
             parts = [" · ".join(f"{format_count(point[key] or 0)} {key.upper()}" for key in ("tp", "fp", "fn"))]
+            parts[0] += " (weighted)" if result.items.is_weighted else ""
         if result.classes.focus_class is not None:
             parts.insert(0, f"Class {quoted(result.classes.focus_class)}")
     return " · ".join(filter(None, (*parts, operating_words(result), trivial_baseline(result))))
@@ -87,7 +85,7 @@ def class_records(result: Result, known: KnownIntervals, search: str = "") -> Li
     assert result.classes
     listing, metric = result.classes.listing(), METRICS[result.classes.key]
 
-    names = result.classes.names
+    names, table = result.classes.names, result.classes.table
 
     def text(index: int) -> str:
         return metric.format_interval(known.classes.get(names[index]))
@@ -95,10 +93,10 @@ def class_records(result: Result, known: KnownIntervals, search: str = "") -> Li
     lows = np.array([known.classes.get(name, (np.nan,))[0] for name in result.classes.names])
     interval = Field("95% interval", text, lows.__getitem__, is_number=True, meaning=f"Of {metric.name}")
     name, *others = listing.fields
-    lead = [each for each in others if each.title == metric.short_name]
+    lead = [each for each in others if each.title == table.title_of(metric.key)]
     rest = [replace(each, bar=None) for each in others if each not in lead]
     # What says most comes first, since a narrow panel shows only the first columns.
-    rest.sort(key=lambda each: (each.title != METRICS["support"].short_name, each.is_number))
+    rest.sort(key=lambda each: (each.title != table.title_of("support"), each.is_number))
     wanted = [search.strip().casefold() in name.casefold() for name in result.classes.names]
     items = listing.items[wanted]
     if metric.style == "count":

@@ -1,4 +1,4 @@
-"""What the later of two models gains and loses, at the earlier one's number of alerts or at its recall."""
+"""What a model gains and loses, at its baseline's number of alerts or at its recall."""
 
 from workbench.evaluation.statistics.like_for_like import Equal, LikeForLike, like_for_like
 from workbench.evaluation.study import Study
@@ -6,8 +6,7 @@ from workbench.figures.descriptions.chart import Empty
 from workbench.figures.descriptions.estimates import Estimate, Estimates
 from workbench.figures.descriptions.palette import Ink
 from workbench.figures.view import View
-from workbench.figures.wording import metric_text
-from workbench.metrics.registry import METRICS
+from workbench.figures.wording import count_text, metric_name, metric_text
 from workbench.utils.numbers import format_count
 from workbench.utils.progress import Progress
 from workbench.utils.text import headings_of
@@ -22,21 +21,23 @@ _CHANGE_INKS = {
 
 
 def matched_in_view(study: Study, equal: Equal) -> LikeForLike | None:
-    """Returns the run in view and its baseline, with the later model matched to the earlier."""
-    if study.result.baseline is None:
-        return None
-    first, second = sorted((study.result, study.result.baseline), key=study.place_of)
-    return like_for_like(first, second, equal)
+    """Returns the run in view matched to its baseline, which keeps its threshold."""
+    result = study.compared
+    return like_for_like(result.baseline, result, equal) if result and result.baseline else None
 
 
 def like_for_like_table(study: Study, view: View, progress: Progress) -> Estimates | Empty:
-    if (matched := matched_in_view(study, view.equal)) is None:
-        return Empty("This needs two binary models on the same rows, and scores for the later one.")
+    if (matched := matched_in_view(study, view.comparison.equal)) is None:
+        return Empty("This needs two binary models on the same rows, and scores for the one in view.")
     results = matched.first, matched.second
     names = [each.run.model for each in results]
     keys = [key for key in _KEYS if key in matched.second.metrics]
     rows = [
-        Estimate(METRICS[key].name, tuple((metric_text(each, key), each.metrics[key]) for each in results), None)
+        Estimate(
+            metric_name(matched.second, key),
+            tuple((metric_text(each, key), each.metrics[key]) for each in results),
+            None,
+        )
         for key in keys
     ]
     changes = {
@@ -55,8 +56,9 @@ def like_for_like_table(study: Study, view: View, progress: Progress) -> Estimat
         "second": [*(matched.second.metrics[key] for key in keys), *counts],
     }
     return Estimates(
-        f"{names[1]} against {names[0]} at equal {view.equal}",
-        f"{names[1]} gains {format_count(counts[0])} of the positives, and loses {format_count(counts[1])}",
+        f"{names[1]} against {names[0]} at equal {view.comparison.equal}",
+        f"{names[1]} gains {count_text(matched.second, counts[0])} of the positives, and loses "
+        f"{format_count(counts[1])}",
         ("Measure", *headings_of(names)),
         tuple(rows),
         "Relative size",

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -17,12 +16,12 @@ from workbench.figures.descriptions.estimates import Estimate, Estimates, interv
 from workbench.figures.descriptions.records import Records
 from workbench.figures.item_order import review_fields, row_order
 from workbench.figures.view import View
-from workbench.figures.wording import coverage_words, metric_name, metric_text
+from workbench.figures.wording import coverage_words, metric_name, metric_text, threshold_words
 from workbench.metrics.intervals import Interval
 from workbench.metrics.registry import METRICS
 from workbench.utils.arrays import Ints
 from workbench.utils.progress import Progress
-from workbench.utils.text import counted
+from workbench.utils.text import counted, joined
 
 
 def selected_records(result: TableResult, view: View) -> Records:
@@ -40,7 +39,7 @@ def records_in_order(result: Result, view: View, items: Ints | None) -> Records:
     caption = counted(len(listing), result.items.noun)
     if view.selection is not None:
         caption += f" · {result.items.name_of(view.selection)}"
-    return Records("Rows", listing, caption, items is not None, partial(result.items.selected_columns, view.selection))
+    return Records("Rows", listing, caption, items is not None, more_columns=result.items.more_columns)
 
 
 def _with_text_first(listing: Listing, title: str) -> Listing:
@@ -69,12 +68,13 @@ def metrics_table(study: Study, view: View, progress: Progress) -> Estimates:
 
     return Estimates(
         f"Metrics of {result.run.name}",
-        result.items.extent,
+        joined(result.items.extent, threshold_words(result)),
         ("Metric", "Value", "95% interval"),
         tuple(map(estimate, keys)),
         "Value",
         {"metric": list(values), "value": list(values.values())}
         | interval_columns("value", list(map(found.get, values))),
+        table_rows=[keys.index(key) if key in keys else -1 for key in values],
     )
 
 
@@ -87,9 +87,14 @@ def _name_with_coverage(result: Result, key: str) -> str:
 def metrics_listing(result: Result, known: Mapping[str, Interval]) -> Listing:
     """Returns every metric with its value, and with its interval where that is known."""
     metrics, values = [METRICS[key] for key in result.metrics], list(result.metrics.values())
+    focus = result.classes.focus if result.classes else None
     ranges = [METRICS[key].format_interval(known.get(key)) for key in result.metrics]
     fields = (
-        label_field("Metric", lambda indices: indices, [_name_with_coverage(result, key) for key in result.metrics]),
+        label_field(
+            "Metric" if focus is None else "Metric (all classes)",
+            lambda indices: indices,
+            [_name_with_coverage(result, key) for key in result.metrics],
+        ),
         Field(
             "Value",
             lambda index: metric_text(result, metrics[index].key),

@@ -7,16 +7,17 @@ import numpy as np
 from workbench.evaluation.results.class_data import Confusion
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import Cell
+from workbench.figures.choices import MatrixOrder
 from workbench.figures.descriptions.chart import Empty
 from workbench.figures.descriptions.estimates import Estimate, Estimates
 from workbench.figures.descriptions.matrix import MOST_CLASSES_DRAWN, READABLE_CLASSES, Heatmap
 from workbench.figures.descriptions.palette import Ink
-from workbench.figures.view import MatrixOrder, View
+from workbench.figures.view import View
 from workbench.figures.wording import operating_words
 from workbench.utils.arrays import Ints, ratio
 from workbench.utils.caching import stage
 from workbench.utils.numbers import format_count
-from workbench.utils.text import counted
+from workbench.utils.text import counted, joined, quoted
 
 _PAIRS_LISTED = 200
 
@@ -27,25 +28,26 @@ def confusion_heatmap(result: Result, view: View) -> Heatmap:
     focus = result.classes.focus if len(confusion.names) > 2 else None
     order: Ints = np.arange(len(confusion.names))
     if len(order) > 2:
-        if view.matrix_order is MatrixOrder.CLUSTER:
+        if view.matrix.matrix_order is MatrixOrder.CLUSTER:
             order = _cluster_order(result)
-        elif view.matrix_order is MatrixOrder.NAME:
+        elif view.matrix.matrix_order is MatrixOrder.NAME:
             order = _name_order(result)
-        elif view.matrix_order is MatrixOrder.SIZE:
+        elif view.matrix.matrix_order is MatrixOrder.SIZE:
             order = _reading_order(confusion, None)
         elif len(order) > READABLE_CLASSES:
             order = _worst_confusions_first(result) if focus is None else _reading_order(confusion, focus)
     selected = view.selection if isinstance(view.selection, Cell) else None
-    hides = view.hides_diagonal and len(order) > 2
+    hides = view.matrix.hides_diagonal and len(order) > 2
     return Heatmap(
         "Confusion matrix",
         operating_words(result),
         confusion,
         order,
-        view.normalize,
+        view.matrix.normalize,
         selected,
         focus,
         hides,
+        is_weighted=result.items.is_weighted,
         has_positive_class=len(order) == 2
         and not confusion.has_background
         and (bool(result.classes.positive_choices) or list(confusion.names) != list(result.classes.names)),
@@ -55,9 +57,11 @@ def confusion_heatmap(result: Result, view: View) -> Heatmap:
 def confused_pairs(result: Result, view: View) -> Estimates | Empty:
     assert result.classes
     worst, names = result.classes.confusion.confusions, result.classes.confusion.names
-    truth, predicted, times = worst.truth, worst.predicted, worst.count
+    focus = result.classes.focus
+    own = slice(None) if focus is None else (worst.truth == focus) | (worst.predicted == focus)
+    truth, predicted, times = worst.truth[own], worst.predicted[own], worst.count[own]
     if not len(times):
-        return Empty("No class is mistaken for another.")
+        return Empty("No class is mistaken for another." if focus is None else "This class is in no confusion.")
     shares = times / result.classes.confusion.row_totals[truth]
     rows = tuple(
         Estimate(
@@ -74,16 +78,13 @@ def confused_pairs(result: Result, view: View) -> Estimates | Empty:
     table = {key: np.array(names, dtype=object)[side] for key, side in (("truth", truth), ("predicted", predicted))}
     return Estimates(
         "Top confusions",
-        " · ".join(
-            filter(
-                None,
-                (
-                    counted(len(times), "pair") + (f", the top {len(rows)} listed" if len(rows) < len(times) else ""),
-                    operating_words(result),
-                ),
-            )
+        joined(
+            result.classes.focus_class and f"Class {quoted(result.classes.focus_class)}",
+            counted(len(times), "pair"),
+            f"the top {len(rows)} listed" if len(rows) < len(times) else "",
+            operating_words(result),
         ),
-        ("Truth → predicted", "Count", "Share of class"),
+        ("Truth → predicted", "Weighted count" if result.items.is_weighted else "Count", "Share of class"),
         rows,
         "Count",
         table | {"count": times, "share_of_truth": shares},

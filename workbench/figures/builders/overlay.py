@@ -52,7 +52,12 @@ def overlays(study: Study, result: _R, most: int = MOST_OVERLAID) -> list[Overla
     others = [
         cast(_R, each) for each in study.others if (focus in focus_choices(each)) == (focus in focus_choices(result))
     ]
+
+    def name_of(model: Result) -> str:
+        is_one_of_several = len(others) > 1 and result.baseline is not None and model.run is result.baseline.run
+        return f"{model.run.model} (baseline)" if is_one_of_several else model.run.model if others else ""
+
     return [
-        Overlay(each, model_ink(study, each), each.run.model if others else "", each is result)
+        Overlay(each, model_ink(study, each), name_of(each), each is result)
         for each in (*with_baseline(result, others, most), result)
     ]

@@ -10,7 +10,7 @@ import numpy as np
 
 from workbench.core.corrections import Correction
 from workbench.evaluation.results.listing import Field, Listing
-from workbench.evaluation.results.result import Result
+from workbench.evaluation.results.result import Result, focus_choices
 from workbench.evaluation.review_notes import review_notes
 from workbench.evaluation.selection import Suspects
 from workbench.evaluation.study import Study
@@ -20,9 +20,10 @@ from workbench.figures.descriptions.estimates import Estimate, Estimates
 from workbench.figures.descriptions.records import Records
 from workbench.figures.item_order import items_in_view, review_words
 from workbench.figures.view import View
-from workbench.metrics.registry import METRICS
+from workbench.figures.wording import thresholds_words, tile_name
+from workbench.metrics.registry import METRICS, Metric
 from workbench.utils.progress import Progress
-from workbench.utils.text import counted
+from workbench.utils.text import counted, joined, quoted
 
 _BOX_SIDES = ("x", "y", "width", "height")
 
@@ -50,7 +51,9 @@ def suspect_records(result: Result, view: View) -> Records:
         return ranks | _correction_columns(list(map(result.review.proposal, suspects.items.tolist())), result)
 
     caption = f"{counted(len(items), 'suspect')}, likeliest first"
-    return Records("Suspects", Listing(items, fields), caption, table=table, selection=Suspects())
+    return Records(
+        "Suspects", Listing(items, fields), caption, table=table, table_items=suspects.items, selection=Suspects()
+    )
 
 
 def correction_records(result: Result, view: View, study: Study) -> Records | Empty:
@@ -85,7 +88,7 @@ def correction_records(result: Result, view: View, study: Study) -> Records | Em
         more = {"comment": [each.comment for each in corrections], "status": list(map(status, places.tolist()))}
         return _correction_columns(corrections, result) | more
 
-    return Records("Corrections", listing, caption, lists_items=False, table=table)
+    return Records("Corrections", listing, caption, lists_items=False, table=table, table_items=places)
 
 
 def _correction_columns(corrections: Sequence[Correction | None], result: Result) -> Columns:
@@ -108,30 +111,32 @@ def _correction_columns(corrections: Sequence[Correction | None], result: Result
 
 
 def effect_table(study: Study, view: View, progress: Progress) -> Estimates | Empty:
-    """Returns the headline metrics of each model with and without the corrections."""
+    """Returns the headline metrics of each model with and without the corrections, at the same thresholds."""
     if not study.settings.corrections:
         return Empty("The original and the corrected metrics stand side by side here, once a label has been corrected.")
-    before, after = study.original, study.corrected
-    originals = {each.run.name: each for each in before.results}
+    before, after = study.original.of_class_in_view, study.corrected.of_class_in_view
+    if before is None or after is None:
+        return Empty("There is nothing of the class in view here. Choose another, or all classes.")
+    originals = {result.run.name: result for result in before.results}
+    results = [result for result in after.peers(after.result) if result.run.name in originals]
     rows, table = [], defaultdict[str, list[Any]](list)
-    for result in after.peers(after.result):
-        for key in result.headline if result.run.name in originals else ():
-            metric, old, new = METRICS[key], originals[result.run.name].metrics[key], result.metrics[key]
-            change, write = None if old is None or new is None else new - old, metric.column_format((old, new))
-            cells = (
-                (write(old), old),
-                (write(new), new),
-                ("" if change is None else metric.format_change(change), change),
-            )
-            name = f"{result.run.model}: {metric.tile_name}" if after.others else metric.tile_name
-            drawn = change if metric.style == "rate" else None
-            rows.append(Estimate(name, cells, drawn, ink=model_ink(after, result)))
+    for result in results:
+        for key in result.headline:
+            old, new = originals[result.run.name].metrics[key], result.metrics[key]
+            name = f"{result.run.model}: {tile_name(result, key)}" if after.others else tile_name(result, key)
+            rows.append(_effect(name, METRICS[key], old, new, model_ink(after, result)))
             for title, value in (("run", result.run.name), ("metric", key), ("original", old), ("corrected", new)):
                 table[title].append(value)
+    notes = review_notes(study.corrected)
+    warning = " ".join(note.message for note in notes if note.code in ("corrections-applied", "label-error-rate"))
+    of_class = f"Class {quoted(study.settings.focus)}" if study.settings.focus in focus_choices(study.result) else ""
+    caption = joined(of_class, "Change is corrected − original", thresholds_words(results))
     headings = ("Metric", "Original", "Corrected", "Change")
-    warning = " ".join(
-        note.message for note in review_notes(after) if note.code in ("corrections-applied", "label-error-rate")
-    )
-    return Estimates(
-        "Original and corrected metrics", "", headings, tuple(rows), "Change", dict(table), 0, warning=warning
-    )
+    title = "Original and corrected metrics"
+    return Estimates(title, caption, headings, tuple(rows), "Change", dict(table), 0, warning=warning)
+
+
+def _effect(name: str, metric: Metric, old: float | None, new: float | None, ink: int) -> Estimate:
+    write, change = metric.column_format((old, new)), None if old is None or new is None else new - old
+    cells = ((write(old), old), (write(new), new), ("" if change is None else metric.format_change(change), change))
+    return Estimate(name, cells, change if metric.style == "rate" else None, ink=ink)

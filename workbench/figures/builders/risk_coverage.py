@@ -40,7 +40,7 @@ def risk_coverage_chart(result: ClassifierResult, view: View, study: Study) -> C
         for each in overlays(study, result)
         if (own := each.result.items.answers)
     ]
-    cut = confidence_for_coverage(answers, 1 - view.abstain)
+    cut = confidence_for_coverage(answers, 1 - view.charts.abstain)
     (coverage,), (accuracy,) = _points(answers, np.array([cut]))
     lowest = min(float(each.y[each.x >= _SHOWN_FROM].min()) for each in lines)
     cuts, (xs, ys) = answers.curve.threshold, (lines[-1].x, lines[-1].y)

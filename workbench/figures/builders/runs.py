@@ -1,12 +1,12 @@
 """All the models in one table, and their trend where they are checkpoints of one training."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import reduce
 
 import numpy as np
 
-from workbench.evaluation.results.result import Result
+from workbench.evaluation.results.result import Result, needs_threshold
 from workbench.evaluation.statistics.common_ground import on_shared_units, shared_values
 from workbench.evaluation.statistics.intervals import intervals, quality_keys
 from workbench.evaluation.study import Study
@@ -15,74 +15,81 @@ from workbench.figures.descriptions.chart import Axis, Chart, Columns, Empty, Li
 from workbench.figures.descriptions.estimates import Estimate, Estimates, interval_columns
 from workbench.figures.descriptions.palette import Ink
 from workbench.figures.view import View
-from workbench.figures.wording import coverage_words, operating_words
+from workbench.figures.wording import coverage_words, operating_words, threshold_words, thresholds_words, tile_name
+from workbench.metrics.intervals import Interval
 from workbench.metrics.registry import METRICS
 from workbench.metrics.regression import value_span
 from workbench.utils.progress import Progress
+from workbench.utils.text import joined
 
 _INTERVALS_FOR = 12  # models; with more, only the run in view and its baseline get one
 
 
-def runs_table(study: Study, view: View, progress: Progress, *, with_intervals: bool = True) -> Estimates:
+def runs_table(study: Study, view: View, progress: Progress, *, with_intervals: bool = True) -> Estimates | Empty:
     """Returns the headline metrics of every model on the split in view. The first, or the chosen one, is drawn."""
-    results, baseline = study.peers(study.result), runs_baseline(study)
-    lead = METRICS[run_metric(study, view)]
+    if study.compared is None or (baseline := study.compared.baseline) is None:
+        return Empty("There is no other model on this split. Add one in the Runs menu.")
+    results, lead = study.peers(study.result), METRICS[run_metric(study, view)]
     keys = list(dict.fromkeys((lead.key, *study.result.headline)))
-    leading = on_shared_units(results, lead.key)
-    wanted = results if len(results) <= _INTERVALS_FOR else [study.result, baseline]
-    names_wanted = {result.run.name for result in wanted if with_intervals}
-    known = {own.run.name: intervals(own, progress).get(lead.key) for own in leading if own.run.name in names_wanted}
     values = {key: shared_values(results, key) for key in keys}
-    writers, best = (
-        {key: METRICS[key].column_format(values[key]) for key in keys},
-        {key: _best(key, values[key]) for key in keys},
-    )
-    reference, rows = values[lead.key][results.index(baseline)], []
+    cells = [_starred(key, values[key]) for key in keys]
+    leading = on_shared_units(results, lead.key)
+    known = _known_intervals(study, leading, lead.key, progress) if with_intervals else {}
+    base = [result.run.name for result in results].index(baseline.run.name)
+    reference = values[lead.key][base]
+
+    rows = []
     for at, result in enumerate(results):
         own, interval = values[lead.key][at], known.get(result.run.name)
-        cells = [
-            (
-                ("★ " if values[key][at] == best[key] is not None else "") + writers[key](values[key][at]),
-                values[key][at],
-            )
-            for key in keys
-        ]
         change = None if own is None or reference is None else own - reference
-        is_baseline = result.run is baseline.run
-        cells[1:1] = [
+        change_text = "" if change is None else lead.format_change(change)
+        row = (
+            cells[0][at],
             (lead.format_interval(interval), interval and interval[0]),
-            ("baseline" if is_baseline else "" if change is None else lead.format_change(change), change),
-        ]
-        rows.append(
-            Estimate(
-                result.run.name,
-                tuple(cells),
-                own,
-                interval,
-                model_ink(study, result),
-                meaning=operating_words(result),
-                run=result.run.name,
-            )
+            ("baseline" if at == base else change_text, change),
+            *(column[at] for column in cells[1:]),
         )
-    names = [METRICS[key].tile_name for key in keys]
-    table: Columns = {"run": [each.run.name for each in results]}
-    table |= {key: [each.metrics.get(key) for each in results] for key in study.result.metrics} | values
-    table |= interval_columns(lead.key, [known.get(each.run.name) for each in results])
+        name, ink = result.run.name, model_ink(study, result)
+        rows.append(Estimate(name, row, own, interval, ink, meaning=operating_words(result), run=name))
+
+    names = [tile_name(study.result, key) for key in keys]
+    table: Columns = {"run": [result.run.name for result in results]}
+    table |= {key: [result.metrics.get(key) for result in results] for key in study.result.metrics} | values
+    table |= interval_columns(lead.key, [known.get(result.run.name) for result in results])
+    has_gaps = leading != results or any(coverage_words(result, key) for result in results for key in keys)
+    caption = joined(
+        f"Change is each run − {baseline.run.model}",
+        _thresholds_words(results),
+        "★ marks the best value",
+        "each metric compares the runs on the same items" if has_gaps else "",
+    )
     headings = ("Run", names[0], "95% interval", "Change", *names[1:])
-    caption = "★ marks the best value"
-    if leading != results or any(coverage_words(result, key) for result in results for key in keys):
-        caption += " · each metric compares the runs on the same items"
     return Estimates("All runs", caption, headings, tuple(rows), names[0], table, reference)
 
 
-def runs_baseline(study: Study) -> Result:
-    """Returns the model that was chosen as the baseline, or else the first. It may be the one in view."""
-    return min(study.peers(study.result), key=lambda each: each.run.model != study.settings.baseline)
+def _starred(key: str, values: Sequence[float | None]) -> list[tuple[str, float | None]]:
+    write, best = METRICS[key].column_format(values), _best(key, values)
+    return [(f"★ {write(value)}" if best is not None and value == best else write(value), value) for value in values]
+
+
+def _known_intervals(
+    study: Study, results: Sequence[Result], key: str, progress: Progress
+) -> dict[str, Interval | None]:
+    if len(results) > _INTERVALS_FOR:
+        names = [result.run.name for result in (study.result, study.result.baseline) if result]
+        results = [result for result in results if result.run.name in names]
+    return {result.run.name: intervals(result, progress).get(key) for result in results}
+
+
+def _thresholds_words(results: Sequence[Result]) -> str:
+    if len(results) > 2 and len(set(map(threshold_words, results))) > 1:
+        return "Each at its own threshold"
+    return thresholds_words(results)
 
 
 def run_metric(study: Study, view: View) -> str:
     keys = quality_keys(study.result)
-    return view.metric if view.metric in keys else next(iter(keys), study.result.headline[0])
+    return view.slicing.metric if view.slicing.metric in keys else next(iter(keys), study.result.headline[0])
 
 
 def _best(key: str, values: Iterable[float | None]) -> float | None:
@@ -138,6 +145,7 @@ def trend_chart(study: Study, view: View, progress: Progress) -> Chart | Empty:
         f"{metric.name} by {word.lower()}",
         *axes,
         tuple(marks),
+        caption=_thresholds_words(results) if needs_threshold(study.result, metric.key) else "",
         read=read,
         table=lambda: {word.lower(): x, metric.key: y},
     )

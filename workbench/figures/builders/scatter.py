@@ -27,7 +27,8 @@ def selected_region(view: View, x: Axis, y: Axis) -> tuple[float, float, float, 
     if not isinstance(view.selection, Region):
         return None
     bounds: dict[object, tuple[float, float]] = {
-        (b.quantity, b.is_column): (b.low, b.high) for b in view.selection.bounds
+        (bound.quantity, bound.is_column): (bound.low, bound.high)
+        for bound in view.selection.bounds[: -1 if view.charts.series else None]
     }
     across, up = (x.quantity, x.is_column), (y.quantity, y.is_column)
     if not set(bounds) <= {across, up}:

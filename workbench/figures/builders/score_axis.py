@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.evaluation.results.class_data import BinaryScores
+from workbench.figures.choices import Scale
 from workbench.figures.descriptions.chart import Axis, padded
-from workbench.figures.view import Scale, View
+from workbench.figures.view import View
 from workbench.utils.arrays import Floats
 
 
@@ -20,7 +21,7 @@ class ScoreAxis:
     def of(cls, binary_scores: BinaryScores, view: View) -> "ScoreAxis":
         """Unless the view says which, it is a log axis where most scores crowd near 0."""
         scale, name = binary_scores.scale, binary_scores.score_name
-        if scale.log_from and (view.scale is Scale.LOG if view.scale else scale.is_crowded_low):
+        if scale.log_from and (view.charts.scale is Scale.LOG if view.charts.scale else scale.is_crowded_low):
             span = scale.log_from, binary_scores.span[1]
             return cls(Axis.log(name, *span), span)
         return cls(Axis(name, padded(binary_scores.span, 0.02)), binary_scores.span)

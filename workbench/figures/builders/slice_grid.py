@@ -7,20 +7,20 @@ import numpy as np
 
 from workbench.core.errors import InputError
 from workbench.evaluation.filtering.syntax import And, Filter, conjuncts
-from workbench.evaluation.results.result import Result
+from workbench.evaluation.results.result import Result, needs_threshold
 from workbench.evaluation.selection import Where
-from workbench.evaluation.slicing.slices import AUTOMATIC_BINS, Binning, slice_filters
+from workbench.evaluation.slicing.slices import AUTOMATIC_BINS, Binning, holds_whole_numbers, slice_filters, slice_label
 from workbench.evaluation.study import Study
 from workbench.figures.builders.slices import sliced, sliced_metrics
 from workbench.figures.descriptions.chart import Axis, Chart, Columns, Empty, Heat, Mark, Readout, Texts
 from workbench.figures.descriptions.palette import Ink
 from workbench.figures.view import View
-from workbench.figures.wording import metric_name
+from workbench.figures.wording import metric_name, threshold_words
 from workbench.metrics.registry import METRICS, Better, Metric
 from workbench.metrics.support import THIN
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.progress import Progress
-from workbench.utils.text import counted
+from workbench.utils.text import counted, joined
 
 _MOST_SLICES = 12  # of each column, so that the months of a year fit
 
@@ -28,7 +28,7 @@ _MOST_SLICES = 12  # of each column, so that the months of a year fit
 def grid_columns(result: Result, view: View) -> tuple[str | None, str | None]:
     first = sliced(result, view)[0]
     others = (name for name in result.items.slicing_columns if name != first)
-    return first, view.by_second or next(others, None)
+    return first, view.slicing.by_second or next(others, None)
 
 
 def slice_grid(study: Study, view: View, progress: Progress) -> Chart | Empty:
@@ -43,7 +43,7 @@ def slice_grid(study: Study, view: View, progress: Progress) -> Chart | Empty:
         return Empty("The heatmap needs two different columns that describe the rows.")
     try:
         (across, left_out), (up, more_left_out) = (
-            _largest(result, first, view.binning),
+            _largest(result, first, view.slicing.binning),
             _largest(result, second, AUTOMATIC_BINS),
         )
     except InputError as error:
@@ -87,7 +87,10 @@ def slice_grid(study: Study, view: View, progress: Progress) -> Chart | Empty:
         _axis(first, across),
         _axis(second, up),
         tuple(marks),
-        caption=f"Red: worse than the overall {metric.format(overall)} · grey: support under {THIN}{cut}",
+        caption=joined(
+            f"Red: worse than the overall {metric.format(overall)} · grey: support under {THIN}{cut}",
+            threshold_words(result) if needs_threshold(result, key) else "",
+        ),
         read=read,
         pick_cell=lambda x, y: Where(filters[cell_at(x, y)].text),
         table=table,
@@ -112,7 +115,10 @@ def _axis(column: str, names: Collection[str]) -> Axis:
 
 def _largest(result: Result, column: str, binning: Binning) -> tuple[dict[str, Filter], int]:
     """Returns the filters of the column's largest slices in their order, and how many others there are."""
-    filters = slice_filters(result, column, binning)
+    is_whole = holds_whole_numbers(result.columns.feature(column))
+    filters = {
+        slice_label(name, own, is_whole=is_whole): own for name, own in slice_filters(result, column, binning).items()
+    }
     sizes = {
         name: size
         for name, each in filters.items()

@@ -1,12 +1,12 @@
 """One metric by the values of one column."""
 
-from collections.abc import Callable, Sequence
-from functools import reduce
-from typing import Any, cast
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from workbench.core.errors import InputError
 from workbench.evaluation.filtering.syntax import parse_filter
-from workbench.evaluation.results.result import Result
+from workbench.evaluation.results.result import Result, needs_threshold
 from workbench.evaluation.selection import Where
 from workbench.evaluation.slicing.slices import Slice, is_fold, mean_and_sd, slices
 from workbench.evaluation.statistics.intervals import quality_keys
@@ -15,15 +15,14 @@ from workbench.figures.builders.overlay import model_ink, with_baseline
 from workbench.figures.descriptions.chart import Columns, Empty
 from workbench.figures.descriptions.estimates import Estimate, Estimates, interval_columns, thin_key
 from workbench.figures.view import View
-from workbench.figures.wording import metric_name
+from workbench.figures.wording import change_words, metric_name, metric_text, thresholds_words, tile_name
 from workbench.metrics.registry import METRICS
 from workbench.metrics.support import Support, smaller
 from workbench.utils.numbers import format_count
 from workbench.utils.progress import Progress
-from workbench.utils.text import headings_of
+from workbench.utils.text import headings_of, joined, plural
 
 _MOST_MODELS = 8
-_MOST_DIFFERENCES = 2  # among more models, only the baseline has a column of differences
 
 
 def column_choices(result: Result) -> list[str]:
@@ -37,14 +36,55 @@ def sliced(result: Result, view: View) -> tuple[str | None, str | None]:
 
     A regression starts on MAE, since a narrow slice has a low R² however good the model is.
     """
-    column = view.by or next(iter(result.items.slicing_columns), None)
-    keys, stem = sliced_metrics(result, column), (view.metric or "mae").partition("@")[0]
+    column = view.slicing.by or next(iter(result.items.slicing_columns), None)
+    keys, stem = sliced_metrics(result, column), (view.slicing.metric or "mae").partition("@")[0]
     key = next((key for key in keys if key.partition("@")[0] == stem), None)
     return column, key or next(iter(keys), None)
 
 
 def sliced_metrics(result: Result, column: str | None) -> list[str]:
     return [key for key in quality_keys(result) if key not in result.columns.metrics_lacking(column or "")]
+
+
+@dataclass(frozen=True)
+class _Column:
+    heading: str
+    values: Sequence[Any]
+    write: Callable[[Any], str]
+
+    def cell(self, row: int) -> tuple[str, float | None]:
+        value = self.values[row]
+        return self.write(value), value[0] if isinstance(value, tuple) else value
+
+
+@dataclass(frozen=True, eq=False)
+class _Sliced:
+    """One metric of every model, in each slice of the run in view."""
+
+    study: Study
+    column: str
+    key: str
+    slices: Sequence[Slice]
+    values: dict[str, list[float | None]]  # by run, with that in view first
+    supports: list[Support]  # the smallest among the models
+
+    @property
+    def own(self) -> list[float | None]:
+        return self.values[self.study.result.run.name]
+
+    @property
+    def baseline(self) -> Result | None:
+        """It is None too if the baseline lacks the column."""
+        baseline = self.study.result.baseline
+        return baseline if baseline and baseline.run.name in self.values else None
+
+    @property
+    def changes(self) -> list[float | None]:
+        changed = self.study.compared
+        assert changed
+        assert changed.baseline
+        pairs = zip(self.values[changed.baseline.run.name], self.values[changed.run.name], strict=True)
+        return [None if before is None or after is None else after - before for before, after in pairs]
 
 
 def slices_table(study: Study, view: View, progress: Progress, *, with_intervals: bool = True) -> Estimates | Empty:
@@ -55,74 +95,113 @@ def slices_table(study: Study, view: View, progress: Progress, *, with_intervals
     if key is None:
         return Empty("No metric is defined, so there is none to slice. The notes say why.")
     try:
-        found = slices(result, column, progress, key if with_intervals else None, view.binning)
+        found = slices(result, column, progress, key if with_intervals else None, view.slicing.binning)
     except InputError as error:
         return Empty(str(error))
-    column, metric, name = result.columns.feature(column).name, METRICS[key], metric_name(result, key)
-    others = with_baseline(result, [each for each in study.others if column in each.columns.names], _MOST_MODELS)
-    theirs = [_values_of(other, column, found, key, progress) for other in others]
-    supports = [reduce(smaller, (own[at][1] for own in theirs), each.supports[key]) for at, each in enumerate(found)]
-    values = [each.metrics[key] for each in found]
-    write = metric.column_format([*values, *(value for own in theirs for value, _ in own)])
-    names = headings_of([each.run.model for each in (result, *others)]) if others else [metric.tile_name]
-
-    columns: list[tuple[str, Sequence[Any], Callable[[Any], str]]] = [
-        ("Count", [each.size for each in found], format_count)
-    ]
-    if any(support.count != each.size for each, support in zip(found, supports, strict=True)):
-        is_effective = any(support.noun.startswith("effective") for support in supports)
-        heading = "Effective support" if is_effective else f"Support for {metric.tile_name}"
-        columns.append((heading, [each.count for each in supports], format_count))
-    columns += [(names[0], values, write), ("95% interval", [each.interval for each in found], metric.format_interval)]
-    table: Columns = {column: [each.name for each in found], "count": [each.size for each in found]}
-    table |= {each: [part.metrics[each] for part in found] for each in result.metrics}
-    table |= interval_columns(key, [each.interval for each in found]) | {
-        f"{key}_support": [each.supports[key].count for each in found]
-    }
-    for other, heading, own in zip(others, names[1:], theirs, strict=True):
-        changes = [
-            None if None in (a, b) else cast(float, b) - cast(float, a) for a, (b, _) in zip(values, own, strict=True)
-        ]
-        columns.append((heading, [value for value, _ in own], write))
-        if len(others) <= _MOST_DIFFERENCES or (result.baseline and other.run is result.baseline.run):
-            columns.append(("Difference", changes, lambda each: "" if each is None else metric.format_change(each)))
-        table |= {f"{key} of {other.run.name}": [value for value, _ in own], f"difference of {other.run.name}": changes}
-    for more in (each for each in view.more_metrics if each != key and each in result.metrics):
-        own_values = [each.metrics[more] for each in found]
-        columns.append((METRICS[more].tile_name, own_values, METRICS[more].column_format(own_values)))
-
-    ringed = next((at for at, each in enumerate(others) if result.baseline and each.run is result.baseline.run), None)
-    rows = []
-    for at, (each, support) in enumerate(zip(found, supports, strict=True)):
-        ring = None if ringed is None else theirs[ringed][at][0]
-        cells = tuple(
-            (text(own[at]), own[at][0] if isinstance(own[at], tuple) else own[at]) for _, own, text in columns
-        )
-        rows.append(
-            Estimate(
-                each.name,
-                cells,
-                values[at],
-                each.interval,
-                model_ink(study, result),
-                Where(each.where),
-                is_faint=support.is_thin,
-                meaning=f"{each.where}\n{support.words}",
-                other=None if ring is None or ringed is None else (ring, model_ink(study, others[ringed])),
-            )
-        )
-    caption = f"{name} {metric.format(result.metrics[key])} overall"
-    if is_fold(result, column) and (spread := mean_and_sd(found).get(key)):
-        caption = (
-            f"{name} {metric.format(result.metrics[key])} pooled · mean ± sd {' ± '.join(map(metric.format, spread))}"
-        )
+    table = _with_other_models(study, result.columns.feature(column).name, key, found, progress)
+    more = [other for other in view.slicing.more_metrics if other != key and other in result.metrics]
+    columns = [*_size_columns(table), *_value_columns(table), *(_metric_column(table, other) for other in more)]
     # The slices' costs add up to the whole, which is therefore no yardstick for them.
     overall = None if key == "cost" else result.metrics[key]
-    rings = "" if ringed is None else f"● {result.run.model}  ○ {others[ringed].run.model}"
-    legend = " · ".join(filter(None, (rings, "" if overall is None else "the line marks the overall value")))
-    headings = (column, *(heading for heading, _, _ in columns))
-    caption = " · ".join(filter(None, (caption, thin_key(supports))))
-    return Estimates(f"{name} by {column}", caption, headings, tuple(rows), name, table, overall, key=legend)
+    rings = f"● {result.run.model}  ○ {table.baseline.run.model}" if table.baseline else ""
+    name = metric_name(result, key)
+    return Estimates(
+        f"{name} by {table.column}",
+        _caption(table, more),
+        (table.column, *(own.heading for own in columns)),
+        tuple(_row(table, columns, at) for at in range(len(found))),
+        name,
+        _data(table),
+        overall,
+        key=joined(rings, "" if overall is None else "the line marks the overall value"),
+    )
+
+
+def _with_other_models(study: Study, column: str, key: str, found: Sequence[Slice], progress: Progress) -> _Sliced:
+    result = study.result
+    values = {result.run.name: [part.metrics[key] for part in found]}
+    supports = [part.supports[key] for part in found]
+    others = [other for other in study.others if column in other.columns.names]
+    for other in with_baseline(result, others, _MOST_MODELS):
+        theirs = _values_of(other, column, found, key, progress)
+        values[other.run.name] = [value for value, _ in theirs]
+        supports = [smaller(own, support) for own, (_, support) in zip(supports, theirs, strict=True)]
+    return _Sliced(study, column, key, found, values, supports)
+
+
+def _size_columns(table: _Sliced) -> Iterator[_Column]:
+    result, sizes = table.study.result, [part.size for part in table.slices]
+    yield _Column("Objects" if result.objects else plural(result.unit_noun).capitalize(), sizes, format_count)
+    counts = [support.count for support in table.supports]
+    if counts != sizes:
+        of_metric = f"Support for {METRICS[table.key].tile_name}"
+        yield _Column("Effective support" if result.items.is_weighted else of_metric, counts, format_count)
+
+
+def _value_columns(table: _Sliced) -> Iterator[_Column]:
+    metric, models = METRICS[table.key], {result.run.name: result.run.model for result in table.study.results}
+    write = metric.column_format([value for values in table.values.values() for value in values])
+    headings = headings_of([models[name] for name in table.values]) if len(table.values) > 1 else [metric.tile_name]
+    yield _Column(headings[0], table.own, write)
+    yield _Column("95% interval", [part.interval for part in table.slices], metric.format_interval)
+    for heading, (name, values) in list(zip(headings, table.values.items(), strict=True))[1:]:
+        yield _Column(heading, values, write)
+        if table.baseline and name == table.baseline.run.name:
+            yield _Column(
+                "Change", table.changes, lambda change: "" if change is None else metric.format_change(change)
+            )
+
+
+def _metric_column(table: _Sliced, key: str) -> _Column:
+    values = [part.metrics[key] for part in table.slices]
+    return _Column(tile_name(table.study.result, key), values, METRICS[key].column_format(values))
+
+
+def _row(table: _Sliced, columns: Sequence[_Column], at: int) -> Estimate:
+    study, part, support = table.study, table.slices[at], table.supports[at]
+    ring = None
+    if table.baseline and (theirs := table.values[table.baseline.run.name][at]) is not None:
+        ring = theirs, model_ink(study, table.baseline)
+    return Estimate(
+        part.label,
+        tuple(column.cell(at) for column in columns),
+        table.own[at],
+        part.interval,
+        model_ink(study, study.result),
+        Where(part.where),
+        is_faint=support.is_thin,
+        meaning=f"{part.where}\n{support.words}",
+        other=ring,
+    )
+
+
+def _caption(table: _Sliced, more_keys: Sequence[str]) -> str:
+    result, metric, changed = table.study.result, METRICS[table.key], table.study.compared
+    overall = f"{metric_name(result, table.key)} {metric_text(result, table.key)}"
+    if is_fold(result, table.column) and (spread := mean_and_sd(list(table.slices)).get(table.key)):
+        overall += f" pooled · mean ± sd {' ± '.join(map(metric.format, spread))}"
+    else:
+        overall += " overall"
+    has_threshold = any(needs_threshold(result, key) for key in (table.key, *more_keys))
+    return joined(
+        overall,
+        change_words(changed) if changed and table.baseline else "",
+        thresholds_words([result, *filter(None, [table.baseline])]) if has_threshold else "",
+        thin_key(table.supports),
+    )
+
+
+def _data(table: _Sliced) -> Columns:
+    found, key = table.slices, table.key
+    data: Columns = {table.column: [part.label for part in found], "count": [part.size for part in found]}
+    data |= {other: [part.metrics[other] for part in found] for other in table.study.result.metrics}
+    data |= interval_columns(key, [part.interval for part in found])
+    data[f"{key}_support"] = [part.supports[key].count for part in found]
+    for name, values in list(table.values.items())[1:]:
+        data[f"{key} of {name}"] = values
+    if table.baseline and table.study.compared:
+        data[f"difference of {table.study.compared.run.name}"] = table.changes
+    return data
 
 
 def _values_of(

@@ -51,7 +51,7 @@ def threshold_chart(result: Result, view: View) -> Chart | Empty:
         "Scores and threshold",
         axis.axis,
         Axis("Rate (bars are scaled)", UNIT_SPAN),
-        (*_histograms(binary_scores, axis.spaced(_BINS + 1)), *lines),
+        (*_histograms(binary_scores, axis.spaced(_BINS + 1), is_weighted=result.items.is_weighted), *lines),
         caption=" · ".join((rates_caption(result), flagged_words(result))),
         threshold=threshold_line(result, result.thresholding.threshold, axis.snapped),
         read=partial(_read, binary_scores, axis),
@@ -61,23 +61,23 @@ def threshold_chart(result: Result, view: View) -> Chart | Empty:
     return placed(chart)
 
 
-def confidence_chart(binary_scores: BinaryScores, *, can_choose: bool) -> Chart:
+def confidence_chart(binary_scores: BinaryScores, *, can_choose: bool, is_weighted: bool) -> Chart:
     return Chart(
         "Confidence of correct and wrong answers",
         Axis(binary_scores.score_name, padded(binary_scores.span, 0.02)),
         Axis("Share (of each group, scaled)", UNIT_SPAN),
-        _histograms(binary_scores, np.linspace(*binary_scores.span, _BINS + 1)),
+        _histograms(binary_scores, np.linspace(*binary_scores.span, _BINS + 1), is_weighted=is_weighted),
         hint="Choose a class to move its threshold" if can_choose else "",
     )
 
 
-def _histograms(binary_scores: BinaryScores, edges: Floats) -> tuple[Histogram, Histogram]:
+def _histograms(binary_scores: BinaryScores, edges: Floats, *, is_weighted: bool) -> tuple[Histogram, Histogram]:
     """Each class as shares of itself, so that a rare one shows; both are scaled alike to fill the height."""
-    counts = binary_scores.scores.histograms(edges)
+    counts, weighted = binary_scores.scores.histograms(edges), "weighted: " if is_weighted else ""
     shares = [ratio(side, side.sum()) for side in counts]
     tallest = max(side.max() for side in shares) / 0.9
     positive, negative = (
-        f"{name} ({format_count(side.sum())})"
+        f"{name} ({weighted}{format_count(side.sum())})"
         for name, side in zip((binary_scores.positive, binary_scores.negative), counts, strict=True)
     )
     return (
@@ -126,7 +126,8 @@ def flagged_words(result: Result) -> str:
     if flagged is None:
         flagged = sum(result.classes.operating_point[key] or 0 for key in ("tp", "fp"))
     days = result.columns.days
-    return f"{format_count(flagged)} flagged" + (f", {format_count(flagged / days)} a day" if days else "")
+    words = f"{format_count(flagged)} flagged" + (f", {format_count(flagged / days)} a day" if days else "")
+    return f"{words} (weighted)" if result.items.is_weighted else words
 
 
 def threshold_table(result: Result) -> Columns:

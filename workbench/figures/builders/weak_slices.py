@@ -1,6 +1,5 @@
 """The weak slices, and what sets a selection apart."""
 
-from workbench.evaluation.findings.weak import later_against_earlier
 from workbench.evaluation.selection import Skipped, Where
 from workbench.evaluation.slicing.distinctions import distinctions
 from workbench.evaluation.slicing.weak_slices import weak_slices, worse_slices
@@ -10,17 +9,19 @@ from workbench.figures.descriptions.chart import Columns, Empty
 from workbench.figures.descriptions.estimates import Estimate, Estimates, interval_columns
 from workbench.figures.descriptions.palette import Ink
 from workbench.figures.view import View
+from workbench.figures.wording import threshold_words
 from workbench.metrics.registry import METRICS
 from workbench.utils.numbers import format_p_value
 from workbench.utils.progress import Progress
+from workbench.utils.text import joined
 
 
 def weak_slices_table(study: Study, view: View, progress: Progress) -> Estimates | Empty:
-    result, later = study.result, later_against_earlier(study, study.result)
-    worse = [(later, each) for each in worse_slices(later, progress)] if later else []
+    result, changed = study.result, study.compared
+    worse = [(changed, each) for each in worse_slices(changed, progress)] if changed else []
     found = [*worse, *((result, each) for each in weak_slices(result, progress))]
     if not found:
-        if not any(each.columns for each in result.items.error_measures()):
+        if not any(each.columns for each in result.error_measures()):
             return Empty("No column describes the rows, so there is nothing to search. Add some, or add metadata.")
         return Empty("No slice is clearly weaker than the rest.")
     rows = []
@@ -65,7 +66,13 @@ def weak_slices_table(study: Study, view: View, progress: Progress) -> Estimates
         caption = f"First where {worse[0][0].run.model} falls behind, then where {result.run.model} is weak"
     return Estimates(
         "Weak slices",
-        caption,
+        joined(
+            caption,
+            threshold_words(result),
+            f"{changed.run.model} is nowhere clearly behind {changed.baseline.run.model}"
+            if changed and changed.baseline and not worse
+            else "",
+        ),
         ("Slice", "Size", "Value", "Against", "Explains"),
         tuple(rows),
         "Value",

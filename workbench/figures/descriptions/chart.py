@@ -197,7 +197,7 @@ class Chart:
     y: Axis
     marks: tuple[Mark, ...]
     caption: str = ""
-    hint: str = ""  # for the window only, where there is no caption
+    hint: str = ""  # what the window says in place of the caption
     threshold: ThresholdLine | None = None
     region: tuple[float, float, float, float] | None = None  # selected: left, right, bottom, top
     read: Callable[[float, float], Readout | None] | None = None

@@ -1,11 +1,11 @@
 """The description of a table whose every row also draws one number, with its interval."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.evaluation.results.listing import Field, Listing
+from workbench.evaluation.results.listing import Field, Listing, TableLayout, in_order_of
 from workbench.evaluation.selection import Selection
 from workbench.figures.descriptions.chart import Columns, padded
 from workbench.figures.descriptions.palette import AnyInk, Ink
@@ -13,6 +13,7 @@ from workbench.metrics.intervals import Interval
 from workbench.metrics.regression import value_span
 from workbench.metrics.support import THIN, Support
 from workbench.utils.caching import cached_property
+from workbench.utils.text import joined
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Estimates:
     key: str = ""  # what the drawing's colours mean
     warning: str = ""  # why the numbers may mislead
     key_needs_colour: bool = False
+    table_rows: Sequence[int] = ()  # the place among the `rows` of each row of the table, if that is not its own
 
     @cached_property
     def span(self) -> tuple[float, float]:
@@ -56,6 +58,24 @@ class Estimates:
         ends += ([0.0] if self.as_bars or not ends else []) + ([] if self.reference is None else [self.reference])
         low, high = padded(value_span(np.array(ends)), 0.06)
         return 0 if self.as_bars else low, high
+
+    def arranged(self, layout: TableLayout) -> "Estimates":
+        """Returns the table in that order, and without the hidden columns of numbers. Its file keeps them all."""
+        listing = self.listing().arranged(replace(layout, hidden=()))
+        kept = [place for place, heading in enumerate(self.headings[1:]) if heading not in layout.hidden]
+        rows = (self.rows[place] for place in listing.items.tolist())
+        table = self.table
+        if listing.layout.sorted_by is not None:
+            length = len(next(iter(table.values())))
+            table = in_order_of(listing.items, table, np.array(self.table_rows or range(length)))
+        return replace(
+            self,
+            caption=joined(self.caption, listing.layout.words),
+            headings=(self.headings[0], *(self.headings[place + 1] for place in kept)),
+            rows=tuple(replace(row, cells=tuple(row.cells[place] for place in kept)) for row in rows),
+            table=table,
+            table_rows=(),
+        )
 
     def listing(self) -> Listing:
         """Its last column is blank, for the drawing."""

@@ -7,11 +7,12 @@ import numpy as np
 
 from workbench.evaluation.results.class_data import Confusion
 from workbench.evaluation.selection import Cell
+from workbench.figures.choices import Normalize
 from workbench.figures.descriptions.palette import Palette, blend, rgb
-from workbench.figures.view import Normalize
 from workbench.utils.arrays import Bools, Counts, Floats, Ints, Pixels, ratio
 from workbench.utils.caching import cached_property
 from workbench.utils.numbers import format_count
+from workbench.utils.text import joined
 
 # With more classes than this, the ones worth reading come first.
 READABLE_CLASSES = 15
@@ -36,15 +37,17 @@ class Heatmap:
     selected: Cell | None
     focus: int | None = None
     hides_diagonal: bool = False
+    is_weighted: bool = False
     has_positive_class: bool = False
     row_axis: str = "Truth"
     column_axis: str = "Predicted"
 
     @property
     def caption(self) -> str:
-        return " · ".join(
-            filter(None, (_CAPTIONS[self.normalize], "errors only" if self.hides_diagonal else "", self.conditions))
-        )
+        cells = _CAPTIONS[self.normalize]
+        if self.is_weighted:
+            cells = f"Weighted {cells.lower()}"
+        return joined(cells, "errors only" if self.hides_diagonal else "", self.conditions)
 
     @property
     def is_of_shares(self) -> bool:

@@ -16,8 +16,9 @@ from workbench.core.runs import ImageRun
 from workbench.core.segmentation import SegmentationRun
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study
+from workbench.figures.choices import LabelLayer
 from workbench.figures.descriptions.photo import Photo
-from workbench.figures.view import LabelLayer, View
+from workbench.figures.view import View
 from workbench.model.analysis import error_words
 from workbench.model.importing.answer_preview import StrayLabels
 from workbench.model.importing.image_inputs import (
@@ -193,7 +194,7 @@ def _photos(study: Study, progress: Progress) -> list[tuple[Photo, DecodedPhoto]
         # Label images would hide each other, so each image is shown twice.
         sides = {LabelLayer.TRUTH: "Truth", LabelLayer.PREDICTION: "Predicted"}
         views = {
-            View(image=result.images.all.ids[image], overlay=layer): caption
+            View().with_values(image=result.images.all.ids[image], overlay=layer): caption
             for image in _typical_images(result, PHOTOS_SHOWN // 2)
             for layer, caption in sides.items()
         }

@@ -8,20 +8,14 @@ from functools import lru_cache
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from workbench.core.inventory import LVIS_FIELDS, InputItem, InputKind
+from workbench.core.inventory import InputItem, InputKind, Unused
 from workbench.readers.tables.cells.names import words
 
-MASKS = "The masks are not scored, so the numbers say nothing about them."
-KEYPOINTS = "The keypoints are not scored, so the numbers say nothing about them."
 ANGLES = (
     "The boxes are scored as upright ones, whatever their angle. "
     "To score rotated boxes, both the truth and the predictions need their four corners."
 )
 MODELS = "The boxes of all its values are scored together. Give each model a file of its own."
-MAY_BE_SCORE = "It looks like a score, and the boxes have no other."
-REPEATED_BOXES = (
-    "Its values mark several boxes on the same objects, as of several models or annotators, and all count together."
-)
 
 _BLANK_TEXTS = ("", "false", "no", "none", "null", "nan", "na", "[]", "{}")
 
@@ -38,7 +32,7 @@ class _When(Enum):
 class _Concern:
     pattern: str  # found in the name's words, joined by spaces
     when: _When
-    warning: str
+    warning: str | Unused
 
 
 # The first that fits a name holds.
@@ -46,10 +40,10 @@ _CONCERNS = (
     _Concern(
         "neg category ids|not exhaustive category ids",
         _When.PRESENT,
-        LVIS_FIELDS,
+        Unused.LVIS_FIELDS,
     ),
-    _Concern("(segmentations?|segm|masks?|rle|polygons?)$", _When.FILLED, MASKS),
-    _Concern("^(keypoints?|kpts|landmarks)$", _When.FILLED, KEYPOINTS),
+    _Concern("(segmentations?|segm|masks?|rle|polygons?)$", _When.FILLED, Unused.MASKS),
+    _Concern("^(keypoints?|kpts|landmarks)$", _When.FILLED, Unused.KEYPOINTS),
     _Concern(
         "angle|rotation|theta|rbox|robndbox|obb|poly",
         _When.FILLED,

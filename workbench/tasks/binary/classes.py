@@ -47,8 +47,8 @@ class BinaryClasses(ClassifierClasses):
             1 if run.dataset.weight is None else run.dataset.weight
         )
         message = (
-            f"The positives are {format_percent(self.positive_share)} of the rows. For a prevalence of "
-            f"{format_percent(prevalence)}, each negative counts {format_amount(factor)} times."
+            f"Each negative counts {format_amount(factor)} times, for a prevalence of {format_percent(prevalence)}. "
+            "Every rate and every weighted count is at that prevalence, and only numbers of rows are plain."
         )
         if skipped := len(run.skipped):
             message += f" That leaves out {counted(skipped, 'skipped row')}; if one class has most of them, it is off."
@@ -65,4 +65,4 @@ class BinaryClasses(ClassifierClasses):
 
     @property
     def table(self) -> ClassTable:
-        return ClassTable.of(self.run.dataset.classes, self.counts)
+        return ClassTable.of(self.run.dataset.classes, self.counts, is_weighted=self.run.dataset.weight is not None)

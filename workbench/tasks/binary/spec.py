@@ -9,6 +9,7 @@ from workbench.evaluation.findings.data_checks import data_findings
 from workbench.evaluation.results.class_data import OUTCOMES
 from workbench.evaluation.study import Study
 from workbench.figures.builders.features import PointGroup, by_class, features_figure
+from workbench.figures.choices import Grouping
 from workbench.figures.descriptions.palette import Ink
 from workbench.figures.shared import (
     CALIBRATION,
@@ -25,7 +26,7 @@ from workbench.figures.shared import (
     TABLE_FIGURES,
     THRESHOLD,
 )
-from workbench.figures.view import Grouping, View, ViewName
+from workbench.figures.view import View, ViewName
 from workbench.tasks.binary.findings import binary_findings
 from workbench.tasks.binary.result import RARE, BinaryResult
 from workbench.tasks.layouts import Views, across, compare_view, down, overview, table_views, threshold_view
@@ -66,7 +67,7 @@ def _views(study: Study) -> Views:
 
 
 def _point_groups(result: BinaryResult, view: View, drawn: Ints) -> Iterator[PointGroup]:
-    if view.grouping is not Grouping.OUTCOME:
+    if view.charts.grouping is not Grouping.OUTCOME:
         yield from by_class(result, view, drawn)
         return
     outcome = 2 * result.run.dataset.truth[drawn] + result.thresholding.predicted(drawn)

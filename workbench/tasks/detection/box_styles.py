@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.evaluation.selection import FALSE_NEGATIVES, FALSE_POSITIVES, Outcome
+from workbench.figures.choices import Colouring, Layer
 from workbench.figures.descriptions.box_marks import KeyEntry, Stroke
 from workbench.figures.descriptions.palette import (
     CATEGORY_COLOURS,
@@ -15,7 +16,6 @@ from workbench.figures.descriptions.palette import (
     hex_colour,
     iou_colours,
 )
-from workbench.figures.view import Colouring, Layer
 from workbench.tasks.detection.outcomes import BoxOutcome
 from workbench.utils.text import shortened
 

@@ -32,7 +32,7 @@ def box_inspection(result: DetectionResult, view: View, study: Study) -> Details
     if partner:
         facts.append(("Object" if partner.is_truth else "Detection", _box_words(partner, result)))
     summary = box_label(box)
-    if view.shows_baseline and result.baseline:
+    if view.viewer.shows_baseline and result.baseline:
         facts.insert(0, ("Model", f"{result.run.name}. The image shows {result.baseline.run.name}."))
     if (detection := partner if box.is_truth else box) and partner and shown == box.partner:
         summary += f" · {overlap_words(boxes, detection)[0]}"

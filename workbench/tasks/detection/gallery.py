@@ -7,12 +7,13 @@ import numpy as np
 
 from workbench.evaluation.selection import RandomSample, Suspects
 from workbench.figures.builders.lists import records_in_order
+from workbench.figures.choices import Colouring, Order
 from workbench.figures.descriptions.box_marks import BoxMark, Stroke
 from workbench.figures.descriptions.gallery import Crop, Gallery, Tile
 from workbench.figures.descriptions.palette import TRUTH_COLOUR
 from workbench.figures.descriptions.records import Records
 from workbench.figures.item_order import is_reviewed, items_in_view, review_words
-from workbench.figures.view import Colouring, Order, View
+from workbench.figures.view import View
 from workbench.tasks.detection.box_styles import STROKES, box_colours, box_key, box_label
 from workbench.tasks.detection.image_figure import box_details, box_in_view
 from workbench.tasks.detection.outcomes import BoxOutcome, BoxOutcomes
@@ -54,9 +55,9 @@ def box_order(result: DetectionResult, view: View) -> Ints:
 def _sorted_boxes(result: DetectionResult, view: View) -> Ints:
     boxes = result.items.boxes
     numbers = boxes.selected(view.selection)
-    if view.order is not Order.ERRORS_FIRST or not isinstance(view.selection, Suspects | RandomSample):
-        numbers = numbers[stable_order(_SORT_KEYS.get(view.order, _clear_errors_first)(boxes, numbers))]
-    if view.order is not Order.WHOLE_IMAGES:
+    if view.gallery.order is not Order.ERRORS_FIRST or not isinstance(view.selection, Suspects | RandomSample):
+        numbers = numbers[stable_order(_SORT_KEYS.get(view.gallery.order, _clear_errors_first)(boxes, numbers))]
+    if view.gallery.order is not Order.WHOLE_IMAGES:
         return numbers
     images, place = boxes.images_worst_first(view.selection), np.zeros(len(result.images.all), dtype=np.int64)
     place[images] = np.arange(len(images))
@@ -70,8 +71,8 @@ def box_records(result: DetectionResult, view: View) -> Records:
 def box_gallery(result: DetectionResult, view: View) -> Gallery:
     boxes, selection = result.items.boxes, view.selection
     title = "Gallery" if selection is None else result.items.name_of(selection)
-    table = partial(result.items.selected_columns, selection)
-    if view.order is Order.WHOLE_IMAGES:
+    table = partial(result.items.in_full, selection)
+    if view.gallery.order is Order.WHOLE_IMAGES:
         images = boxes.images_worst_first(selection)
         tile = partial(_image_tile, result, view, boxes.errors_by_image(selection))
         return Gallery(title, counted(len(images), "image"), images, tile, table)
@@ -81,7 +82,7 @@ def box_gallery(result: DetectionResult, view: View) -> Gallery:
         counted(len(numbers), result.items.noun),
         numbers,
         partial(_box_tile, result, view),
-        table,
+        partial(result.items.in_full, selection, numbers),
         key=box_key((), (), _colouring(view)),
         iou=result.settings.iou if _colouring(view) is Colouring.IOU else None,
         similarity_name=result.objects.similarity_name,
@@ -90,7 +91,7 @@ def box_gallery(result: DetectionResult, view: View) -> Gallery:
 
 def _colouring(view: View) -> Colouring:
     """Class colours hold within one image only, so they would mislead across tiles."""
-    return Colouring.IOU if view.colouring is Colouring.CLASS else view.colouring
+    return Colouring.IOU if view.viewer.colouring is Colouring.CLASS else view.viewer.colouring
 
 
 def _box_tile(result: DetectionResult, view: View, number: int) -> Tile:
@@ -106,7 +107,7 @@ def _box_tile(result: DetectionResult, view: View, number: int) -> Tile:
             outline=result.items.boxes.outline(partner.number),
         )
         marks = (*([other] if partner.is_truth else _marks(result, view, [partner])), *marks)
-    source = result.run.dataset.images.photo(box.image, view.image_folder)
+    source = result.run.dataset.images.photo(box.image)
 
     def details() -> str:
         return f"{box_details(result.items.boxes, number)}\n{source.name}"
@@ -122,7 +123,7 @@ def _box_tile(result: DetectionResult, view: View, number: int) -> Tile:
 
 
 def _image_tile(result: DetectionResult, view: View, errors: Ints, image: int) -> Tile:
-    source, count = result.images.all.photo(image, view.image_folder), int(errors[image])
+    source, count = result.images.all.photo(image), int(errors[image])
     return Tile(
         Crop(source, None), (), source.name, counted(count, "error"), lambda: source.name, f"{count:,}" if count else ""
     )

@@ -8,6 +8,7 @@ import numpy as np
 from workbench.core.geometry import Shape, box_iou, intersection
 from workbench.evaluation.results.listing import Field
 from workbench.evaluation.selection import FALSE_NEGATIVES, FALSE_POSITIVES, TRUE_POSITIVES, Changed, Outcome
+from workbench.figures.choices import Colouring, Layer
 from workbench.figures.descriptions.box_marks import BoxMark, DifferenceMark, KeyEntry
 from workbench.figures.descriptions.chart import Empty
 from workbench.figures.descriptions.framing import around
@@ -16,7 +17,7 @@ from workbench.figures.descriptions.photo import Photo
 from workbench.figures.descriptions.records import Records
 from workbench.figures.item_order import proposal_target
 from workbench.figures.provenance import conditions_of
-from workbench.figures.view import Colouring, Layer, View, image_in_view
+from workbench.figures.view import View, image_in_view
 from workbench.figures.wording import operating_words
 from workbench.tasks.detection.box_styles import LAYERS, STROKES, box_colours, box_key, box_label
 from workbench.tasks.detection.listings import box_columns, box_listing
@@ -34,7 +35,11 @@ def annotated_photo(result: DetectionResult, view: View) -> Photo | Empty:
     if (image := image_in_view(result.images, view)) is None:
         return Empty("No image holds the selection at this confidence. Press Esc to clear it.")
     photo = _annotated(result, view, image)
-    if not (view.side_by_side or view.shows_baseline) or result.baseline is None or not result.pairing(result.baseline):
+    if (
+        not (view.viewer.side_by_side or view.viewer.shows_baseline)
+        or result.baseline is None
+        or not result.pairing(result.baseline)
+    ):
         return photo
     baseline = result.baseline.against(result)
     selection = Changed(not view.selection.for_the_better) if isinstance(view.selection, Changed) else None
@@ -43,14 +48,14 @@ def annotated_photo(result: DetectionResult, view: View) -> Photo | Empty:
     item = None if theirs is None else int(baseline.items.ids[theirs])
     beside = _annotated(baseline, replace(view, selection=selection, item=item), image)
     beside = replace(beside, run=baseline.run.name, source=photo.source, focus=photo.focus, is_baseline=True)
-    if not view.side_by_side:
+    if not view.viewer.side_by_side:
         return beside
     return replace(photo, run=result.run.name, conditions=conditions_of((result, baseline)), beside=beside)
 
 
 def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
     outcomes = result.items.boxes
-    numbers = outcomes.on_image(image, with_below_threshold=Layer.BELOW_THRESHOLD in view.layers)
+    numbers = outcomes.on_image(image, with_below_threshold=Layer.BELOW_THRESHOLD in view.viewer.layers)
     current = result.items.index_of(view.item)
     on_image = outcomes.describe(numbers.tolist())
     chosen = None if current is None else box_in_view(result, view, current)
@@ -62,7 +67,7 @@ def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
         selected = set(np.intersect1d(numbers, outcomes.selected(view.selection), assume_unique=True).tolist())
         lit = selected | {box.partner for box in boxes if box.number in selected and box.partner is not None}
 
-    colours = box_colours(boxes, view.colouring, result.settings.iou)
+    colours = box_colours(boxes, view.viewer.colouring, result.settings.iou)
     has_both, are_boxes = len(pair) == 2, result.objects.shape is Shape.BOX
     regions = pair_regions(outcomes, *sorted(pair)) if has_both else ()
     marks = []
@@ -70,11 +75,11 @@ def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
         stroke, in_pair, dimmed = (
             STROKES[box.outcome],
             box.number in pair,
-            bool(lit) and box.number not in lit and not view.shows_all,
+            bool(lit) and box.number not in lit and not view.viewer.shows_all,
         )
-        labelled = in_pair or (Layer.LABELS in view.layers and box.outcome in _LABELLED and not dimmed)
-        if in_pair or LAYERS[stroke] in view.layers:
-            label = box_label(box, view.colouring) if labelled else ""
+        labelled = in_pair or (Layer.LABELS in view.viewer.layers and box.outcome in _LABELLED and not dimmed)
+        if in_pair or LAYERS[stroke] in view.viewer.layers:
+            label = box_label(box, view.viewer.colouring) if labelled else ""
             if in_pair and box.outcome is Outcome.BELOW_THRESHOLD:
                 # Drawn boldly in the colour of its IoU, it would pass for a true positive.
                 colour, label = IGNORED_COLOUR, f"{label}: {box.outcome.words.lower()}"
@@ -92,12 +97,12 @@ def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
             marks.append(mark)
     marks.sort(key=lambda mark: (not mark.dimmed, mark.number == current, mark.stroke.value))
     return Photo(
-        source=result.run.dataset.images.photo(image, view.image_folder),
+        source=result.run.dataset.images.photo(image),
         caption=_counts([box.outcome for box in boxes]),
         conditions=operating_words(result),
         boxes=tuple(marks),
-        key=_key(box_key(boxes, colours, view.colouring), regions, marks),
-        iou=result.settings.iou if view.colouring is Colouring.IOU else None,
+        key=_key(box_key(boxes, colours, view.viewer.colouring), regions, marks),
+        iou=result.settings.iou if view.viewer.colouring is Colouring.IOU else None,
         details=partial(box_details, outcomes),
         table=partial(box_columns, outcomes, numbers),
         verdict="" if chosen is None else verdict(outcomes, outcomes.box(chosen.number)),
@@ -150,7 +155,7 @@ def _counts(outcomes: list[Outcome]) -> str:
 def image_records(result: DetectionResult, view: View) -> Records | Empty:
     if (image := image_in_view(result.images, view)) is None:
         return Empty("No image holds the selection.")
-    numbers = result.items.boxes.on_image(image, with_below_threshold=Layer.BELOW_THRESHOLD in view.layers)
+    numbers = result.items.boxes.on_image(image, with_below_threshold=Layer.BELOW_THRESHOLD in view.viewer.layers)
     listing = box_listing(result.items.boxes, numbers, with_image=False)
     name, outcome, confidence, *_ = listing.fields
     ious = np.full(len(numbers), np.nan)

@@ -16,7 +16,7 @@ from workbench.metrics.detection.coco import SIZE_BANDS
 from workbench.tasks.detection.classes import DetectionClasses
 from workbench.tasks.detection.columns import DetectionColumns
 from workbench.tasks.detection.extent import extent_in_words, images_with_boxes
-from workbench.tasks.detection.listings import box_columns, box_listing, name_of_boxes
+from workbench.tasks.detection.listings import box_listing, corners_and_sizes, name_of_boxes
 from workbench.tasks.detection.objects import DetectionObjects
 from workbench.tasks.detection.outcomes import BoxOutcomes
 from workbench.tasks.detection.slicing import box_errors
@@ -85,7 +85,7 @@ class DetectionItems(Items):
 
     @property
     def change_counts(self) -> tuple[int, int]:
-        return len(self.boxes.selected(Changed(False))), len(self.boxes.selected(Changed(True)))
+        return len(self.boxes.matching(Changed(False))), len(self.boxes.matching(Changed(True)))
 
     @property
     def size(self) -> tuple[int, int]:
@@ -106,9 +106,6 @@ class DetectionItems(Items):
     def listing(self, selection: Selection | None) -> Listing:
         return box_listing(self.boxes, self.boxes.selected(selection), with_image=True)
 
-    def selected_columns(self, selection: Selection | None) -> dict[str, Any]:
-        return box_columns(self.boxes, self.boxes.selected(selection))
-
     def name_of(self, selection: Selection) -> str:
         return name_of_boxes(selection, self.baseline.run.name if self.baseline else "none", self.objects.shape)
 
@@ -118,3 +115,6 @@ class DetectionItems(Items):
 
     def known_features(self) -> list[Feature]:
         return features_at_hand(self.run.dataset, self.columns)
+
+    def more_columns(self, items: Ints) -> dict[str, Any]:
+        return corners_and_sizes(self.boxes, items)

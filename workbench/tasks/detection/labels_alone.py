@@ -11,6 +11,7 @@ from workbench.evaluation.results.listing import Listing
 from workbench.evaluation.results.part import PartOf, Sibling, kept_property
 from workbench.evaluation.selection import BoxSelection, Outcome, Selection
 from workbench.evaluation.study import Study
+from workbench.figures.choices import Colouring, Order
 from workbench.figures.descriptions.bars import Bar, BarChart, BarGroup
 from workbench.figures.descriptions.box_marks import Stroke
 from workbench.figures.descriptions.chart import Empty
@@ -20,7 +21,7 @@ from workbench.figures.descriptions.photo import Photo
 from workbench.figures.descriptions.records import Records
 from workbench.figures.shared import CLASSES, SUMMARY, filmstrip_of
 from workbench.figures.spec import FigureSpec, of_result
-from workbench.figures.view import Colouring, Order, View, ViewName
+from workbench.figures.view import View, ViewName
 from workbench.metrics.registry import Values
 from workbench.tasks.detection.classes import DetectionClasses
 from workbench.tasks.detection.error_figures import SIZES
@@ -97,11 +98,11 @@ def _size_chart(result: LabelsResult, view: View) -> BarChart | Empty:
 
 
 def _photo(result: LabelsResult, view: View) -> Photo | Empty:
-    photo = annotated_photo(result, replace(view, shows_all=True))
+    photo = annotated_photo(result, view.with_values(shows_all=True))
     if isinstance(photo, Empty):
         return photo
     objects = sum(box.stroke is Stroke.TRUTH for box in photo.boxes)
-    is_by_class = view.colouring is Colouring.CLASS
+    is_by_class = view.viewer.colouring is Colouring.CLASS
     key = (
         photo.key
         if is_by_class
@@ -115,7 +116,7 @@ def _gallery(result: LabelsResult, view: View) -> Gallery:
 
     def tile(place: int) -> Tile:
         own = gallery.tile(place)
-        is_plain = view.order is Order.WHOLE_IMAGES or own.subtitle == Outcome.LABELLED.words
+        is_plain = view.gallery.order is Order.WHOLE_IMAGES or own.subtitle == Outcome.LABELLED.words
         return replace(own, subtitle="") if is_plain else own
 
     return replace(gallery, tile=tile)

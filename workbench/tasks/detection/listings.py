@@ -55,9 +55,12 @@ def box_listing(boxes: BoxOutcomes, numbers: Ints, *, with_image: bool) -> Listi
     return Listing(numbers, fields)
 
 
+def corners_and_sizes(boxes: BoxOutcomes, numbers: Ints) -> dict[str, Any]:
+    return dict(zip(("x", "y", "width", "height"), boxes.xywh(numbers).T, strict=True))
+
+
 def box_columns(boxes: BoxOutcomes, numbers: Ints) -> dict[str, Any]:
-    sides = dict(zip(("x", "y", "width", "height"), boxes.xywh(numbers).T, strict=True))
-    return box_listing(boxes, numbers, with_image=True).columns() | sides
+    return box_listing(boxes, numbers, with_image=True).columns() | corners_and_sizes(boxes, numbers)
 
 
 def name_of_boxes(selection: Selection, baseline: str, shape: Shape) -> str:

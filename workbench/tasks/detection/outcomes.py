@@ -13,7 +13,17 @@ from numpy.typing import NDArray
 from workbench.core.detection import DetectionRun
 from workbench.core.geometry import Geometry, Outline, Shape, ShapeFields
 from workbench.evaluation.results.result import Result
-from workbench.evaluation.selection import ERRORS, BoxSelection, Cell, Changed, OfClass, Outcome, Selection, Where
+from workbench.evaluation.selection import (
+    ERRORS,
+    BoxSelection,
+    Cell,
+    Changed,
+    OfClass,
+    Outcome,
+    Selection,
+    Where,
+    is_within_class,
+)
 from workbench.metrics.detection.coco import in_size_band
 from workbench.metrics.detection.error_types import Diagnosis, undetected
 from workbench.metrics.detection.operating_counts import OperatingCounts
@@ -50,6 +60,7 @@ class BoxOutcomes:
         baseline: "BoxOutcomes | None" = None,
     ) -> None:
         self._baseline, self._result = baseline, result
+        self._focus = result.classes.focus if result.classes else None
         self._recent: dict[int, BoxOutcome] = {}
         self.run, self.operating, self.diagnosis, self._confidence = run, operating, diagnosis, confidence
         self._detections, self._truths = operating.candidates.detections, operating.candidates.truths
@@ -136,6 +147,13 @@ class BoxOutcomes:
         """Returns detections by falling confidence, then objects, unless the selection has an order of its own."""
         if (in_order := self._result.review.items_of(selection)) is not None:
             return in_order
+        numbers = self.matching(selection)
+        if self._focus is not None and is_within_class(selection):
+            return numbers[np.flatnonzero(self.label(numbers) == self._focus)]
+        return numbers
+
+    def matching(self, selection: Selection | None) -> Ints:
+        """Returns the selected boxes of all classes."""
         operating, background = self.operating, len(self.run.dataset.classes)
         label = self._detections.label[: operating.shown]
         match selection:
@@ -147,7 +165,7 @@ class BoxOutcomes:
                 index = self._class_index(name)
                 return self._in_play(self._numbers(label == index, operating.missed & (self._truths.label == index)))
             case Where(text):
-                numbers = self.selected(None)
+                numbers = self.matching(None)
                 return numbers[self._result.columns.passing(text)[numbers]]
             case Changed(for_the_better) if self._baseline is not None:
                 finds, loses = (
@@ -167,7 +185,7 @@ class BoxOutcomes:
         """The images that hold the selection, by how many of its errors they hold."""
         if selection not in self._image_orders:
             held = np.bincount(self.image(self.selected(selection)), minlength=len(self.run.dataset.images))
-            is_all = selection is None and not self._is_filtered
+            is_all = selection is None and self._focus is None and not self._is_filtered
             order = np.lexsort((-held, -self.errors_by_image(selection)))
             self._image_orders[selection] = order if is_all else order[held[order] > 0]
         return self._image_orders[selection]

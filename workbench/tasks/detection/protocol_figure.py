@@ -28,9 +28,14 @@ _AP, _DECIMALS = METRICS["ap"], 4
 def protocol_ends(result: DetectionResult, view: View) -> tuple[str, str]:
     """Returns the names of the protocols that the waterfall runs between. By default it starts at the one in use."""
     choices = result.objects.protocol_choices
-    start = view.from_protocol if view.from_protocol in choices else result.settings.protocol
+    start = view.comparison.from_protocol if view.comparison.from_protocol in choices else result.settings.protocol
     usual = ULTRALYTICS.name if start == COCO.name else COCO.name
-    return start, view.to_protocol if view.to_protocol in choices and view.to_protocol != start else usual
+    return (
+        start,
+        view.comparison.to_protocol
+        if view.comparison.to_protocol in choices and view.comparison.to_protocol != start
+        else usual,
+    )
 
 
 def protocol_offer(end: int, study: Study, view: View) -> Offer:
@@ -46,7 +51,7 @@ def protocols_table(study: Study, view: View, progress: Progress) -> Estimates |
         return Empty(result.thresholding.why_no_scores("table"))
     if result.classes.ap_here is None:
         return Empty(f"The truth has no objects of {result.classes.focus_name}, so there is no AP.")
-    for name in (view.from_protocol, view.to_protocol):
+    for name in (view.comparison.from_protocol, view.comparison.to_protocol):
         if name and name not in result.objects.protocol_choices:
             return Empty(f"The truth lacks the fields that the {PROTOCOLS[name].title} protocol needs.")
     # A limit that the user has set holds for the protocol in use. The others stand as their tools have them.

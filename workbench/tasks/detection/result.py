@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from workbench.core.detection import DetectionRun
-from workbench.core.inventory import LVIS_FIELDS, InputItem
+from workbench.core.inventory import InputItem, Unused
 from workbench.core.notes import Note
 from workbench.core.options import Task
 from workbench.evaluation.filtering.syntax import Filter, Test
@@ -66,7 +66,7 @@ class DetectionResult(NarrowableResult):
             return self.run.inventory
         return [
             replace(item, role="LVIS protocol", warning="", remedies=())
-            if item.warning == LVIS_FIELDS or item.name == "categories.frequency"
+            if item.warning is Unused.LVIS_FIELDS or item.name == "categories.frequency"
             else item
             for item in self.run.inventory
         ]

@@ -12,6 +12,7 @@ from workbench.figures.descriptions.estimates import Estimates
 from workbench.figures.descriptions.gallery import Gallery
 from workbench.figures.descriptions.photo import Photo
 from workbench.figures.descriptions.records import Records
+from workbench.figures.scope import Context, ignoring
 from workbench.figures.shared import (
     CLASSES,
     COMPARE,
@@ -31,6 +32,8 @@ from workbench.figures.shared import (
     TOP_CONFUSIONS,
     TREND,
     filmstrip_of,
+    ignored_by_image,
+    ignored_by_items,
 )
 from workbench.figures.spec import FigureSpec, ViewChoice, of_result, overlaid
 from workbench.figures.view import ViewName
@@ -74,8 +77,8 @@ def _has_keypoints(study: Study) -> bool:
     return isinstance(study.result, DetectionResult) and study.result.objects.shape is Shape.KEYPOINTS
 
 
-IMAGE = FigureSpec("image", "Image", Photo, of_result(annotated_photo), follows_current=True)
-_GALLERY = FigureSpec("gallery", "Gallery", Gallery, of_result(box_gallery), is_long=True)
+IMAGE = FigureSpec("image", "Image", Photo, of_result(annotated_photo), follows_current=True, ignores=ignored_by_image)
+_GALLERY = FigureSpec("gallery", "Gallery", Gallery, of_result(box_gallery), is_long=True, ignores=ignored_by_items)
 
 DETECTION = TaskSpec(
     DetectionResult,
@@ -86,28 +89,42 @@ DETECTION = TaskSpec(
         *(CONFUSION, TOP_CONFUSIONS, replace(PR, describe=overlaid(detection_pr_chart)), THRESHOLD, COST),
         FigureSpec("errors", "Error types", BarChart, overlaid(errors_chart)),
         FigureSpec("size", "Object size", BarChart, overlaid(size_chart)),
-        FigureSpec("iou", "IoU", Chart, of_result(iou_chart)),
-        FigureSpec("ap-iou", "AP by IoU", Chart, overlaid(ap_iou_chart)),
-        FigureSpec("keypoints", "Keypoints", Estimates, of_result(keypoint_table), _has_keypoints, is_long=True),
+        FigureSpec("iou", "IoU", Chart, of_result(iou_chart), ignores=ignoring(Context.BASELINE)),
+        FigureSpec("ap-iou", "AP by IoU", Chart, overlaid(ap_iou_chart), ignores=ignoring(Context.THRESHOLD)),
+        FigureSpec(
+            "keypoints",
+            "Keypoints",
+            Estimates,
+            of_result(keypoint_table),
+            _has_keypoints,
+            is_long=True,
+            ignores=ignoring(Context.BASELINE),
+        ),
         FigureSpec(
             "protocols",
             "Protocols",
             Estimates,
             protocols_table,
-            slow_key=lambda view: (view.from_protocol, view.to_protocol),
+            slow_key=lambda view: (view.comparison.from_protocol, view.comparison.to_protocol),
             choices=(
                 ViewChoice("from_protocol", "The protocol to start from", partial(protocol_offer, 0)),
                 ViewChoice("to_protocol", "The protocol to end at", partial(protocol_offer, 1), "to"),
             ),
             is_on_request=True,
-            follows_class=True,
+            ignores=ignoring(Context.BASELINE, Context.THRESHOLD),
         ),
         *(SLICES, *SLICE_FIGURES, RUNS, TREND, COMPARE, SPLITS),
         *(_GALLERY, filmstrip_of(_GALLERY), CLASSES, METRIC_LIST, *REVIEW_FIGURES),
         replace(ROWS, title="Boxes", describe=of_result(box_records)),
         replace(ROW_INSPECTOR, describe=overlaid(box_inspection)),
         FigureSpec(
-            "boxes", "Boxes on this image", Records, of_result(image_records), is_exported=False, follows_current=True
+            "boxes",
+            "Boxes on this image",
+            Records,
+            of_result(image_records),
+            is_exported=False,
+            follows_current=True,
+            ignores=ignoring(Context.BASELINE, Context.CLASS),
         ),
     ),
     views=_views,

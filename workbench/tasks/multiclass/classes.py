@@ -85,4 +85,6 @@ class MulticlassClasses(ClassifierClasses):
     def table(self) -> ClassTable:
         areas = self.areas
         more = {"roc_auc": areas.roc_auc, "average_precision": areas.average_precision} if areas else {}
-        return ClassTable.of(self.run.dataset.classes, self.counts, **more)
+        return ClassTable.of(
+            self.run.dataset.classes, self.counts, is_weighted=self.run.dataset.weight is not None, **more
+        )

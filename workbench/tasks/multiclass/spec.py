@@ -9,6 +9,7 @@ from workbench.evaluation.findings.data_checks import data_findings
 from workbench.evaluation.study import Study
 from workbench.figures.builders.features import by_class, features_figure
 from workbench.figures.builders.threshold import confidence_chart, threshold_chart
+from workbench.figures.choices import Grouping
 from workbench.figures.descriptions.chart import Chart, Empty
 from workbench.figures.shared import (
     CALIBRATION,
@@ -26,7 +27,7 @@ from workbench.figures.shared import (
     TOP_CONFUSIONS,
 )
 from workbench.figures.spec import of_result
-from workbench.figures.view import Grouping, View, ViewName
+from workbench.figures.view import View, ViewName
 from workbench.tasks.classifier_findings import classifier_findings
 from workbench.tasks.layouts import Views, across, compare_view, down, overview, table_views, threshold_view
 from workbench.tasks.multiclass.result import MulticlassResult
@@ -60,7 +61,11 @@ def _views(study: Study) -> Views:
 
 def _threshold_chart(result: MulticlassResult, view: View) -> Chart | Empty:
     if result.thresholding.binary_scores is None and result.thresholding.right_and_wrong:
-        return confidence_chart(result.thresholding.right_and_wrong, can_choose=result.classes.areas is not None)
+        return confidence_chart(
+            result.thresholding.right_and_wrong,
+            is_weighted=result.items.is_weighted,
+            can_choose=result.classes.areas is not None,
+        )
     return threshold_chart(result, view)
 
 

@@ -16,7 +16,7 @@ from workbench.metrics.confusion import ClassCounts, label_counts
 from workbench.metrics.registry import Values
 from workbench.metrics.support import EffectiveCounts
 from workbench.tasks.multilabel.thresholding import MultilabelThresholding
-from workbench.utils.arrays import Floats
+from workbench.utils.arrays import Counts, Floats
 from workbench.utils.caching import stage_property
 
 
@@ -85,7 +85,10 @@ class MultilabelClasses(Classes):
         more |= {"tp": counts.tp, "fp": counts.predicted - counts.tp, "fn": counts.support - counts.tp}
         more["tn"] = self.total_weight - counts.predicted - more["fn"]
         hidden = ("tp", "fp", "fn", "tn", *(["roc_auc"] if "threshold" in more else []))
-        return replace(ClassTable.of(self.run.dataset.classes, counts, **more), hidden=hidden)
+        return replace(
+            ClassTable.of(self.run.dataset.classes, counts, is_weighted=self.run.dataset.weight is not None, **more),
+            hidden=hidden,
+        )
 
     @stage_property
     def support(self) -> Floats:
@@ -101,3 +104,7 @@ class MultilabelClasses(Classes):
             return EffectiveCounts(self.counts, self.counts)
         cells = self.run.dataset.truth, self.thresholding.predicted()
         return EffectiveCounts(label_counts(*cells, weight), label_counts(*cells, np.square(weight)))
+
+    def counts_by_unit(self, index: int) -> tuple[Counts, Counts, Counts]:
+        predicted, true = self.thresholding.predicted()[index], self.run.dataset.truth[index]
+        return predicted & true, predicted, true

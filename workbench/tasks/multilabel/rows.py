@@ -63,7 +63,7 @@ class MultilabelRows(TableRows):
         )
         return sum(losses, np.zeros(self.units)) / len(run.dataset.classes)
 
-    def selected(self, selection: Selection | None) -> Bools | None:
+    def _matching(self, selection: Selection | None) -> Bools | None:
         truth, focus = self.run.dataset.truth, self.classes.focus
         match selection:
             case Cell():
@@ -77,7 +77,7 @@ class MultilabelRows(TableRows):
                 within = self.calibration.data.within(low, high).reshape(-1, self.scored.units)
                 mask = self.run.predictions.on_all_rows(np.logical_or.reduce(within), False)
             case _:
-                return super().selected(selection)
+                return super()._matching(selection)
         return cast(Bools, mask)
 
     def label_names(self, row: int, *, true: bool | None = None, predicted: bool | None = None) -> str:

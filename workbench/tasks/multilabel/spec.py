@@ -40,7 +40,7 @@ def _check(run: MultilabelRun, positive: str | None, threshold: float | None) ->
 
 
 def _findings(result: MultilabelResult) -> Iterator[Note]:
-    yield from never_predicted(result.classes.counts, result.classes.names, "summary")
+    yield from never_predicted(result, result.classes.counts, result.classes.names, "summary")
     yield from badly_calibrated(result.at(replace(result.settings, focus=None)))
 
 

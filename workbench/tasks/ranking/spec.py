@@ -9,6 +9,7 @@ from workbench.evaluation.findings.data_checks import data_findings
 from workbench.evaluation.study import Study
 from workbench.figures.descriptions.chart import Chart
 from workbench.figures.descriptions.records import Records
+from workbench.figures.scope import Context, ignoring
 from workbench.figures.shared import (
     COMPARE,
     METRIC_LIST,
@@ -73,7 +74,14 @@ RANKING = TaskSpec(
             ROW_INSPECTOR,
             *REVIEW_FIGURES[1:],
         ),
-        FigureSpec("ranked-list", "Ranked list", Records, of_result(ranked_records), follows_current=True),
+        FigureSpec(
+            "ranked-list",
+            "Ranked list",
+            Records,
+            of_result(ranked_records),
+            follows_current=True,
+            ignores=ignoring(Context.BASELINE),
+        ),
     ),
     views=_views,
     study_findings=data_findings,

@@ -6,9 +6,10 @@ import numpy as np
 
 from workbench.evaluation.selection import Quantity
 from workbench.figures.builders.scatter import RESIDUAL, selected_points
+from workbench.figures.choices import ResidualUnit, Scale
 from workbench.figures.descriptions.chart import Axis, Density, Mark, Points, padded
 from workbench.figures.descriptions.palette import Ink
-from workbench.figures.view import ResidualUnit, Scale, View
+from workbench.figures.view import View
 from workbench.metrics.regression import PointDensity, point_density, value_span
 from workbench.tasks.regression.result import RegressionResult
 from workbench.utils.arrays import Floats
@@ -27,12 +28,12 @@ def can_be_log(result: RegressionResult) -> bool:
 
 def is_log(result: RegressionResult, view: View) -> bool:
     """Unless the view says which, amounts get log axes if the truth is positive and has a long upper tail."""
-    return can_be_log(result) and (view.scale is Scale.LOG if view.scale else _is_skewed(result))
+    return can_be_log(result) and (view.charts.scale is Scale.LOG if view.charts.scale else _is_skewed(result))
 
 
 def in_percent(result: RegressionResult, view: View) -> bool:
     """Unless the view says which, residuals are percentages where the amounts have log axes."""
-    wanted = view.residuals is ResidualUnit.PERCENT if view.residuals else is_log(result, view)
+    wanted = view.charts.residuals is ResidualUnit.PERCENT if view.charts.residuals else is_log(result, view)
     return wanted and result.metrics["median_ape"] is not None
 
 

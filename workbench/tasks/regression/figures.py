@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from workbench.evaluation.selection import Where
 from workbench.figures.builders.features import PointGroup
 from workbench.figures.builders.scatter import selected_region
 from workbench.figures.descriptions.chart import (
@@ -98,6 +99,9 @@ def histogram_chart(result: RegressionResult, view: View) -> Chart:
     y = Axis("Rows", (0, float(counts.max()) * 1.06))
     zero = Line("zero", np.zeros(2), np.array(y.span), Ink.MUTED, width=1, dashed=True)
     marks: list[Mark] = [Histogram("residuals", edges, counts, Ink.RUN), zero]
+    if isinstance(view.selection, Where) and (selected := result.items.selected(view.selection)) is not None:
+        own = np.histogram(values_along(result, x)[selected], edges)[0]
+        marks.insert(1, Histogram("selected", edges, own, Ink.MARKED, f"Selected ({np.count_nonzero(selected):,})"))
     if (tolerance := result.items.tolerance).is_relative == in_percent(result, view):
         ends = np.array([-1, 1]) * tolerance.amount * (100 if tolerance.is_relative else 1)
         marks.insert(0, Band("tolerance", ends, np.zeros(2), np.full(2, y.span[1]), Ink.GOOD, "Tolerance"))
@@ -169,7 +173,7 @@ def _caption(result: RegressionResult, keys: Sequence[str], *axes: Axis) -> str:
 
 def error_groups(result: RegressionResult, view: View, drawn: Ints) -> Iterator[PointGroup]:
     """Where the residual is not on an axis, the points that are far off are marked."""
-    if view.y is None:
+    if view.charts.y is None:
         yield PointGroup("", Ink.RUN, np.ones(len(drawn), dtype=bool))
         return
     residual, far = result.items.values["residual"][drawn], result.metrics["rmse"] or 0

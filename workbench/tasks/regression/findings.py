@@ -9,7 +9,7 @@ from workbench.evaluation.findings.data_checks import ROWS_TOO_MANY_FOR_LUCK, to
 from workbench.evaluation.statistics.intervals import intervals
 from workbench.evaluation.tables.dates import DAY
 from workbench.metrics.regression import regression_metrics, rising_p_value
-from workbench.tasks.regression.over_time import periods_of
+from workbench.tasks.regression.over_time import points_in_time
 from workbench.tasks.regression.result import RegressionResult
 from workbench.utils.arrays import Floats
 from workbench.utils.caching import stage
@@ -23,7 +23,7 @@ _ROWS_SEEN = 100_000
 _FEWEST_ROWS = 30
 _SHORTFALL = 0.02  # of coverage; less is no matter, however sure it is
 _GROWTH = 1.25
-_PERIODS = 24
+_MOST_PERIODS = 60
 _BY_CHANCE = 0.001
 _NEAR_ZERO = 0.05  # of the typical size of the truth
 
@@ -136,7 +136,7 @@ def _growing_error(result: RegressionResult) -> Iterator[Note]:
     if (dates := result.columns.dates) is None or len(rows := np.flatnonzero(~np.isnan(dates.values))) < _FEWEST_ROWS:
         return
     weight = np.ones(len(rows)) if result.run.dataset.weight is None else result.run.dataset.weight[rows]
-    period = periods_of(dates.values[rows], _PERIODS)
+    _, period, _ = points_in_time(dates.values[rows], _MOST_PERIODS)
     parts = (1, result.items.row_loss[rows], np.abs(result.items.values["actual"][rows]), dates.values[rows])
     mass, error, size, time = (
         sums[np.bincount(period, weight) > 0] for sums in (np.bincount(period, weight * each) for each in parts)

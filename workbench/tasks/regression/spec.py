@@ -7,6 +7,7 @@ from workbench.evaluation.findings.data_checks import data_findings
 from workbench.evaluation.study import Study
 from workbench.figures.builders.features import features_figure
 from workbench.figures.descriptions.chart import Chart
+from workbench.figures.scope import Context, ignoring
 from workbench.figures.shared import SUMMARY, TABLE_FIGURES
 from workbench.figures.spec import FigureSpec, ViewChoice, of_result
 from workbench.figures.view import ViewName
@@ -52,18 +53,25 @@ REGRESSION = TaskSpec(
     RegressionRun,
     figures=(
         SUMMARY,
-        FigureSpec("residuals", "Residuals", Chart, of_result(residuals_chart)),
-        FigureSpec("predicted-actual", "Predicted vs actual", Chart, of_result(predicted_actual_chart)),
-        FigureSpec("histogram", "Histogram", Chart, of_result(histogram_chart)),
-        FigureSpec("qq", "Q-Q plot", Chart, of_result(qq_chart)),
+        FigureSpec("residuals", "Residuals", Chart, of_result(residuals_chart), ignores=ignoring(Context.BASELINE)),
+        FigureSpec(
+            "predicted-actual",
+            "Predicted vs actual",
+            Chart,
+            of_result(predicted_actual_chart),
+            ignores=ignoring(Context.BASELINE),
+        ),
+        FigureSpec("histogram", "Histogram", Chart, of_result(histogram_chart), ignores=ignoring(Context.BASELINE)),
+        FigureSpec("qq", "Q-Q plot", Chart, of_result(qq_chart), ignores=ignoring(Context.BASELINE)),
         FigureSpec(
             "over-time",
             "Over time",
             Chart,
             of_result(over_time_chart),
             lambda study: isinstance(study.result, RegressionResult) and study.result.columns.date_column is not None,
-            lambda view: (view.series, view.selection),
+            lambda view: (view.charts.series, view.selection),
             choices=(ViewChoice("series", "The series", series_offer),),
+            ignores=ignoring(Context.BASELINE),
         ),
         *(features_figure(error_groups), *TABLE_FIGURES),
     ),

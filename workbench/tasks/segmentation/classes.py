@@ -12,7 +12,7 @@ from workbench.evaluation.results.result import Result
 from workbench.metrics.confusion import ClassCounts, confusion_matrix
 from workbench.metrics.registry import Values
 from workbench.metrics.segmentation import class_iou, pixel_class_counts
-from workbench.utils.arrays import Counts, run_starts
+from workbench.utils.arrays import Bools, Counts, run_starts
 from workbench.utils.caching import stage_property
 
 NO_CLASS_NAME = "no class"
@@ -67,3 +67,12 @@ class SegmentationClasses(Classes):
     @property
     def operating_point(self) -> Values:
         return self.counts.pooled().values(0) if self.focus is None else self.counts.values(self.focus)
+
+    def counts_by_unit(self, index: int) -> tuple[Counts, Counts, Counts]:
+        cells = self.run.predictions
+
+        def pixels(wanted: Bools) -> Counts:
+            return np.bincount(cells.image[wanted], cells.pixels[wanted], self.units)
+
+        predicted, true = cells.predicted == index, cells.truth == index
+        return pixels(predicted & true), pixels(predicted), pixels(true)

@@ -11,6 +11,7 @@ from workbench.evaluation.selection import Cell, OfClass, Skipped
 from workbench.evaluation.study import Study
 from workbench.figures.builders.lists import records_in_order
 from workbench.figures.builders.overlay import model_ink
+from workbench.figures.choices import LabelLayer, choice_words
 from workbench.figures.descriptions.box_marks import KeyEntry, Stroke
 from workbench.figures.descriptions.chart import Columns, Empty
 from workbench.figures.descriptions.details import Details, ModelAnswer, ScoreBar
@@ -28,7 +29,7 @@ from workbench.figures.descriptions.palette import (
 from workbench.figures.descriptions.photo import Photo
 from workbench.figures.descriptions.records import Records
 from workbench.figures.item_order import is_reviewed, items_in_view, review_facts
-from workbench.figures.view import LabelLayer, View, choice_words, image_in_view
+from workbench.figures.view import View, image_in_view
 from workbench.metrics.confusion import defined
 from workbench.metrics.registry import METRICS
 from workbench.metrics.segmentation import class_iou, pixel_class_counts
@@ -72,8 +73,8 @@ def _class_colours(result: SegmentationResult, cells: Iterable[tuple[int, int]])
 def _colouring(result: SegmentationResult, view: View, image: int) -> _Colouring:
     cells, selection = _cells_on(result, image), view.selection
     colours, background = _class_colours(result, cells), result.run.dataset.background
-    if view.overlay is not LabelLayer.ERRORS:
-        side = 0 if view.overlay is LabelLayer.TRUTH else 1
+    if view.viewer.overlay is not LabelLayer.ERRORS:
+        side = 0 if view.viewer.overlay is LabelLayer.TRUTH else 1
         shown = {cell: cell[side] for cell in cells if cell[side] != background}
         return {cell: (colours[index], _class_name(result, index)) for cell, index in shown.items()}
     if isinstance(selection, OfClass) and selection.name in result.classes.names:
@@ -92,7 +93,7 @@ def _colouring(result: SegmentationResult, view: View, image: int) -> _Colouring
 
 def _overlay(result: SegmentationResult, view: View, colouring: _Colouring, opacity: float) -> LabelOverlay:
     colours = tuple((cell, colour) for cell, (colour, _) in colouring.items())
-    return LabelOverlay(colours, opacity, result.run.dataset.classes, view.overlay is LabelLayer.ERRORS)
+    return LabelOverlay(colours, opacity, result.run.dataset.classes, view.viewer.overlay is LabelLayer.ERRORS)
 
 
 def _score_words(result: SegmentationResult, image: int) -> str:
@@ -111,11 +112,11 @@ def label_photo(result: SegmentationResult, view: View) -> Photo | Empty:
     theirs = (
         baseline.images.all.index_of(result.images.all.ids[image]) if baseline and result.pairing(baseline) else None
     )
-    if not (view.side_by_side or view.shows_baseline) or baseline is None or theirs is None:
+    if not (view.viewer.side_by_side or view.viewer.shows_baseline) or baseline is None or theirs is None:
         return photo
     beside = replace(_photo(baseline, view, theirs), run=baseline.run.name, is_baseline=True)
     key = tuple(dict.fromkeys((*photo.key, *beside.key)))[:_CLASSES_IN_KEY]
-    return replace(photo, run=result.run.name, beside=beside, key=key) if view.side_by_side else beside
+    return replace(photo, run=result.run.name, beside=beside, key=key) if view.viewer.side_by_side else beside
 
 
 def _photo(result: SegmentationResult, view: View, image: int) -> Photo:
@@ -129,15 +130,15 @@ def _photo(result: SegmentationResult, view: View, image: int) -> Photo:
         return sides | {"pixels": list(cells.values())}
 
     return Photo(
-        source=result.images.all.photo(image, view.image_folder),
+        source=result.images.all.photo(image),
         caption=_score_words(result, image),
-        conditions=choice_words(view.overlay),
+        conditions=choice_words(view.viewer.overlay),
         boxes=(),
         key=tuple(key)[:_CLASSES_IN_KEY],
         iou=None,
         details=lambda number: "",
         table=table,
-        overlay=_overlay(result, view, colouring, view.opacity),
+        overlay=_overlay(result, view, colouring, view.viewer.opacity),
     )
 
 
@@ -154,7 +155,7 @@ def label_gallery(result: SegmentationResult, view: View) -> Gallery:
     selected = result.items.pixels_by_image(cells) if cells is not None and isinstance(view.selection, Cell) else None
 
     def tile(image: int) -> Tile:
-        source, scores = result.images.all.photo(image, view.image_folder), _score_words(result, image)
+        source, scores = result.images.all.photo(image), _score_words(result, image)
         return Tile(
             Crop(source, None, _overlay(result, view, _colouring(result, view, image), _TILE_OPACITY)),
             (),
@@ -166,7 +167,7 @@ def label_gallery(result: SegmentationResult, view: View) -> Gallery:
 
     title = "Gallery" if view.selection is None else result.items.name_of(view.selection)
     caption = f"{counted(len(images), 'image')}, worst first"
-    return Gallery(title, caption, images, tile, partial(result.items.selected_columns, view.selection))
+    return Gallery(title, caption, images, tile, partial(result.items.in_full, view.selection, images))
 
 
 def image_details(result: SegmentationResult, view: View, study: Study) -> Details | Empty:

@@ -8,17 +8,17 @@ from workbench.evaluation.results.images import ImageItems
 from workbench.evaluation.results.part import Sibling
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.results.review import Review
-from workbench.evaluation.selection import Cell, Changed, Selection, Unanswered, Where
+from workbench.evaluation.selection import Cell, Changed, OfClass, Selection, Unanswered, Where, is_within_class
+from workbench.tasks.segmentation.classes import SegmentationClasses
 from workbench.tasks.segmentation.columns import SegmentationColumns
-from workbench.tasks.segmentation.items import SegmentationItems
+from workbench.tasks.segmentation.items import NOTABLE_CHANGE, SegmentationItems
 from workbench.utils.arrays import Ints, stable_order
-
-_NOTABLE_CHANGE = 0.01  # in an image's mIoU
 
 
 class SegmentationImages(ImageItems):
     run: SegmentationRun
     result: Result
+    classes = Sibling[SegmentationClasses]()
     items = Sibling[SegmentationItems]()
     review = Sibling[Review]()
     columns = Sibling[SegmentationColumns]()
@@ -38,6 +38,16 @@ class SegmentationImages(ImageItems):
         return image
 
     def worst_first(self, selection: Selection | None) -> Ints:
+        name = self.classes.focus_class
+        if name is None or not is_within_class(selection):
+            return self.matching(selection)
+        of_class = self.matching(OfClass(name))
+        if selection is None:
+            return of_class
+        images = self.matching(selection)
+        return images[np.isin(images, of_class)]
+
+    def matching(self, selection: Selection | None) -> Ints:
         """A cell's images go by its pixels, a class's by its wrong ones, and any others by their own mIoU."""
         if (in_order := self.review.items_of(selection)) is not None:
             return in_order
@@ -48,7 +58,7 @@ class SegmentationImages(ImageItems):
             return order[self.items.pixels_by_image(cells)[order] > 0]
         if isinstance(selection, Changed):
             gain = self.items.miou_changes * (1 if selection.for_the_better else -1)
-            return stable_order(-gain)[: np.count_nonzero(gain >= _NOTABLE_CHANGE)]
+            return stable_order(-gain)[: np.count_nonzero(gain >= NOTABLE_CHANGE)]
         if isinstance(selection, Unanswered):
             return order[self.run.unanswered[order]]
         return order[self.columns.passing(selection.text)[order]] if isinstance(selection, Where) else order

@@ -18,6 +18,8 @@ from workbench.tasks.segmentation.columns import SegmentationColumns
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.text import counted
 
+NOTABLE_CHANGE = 0.01  # in an image's mIoU
+
 
 class SegmentationItems(Items):
     run: SegmentationRun
@@ -116,7 +118,8 @@ class SegmentationItems(Items):
 
     @property
     def change_counts(self) -> tuple[int, int]:
-        return len(self.images.worst_first(Changed(False))), len(self.images.worst_first(Changed(True)))
+        changes = self.miou_changes
+        return int(np.count_nonzero(-changes >= NOTABLE_CHANGE)), int(np.count_nonzero(changes >= NOTABLE_CHANGE))
 
     def known_features(self) -> list[Feature]:
         return features_at_hand(self.run.dataset, self.columns)

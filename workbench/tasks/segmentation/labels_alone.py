@@ -12,6 +12,7 @@ from workbench.evaluation.results.listing import Listing
 from workbench.evaluation.results.part import PartOf, kept_property
 from workbench.evaluation.selection import Selection
 from workbench.evaluation.study import Study
+from workbench.figures.choices import LabelLayer
 from workbench.figures.descriptions.chart import Empty
 from workbench.figures.descriptions.details import Details, ScoreBar
 from workbench.figures.descriptions.gallery import Gallery, Tile
@@ -20,7 +21,7 @@ from workbench.figures.descriptions.photo import Photo
 from workbench.figures.item_order import review_facts
 from workbench.figures.shared import CLASSES, ROW_INSPECTOR, SUMMARY, filmstrip_of
 from workbench.figures.spec import FigureSpec, of_result
-from workbench.figures.view import LabelLayer, View, ViewName, image_in_view
+from workbench.figures.view import View, ViewName, image_in_view
 from workbench.metrics.registry import METRICS, Values
 from workbench.tasks.labels_alone import LabelsAloneResult
 from workbench.tasks.layouts import Views, across, down, overview
@@ -82,14 +83,14 @@ def _shares(result: LabelImagesResult, image: int) -> dict[str, float]:
 
 
 def _photo(result: LabelImagesResult, view: View) -> Photo | Empty:
-    photo, image = label_photo(result, replace(view, overlay=LabelLayer.TRUTH)), image_in_view(result.images, view)
+    photo, image = label_photo(result, view.with_values(overlay=LabelLayer.TRUTH)), image_in_view(result.images, view)
     if isinstance(photo, Empty) or image is None:
         return photo
     return replace(photo, caption=counted(len(_shares(result, image)), "class"))
 
 
 def _gallery(result: LabelImagesResult, view: View) -> Gallery:
-    gallery = label_gallery(result, replace(view, overlay=LabelLayer.TRUTH))
+    gallery = label_gallery(result, view.with_values(overlay=LabelLayer.TRUTH))
 
     def tile(image: int) -> Tile:
         own = gallery.tile(image)

@@ -26,6 +26,8 @@ from workbench.figures.shared import (
     TOP_CONFUSIONS,
     TREND,
     filmstrip_of,
+    ignored_by_image,
+    ignored_by_items,
 )
 from workbench.figures.spec import FigureSpec, of_result, overlaid
 from workbench.figures.view import ViewName
@@ -84,13 +86,13 @@ def _findings(result: SegmentationResult) -> Iterator[Note]:
         )
 
 
-_GALLERY = FigureSpec("gallery", "Gallery", Gallery, of_result(label_gallery), is_long=True)
+_GALLERY = FigureSpec("gallery", "Gallery", Gallery, of_result(label_gallery), is_long=True, ignores=ignored_by_items)
 SEGMENTATION = TaskSpec(
     SegmentationResult,
     SegmentationRun,
     figures=(
         SUMMARY,
-        FigureSpec("image", "Image", Photo, of_result(label_photo), follows_current=True),
+        FigureSpec("image", "Image", Photo, of_result(label_photo), follows_current=True, ignores=ignored_by_image),
         *(CONFUSION, TOP_CONFUSIONS, SLICES, *SLICE_FIGURES, RUNS, TREND, COMPARE, SPLITS),
         *(_GALLERY, filmstrip_of(_GALLERY), CLASSES, METRIC_LIST),
         *(figure for figure in REVIEW_FIGURES if figure.name != "suspects"),

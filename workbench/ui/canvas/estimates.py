@@ -116,7 +116,7 @@ class EstimatesTable(ListingTable):
         self.colours, self.is_outdated = LIGHT, False
         self.setItemDelegate(_Painter(self))
         self.setHorizontalHeader(_AxisHeader(self))
-        self.horizontalHeader().sectionClicked.connect(self._sort_by)
+        self.watch_header()
 
     def estimate(self, row: int) -> Estimate:
         assert self.estimates is not None

@@ -77,8 +77,8 @@ class ExportDialog(QDialog):
         self.figures = value_box({name: drawer.spec_of(name).title for name in zooms}, figure)
         self.formats, self.form = value_box(FORMATS, suffix), StyleForm(style, drawer.study.models)
         self.zoom = check_box("Only the part on screen", True)
-        self.pair = check_box("Both models side by side", drawer.view.side_by_side)
-        self.marked = check_box(f"Only the {len(drawer.view.examples):,} marked examples", True)
+        self.pair = check_box("Both models side by side", drawer.view.viewer.side_by_side)
+        self.marked = check_box(f"Only the {len(drawer.view.gallery.examples):,} marked examples", True)
         self.preview, self.remarks = _Preview(), plain_label(style="muted", wraps=True)
         self.copy, self.everything = QPushButton("&Copy"), QPushButton("&All figures…")
         self.save, buttons = dialog_buttons(self, "&Save…")
@@ -118,8 +118,8 @@ class ExportDialog(QDialog):
 
     @property
     def chosen_view(self) -> View:
-        view = replace(self.drawer.view, side_by_side=self.pair.isChecked())
-        return view if self.marked.isChecked() else replace(view, examples=())
+        view = self.drawer.view.with_values(side_by_side=self.pair.isChecked())
+        return view if self.marked.isChecked() else view.with_values(examples=())
 
     def done(self, result: int) -> None:
         self._soon.stop()
@@ -148,7 +148,7 @@ class ExportDialog(QDialog):
         self.formats.setCurrentIndex(max(self.formats.findData(suffix), 0))
         self.zoom.setVisible(self._zooms[self.figure] is not None)
         self.pair.setVisible(kind is Photo and bool(result.baseline and result.pairing(result.baseline)))
-        self.marked.setVisible(kind is Gallery and bool(self.drawer.view.examples))
+        self.marked.setVisible(kind is Gallery and bool(self.drawer.view.gallery.examples))
         self.form.clear_texts()
         self._draw()
 

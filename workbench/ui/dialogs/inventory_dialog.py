@@ -45,9 +45,9 @@ class InventoryDialog(QDialog):
         group.setFirstColumnSpanned(True)
         for item in items:
             name = shortened(item.name or "(no name)", 40)
-            row = QTreeWidgetItem(group, [name, item.kind, shortened(item.file, 30), item.role or item.warning])
+            row = QTreeWidgetItem(group, [name, item.kind, shortened(item.file, 30), item.role or item.warning_text])
             row.setToolTip(0, tooltip(item.name))
-            row.setToolTip(3, tooltip(item.warning))
+            row.setToolTip(3, tooltip(item.warning_text))
             for place in range(4):
                 row.setTextAlignment(place, Qt.AlignmentFlag.AlignTop)
         group.setExpanded(True)

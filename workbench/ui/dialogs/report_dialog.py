@@ -31,7 +31,7 @@ class ReportDialog(QDialog):
         self.comment = QPlainTextEdit(options.comment, tabChangesFocus=True)
         self.comment.setPlaceholderText("What should the reader decide, and why? It stands at the top.")
         models = [each.run.model for each in study.peers(study.result)]
-        self.models = value_box({"": "The best one"} | {name: name for name in models}, options.model or "")
+        self.models = value_box({"": "The one in view"} | {name: name for name in models}, options.model or "")
         self.models.setSizeAdjustPolicy(self.models.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.formats = value_box(REPORT_FORMATS, "")
         self.sections = {name: check_box(name.capitalize(), name in options.sections) for name in SectionName}

@@ -31,7 +31,7 @@ class ChartPanel(FigurePanel[Chart]):
         self.canvas.selected.connect(workspace.select)
 
     def draw(self, description: Chart | None) -> None:
-        self.caption.set_text(description.caption or description.hint if description else "")
+        self.caption.set_text(description.hint or description.caption if description else "")
         self.canvas.show_chart(description, self.theme.palette)
         self.legend.show_marks(description.marks if description else (), self.theme.palette)
 
@@ -54,7 +54,7 @@ class ChartPanel(FigurePanel[Chart]):
                 partial(self._move_line, line.threshold_at(x)),
             )
         if line and line.moves is Setting.THRESHOLD:
-            add_command(menu, "Reset the threshold", partial(self.workspace.set_threshold, None))
+            add_command(menu, "Reset the threshold", partial(self.workspace.scoring.set_threshold, None))
         if self.description and self.description.region:
             add_selection_commands(menu, self.workspace)
         if self.zoom:
@@ -69,8 +69,8 @@ class ChartPanel(FigurePanel[Chart]):
     def _movers(self) -> tuple[Callable[[float], None], Callable[[float], None]]:
         workspace, line = self.workspace, self.description and self.description.threshold
         return {
-            Setting.THRESHOLD: (workspace.set_threshold, workspace.nudge_threshold),
-            Setting.IOU: (workspace.set_iou, workspace.nudge_iou),
+            Setting.THRESHOLD: (workspace.scoring.set_threshold, workspace.scoring.nudge_threshold),
+            Setting.IOU: (workspace.scoring.set_iou, workspace.scoring.nudge_iou),
             Setting.ABSTAINING: (workspace.set_abstaining, workspace.nudge_abstaining),
-            Setting.CUT_OFF: (workspace.set_cut_off, workspace.nudge_cut_off),
+            Setting.CUT_OFF: (workspace.scoring.set_cut_off, workspace.scoring.nudge_cut_off),
         }[line.moves if line else Setting.THRESHOLD]

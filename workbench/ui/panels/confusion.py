@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu
 
 from workbench.evaluation.results.result import focus_choices
 from workbench.evaluation.selection import Cell
+from workbench.figures.choices import MatrixOrder, Normalize
 from workbench.figures.descriptions.box_marks import Rectangle
 from workbench.figures.descriptions.matrix import MOST_CLASSES_DRAWN, Heatmap
 from workbench.figures.spec import FigureSpec
-from workbench.figures.view import MatrixOrder, Normalize
 from workbench.model.workspace import Workspace
 from workbench.ui.canvas.matrix import MatrixCanvas
 from workbench.ui.widgets.basic import LineLabel, add_command, column, row, search_field, tool_button
@@ -76,8 +76,8 @@ class ConfusionPanel(FigurePanel[Heatmap]):
         if description:
             self.caption.set_text(description.conditions)
             self.shares.setCurrentText(_SHARES[description.normalize])
-            self.orders[self.workspace.view.matrix_order].setChecked(True)
-            self.diagonal.setChecked(self.workspace.view.hides_diagonal)
+            self.orders[self.workspace.view.matrix.matrix_order].setChecked(True)
+            self.diagonal.setChecked(self.workspace.view.matrix.hides_diagonal)
             self._arrange.setVisible(len(description.order) > 2)
             self.finder.setVisible(description.is_large)
             if description.is_large and not self._names.rowCount():

@@ -22,6 +22,7 @@ class CorrectionsPanel(FigurePanel[Records]):
         self.title_controls = [(self.caption, 1)]
         self.body.setLayout(column(self.table, margins=(6, 0, 2, 2)))
         self.setFocusProxy(self.table)
+        self.keep_layout_of(self.table)
         self.table.chosen.connect(self._show_target)
         self.table.opened.connect(workspace.inspect)
 

@@ -24,6 +24,7 @@ class EstimatesPanel(FigurePanel[Estimates]):
         self.warning.hide()
         self.body.setLayout(column(self.warning, self.caption, (self.table, 1), margins=(10, 2, 2, 2)))
         self.setFocusProxy(self.table)
+        self.keep_layout_of(self.table)
         self.table.chosen.connect(self._select)
         self.table.opened.connect(self._open)
 

@@ -38,7 +38,7 @@ class ExamplePanel(FigurePanel[Details]):
         workspace, source = self.workspace, description and description.picture
         decoded = workspace.photos.get(source) if source else None
         photo = description.photo if description else None
-        self.canvas.show_photo(photo, decoded, (workspace.view.brightness, workspace.view.contrast))
+        self.canvas.show_photo(photo, decoded, (workspace.view.viewer.brightness, workspace.view.viewer.contrast))
         text = html.escape(description.text[:_LONGEST_TEXT]) if description else ""
         self.page.show_page(f'<p style="white-space: pre-wrap; line-height: 135%">{text}</p>')
         if description is None:

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QComboBox, QMenu
 
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import FALSE_NEGATIVES, FALSE_POSITIVES, TRUE_POSITIVES, BoxSelection
+from workbench.figures.choices import Order, choice_words
 from workbench.figures.descriptions.gallery import Gallery
 from workbench.figures.spec import FigureSpec
-from workbench.figures.view import Order, choice_words
 from workbench.model.workspace import Workspace
 from workbench.ui.canvas.filmstrip import FilmstripCanvas
 from workbench.ui.canvas.gallery import GalleryCanvas
@@ -60,7 +60,7 @@ class _TilesPanel(Panel):
     def _show_tiles(self) -> Gallery:
         study, view = self.workspace.study, self.workspace.view
         assert study is not None
-        gallery, subject = self.figure.describe(study, view, no_progress), (view.selection, view.order)
+        gallery, subject = self.figure.shown(study, view, no_progress), (view.selection, view.gallery.order)
         assert isinstance(gallery, Gallery)
         self.canvas.show_gallery(gallery, self.theme.palette, from_the_top=subject != self._subject)
         self._subject = subject
@@ -77,7 +77,7 @@ class _TilesPanel(Panel):
 
     @property
     def _shows_images(self) -> bool:
-        return self._has_boxes and self.workspace.view.order is Order.WHOLE_IMAGES
+        return self._has_boxes and self.workspace.view.gallery.order is Order.WHOLE_IMAGES
 
     def _mark_several(self, items: Sequence[int]) -> None:
         if not self._shows_images:
@@ -122,11 +122,11 @@ class GalleryPanel(_TilesPanel):
 
     def refresh(self, result: Result) -> None:
         view = self.workspace.view
-        show_position(self.tile_size, view.tile_size)
+        show_position(self.tile_size, view.gallery.tile_size)
         self.canvas.set_tile_size(self.tile_size.value())
         self._count = self._show_tiles().caption
         self._name_marks()
-        self.order.setCurrentText(self._orders.get(view.order, ""))
+        self.order.setCurrentText(self._orders.get(view.gallery.order, ""))
         for title, button in self.groups.items():
             button.setChecked(view.selection == self._group(title))
 

@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 from workbench.core.geometry import Box
 from workbench.core.images import PhotoSource
 from workbench.evaluation.results.result import is_drawable
+from workbench.figures.choices import Colouring, Layer, choice_words
 from workbench.figures.descriptions.box_marks import Rectangle
 from workbench.figures.descriptions.photo import Photo
 from workbench.figures.item_order import review_words
 from workbench.figures.spec import FigureSpec
-from workbench.figures.view import Colouring, Layer, ViewName, choice_words
+from workbench.figures.view import ViewName
 from workbench.model.workspace import Workspace
 from workbench.ui.canvas.box_editor import EditablePhotoCanvas
 from workbench.ui.canvas.box_painting import BoxKey
@@ -83,7 +84,7 @@ class ImagePanel(FigurePanel[Photo]):
     def draw(self, description: Photo | None) -> None:
         view = self.workspace.view
         decoded = self.workspace.photos.get(description.source) if description else None
-        beside, tone = description and description.beside, (view.brightness, view.contrast)
+        beside, tone = description and description.beside, (view.viewer.brightness, view.viewer.contrast)
         self.canvas.can_edit = view.name in (ViewName.INSPECT, ViewName.REVIEW) and is_drawable(self.workspace.result)
         self.beside.setVisible(beside is not None)
         self.beside.show_photo(beside, self.workspace.photos.get(beside.source) if beside else None, tone)
@@ -225,18 +226,18 @@ class ImagePanel(FigurePanel[Photo]):
 
     def _check_menu(self) -> None:
         view, result = self.workspace.view, self.workspace.result
-        self.shows_all.setChecked(view.shows_all)
-        self.side_by_side.setChecked(view.side_by_side)
+        self.shows_all.setChecked(view.viewer.shows_all)
+        self.side_by_side.setChecked(view.viewer.side_by_side)
         self.side_by_side.setEnabled(bool(result and result.baseline))
-        self.colourings[view.colouring].setChecked(True)
+        self.colourings[view.viewer.colouring].setChecked(True)
         for layer, action in self.layers.items():
-            action.setChecked(layer in view.layers)
+            action.setChecked(layer in view.viewer.layers)
 
     def _follow_menu(self, action: QAction) -> None:
         view = self.workspace.view
         self.workspace.adjust(
-            layers=view.layers ^ {layer for layer, each in self.layers.items() if each is action},
-            colouring=next((name for name, each in self.colourings.items() if each is action), view.colouring),
-            shows_all=view.shows_all != (action is self.shows_all),
-            side_by_side=view.side_by_side != (action is self.side_by_side),
+            layers=view.viewer.layers ^ {layer for layer, each in self.layers.items() if each is action},
+            colouring=next((name for name, each in self.colourings.items() if each is action), view.viewer.colouring),
+            shows_all=view.viewer.shows_all != (action is self.shows_all),
+            side_by_side=view.viewer.side_by_side != (action is self.side_by_side),
         )

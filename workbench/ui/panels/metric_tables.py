@@ -23,6 +23,7 @@ class _MetricTablePanel(Panel):
         self.table, self._known = ListingTable(figure.title, fitted=True), KnownIntervals()
         self.setLayout(column(self.table, margins=(6, 0, 2, 2)))
         self.setFocusProxy(self.table)
+        self.keep_layout_of(self.table)
         workspace.settled.connect(self.invalidate)
         workspace.analysis.arrived.connect(self._take_answer)
 

@@ -120,4 +120,6 @@ class SummaryPanel(Panel):
             self._findings = [Note("findings-failed", found.reason)] if isinstance(found, Empty) else found
         of_study = (note for note in study_notes(study) if not note.severity and study.concerns_view(note))
         notes = (*self._findings, *of_study, *result.notes)
+        if result.classes and result.classes.focus is not None:
+            notes = (Note("all-classes", "The findings and notes are about all classes."), *notes)
         self.notes.show_notes(notes, self.theme.palette, is_outdated=found is None)

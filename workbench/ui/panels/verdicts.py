@@ -41,7 +41,7 @@ class VerdictPanel(Panel):
         self.comment.setAccessibleName("Comment on the next verdict")
         self.progress = LineLabel("muted", shrinks=True)
         self.left = toggle_button("To do", "Show only the items without a verdict", self._hide_reviewed)
-        self.undo = IconButton("undo", "Undo (Ctrl+Z)", review.undo)
+        self.undo = IconButton("undo", "Undo (Ctrl+Z)", workspace.history.undo)
         self.title_controls = [(self.progress, 1), self.left, self.undo]
         layout = column(row(self.accept, (self.comment, 1)), margins=(8, 1, 6, 6), spacing=3)
         layout.insertLayout(0, grid, 1)
@@ -64,7 +64,7 @@ class VerdictPanel(Panel):
         done, total = review.progress
         self.progress.set_text(f"{marked:,} marked" if marked else f"{done:,} of {total:,} reviewed")
         self.left.setChecked(self.workspace.view.hides_reviewed)
-        self.undo.setEnabled(review.can_undo)
+        self.undo.setEnabled(self.workspace.history.to_undo is not None)
         if self.comment.text() != review.comment:
             self.comment.setText(review.comment)
 

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QMenu, QWidget
 from workbench.evaluation.filtering.syntax import Comparison
 from workbench.evaluation.results.result import Result, focus_choices, positive_choices
 from workbench.evaluation.selection import Where
-from workbench.figures.builders.runs import runs_baseline
 from workbench.figures.view import ViewName
 from workbench.model.workspace import Workspace
 from workbench.tasks.registry import figures_of
@@ -36,7 +35,7 @@ def add_selection_commands(menu: QMenu, workspace: Workspace) -> None:
     if workspace.study and any(each.name == "explanation" for each in figures_of(workspace.study)):
         add_command(menu, "Explain the selection", partial(workspace.panel_wanted.emit, "explanation"))
     if isinstance(selection, Where):
-        add_command(menu, "Filter to this slice", partial(workspace.narrow_filter, selection.text))
+        add_command(menu, "Filter to this slice", partial(workspace.scoring.narrow_filter, selection.text))
     add_command(menu, "Clear the selection", workspace.clear_selection)
 
 
@@ -46,7 +45,7 @@ def add_run_commands(menu: QMenu, workspace: Workspace, name: str) -> None:
     model = next(each.run.model for each in study.unfiltered if each.run.name == name)
     if name != study.result.run.name:
         add_command(menu, "Put this run in view", partial(workspace.runs.show, name))
-    if model != runs_baseline(study).run.model:
+    if model not in (result.run.model for result in (study.result, study.result.baseline) if result):
         add_command(menu, "Make it the baseline", partial(workspace.runs.compare_with, model))
     add_command(menu, "Rename…", partial(ask_to_rename, workspace, model, cast(QWidget, menu.parentWidget())))
 
@@ -73,7 +72,7 @@ def add_item_commands(menu: QMenu, workspace: Workspace) -> None:
     if image is not None:
         add_command(menu, "Copy the image's name", partial(QGuiApplication.clipboard().setText, image))
         condition = Comparison("image", "=", (image,)).text
-        add_command(menu, "Filter to this image", partial(workspace.narrow_filter, condition))
+        add_command(menu, "Filter to this image", partial(workspace.scoring.narrow_filter, condition))
 
 
 def _choose_partner(workspace: Workspace, name: str, parent: Any) -> None:

@@ -2,17 +2,17 @@
 
 from typing import Literal
 
-from PySide6.QtWidgets import QLineEdit
-
 from workbench.evaluation.results.result import movable_threshold
 from workbench.evaluation.study import Study
+from workbench.figures.choices import ResidualUnit, Scale
 from workbench.figures.descriptions.chart import Chart
 from workbench.figures.spec import Description
-from workbench.figures.view import ResidualUnit, Scale, View
+from workbench.figures.view import View
 from workbench.metrics.costs import Costs
 from workbench.metrics.threshold_rules import ThresholdRule
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import plain_label, row, toggle_button, tool_button, tooltip
+from workbench.ui.widgets.value_field import ValueField
 from workbench.ui.widgets.view_control import ViewControl
 
 
@@ -30,13 +30,15 @@ class CostButtons(ViewControl):
     def _choose(self) -> None:
         if study := self._workspace.study:
             rule = ThresholdRule("cost", costs=study.costs or Costs())
-            self._workspace.choose(rule, per_class=bool(study.result.settings.class_thresholds))
+            self._workspace.scoring.choose(rule, per_class=bool(study.result.settings.class_thresholds))
 
 
 class MatchButton(ViewControl):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.button = tool_button("Apply", "Give the later model this threshold", workspace.match_thresholds, "toggle")
+        self.button = tool_button(
+            "Apply", "Give the run in view this threshold", workspace.scoring.match_baseline, "toggle"
+        )
         self.setLayout(row(self.button))
 
     def follow(self, study: Study, view: View) -> None:
@@ -49,7 +51,7 @@ class MatchButton(ViewControl):
 class ToleranceField(ViewControl):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace, self.field = workspace, QLineEdit()
+        self._workspace, self.field = workspace, ValueField()
         self.field.setObjectName("search")
         self.field.setAccessibleName("Tolerance")
         self.field.setToolTip(tooltip("The tolerance: an error that is good enough, such as 10% or 500"))
@@ -65,7 +67,7 @@ class ToleranceField(ViewControl):
         if self.field.isModified():
             typed = self.field.text().strip()
             self.field.setText(self._workspace.state.settings.tolerance)
-            self._workspace.set_tolerance(typed)
+            self._workspace.scoring.set_tolerance(typed)
 
 
 class AxisToggle(ViewControl):

@@ -6,10 +6,11 @@ from itertools import islice
 
 from PySide6.QtCore import QSize, QStringListModel, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCompleter, QLineEdit
+from PySide6.QtWidgets import QCompleter
 
 from workbench.evaluation.filtering.syntax import literal
 from workbench.ui.widgets.arrows import ENTER_KEYS
+from workbench.ui.widgets.value_field import ValueField
 
 _MOST_OFFERED = 200
 _PREFERRED_WIDTH = 300
@@ -39,7 +40,7 @@ def completions(text: str, words: Mapping[str, Sequence[str]]) -> tuple[int, lis
     return found.start("typed"), [] if is_whole else list(map(literal, fitting))
 
 
-class FilterField(QLineEdit):
+class FilterField(ValueField):
     def __init__(self) -> None:
         super().__init__(clearButtonEnabled=True)
         self.words: Mapping[str, Sequence[str]] = {}

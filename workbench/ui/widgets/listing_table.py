@@ -1,5 +1,6 @@
 """A sortable view of a listing, which asks only for the cells on screen."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from typing import Any
@@ -19,12 +20,13 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPainter, QResizeEvent
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from workbench.evaluation.results.listing import Listing
+from workbench.evaluation.results.listing import Listing, TableLayout
 from workbench.model.analysis import QuietLane
 from workbench.model.browser import MOST_MARKED
 from workbench.model.jobs import JobRunner
 from workbench.ui.widgets.arrows import ENTER_KEYS
 from workbench.ui.widgets.basic import tooltip
+from workbench.ui.widgets.columns_menu import columns_menu
 from workbench.utils.text import shortened
 
 _Index = QModelIndex | QPersistentModelIndex
@@ -110,6 +112,7 @@ class ListingTable(QTableView):
     chosen = Signal(object)  # the item that the user clicked or moved to
     marked = Signal(object)  # the items of a multiple selection, once the user has made one
     opened = Signal()  # Enter, or a double click
+    arranged = Signal(object)  # the TableLayout that the user asks for
     sorted = Signal()  # the rows have moved
 
     def __init__(self, name: str, *, fitted: bool = False, padding: int = 0, jobs: JobRunner | None = None) -> None:
@@ -117,6 +120,7 @@ class ListingTable(QTableView):
         self._jobs, self._lane = jobs, QuietLane(f"sorting {name}")
         self._model, self._fitted, self._unsorted = _ListingModel(self), fitted, _NOTHING
         self._padding = padding or (9 if fitted else 20)
+        self._layout = TableLayout()
         self.measured: list[int] = []  # the width that each column needs
         self._texts: dict[tuple[int, int], str] = {}  # of the cells that were on screen at the last change
         self.setModel(self._model)
@@ -132,7 +136,7 @@ class ListingTable(QTableView):
         self.verticalHeader().setMinimumSectionSize(0)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         self.horizontalHeader().setHighlightSections(False)
-        self.horizontalHeader().sectionClicked.connect(self._sort_by)
+        self.watch_header()
         self.clicked.connect(self._choose)
         self.doubleClicked.connect(self.opened)
         self._bar_painter = _BarPainter(self)
@@ -145,10 +149,45 @@ class ListingTable(QTableView):
     def is_sorted(self) -> bool:
         return self._model.sorting is not None
 
+    @property
+    def shown_listing(self) -> Listing:
+        """The listing without the columns that are hidden."""
+        return self.listing.without(self._layout.hidden)
+
+    def watch_header(self) -> None:
+        header = self.horizontalHeader()
+        header.sectionClicked.connect(self._sort_by)
+        header.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        header.customContextMenuRequested.connect(self._offer_columns)
+
+    def show_layout(self, layout: TableLayout) -> None:
+        if layout == self._layout:
+            return
+        has_moved = replace(layout, hidden=()) != replace(self._layout, hidden=())
+        self._layout = layout
+        self.show_listing(self._unsorted)
+        self.horizontalHeader().viewport().update()
+        self._hide_columns()
+        self.measure_columns()
+        if has_moved:
+            self._rest_at_top()
+
+    def _hide_columns(self) -> None:
+        for column, field in enumerate(self.listing.fields):
+            is_hidden = column > 0 and field.title in self._layout.hidden
+            if is_hidden != self.isColumnHidden(column):
+                self.setColumnHidden(column, is_hidden)
+
+    def _offer_columns(self, point: QPoint) -> None:
+        header = self.horizontalHeader()
+        titles = [field.title for field in self.listing.fields]
+        menu = columns_menu(titles, header.logicalIndexAt(point), self._layout, self.arranged.emit, self)
+        menu.popup(header.mapToGlobal(point))
+
     def show_listing(self, listing: Listing | None) -> None:
         listing, model = listing if listing is not None else _NOTHING, self._model
-        if [field.title for field in listing.fields] != [field.title for field in self._unsorted.fields]:
-            model.sorting = None
+        column = listing.place_of(self._layout.sorted_by)
+        model.sorting = None if column is None else (column, self._layout.is_descending)
         is_known, self._unsorted = listing is self._unsorted, listing
         model.is_sorting = bool(self._jobs and model.sorting and len(listing) > _SORTED_AT_ONCE)
         if self._jobs:
@@ -188,6 +227,7 @@ class ListingTable(QTableView):
         model.beginResetModel()
         model.listing = listing
         model.endResetModel()
+        self._hide_columns()
         for column, field in enumerate(listing.fields[:_COLUMNS_MEASURED]):
             self.setItemDelegateForColumn(column, self._bar_painter if field.bar else None)  # type: ignore[arg-type]
         self.measure_columns()
@@ -305,9 +345,10 @@ class ListingTable(QTableView):
 
     def _sort_by(self, column: int) -> None:
         """Rising, then falling, then as listed."""
-        turns: dict[object, tuple[int, bool] | None] = {(column, False): (column, True), (column, True): None}
-        self._model.sorting = turns.get(self._model.sorting, (column, False))
-        self.show_listing(self._unsorted)
-        self.horizontalHeader().viewport().update()
-        self.measure_columns()
-        self._rest_at_top()
+        title, layout = self.listing.fields[column].title, self._layout
+        if title != layout.sorted_by:
+            self.arranged.emit(replace(layout, sorted_by=title, is_descending=False))
+        elif not layout.is_descending:
+            self.arranged.emit(replace(layout, is_descending=True))
+        else:
+            self.arranged.emit(TableLayout(hidden=layout.hidden))

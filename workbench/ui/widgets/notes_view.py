@@ -57,7 +57,7 @@ class NotesView(QTextBrowser):
         if (note := self._notes[int(link.toString())]).severity:
             self._workspace.show_evidence(note)
         elif offer := offer_in(note.remedies):
-            self._workspace.accept_offer(offer)
+            self._workspace.reader.accept_offer(offer)
         elif note.code != "rows-skipped":
             self._workspace.import_options_requested.emit()
         else:

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.figures.view import LabelLayer, choice_words
+from workbench.figures.choices import LabelLayer, choice_words
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import row, show_position, slider, toggle_button
 
@@ -26,9 +26,9 @@ class OverlayControls(QWidget):
 
     def follow(self) -> None:
         view, result = self._workspace.view, self._workspace.result
-        show_position(self.opacity, round(view.opacity * _STEPS))
+        show_position(self.opacity, round(view.viewer.opacity * _STEPS))
         for layer, button in self.buttons.items():
-            button.setChecked(layer is view.overlay)
+            button.setChecked(layer is view.viewer.overlay)
             button.setHidden(result is not None and result.run.is_labels_alone)
 
     def _choose(self) -> None:

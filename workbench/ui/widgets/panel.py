@@ -7,6 +7,7 @@ from typing import Generic, TypeVar, cast
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMenu, QStackedWidget, QWidget
 
+from workbench.evaluation.results.listing import TableLayout
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study
 from workbench.export.figures import describe_panel
@@ -38,6 +39,7 @@ class Panel(QWidget):
         self.figure, self.name, self.workspace, self.theme = figure, figure.name, workspace, theme
         self.title_controls: list[Part] = []
         self._on_show, self._stale = False, True
+        self._table: ListingTable | None = None
         self.setObjectName("surface")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         workspace.opened.connect(self.forget)
@@ -79,8 +81,16 @@ class Panel(QWidget):
     def text_table(self) -> Table:
         """Returns its table as it is on screen. Raises `InputError` if it shows none."""
         if (table := self.findChild(ListingTable)) and table.isVisible():
-            return listing_table(table.listing)
+            return listing_table(table.shown_listing)
         return table_of(describe_panel(self.study, self.name, self.workspace.view, no_progress))
+
+    def keep_layout_of(self, table: ListingTable) -> None:
+        """Makes the table's order and its columns part of the view, so that exports, pins and workspaces have them."""
+        self._table = table
+        table.arranged.connect(self._arrange_table)
+
+    def _arrange_table(self, layout: TableLayout) -> None:
+        self.workspace.set_view(self.workspace.view.with_layout(self.name, layout))
 
     def start_search(self) -> None:
         if self.finder:
@@ -92,7 +102,7 @@ class Panel(QWidget):
 
     def ask_for_photos(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "The folder that holds the images"):
-            self.workspace.locate_photos(Path(folder))
+            self.workspace.reader.locate_photos(Path(folder))
 
     def set_on_show(self, on_show: bool) -> None:
         self._on_show = on_show
@@ -104,6 +114,8 @@ class Panel(QWidget):
         if self._on_show and self.workspace.result is not None:
             self._stale = False
             self.refresh(self.workspace.result)
+            if self._table:
+                self._table.show_layout(self.workspace.view.layout_of(self.name))
 
 
 class FigurePanel(Panel, Generic[_D]):
@@ -173,13 +185,12 @@ class FigurePanel(Panel, Generic[_D]):
     def _describe(self, study: Study) -> Description | Empty | None:
         figure, view = self.figure, self.workspace.view
         if figure.slow_key is None:
-            return figure.describe(study, view, no_progress)
-        work = partial(figure.describe, study, view) if self.workspace.is_still else None
-        focus = study.settings.focus if figure.follows_class else None
-        analysis, key = self.workspace.analysis, (study.metrics_key, focus, figure.slow_key(view))
+            return figure.shown(study, view, no_progress)
+        work = partial(figure.shown, study, view) if self.workspace.is_still else None
+        analysis, key = self.workspace.analysis, (study.runs, study.settings, figure.slow_key(view))
         if (whole := analysis.get(self.name, key, work)) is not None or figure.preview is None:
             return whole
-        return analysis.get(f"{self.name} preview", key, work and partial(figure.preview, study, view))
+        return analysis.get(f"{self.name} preview", key, work and partial(work, is_preview=True))
 
     def _take_answer(self, name: str) -> None:
         if name.removesuffix(" preview") == self.name:

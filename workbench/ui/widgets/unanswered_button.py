@@ -54,7 +54,7 @@ class UnansweredButton(QToolButton):
         self._workspace.list_items(Skipped(unanswered=True))
 
     def _count_as_wrong(self) -> None:
-        self._workspace.set_missing(Missing.WRONG)
+        self._workspace.reader.set_missing(Missing.WRONG)
 
     def _leave_out(self) -> None:
-        self._workspace.set_missing(Missing.SKIP)
+        self._workspace.reader.set_missing(Missing.SKIP)

@@ -7,12 +7,13 @@ from typing import Any
 from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy
 
 from workbench.core.errors import InputError
+from workbench.core.option_fields import flat_values
 from workbench.evaluation.filtering.filters import number_text
+from workbench.evaluation.periods import Period
 from workbench.evaluation.selection import Selection
-from workbench.evaluation.slicing.slices import Period, parse_edges
+from workbench.evaluation.slicing.slices import parse_edges
 from workbench.evaluation.study import Study
 from workbench.figures.builders.differences import changes
-from workbench.figures.builders.runs import runs_baseline
 from workbench.figures.builders.slices import sliced, sliced_metrics
 from workbench.figures.spec import FigureSpec, Offer, ViewChoice
 from workbench.figures.view import View
@@ -66,7 +67,7 @@ class _Toggle(ViewControl):
         self.setLayout(row(self.button))
 
     def follow(self, study: Study, view: View) -> None:
-        self.button.setChecked(getattr(view, self._field))
+        self.button.setChecked(flat_values(view)[self._field])
         self.setVisible(not self._needs_classes or study.result.classes is not None)
 
     def _flip(self) -> None:
@@ -74,13 +75,13 @@ class _Toggle(ViewControl):
 
 
 class _Changes(ViewControl):
-    """What the later model has broken and fixed. Counting is skipped during a drag."""
+    """What the run in view has broken and fixed. Counting is skipped during a drag."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
         self._selections: list[Selection] = []
-        hints = ("Select what the later model does worse on", "Select what the later model does better on")
+        hints = [f"Select what this run does {how} on than its baseline" for how in ("worse", "better")]
         self.buttons = [toggle_button("", hint, self._select) for hint in hints]
         self.setLayout(row(*self.buttons, spacing=2))
 
@@ -116,9 +117,10 @@ class _SliceOptions(ViewControl):
     def _fill(self) -> None:
         workspace, view, menu = self._workspace, self._workspace.view, self.menu
         menu.clear()
-        if workspace.result is None:
+        if workspace.study is None:
             return
-        edges = ", ".join(map(number_text, view.edges))
+        result = (workspace.study.of_class_in_view or workspace.study).result
+        edges = ", ".join(map(number_text, view.slicing.edges))
         question = "The edges, such as 18, 40, 65. Leave it empty for bins of equal count."
         add_command(
             menu, "Bin edges for numbers…", partial(ask_text, "Bin edges", question, edges, self._set_edges, self)
@@ -127,19 +129,23 @@ class _SliceOptions(ViewControl):
         choices = [
             (
                 f"Dates by {each or 'a period that suits them'}",
-                each is view.period,
+                each is view.slicing.period,
                 partial(workspace.adjust, period=each),
             )
             for each in (None, *Period)
         ]
-        column, lead = sliced(workspace.result, view)
-        for key in sliced_metrics(workspace.result, column) if self._offers_metrics else ():
+        column, lead = sliced(result, view)
+        for key in sliced_metrics(result, column) if self._offers_metrics else ():
             if key != lead:
-                shown = tuple(each for each in (*view.more_metrics, key) if each != key or key not in view.more_metrics)
+                shown = tuple(
+                    each
+                    for each in (*view.slicing.more_metrics, key)
+                    if each != key or key not in view.slicing.more_metrics
+                )
                 choices.append(
                     (
                         f"Also show {METRICS[key].name}",
-                        key in view.more_metrics,
+                        key in view.slicing.more_metrics,
                         partial(workspace.adjust, more_metrics=shown),
                     )
                 )
@@ -162,15 +168,6 @@ def _bins(study: Study, view: View) -> Offer:
     return {count: f"{count} bins" for count in sorted({5, 10, 15, 20, 30, bins})}, bins
 
 
-def _baselines(study: Study, view: View) -> Offer:
-    baseline = study.result.baseline
-    return {each.run.model: each.run.model for each in study.others}, baseline and baseline.run.model
-
-
-def _all_models(study: Study, view: View) -> Offer:
-    return {each.run.model: each.run.model for each in study.peers(study.result)}, runs_baseline(study).run.model
-
-
 def controls_for(figure: FigureSpec, workspace: Workspace) -> dict[str, ViewControl]:
     """Returns the controls of the figure's title bar, by name: its choices, and any that only it has."""
 
@@ -180,12 +177,10 @@ def controls_for(figure: FigureSpec, workspace: Workspace) -> dict[str, ViewCont
     controls: dict[str, ViewControl] = {each.field: choice(each) for each in figure.choices}
     match figure.name:
         case "calibration":
-            controls["bins"] = _Choice("How many bins", _bins, workspace.set_bins)
+            controls["bins"] = _Choice("How many bins", _bins, workspace.scoring.set_bins)
             controls["quantiles"] = _Toggle(workspace, "quantile_bins", "Quantiles", "Give each bin as many rows")
         case "slices" | "slice-grid":
             controls["options"] = _SliceOptions(workspace, offers_metrics=figure.name == "slices")
-        case "runs":
-            controls["baseline"] = _Choice("The baseline", _all_models, workspace.runs.compare_with, "against")
         case "cost":
             controls["costs"] = CostButtons(workspace)
         case "like-for-like":
@@ -193,7 +188,6 @@ def controls_for(figure: FigureSpec, workspace: Workspace) -> dict[str, ViewCont
         case "histogram":
             controls["tolerance"] = ToleranceField(workspace)
         case "compare":
-            controls["baseline"] = _Choice("The model to compare with", _baselines, workspace.runs.compare_with, "with")
             controls["changes"] = _Changes(workspace)
             controls["by class"] = _Toggle(workspace, "by_class", "By class", "Compare each class", needs_classes=True)
     if figure.name in ("residuals", "histogram", "qq"):

@@ -5,7 +5,6 @@ import re
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
-    QLineEdit,
     QMenu,
     QSizePolicy,
     QToolBar,
@@ -20,6 +19,7 @@ from workbench.model.workspace import Workspace
 from workbench.ui.widgets.arrows import arrow_steps
 from workbench.ui.widgets.basic import LineLabel, menu_button, plain_label, row, show_position, slider
 from workbench.ui.widgets.icons import IconButton
+from workbench.ui.widgets.value_field import ValueField
 from workbench.ui.window.prevalence_field import PrevalenceField
 from workbench.ui.window.selection_chip import SelectionChip
 from workbench.ui.window.shape_switch import ShapeSwitch
@@ -31,7 +31,7 @@ _SLIDER_STEPS = 1000
 _IOU_STEP = 0.01
 
 
-class _NumberField(QLineEdit):
+class _NumberField(ValueField):
     """Shows the few digits that matter of a value, which keeps all of its own until the user types another."""
 
     entered = Signal(float)
@@ -91,7 +91,7 @@ class _Dial(QWidget):
 def has_threshold_row(workspace: Workspace) -> bool:
     """Returns whether the controls need a row of their own."""
     result = workspace.result
-    return workspace.uses("iou") or _has_scores(result)
+    return workspace.scoring.uses("iou") or _has_scores(result)
 
 
 def _has_scores(result: Result | None) -> bool:
@@ -137,14 +137,14 @@ class Controls(QToolBar):
         self._slots = {part: self.addWidget(part) for part in parts}
 
         self.threshold.slider.valueChanged.connect(self._slide_threshold)
-        self.threshold.field.entered.connect(workspace.set_threshold)
-        self.threshold.field.nudged.connect(workspace.nudge_threshold)
+        self.threshold.field.entered.connect(workspace.scoring.set_threshold)
+        self.threshold.field.nudged.connect(workspace.scoring.nudge_threshold)
         self.iou.slider.valueChanged.connect(self._slide_iou)
-        self.iou.field.entered.connect(workspace.set_iou)
-        self.iou.field.nudged.connect(workspace.nudge_iou)
-        self.cut_off.slider.valueChanged.connect(workspace.set_cut_off)
-        self.cut_off.field.entered.connect(workspace.set_cut_off)
-        self.cut_off.field.nudged.connect(workspace.nudge_cut_off)
+        self.iou.field.entered.connect(workspace.scoring.set_iou)
+        self.iou.field.nudged.connect(workspace.scoring.nudge_iou)
+        self.cut_off.slider.valueChanged.connect(workspace.scoring.set_cut_off)
+        self.cut_off.field.entered.connect(workspace.scoring.set_cut_off)
+        self.cut_off.field.nudged.connect(workspace.scoring.nudge_cut_off)
         workspace.opened.connect(self._fill)
         workspace.changed.connect(self._follow)
         self._fill()
@@ -161,7 +161,7 @@ class Controls(QToolBar):
         for part in (self.threshold, self.copy, self.choose, self.rule):
             self._slots[part].setVisible(_has_scores(result))
         for part, name in ((self.iou, "iou"), (self.rules, "protocol"), (self.cut_off, "k")):
-            self._slots[part].setVisible(workspace.uses(name))
+            self._slots[part].setVisible(workspace.scoring.uses(name))
 
     def _follow(self) -> None:
         if (study := self._workspace.study) is None:
@@ -194,7 +194,7 @@ class Controls(QToolBar):
 
     def _slide_threshold(self, position: int) -> None:
         if scores := slider_scores(self._workspace.result):
-            self._workspace.set_threshold(scores.scale.score_at(position / _SLIDER_STEPS))
+            self._workspace.scoring.set_threshold(scores.scale.score_at(position / _SLIDER_STEPS))
 
     def _slide_iou(self, position: int) -> None:
-        self._workspace.set_iou(round(position * _IOU_STEP, 2))
+        self._workspace.scoring.set_iou(round(position * _IOU_STEP, 2))

@@ -150,7 +150,7 @@ class ExportCommands(QObject):
     def _drawer(self) -> FigurePreview:
         workspace = self._workspace
         assert workspace.study is not None
-        return FigurePreview(workspace.study, replace(workspace.view, examples=tuple(workspace.browser.marked)))
+        return FigurePreview(workspace.study, workspace.view.with_values(examples=tuple(workspace.browser.marked)))
 
     @property
     def _last_choice(self) -> tuple[str, Style]:

@@ -63,11 +63,11 @@ class FileCommands(QObject):
         workspace.study_replaced.connect(self._withdraw_problem)
         workspace.import_options_requested.connect(self.edit_reading)
         workspace.failed.connect(self._report)
-        banner.dismissed.connect(workspace.forget_held_files)
+        banner.dismissed.connect(workspace.reader.forget_held_files)
 
     def open(self, paths: Sequence[Path]) -> None:
-        if self._workspace.takes_for_photos(paths):
-            self._workspace.locate_photos(paths[0])
+        if self._workspace.reader.takes_for_photos(paths):
+            self._workspace.reader.locate_photos(paths[0])
         elif self._workspace.held:
             self._workspace.open(paths)
         elif paths and self._workspace.result and self._workspace.result.run.is_labels_alone:

@@ -1,5 +1,6 @@
 """The main window, which only assembles the parts."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -28,8 +29,9 @@ from workbench.ui.window.scope_bar import ScopeBar
 from workbench.ui.window.start_page import StartPage
 from workbench.ui.window.status import Banner, StatusBar
 from workbench.utils.text import counted
-from workbench.workspace.file import SINGLE_LAYOUT
+from workbench.workspace.migrations import SINGLE_LAYOUT
 from workbench.workspace.request import Request
+from workbench.workspace.state import WorkspaceState
 
 if TYPE_CHECKING:
     from workbench.ui.window.dock_area import DockArea
@@ -90,8 +92,9 @@ class MainWindow(QMainWindow):
         self.start_page.sample_chosen.connect(self.files.open_sample)
         self.start_page.recent_chosen.connect(self.files.submit)
         self.workspace.loaded.connect(self._take_layout)
-        self.workspace.unlocking_needed.connect(self._ask_to_unlock)
-        self._asked_in = self.workspace.state
+        self.workspace.scoring.unlocking_needed.connect(self._ask_to_unlock)
+        self._asked_in: WorkspaceState | None = None
+        self._unlock: Callable[[], None] | None = None
         self.workspace.settled.connect(self._withdraw_lock_question)
         self.workspace.settled.connect(self._name_the_work)
         self.workspace.corrections_changed.connect(self._name_the_work)
@@ -155,19 +158,17 @@ class MainWindow(QMainWindow):
             if self.workspace.result and self.workspace.result.run is run:
                 self.workspace.edit(edit)
 
-        self._asked_in = self.workspace.state
+        self._asked_in, self._unlock = self.workspace.state, unlock
         self.banner.say(
             _LOCK_QUESTION, problem=False, offer=("Move it anyway", unlock), refusal=("Keep it", lambda: None)
         )
 
     def _withdraw_lock_question(self) -> None:
         """Doing anything else answers it."""
-        if (
-            self.banner.isVisible()
-            and self.banner.message.text() == _LOCK_QUESTION
-            and self.workspace.state != self._asked_in
-        ):
-            self.banner.dismiss()
+        if self._asked_in is not None and self.workspace.state != self._asked_in:
+            self._asked_in = None
+            if self.banner.offers(self._unlock):
+                self.banner.dismiss()
 
     def _restore(self) -> None:
         self.banner.dismiss()

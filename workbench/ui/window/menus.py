@@ -12,8 +12,10 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 from workbench.evaluation.results.result import Result, focus_choices, slider_scores
 from workbench.export.text_tables import TABLE_KINDS
 from workbench.figures.builders.gallery import has_pictures
+from workbench.figures.choices import LabelLayer, Layer
 from workbench.figures.descriptions.photo import Photo
-from workbench.figures.view import LabelLayer, Layer, ViewName
+from workbench.figures.spec import FigureSpec
+from workbench.figures.view import ViewName
 from workbench.model.recent import Recent
 from workbench.model.store import OPENING
 from workbench.model.workspace import Workspace
@@ -24,6 +26,7 @@ from workbench.ui.dialogs.help_dialog import HelpDialog
 from workbench.ui.widgets.search_list import Entry, SearchList
 from workbench.ui.widgets.theme import Mode, Theme
 from workbench.ui.window.command_search import menu_entries
+from workbench.ui.window.edit_menu import EditMenu
 from workbench.ui.window.export_commands import ExportCommands
 from workbench.ui.window.file_commands import FileCommands
 from workbench.ui.window.pin_commands import PinCommands
@@ -76,12 +79,17 @@ def _has_names(result: Result | None) -> bool:
     return _has_images(result) or (classes is not None and len(classes.confusion.names) > 2)
 
 
+def _can_be_copied(figure: FigureSpec) -> bool:
+    return figure.is_exported and figure.has_picture
+
+
 @dataclass(frozen=True)
 class Command:
     text: str
     run: Callable[[], object]
     shortcut: str = ""
     applies: Callable[[Result | None], bool] | None = None
+    suits: Callable[[FigureSpec], bool] | None = None  # the panels whose own menu offers it too
 
 
 class Menus(QObject):
@@ -108,19 +116,24 @@ class Menus(QObject):
             window,
             "E&xport",
             Command("Write a &report…", exporting.report, "Ctrl+P", _is_open),
-            Command("&Pin this figure or example…", pinning.pin, "Ctrl+D", _is_open),
+            Command(
+                "&Pin this figure or example…", pinning.pin, "Ctrl+D", _is_open, lambda figure: figure.can_be_pinned
+            ),
             Command("Show or hide the pi&ns", pinning.toggle_bar, "Ctrl+Shift+D", _is_open),
             None,
-            Command("Export this &figure…", exporting.figure, "Ctrl+E", _is_open),
-            Command("&Copy this figure", exporting.copy, "Ctrl+Shift+C", _is_open),
+            Command("Export this &figure…", exporting.figure, "Ctrl+E", _is_open, lambda figure: figure.is_exported),
+            Command("&Copy this figure", exporting.copy, "Ctrl+Shift+C", _is_open, _can_be_copied),
             self._tables,
             Command("&All figures…", exporting.all_figures, "", _is_open),
             Command("The &selection as CSV…", partial(exporting.figure, "rows"), "", _is_open),
             None,
-            Command("This &image with its boxes…", exporting.photo, "", _has_images),
+            Command(
+                "This &image with its boxes…", exporting.photo, "", _has_images, lambda figure: figure.kind is Photo
+            ),
             Command("The selection's i&mages…", exporting.photos, "", _has_images),
             Command("A contact shee&t…", partial(exporting.figure, "gallery"), "", _has_gallery),
         )
+        self.edit = EditMenu(workspace, window)
         self.recent = RecentMenu(recent, files.submit, window)
         self.rules = ProtocolMenu(workspace, window)
         self.choose = ThresholdMenu(workspace, window)
@@ -159,10 +172,12 @@ class Menus(QObject):
                 Command("&Close", files.close, "Ctrl+W", _is_open),
                 Command("&Quit", window.close, "Ctrl+Q"),
             ],
-            "&Evaluate": [
-                Command("&Raise the threshold", partial(workspace.nudge_threshold, 1), "]", _has_threshold),
-                Command("&Lower the threshold", partial(workspace.nudge_threshold, -1), "[", _has_threshold),
-                Command("Reset the &threshold", partial(workspace.set_threshold, None), "Ctrl+R", _has_threshold),
+            "Ev&aluate": [
+                Command("&Raise the threshold", partial(workspace.scoring.nudge_threshold, 1), "]", _has_threshold),
+                Command("&Lower the threshold", partial(workspace.scoring.nudge_threshold, -1), "[", _has_threshold),
+                Command(
+                    "Reset the &threshold", partial(workspace.scoring.set_threshold, None), "Ctrl+R", _has_threshold
+                ),
                 self.choose,
                 self.rules,
                 Command("F&ilter…", self.filter_asked.emit, "Ctrl+L", _is_open),
@@ -180,7 +195,7 @@ class Menus(QObject):
                 Command("&Back", workspace.go_back, "Backspace", _is_open),
                 None,
                 self._panels,
-                Command("&Maximise or restore the panel", self._toggle_maximised, "M", _is_open),
+                Command("&Maximise or restore the panel", self._toggle_maximised, "M", _is_open, lambda figure: True),
                 Command("&Reset the layout", self._reset_layout, "", _is_open),
                 None,
                 Command("&All boxes at full strength", partial(self._toggle, "shows_all"), "A", _has_objects),
@@ -199,14 +214,11 @@ class Menus(QObject):
             ],
         }
         file, evaluate, view, about = (self._menu(window, title, *entries) for title, entries in table.items())
-        self._bar = (file, self.runs, evaluate, self.review, view, self.export, about)
+        self._bar = (file, self.edit, self.runs, evaluate, self.review, view, self.export, about)
         for menu in self._bar:
             window.menuBar().addMenu(menu)
         workspace.settled.connect(self._enable)
         self.show_dock_area(None)
-
-    def action(self, text: str) -> QAction:
-        return next(action for action in self._commands if action.text().replace("&", "") == text)
 
     def shortcuts(self) -> list[tuple[str, str]]:
         actions = (action for menu in self._bar for action in menu.actions() if not action.shortcut().isEmpty())
@@ -233,17 +245,10 @@ class Menus(QObject):
     def _add_panel_commands(self, name: str, menu: QMenu) -> None:
         assert self._dock_area is not None
         figure = self._dock_area.docks[name].figure
-        texts = {
-            "Pin this figure or example…": figure.can_be_pinned,
-            "Export this figure…": figure.is_exported,
-            "Copy this figure": figure.is_exported and figure.has_picture,
-            "This image with its boxes…": figure.kind is Photo,
-            "Maximise or restore the panel": True,
-        }
-        menu.addActions([self.action(text) for text, applies in texts.items() if applies])
+        menu.addActions([action for action, own in self._commands.items() if own.suits and own.suits(figure)])
         if figure.kind in TABLE_KINDS:
             # Not `insertMenu`, which would hand ours to this short-lived menu.
-            menu.insertAction(self.action("Maximise or restore the panel"), self._tables.menuAction())
+            menu.insertAction(menu.actions()[-1], self._tables.menuAction())
 
     def _show_panel(self, action: QAction) -> None:
         self._workspace.panel_wanted.emit(action.data())
@@ -269,8 +274,10 @@ class Menus(QObject):
     def _enable(self) -> None:
         for action, command in self._commands.items():
             action.setEnabled(command.applies is None or command.applies(self._workspace.result))
-        for name in ViewName:
-            self.action(name.capitalize()).setEnabled(self._dock_area is not None and name in self._dock_area.views)
+        views = self._dock_area.views if self._dock_area else {}
+        actions = {command: action for action, command in self._commands.items()}
+        for name, command in self._view_commands.items():
+            actions[command].setEnabled(name in views)
 
     def _escape(self) -> None:
         if OPENING in self._workspace.jobs.lanes:
@@ -283,17 +290,17 @@ class Menus(QObject):
             self._workspace.clear_selection()
 
     def _toggle(self, field: str) -> None:
-        self._workspace.adjust(shows_baseline=False, **{field: not getattr(self._workspace.view, field)})
+        self._workspace.adjust(shows_baseline=False, **{field: not getattr(self._workspace.view.viewer, field)})
 
     def _flip(self) -> None:
-        self._workspace.adjust(shows_baseline=not self._workspace.view.shows_baseline, side_by_side=False)
+        self._workspace.adjust(shows_baseline=not self._workspace.view.viewer.shows_baseline, side_by_side=False)
 
     def _next_overlay(self) -> None:
         layers = list(LabelLayer)
-        self._workspace.adjust(overlay=layers[(layers.index(self._workspace.view.overlay) + 1) % len(layers)])
+        self._workspace.adjust(overlay=layers[(layers.index(self._workspace.view.viewer.overlay) + 1) % len(layers)])
 
     def _toggle_below_threshold(self) -> None:
-        self._workspace.adjust(layers=self._workspace.view.layers ^ {Layer.BELOW_THRESHOLD})
+        self._workspace.adjust(layers=self._workspace.view.viewer.layers ^ {Layer.BELOW_THRESHOLD})
 
     def _toggle_maximised(self) -> None:
         if self._dock_area:

@@ -1,11 +1,12 @@
 """The field for the share of positives that the model will meet in use."""
 
-from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.core.errors import InputError
 from workbench.evaluation.settings import read_share
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import plain_label, row, tooltip
+from workbench.ui.widgets.value_field import ValueField
 from workbench.utils.numbers import format_percent
 
 
@@ -14,7 +15,7 @@ class PrevalenceField(QWidget):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace, self.field = workspace, QLineEdit()
+        self._workspace, self.field = workspace, ValueField()
         self.field.setObjectName("search")
         self.field.setAccessibleName("Prevalence")
         self.field.setToolTip(
@@ -45,6 +46,6 @@ class PrevalenceField(QWidget):
 def enter_prevalence(workspace: Workspace, text: str) -> None:
     """Sets the prevalence that the user has typed, or says what is wrong with it."""
     try:
-        workspace.set_prevalence(read_share(text) if text.strip() else None)
+        workspace.scoring.set_prevalence(read_share(text) if text.strip() else None)
     except ValueError as error:
         workspace.failed.emit(InputError(f"The prevalence cannot be used: {error}."), None)

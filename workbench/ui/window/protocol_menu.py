@@ -37,7 +37,7 @@ class ProtocolMenu(QMenu):
             self.cap.setEnabled(limit is not None)
 
     def _choose_protocol(self, chosen: QAction) -> None:
-        self._workspace.set_protocol(next(each for each, action in self.protocols.items() if action is chosen))
+        self._workspace.scoring.set_protocol(next(each for each, action in self.protocols.items() if action is chosen))
 
     def _compare(self) -> None:
         self._workspace.panel_wanted.emit("protocols")
@@ -54,4 +54,4 @@ class ProtocolMenu(QMenu):
             dialog.open()
 
     def _set_cap(self, cap: int) -> None:
-        self._workspace.set_protocol(self._workspace.state.settings.protocol, cap)
+        self._workspace.scoring.set_protocol(self._workspace.state.settings.protocol, cap)

@@ -27,11 +27,6 @@ class ReviewMenu(QMenu):
         self._workspace, self._places, self._window = workspace, places, parent
         self._runs: dict[QAction, Callable[[], object]] = {}
         review = workspace.review
-        self._undo, self._redo = (
-            self._add("&Undo", review.undo, "Ctrl+Z"),
-            self._add("&Redo", review.redo, "Ctrl+Shift+Z"),
-        )
-        self.addSeparator()
         self._suspects = self._add("Review the &suspects", partial(self._review, Suspects()))
         self._add("Review a random s&ample", partial(self._review, RandomSample()))
         self._left = self._add("Only what is &left to review", self._toggle_left)
@@ -78,8 +73,6 @@ class ReviewMenu(QMenu):
             action.setText(words.get(verdict, ""))
             action.setVisible(verdict in words)
             action.setEnabled(is_in_sight and verdict in words)
-        self._undo.setEnabled(workspace.review.can_undo)
-        self._redo.setEnabled(workspace.review.can_redo)
         self._suspects.setVisible(
             workspace.study is not None and task_of(workspace.study).figure("suspects") is not None
         )

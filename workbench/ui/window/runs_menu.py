@@ -66,8 +66,6 @@ class RunsMenu(QMenu):
         self.addAction("Add a &folder of predictions…").triggered.connect(add_folder)
         self.marking = self.addAction("&Models and splits…")
         self.rename = self.addAction("Re&name this model…")
-        self.own_thresholds = self.addAction("Each model keeps its own &threshold")
-        self.own_thresholds.setCheckable(True)
         self.remove = self.addAction("Re&move this run")
         self.triggered.connect(self._act)
         self.aboutToShow.connect(self._fill)
@@ -94,8 +92,6 @@ class RunsMenu(QMenu):
             action.setEnabled(study.filtered[place] is not None)
             self.runs.append(action)
         self.insertActions(self._end_of_runs, self.runs)
-        self.own_thresholds.setChecked(study.settings.own_thresholds)
-        self.own_thresholds.setEnabled(len(study.models) > 1 and bool(study.result.thresholding))
         self.marking.setEnabled(len(study.unfiltered) > 1)
         self.remove.setEnabled(len(study.unfiltered) > 1)
 
@@ -109,9 +105,30 @@ class RunsMenu(QMenu):
             runs.remove(study.result.run.name)
         elif action is self.rename:
             ask_to_rename(self._workspace, study.result.run.model, self._window)
-        elif action is self.own_thresholds:
-            runs.keep_own_thresholds(action.isChecked())
         elif action is self.marking:
             dialog = SplitsDialog([whole.run for whole in study.unfiltered], self._window)
             dialog.answered.connect(runs.mark)
             dialog.open()
+
+
+class BaselineMenu(QMenu):
+    """The models that the run in view can be compared with."""
+
+    def __init__(self, workspace: Workspace, theme: Theme, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._workspace, self._theme = workspace, theme
+        self.triggered.connect(self._choose)
+        self.aboutToShow.connect(self._fill)
+
+    def _fill(self) -> None:
+        self.clear()
+        if (study := self._workspace.study) is None:
+            return
+        for other in study.others:
+            is_chosen = study.result.baseline is not None and other.run is study.result.baseline.run
+            icon = dot(self._theme.palette.ink(model_ink(study, other)))
+            text = menu_text(shortened(other.run.model, 60))
+            self.addAction(icon, f"{text}\tbaseline" if is_chosen else text).setData(other.run.model)
+
+    def _choose(self, action: QAction) -> None:
+        self._workspace.runs.compare_with(action.data())

@@ -1,17 +1,18 @@
 """The upper toolbar: the named views, the run and the class in view, and the filter."""
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QComboBox, QMenu, QToolBar, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QToolBar, QToolButton, QWidget
 
 from workbench.evaluation.results.result import Result, focus_choices, positive_choices
 from workbench.evaluation.slicing.slices import example_filter, filter_words
+from workbench.evaluation.study import Study
 from workbench.figures.builders.overlay import model_ink
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import menu_button, menu_text, plain_label, row, tool_button, tooltip
 from workbench.ui.widgets.filter_field import FilterField
 from workbench.ui.widgets.icons import IconButton
 from workbench.ui.widgets.theme import Theme
-from workbench.ui.window.runs_menu import dot, run_warnings
+from workbench.ui.window.runs_menu import BaselineMenu, dot, run_warnings
 from workbench.ui.window.view_bar import ViewBar
 from workbench.utils.text import shortened
 
@@ -19,6 +20,10 @@ _FILTER_HELP = (
     "Narrows every panel and every export. Press Enter to apply it.\n"
     "Compare with =, !=, <, >, in (a, b), contains or is missing, and join with and, or, not. Columns: "
 )
+
+
+_BASELINE_HELP = "The baseline. Every change is the run in view less this model."
+_LONGEST_NAME = 16
 
 
 class ScopeBar(QToolBar):
@@ -44,6 +49,11 @@ class ScopeBar(QToolBar):
         chooser.setLayout(row(self._class_label, self.classes, margins=(4, 0, 0, 0), spacing=6))
         self.run = menu_button("", "The run in view. Add, remove and mark runs here.", runs_menu, "raised")
         self.run.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.baseline = menu_button("", _BASELINE_HELP, BaselineMenu(workspace, theme, self), "raised")
+        self.baseline.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        against = QWidget()
+        against.setLayout(row(plain_label("against", "muted"), self.baseline, margins=(2, 0, 0, 0), spacing=5))
+        self._named: object = None
         self.filter = FilterField()
         self.filter.setAccessibleName("Filter")
         self.filter.setObjectName("filter")
@@ -57,7 +67,8 @@ class ScopeBar(QToolBar):
             self.run,
         ):
             self.addWidget(part)
-        self._badge_slot, self._chooser_slot = self.addWidget(self.badge), self.addWidget(chooser)
+        self._badge_slot, self._baseline_slot = self.addWidget(self.badge), self.addWidget(against)
+        self._chooser_slot = self.addWidget(chooser)
         self.addWidget(self.filter)
         self.addWidget(IconButton("pin-outline", "Show or hide the pins (Ctrl+Shift+D)", self.pins_asked.emit, 18))
         self.addWidget(IconButton("magnify", "Search the commands (Ctrl+K)", self.search_asked.emit, 18))
@@ -79,8 +90,7 @@ class ScopeBar(QToolBar):
         self.setVisible(study is not None)
         if study:
             result = study.result
-            self.run.setText(f"{menu_text(shortened(result.run.name, 24))} ▾")
-            self.run.setIcon(dot(self._theme.palette.ink(model_ink(study, result))))
+            self._named = None
             warnings = run_warnings(result)
             self._badge_slot.setVisible(bool(warnings))
             self.badge.setText(f"⚠ {len(warnings)}")
@@ -97,6 +107,7 @@ class ScopeBar(QToolBar):
     def _follow(self) -> None:
         if (study := self._workspace.study) is None:
             return
+        self._name_the_runs(study)
         if study.where != self._where:
             self._where = study.where
             self.filter.setText(study.where)
@@ -105,6 +116,21 @@ class ScopeBar(QToolBar):
         focus = study.result.classes.focus if study.result.classes else None
         self.classes.setCurrentIndex(0 if focus is None else focus + 1)
         self.back.setEnabled(self._workspace.can_go_back)
+
+    def _name_the_runs(self, study: Study) -> None:
+        result, baseline = study.result, study.result.baseline
+        if self._named == (result.run, baseline and baseline.run):
+            return
+        self._named = result.run, baseline and baseline.run
+        self._baseline_slot.setVisible(baseline is not None)
+        self._show_name(self.run, result.run.name, result)
+        if baseline:
+            self._show_name(self.baseline, baseline.run.model, baseline)
+
+    def _show_name(self, button: QToolButton, name: str, result: Result) -> None:
+        assert self._workspace.study is not None
+        button.setText(f"{menu_text(shortened(name, _LONGEST_NAME))} ▾")
+        button.setIcon(dot(self._theme.palette.ink(model_ink(self._workspace.study, result))))
 
     def _offer_classes(self, result: Result) -> None:
         choices = positive_choices(result) or (["All classes", *focus_choices(result)] if focus_choices(result) else [])
@@ -125,7 +151,8 @@ class ScopeBar(QToolBar):
         self._workspace.panel_wanted.emit("summary")
 
     def _apply(self) -> None:
-        self._workspace.set_filter(self.filter.text())
+        self.filter.setModified(False)
+        self._workspace.scoring.set_filter(self.filter.text())
 
     def _apply_if_cleared(self, text: str) -> None:
         if self._where and not text:

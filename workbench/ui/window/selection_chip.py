@@ -4,6 +4,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from workbench.evaluation.selection import Where
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import menu_text, row, tool_button, tooltip
 
@@ -15,7 +16,8 @@ class SelectionChip(QWidget):
         super().__init__()
         self._workspace = workspace
         self.button = tool_button("", "Clear the selection (Esc)", workspace.clear_selection, "chip")
-        self.setLayout(row(None, self.button))
+        self.narrow = tool_button("Filter to it", "Make every number that of this slice", self._narrow, "raised")
+        self.setLayout(row(None, self.button, self.narrow, spacing=4))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         workspace.settled.connect(self._follow)
 
@@ -31,10 +33,14 @@ class SelectionChip(QWidget):
     def _follow(self) -> None:
         result, selection = self._workspace.result, self._workspace.view.selection
         self.button.setVisible(result is not None and selection is not None)
+        self.narrow.setVisible(isinstance(selection, Where))
+        room = self.width() - (self.narrow.sizeHint().width() if isinstance(selection, Where) else 0)
         if result is not None and selection is not None:
             name = " ".join(result.items.name_of(selection).split())
-            shown = self.fontMetrics().elidedText(
-                name, Qt.TextElideMode.ElideMiddle, min(self.width() - 48, _WIDEST_NAME)
-            )
+            shown = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, min(room - 48, _WIDEST_NAME))
             self.button.setText(f"{menu_text(shown)}  ×")
             self.button.setToolTip(tooltip(f"{name}\nClick, or press Esc, to clear the selection."))
+
+    def _narrow(self) -> None:
+        if isinstance(selection := self._workspace.view.selection, Where):
+            self._workspace.scoring.narrow_filter(selection.text)

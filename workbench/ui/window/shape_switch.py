@@ -37,4 +37,4 @@ class ShapeSwitch(QToolButton):
                 action.setVisible(shape in result.objects.shape_choices)
 
     def _choose(self, chosen: QAction) -> None:
-        self._workspace.set_shape(next(shape for shape, action in self.shapes.items() if action is chosen))
+        self._workspace.reader.set_shape(next(shape for shape, action in self.shapes.items() if action is chosen))

@@ -46,6 +46,10 @@ class Banner(QFrame):
         self.style().polish(self)
         self.show()
 
+    def offers(self, answer: object) -> bool:
+        """Returns whether it is showing the question to which that is the answer."""
+        return self._answer is answer
+
     def dismiss(self) -> None:
         self.hide()
         self._answer = None

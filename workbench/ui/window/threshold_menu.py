@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 
 from workbench.core.errors import InputError
 from workbench.evaluation.results.result import movable_threshold
+from workbench.evaluation.threshold_edits import models_on_the_same_scale
 from workbench.export.decision import decision_json
 from workbench.metrics.costs import Costs
 from workbench.metrics.threshold_rules import ThresholdRule
@@ -38,6 +39,7 @@ class ThresholdMenu(QMenu):
         self.addSeparator()
         self.per_class = self.addAction("For &each class")
         self.again = self.addAction("Optimize &again on the rows in view")
+        self.share = self.addAction("&Give the other models this threshold")
         self.addSeparator()
         self.no_costs = self.addAction("Remove the costs")
         self.copy = self.addAction("Copy the &decision as JSON")
@@ -54,8 +56,9 @@ class ThresholdMenu(QMenu):
         self.setEnabled(movable_threshold(self._workspace.result) is not None)
         if study:
             for kind, action in self.rules.items():
-                action.setChecked(study.rule is not None and _kind_of(study.rule) == kind)
-            self.again.setEnabled(study.is_chosen_elsewhere)
+                action.setChecked(study.origin.rule is not None and _kind_of(study.origin.rule) == kind)
+            self.again.setEnabled(study.origin.is_kept)
+            self.share.setVisible(bool(models_on_the_same_scale(study)))
             self.no_costs.setEnabled(study.costs is not None)
             self.rules["youden"].setVisible(
                 bool(study.result.thresholding and study.result.thresholding.has_true_negatives)
@@ -69,19 +72,23 @@ class ThresholdMenu(QMenu):
             return
         result = study.result
         if action is self.no_costs:
-            self._workspace.set_costs(None)
+            self._workspace.scoring.set_costs(None)
+        elif action is self.share:
+            self._workspace.scoring.share_threshold()
         elif action is self.copy:
             self._copy(decision_json(study, result))
         elif action in (self.per_class, self.again):
-            self._choose(study.rule or ThresholdRule("f1"))
+            self._choose(study.origin.rule or ThresholdRule("f1"))
         elif (kind := next(kind for kind, each in self.rules.items() if each is action)) in ("f1", "youden"):
             self._choose(self._last[kind])
         else:
-            is_in_force = study.rule and (_kind_of(study.rule) == kind or (kind == "cost" and study.rule.costs))
-            rule = study.rule if study.rule and is_in_force else self._last[kind]
+            is_in_force = study.origin.rule and (
+                _kind_of(study.origin.rule) == kind or (kind == "cost" and study.origin.rule.costs)
+            )
+            rule = study.origin.rule if study.origin.rule and is_in_force else self._last[kind]
             dialog = RuleDialog(result, rule, study.costs or Costs(), self._window)
             dialog.answered.connect(self._choose)
-            dialog.costs_given.connect(self._workspace.set_costs)
+            dialog.costs_given.connect(self._workspace.scoring.set_costs)
             dialog.open()
 
     def _copy(self, decision: object) -> None:
@@ -93,6 +100,6 @@ class ThresholdMenu(QMenu):
 
     def _choose(self, rule: ThresholdRule) -> None:
         self._last[_kind_of(rule)] = rule
-        self._workspace.choose(rule, per_class=self.per_class.isChecked())
+        self._workspace.scoring.choose(rule, per_class=self.per_class.isChecked())
         if rule.costs:
             self._workspace.panel_wanted.emit("cost")

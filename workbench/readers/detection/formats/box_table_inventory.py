@@ -8,14 +8,14 @@ import numpy as np
 from workbench.core.box_fields import BoxFormat
 from workbench.core.detection import Instances
 from workbench.core.geometry import Rectangles
-from workbench.core.inventory import InputItem
+from workbench.core.inventory import InputItem, Unused
 from workbench.core.options import ImportOptions, Role
 from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.detection.box_file import (
     BoxFile,
     as_xywh,
 )
-from workbench.readers.detection.fields import MAY_BE_SCORE, REPEATED_BOXES, Fields
+from workbench.readers.detection.fields import Fields
 from workbench.readers.detection.meeting import repeats_boxes
 from workbench.readers.tables.cells.column import Column
 from workbench.readers.tables.cells.names import words
@@ -51,10 +51,10 @@ def column_inventory(
             yield item
         elif file.score is None and not options.denies(Role.SCORE) and _may_be_score(column):
             advice = remedy("To rank the boxes by it, add ", OptionValue("column", f"score={column.name}"))
-            yield replace(item, warning=MAY_BE_SCORE, remedies=(advice,))
+            yield replace(item, warning=Unused.MAY_BE_SCORE, remedies=(advice,))
         elif "model" not in roles.values() and _marks_repeats(column, file, rows):
             advice = remedy("If they are models, add ", OptionValue("column", f"model={column.name}"))
-            yield replace(item, warning=REPEATED_BOXES, remedies=(advice,))
+            yield replace(item, warning=Unused.REPEATED_BOXES, remedies=(advice,))
         else:
             yield item
 

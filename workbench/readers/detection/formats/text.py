@@ -10,7 +10,7 @@ import numpy as np
 
 from workbench.core.box_fields import YOLO_POLYGON, YOLO_POSE, BoxFormat, Field, Fields, box_places, layout_of
 from workbench.core.errors import InputError
-from workbench.core.inventory import InputItem
+from workbench.core.inventory import InputItem, Unused
 from workbench.core.notes import Note
 from workbench.readers.detection.box_file import (
     BoxFile,
@@ -21,7 +21,6 @@ from workbench.readers.detection.box_file import (
     index_texts,
     whole_number,
 )
-from workbench.readers.detection.fields import KEYPOINTS
 from workbench.readers.detection.formats.drawings import stray_items
 from workbench.readers.detection.formats.text_rows import TextRows
 from workbench.readers.detection.formats.yolo_rows import (
@@ -196,7 +195,9 @@ def _yolo_shapes(rows: TextRows, fields: Fields, keypoint_numbers: int, settings
         raise _scores_differ(rows, faulty, 0)
     score = plain.values[:, 4] if plain.widths.max(initial=0) == 5 else None
     classes, label = index_classes(rows.first_fields)
-    inventory = [InputItem("field", "keypoints", rows.path.name, warning=KEYPOINTS)] if plain.keypoint_numbers else []
+    inventory = (
+        [InputItem("field", "keypoints", rows.path.name, warning=Unused.KEYPOINTS)] if plain.keypoint_numbers else []
+    )
     inventory += _track_items(rows.path, has_scores=score is not None) if plain.has_track_ids else ()
     return BoxFile(
         path=rows.path,

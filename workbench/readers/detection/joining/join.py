@@ -18,11 +18,10 @@ from workbench.core.detection import (
 )
 from workbench.core.geometry import Shape
 from workbench.core.image_reading import ImageReading
-from workbench.core.inventory import LVIS_FIELDS, InputItem
+from workbench.core.inventory import InputItem, Unused
 from workbench.core.options import ClassIds, ImportOptions, Role
 from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.detection.box_file import BoxFile, Id, plain_id
-from workbench.readers.detection.fields import KEYPOINTS, MASKS, MAY_BE_SCORE, REPEATED_BOXES
 from workbench.readers.detection.joining.candidates import BoxCandidates
 from workbench.readers.detection.joining.class_join import ClassJoin, join_classes, known_classes
 from workbench.readers.detection.joining.findings import box_notes, image_notes
@@ -127,13 +126,15 @@ def _joining(pairing: Pairing, classes: ClassJoin) -> Joining:
 
 def _truth_items(truth: BoxFile, predictions: BoxFile) -> Iterator[InputItem]:
     # The truth's masks and keypoints could change the result only beside predicted ones.
-    harmless = ({MASKS, KEYPOINTS} - {item.warning for item in predictions.inventory}) | {MAY_BE_SCORE}
+    harmless = ({Unused.MASKS, Unused.KEYPOINTS} - {item.warning for item in predictions.inventory}) | {
+        Unused.MAY_BE_SCORE
+    }
     for item in truth.inventory:
-        if item.warning == LVIS_FIELDS and truth.federated:
+        if item.warning is Unused.LVIS_FIELDS and truth.federated:
             yield replace(item, remedies=(remedy("To apply them, choose ", OptionValue("protocol", "lvis"), "."),))
         elif item.warning in harmless or (item.role == "score" and truth.path != predictions.path):
             yield replace(item, role="", warning="")
-        elif item.warning == REPEATED_BOXES:
+        elif item.warning is Unused.REPEATED_BOXES:
             yield replace(item, remedies=(remedy("Keep one box for each object."),))
         else:
             yield item

@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.core import limits
 from workbench.core.errors import InputError
-from workbench.core.inventory import THRESHOLD_COLUMN, InputItem
+from workbench.core.inventory import InputItem, Unused
 from workbench.core.options import OUTPUT_ROLES, Role, Split, Task
 from workbench.core.reading import Reading
 from workbench.core.remedies import OptionValue, Remedy, remedy
@@ -51,11 +51,11 @@ def unused_warnings(candidates: Candidates, reading: Reading) -> list[InputItem]
     return list(filter(None, reversed(found)))
 
 
-def _item(column: Column, warning: str, *remedies: Remedy) -> InputItem:
+def _item(column: Column, warning: str | Unused, *remedies: Remedy) -> InputItem:
     return InputItem("column", column.written_name, column.origin.path.name, warning=warning, remedies=remedies)
 
 
-def _with_role(column: Column, warning: str, condition: str, role: Role) -> InputItem:
+def _with_role(column: Column, warning: str | Unused, condition: str, role: Role) -> InputItem:
     return _item(column, warning, remedy(f"{condition}, add ", OptionValue("column", f"{role}={column.written_name}")))
 
 
@@ -73,7 +73,7 @@ def _about_rows(candidates: Candidates, reading: Reading, values: Profile) -> In
     role = role_of(column.written_name)
     if key in ("threshold", "cutoff") and reading.task is Task.BINARY and not reading.models[0].predicted:
         advice = remedy("To cut them there, give ", OptionValue("threshold"), ".")
-        return _item(column, THRESHOLD_COLUMN, advice) if values.has_fractions else None
+        return _item(column, Unused.THRESHOLD_COLUMN, advice) if values.has_fractions else None
     if not (role or key in _WEIGHT_NAMES | _REPEAT_NAMES | _SPLIT_FLAGS | _IGNORE_NAMES) or len(values.labels) < 2:
         return None
     is_weight = key in _WEIGHT_NAMES and len(values.filled) > 0 and values.filled.min() >= 0

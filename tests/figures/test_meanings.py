@@ -1,0 +1,100 @@
+"""Each number has one scope, one sign and one meaning, wherever it stands."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.evaluation.studies import describe, open_frames, saved
+from tests.figures.test_scope import write_box_runs, write_table_runs
+from workbench.evaluation.selection import Where
+from workbench.export.json_output import study_json
+from workbench.figures.builders.headline import KnownIntervals, headline_metrics
+from workbench.figures.view import View
+from workbench.workspace.opening import open_study
+
+
+def cells(figure, heading):
+    """Returns the text and the value under that heading, by the name of the row."""
+    return {row.name: row.cells[figure.headings.index(heading) - 1] for row in figure.rows}
+
+
+@pytest.mark.parametrize(("task", "name", "key"), [("detection", "dog", "ap"), ("multiclass", "1", "f1")])
+def test_with_a_class_in_view_compare_and_slices_have_that_class_s_numbers(tmp_path, task, name, key):
+    files = write_box_runs(tmp_path) if task == "detection" else write_table_runs(tmp_path, task)
+    study = open_study(**files, focus=name, baseline="b")
+    own, theirs = (
+        result.classes.table.value(list(result.classes.names).index(name), key)
+        for result in (study.result, study.result.baseline)
+    )
+    assert describe(study, "slices", metric=key).reference == pytest.approx(own)
+    compare = describe(study, "compare")
+    assert compare.caption.startswith(f'Class "{name}"')
+    assert compare.rows[0].value == pytest.approx(own - theirs)
+
+
+@pytest.mark.parametrize(("run", "other", "change"), [("a", "b", -0.25), ("b", "a", 0.25)])
+def test_a_change_is_the_run_in_view_less_the_baseline_and_in_json_b_less_a(tmp_path, run, other, change):
+    frame = pd.DataFrame({"y_true": list("xyzz") * 20, "shop": ["north"] * 40 + ["south"] * 40})
+    study = open_frames(
+        tmp_path, frame.assign(y_pred=list("xxxz") * 20), frame.assign(y_pred=list("xyxz") * 20), run=run
+    )
+    compare, slices = describe(study, "compare"), describe(study, "slices", by="shop", metric="accuracy")
+    assert cells(compare, "Change")["Accuracy"][1] == pytest.approx(change)
+    assert [value for _, value in cells(slices, "Change").values()] == pytest.approx([change] * 2)
+    assert cells(describe(study, "runs", metric="accuracy"), "Change")[run][1] == pytest.approx(change)
+    assert all(f"{run} − {other}" in figure.caption for figure in (compare, slices))
+    assert study_json(study)["comparisons"][0]["metrics"]["accuracy"]["difference"] == pytest.approx(0.25)
+
+
+@pytest.mark.parametrize(("shift", "words"), [(2, "Predicts too high by"), (-2, "Predicts too low by")])
+def test_the_bias_is_said_in_words_and_keeps_its_sign_in_json(tmp_path, shift, words):
+    actual = np.linspace(10.5, 50.5, 30)
+    study = open_frames(tmp_path, pd.DataFrame({"y_true": actual, "y_pred": actual + shift}))
+    assert study_json(study)["runs"][0]["metrics"]["bias"] == pytest.approx(shift)
+    [tile] = (tile for tile in headline_metrics(study.result, KnownIntervals()) if tile.key == "bias")
+    assert (tile.name, float(tile.value)) == (words, 2)
+
+
+def test_a_bin_of_whole_numbers_names_only_those_that_it_holds(tmp_path):
+    frame = pd.DataFrame({"y_true": [0, 1] * 30, "y_pred": [0, 1, 1] * 20, "children": np.arange(60) % 6})
+    rows = describe(open_frames(tmp_path, frame), "slices", by="children", edges=(2, 4, 5)).rows
+    assert [row.name for row in rows] == ["up to 1", "2 to 3", "4", "5 and over"]
+
+
+def daily(days, series=("a",)):
+    """The actual values have a weekly cycle, and nothing else."""
+    dates = pd.date_range("2001-01-01", periods=days)
+    week = 100.5 + 40 * (dates.day_of_week >= 5)
+    return pd.concat(pd.DataFrame({"shop": name, "date": dates, "y_true": week, "y_pred": week + 1}) for name in series)
+
+
+def test_over_time_draws_the_points_while_they_fit(tmp_path):
+    table = describe(open_frames(tmp_path, daily(700)), "over-time").table()
+    assert np.asarray(table["actual"]).tolist() == daily(700)["y_true"].tolist()
+
+
+def test_over_time_makes_no_wave_of_a_weekly_cycle(tmp_path):
+    figure = describe(open_frames(tmp_path, daily(3500)), "over-time")
+    assert "week" in figure.caption
+    assert np.ptp(figure.table()["actual"]) == pytest.approx(0)
+
+
+def test_a_slice_of_one_series_chooses_that_series(tmp_path):
+    result = open_frames(tmp_path, daily(30, "ab")).result
+    view = View().selecting(result, Where("shop = b"))
+    assert view.charts.series == "b"
+    assert View().with_values(series="b").fitted(result).selection == view.selection
+    assert view.selecting(result, None).charts.series is None
+
+
+def test_a_report_has_one_prevalence_and_labels_what_is_weighted(tmp_path, workbench):
+    truth = (np.arange(1000) < 10) * 1
+    frame = pd.DataFrame({"y_true": truth, "y_score": np.random.default_rng(0).beta(1 + 3 * truth, 3)})
+    page = tmp_path / "report.html"
+    assert workbench("report", saved(tmp_path, frame), "--prevalence", "0.2%", "--out", page)[0] == 0
+    text = re.sub(r"<[^>]*>", " ", page.read_text(encoding="utf-8"))
+    assert "Positives are rare: 0.2%" in text
+    assert "of 10 positives (weighted)" in text
+    assert not re.search(r"(?<![\d.])1(\.0+)?%", text)

@@ -1,0 +1,40 @@
+"""The context that drives every figure, and what a caption says of any part of it that its figure does not follow."""
+
+from collections.abc import Callable, Collection
+from enum import Enum, auto
+
+from workbench.evaluation.study import Study
+from workbench.figures.view import View
+from workbench.utils.text import shortened
+
+
+class Context(Enum):
+    RUN = auto()
+    BASELINE = auto()
+    CLASS = auto()
+    FILTER = auto()
+    THRESHOLD = auto()
+
+
+Ignored = Callable[[Study, View], Collection[Context]]
+
+
+def ignoring(*contexts: Context) -> Ignored:
+    return lambda study, view: contexts
+
+
+def unfollowed_words(study: Study, context: Context) -> str:
+    """Returns what a figure says if it does not follow that part of the context, or "" if nothing of it is set."""
+    result = study.result
+    match context:
+        case Context.RUN if len(study.unfiltered) > 1:
+            return "Of every run"
+        case Context.BASELINE if result.baseline:
+            return f"{shortened(result.run.model, 24)} alone"
+        case Context.CLASS if result.classes and result.classes.focus is not None:
+            return "All classes"
+        case Context.FILTER if study.where:
+            return "Without the filter"
+        case Context.THRESHOLD if result.thresholding and result.thresholding.slider_scores:
+            return f"Independent of the {result.thresholding.name.lower()}"
+    return ""

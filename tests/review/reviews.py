@@ -10,7 +10,6 @@ from tests.files import write
 from workbench.core.corrections import FORMAT
 from workbench.core.options import ImportOptions
 from workbench.export.truth.hand_back import export_truth
-from workbench.figures.view import View
 from workbench.utils.progress import no_progress
 
 CLASSES = ("cat", "dog", "eel")
@@ -31,7 +30,7 @@ def with_verdict(study, item, verdict, label=None):
 
 def hand_back(study, path, format=None, **imports):
     """Returns the notes as one text."""
-    notes = export_truth(study, View(), path, ImportOptions(**imports), format, no_progress)
+    notes = export_truth(study, path, ImportOptions(**imports), format, no_progress)
     return " ".join(note.message for note in notes)
 
 

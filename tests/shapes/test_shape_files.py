@@ -304,7 +304,7 @@ def test_an_adopted_shape_is_found_and_is_handed_back(make, least, format, tmp_p
     for image in truth["images"]:
         Image.new("RGB", (WIDTH, HEIGHT)).save(tmp_path / "images" / image["file_name"])
     target = tmp_path / ("new.json" if format == "coco" else "new")
-    export_truth(corrected, View(), target, ImportOptions(), format, no_progress)
+    export_truth(corrected, target, ImportOptions(), format, no_progress)
     options = {"images": tmp_path / "images", "class_ids": None if format == "coco" else ClassIds.MINUS_ONE}
     again = evaluate_files([tmp_path / "found.json"], truth=target, threshold=0, **options)
     assert (again.objects.shape, again.items.boxes.iou(np.array([stray]))[0] >= least) == (

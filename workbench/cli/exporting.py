@@ -36,7 +36,7 @@ def export(figure: str, out: Path, format: str | None, **given: Any) -> None:
         opened = open_request(request_of(given), progress)
         study, view = opened.study, adjusted(opened.study, opened.state.view, **shown)
         if figure == CORRECTED_TRUTH:
-            notes = export_truth(study, view, out, opened.state.imports, format, progress)
+            notes = export_truth(study, out, opened.state.imports, format, progress)
         elif format in TRUTH_FORMATS:
             raise OptionError("format", f"cannot be used: only {CORRECTED_TRUTH} is written so.", format)
         elif figure == "all":

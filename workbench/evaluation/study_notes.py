@@ -6,7 +6,6 @@ from dataclasses import replace
 from workbench.core.notes import Note
 from workbench.core.options import Split
 from workbench.core.remedies import OptionValue, remedy
-from workbench.evaluation.results.pairing import BY_POSITION
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.review_notes import review_notes
 from workbench.evaluation.statistics.common_ground import shared_score_words
@@ -41,7 +40,7 @@ def _pairing_notes(first: Result, second: Result) -> Iterator[Note]:
         yield Note("runs-partly-paired", f"{message}, of {first.units:,} and {second.units:,}.")
     if words := shared_score_words(first, second):
         yield Note("scores-partly-paired", f"In the comparison of {names}, {words}.")
-    if pairing and pairing.how == BY_POSITION:
+    if pairing and pairing.is_by_position:
         message = f"{names} share no id that is unique in each, so their rows are paired by position."
         advice = remedy("Name an id with ", OptionValue("column", "id=NAME"), ".")
         yield Note("paired-by-position", message, remedies=(advice,))

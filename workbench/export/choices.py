@@ -28,9 +28,8 @@ def adjusted(study: Study, view: View, **changes: Any) -> View:
         changes |= {"image": _image_id(result, changes["image"]), "item": None}
     if "example_images" in changes:
         changes["example_images"] = tuple(_image_id(result, name) for name in changes["example_images"])
-    if "metric" in changes and changes["metric"] not in (
-        keys := quality_keys((study.of_class_in_view or study).result)
-    ):
+    keys = quality_keys((study.of_class_in_view or study).result) if "metric" in changes else []
+    if "metric" in changes and changes["metric"] not in keys:
         problem = f'{result.run.name} has no "{changes["metric"]}". Choose from: {", ".join(keys)}.'
         raise OptionError("metric", f"cannot be used: {problem}")
     if changes.get("side_by_side") and not (result.baseline and result.pairing(result.baseline)):

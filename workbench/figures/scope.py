@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from workbench.evaluation.study import Study
 from workbench.figures.view import View
-from workbench.utils.text import shortened
+from workbench.utils.text import joined, shortened
 
 
 class Context(Enum):
@@ -23,8 +23,12 @@ def ignoring(*contexts: Context) -> Ignored:
     return lambda study, view: contexts
 
 
-def unfollowed_words(study: Study, context: Context) -> str:
-    """Returns what a figure says if it does not follow that part of the context, or "" if nothing of it is set."""
+def unfollowed_words(study: Study, *contexts: Context) -> str:
+    """Returns what a figure says if it does not follow those parts of the context, as far as they are set."""
+    return joined(*(_words(study, context) for context in contexts))
+
+
+def _words(study: Study, context: Context) -> str:
     result = study.result
     match context:
         case Context.RUN if len(study.unfiltered) > 1:

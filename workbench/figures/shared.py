@@ -57,9 +57,8 @@ def _second_columns(study: Study, view: View) -> Offer:
 
 
 def _run_metrics(study: Study, view: View) -> Offer:
-    return {key: METRICS[key].tile_name for key in quality_keys(_as_sliced(study))}, run_metric(
-        study.of_class_in_view or study, view
-    )
+    names = {key: METRICS[key].tile_name for key in quality_keys(_as_sliced(study))}
+    return names, run_metric(study.of_class_in_view or study, view)
 
 
 def _as_sliced(study: Study) -> Result:

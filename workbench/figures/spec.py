@@ -57,16 +57,16 @@ class FigureSpec:
     def shown(self, study: Study, view: View, progress: Progress, *, is_preview: bool = False) -> Description | Empty:
         """Returns the description, with a caption that says which parts of the context it does not follow."""
         figure = (self.preview if is_preview and self.preview else self.describe)(study, view, progress)
-        return _remarked(figure, self.remark(study, view))
+        ignored = self.ignores(study, view)
+        # A narrow panel cuts the end of a caption, so the words on which items it holds come first.
+        of_items = [context for context in ignored if context in (Context.CLASS, Context.FILTER)]
+        rest = [context for context in ignored if context not in of_items]
+        return _remarked(figure, unfollowed_words(study, *of_items), unfollowed_words(study, *rest))
 
     def arranged(self, study: Study, view: View, progress: Progress) -> Description | Empty:
         """Returns it for a file, which keeps the order and the columns that the user has given a table."""
         figure, layout = self.shown(study, view, progress), view.layout_of(self.name)
         return figure.arranged(layout) if isinstance(figure, Estimates | Records) else figure
-
-    def remark(self, study: Study, view: View) -> str:
-        ignored = self.ignores(study, view)
-        return joined(*(unfollowed_words(study, context) for context in Context if context in ignored))
 
     @property
     def can_be_pinned(self) -> bool:
@@ -112,6 +112,8 @@ def of_class(describe: Describe) -> Describe:
         if narrowed is None:
             return Empty(f"There is nothing of the class {name} here. Choose another, or all classes.")
         figure = describe(narrowed, view, progress)
+        if isinstance(figure, Empty):
+            return replace(figure, reason=f"Class {name}: {figure.reason}")
         if isinstance(figure, Chart | Estimates):
             return replace(figure, caption=joined(f"Class {name}", figure.caption))
         return figure
@@ -119,11 +121,11 @@ def of_class(describe: Describe) -> Describe:
     return of_the_class
 
 
-def _remarked(figure: Description | Empty, remark: str) -> Description | Empty:
-    if not remark or isinstance(figure, Empty | Details):
+def _remarked(figure: Description | Empty, before: str, after: str) -> Description | Empty:
+    if not (before or after) or isinstance(figure, Empty | Details):
         return figure
     if isinstance(figure, Heatmap):
-        return replace(figure, conditions=joined(figure.conditions, remark))
+        return replace(figure, conditions=joined(before, figure.conditions, after))
     if isinstance(figure, Chart) and not figure.caption and figure.hint:
-        return replace(figure, caption=remark, hint=joined(figure.hint, remark))
-    return replace(figure, caption=joined(figure.caption, remark))
+        return replace(figure, caption=joined(before, after), hint=joined(before, figure.hint, after))
+    return replace(figure, caption=joined(before, figure.caption, after))

@@ -46,7 +46,7 @@ class Exports:
         if store.study:
             study = store.study
             path = _unused(path) if format in ("yolo", "voc") else path
-            work = partial(export_truth, study, store.view, path, state.imports, format)
+            work = partial(export_truth, study, path, state.imports, format)
             self._start(path, partial(work, corrections=state.settings.corrections))
 
     def protect_corrections(self, path: Path) -> None:

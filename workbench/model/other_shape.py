@@ -19,11 +19,8 @@ def other_shape_metric(workspace: Workspace) -> HeadlineMetric | None:
     study, result = workspace.study, workspace.result
     if study is None or result is None or not result.objects or result.objects.other_shape is None:
         return None
-    if (
-        "ap" not in result.headline
-        or study.settings.focus in focus_choices(result)
-        or (request := workspace.request) is None
-    ):
+    request = workspace.request
+    if request is None or "ap" not in result.headline or study.settings.focus in focus_choices(result):
         return None
     # No confidence changes AP, so a drag leaves it as it is.
     request = request.with_options(

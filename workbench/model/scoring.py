@@ -46,11 +46,8 @@ class Scoring(QObject):
             self.set_threshold(matched.threshold)
 
     def _move_thresholds(self, edit: Edit) -> None:
-        if (
-            self._store.study
-            and self._store.study.is_threshold_locked
-            and edit(self._store.study) != self._store.study.settings
-        ):
+        study = self._store.study
+        if study and study.is_threshold_locked and edit(study) != study.settings:
             self.unlocking_needed.emit(edit)
             self._store.changed.emit()  # which puts the slider back
         else:

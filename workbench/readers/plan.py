@@ -40,6 +40,8 @@ class TablePlan:
 
 
 Plan = BoxSides | LabelSides | TablePlan
+# The stated truth: a file of boxes, a table, or a folder or an image, which has yet to be looked into.
+_Truth = Source | TableFormat | Path | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,38 +61,77 @@ def plan(
 
     The sides of boxes may lack the truth or the predictions, and those of label images the predictions.
     """
-    stated = options.truth
-    paths = [path for path in dict.fromkeys(paths) if not stated or plain_path(path) != plain_path(stated)]
+    paths = _without_truth_and_metadata(paths, options)
+    split_tables = [(name, path) for name, path in options.splits if _is_split_table(path, options)]
+    paths += [path for name, path in options.splits if (name, path) not in split_tables and not _is_among(path, paths)]
+    own, truth = _sorted_with_truth(paths, options, progress)
+    if not own.tables and not split_tables and not isinstance(truth, TableFormat):
+        return _image_plan(own, truth, paths, options, readings, progress)
+    return _plan_of_tables(own, split_tables, truth, options, readings, progress)
+
+
+def _without_truth_and_metadata(paths: Sequence[Path], options: ImportOptions) -> list[Path]:
+    """Returns the other paths, each once. A lone folder of tables gives way to those."""
+    paths = list(dict.fromkeys(paths))
+    if options.truth:
+        paths = [path for path in paths if plain_path(path) != plain_path(options.truth)]
     if options.metadata:
         # A pattern such as *.csv names the metadata too.
         paths = [path for path in paths if plain_path(path) != plain_path(options.metadata)] or paths
     if len(paths) == 1 and is_plain_folder(paths[0]):
-        paths = tables_in(paths[0], options) or paths
-    split_tables = [(name, path) for name, path in options.splits if _is_split_table(path, options)]
-    paths += [path for name, path in options.splits if (name, path) not in split_tables and not _is_among(path, paths)]
-    truth = stated if stated is None or is_plain_folder(stated) or is_photo(stated) else recognise(stated, options)
+        return tables_in(paths[0], options) or paths
+    return paths
+
+
+def _sorted_with_truth(paths: Sequence[Path], options: ImportOptions, progress: Progress) -> tuple[_Sorted, _Truth]:
+    """Returns what the paths and the stated truth are. Plain text is taken for whatever the other files are."""
+    stated = options.truth
+    truth: _Truth = stated
+    if stated and not is_plain_folder(stated) and not is_photo(stated):
+        truth = recognise(stated, options)
     own = _sort(paths, options, progress, beside_boxes=isinstance(truth, Source | Path))
     if truth is DELIMITED and stated and own.sources:
         truth = as_labels(stated, options) or truth
-    boxes = [*own.sources, *([truth] if isinstance(truth, Source) else [])]
-    if (own.tables or isinstance(truth, TableFormat)) and all(_may_be_a_table(source, options) for source in boxes):
-        tables = [path for path in paths if path in (*own.tables, *(source.path for source in boxes))]
-        own, truth = replace(own, sources=(), tables=tables), DELIMITED if isinstance(truth, Source) else truth
-    if not own.tables and not split_tables and not isinstance(truth, TableFormat):
-        return _image_plan(own, truth, paths, options, readings, progress)
+    boxes = [*own.sources, truth] if isinstance(truth, Source) else own.sources
+    has_tables = own.tables or isinstance(truth, TableFormat)
+    if not has_tables or not all(_may_be_a_table(source, options) for source in boxes):
+        return own, truth
+    as_tables = {*own.tables, *(source.path for source in boxes)}
+    own = replace(own, sources=(), tables=[path for path in paths if path in as_tables])
+    return own, DELIMITED if isinstance(truth, Source) else truth
 
-    tables_read = [read_table(path, options, progress) for path in own.tables]
+
+def _plan_of_tables(
+    own: _Sorted,
+    split_tables: Sequence[tuple[str, Path]],
+    truth: _Truth,
+    options: ImportOptions,
+    readings: Sequence[ImageReading],
+    progress: Progress,
+) -> BoxSides | TablePlan:
+    """Reads the tables, and returns them as boxes if they hold those or stand beside those."""
+    tables = [read_table(path, options, progress) for path in own.tables]
     splits = [(name, read_table(path, options, progress)) for name, path in split_tables]
-    truth_table = read_table(stated, options, progress) if stated and isinstance(truth, TableFormat) else None
-    every = [*tables_read, *filter(None, [truth_table]), *(table for _, table in splits)]
-    beside_boxes = own.sources or any(holds_boxes(folder, options) for folder in own.given.folders)
-    must_be_boxes = beside_boxes or isinstance(truth, Source | Path) or options.task == Task.DETECTION
-    if must_be_boxes or _are_box_tables(every, options):
-        _check_boxes(every, options)
-        sources = [*own.sources, *map(table_source, (*tables_read, *(table for _, table in splits)))]
-        box_truth = table_source(truth_table) if truth_table else truth if isinstance(truth, Source | Path) else None
-        return box_sides(_with_folders_of_images(own), sources, box_truth, options, readings, progress)
-    return _table_plan(tables_read, splits, truth_table, _with_folders_of_images(own), options)
+    predicted = [*tables, *(table for _, table in splits)]
+    truth_table = None
+    if options.truth and isinstance(truth, TableFormat):
+        truth_table = read_table(options.truth, options, progress)
+    every = [*predicted, truth_table] if truth_table else predicted
+    given = _with_folders_of_images(own)
+    if not _must_be_boxes(own, truth, options) and not _are_box_tables(every, options):
+        return _table_plan(tables, splits, truth_table, given, options)
+
+    _check_boxes(every, options)
+    box_truth = truth if isinstance(truth, Source | Path) else None
+    if truth_table:
+        box_truth = table_source(truth_table)
+    return box_sides(given, [*own.sources, *map(table_source, predicted)], box_truth, options, readings, progress)
+
+
+def _must_be_boxes(own: _Sorted, truth: _Truth, options: ImportOptions) -> bool:
+    if own.sources or isinstance(truth, Source | Path) or options.task == Task.DETECTION:
+        return True
+    return any(holds_boxes(folder, options) for folder in own.given.folders)
 
 
 def _is_split_table(path: Path, options: ImportOptions) -> bool:

@@ -22,28 +22,47 @@ def findings(study: Study, progress: Progress, only: Result | None = None, *, se
     Weak slices are sought only if it `searches`, or the settings ask for that.
     """
     found = [note for note in study_notes(study) if note.severity]
-    has_held_out = any(split_of(result) is not Split.TRAIN for result in study.results)
     for result in study.results:
         notes: list[Note] = []
         if only is None or result.run.model == only.run.model or result.run.split == only.run.split:
             notes += split_findings(study, result, progress)
-        # A training split flatters the model, so it is judged only when asked for.
-        is_wanted = result.run is only.run if only else split_of(result) is not Split.TRAIN or not has_held_out
-        if is_wanted:
-            notes += task_of(study).findings(result)
-            notes += target_findings(study, result)
-            notes += task_of(study).study_findings(study, result)
-            notes += unanswered_findings(result)
+        if _is_judged(study, result, only):
+            notes += _of_one_run(study, result)
             if searches or study.settings.find_slices:
-                own = weak_slice_findings(study, only or result, progress)
-                notes += [note for note in own if note.message not in (each.message for each in found)]
-        if split_of(result) is Split.TRAIN:
-            notes = [note for note in notes if note.code != "too-perfect"]
-        if study.origin_of(result).rule:
-            # No rule aims at accuracy, so a chosen threshold is not to be judged by it.
-            notes = [note for note in notes if note.code != "accuracy-trap"]
-        found += [replace(note, run=note.run or result.run.name) for note in notes]
+                known = {note.message for note in found}
+                weak = weak_slice_findings(study, only or result, progress)
+                notes += [note for note in weak if note.message not in known]
+        moot = _moot_codes(study, result)
+        found += [replace(note, run=note.run or result.run.name) for note in notes if note.code not in moot]
     return sorted(found, key=lambda note: -note.severity)
+
+
+def _is_judged(study: Study, result: Result, only: Result | None) -> bool:
+    """A training split flatters the model, so it is judged only when asked for, or when there is no other."""
+    if only:
+        return result.run is only.run
+    return split_of(result) is not Split.TRAIN or all(split_of(other) is Split.TRAIN for other in study.results)
+
+
+def _of_one_run(study: Study, result: Result) -> list[Note]:
+    task = task_of(study)
+    return [
+        *task.findings(result),
+        *target_findings(study, result),
+        *task.study_findings(study, result),
+        *unanswered_findings(result),
+    ]
+
+
+def _moot_codes(study: Study, result: Result) -> set[str]:
+    """Returns the codes of the findings that mean nothing for this run."""
+    codes = set()
+    if split_of(result) is Split.TRAIN:
+        codes.add("too-perfect")
+    if study.origin_of(result).rule:
+        # No rule aims at accuracy, so a chosen threshold is not to be judged by it.
+        codes.add("accuracy-trap")
+    return codes
 
 
 def all_notes(study: Study, progress: Progress = no_progress) -> list[Note]:

@@ -51,38 +51,59 @@ def read_call(data: Any, truth: Any, keywords: Mapping[str, Any], options: Mappi
 
     # The readers look for images and class names one folder up too, and must not find those of others there.
     held = GivenData(folder / IN_MEMORY_FOLDER)
-    given = inputs.implied | given
     names = inputs.names or {}
     listed_names = [names.get(number, str(number)) for number in range(min(max(names, default=-1) + 1, limits.CLASSES))]
+    given = inputs.implied | given
     if inputs.truth:
         given["truth"] = held.path_of(inputs.truth, "y_true")
     paths = {source: held.path_of(source, class_names=listed_names) for source in inputs.predictions}
+    given = _with_data_as_paths(given, inputs, paths, held)
+    _check_paths(given, held)
+    request = _request(given, inputs, paths, held)
+
+    by_position = _swap_note(positional, stated) if inputs.truth else None
+    warning = by_position or next((note for note in inputs.notes if note.code == SWAPPED), None)
+    return Call(request, tuple(note for note in inputs.notes if note is not warning), warning)
+
+
+def _with_data_as_paths(
+    given: dict[str, Any], inputs: Inputs, paths: Mapping[Source, Path], held: GivenData
+) -> dict[str, Any]:
+    """Returns the options with a path in place of the splits, the metadata and the names that are in memory."""
+    given = dict(given)
     if inputs.splits:
         given["split"] = {name: paths[source] for name, source in inputs.splits.items()}
     if "metadata" in given:
         given["metadata"] = held.path_of(source_of(given["metadata"], "metadata", "metadata"))
     if not isinstance(given.get("names"), Path):
         are_in_memory = bool(paths) and all(path in held.tables for path in paths.values())
-        given["names"] = held.names_file(names) if names and not are_in_memory else None
+        given["names"] = held.names_file(inputs.names) if inputs.names and not are_in_memory else None
+    return given
+
+
+def _check_paths(given: Mapping[str, Any], held: GivenData) -> None:
     for name in ("truth", "names", "metadata", "corrections"):
-        if (path := given.get(name)) and path not in held.tables and not is_pipe(path) and not os.path.exists(path):  # noqa: PTH110
+        path = given.get(name)
+        if path and path not in held.tables and not is_pipe(path) and not os.path.exists(path):  # noqa: PTH110
             raise OptionError(name, f"cannot be used: {path} does not exist. Check the path.")
 
+
+def _request(given: dict[str, Any], inputs: Inputs, paths: Mapping[Source, Path], held: GivenData) -> Request:
+    """Returns the checked request, with the tables that are in memory and the Readings that keywords state."""
     request = request_for([paths[source] for source in inputs.models], given)
-    request = request.with_imports(_with_roles(request.state.imports, paths)).with_options(
-        tables=tuple(held.tables.values())
-    )
+    request = request.with_imports(_with_roles(request.state.imports, paths))
+    request = request.with_options(tables=tuple(held.tables.values()))
     if model_names := _model_names(inputs.models, paths):
         request = request.with_options(model_names=model_names)
-    for part in (request.state.imports, request.state.settings, request.state.view):
+    state = request.state
+    for part in (state.imports, state.settings, state.view):
         check_options(part)
-    imports = request.state.imports
-    stating = {source: path for source, path in paths.items() if source.states_reading}
-    readings = [keyword_reading(source, held.tables[path], imports.for_file(path)) for source, path in stating.items()]
-    request = replace(request, state=replace(request.state, readings=_agreeing(readings)))
-    by_position = _swap_note(positional, stated) if inputs.truth else None
-    warning = by_position or next((note for note in inputs.notes if note.code == SWAPPED), None)
-    return Call(request, tuple(note for note in inputs.notes if note is not warning), warning)
+    readings = [
+        keyword_reading(source, held.tables[path], state.imports.for_file(path))
+        for source, path in paths.items()
+        if source.states_reading
+    ]
+    return replace(request, state=replace(state, readings=_agreeing(readings)))
 
 
 def _agreeing(readings: Sequence[Reading]) -> tuple[Reading, ...]:

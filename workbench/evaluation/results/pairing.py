@@ -1,7 +1,7 @@
 """Which of one run's rows, queries or images are which of another's."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,14 +9,13 @@ from workbench.core.runs import TableRun
 from workbench.utils.arrays import Ints
 from workbench.utils.text import listed
 
-BY_POSITION = "by position"
-
 
 @dataclass(frozen=True, eq=False)
 class Pairing:
     own: Ints
     other: Ints
     how: str  # or, if nothing pairs, why not
+    is_by_position: bool = False  # nothing but their order says that the rows are the same
 
     def __bool__(self) -> bool:
         return len(self.own) > 0
@@ -77,4 +76,4 @@ def _by_position(own: TableRun, other: TableRun) -> Pairing:
     if own.listed != other.listed:
         fewer, more = sorted((own.listed, other.listed))
         return unpaired(f"one has {more:,} rows and the other {fewer:,}, with no ids in common")
-    return _by_keys(own.position, other.position, BY_POSITION)
+    return replace(_by_keys(own.position, other.position, "by position"), is_by_position=True)

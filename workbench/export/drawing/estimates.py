@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,7 +14,7 @@ from workbench.export.drawing.ticks import set_number_ticks
 from workbench.export.style import LegendPlace
 from workbench.figures.descriptions.estimates import Estimate, Estimates
 from workbench.utils.arrays import Floats
-from workbench.utils.text import counted
+from workbench.utils.text import counted, joined
 
 _MOST_ROWS = 50
 _SMALLEST, _LARGEST = 0.8, 1.25  # the sizes of the text
@@ -32,75 +33,124 @@ class _Cells:
         return np.array([(each + _ROW_GAP) * sheet.line * self.scale for each in lines])
 
 
+class _PlotPlace(Enum):
+    NONE = auto()
+    BESIDE = auto()
+    BELOW = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class _Layout:
+    """The rows that are drawn, their cells, and where the plot stands."""
+
+    sheet: Sheet
+    table: Estimates
+    rows: Sequence[Estimate]
+    cells: _Cells
+    plot: _PlotPlace
+    table_width: float  # the most that the cells may take
+    remark_width: float
+
+    @property
+    def rows_height(self) -> float:
+        return float(self.cells.heights(self.sheet).sum())
+
+    def remark(self, rows: Sequence[Estimate]) -> str:
+        """Returns the key and what is left out, if only those rows are drawn."""
+        style = self.sheet.style
+        has_key = style.legend is not LegendPlace.NONE and not (style.is_greyscale and self.table.key_needs_colour)
+        key = self.table.key if has_key and self.plot is not _PlotPlace.NONE else ""
+        return self.sheet.wrapped(joined(key, _left_out(self.table, rows, self.cells)), self.remark_width, _SMALL)
+
+    def foot_height(self, rows: Sequence[Estimate]) -> float:
+        """Returns the height that the plot's axis and the remark take, if only those rows are drawn."""
+        line = self.sheet.line
+        of_remark = 1.2 * _SMALL * line * line_count(self.remark(rows))
+        match self.plot:
+            case _PlotPlace.BESIDE:
+                # The remark stands below the table, level with the plot's axis.
+                return max(2.5 * line, of_remark + 0.3 * line)
+            case _PlotPlace.BELOW:
+                return 2.5 * line + of_remark
+        return 0.02 + of_remark
+
+
 def draw_estimates(sheet: Sheet, table: Estimates) -> None:
+    layout = _fitted_in_height(_start(sheet, table))
+    natural = layout.rows_height
+    if layout.plot is _PlotPlace.BELOW:
+        natural += (1.1 * len(layout.rows) + 0.8) * sheet.line
+    body = sheet.body(natural + layout.foot_height(layout.rows))
+    height = sheet.height - layout.foot_height(layout.rows)
+
+    cells = layout.cells
+    if sheet.is_fixed and height > 1.4 * natural:
+        cells = replace(cells, scale=float(np.clip(layout.table_width / cells.widths.sum(), cells.scale, _LARGEST)))
+    heights, widths = cells.heights(sheet), cells.widths * cells.scale
+    to_fill = min(height / natural, 1.3) * heights.sum() if layout.plot is _PlotPlace.BELOW else height
+    heights[1:] += max(to_fill - heights.sum(), 0) / max(len(layout.rows), 1)
+    edges = np.r_[0, np.cumsum(heights)]
+    if layout.plot is not _PlotPlace.BESIDE:
+        widths[1:] += (sheet.width - 2 * sheet.margin - widths.sum()) / max(len(widths) - 1, 1)
+    page = _draw_table(body, sheet, cells, layout.rows, edges, sheet.margin + np.cumsum(widths) - 0.04)
+    remark = layout.remark(layout.rows)
+    page.text(sheet.margin, sheet.height, remark, va="bottom", size=_SMALL * sheet.points, color=sheet.palette.muted)
+
+    shown = replace(table, rows=tuple(layout.rows))
+    if layout.plot is _PlotPlace.BELOW:
+        _draw_plot_below(body, sheet, shown, (edges[-1] + 0.8 * sheet.line, height), _SMALL * cells.scale)
+    elif layout.plot is _PlotPlace.BESIDE:
+        _draw_plot(body, sheet, shown, sheet.margin + widths.sum() + 0.16 * sheet.unit, edges[1:])
+
+
+def _start(sheet: Sheet, table: Estimates) -> _Layout:
+    """Gives the sheet its title and its width, and returns the layout that fits that width."""
     rows, unit = table.rows[:_MOST_ROWS], sheet.unit
     has_plot = any(row.value is not None for row in rows)
     whole = _cells(sheet, table.headings, rows, max(2.2 * unit, 0.36 * (sheet.frame.width or 8 * unit)), None)
     sheet.start(table.title, table.caption, max(whole.widths.sum() + 2.4 * unit * has_plot, 4 * unit), table.warning)
     width = sheet.width - 2 * sheet.margin
-    for_plot = max(0.26 * width, 0.95 * unit) if has_plot else 0
     narrow = _cells(sheet, table.headings, rows, min(0.3 * width, 2.2 * unit), None)
-    is_beside = narrow.widths.sum() * _SMALLEST <= width - for_plot
-    # A few wide rows fill a frame better with the plot below them.
+
+    beside_plot = width - max(0.26 * width, 0.95 * unit)
     has_room_below = 2 * whole.heights(sheet).sum() + 4 * sheet.line <= sheet.room
-    if has_plot and has_room_below and sheet.is_fixed and whole.widths.sum() > 0.6 * width:
-        is_beside = False
-    cells = _fitted(sheet, table, rows, (whole, narrow), width - for_plot if is_beside else width)
-    is_below = has_plot and not is_beside and len(rows) <= 12
-    is_below &= cells.heights(sheet).sum() + (len(rows) + 4.5) * sheet.line <= sheet.room
-    has_plot &= is_beside or is_below
+    # A few wide rows fill a frame better with the plot below them.
+    is_better_below = has_room_below and sheet.is_fixed and whole.widths.sum() > 0.6 * width
+    if has_plot and not is_better_below and narrow.widths.sum() * _SMALLEST <= beside_plot:
+        cells = _fitted(sheet, table, rows, (whole, narrow), beside_plot)
+        return _Layout(sheet, table, rows, cells, _PlotPlace.BESIDE, beside_plot, cells.widths.sum() * cells.scale)
+    cells = _fitted(sheet, table, rows, (whole, narrow), width)
+    fits_below = len(rows) <= 12 and cells.heights(sheet).sum() + (len(rows) + 4.5) * sheet.line <= sheet.room
+    return _Layout(
+        sheet, table, rows, cells, _PlotPlace.BELOW if has_plot and fits_below else _PlotPlace.NONE, width, width
+    )
 
-    has_key = sheet.style.legend is not LegendPlace.NONE and not (sheet.style.is_greyscale and table.key_needs_colour)
-    key = table.key if has_plot and has_key else ""
-    for_axis = 2.5 * sheet.line if has_plot else 0.02
-    # Beside a plot, the remarks stand below the table, level with the plot's axis.
-    remark_width = cells.widths.sum() * cells.scale if has_plot and is_beside else width
 
-    def below(remark: str) -> float:
-        height = 1.2 * _SMALL * sheet.line * line_count(sheet.wrapped(remark, remark_width, _SMALL))
-        return max(for_axis, height + 0.3 * sheet.line) if has_plot and is_beside else for_axis + height
+def _fitted_in_height(layout: _Layout) -> _Layout:
+    """Where room is short the text shrinks, and then the last rows give way."""
+    sheet, cells = layout.sheet, layout.cells
+    room = sheet.room - layout.foot_height(layout.rows)
+    if layout.rows_height > room and sheet.is_fixed:
+        cells = replace(cells, scale=max(cells.scale * room / layout.rows_height, min(cells.scale, _SMALLEST)))
+        layout = replace(layout, cells=cells)
+    if layout.rows_height <= room + 1e-9 and len(layout.rows) == len(layout.table.rows):
+        return layout
+    fitting = int(np.searchsorted(np.cumsum(cells.heights(sheet)), sheet.room - layout.foot_height(())))
+    if fitting < 2:
+        raise TooSmallError
+    return replace(layout, rows=layout.rows[: fitting - 1], cells=replace(cells, texts=cells.texts[:fitting]))
 
-    for_rows = sheet.room - below(" · ".join(filter(None, (key, _left_out(table, rows, cells)))))
-    if cells.heights(sheet).sum() > for_rows and sheet.is_fixed:
-        cells = replace(
-            cells, scale=max(cells.scale * for_rows / cells.heights(sheet).sum(), min(cells.scale, _SMALLEST))
-        )
-    if cells.heights(sheet).sum() > for_rows + 1e-9 or len(rows) < len(table.rows):
-        for_rows = sheet.room - below(" · ".join(filter(None, (key, _left_out(table, (), cells)))))
-        fitting = int(np.searchsorted(np.cumsum(cells.heights(sheet)), for_rows))
-        if fitting < 2:
-            raise TooSmallError
-        rows, cells = rows[: fitting - 1], replace(cells, texts=cells.texts[:fitting])
-    remark = " · ".join(filter(None, (key, _left_out(table, rows, cells))))
-    natural = cells.heights(sheet).sum() + (1.1 * len(rows) + 0.8) * sheet.line * is_below
-    body = sheet.body(natural + below(remark))
 
-    height = sheet.height - below(remark)
-    if sheet.is_fixed and height > 1.4 * natural:
-        roomy = (width - for_plot if is_beside else width) / cells.widths.sum()
-        cells = replace(cells, scale=float(np.clip(roomy, cells.scale, _LARGEST)))
-    heights = cells.heights(sheet)
-    spare = (min(height / natural, 1.3) * heights.sum() if is_below else height) - heights.sum()
-    heights[1:] += max(spare, 0) / max(len(rows), 1)
-    edges = np.r_[0, np.cumsum(heights)]
-    widths = cells.widths * cells.scale
-    if not (has_plot and is_beside):
-        widths[1:] += (width - widths.sum()) / max(len(widths) - 1, 1)
-    page = _draw_table(body, sheet, cells, rows, edges, sheet.margin + np.cumsum(widths) - 0.04)
-    remark = sheet.wrapped(remark, remark_width, _SMALL)
-    page.text(sheet.margin, sheet.height, remark, va="bottom", size=_SMALL * sheet.points, color=sheet.palette.muted)
-
-    shown = replace(table, rows=rows)
-    if is_below:
-        names = [sheet.wrapped(row.name, 0.3 * width, _SMALL * cells.scale, 1) for row in rows]
-        left = sheet.margin + max(inches_of(name, _SMALL * cells.scale * sheet.points) for name in names) + 0.1 * unit
-        edges = np.linspace(edges[-1] + 0.8 * sheet.line, height, len(rows) + 1)
-        axes = _draw_plot(body, sheet, shown, left, edges)
-        axes.set_yticks(_middles(edges), names, size=_SMALL * cells.scale * sheet.points, color=sheet.palette.text)
-        axes.tick_params(axis="y", length=0)
-        axes.grid(True, axis="y")
-    elif has_plot:
-        _draw_plot(body, sheet, shown, sheet.margin + widths.sum() + 0.16 * unit, edges[1:])
+def _draw_plot_below(body: SubFigure, sheet: Sheet, table: Estimates, span: tuple[float, float], scale: float) -> None:
+    """Draws the plot between those two heights, with the rows' names at that scale of text."""
+    size, width = scale * sheet.points, sheet.width - 2 * sheet.margin
+    names = [sheet.wrapped(row.name, 0.3 * width, scale, 1) for row in table.rows]
+    left = sheet.margin + max(inches_of(name, size) for name in names) + 0.1 * sheet.unit
+    edges = np.linspace(*span, len(names) + 1)
+    axes = _draw_plot(body, sheet, table, left, edges)
+    axes.set_yticks(_middles(edges), names, size=size, color=sheet.palette.text)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(True, axis="y")
 
 
 def _cells(

@@ -10,7 +10,6 @@ from workbench.core.options import ImportOptions
 from workbench.core.runs import RankingRun, TableRun
 from workbench.evaluation.study import Study
 from workbench.export.inputs import refuse_input_folders, refuse_inputs
-from workbench.figures.view import View
 from workbench.readers.files import unpacked_name
 from workbench.readers.fingerprints import has_changed
 from workbench.readers.truth_identity import truth_path
@@ -24,7 +23,6 @@ _ONLY_CONVERTED = ("", ".npy", ".npz", ".xlsx", ".xlsm", ".xls", ".ods")
 
 def export_truth(
     study: Study,
-    view: View,
     path: Path,
     imports: ImportOptions,
     format: str | None,

@@ -53,33 +53,44 @@ def with_role(answer: Answer, roles: ColumnRoles, column: str, new: ColumnRole, 
     A column that had the role before loses it, unless there may be several. One that loses its role is ignored, or
     else it would be given that role again.
     """
+    roles, displaced = _model_roles_with(roles, column, new, is_one_of_several=is_one_of_several)
+    if len({own.model for own in roles.values()} - {""}) == 1 and not answer.model_columns:
+        roles = {name: ColumnRole(own.role) for name, own in roles.items()}
+    shared = [(own.role, name) for name, own in roles.items() if not own.model]
+    answer = replace(answer, columns=(*shared, *_side_roles(answer, column, new.role)), model_columns=_of_models(roles))
+    if new.role is Role.TRUTH:
+        return replace(answer, positive=None, label_map=())
+    return replace(answer, columns=(*answer.columns, *((Role.IGNORE, name) for name in displaced)))
+
+
+def _model_roles_with(
+    roles: ColumnRoles, column: str, new: ColumnRole, *, is_one_of_several: bool
+) -> tuple[ColumnRoles, list[str]]:
+    """Returns the truth and the outputs once the column has its new role, and the columns that have lost that role."""
     roles = {name: own for name, own in roles.items() if own.role in MODEL_ROLES}
     if new.role is Role.TRUTH and new.model:
         roles = {name: _without(own, new.model) for name, own in roles.items()}
     displaced = [] if is_one_of_several else [name for name, own in roles.items() if own == new and name != column]
     if new.model and new.model not in {own.model for own in roles.values()}:
         roles = _with_the_model_named(roles, column)
-    new = _added(roles.get(column), new)
-    roles = {name: own for name, own in roles.items() if name not in (column, *displaced)}
-    side = [(role, name) for role, name in answer.columns if role not in MODEL_ROLES and name != column]
-    side = [(role, name) for role, name in side if role is not new.role or role is Role.IGNORE]
+    kept = {name: own for name, own in roles.items() if name not in (column, *displaced)}
     if new.role in MODEL_ROLES:
-        roles[column] = new
-    else:
-        side.append((new.role, column))
-    if len({own.model for own in roles.values()} - {""}) == 1 and not answer.model_columns:
-        roles = {name: ColumnRole(own.role) for name, own in roles.items()}
-    shared = [(own.role, name) for name, own in roles.items() if not own.model]
+        kept[column] = _added(roles.get(column), new)
+    return kept, displaced
+
+
+def _side_roles(answer: Answer, column: str, new: Role) -> list[tuple[Role, str]]:
+    """Returns the roles that belong to no model, such as the id, once the column has its new one."""
+    side = [(role, name) for role, name in answer.columns if role not in MODEL_ROLES and name != column]
+    if new is not Role.IGNORE:
+        side = [(role, name) for role, name in side if role is not new]
+    return side if new in MODEL_ROLES else [*side, (new, column)]
+
+
+def _of_models(roles: ColumnRoles) -> tuple[tuple[str, Role, str], ...]:
+    """Returns the columns of the named models, without the truth of one that has no output left."""
     scored = {own.model for own in roles.values() if own.role is not Role.TRUTH}
-    of_models = [(model, own.role, name) for name, own in roles.items() for model in own.models if model in scored]
-    has_new_truth = new.role is Role.TRUTH
-    return replace(
-        answer,
-        columns=(*shared, *side, *((Role.IGNORE, name) for name in displaced if not has_new_truth)),
-        model_columns=tuple(of_models),
-        positive=None if has_new_truth else answer.positive,
-        label_map=() if has_new_truth else answer.label_map,
-    )
+    return tuple((model, own.role, name) for name, own in roles.items() for model in own.models if model in scored)
 
 
 def _without(own: ColumnRole, model: str) -> ColumnRole:

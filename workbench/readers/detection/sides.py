@@ -1,6 +1,6 @@
 """Which of the boxes that were given or found may be the truth, and which are predictions."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
@@ -70,40 +70,28 @@ def box_sides(
     progress: Progress,
 ) -> BoxSides:
     """Returns the sides of the files of boxes and the folders that were given. `stated` is the truth that was named."""
-    walked = {root: given.below(root) for root in dict.fromkeys((*given.folders, stated)) if isinstance(root, Path)}
-    found = {root: boxes_in(folders, options) for root, folders in walked.items()}
+    roots = [root for root in dict.fromkeys((*given.folders, stated)) if isinstance(root, Path)]
+    found = {root: boxes_in(given.below(root), options) for root in roots}
+    folders = [folder for root in roots for folder in given.below(root)]
+    found_names = [names for boxes in found.values() for names in boxes.names]
+    sides = BoxSides([], [], folders, names=given.names, found_names=found_names)
     inputs = _Inputs(options, progress)
-    sides = BoxSides([], [], [folder for folders in walked.values() for folder in folders], names=given.names)
-    sides.found_names = [names for boxes in found.values() for names in boxes.names]
 
     chosen = [split for source in grouped(sources, options) for split in with_splits_apart(source, options)]
     of_truth = with_splits_apart(stated, options) if isinstance(stated, Source) else []
-    whole = [*chosen, *of_truth, *(source for boxes in found.values() for source in boxes.whole)]
-    recurring = recurring_names(sides.folders)
-
-    named_by_files = cache(lambda: {name for boxes in inputs.each(whole) for name in _folders_named_in(boxes)})
-
-    def is_part(name: str) -> bool:
-        return name in recurring or name in named_by_files()
-
+    is_part = _test_of_parts(folders, [*chosen, *of_truth], found.values(), inputs)
     if isinstance(stated, Path):
         of_truth = found[stated].sources(is_part, is_truth=True)
         _check_holds_annotations(of_truth, found[stated])
-    by_root = {root: found[root].sources(is_part, is_truth=False) for root in given.folders}
-    spare = [
-        root for root, own in by_root.items() if _is_for_its_images(root, own, walked[root], chosen, of_truth, by_root)
-    ]
-    sides.photos = next(iter(spare), None)
-    others = [*chosen, *(source for root, own in by_root.items() if root not in spare for source in _in_order(own))]
-    if not others and (faults := [fault for root in given.folders for fault in found[root].faults]):
-        raise faults[0]
 
-    of_truth = [split for source in of_truth for split in with_listed_splits(source, options)]
-    others = [split for own in others for split in (with_listed_splits(own, options) if own.leaning < 0 else [own])]
+    others, sides.photos = _sources_and_photos(given, found, is_part, chosen, of_truth)
     if of_truth:
-        _with_stated_truth(sides, inputs.each(of_truth), inputs.each(others))
+        of_truth = [split for source in of_truth for split in with_listed_splits(source, options)]
+        _with_stated_truth(sides, inputs.each(of_truth), inputs.each(_with_splits_of_truths(others, options)))
     else:
-        _with_truth_guessed(sides, inputs.each(others), readings)
+        _with_truth_guessed(sides, inputs.each(_with_splits_of_truths(others, options)), readings)
+    if not sides.models and sides.truths and _holds_both(sides.truths[0]):
+        sides.models = sides.truths[:1]
     sides.truths.sort(key=_likeliness_as_truth)
     return sides
 
@@ -127,6 +115,49 @@ class _Inputs:
 
     def each(self, sources: Sequence[Source]) -> list[BoxInput]:
         return list(dict.fromkeys(map(self.of, sources)))
+
+
+def _test_of_parts(
+    folders: Sequence[Folder], given: Sequence[Source], found: Iterable[FoundBoxes], inputs: _Inputs
+) -> Callable[[str], bool]:
+    """Returns a test of whether a folder of that name is only a part of a set, as one camera's is."""
+    whole = [*given, *(source for boxes in found for source in boxes.whole)]
+    recurring = recurring_names(folders)
+
+    @cache
+    def named_by_files() -> set[str]:
+        return {name for boxes in inputs.each(whole) for name in _folders_named_in(boxes)}
+
+    return lambda name: name in recurring or name in named_by_files()
+
+
+def _sources_and_photos(
+    given: Given,
+    found: Mapping[Path, FoundBoxes],
+    is_part: Callable[[str], bool],
+    chosen: Sequence[Source],
+    of_truth: Sequence[Source],
+) -> tuple[list[Source], Path | None]:
+    """Returns the `chosen` sources with those in the given folders, and the first folder that only gives images."""
+    by_root = {root: found[root].sources(is_part, is_truth=False) for root in given.folders}
+    sources, photo_folders = list(chosen), []
+    for root, own in by_root.items():
+        if _is_for_its_images(root, own, given.below(root), chosen, of_truth, by_root):
+            photo_folders.append(root)
+        else:
+            sources += _in_order(own)
+    faults = [fault for root in given.folders for fault in found[root].faults]
+    if faults and not sources:
+        raise faults[0]
+    return sources, next(iter(photo_folders), None)
+
+
+def _with_splits_of_truths(sources: Sequence[Source], options: ImportOptions) -> list[Source]:
+    """Returns the sources, with each that is named as a truth parted into the splits that its project lists."""
+    parted = []
+    for source in sources:
+        parted += with_listed_splits(source, options) if source.leaning < 0 else [source]
+    return parted
 
 
 def _folders_named_in(boxes: BoxInput) -> Collection[str]:
@@ -180,7 +211,7 @@ def _readable(sides: BoxSides, inputs: Sequence[BoxInput]) -> list[BoxInput]:
         fault = None if _is_surely_a_truth(boxes) else boxes.fault
         if fault is None:
             readable.append(boxes)
-        elif boxes.source.root is None or len(inputs) == 1:
+        elif _was_given(boxes) or len(inputs) == 1:
             raise fault
         elif not is_stray(boxes.source):
             sides.faults[boxes.path] = fault
@@ -212,31 +243,50 @@ def _is_named_as_predictions(boxes: BoxInput) -> bool:
 
 def _with_stated_truth(sides: BoxSides, stated: list[BoxInput], others: list[BoxInput]) -> None:
     stated = _readable(sides, stated)
-    sides.truths = [boxes for boxes in stated if not _has_scores(boxes) and not _is_named_as_predictions(boxes)]
-    sides.truths = sides.truths or [boxes for boxes in stated if not _has_scores(boxes)] or stated
-    others = _readable(sides, [boxes for boxes in others if boxes not in sides.truths])
+    unscored = [boxes for boxes in stated if not _has_scores(boxes)]
+    sides.truths = [boxes for boxes in unscored if not _is_named_as_predictions(boxes)] or unscored or stated
+    others = _readable(sides, _without(others, sides.truths))
     if len({boxes.path for boxes in others}) > 1:
         others = _without_data_sets(sides, others)
-    rest = [boxes for boxes in others or stated if boxes not in sides.truths]
-    sides.models = [b for b in rest if b.source.root is None or _has_scores(b) or _is_named_as_predictions(b)]
-    if not sides.models and others:
+    sides.models = list(filter(_is_meant_as_predictions, _without(others or stated, sides.truths)))
+    if not sides.models:
         sides.models = [boxes for boxes in others if boxes.source.leaning >= 0 and not _is_surely_a_truth(boxes)]
     if len(sides.truths) == 1 and _has_scores(sides.truths[0]) and sides.models:
-        if len(sides.models) == 1 and sides.models[0].likeliest.is_predictions is False:
-            sides.truths, sides.models = sides.models, sides.truths
-        else:
-            sides.notes.append(
-                Note("truth-scored", f"The truth, {sides.truths[0].path.name}, has scores. They are not used.")
-            )
-    sides.models = sides.models or [boxes for boxes in sides.truths[:1] if _holds_both(boxes)]
+        _settle_scored_truth(sides)
+
+
+def _is_meant_as_predictions(boxes: BoxInput) -> bool:
+    return _was_given(boxes) or _has_scores(boxes) or _is_named_as_predictions(boxes)
+
+
+def _settle_scored_truth(sides: BoxSides) -> None:
+    """The two sides change places if they were plainly mixed up. Otherwise a note says that the scores go unused."""
+    if len(sides.models) == 1 and sides.models[0].likeliest.is_predictions is False:
+        sides.truths, sides.models = sides.models, sides.truths
+    else:
+        message = f"The truth, {sides.truths[0].path.name}, has scores. They are not used."
+        sides.notes.append(Note("truth-scored", message))
+
+
+def _was_given(boxes: BoxInput) -> bool:
+    """Returns whether the user named it, and not only a folder above it."""
+    return boxes.source.root is None
+
+
+def _without(inputs: Sequence[BoxInput], unwanted: Collection[BoxInput]) -> list[BoxInput]:
+    return [boxes for boxes in inputs if boxes not in unwanted]
+
+
+def _at_any(inputs: Sequence[BoxInput], paths: Sequence[Path | None]) -> list[BoxInput]:
+    return [boxes for boxes in inputs if any(map(boxes.is_at, paths))]
 
 
 def _without_data_sets(sides: BoxSides, inputs: list[BoxInput]) -> list[BoxInput]:
     """Beside a truth and predictions, a data.yaml that was given is there for its names."""
-    data_sets = [boxes for boxes in inputs if is_data_set(boxes.source) and boxes.source.root is None]
+    data_sets = [boxes for boxes in inputs if is_data_set(boxes.source) and _was_given(boxes)]
     if data_sets:
         sides.names = sides.names or data_sets[0].path
-    return [boxes for boxes in inputs if boxes not in data_sets]
+    return _without(inputs, data_sets)
 
 
 def _holds_both(boxes: BoxInput) -> bool:
@@ -244,32 +294,46 @@ def _holds_both(boxes: BoxInput) -> bool:
 
 
 def _with_truth_guessed(sides: BoxSides, inputs: list[BoxInput], readings: Sequence[ImageReading]) -> None:
+    """What an earlier Reading says comes first, then whether the boxes have scores, and then their names."""
     inputs = _readable(sides, inputs)
-    known_truths = [boxes for boxes in inputs if any(boxes.is_at(reading.truth_path) for reading in readings)]
-    of_models = [reading for reading in readings if reading.path != reading.truth_path]
-    known_models = [boxes for boxes in inputs if any(boxes.is_at(reading.path) for reading in of_models)]
-    scored = [boxes for boxes in inputs if boxes in known_models or (_has_scores(boxes) and boxes not in known_truths)]
-    rest = [boxes for boxes in inputs if boxes not in scored or boxes in known_truths]
-    named = [boxes for boxes in rest if boxes not in known_truths and _is_named_as_predictions(boxes)]
-    truths = [boxes for boxes in rest if boxes not in named]
-    if not truths and named and (scored or len(named) > 1):
-        truths = [min(reversed(named), key=_likeliness_as_predictions)]
-        named.remove(truths[0])
-    if not scored and not named and known_truths:
-        named = [boxes for boxes in truths if boxes not in known_truths and boxes.source.root is None]
-        truths = [boxes for boxes in truths if boxes not in named]
-    elif not scored and not named and (model := _likeliest_model(truths)):
-        truths, named = [boxes for boxes in truths if boxes is not model], [model]
-    given = [boxes for boxes in truths if boxes.source.root is None]
-    if any(not is_data_set(boxes.source) for boxes in given):
+    known_truths = _at_any(inputs, [reading.truth_path for reading in readings])
+    known_models = _at_any(inputs, [reading.path for reading in readings if reading.path != reading.truth_path])
+    unknown = _without(inputs, [*known_truths, *known_models])
+    scored = [*known_models, *filter(_has_scores, unknown)]
+    guessed = _predictions_without_scores(_without(unknown, scored), scored, known_truths)
+
+    models = [*scored, *guessed]
+    truths = _without(inputs, _without(models, known_truths))
+    given = list(filter(_was_given, truths))
+    if not all(is_data_set(boxes.source) for boxes in given):
         given = _without_data_sets(sides, given)
     sides.truths = given or truths
-    sides.models = [boxes for boxes in inputs if boxes in scored or boxes in named]
-    if named and not scored and not known_truths and sides.truths and named[0].source.root is None:
-        message = f"{named[0].path.name} is taken for the predictions, and {sides.truths[0].path.name} for the truth."
-        advice = remedy("If it is the other way round, name the truth with ", OptionValue("truth"), ".")
-        sides.notes.append(Note("truth-guessed", message, remedies=(advice,)))
-    sides.models = sides.models or [boxes for boxes in sides.truths[:1] if _holds_both(boxes)]
+    sides.models = [boxes for boxes in inputs if boxes in models]
+    is_a_guess = guessed and not scored and not known_truths
+    if is_a_guess and sides.truths and _was_given(guessed[0]):
+        sides.notes.append(_note_on_guess(guessed[0], sides.truths[0]))
+
+
+def _predictions_without_scores(
+    unscored: list[BoxInput], scored: Sequence[BoxInput], known_truths: Sequence[BoxInput]
+) -> list[BoxInput]:
+    """Returns those of the `unscored` that are taken for predictions."""
+    named = list(filter(_is_named_as_predictions, unscored))
+    leaves_no_truth = named == unscored and not known_truths
+    if named and leaves_no_truth and (scored or len(named) > 1):
+        named.remove(min(reversed(named), key=_likeliness_as_predictions))
+    if scored or named:
+        return named
+    if known_truths:
+        return list(filter(_was_given, unscored))
+    model = _likeliest_model(unscored)
+    return [model] if model else []
+
+
+def _note_on_guess(model: BoxInput, truth: BoxInput) -> Note:
+    message = f"{model.path.name} is taken for the predictions, and {truth.path.name} for the truth."
+    advice = remedy("If it is the other way round, name the truth with ", OptionValue("truth"), ".")
+    return Note("truth-guessed", message, remedies=(advice,))
 
 
 def _likeliest_model(inputs: Sequence[BoxInput]) -> BoxInput | None:
@@ -279,7 +343,7 @@ def _likeliest_model(inputs: Sequence[BoxInput]) -> BoxInput | None:
     model = max(inputs, key=_likeliness_as_predictions)
     if is_data_set(model.source) or is_stray(model.source):
         return None
-    if model.source.root is None:
+    if _was_given(model):
         return model
     is_plain = model.source.leaning == 0 and model.source.split is None and not is_photo_folder(model.path.name)
     is_truth_named = all(boxes.source.leaning < 0 for boxes in inputs if boxes is not model)

@@ -73,40 +73,64 @@ def label_sides(
 ) -> LabelSides:
     """Returns the sides of the folders and the lone image `files`."""
     stated = options.truth
+    folders, by_path = _sets_by_path(given, files, stated)
+    photos = next((root for root in given.folders if not by_path[root]), None)
+    others = [labels for path, own in by_path.items() if path != stated for labels in own]
+    sides = LabelSides([], [], folders, photos, options.names or given.names, every=others)
+    if stated:
+        sides.truths, predicted = _beside_stated_truth(by_path.get(stated, []), others)
+    else:
+        sides.truths, predicted = _by_their_names(others, readings, sides.notes)
+    unpaired = _add_models(sides, predicted, options)
+
+    has_pairs = any(model.matches for model in sides.models)
+    if not stated and not has_pairs and (stacks := _stacks_in(folders)):
+        sides.truths, predicted = stacks
+        sides.models = [LabelModel(stack, "", sides.truths) for stack in predicted]
+    else:
+        sides.left_out = {labels: _UNPAIRED if len(labels.files) > _MOST_PLOTS else "" for labels in unpaired}
+    return sides
+
+
+def _sets_by_path(
+    given: Given, files: Sequence[Path], stated: Path | None
+) -> tuple[list[Folder], dict[Path, list[LabelSet]]]:
+    """Returns all the folders that were looked into, and the sets of label images at each path that was given."""
     roots = [root for root in dict.fromkeys((*given.folders, stated)) if root and root.is_dir()]
     folders = [folder for root in roots for folder in given.below(root)]
     recurring = recurring_names(folders)
     by_path = {root: _sets_in(given.below(root), recurring, is_truth=root == stated) for root in roots}
-    by_path |= {
-        file: _as_labels([LabelSet(file, [file], None)]) for file in (*files, stated) if file and file.is_file()
-    }
-    photos = next((root for root in given.folders if not by_path[root]), None)
-    sides = LabelSides([], [], folders, photos, options.names or given.names)
-    others = [labels for path, own in by_path.items() if path != stated for labels in own]
-    sides.every = others
-    if stated:
-        of_truth = by_path.get(stated, [])
-        sides.truths = [labels for labels in of_truth if labels.leaning <= 0] or of_truth
-        # The truth may have been found again in a project that was given too.
-        same = {plain_path(labels.path): labels for labels in of_truth}
-        others = [same.get(plain_path(labels.path), labels) for labels in others]
-        predicted = [labels for labels in others if labels.root is None or labels.leaning >= 0] or others or of_truth
-    else:
-        sides.truths, predicted = _by_their_names(others, readings, sides.notes)
-    by_set = {labels: list(_models_in(labels, sides.truths, options)) for labels in predicted}
-    sides.models = [model for models in by_set.values() for model in models]
-    unpaired = [labels for labels, models in by_set.items() if not models and labels.leaning > 0]
+    for file in (*files, stated):
+        if file and file.is_file():
+            by_path[file] = _as_labels([LabelSet(file, [file], None)])
+    return folders, by_path
+
+
+def _beside_stated_truth(stated: list[LabelSet], others: list[LabelSet]) -> tuple[list[LabelSet], list[LabelSet]]:
+    """Returns what may be the truth, and what may be predictions."""
+    truths = [labels for labels in stated if labels.leaning <= 0] or stated
+    # The truth may have been found again in a project that was given too.
+    same = {plain_path(labels.path): labels for labels in stated}
+    others = [same.get(plain_path(labels.path), labels) for labels in others]
+    predicted = [labels for labels in others if labels.root is None or labels.leaning >= 0]
+    return truths, predicted or others or stated
+
+
+def _add_models(sides: LabelSides, predicted: Sequence[LabelSet], options: ImportOptions) -> list[LabelSet]:
+    """Gives the sides their models, and returns the sets that are named as predictions but pair with no truth."""
+    unpaired = []
+    for labels in dict.fromkeys(predicted):
+        models = list(_models_in(labels, sides.truths, options))
+        sides.models += models
+        if not models and labels.leaning > 0:
+            unpaired.append(labels)
     truths = [truth for truth in sides.truths if truth.leaning < 0 or truth not in predicted]
     if not sides.models and unpaired and truths:
         # Their names are their own, so it takes a question to pair them.
         largest = max(unpaired, key=lambda labels: len(labels.files))
         sides.truths, sides.models = truths, [LabelModel(largest, "", truths)]
         unpaired.remove(largest)
-    if not stated and all(not model.matches for model in sides.models) and (stacks := _stacks_in(folders)):
-        sides.truths, sides.models = stacks[0], [LabelModel(stack, "", stacks[0]) for stack in stacks[1]]
-        unpaired = []
-    sides.left_out = {labels: _UNPAIRED if len(labels.files) > _MOST_PLOTS else "" for labels in unpaired}
-    return sides
+    return unpaired
 
 
 def _sets_in(folders: Sequence[Folder], recurring: set[str], *, is_truth: bool) -> list[LabelSet]:

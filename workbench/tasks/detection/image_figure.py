@@ -8,7 +8,7 @@ import numpy as np
 from workbench.core.geometry import Shape, box_iou, intersection
 from workbench.evaluation.results.listing import Field
 from workbench.evaluation.selection import FALSE_NEGATIVES, FALSE_POSITIVES, TRUE_POSITIVES, Changed, Outcome
-from workbench.figures.choices import Colouring, Layer
+from workbench.figures.choices import Colouring, Layer, ViewerChoices
 from workbench.figures.descriptions.box_marks import BoxMark, DifferenceMark, KeyEntry
 from workbench.figures.descriptions.chart import Empty
 from workbench.figures.descriptions.framing import around
@@ -25,6 +25,7 @@ from workbench.tasks.detection.outcomes import BoxOutcome, BoxOutcomes
 from workbench.tasks.detection.reasons import reason
 from workbench.tasks.detection.result import DetectionResult
 from workbench.tasks.detection.shape_errors import pair_regions
+from workbench.utils.arrays import Ints
 from workbench.utils.text import plural
 
 _LABELLED = TRUE_POSITIVES | FALSE_POSITIVES | FALSE_NEGATIVES | {Outcome.LABELLED}
@@ -32,86 +33,97 @@ _SAME_PLACE = 0.5  # the IoU of two models' boxes
 
 
 def annotated_photo(result: DetectionResult, view: View) -> Photo | Empty:
+    """Returns the image in view with the run's boxes, the baseline's, or both side by side."""
     if (image := image_in_view(result.images, view)) is None:
         return Empty("No image holds the selection at this confidence. Press Esc to clear it.")
     photo = _annotated(result, view, image)
-    if (
-        not (view.viewer.side_by_side or view.viewer.shows_baseline)
-        or result.baseline is None
-        or not result.pairing(result.baseline)
-    ):
+    wants_baseline = view.viewer.side_by_side or view.viewer.shows_baseline
+    if not wants_baseline or result.baseline is None or not result.pairing(result.baseline):
         return photo
     baseline = result.baseline.against(result)
-    selection = Changed(not view.selection.for_the_better) if isinstance(view.selection, Changed) else None
-    current = result.items.index_of(view.item)
-    theirs = None if current is None else counterpart(result, current, baseline)
-    item = None if theirs is None else int(baseline.items.ids[theirs])
-    beside = _annotated(baseline, replace(view, selection=selection, item=item), image)
+    beside = _annotated(baseline, _as_seen_by(baseline, result, view), image)
     beside = replace(beside, run=baseline.run.name, source=photo.source, focus=photo.focus, is_baseline=True)
     if not view.viewer.side_by_side:
         return beside
     return replace(photo, run=result.run.name, conditions=conditions_of((result, baseline)), beside=beside)
 
 
-def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
-    outcomes = result.items.boxes
-    numbers = outcomes.on_image(image, with_below_threshold=Layer.BELOW_THRESHOLD in view.viewer.layers)
+def _as_seen_by(baseline: DetectionResult, result: DetectionResult, view: View) -> View:
+    """Returns the view with the baseline's counterparts of the selection and of the current box."""
+    selection = Changed(not view.selection.for_the_better) if isinstance(view.selection, Changed) else None
     current = result.items.index_of(view.item)
-    on_image = outcomes.describe(numbers.tolist())
-    chosen = None if current is None else box_in_view(result, view, current)
-    pair = [] if chosen is None else [number for number in (chosen.partner, chosen.number) if number is not None]
-    both = list(map(outcomes.box, pair))
-    boxes = list({box.number: box for box in (*on_image, *both)}.values())
-    lit = set(pair)
-    if not pair and view.selection is not None:
-        selected = set(np.intersect1d(numbers, outcomes.selected(view.selection), assume_unique=True).tolist())
-        lit = selected | {box.partner for box in boxes if box.number in selected and box.partner is not None}
+    theirs = None if current is None else counterpart(result, current, baseline)
+    return replace(view, selection=selection, item=None if theirs is None else int(baseline.items.ids[theirs]))
 
-    colours = box_colours(boxes, view.viewer.colouring, result.settings.iou)
+
+def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
+    outcomes, viewer = result.items.boxes, view.viewer
+    numbers = outcomes.on_image(image, with_below_threshold=Layer.BELOW_THRESHOLD in viewer.layers)
+    current = result.items.index_of(view.item)
+    pair = _current_pair(result, view, current)
+    boxes = list({box.number: box for box in (*outcomes.describe(numbers.tolist()), *pair)}.values())
+    colours = box_colours(boxes, viewer.colouring, result.settings.iou)
     has_both, are_boxes = len(pair) == 2, result.objects.shape is Shape.BOX
-    regions = pair_regions(outcomes, *sorted(pair)) if has_both else ()
+    regions = pair_regions(outcomes, *sorted(box.number for box in pair)) if has_both else ()
+
+    bold = {box.number for box in pair}
+    lit = set() if viewer.shows_all else bold or _selected_with_partners(outcomes, view, numbers, boxes)
     marks = []
     for box, colour in zip(reversed(boxes), reversed(colours), strict=True):
-        stroke, in_pair, dimmed = (
-            STROKES[box.outcome],
-            box.number in pair,
-            bool(lit) and box.number not in lit and not view.viewer.shows_all,
-        )
-        labelled = in_pair or (Layer.LABELS in view.viewer.layers and box.outcome in _LABELLED and not dimmed)
-        if in_pair or LAYERS[stroke] in view.viewer.layers:
-            label = box_label(box, view.viewer.colouring) if labelled else ""
-            if in_pair and box.outcome is Outcome.BELOW_THRESHOLD:
-                # Drawn boldly in the colour of its IoU, it would pass for a true positive.
-                colour, label = IGNORED_COLOUR, f"{label}: {box.outcome.words.lower()}"
-            mark = BoxMark(
-                box.number,
-                box.xywh,
-                stroke,
-                colour,
-                label,
-                dimmed,
-                in_pair,
-                outcomes.outline(box.number),
-                in_pair and bool(regions),
-            )
-            marks.append(mark)
+        if box.number in bold:
+            marks.append(_bold_mark(outcomes, box, colour, viewer, is_hollow=bool(regions)))
+        elif LAYERS[STROKES[box.outcome]] in viewer.layers:
+            marks.append(_mark(outcomes, box, colour, viewer, is_dimmed=bool(lit) and box.number not in lit))
     marks.sort(key=lambda mark: (not mark.dimmed, mark.number == current, mark.stroke.value))
     return Photo(
         source=result.run.dataset.images.photo(image),
         caption=_counts([box.outcome for box in boxes]),
         conditions=operating_words(result),
         boxes=tuple(marks),
-        key=_key(box_key(boxes, colours, view.viewer.colouring), regions, marks),
-        iou=result.settings.iou if view.viewer.colouring is Colouring.IOU else None,
+        key=_key(box_key(boxes, colours, viewer.colouring), regions, marks),
+        iou=result.settings.iou if viewer.colouring is Colouring.IOU else None,
         details=partial(box_details, outcomes),
         table=partial(box_columns, outcomes, numbers),
-        verdict="" if chosen is None else verdict(outcomes, outcomes.box(chosen.number)),
-        shared=intersection(*(box.xywh for box in both)) if has_both and are_boxes else None,
+        verdict=verdict(outcomes, pair[-1]) if pair else "",
+        shared=intersection(*(box.xywh for box in pair)) if has_both and are_boxes else None,
         regions=regions,
         similarity_name=result.objects.similarity_name,
-        editable=next((number for number in pair if outcomes.box(number).is_truth and are_boxes), None),
-        focus=around(box.xywh for box in both) if pair else None,
+        editable=next((box.number for box in pair if box.is_truth and are_boxes), None),
+        focus=around(box.xywh for box in pair) if pair else None,
     )
+
+
+def _current_pair(result: DetectionResult, view: View, current: int | None) -> list[BoxOutcome]:
+    """Returns the current box's partner, if it has one, and then the box."""
+    if current is None:
+        return []
+    box = box_in_view(result, view, current)
+    return [result.items.boxes.box(number) for number in (box.partner, box.number) if number is not None]
+
+
+def _selected_with_partners(outcomes: BoxOutcomes, view: View, numbers: Ints, boxes: list[BoxOutcome]) -> set[int]:
+    if view.selection is None:
+        return set()
+    selected = set(np.intersect1d(numbers, outcomes.selected(view.selection), assume_unique=True).tolist())
+    return selected | {box.partner for box in boxes if box.number in selected and box.partner is not None}
+
+
+def _mark(outcomes: BoxOutcomes, box: BoxOutcome, colour: str, viewer: ViewerChoices, *, is_dimmed: bool) -> BoxMark:
+    is_labelled = Layer.LABELS in viewer.layers and box.outcome in _LABELLED and not is_dimmed
+    label = box_label(box, viewer.colouring) if is_labelled else ""
+    outline = outcomes.outline(box.number)
+    return BoxMark(box.number, box.xywh, STROKES[box.outcome], colour, label, dimmed=is_dimmed, outline=outline)
+
+
+def _bold_mark(
+    outcomes: BoxOutcomes, box: BoxOutcome, colour: str, viewer: ViewerChoices, *, is_hollow: bool
+) -> BoxMark:
+    label, outline = box_label(box, viewer.colouring), outcomes.outline(box.number)
+    if box.outcome is Outcome.BELOW_THRESHOLD:
+        # Drawn boldly in the colour of its IoU, it would pass for a true positive.
+        colour, label = IGNORED_COLOUR, f"{label}: {box.outcome.words.lower()}"
+    stroke = STROKES[box.outcome]
+    return BoxMark(box.number, box.xywh, stroke, colour, label, bold=True, outline=outline, is_hollow=is_hollow)
 
 
 def _key(

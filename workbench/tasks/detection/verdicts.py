@@ -57,26 +57,21 @@ def box_correction(
         return on_image(Action.CONFIRM) if verdict is Verdict.CONFIRM else None
     on_object = partial(on_image, **name_object(run, int(ids[truth.number])))
     match verdict:
-        case Verdict.PREDICTED_LABEL:
-            return (
-                on_object(Action.RELABEL, label=predicted)
-                if detection and predicted and detection.label != truth.label
-                else None
-            )
-        case Verdict.PREDICTED_BOX:
-            return (
-                on_object(Action.MOVE, to=detection.xywh, **shape_fields(detection.number))
-                if detection
-                and predicted
-                and (detection.xywh, shape_fields(detection.number)) != (truth.xywh, shape_fields(truth.number))
-                else None
-            )
+        case Verdict.PREDICTED_LABEL if detection and predicted and detection.label != truth.label:
+            return on_object(Action.RELABEL, label=predicted)
+        case Verdict.PREDICTED_BOX if detection and predicted:
+            shape = shape_fields(detection.number)
+            is_the_same = (detection.xywh, shape) == (truth.xywh, shape_fields(truth.number))
+            return None if is_the_same else on_object(Action.MOVE, to=detection.xywh, **shape)
+        case Verdict.PREDICTED_LABEL | Verdict.PREDICTED_BOX:
+            return None
         case Verdict.RELABEL:
             return on_object(Action.RELABEL, label=label or "")
-        case _:
-            return on_object(
-                {Verdict.REMOVE: Action.REMOVE, Verdict.IGNORE: Action.IGNORE}.get(verdict, Action.CONFIRM)
-            )
+        case Verdict.REMOVE:
+            return on_object(Action.REMOVE)
+        case Verdict.IGNORE:
+            return on_object(Action.IGNORE)
+    return on_object(Action.CONFIRM)
 
 
 def name_object(run: DetectionRun, item_id: int) -> dict[str, Any]:

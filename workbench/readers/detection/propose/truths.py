@@ -85,25 +85,15 @@ def truth_choices(candidates: BoxCandidates, siblings: Sequence[ImageReading], r
         return only(_with_truth(reading, truths[0]))
     # Of two copies of a truth, models that are compared should have the same.
     truths.sort(key=lambda truth: not any(truth.is_at(sibling.truth_path) for sibling in siblings))
-    errors: dict[BoxInput, InputError] = {}
-    fits = _fits(candidates, reading, [truth for truth in truths if truth.source.split is not Split.TRAIN], errors)
-    if not any(fit.is_good for fit in fits):
-        fits += _fits(candidates, reading, [truth for truth in truths if truth.source.split is Split.TRAIN], errors)
+    fits = _fits_of_any(candidates, reading, truths)
+    if is_found:
+        fits = [fit for fit in fits if not fit.is_by_chance]
     if not fits:
-        raise _likeliest_cause(errors)
-    if is_found and not (fits := [fit for fit in fits if not fit.is_by_chance]):
         raise NothingPairsError(f"Nearly all the images of {short_path(candidates.model.path)} are in no truth.")
 
     # COCO has its objects and its poses in two files, on the same images.
     fits = [fit for fit in fits if not any(other.suits_better_than(fit) for other in fits)]
-    best = max(fits, key=lambda fit: (fit.met >= _FEWEST_MET, fit.met_share))
-    meeting = [fit for fit in fits if best.met < _FEWEST_MET or _BY_FAR * fit.met_share >= best.met_share]
-    fullest = max(fit.overlap for fit in meeting)
-    chosen, *others = (fit for fit in meeting if fit.overlap >= _NEARLY_AS_FULL * fullest)
-    if chosen.met_share < _SOME_ARE_MET:
-        rivals = [fit for fit in fits if fit is not chosen and fit.competes_with(chosen)]
-    else:
-        rivals = [fit for fit in others if fit.competes_with(chosen)]
+    chosen, rivals = _best_and_rivals(fits)
     if rivals:
         doubt = (
             f"{short_path(candidates.model.path)} fits more than one truth, and the boxes do not show which it is for."
@@ -154,6 +144,29 @@ def allowed_truths(truths: Sequence[BoxInput], reading: ImageReading) -> list[Bo
 
 def _with_truth(reading: ImageReading, truth: BoxInput) -> ImageReading:
     return replace(reading, truth_path=truth.path, split=truth.source.split_key)
+
+
+def _fits_of_any(candidates: BoxCandidates, reading: ImageReading, truths: Sequence[BoxInput]) -> list[_Fit]:
+    """Returns at least one fit, or raises the likeliest cause. A training split is read only if no other fits well."""
+    training = [truth for truth in truths if truth.source.split is Split.TRAIN]
+    errors: dict[BoxInput, InputError] = {}
+    fits = _fits(candidates, reading, [truth for truth in truths if truth not in training], errors)
+    if not any(fit.is_good for fit in fits):
+        fits += _fits(candidates, reading, training, errors)
+    if not fits:
+        raise _likeliest_cause(errors)
+    return fits
+
+
+def _best_and_rivals(fits: Sequence[_Fit]) -> tuple[_Fit, list[_Fit]]:
+    """Returns the first that the boxes meet and that has most of their images, and those that may as well be meant."""
+    best = max(fits, key=lambda fit: (fit.met >= _FEWEST_MET, fit.met_share))
+    meeting = [fit for fit in fits if best.met < _FEWEST_MET or _BY_FAR * fit.met_share >= best.met_share]
+    fullest = max(fit.overlap for fit in meeting)
+    chosen, *others = (fit for fit in meeting if fit.overlap >= _NEARLY_AS_FULL * fullest)
+    if chosen.met_share < _SOME_ARE_MET:
+        others = [fit for fit in fits if fit is not chosen]
+    return chosen, [fit for fit in others if fit.competes_with(chosen)]
 
 
 def _fits(

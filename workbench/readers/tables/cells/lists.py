@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -118,43 +118,59 @@ def _number_lists(column: Column) -> pa.Array | None:
 
 
 def label_sets(column: Column, *, surely: bool) -> tuple[list[list[str]], NDArray[Any]] | None:
-    """The distinct sets, and each row's index among them. Unless `surely`, None for single labels."""
+    """Returns the distinct sets, and each row's index among them. Unless `surely`, it is None for single labels."""
     if column.is_list:
-        kind = pa.list_(pa.string())
-        try:
-            joined = pc.binary_join(column.cells.cast(kind), "\0").fill_null("")
-        except pa.ArrowException:
-            raise column.fault(0, "is not a list of labels. Give each label its own column") from None
-        encoded = pc.dictionary_encode(joined).combine_chunks()
-        sets = [
-            [label.strip() for label in text.split("\0") if label.strip()] for text in encoded.dictionary.to_pylist()
-        ]
-        return sets, np.asarray(encoded.indices)
+        return _sets_of_lists(column)
     if not surely and not _may_be_sets(column):
         return None
     texts, codes = column.spellings
+    sets = _sets_in_texts(texts, surely=surely)
+    return None if sets is None else (sets, codes)
+
+
+def _sets_of_lists(column: Column) -> tuple[list[list[str]], NDArray[Any]]:
+    try:
+        joined = pc.binary_join(column.cells.cast(pa.list_(pa.string())), "\0").fill_null("")
+    except pa.ArrowException:
+        raise column.fault(0, "is not a list of labels. Give each label its own column") from None
+    encoded = pc.dictionary_encode(joined).combine_chunks()
+    sets = [[label.strip() for label in text.split("\0") if label.strip()] for text in encoded.dictionary.to_pylist()]
+    return sets, np.asarray(encoded.indices)
+
+
+def _sets_in_texts(texts: Sequence[str], *, surely: bool) -> list[list[str]] | None:
     if any(text.startswith('c("') for text in texts):
         # R writes a set of one bare.
-        return [[] if text == "character(0)" else _listed_parts(text, "\0") for text in texts], codes
+        return [[] if text == "character(0)" else _listed_parts(text, "\0") for text in texts]
     texts = ["" if text.strip().lower() in (*MISSING, "set()") else text for text in texts]
-    brackets = [re.match(_BRACKETED, text.strip()) for text in texts]
-    # Ranges such as (0, 10] and [10, 20) are single labels.
-    are_lists = all(text.strip()[:1] + text.strip()[-1:] in ("", "[]", "{}", "()") for text in texts) and any(brackets)
-    if are_lists:
-        inner = [re.sub(_NUMPY_WRAPPER, r"\1", found[1]) if found else "" for found in brackets]
-        return [_listed_parts(text, "," if "," in text else " ") for text in inner], codes
-    mark = next((mark for mark in _SEPARATORS if any(mark in text for text in texts)), "")
-    if not mark:
-        # Spaces part labels only if the words also stand alone or in other company.
-        spaced = [_parts(text, " ") for text in texts]
-        if surely:
-            return spaced if _recombine(spaced) else [_parts(text, "\0") for text in texts], codes
-        # Names of several words are hardly more than their words, or are all as long, as "red cube" and its kin.
-        filled = {tuple(map(label_key, each)) for each in spaced if each}
-        are_many = len(filled) > 1.5 * len(set().union(*filled))
-        return (spaced, codes) if are_many and len(set(map(len, filled))) > 2 else None
-    sets = [_parts(text, mark) for text in texts]
-    return (sets, codes) if surely or _recombine(sets) else None
+    if (bracketed := _bracketed_sets(texts)) is not None:
+        return bracketed
+    for mark in _SEPARATORS:
+        if any(mark in text for text in texts):
+            sets = [_parts(text, mark) for text in texts]
+            return sets if surely or _recombine(sets) else None
+    return _spaced_sets(texts, surely=surely)
+
+
+def _bracketed_sets(texts: Sequence[str]) -> list[list[str]] | None:
+    """Returns None unless all are lists. Ranges such as (0, 10] and [10, 20) are single labels."""
+    texts = [text.strip() for text in texts]
+    brackets = [re.match(_BRACKETED, text) for text in texts]
+    if not any(brackets) or not all(text[:1] + text[-1:] in ("", "[]", "{}", "()") for text in texts):
+        return None
+    inner = [re.sub(_NUMPY_WRAPPER, r"\1", found[1]) if found else "" for found in brackets]
+    return [_listed_parts(text, "," if "," in text else " ") for text in inner]
+
+
+def _spaced_sets(texts: Sequence[str], *, surely: bool) -> list[list[str]] | None:
+    """Spaces part labels only if the words also stand alone or in other company."""
+    spaced = [_parts(text, " ") for text in texts]
+    if surely:
+        return spaced if _recombine(spaced) else [_parts(text, "\0") for text in texts]
+    # Names of several words are hardly more than their words, or are all as long, as "red cube" and its kin.
+    filled = {tuple(map(label_key, labels)) for labels in spaced if labels}
+    are_many = len(filled) > 1.5 * len(set().union(*filled))
+    return spaced if are_many and len(set(map(len, filled))) > 2 else None
 
 
 def labels_in(columns: Iterable[Column], fold: Callable[[str], str]) -> list[str]:

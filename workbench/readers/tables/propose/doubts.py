@@ -30,43 +30,50 @@ _OUTPUT_NAMES = (["label"], ["labels"], ["class"])  # pipelines use these for th
 def with_doubts(candidates: Candidates, draft: Draft) -> Draft:
     """Returns the draft with whatever speaks against choosing its truth unasked."""
     truth, points = draft.truth, truths.name_points(draft.truth.hint)
-    first = draft.outputs[0]
-    if candidates.is_joined and not names_output(first.name) and truth.rows >= 10 and are_copies(truth, first.values):
-        message = (
-            f'"{first.name}" of {candidates.table.path.name} equals the truth on every row, so it may be a copy of it.'
-        )
-        return replace(
-            draft, notes=(Note("predicted-doubtful", f"{message} Check that this is the file of predictions."),)
-        )
+    if note := _copy_note(candidates, draft):
+        return replace(draft, notes=(note,))
     if points >= truths.COMPOUND:
         return draft
-    is_guessed = points < truths.HINTED and draft.evidence - points < truths.PARTNER
-    if (
-        not candidates.is_joined
-        and draft.task is not Task.REGRESSION
-        and (points < truths.HINTED or words(truth.hint) in _OUTPUT_NAMES)
-    ):
-        if doubt := _own_labels_doubt(truth, draft.outputs, is_guessed=points < truths.HINTED):
+    is_unnamed = points < truths.HINTED
+    may_be_an_output = is_unnamed or words(truth.hint) in _OUTPUT_NAMES
+    if may_be_an_output and not candidates.is_joined and draft.task is not Task.REGRESSION:
+        if doubt := _own_labels_doubt(truth, draft.outputs, is_guessed=is_unnamed):
             return replace(draft, evidence=min(draft.evidence, 1), skill=-1, doubt=doubt)
-        if (
-            len(draft.outputs) == 1
-            and draft.outputs[0].role is not Role.PREDICTED
-            and _probability_if_all_right(truth, draft.outputs[0]) is not None
-        ):
-            draft = replace(
-                draft, notes=(Note("truth-doubtful", _agrees_with_scores(truth), remedies=(TRUTH_ELSEWHERE,)),)
-            )
+        if _follows_from_its_scores(draft):
+            note = Note("truth-doubtful", _agrees_with_scores(truth), remedies=(TRUTH_ELSEWHERE,))
+            draft = replace(draft, notes=(note,))
+
+    is_guessed = is_unnamed and draft.evidence - points < truths.PARTNER
     if is_guessed and truth.rows > 10 and any(are_copies(truth, output.values) for output in draft.outputs):
         return replace(draft, evidence=-truths.PARTNER, skill=-1, doubt="no column is named like the truth.")
-    has_named_output = any(output.standing for output in draft.outputs)
-    # Any file has some column of the right kind, so a mere guess must do better than chance.
-    is_chance = draft.task is not Task.REGRESSION and not truth.is_words and draft.skill <= 0
-    is_weak = draft.evidence < CLEAR_LEAD or (
-        is_chance and points < truths.EVENT and truth.rows >= _ROWS_THAT_SHOW_SKILL
-    )
-    if (is_guessed and is_weak) or not (has_named_output or (candidates.is_joined and not is_guessed)):
+    has_sure_output = any(output.standing for output in draft.outputs) or (candidates.is_joined and not is_guessed)
+    if not has_sure_output or (is_guessed and _is_weak(draft, points)):
         return replace(draft, doubt=draft.doubt or "no column is named plainly like the truth.")
     return draft
+
+
+def _copy_note(candidates: Candidates, draft: Draft) -> Note | None:
+    """Returns a note if the file of predictions may be a second file of the truth."""
+    truth, first = draft.truth, draft.outputs[0]
+    if not candidates.is_joined or names_output(first.name) or truth.rows < 10 or not are_copies(truth, first.values):
+        return None
+    finding = f'"{first.name}" of {candidates.table.path.name} equals the truth on every row'
+    return Note(
+        "predicted-doubtful", f"{finding}, so it may be a copy of it. Check that this is the file of predictions."
+    )
+
+
+def _follows_from_its_scores(draft: Draft) -> bool:
+    first, *others = draft.outputs
+    return not others and first.role is not Role.PREDICTED and _probability_if_all_right(draft.truth, first) is not None
+
+
+def _is_weak(draft: Draft, name_points: float) -> bool:
+    """Any file has some column of the right kind, so a mere guess must do better than chance."""
+    truth = draft.truth
+    is_chance = draft.task is not Task.REGRESSION and not truth.is_words and draft.skill <= 0
+    would_show_skill = name_points < truths.EVENT and truth.rows >= _ROWS_THAT_SHOW_SKILL
+    return draft.evidence < CLEAR_LEAD or (is_chance and would_show_skill)
 
 
 def with_rivals_weighed(candidates: Candidates, best: Draft, rivals: Sequence[Draft]) -> Draft:

@@ -121,19 +121,31 @@ def _standings(
     plain = [values for values in named if values not in asides]
     is_alone = candidates.is_joined and len(candidates.free_outputs) == 1
     for values in free:
-        name = values.hint
-        if is_alone or (values in named and not (values in asides and any(_are_alike(values, own) for own in plain))):
+        repeats_another = values in asides and any(_are_alike(values, own) for own in plain)
+        if is_alone or (values in named and not repeats_another):
             yield values, Standing.NAMED
-            continue
-        is_namesake = candidates.is_joined and words(name) == words(truth.column.written_name)
-        is_plainly_truth = role_of(name) is Role.TRUTH and strength_of(name) > 1
-        if values in named or names_an_aside(name, truth.hint) or (is_plainly_truth and (named or not is_namesake)):
-            continue
-        # The last word says what a column holds, so beside named outputs baseline_cost is none.
-        is_model = names_a_model(name) and (not named or values.is_words or _may_end_an_output(words(name)[-1]))
-        is_likely = is_model or candidates.is_forecast_table or (is_namesake and not named)
-        if (is_likely or with_bare or names_scores(name) or names_a_label(name)) and not _is_copy(values, truth):
-            yield values, Standing.LIKELY if is_likely else Standing.BARE
+        elif values not in named:
+            standing = _standing_unnamed(candidates, truth, values, beside_named=bool(named))
+            is_wanted = (
+                standing is Standing.LIKELY or with_bare or names_scores(values.hint) or names_a_label(values.hint)
+            )
+            if standing is not None and is_wanted and not _is_copy(values, truth):
+                yield values, standing
+
+
+def _standing_unnamed(
+    candidates: Candidates, truth: Profile, values: Profile, *, beside_named: bool
+) -> Standing | None:
+    """Returns the standing of a column that is not named as an output, or None if its name rules it out."""
+    name = values.hint
+    # A file of predictions may call its one output as the truth's file calls the truth.
+    is_namesake = candidates.is_joined and not beside_named and words(name) == words(truth.column.written_name)
+    is_plainly_truth = role_of(name) is Role.TRUTH and strength_of(name) > 1
+    if names_an_aside(name, truth.hint) or (is_plainly_truth and not is_namesake):
+        return None
+    # The last word says what a column holds, so beside named outputs baseline_cost is none.
+    is_model = names_a_model(name) and (not beside_named or values.is_words or _may_end_an_output(words(name)[-1]))
+    return Standing.LIKELY if is_model or candidates.is_forecast_table or is_namesake else Standing.BARE
 
 
 def _are_alike(first: Profile, second: Profile) -> bool:

@@ -1,5 +1,7 @@
 """Whether a truth holds classes or quantities."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from workbench.core import limits
@@ -30,13 +32,20 @@ def possible_tasks(candidates: Candidates, truth: Profile, *, with_bare: bool) -
         return _CLASSES, ""
 
     outputs = [values for role in OUTPUT_ROLES for values in candidates.profiles(candidates.stated(role))]
-    if not outputs:
-        if len(truth.labels) > 2 and _has_class_columns(candidates, truth):
-            return _CLASSES, ""
-        found = forecasts(candidates, truth, with_bare=with_bare)
-        likely = [output for output in found if output.standing > Standing.BARE] or found
-        outputs = [output.values for output in likely if output.fits] or [output.values for output in likely]
-    outputs = [values for values in outputs if len(values.filled)]
+    if not outputs and len(truth.labels) > 2 and _has_class_columns(candidates, truth):
+        return _CLASSES, ""
+    outputs = outputs or _likely_forecasts(candidates, truth, with_bare=with_bare)
+    return _by_the_outputs(truth, [values for values in outputs if len(values.filled)])
+
+
+def _likely_forecasts(candidates: Candidates, truth: Profile, *, with_bare: bool) -> list[Profile]:
+    found = forecasts(candidates, truth, with_bare=with_bare)
+    likely = [output for output in found if output.standing > Standing.BARE] or found
+    return [output.values for output in likely if output.fits] or [output.values for output in likely]
+
+
+def _by_the_outputs(truth: Profile, outputs: Sequence[Profile]) -> tuple[list[Task], str]:
+    """Returns the tasks of a truth of whole numbers, which may be codes or counts."""
     if not outputs:
         return _CLASSES, ""
     if len(truth.labels) <= 2:

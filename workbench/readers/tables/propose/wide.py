@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -52,39 +53,71 @@ def _truth_columns(candidates: Candidates, outputs: Sequence[Column]) -> list[Co
     free = candidates.free_truths
     named = candidates.stated(Role.TRUTH)
     if not named:
-        plain = [column for column in free if name_points(column.hint) >= (HINTED if column.element else VAGUE)]
-        plain = [column for column in plain if column.element or not subject_of(column.hint)]
-        most = max((name_points(column.hint) for column in plain), default=0)
-        named = [column for column in plain if name_points(column.hint) == most]
+        named = _best_named(free)
         if len(named) > 1 and not all(column.element for column in named):
             return []
-    vectors = candidates.vectors(free)
-    if not named and candidates.is_joined and (len(free) == 1 or vectors == [free]):
-        named = free if len(free) == 1 or free[0].element or all(column.is_indicator for column in free) else []
-    if len(named) > 1 and not all(column.is_indicator for column in named):
+    named = named or _whole_truth_file(candidates)
+    if len(named) > 1 and not _are_marks(named):
         if named[0].element:
-            raise candidates.table.ask(
-                "the truth has several values a row, and not only 0 and 1.", "Give each row one truth."
-            )
+            finding = "the truth has several values a row, and not only 0 and 1."
+            raise candidates.table.ask(finding, "Give each row one truth.")
         return []
     if named:
         return named
-    if candidates.is_joined and all(column.is_indicator for column in free):
+    if candidates.is_joined and _are_marks(free):
         return free
-    predicted = {stem(column.hint) for column in outputs if _is_output(column) or candidates.is_joined} - {""}
-    stems = {stem(column.hint) for column in free}
-    predicted |= {_stem_among(c, stems) for c in outputs if names_a_model(c.hint) and c.sampled.is_shares} - {""}
+    return _named_like_outputs(candidates, outputs)
+
+
+def _are_marks(columns: Sequence[Column]) -> bool:
+    return all(column.is_indicator for column in columns)
+
+
+def _best_named(columns: Sequence[Column]) -> list[Column]:
+    """Returns those whose names say most plainly that they are the truth, without naming a label."""
+
+    def is_plain_truth(column: Column) -> bool:
+        if column.element:
+            return name_points(column.hint) >= HINTED
+        return name_points(column.hint) >= VAGUE and not subject_of(column.hint)
+
+    plain = list(filter(is_plain_truth, columns))
+    most = max((name_points(column.hint) for column in plain), default=0)
+    return [column for column in plain if name_points(column.hint) == most]
+
+
+def _whole_truth_file(candidates: Candidates) -> list[Column]:
+    """Returns the columns of a truth's own file, if they are one column or one vector."""
+    free = candidates.free_truths
+    if not candidates.is_joined:
+        return []
+    is_vector = candidates.vectors(free) == [free] and (free[0].element or _are_marks(free))
+    return free if len(free) == 1 or is_vector else []
+
+
+def _named_like_outputs(candidates: Candidates, outputs: Sequence[Column]) -> list[Column]:
+    """Returns the columns that share a label's name with an output, as true_cat does with prob_cat."""
+    free, predicted = candidates.free_truths, _predicted_stems(candidates, outputs)
     paired = [column for column in free if stem(column.hint) in predicted and not _is_output(column)]
     marks = [column for column in paired if column.is_indicator]
     compound = [column for column in free if name_points(column.hint) == COMPOUND]
     if marks and set(marks) <= set(compound):
         # Beside true_cat and true_dog, true_eel is a label too, and must not vanish for lack of a prediction.
         return [column for column in compound if column.is_indicator]
-    return (
-        marks
-        if len({stem(column.hint) for column in marks}) > 1
-        else next((own for own in (paired, compound) if len(own) == 1), [])
-    )
+    if len({stem(column.hint) for column in marks}) > 1:
+        return marks
+    return next((columns for columns in (paired, compound) if len(columns) == 1), [])
+
+
+def _predicted_stems(candidates: Candidates, outputs: Sequence[Column]) -> set[str]:
+    """Returns the labels that the outputs' names hold."""
+    true_stems, stems = {stem(column.hint) for column in candidates.free_truths}, set()
+    for column in outputs:
+        if _is_output(column) or candidates.is_joined:
+            stems.add(stem(column.hint))
+        if names_a_model(column.hint) and column.sampled.is_shares:
+            stems.add(_stem_among(column, true_stems))
+    return stems - {""}
 
 
 def _is_output(column: Column) -> bool:
@@ -94,26 +127,40 @@ def _is_output(column: Column) -> bool:
 def _of_columns(
     candidates: Candidates, truths: list[Column], outputs: list[Column], *, are_stated: bool
 ) -> Proposal[Reading]:
+    """Returns the Reading of a truth with a column for each label. It is one of classes if each row has one label."""
     is_vector = bool(candidates.vectors(truths))
-    labels = (
-        _labels_of_vector(candidates, len(truths), outputs) if is_vector else _without_affixes([c.hint for c in truths])
-    )
-    keys = labels if is_vector else [column.hint for column in truths]
+    if is_vector:
+        labels = keys = _labels_of_vector(candidates, len(truths), outputs)
+    else:
+        keys = [column.hint for column in truths]
+        labels = _without_affixes(keys)
     found = _outputs_by_label(labels, keys, outputs, bare_counts=are_stated or candidates.is_joined)
     by_position = are_stated and not any(found) and len(outputs) == len(labels) and not candidates.vectors(outputs)
     if by_position:
         found = [[column] for column in outputs]
-    scored = [place for place, own in enumerate(found) if own]
-    is_partial = 1 < len(scored) < len(labels) and not is_vector
+    is_scored = list(map(bool, found))
+    is_partial = 1 < sum(is_scored) < len(labels) and not is_vector
     if is_partial:
-        labels, truths, found = [labels[i] for i in scored], [truths[i] for i in scored], [found[i] for i in scored]
-    proposal = _proposal(
-        candidates, truths, labels, _families(candidates, labels, found, outputs), by_position=by_position
-    )
+        labels, truths = list(compress(labels, is_scored)), list(compress(truths, is_scored))
+        found = list(compress(found, is_scored))
+    families = _families(candidates, labels, found, outputs)
+    proposal = _proposal(candidates, truths, labels, families, by_position=by_position)
+
+    task = candidates.options.task
+    if task is None and (is_partial or not _has_one_label_a_row(candidates, truths, proposal.reading)):
+        task = Task.MULTILABEL
+    return proposal if task == Task.MULTILABEL else _as_classes(candidates, proposal, truths, labels)
+
+
+def _has_one_label_a_row(candidates: Candidates, truths: list[Column], reading: Reading) -> bool:
+    marks = [list(map(candidates.table.column, model.predicted)) for model in reading.models if model.predicted]
+    return all(map(_is_one_hot, [truths, *marks]))
+
+
+def _as_classes(
+    candidates: Candidates, proposal: Proposal[Reading], truths: list[Column], labels: list[str]
+) -> Proposal[Reading]:
     reading, task = proposal.reading, candidates.options.task
-    marks = [truths, *([*map(candidates.table.column, model.predicted)] for model in reading.models if model.predicted)]
-    if task == Task.MULTILABEL or (task is None and (is_partial or not all(map(_is_one_hot, marks)))):
-        return proposal
     advice = remedy("If a row may have more, give ", OptionValue("task", "multilabel"), ".")
     notes = (*proposal.notes, Note("one-hot", "Each row has exactly one label.", remedies=(advice,)))
     if task == Task.MULTICLASS or len(labels) > 2:
@@ -221,22 +268,11 @@ def _proposal(
     *,
     by_position: bool = False,
 ) -> Proposal[Reading]:
-    """Returns the multilabel Reading. The first marks go with the first scores, and so on, if there are as many."""
+    """Returns the multilabel Reading."""
     if not families:
         finding = f"the truth has the labels {listed(labels)}, but no columns predict them."
         raise candidates.table.ask(finding, "Give each label a column, such as prob_LABEL.")
-    # With both roles stated, scores stay scores even if each is 0 or 1.
-    of_scores = candidates.stated(Role.PROBABILITIES) if candidates.options.states(Role.PREDICTED) else []
-    marked = [
-        own
-        for own in families
-        if own[0] not in of_scores and (len(own) < len(labels) or all(c.is_indicator for c in own))
-    ]
-    scored = [own for own in families if own not in marked]
-    scored = [own for own in scored if any(column.sampled.is_shares for column in own)] or scored
-    pairs = list(zip(marked, scored, strict=False))
-    if len(marked) != len(scored):
-        pairs = [*((own, []) for own in marked), *(([], own) for own in scored)]
+    pairs = _marks_and_scores(candidates, families, len(labels))
     stated = candidates.options.model_columns
     stated_names = {column: model for model, role, name in stated for column in candidates.matching([name], role)}
     models = []
@@ -257,3 +293,20 @@ def _proposal(
     if are_unnamed or by_position:
         notes.append(Note("labels-by-position", f"Values without names were taken in the order {listed(labels)}."))
     return Proposal(replace(candidates.reading(Task.MULTILABEL, models), labels=tuple(labels)), 0, notes=tuple(notes))
+
+
+def _marks_and_scores(candidates: Candidates, families: list[Family], label_count: int) -> list[tuple[Family, Family]]:
+    """Returns each model's marks and scores, of which either may be empty. They pair in order, if there are as many."""
+    # With both roles stated, scores stay scores even if each is 0 or 1.
+    stated_scores = candidates.stated(Role.PROBABILITIES) if candidates.options.states(Role.PREDICTED) else []
+    marked, scored = [], []
+    for family in families:
+        is_of_sets = len(family) < label_count
+        if family[0] not in stated_scores and (is_of_sets or _are_marks(family)):
+            marked.append(family)
+        else:
+            scored.append(family)
+    scored = [family for family in scored if any(column.sampled.is_shares for column in family)] or scored
+    if len(marked) == len(scored):
+        return list(zip(marked, scored, strict=True))
+    return [*((marks, []) for marks in marked), *(([], scores) for scores in scored)]

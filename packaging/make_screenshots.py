@@ -78,14 +78,14 @@ def choose_a_threshold(window: MainWindow) -> None:
 
 
 def compare_models(window: MainWindow) -> None:
-    open_sample(window, "multiclass")
-    window.workspace.show_view(ViewName.COMPARE)
-    window.workspace.select(Changed(for_the_better=True))
-    save(window, "compare")
-    open_sample(window, "detection")
-    window.workspace.show_view(ViewName.COMPARE)
-    window.workspace.select(Changed(for_the_better=True))
-    save(window, "compare-detectors")
+    for sample, name in (("multiclass", "compare"), ("detection", "compare-detectors")):
+        open_sample(window, sample)
+        assert window.workspace.study
+        window.workspace.runs.show(window.workspace.study.others[0].run.name)
+        settle(window)
+        window.workspace.show_view(ViewName.COMPARE)
+        window.workspace.select(Changed(for_the_better=False))
+        save(window, name)
 
 
 def find_weak_slices(window: MainWindow) -> None:

@@ -86,3 +86,6 @@ def test_without_photos_the_boxes_show_and_the_folder_can_be_located(app):
     )
     app.drop(app.folder / "far" / "far")
     assert (panel.locate.isVisible(), panel.canvas.has_picture) == (False, True)
+    app.workspace.scoring.set_filter("brightness < 0.15")
+    app.settle()
+    assert (app.workspace.study.where, app.workspace.result.metrics["recall"]) == ("brightness < 0.15", 1)

@@ -9,6 +9,7 @@ from tests.evaluation.studies import describe, open_boxes, open_frames, replicat
 from tests.strategies import street
 from workbench.cli.terminal import document_text
 from workbench.core.detection import Detections
+from workbench.evaluation.results.listing import TableLayout
 from workbench.evaluation.statistics.intervals import intervals
 from workbench.export.json_output import study_json
 from workbench.export.report.numbers import class_blocks
@@ -83,7 +84,7 @@ def test_thin_classes_are_marked_everywhere(tmp_path):
     assert compared.headings[1] == "Support"
     assert [(row.name, row.cells[0][0]) for row in compared.rows if row.is_faint] == [("c", "3")]
     assert compared.rows[-1].is_faint
-    assert class_blocks(study.result)[-1].faint_rows == {3}
+    assert class_blocks(study.result, TableLayout())[-1].faint_rows == {3}
     text = document_text(study, study_json(study))
     assert ("c *" in text, "b *" in text) == (True, False)
 

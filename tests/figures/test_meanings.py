@@ -7,11 +7,18 @@ import pandas as pd
 import pytest
 
 from tests.evaluation.studies import describe, open_frames, saved
-from tests.figures.test_scope import write_box_runs, write_table_runs
-from workbench.evaluation.selection import Where
+from tests.figures.test_scope import write_runs
+from workbench.evaluation.edits import remove_run, show_run
+from workbench.evaluation.results.listing import TableLayout
+from workbench.evaluation.selection import Changed, Where
 from workbench.export.json_output import study_json
+from workbench.export.report.blocks import Pictures
+from workbench.export.report.content import ReportDraft
+from workbench.export.report.options import ReportOptions
 from workbench.figures.builders.headline import KnownIntervals, headline_metrics
 from workbench.figures.view import View
+from workbench.tasks.registry import task_of
+from workbench.utils.progress import no_progress
 from workbench.workspace.opening import open_study
 
 
@@ -22,8 +29,7 @@ def cells(figure, heading):
 
 @pytest.mark.parametrize(("task", "name", "key"), [("detection", "dog", "ap"), ("multiclass", "1", "f1")])
 def test_with_a_class_in_view_compare_and_slices_have_that_class_s_numbers(tmp_path, task, name, key):
-    files = write_box_runs(tmp_path) if task == "detection" else write_table_runs(tmp_path, task)
-    study = open_study(**files, focus=name, baseline="b")
+    study = open_study(**write_runs(tmp_path, task), focus=name, baseline="b")
     own, theirs = (
         result.classes.table.value(list(result.classes.names).index(name), key)
         for result in (study.result, study.result.baseline)
@@ -71,12 +77,13 @@ def daily(days, series=("a",)):
 
 
 def test_over_time_draws_the_points_while_they_fit(tmp_path):
-    table = describe(open_frames(tmp_path, daily(700)), "over-time").table()
-    assert np.asarray(table["actual"]).tolist() == daily(700)["y_true"].tolist()
+    table = describe(open_frames(tmp_path, daily(365)), "over-time").table()
+    assert np.asarray(table["actual"]).tolist() == daily(365)["y_true"].tolist()
 
 
-def test_over_time_makes_no_wave_of_a_weekly_cycle(tmp_path):
-    figure = describe(open_frames(tmp_path, daily(3500)), "over-time")
+@pytest.mark.parametrize("days", [1001, 1803])
+def test_over_time_makes_no_wave_or_spike_of_a_weekly_cycle(tmp_path, days):
+    figure = describe(open_frames(tmp_path, daily(days).iloc[4:]), "over-time")
     assert "week" in figure.caption
     assert np.ptp(figure.table()["actual"]) == pytest.approx(0)
 
@@ -98,3 +105,48 @@ def test_a_report_has_one_prevalence_and_labels_what_is_weighted(tmp_path, workb
     assert "Positives are rare: 0.2%" in text
     assert "of 10 positives (weighted)" in text
     assert not re.search(r"(?<![\d.])1(\.0+)?%", text)
+
+
+@pytest.mark.parametrize(
+    ("task", "name"), [("multiclass", "1"), ("multilabel", "dog"), ("detection", "dog"), ("segmentation", "1")]
+)
+def test_what_one_model_has_broken_in_a_class_the_other_has_fixed(tmp_path, task, name):
+    study = open_study(**write_runs(tmp_path, task), focus=name)
+    result, baseline = study.result, study.result.baseline
+    counts = []
+    for own in (study, study.with_settings(show_run(study, baseline.run.name))):
+        views = (View(selection=Changed(for_the_better)) for for_the_better in (False, True))
+        counts.append([len(task_of(own).item_order(own.result, view)) for view in views])
+    assert counts[0] == counts[1][::-1] != [0, 0]
+    if task == "multiclass":
+        truth = result.run.dataset.truth == 1
+        own, theirs = ((run.run.predictions.scores.argmax(axis=0) == 1) == truth for run in (result, baseline))
+        assert counts[0] == [(theirs & ~own).sum(), (own & ~theirs).sum()]
+
+
+@pytest.mark.parametrize("models", [1, 3])
+@pytest.mark.parametrize(
+    ("task", "name"), [("multiclass", "1"), ("multilabel", "dog"), ("detection", "dog"), ("segmentation", "1")]
+)
+def test_a_report_leads_with_the_class_in_view(tmp_path, task, name, models):
+    study = open_study(**write_runs(tmp_path, task), focus=name)
+    for run in [result.run.name for result in study.results if result.run.model in study.models[models:]]:
+        study = study.with_settings(remove_run(study, run))
+    study = study.with_settings(show_run(study, study.result.run.name))
+    classes = study.result.classes
+    draft = ReportDraft(study, View(), lambda progress: ())
+    scope, lead, *_ = draft.report(ReportOptions(), no_progress).sections[0].blocks
+    assert f'class "{name}"' in scope.text
+    assert f"{classes.table.value(classes.focus, classes.key):.3f}" in lead.text
+
+
+def test_a_report_keeps_the_series_and_sorts_only_among_the_worst_rows(tmp_path):
+    frame = daily(30, "ab").assign(size=range(60))
+    frame["y_pred"] += 60 - frame["size"]
+    view = View().with_values(series="b").with_layout("rows", TableLayout("size", is_descending=True))
+    report = ReportDraft(open_frames(tmp_path, frame), view, lambda progress: ()).report(ReportOptions(), no_progress)
+    blocks = [block for section in report.sections for block in section.blocks]
+    figures = [picture.figure for block in blocks if isinstance(block, Pictures) for picture in block.pictures]
+    assert "shop = b" in next(figure.caption for figure in figures if "over time" in figure.title)
+    [headings, *rows] = next(block.rows for block in blocks if "size" in getattr(block, "rows", [()])[0])
+    assert [int(row[headings.index("size")]) for row in rows] == list(range(9, -1, -1))

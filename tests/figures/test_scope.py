@@ -84,6 +84,13 @@ def write_label_runs(folder):
     return {"paths": [run[0].rename(folder / f"{run[0].parent.name}_out") for run in runs], "truth": runs[0][1]}
 
 
+def write_runs(folder, task):
+    """Returns the options that open three models of that task."""
+    if task == "detection":
+        return write_box_runs(folder)
+    return write_label_runs(folder) if task == "segmentation" else write_table_runs(folder, task)
+
+
 FILTERS = {"detection": "area > 2500", "segmentation": "image in (1, 2, 3)"}
 TASKS = ("binary", "multiclass", "multilabel", "regression", "ranking", "detection", "segmentation")
 
@@ -91,8 +98,7 @@ TASKS = ("binary", "multiclass", "multilabel", "regression", "ranking", "detecti
 @pytest.fixture(scope="module", params=TASKS)
 def study(request, tmp_path_factory):
     folder, task = tmp_path_factory.mktemp("runs"), request.param
-    writers = {"detection": write_box_runs, "segmentation": write_label_runs}
-    study = open_study(**writers.get(task, lambda folder: write_table_runs(folder, task))(folder))
+    study = open_study(**write_runs(folder, task))
     assert (study.task, len(study.models)) == (task, 3)
     return study.with_settings(replace(study.settings, run=study.result.run.name, baseline=study.models[1]))
 

@@ -148,3 +148,15 @@ def test_corrections_move_no_confidence_and_the_original_is_scored_at_the_same(w
         open_study(write_pets(tmp_path), corrections=study.settings.corrections).result.thresholding.threshold != before
     )
     assert (study.result.thresholding.threshold, study.original.result.thresholding.threshold) == (before, before)
+
+
+def test_a_class_has_its_threshold_again_when_it_returns_to_view(workspace, do, tmp_path):
+    do(workspace.open, [write(tmp_path, "p.csv", THREE_CLASSES)], positive="a")
+    do(workspace.scoring.set_threshold, 0.25)
+    do(workspace.set_focus, "b")
+    assert workspace.result.settings.threshold is None
+    do(workspace.runs.rename, "p", "renamed")
+    do(workspace.saver.save, tmp_path / "w.workbench", {})
+    do(workspace.open, [tmp_path / "w.workbench"])
+    do(workspace.set_focus, "a")
+    assert (workspace.result.settings.threshold, workspace.history.to_undo) == (0.25, None)

@@ -13,14 +13,19 @@ from workbench.utils.text import quoted
 
 
 def set_focus(study: Study, name: str | None) -> StudySettings:
-    """Puts that class in view, or none. A threshold that belonged to the last one is dropped."""
+    """Puts that class in view, or none. Thresholds that belong to the last one are set aside until it returns."""
     settings, thresholding = study.settings, study.result.thresholding
-    if name != settings.focus and thresholding and thresholding.belongs_to_class:
-        settings = with_thresholds(study, (RunThresholds(own.run) for own in study.thresholds))
-        if study.costs and study.costs.columns:
-            # A column of costs need not have a value for another class's rows.
-            settings = replace(settings, costs=None)
-    return replace(settings, focus=name)
+    if name == settings.focus or not thresholding or not thresholding.belongs_to_class:
+        return replace(settings, focus=name)
+    unset, aside = tuple(RunThresholds(own.run) for own in study.thresholds), dict(settings.set_aside)
+    if settings.focus is not None and study.thresholds != unset:
+        aside[settings.focus] = study.thresholds
+    earlier = {own.run: own for own in aside.pop(name, ())} if name is not None else {}
+    settings = with_thresholds(study, (earlier.get(own.run, own) for own in unset))
+    if study.costs and study.costs.columns:
+        # A column of costs need not have a value for another class's rows.
+        settings = replace(settings, costs=None)
+    return replace(settings, focus=name, set_aside=tuple(aside.items()))
 
 
 def set_options(study: Study, **values: Any) -> StudySettings:
@@ -95,8 +100,7 @@ def _following_the_names(study: Study, settings: StudySettings) -> StudySettings
     """Returns the new settings with the runs' thresholds, and the run in view, under the names that they now have."""
     pairs = zip(study.unfiltered, study.runs.unfiltered(settings), strict=True)
     names = {old.run.name: new.run.name for old, new in pairs}
-    thresholds = tuple(replace(each, run=names.get(each.run, each.run)) for each in settings.thresholds)
-    return replace(settings, thresholds=thresholds, run=settings.run and names.get(settings.run))
+    return replace(settings.with_run_names(names), run=settings.run and names.get(settings.run))
 
 
 def _names_as_read(study: Study) -> dict[str, str]:

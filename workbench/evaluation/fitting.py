@@ -33,8 +33,7 @@ def with_names_followed(settings: StudySettings, runs: RunSet) -> StudySettings:
         places = zip(earlier, shown, strict=True)
         names |= {old: run.name for old, run in places if names[old] not in known and run.name not in claimed}
     return replace(
-        settings,
-        thresholds=tuple(replace(own, run=names[own.run]) for own in settings.thresholds),
+        settings.with_run_names(names),
         run=settings.run and names[settings.run],
         baseline=settings.baseline and _model_heirs([settings.baseline], shown)[settings.baseline],
     )

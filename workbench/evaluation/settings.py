@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from itertools import chain
 
 from workbench.core import python_values
 from workbench.core.corrections import Corrections, read_corrections
@@ -202,6 +203,8 @@ class StudySettings(Settings):
     )
     shows_original: bool = False  # the corrections are kept, but not applied
     thresholds: tuple[RunThresholds, ...] = ()
+    # Where a threshold belongs to one class: those of the classes that are not in view.
+    set_aside: tuple[tuple[str, tuple[RunThresholds, ...]], ...] = ()
     run: str | None = None  # the one in view; by default the first model, on its test split
     baseline: str | None = None  # the model to compare with; by default the first other one
     marks: tuple[tuple[str, str], ...] = ()  # runs, each with the MODEL:SPLIT that the user has given it
@@ -220,7 +223,7 @@ class StudySettings(Settings):
     def check(self) -> None:
         """Raises `InputError` if the settings are unsound, whatever the runs are."""
         check_options(self)
-        for own in self.thresholds:
+        for own in chain(self.thresholds, *dict(self.set_aside).values()):
             for threshold in (own.threshold, *dict(own.by_class).values()):
                 check_options(Settings(threshold=threshold))
             if own.rule:
@@ -241,3 +244,12 @@ class StudySettings(Settings):
             raise InputError("", advice)
         if self.where:
             parse_filter(self.where)
+
+    def with_run_names(self, names: Mapping[str, str]) -> "StudySettings":
+        """Returns the settings with every threshold under its run's new name."""
+
+        def renamed(thresholds: Sequence[RunThresholds]) -> tuple[RunThresholds, ...]:
+            return tuple(replace(own, run=names.get(own.run, own.run)) for own in thresholds)
+
+        set_aside = tuple((name, renamed(thresholds)) for name, thresholds in self.set_aside)
+        return replace(self, thresholds=renamed(self.thresholds), set_aside=set_aside)

@@ -40,5 +40,6 @@ def _words(study: Study, context: Context) -> str:
         case Context.FILTER if study.where:
             return "Without the filter"
         case Context.THRESHOLD if result.thresholding and result.thresholding.slider_scores:
-            return f"Independent of the {result.thresholding.name.lower()}"
+            # Like for like still follows the baseline's.
+            return f"Independent of the {result.thresholding.name.lower()}{' in view' if result.baseline else ''}"
     return ""

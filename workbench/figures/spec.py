@@ -64,8 +64,11 @@ class FigureSpec:
         return _remarked(figure, unfollowed_words(study, *of_items), unfollowed_words(study, *rest))
 
     def arranged(self, study: Study, view: View, progress: Progress) -> Description | Empty:
-        """Returns it for a file, which keeps the order and the columns that the user has given a table."""
+        """Returns it for a file, which names the class in view, and keeps the order and the columns of a table."""
         figure, layout = self.shown(study, view, progress), view.layout_of(self.name)
+        name = study.result.classes.focus_class if study.result.classes else None
+        if name is not None and Context.CLASS not in self.ignores(study, view):
+            figure = _with_class_named(figure, quoted(name))
         return figure.arranged(layout) if isinstance(figure, Estimates | Records) else figure
 
     @property
@@ -129,3 +132,9 @@ def _remarked(figure: Description | Empty, before: str, after: str) -> Descripti
     if isinstance(figure, Chart) and not figure.caption and figure.hint:
         return replace(figure, caption=joined(before, after), hint=joined(before, figure.hint, after))
     return replace(figure, caption=joined(before, figure.caption, after))
+
+
+def _with_class_named(figure: Description | Empty, name: str) -> Description | Empty:
+    if isinstance(figure, Empty | Details) or name in f"{figure.title} {figure.caption}":
+        return figure
+    return _remarked(figure, f"Class {name}", "")

@@ -168,6 +168,8 @@ def _subject(before: WorkspaceState, after: WorkspaceState) -> str | None:
         return f'the change of "{option.label}"'
     if before.imports != after.imports:
         return "the import options"
+    if before.settings.focus != after.settings.focus:
+        return None  # each class's threshold has only been set aside, or brought back
     return "the threshold" if _stated_thresholds(before) != _stated_thresholds(after) else None
 
 

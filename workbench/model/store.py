@@ -339,10 +339,11 @@ class StateStore(QObject):
         self._hold(new)
         if step not in _DONE_FOR_THE_USER:
             self.edited.emit(state, old, False)
+        of_class = None if new.settings.focus is None else OfClass(new.settings.focus)
         if new.settings.focus != old.settings.focus:
-            view = replace(view, selection=None if new.settings.focus is None else OfClass(new.settings.focus))
+            view = replace(view, selection=of_class)
         if new.result.run.name != old.result.run.name:
-            self._show_run(new, view.without_selection())
+            self._show_run(new, replace(view.without_selection(), selection=of_class))
         elif _outline(new) != _outline(old):
             self._show_run(new, view)
         else:

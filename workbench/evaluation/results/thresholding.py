@@ -65,6 +65,9 @@ class Thresholding(Part):
     @kept_property
     def text(self) -> str:
         """The threshold with as few digits as give the same counts."""
+        if self.parent and self.settings.focus is not None:
+            # The class's own boxes may do with fewer digits than the toolbar shows.
+            return self.parent.at(self.settings).text
         is_of_one_class = self.belongs_to_class or self.settings.class_thresholds
         binary_scores = (self if is_of_one_class else self.of_all_classes).binary_scores
         if binary_scores is None:
@@ -107,7 +110,9 @@ class Thresholding(Part):
     @property
     def origin(self) -> str:
         """Such as "best F1 on these images" for a threshold that `starts_at_best_f1`. Otherwise it is empty."""
-        return f"best F1 on these {plural(self.result.unit_noun)}" if self.starts_at_best_f1 else ""
+        if not self.starts_at_best_f1:
+            return ""
+        return f"best F1 on {'all' if self.parent else 'these'} {plural(self.result.unit_noun)}"
 
     @property
     def saved_above(self) -> float | None:

@@ -127,9 +127,28 @@ class TableRows(Items):
         mask, classes = self._matching(selection), self.result.classes
         if classes is None or classes.focus_class is None or not is_within_class(selection):
             return mask
+        if isinstance(selection, Changed):
+            return self._changed_in_class(selection.for_the_better)
         of_class = self._matching(OfClass(classes.focus_class))
         assert of_class is not None
         return of_class if mask is None else mask & of_class
+
+    def _changed_in_class(self, for_the_better: bool) -> Bools:
+        """Returns the rows of which only one of the two models says rightly whether they have the class in view."""
+        mask = np.zeros(self.units, dtype=bool)
+        if self.baseline is not None:
+            pairing = self.pairing(self.baseline)
+            own, other = self._is_right_on_class[pairing.own], self.baseline._is_right_on_class[pairing.other]
+            mask[pairing.own] = (own != other) & (own == for_the_better)
+        return mask
+
+    @property
+    def _is_right_on_class(self) -> Bools:
+        classes = self.result.classes
+        if classes is None or classes.focus is None:
+            return np.ones(self.units, dtype=bool)  # it neither has the class nor predicts it
+        _, predicted, true = classes.counts_by_unit(classes.focus)
+        return np.equal(predicted, true)
 
     def _matching(self, selection: Selection | None) -> Bools | None:
         if (rows := self.review.items_of(selection)) is not None:

@@ -29,6 +29,7 @@ from workbench.figures.view import View
 from workbench.tasks.findings import all_notes, findings
 from workbench.tasks.registry import figures_of, task_of
 from workbench.utils.progress import Progress
+from workbench.utils.text import quoted
 
 TITLES = {name: name.capitalize() for name in SectionName} | {
     SectionName.PINS: "Pinned by the author",
@@ -62,7 +63,6 @@ class ReportDraft:
             side_by_side=False,
             shows_baseline=False,
             shows_all=False,
-            series=None,
         )
         self._known: dict[object, tuple[Block, ...]] = {}
         self._evidence: dict[str, _Evidence] = {}
@@ -112,7 +112,8 @@ class _Evidence:
     """The sections on the model in view. It has a method for the summary, and one by the name of each section."""
 
     def __init__(self, study: Study, view: View) -> None:
-        self._study, self._view = study, view.fitted(study.result)
+        self._study, self._view = study, view.fitted(study.result).without_selection()
+        self._of_class = study.of_class_in_view or study  # the metrics follow the class in view, as in the window
         self._leading: list[str] = []  # the figures on the first page
         self._found: list[Note] | None = None
         self._weaknesses: list[str] = []
@@ -124,20 +125,14 @@ class _Evidence:
         if result.run.is_labels_alone:
             yield Paragraph(f"These are labels without predictions, so nothing is scored: {result.items.extent}.")
             return
-        if result.baseline:
-            # The differences are the model's own lead or lag, as in the sentence above them.
-            first, second = result.baseline, result
-            self._differences = first, second, differences(first, second, progress, tested=True)
-            yield from of_several_models(study, *self._differences)
-        else:
-            yield from of_one_model(study, progress)
+        yield from self._headline(progress)
         # A slice that is weak in two metrics is one thing wrong.
         by_subject = {
             note.where or note.message: note for note in self._findings(progress)[::-1] if study.concerns_view(note)
         }
         found = [note.worded(as_labels) for note in sorted(by_subject.values(), key=self._findings(progress).index)]
         self._weaknesses = [*found, *plain_weaknesses(result)][:_WEAKNESSES]
-        yield Heading(f"What is most wrong with {result.run.name}")
+        yield Heading(f"What is most wrong with {result.run.name}{self._over_all_classes}")
         yield (
             Bullets(tuple(self._weaknesses), is_ranked=True)
             if self._weaknesses
@@ -152,13 +147,28 @@ class _Evidence:
                 self._leading.append(name)
         yield from arranged(leading)
 
+    def _headline(self, progress: Progress) -> Iterator[Block]:
+        study, result = self._of_class, self._of_class.result
+        if study is not self._study:
+            name = quoted(study.settings.focus)
+            yield Paragraph(f'The numbers are those of the class {name}, except where it says "All classes".', True)
+        if result.baseline:
+            self._differences = result.baseline, result, differences(result.baseline, result, progress, tested=True)
+            yield from of_several_models(self._study, *self._differences)
+        else:
+            yield from of_one_model(self._study, progress)
+
+    @property
+    def _over_all_classes(self) -> str:
+        return "" if self._of_class is self._study else ", over all classes"
+
     def comparison(self, progress: Progress) -> Iterator[Block]:
         tables = {}
         if self._differences:
             first, second, found = self._differences
             others = {key: each for key, each in found.metrics.items() if key not in second.headline}
             tables["the other metrics"] = compared(first, second, replace(found, metrics=others), by_class=False)
-            if len(found.classes) > 2:
+            if len(found.classes) > 2 and self._of_class is self._study:
                 tables["each class"] = compared(first, second, found, by_class=True)
         shown = [
             replace(each, title=f"{each.title}: {what}") for what, each in tables.items() if not isinstance(each, Empty)
@@ -166,7 +176,7 @@ class _Evidence:
         yield from arranged([*shown, *self._figures(_HOMES[SectionName.COMPARISON], progress)])
 
     def metrics(self, progress: Progress) -> Iterator[Block]:
-        study = self._study
+        study = self._of_class
         wanted = [study.result, *study.splits(study.result), *best_first(study)]
         names = list(dict.fromkeys(each.run.name for each in wanted))[:_RUNS_ACROSS]
         results = [each for each in study.results if each.run.name in names]
@@ -181,7 +191,7 @@ class _Evidence:
 
     def classes(self, progress: Progress) -> Iterator[Block]:
         yield from arranged(self._figures(_HOMES[SectionName.CLASSES], progress))
-        yield from class_blocks(self._study.result)
+        yield from class_blocks(self._study.result, self._view.layout_of("classes"))
 
     def figures(self, progress: Progress) -> Iterator[Block]:
         placed = {name for names in _HOMES.values() for name in names}

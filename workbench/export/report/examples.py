@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from workbench.evaluation.results.listing import TableLayout
 from workbench.evaluation.selection import Changed
 from workbench.evaluation.study import Study
 from workbench.export.figures import describe_figure
@@ -20,7 +21,7 @@ from workbench.figures.descriptions.records import Records
 from workbench.figures.descriptions.thumbnails import cut_thumbnails
 from workbench.figures.view import View
 from workbench.tasks.registry import task_of
-from workbench.utils.text import counted
+from workbench.utils.text import counted, joined
 
 _ROWS, _IMAGES, _CROP_ROWS = 10, 4, 2
 _CANDIDATES = 60
@@ -38,14 +39,13 @@ def example_blocks(study: Study, view: View) -> Iterator[Block]:
         yield from arranged([replace(gallery, title="The worst, one by one", rows_on_a_sheet=_CROP_ROWS)])
         if result.images:
             return
-    rows = describe_figure(study, "rows", view)
+    rows = describe_figure(study, "rows", view.with_layout("rows", TableLayout()))
     assert isinstance(rows, Records)
-    shown = min(len(rows.listing), _ROWS)
-    order, among = rows.listing.layout.words, counted(len(rows.listing), result.items.noun)
-    yield Paragraph(
-        f"The first {shown} of {among}. {order}." if order else f"The worst {shown} of {among}.", is_muted=True
-    )
-    yield short_table(rows.listing, _ROWS)
+    # The user's order applies among the worst, since the first by another column may all be right.
+    worst = replace(rows.listing, items=rows.listing.items[:_ROWS]).arranged(view.layout_of("rows"))
+    among = counted(len(rows.listing), result.items.noun)
+    yield Paragraph(joined(f"The worst {len(worst)} of {among}", worst.layout.words) + ".", is_muted=True)
+    yield short_table(worst, _ROWS)
 
 
 def _is_readable(gallery: Gallery) -> bool:

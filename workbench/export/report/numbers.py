@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.evaluation.results.listing import Listing
+from workbench.evaluation.results.listing import Listing, TableLayout
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study
 from workbench.export.report.blocks import Block, Paragraph
@@ -40,13 +40,16 @@ def metrics_block(study: Study, runs: Sequence[Mapping[str, Any]]) -> Table:
     return Table(tuple(row[:columns] for row in rows), (False, *[True] * len(runs), False)[:columns])
 
 
-def class_blocks(result: Result) -> list[Block]:
-    """Of many classes it lists the weakest. Those with enough support to go by come first."""
+def class_blocks(result: Result, layout: TableLayout) -> list[Block]:
+    """Of many classes it lists the weakest that have enough support to go by, unless the user has sorted them."""
     if not result.classes or result.classes.positive_choices:
         return []
     table, listing = result.classes.table, result.classes.listing()
     remarks = []
-    if len(listing) > _CLASSES:
+    listing = listing.arranged(layout)
+    if len(listing) > _CLASSES and listing.layout.words:
+        remarks.append(f"The first {_CLASSES} of {len(listing):,} classes. {listing.layout.words}.")
+    elif len(listing) > _CLASSES:
         remarks.append(f"{_CLASSES} of {len(listing):,} classes, from the lowest {METRICS[result.classes.key].name}.")
         listing = replace(listing, items=np.lexsort((table.columns[result.classes.key], result.classes.are_thin)))
     shown = short_table(listing, _CLASSES)

@@ -35,7 +35,8 @@ _MODELS_RANKED = 6
 
 
 def of_one_model(study: Study, progress: Progress) -> Iterator[Block]:
-    result, known = study.result, intervals(study.result, progress)
+    result = (study.of_class_in_view or study).result
+    known = intervals(result, progress)
     sentences = []
     if key := lead_key([result]):
         ends = f" (95% interval {METRICS[key].format_interval(known[key])})" if key in known else ""
@@ -52,7 +53,7 @@ def of_one_model(study: Study, progress: Progress) -> Iterator[Block]:
 
 def of_several_models(study: Study, first: Result, second: Result, found: Differences) -> Iterator[Block]:
     """`second` is the model in view, and `first` its baseline."""
-    ranked = best_first(study)
+    ranked = best_first(study.of_class_in_view or study)
     key = next((key for key in (lead_key(ranked), *second.headline) if key in found.metrics), None)
     sentences = [verdict(first, second, found, key), cut_warning(first, second)]
     if words := shared_score_words(first, second):

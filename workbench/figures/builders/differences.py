@@ -25,7 +25,7 @@ from workbench.figures.wording import change_words, threshold_words, thresholds_
 from workbench.metrics.registry import METRICS, Metric
 from workbench.utils.numbers import format_p_value
 from workbench.utils.progress import Progress
-from workbench.utils.text import headings_of, joined
+from workbench.utils.text import counted, headings_of, joined
 
 _NO_SPLITS = Empty("There is one split. Add a split column, or add files and mark them in the Runs menu.")
 _ONLY_P_ADJUSTED = "p allows for the number of classes, and the intervals do not"
@@ -49,7 +49,9 @@ def changes(study: Study) -> dict[Selection, str]:
     counts = result.items.change_counts
     if result.classes and result.classes.focus is not None:
         counts = len(result.items.listing(Changed(False))), len(result.items.listing(Changed(True)))
-    return {Changed(better): f"{result.items.change_words[better]}: {counts[better]:,}" for better in (False, True)}
+    # Beside weighted counts, a plain one names what it counts.
+    texts = [counted(count, result.items.noun) if result.items.is_weighted else f"{count:,}" for count in counts]
+    return {Changed(better): f"{result.items.change_words[better]}: {texts[better]}" for better in (False, True)}
 
 
 def comparison_table(study: Study, view: View, progress: Progress, *, with_intervals: bool = True) -> Estimates | Empty:
@@ -90,6 +92,7 @@ def compared(first: Result, second: Result, found: Differences, *, by_class: boo
         (heading, *headings_of(names), "Change"),
         rows,
         has_tests=bool(pairing),
+        is_weighted=second.items.is_weighted,
         warning=cut_warning(first, second),
     )
 
@@ -109,7 +112,12 @@ def splits_table(study: Study, view: View, progress: Progress, *, with_intervals
     names = [each.run.split or each.run.name for each in (*splits, first, second)]
     how = joined(f"The gap is {names[-1]} − {names[-2]}", threshold_words(study.result))
     return _table(
-        f"{first.run.model} by split", how, ("Metric", *headings_of(names[:-2]), "Gap"), rows, has_tests=False
+        f"{first.run.model} by split",
+        how,
+        ("Metric", *headings_of(names[:-2]), "Gap"),
+        rows,
+        has_tests=False,
+        is_weighted=second.items.is_weighted,
     )
 
 
@@ -158,7 +166,14 @@ def _reference_first(study: Study) -> tuple[Result, Result]:
 
 
 def _table(
-    title: str, how: str, headings: tuple[str, ...], rows: Sequence[_Row], *, has_tests: bool, warning: str = ""
+    title: str,
+    how: str,
+    headings: tuple[str, ...],
+    rows: Sequence[_Row],
+    *,
+    has_tests: bool,
+    is_weighted: bool,
+    warning: str = "",
 ) -> Estimates | Empty:
     if not rows:
         return Empty("No metric is defined for both. The notes say why.")
@@ -167,7 +182,8 @@ def _table(
     is_adjusted = any(row.difference.adjusted_p_value for row in rows)
     supports = [row.difference.support for row in rows]
     shows_support = any(support.is_thin for support in supports)
-    titles = [headings[0], *(["Support"] if shows_support else []), *headings[1:], "95% interval"]
+    of_support = "Effective support" if is_weighted else "Support"
+    titles = [headings[0], *([of_support] if shows_support else []), *headings[1:], "95% interval"]
     if has_tests:
         titles.append("p (Holm)" if is_adjusted else "p")
     return Estimates(

@@ -6,7 +6,7 @@ from workbench.figures.descriptions.chart import Empty
 from workbench.figures.descriptions.estimates import Estimate, Estimates
 from workbench.figures.descriptions.palette import Ink
 from workbench.figures.view import View
-from workbench.figures.wording import count_text, metric_name, metric_text
+from workbench.figures.wording import count_text, metric_name, metric_text, threshold_words
 from workbench.utils.numbers import format_count
 from workbench.utils.progress import Progress
 from workbench.utils.text import headings_of
@@ -58,7 +58,7 @@ def like_for_like_table(study: Study, view: View, progress: Progress) -> Estimat
     return Estimates(
         f"{names[1]} against {names[0]} at equal {view.comparison.equal}",
         f"{names[1]} gains {count_text(matched.second, counts[0])} of the positives, and loses "
-        f"{format_count(counts[1])}",
+        f"{format_count(counts[1])} · {names[0]} keeps its {threshold_words(matched.first).lower() or 'answers'}",
         ("Measure", *headings_of(names)),
         tuple(rows),
         "Relative size",

@@ -19,11 +19,12 @@ from workbench.figures.view import View
 from workbench.metrics.confusion import share
 from workbench.metrics.regression import value_span
 from workbench.tasks.regression.result import RegressionResult
-from workbench.utils.arrays import Floats, Ints
+from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.numbers import format_amount
 from workbench.utils.text import counted, format_day, joined, listed, quoted
 
-_FEWEST_POINTS, _MOST_WIDE_POINTS, _MOST_POINTS = 30, 200, 1_100
+_FEWEST_POINTS, _MOST_WIDE_POINTS, _MOST_POINTS = 30, 200, 400
+_WHOLE = 0.9  # of the usual number of dates in a period, as February has of a month
 _ROWS_IN_A_MEAN = 20  # the fewest that a period should have, where single rows share no series
 _REGULAR_STEPS = 4  # between the dates of one series, as months have four lengths
 _MOST_SERIES = 2_000
@@ -40,6 +41,7 @@ class _Means:
     error: Floats
     bounds: tuple[Floats, Floats] | None
     period: Period | None  # None: each date is a point
+    lacks_ends: bool = False  # a first or last period is left out, since the dates cover only a part of it
 
 
 def series_offer(study: Study, view: View) -> Offer:
@@ -105,6 +107,11 @@ def _means(result: RegressionResult, dates: Feature, rows: Ints, *, is_of_series
     # Rows at odd times are no series, and one by one they would show only noise.
     most = _MOST_POINTS if is_regular else int(np.clip(len(rows) // _ROWS_IN_A_MEAN, _FEWEST_POINTS, _MOST_POINTS))
     time, point, period = points_in_time(times, most)
+    is_whole = _in_whole_periods(times, point) if period and is_regular else np.ones(len(rows), dtype=bool)
+    if lacks_ends := not is_whole.all():
+        rows = rows[is_whole]
+        kept, point = np.unique(point[is_whole], return_inverse=True)
+        time = time[kept]
     own = np.ones(len(rows)) if weight is None else weight[rows]
 
     def mean(values: Floats) -> Floats:
@@ -113,7 +120,15 @@ def _means(result: RegressionResult, dates: Feature, rows: Ints, *, is_of_series
 
     bounds = items.bounds and (mean(items.bounds[0]), mean(items.bounds[1]))
     actual, predicted = mean(items.values["actual"]), mean(items.values["predicted"])
-    return _Means(time, np.bincount(point), actual, predicted, mean(items.row_loss), bounds, period)
+    return _Means(time, np.bincount(point), actual, predicted, mean(items.row_loss), bounds, period, lacks_ends)
+
+
+def _in_whole_periods(times: Floats, point: Ints) -> Bools:
+    """Returns whether each row's period is whole. The mean of a part of a week would be a false spike at either end."""
+    dates = np.bincount(point[np.unique(times, return_index=True)[1]])
+    is_whole = dates >= _WHOLE * np.median(dates)
+    is_whole[1:-1] = True
+    return is_whole[point]
 
 
 def _value_axis(means: _Means) -> Axis:
@@ -143,7 +158,8 @@ def _marks(means: _Means) -> Iterator[Mark]:
 def _point_words(means: _Means) -> str:
     rows = f"about {counted(round(means.rows.mean()), 'row')}"
     if means.period:
-        return f"Each point is the mean of one {means.period}, {rows}"
+        ends = f"an incomplete {means.period} at either end is left out" if means.lacks_ends else ""
+        return joined(f"Each point is the mean of one {means.period}, {rows}", ends)
     return f"Each point is the mean of {rows}" if means.rows.max() > 1 else ""
 
 

@@ -44,6 +44,10 @@ class SegmentationImages(ImageItems):
         of_class = self.matching(OfClass(name))
         if selection is None:
             return of_class
+        if isinstance(selection, Changed) and self.baseline:
+            # The same images count from either side, whichever model predicts the class on them.
+            pairing, theirs = self.pairing(self.baseline), self.baseline.matching(OfClass(name))
+            of_class = np.union1d(of_class, pairing.own[np.isin(pairing.other, theirs)])
         images = self.matching(selection)
         return images[np.isin(images, of_class)]
 

@@ -20,7 +20,7 @@ from workbench.ui.widgets.icons import IconButton
 from workbench.ui.widgets.panel import FigurePanel
 from workbench.ui.widgets.review_prompts import ask_to_merge
 from workbench.ui.widgets.theme import Theme
-from workbench.utils.text import quoted
+from workbench.utils.text import joined, quoted
 
 _SHARES = {
     Normalize.COUNT: "Counts",
@@ -74,7 +74,7 @@ class ConfusionPanel(FigurePanel[Heatmap]):
         drawn = description and description.limited_to(range(min(len(description.order), MOST_CLASSES_DRAWN)))
         self.canvas.show_heatmap(drawn, self.theme.palette)
         if description:
-            self.caption.set_text(description.conditions)
+            self.caption.set_text(joined("Weighted" if description.is_weighted else "", description.conditions))
             self.shares.setCurrentText(_SHARES[description.normalize])
             self.orders[self.workspace.view.matrix.matrix_order].setChecked(True)
             self.diagonal.setChecked(self.workspace.view.matrix.hides_diagonal)

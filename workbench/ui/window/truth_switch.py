@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QFrame, QWidget
 
+from workbench.evaluation.results.result import Result
 from workbench.metrics.registry import METRICS
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import row, tool_button, tooltip
@@ -26,17 +27,24 @@ class TruthSwitch(QWidget):
         self._frame.setVisible(study is not None and bool(study.settings.corrections))
         if study is None or not study.settings.corrections:
             return
-        key = study.result.headline[0]
-        for button, name, each in (
+        for button, name, own in (
             (self.original, "Original", study.original),
             (self.corrected, "Corrected", study.corrected),
         ):
-            button.setText(f"{name} {METRICS[key].format(each.result.metrics[key])}")
-            button.setToolTip(
-                tooltip(f"{METRICS[key].name} against the {name.lower()} truth. Click to show that truth.")
-            )
-            button.setChecked(each is study)
+            key, value = _first_metric(own.result)
+            button.setText(f"{name} {METRICS[key].format(value)}")
+            words = f"{METRICS[key].name} against the {name.lower()} truth. Click to show that truth."
+            button.setToolTip(tooltip(words))
+            button.setChecked(own is study)
 
     def _switch(self) -> None:
         self._workspace.review.show_original(self.sender() is self.original)
         self._follow()
+
+
+def _first_metric(result: Result) -> tuple[str, float | None]:
+    """Returns its key and its value, as the Summary's first tile has them: for the class in view, if there is one."""
+    classes = result.classes
+    if classes is None or classes.focus is None:
+        return result.headline[0], result.metrics[result.headline[0]]
+    return classes.key, classes.table.value(classes.focus, classes.key)

@@ -152,7 +152,7 @@ class _Opened:
     def drag_line(self, panel, start, end):
         canvas = self.window.dock_area.docks[panel].panel.canvas
         points = [on_chart(canvas, x, 0.2) for x in np.linspace(start, end, _STEPS)]
-        return self.drag(canvas.viewport(), points, lambda: self.workspace.result.threshold)
+        return self.drag(canvas.viewport(), points, lambda: self.workspace.result.thresholding.threshold)
 
     def slide(self, dial, value):
         slider = dial.slider
@@ -170,7 +170,9 @@ class _Opened:
         for name in self.window.dock_area.views:
             self.workspace.select(None)
             self.show_view(name)
-            steps[name] = self.slide(self.window.controls.threshold, lambda: self.workspace.result.threshold)
+            steps[name] = self.slide(
+                self.window.controls.threshold, lambda: self.workspace.result.thresholding.threshold
+            )
             print(f"{name}: {np.median(steps[name]):.1f} ms", file=sys.stderr)
         self.workspace.select(None)
         self.show_view(ViewName.OVERVIEW)
@@ -290,10 +292,10 @@ def protocol():
         points = cycle([middle + QPoint(x, 0) for x in (*range(-25, 25, 2), *range(25, -25, -2))])
 
         def step():
-            before = workspace.result.threshold
+            before = workspace.result.thresholding.threshold
             spent = _milliseconds(partial(QTest.mouseMove, slider, next(points)))
             wait(5)
-            return [spent] if workspace.result.threshold != before else []
+            return [spent] if workspace.result.thresholding.threshold != before else []
 
         undisturbed, disturbed = [], []
         QTest.mousePress(slider, LEFT, pos=middle)
@@ -306,7 +308,7 @@ def protocol():
                 spent = step()
                 if EDITING in workspace.jobs.lanes:
                     disturbed += spent
-            assert workspace.result.protocol.name == name
+            assert workspace.result.objects.protocol.name == name
         QTest.mouseRelease(slider, LEFT, pos=middle)
     assert len(disturbed) > 15
     usual = np.median(undisturbed)

@@ -155,7 +155,7 @@ def main():
     if len(results) == 1:
         results.append(perturbed(results[0], np.random.default_rng(arguments.seed)))
     # A confidence that each sample chose for itself would have no true value.
-    results = [result.at(replace(result.settings, threshold=result.threshold)) for result in results]
+    results = [result.at(replace(result.settings, threshold=result.thresholding.threshold)) for result in results]
     report = print_false_alarms if arguments.equal else print_coverage
     for images in arguments.images:
         report(results, images, arguments.trials, arguments.seed)

@@ -15,6 +15,7 @@ from workbench.core.options import Answer
 from workbench.core.reading_errors import IncompleteError
 from workbench.core.runs import FileContents
 from workbench.evaluation import edits
+from workbench.evaluation.results.listing import TableLayout
 from workbench.evaluation.results.result import Result, focus_choices
 from workbench.evaluation.selection import OfClass
 from workbench.evaluation.settings import StudySettings
@@ -49,6 +50,7 @@ class StateStore(QObject):
     changed = Signal()  # at every step of a drag
     settled = Signal()  # once a change has come to rest, which is the time to refresh long lists
     current_item_changed = Signal()  # only the image, the box or the row in view is another
+    table_arranged = Signal()  # only the order or the columns of a table are other ones
     corrections_changed = Signal()  # in the state; `study_replaced` follows
     study_replaced = Signal()  # a slow edit has been made
     edited = Signal(object, object, bool)  # the state and the study before, and whether it may be part of a drag
@@ -265,6 +267,11 @@ class StateStore(QObject):
         """Moves to another image or item, which leaves the other panels as they are."""
         self.state = replace(self.state, view=replace(self.view, image=image, item=item))
         self.current_item_changed.emit()
+
+    def arrange_table(self, figure: str, layout: TableLayout) -> None:
+        """Gives that figure's table its order and its columns, which leaves the other panels as they are."""
+        self.state = replace(self.state, view=self.view.with_layout(figure, layout))
+        self.table_arranged.emit()
 
     def at_first_item(self, view: View) -> View:
         """Returns the view with its selection's first box pinned, so that the image stays while a threshold moves."""

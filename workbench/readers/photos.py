@@ -201,3 +201,8 @@ def _eight_bits(photo: Image.Image) -> Image.Image:
     values -= values.min()
     values *= 255 / (values.max() or 1)
     return Image.fromarray(values.astype(np.uint8))
+
+
+def image_stem(name: str) -> str:
+    """Only an image's suffix is dropped, as stems may have dots of their own."""
+    return name.rpartition(".")[0] if name.lower().endswith(PHOTO_SUFFIXES) else name

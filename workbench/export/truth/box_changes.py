@@ -16,8 +16,8 @@ from workbench.core.detection import DetectionDataset, DetectionRun
 from workbench.core.errors import InputError
 from workbench.core.geometry import Box, ShapeFields
 from workbench.core.remedies import OptionValue, remedy
-from workbench.readers.detection.image_names import base_name, image_stem
-from workbench.readers.photos import photo_path, upright_size
+from workbench.readers.detection.image_names import base_name
+from workbench.readers.photos import image_stem, photo_path, upright_size
 from workbench.utils.arrays import Floats, Ints
 from workbench.utils.caching import cached_property
 from workbench.utils.text import listed, quoted

@@ -13,8 +13,9 @@ from workbench.core.geometry import Box, Geometry, Shape, ShapeFields, corners_o
 from workbench.core.keypoints import Keypoints
 from workbench.export.truth.box_changes import BoxChanges, TruthObject, tidy
 from workbench.readers.detection.box_file import exact_id, plain_id
-from workbench.readers.detection.image_names import base_name, image_stem
+from workbench.readers.detection.image_names import base_name
 from workbench.readers.files import read_text
+from workbench.readers.photos import image_stem
 from workbench.utils.text import counted
 
 _Json = dict[str, Any]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from workbench.core.errors import InputError
 from workbench.readers.detection.box_file import Id, plain_id
-from workbench.readers.photos import PHOTO_SUFFIXES, without_upload_prefix
+from workbench.readers.photos import image_stem, without_upload_prefix
 from workbench.utils.text import listed
 
 _MOST_FOLDERS = 40
@@ -18,11 +18,6 @@ _ROBOFLOW_ENDING = re.compile(r"_(jpe?g|png|bmp|webp|tiff?)\.rf\.[0-9a-z]+$")
 
 def base_name(name: str) -> str:
     return name.strip().replace("\\", "/").rpartition("/")[2]
-
-
-def image_stem(name: str) -> str:
-    """Only an image's suffix is dropped, as stems may have dots of their own."""
-    return name.rpartition(".")[0] if name.lower().endswith(PHOTO_SUFFIXES) else name
 
 
 def name_within(folder: Path, file: Path) -> str:

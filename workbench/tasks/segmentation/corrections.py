@@ -10,7 +10,7 @@ from workbench.core.images import NO_CLASS, LabelCoding
 from workbench.core.merges import Merges, merged_classes
 from workbench.core.segmentation import PixelCounts, SegmentationRun
 from workbench.evaluation.results.review import Corrected, Numbered, note_verdict
-from workbench.readers.detection.image_names import image_stem
+from workbench.readers.photos import image_stem
 
 
 def correct_images(run: SegmentationRun, corrections: Numbered) -> Corrected:
@@ -18,12 +18,8 @@ def correct_images(run: SegmentationRun, corrections: Numbered) -> Corrected:
     images, reasons, verdicts = run.dataset.images, dict[int, str](), dict[int, Correction]()
     is_kept = np.ones(len(images), dtype=bool)
     for place, correction in corrections.items():
-        name = str(correction.image)
-        image = (
-            None
-            if correction.image is None
-            else next((at for at in map(images.find, (name, image_stem(name))) if at is not None), None)
-        )
+        names = () if correction.image is None else (str(correction.image), image_stem(str(correction.image)))
+        image = next((at for at in map(images.find, names) if at is not None), None)
         if image is None:
             reasons[place] = "there is no such image"
         elif correction.box or correction.detection:

@@ -90,7 +90,12 @@ class Panel(QWidget):
         table.arranged.connect(self._arrange_table)
 
     def _arrange_table(self, layout: TableLayout) -> None:
-        self.workspace.set_view(self.workspace.view.with_layout(self.name, layout))
+        self.workspace.arrange_table(self.name, layout)
+        self._show_layout()
+
+    def _show_layout(self) -> None:
+        if self._table:
+            self._table.show_layout(self.workspace.view.layout_of(self.name))
 
     def start_search(self) -> None:
         if self.finder:
@@ -114,8 +119,7 @@ class Panel(QWidget):
         if self._on_show and self.workspace.result is not None:
             self._stale = False
             self.refresh(self.workspace.result)
-            if self._table:
-                self._table.show_layout(self.workspace.view.layout_of(self.name))
+            self._show_layout()
 
 
 class FigurePanel(Panel, Generic[_D]):

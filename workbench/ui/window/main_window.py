@@ -98,6 +98,7 @@ class MainWindow(QMainWindow):
         self.workspace.settled.connect(self._withdraw_lock_question)
         self.workspace.settled.connect(self._name_the_work)
         self.workspace.corrections_changed.connect(self._name_the_work)
+        self.workspace.table_arranged.connect(self._name_the_work)
         self.workspace.pins.changed.connect(self._name_the_work)
         self.scope.pins_asked.connect(self.pinning.toggle_bar)
         self.workspace.saver.saved.connect(self._name_the_work)

@@ -34,9 +34,10 @@ from workbench.readers.detection.formats.coco_annotations import COCO_BOX, Annot
 from workbench.readers.detection.formats.coco_plain import read_plain_results
 from workbench.readers.detection.formats.coco_shapes import CocoShapes
 from workbench.readers.detection.formats.json_list import MalformedListError, is_list
-from workbench.readers.detection.image_names import base_name, image_stem
+from workbench.readers.detection.image_names import base_name
 from workbench.readers.detection.written_shapes import SHAPE_FIELDS, outlines_note
 from workbench.readers.files import read_text
+from workbench.readers.photos import image_stem
 from workbench.utils.arrays import Floats, Ints
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted, listed

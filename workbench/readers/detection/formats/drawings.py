@@ -17,7 +17,7 @@ from workbench.core.notes import Note
 from workbench.readers.detection.box_file import BoxFile, ImageEntry, are_fractions, index_classes
 from workbench.readers.detection.extra_fields import ExtraFields, on_demand
 from workbench.readers.detection.fields import Fields
-from workbench.readers.detection.image_names import base_name, image_stem, name_within
+from workbench.readers.detection.image_names import base_name, name_within
 from workbench.readers.detection.written_shapes import (
     Polygons,
     WrittenMask,
@@ -25,6 +25,7 @@ from workbench.readers.detection.written_shapes import (
     corners_by_box,
     outlines_note,
 )
+from workbench.readers.photos import image_stem
 from workbench.utils.text import counted, quoted
 
 Corners = tuple[float, float, float, float]

@@ -9,9 +9,10 @@ import numpy as np
 from workbench.core.errors import InputError
 from workbench.core.options import PairBy
 from workbench.readers.detection.box_file import BoxFile, ImageEntry, match_ids
-from workbench.readers.detection.image_names import image_stem, match_names
+from workbench.readers.detection.image_names import match_names
 from workbench.readers.name_patterns import AS_THEY_ARE, core_of
 from workbench.readers.path_words import natural_order
+from workbench.readers.photos import image_stem
 from workbench.utils.arrays import Ints
 
 

@@ -12,11 +12,10 @@ from workbench.core.notes import Note
 from workbench.core.reading_errors import ImageReadingError
 from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.detection.box_file import BoxFile, ImageEntry, as_xywh, plain_id
-from workbench.readers.detection.image_names import image_stem
 from workbench.readers.detection.joining.image_join import ImageJoin, names_of
 from workbench.readers.files import folder_contents
 from workbench.readers.photo_folders import Photos, Sizes
-from workbench.readers.photos import is_photo, photo_path, upright_size
+from workbench.readers.photos import image_stem, is_photo, photo_path, upright_size
 from workbench.utils.arrays import Floats, Ints
 from workbench.utils.caching import cached_property
 from workbench.utils.progress import Progress

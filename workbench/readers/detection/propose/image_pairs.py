@@ -12,12 +12,13 @@ from workbench.core.options import PairBy
 from workbench.core.reading_errors import NothingPairsError
 from workbench.readers.advice import overruled_by
 from workbench.readers.decide import Proposal
-from workbench.readers.detection.image_names import have_hashes, image_stem
+from workbench.readers.detection.image_names import have_hashes
 from workbench.readers.detection.joining.candidates import BoxCandidates
 from workbench.readers.detection.joining.evidence import most_objects_met
 from workbench.readers.detection.joining.image_join import names_of
 from workbench.readers.image_readings import BEATEN, Choice, only, undecided
 from workbench.readers.name_patterns import cores_by_pattern, pattern_pairs
+from workbench.readers.photos import image_stem
 from workbench.utils.text import listed
 
 _BY_FAR = 3

@@ -163,8 +163,10 @@ class FigurePanel(Panel, Generic[_D]):
 
     def refresh(self, result: Result) -> None:
         study = self.study
-        for control in self.controls.values():
-            control.follow(study, self.workspace.view)
+        # A slow figure waits for the end of a drag, and so may its controls.
+        if self.workspace.is_still or self.figure.slow_key is None:
+            for control in self.controls.values():
+                control.follow(study, self.workspace.view)
         described = self._describe(study)
         self.mark_outdated(described is None)
         if described is None:

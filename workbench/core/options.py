@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +54,7 @@ class Split(StrEnum):
     TEST = "test"
 
     @classmethod
+    @lru_cache(maxsize=64)
     def named(cls, name: str | None) -> "Split | None":
         """Returns the split that a name such as "valid" or "holdout" stands for, or None if it is no usual one."""
         prefixes = {

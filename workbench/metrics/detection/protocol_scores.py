@@ -69,6 +69,7 @@ class ProtocolScores:
         by_class: Floats = np.mean([self.class_ap_at(each) for each in self.protocol.iou_grid or (iou,)], axis=0)
         return by_class
 
+    @stage(entries=2)
     def values(self, iou: float) -> Values:
         """Returns the value of each of the `ranked_keys`, or None where it is undefined or the protocol has none."""
         values: Values = dict.fromkeys(ranked_keys(self.candidates))

@@ -82,11 +82,13 @@ class DetectionThresholding(Thresholding):
 
     @property
     def binary_scores(self) -> BinaryScores | None:
-        return (
-            self.objects.iou_scores.binary_scores(self.classes.focus)
-            if self.has_scores and not self.objects.lacks_precision
-            else None
-        )
+        return self._binary_scores
+
+    @kept_property
+    def _binary_scores(self) -> BinaryScores | None:
+        if not self.has_scores or self.objects.lacks_precision:
+            return None
+        return self.objects.iou_scores.binary_scores(self.classes.focus)
 
     @property
     def slider_scores(self) -> BinaryScores | None:

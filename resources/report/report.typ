@@ -65,8 +65,8 @@
     block(width: 100%, inset: 8pt, fill: rgb(look.window), stroke: (left: 2.5pt + rgb(look.accent)), each.text)
   } else if each.kind == "Heading" {
     heading(level: 2, each.text)
-  } else if each.kind == "Bullets" and each.is_ranked {
-    enum(spacing: 0.8 * gap, numbering: at => text(fill: rgb(look.bad), weight: "bold")[#at], ..each.items)
+  } else if each.kind == "Findings" {
+    enum(spacing: 0.8 * gap, ..each.items.map(((title, evidence)) => [#strong(title + ".") #evidence]))
   } else if each.kind == "Bullets" {
     list(spacing: 0.8 * gap, ..each.items)
   } else if each.kind == "Tiles" {

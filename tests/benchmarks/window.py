@@ -258,13 +258,13 @@ def verdicts():
         workspace = opened.workspace
         workspace.select(BoxSelection(FALSE_POSITIVES))
         opened.show_view(ViewName.INSPECT)
-        # Inspect has no counts of its own, so the Summary is docked beside the image.
+        # The counts give way to the selection, so the Summary is docked beside the image for its recall.
         area = opened.window.dock_area
         area.addDockWidget(Qt.DockWidgetArea.TopDockWidgetArea, area.docks["summary"])
         area.docks["summary"].show()
         opened.window.activateWindow()
         opened.settle()
-        canvas, counts = area.docks["image"].panel.canvas, area.docks["summary"].panel.basis
+        canvas, counts = area.docks["image"].panel.canvas, area.docks["summary"].panel.tiles[-1].value
         for _ in range(15):
             before, start = counts.text(), time.perf_counter()
             spent = _milliseconds(partial(QTest.keyClick, canvas, Verdict.ADD.value))

@@ -5,14 +5,14 @@ from scipy.special import softmax
 
 from tests.evaluation.studies import open_frames, open_splits
 from workbench.core.options import Role
-from workbench.tasks.findings import findings
+from workbench.tasks.findings import checked
 from workbench.utils.progress import no_progress
 
 CHECKS = {"duplicate-rows", "shared-ids", "shared-groups", "log-scale", "class-order", "too-perfect"}
 
 
 def found(study):
-    return {note.code: note for note in findings(study, no_progress) if note.code in CHECKS}
+    return {note.code: note for note in checked(study, no_progress) if note.code in CHECKS}
 
 
 def binary(seed, rows=400, digits=15):
@@ -96,7 +96,7 @@ def test_ids_and_groups_that_leak_from_training(tmp_path):
     study = open_splits(tmp_path, {"train": frame[:204], "test": frame[190:]}, **by_patient)
     notes = found(study)
     assert "14 ids" in notes["shared-ids"].message
-    assert study.result.columns.passing(notes["shared-groups"].where).sum() == 18
+    assert study.result.columns.passing(notes["shared-groups"].selection.text).sum() == 18
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from workbench.evaluation.statistics.comparison import plain_differences
 from workbench.evaluation.study_notes import study_notes
 from workbench.figures.choices import ResidualUnit, Scale
 from workbench.metrics.regression import rising_p_value
-from workbench.tasks.findings import findings
+from workbench.tasks.findings import checked
 from workbench.utils.progress import no_progress
 
 ROWS = "10.5,11,9,12\n20.5,18,17,20.5\n0,3,1,5\n40,30,25,35\n"
@@ -81,7 +81,7 @@ def test_bounds_that_are_named_missing_or_swapped(tmp_path):
 
 def test_short_coverage_and_growing_error_are_found_only_where_they_are(tmp_path):
     def codes(frame):
-        return {note.code for note in findings(open_frames(tmp_path, frame), no_progress)}
+        return {note.code for note in checked(open_frames(tmp_path, frame), no_progress)}
 
     assert codes(prices(1_500)) == {"coverage-short", "error-grows"}
     assert [codes(prices(1_500, seed, drift=0)) for seed in range(8)] == [set()] * 8

@@ -3,7 +3,7 @@ import pytest
 from tests.files import PET_DETECTIONS, coco_results, evaluate_files, note_codes, write, write_pets
 from workbench.core.options import ClassIds
 from workbench.export.json_output import study_json
-from workbench.tasks.findings import findings
+from workbench.tasks.findings import checked
 from workbench.utils.progress import no_progress
 from workbench.workspace.opening import open_study
 
@@ -24,12 +24,12 @@ def why(result):
     [
         (1, [0, 0, 100, 43], "Localization", "IoU 0.43 with this cat; 0.50 is needed"),
         (1, [0, 0, 100, 49.96], "Localization", "IoU 0.4996 with this cat; 0.5000 is needed"),
-        (2, [0, 0, 100, 90], "Classification", "IoU 0.90 with this cat, but it was called dog"),
+        (2, [0, 0, 100, 90], "Classification", "IoU 0.90 with this cat, and none with a dog"),
         (
             2,
             [0, 0, 100, 30],
             "Classification + localization",
-            "IoU 0.30 with this cat (0.50 is needed), and it was called dog",
+            "IoU 0.30 with this cat (0.50 is needed), and none with a dog",
         ),
         (1, [0, 0, 100, 90], "Duplicate", "this cat was already found at 0.97"),
         (1, [150, 0, 10, 10], "Background", "no object overlaps it by more than IoU 0.10"),
@@ -43,8 +43,8 @@ def test_a_false_positive_s_reason(label, xywh, outcome, reason, tmp_path):
 @pytest.mark.parametrize(
     ("detection", "outcome", "reason"),
     [
-        ((1, 1, [0, 0, 100, 40], 0.8), "False negative", "its box at 0.80 has IoU 0.40; 0.50 is needed"),
-        ((1, 2, [0, 0, 100, 90], 0.8), "False negative", "it was called dog at 0.80"),
+        ((1, 1, [0, 0, 100, 40], 0.8), "Found, but wrongly", "its box at 0.80 has IoU 0.40; 0.50 is needed"),
+        ((1, 2, [0, 0, 100, 90], 0.8), "Found, but wrongly", "it was called dog at 0.80"),
         ((*CAT, 0.3), "Missed", "it is found only at confidence 0.30, under the 0.50 in use"),
         ((2, *CAT[1:], 0.9), "Missed", "no detection was made for it"),
     ],
@@ -101,6 +101,6 @@ def test_the_starting_confidence_is_shown_as_the_best_f1_on_these_images(tmp_pat
 def test_a_detector_with_nothing_on_images_where_another_has_detections_gets_a_finding(tmp_path):
     found, truth = write_pets(tmp_path, detections=[*PET_DETECTIONS, (3, 1, [0, 0, 9, 9], 0.5)])
     shy = write(tmp_path, "shy.json", coco_results(PET_DETECTIONS[:1]))
-    notes = findings(open_study([found, shy], truth=truth), no_progress)
+    notes = checked(open_study([found, shy], truth=truth), no_progress)
     (note,) = (note for note in notes if note.code == "images-without-detections")
     assert (note.run, '2 images where found has some: "2.png", "3.png"' in note.message) == ("shy", True)

@@ -8,7 +8,7 @@ from tests.evaluation.studies import open_boxes, open_frames, open_splits
 from tests.strategies import calibrated_table, multilabel_table, regression_table, street
 from workbench.core.detection import Detections
 from workbench.export.json_output import study_json
-from workbench.tasks.findings import findings
+from workbench.tasks.findings import checked
 from workbench.utils.progress import no_progress
 
 
@@ -18,7 +18,7 @@ def rng():
 
 
 def said(study):
-    return {note.code: note.message for note in findings(study, no_progress)}
+    return {note.code: note.worded() for note in checked(study, no_progress)}
 
 
 def four_classes(rng, change=lambda chances: chances, rows=400):
@@ -73,7 +73,7 @@ def test_a_healthy_model_gets_none(make, rng, tmp_path):
         (lambda rng: four_classes(rng, lambda p: softmax(p, axis=1)), ["softmax-twice"]),
         (lambda rng: pd.DataFrame({"y_true": list("abc" * 9), "y_pred": list("abb" * 9)}), ["never-predicted"]),
         (lambda rng: three_labels(rng).assign(prob_k2=0.49), ["never-predicted"]),
-        (repredicted(lambda frame: frame.y_pred + 20), ["worse-than-mean"]),
+        (repredicted(lambda frame: frame.y_pred + 20), ["worse-than-mean", "biased"]),
         (repredicted(lambda frame: frame.y_pred + 80 * (frame.index == 7)), ["outliers"]),
         (lambda rng: regression_table(rng, 200) - 50, ["mape-unsafe"]),
     ],
@@ -85,7 +85,10 @@ def test_each_fault_gets_its_findings_the_gravest_first(make, codes, rng, tmp_pa
 def test_the_accuracy_trap_gives_its_numbers(tmp_path):
     frame = pd.DataFrame({"y_true": [1] * 10 + [0] * 990, "y_pred": 0})
     trap = said(open_frames(tmp_path, frame))["accuracy-trap"]
-    assert trap == '99.0% accurate, but always answering "0" gives 99.0%; it finds 0 of 10 positives.'
+    assert trap == (
+        'Always answering "0" would be as accurate. It is right on 99.0% of the rows, and that would be on 99.0%. '
+        "It finds 0 of 10 positives."
+    )
 
 
 @pytest.mark.parametrize("options", [{"choose": "recall>=0.99"}, {"choose": "cost:fp=1,fn=99"}, {"threshold": 0.005}])
@@ -101,15 +104,17 @@ def test_a_threshold_set_too_high_is_still_a_trap(rng, tmp_path):
 
 def test_an_auc_that_rounds_to_a_half_is_not_called_under_it(tmp_path):
     frame = pd.DataFrame({"y_true": [1] * 2000 + [0] * 2000, "y_score": [0.2] + [0.4] * 3999})
-    assert said(open_frames(tmp_path, frame))["worse-than-chance"].startswith("ROC AUC is 0.500, no better than")
+    assert said(open_frames(tmp_path, frame))["worse-than-chance"].startswith(
+        "It is no better than guessing. ROC AUC is 0.500"
+    )
 
 
 @pytest.mark.parametrize(
     ("rule", "scores", "words"),
     [
-        ("recall>=1", [0.9, 0.8, 0.3, 0.2, 0.1], "on test: recall is 0.666, under the 1 that"),
-        ("precision>=0.9", [0.9, 0.8, 0.7, 0.75, 0.1], "on test: precision is 0.750, under the 0.9 that"),
-        ("top:3", [0.9, 0.8, 0.7, 0.75, 0.1], "on test: there are 4 alerts, over the budget of 3."),
+        ("recall>=1", [0.9, 0.8, 0.3, 0.2, 0.1], "on test. Recall is 0.666, under the 1 that"),
+        ("precision>=0.9", [0.9, 0.8, 0.7, 0.75, 0.1], "on test. Precision is 0.750, under the 0.9 that"),
+        ("top:3", [0.9, 0.8, 0.7, 0.75, 0.1], "on test. There are 4 alerts, over the budget of 3."),
     ],
 )
 def test_a_test_split_that_misses_the_target_is_named(rule, scores, words, tmp_path):
@@ -123,7 +128,7 @@ def test_each_label_is_held_to_the_target(rng, tmp_path):
     validation = multilabel_table(rng)
     splits = {"val": validation, "test": validation.assign(prob_k2=validation.prob_k2 / 2)}
     found = said(open_splits(tmp_path, splits, choose="recall>=0.9", per_class=True))
-    assert 'on test: for "k2", recall is' in found["target-missed"]
+    assert 'on test. For "k2", recall is' in found["target-missed"]
     assert "also" not in found["target-missed"]
 
 
@@ -148,7 +153,7 @@ def test_a_detector_s_findings(rng, tmp_path):
 
     perfect = Detections(truths.image, truths.label, truths.geometry, rng.random(len(truths)))
     assert of(perfect) == {}
-    assert "localization errors" in of(loose)["costliest-error"]
+    assert "Boxes are placed loosely" in of(loose)["costliest-error"]
     assert "already-cut" not in of(tight)
     assert "already-cut" in of(tight.take(np.flatnonzero(tight.score > 0.5)))
 

@@ -6,6 +6,7 @@ from tests.evaluation.studies import open_boxes, open_frames, open_splits
 from tests.files import QUANTITIES, SCORED, THREE_CLASSES, note_codes, study_of
 from tests.strategies import calibrated_table, multilabel_table, street
 from workbench.core.errors import InputError
+from workbench.evaluation.findings.finding import Finding
 from workbench.evaluation.settings import Settings
 from workbench.evaluation.study_notes import study_notes
 
@@ -66,7 +67,10 @@ def test_a_detector_s_classes_each_reach_their_best_f1(tmp_path):
 def test_an_unmet_floor_is_a_finding(tmp_path):
     frame = pd.DataFrame({"y_true": [0, 1, 1, 0], "y_score": [0.9, 0.8, 0.7, 0.1]})
     study = open_frames(tmp_path, frame, choose="precision>=0.9")
-    assert (study.result.thresholding.threshold, [note.code for note in study_notes(study) if note.severity]) == (
+    assert (
+        study.result.thresholding.threshold,
+        [note.code for note in study_notes(study) if isinstance(note, Finding)],
+    ) == (
         0.7,
         ["rule-unmet"],
     )

@@ -65,7 +65,7 @@ def shops():
 def test_a_slice_is_thin_by_what_its_metric_counts(tmp_path):
     study = open_frames(tmp_path, shops())
     recall, accuracy = (describe(study, "slices", metric=key) for key in ("recall", "accuracy"))
-    assert recall.headings[1:3] == ("Rows", "Support for Recall")
+    assert recall.headings[1:3] == ("Rows", "Positives")
     assert [(row.cells[1][0], row.is_faint) for row in recall.rows] == [("3", True), ("50", False)]
     assert recall.caption.endswith("grey: under 30 positives")
     assert not any(row.is_faint for row in accuracy.rows)
@@ -81,7 +81,7 @@ def test_thin_classes_are_marked_everywhere(tmp_path):
     first = pd.DataFrame({"y_true": list("a" * 40 + "b" * 40 + "ccc"), "y_pred": list("a" * 40 + "b" * 40 + "ccc")})
     study = open_frames(tmp_path, first, first.assign(y_pred=list("a" * 41 + "b" * 42)))
     compared = describe(study, "compare", by_class=True)
-    assert compared.headings[1] == "Support"
+    assert compared.headings[1] == "True rows"
     assert [(row.name, row.cells[0][0]) for row in compared.rows if row.is_faint] == [("c", "3")]
     assert compared.rows[-1].is_faint
     assert class_blocks(study.result, TableLayout())[-1].faint_rows == {3}

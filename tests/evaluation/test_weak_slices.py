@@ -7,7 +7,7 @@ from workbench.evaluation.filtering.syntax import parse_filter
 from workbench.evaluation.selection import Cell
 from workbench.evaluation.slicing.distinctions import distinctions
 from workbench.evaluation.slicing.weak_slices import weak_slices
-from workbench.tasks.findings import findings
+from workbench.tasks.findings import checked
 from workbench.utils.progress import no_progress
 from workbench.workspace.opening import open_study
 
@@ -43,8 +43,8 @@ def test_a_healthy_model_seldom_gets_a_slice(tmp_path, task):
 
 def test_the_slice_in_which_the_newer_model_is_worse_is_a_finding(tmp_path):
     study, _ = table_study(tmp_path, "multiclass", "category", seed=2, models=2)
-    notes = findings(study, no_progress, only=study.result, searches=True)
-    assert [note.where for note in notes if note.code == "worse-slice"] == ["channel = phone"]
+    notes = checked(study, no_progress, only=study.result, searches=True)
+    assert [note.selection.text for note in notes if note.code == "worse-slice"] == ["channel = phone"]
     assert not [note for note in notes if note.code == "weak-slice"]
 
 

@@ -107,8 +107,8 @@ def test_a_large_matrix_shows_the_confused_classes_and_counts_the_rest():
     names = [each.get_text() for each in axes.get_yticklabels()]
     assert {"class 77", "class 42"} <= set(names)
     assert len(names) == round(axes.get_ylim()[0])
-    assert f"Predicted ({len(names)} of 81 classes; {81 - len(names)} left out)" in texts(figure)
-    assert "Share of each true class" in texts(figure)
+    assert f"(the {len(names)} of 81 classes with the most errors)" in " ".join(axes.get_xlabel().split())
+    assert axes.get_xticklabels()[-1].get_text() == "other"
 
 
 def test_long_text_stretches_no_figure():
@@ -154,13 +154,15 @@ def test_a_pair_states_the_confidence_of_each_model(tmp_path):
     found, truth = write_pets(tmp_path)
     other = write(tmp_path, "other.json", coco_results([(*each[:3], each[3] / 2) for each in PET_DETECTIONS]))
     shown = texts(evaluate([found, other], truth=truth).figure("image", side_by_side=True, size="9x4"))
-    assert "found: Confidence 0.7 · IoU 0.5; other: Confidence 0.35 · IoU 0.5" in shown
+    assert "found: Confidence 0.7 · IoU 0.5; other: Confidence 0.35 · IoU 0.5" in " ".join(shown)
 
 
 @pytest.mark.parametrize("options", [{}, {"examples": ["1.png", "2.png"]}, {"greyscale": True}])
 def test_a_grid_of_boxes_has_a_key(options, tmp_path):
     found, truth = write_pets(tmp_path)
-    assert {"FP", "Truth"} <= texts(evaluate(found, truth=truth, threshold=0.1).figure("gallery", **options))
+    assert {"False positive", "Truth"} <= texts(
+        evaluate(found, truth=truth, threshold=0.1).figure("gallery", **options)
+    )
 
 
 def test_in_grey_the_points_outside_their_interval_stand_out():

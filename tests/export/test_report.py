@@ -62,7 +62,7 @@ def test_the_page_holds_everything_and_runs_nothing(workbench, tmp_path):
 
 def test_the_pdf_is_paginated_and_leads_with_the_conclusion(workbench, tmp_path):
     pages = pdf_pages(workbench, tmp_path, QUANTITIES, "--comment", "Ship it")
-    assert re.search(r"Evaluation of m.*Ship it.*MAE 2\.875.*What is most wrong", pages[0])
+    assert re.search(r"Evaluation of m.*Ship it.*MAE 2\.875.*The largest errors", pages[0])
     assert f"{len(pages)} of {len(pages)}" in pages[-1]
     assert "bootstrap" in pages[-1]
     assert "DeLong" not in "".join(pages)

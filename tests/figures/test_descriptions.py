@@ -35,14 +35,14 @@ def test_normalizing_the_matrix(normalize, text, tmp_path):
 def test_a_heavy_diagonal_does_not_wash_out_the_errors(tmp_path):
     study = study_of(tmp_path, "y_true,y_pred\n" + "0,0\n" * 500 + "1,0\n")
     colours = describe(study, "confusion").colours(LIGHT)
-    assert hex_colour(colours[1, 0]) == LIGHT.share_scale[-1]
+    assert (hex_colour(colours[0, 0]), hex_colour(colours[1, 0])) == (LIGHT.share_scale[-1], LIGHT.error_scale[-1])
 
 
 def test_a_cell_s_colour_is_its_share_of_the_row_and_errors_alone_get_their_own_scale(tmp_path):
     study = study_of(tmp_path, "y_true,y_pred\n" + "a,a\n" * 470 + "a,b\n" * 30 + "b,b\nc,c\n")
     assert describe(study, "confusion").colour_shares[0].tolist() == [0.94, 0.06, 0]
     errors = describe(study, "confusion", hides_diagonal=True).colours(LIGHT)
-    assert (hex_colour(errors[0, 0]), hex_colour(errors[0, 1])) == (LIGHT.surface, LIGHT.error_scale[-1])
+    assert (hex_colour(errors[0, 0]), hex_colour(errors[0, 1])) == (LIGHT.empty_cell, LIGHT.error_scale[-1])
 
 
 def test_the_default_columns_are_never_ids_or_text(tmp_path):

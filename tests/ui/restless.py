@@ -216,7 +216,7 @@ class RestlessUser:
         self.app.workspace.scoring.set_filter(self._any(_FILTERS))
 
     def choose_class(self):
-        self._pick(self.app.window.scope.classes)
+        self._pick(self.app.window.narrowing.classes)
 
     def switch_run(self):
         self.app.workspace.runs.show(self._any_run())
@@ -425,7 +425,7 @@ def _check_tiles(app, panel, result):
     if other_shape_metric(app.workspace):
         other = open_request(app.workspace.request.with_options(shape=result.objects.other_shape)).study.result
         assert shown.pop(1) == METRICS["ap"].format(other.metrics["ap"])
-        fresh.pop("ap75", None)
+        fresh.pop(list(fresh)[1])
     assert shown == list(fresh.values())
 
 

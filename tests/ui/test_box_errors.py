@@ -11,7 +11,7 @@ from tests.ui.driver import LEFT, click, drag, on_chart, pick, shown
 from workbench.figures.choices import Colouring, Order, choice_words
 from workbench.figures.descriptions.box_marks import Stroke
 
-WRONG_CLASS = "Classification error: IoU 1.00 with this dog, but it was called cat."
+WRONG_CLASS = "A dog was called a cat"
 
 
 def tiles(app):
@@ -41,7 +41,7 @@ def test_a_bar_selects_its_boxes_and_they_follow_the_confidence(pets):
 def test_a_size_band_selects_its_missed_objects(pets):
     assert [bar.text for bar in pets.panel("size").description.groups[1].bars] == ["1 of 1", "1 of 3", "0 of 0"]
     click_bar(pets, "size", 1, 1)
-    assert tiles(pets) == [("dog", "False negative")]
+    assert tiles(pets) == [("dog", "Found, but with the wrong class")]
 
 
 def test_an_iou_bin_selects_its_boxes_and_the_line_moves_the_iou(pets):
@@ -55,7 +55,7 @@ def test_an_iou_bin_selects_its_boxes_and_the_line_moves_the_iou(pets):
 def test_the_gallery_narrows_to_a_class_s_false_positives(pets):
     pets.workspace.scoring.set_threshold(0.2)
     pets.click_row(pets.panel("classes").table, pets.column("Class", "classes").index("cat"))
-    QTest.mouseClick(pets.panel("gallery").groups["FP"], LEFT)
+    QTest.mouseClick(pets.window.controls.counts.buttons[1], LEFT)
     assert tiles(pets) == [("cat 0.80", "Classification")]
 
 
@@ -87,7 +87,7 @@ def test_a_tile_shows_its_photo_and_enter_opens_the_viewer_on_it(pets):
     pets.settle()
     viewer = pets.window.dock_area.docks["image"].panel
     assert (viewer.isVisible(), viewer.description.source.name) == (True, "1.png")
-    assert viewer.verdict.text() == "True positive: IoU 1.00 with this cat."
+    assert (viewer.description.verdict, viewer.description.reason) == ("A cat was found", "IoU 1.00 with this cat.")
     assert viewer.canvas.area.viewRect().width() < 200
 
 
@@ -108,10 +108,10 @@ def test_a_clicked_box_shows_its_partner_and_is_marked_in_the_list(pets):
     click(canvas, canvas.on_screen(10, 10, 40, 40).center().toPoint())
     photo = shown(pets)
     assert (photo.verdict, photo.shared) == (WRONG_CLASS, (10, 10, 40, 40))
-    assert [box.label for box in photo.boxes if not box.dimmed] == ["dog", "cat 0.80"]
+    assert [box.label for box in photo.boxes if not box.dimmed] == ["true: dog", "cat 0.80"]
     assert table.selectedIndexes()[1].data() == "Classification"
     pets.click_row(table, 1)
-    assert shown(pets).verdict == "Ignored: it lies on this cat crowd, so it counts neither way."
+    assert shown(pets).reason == "It lies on this cat crowd, so it counts neither way."
     pets.press(Qt.Key.Key_Escape)
     assert not any(box.dimmed for box in shown(pets).boxes)
 
@@ -121,9 +121,9 @@ def test_errors_are_stepped_through_across_images(pets):
     seen = []
     for key in "pnnnp":
         QTest.keyClick(pets.window, key)
-        seen.append((shown(pets).source.name, shown(pets).verdict.split(":")[0]))
-    detections = [("2.png", "Classification error"), ("1.png", "Localization error")]
-    assert seen == [*detections, ("1.png", "False negative"), ("2.png", "False negative"), ("1.png", "False negative")]
+        seen.append((shown(pets).source.name, shown(pets).verdict))
+    wrong, loose = ("2.png", "A dog was called a cat"), ("1.png", "A dog was found, but placed loosely")
+    assert seen == [wrong, loose, loose, wrong, loose]
 
 
 def test_boxes_below_the_threshold_and_colourings(pets):

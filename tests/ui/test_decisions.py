@@ -35,7 +35,7 @@ def choose(app, kind, *amounts):
 
 
 def set_filter(app, text):
-    app.type_into(app.window.scope.filter, text)
+    app.type_into(app.window.narrowing.filter, text)
     app.settle()
 
 
@@ -74,11 +74,11 @@ def test_each_class_gets_its_own_confidence(pets):
 def test_intervals_arrive_and_never_outlive_their_value(app):
     app.open_text(SCORED)
     recall = next(tile for tile in app.panel("summary").tiles if tile.key == "recall")
-    assert recall.interval.text() == "0.208 to 0.939"
+    assert recall.remark.text() == "0.208–0.939"
     app.workspace.scoring.set_threshold(0.25)
-    assert recall.interval.text() == ""
+    assert recall.remark.text() == " "
     app.settle()
-    assert recall.interval.text() == "0.439 to 1.000"
+    assert recall.remark.text() == "0.439–1.000"
 
 
 def test_a_filter_narrows_every_panel_and_a_bad_one_changes_nothing(two):
@@ -139,12 +139,13 @@ def test_runs_are_added_marked_and_removed_at_the_threshold_in_use(app):
 def test_lost_objects_show_beside_the_other_model_with_one_zoom(app):
     worse = write(app.folder, "worse.json", coco_results(PET_DETECTIONS[1:]))
     app.open([*write_pets(app.folder), worse], threshold=0.5)
-    QTest.mouseClick(app.panel("compare").controls["changes"].buttons[1], LEFT)
-    assert (app.panel("gallery").canvas.count, shown(app).source.name, shown(app).beside.run) == (1, "1.png", "worse")
+    assert app.panel("compare").controls["changes"].buttons[1].isChecked()
+    assert (app.panel("filmstrip").canvas.count, shown(app).source.name) == (1, "1.png")
+    assert shown(app).beside.heading.startswith("worse")
     viewer = app.panel("image")
     app.press(Qt.Key.Key_Plus)
-    drag(viewer.beside, QPoint(100, 100), QPoint(130, 100))
-    own, other = (canvas.area.viewRect().getRect() for canvas in (viewer.canvas, viewer.beside))
+    drag(viewer.panes.others[0], QPoint(100, 100), QPoint(130, 100))
+    own, other = (canvas.area.viewRect().getRect() for canvas in (viewer.canvas, viewer.panes.others[0]))
     assert own == pytest.approx(other, abs=1)
     assert own[2] < 150
 
@@ -152,9 +153,9 @@ def test_lost_objects_show_beside_the_other_model_with_one_zoom(app):
 def test_a_finding_leads_to_its_evidence(app):
     app.open_text("y_true,y_score\n" + "1,0.2\n0,0.8\n" * 30)
     app.panel("pr")
-    notes = app.panel("summary").notes
-    assert "under 0.5" in notes.toPlainText().split("\n")[0]
-    click(notes, notes.cursorRect(notes.document().find("Show")).center() - QPoint(6, 0))
+    card = app.panel("summary").cards.cards[0]
+    assert (card.title.text(), card.link.text()) == ("It is worse than guessing", "Show “ROC curve”")
+    QTest.mouseClick(card, LEFT)
     app.settle()
     assert app.window.dock_area.figure_in_use == "roc"
 

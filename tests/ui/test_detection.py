@@ -12,7 +12,7 @@ from workbench.figures.descriptions.box_marks import Stroke
 
 
 def test_it_opens_on_a_confident_error_and_steps_through_the_images(pets):
-    assert shown(pets).verdict.startswith("Classification error")
+    assert shown(pets).verdict == "A dog was called a cat"
     names = []
     for key in (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Down):
         pets.press(key)
@@ -48,7 +48,7 @@ def test_the_iou_slider_recolours_the_boxes(pets):
 def test_a_cell_narrows_the_images(pets):
     pets.click_cell(1, 1)
     assert (shown(pets).source.name, pets.panel("image").stepper.place.text()) == ("1.png", "1 of 1")
-    assert [box.label for box in shown(pets).boxes if box.label and not box.dimmed] == ["dog", "dog 0.70"]
+    assert [box.label for box in shown(pets).boxes if box.label and not box.dimmed] == ["true: dog", "dog 0.70"]
 
 
 def test_hovering_a_box_tells_of_it(pets):
@@ -65,6 +65,7 @@ def test_layers_toggle(pets):
 
 def test_zoom_pan_and_fit(pets):
     canvas = pets.panel("image").canvas
+    pets.press(Qt.Key.Key_0)
     fitted = canvas.on_screen(0, 0, 200, 100)
     pets.press(Qt.Key.Key_Plus)
     zoomed = canvas.on_screen(0, 0, 200, 100)

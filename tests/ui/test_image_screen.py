@@ -149,7 +149,7 @@ def test_labels_alone_can_be_counted_and_corrected_and_then_get_a_run(app):
         sum(low <= box.w * box.h < high for box in TRUTH) for low, high in ((0, 32**2), (32**2, 96**2), (96**2, 1e9))
     ]
     app.show_view(ViewName.GALLERY)
-    assert not app.panel("gallery").groups["FP"].isVisible()
+    assert not app.window.controls.counts.isVisible()
     app.show_view(ViewName.INSPECT)
     app.workspace.review.give(Verdict.REMOVE)
     app.settle()
@@ -158,7 +158,7 @@ def test_labels_alone_can_be_counted_and_corrected_and_then_get_a_run(app):
     assert [run.name for run in runs(app)] == ["model"]
     assert (app.workspace.result.metrics["tp"], len(app.workspace.result.run.dataset.truths)) == (17, 17)
     app.show_view(ViewName.GALLERY)
-    assert app.panel("gallery").groups["FP"].isVisible()
+    assert app.window.controls.truth.isVisible()
 
 
 @pytest.mark.parametrize("is_found_by_reloading", [False, True])

@@ -71,7 +71,7 @@ def test_unclear_columns_are_asked_about_once(launch):
 
     later = launch()
     later.open([write(later.folder, "other.csv", UNCLEAR + "2.5,2.5,c,6\n")])
-    assert (later.window.findChild(TableScreen), later.tiles()["mae"]) == (None, "1.5")
+    assert (later.window.findChild(TableScreen), later.tiles()["mae"]) == (None, "1.500")
     ask(later)
     give(later, "guess", "Predicted label or value")
     accept(later)

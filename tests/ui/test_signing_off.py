@@ -10,7 +10,7 @@ from workbench.evaluation.selection import LeastConfident
 from workbench.evaluation.study_notes import study_notes
 from workbench.metrics.costs import Costs
 from workbench.ui.dialogs.rule_dialog import RuleDialog
-from workbench.ui.widgets.basic import elided
+from workbench.ui.widgets.labels import Caption, LineLabel
 from workbench.workspace.opening import open_study
 from workbench.workspace.saving import save_workspace
 
@@ -35,7 +35,7 @@ def test_a_sign_off_from_the_prevalence_to_the_saved_decision(payments):
     dialog.apply.click()
     app.settle()
     chosen = workspace.result.thresholding.threshold
-    controls.copy.click()
+    app.window.menus.choose.copy.trigger()
     decision = json.loads(QGuiApplication.clipboard().text())
     assert (decision["threshold"], decision["tuned_on"]) == (chosen, "validation")
     assert decision["rule"] == "cost:fp=1.0,fn=amount and top:100"
@@ -83,7 +83,7 @@ def test_the_tolerance_is_typed_and_a_bad_one_changes_nothing(app):
     for typed in ("20000", "much"):
         app.type_into(app.panel("histogram").controls["tolerance"].field, typed)
         app.settle()
-        assert app.tiles()["within_tolerance"] == f"{((frame.y_true - frame.y_pred).abs() <= 20_000).mean():.3f}"
+        assert f"{((frame.y_true - frame.y_pred).abs() <= 20_000).mean():.1%}" in app.panel("histogram").caption.text()
     assert "neither a share" in app.window.banner.message.text()
 
 
@@ -98,8 +98,12 @@ def test_the_rule_has_the_selections_room_until_there_is_a_selection(payments):
     assert controls.selection.button.isVisible()
 
 
-def test_a_caption_is_never_cut_within_a_number(app):
-    metrics, caption = app.window.fontMetrics(), "Observed 0.91 · ECE 0.0941237"
-    width = metrics.horizontalAdvance(caption)
-    assert elided(caption, metrics, width + 2) == caption
-    assert elided(caption, metrics, width - 10) == "Observed 0.91 · …"
+def test_a_line_loses_whole_parts_and_a_caption_wraps(app):
+    text = "Observed 0.91 · ECE 0.0941237"
+    line, caption = LineLabel(), Caption()
+    for label in (line, caption):
+        label.setParent(app.window)
+        label.resize(label.fontMetrics().horizontalAdvance(text) - 10, 20)
+        label.set_text(text)
+    assert (line.shown_text, caption.shown_text) == ("Observed 0.91", text)
+    assert caption.height() > 1.5 * caption.fontMetrics().height()

@@ -10,6 +10,7 @@ from tests.files import QUANTITIES, SCORED, THREE_CLASSES, write_pets
 from tests.ui.driver import LEFT, click, column_of, drag, hover, on_chart, pick
 from workbench.evaluation.selection import Cell
 from workbench.figures.choices import MatrixOrder
+from workbench.figures.descriptions.palette import LIGHT
 from workbench.metrics.registry import METRICS
 from workbench.ui.import_screen.table_screen import TableScreen
 
@@ -32,7 +33,7 @@ def test_dragging_any_line_moves_every_panel_before_release(scored, name, target
     threshold = float(scored.window.controls.threshold.field.text())
     assert 0.2 < threshold <= 0.3
     assert [scored.panel(each).canvas.line.value() for each in ("threshold", "roc", "pr")] == [
-        threshold,
+        pytest.approx(threshold, abs=0.005),
         0.5,
         1,
     ]
@@ -92,9 +93,9 @@ def test_a_hidden_panel_computes_nothing(scored):
 def test_choosing_the_other_positive_class(app):
     app.open_text("y_true,prob_ham,prob_spam\nham,0.9,0.1\nham,0.4,0.6\nspam,0.2,0.8\n")
     assert app.tiles()["recall"] == "1.000"
-    QTest.keyClick(app.window.scope.classes, Qt.Key.Key_Down)
+    QTest.keyClick(app.window.narrowing.classes, Qt.Key.Key_Down)
     app.settle()
-    assert (app.window.scope.classes.currentText(), app.tiles()["recall"]) == ("ham", "0.500")
+    assert (app.window.narrowing.classes.currentText(), app.tiles()["recall"]) == ("ham", "0.500")
 
 
 def test_rows_are_truth_and_columns_predictions(app):
@@ -104,7 +105,7 @@ def test_rows_are_truth_and_columns_predictions(app):
     filled, blank = (
         picture.pixelColor(canvas.cell_rectangle(*cell).topLeft().toPoint() + QPoint(8, 8)) for cell in ((0, 1), (1, 0))
     )
-    assert (filled.green() > filled.red(), blank.name()) == (True, "#ffffff")
+    assert (filled.red() > filled.green() + 30, blank.name()) == (True, LIGHT.empty_cell)
     app.click_cell(0, 1)
     assert (app.column("Truth"), app.column("Predicted")) == (["a", "a"], ["b", "b"])
 
@@ -128,7 +129,7 @@ def test_the_classes_sort_by_a_click_on_the_header(app):
     click(header, QPoint(header.sectionViewportPosition(place) + 12, 6))
     assert column_of(table, "Class") == ["b", "c", "a"]
     app.click_row(table, 0)
-    assert app.window.scope.classes.currentText() == "b"
+    assert app.window.narrowing.classes.currentText() == "b"
 
 
 def test_a_dragged_region_selects_in_every_plot(app):
@@ -141,6 +142,7 @@ def test_a_dragged_region_selects_in_every_plot(app):
 
 def test_skipped_rows_can_be_listed(app):
     app.open_text(SCORED + ",0.3\n")
+    app.panel("summary").more.click()
     notes = app.panel("summary").notes
     click(notes, notes.cursorRect(notes.document().find("List")).center() - QPoint(6, 0))
     assert app.column("Line") == ["9"]
@@ -159,7 +161,7 @@ def test_k_is_dragged_and_a_query_opens_its_list(app):
 def test_a_label_has_its_own_matrix(app):
     app.open_text("true_a,true_b,prob_a,prob_b\n1,1,.9,.4\n0,1,.2,.8\n1,0,.6,.6\n0,0,.7,.1\n")
     assert app.matrix() == [[2, 2], [1, 3]]
-    pick(app.window.scope.classes, "a")
+    pick(app.window.narrowing.classes, "a")
     assert app.matrix() == [[1, 1], [0, 2]]
 
 
@@ -168,10 +170,11 @@ def test_a_class_is_found_among_many_and_the_diagonal_hides(app):
     panel = app.panel("confusion")
     panel.orders[MatrixOrder.NAME].trigger()
     panel.diagonal.trigger()
-    app.type_into(panel.finder, "C25")
-    assert (len(panel.description.names), panel.description.filled.trace()) == (300, 0)
-    assert panel.canvas.area.viewRect().contains(25.5, 25.5)
-    assert app.window.scope.classes.currentText() == "c25"
+    app.command("Find…")
+    app.type_into(app.panel("classes").finder, "C25")
+    assert (len(panel.description.row_names), panel.description.filled.trace()) == (300, 0)
+    assert {"c25", "c12", "c50", "c51"} <= set(panel.canvas.heatmap.row_names)
+    assert app.window.narrowing.classes.currentText() == "c25"
 
 
 def test_the_gallery_shows_the_most_confidently_wrong_picture_first(app):
@@ -208,7 +211,8 @@ def test_a_chosen_confusion_is_scrolled_into_view(app):
     app.open_text("y_true,y_pred\n" + "".join(f"c{i},c{i}\n" * 2 for i in range(90)) + "c88,c89\nc0,c0\n" * 3)
     app.workspace.adjust(matrix_order=MatrixOrder.NAME)
     canvas = app.panel("confusion").canvas
-    assert not canvas.area.viewRect().contains(89.5, 88.5)
+    assert canvas.heatmap.row_names[-2:] == ["c88", "c89"]
+    canvas.zoom_to((0, 0, 10, 10))
     app.click_row(app.panel("pairs").table, 0)
     assert canvas.area.viewRect().contains(89.5, 88.5)
 

@@ -54,7 +54,7 @@ def test_a_key_gives_a_verdict_and_moves_on_and_can_be_undone(inspecting):
     app.press("2")
     app.settle()
     assert (actions(app), counts(app)) == ([Action.RELABEL], [3, 0, 1])
-    assert shown(app).verdict.startswith("Missed")
+    assert shown(app).verdict.endswith("was missed")
     app.press(Qt.Key.Key_Z, CTRL)
     app.settle()
     assert (actions(app), counts(app), shown(app).verdict) == ([], [2, 1, 2], first)

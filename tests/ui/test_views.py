@@ -144,7 +144,7 @@ def test_the_gallery_the_filmstrip_and_the_keys_have_one_order(pets, order):
     assert [(tile.crop, tile.title) for tile in map(strip.tile, range(strip.count))] == crops
     for place, (crop, title) in enumerate(crops):
         photo = shown(pets)
-        assert (strip.place, photo.source, photo.boxes[-1].label) == (place, crop.source, title)
+        assert (strip.place, photo.source, photo.boxes[-1].label.rpartition(": ")[2]) == (place, crop.source, title)
         pets.press("n" if place % 2 else Qt.Key.Key_Right)
 
 

@@ -76,7 +76,7 @@ def test_a_new_theme_keeps_the_class_in_the_toolbar(app):
     app.workspace.set_focus("dog")
     app.settle()
     app.action("Dark").trigger()
-    assert app.window.scope.classes.currentText() == "dog"
+    assert app.window.narrowing.classes.currentText() == "dog"
 
 
 def test_a_closed_panel_comes_back_from_the_command_search(app):

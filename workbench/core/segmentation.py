@@ -39,6 +39,7 @@ class PixelCounts:
 class SegmentationDataset(ImageDataset):
     ids: Ints  # each image's place among those that were read, which no filter changes
     background: int | None  # the class that the foreground's mean leaves out
+    colours: Mapping[str, str] = field(default_factory=dict)  # by class, such as "#804080", if the files give any
 
     def equals(self, other: Dataset) -> bool:
         """Its images name one model's label files, so no two runs share it."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from workbench.core.merges import find_class, merged_classes
 from workbench.core.notes import Note
+from workbench.evaluation.findings.finding import FLATTERING, Finding
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study
 from workbench.metrics.intervals import Interval, wilson
@@ -40,7 +41,13 @@ def _correction_notes(study: Study) -> Iterator[Note]:
         verb = "does" if len(unfit) == 1 else "do"
         subject = counted(len(unfit), "correction")
         message = f"{subject} {verb} not fit the truth, and {verb} not apply: {'; '.join(named)}{more}."
-        yield Note("corrections-unfit", message, 85, "corrections")
+        yield Finding(
+            "corrections-unfit",
+            message,
+            title="Some corrections are not applied",
+            cost=FLATTERING,
+            figure="corrections",
+        )
     if study.corrected_runs.goes_by_position:
         message = (
             "Some corrections found their rows by number alone, and so hold only if the rows are in the same order."

@@ -74,7 +74,7 @@ _OUTCOME_WORDS = {
     Outcome.DUPLICATE: "Duplicate",
     Outcome.BACKGROUND: "Background",
     Outcome.MISSED: "Missed",
-    Outcome.FALSE_NEGATIVE: "False negative",
+    Outcome.FALSE_NEGATIVE: "Found, but wrongly",
     Outcome.TRUE_POSITIVE: "True positive",
     Outcome.FOUND: "Matched object",
     Outcome.IGNORED: "Ignored",
@@ -99,6 +99,7 @@ class BoxSelection:
     label: str | None = None
     size: str | None = None  # a size band
     iou: tuple[float, float] | None = None  # from the first, to just under the second
+    where: str | None = None  # a filter
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from workbench.core.notes import Note
 from workbench.core.options import Split
 from workbench.core.remedies import OptionValue, remedy
+from workbench.evaluation.findings.finding import FLATTERING, Finding
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.review_notes import review_notes
 from workbench.evaluation.statistics.common_ground import shared_score_words
@@ -49,7 +50,12 @@ def _pairing_notes(first: Result, second: Result) -> Iterator[Note]:
 def _threshold_notes(study: Study, result: Result) -> Iterator[Note]:
     origin = study.origin_of(result)
     if origin.tuned_on is Split.TEST and split_of(result) is Split.TEST:
-        message = "The threshold was tuned on the test split, so the numbers there flatter the model."
-        yield Note("tuned-on-test", f"{message} Choose it on validation again.", 85, "threshold")
+        yield Finding(
+            "tuned-on-test",
+            title="The threshold was tuned on the test split",
+            message="So the numbers there flatter the model. Choose it on validation again.",
+            cost=FLATTERING,
+            figure="threshold",
+        )
     if origin.is_kept:
         yield Note("threshold-kept", f"{origin.words}. The threshold has not been chosen again for the rows in view.")

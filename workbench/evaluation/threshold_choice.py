@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.core.remedies import OptionValue, remedy
+from workbench.evaluation.findings.finding import SET_UP_WRONGLY, Finding
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.settings import ClassThresholds, Settings
 from workbench.metrics.threshold_rules import ThresholdRule, choose_threshold
@@ -84,4 +85,4 @@ def _choose(result: Result, settings: Settings, rule: ThresholdRule, per_class: 
 
 
 def _unmet(message: str) -> Note:
-    return Note("rule-unmet", message, severity=100, evidence="threshold")
+    return Finding("rule-unmet", message, title="No threshold meets the rule", cost=SET_UP_WRONGLY, figure="threshold")

@@ -5,6 +5,7 @@ from typing import Any
 
 from workbench.core.inventory import InputItem
 from workbench.core.options import Split
+from workbench.evaluation.findings.finding import Finding
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.shift import column_shifts, reference_of
 from workbench.evaluation.slicing.slices import AUTOMATIC_BINS, Binning, is_fold, mean_and_sd, slices
@@ -41,7 +42,7 @@ def study_json(
             _comparison(*pair, tested, study.settings.find_slices, progress) for pair in study.comparisons()
         ],
         "notes": [
-            {"code": note.code, "message": note.worded(), **({"finding": True} if note.severity else {})}
+            {"code": note.code, "message": note.worded(), **({"finding": True} if isinstance(note, Finding) else {})}
             for note in all_notes(study, progress)
         ],
     }

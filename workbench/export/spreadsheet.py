@@ -41,10 +41,9 @@ def as_frame(description: Description) -> pd.DataFrame:
                 "confusions instead, whose data has a row for every cell of errors."
             )
         case Heatmap():
-            frame = pd.DataFrame(
-                description.values if description.is_of_shares else description.counts, columns=description.names
-            )
-            frame.insert(0, "truth \\ predicted", description.names, allow_duplicates=True)
+            names = [description.confusion.names[index] for index in description.order]
+            frame = pd.DataFrame(description.values if description.is_of_shares else description.counts, columns=names)
+            frame.insert(0, "truth \\ predicted", names, allow_duplicates=True)
             return frame
         case Chart():
             return pd.DataFrame(description.table()) if description.table else _marks(description)

@@ -97,6 +97,9 @@ class Style:
     has_provenance: bool = option(
         False, "Caption", "States the files, rows, threshold and protocol.", parse=bool, name="caption"
     )
+    has_intervals: bool = option(
+        False, "Intervals", "The legend gives the 95% interval of an AUC or an AP.", parse=bool, name="legend_intervals"
+    )
     title: str | None = option(None, "Title", "Default: the figure's own.", "TEXT", parse=str)
     subtitle: str | None = option(None, "Subtitle", "Default: the figure's own.", "TEXT", parse=str)
     x_label: str | None = option(None, "X label", "Default: the figure's own.", "TEXT", parse=str)

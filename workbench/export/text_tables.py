@@ -80,9 +80,9 @@ def table_of(description: Description) -> Table:
             return listing_table(description.listing())
         case Records():
             return listing_table(description.listing)
-        case Heatmap(names=names) if len(names) ** 2 <= MOST_CELLS:
+        case Heatmap(row_names=truths, column_names=names) if len(names) ** 2 <= MOST_CELLS:
             places = range(len(names))
-            rows = ((names[row], *(description.text(row, column) for column in places)) for row in places)
+            rows = ((truths[row], *(description.text(row, column) for column in places)) for row in places)
             return Table((("Truth \\ predicted", *names), *rows), (False, *[True] * len(names)))
         case BarChart():
             series = [(group, own) for group in description.groups for own in group.series]

@@ -32,7 +32,7 @@ class ResidualUnit(StrEnum):
 
 
 class MatrixOrder(StrEnum):
-    AUTOMATIC = "automatic"  # few classes by name; of many, the worst confusions or the class in view first
+    AUTOMATIC = "automatic"  # few classes by name; of many, those with the most errors or the class in view first
     NAME = "name"
     SIZE = "size"
     CLUSTER = "cluster"
@@ -66,6 +66,7 @@ class Colouring(StrEnum):
 class LabelLayer(StrEnum):
     """What is laid over the image of a segmentation."""
 
+    ALL = "all"  # the photo, the truth, the prediction and the errors, side by side
     ERRORS = "errors"
     TRUTH = "truth"
     PREDICTION = "prediction"
@@ -96,7 +97,7 @@ class ViewerChoices:
     layers: frozenset[Layer] = frozenset(Layer) - {Layer.BELOW_THRESHOLD}
     colouring: Colouring = Colouring.IOU
     overlay: LabelLayer = option(
-        LabelLayer.ERRORS,
+        LabelLayer.ALL,
         "Overlay",
         f"On a segmentation's image. One of: {', '.join(LabelLayer)}.",
         "NAME",
@@ -256,7 +257,7 @@ class SliceChoices:
     metric: str | None = option(
         None,
         "Metric",
-        "Of the slices. Default: MAE, or the first headline one.",
+        "Of the slices. Default: MAE, a detector's recall, or the first headline one.",
         "KEY",
         parse=str,
         is_of_one_figure=True,

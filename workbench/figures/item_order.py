@@ -8,18 +8,28 @@ import numpy as np
 
 from workbench.evaluation.results.listing import Field
 from workbench.evaluation.results.result import Result
-from workbench.evaluation.selection import Suspects
+from workbench.evaluation.selection import Changed, Selection, Suspects
 from workbench.evaluation.tables.result import TableResult
 from workbench.figures.view import FrozenOrder, View, ViewName
 from workbench.utils.arrays import Ints
 from workbench.utils.caching import stage
 
 
-def with_suspects(view: View, result: Result | None) -> View:
-    """Returns the Review view with the suspects selected, if there are some and nothing else is. Others stay."""
-    is_wanted = view.name is ViewName.REVIEW and view.selection is None
-    has_suspects = is_wanted and result is not None and len(result.review.suspects.items) > 0
-    return replace(view, selection=Suspects()) if has_suspects else view
+def unasked_selection(name: ViewName, result: Result | None) -> Selection | None:
+    """Returns what the view opens on, or None: the suspects for Review, and what has changed for Compare."""
+    if result is None:
+        return None
+    if name is ViewName.REVIEW and len(result.review.suspects.items):
+        return Suspects()
+    if name is ViewName.COMPARE and result.baseline and result.pairing(result.baseline):
+        worse, better = result.items.change_counts
+        return Changed(for_the_better=not worse) if worse or better else None
+    return None
+
+
+def with_unasked_selection(view: View, result: Result | None) -> View:
+    """Returns the view with what it opens on, unless something else is selected."""
+    return view if view.selection else replace(view, selection=unasked_selection(view.name, result))
 
 
 def row_order(result: TableResult, view: View) -> Ints:

@@ -5,7 +5,9 @@ from enum import Enum, auto
 
 from workbench.evaluation.study import Study
 from workbench.figures.view import View
-from workbench.utils.text import joined, shortened
+from workbench.utils.text import joined
+
+_LONGEST_NAME = 16
 
 
 class Context(Enum):
@@ -34,7 +36,7 @@ def _words(study: Study, context: Context) -> str:
         case Context.RUN if len(study.unfiltered) > 1:
             return "Of every run"
         case Context.BASELINE if result.baseline:
-            return f"{shortened(result.run.model, 24)} alone"
+            return f"{result.run.model if len(result.run.model) <= _LONGEST_NAME else 'This model'} alone"
         case Context.CLASS if result.classes and result.classes.focus is not None:
             return "All classes"
         case Context.FILTER if study.where:

@@ -11,13 +11,13 @@ from workbench.evaluation.statistics.intervals import intervals, quality_keys
 from workbench.evaluation.statistics.like_for_like import Equal
 from workbench.evaluation.study import Study
 from workbench.figures.builders.calibration import calibration_chart, shows_threshold
+from workbench.figures.builders.classes import classes_chart
 from workbench.figures.builders.cost import cost_chart
 from workbench.figures.builders.curves import pr_chart, roc_chart
 from workbench.figures.builders.details import row_details
 from workbench.figures.builders.differences import comparison_table, shift_table, splits_table
 from workbench.figures.builders.gain_lift import gain_chart, lift_chart
 from workbench.figures.builders.gallery import has_pictures, row_gallery
-from workbench.figures.builders.headline import class_records, known_intervals
 from workbench.figures.builders.like_for_like import like_for_like_table
 from workbench.figures.builders.lists import metrics_listing, metrics_table, selected_records
 from workbench.figures.builders.matrix import confused_pairs, confusion_heatmap
@@ -92,6 +92,11 @@ def _ignored_by_matrix(study: Study, view: View) -> Collection[Context]:
     classes = study.result.classes
     is_of_one_label = classes is not None and not set(classes.names) <= set(classes.confusion.names)
     return [Context.BASELINE] if is_of_one_label else [Context.BASELINE, Context.CLASS]
+
+
+def _ignored_by_classes(study: Study, view: View) -> Collection[Context]:
+    """The other models are drawn whichever is the baseline."""
+    return [Context.CLASS, Context.RUN] if study.others else [Context.CLASS]
 
 
 def _ignored_by_calibration(study: Study, view: View) -> Collection[Context]:
@@ -266,15 +271,7 @@ METRIC_LIST = FigureSpec(
     ignores=ignoring(Context.BASELINE, Context.CLASS),
 )
 CLASSES = FigureSpec(
-    "classes",
-    "Classes",
-    Records,
-    lambda study, view, progress: Records(
-        "Classes", class_records(study.result, known_intervals(study.result, progress))
-    ),
-    slow_key=lambda view: None,
-    is_exported=False,
-    ignores=ignoring(Context.BASELINE, Context.CLASS),
+    "classes", "Classes", Estimates, classes_chart, slow_key=lambda view: None, ignores=_ignored_by_classes
 )
 ROW_INSPECTOR = FigureSpec(
     "inspector", "Inspector", Details, overlaid(row_details), is_exported=False, is_long=True, follows_current=True
@@ -348,6 +345,7 @@ RISK_COVERAGE = FigureSpec(
     overlaid(risk_coverage_chart),
     lambda study: study.result.metrics["aurc"] is not None,
     slow_key=lambda view: view.charts.abstain,
+    is_reported=lambda study: False,
     ignores=ignoring(Context.CLASS),
 )
 LIKE_FOR_LIKE = FigureSpec(

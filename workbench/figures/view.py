@@ -62,7 +62,7 @@ class View:
     image: str | None = option(
         None,
         "Image",
-        "The image. Default: the worst.",
+        "The image. Default: a clear error, or the worst label image.",
         "NAME",
         parse=str,
         takes=python_values.NAME,

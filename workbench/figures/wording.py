@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from workbench.evaluation.results.result import Result
 from workbench.metrics.detection.protocol_scores import ALL_RANKED_KEYS
 from workbench.metrics.intervals import Interval
 from workbench.metrics.registry import METRICS
 from workbench.metrics.regression import Tolerance
-from workbench.utils.numbers import format_amount, format_count, format_percent
-from workbench.utils.text import joined
+from workbench.utils.arrays import Ints
+from workbench.utils.numbers import format_count, format_percent
+from workbench.utils.text import counted, joined
 
 _NAMED_BY_SHAPE = ("ap", "ap50", "ap75")
 
@@ -75,14 +78,6 @@ def threshold_words(result: Result) -> str:
     return f"Each class at its own {thresholding.name.lower()}" if result.settings.class_thresholds else ""
 
 
-def trivial_baseline(result: Result) -> str:
-    """Returns how well a model that knows nothing would do, if that is to stand beside the headline, or else ""."""
-    baseline = result.metrics.get("baseline_mae")
-    if not baseline:
-        return ""
-    return f"MAE is {metric_text(result, 'mae')}, against {format_amount(baseline)} for always answering the mean"
-
-
 def change_words(result: Result) -> str:
     """Returns which way a change from the result's baseline is taken."""
     assert result.baseline
@@ -109,3 +104,22 @@ def as_said(
     if key == "bias" and value is not None and value < 0:
         return "Predicts too low by", -value, interval and (-interval[1], -interval[0])
     return tile_name(result, key), value, interval
+
+
+def count_of_items(result: Result, items: Ints, noun: str = "") -> str:
+    """Returns such as "12 errors among 200 rows". Items that are all right, or all wrong, are simply counted."""
+    everything, errors = counted(len(items), noun or result.items.noun), result.items.error_count(items)
+    return f"{counted(errors, 'error')} among {everything}" if errors and errors < len(items) else everything
+
+
+def place_among(result: Result, items: Ints, place: int | None) -> str:
+    """Returns such as "3 of 12 errors". Where the items are of both kinds, errors and the rest are counted apart."""
+    errors = result.items.error_count(items)
+    if place is None:
+        return f"– of {counted(errors, 'error')}" if errors else f"– of {len(items):,}"
+    before = result.items.are_errors(items[: place + 1])
+    if before is None or not errors:
+        return f"{place + 1:,} of {len(items):,}"
+    if before[-1]:
+        return f"{np.count_nonzero(before):,} of {counted(errors, 'error')}"
+    return f"{np.count_nonzero(~before):,} of {len(items) - errors:,} not wrong"

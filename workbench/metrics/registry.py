@@ -38,6 +38,10 @@ _TILE_NAMES = {
 _MAY_BE_TINY = ("fpr", "precision", "average_precision", "f1", "aurc", "ece")
 
 
+# These are read as percentages, beside errors that are.
+_SHARES = ("within_tolerance", "coverage")
+
+
 class Better(Enum):
     HIGHER = "Higher is better."
     LOWER = "Lower is better."
@@ -72,6 +76,10 @@ class Metric:
         return f"{self.name}\n{self.meaning} {self.better.value}".strip()
 
     @property
+    def is_in_percent(self) -> bool:
+        return self.style == "percent" or self.key in _SHARES
+
+    @property
     def measures_quality(self) -> bool:
         """Whether it says how good a model is, whatever the number of rows."""
         return self.better is not Better.NEITHER and self.style != "count"
@@ -92,14 +100,24 @@ class Metric:
         rose = abs(after) > abs(before) if self.better is Better.NEAR_ZERO else after > before
         return rose == (self.better is Better.HIGHER)
 
-    def format_change(self, change: float) -> str:
-        """Returns a difference with its sign, and with more digits if it would otherwise read as 0."""
+    def format_change(self, change: float, beside: Sequence[float | None] = ()) -> str:
+        """Returns a difference with its sign, and with more digits if it would otherwise read as 0.
+
+        An amount has the decimals of the values that it stands `beside`.
+        """
+        write = self.column_format(beside)
+        if beside and self.style == "amount" and write(abs(change)) != write(0):
+            return f"{MINUS if change < 0 else '+'}{write(abs(change))}"
         if (abs(change) < 1e-12 and self.style != "amount") or not change:
             return "0"
         for digits in range(3, 8):
-            if (text := self.format(abs(change), digits)) != self.format(0, digits):
+            if (text := self._format_evenly(abs(change), digits)) != self._format_evenly(0, digits):
                 return f"{MINUS if change < 0 else '+'}{text}"
         return f"{MINUS if change < 0 else '+'}{format_amount(abs(change), 1)}"
+
+    def _format_evenly(self, value: float, digits: int) -> str:
+        """A tiny rate has as many decimals as any other."""
+        return format_fixed(value, digits) if self.key in _MAY_BE_TINY else self.format(value, digits)
 
     def format_interval(self, interval: Sequence[float] | None) -> str:
         """Returns both ends with the same decimals, and with enough that a narrow interval does not read as a point."""
@@ -115,6 +133,12 @@ class Metric:
 
     def column_format(self, values: Iterable[float | None], digits: int = 3) -> Callable[[float | None], str]:
         """Returns the function that writes each of a column's values with the same decimals."""
+        if self.key in _MAY_BE_TINY:
+            # The smallest value keeps two digits, if even the largest is tiny. Otherwise it only must not read as 0.
+            known = [abs(value) for value in values if value] or [1]
+            wanted = digits - 1 if max(known) < 0.01 else 1
+            decimals = min(max(digits, wanted - 1 - math.floor(math.log10(min(known)))), digits + 4)
+            return lambda value: "n/a" if value is None else format_fixed(value, decimals)
         if self.style != "amount":
             return partial(self.format, digits=digits)
         decimals = column_decimals(np.array(list(values), dtype=float), digits + 1)
@@ -123,19 +147,18 @@ class Metric:
     def format(self, value: float | None, digits: int = 3) -> str:
         if value is None:
             return "n/a"
+        if self.is_in_percent:
+            return f"{format_fixed(100 * value, digits - 2 if abs(value) < 10 else 0)}%"
         match self.style:
             case "count":
                 return format_count(value)
-            case "percent":
-                return f"{format_fixed(100 * value, digits - 1 if abs(value) < 10 else 0)}%"
             case "setting":
                 return format_amount(value, 8)
             case "amount":
                 return format_amount(value, digits + 1)
             case "rate" if self.key in _MAY_BE_TINY and 0 < abs(value) < 0.01:
                 return format_amount(value, digits - 1)
-            case "rate":
-                return format_fixed(value, digits if abs(value) < 1e3 else 0)
+        return format_fixed(value, digits if abs(value) < 1e3 else 0)
 
 
 _LOWER, _NEITHER = Better.LOWER, Better.NEITHER
@@ -193,7 +216,7 @@ _ALL = (
     Metric("mae", "MAE", "Mean absolute error, in the target's units.", _LOWER, "amount"),
     Metric("mse", "MSE", "Mean squared error.", _LOWER, "amount"),
     Metric("rmse", "RMSE", "Root of the mean squared error: large errors weigh more.", _LOWER, "amount"),
-    Metric("median_ae", "Median error", "Half of the absolute errors are under this.", _LOWER, "amount"),
+    Metric("median_ae", "Median absolute error", "Half of the absolute errors are under this.", _LOWER, "amount"),
     Metric("mape", "MAPE", "Mean absolute error as a share of the actual value.", _LOWER, "percent"),
     Metric("median_ape", "Median % error", "Half of the errors are under this share of the truth.", _LOWER, "percent"),
     Metric("wape", "WAPE", "The summed absolute error as a share of the summed truth.", _LOWER, "percent"),

@@ -2,9 +2,10 @@
 
 import os
 import secrets
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import msgspec
 from PySide6.QtCore import QLockFile, QObject, Signal
@@ -15,6 +16,7 @@ from workbench.model.workspace import Workspace
 from workbench.readers.files import plain_path
 from workbench.readers.truth_identity import truth_digest, truth_path
 from workbench.utils.atomic_write import atomic_write
+from workbench.utils.text import listed
 from workbench.workspace.request import Request
 
 
@@ -39,7 +41,7 @@ class Journal(QObject):
 
     def __init__(self, workspace: Workspace, folder: Path) -> None:
         super().__init__(workspace)
-        self._workspace, self._folder = workspace, folder
+        self._workspace, self.folder = workspace, folder
         self._path = folder / f"{secrets.token_hex(8)}.json"
         self._lock = _lock_of(self._path)
         self._left: dict[Path, _Left] = {}
@@ -98,7 +100,7 @@ class Journal(QObject):
                 if self._corrections == self._saved:
                     self._path.unlink(missing_ok=True)
                     return
-                self._folder.mkdir(parents=True, exist_ok=True)
+                self.folder.mkdir(parents=True, exist_ok=True)
                 if not self._lock.isLocked():
                     self._lock.tryLock(0)
                 with atomic_write(self._path) as draft:
@@ -120,14 +122,10 @@ class Journal(QObject):
         self._saved, self._left = self._corrections, {}
         if self._workspace.study is None:
             return
-        for path in sorted(self._folder.glob("[!.]*.json"), key=os.path.getmtime):
-            if (lock := _lock_of(path)).tryLock(0):
-                # A journal that cannot be read is left where it is.
-                with suppress(OSError, msgspec.DecodeError, InputError):
-                    head = msgspec.json.decode(path.read_bytes(), type=_Head)
-                    if self._is_of_this_truth(head):
-                        self._left[path] = _Left(read_corrections(path), head.withdrawn)
-                lock.unlock()
+        for path, head in _abandoned(self.folder):
+            if self._is_of_this_truth(head):
+                with suppress(InputError):
+                    self._left[path] = _Left(read_corrections(path), head.withdrawn)
         restored = self._restored
         if changes := len(without(restored, self._saved)) + len(without(self._saved, restored)):
             self.found.emit(changes)
@@ -142,3 +140,28 @@ def _lock_of(journal: Path) -> QLockFile:
     lock = QLockFile(str(journal.with_suffix(".lock")))
     lock.setStaleLockTime(0)
     return lock
+
+
+def unsaved_elsewhere(folder: Path) -> str:
+    """Returns what the start page says of the verdicts that earlier windows left unsaved, or "" if there are none."""
+    count, names = 0, []
+    for path, head in _abandoned(folder):
+        with suppress(InputError):
+            count += len(read_corrections(path)) + len(head.withdrawn)
+            names += [
+                PureWindowsPath(written.strip("'\"").encode().decode("unicode_escape")).name
+                for written in head.inputs[:1]
+            ]
+    if not count:
+        return ""
+    files = listed(dict.fromkeys(names), 3) or "its files"
+    return f"An earlier window ended without saving its verdicts on {files}. Open that again to restore them."
+
+
+def _abandoned(folder: Path) -> Iterator[tuple[Path, _Head]]:
+    """Yields the journals that no window holds, the oldest first. One that cannot be read is left where it is."""
+    for path in sorted(folder.glob("[!.]*.json"), key=os.path.getmtime):
+        if (lock := _lock_of(path)).tryLock(0):
+            with suppress(OSError, msgspec.DecodeError):
+                yield path, msgspec.json.decode(path.read_bytes(), type=_Head)
+            lock.unlock()

@@ -1,16 +1,24 @@
 """Images, decoded in the background and kept in a bounded cache."""
 
+import math
+import threading
 from collections import OrderedDict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
+from PIL import Image
 from PySide6.QtCore import QObject, Signal
 
 from workbench.core.errors import InputError
 from workbench.core.images import PhotoSource
+from workbench.figures.descriptions.box_marks import Rectangle
+from workbench.figures.descriptions.framing import as_shares
+from workbench.model.analysis import QuietLane, as_input_error
 from workbench.model.jobs import JobRunner
-from workbench.readers.photos import load_photo
+from workbench.readers.photos import cut_out, decode_photo, load_photo
 from workbench.readers.segmentation.label_images import LabelPixels, load_labels
 from workbench.utils.arrays import Pixels
 from workbench.utils.progress import Progress
@@ -28,6 +36,47 @@ class DecodedPhoto:
     labels: LabelPixels | None = None
 
 
+@dataclass(frozen=True, eq=False)
+class Detail:
+    """A part of a large image, as fine as the screen can show it."""
+
+    source: PhotoSource
+    part: Rectangle  # in shares of the image's width and height
+    pixels: Pixels | None
+    labels: LabelPixels | None
+
+
+class _WholeImage:
+    """It holds one image at full resolution, so that panning decodes nothing and the memory stays bounded."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._held: tuple[PhotoSource, Image.Image | None] | None = None
+
+    def detail(self, source: PhotoSource, part: Rectangle, longest_side: int, progress: Progress) -> Detail:
+        with self._lock:
+            progress("", 0)  # a pan that has moved on has cancelled it
+            photo = self._photo_of(replace(source, labels=source.labels[:1]))
+            size = photo.size if photo else source.size
+            # Whole pixels, so that the part lies exactly on the image.
+            left, top = (math.floor(start * side) for start, side in zip(part[:2], size, strict=True))
+            right, bottom = (min(math.ceil((part[at] + part[at + 2]) * size[at]), int(size[at])) for at in (0, 1))
+            part = as_shares((left, top, right - left, bottom - top), size)
+            scale = min(longest_side / max(right - left, bottom - top), 1)
+            fine = max(round((right - left) * scale), 1), max(round((bottom - top) * scale), 1)
+            pixels = np.asarray(cut_out(photo, part, fine)) if photo else None
+            return Detail(
+                source, part, pixels, load_labels(source.labels, longest_side, part) if source.labels else None
+            )
+
+    def _photo_of(self, source: PhotoSource) -> Image.Image | None:
+        if self._held is None or self._held[0] != source:
+            self._held = source, None  # the last one goes first
+            with suppress(InputError):
+                self._held = source, decode_photo(source)[0]
+        return self._held[1]
+
+
 class PhotoStore(QObject):
     arrived = Signal(object)  # the source
 
@@ -35,6 +84,7 @@ class PhotoStore(QObject):
         super().__init__(parent)
         self._jobs = jobs
         self._cache: OrderedDict[PhotoSource, DecodedPhoto] = OrderedDict()
+        self._whole = _WholeImage()
 
     def get(self, source: PhotoSource) -> DecodedPhoto | None:
         """None until a wanted image has `arrived`."""
@@ -53,8 +103,19 @@ class PhotoStore(QObject):
                     each, partial(decoded_photo, each), partial(self._keep, each), partial(self._fail, each)
                 )
 
+    def want_detail(
+        self, by: object, wanted: tuple[PhotoSource, Rectangle, int] | None, done: Callable[[Detail], None]
+    ) -> None:
+        """Replaces that canvas's last wish for a part of an image, with at most so many pixels along a side."""
+        lane = QuietLane(f"detail {id(by)}")
+        if wanted is None:
+            self._jobs.cancel(lane)
+        else:
+            self._jobs.start(lane, partial(self._whole.detail, *wanted), done, _log_failure)
+
     def clear(self) -> None:
         self._cache.clear()
+        self._whole = _WholeImage()
 
     def _keep(self, source: PhotoSource, photo: DecodedPhoto) -> None:
         self._cache[source] = photo
@@ -72,3 +133,8 @@ def decoded_photo(source: PhotoSource, progress: Progress, longest_side: int = _
         return DecodedPhoto(*load_photo(source, longest_side), labels=labels)
     except InputError as error:
         return DecodedPhoto(problem=str(error), labels=labels)
+
+
+def _log_failure(error: Exception) -> None:
+    """The coarser image stays on screen."""
+    as_input_error(error)

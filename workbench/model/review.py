@@ -64,6 +64,13 @@ class ReviewController(QObject):
         """Returns whether the verdict would make a correction of the current item."""
         return any(self._correction(*each, verdict, None) for each in self._items(limit=1))
 
+    def is_proposed(self, verdict: Verdict) -> bool:
+        """Returns whether the verdict would make just the correction that is proposed for the current item."""
+        proposal = self.proposal
+        return proposal is not None and any(
+            self._correction(*each, verdict, None) == proposal for each in self._items(limit=1)
+        )
+
     @property
     def proposal(self) -> Correction | None:
         """The correction that is proposed for the current item, while the suspects are selected."""
@@ -92,6 +99,9 @@ class ReviewController(QObject):
             self._record(
                 [Correction(Action.ADD, image=result.images.all.ids[image], box=box, label=label)], moves_on=False
             )
+            if study := self._store.study_of_item:
+                # An object's id is negative, and the one that was added last has the lowest.
+                self._store.set_current(result.images.all.ids[image], int(study.result.items.ids.min()))
 
     # The list of corrections
 

@@ -21,7 +21,7 @@ from workbench.evaluation.selection import OfClass
 from workbench.evaluation.settings import StudySettings
 from workbench.evaluation.study import Study
 from workbench.evaluation.threshold_edits import hold_thresholds
-from workbench.figures.item_order import with_suspects
+from workbench.figures.item_order import with_unasked_selection
 from workbench.figures.view import View, image_in_view
 from workbench.model.analysis import as_input_error
 from workbench.model.jobs import JobRunner
@@ -174,7 +174,7 @@ class StateStore(QObject):
             self._slow_edits.clear()
             self.jobs.cancel(EDITING)
         if request.is_fresh:
-            view = with_suspects(view.drawn_like(self.view), opened.study.result if opened else None)
+            view = with_unasked_selection(view.drawn_like(self.view), opened.study.result if opened else None)
         self.state, study = state, opened.study if opened else None
         if study:
             # From here on the user is looking at this run, and every comparison is told from it.

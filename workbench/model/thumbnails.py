@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 
 from PySide6.QtCore import QObject, Signal
 
@@ -24,7 +25,7 @@ class ThumbnailStore(QObject):
         super().__init__(parent)
         self._jobs = jobs
         self._cache: OrderedDict[Crop, Thumbnail] = OrderedDict()
-        self._wanted: Sequence[Crop] = ()
+        self._wishes: dict[int, Sequence[Crop]] = {}
         self._under_way: dict[str, list[Crop]] = {}
 
     def __len__(self) -> int:
@@ -33,10 +34,14 @@ class ThumbnailStore(QObject):
     def get(self, crop: Crop) -> Thumbnail | None:
         return self._cache.get(crop)
 
-    def want(self, crops: Sequence[Crop]) -> None:
-        """Replaces the last wish, so that what has scrolled away is never decoded."""
-        self._wanted = crops[:_KEPT]
-        for crop in self._wanted:
+    @property
+    def _wanted(self) -> list[Crop]:
+        return list(dict.fromkeys(chain(*self._wishes.values())))[:_KEPT]
+
+    def want(self, crops: Sequence[Crop], by: object) -> None:
+        """Replaces the last wish of that canvas, so that what has scrolled away is never decoded."""
+        self._wishes[id(by)] = crops
+        for crop in crops:
             if crop in self._cache:
                 self._cache.move_to_end(crop)
         self._start_more()
@@ -44,7 +49,7 @@ class ThumbnailStore(QObject):
     def clear(self) -> None:
         for lane in _LANES:
             self._jobs.cancel(lane)
-        self._cache, self._wanted, self._under_way = OrderedDict(), (), {}
+        self._cache, self._wishes, self._under_way = OrderedDict(), {}, {}
 
     def _start_more(self) -> None:
         for lane in _LANES:

@@ -8,15 +8,14 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.core.notes import Note
 from workbench.evaluation import edits
-from workbench.evaluation.findings.unanswered import SELECTIONS
+from workbench.evaluation.findings.finding import Finding
 from workbench.evaluation.results.result import focus_choices
 from workbench.evaluation.run_set import RunSet
-from workbench.evaluation.selection import Changed, LeastConfident, OfClass, Selection, Where
+from workbench.evaluation.selection import Changed, LeastConfident, OfClass, Selection
 from workbench.evaluation.series import series_selection
 from workbench.figures.builders.headline import KnownIntervals, known_intervals
-from workbench.figures.item_order import with_suspects
+from workbench.figures.item_order import unasked_selection, with_unasked_selection
 from workbench.figures.view import View, ViewName
 from workbench.model.analysis import Analysis
 from workbench.model.browser import Browser
@@ -37,6 +36,7 @@ from workbench.workspace.request import Request
 
 class Workspace(StateStore):
     panel_wanted = Signal(str)
+    notes_wanted = Signal()
     import_options_requested = Signal()
     drawing_requested = Signal()
     costs_requested = Signal()
@@ -119,22 +119,27 @@ class Workspace(StateStore):
         self.set_view(view if view.gallery.order is self.view.gallery.order else self.at_first_item(view))
 
     def show_view(self, name: ViewName) -> None:
-        """Switches to that named view. The threshold, the filter and the selection carry across."""
-        if name is not self.view.name:
-            self._earlier_views.append(self.view.name)
-            view = with_suspects(self.view.named(name), self.result)
-            self.set_view(view if view.selection == self.view.selection else self.at_first_item(view))
+        """Switches to that named view. The threshold, the filter and the user's own selection carry across."""
+        if name is self.view.name:
+            return
+        self._earlier_views.append(self.view.name)
+        self._switch_to(name)
+
+    def _switch_to(self, name: ViewName) -> None:
+        """What a view has selected unasked stays only for looking at it closer, or once it has verdicts."""
+        view = self.view
+        is_unasked = view.selection is not None and view.selection == unasked_selection(view.name, self.result)
+        if is_unasked and view.frozen is None and name not in (ViewName.INSPECT, ViewName.GALLERY):
+            view = replace(view, selection=None)
+        view = with_unasked_selection(view.named(name), self.result)
+        self.set_view(view if view.selection == self.view.selection else self.at_first_item(view))
 
     def inspect(self) -> None:
         self.show_view(ViewName.INSPECT)
 
-    @property
-    def can_go_back(self) -> bool:
-        return bool(self._earlier_views)
-
     def go_back(self) -> None:
         if self._earlier_views:
-            self.set_view(self.view.named(self._earlier_views.pop()))
+            self._switch_to(self._earlier_views.pop())
 
     def known_intervals(self) -> KnownIntervals:
         """Returns the intervals of the run in view, which are empty until `analysis.arrived` has told of them."""
@@ -143,15 +148,17 @@ class Workspace(StateStore):
         found = self.analysis.get("intervals", self.study.metrics_key, work)
         return found if isinstance(found, KnownIntervals) else KnownIntervals()
 
-    def show_evidence(self, note: Note) -> None:
-        if self.result:
-            if note.run not in ("", self.result.run.name):
-                self.runs.show(note.run)
-            if note.where:
-                self.select(Where(note.where))
-            elif note.code in SELECTIONS:
-                self.select(SELECTIONS[note.code])
-            self.panel_wanted.emit(note.evidence)
+    def show_evidence(self, finding: Finding) -> None:
+        """Selects the finding's examples, and brings up its figure, as far as it has those."""
+        if self.result is None:
+            return
+        if finding.run not in ("", self.result.run.name):
+            self.runs.show(finding.run)
+        if finding.selection:
+            self.set_focus(None)
+            self.select(finding.selection)
+        if finding.figure:
+            self.panel_wanted.emit(finding.figure)
 
     def _selecting(self, selection: Selection | None) -> View:
         assert self.result is not None

@@ -2,12 +2,14 @@
 
 import base64
 import io
+import math
 import os
 import re
+import threading
 import unicodedata
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path, PureWindowsPath
 
 import msgspec
@@ -16,6 +18,7 @@ from PIL import ExifTags, Image, ImageOps
 
 from workbench.core import limits
 from workbench.core.errors import InputError
+from workbench.core.geometry import Box
 from workbench.core.images import PhotoSource
 from workbench.core.options import Role
 from workbench.core.runs import ImageRun, Run, TableRun
@@ -36,6 +39,9 @@ _TURNS_BACK = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_270,
 }
+_LARGE = 16_000_000  # pixels
+# Eight workers that each decode a large image at once would take gigabytes.
+_LARGE_DECODES = threading.BoundedSemaphore(2)
 _NAMES_TRIED = 8
 _FOLDERS_TRIED = 50
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}(-|__)")
@@ -117,25 +123,38 @@ def subfolders_of(folder: Path) -> list[Path]:
 
 
 def load_photo(source: PhotoSource, longest_side: int) -> tuple[Pixels, tuple[int, int]]:
-    """Returns RGB bytes of shape (height, width, 3), at most `longest_side` across, and the full width and height.
+    """Returns RGB bytes of shape (height, width, 3), at most `longest_side` across, and the full width and height."""
+    photo, size = decode_photo(source, longest_side)
+    photo.thumbnail((longest_side, longest_side))
+    return np.asarray(photo.convert("RGB")), size
+
+
+def decode_photo(source: PhotoSource, longest_side: float = math.inf) -> tuple[Image.Image, tuple[int, int]]:
+    """Returns the image in RGB or grey, no smaller than `longest_side` asks for, and its full width and height.
 
     The image is turned upright unless only its stored orientation fits the annotated size. An image that is
     missing, damaged or too large raises `InputError`.
     """
-    size = source.size
     with opened_image(*_find(source)) as photo:
         photo.seek(source.labels[0].page if source.labels else 0)
         if photo.width * photo.height > limits.PHOTO_PIXELS:
             raise Image.DecompressionBombError
         turn_back = _TURNS_BACK.get(_orientation(photo))
         upright = _upright_size(photo)
-        as_stored = turn_back is not None and upright[::-1] == size != upright
+        as_stored = turn_back is not None and upright[::-1] == source.size != upright
         scale = min(longest_side / max(photo.size), 1)
         photo.draft("RGB", (max(int(photo.width * scale), 1), max(int(photo.height * scale), 1)))
-        ImageOps.exif_transpose(photo, in_place=True)
-        shown = _eight_bits(photo.transpose(turn_back) if as_stored and turn_back is not None else photo)
-        shown.thumbnail((longest_side, longest_side))
-        return np.asarray(shown.convert("RGB")), upright[::-1] if as_stored else upright
+        with _LARGE_DECODES if photo.width * photo.height > _LARGE else nullcontext():
+            ImageOps.exif_transpose(photo, in_place=True)
+            shown = _eight_bits(photo.transpose(turn_back) if as_stored and turn_back is not None else photo)
+        return shown, upright[::-1] if as_stored else upright
+
+
+def cut_out(photo: Image.Image, part: Box, size: tuple[int, int]) -> Image.Image:
+    """Returns that part, which is given in shares of the photo's width and height, as RGB of that size."""
+    x, y, width, height = part
+    left, top, right, bottom = (np.clip([x, y, x + width, y + height], 0, 1) * np.tile(photo.size, 2)).tolist()
+    return photo.resize(size, Image.Resampling.BICUBIC, (left, top, right, bottom), reducing_gap=3).convert("RGB")
 
 
 def upright_size(source: PhotoSource) -> tuple[int, int] | None:

@@ -8,38 +8,59 @@ import numpy as np
 from workbench.core.notes import Note
 from workbench.evaluation.classifiers.result import ClassifierResult
 from workbench.evaluation.findings.data_checks import ROWS_TOO_MANY_FOR_LUCK, too_perfect
-from workbench.evaluation.results.result import Result
+from workbench.evaluation.findings.finding import NO_SKILL, SET_UP_WRONGLY, Finding
+from workbench.evaluation.results.result import Result, positive_choices
+from workbench.evaluation.selection import Bin, Cell, OfClass
+from workbench.evaluation.truth_words import positives_words
 from workbench.figures.wording import count_text
 from workbench.metrics.confusion import ClassCounts
 from workbench.metrics.intervals import wilson
 from workbench.metrics.support import THIN
-from workbench.utils.numbers import format_count
-from workbench.utils.text import counted, listed, quoted
+from workbench.utils.numbers import format_count, format_share, format_shares
+from workbench.utils.text import capitalised, counted, listed, quoted
 
 _BAD_CALIBRATION = 0.05
+_ONE_SIDED = 0.7  # of the calibration error
 FEWEST_ROWS = 20
 _FEWEST_MOVED = 3  # rows of a class
 _PILE = 0.15  # of the rows
 
 
 def classifier_findings(result: ClassifierResult, watched: int | None = None) -> Iterator[Note]:
-    values, counts, names = result.metrics, result.classes.counts, result.run.dataset.classes
-    accuracy, baseline = values["accuracy"] or 0, values["baseline_accuracy"] or 0
-    if accuracy <= baseline < 1 and not _is_set_for_recall(result):
-        commonest = names[int(counts.support.argmax())]
-        message = f'{accuracy:.1%} accurate, but always answering "{commonest}" gives {baseline:.1%}.'
-        if watched is not None:
-            found, all_ = format_count(counts.tp[watched]), format_count(counts.support[watched])
-            noun = "positives" if watched else f'"{names[0]}"'
-            noun += " (weighted)" if result.items.is_weighted else ""
-            message = f"{message[:-1]}; it finds {found} of {all_} {noun}."
-        yield Note("accuracy-trap", message, 80, "confusion")
+    counts, names = result.classes.counts, result.run.dataset.classes
+    yield from _accuracy_trap(result, watched)
     yield from never_predicted(result, counts, names, "confusion")
     if not (twice := list(_softmax_twice(result))):
         yield from badly_calibrated(result)
     yield from twice
     yield from _classes_in_another_order(result)
     yield from _too_perfect(result)
+
+
+def _accuracy_trap(result: ClassifierResult, watched: int | None) -> Iterator[Finding]:
+    """The `watched` class is the rarer of two."""
+    values, counts, names = result.metrics, result.classes.counts, result.run.dataset.classes
+    accuracy, baseline = values["accuracy"] or 0, values["baseline_accuracy"] or 0
+    if not accuracy <= baseline < 1 or _is_set_for_recall(result):
+        return
+    own, trivial = format_shares(accuracy, baseline)
+    trap = f"always answering {quoted(names[int(counts.support.argmax())])} would be as accurate"
+    title = capitalised(trap)
+    message, examples = f"It is right on {own} of the rows, and that would be on {trivial}.", None
+    if watched is not None:
+        found, flagged, true = (each[watched] for each in (counts.tp, counts.predicted, counts.support))
+        noun = positives_words(result.run, names[watched])
+        finds = f"It finds {format_count(found)} of {count_text(result, true)} {noun}."
+        message += f" {finds}"
+        examples = Cell(names[watched], names[1 - watched])
+        if flagged > true:
+            message = f"So {trap}: {trivial} against {own}. {finds}"
+            title = f"{format_share(1 - found / flagged)} of what it flags is a false alarm"
+            examples = Cell(names[1 - watched], names[watched])
+    # A model that tells the classes apart, and only flags too many, has less to mend than one that cannot.
+    chance = 1 / np.count_nonzero(counts.support)
+    cost = min((1 - (values["balanced_accuracy"] or 0)) / (1 - chance), NO_SKILL)
+    yield Finding("accuracy-trap", message, title=title, cost=cost, figure="confusion", selection=examples)
 
 
 def _classes_in_another_order(result: ClassifierResult) -> Iterator[Note]:
@@ -61,11 +82,13 @@ def _classes_in_another_order(result: ClassifierResult) -> Iterator[Note]:
         pairs = ", ".join(f"{quoted(names[each])} as {quoted(names[usual[each]])}" for each in classes[:3].tolist())
         more = f", and {len(classes) - 3:,} more" if len(classes) > 3 else ""
         now, then = (counts.tp.sum() + np.array([0, gained - standing])) / counts.support.sum()
-        message = (
-            f"The classes may be in another order than the truth's: it mostly predicts {pairs}{more}. "
-            f"Reordered, accuracy would be {then:.1%} and not {now:.1%}."
+        yield Finding(
+            "class-order",
+            title="The classes may be in another order than the truth's",
+            message=f"It mostly predicts {pairs}{more}. Reordered, accuracy would be {then:.1%} and not {now:.1%}.",
+            cost=SET_UP_WRONGLY,
+            figure="confusion",
         )
-        yield Note("class-order", message, 92, "confusion")
 
 
 def _too_perfect(result: ClassifierResult) -> Iterator[Note]:
@@ -85,28 +108,48 @@ def _is_set_for_recall(result: ClassifierResult) -> bool:
     return result.settings.threshold is not None and bool(counts.predicted[commonest] < counts.support[commonest])
 
 
-def never_predicted(result: Result, counts: ClassCounts, classes: Sequence[str], evidence: str) -> Iterator[Note]:
-    if len(never := np.flatnonzero((counts.predicted == 0) & (counts.support > 0))):
-        names, rows = (
-            listed((classes[index] for index in never.tolist()), 3),
-            count_text(result, counts.support[never].sum()),
-        )
-        yield Note("never-predicted", f"Never predicted: {names}, though true in {rows} of the rows.", 60, evidence)
-
-
-def badly_calibrated(result: Result) -> Iterator[Note]:
-    assert result.calibration
-    if (bins := result.calibration.reliability()) is None or bins.error < max(
-        _BAD_CALIBRATION, 2 * bins.error_by_chance
-    ):
+def never_predicted(result: Result, counts: ClassCounts, classes: Sequence[str], figure: str) -> Iterator[Finding]:
+    if not len(never := np.flatnonzero((counts.predicted == 0) & (counts.support > 0))):
         return
-    worst = int(np.argmax(bins.share * np.abs(bins.stated - bins.observed)))
-    yield Note(
+    missed, largest = counts.support[never].sum(), int(never[counts.support[never].argmax()])
+    yield Finding(
+        "never-predicted",
+        title=f"It never predicts {listed((classes[index] for index in never.tolist()), 3)}",
+        message=f"Yet that is the truth in {count_text(result, missed)} of the rows.",
+        cost=float(missed / (counts.support - counts.tp).sum()),
+        figure=figure,
+        selection=Cell(classes[largest], classes[1 - largest])
+        if positive_choices(result)
+        else OfClass(classes[largest]),
+    )
+
+
+def badly_calibrated(result: Result) -> Iterator[Finding]:
+    assert result.calibration
+    if (bins := result.calibration.reliability()) is None:
+        return
+    stated, observed = float(bins.share @ bins.stated), float(bins.share @ bins.observed)
+    # Where the event is rare, being off by its whole rate is bad however small that is.
+    if not bins.error or bins.error < max(min(_BAD_CALIBRATION, observed), 2 * bins.error_by_chance):
+        return
+    gaps = bins.stated - bins.observed
+    worst = int(np.argmax(bins.share * np.abs(gaps)))
+    if abs(stated - observed) > _ONE_SIDED * bins.error:
+        title = f"Its probabilities are too {'high' if stated > observed else 'low'}"
+        message = "They are {} on average, and {} come true.".format(*format_shares(stated, observed))
+    else:
+        said, true = format_shares(bins.stated[worst], bins.observed[worst])
+        title = "Its probabilities cannot be taken at face value"
+        message = f"Where it says {said}, {true} come true ({counted(int(bins.rows[worst]), 'row')})."
+    # Of the Brier score, the part that recalibrating would remove.
+    mendable, inherent = bins.share @ np.square(gaps), bins.share @ (bins.observed * (1 - bins.observed))
+    yield Finding(
         "badly-calibrated",
-        f"The probabilities are off by {bins.error:.3f} on average. Where the model says {bins.stated[worst]:.0%}, "
-        f"{bins.observed[worst]:.0%} come true ({counted(int(bins.rows[worst]), 'row')}).",
-        30,
-        "calibration",
+        message,
+        title=title,
+        cost=float(mendable / (mendable + inherent)),
+        figure="calibration",
+        selection=Bin(*bins.edges[worst : worst + 2].tolist()),
     )
 
 
@@ -124,7 +167,11 @@ def _softmax_twice(result: ClassifierResult) -> Iterator[Note]:
     near = np.where(is_flipped, 1 - calibration_data.probability, calibration_data.probability) >= 0.95 * ceiling
     right, _ = wilson(np.count_nonzero((calibration_data.outcome != is_flipped)[near]), np.count_nonzero(near))
     if near.mean() >= _PILE or right > ceiling:
-        message = f"No probability passes {reach:.3f}, and softmax applied twice gives at most {ceiling:.3f}."
-        yield Note(
-            "softmax-twice", f"{message} Check whether the model's output was a probability already.", 70, "calibration"
+        message = f"No probability passes {reach:.3f}, and twice over it gives at most {ceiling:.3f}."
+        yield Finding(
+            "softmax-twice",
+            title="Softmax may have been applied twice",
+            message=f"{message} Check whether the model's output was a probability already.",
+            cost=SET_UP_WRONGLY,
+            figure="calibration",
         )

@@ -7,12 +7,12 @@ from typing import TypeAlias
 from workbench.evaluation.results.result import movable_threshold
 from workbench.evaluation.shift import reference_of
 from workbench.evaluation.study import Study
-from workbench.evaluation.tables.result import TableResult
-from workbench.figures.builders.gallery import has_pictures
+from workbench.figures.builders.gallery import has_found_images, has_pictures
 from workbench.figures.view import ViewName
 
 # The names of panels that share one place, as tabs.
 Tabs: TypeAlias = tuple[str, ...]
+AFTER_VERDICTS = "corrections corrected-metrics"
 
 
 @dataclass(frozen=True)
@@ -60,51 +60,63 @@ def keeping(layout: Layout, names: Container[str]) -> Layout:
     return replace(layout, parts=parts)
 
 
-def overview(body: Layout) -> Layout:
-    return down(("summary", 17), (body, 83))
+def overview(main: str | Layout, side: str | Layout) -> Layout:
+    """Returns the Summary, the panel that dominates the view, and those that stand beside it."""
+    return across(("summary", 23), (main, 49.5), (side, 27.5))
+
+
+def examples(study: Study) -> str:
+    """Returns the tabs of a table's selected rows. Their pictures lead, if those have been found."""
+    return "gallery rows" if has_found_images(study.result) else "rows gallery"
+
+
+def viewer(panels: str = "image") -> Layout:
+    return down((panels, 90), ("filmstrip", 10))
+
+
+def with_verdicts(main: str | Layout, lists: str = "") -> Layout:
+    """Returns one item, large, beside what is said of it and the verdicts on it. The `lists` are a tab away."""
+    return across((main, 75), (down((f"inspector {lists}", 62), ("verdicts", 38)), 25))
 
 
 def table_views(study: Study, evidence: str | Layout) -> dict[ViewName, Layout]:
     """Returns the views that all tables share. The `evidence` is the panels from which rows are selected."""
     result = study.result
-    assert isinstance(result, TableResult)
-    side = down(("inspector", 76), ("verdicts", 24))
     if has_pictures(result):
-        inspect: Layout = down((across(("item", 72), (side, 28)), 86), ("filmstrip", 14))
+        inspect, review = with_verdicts(viewer("item")), with_verdicts(viewer("item"), f"suspects {AFTER_VERDICTS}")
     elif result.columns.text_column is not None:
-        inspect = across((down(("item", 54), ("rows", 46)), 72), (side, 28))
+        inspect, review = (
+            with_verdicts(down(("item", 60), (rows, 40))) for rows in ("rows", f"suspects {AFTER_VERDICTS}")
+        )
     else:
-        inspect = across(("rows", 72), (side, 28))
-    views = {ViewName.INSPECT: inspect, **review_view("suspects", down(("item", 45), ("inspector", 55)))}
+        inspect, review = with_verdicts("rows"), with_verdicts(f"suspects {AFTER_VERDICTS}")
+    views = {ViewName.INSPECT: inspect, ViewName.REVIEW: review}
     if has_pictures(result):
         views[ViewName.GALLERY] = across(("gallery", 68), (evidence, 32))
     if result.columns.inputs or len(study.splits(result)) > 1 or reference_of(study, result):
-        slices = down(("weak-slices", 36), ("slices slice-grid splits shift", 64))
-        views[ViewName.SLICES] = across((slices, 62), (down(("features", 62), ("rows explanation", 38)), 38))
+        views[ViewName.SLICES] = slices_view("splits shift", down(("rows explanation", 50), ("features", 50)))
     return views
 
 
-def compare_view(study: Study, curves: str | Layout) -> dict[ViewName, Layout]:
+def slices_view(more_tables: str, examples: str | Layout) -> Layout:
+    return across((down(("weak-slices", 40), (f"slices slice-grid {more_tables}", 60)), 64), (examples, 36))
+
+
+def compare_view(study: Study, changes: str | Layout, figures: str = "") -> dict[ViewName, Layout]:
+    """Returns the view of the `changes` between two models, beside their numbers and any `figures` of both."""
     if not study.others:
         return {}
-    return {
-        ViewName.COMPARE: across(
-            (down(("runs trend", min(17 + 4 * len(study.models), 55)), ("compare", 72)), 60), (curves, 40)
-        )
-    }
+    if len(study.others) == 1:
+        # The table of all runs says nothing that the comparison of two does not.
+        numbers = down(("compare", 42), (f"{figures} runs", 58))
+    else:
+        numbers = down(("runs trend", min(26 + 4 * len(study.models), 55)), (f"compare {figures}", 62))
+    return {ViewName.COMPARE: across((changes, 53), (numbers, 47))}
 
 
 def threshold_view(study: Study, curves: str, others: str, behind_threshold: str = "") -> dict[ViewName, Layout]:
     result = study.result
     if not movable_threshold(result) and not (result.classes and result.classes.areas):
         return {}
-    top, bottom = (
-        across((f"threshold {behind_threshold}", 62), (curves, 38)),
-        across(("cost", 33), (others, 33), ("confusion", 34)),
-    )
-    return {ViewName.THRESHOLD: down((top, 54), (bottom, 46))}
-
-
-def review_view(queue: str, item: str | Layout) -> dict[ViewName, Layout]:
-    lists = down((f"{queue} corrections", 58), ("corrected-metrics", 42))
-    return {ViewName.REVIEW: across((lists, 50), (down((item, 78), ("verdicts", 22)), 50))}
+    main = down((f"threshold {behind_threshold}", 58), (across(("cost", 50), (others, 50)), 42))
+    return {ViewName.THRESHOLD: across((main, 68), (down((curves, 50), ("confusion", 50)), 32))}

@@ -8,12 +8,14 @@ from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import Run
+from workbench.evaluation.findings.finding import Finding
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study
 from workbench.figures.item_order import row_order
 from workbench.figures.spec import FigureSpec
 from workbench.figures.view import View
 from workbench.tasks.layouts import Views
+from workbench.tasks.main_errors import main_row_errors
 from workbench.utils.arrays import Ints
 from workbench.utils.text import listed
 
@@ -27,6 +29,8 @@ class TaskSpec:
     # The selected items, in the one order that the gallery, the filmstrip and the keys share.
     item_order: Callable[[Any, View], Ints] = row_order
     findings: Callable[[Any], Iterable[Note]] = lambda result: ()
+    # The largest errors, which stand in where the checks have found too little to say what to fix first.
+    main_errors: Callable[[Any], Iterable[Finding]] = main_row_errors
     # The findings that need the other runs too, such as a leak from the training split.
     study_findings: Callable[[Study, Any], Iterable[Note]] = lambda study, result: ()
     report_figures: tuple[str, ...] = ()  # those that stand beside the findings, the most telling first

@@ -126,3 +126,15 @@ def log_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
         for place, text in ticks
         if low <= place <= high
     ]
+
+
+def format_shares(*shares: float) -> list[str]:
+    """Returns shares as percentages, with only as many decimals as tell them well from each other, 0% and 100%."""
+    distinct = {*shares, 0.0, 1.0}
+    fewest = int(any(0 < min(share, 1 - share) < 0.02 for share in shares))
+    decimals = next((d for d in range(fewest, 3) if len({f"{share:.{d}%}" for share in distinct}) == len(distinct)), 3)
+    return [f"{share:.{decimals}%}" for share in shares]
+
+
+def format_share(share: float) -> str:
+    return format_shares(share)[0]

@@ -31,8 +31,12 @@ def shared_words(names: Sequence[str]) -> str:
 
 
 def breakable(text: str) -> str:
-    """Returns the text with a zero-width space in each long word, at which a narrow label can wrap it."""
-    return re.sub(r"(\S{10,19}_|\S{20})(?=\S{5})", "\\1\u200b", text)
+    """Returns the text with zero-width spaces in each long word, at which a narrow label can wrap it."""
+
+    def broken(word: re.Match[str]) -> str:
+        return re.sub(r"([^_]{0,19}_|[^_]{20})(?=.{3})", "\\1\u200b", word[0])
+
+    return re.sub(r"\S{21,}", broken, text)
 
 
 def headings_of(names: Sequence[str]) -> list[str]:
@@ -74,3 +78,14 @@ def file_stem(text: str) -> str:
 def joined(*parts: str | None) -> str:
     """Returns the parts of a caption that are not empty, with a dot between them."""
     return " · ".join(filter(None, parts))
+
+
+def with_article(noun: str) -> str:
+    """Returns such as "a bus" or "an apple". It goes by the spelling, which is right for nearly every class."""
+    is_vowel = re.match(r"[aeio]|u(?!ni|se|te)|8", noun, re.IGNORECASE)
+    return f"{'an' if is_vowel else 'a'} {noun}"
+
+
+def capitalised(text: str) -> str:
+    """Returns the text with a capital first letter. The others stay, since they may be the user's."""
+    return text[:1].upper() + text[1:]

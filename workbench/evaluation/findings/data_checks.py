@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from workbench.core.notes import Note
 from workbench.core.options import Role, Split
 from workbench.core.source_table import Feature
 from workbench.evaluation.filtering.syntax import Comparison
+from workbench.evaluation.findings.finding import FLATTERING, Finding
+from workbench.evaluation.selection import Where
 from workbench.evaluation.study import Study, split_of
 from workbench.evaluation.tables.result import TableResult
 from workbench.utils.arrays import Floats, Ints
@@ -22,12 +23,14 @@ _MOST_COPIES = 5  # more of one output are a saturated score, or one leaf of a t
 _VALUES_SELECTED = 200
 
 
-def too_perfect(fact: str, evidence: str) -> Note:
+def too_perfect(fact: str, figure: str) -> Finding:
     advice = "Check that the truth has not leaked into the model's inputs, and that these are not its training rows."
-    return Note("too-perfect", f"{fact}, which is hard to believe. {advice}", 65, evidence)
+    return Finding(
+        "too-perfect", title="It is too good to believe", message=f"{fact}. {advice}", cost=FLATTERING, figure=figure
+    )
 
 
-def data_findings(study: Study, result: TableResult) -> Iterator[Note]:
+def data_findings(study: Study, result: TableResult) -> Iterator[Finding]:
     yield from _duplicate_rows(result)
     if split_of(result) is not Split.TRAIN:
         for train in study.splits(result):
@@ -36,7 +39,7 @@ def data_findings(study: Study, result: TableResult) -> Iterator[Note]:
 
 
 @stage(entries=1)
-def _duplicate_rows(result: TableResult) -> list[Note]:
+def _duplicate_rows(result: TableResult) -> list[Finding]:
     """Rows that are equal but for their id count only if some column is too fine for that to be chance."""
     run, rows = result.run, _searched_rows(result)
     source, places, id_column = run.dataset.source, run.dataset.source_rows[rows], run.column_of(Role.ID)
@@ -68,8 +71,8 @@ def _duplicate_rows(result: TableResult) -> list[Note]:
     copy = int(np.argmax(is_copy))
     later, earlier = (f"{source.place_name} {source.place(int(places[each]))}" for each in (copy, first[kind[copy]]))
     amount = f"{count:,} of the {len(rows):,} rows" + ("" if len(rows) == result.units else " that were searched")
-    message = f"Duplicates: {amount} repeat an earlier one, as {later} does {earlier}."
-    return [Note("duplicate-rows", f"{message} Each copy counts, so the intervals are too narrow.", 55, "rows")]
+    message = f"{amount} repeat an earlier one, as {later} does {earlier}, so the intervals are too narrow."
+    return [Finding("duplicate-rows", message, title="Some rows occur twice", cost=count / len(rows), figure="rows")]
 
 
 def _searched_rows(result: TableResult) -> Ints:
@@ -101,7 +104,7 @@ def _is_too_fine(feature: Feature, duplicates: int, *, is_output: bool) -> bool:
 
 
 @stage(entries=2)
-def _shared_with_training(result: TableResult, train_run: object, *, train: TableResult) -> list[Note]:
+def _shared_with_training(result: TableResult, train_run: object, *, train: TableResult) -> list[Finding]:
     notes = []
     for role, noun in ((Role.ID, "id"), (Role.GROUP, "group")):
         columns = [each.run.column_of(role) for each in (result, train)]
@@ -118,12 +121,13 @@ def _shared_with_training(result: TableResult, train_run: object, *, train: Tabl
         shared = np.unique(own.values[is_shared]).tolist()
         names = [own.labels[int(each)] if own.labels else f"{each:.15g}" for each in shared[: _VALUES_SELECTED + 1]]
         message = (
-            f"Leakage: {counted(len(shared), noun)} in {quoted(own.name)} (first: {quoted(names[0])}) "
+            f"{counted(len(shared), noun)} in {quoted(own.name)} (first: {quoted(names[0])}) "
             f"{'is' if len(shared) == 1 else 'are'} also in the training split. "
             f"That is {format_percent(float(is_shared.mean()))} of the rows here, which flatter the model."
         )
-        where = Comparison(own.name, "=", tuple(names)).text if len(shared) <= _VALUES_SELECTED else ""
-        notes.append(Note(f"shared-{noun}s", message, 88, "rows", where=where))
+        rows = Where(Comparison(own.name, "=", tuple(names)).text) if len(shared) <= _VALUES_SELECTED else None
+        title = "Training data has leaked into this split"
+        notes.append(Finding(f"shared-{noun}s", message, title=title, cost=FLATTERING, figure="rows", selection=rows))
     return notes
 
 

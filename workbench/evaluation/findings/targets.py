@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from workbench.core.notes import Note
+from workbench.evaluation.findings.finding import SET_UP_WRONGLY, Finding
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.statistics.intervals import intervals
 from workbench.evaluation.study import Study
@@ -13,10 +13,10 @@ from workbench.metrics.threshold_rules import Constraint, ThresholdRule, missed_
 from workbench.utils.arrays import Floats
 from workbench.utils.numbers import format_amount, format_rounded_down
 from workbench.utils.progress import no_progress
-from workbench.utils.text import listed
+from workbench.utils.text import capitalised, listed
 
 
-def target_findings(study: Study, result: Result) -> Iterator[Note]:
+def target_findings(study: Study, result: Result) -> Iterator[Finding]:
     """Yields a finding if the run misses the rule's floor or passes its budget, unless that has been said already."""
     rule = study.origin_of(result).rule
     if rule is None or any(note.code == "rule-unmet" and note.run == result.run.name for note in study.rule_notes):
@@ -32,7 +32,13 @@ def target_findings(study: Study, result: Result) -> Iterator[Note]:
     if miss:
         place = f"on {result.run.split}" if result.run.split else "here"
         filtered = " under the filter" if study.where else ""
-        yield Note("target-missed", f"The target is missed {place}{filtered}: {miss}.", 95, "threshold")
+        yield Finding(
+            "target-missed",
+            title=f"The target is missed {place}{filtered}",
+            message=f"{capitalised(miss)}.",
+            cost=SET_UP_WRONGLY,
+            figure="threshold",
+        )
 
 
 def _missed_overall(result: Result, rule: ThresholdRule) -> str:

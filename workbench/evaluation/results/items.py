@@ -126,6 +126,15 @@ class Items(Part):
         mask[self.listing(selection).items] = True
         return mask, np.ones_like(mask)
 
+    def are_errors(self, items: Ints) -> Bools | None:
+        """Returns whether each of those items is an error, or None if an item is not simply right or wrong."""
+        return None
+
+    def error_count(self, items: Ints) -> int | None:
+        """Returns how many of those distinct items are errors, or None if an item is not simply right or wrong."""
+        are_errors = self.are_errors(items)
+        return None if are_errors is None else int(np.count_nonzero(are_errors))
+
     def extent_of(self, mask: Bools) -> int:
         """Returns how many rows, queries or true objects the mask holds."""
         return int(np.count_nonzero(mask))

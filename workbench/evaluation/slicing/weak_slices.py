@@ -15,7 +15,6 @@ from workbench.evaluation.settings import Settings
 from workbench.evaluation.slicing.conditions import ColumnConditions, conditions_of
 from workbench.metrics.bootstrap import subsample
 from workbench.metrics.intervals import ALPHA, Interval, wilson
-from workbench.metrics.registry import METRICS
 from workbench.metrics.slice_search import FEWEST_ITEMS, SliceSearch, as_ranks
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.caching import stage
@@ -43,14 +42,6 @@ class WeakSlice:
     share: float  # of all the error, which would go if the slice were as good as `rest`
     size_words: str
     baseline: str = ""  # its name, if the slice is one in which the baseline is better
-
-    @property
-    def sentence(self) -> str:
-        metric = METRICS[self.key]
-        name = metric.name.lower() if metric.name[1:].islower() else metric.name
-        other = f"for {self.baseline}" if self.baseline else "elsewhere"
-        numbers = f"{metric.format(self.value)} against {metric.format(self.rest)}"
-        return f"{self.filter}: {self.size_words}, {name} {numbers} {other}"
 
 
 def weak_slices(result: Result, progress: Progress) -> list[WeakSlice]:

@@ -98,6 +98,16 @@ class TableRows(Items):
     def worst_first(self) -> Ints:
         return _worst_first(self.row_loss)
 
+    def are_errors(self, items: Ints) -> Bools | None:
+        score = self.row_score
+        return np.logical_not(score[items]) if score.dtype == bool else None
+
+    def error_count(self, items: Ints) -> int | None:
+        # Ten million rows are counted far sooner in their own order.
+        if len(items) == self.units and self.row_score.dtype == bool:
+            return self.units - int(np.count_nonzero(self.row_score))
+        return super().error_count(items)
+
     def changed(self, for_the_better: bool) -> Bools:
         mask = np.zeros(self.units, dtype=bool)
         if self.baseline is not None:

@@ -80,6 +80,8 @@ def draw_chart(sheet: Sheet, chart: Chart) -> None:
 def _in_style(chart: Chart, sheet: Sheet) -> Chart:
     """Returns the chart without what the style hides. A band or a heatmap's cells are data, and not shading."""
     style = sheet.style
+    if style.has_intervals:
+        chart = replace(chart, marks=tuple(map(_with_interval, chart.marks)))
     if not style.shows(Element.THRESHOLD):
         chart = replace(chart, threshold=None)
     # In grey, nothing would tell one class's region from another's.
@@ -91,6 +93,11 @@ def _in_style(chart: Chart, sheet: Sheet) -> Chart:
     if style.is_greyscale:
         chart = _with_pale_cloud(chart)
     return chart if style.shows(Element.SHADING) else replace(chart, region=None)
+
+
+def _with_interval(mark: Mark) -> Mark:
+    interval = mark.interval() if isinstance(mark, Line) and mark.interval else ""
+    return replace(mark, label=f"{mark.label} (95% CI {interval})") if interval else mark
 
 
 def _with_pale_cloud(chart: Chart) -> Chart:

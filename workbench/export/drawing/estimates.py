@@ -7,6 +7,7 @@ from enum import Enum, auto
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
+from matplotlib.ticker import FuncFormatter
 
 from workbench.export.drawing.sheet import Sheet, TooSmallError
 from workbench.export.drawing.text import inches_of, line_count, plain
@@ -14,6 +15,7 @@ from workbench.export.drawing.ticks import set_number_ticks
 from workbench.export.style import LegendPlace
 from workbench.figures.descriptions.estimates import Estimate, Estimates
 from workbench.utils.arrays import Floats
+from workbench.utils.numbers import format_percent
 from workbench.utils.text import counted, joined
 
 _MOST_ROWS = 50
@@ -107,7 +109,8 @@ def _start(sheet: Sheet, table: Estimates) -> _Layout:
     """Gives the sheet its title and its width, and returns the layout that fits that width."""
     rows, unit = table.rows[:_MOST_ROWS], sheet.unit
     has_plot = any(row.value is not None for row in rows)
-    whole = _cells(sheet, table.headings, rows, max(2.2 * unit, 0.36 * (sheet.frame.width or 8 * unit)), None)
+    for_names = (0.52 if table.has_sentences else 0.36) * (sheet.frame.width or 8 * unit)
+    whole = _cells(sheet, table.headings, rows, max(2.2 * unit, for_names), None)
     sheet.start(table.title, table.caption, max(whole.widths.sum() + 2.4 * unit * has_plot, 4 * unit), table.warning)
     width = sheet.width - 2 * sheet.margin
     narrow = _cells(sheet, table.headings, rows, min(0.3 * width, 2.2 * unit), None)
@@ -166,7 +169,12 @@ def _cells(
 
     texts = [[sheet.wrapped(headings[0], name_width), *(cell(each, 0.8 * sheet.unit) for each in headings[1:])]]
     for row in rows:
-        texts.append([sheet.wrapped(row.name, name_width, lines=4), *(cell(text, cell_width) for text, _ in row.cells)])
+        texts.append(
+            [
+                sheet.wrapped(row.text, name_width, lines=6 if row.sentence else 4),
+                *(cell(text, cell_width) for text, _ in row.cells),
+            ]
+        )
     widths = [max(inches_of(text, sheet.points) for text in column) for column in zip(*texts, strict=True)]
     widths[0] *= 1.12 if any(row.is_heading for row in rows) else 1
     return _Cells(texts, np.array(widths) + 0.16 * sheet.unit)
@@ -227,6 +235,10 @@ def _draw_plot(body: SubFigure, sheet: Sheet, table: Estimates, left: float, edg
     label = sheet.wrapped(sheet.x_label(table.axis), width + 0.25 * sheet.unit, _SMALL, 1)
     axes.set_xlabel(label, size=_SMALL * sheet.points, labelpad=2)
     set_number_ticks(axes.xaxis, _SMALL * sheet.points, are_whole=table.as_bars and table.span[1] > 2)
+    if not table.axis:
+        axes.set_xticks([])
+    elif table.is_in_percent:
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda share, _: format_percent(share)))
     axes.spines["left"].set_visible(False)
     if table.reference is not None:
         axes.axvline(table.reference, color=sheet.palette.muted, linewidth=0.7, linestyle="--")
@@ -239,9 +251,9 @@ def _draw_plot(body: SubFigure, sheet: Sheet, table: Estimates, left: float, edg
 def _draw_value(axes: Axes, sheet: Sheet, row: Estimate, y: float, pitch: float, *, as_bar: bool) -> None:
     colour = sheet.palette.muted if row.is_faint else sheet.palette.ink(row.ink)
     weight = sheet.unit * float(np.clip(pitch / sheet.line / 2, 1, 1.5))
-    if row.other:
-        ring = sheet.palette.ink(row.other[1])
-        axes.plot(row.other[0], y, "o", color=ring, markerfacecolor="none", markersize=4.5 * weight, mew=0.8 * weight)
+    for marker, (value, ink) in zip("oDs^", row.others, strict=False):
+        if value is not None:
+            axes.plot(value, y, marker, color=sheet.palette.ink(ink), mfc="none", ms=4.5 * weight, mew=0.8 * weight)
     if row.interval:
         axes.hlines(y, *row.interval, colour, linewidth=1.2 * weight)
     if row.value is None:

@@ -13,9 +13,9 @@ from workbench.figures.descriptions.photo import Photo
 _WHITE = "#ffffff"
 _NAMES = {
     Stroke.PREDICTION: "TP",
-    Stroke.FALSE: "FP",
+    Stroke.FALSE: "False positive",
     Stroke.TRUTH: "Truth",
-    Stroke.MISSED: "FN",
+    Stroke.MISSED: "Missed",
     Stroke.CROWD: "Crowd",
     Stroke.FAINT: "Not counted",
 }
@@ -45,7 +45,7 @@ def grey_key(key: Sequence[KeyEntry], strokes: Container[Stroke]) -> tuple[KeyEn
 
 
 def grey_photo(photo: Photo) -> Photo:
-    strokes = {box.stroke for each in (photo, photo.beside) if each for box in grey_boxes(each.boxes)}
+    strokes = {box.stroke for each in photo.panes for box in grey_boxes(each.boxes)}
     return replace(
         photo,
         boxes=grey_boxes(photo.boxes),

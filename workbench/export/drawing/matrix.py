@@ -1,6 +1,5 @@
 """Drawing the confusion matrix with matplotlib. Of many classes it shows those that matter, and names each."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -9,20 +8,19 @@ from matplotlib import colors
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import PolyCollection
-from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import SubFigure
 from matplotlib.patches import Rectangle
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from workbench.export.drawing.sheet import Sheet, TooSmallError
 from workbench.export.drawing.text import inches_of, line_count, plain
-from workbench.figures.descriptions.matrix import Heatmap
+from workbench.figures.descriptions.matrix import MOST_CLASSES_DRAWN, Heatmap, cell_colours
 from workbench.figures.descriptions.palette import text_on
 from workbench.utils.caching import cached_property
-from workbench.utils.numbers import format_brief
+from workbench.utils.numbers import format_percent
 
 _LARGEST_INCHES = 18
-_ALL_UP_TO, _OF_MORE = 100, 40  # classes, at the automatic size
+_AT_THE_AUTOMATIC_SIZE, _AT_ANY_SIZE = 20, 100  # the most classes that are drawn
 _SMALLEST_NAMES, _SMALLEST_POINTS = 0.8, 4.5
 _BAR, _AXIS = 0.8, 0.34  # inches for the colour bar and for an axis's label, at the usual size of text
 
@@ -31,9 +29,9 @@ _BAR, _AXIS = 0.8, 0.34  # inches for the colour bar and for an axis's label, at
 class _Layout:
     """Lengths are in inches."""
 
-    heatmap: Heatmap  # of only the classes that are drawn
-    rows: list[int]
-    columns: list[int]
+    heatmap: Heatmap
+    rows: range
+    columns: range
     name_width: float
     rotation: int  # of the columns' names
     below: float
@@ -41,10 +39,7 @@ class _Layout:
 
     def text(self, row: int, column: int) -> str:
         """Counts in the millions, as of pixels, would leave room for only a few classes."""
-        heatmap = self.heatmap
-        text = heatmap.text(row, column)
-        is_brief = self.has_long_counts and text[0].isdigit()
-        return format_brief(heatmap.values[row, column]) if is_brief else text
+        return self.heatmap.text(row, column, is_brief=self.has_long_counts)
 
     @cached_property
     def has_long_counts(self) -> bool:
@@ -63,44 +58,52 @@ class _Layout:
 
 
 def draw_heatmap(sheet: Sheet, heatmap: Heatmap) -> None:
-    total, unit, by_importance = len(heatmap.order), sheet.unit, heatmap.places_by_importance()
-    left, top, across, down = sheet.style.zoom or (0, 0, total, total)
-    rows, columns = (_within(by_importance, *side) for side in ((top, down), (left, across)))
-    count = max(len(rows), len(columns))
-    count = count if count <= _ALL_UP_TO else _OF_MORE
-    names = [heatmap.confusion.names[heatmap.order[place]] for place in (*rows[:count], *columns[:count])]
-    longest = max(inches_of(plain(name), sheet.points) for name in names)
-    side = float(np.clip(0.42 * min(count, len(columns)), 3.2, _LARGEST_INCHES)) * unit
-    sheet.start(heatmap.title, heatmap.caption, side + min(longest, 2.4 * unit) + (_BAR + _AXIS) * unit)
-    count = min(count, int(min(sheet.width, sheet.room) / (0.9 * _SMALLEST_NAMES * sheet.line)))
-    layouts = (_layout(sheet, heatmap, rows[:shown], columns[:shown]) for shown in range(count, min(count, 2) - 1, -1))
+    is_automatic = not sheet.frame.width and not sheet.style.zoom
+    most = min(len(heatmap.by_errors), _AT_THE_AUTOMATIC_SIZE if is_automatic else _AT_ANY_SIZE)
+    largest, rows, columns = _part(sheet, heatmap, most)
+    longest = max(inches_of(plain(largest.row_names[row]), sheet.points) for row in rows)
+    side = float(np.clip(0.36 * len(columns), 3.2, _LARGEST_INCHES)) * sheet.unit
+    sheet.start(heatmap.title, heatmap.caption, side + min(longest, 2.4 * sheet.unit) + (_BAR + _AXIS) * sheet.unit)
+
+    most = min(most, int(min(sheet.width, sheet.room) / (0.9 * _SMALLEST_NAMES * sheet.line)))
+    counts = range(most, min(most, 2) - 1, -1)
+    layouts = (_layout(sheet, *_part(sheet, heatmap, count)) for count in counts if count)
     if (layout := next((each for each in layouts if each.is_legible(sheet)), None)) is None:
         raise TooSmallError
-
     body = sheet.body(layout.cell[1] * len(layout.rows) + layout.below)
     axes = body.add_subplot()
     _draw_cells(axes, sheet, layout)
     _name_classes(axes, sheet, layout)
-    classes = total - heatmap.confusion.has_background
-    label = sheet.x_label(heatmap.column_axis)
-    if max(len(layout.rows), len(layout.columns)) < total:
-        shown = len(layout.heatmap.order) - int((layout.heatmap.order == classes).sum())
-        label += f" ({shown} of {classes:,} classes; {classes - shown:,} left out)"
+    extent = layout.heatmap.extent
+    if (len(layout.rows), len(layout.columns)) != layout.heatmap.counts.shape:
+        extent = f"a part of the {len(heatmap.by_errors):,} classes"
+    label = sheet.x_label(heatmap.column_axis) + (f" ({extent})" if extent else "")
     axes.set_xlabel(sheet.wrapped(label.strip(), 0.75 * sheet.width))
     axes.set_ylabel(sheet.wrapped(sheet.y_label(heatmap.row_axis), sheet.height - layout.below, lines=2))
     _draw_colour_bar(body, axes, sheet, layout)
 
 
-def _within(places: Sequence[int], start: float, length: float) -> list[int]:
-    first = min(max(round(start), 0), len(places) - 1)
-    return [place for place in places if first <= place < max(round(start + length), first + 1)]
+def _part(sheet: Sheet, heatmap: Heatmap, count: int) -> tuple[Heatmap, range, range]:
+    """Returns the heatmap and the rows and columns that show so many classes, of the zoomed part if there is one."""
+    if sheet.style.zoom:
+        left, top, across, down = sheet.style.zoom
+        whole = heatmap.folded(MOST_CLASSES_DRAWN)
+        rows, columns = _within(len(whole.rows), top, down), _within(len(whole.columns), left, across)
+        if len(rows) < len(whole.rows) or len(columns) < len(whole.columns):
+            return whole, rows[:count], columns[:count]
+    folded = heatmap.folded(count)
+    return folded, range(len(folded.rows)), range(len(folded.columns))
 
 
-def _layout(sheet: Sheet, heatmap: Heatmap, rows: Sequence[int], columns: Sequence[int]) -> _Layout:
-    places, unit = sorted({*rows, *columns}), sheet.unit
-    part = heatmap.limited_to(places)
-    longest = max(inches_of(plain(name), sheet.points) for name in part.names)
-    if len(places) > 6:
+def _within(places: int, start: float, length: float) -> range:
+    first = min(max(round(start), 0), places - 1)
+    return range(first, min(max(round(start + length), first + 1), places))
+
+
+def _layout(sheet: Sheet, heatmap: Heatmap, rows: range, columns: range) -> _Layout:
+    names = [*(heatmap.row_names[row] for row in rows), *(heatmap.column_names[column] for column in columns)]
+    longest, unit = max(inches_of(plain(name), sheet.points) for name in names), sheet.unit
+    if len(rows) > 6:
         longest *= _SMALLEST_NAMES
     name_width = min(longest, 2.4 * unit, 0.3 * sheet.width, 0.45 * sheet.room)
     across = (sheet.width - name_width - (_BAR + _AXIS) * unit) / len(columns)
@@ -111,8 +114,7 @@ def _layout(sheet: Sheet, heatmap: Heatmap, rows: Sequence[int], columns: Sequen
     down = (sheet.room - below) / len(rows)
     if not sheet.is_fixed:
         down = min(down, max(across, 1.2 * sheet.line), max(2.6 / len(rows), 0.4) * unit)
-    own_rows, own_columns = (sorted(map(places.index, side)) for side in (rows, columns))
-    return _Layout(part, own_rows, own_columns, name_width, rotation, below, (across, down))
+    return _Layout(heatmap, rows, columns, name_width, rotation, below, (across, down))
 
 
 def _draw_cells(axes: Axes, sheet: Sheet, layout: _Layout) -> None:
@@ -138,12 +140,14 @@ def _draw_cells(axes: Axes, sheet: Sheet, layout: _Layout) -> None:
 
 
 def _name_classes(axes: Axes, sheet: Sheet, layout: _Layout) -> None:
-    names, (across, down) = layout.heatmap.names, layout.cell
-    scale = _SMALLEST_NAMES if len(names) > 6 else float(np.clip(min(layout.cell) / sheet.line, _SMALLEST_NAMES, 1))
+    heatmap, (across, down) = layout.heatmap, layout.cell
+    scale = (
+        _SMALLEST_NAMES if len(layout.rows) > 6 else float(np.clip(min(layout.cell) / sheet.line, _SMALLEST_NAMES, 1))
+    )
     rooms = {0: (0.94 * across, 4 * sheet.line), 45: (layout.name_width, 0.7 * across), 90: (layout.name_width, across)}
-    for axis, places, (width, height) in (
-        (axes.yaxis, layout.rows, (layout.name_width, down)),
-        (axes.xaxis, layout.columns, rooms[layout.rotation]),
+    for axis, names, places, (width, height) in (
+        (axes.yaxis, heatmap.row_names, layout.rows, (layout.name_width, down)),
+        (axes.xaxis, heatmap.column_names, layout.columns, rooms[layout.rotation]),
     ):
         lines = int(np.clip(height / (scale * sheet.line), 1, 4))
         texts = [sheet.wrapped(names[place], width + 0.02, scale, lines) for place in places]
@@ -155,16 +159,22 @@ def _name_classes(axes: Axes, sheet: Sheet, layout: _Layout) -> None:
 
 def _draw_colour_bar(body: SubFigure, axes: Axes, sheet: Sheet, layout: _Layout) -> None:
     heatmap, height = layout.heatmap, sheet.height - layout.below
-    scale = LinearSegmentedColormap.from_list("shares", heatmap.colour_scale(sheet.palette), 48)
+    strength = np.linspace(0, 1, 24)
+    wrong, right = (cell_colours(strength, sheet.palette, is_right=side) / 255 for side in (False, True))
+    # Wrong answers run down from 0, and right ones up.
+    scale, top = (
+        (wrong[::-1], 0.0) if heatmap.hides_diagonal else (np.vstack([wrong[::-1], right]), heatmap.colour_limit)
+    )
     bar = body.colorbar(
-        ScalarMappable(colors.Normalize(0, heatmap.colour_limit), scale),
+        ScalarMappable(colors.Normalize(-heatmap.colour_limit, top), colors.ListedColormap(scale)),
         ax=axes,
         ticks=MaxNLocator(5 if height > 10 * sheet.line else 2, steps=[1, 2, 5, 10]),
-        format=PercentFormatter(1),
+        format=FuncFormatter(lambda share, _: format_percent(abs(share))),
         aspect=height / (0.09 * sheet.unit),
         pad=0.08 * sheet.unit / sheet.width,
     )
-    name = sheet.wrapped(heatmap.colour_name, height, 0.85, 2)
+    sides = "wrong" if heatmap.hides_diagonal else "wrong ← → right"
+    name = sheet.wrapped(f"{heatmap.colour_name}: {sides}", height, 0.85, 2)
     bar.set_label(name if line_count(name) == 1 or "…" not in name else "Share", size=0.85 * sheet.points)
     bar.ax.spines[:].set_visible(False)
     bar.ax.tick_params(length=0, labelsize=0.85 * sheet.points)

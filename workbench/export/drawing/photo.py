@@ -11,7 +11,6 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure, SubFigure
 from PIL import Image
 
-from workbench.core import limits
 from workbench.core.errors import InputError
 from workbench.core.geometry import box_iou, intersection
 from workbench.core.notes import Note
@@ -20,23 +19,29 @@ from workbench.export.drawing.grey_images import grey_photo, grey_picture
 from workbench.export.drawing.image_key import ImageKey
 from workbench.export.drawing.sheet import Sheet, TooSmallError
 from workbench.figures.descriptions.box_marks import BoxMark, Rectangle, Stroke
-from workbench.figures.descriptions.framing import Frame, around, grown
-from workbench.figures.descriptions.label_overlay import load_overlaid
-from workbench.figures.descriptions.photo import Photo, toned
+from workbench.figures.descriptions.framing import Frame, around, as_shares, grown
+from workbench.figures.descriptions.label_overlay import load_overlaid, overlaid_picture
+from workbench.figures.descriptions.photo import Photo, best_columns, toned
+from workbench.readers.photos import cut_out, decode_photo
+from workbench.utils.text import joined
 
-_LONGEST_PIXELS = 4096
 _FULL = 0.8  # of its frame; an image that covers less gets company
 _CLOSE_UP_INCHES = 1.25
 
 
 class _Pictures:
-    """The pixels behind a photo and the one beside it."""
+    """The pixels behind a photo's panes. Each window is cut from the image at its full resolution."""
 
     def __init__(self, sheet: Sheet, photo: Photo) -> None:
-        self._sheet, self._tone, self._loaded = sheet, photo.tone, dict[object, Image.Image]()
-        self._size: tuple[int, int] | None = None
-        self._of(photo)
-        self.frame = photo.frame(self._size)
+        self._sheet, self._tone = sheet, photo.tone
+        self._whole: Image.Image | None = None
+        size = None
+        try:
+            self._whole, size = decode_photo(photo.source)
+        except InputError as error:
+            note = Note("photo-missing", f"{error} The boxes are drawn on a blank canvas.")
+            sheet.notes += [note] if note not in sheet.notes and not photo.source.labels else []
+        self.frame = photo.frame(size)
 
     def draw(self, body: SubFigure, photo: Photo, window: Rectangle, place: Rectangle) -> Axes:
         """Draws that window on the photo as large as it can be in the middle of that place in the body."""
@@ -44,35 +49,22 @@ class _Pictures:
         scale = min(place[2] / width, place[3] / height)
         left, top = place[0] + (place[2] - width * scale) / 2, place[1] + (place[3] - height * scale) / 2
         axes = body.add_axes(sheet.place(left, top, width * scale, height * scale))
-        if picture := self._of(photo):
-            across, down = picture.width / self.frame[0], picture.height / self.frame[1]
-            box = (
-                x * across,
-                y * down,
-                min((x + width) * across, picture.width),
-                min((y + height) * down, picture.height),
-            )
-            # No finer than the file can show, so that a large image does not swell it.
-            zoom = min(scale * sheet.style.dpi, 3 * across)
-            size = (max(round(width * zoom), 1), max(round(height * zoom), 1))
-            shown = picture.resize(size, Image.Resampling.BICUBIC, box)
+        if shown := self._pixels(photo, window, scale * sheet.style.dpi):
             axes.imshow(shown, extent=(x, x + width, y + height, y), aspect="auto", interpolation="none")
         _annotate(axes, photo, window, width * scale, max(min(sheet.unit, width * scale / 4), 0.75 * sheet.unit))
         return axes
 
-    def _of(self, photo: Photo) -> Image.Image | None:
-        if (key := (photo.source, photo.overlay)) not in self._loaded:
-            try:
-                pixels, self._size = load_overlaid(*key, _LONGEST_PIXELS)
-            except InputError as error:
-                if (
-                    note := Note("photo-missing", f"{error} The boxes are drawn on a blank canvas.")
-                ) not in self._sheet.notes:
-                    self._sheet.notes.append(note)
-                return None
-            picture = Image.fromarray(toned(pixels, *self._tone))
-            self._loaded[key] = grey_picture(picture) if self._sheet.style.is_greyscale else picture
-        return self._loaded[key]
+    def _pixels(self, photo: Photo, window: Rectangle, zoom: float) -> Image.Image | None:
+        """Returns that window at so many pixels to a unit of the boxes, or None if there is nothing to draw."""
+        part, picture = as_shares(window, self.frame), None
+        if self._whole:
+            # Enlarging further would only swell the file.
+            zoom = min(zoom, 3 * self._whole.width / self.frame[0])
+            picture = cut_out(self._whole, part, (max(round(window[2] * zoom), 1), max(round(window[3] * zoom), 1)))
+            picture = Image.fromarray(toned(np.asarray(picture), *self._tone))
+        if photo.overlay:
+            picture = overlaid_picture(picture, photo.source, photo.overlay, math.ceil(max(window[2:]) * zoom), part)
+        return grey_picture(picture) if picture and self._sheet.style.is_greyscale else picture
 
 
 def draw_photo(sheet: Sheet, photo: Photo) -> None:
@@ -82,18 +74,19 @@ def draw_photo(sheet: Sheet, photo: Photo) -> None:
             sheet.notes.append(Note("greyscale-classes", "In grey, the classes on an image can look alike."))
     pictures, unit = _Pictures(sheet, photo), sheet.unit
     whole = (0, 0, *pictures.frame)
-    window = (sheet.style.zoom and intersection(sheet.style.zoom, whole)) or whole
+    window = (sheet.style.zoom and intersection(sheet.style.zoom, whole)) or photo.window or whole
     aspect = float(np.clip(window[2] / window[3], 0.1, 10))
-    subtitle = photo.conditions if photo.beside else photo.verdict or f"{photo.caption} · {photo.conditions}"
-    sheet.start(photo.title, subtitle, max(min(8 * aspect, 8) * (1.4 if photo.beside else 1), 5) * unit)
-    drawn = {Stroke.AREA, Stroke.LINE, *(box.stroke for each in (photo, photo.beside) if each for box in each.boxes)}
+    verdict = photo.verdict and f"{photo.verdict}. {photo.reason}"
+    subtitle = joined(verdict, photo.conditions) if photo.beside else verdict or joined(photo.caption, photo.conditions)
+    sheet.start(photo.title, subtitle, max(min(8 * aspect, 8) * (1.4 if len(photo.panes) > 1 else 1), 5) * unit)
+    drawn = {Stroke.AREA, Stroke.LINE, *(box.stroke for pane in photo.panes for box in pane.boxes)}
     entries = [each for each in photo.key if each.stroke in drawn or each.stroke is Stroke.PREDICTION]
     key = ImageKey(sheet, entries, photo.iou, photo.similarity_name)
     width, room = sheet.width - 2 * sheet.margin, sheet.room - key.height - sheet.margin
     if room < 3 * sheet.line:
         raise TooSmallError
-    if photo.beside:
-        panes = [(each, f"{each.run}: {each.caption}") for each in (photo, photo.beside)]
+    if len(photo.panes) > 1:
+        panes = [(pane, pane.heading) for pane in photo.panes]
     elif photo.overlay and room * aspect < 0.65 * width:
         panes = [(photo, photo.conditions), (replace(photo, overlay=None), "The image alone")]
     else:
@@ -102,7 +95,7 @@ def draw_photo(sheet: Sheet, photo: Photo) -> None:
         _draw_alone(body, sheet, pictures, photo, window, place)
         key.draw(body, sheet.height - key.height)
         return
-    body = _draw_pair(sheet, pictures, panes, window, key.height)
+    body = _draw_panes(sheet, pictures, panes, window, key.height)
     key.draw(body, sheet.height - key.height)
 
 
@@ -165,26 +158,28 @@ def _grid(count: int, width: float, height: float, least: float) -> tuple[int, i
     )
 
 
-def _draw_pair(
+def _draw_panes(
     sheet: Sheet, pictures: _Pictures, panes: Sequence[tuple[Photo, str]], window: Rectangle, below: float
 ) -> SubFigure:
-    """The two stand side by side, or one above the other if that shows them larger in a narrow frame."""
+    """They stand in one row, or in a narrow frame in whichever grid shows them largest."""
     gap, above, aspect = sheet.margin, 1.3 * sheet.line, window[2] / window[3]
     width, room = sheet.width - 2 * gap, sheet.room - below
     is_narrow = sheet.is_fixed or width < 5 * sheet.unit
-    is_stacked = is_narrow and min(width, (room / 2 - above) * aspect) > 1.3 * min(width / 2, (room - above) * aspect)
-    across = width if is_stacked else (width - gap) / 2
-    body = sheet.body((across / aspect + above) * (1 + is_stacked) + below)
-    down = (sheet.height - below) / (1 + is_stacked) - above
+    # One row is the usual figure, so another grid must be clearly better.
+    columns = best_columns(len(panes), (1.3 * width, room - above), aspect) if is_narrow else len(panes)
+    rows, across = len(panes) // columns, (width + gap) / columns - gap
+    body = sheet.body((across / aspect + above) * rows + below)
+    down = (sheet.height - below) / rows - above
     strong = [box.xywh for pane, _ in panes for box in pane.boxes if not box.dimmed and box.stroke is not Stroke.CROWD]
     # To fill the panes, only what holds no box is cut away.
     needed = (strong and intersection(around(strong), window)) or window
     filling = min(window[2], window[3] * across / down) / max(needed[2], needed[3] * across / down, 1e-9)
     window = grown(needed, across / down, pictures.frame, max(filling, 1))
     across = min(across, down * window[2] / window[3])
-    first = (sheet.width - across) / 2 if is_stacked else (sheet.width - gap) / 2 - across
+    first = (sheet.width - columns * (across + gap) + gap) / 2
     for index, (pane, name) in enumerate(panes):
-        left, top = (first, index * (down + above)) if is_stacked else (first + index * (across + gap), 0)
+        row, column = divmod(index, columns)
+        left, top = first + column * (across + gap), row * (down + above)
         axes = pictures.draw(body, pane, window, (left, top + above, across, down))
         axes.set_title(sheet.wrapped(name, across, 0.9, 1), loc="left", size=0.9 * sheet.points, pad=3)
     return body
@@ -192,7 +187,7 @@ def _draw_pair(
 
 def at_full_resolution(photo: Photo) -> Image.Image:
     """The image's own pixels, with the boxes on them and nothing around them."""
-    picture = Image.fromarray(load_overlaid(photo.source, photo.overlay, limits.PHOTO_PIXELS)[0])
+    picture = load_overlaid(photo.source, photo.overlay, math.inf)[0].convert("RGB")
     dpi = max(picture.size) / float(np.clip(max(picture.size) / 130, 4.5, 12))
     figure = Figure(((picture.width + 0.01) / dpi, (picture.height + 0.01) / dpi), dpi, facecolor="none")
     canvas, axes = FigureCanvasAgg(figure), figure.add_axes((0, 0, 1, 1))

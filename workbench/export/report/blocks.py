@@ -31,7 +31,11 @@ class Heading:
 @dataclass(frozen=True)
 class Bullets:
     items: tuple[str, ...]
-    is_ranked: bool = False
+
+
+@dataclass(frozen=True)
+class Findings:
+    items: tuple[tuple[str, str], ...]  # each one's title and its evidence, the costliest first
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,7 @@ class Pictures:
     pictures: tuple[Picture, ...]
 
 
-Block = Paragraph | Quotation | Heading | Bullets | Tiles | Table | Pictures
+Block = Paragraph | Quotation | Heading | Bullets | Findings | Tiles | Table | Pictures
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from workbench.core.notes import Note
 from workbench.core.option_fields import check_options
-from workbench.evaluation.option_labels import as_labels
+from workbench.evaluation.findings.finding import Finding
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.statistics.comparison import Differences, differences
 from workbench.evaluation.statistics.intervals import intervals
 from workbench.evaluation.study import Study
-from workbench.export.report.blocks import Block, Bullets, Heading, Paragraph, Quotation, Report, Section
-from workbench.export.report.examples import example_blocks
+from workbench.export.report.blocks import Block, Bullets, Findings, Heading, Paragraph, Quotation, Report, Section
+from workbench.export.report.examples import example_blocks, examples_of_findings
 from workbench.export.report.layout import arranged, is_narrow
 from workbench.export.report.method import circumstances, method_blocks
 from workbench.export.report.numbers import class_blocks, metrics_block
@@ -20,13 +20,12 @@ from workbench.export.report.options import ReportOptions, SectionName
 from workbench.export.report.pins import PinnedFigure, pin_blocks
 from workbench.export.report.ranking import about, best_first
 from workbench.export.report.summary import of_one_model, of_several_models
-from workbench.export.report.weaknesses import plain_weaknesses
 from workbench.figures.builders.differences import compared
 from workbench.figures.choices import Order
 from workbench.figures.descriptions.chart import Empty
 from workbench.figures.spec import Description
 from workbench.figures.view import View
-from workbench.tasks.findings import all_notes, findings
+from workbench.tasks.findings import LEADING, all_notes, checked, heading_of, what_to_fix
 from workbench.tasks.registry import figures_of, task_of
 from workbench.utils.progress import Progress
 from workbench.utils.text import quoted
@@ -43,8 +42,8 @@ _HOMES = {
     SectionName.COMPARISON: ("like-for-like", "trend"),
     SectionName.METRICS: ("splits", "corrected-metrics"),
     SectionName.CLASSES: ("confusion", "pairs", "keypoints"),
-    SectionName.SLICES: ("weak-slices", "slices", "shift", "features"),
-    None: ("summary", "compare", "runs", "image", "gallery"),
+    SectionName.SLICES: ("weak-slices", "slices", "shift"),
+    None: ("summary", "compare", "runs", "image", "gallery", "classes"),
 }
 _OF_A_MODEL = (SectionName.METRICS, SectionName.SLICES, SectionName.EXAMPLES)
 _WEAKNESSES, _RUNS_ACROSS = 3, 4
@@ -116,7 +115,7 @@ class _Evidence:
         self._of_class = study.of_class_in_view or study  # the metrics follow the class in view, as in the window
         self._leading: list[str] = []  # the figures on the first page
         self._found: list[Note] | None = None
-        self._weaknesses: list[str] = []
+        self._first: list[Finding] = []  # those on the first page
         self._differences: tuple[Result, Result, Differences] | None = None
 
     def summary(self, progress: Progress) -> Iterator[Block]:
@@ -126,18 +125,14 @@ class _Evidence:
             yield Paragraph(f"These are labels without predictions, so nothing is scored: {result.items.extent}.")
             return
         yield from self._headline(progress)
-        # A slice that is weak in two metrics is one thing wrong.
-        by_subject = {
-            note.where or note.message: note for note in self._findings(progress)[::-1] if study.concerns_view(note)
-        }
-        found = [note.worded(as_labels) for note in sorted(by_subject.values(), key=self._findings(progress).index)]
-        self._weaknesses = [*found, *plain_weaknesses(result)][:_WEAKNESSES]
-        yield Heading(f"What is most wrong with {result.run.name}{self._over_all_classes}")
-        yield (
-            Bullets(tuple(self._weaknesses), is_ranked=True)
-            if self._weaknesses
-            else Paragraph("The checks found nothing.")
-        )
+        self._first = what_to_fix(study, self._findings(progress))[:LEADING]
+        yield Heading(f"{heading_of(self._first)} in {result.run.name}{self._over_all_classes}")
+        if self._first:
+            yield Findings(tuple((finding.title, finding.message) for finding in self._first))
+        else:
+            yield Paragraph("It makes no errors, and the checks found nothing.")
+        if result.images:
+            yield from examples_of_findings(study, self._view, self._first)
         # A matrix is of one model, and the first page of a comparison is about both.
         names = [name for name in task_of(study).report_figures if not (result.baseline and name == "confusion")]
         leading, self._leading = list[Description](), []
@@ -205,21 +200,21 @@ class _Evidence:
         return example_blocks(self._study, self._view)
 
     def notes(self, progress: Progress) -> Iterator[Block]:
-        study = self._study
-        prefix = "{0.run}: {0.message}" if len(study.results) > 1 else "{0.message}"
-        searched = (replace(note, message=prefix.format(note)) for note in self._findings(progress) if note.where)
-        texts = dict.fromkeys(note.worded(as_labels) for note in (*searched, *all_notes(study, progress)))
-        if rest := tuple(
-            text for text in texts if text.removeprefix(f"{study.result.run.name}: ") not in self._weaknesses
-        ):
-            yield Bullets(rest)
+        """It leaves out their advice on options, which the report's reader cannot follow."""
+        study, shown = self._study, {finding.message for finding in self._first}
+        searched = [note for note in self._findings(progress) if note.code in ("weak-slice", "worse-slice")]
+        if len(study.results) > 1:
+            searched = [note.naming(note.run) if note.code == "weak-slice" else note for note in searched]
+        notes = (note for note in (*searched, *all_notes(study, progress)) if note.message not in shown)
+        if texts := tuple(dict.fromkeys(replace(note, remedies=()).worded() for note in notes)):
+            yield Bullets(texts)
 
     def method(self, progress: Progress) -> Iterator[Block]:
         return method_blocks(self._study, progress)
 
     def _findings(self, progress: Progress) -> list[Note]:
         if self._found is None:
-            self._found = findings(self._study, progress, self._study.result, searches=True)
+            self._found = checked(self._study, progress, self._study.result, searches=True)
         return self._found
 
     def _figures(self, names: Sequence[str], progress: Progress) -> list[Description]:

@@ -1,29 +1,37 @@
 """A report's examples: the worst rows with their text, and errors on images that are easy to see."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from workbench.evaluation.results.listing import TableLayout
+from workbench.core.options import Role
+from workbench.core.source_table import is_id_name
+from workbench.evaluation.findings.finding import Finding
+from workbench.evaluation.results.listing import Listing, TableLayout
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import Changed
 from workbench.evaluation.study import Study
 from workbench.export.figures import describe_figure
 from workbench.export.report.blocks import Block, Paragraph, Picture, Pictures
 from workbench.export.report.layout import NARROW, arranged, wide
 from workbench.export.report.numbers import short_table
+from workbench.export.style import Element
 from workbench.figures.builders.gallery import has_pictures
 from workbench.figures.descriptions.box_marks import Rectangle
-from workbench.figures.descriptions.framing import grown
-from workbench.figures.descriptions.gallery import Gallery
+from workbench.figures.descriptions.framing import framed
+from workbench.figures.descriptions.gallery import Gallery, Tile
 from workbench.figures.descriptions.photo import Photo
 from workbench.figures.descriptions.records import Records
 from workbench.figures.descriptions.thumbnails import cut_thumbnails
 from workbench.figures.view import View
+from workbench.tasks.findings import examples_of
 from workbench.tasks.registry import task_of
 from workbench.utils.text import counted, joined
 
 _ROWS, _IMAGES, _CROP_ROWS = 10, 4, 2
+_FIRST_PAGE_CROPS = 6
+_IDENTIFYING = 3  # columns
 _CANDIDATES = 60
 _CROWDED = 16  # boxes on an image
 
@@ -45,7 +53,36 @@ def example_blocks(study: Study, view: View) -> Iterator[Block]:
     worst = replace(rows.listing, items=rows.listing.items[:_ROWS]).arranged(view.layout_of("rows"))
     among = counted(len(rows.listing), result.items.noun)
     yield Paragraph(joined(f"The worst {len(worst)} of {among}", worst.layout.words) + ".", is_muted=True)
-    yield short_table(worst, _ROWS)
+    yield short_table(worst if worst.layout.hidden else _identifying_first(result, worst), _ROWS)
+
+
+def _identifying_first(result: Result, listing: Listing) -> Listing:
+    """Returns the listing with the columns that say which row it is in front, where a page has room for them."""
+    titles = [name for role, name in result.run.roles if role in (Role.ID, Role.GROUP)]
+    titles += [result.columns.dates.name] if result.columns.dates else []
+    titles += [name for name in result.columns.names if is_id_name(name)]
+    place, *others = listing.fields
+    leading = [field for field in others if field.title in titles][:_IDENTIFYING]
+    # An id says which row it is better than its line in the file does.
+    has_id = any(role is Role.ID and name == field.title for role, name in result.run.roles for field in leading)
+    return replace(
+        listing, fields=(*([] if has_id else [place]), *leading, *(field for field in others if field not in leading))
+    )
+
+
+def examples_of_findings(study: Study, view: View, findings: Sequence[Finding]) -> Iterator[Block]:
+    """Yields one row of pictures, with the first examples of each finding under its number."""
+    with_examples = [(number, finding) for number, finding in enumerate(findings, 1) if finding.selection]
+    tiles: list[Tile] = []
+    for number, finding in with_examples:
+        gallery = examples_of(study, view, finding)
+        for item in gallery.items[: _FIRST_PAGE_CROPS // len(with_examples)].tolist() if gallery else ():
+            assert gallery
+            tile = gallery.tile(item)
+            tiles.append(replace(tile, subtitle=f"Finding {number}"))
+    row = Gallery("Examples", "", np.arange(len(tiles)), tiles.__getitem__, dict, rows_on_a_sheet=1, is_chosen=True)
+    if tiles and _is_readable(row):
+        yield Pictures((Picture(row, replace(wide(row), hidden=frozenset({Element.TITLE}))),))
 
 
 def _is_readable(gallery: Gallery) -> bool:
@@ -102,4 +139,4 @@ def _is_hard_to_read(photo: Photo) -> bool:
 
 def _framed(photo: Photo) -> Rectangle | None:
     frame = photo.source.size if min(photo.source.size) > 0 else None
-    return photo.focus and grown(photo.focus, 1.7, frame, 1.5, 0.2)
+    return framed(photo.focus, 1.7, frame) if photo.focus and frame else None

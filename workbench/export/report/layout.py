@@ -12,8 +12,8 @@ from workbench.figures.descriptions.matrix import Heatmap
 from workbench.figures.descriptions.photo import Photo
 from workbench.figures.spec import Description
 
-NARROW = Style("3.45x2.7", font_points=7)
-_WIDE = Style("7", font_points=7.5, tallest=3.4)
+NARROW = Style("3.45x2.7", font_points=7, has_intervals=True)
+_WIDE = Style("7", font_points=7.5, tallest=3.4, has_intervals=True)
 
 
 def wide(figure: Description) -> Style:

@@ -3,17 +3,20 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from workbench.core.about import NAME, VERSION
 from workbench.core.runs import input_names, is_in_memory
-from workbench.evaluation.results.result import positive_choices
+from workbench.evaluation.results.result import Result, positive_choices
 from workbench.evaluation.statistics.intervals import quality_keys
 from workbench.evaluation.study import Study
+from workbench.evaluation.truth_words import truth_name
 from workbench.export.report.blocks import Block, Paragraph
 from workbench.export.text_tables import Table
 from workbench.figures.wording import operating_words
 from workbench.readers.fingerprints import OF_PHOTOS, fingerprints_of
 from workbench.utils.progress import Progress
-from workbench.utils.text import counted, listed
+from workbench.utils.text import counted, format_day, listed, quoted
 
 _FILES_LISTED = 40
 
@@ -23,13 +26,29 @@ def circumstances(study: Study) -> list[str]:
     parts = (
         study.task.capitalize(),
         result.items.extent,
+        _period(result),
         operating_words(result),
-        f'Positive: "{positives[0]}"' if (positives := positive_choices(result)) else "",
+        _truth(result),
         study.rule_words,
         study.truth_words,
         study.where and f"Filter: {study.where}",
     )
     return list(filter(None, parts))
+
+
+def _period(result: Result) -> str:
+    """Returns the first and the last day of the data, or "" if it has no dates."""
+    dates = result.columns.dates
+    if dates is None or np.isnan(dates.values).all():
+        return ""
+    return " to ".join(dict.fromkeys(format_day(float(end(dates.values))) for end in (np.nanmin, np.nanmax)))
+
+
+def _truth(result: Result) -> str:
+    name, positives = truth_name(result.run), positive_choices(result)
+    if positives:
+        return f"Positive: {f'{name} = {positives[0]}' if name else quoted(positives[0])}"
+    return name and f"Predicting {name}"
 
 
 def method_blocks(study: Study, progress: Progress) -> Iterator[Block]:

@@ -11,12 +11,13 @@ from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study
 from workbench.export.report.blocks import Block, Paragraph
 from workbench.export.text_tables import Table, listing_table
+from workbench.figures.builders.lists import repeated_keys
 from workbench.figures.wording import coverage_words, metric_name, metric_text
 from workbench.metrics.registry import METRICS
 from workbench.utils.text import shortened
 
 _CLASSES = 20
-_COLUMNS, _COLUMNS_BESIDE_TEXT = 8, 5
+_COLUMNS, _COLUMNS_BESIDE_TEXT = 8, 6
 _CHOSEN_COLUMNS = 12
 _LONGEST_CELL = 320
 
@@ -32,9 +33,11 @@ def metrics_block(study: Study, runs: Sequence[Mapping[str, Any]]) -> Table:
             text = f"{text} {coverage_words(result, key)}".strip()
         return text + (f" ({metric.format_interval(interval)})" if interval else "")
 
-    result = study.result
+    result, repeats = study.result, repeated_keys(study.result)
     rows = [("Metric", *(run["name"] for run in runs), "Meaning")]
     for key in dict.fromkeys((*result.headline, *result.metrics)):
+        if key in repeats:
+            continue
         rows.append((metric_name(result, key), *(cell(run, key) for run in runs), METRICS[key].meaning))
     columns = len(runs) + 1 + (len(runs) == 1)
     return Table(tuple(row[:columns] for row in rows), (False, *[True] * len(runs), False)[:columns])

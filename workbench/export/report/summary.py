@@ -9,22 +9,16 @@ from workbench.evaluation.statistics.common_ground import on_shared_units, share
 from workbench.evaluation.statistics.comparison import Differences, cut_warning
 from workbench.evaluation.statistics.intervals import intervals
 from workbench.evaluation.study import Study
+from workbench.evaluation.truth_words import positives_words
 from workbench.export.report.blocks import Block, Paragraph, Tile, Tiles
 from workbench.export.report.layout import arranged
 from workbench.export.report.ranking import best_first, lead_key
 from workbench.export.text_tables import Table
 from workbench.figures.builders.differences import compared
+from workbench.figures.builders.headline import yardstick
 from workbench.figures.builders.threshold import flagged_words
 from workbench.figures.descriptions.chart import Empty
-from workbench.figures.wording import (
-    as_said,
-    coverage_words,
-    metric_name,
-    metric_text,
-    operating_words,
-    tile_name,
-    trivial_baseline,
-)
+from workbench.figures.wording import as_said, coverage_words, metric_name, metric_text, operating_words, tile_name
 from workbench.metrics.intervals import Interval
 from workbench.metrics.registry import METRICS
 from workbench.utils.numbers import format_count
@@ -44,8 +38,8 @@ def of_one_model(study: Study, progress: Progress) -> Iterator[Block]:
         value = f"{metric_text(result, key)} {coverage_words(result, key)}".strip()
         sentences.append(f"{metric_name(result, key)} is {value} for {result.run.name}{ends}.")
         sentences += [support.words] if support.is_thin else []
-    if trivial_baseline(result):
-        sentences.append(f"{trivial_baseline(result)}.")
+    if key == result.headline[0] and result is study.result and yardstick(result):
+        sentences.append(f"{yardstick(result)}.")
     yield from (Paragraph(text) for text in (" ".join(sentences), _decision(study)) if text)
     yield Paragraph("Beside each value is its 95% interval: how far it could move on other data like this.", True)
     yield Tiles(tuple(_tile(result, key, known) for key in result.headline))
@@ -120,9 +114,11 @@ def _decision(study: Study) -> str:
 
 def _alerts(result: Result, thresholding: Thresholding) -> str:
     flagged, found, missed = (result.metrics[key] or 0 for key in ("flagged", "tp", "fn"))
+    positives = positives_words(result.run, positive_choices(result)[0])
     text = (
         f"a score of {thresholding.text} or more: {flagged_words(result)}. Of those, {format_count(found)} are right "
-        f"and {format_count(flagged - found)} are false alarms, and {format_count(missed)} of the positives are missed."
+        f"and {format_count(flagged - found)} are false alarms, "
+        f"and {format_count(missed)} of the {positives} are missed."
     )
     if result.items.unanswered:
         return f"{text} An unanswered row raises no alert, but the metrics count it as an error."

@@ -1,11 +1,13 @@
 """The ROC and the precision-recall curve."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
 
+from workbench.evaluation.class_result import in_class
 from workbench.evaluation.results.result import Result
+from workbench.evaluation.statistics.intervals import intervals
 from workbench.evaluation.study import Study
 from workbench.figures.builders.overlay import Overlay, overlays
 from workbench.figures.builders.threshold import rates_caption, threshold_line, threshold_table
@@ -19,6 +21,7 @@ from workbench.metrics.registry import METRICS
 from workbench.metrics.scores import Curve, SortedScores
 from workbench.utils.arrays import Floats
 from workbench.utils.numbers import format_amount
+from workbench.utils.progress import no_progress
 
 _LOG_UNDER = 0.02  # positives for each negative
 _ENDS = np.array([0.0, 1.0])
@@ -120,7 +123,8 @@ def _lines(overlay: Overlay[Result], *, is_roc: bool) -> Iterator[Line]:
         x, y = (np.r_[0, MACRO_GRID], np.r_[0, areas.macro_recall]) if is_roc else (MACRO_GRID, areas.macro_precision)
         ink, width = (overlay.ink, overlay.width) if overlay.name else (Ink.TEXT, 1.5)
         label = overlay.scored_label(overlay.label(f"Macro {area_name} {macro:.3f}"))
-        yield Line(overlay.key("macro"), x, y, ink, label, width)
+        keys = ("roc_auc_ovr", "roc_auc_macro") if is_roc else ("average_precision_macro",)
+        yield Line(overlay.key("macro"), x, y, ink, label, width, interval=partial(_interval, overlay.result, keys))
     if result.classes and not overlay.name and (micro := result.classes.micro):
         label = f"Micro {area_name} {(micro.roc_auc if is_roc else micro.average_precision):.3f}"
         yield Line("micro", *points(micro.curve), Ink.NEUTRAL, label, 1.5, dashed=True)
@@ -137,7 +141,19 @@ def _lines(overlay: Overlay[Result], *, is_roc: bool) -> Iterator[Line]:
             overlay.scored_label(label),
             overlay.width,
             filled=overlay.is_in_view,
+            interval=partial(_interval_in_view, overlay.result, "roc_auc" if is_roc else "average_precision"),
         )
+
+
+def _interval(result: Result | None, keys: Sequence[str]) -> str:
+    """Returns the 95% interval of the first of those metrics that the result has, or "" if there is none."""
+    key = next((key for key in keys if result and key in result.metrics), None)
+    return METRICS[key].format_interval(intervals(result, no_progress, key).get(key)) if result and key else ""
+
+
+def _interval_in_view(result: Result, key: str) -> str:
+    has_focus = result.classes is not None and result.classes.focus is not None
+    return _interval(in_class(result) if has_focus else result, [key])
 
 
 def _titled(title: str, result: Result) -> str:

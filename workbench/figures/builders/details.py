@@ -11,7 +11,6 @@ from workbench.evaluation.tables.result import TableResult
 from workbench.figures.builders.overlay import model_ink
 from workbench.figures.descriptions.chart import Empty
 from workbench.figures.descriptions.details import Details, ModelAnswer, ScoreBar
-from workbench.figures.descriptions.palette import Ink
 from workbench.figures.item_order import review_facts, row_order
 from workbench.figures.view import View
 from workbench.utils.arrays import first_place
@@ -43,10 +42,8 @@ def row_details(result: TableResult, view: View, study: Study) -> Details | Empt
         if name in shown and column != text
     ]
     said, verdict = result.items.outcome_words(row)
-    is_correct = _is_correct(result, row)
     return Details(
         result.items.outcome_title(row),
-        {True: Ink.GOOD, False: Ink.BAD, None: Ink.TEXT}[is_correct],
         " · ".join(filter(None, (said, verdict))),
         bars=tuple(_bars(result, row)),
         answers=tuple(_answers(result, row, study)) if study.others else (),

@@ -18,7 +18,7 @@ from workbench.evaluation.statistics.comparison import (
 )
 from workbench.evaluation.study import Study, split_of
 from workbench.figures.descriptions.chart import Columns, Empty
-from workbench.figures.descriptions.estimates import Estimate, Estimates, interval_columns, thin_key
+from workbench.figures.descriptions.estimates import Estimate, Estimates, interval_columns, support_heading, thin_key
 from workbench.figures.descriptions.palette import Ink
 from workbench.figures.view import View
 from workbench.figures.wording import change_words, threshold_words, thresholds_words, tile_name
@@ -29,6 +29,7 @@ from workbench.utils.text import counted, headings_of, joined
 
 _NO_SPLITS = Empty("There is one split. Add a split column, or add files and mark them in the Runs menu.")
 _ONLY_P_ADJUSTED = "p allows for the number of classes, and the intervals do not"
+_FEW_CLASSES = 10
 _KEY = "green is better, red is worse"
 
 
@@ -39,6 +40,7 @@ class _Row:
     difference: Difference
     values: Sequence[float | None]
     selection: Selection | None = None
+    is_minor: bool = False
 
 
 def changes(study: Study) -> dict[Selection, str]:
@@ -71,12 +73,23 @@ def compared(first: Result, second: Result, found: Differences, *, by_class: boo
         heading = f"Class ({metric.name})"
         # Thin classes swing furthest by chance, and would fill the top.
         by_size = sorted(found.classes.items(), key=lambda item: (item[1].support.is_thin, item[1].size))
-        rows = [_Row(name, metric, each, (each.first, each.second), OfClass(name)) for name, each in by_size]
+        can_fold = len(by_size) > _FEW_CLASSES and not by_size[0][1].support.is_thin
+        rows = [
+            _Row(name, metric, each, (each.first, each.second), OfClass(name), can_fold and each.support.is_thin)
+            for name, each in by_size
+        ]
     else:
         heading = "Metric"
+        leading = [key for key in second.headline if key in found.metrics]
         rows = [
-            _Row(tile_name(second, key), METRICS[key], each, (each.first, each.second))
-            for key, each in found.metrics.items()
+            _Row(
+                tile_name(second, key),
+                METRICS[key],
+                each,
+                (each.first, each.second),
+                is_minor=bool(leading) and key not in leading,
+            )
+            for key, each in ({key: found.metrics[key] for key in leading} | found.metrics).items()
         ]
     names = first.run.model, second.run.model
     has_threshold = any(needs_threshold(second, row.metric.key) for row in rows)
@@ -92,7 +105,6 @@ def compared(first: Result, second: Result, found: Differences, *, by_class: boo
         (heading, *headings_of(names), "Change"),
         rows,
         has_tests=bool(pairing),
-        is_weighted=second.items.is_weighted,
         warning=cut_warning(first, second),
     )
 
@@ -117,7 +129,6 @@ def splits_table(study: Study, view: View, progress: Progress, *, with_intervals
         ("Metric", *headings_of(names[:-2]), "Gap"),
         rows,
         has_tests=False,
-        is_weighted=second.items.is_weighted,
     )
 
 
@@ -146,7 +157,7 @@ def shift_table(study: Study, view: View, progress: Progress) -> Estimates | Emp
     return Estimates(
         f"Shift from {before} to {after}",
         f"{moved} of {len(shifts)} moved from {before} to {after} · 0 is alike, 1 is no overlap{unweighted}",
-        ("Column", "Change", "Size", ""),
+        ("Column", "Change", "Size", "Verdict"),
         rows,
         "Effect size",
         {key: [vars(each)[key] for each in shifts] for key in ("name", "size", "is_shifted", "change")},
@@ -172,7 +183,6 @@ def _table(
     rows: Sequence[_Row],
     *,
     has_tests: bool,
-    is_weighted: bool,
     warning: str = "",
 ) -> Estimates | Empty:
     if not rows:
@@ -182,8 +192,7 @@ def _table(
     is_adjusted = any(row.difference.adjusted_p_value for row in rows)
     supports = [row.difference.support for row in rows]
     shows_support = any(support.is_thin for support in supports)
-    of_support = "Effective support" if is_weighted else "Support"
-    titles = [headings[0], *([of_support] if shows_support else []), *headings[1:], "95% interval"]
+    titles = [headings[0], *([support_heading(supports)] if shows_support else []), *headings[1:], "95% interval"]
     if has_tests:
         titles.append("p (Holm)" if is_adjusted else "p")
     return Estimates(
@@ -193,7 +202,7 @@ def _table(
         tuple(
             _estimate(row, is_relative=is_relative, has_tests=has_tests, shows_support=shows_support) for row in rows
         ),
-        f"{headings[-1]}, as a share of its scale" if is_relative else headings[-1],
+        "" if is_relative else headings[-1],
         _data(headings[:-1], rows, has_tests=has_tests, is_adjusted=is_adjusted),
         0,
         key=_KEY,
@@ -225,7 +234,7 @@ def _estimate(row: _Row, *, is_relative: bool, has_tests: bool, shows_support: b
     cells = (
         *([(f"{each.support.count:,}", each.support.count)] if shows_support else []),
         *((metric.column_format(row.values)(value), value) for value in row.values),
-        (arrow + metric.format_change(each.size), each.size),
+        (arrow + metric.format_change(each.size, row.values), each.size),
         (metric.format_interval(interval), interval and interval[0]),
         *(
             [(format_p_value(p_value, is_floor=each.p_is_floor and p_value == each.p_value), p_value)]
@@ -241,5 +250,6 @@ def _estimate(row: _Row, *, is_relative: bool, has_tests: bool, shows_support: b
         (Ink.GOOD if is_better else Ink.BAD) if each.is_clear else Ink.MUTED,
         row.selection,
         is_faint=each.support.is_thin,
+        is_minor=row.is_minor,
         meaning=f"{metric.meaning} {metric.better.value}\n{each.support.words}",
     )

@@ -80,10 +80,8 @@ def features_figure(grouper: Grouper, groupings: Sequence[Grouping] = ()) -> Fig
 
 
 def _plots_inputs(study: Study) -> bool:
-    """Returns whether there are columns of numbers for its axes. Labels, ids and scores make a poor plot."""
-    result = cast(TableResult, study.result)
-    numeric = [name for name in plotting_columns(result.columns)[:2] if result.columns.feature(name).labels is None]
-    return len(numeric) >= (1 if "residual" in result.items.quantities else 2)
+    """Only of just two inputs is the plot the whole picture. Any two of more would be arbitrary."""
+    return len(study.result.columns.inputs) == 2
 
 
 def right_and_wrong(result: TableResult, view: View, drawn: Ints) -> Iterator[PointGroup]:

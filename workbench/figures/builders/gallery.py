@@ -9,7 +9,8 @@ from workbench.figures.descriptions.chart import Empty
 from workbench.figures.descriptions.gallery import Crop, Gallery, Tile
 from workbench.figures.item_order import is_reviewed, row_order
 from workbench.figures.view import View
-from workbench.utils.text import counted
+from workbench.figures.wording import count_of_items
+from workbench.readers.photos import photos_of
 
 
 def has_pictures(result: Result) -> bool:
@@ -23,7 +24,7 @@ def row_gallery(result: TableResult, view: View) -> Gallery | Empty:
     rows = row_order(result, view)
     return Gallery(
         "Gallery" if view.selection is None else result.items.name_of(view.selection),
-        f"{counted(len(rows), 'image')}, worst first",
+        f"{count_of_items(result, rows, 'image')}, worst first",
         rows,
         partial(_row_tile, result, view),
         partial(result.items.in_full, view.selection, rows),
@@ -42,3 +43,11 @@ def _row_tile(result: TableResult, view: View, row: int) -> Tile:
         lambda: details,
         is_reviewed=is_reviewed(result, row),
     )
+
+
+def has_found_images(result: Result) -> bool:
+    """Returns whether there are pictures to show, and not only their names."""
+    if result.images:
+        images = result.images.all
+        return bool(images.folder or images.embedded_in or images.label_files)
+    return photos_of(result.run)[0] is not None

@@ -1,21 +1,27 @@
 """The headline metrics, of the run or of the class in view, and the table of classes with their intervals."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from workbench.evaluation.results.listing import Field, Listing
 from workbench.evaluation.results.result import Result
+from workbench.evaluation.selection import FALSE_NEGATIVES, FALSE_POSITIVES, TRUE_POSITIVES, BoxSelection, Selection
+from workbench.evaluation.statistics.comparison import Difference, differences
 from workbench.evaluation.statistics.intervals import class_intervals, intervals
-from workbench.figures.wording import as_said, coverage_words, operating_words, trivial_baseline
+from workbench.evaluation.study import Study
+from workbench.figures.wording import as_said, coverage_words, metric_text
 from workbench.metrics.intervals import Interval
 from workbench.metrics.registry import METRICS, Values
+from workbench.utils.arrays import Ints
+from workbench.utils.caching import stage
 from workbench.utils.numbers import format_count
 from workbench.utils.progress import Progress
 from workbench.utils.text import quoted
 
-_TILES = 6
+_BESIDE_THE_LEAD = 3
+_BEST_KNOWN = ("accuracy", "precision", "recall")
 
 
 @dataclass(frozen=True)
@@ -38,46 +44,78 @@ class HeadlineMetric:
     coverage: str  # such as "on 4 of 37", if the metric leaves some out
 
 
+def headline_keys(result: Result) -> list[str]:
+    """Returns the one metric that leads, and the three beside it. The best known ones are preferred."""
+    has_focus = result.classes is not None and result.classes.focus is not None
+    lead, *others = result.classes.keys_of_a_class if result.classes and has_focus else result.headline
+    wanted = sorted(others, key=lambda key: key not in _BEST_KNOWN)[:_BESIDE_THE_LEAD]
+    return [lead, *(key for key in others if key in wanted)]
+
+
 def headline_metrics(result: Result, known: KnownIntervals, point: Values | None = None) -> list[HeadlineMetric]:
     """Returns the metrics to read first. With a class in view, they are that class's.
 
     A `point` holds newer counts and rates than the result has.
     """
+    keys, classes = headline_keys(result), result.classes
+    if classes is None or classes.focus is None:
+        values, intervals = {key: result.metrics[key] for key in keys}, known.metrics
+    else:
+        values = {key: classes.table.value(classes.focus, key) for key in keys}
+        own = known.classes.get(classes.names[classes.focus])
+        intervals = {classes.key: own} if own else {}
+    if point:
+        values, intervals = {key: point.get(key, value) for key, value in values.items()}, {}
+    amounts = [value for key, value in values.items() if METRICS[key].style == "amount"]
 
-    def headline(key: str, value: float | None, interval: Interval | None) -> HeadlineMetric:
+    def headline(key: str) -> HeadlineMetric:
         metric = METRICS[key]
-        if point:
-            value, interval = point.get(key, value), None
-        name, value, interval = as_said(result, key, value, interval)
-        return HeadlineMetric(
-            key,
-            name,
-            metric.format(value),
-            metric.format_interval(interval),
-            coverage_words(result, key),
-        )
+        name, value, interval = as_said(result, key, values[key], intervals.get(key))
+        write = metric.column_format(amounts) if metric.style == "amount" else metric.format
+        return HeadlineMetric(key, name, write(value), metric.format_interval(interval), coverage_words(result, key))
 
-    if not result.classes or result.classes.focus is None:
-        return [headline(key, result.metrics[key], known.metrics.get(key)) for key in result.headline]
-    classes, focus = result.classes, result.classes.focus
-    own = {classes.key: known.classes.get(classes.names[focus])}
-    keys = dict.fromkeys((*classes.keys_of_a_class[: _TILES - 1], "support"))
-    return [headline(key, classes.table.value(focus, key), own.get(key)) for key in keys]
+    return list(map(headline, keys))
 
 
-def headline_caption(result: Result, point: Values | None = None) -> str:
-    """Says what the headline metrics are of, with the counts behind their rates."""
-    parts = [result.items.extent]
-    if result.classes:
-        if (
-            result.classes.focus_class is not None and "recall" in result.classes.table.columns
-        ) or "tp" in result.metrics:
-            point = point or result.classes.operating_point
-            parts = [" · ".join(f"{format_count(point[key] or 0)} {key.upper()}" for key in ("tp", "fp", "fn"))]
-            parts[0] += " (weighted)" if result.items.is_weighted else ""
-        if result.classes.focus_class is not None:
-            parts.insert(0, f"Class {quoted(result.classes.focus_class)}")
-    return " · ".join(filter(None, (*parts, operating_words(result), trivial_baseline(result))))
+def headline_changes(study: Study, progress: Progress, *, tested: bool) -> dict[str, Difference]:
+    """Returns how the metrics of the run in view, or of its class in view, differ from its baseline's."""
+    own = study.of_class_in_view
+    if own is None or own.result.baseline is None:
+        return {}
+    return differences(own.result.baseline, own.result, progress, tested=tested).metrics
+
+
+def yardstick(result: Result) -> str:
+    """Returns what a model that knows nothing would score, where the first headline metric needs that, or else ""."""
+    if result.classes and result.classes.focus is not None:
+        return f"Of the class {quoted(result.classes.focus_class)}"
+    match result.headline[0]:
+        case "roc_auc" | "balanced_accuracy":
+            return "Guessing gives 0.500"
+        case "average_precision" if result.classes:
+            return f"Guessing gives {METRICS['average_precision'].format(result.classes.positive_share)}"
+        case "accuracy":
+            return f"The commonest class alone gives {metric_text(result, 'baseline_accuracy')}"
+        case "r2" if result.metrics.get("baseline_mae"):
+            return f"Always answering the mean gives 0, with MAE {metric_text(result, 'baseline_mae')}"
+    return ""
+
+
+def outcome_counts(result: Result, point: Values | None = None) -> dict[str, Selection]:
+    """Returns the counts of TP, FP and FN as texts, such as "12 TP", each with its selection."""
+    classes = result.classes
+    if classes is None or "tp" not in result.metrics or result.run.is_labels_alone:
+        return {}
+    selections: Sequence[Selection]
+    if result.objects:
+        selections = [
+            BoxSelection(own, classes.focus_class) for own in (TRUE_POSITIVES, FALSE_POSITIVES, FALSE_NEGATIVES)
+        ]
+    else:
+        selections = [classes.confusion.cell(*place) for place in ((1, 1), (0, 1), (1, 0))]
+    point, unit = point or classes.operating_point, " (weighted)" if result.items.is_weighted else ""
+    texts = (f"{format_count(point[key] or 0)} {key.upper()}{unit}" for key in ("tp", "fp", "fn"))
+    return dict(zip(texts, selections, strict=True))
 
 
 def class_records(result: Result, known: KnownIntervals, search: str = "") -> Listing:
@@ -101,10 +139,15 @@ def class_records(result: Result, known: KnownIntervals, search: str = "") -> Li
     items = listing.items[wanted]
     if metric.style == "count":
         items = items[np.argsort(-result.classes.table.columns[result.classes.key][items], kind="stable")]
-    elif result.images:
-        # No confidence changes AP, so the worst classes can lead and still hold still during a drag.
-        items = items[
-            np.lexsort((result.classes.table.columns[result.classes.key][items], result.classes.are_thin[items]))
-        ]
+    elif len(names) > 2:
+        items = _weakest_first(result, result.settings.iou, result.settings.protocol)
+        items = items[np.array(wanted)[items]]
     intervals = [interval] if metric.style == "rate" else []
     return replace(listing, items=items, fields=(name, *lead, *intervals, *rest))
+
+
+@stage(entries=1)
+def _weakest_first(result: Result, iou: float, protocol: str) -> Ints:
+    """Thin classes stand last. The first order is kept, so that a drag of the threshold moves none."""
+    assert result.classes
+    return np.lexsort((result.classes.table.columns[result.classes.key], result.classes.are_thin))

@@ -40,15 +40,15 @@ def like_for_like_table(study: Study, view: View, progress: Progress) -> Estimat
         )
         for key in keys
     ]
+    unit = " (weighted)" if matched.second.items.is_weighted else ""
     changes = {
-        name.replace("_", " ").capitalize(): (count, _CHANGE_INKS[name]) for name, count in matched.changes.items()
+        name.replace("_", " ").capitalize() + unit: (count, _CHANGE_INKS[name])
+        for name, count in matched.changes.items()
     }
-    # Each pair has its own scale, since the false alarms may outnumber the positives a thousandfold.
     counts = list(matched.changes.values())
-    scales = [max(counts[:2]) or 1] * 2 + [max(counts[2:]) or 1] * 2
     rows += [
-        Estimate(name, (("", None), (format_count(count), count)), count / scale, ink=ink)
-        for (name, (count, ink)), scale in zip(changes.items(), scales, strict=True)
+        Estimate(name, (("", None), (format_count(count), count)), count, ink=ink)
+        for name, (count, ink) in changes.items()
     ]
     table = {
         "measure": [*keys, *matched.changes],
@@ -61,7 +61,7 @@ def like_for_like_table(study: Study, view: View, progress: Progress) -> Estimat
         f"{format_count(counts[1])} · {names[0]} keeps its {threshold_words(matched.first).lower() or 'answers'}",
         ("Measure", *headings_of(names)),
         tuple(rows),
-        "Relative size",
+        "Count",
         table,
         as_bars=True,
     )

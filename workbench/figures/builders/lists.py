@@ -1,5 +1,6 @@
 """The figures that are plain lists: the metrics, the selected rows or boxes, and a query's ranked items."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -16,12 +17,16 @@ from workbench.figures.descriptions.estimates import Estimate, Estimates, interv
 from workbench.figures.descriptions.records import Records
 from workbench.figures.item_order import review_fields, row_order
 from workbench.figures.view import View
-from workbench.figures.wording import coverage_words, metric_name, metric_text, threshold_words
+from workbench.figures.wording import count_of_items, coverage_words, metric_name, metric_text, threshold_words
 from workbench.metrics.intervals import Interval
 from workbench.metrics.registry import METRICS
 from workbench.utils.arrays import Ints
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted, joined
+
+_TWINS = dict.fromkeys(("precision_micro", "recall_micro", "f1_micro", "recall_weighted"), "accuracy") | {
+    "recall_macro": "balanced_accuracy"
+}
 
 
 def selected_records(result: TableResult, view: View) -> Records:
@@ -36,7 +41,7 @@ def records_in_order(result: Result, view: View, items: Ints | None) -> Records:
     if items is not None:
         first, *others = listing.fields
         listing = replace(listing, items=items, fields=(first, *review_fields(result, view), *others))
-    caption = counted(len(listing), result.items.noun)
+    caption = counted(len(listing), result.items.noun) if items is None else count_of_items(result, items)
     if view.selection is not None:
         caption += f" · {result.items.name_of(view.selection)}"
     return Records("Rows", listing, caption, items is not None, more_columns=result.items.more_columns)
@@ -104,3 +109,14 @@ def metrics_listing(result: Result, known: Mapping[str, Interval]) -> Listing:
         Field("95% interval", ranges.__getitem__, lambda indices: indices, is_number=True),
     )
     return Listing(np.arange(len(metrics)), fields, [metric.explanation for metric in metrics])
+
+
+def repeated_keys(result: Result) -> set[str]:
+    """Returns the metrics that are another under a second name, as micro F1 is accuracy where a row has one class."""
+    values = result.metrics
+    return {
+        key
+        for key, twin in _TWINS.items()
+        if key not in result.headline and values.get(key) is not None and values.get(twin) is not None
+        if math.isclose(values[key] or 0, values[twin] or 0)
+    }

@@ -7,6 +7,7 @@ import numpy as np
 from workbench.evaluation.results.class_data import Confusion
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import Cell
+from workbench.evaluation.truth_words import truth_name
 from workbench.figures.choices import MatrixOrder
 from workbench.figures.descriptions.chart import Empty
 from workbench.figures.descriptions.estimates import Estimate, Estimates
@@ -25,33 +26,42 @@ _PAIRS_LISTED = 200
 def confusion_heatmap(result: Result, view: View) -> Heatmap:
     assert result.classes
     confusion = result.classes.confusion
+    classes = len(confusion.names) - confusion.has_background
     focus = result.classes.focus if len(confusion.names) > 2 else None
-    order: Ints = np.arange(len(confusion.names))
-    if len(order) > 2:
-        if view.matrix.matrix_order is MatrixOrder.CLUSTER:
-            order = _cluster_order(result)
-        elif view.matrix.matrix_order is MatrixOrder.NAME:
-            order = _name_order(result)
-        elif view.matrix.matrix_order is MatrixOrder.SIZE:
-            order = _reading_order(confusion, None)
-        elif len(order) > READABLE_CLASSES:
-            order = _worst_confusions_first(result) if focus is None else _reading_order(confusion, focus)
-    selected = view.selection if isinstance(view.selection, Cell) else None
-    hides = view.matrix.hides_diagonal and len(order) > 2
+    by_errors = _most_errors_first(result) if classes > 2 else np.arange(classes)
+    if focus is not None:
+        by_errors = _nearest_first(confusion, focus, by_errors)
+    order = _order(result, view.matrix.matrix_order, by_errors) if classes > 2 else np.arange(classes)
+    is_two_sided = bool(result.classes.positive_choices) or list(confusion.names) != list(result.classes.names)
+    truth = truth_name(result.run)
     return Heatmap(
         "Confusion matrix",
         operating_words(result),
         confusion,
-        order,
+        np.append(order, np.arange(classes, len(confusion.names))),
+        by_errors,
         view.matrix.normalize,
-        selected,
+        view.selection if isinstance(view.selection, Cell) else None,
         focus,
-        hides,
+        hides_diagonal=view.matrix.hides_diagonal and len(confusion.names) > 2,
         is_weighted=result.items.is_weighted,
-        has_positive_class=len(order) == 2
-        and not confusion.has_background
-        and (bool(result.classes.positive_choices) or list(confusion.names) != list(result.classes.names)),
+        has_positive_class=classes == 2 and not confusion.has_background and is_two_sided,
+        is_of_objects=result.objects is not None,
+        row_axis=f"Truth: {truth}" if truth else "Truth",
     )
+
+
+def _order(result: Result, wanted: MatrixOrder, by_errors: Ints) -> Ints:
+    """Returns the classes, without the background, in that order."""
+    assert result.classes
+    match wanted:
+        case MatrixOrder.CLUSTER:
+            return _cluster_order(result)
+        case MatrixOrder.NAME:
+            return _name_order(result)
+        case MatrixOrder.SIZE:
+            return np.argsort(-result.classes.confusion.row_totals[: len(by_errors)], kind="stable")
+    return by_errors if len(result.classes.confusion.names) > READABLE_CLASSES else np.arange(len(by_errors))
 
 
 def confused_pairs(result: Result, view: View) -> Estimates | Empty:
@@ -99,7 +109,7 @@ def _name_order(result: Result) -> Ints:
     confusion = result.classes.confusion
     names = confusion.names[: len(confusion.names) - confusion.has_background]
     keys = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()) for name in names]
-    return np.array([*sorted(range(len(names)), key=keys.__getitem__), *range(len(names), len(confusion.names))])
+    return np.array(sorted(range(len(names)), key=keys.__getitem__))
 
 
 @stage(entries=1)
@@ -111,32 +121,27 @@ def _cluster_order(result: Result) -> Ints:
 
     confusion = result.classes.confusion
     classes = len(confusion.names) - confusion.has_background
-    leading = _worst_confusions_first(result)
-    clustered = np.sort(leading[leading < classes][:MOST_CLASSES_DRAWN])
+    clustered = np.sort(_most_errors_first(result)[:MOST_CLASSES_DRAWN])
     shares = confusion.cells.dense(clustered)
     shares = ratio(shares, shares.sum(axis=1, keepdims=True))
     order = clustered[leaves_list(linkage(squareform(2 - shares - shares.T, checks=False), "average"))[::-1]]
-    return np.append(order, np.setdiff1d(np.arange(len(confusion.names)), clustered))
+    return np.append(order, np.setdiff1d(np.arange(classes), clustered))
 
 
-def _reading_order(confusion: Confusion, focus: int | None) -> Ints:
-    """By size, which no threshold changes, so that the matrix holds still during a drag."""
+def _nearest_first(confusion: Confusion, focus: int, by_errors: Ints) -> Ints:
+    """Returns the class in view, then those that it is most confused with, and then the rest as they were."""
     cells, pull = confusion.cells, np.zeros(len(confusion.names))
-    if focus is not None:
-        for own, other in ((cells.truth, cells.predicted), (cells.predicted, cells.truth)):
-            pull[other[own == focus]] += cells.count[own == focus]
-        pull[focus] = cells.count.sum() + 1
-    if confusion.has_background:
-        pull[-1] = np.inf
-    return np.lexsort((-confusion.row_totals, -pull))
+    for own, other in ((cells.truth, cells.predicted), (cells.predicted, cells.truth)):
+        pull[other[own == focus]] += cells.count[own == focus]
+    pull[focus] = np.inf
+    return by_errors[np.argsort(-pull[by_errors], kind="stable")]
 
 
 @stage(entries=1)
-def _worst_confusions_first(result: Result) -> Ints:
-    """The classes of the commonest confusions lead. The first order is kept, so that a drag moves none."""
+def _most_errors_first(result: Result) -> Ints:
+    """A class's errors are its misses and its false positives. The first order is kept, so that a drag moves none."""
     assert result.classes
     confusion = result.classes.confusion
-    classes = len(confusion.names) - confusion.has_background
-    leading = np.column_stack([confusion.confusions.truth, confusion.confusions.predicted]).ravel()
-    order = [*range(classes, len(confusion.names)), *leading.tolist(), *_reading_order(confusion, None).tolist()]
-    return np.array(list(dict.fromkeys(order)))
+    counts, classes = confusion.class_counts, len(confusion.names) - confusion.has_background
+    errors = counts.support + counts.predicted - 2 * counts.tp
+    return np.lexsort((-counts.support[:classes], -errors[:classes]))

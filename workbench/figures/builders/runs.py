@@ -42,7 +42,7 @@ def runs_table(study: Study, view: View, progress: Progress, *, with_intervals: 
     for at, result in enumerate(results):
         own, interval = values[lead.key][at], known.get(result.run.name)
         change = None if own is None or reference is None else own - reference
-        change_text = "" if change is None else lead.format_change(change)
+        change_text = "" if change is None else lead.format_change(change, values[lead.key])
         row = (
             cells[0][at],
             (lead.format_interval(interval), interval and interval[0]),
@@ -64,7 +64,9 @@ def runs_table(study: Study, view: View, progress: Progress, *, with_intervals: 
         "each metric compares the runs on the same items" if has_gaps else "",
     )
     headings = ("Run", names[0], "95% interval", "Change", *names[1:])
-    return Estimates("All runs", caption, headings, tuple(rows), names[0], table, reference)
+    return Estimates(
+        "All runs", caption, headings, tuple(rows), names[0], table, reference, is_in_percent=lead.is_in_percent
+    )
 
 
 def _starred(key: str, values: Sequence[float | None]) -> list[tuple[str, float | None]]:

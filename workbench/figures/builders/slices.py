@@ -13,7 +13,15 @@ from workbench.evaluation.statistics.intervals import quality_keys
 from workbench.evaluation.study import Study
 from workbench.figures.builders.overlay import model_ink, with_baseline
 from workbench.figures.descriptions.chart import Columns, Empty
-from workbench.figures.descriptions.estimates import Estimate, Estimates, interval_columns, thin_key
+from workbench.figures.descriptions.estimates import (
+    OUTLINES,
+    Estimate,
+    Estimates,
+    interval_columns,
+    marks_key,
+    support_heading,
+    thin_key,
+)
 from workbench.figures.view import View
 from workbench.figures.wording import change_words, metric_name, metric_text, thresholds_words, tile_name
 from workbench.metrics.registry import METRICS
@@ -34,10 +42,14 @@ def column_choices(result: Result) -> list[str]:
 def sliced(result: Result, view: View) -> tuple[str | None, str | None]:
     """Returns the column and the metric. A metric at another cut-off stands for itself at this one.
 
-    A regression starts on MAE, since a narrow slice has a low R² however good the model is.
+    A regression starts on MAE, since a narrow slice has a low R² however good the model is. A detector starts on
+    recall, since AP runs high on a small slice.
     """
     column = view.slicing.by or next(iter(result.items.slicing_columns), None)
-    keys, stem = sliced_metrics(result, column), (view.slicing.metric or "mae").partition("@")[0]
+    keys, stem = (
+        sliced_metrics(result, column),
+        (view.slicing.metric or ("recall" if result.objects else "mae")).partition("@")[0],
+    )
     key = next((key for key in keys if key.partition("@")[0] == stem), None)
     return column, key or next(iter(keys), None)
 
@@ -79,6 +91,12 @@ class _Sliced:
         return baseline if baseline and baseline.run.name in self.values else None
 
     @property
+    def others(self) -> list[Result]:
+        """The other models that are drawn, which always include the baseline."""
+        having = [other for other in self.study.others if other.run.name in self.values]
+        return with_baseline(self.study.result, having, len(OUTLINES))
+
+    @property
     def changes(self) -> list[float | None]:
         changed = self.study.compared
         assert changed
@@ -103,7 +121,7 @@ def slices_table(study: Study, view: View, progress: Progress, *, with_intervals
     columns = [*_size_columns(table), *_value_columns(table), *(_metric_column(table, other) for other in more)]
     # The slices' costs add up to the whole, which is therefore no yardstick for them.
     overall = None if key == "cost" else result.metrics[key]
-    rings = f"● {result.run.model}  ○ {table.baseline.run.model}" if table.baseline else ""
+    rings = marks_key(result.run.model, [other.run.model for other in table.others])
     name = metric_name(result, key)
     return Estimates(
         f"{name} by {table.column}",
@@ -114,6 +132,7 @@ def slices_table(study: Study, view: View, progress: Progress, *, with_intervals
         _data(table),
         overall,
         key=joined(rings, "" if overall is None else "the line marks the overall value"),
+        is_in_percent=METRICS[key].is_in_percent,
     )
 
 
@@ -133,9 +152,8 @@ def _size_columns(table: _Sliced) -> Iterator[_Column]:
     result, sizes = table.study.result, [part.size for part in table.slices]
     yield _Column("Objects" if result.objects else plural(result.unit_noun).capitalize(), sizes, format_count)
     counts = [support.count for support in table.supports]
-    if counts != sizes:
-        of_metric = f"Support for {METRICS[table.key].tile_name}"
-        yield _Column("Effective support" if result.items.is_weighted else of_metric, counts, format_count)
+    if counts != sizes and any(support.is_thin for support in table.supports):
+        yield _Column(support_heading(table.supports), counts, format_count)
 
 
 def _value_columns(table: _Sliced) -> Iterator[_Column]:
@@ -148,7 +166,9 @@ def _value_columns(table: _Sliced) -> Iterator[_Column]:
         yield _Column(heading, values, write)
         if table.baseline and name == table.baseline.run.name:
             yield _Column(
-                "Change", table.changes, lambda change: "" if change is None else metric.format_change(change)
+                "Change",
+                table.changes,
+                lambda change: "" if change is None else metric.format_change(change, table.own),
             )
 
 
@@ -159,9 +179,6 @@ def _metric_column(table: _Sliced, key: str) -> _Column:
 
 def _row(table: _Sliced, columns: Sequence[_Column], at: int) -> Estimate:
     study, part, support = table.study, table.slices[at], table.supports[at]
-    ring = None
-    if table.baseline and (theirs := table.values[table.baseline.run.name][at]) is not None:
-        ring = theirs, model_ink(study, table.baseline)
     return Estimate(
         part.label,
         tuple(column.cell(at) for column in columns),
@@ -171,7 +188,7 @@ def _row(table: _Sliced, columns: Sequence[_Column], at: int) -> Estimate:
         Where(part.where),
         is_faint=support.is_thin,
         meaning=f"{part.where}\n{support.words}",
-        other=ring,
+        others=tuple((table.values[other.run.name][at], model_ink(study, other)) for other in table.others),
     )
 
 
@@ -214,11 +231,16 @@ def _values_of(
         if each.name in at_hand:
             values.append((at_hand[each.name][1][key], at_hand[each.name][2][key]))
             continue
-        try:
-            part = result.under(parse_filter(each.where))
-        except InputError:
-            part = None
+        part = under_filter(result, each.where)
         values.append(
             (part.metrics[key], part.uncertainty.support(key)) if part and key in part.metrics else (None, None)
         )
     return values
+
+
+def under_filter(result: Result, where: str) -> Result | None:
+    """Returns another model's result in a slice, or None if it lacks the column or has nothing there."""
+    try:
+        return result.under(parse_filter(where))
+    except InputError:
+        return None

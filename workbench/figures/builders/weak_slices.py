@@ -1,12 +1,17 @@
 """The weak slices, and what sets a selection apart."""
 
+from collections.abc import Sequence
+
+from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import Skipped, Where
 from workbench.evaluation.slicing.distinctions import distinctions
-from workbench.evaluation.slicing.weak_slices import weak_slices, worse_slices
+from workbench.evaluation.slicing.slice_words import SAID_IN_PERCENT, slice_evidence, slice_title
+from workbench.evaluation.slicing.weak_slices import WeakSlice, weak_slices, worse_slices
 from workbench.evaluation.study import Study
-from workbench.figures.builders.overlay import model_ink
+from workbench.figures.builders.overlay import model_ink, with_baseline
+from workbench.figures.builders.slices import under_filter
 from workbench.figures.descriptions.chart import Columns, Empty
-from workbench.figures.descriptions.estimates import Estimate, Estimates, interval_columns
+from workbench.figures.descriptions.estimates import OUTLINES, Estimate, Estimates, interval_columns, marks_key
 from workbench.figures.descriptions.palette import Ink
 from workbench.figures.view import View
 from workbench.figures.wording import threshold_words
@@ -24,31 +29,8 @@ def weak_slices_table(study: Study, view: View, progress: Progress) -> Estimates
         if not any(each.columns for each in result.error_measures()):
             return Empty("No column describes the rows, so there is nothing to search. Add some, or add metadata.")
         return Empty("No slice is clearly weaker than the rest.")
-    rows = []
-    for own, each in found:
-        metric = METRICS[each.key]
-        write = metric.column_format((each.value, each.rest))
-        name = f"{own.run.model}: {metric.tile_name}" if each.baseline else metric.tile_name
-        cells = (
-            (each.size_words, each.rows),
-            (f"{name} {write(each.value)}", each.value),
-            (f"{write(each.rest)} {f'for {each.baseline}' if each.baseline else 'elsewhere'}", each.rest),
-            (f"{each.share:.0%}", each.share),
-        )
-        meaning = f"95% interval {metric.format_interval(each.interval)} · adjusted p {format_p_value(each.p_value)}"
-        ring = model_ink(study, own.baseline) if each.baseline and own.baseline else Ink.MUTED
-        rows.append(
-            Estimate(
-                each.filter,
-                cells,
-                each.value,
-                each.interval,
-                model_ink(study, own),
-                Where(each.filter),
-                meaning=meaning,
-                other=(each.rest, ring),
-            )
-        )
+    others = with_baseline(result, study.others, len(OUTLINES))
+    rows = [_row(study, own, weak, others) for own, weak in found]
     names = {
         "filter": "filter",
         "rows": "rows",
@@ -61,23 +43,46 @@ def weak_slices_table(study: Study, view: View, progress: Progress) -> Estimates
     }
     table: Columns = {"run": [own.run.name for own, _ in found]}
     table |= {title: [getattr(each, name) for _, each in found] for title, name in names.items()}
-    caption = "Ranked by the share of the error that each explains"
-    if 0 < len(worse) < len(found):
-        caption = f"First where {worse[0][0].run.model} falls behind, then where {result.run.model} is weak"
+    metrics = [METRICS[key] for key in dict.fromkeys(weak.key for _, weak in found)]
     return Estimates(
         "Weak slices",
         joined(
-            caption,
             threshold_words(result),
             f"{changed.run.model} is nowhere clearly behind {changed.baseline.run.model}"
             if changed and changed.baseline and not worse
             else "",
         ),
-        ("Slice", "Size", "Value", "Against", "Explains"),
+        ("Slice", "Share of the errors"),
         tuple(rows),
-        "Value",
+        " or ".join([metrics[0].tile_name, *(metric.tile_name.lower() for metric in metrics[1:])]),
         table | interval_columns("value", [each.interval for _, each in found]),
-        key="● Value  ○ Against",
+        key=marks_key(result.run.model, [other.run.model for other in others])
+        or marks_key("In the slice", ["Elsewhere"]),
+        is_in_percent=all(metric.key in SAID_IN_PERCENT for metric in metrics),
+    )
+
+
+def _row(study: Study, own: Result, weak: WeakSlice, others: Sequence[Result]) -> Estimate:
+    """`own` is the run that the slice was found in. A lone model is held against its own value elsewhere."""
+
+    def value_of(model: Result) -> float | None:
+        if model.run is own.run:
+            return weak.value
+        part = under_filter(model, weak.filter)
+        return part.metrics.get(weak.key) if part else None
+
+    rings = tuple((value_of(other), model_ink(study, other)) for other in others)
+    interval = METRICS[weak.key].format_interval(weak.interval)
+    return Estimate(
+        slice_title(own, weak),
+        ((f"{weak.share:.0%}", weak.share),),
+        value_of(study.result),
+        weak.interval if own.run is study.result.run else None,
+        model_ink(study, study.result),
+        Where(weak.filter),
+        meaning=f"{weak.filter}\n95% interval {interval} · adjusted p {format_p_value(weak.p_value)}",
+        others=rings or ((weak.rest, Ink.MUTED),),
+        sentence=slice_evidence(own, weak),
     )
 
 
@@ -95,7 +100,7 @@ def explanation_table(study: Study, view: View, progress: Progress) -> Estimates
             each.share,
             ink=Ink.MARKED,
             meaning=f"Adjusted p {format_p_value(each.p_value)}",
-            other=(each.rest, Ink.MUTED),
+            others=((each.rest, Ink.MUTED),),
         )
         for each in found
     )
@@ -108,5 +113,6 @@ def explanation_table(study: Study, view: View, progress: Progress) -> Estimates
         rows,
         "Share",
         table,
-        key="● Selected  ○ Others",
+        key=marks_key("Selected", ["Others"]),
+        is_in_percent=True,
     )

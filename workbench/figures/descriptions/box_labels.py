@@ -10,6 +10,7 @@ from workbench.utils.arrays import Bools, Floats
 _LABELS_TRIED = 120
 _SHARE_UNDER_LABELS = 0.04
 _CROWDED = 24
+_HANDLE = 0.3  # of a line of text
 
 
 def place_labels(
@@ -21,26 +22,36 @@ def place_labels(
     wanted = _touching(places, bounds) & np.array([bool(box.label) for box in boxes], dtype=bool)
     # A label may lie on a large box, but would hide a small one.
     taken = places[wanted & (places[:, 2:].max(axis=1) < 3 * line)]
+    chosen = places[np.array([box.bold for box in boxes], dtype=bool)]
     if wanted.sum() > _CROWDED:
         wanted &= places[:, 2:].max(axis=1) >= 1.5 * line
     for index in np.flatnonzero(wanted)[::-1][:_LABELS_TRIED]:
         box, (x, y, box_width, box_height) = boxes[index], places[index].tolist()
         w, h = measure(box.label)
+        if box.bold and not box.outline and _touching(chosen, (x, y, box_width, box_height)).all():
+            # The pair's labels stand around both, so that neither lies on the other box.
+            y, box_height = chosen[:, 1].min(), (chosen[:, 1] + chosen[:, 3]).max() - chosen[:, 1].min()
         at_top, at_bottom, at_right, at_left = _contacts(box)
+        # The chosen box has handles at its corners, which its label keeps clear of.
+        gap = _HANDLE * line if box.bold else 0
+        above, below = (x + at_top * box_width - 1, y - h - gap), (x + at_bottom * box_width - 1, y + box_height + gap)
         corners = (
-            (x + at_top * box_width - 1, y - h),
-            (x + at_bottom * box_width - 1, y + box_height),
-            (x + box_width + 1, y + at_right * box_height),
-            (x - w - 1, y + at_left * box_height),
+            *((below, above) if box.bold and box.stroke.is_dashed else (above, below)),
+            *([(x + box_width - w + 1, above[1]), (x + box_width - w + 1, below[1])] if box.bold else []),
+            (x + box_width + 1 + gap, y + at_right * box_height),
+            (x - w - 1 - gap, y + at_left * box_height),
         )
         spots = [(max(min(x, left + width - w), left), max(min(y, top + height - h), top), w, h) for x, y in corners]
+        free = [spot for spot in spots if not _touching(taken, spot).any()]
+        clear_of = chosen if box.bold else places[index : index + 1]
+        outside = [spot for spot in free if box.outline or not _touching(clear_of, spot).any()]
         # The chosen box and its partner are named even where there is no free spot.
-        spot = next((each for each in spots if not _touching(taken, each).any()), spots[0] if box.bold else None)
+        spot = next(iter(outside or free or spots[: box.bold]), None)
         if spot is not None:
             taken = np.vstack([taken, spot])
             room -= w * h
             yield box, spot
-        if room <= 0:
+        if room <= 0 and not box.bold:
             return
 
 

@@ -38,6 +38,7 @@ class BoxMark:
     colour: str
     label: str = ""
     dimmed: bool = False
+    is_of_another_class: bool = False  # than the current box; it is then fainter still
     bold: bool = False
     outline: Outline | None = None  # what is drawn in place of the box
     is_hollow: bool = False  # regions show its inside
@@ -54,7 +55,7 @@ class BoxMark:
         if self.dimmed and self.outline and self.outline.points:
             return 0.4  # poses overlap, and their lines would be taken for the current one's
         if self.dimmed:
-            return 0.3 if self.stroke is Stroke.CROWD else 0.8
+            return 0.3 if self.stroke is Stroke.CROWD else 0.38 if self.is_of_another_class else 0.65
         return 0.55 if self.stroke is Stroke.FAINT and not self.bold else 1
 
 

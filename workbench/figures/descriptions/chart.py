@@ -63,6 +63,7 @@ class Line:
     width: float = 2
     dashed: bool = False
     filled: bool = False
+    interval: Callable[[], str] | None = None  # of the number in its label. It is slow, so only a file has it
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from workbench.core.images import PhotoSource
-from workbench.figures.descriptions.palette import Ink
 from workbench.figures.descriptions.photo import Photo
 
 Facts = tuple[tuple[str, str], ...]  # names and their values
@@ -28,7 +27,6 @@ class ModelAnswer:
 @dataclass(frozen=True)
 class Details:
     title: str
-    ink: Ink
     summary: str
     reason: str = ""
     facts: Facts = ()

@@ -13,7 +13,10 @@ from workbench.metrics.intervals import Interval
 from workbench.metrics.regression import value_span
 from workbench.metrics.support import THIN, Support
 from workbench.utils.caching import cached_property
-from workbench.utils.text import joined
+from workbench.utils.numbers import format_ticks
+from workbench.utils.text import capitalised, joined
+
+OUTLINES = "○◇□△"
 
 
 @dataclass(frozen=True)
@@ -27,9 +30,15 @@ class Estimate:
     is_faint: bool = False
     meaning: str = ""
     run: str = ""  # the one that a double click puts in view
-    other: tuple[float, AnyInk] | None = None  # another model's value, drawn as a ring
+    others: tuple[tuple[float | None, AnyInk], ...] = ()  # the other models' values, drawn as the `OUTLINES`
+    sentence: str = ""  # below its name
+    is_minor: bool = False  # the window folds it away; such rows stand last
     start: float | None = None  # the value is drawn as a bar from here, as in a waterfall
     is_heading: bool = False  # of the rows below it, which therefore keep their order
+
+    @property
+    def text(self) -> str:
+        return f"{self.name}. {self.sentence}" if self.sentence else self.name
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +53,7 @@ class Estimates:
     as_bars: bool = False
     key: str = ""  # what the drawing's colours mean
     warning: str = ""  # why the numbers may mislead
+    is_in_percent: bool = False  # the values are shares, which the table writes as percentages
     key_needs_colour: bool = False
     table_rows: Sequence[int] = ()  # the place among the `rows` of each row of the table, if that is not its own
 
@@ -52,12 +62,20 @@ class Estimates:
         """It holds every value, but not the intervals of faint rows, since a few wild ones would squash the rest."""
         rows = [row for row in self.rows if not row.is_faint and row.value is not None] or self.rows
         ends = [end for row in rows for end in (row.value, *(row.interval or ())) if end is not None]
-        ends += [row.value for row in self.rows if row.value is not None] + [
-            row.other[0] for row in self.rows if row.other
-        ]
+        ends += [row.value for row in self.rows if row.value is not None]
+        ends += [value for row in self.rows for value, _ in row.others if value is not None]
         ends += ([0.0] if self.as_bars or not ends else []) + ([] if self.reference is None else [self.reference])
         low, high = padded(value_span(np.array(ends)), 0.06)
         return 0 if self.as_bars else low, high
+
+    @property
+    def has_sentences(self) -> bool:
+        return any(row.sentence for row in self.rows)
+
+    def tick_texts(self, ticks: Sequence[float]) -> list[str]:
+        if self.is_in_percent:
+            return [f"{text}%" for text in format_ticks([100 * tick for tick in ticks])]
+        return format_ticks(ticks)
 
     def arranged(self, layout: TableLayout) -> "Estimates":
         """Returns the table in that order, and without the hidden columns of numbers. Its file keeps them all."""
@@ -86,7 +104,7 @@ class Estimates:
             return Field(title, lambda row: cells[row][0], keys.__getitem__, is_number)
 
         fields = (
-            field(self.headings[0], [(row.name, place) for place, row in enumerate(rows)], is_number=False),
+            field(self.headings[0], [(row.text, place) for place, row in enumerate(rows)], is_number=False),
             *(field(title, [row.cells[at] for row in rows]) for at, title in enumerate(self.headings[1:])),
             field("", [("", row.value) for row in rows]),
         )
@@ -103,3 +121,14 @@ def thin_key(supports: Sequence[Support]) -> str:
 
 def interval_columns(name: str, intervals: list[Interval | None]) -> Columns:
     return {f"{name}_{end}": [each and each[side] for each in intervals] for side, end in enumerate(("low", "high"))}
+
+
+def marks_key(own: str, others: Sequence[str]) -> str:
+    """Returns the key to a dot and the outlines beside it, or "" if there are none."""
+    return "  ".join(map("\u00a0".join, zip(f"●{OUTLINES}", (own, *others), strict=False))) if others else ""
+
+
+def support_heading(supports: Sequence[Support]) -> str:
+    """Returns the heading of a column of supports: what they count, if that is one thing."""
+    nouns = {support.noun for support in supports}
+    return capitalised(nouns.pop()) if len(nouns) == 1 else "Support"

@@ -11,7 +11,8 @@ from workbench.figures.descriptions.label_overlay import LabelOverlay
 from workbench.utils.arrays import Ints
 
 _CONTEXT = 1.6
-_SMALLEST_SHARE = 0.04  # of the image, so that a tiny box still shows where it lies
+# A tiny box still shows where it lies: in that share of the image, or in so many pixels of a large one.
+_SMALLEST_SHARE, _SMALLEST_PIXELS = 0.04, 48
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,8 @@ class Crop:
         if self.around is None:
             across, down = frame or (4.0, 3.0)
             return 0, 0, across, down
-        return grown(self.around, self.aspect, frame, _CONTEXT, _SMALLEST_SHARE)
+        least = min(_SMALLEST_SHARE, _SMALLEST_PIXELS / max(frame or (1,)))
+        return grown(self.around, self.aspect, frame, _CONTEXT, least)
 
 
 @dataclass(frozen=True)

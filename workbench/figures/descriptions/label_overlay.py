@@ -1,14 +1,17 @@
 """The colours that are laid over an image's pixels by their true and their predicted class."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
 
+from workbench.core import limits
 from workbench.core.errors import InputError
+from workbench.core.geometry import Box
 from workbench.core.images import NO_CLASS, PhotoSource
 from workbench.figures.descriptions.palette import BLANK_PHOTO_COLOUR, rgb
-from workbench.readers.photos import load_photo
+from workbench.readers.photos import decode_photo, load_photo
 from workbench.readers.segmentation.label_images import LabelPixels, load_labels
 from workbench.utils.arrays import Pixels
 
@@ -42,20 +45,28 @@ class LabelOverlay:
         return f"Truth: {true_name}\nPredicted: {'no class' if predicted == NO_CLASS else self.classes[predicted]}"
 
 
-def load_overlaid(
-    source: PhotoSource, overlay: LabelOverlay | None, longest_side: int
-) -> tuple[Pixels, tuple[int, int]]:
-    """Returns what `load_photo` does, with the overlay on it. Without the image, the labels lie on a blank ground."""
-    if overlay is None:
-        return load_photo(source, longest_side)
-    colours = Image.fromarray(overlay.rgba(load_labels(source.labels, longest_side)))
-    opacity = overlay.opacity
-    try:
-        pixels, size = load_photo(source, longest_side)
-        picture = Image.fromarray(pixels)
-    except InputError:
-        picture, opacity = Image.new("RGB", colours.size, BLANK_PHOTO_COLOUR), 1
-        size = round(source.size[0]), round(source.size[1])
+def overlaid_picture(
+    picture: Image.Image | None, source: PhotoSource, overlay: LabelOverlay, longest_side: int, part: Box = (0, 0, 1, 1)
+) -> Image.Image:
+    """Returns the picture of that part of the image with the overlay on it. Without a picture, the ground is blank."""
+    colours = Image.fromarray(overlay.rgba(load_labels(source.labels, longest_side, part)))
+    opacity = overlay.opacity if picture else 1
+    picture = picture.convert("RGB") if picture else Image.new("RGB", colours.size, BLANK_PHOTO_COLOUR)
     colours = colours.resize(picture.size, Image.Resampling.NEAREST)
     picture.paste(colours, mask=colours.getchannel("A").point(lambda alpha: round(alpha * opacity)))
-    return np.asarray(picture), size
+    return picture
+
+
+def load_overlaid(
+    source: PhotoSource, overlay: LabelOverlay | None, longest_side: float
+) -> tuple[Image.Image, tuple[int, int]]:
+    """Returns what `decode_photo` does, with the overlay on it. Without the image, the labels lie on a blank ground."""
+    if overlay is None:
+        return decode_photo(source, longest_side)
+    side = int(min(longest_side, max(source.size)))
+    picture: Image.Image | None = None
+    size = round(source.size[0]), round(source.size[1])
+    with suppress(InputError):
+        pixels, size = load_photo(source, int(min(longest_side, limits.PHOTO_PIXELS)))
+        picture = Image.fromarray(pixels)
+    return overlaid_picture(picture, source, overlay, side), size

@@ -41,6 +41,7 @@ class Palette:
     text: str
     muted: str
     accent: str  # of the controls. It has no hue, so that colour on the screen always means data
+    link: str
     selected: str
     warning: str  # behind a problem
     neutral: str
@@ -48,6 +49,7 @@ class Palette:
     bad: str
     marked: str
     gold: str
+    empty_cell: str
     share_scale: tuple[str, ...]
     error_scale: tuple[str, ...]
     runs: tuple[str, ...]
@@ -64,16 +66,16 @@ class Palette:
 
 LIGHT = Palette(
     window="#eff1f4", surface="#ffffff", border="#d5d9e0", grid="#eceef2", text="#1b212c", muted="#646d7c",
-    accent="#2f3a4c", selected="#dfe4ec", warning="#fdeceb",
-    neutral="#7585a0", good="#0c8a72", bad="#d2374f", marked="#b53fa8", gold="#a88400",
+    accent="#2f3a4c", link="#3d5a8f", selected="#dfe4ec", warning="#fcf3d9",
+    neutral="#7585a0", good="#0c8a72", bad="#d2374f", marked="#b53fa8", gold="#a88400", empty_cell="#f5f6f8",
     share_scale=("#f1f8f7", "#6cc0b4", "#0b5f58"), error_scale=("#fdf1f1", "#ec8b95", "#a81e39"),
     runs=("#1c6fd1", "#e07312", "#7a4fd6", "#8a5a3c", "#2aa7d6", "#26357f", "#6b8e23"),
     classes=("#0c8a72", "#b53fa8", "#c9a100", "#55657f", "#e87f8f", "#79b83a", "#7d1f3f", "#5cc4bc"),
 )  # fmt: skip
 DARK = Palette(
     window="#14161b", surface="#1e2128", border="#373c47", grid="#2a2e37", text="#e6e9ef", muted="#9aa3b2",
-    accent="#c9d2e0", selected="#353c4a", warning="#3d2429",
-    neutral="#8796b0", good="#3fc9a5", bad="#f5718a", marked="#e08ad6", gold="#e6c84a",
+    accent="#c9d2e0", link="#a9c0e8", selected="#353c4a", warning="#3b3422",
+    neutral="#8796b0", good="#3fc9a5", bad="#f5718a", marked="#e08ad6", gold="#e6c84a", empty_cell="#242830",
     share_scale=("#202d30", "#1f7d73", "#86e3d3"), error_scale=("#33242a", "#ab3850", "#fba7b3"),
     runs=("#5aa9f5", "#f79a47", "#a98cff", "#c9a184", "#7fdcf2", "#8593e8", "#b3d96a"),
     classes=("#3fc9a5", "#e08ad6", "#e6c84a", "#9aa9c4", "#f7a3b0", "#9fd862", "#c4577f", "#a5ece4"),
@@ -85,6 +87,7 @@ MISSED_COLOUR = "#ff4fd8"
 SHARED_COLOUR = "#10c7b2"  # pixels that a prediction has right
 SPILLED_COLOUR = "#ff9a2e"  # pixels that it has wrongly
 PIXEL_PART_COLOURS = {"Shared": SHARED_COLOUR, "Missed": MISSED_COLOUR, "Spilled": SPILLED_COLOUR}
+WRONG_PIXEL_COLOUR = "#ff2d3d"
 IGNORED_COLOUR = "#aab2c0"
 HALO_COLOUR = "#0b0d12"
 BLANK_PHOTO_COLOUR = "#39404d"
@@ -104,7 +107,7 @@ def greyed(palette: Palette) -> Palette:
     grey = [hex_colour(np.full(3, shade)) for shade in shades]
     return replace(
         palette, surface=grey[0], grid=grey[1], text=grey[10], muted=grey[6],
-        neutral=grey[5], good=grey[7], bad=grey[10], marked=grey[8], gold=grey[6],
+        neutral=grey[5], good=grey[7], bad=grey[10], marked=grey[8], gold=grey[6], empty_cell=grey[0],
         share_scale=(grey[0], grey[9]), error_scale=(grey[0], grey[9]),
         runs=(grey[10], grey[6], grey[8], grey[5]), classes=(grey[4], grey[8], grey[6]),
     )  # fmt: skip

@@ -22,14 +22,17 @@ class Photo:
     iou: float | None  # the colour bar's turning point, if boxes are coloured by IoU
     details: Callable[[int], str]  # of a box, for the pointer
     table: Callable[[], Columns]
-    verdict: str = ""  # on the chosen box
+    verdict: str = ""  # on the chosen box, as a person would say it
+    reason: str = ""  # for that verdict
     shared: Rectangle | None = None  # where the chosen box and its partner intersect
     regions: tuple[DifferenceMark, ...] = ()
     similarity_name: str = "IoU"
     overlay: LabelOverlay | None = None
     focus: Rectangle | None = None  # around both
     editable: int | None = None  # the number of the object whose corners can be dragged
-    run: str = ""  # its name, where another run's boxes stand beside
+    window: Rectangle | None = None  # the part that a file shows unless the user has zoomed
+    heading: str = ""  # where other panes stand beside it
+    before: "tuple[Photo, ...]" = ()  # a segmentation's plain photo, truth and prediction
     beside: "Photo | None" = None
     is_baseline: bool = False  # its boxes are not those of the run in view
     tone: tuple[float, float] = (0, 0)  # the brightness and the contrast of an export
@@ -39,8 +42,12 @@ class Photo:
         return self.source.name
 
     @property
+    def panes(self) -> "list[Photo]":
+        return [*self.before, self, *filter(None, [self.beside])]
+
+    @property
     def sources(self) -> list[PhotoSource]:
-        return [self.source, self.beside.source] if self.beside else [self.source]
+        return list(dict.fromkeys(pane.source for pane in self.panes))
 
     def frame(self, photo_size: tuple[int, int] | None) -> tuple[float, float]:
         """The width and height that the boxes are measured in."""
@@ -61,3 +68,9 @@ def toned(pixels: Pixels, brightness: float, contrast: float) -> Pixels:
     levels = 0.5 + (levels - 0.5) * 2.5**contrast
     table: Pixels = (255 * levels.clip(0, 1)).round().astype(np.uint8)
     return table[pixels]
+
+
+def best_columns(panes: int, room: tuple[float, float], aspect: float) -> int:
+    """Returns the columns of the full grid in which panes of that aspect are largest."""
+    choices = [columns for columns in range(panes, 0, -1) if panes % columns == 0]
+    return max(choices, key=lambda columns: min(room[0] / columns / aspect, room[1] * columns / panes))

@@ -11,6 +11,7 @@ from PIL import Image
 
 from workbench.core import limits
 from workbench.core.errors import InputError
+from workbench.core.geometry import Box
 from workbench.core.images import NO_CLASS, LabelFile
 from workbench.readers.files import reading
 from workbench.readers.photos import opened_image
@@ -116,15 +117,19 @@ class LabelPixels:
     cell_at: Ints  # (height, width): each pixel's index into those
 
 
-def load_labels(files: Sequence[LabelFile], longest_side: int) -> LabelPixels:
-    """Returns the true and the predicted class of every so many pixels. Raises `InputError`."""
+def load_labels(files: Sequence[LabelFile], longest_side: int, part: Box = (0, 0, 1, 1)) -> LabelPixels:
+    """Returns the true and the predicted class of every so many pixels. Raises `InputError`.
+
+    The `part` is in shares of the image's width and height.
+    """
     sides: list[Ints] = []
     shape: tuple[int, ...] = ()  # the truth's
     for file in files:
         codes, coding = read_label_image(file.path, file.page).codes, file.coding
         shape = shape or codes.shape
-        codes, step = scaled_to(codes, shape), -(-max(shape) // longest_side)
-        codes = codes[step // 2 :: step, step // 2 :: step] if min(shape) > step else codes
+        codes = scaled_to(codes, shape)[_span(*part[1::2], shape[0]), _span(*part[::2], shape[1])]
+        step = -(-max(codes.shape) // longest_side)
+        codes = codes[step // 2 :: step, step // 2 :: step] if min(codes.shape) > step else codes
         place = np.searchsorted(coding.codes, codes).clip(max=len(coding.codes) - 1)
         if (coding.codes[place] != codes).any():
             raise InputError(f"{file.path.name} has changed since it was read. Reload the files.")
@@ -135,3 +140,8 @@ def load_labels(files: Sequence[LabelFile], longest_side: int) -> LabelPixels:
     cell_at = np.searchsorted(truth << 32 | predicted, sides[0].astype(np.int64) << 32 | sides[1])
     cells = zip((truth + NO_CLASS).tolist(), (predicted + NO_CLASS).tolist(), strict=True)
     return LabelPixels(list(cells), cell_at.astype(np.int32))
+
+
+def _span(start: float, length: float, pixels: int) -> slice:
+    first = min(round(start * pixels), pixels - 1)
+    return slice(first, max(round((start + length) * pixels), first + 1))

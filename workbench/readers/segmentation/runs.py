@@ -25,7 +25,8 @@ from workbench.readers.image_words import name_in_project, pairing_facts, split_
 from workbench.readers.path_words import run_name
 from workbench.readers.segmentation import cityscapes
 from workbench.readers.segmentation.candidates import Cells, FilePair, LabelCandidates
-from workbench.readers.segmentation.class_names import is_background, named_classes
+from workbench.readers.segmentation.class_colours import own_colours
+from workbench.readers.segmentation.class_names import is_background, listed_colours, named_classes
 from workbench.readers.segmentation.label_photos import photos_behind
 from workbench.readers.segmentation.label_sets import FilePairs, LabelSet
 from workbench.readers.segmentation.label_values import value_name
@@ -205,7 +206,15 @@ def _run(candidates: LabelCandidates, reading: ImageReading, is_kept: Bools, sid
             *name_notes,
         ),
         dataset=SegmentationDataset(
-            images=images, classes=tuple(names.values()), ids=np.arange(len(images)), background=_background(names)
+            images=images,
+            classes=tuple(names.values()),
+            ids=np.arange(len(images)),
+            background=_background(names),
+            colours=own_colours(
+                names,
+                listed_colours(candidates.names_file(reading), candidates.options.encoding),
+                cells.sides[0].palettes,
+            ),
         ),
         predictions=_pixel_counts(cells, is_counted, list(names)),
         true_values=tuple(map(value_name, np.unique(cells.truth).tolist())),

@@ -29,7 +29,7 @@ from workbench.figures.shared import (
 from workbench.figures.view import View, ViewName
 from workbench.tasks.binary.findings import binary_findings
 from workbench.tasks.binary.result import RARE, BinaryResult
-from workbench.tasks.layouts import Views, across, compare_view, down, overview, table_views, threshold_view
+from workbench.tasks.layouts import Views, compare_view, down, examples, overview, table_views, threshold_view
 from workbench.tasks.spec import TaskSpec
 from workbench.utils.arrays import Ints
 
@@ -47,21 +47,16 @@ def _views(study: Study) -> Views:
     first = study.unfiltered[0]
     assert isinstance(first, BinaryResult)
     curves = "pr roc" if first.classes.positive_share < RARE else "roc pr"
-    charts = (
-        across(("confusion", 32), (curves, 34), ("threshold", 34))
-        if first.thresholding.binary_scores
-        else ("confusion",)
-    )
-    body = down((charts, 58), (across(("metrics classes", 32), ("rows", 68)), 42))
+    if first.thresholding.binary_scores:
+        main, side = (curves, 60), down(("confusion", 45), ("threshold metrics classes", 55))
+    else:
+        main, side = ("confusion", 60), down(("metrics", 70), ("classes", 30))
     return {
-        ViewName.OVERVIEW: overview(body),
+        ViewName.OVERVIEW: overview(down(main, (examples(study), 40)), side),
         **table_views(study, "confusion"),
         **threshold_view(study, curves, "calibration", "risk-coverage gain lift"),
         **compare_view(
-            study,
-            down((curves, 48), ("like-for-like rows", 52))
-            if first.thresholding.binary_scores
-            else "like-for-like rows",
+            study, down((curves, 55), ("rows", 45)) if first.thresholding.binary_scores else "rows", "like-for-like"
         ),
     }
 

@@ -9,6 +9,7 @@ from workbench.core.predictions import NO_ANSWER
 from workbench.core.runs import BinaryRun
 from workbench.evaluation.classifiers.thresholding import ClassifierThresholding
 from workbench.evaluation.results.class_data import BinaryScores, score_span
+from workbench.evaluation.truth_words import class_words
 from workbench.metrics.scores import SortedScores, cut_that_reproduces
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.caching import stage_property
@@ -33,9 +34,9 @@ class BinaryThresholding(ClassifierThresholding):
         ranked = SortedScores.of(run.dataset.truth == 1, run.predictions.score, run.dataset.weight)
         return BinaryScores(
             ranked,
-            positive,
-            negative,
-            f'{SCORE_NAMES[run.predictions.score_kind]} of "{positive}"',
+            class_words(run, positive),
+            class_words(run, negative),
+            f'{SCORE_NAMES[run.predictions.score_kind]} of "{class_words(run, positive)}"',
             score_span(ranked),
         )
 

@@ -53,7 +53,7 @@ _OUTCOME_COLOURS = dict(zip((Outcome.TRUE_POSITIVE, *sorted(FALSE_POSITIVES)), C
 
 _TRUTH_KEY = (
     KeyEntry("Truth", Stroke.TRUTH, TRUTH_COLOUR),
-    KeyEntry("FN", Stroke.MISSED, MISSED_COLOUR),
+    KeyEntry("Missed", Stroke.MISSED, MISSED_COLOUR),
     KeyEntry("Crowd", Stroke.CROWD, IGNORED_COLOUR),
 )
 
@@ -76,7 +76,7 @@ def box_colours(boxes: Sequence[BoxOutcome], colouring: Colouring, iou: float) -
 def box_key(boxes: Sequence[BoxOutcome], colours: Sequence[str], colouring: Colouring) -> tuple[KeyEntry, ...]:
     ignored = [_IGNORED_KEY] if any(box.outcome is Outcome.IGNORED for box in boxes) else []
     if colouring is Colouring.IOU:
-        return (KeyEntry("FP", Stroke.FALSE, "#ff5e5e"), *_TRUTH_KEY, *ignored)
+        return (KeyEntry("False positive", Stroke.FALSE, "#ff5e5e"), *_TRUTH_KEY, *ignored)
     if colouring is Colouring.OUTCOME:
         outcomes = _OUTCOME_COLOURS.items()
         return (*(KeyEntry(each.words, STROKES[each], colour) for each, colour in outcomes), *_TRUTH_KEY, *ignored)

@@ -15,9 +15,10 @@ from workbench.figures.view import View
 from workbench.tasks.detection.box_styles import box_label
 from workbench.tasks.detection.image_figure import box_in_view, counterpart
 from workbench.tasks.detection.outcomes import BoxOutcome
-from workbench.tasks.detection.reasons import overlap_words, reason
+from workbench.tasks.detection.reasons import outcome_title, overlap_words, reason, what_happened
 from workbench.tasks.detection.result import DetectionResult
 from workbench.utils.numbers import format_fixed
+from workbench.utils.text import capitalised
 
 
 def box_inspection(result: DetectionResult, view: View, study: Study) -> Details | Empty:
@@ -31,17 +32,16 @@ def box_inspection(result: DetectionResult, view: View, study: Study) -> Details
     facts = [("Object" if box.is_truth else "Detection", _box_words(box, result))]
     if partner:
         facts.append(("Object" if partner.is_truth else "Detection", _box_words(partner, result)))
-    summary = box_label(box)
+    summary = outcome_title(boxes, box)
     if view.viewer.shows_baseline and result.baseline:
         facts.insert(0, ("Model", f"{result.run.name}. The image shows {result.baseline.run.name}."))
     if (detection := partner if box.is_truth else box) and partner and shown == box.partner:
         summary += f" · {overlap_words(boxes, detection)[0]}"
     explanation = reason(boxes, box)
     return Details(
-        box.outcome.title,
-        _ink(box.outcome),
+        what_happened(boxes, box),
         summary,
-        f"{explanation[0].upper()}{explanation[1:]}.",
+        f"{capitalised(explanation)}.",
         tuple(facts),
         answers=tuple(_answers(result, number, study)) if study.others else (),
         review=review_facts(result, view, number),
@@ -74,5 +74,9 @@ def _answers(result: DetectionResult, number: int, study: Study) -> Iterator[Mod
             continue
         box = peer.items.boxes.box(theirs)
         shown = peer.items.boxes.box(box.partner) if box.is_truth and box.partner is not None else box
-        text = shown.outcome.words if shown.is_truth else f"{box_label(shown)} · {shown.outcome.words.lower()}"
+        text = (
+            outcome_title(peer.items.boxes, shown)
+            if shown.is_truth
+            else f"{box_label(shown)} · {shown.outcome.words.lower()}"
+        )
         yield answer(text, {Ink.GOOD: True, Ink.BAD: False}.get(_ink(box.outcome)))

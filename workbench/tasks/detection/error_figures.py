@@ -46,9 +46,14 @@ _MOST_OTHERS = 2
 
 
 def errors_chart(result: DetectionResult, view: View, study: Study) -> BarChart:
+    # With one class, no box can have another.
+    kinds = [kind for kind in ErrorType if len(result.classes.names) > 1 or kind not in (ErrorType.CLS, ErrorType.BOTH)]
+
     def bars(own: DetectionResult) -> tuple[list[Bar], list[Bar]]:
         counts, gains = [], []
-        for kind, (count, gain) in own.classes.errors(own.classes.focus).items():
+        errors = own.classes.errors(own.classes.focus)
+        for kind in kinds:
+            count, gain = errors[kind]
             rule = BoxSelection(frozenset({Outcome(kind)}), result.classes.focus_class)
             counts.append(Bar(count, f"{count:,}", rule))
             gains.append(Bar(gain or 0, "n/a" if gain is None else METRICS["ap"].format_change(round(gain, 5)), rule))
@@ -63,10 +68,9 @@ def errors_chart(result: DetectionResult, view: View, study: Study) -> BarChart:
     return BarChart(
         f"Errors of {result.classes.focus_name}",
         f"{_shared_caption(study, result)} · {result.objects.protocol.short_title}{of_gains}",
-        rows=tuple(Outcome(kind).words for kind in ErrorType),
+        rows=tuple(Outcome(kind).words for kind in kinds),
         meanings=tuple(
-            f"{meaning}\nThe count follows the confidence; the gain is over all confidences."
-            for meaning in _MEANINGS.values()
+            f"{_MEANINGS[kind]}\nThe count follows the confidence; the gain is over all confidences." for kind in kinds
         ),
         groups=tuple(groups),
         selected=view.selection,

@@ -1,11 +1,12 @@
 """The gallery of a detector: a crop for each selected box, or each whole image."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from workbench.evaluation.selection import RandomSample, Suspects
+from workbench.evaluation.selection import ERRORS, Outcome, RandomSample, Suspects
 from workbench.figures.builders.lists import records_in_order
 from workbench.figures.choices import Colouring, Order
 from workbench.figures.descriptions.box_marks import BoxMark, Stroke
@@ -14,30 +15,20 @@ from workbench.figures.descriptions.palette import TRUTH_COLOUR
 from workbench.figures.descriptions.records import Records
 from workbench.figures.item_order import is_reviewed, items_in_view, review_words
 from workbench.figures.view import View
+from workbench.figures.wording import count_of_items
 from workbench.tasks.detection.box_styles import STROKES, box_colours, box_key, box_label
+from workbench.tasks.detection.clear_errors import clear_errors_first
 from workbench.tasks.detection.image_figure import box_details, box_in_view
 from workbench.tasks.detection.outcomes import BoxOutcome, BoxOutcomes
+from workbench.tasks.detection.reasons import outcome_title
 from workbench.tasks.detection.result import DetectionResult
-from workbench.utils.arrays import Bools, Floats, Ints, ratio, stable_order
+from workbench.utils.arrays import Bools, Floats, Ints, stable_order
 from workbench.utils.text import counted
 
-_CLEAR_SHARE = 0.01  # of its image; a box that covers less is hard to judge
-
-
-def _clear_errors_first(boxes: BoxOutcomes, numbers: Ints) -> Floats:
-    """Errors lead, and among them those that are easy to see. Detections go by confidence, and objects by size."""
-    if boxes.run.is_labels_alone:
-        return boxes.image(numbers).astype(float)
-    image_area = boxes.run.dataset.images.sizes.prod(axis=1)[boxes.image(numbers)]
-    share = ratio(boxes.area(numbers), image_area).clip(0, 1)
-    is_clear = (share >= _CLEAR_SHARE) | (image_area == 0)
-    # Detections come first, by rank, so a stable sort keeps them in order of confidence.
-    within = np.where(numbers < len(boxes.run.predictions.detections), 0, 2 - share)
-    return np.where(boxes.is_error(numbers), np.where(is_clear, 0, 3), 6) + within
-
-
+_ON_A_TILE = ERRORS | {Outcome.TRUE_POSITIVE, Outcome.LABELLED}
+_MOST_ON_A_TILE = 150
 _SORT_KEYS: dict[Order, Callable[[BoxOutcomes, Ints], Floats | Bools]] = {
-    Order.ERRORS_FIRST: _clear_errors_first,
+    Order.ERRORS_FIRST: clear_errors_first,
     Order.MOST_CONFIDENT: lambda boxes, numbers: -boxes.score(numbers),
     Order.LEAST_CONFIDENT: lambda boxes, numbers: boxes.score(numbers),
     Order.HIGHEST_IOU: lambda boxes, numbers: -boxes.iou(numbers),
@@ -56,7 +47,7 @@ def _sorted_boxes(result: DetectionResult, view: View) -> Ints:
     boxes = result.items.boxes
     numbers = boxes.selected(view.selection)
     if view.gallery.order is not Order.ERRORS_FIRST or not isinstance(view.selection, Suspects | RandomSample):
-        numbers = numbers[stable_order(_SORT_KEYS.get(view.gallery.order, _clear_errors_first)(boxes, numbers))]
+        numbers = numbers[stable_order(_SORT_KEYS.get(view.gallery.order, clear_errors_first)(boxes, numbers))]
     if view.gallery.order is not Order.WHOLE_IMAGES:
         return numbers
     images, place = boxes.images_worst_first(view.selection), np.zeros(len(result.images.all), dtype=np.int64)
@@ -79,7 +70,7 @@ def box_gallery(result: DetectionResult, view: View) -> Gallery:
     numbers = box_order(result, view)
     return Gallery(
         title,
-        counted(len(numbers), result.items.noun),
+        count_of_items(result, numbers),
         numbers,
         partial(_box_tile, result, view),
         partial(result.items.in_full, selection, numbers),
@@ -116,16 +107,32 @@ def _box_tile(result: DetectionResult, view: View, number: int) -> Tile:
         Crop(source, box.xywh),
         marks,
         box_label(box),
-        review_words(result, view, number) or box.outcome.words,
+        review_words(result, view, number) or _tile_words(result.items.boxes, box),
         details,
         is_reviewed=is_reviewed(result, number),
     )
 
 
+def _tile_words(boxes: BoxOutcomes, box: BoxOutcome) -> str:
+    if box.outcome is Outcome.BOTH:
+        return "Class and place"
+    return outcome_title(boxes, box) if box.outcome is Outcome.FALSE_NEGATIVE else box.outcome.words
+
+
 def _image_tile(result: DetectionResult, view: View, errors: Ints, image: int) -> Tile:
     source, count = result.images.all.photo(image), int(errors[image])
+    boxes = result.items.boxes
+    shown = [
+        box for box in boxes.describe(boxes.on_image(image)[:_MOST_ON_A_TILE].tolist()) if box.outcome in _ON_A_TILE
+    ]
+    marks = tuple(replace(mark, dimmed=mark.outline is None) for mark in _marks(result, view, shown[::-1]))
     return Tile(
-        Crop(source, None), (), source.name, counted(count, "error"), lambda: source.name, f"{count:,}" if count else ""
+        Crop(source, None),
+        marks,
+        source.name,
+        counted(count, "error"),
+        lambda: source.name,
+        f"{count:,}" if count else "",
     )
 
 

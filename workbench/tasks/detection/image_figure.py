@@ -11,8 +11,8 @@ from workbench.evaluation.selection import FALSE_NEGATIVES, FALSE_POSITIVES, TRU
 from workbench.figures.choices import Colouring, Layer, ViewerChoices
 from workbench.figures.descriptions.box_marks import BoxMark, DifferenceMark, KeyEntry
 from workbench.figures.descriptions.chart import Empty
-from workbench.figures.descriptions.framing import around
-from workbench.figures.descriptions.palette import IGNORED_COLOUR
+from workbench.figures.descriptions.framing import around, framed
+from workbench.figures.descriptions.palette import IGNORED_COLOUR, TRUTH_COLOUR
 from workbench.figures.descriptions.photo import Photo
 from workbench.figures.descriptions.records import Records
 from workbench.figures.item_order import proposal_target
@@ -20,32 +20,57 @@ from workbench.figures.provenance import conditions_of
 from workbench.figures.view import View, image_in_view
 from workbench.figures.wording import operating_words
 from workbench.tasks.detection.box_styles import LAYERS, STROKES, box_colours, box_key, box_label
+from workbench.tasks.detection.clear_errors import clear_errors_first
 from workbench.tasks.detection.listings import box_columns, box_listing
 from workbench.tasks.detection.outcomes import BoxOutcome, BoxOutcomes
-from workbench.tasks.detection.reasons import reason
+from workbench.tasks.detection.reasons import outcome_title, reason, what_happened
 from workbench.tasks.detection.result import DetectionResult
 from workbench.tasks.detection.shape_errors import pair_regions
 from workbench.utils.arrays import Ints
-from workbench.utils.text import plural
+from workbench.utils.text import capitalised, joined, plural
 
 _LABELLED = TRUE_POSITIVES | FALSE_POSITIVES | FALSE_NEGATIVES | {Outcome.LABELLED}
+_ASPECT = 1.5
 _SAME_PLACE = 0.5  # the IoU of two models' boxes
 
 
 def annotated_photo(result: DetectionResult, view: View) -> Photo | Empty:
     """Returns the image in view with the run's boxes, the baseline's, or both side by side."""
+    is_unchosen = view.image is None
+    if is_unchosen:
+        view = _at_clearest_error(result, view)
     if (image := image_in_view(result.images, view)) is None:
         return Empty("No image holds the selection at this confidence. Press Esc to clear it.")
     photo = _annotated(result, view, image)
+    if is_unchosen and photo.focus and min(photo.source.size) > 0:
+        photo = replace(photo, window=framed(photo.focus, _ASPECT, photo.source.size))
     wants_baseline = view.viewer.side_by_side or view.viewer.shows_baseline
     if not wants_baseline or result.baseline is None or not result.pairing(result.baseline):
         return photo
     baseline = result.baseline.against(result)
     beside = _annotated(baseline, _as_seen_by(baseline, result, view), image)
-    beside = replace(beside, run=baseline.run.name, source=photo.source, focus=photo.focus, is_baseline=True)
+    heading = joined(baseline.run.name, beside.caption)
+    beside = replace(
+        beside, heading=heading, source=photo.source, focus=photo.focus, window=photo.window, is_baseline=True
+    )
     if not view.viewer.side_by_side:
         return beside
-    return replace(photo, run=result.run.name, conditions=conditions_of((result, baseline)), beside=beside)
+    return replace(
+        photo,
+        heading=joined(result.run.name, photo.caption),
+        conditions=conditions_of((result, baseline)),
+        beside=beside,
+    )
+
+
+def _at_clearest_error(result: DetectionResult, view: View) -> View:
+    """Returns the view at the selection's first error, or as it is if there is none."""
+    boxes = result.items.boxes
+    numbers = boxes.selected(view.selection)
+    if not len(errors := numbers[boxes.is_error(numbers)]):
+        return view
+    first = errors[[np.argmin(clear_errors_first(boxes, errors))]]
+    return replace(view, image=result.images.all.ids[boxes.image(first)[0]], item=int(result.items.ids[first[0]]))
 
 
 def _as_seen_by(baseline: DetectionResult, result: DetectionResult, view: View) -> View:
@@ -66,14 +91,18 @@ def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
     has_both, are_boxes = len(pair) == 2, result.objects.shape is Shape.BOX
     regions = pair_regions(outcomes, *sorted(box.number for box in pair)) if has_both else ()
 
-    bold = {box.number for box in pair}
+    bold, classes = {box.number for box in pair}, {box.label for box in pair}
     lit = set() if viewer.shows_all else bold or _selected_with_partners(outcomes, view, numbers, boxes)
     marks = []
     for box, colour in zip(reversed(boxes), reversed(colours), strict=True):
         if box.number in bold:
-            marks.append(_bold_mark(outcomes, box, colour, viewer, is_hollow=bool(regions)))
+            is_partner = box.is_truth and box.number != current and viewer.colouring is Colouring.IOU
+            marks.append(
+                _bold_mark(outcomes, box, TRUTH_COLOUR if is_partner else colour, viewer, is_hollow=bool(regions))
+            )
         elif LAYERS[STROKES[box.outcome]] in viewer.layers:
-            marks.append(_mark(outcomes, box, colour, viewer, is_dimmed=bool(lit) and box.number not in lit))
+            mark = _mark(outcomes, box, colour, viewer, is_dimmed=bool(lit) and box.number not in lit)
+            marks.append(replace(mark, is_of_another_class=True) if pair and box.label not in classes else mark)
     marks.sort(key=lambda mark: (not mark.dimmed, mark.number == current, mark.stroke.value))
     return Photo(
         source=result.run.dataset.images.photo(image),
@@ -84,7 +113,8 @@ def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
         iou=result.settings.iou if viewer.colouring is Colouring.IOU else None,
         details=partial(box_details, outcomes),
         table=partial(box_columns, outcomes, numbers),
-        verdict=verdict(outcomes, pair[-1]) if pair else "",
+        verdict=what_happened(outcomes, pair[-1]) if pair else "",
+        reason=f"{capitalised(reason(outcomes, pair[-1]))}." if pair else "",
         shared=intersection(*(box.xywh for box in pair)) if has_both and are_boxes else None,
         regions=regions,
         similarity_name=result.objects.similarity_name,
@@ -122,6 +152,8 @@ def _bold_mark(
     if box.outcome is Outcome.BELOW_THRESHOLD:
         # Drawn boldly in the colour of its IoU, it would pass for a true positive.
         colour, label = IGNORED_COLOUR, f"{label}: {box.outcome.words.lower()}"
+    if box.is_truth and box.outcome is not Outcome.LABELLED:
+        label = f"{'missed' if box.outcome is Outcome.MISSED else 'true'}: {label}"
     stroke = STROKES[box.outcome]
     return BoxMark(box.number, box.xywh, stroke, colour, label, bold=True, outline=outline, is_hollow=is_hollow)
 
@@ -142,10 +174,6 @@ def box_in_view(result: DetectionResult, view: View, number: int) -> BoxOutcome:
     return box if target is None else replace(box, partner=None if target < 0 else target)
 
 
-def verdict(outcomes: BoxOutcomes, box: BoxOutcome) -> str:
-    return f"{box.outcome.title}: {reason(outcomes, box)}."
-
-
 def box_details(outcomes: BoxOutcomes, number: int) -> str:
     box = outcomes.box(number)
     numbers = [
@@ -153,8 +181,9 @@ def box_details(outcomes: BoxOutcomes, number: int) -> str:
         for name, value in (("Confidence", box.score), (outcomes.shape.similarity_name, box.iou))
         if not np.isnan(value)
     ]
+    why = f"{outcome_title(outcomes, box)}: {reason(outcomes, box)}."
     heading = f"{box.name} ({'truth' if box.is_truth else 'predicted'})"
-    return "\n".join(filter(None, (heading, " · ".join(numbers), verdict(outcomes, box))))
+    return "\n".join(filter(None, (heading, " · ".join(numbers), why)))
 
 
 def _counts(outcomes: list[Outcome]) -> str:

@@ -11,7 +11,7 @@ from workbench.evaluation.results.items import Items
 from workbench.evaluation.results.listing import Listing
 from workbench.evaluation.results.part import Sibling, kept_property
 from workbench.evaluation.results.result import Result
-from workbench.evaluation.selection import BoxSelection, Changed, Selection
+from workbench.evaluation.selection import BoxSelection, Changed, Selection, Where
 from workbench.metrics.detection.coco import SIZE_BANDS
 from workbench.tasks.detection.classes import DetectionClasses
 from workbench.tasks.detection.columns import DetectionColumns
@@ -77,8 +77,14 @@ class DetectionItems(Items):
 
     def accepts(self, selection: Selection) -> bool:
         if isinstance(selection, BoxSelection):
-            return selection.label in (None, *self.classes.names) and selection.size in (None, *SIZE_BANDS)
+            has_columns = selection.where is None or super().accepts(Where(selection.where))
+            return (
+                has_columns and selection.label in (None, *self.classes.names) and selection.size in (None, *SIZE_BANDS)
+            )
         return super().accepts(selection)
+
+    def are_errors(self, items: Ints) -> Bools | None:
+        return None if self.run.is_labels_alone else self.boxes.is_error(items)
 
     def extent_of(self, mask: Bools) -> int:
         return int(np.count_nonzero(mask[len(self.run.predictions.detections) :] & ~self.objects.candidates.ignore))

@@ -32,7 +32,7 @@ from workbench.tasks.detection.objects import DetectionObjects
 from workbench.tasks.detection.result import DetectionResult
 from workbench.tasks.detection.spec import DETECTION, IMAGE
 from workbench.tasks.labels_alone import LabelsAloneResult
-from workbench.tasks.layouts import Views, across, down, overview
+from workbench.tasks.layouts import Views, across, down, overview, viewer, with_verdicts
 from workbench.tasks.spec import TaskSpec
 from workbench.utils.text import counted
 
@@ -129,10 +129,9 @@ def _objects_on_the_image(result: LabelsResult, view: View) -> Records | Empty:
 
 def _views(study: Study) -> Views:
     counts = down(("classes", 68), ("size", 32))
-    inspector = down(("inspector", 36), ("boxes corrections", 35), ("verdicts", 29))
     return {
-        ViewName.OVERVIEW: overview(across((counts, 32), (down(("image", 84), ("filmstrip", 16)), 68))),
-        ViewName.INSPECT: down((across(("image", 73), (inspector, 27)), 87), ("filmstrip", 13)),
+        ViewName.OVERVIEW: overview(viewer(), counts),
+        ViewName.INSPECT: with_verdicts(viewer(), "boxes corrections"),
         ViewName.GALLERY: across(("gallery rows", 69), (counts, 31)),
     }
 

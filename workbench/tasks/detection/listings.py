@@ -77,10 +77,11 @@ def name_of_boxes(selection: Selection, baseline: str, shape: Shape) -> str:
             return f'"{truth}" predicted as "{predicted}"'
         case OfClass(name):
             return f'Class "{name}"'
-        case BoxSelection(outcomes, label, size, iou):
+        case BoxSelection(outcomes, label, size, iou, where):
             kind = _GROUP_NAMES.get(outcomes) or (f"{min(outcomes).title}s" if len(outcomes) == 1 else "detections")
             name = f"{size or ''} {kind}".strip().capitalize()
             name += f" with {shape.similarity_name} {iou[0]:g} to {min(iou[1], 1):g}" if iou else ""
+            name += f" where {where}" if where else ""
             return name if label is None else f'{name}: "{label}"'
         case _:
             return FIXED_NAMES.get(selection, "All boxes")

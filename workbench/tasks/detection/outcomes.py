@@ -217,6 +217,8 @@ class BoxOutcomes:
             numbers = numbers[self.label(numbers) == self._class_index(rule.label)]
         if rule.size is not None:
             numbers = numbers[in_size_band(self.area(numbers), rule.size)]
+        if rule.where is not None:
+            numbers = numbers[self._result.columns.passing(rule.where)[numbers]]
         if rule.iou is not None:
             iou = self.iou(numbers)
             numbers = numbers[(iou >= rule.iou[0]) & (iou < rule.iou[1])]

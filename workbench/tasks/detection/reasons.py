@@ -8,6 +8,44 @@ from workbench.evaluation.selection import Outcome
 from workbench.metrics.detection.error_types import BACKGROUND_IOU
 from workbench.tasks.detection.outcomes import BoxOutcome, BoxOutcomes
 from workbench.tasks.detection.shape_errors import shape_error
+from workbench.utils.text import capitalised, shortened, with_article
+
+
+def what_happened(boxes: BoxOutcomes, box: BoxOutcome) -> str:
+    """Returns it as a person would say it, such as "A bus was called a truck"."""
+    partner = None if box.partner is None else boxes.box(box.partner)
+    own, other = (with_article(shortened(each.name, 60)) for each in (box, partner or box))
+    match box.outcome:
+        case Outcome.CLASSIFICATION:
+            words = f"{other} was called {own}"
+        case Outcome.FALSE_NEGATIVE if partner and partner.label != box.label:
+            words = f"{own} was called {other}"
+        case Outcome.LOCALIZATION | Outcome.FALSE_NEGATIVE:
+            words = f"{own} was found, but placed loosely"
+        case Outcome.BOTH:
+            words = f"{other} was called {own}, and placed loosely"
+        case Outcome.DUPLICATE:
+            words = f"{own} was found twice"
+        case Outcome.BACKGROUND:
+            words = f"it saw {own} where none is labelled"
+        case Outcome.MISSED:
+            words = f"{own} was missed"
+        case Outcome.TRUE_POSITIVE | Outcome.FOUND:
+            words = f"{own} was found"
+        case Outcome.LABELLED:
+            words = f"{own} is labelled"
+        case _:
+            words = f"this {shortened(box.name, 60)} does not count"
+    return capitalised(words)
+
+
+def outcome_title(boxes: BoxOutcomes, box: BoxOutcome) -> str:
+    """Returns the name of its outcome. An object whose detection is an error is named by what is wrong with that."""
+    if box.outcome is not Outcome.FALSE_NEGATIVE or box.partner is None:
+        return box.outcome.title
+    return (
+        "Found, but placed loosely" if boxes.box(box.partner).label == box.label else "Found, but with the wrong class"
+    )
 
 
 def reason(boxes: BoxOutcomes, box: BoxOutcome) -> str:
@@ -36,9 +74,9 @@ def _of_detection(boxes: BoxOutcomes, box: BoxOutcome, partner: BoxOutcome | Non
         case Outcome.LOCALIZATION:
             return f"{iou} with this {partner.name}; {needed} is needed"
         case Outcome.CLASSIFICATION:
-            return f"{iou} with this {partner.name}, but it was called {box.name}"
+            return f"{iou} with this {partner.name}, and {_with_its_own_class(box)}"
         case Outcome.BOTH:
-            return f"{iou} with this {partner.name} ({needed} is needed), and it was called {box.name}"
+            return f"{iou} with this {partner.name} ({needed} is needed), and {_with_its_own_class(box)}"
         case Outcome.DUPLICATE:
             assert partner.partner is not None
             return f"this {partner.name} was already found{_at(boxes.box(partner.partner))}"
@@ -46,6 +84,11 @@ def _of_detection(boxes: BoxOutcomes, box: BoxOutcome, partner: BoxOutcome | Non
             return f"it lies on this {_optional_kind(boxes, partner)}, so it counts neither way"
         case _:
             return f"{iou} with this {partner.name}"
+
+
+def _with_its_own_class(detection: BoxOutcome) -> str:
+    """That overlap gives the box its colour."""
+    return f"{f'{detection.iou:.2f}' if detection.iou >= 0.005 else 'none'} with {with_article(detection.name)}"
 
 
 def _of_truth(boxes: BoxOutcomes, box: BoxOutcome, partner: BoxOutcome | None) -> str:

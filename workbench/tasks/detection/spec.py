@@ -39,38 +39,41 @@ from workbench.figures.spec import FigureSpec, ViewChoice, of_result, overlaid
 from workbench.figures.view import ViewName
 from workbench.tasks.detection.details import box_inspection
 from workbench.tasks.detection.error_figures import ap_iou_chart, errors_chart, iou_chart, size_chart
-from workbench.tasks.detection.findings import detection_findings, empty_image_findings
+from workbench.tasks.detection.findings import detection_findings, empty_image_findings, main_box_errors
 from workbench.tasks.detection.gallery import box_gallery, box_order, box_records
 from workbench.tasks.detection.image_figure import annotated_photo, image_records
 from workbench.tasks.detection.keypoint_figure import keypoint_table
 from workbench.tasks.detection.pr_figure import detection_pr_chart
 from workbench.tasks.detection.protocol_figure import protocol_offer, protocols_table
 from workbench.tasks.detection.result import DetectionResult
-from workbench.tasks.layouts import Views, across, down, overview, review_view, threshold_view
+from workbench.tasks.layouts import (
+    AFTER_VERDICTS,
+    Views,
+    across,
+    compare_view,
+    down,
+    overview,
+    slices_view,
+    threshold_view,
+    viewer,
+    with_verdicts,
+)
 from workbench.tasks.spec import TaskSpec
 
 
 def _views(study: Study) -> Views:
-    tables = down(("confusion pairs", 40 if _has_keypoints(study) else 54), ("keypoints classes metrics", 46))
-    image = down(("image", 84), ("filmstrip", 16))
-    charts = down(("pr ap-iou iou", 56), ("errors size", 44))
-    inspector = down(("inspector", 42), ("boxes", 29), ("verdicts", 29))
-    views = {
-        ViewName.OVERVIEW: overview(across((tables, 32), (image, 39), (charts, 29))),
-        ViewName.INSPECT: down((across(("image", 73), (inspector, 27)), 87), ("filmstrip", 13)),
+    side = down(("pr ap-iou iou", 45), ("confusion errors classes keypoints size pairs metrics", 55))
+    return {
+        ViewName.OVERVIEW: overview(viewer(), side),
+        ViewName.INSPECT: with_verdicts(viewer(), "boxes"),
         ViewName.GALLERY: across(
-            ("gallery rows", 69), (down(("errors size", 40), ("keypoints classes pairs explanation", 60)), 31)
+            ("gallery rows", 69), (down(("errors size", 46), ("keypoints classes pairs explanation", 54)), 31)
         ),
-        ViewName.SLICES: across(
-            (down(("weak-slices", 42), ("slices slice-grid size splits", 58)), 64), ("gallery rows explanation", 36)
-        ),
+        ViewName.SLICES: slices_view("size splits", "gallery rows explanation"),
+        ViewName.REVIEW: with_verdicts(viewer(), f"suspects {AFTER_VERDICTS} boxes"),
         **threshold_view(study, "pr", "ap-iou iou", "protocols"),
-        **review_view("suspects", "image"),
+        **compare_view(study, viewer(), "pr errors size ap-iou"),
     }
-    if study.others:
-        differences = down(("runs trend", min(17 + 4 * len(study.models), 55)), ("compare errors size", 72))
-        views[ViewName.COMPARE] = across((differences, 53), (down(("image pr ap-iou", 86), ("filmstrip", 14)), 47))
-    return views
 
 
 def _has_keypoints(study: Study) -> bool:
@@ -130,6 +133,7 @@ DETECTION = TaskSpec(
     views=_views,
     item_order=box_order,
     findings=detection_findings,
+    main_errors=main_box_errors,
     study_findings=empty_image_findings,
     report_figures=("pr", "errors"),
     options=frozenset({"iou", "protocol", "max_detections", "costs"}),

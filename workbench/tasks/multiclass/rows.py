@@ -13,6 +13,7 @@ from workbench.tasks.multiclass.calibration import MulticlassCalibration
 from workbench.tasks.multiclass.thresholding import MulticlassThresholding
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.caching import stage_property
+from workbench.utils.text import quoted
 
 
 class MulticlassRows(ClassifierRows):
@@ -80,3 +81,9 @@ class MulticlassRows(ClassifierRows):
             return right
 
         return label_field("Outcome", is_right, ("wrong", "correct"))
+
+    def outcome_title(self, row: int) -> str:
+        if self.is_unanswered(row) or self.row_score[row]:
+            return super().outcome_title(row)
+        names, predicted = self.run.dataset.classes, self.thresholding.predicted(np.array([row]))[0]
+        return f"{quoted(names[self.run.dataset.truth[row]])} was taken for {quoted(names[predicted])}"

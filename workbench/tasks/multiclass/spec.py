@@ -29,7 +29,7 @@ from workbench.figures.shared import (
 from workbench.figures.spec import of_result
 from workbench.figures.view import View, ViewName
 from workbench.tasks.classifier_findings import classifier_findings
-from workbench.tasks.layouts import Views, across, compare_view, down, overview, table_views, threshold_view
+from workbench.tasks.layouts import Views, compare_view, down, examples, overview, table_views, threshold_view
 from workbench.tasks.multiclass.result import MulticlassResult
 from workbench.tasks.spec import TaskSpec, check_class
 
@@ -47,15 +47,16 @@ def _views(study: Study) -> Views:
     """Without scores there are no curves, and the top confusions take their place."""
     result = study.result
     assert isinstance(result, MulticlassResult)
-    matrix, beside = ("confusion pairs", "roc pr") if result.classes.areas else ("confusion", "pairs")
-    if not result.classes.areas and result.thresholding.right_and_wrong:
-        beside += " threshold calibration risk-coverage"
-    tables = down((across(("classes metrics", 56), (beside, 44)), 55), ("gallery rows", 45))
+    if result.classes.areas:
+        side = down(("roc pr", 48), ("classes pairs metrics", 52))
+    else:
+        of_confidence = "threshold calibration risk-coverage" if result.thresholding.right_and_wrong else ""
+        side = down(("classes metrics", 52), (f"pairs {of_confidence}", 48))
     return {
-        ViewName.OVERVIEW: overview(across((matrix, 38), (tables, 62))),
+        ViewName.OVERVIEW: overview(down(("confusion", 62), (examples(study), 38)), side),
         **table_views(study, down(("confusion", 55), ("pairs classes", 45))),
         **threshold_view(study, "pr roc", "calibration", "risk-coverage gain lift"),
-        **compare_view(study, down(("roc pr", 55), ("gallery rows", 45)) if result.classes.areas else "gallery rows"),
+        **compare_view(study, examples(study), "roc pr" if result.classes.areas else ""),
     }
 
 

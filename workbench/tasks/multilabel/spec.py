@@ -26,7 +26,7 @@ from workbench.figures.shared import (
 )
 from workbench.figures.view import ViewName
 from workbench.tasks.classifier_findings import badly_calibrated, never_predicted
-from workbench.tasks.layouts import Layout, Views, across, compare_view, down, overview, table_views, threshold_view
+from workbench.tasks.layouts import Views, compare_view, down, examples, overview, table_views, threshold_view
 from workbench.tasks.multilabel.result import MultilabelResult
 from workbench.tasks.spec import TaskSpec, check_class
 
@@ -45,14 +45,14 @@ def _findings(result: MultilabelResult) -> Iterator[Note]:
 
 
 def _views(study: Study) -> Views:
-    evidence: Layout = ("gallery", "rows")
-    if movable_threshold(study.result):
-        evidence = down((across(("pr roc", 50), ("threshold", 50)), 55), (evidence, 45))
+    curves = "pr roc threshold" if movable_threshold(study.result) else ""
     return {
-        ViewName.OVERVIEW: overview(across((down(("classes metrics", 55), ("confusion", 45)), 38), (evidence, 62))),
+        ViewName.OVERVIEW: overview(
+            down(("classes metrics", 50), (examples(study), 50)), down((curves, 55), ("confusion", 45))
+        ),
         **table_views(study, down(("classes", 55), ("confusion", 45))),
         **threshold_view(study, "pr roc", "calibration gain lift"),
-        **compare_view(study, down(("pr roc", 55), ("rows", 45)) if movable_threshold(study.result) else "rows"),
+        **compare_view(study, examples(study), curves),
     }
 
 

@@ -122,8 +122,8 @@ class RankingRows(TableRows):
         fields = (
             number_field("Rank", rank, 0),
             label_field("Item", item.__getitem__, self.run.dataset.items),
+            label_field("Outcome", outcome.__getitem__, words),
             number_field("Score", np.r_[found.score[own], blank]),
             number_field("Grade", grade),
-            label_field("Outcome", outcome.__getitem__, words),
         )
         return Listing(np.arange(len(item)), fields)

@@ -26,25 +26,31 @@ from workbench.figures.shared import (
 )
 from workbench.figures.spec import FigureSpec, of_result, overlaid
 from workbench.figures.view import ViewName
-from workbench.tasks.layouts import Views, across, compare_view, down, overview, review_view
+from workbench.tasks.layouts import (
+    AFTER_VERDICTS,
+    Views,
+    across,
+    compare_view,
+    down,
+    overview,
+    slices_view,
+    with_verdicts,
+)
 from workbench.tasks.ranking.figures import cut_off_chart, ranked_records
 from workbench.tasks.ranking.result import RankingResult
 from workbench.tasks.spec import TaskSpec
 
 
 def _views(study: Study) -> Views:
+    query = across(("rows", 50), ("ranked-list", 50))
     views = {
-        ViewName.OVERVIEW: overview(
-            across((down(("cut-off", 66), ("metrics", 34)), 30), ("rows", 35), ("ranked-list", 35))
-        ),
-        ViewName.INSPECT: across(("rows", 38), ("ranked-list", 38), (down(("inspector", 75), ("verdicts", 25)), 24)),
-        **review_view("rows", "ranked-list"),
-        **compare_view(study, down(("cut-off", 55), ("rows", 45))),
+        ViewName.OVERVIEW: overview(down(("cut-off", 55), ("rows metrics", 45)), "ranked-list"),
+        ViewName.INSPECT: with_verdicts(query),
+        ViewName.REVIEW: with_verdicts(query, AFTER_VERDICTS),
+        **compare_view(study, "rows", "cut-off"),
     }
     if has_inputs(study) or len(study.splits(study.result)) > 1:
-        views[ViewName.SLICES] = across(
-            (down(("weak-slices", 35), ("slices slice-grid splits", 65)), 62), ("rows explanation", 38)
-        )
+        views[ViewName.SLICES] = slices_view("splits", "rows explanation")
     return views
 
 

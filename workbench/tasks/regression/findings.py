@@ -6,6 +6,7 @@ import numpy as np
 
 from workbench.core.notes import Note
 from workbench.evaluation.findings.data_checks import ROWS_TOO_MANY_FOR_LUCK, too_perfect
+from workbench.evaluation.findings.finding import NO_SKILL, SET_UP_WRONGLY, Finding
 from workbench.evaluation.statistics.intervals import intervals
 from workbench.evaluation.tables.dates import DAY
 from workbench.metrics.regression import regression_metrics, rising_p_value
@@ -22,6 +23,7 @@ _HEAVY_TAIL = 1.4  # RMSE over MAE, which is 1.25 for normal errors
 _ROWS_SEEN = 100_000
 _FEWEST_ROWS = 30
 _SHORTFALL = 0.02  # of coverage; less is no matter, however sure it is
+_LARGE_BIAS = 0.5  # of the MAE
 _GROWTH = 1.25
 _MOST_PERIODS = 60
 _BY_CHANCE = 0.001
@@ -33,6 +35,7 @@ def regression_findings(result: RegressionResult) -> list[Note]:
     return [
         *_findings(result),
         *_other_scale(result),
+        *_bias(result),
         *_short_coverage(result),
         *_growing_error(result),
         *_too_perfect(result),
@@ -46,8 +49,13 @@ def _findings(result: RegressionResult) -> Iterator[Note]:
     weight, rows = 1 if run.dataset.weight is None else run.dataset.weight[kept] / run.dataset.weight.max(), len(error)
     if (r2 := values["r2"]) is not None and r2 < 0:
         mean = format_amount(result.items.mean_actual)
-        message = f"R² is {format_amount(r2, 3)}: always answering the mean, {mean}, would do better."
-        yield Note("worse-than-mean", message, 80, "predicted-actual")
+        yield Finding(
+            "worse-than-mean",
+            title="Always answering the mean would do better",
+            message=f"R² is {format_amount(r2, 3)}, and a constant {mean} gives 0.",
+            cost=NO_SKILL,
+            figure="predicted-actual",
+        )
     few, squares = max(int(rows * _FEW), 1), np.square(error) * weight
     top = np.partition(squares, -few)[-few:].sum()
     # A few heavy weights can hold most of the error too, without any error being large.
@@ -57,12 +65,13 @@ def _findings(result: RegressionResult) -> Iterator[Note]:
         and (values["rmse"] or 0) > _HEAVY_TAIL * (values["mae"] or 0)
         and not _errors_are_in_proportion(error, size, few)
     ):
-        yield Note(
+        yield Finding(
             "outliers",
-            f"Just {counted(few, 'row')} of {rows:,} make {top / squares.sum():.0%} of the squared error, so "
+            title="A few huge errors dominate",
+            message=f"Just {counted(few, 'row')} of {rows:,} make {top / squares.sum():.0%} of the squared error, so "
             f"RMSE ({format_amount(values['rmse'] or 0)}) is far above MAE ({format_amount(values['mae'] or 0)}).",
-            50,
-            "residuals",
+            cost=float(np.partition(error * weight, -few)[-few:].sum() / (error * weight).sum()),
+            figure="rows",
         )
     if (mape := values["mape"]) and (near := size < _NEAR_ZERO * np.median(size)).any():
         shares = weight * error / size
@@ -71,8 +80,6 @@ def _findings(result: RegressionResult) -> Iterator[Note]:
                 "mape-unsafe",
                 f"MAPE ({mape:.0%}) is unsafe: {part:.0%} of it comes from {counted(int(near.sum()), 'row')} whose "
                 "truth is near zero. Read MAE.",
-                30,
-                "predicted-actual",
             )
 
 
@@ -108,11 +115,35 @@ def _other_scale(result: RegressionResult) -> Iterator[Note]:
             fits[logged, raw, name] = values.get("r2") or 0
     if fits and (best := max(fits.values())) > 0.2:
         logged, raw, name = max(fits, key=fits.__getitem__)
-        message = (
-            f"The {logged} may be on a log scale, and the {raw} not: with both as logarithms R² is {best:.2f}, and "
-            f"not {format_amount(r2, 3)}. Transform the {logged} back with {name}."
+        yield Finding(
+            "log-scale",
+            title=f"The {logged} may be on a log scale, and the {raw} not",
+            message=f"With both as logarithms R² is {best:.2f}, and not {format_amount(r2, 3)}. "
+            f"Transform the {logged} back with {name}.",
+            cost=SET_UP_WRONGLY,
+            figure="predicted-actual",
         )
-        yield Note("log-scale", message, 95, "predicted-actual")
+
+
+def _bias(result: RegressionResult) -> Iterator[Finding]:
+    bias, mae = result.metrics["bias"] or 0, result.metrics["mae"] or 0
+    if result.units < _FEWEST_ROWS or not mae or abs(bias) < _LARGE_BIAS * mae:
+        return
+    residual, weight = result.items.values["residual"], result.run.dataset.weight
+    without = float(np.average(np.abs(residual + bias), weights=weight))
+    # A mean that a few huge errors have pulled aside is no bias of the other rows.
+    if without >= mae:
+        return
+    interval = intervals(result, no_progress, "bias").get("bias")
+    if interval and interval[0] * interval[1] > 0:
+        yield Finding(
+            "biased",
+            title=f"It predicts too {'high' if bias > 0 else 'low'}",
+            message=f"It is off by {format_amount(abs(bias))} on average. Without that, MAE would be "
+            f"{format_amount(without)} and not {format_amount(mae)}.",
+            cost=1 - without / mae,
+            figure="residuals",
+        )
 
 
 def _short_coverage(result: RegressionResult) -> Iterator[Note]:
@@ -128,7 +159,13 @@ def _short_coverage(result: RegressionResult) -> Iterator[Note]:
             f"The {format_percent(level)} intervals hold only {coverage:.1%} of the truths ({interval[0]:.1%} to "
             f"{interval[1]:.1%}). Of the rest, {above:.0%} lie above the upper bound."
         )
-        yield Note("coverage-short", message, 75, "residuals")
+        yield Finding(
+            "coverage-short",
+            message,
+            title="Its prediction intervals are too narrow",
+            cost=(level - coverage) / (1 - coverage),
+            figure="residuals",
+        )
 
 
 def _growing_error(result: RegressionResult) -> Iterator[Note]:
@@ -151,7 +188,8 @@ def _growing_error(result: RegressionResult) -> Iterator[Note]:
             format_day(time[part].sum() / mass[part].sum() // DAY * DAY) for part in (slice(third), slice(-third, None))
         )
         numbers = f"MAE is {format_amount(early)} around {first}, and {format_amount(late)} around {last}"
-        yield Note("error-grows", f"The error grows over time: {numbers}.", 70, "over-time")
+        cost = float(1 - early * mass.sum() / error.sum())
+        yield Finding("error-grows", f"{numbers}.", title="The error grows over time", cost=cost, figure="over-time")
 
 
 def _too_perfect(result: RegressionResult) -> Iterator[Note]:

@@ -65,7 +65,7 @@ class RegressionResult(TableResult):
 
     @property
     def headline(self) -> tuple[str, ...]:
-        return ("r2", "mae", "rmse", "median_ape", "within_tolerance", "coverage" if self.items.bounds else "bias")
+        return ("r2", "mae", "rmse", "coverage" if self.items.bounds else "bias", "median_ape", "within_tolerance")
 
     @property
     def uncertainty(self) -> RegressionUncertainty:

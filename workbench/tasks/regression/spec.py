@@ -11,7 +11,7 @@ from workbench.figures.scope import Context, ignoring
 from workbench.figures.shared import SUMMARY, TABLE_FIGURES
 from workbench.figures.spec import FigureSpec, ViewChoice, of_result
 from workbench.figures.view import ViewName
-from workbench.tasks.layouts import Views, across, compare_view, down, overview, table_views
+from workbench.tasks.layouts import Views, compare_view, down, overview, table_views
 from workbench.tasks.regression.figures import (
     error_groups,
     histogram_chart,
@@ -26,11 +26,11 @@ from workbench.tasks.spec import TaskSpec
 
 
 def _views(study: Study) -> Views:
-    plots = across(("residuals over-time", 38), ("predicted-actual", 31), ("histogram qq", 31))
+    main = down(("predicted-actual over-time", 62), ("rows metrics", 38))
     return {
-        ViewName.OVERVIEW: overview(down((plots, 60), (across(("metrics", 32), ("rows", 68)), 40))),
+        ViewName.OVERVIEW: overview(main, down(("residuals", 52), ("histogram qq", 48))),
         **table_views(study, "residuals"),
-        **compare_view(study, down(("residuals", 58), ("rows", 42))),
+        **compare_view(study, "rows", "residuals"),
     }
 
 
@@ -62,7 +62,14 @@ REGRESSION = TaskSpec(
             ignores=ignoring(Context.BASELINE),
         ),
         FigureSpec("histogram", "Histogram", Chart, of_result(histogram_chart), ignores=ignoring(Context.BASELINE)),
-        FigureSpec("qq", "Q-Q plot", Chart, of_result(qq_chart), ignores=ignoring(Context.BASELINE)),
+        FigureSpec(
+            "qq",
+            "Q-Q plot",
+            Chart,
+            of_result(qq_chart),
+            is_reported=lambda study: False,
+            ignores=ignoring(Context.BASELINE),
+        ),
         FigureSpec(
             "over-time",
             "Over time",

@@ -1,6 +1,6 @@
 """An image with its label overlay, the gallery of such images, and what the inspector says of one."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 
@@ -24,7 +24,7 @@ from workbench.figures.descriptions.palette import (
     MISSED_COLOUR,
     PIXEL_PART_COLOURS,
     SHARED_COLOUR,
-    Ink,
+    WRONG_PIXEL_COLOUR,
 )
 from workbench.figures.descriptions.photo import Photo
 from workbench.figures.descriptions.records import Records
@@ -36,9 +36,9 @@ from workbench.metrics.segmentation import class_iou, pixel_class_counts
 from workbench.tasks.segmentation.result import SegmentationResult
 from workbench.utils.arrays import Ints, stable_order
 from workbench.utils.numbers import format_fixed
-from workbench.utils.text import counted, shortened
+from workbench.utils.text import counted, joined, quoted, shortened
 
-_CLASSES_IN_KEY = 8
+_CLASSES_IN_KEY = 12
 _TILE_OPACITY = 0.6
 _CONFUSIONS_LISTED = 5
 # The colour and the name of each cell of an image that is coloured.
@@ -59,10 +59,14 @@ def _class_name(result: SegmentationResult, index: int) -> str:
     return "no class" if index == NO_CLASS else shortened(result.classes.names[index], 30)
 
 
-def _class_colours(result: SegmentationResult, cells: Iterable[tuple[int, int]]) -> dict[int, str]:
-    """A class keeps its colour from image to image, unless a larger one on the same image has that colour too."""
+def _class_colours(result: SegmentationResult, cells: Collection[tuple[int, int]]) -> dict[int, str]:
+    """Returns the labels' own colours. Without those, a class keeps its colour unless a larger one here has it too."""
     background = result.run.dataset.background
     colours = {NO_CLASS: IGNORED_COLOUR} | ({} if background is None else {background: BACKGROUND_LABEL_COLOUR})
+    own, names = result.run.dataset.colours, result.classes.names
+    colours |= {
+        index: own[names[index]] for cell in cells for index in cell if index != NO_CLASS and names[index] in own
+    }
     for index in (index for cell in cells for index in cell if index not in colours):
         first = index - (background is not None and background < index)
         choices = [LABEL_COLOURS[(first + shift) % len(LABEL_COLOURS)] for shift in range(len(LABEL_COLOURS))]
@@ -72,11 +76,9 @@ def _class_colours(result: SegmentationResult, cells: Iterable[tuple[int, int]])
 
 def _colouring(result: SegmentationResult, view: View, image: int) -> _Colouring:
     cells, selection = _cells_on(result, image), view.selection
-    colours, background = _class_colours(result, cells), result.run.dataset.background
-    if view.viewer.overlay is not LabelLayer.ERRORS:
-        side = 0 if view.viewer.overlay is LabelLayer.TRUTH else 1
-        shown = {cell: cell[side] for cell in cells if cell[side] != background}
-        return {cell: (colours[index], _class_name(result, index)) for cell, index in shown.items()}
+    colours, layer = _class_colours(result, cells), view.viewer.overlay
+    if layer in (LabelLayer.TRUTH, LabelLayer.PREDICTION):
+        return _by_class(result, image, int(layer is LabelLayer.PREDICTION), without=result.run.dataset.background)
     if isinstance(selection, OfClass) and selection.name in result.classes.names:
         index = result.classes.names.index(selection.name)
         parts = {(True, True): "Shared", (True, False): "Missed", (False, True): "Spilled"}
@@ -88,12 +90,25 @@ def _colouring(result: SegmentationResult, view: View, image: int) -> _Colouring
         colour = SHARED_COLOUR if truth == predicted else MISSED_COLOUR
         return {cell: (colour, " → ".join(_class_name(result, index) for index in cell))}
     wrong = (cell for cell in cells if cell[0] != cell[1])
-    return {cell: (colours[cell[1]], f"Wrongly {_class_name(result, cell[1])}") for cell in wrong}
+    if layer is LabelLayer.ALL:
+        return dict.fromkeys(wrong, (WRONG_PIXEL_COLOUR, "Wrong"))
+    # A palette's black background would not show on the darkened image.
+    colours |= {index: BACKGROUND_LABEL_COLOUR for index, colour in colours.items() if colour == "#000000"}
+    return {cell: (colours[cell[1]], f"Predicted {quoted(_class_name(result, cell[1]))} by mistake") for cell in wrong}
+
+
+def _by_class(result: SegmentationResult, image: int, side: int, without: int | None = None) -> _Colouring:
+    """Returns the colours of the true classes if the `side` is 0, and of the predicted ones if it is 1."""
+    cells = _cells_on(result, image)
+    colours = _class_colours(result, cells)
+    return {cell: (colours[cell[side]], _class_name(result, cell[side])) for cell in cells if cell[side] != without}
 
 
 def _overlay(result: SegmentationResult, view: View, colouring: _Colouring, opacity: float) -> LabelOverlay:
     colours = tuple((cell, colour) for cell, (colour, _) in colouring.items())
-    return LabelOverlay(colours, opacity, result.run.dataset.classes, view.viewer.overlay is LabelLayer.ERRORS)
+    return LabelOverlay(
+        colours, opacity, result.run.dataset.classes, view.viewer.overlay in (LabelLayer.ERRORS, LabelLayer.ALL)
+    )
 
 
 def _score_words(result: SegmentationResult, image: int) -> str:
@@ -112,16 +127,49 @@ def label_photo(result: SegmentationResult, view: View) -> Photo | Empty:
     theirs = (
         baseline.images.all.index_of(result.images.all.ids[image]) if baseline and result.pairing(baseline) else None
     )
+    is_split = view.viewer.overlay is LabelLayer.ALL
     if not (view.viewer.side_by_side or view.viewer.shows_baseline) or baseline is None or theirs is None:
-        return photo
-    beside = replace(_photo(baseline, view, theirs), run=baseline.run.name, is_baseline=True)
-    key = tuple(dict.fromkeys((*photo.key, *beside.key)))[:_CLASSES_IN_KEY]
-    return replace(photo, run=result.run.name, beside=beside, key=key) if view.viewer.side_by_side else beside
+        return _split(result, image, photo) if is_split else photo
+    beside = replace(_photo(baseline, view, theirs), is_baseline=True)
+    if not view.viewer.side_by_side:
+        beside = _split(baseline, theirs, beside) if is_split else beside
+        return replace(beside, heading=joined(baseline.run.name, beside.caption))
+    before = _split(result, image, photo).before[:-1] if is_split else ()
+    if is_split and not isinstance(view.selection, Cell | OfClass):
+        photo, beside = _labels_pane(result, image, photo, 1), _labels_pane(baseline, theirs, beside, 1)
+    beside = replace(beside, heading=joined(baseline.run.name, beside.caption.partition(" · ")[0]))
+    heading = joined(result.run.name, photo.caption.partition(" · ")[0])
+    return _with_one_key(replace(photo, heading=heading, before=before, beside=beside))
+
+
+def _split(result: SegmentationResult, image: int, errors: Photo) -> Photo:
+    """Returns the errors after the plain photo, if there is one, the truth and the prediction."""
+    has_photos = result.images.all.folder is not None
+    plain = [replace(errors, overlay=None, key=(), heading="Photo")] if has_photos else []
+    before = (*plain, *(_labels_pane(result, image, errors, side) for side in (0, 1)))
+    return _with_one_key(replace(errors, heading="Errors", before=before))
+
+
+def _labels_pane(result: SegmentationResult, image: int, photo: Photo, side: int) -> Photo:
+    colouring = _by_class(result, image, side)
+    overlay = LabelOverlay(
+        tuple((cell, colour) for cell, (colour, _) in colouring.items()), 1, result.run.dataset.classes
+    )
+    return replace(photo, overlay=overlay, key=_key(colouring), heading=("Truth", "Prediction")[side])
+
+
+def _key(colouring: _Colouring) -> tuple[KeyEntry, ...]:
+    return tuple(dict.fromkeys(KeyEntry(name, Stroke.AREA, colour) for colour, name in colouring.values()))[
+        :_CLASSES_IN_KEY
+    ]
+
+
+def _with_one_key(photo: Photo) -> Photo:
+    return replace(photo, key=tuple(dict.fromkeys(entry for pane in photo.panes for entry in pane.key)))
 
 
 def _photo(result: SegmentationResult, view: View, image: int) -> Photo:
     colouring, cells = _colouring(result, view, image), _cells_on(result, image)
-    key = dict.fromkeys(KeyEntry(name, Stroke.AREA, colour) for colour, name in colouring.values())
 
     def table() -> Columns:
         sides = {
@@ -132,9 +180,9 @@ def _photo(result: SegmentationResult, view: View, image: int) -> Photo:
     return Photo(
         source=result.images.all.photo(image),
         caption=_score_words(result, image),
-        conditions=choice_words(view.viewer.overlay),
+        conditions="" if view.viewer.overlay is LabelLayer.ALL else choice_words(view.viewer.overlay),
         boxes=(),
-        key=tuple(key)[:_CLASSES_IN_KEY],
+        key=_key(colouring),
         iou=None,
         details=lambda number: "",
         table=table,
@@ -190,7 +238,6 @@ def image_details(result: SegmentationResult, view: View, study: Study) -> Detai
     title, _, summary = _score_words(result, image).partition(" · ")
     return Details(
         title,
-        Ink.TEXT,
         summary,
         facts=facts,
         bars=tuple(

@@ -16,7 +16,6 @@ from workbench.figures.choices import LabelLayer
 from workbench.figures.descriptions.chart import Empty
 from workbench.figures.descriptions.details import Details, ScoreBar
 from workbench.figures.descriptions.gallery import Gallery, Tile
-from workbench.figures.descriptions.palette import Ink
 from workbench.figures.descriptions.photo import Photo
 from workbench.figures.item_order import review_facts
 from workbench.figures.shared import CLASSES, ROW_INSPECTOR, SUMMARY, filmstrip_of
@@ -24,7 +23,7 @@ from workbench.figures.spec import FigureSpec, of_result
 from workbench.figures.view import View, ViewName, image_in_view
 from workbench.metrics.registry import METRICS, Values
 from workbench.tasks.labels_alone import LabelsAloneResult
-from workbench.tasks.layouts import Views, across, down, overview
+from workbench.tasks.layouts import Views, across, overview, viewer, with_verdicts
 from workbench.tasks.segmentation.classes import SegmentationClasses
 from workbench.tasks.segmentation.columns import SegmentationColumns
 from workbench.tasks.segmentation.image_figure import image_order, label_gallery, label_photo
@@ -104,16 +103,13 @@ def _details(result: LabelImagesResult, view: View) -> Details | Empty:
         return Empty("No image holds the selection.")
     bars = tuple(ScoreBar(name, share, f"{share:.1%}", False) for name, share in _shares(result, image).items())
     review = review_facts(result, view, image)
-    return Details(
-        counted(len(bars), "class"), Ink.TEXT, "", bars=bars, bars_title="Share of the pixels", review=review
-    )
+    return Details(counted(len(bars), "class"), "", bars=bars, bars_title="Share of the pixels", review=review)
 
 
 def _views(study: Study) -> Views:
-    side = down(("inspector corrections", 80), ("verdicts", 20))
     return {
-        ViewName.OVERVIEW: overview(across(("classes", 32), (down(("image", 84), ("filmstrip", 16)), 68))),
-        ViewName.INSPECT: down((across(("image", 73), (side, 27)), 87), ("filmstrip", 13)),
+        ViewName.OVERVIEW: overview(viewer(), "classes"),
+        ViewName.INSPECT: with_verdicts(viewer(), "corrections"),
         ViewName.GALLERY: across(("gallery rows", 69), ("classes", 31)),
     }
 

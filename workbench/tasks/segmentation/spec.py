@@ -1,12 +1,8 @@
-"""The segmentation task's figures, layout and findings."""
+"""The segmentation task's figures and layout."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
-from workbench.core.notes import Note
-from workbench.core.segmentation import PixelCounts, SegmentationRun
+from workbench.core.segmentation import SegmentationRun
 from workbench.evaluation.study import Study
 from workbench.figures.descriptions.gallery import Gallery
 from workbench.figures.descriptions.photo import Photo
@@ -31,7 +27,18 @@ from workbench.figures.shared import (
 )
 from workbench.figures.spec import FigureSpec, of_result, overlaid
 from workbench.figures.view import ViewName
-from workbench.tasks.layouts import Views, across, down, overview
+from workbench.tasks.layouts import (
+    AFTER_VERDICTS,
+    Views,
+    across,
+    compare_view,
+    down,
+    overview,
+    slices_view,
+    viewer,
+    with_verdicts,
+)
+from workbench.tasks.segmentation.findings import main_pixel_errors, segmentation_findings
 from workbench.tasks.segmentation.image_figure import (
     image_details,
     image_order,
@@ -41,49 +48,17 @@ from workbench.tasks.segmentation.image_figure import (
 )
 from workbench.tasks.segmentation.result import SegmentationResult
 from workbench.tasks.spec import TaskSpec
-from workbench.utils.text import listed, quoted
-
-_NOTABLE_SHARE = 0.25  # of a class's pixels
 
 
 def _views(study: Study) -> Views:
-    image = down(("image", 84), ("filmstrip", 16))
-    side = down(("inspector", 80), ("verdicts", 20))
-    views = {
-        ViewName.OVERVIEW: overview(across((down(("confusion pairs", 58), ("classes metrics", 42)), 45), (image, 55))),
-        ViewName.INSPECT: down((across(("image", 73), (side, 27)), 87), ("filmstrip", 13)),
+    return {
+        ViewName.OVERVIEW: overview(viewer(), down(("classes metrics", 45), ("confusion pairs", 55))),
+        ViewName.INSPECT: with_verdicts(viewer()),
         ViewName.GALLERY: across(("gallery rows", 66), (down(("classes", 50), ("pairs explanation", 50)), 34)),
-        ViewName.SLICES: across(
-            (down(("weak-slices", 36), ("slices slice-grid splits", 64)), 62), ("gallery rows explanation", 38)
-        ),
-        ViewName.REVIEW: across(
-            (down(("rows corrections", 58), ("corrected-metrics", 42)), 45), (down(("image", 84), ("verdicts", 16)), 55)
-        ),
+        ViewName.SLICES: slices_view("splits", "gallery rows explanation"),
+        ViewName.REVIEW: with_verdicts(viewer(), f"rows {AFTER_VERDICTS}"),
+        **compare_view(study, viewer(), "classes"),
     }
-    if study.others:
-        views[ViewName.COMPARE] = down(
-            (across(("compare", 55), ("runs trend", 45)), 38), (down(("image", 82), ("filmstrip", 18)), 62)
-        )
-    return views
-
-
-def _findings(result: SegmentationResult) -> Iterator[Note]:
-    counts, cells, names = result.classes.counts, result.run.predictions, result.classes.names
-    if len(never := np.flatnonzero((counts.predicted == 0) & (counts.support > 0))):
-        message = f"Never predicted, and so with an IoU of 0: {listed((names[index] for index in never.tolist()), 3)}."
-        yield Note("never-predicted", message, 60, "confusion")
-    if len(invented := np.flatnonzero((counts.predicted > 0) & (counts.support == 0))):
-        message = f"Never true, and so with an IoU of 0: {listed((names[index] for index in invented.tolist()), 3)}."
-        yield Note("never-true", message, 55, "confusion")
-    sums = PixelCounts.summed(np.zeros_like(cells.image), cells.truth, cells.predicted, cells.pixels)
-    shares = sums.pixels / counts.support[sums.truth]
-    is_notable = (sums.truth != sums.predicted) & (sums.predicted < len(names)) & (shares >= _NOTABLE_SHARE)
-    if len(notable := np.flatnonzero(is_notable & ~result.classes.are_thin[sums.truth])):
-        worst = notable[shares[notable].argmax()]
-        truth, predicted = quoted(names[sums.truth[worst]]), quoted(names[sums.predicted[worst]])
-        yield Note(
-            "top-confusion", f"{shares[worst]:.0%} of the pixels of {truth} are called {predicted}.", 20, "pairs"
-        )
 
 
 _GALLERY = FigureSpec("gallery", "Gallery", Gallery, of_result(label_gallery), is_long=True, ignores=ignored_by_items)
@@ -101,6 +76,7 @@ SEGMENTATION = TaskSpec(
     ),
     views=_views,
     item_order=image_order,
-    findings=_findings,
+    findings=segmentation_findings,
+    main_errors=main_pixel_errors,
     report_figures=("confusion",),
 )

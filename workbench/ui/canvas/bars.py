@@ -11,7 +11,8 @@ from workbench.ui.canvas.readout import ReadoutLabel
 from workbench.ui.widgets.arrows import ENTER_KEYS, MOVES
 
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
-_TALLEST_ROW = 120
+_WRAPPED = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
+_TALLEST_ROW = 64
 _GAP = 6
 
 
@@ -35,10 +36,16 @@ class BarsCanvas(QWidget):
         self._widest_name = max(map(self.fontMetrics().horizontalAdvance, chart.rows)) if chart else 0
         self.update()
 
+    @property
+    def shows_all_models(self) -> bool:
+        """Whether the rows are high enough for every model's number."""
+        assert self._chart is not None
+        return self.cell_rectangle(0, 0).height() / len(self._chart.groups[0].series) >= self.fontMetrics().height() - 3
+
     def cell_rectangle(self, row: int, group: int) -> QRectF:
         assert self._chart is not None
         rows, metrics = self._chart.rows, self.fontMetrics()
-        left = min(self._widest_name + 2 * _GAP, self.width() * 0.46)
+        left = min(self._widest_name + 2 * _GAP, self.width() * 0.33)
         width, top = (self.width() - left) / len(self._chart.groups), metrics.height() + 8
         height = min((self.height() - top) / len(rows), _TALLEST_ROW)
         return QRectF(left + group * width, top + row * height, width, height)
@@ -67,8 +74,9 @@ class BarsCanvas(QWidget):
                     self._paint_bars(painter, cell, room, group, row)
             for row, name in enumerate(chart.rows):
                 cell = self.cell_rectangle(row, 0)
-                shown = metrics.elidedText(name, Qt.TextElideMode.ElideRight, int(cell.left() - _GAP))
-                painter.drawText(QRectF(0, cell.top(), cell.left(), cell.height()), _LEFT, shown)
+                painter.drawText(
+                    QRectF(0, cell.top(), cell.left() - _GAP, cell.height()).adjusted(0, -4, 0, 4), _WRAPPED, name
+                )
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._hover(self._place_at(event.position()))
@@ -100,22 +108,19 @@ class BarsCanvas(QWidget):
         self._choose(min(max(row + move[0], 0), len(chart.rows) - 1), (group + move[1]) % len(chart.groups))
 
     def _paint_bars(self, painter: QPainter, cell: QRectF, room: float, group: BarGroup, row: int) -> None:
-        """Each model has a bar. Where the row is too low for all their numbers, only the first has its own."""
-        series, line = group.series, self.fontMetrics().height()
-        pitch = min(cell.height() * (0.9 if group.others else 1) / len(series), 44)
-        shows_all = pitch >= line - 3
+        """Each model has a bar. Where the row is too low for all their numbers, only the first is drawn."""
+        line = self.fontMetrics().height()
+        series = group.series if self.shows_all_models else (group,)
+        pitch = min(cell.height() * (0.95 if group.others else 1) / len(series), 24)
         lengths = [max(room * group.share(own.bars[row]), 1) for own in series]
         for at, (own, length) in enumerate(zip(series, lengths, strict=True)):
             middle, bar = cell.center().y() + (at - (len(series) - 1) / 2) * pitch, own.bars[row]
             thickness = pitch * (0.8 if group.others else 0.62)
             colour = self._palette.ink(own.ink) if bar.value > 0 else self._palette.border
             painter.fillRect(QRectF(cell.left(), middle - thickness / 2, length, thickness), QColor(colour))
-            if shows_all:
-                painter.drawText(
-                    QRectF(cell.left() + length + _GAP, middle - line / 2, cell.width(), line), _LEFT, bar.text
-                )
-        if not shows_all:
-            painter.drawText(cell.adjusted(max(lengths) + _GAP, 0, 0, 0), _LEFT, group.bars[row].text)
+            painter.drawText(
+                QRectF(cell.left() + length + _GAP, middle - line / 2, cell.width(), line), _LEFT, bar.text
+            )
 
     def _places(self) -> list[tuple[int, int]]:
         chart = self._chart

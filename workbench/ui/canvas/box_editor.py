@@ -1,8 +1,11 @@
 """Drawing a new box on the image, or dragging a corner of an object's box."""
 
+from typing import cast
+
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
+from workbench.core.geometry import Box
 from workbench.figures.descriptions.box_marks import Stroke
 from workbench.figures.descriptions.palette import HALO_COLOUR, TRUTH_COLOUR
 from workbench.ui.canvas.box_painting import paint_box
@@ -20,6 +23,8 @@ class EditablePhotoCanvas(PhotoCanvas):
     def __init__(self) -> None:
         self.can_edit, self.is_drawing = False, False
         self._drag: tuple[QPointF, QPointF] | None = None  # the fixed corner and the pointer, on the screen
+        self.unnamed: Box | None = None  # a new box, while its class is being chosen
+        self._shows_handles = False
         super().__init__()
 
     def set_drawing(self, is_drawing: bool) -> None:
@@ -31,12 +36,29 @@ class EditablePhotoCanvas(PhotoCanvas):
         super().paint_content(painter)
         painter.setPen(pen(HALO_COLOUR))
         painter.setBrush(QColor(TRUTH_COLOUR))
-        for corner in () if self._hides_boxes or self._drag else self._corners():
+        for corner in self._corners() if self._shows_handles and not (self._hides_boxes or self._drag) else ():
             painter.drawRect(QRectF(corner.x() - _HANDLE, corner.y() - _HANDLE, 2 * _HANDLE, 2 * _HANDLE))
+        if self.unnamed:
+            paint_box(painter, self.on_screen(*self.unnamed), Stroke.TRUTH, TRUTH_COLOUR, bold=True)
         if self._drag:
             paint_box(painter, QRectF(*self._drag).normalized(), Stroke.TRUTH, TRUTH_COLOUR, bold=True)
         elif self.is_drawing:
-            self._paint_run_name(painter, "Drag a box around the object. Press D to cancel.")
+            self._paint_heading(painter, "Drag a box around the object. Press D to cancel.")
+
+    def forget_unnamed(self) -> None:
+        self.unnamed = None
+        self.repaint_soon()
+
+    def hover(self, point: QPointF | None) -> str:
+        """The handles show while the pointer is on their box."""
+        corners = self._corners()
+        reach = (
+            QRectF(corners[0], corners[2]).adjusted(*[-3 * _HANDLE] * 2, *[3 * _HANDLE] * 2) if corners else QRectF()
+        )
+        if self._shows_handles != (point is not None and reach.contains(point)):
+            self._shows_handles = not self._shows_handles
+            self.repaint_soon()
+        return super().hover(point)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point, corner = event.position(), self._corner_at(event.position())
@@ -76,6 +98,7 @@ class EditablePhotoCanvas(PhotoCanvas):
         if min(box[2:]) <= 0:
             return
         if was_drawing:
+            self.unnamed = cast(Box, box)
             self.box_drawn.emit(box)
         elif self._photo:
             self.box_moved.emit(self._photo.editable, box)

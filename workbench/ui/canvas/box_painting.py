@@ -12,9 +12,14 @@ from workbench.figures.descriptions.box_marks import KeyEntry, Stroke
 from workbench.figures.descriptions.palette import BLANK_PHOTO_COLOUR, HALO_COLOUR, iou_colours
 from workbench.ui.canvas.marks import pen, tinted
 from workbench.ui.canvas.zoomable import to_pixmap
+from workbench.ui.widgets.basic import tooltip
 
 _LONGEST_ARM = 3.5
-_BAR_WIDTH = 100
+_BAR_WIDTH = 72
+_KEY = (
+    "A prediction is warm under {name} {threshold} with an object of its class, and cool from there on.\n"
+    "Dashed boxes are the truth: white if it was found, and pink if it was missed."
+)
 _SWATCH = (24, 20)
 
 
@@ -23,9 +28,7 @@ def paint_box(
 ) -> None:
     """A `dimmed` box is thin and has no mark at its corner. The mark shrinks with a small box."""
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    if stroke is Stroke.AREA:
-        painter.fillRect(box.adjusted(-2, -2, 4, 4), QColor(colour))
-        return
+
     if stroke is Stroke.LINE:
         painter.setPen(pen(colour, 2))
         painter.drawLine(box.bottomLeft(), box.topRight())
@@ -70,18 +73,17 @@ def _cross_pens(colour: str, is_small: bool) -> tuple[QPen, QPen]:
 
 
 class BoxKey(QWidget):
-    """The IoU colour bar, and what each kind of outline means. It takes as many lines as it needs."""
+    """What each kind of outline or colour means. It takes as many lines as it needs."""
 
     def __init__(self) -> None:
         super().__init__()
         self.entries: tuple[KeyEntry, ...] = ()
-        self.iou: float | None = None
-        self._similarity_name = "IoU"
         self.setAccessibleName("Key to the boxes")
+        self.setFixedHeight(0)
 
-    def show_key(self, entries: tuple[KeyEntry, ...], iou: float | None, similarity_name: str) -> None:
-        if (entries, iou, similarity_name) != (self.entries, self.iou, self._similarity_name):
-            self.entries, self.iou, self._similarity_name = entries, iou, similarity_name
+    def show_key(self, entries: tuple[KeyEntry, ...]) -> None:
+        if entries != self.entries:
+            self.entries = entries
             self._fit_height()
             self.update()
 
@@ -90,28 +92,20 @@ class BoxKey(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            if self.iou is not None:
-                self._paint_colour_bar(painter, self.iou)
             for entry, place in self._places():
                 swatch = QRectF(place.left(), round(place.center().y() - _SWATCH[1] / 2), *_SWATCH)
-                painter.fillRect(swatch, QColor(BLANK_PHOTO_COLOUR))
-                paint_box(painter, swatch.adjusted(4, 4, -6, -6), entry.stroke, entry.colour)
+                if entry.stroke is Stroke.AREA:
+                    painter.setPen(self.palette().mid().color())
+                    painter.setBrush(QColor(entry.colour))
+                    painter.drawRect(swatch.adjusted(10, 3, -1, -4))
+                else:
+                    painter.fillRect(swatch, QColor(BLANK_PHOTO_COLOUR))
+                    paint_box(painter, swatch.adjusted(4, 4, -6, -6), entry.stroke, entry.colour)
                 painter.setPen(self.palette().text().color())
                 painter.drawText(place.adjusted(_SWATCH[0] + 4, 0, 4, 0), Qt.AlignmentFlag.AlignVCenter, entry.name)
 
-    @property
-    def width_on_one_line(self) -> int:
-        entries = sum(_SWATCH[0] + 14 + self.fontMetrics().horizontalAdvance(each.name) for each in self.entries)
-        return entries + (0 if self.iou is None else int(self._bar.right()) + 18)
-
-    @property
-    def _bar(self) -> QRectF:
-        return QRectF(self.fontMetrics().horizontalAdvance(self._similarity_name) + 8, 2, _BAR_WIDTH, 6)
-
     def _places(self) -> Iterator[tuple[KeyEntry, QRectF]]:
         x, y, height = 0.0, 0.0, _SWATCH[1] + 3
-        if self.iou is not None:
-            x, height = self._bar.right() + 18, self.fontMetrics().height() + 8
         for entry in self.entries:
             width = _SWATCH[0] + 4 + self.fontMetrics().horizontalAdvance(entry.name)
             if x and x + width > self.width():
@@ -120,15 +114,33 @@ class BoxKey(QWidget):
             x += width + 10
 
     def _fit_height(self) -> None:
-        self.setFixedHeight(round(max((place.bottom() for _, place in self._places()), default=_SWATCH[1] + 3)))
+        self.setFixedHeight(round(max((place.bottom() for _, place in self._places()), default=0)))
 
-    def _paint_colour_bar(self, painter: QPainter, iou: float) -> None:
-        bar, line = self._bar, self.fontMetrics().height()
-        scale = to_pixmap(iou_colours(np.linspace(0, 1, 256), iou)[None])
-        painter.drawPixmap(bar, scale, QRectF(scale.rect()))
-        painter.drawText(QRectF(0, 0, bar.left(), line + 8), Qt.AlignmentFlag.AlignVCenter, self._similarity_name)
-        cut = bar.left() + iou * bar.width()
-        painter.drawLine(QPointF(cut, 0), QPointF(cut, bar.bottom() + 1))
-        for value in {iou, *(end for end in (0, 1) if abs(end - iou) * bar.width() > 26)}:
-            place = QRectF(bar.left() + value * bar.width() - 20, bar.bottom() + 1, 40, line)
-            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, f"{value:g}")
+
+class ColourBar(QWidget):
+    """The colours of the predictions, by their IoU. They turn from warm to cool at the threshold."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.iou: float | None = None
+        self._name = ""
+        self.setFixedWidth(0)
+
+    def show_scale(self, iou: float | None, similarity_name: str) -> None:
+        """Without an `iou` it takes no room."""
+        if (iou, f"{similarity_name} 0") != (self.iou, self._name):
+            self.iou, self._name = iou, f"{similarity_name} 0"
+            self.setFixedWidth(0 if iou is None else self.fontMetrics().horizontalAdvance(self._name) + _BAR_WIDTH + 28)
+            self.setToolTip(tooltip(_KEY.format(name=similarity_name, threshold=iou)))
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.iou is None:
+            return
+        bar = QRectF(self.fontMetrics().horizontalAdvance(self._name) + 6, self.height() // 2 - 3, _BAR_WIDTH, 6)
+        scale = to_pixmap(iou_colours(np.linspace(0, 1, 256), self.iou)[None])
+        with QPainter(self) as painter:
+            painter.drawPixmap(bar, scale, QRectF(scale.rect()))
+            painter.setPen(self.palette().placeholderText().color())
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, self._name)
+            painter.drawText(self.rect().adjusted(int(bar.right()) + 6, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, "1")

@@ -1,6 +1,7 @@
 """Drawing a chart with pyqtgraph. From one frame to the next, only the marks that differ are rebuilt."""
 
 import html
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -184,7 +185,7 @@ class ChartCanvas(pg.PlotWidget):
         self._hide_readout()
 
     def _name_axes(self) -> None:
-        """A name that is too long loses what stands in brackets, and then its end."""
+        """A name that is too long loses its brackets or its condition, and then its end."""
         if (chart := self._chart) is None or self._palette is None:
             return
         metrics = self.fontMetrics()
@@ -193,7 +194,7 @@ class ChartCanvas(pg.PlotWidget):
             ("bottom", chart.x.label, self.width() - 70),
             ("left", chart.y.label, int(self.plot_area.height()) + 8),
         ):
-            fitting = name if metrics.horizontalAdvance(name) <= room else name.partition(" (")[0]
+            fitting = name if metrics.horizontalAdvance(name) <= room else re.split(r" \(| at ", name)[0]
             text = html.escape(metrics.elidedText(fitting, Qt.TextElideMode.ElideRight, room))
             axis = self.plotItem.getAxis(side)
             if (axis.labelText, axis.labelStyle.get("color")) != (text, self._palette.text):

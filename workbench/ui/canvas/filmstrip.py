@@ -4,16 +4,17 @@ import math
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPixmap
+from PySide6.QtGui import QPainter, QPainterPath, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from workbench.figures.descriptions.gallery import Gallery, Tile
-from workbench.figures.descriptions.palette import IMAGE_GROUND, Palette
+from workbench.figures.descriptions.palette import Palette
 from workbench.model.thumbnails import ThumbnailStore
 from workbench.ui.canvas.gallery import GalleryCanvas
-from workbench.ui.canvas.marks import pen, tinted
+from workbench.ui.canvas.marks import pen
 
 _GAP = 4
+_RADIUS = 5
 _PICTURES_KEPT = 200
 
 
@@ -29,7 +30,7 @@ class FilmstripCanvas(GalleryCanvas):
         super().__init__(thumbnails)
         self._drawn: dict[int, _Drawn] = {}
         self.setAccessibleName("Filmstrip")
-        self.setMinimumSize(180, 56)
+        self.setMinimumSize(180, 48)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
@@ -59,12 +60,12 @@ class FilmstripCanvas(GalleryCanvas):
         square = self.tile_rectangle(place)
         painter.drawPixmap(square.topLeft(), self._picture(place))
         if not self._is_highlighted(place):
-            painter.fillRect(square, tinted(self._palette.surface, 0.22))
             return
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        for colour, inset, width in ((self._palette.surface, 3, 2), (self._palette.text, 1, 3)):
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for colour, inset, width in ((self._palette.surface, 3.5, 2), (self._palette.text, 1.5, 3)):
             painter.setPen(pen(colour, width))
-            painter.drawRect(square.adjusted(inset, inset, -inset - 1, -inset - 1))
+            painter.drawRoundedRect(square.adjusted(inset, inset, -inset, -inset), _RADIUS - 1, _RADIUS - 1)
 
     def _picture(self, place: int) -> QPixmap:
         """Every step moves all the tiles, so each is drawn once and then copied."""
@@ -74,11 +75,17 @@ class FilmstripCanvas(GalleryCanvas):
             return kept.picture
         picture = QPixmap(*[max(math.ceil(side * scale), 1)] * 2)
         picture.setDevicePixelRatio(scale)
-        picture.fill(IMAGE_GROUND)
+        picture.fill(Qt.GlobalColor.transparent)
         with QPainter(picture) as painter:
             painter.setFont(self._font)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             self._paint_picture(painter, tile, QRectF(0, 0, side, side))
+            corners = QPainterPath()
+            corners.addRect(-1, -1, side + 2, side + 2)
+            corners.addRoundedRect(0, 0, side, side, _RADIUS, _RADIUS)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationOut)
+            painter.fillPath(corners, Qt.GlobalColor.black)
         if len(self._drawn) > _PICTURES_KEPT:
             self._drawn.clear()
         self._drawn[place] = _Drawn(tile, thumbnail, (side, scale), picture)

@@ -9,6 +9,7 @@ from PySide6.QtGui import (
     QColor,
     QFont,
     QHelpEvent,
+    QHideEvent,
     QKeyEvent,
     QKeySequence,
     QMouseEvent,
@@ -29,11 +30,15 @@ from workbench.ui.canvas.shape_painting import paint_shape, transform_onto
 from workbench.ui.canvas.zoomable import to_image
 from workbench.ui.widgets.arrows import ENTER_KEYS
 from workbench.ui.widgets.basic import tooltip
+from workbench.utils.text import breakable
 
 _SMALLEST_TILE = 64
+_PLAIN_UNDER = 90  # pixels; thick lines and corner marks would hide a smaller picture
 _GAP = 6
 _TILES_KEPT = 1000
 _READ_AHEAD = 8
+_MOST_LINES = 6
+_WRAPPED = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
@@ -49,6 +54,7 @@ class GalleryCanvas(QAbstractScrollArea):
         self._tiles: dict[int, Tile] = {}
         self._marked: int | None = None
         self._side = _SMALLEST_TILE
+        self._lines = 2  # of text below each tile
         self._several: Sequence[int] = ()
         self.place: int | None = None
         self.setAccessibleName("Gallery")
@@ -65,6 +71,7 @@ class GalleryCanvas(QAbstractScrollArea):
         self._gallery, self._palette, self._tiles = gallery, palette, {}
         self._fit_scroll_bar()
         if from_the_top:
+            self._lines = 2
             self.verticalScrollBar().setValue(0)
         self.place = self._place_of(self._marked)
         self._repaint()
@@ -78,7 +85,7 @@ class GalleryCanvas(QAbstractScrollArea):
 
     def set_tile_size(self, side: int) -> None:
         if side != self._side:
-            self._side = max(side, _SMALLEST_TILE)
+            self._side, self._lines = max(side, _SMALLEST_TILE), 2
             self._fit_scroll_bar()
             self._scroll_to(self.place)
             self._repaint()
@@ -110,10 +117,15 @@ class GalleryCanvas(QAbstractScrollArea):
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             for place in range(first, min(last, self.count)):
                 self._paint_tile(painter, place)
-            if not self.count:
+            if self._gallery is not None and not len(self._gallery.items):
                 painter.setPen(QColor(self._palette.muted))
                 painter.drawText(self.viewport().rect(), _CENTRE, "The selection is empty.")
-        self._thumbnails.want([self.tile(place).crop for place in range(first, min(last + _READ_AHEAD, self.count))])
+        self._thumbnails.want(
+            [self.tile(place).crop for place in range(first, min(last + _READ_AHEAD, self.count))], self
+        )
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._thumbnails.want((), self)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_scroll_bar()
@@ -173,9 +185,10 @@ class GalleryCanvas(QAbstractScrollArea):
     @property
     def _grid(self) -> tuple[int, int, int]:
         """The columns, and a cell's width and height. Tiles fill the width, and shrink in a low panel."""
-        size, for_text = self.viewport().size(), 2 * self.fontMetrics().height() + 4
+        size, for_text = self.viewport().size(), self._lines * self.fontMetrics().height() + 4
         side = min(self._side, max(size.height() - for_text - _GAP, _SMALLEST_TILE))
-        columns = max(round(size.width() / (side + _GAP)), 1)
+        across = size.width() / (side + _GAP)
+        columns = max(math.ceil(across) if side < self._side else round(across), 1)
         width = max(size.width() // columns, 2 * _GAP)
         return columns, width, width + for_text
 
@@ -191,11 +204,21 @@ class GalleryCanvas(QAbstractScrollArea):
         if self._is_highlighted(place):
             painter.fillRect(cell, QColor(palette.selected))
         self._paint_picture(painter, tile, square)
-        line = (cell.height() - square.height() - 3) / 2
-        for index, (text, colour) in enumerate(((tile.title, palette.text), (tile.subtitle, palette.muted))):
-            shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(cell.width()) - 4)
+        room = QRectF(cell.x() + 2, square.bottom() + 2, cell.width() - 4, 0)
+        for text, colour in ((tile.title, palette.text), (tile.subtitle, palette.muted)):
             painter.setPen(QColor(colour))
-            painter.drawText(QRectF(cell.x(), square.bottom() + index * line, cell.width(), line), _CENTRE, shown)
+            needed = painter.boundingRect(room, _WRAPPED, breakable(text)).height()
+            painter.drawText(
+                QRectF(room.x(), room.y(), room.width(), min(needed, cell.bottom() - room.y())),
+                _WRAPPED,
+                breakable(text),
+            )
+            room.translate(0, needed)
+        lines = min(math.ceil((room.y() - square.bottom() - 2) / self.fontMetrics().height()), _MOST_LINES)
+        if lines > self._lines:
+            self._lines = lines
+            self._fit_scroll_bar()
+            self._repaint()
         if self._is_highlighted(place):
             painter.setPen(pen(palette.accent, 2))
             painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -210,7 +233,7 @@ class GalleryCanvas(QAbstractScrollArea):
         painter.fillRect(square, QColor(BLANK_PHOTO_COLOUR if thumbnail.pixels is None else IMAGE_GROUND))
         if thumbnail.pixels is not None:
             painter.drawImage(frame, to_image(thumbnail.pixels))
-        elif thumbnail.problem:
+        elif thumbnail.problem and square.width() >= _PLAIN_UNDER:
             painter.setPen(QColor(IGNORED_COLOUR))
             painter.drawText(square, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignHCenter, "no image")
         painter.save()
@@ -223,7 +246,13 @@ class GalleryCanvas(QAbstractScrollArea):
             left, top = frame.x() + (box.xywh[0] - x) * across, frame.y() + (box.xywh[1] - y) * down
             outline = QRectF(left, top, box.xywh[2] * across, box.xywh[3] * down).normalized()
             outline = outline.adjusted(0, 0, 0.01, 0.01).intersected(square.adjusted(-9, -9, 9, 9))
-            paint_box(painter, QRectF(outline.toRect()), box.stroke, box.colour)
+            paint_box(
+                painter,
+                QRectF(outline.toRect()),
+                box.stroke,
+                box.colour,
+                dimmed=box.dimmed or square.width() < _PLAIN_UNDER,
+            )
         if text := "✓" if tile.is_reviewed else tile.badge:
             height = painter.fontMetrics().height() + 2
             width = max(painter.fontMetrics().horizontalAdvance(text) + 8, height)

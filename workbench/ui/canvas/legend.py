@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.figures.descriptions.chart import Line, Mark, Points
 from workbench.figures.descriptions.palette import LIGHT, Palette
 from workbench.ui.canvas.marks import fill, pen
+from workbench.utils.text import breakable
 
 _SWATCH, _GAP = 16, 12
 
@@ -51,7 +52,9 @@ class Legend(QWidget):
                     swatch = QRectF(left + 2, middle - 4, 9, 9)
                     (painter.drawEllipse if isinstance(mark, Points) else painter.drawRect)(swatch)
                 painter.setPen(QColor(self._palette.text))
-                painter.drawText(place.adjusted(_SWATCH + 2, 0, 4, 0), Qt.AlignmentFlag.AlignVCenter, text)
+                painter.drawText(
+                    place.adjusted(_SWATCH + 2, 0, 4, 0), Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap, text
+                )
 
     def _looks(self) -> object:
         return [(mark.label, mark.ink) for mark in self._marks], self._palette
@@ -61,11 +64,12 @@ class Legend(QWidget):
 
     def _entries(self) -> Iterator[tuple[Mark, str, QRectF]]:
         metrics, x, y = self.fontMetrics(), 0, 0
+        height = 0
         for mark in self._marks:
-            room = self.width() - _SWATCH - 4
-            text = metrics.elidedText(" ".join(mark.label.split()), Qt.TextElideMode.ElideMiddle, room)
-            width = _SWATCH + 2 + metrics.horizontalAdvance(text)
+            text = breakable(" ".join(mark.label.split()))
+            size = metrics.boundingRect(0, 0, self.width() - _SWATCH - 4, 0, Qt.TextFlag.TextWordWrap, text).size()
+            width = _SWATCH + 2 + size.width()
             if x and x + width > self.width():
-                x, y = 0, y + metrics.height() + 1
-            yield mark, text, QRectF(x, y, width, metrics.height() + 1)
-            x += width + _GAP
+                x, y, height = 0, y + height, 0
+            yield mark, text, QRectF(x, y, width, size.height() + 1)
+            x, height = x + width + _GAP, max(height, size.height() + 1)

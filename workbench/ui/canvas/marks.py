@@ -50,7 +50,7 @@ def fill(mark: Mark, palette: Palette) -> QBrush:
 
 def same_mark(a: Mark, b: Mark) -> bool:
     return type(a) is type(b) and all(
-        mine is theirs or np.array_equal(mine, theirs)
+        mine is theirs or callable(mine) or np.array_equal(mine, theirs)
         for mine, theirs in zip(vars(a).values(), vars(b).values(), strict=True)
     )
 

@@ -1,5 +1,7 @@
 """Drawing an image with its boxes."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import cast
@@ -8,12 +10,15 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPixmap
 
+from workbench.core.geometry import intersection
+from workbench.core.images import PhotoSource
 from workbench.figures.descriptions.box_labels import place_labels
 from workbench.figures.descriptions.box_marks import BoxMark, Rectangle
+from workbench.figures.descriptions.framing import Frame, as_shares, framed
 from workbench.figures.descriptions.label_overlay import LabelOverlay
 from workbench.figures.descriptions.palette import BLANK_PHOTO_COLOUR, HALO_COLOUR, IMAGE_GROUND, TRUTH_COLOUR
 from workbench.figures.descriptions.photo import Photo, toned
-from workbench.model.photos import DecodedPhoto
+from workbench.model.photos import DecodedPhoto, Detail
 from workbench.readers.segmentation.label_images import LabelPixels
 from workbench.ui.canvas.box_painting import paint_box
 from workbench.ui.canvas.marks import tinted
@@ -21,12 +26,12 @@ from workbench.ui.canvas.shape_painting import paint_region, paint_shape, path_o
 from workbench.ui.canvas.zoomable import ZoomableCanvas, to_pixmap
 from workbench.ui.widgets.arrows import ENTER_KEYS
 from workbench.utils.arrays import Floats
+from workbench.utils.text import breakable
 
 _ZOOM_STEP = 1.4
-_CLOSEST_ZOOM = 200
+_FEWEST_PIXELS = 12  # of the image, across the view
+_SQUARE_FROM = 5  # screen pixels to one of the image, which then shows as a square
 _REACH = 3
-_ROOM_AROUND_A_BOX = 2.4
-_LEAST_FRAMED = 0.2  # of the image
 _IMAGE_STEPS: dict[int, int] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 _ITEM_STEPS: dict[int, int] = {
     Qt.Key.Key_Left: -1,
@@ -48,6 +53,7 @@ class PhotoCanvas(ZoomableCanvas):
     item_stepped = Signal(int)
     opened = Signal()  # Enter, or a double click
     box_chosen = Signal(object)  # its number, or None
+    moved = Signal()  # another part of an image is in view, which may want its detail
 
     def __init__(self) -> None:
         self._photo: Photo | None = None
@@ -60,9 +66,11 @@ class PhotoCanvas(ZoomableCanvas):
         self._hovered: BoxMark | None = None
         self.is_zoomed, self._is_led = False, False
         self._is_framed, self._hides_boxes, self._tone = False, False, (0.0, 0.0)
-        self._twin: PhotoCanvas | None = None
+        self._linked: Sequence[PhotoCanvas] = ()
+        self._detail: tuple[Detail, QPixmap] | None = None
         self.setBackground(IMAGE_GROUND)
-        self.area.sigRangeChanged.connect(self._lead_twin)
+        self.area.sigRangeChanged.connect(self._lead_the_linked)
+        self.area.sigRangeChanged.connect(self._tell_of_move)
         self.area.setAspectLocked()
         self.area.sigRangeChangedManually.connect(self._note_zoom)
 
@@ -78,7 +86,8 @@ class PhotoCanvas(ZoomableCanvas):
         if arrived or tone != self._tone or self._hovered or _drawn_of(last) != _drawn_of(photo):
             self.repaint_soon()
         if arrived or tone != self._tone:
-            self._decoded, self._tone, self._scaled = decoded, tone, QPixmap()
+            self._decoded, self._tone, self._scaled, self._detail = decoded, tone, QPixmap(), None
+            self.moved.emit()
             self._pixmap = (
                 to_pixmap(toned(decoded.pixels, *tone)) if decoded and decoded.pixels is not None else QPixmap()
             )
@@ -88,6 +97,8 @@ class PhotoCanvas(ZoomableCanvas):
             self._xywh = np.array([box.xywh for box in photo.boxes], dtype=float).reshape(-1, 4)
             is_new = last is None or replace(last.source, labels=()) != replace(photo.source, labels=())
             frame = photo.frame(decoded.size if decoded else None) if is_new or arrived else self._frame
+            if arrived:
+                self._limit_zoom(frame)
             if is_new or frame != self._frame:
                 self._frame = frame
                 (self.frame_current if self._is_framed and not is_new else self.fit)()
@@ -96,34 +107,52 @@ class PhotoCanvas(ZoomableCanvas):
         self._hides_boxes = is_hidden
         self.repaint_soon()
 
-    def link(self, other: "PhotoCanvas") -> None:
-        """Each then zooms and pans with the other."""
-        self._twin, other._twin = other, self
+    def link(self, canvases: Sequence["PhotoCanvas"]) -> None:
+        """They then zoom and pan with this one."""
+        self._linked = [canvas for canvas in canvases if canvas is not self]
+
+    @property
+    def wanted_detail(self) -> tuple[PhotoSource, Rectangle, int] | None:
+        """The part in view and its length on the screen, if that shows the image at hand larger than it is."""
+        if self._photo is None or self._decoded is None:
+            return None
+        whole = self.on_screen(0, 0, *self._frame).width() * self.devicePixelRatioF()
+        held = [] if self._decoded.pixels is None else [self._decoded.pixels.shape[1]]
+        held += [self._decoded.labels.cell_at.shape[1]] if self._decoded.labels and self._photo.overlay else []
+        part = intersection(self.window_on_content, (0, 0, *self._frame))
+        if not part or min(held, default=whole) >= min(whole, (self._decoded.size or self._frame)[0]):
+            return None
+        return self._photo.source, as_shares(part, self._frame), math.ceil(max(part[2:]) * whole / self._frame[0])
+
+    def show_detail(self, detail: Detail) -> None:
+        if self._photo and detail.source == self._photo.source:
+            self._detail = detail, QPixmap() if detail.pixels is None else to_pixmap(toned(detail.pixels, *self._tone))
+            self.repaint_soon()
+
+    @property
+    def is_framed(self) -> bool:
+        """Whether it has zoomed on the current box by itself."""
+        return self._is_framed and self.is_zoomed
 
     def frame_current(self) -> None:
         """Zooms on the current box and its partner, with room around them and as little ground as can be."""
-        self.fit()
-        self._is_framed = True
         if self._photo is None or self._photo.focus is None:
-            return
-        focus, whole = QRectF(*self._photo.focus), self.area.viewRect()
-        share = max(
-            _ROOM_AROUND_A_BOX * max(focus.width() / whole.width(), focus.height() / whole.height()), _LEAST_FRAMED
-        )
-        if share < 1:
-            close = QRectF(
-                0, 0, min(share * whole.width(), self._frame[0]), min(share * whole.height(), self._frame[1])
-            )
-            close.moveCenter(focus.center())
-            close.moveLeft(min(max(close.left(), 0), self._frame[0] - close.width()))
-            close.moveTop(min(max(close.top(), 0), self._frame[1] - close.height()))
-            self.is_zoomed = True
-            self.area.setRange(close, padding=0)
+            self.fit()
+        else:
+            window = framed(self._photo.focus, self.width() / max(self.height(), 1), self._frame)
+            self.is_zoomed = window[2] * window[3] < 0.999 * self._frame[0] * self._frame[1]
+            self._limit_zoom(self._frame)
+            self.area.setRange(QRectF(*window), padding=0)
+        self._is_framed = True
 
     def fit(self) -> None:
         self.is_zoomed = self._is_framed = False
-        self.area.setLimits(minXRange=self._frame[0] / _CLOSEST_ZOOM, maxXRange=max(self._frame) * 20)
+        self._limit_zoom(self._frame)
         self.area.setRange(QRectF(0, 0, *self._frame), padding=0)
+
+    def _limit_zoom(self, frame: Frame) -> None:
+        pixels = self._decoded.size[0] if self._decoded and self._decoded.size else max(frame[0], 1000)
+        self.area.setLimits(minXRange=frame[0] * min(_FEWEST_PIXELS / pixels, 0.1), maxXRange=max(frame) * 20)
 
     def show_window(self, window: Rectangle | None) -> None:
         """Shows that part of the image, or all of it."""
@@ -148,9 +177,9 @@ class PhotoCanvas(ZoomableCanvas):
     def hover(self, point: QPointF | None) -> str:
         if point and self._photo and self._photo.overlay and self._decoded and self._decoded.labels:
             place = self.area.mapSceneToView(point)
-            return self._photo.overlay.describe(
-                self._decoded.labels, place.x() / self._frame[0], place.y() / self._frame[1]
-            )
+            labels, (x, y, width, height) = self._finest_labels(self._decoded.labels)
+            across, down = (place.x() / self._frame[0] - x) / width, (place.y() / self._frame[1] - y) / height
+            return self._photo.overlay.describe(labels, across, down)
         box = self.box_at(point)
         if box is not self._hovered:
             self._hovered = box
@@ -163,7 +192,7 @@ class PhotoCanvas(ZoomableCanvas):
             self.box_chosen.emit(box.number if box else None)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self.is_zoomed:
+        if self.is_zoomed and not self._is_framed:
             super().mouseDoubleClickEvent(event)
         else:
             self.opened.emit()
@@ -187,6 +216,8 @@ class PhotoCanvas(ZoomableCanvas):
             return
         frame = self.on_screen(0, 0, *self._frame)
         self._paint_picture(painter, frame)
+        if self._detail and not self._detail[1].isNull():
+            _paint_enlarged(painter, _within(frame, self._detail[0].part), self._detail[1])
         if self._hides_boxes:
             return
         if self._photo.overlay and self._decoded and self._decoded.labels:
@@ -210,8 +241,8 @@ class PhotoCanvas(ZoomableCanvas):
                 paint_box(painter, place, box.stroke, box.colour, bold=box.bold or is_hovered, dimmed=box.dimmed)
         painter.setOpacity(1)
         self._paint_labels(painter, self._photo, places, frame.intersected(QRectF(self.rect())))
-        if self._photo.run:
-            self._paint_run_name(painter, f"{self._photo.run} · {self._photo.caption}")
+        if self._photo.heading:
+            self._paint_heading(painter, self._photo.heading)
 
     def _places(self) -> Floats:
         """The boxes in screen pixels, with no negative sides."""
@@ -224,17 +255,26 @@ class PhotoCanvas(ZoomableCanvas):
         size = (frame.size() * self.devicePixelRatioF()).toSize()
         if not self.has_picture:
             painter.fillRect(frame, QColor(BLANK_PHOTO_COLOUR))
-        elif 0 < size.width() * size.height() <= 4 * self.width() * self.height() * self.devicePixelRatioF() ** 2:
+        elif 0 < size.width() <= 1.2 * self._pixmap.width() or 0 < frame.width() <= self.width() + 1:
             # Scaled once and well, so that recolouring the boxes only copies pixels.
             if self._scaled.size() != size:
                 self._scaled = self._pixmap.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
                 self._scaled.setDevicePixelRatio(self.devicePixelRatioF())
             painter.drawPixmap(frame.topLeft(), self._scaled)
         else:
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawPixmap(frame, self._pixmap, QRectF(self._pixmap.rect()))
+            _paint_enlarged(painter, frame, self._pixmap)
+
+    def _finest_labels(self, whole: LabelPixels) -> tuple[LabelPixels, Rectangle]:
+        """Returns the detail's labels with their part, as long as they cover the view, and otherwise the whole's."""
+        if self._detail and (detail := self._detail[0]).labels:
+            frame = self.on_screen(0, 0, *self._frame)
+            if _within(frame, detail.part).adjusted(-1, -1, 1, 1).contains(frame.intersected(QRectF(self.rect()))):
+                return detail.labels, detail.part
+        return whole, (0, 0, 1, 1)
 
     def _paint_overlay(self, painter: QPainter, frame: QRectF, overlay: LabelOverlay, labels: LabelPixels) -> None:
+        labels, part = self._finest_labels(labels)
+        frame = _within(frame, part)
         if self._overlay_key != (key := (overlay.colours, labels)):
             self._overlay_key, self._overlay = key, to_pixmap(overlay.rgba(labels))
         painter.save()
@@ -244,24 +284,25 @@ class PhotoCanvas(ZoomableCanvas):
         painter.drawPixmap(frame, self._overlay, QRectF(self._overlay.rect()))
         painter.restore()
 
-    def _paint_run_name(self, painter: QPainter, text: str) -> None:
+    def _paint_heading(self, painter: QPainter, text: str) -> None:
         """It lies on the image, which therefore holds still when the models are flipped."""
         painter.setFont(self.font())
-        text = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, self.width() - 16)
-        place = QRectF(0, 0, self.fontMetrics().horizontalAdvance(text) + 16, self.fontMetrics().height() + 8)
-        painter.fillRect(place, tinted(IMAGE_GROUND, 0.85))
+        room = self.on_screen(0, 0, *self._frame).intersected(QRectF(self.rect())).adjusted(8, 4, -8, 0)
+        place = painter.boundingRect(room, Qt.TextFlag.TextWordWrap, breakable(text))
+        painter.fillRect(place.adjusted(-8, -4, 8, 4), tinted(IMAGE_GROUND, 0.8))
         painter.setPen(QColor(TRUTH_COLOUR))
-        painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
+        painter.drawText(room, Qt.TextFlag.TextWordWrap, breakable(text))
 
     def _paint_labels(self, painter: QPainter, photo: Photo, places: Floats, bounds: QRectF) -> None:
         font = QFont(self.font())
-        font.setPointSizeF(font.pointSizeF() * 0.88)
+        font.setPointSizeF(font.pointSizeF() * 0.92)
+        font.setWeight(QFont.Weight.Medium)
         painter.setFont(font)
         painter.setPen(QColor(HALO_COLOUR))
         metrics = QFontMetrics(font)
 
         def measure(text: str) -> tuple[float, float]:
-            return metrics.horizontalAdvance(text) + 6, metrics.height()
+            return metrics.horizontalAdvance(text) + 10, metrics.height() + 3
 
         within = (bounds.x(), bounds.y(), bounds.width(), bounds.height())
         for box, place in place_labels(photo.boxes, places, measure, within):
@@ -286,13 +327,32 @@ class PhotoCanvas(ZoomableCanvas):
 
     def _note_zoom(self) -> None:
         self.is_zoomed, self._is_framed = True, False
-        self._lead_twin()
+        self._lead_the_linked()
 
-    def _lead_twin(self) -> None:
-        if (twin := self._twin) and twin._photo and self._photo and not self._is_led:
-            twin._is_led, twin.is_zoomed = True, self.is_zoomed
-            twin.area.setRange(self.area.targetRect(), padding=0)
-            twin._is_led = False
+    def _lead_the_linked(self) -> None:
+        if self._is_led or self._photo is None:
+            return
+        for canvas in self._linked:
+            if canvas._photo:
+                canvas._is_led, canvas.is_zoomed = True, self.is_zoomed
+                canvas.area.setRange(self.area.targetRect(), padding=0)
+                canvas._is_led = False
+
+    def _tell_of_move(self) -> None:
+        self.moved.emit()
+
+
+def _within(frame: QRectF, part: Rectangle) -> QRectF:
+    """Returns that part of the frame, which is given in shares of its width and height."""
+    x, y, width, height = part
+    return QRectF(
+        frame.x() + x * frame.width(), frame.y() + y * frame.height(), width * frame.width(), height * frame.height()
+    )
+
+
+def _paint_enlarged(painter: QPainter, place: QRectF, pixmap: QPixmap) -> None:
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, place.width() < _SQUARE_FROM * pixmap.width())
+    painter.drawPixmap(place, pixmap, QRectF(pixmap.rect()))
 
 
 def _drawn_of(photo: Photo | None) -> object:
@@ -304,6 +364,5 @@ def _drawn_of(photo: Photo | None) -> object:
         photo.regions,
         photo.overlay,
         photo.editable,
-        photo.run,
-        photo.caption,
+        photo.heading,
     )

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLineEdit, QT
 from workbench.export.size import Size
 from workbench.export.style import DPI_RANGE, FONT_RANGE, Background, Element, LegendPlace, Style
 from workbench.figures.descriptions.bars import BarChart
-from workbench.figures.descriptions.chart import Chart
+from workbench.figures.descriptions.chart import Chart, Line
 from workbench.figures.descriptions.estimates import Estimates
 from workbench.figures.descriptions.matrix import Heatmap
 from workbench.figures.spec import Description
@@ -38,6 +38,7 @@ class StyleForm(QTabWidget):
         self.elements = {each: check_box(words, style.shows(each)) for each, words in _ELEMENTS.items()}
         self.elements[Element.TITLE].setChecked(style.shows(Element.TITLE) and style.title != "")
         self.caption = check_box("State the files and the settings", style.has_provenance)
+        self.intervals = check_box("Give intervals in the legend", style.has_intervals)
         self.title, self.subtitle, self.x_label, self.y_label = (QLineEdit() for _ in range(4))
         given = dict(style.model_names)
         self.names = {model: QLineEdit(given.get(model, ""), placeholderText=model) for model in models[:_MOST_MODELS]}
@@ -51,7 +52,7 @@ class StyleForm(QTabWidget):
             self.sizes.changed,
             *(box.currentIndexChanged for box in (self.backgrounds, self.legend)),
             *(box.valueChanged for box in (self.dpi, self.points)),
-            *(box.toggled for box in (self.greyscale, self.caption, *self.elements.values())),
+            *(box.toggled for box in (self.greyscale, self.caption, self.intervals, *self.elements.values())),
             *(field.textChanged for field in (*self._texts, *self.names.values())),
         ):
             signal.connect(self.changed)
@@ -70,6 +71,7 @@ class StyleForm(QTabWidget):
             is_plain=len(hidden) == len(Element),
             hidden=hidden,
             has_provenance=self.caption.isChecked() and Element.FOOTER not in hidden,
+            has_intervals=self.intervals.isChecked(),
             title=title or None,
             subtitle=subtitle or None,
             x_label=x_label or None,
@@ -92,6 +94,8 @@ class StyleForm(QTabWidget):
         self.y_label.setEnabled(up is not None)
         self.elements[Element.THRESHOLD].setEnabled(isinstance(figure, Chart) and figure.threshold is not None)
         self.elements[Element.SHADING].setEnabled(isinstance(figure, Chart))
+        marks = figure.marks if isinstance(figure, Chart) else ()
+        self.intervals.setVisible(any(isinstance(mark, Line) and mark.interval for mark in marks))
         self.legend.setEnabled(not isinstance(figure, Heatmap))
 
     @property
@@ -113,7 +117,7 @@ class StyleForm(QTabWidget):
                 "Le&gend": self.legend,
             },
         )
-        for part in (self.greyscale, self.plain, elements, self.caption):
+        for part in (self.greyscale, self.plain, elements, self.caption, self.intervals):
             look.addRow(part)
         labels = ("Title", "Subtitle", "X label", "Y label")
         text = self._page("&Text", dict(zip(labels, self._texts, strict=True)))

@@ -25,7 +25,8 @@ from workbench.ui.import_screen.label_map_panel import LabelMapPanel
 from workbench.ui.import_screen.photo_grid import PhotoGrid
 from workbench.ui.import_screen.reading_form import ReadingForm, fill, narrow_box
 from workbench.ui.import_screen.screen import ImportScreen, sheet
-from workbench.ui.widgets.basic import LineLabel, column, plain_label
+from workbench.ui.widgets.basic import column, plain_label
+from workbench.ui.widgets.labels import LineLabel
 from workbench.workspace.request import Request
 
 

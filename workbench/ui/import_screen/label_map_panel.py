@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QComboBox, QFrame, QHeaderView, QTableWidget, QTab
 
 from workbench.core.reading import Pairs
 from workbench.model.importing.answer_preview import Stray, StrayLabels
-from workbench.ui.widgets.basic import LineLabel, column, plain_label, row, tool_button, tooltip
+from workbench.ui.widgets.basic import column, plain_label, row, tool_button, tooltip
+from workbench.ui.widgets.labels import LineLabel
 from workbench.utils.text import counted, shortened
 
 _OWN_CLASS, _NO_ANSWER = "A class of its own", "No answer"

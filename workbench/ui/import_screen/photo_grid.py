@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from workbench.figures.descriptions.photo import Photo
 from workbench.model.importing.image_preview import PHOTOS_SHOWN
 from workbench.model.photos import DecodedPhoto
-from workbench.ui.canvas.box_painting import BoxKey
+from workbench.ui.canvas.box_painting import BoxKey, ColourBar
 from workbench.ui.canvas.photo import PhotoCanvas
-from workbench.ui.widgets.basic import LineLabel, column
+from workbench.ui.widgets.basic import column, row
+from workbench.ui.widgets.labels import LineLabel
 
 _CAPTION_HEIGHT = 36  # with its share of the key
 
@@ -32,7 +33,8 @@ class PhotoGrid(QWidget):
         self._frames: list[tuple[float, float]] = []  # the width and height of each image that is shown
         self._grid = QGridLayout()
         self._grid.setSpacing(8)
-        layout = column(self._grid, self.key, spacing=4)
+        self.colour_bar = ColourBar()
+        layout = column(self._grid, row(self.colour_bar, (self.key, 1)), spacing=4)
         layout.setStretch(0, 1)
         self.setLayout(layout)
         for tile in self.tiles:
@@ -45,10 +47,12 @@ class PhotoGrid(QWidget):
             tile.name.set_text(f"{photo.caption}  ·  {photo.title}")
         self._frames = [photo.frame(decoded.size) for photo, decoded in photos]
         self.key.setVisible(bool(photos))
+        self.colour_bar.setVisible(bool(photos))
         if photos:
             first = photos[0][0]
             entries = dict.fromkeys(entry for photo, _ in photos for entry in photo.key)
-            self.key.show_key(tuple(entries), first.iou, first.similarity_name)
+            self.key.show_key(tuple(entries))
+            self.colour_bar.show_scale(first.iou, first.similarity_name)
         self._arrange()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -9,7 +9,8 @@ from workbench.model.importing.command import command_for
 from workbench.model.jobs import JobRunner
 from workbench.ui.import_screen.reading_cards import ReadingCards
 from workbench.ui.import_screen.result_summary import ResultSummary
-from workbench.ui.widgets.basic import LineLabel, column, plain_label, row
+from workbench.ui.widgets.basic import column, plain_label, row
+from workbench.ui.widgets.labels import LineLabel
 from workbench.workspace.request import Request
 
 _SIDE_WIDTH = 340

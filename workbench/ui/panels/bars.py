@@ -10,8 +10,9 @@ from workbench.figures.spec import FigureSpec
 from workbench.model.workspace import Workspace
 from workbench.ui.canvas.bars import BarsCanvas
 from workbench.ui.canvas.legend import Legend
-from workbench.ui.widgets.basic import LineLabel, column
+from workbench.ui.widgets.basic import column
 from workbench.ui.widgets.context_menus import add_selection_commands
+from workbench.ui.widgets.labels import Caption
 from workbench.ui.widgets.panel import FigurePanel
 from workbench.ui.widgets.theme import Theme
 
@@ -19,7 +20,7 @@ from workbench.ui.widgets.theme import Theme
 class BarsPanel(FigurePanel[BarChart]):
     def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
         super().__init__(figure, workspace, theme)
-        self.caption, self.canvas = LineLabel("muted", shrinks=True), BarsCanvas(figure.title)
+        self.caption, self.canvas = Caption(), BarsCanvas(figure.title)
         self.legend = Legend()
         self.body.setLayout(column(self.caption, (self.canvas, 1), self.legend, margins=(10, 0, 6, 6), spacing=0))
         self.setFocusProxy(self.canvas)

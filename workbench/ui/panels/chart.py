@@ -12,8 +12,9 @@ from workbench.figures.spec import FigureSpec
 from workbench.model.workspace import Workspace
 from workbench.ui.canvas.chart import ChartCanvas
 from workbench.ui.canvas.legend import Legend
-from workbench.ui.widgets.basic import LineLabel, add_command, column
+from workbench.ui.widgets.basic import add_command, column
 from workbench.ui.widgets.context_menus import add_selection_commands
+from workbench.ui.widgets.labels import Caption
 from workbench.ui.widgets.panel import FigurePanel
 from workbench.ui.widgets.theme import Theme
 
@@ -21,7 +22,7 @@ from workbench.ui.widgets.theme import Theme
 class ChartPanel(FigurePanel[Chart]):
     def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
         super().__init__(figure, workspace, theme)
-        self.caption, self.canvas, self.legend = LineLabel("muted", shrinks=True), ChartCanvas(), Legend()
+        self.caption, self.canvas, self.legend = Caption(), ChartCanvas(), Legend()
         self.canvas.setAccessibleName(figure.title)
         self.body.setLayout(column(self.caption, (self.canvas, 1), self.legend, margins=(10, 0, 6, 6), spacing=2))
         self.setFocusProxy(self.canvas)

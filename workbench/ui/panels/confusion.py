@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPoint, QPointF, QStringListModel
+from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu
+from PySide6.QtWidgets import QMenu
 
 from workbench.evaluation.results.result import focus_choices
 from workbench.evaluation.selection import Cell
@@ -14,9 +14,10 @@ from workbench.figures.descriptions.matrix import MOST_CLASSES_DRAWN, Heatmap
 from workbench.figures.spec import FigureSpec
 from workbench.model.workspace import Workspace
 from workbench.ui.canvas.matrix import MatrixCanvas
-from workbench.ui.widgets.basic import LineLabel, add_command, column, row, search_field, tool_button
+from workbench.ui.widgets.basic import add_command, column, row, tool_button
 from workbench.ui.widgets.context_menus import add_class_commands, add_selection_commands
 from workbench.ui.widgets.icons import IconButton
+from workbench.ui.widgets.labels import Caption
 from workbench.ui.widgets.panel import FigurePanel
 from workbench.ui.widgets.review_prompts import ask_to_merge
 from workbench.ui.widgets.theme import Theme
@@ -37,55 +38,43 @@ _ORDERS = {
 
 
 class ConfusionPanel(FigurePanel[Heatmap]):
-    finder: QLineEdit
-
     def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
         super().__init__(figure, workspace, theme)
-        self.caption, self.canvas, self.shares = LineLabel("muted"), MatrixCanvas(), QComboBox()
-        self.whole = tool_button("", "Switch between the whole matrix and its first cells", self.canvas.fit, "quiet")
-        self.shares.addItems(list(_SHARES.values()))
-        self.shares.setAccessibleName("What the cells show")
-        self._names, menu, orders = QStringListModel(self), QMenu(self), QActionGroup(self)
-        self.finder = search_field("Find a class", "Find a class", self._names)
-        self.finder.setMaximumWidth(100)
+        self.caption, self.canvas = Caption(), MatrixCanvas()
+        self.whole = tool_button(
+            "", "Switch between all the classes and those that can be read", self.canvas.fit, "link"
+        )
+        menu, shares, orders = QMenu(self), QActionGroup(self), QActionGroup(self)
+        self.shares = {kind: shares.addAction(menu.addAction(text)) for kind, text in _SHARES.items()}
+        menu.addSeparator()
         self.orders = {order: orders.addAction(menu.addAction(text)) for order, text in _ORDERS.items()}
         menu.addSeparator()
         self.diagonal = menu.addAction("Hide the diagonal")
         for action in menu.actions():
             action.setCheckable(True)
-        self._arrange = IconButton("sort", "The order of the classes, and whether the diagonal shows", menu)
-        self.title_controls = [self.shares]
-        menu.triggered.connect(self._follow_menu)
-        self.finder.returnPressed.connect(self._find)
+        options = IconButton("tune-variant", "Counts or shares, and the order of the classes", menu, 14)
+
         # The Tab key enters the panel at the canvas, and would skip the controls that came before it.
         self.canvas.setParent(self.body)
         self.body.setLayout(
-            column(
-                row((self.caption, 1), self.finder, self.whole, self._arrange), (self.canvas, 1), margins=(10, 0, 6, 4)
-            )
+            column(row((self.caption, 1), self.whole, options), (self.canvas, 1), margins=(12, 0, 10, 6))
         )
         self.setFocusProxy(self.canvas)
+        menu.triggered.connect(self._follow_menu)
         self.canvas.opened.connect(workspace.inspect)
-        self.shares.activated.connect(self._choose_shares)
-        self.canvas.cell_chosen.connect(workspace.select)
-        self.canvas.zoomed.connect(self._name_zoom)
+        self.canvas.chosen.connect(workspace.select)
+        self.canvas.laid_out.connect(self._name_the_classes)
 
     def draw(self, description: Heatmap | None) -> None:
-        drawn = description and description.limited_to(range(min(len(description.order), MOST_CLASSES_DRAWN)))
-        self.canvas.show_heatmap(drawn, self.theme.palette)
+        self.canvas.show_heatmap(description, self.theme.palette)
         if description:
-            self.caption.set_text(joined("Weighted" if description.is_weighted else "", description.conditions))
-            self.shares.setCurrentText(_SHARES[description.normalize])
-            self.orders[self.workspace.view.matrix.matrix_order].setChecked(True)
-            self.diagonal.setChecked(self.workspace.view.matrix.hides_diagonal)
-            self._arrange.setVisible(len(description.order) > 2)
-            self.finder.setVisible(description.is_large)
-            if description.is_large and not self._names.rowCount():
-                self._names.setStringList(list(focus_choices(self.workspace.result)))
-
-    def forget(self) -> None:
-        super().forget()
-        self._names.setStringList([])
+            choices = self.workspace.view.matrix
+            self.shares[choices.normalize].setChecked(True)
+            self.orders[choices.matrix_order].setChecked(True)
+            self.diagonal.setChecked(choices.hides_diagonal)
+            for action in (*self.orders.values(), self.diagonal):
+                action.setVisible(len(description.order) > 2)
+            self._name_the_classes()
 
     @property
     def zoom(self) -> Rectangle | None:
@@ -106,25 +95,31 @@ class ConfusionPanel(FigurePanel[Heatmap]):
         for name in names:
             add_class_commands(menu, self.workspace, name)
 
-    def _find(self) -> None:
-        text, names = self.finder.text().strip(), self._names.stringList()
-        holders = [name for name in names if text.casefold() in name.casefold()]
-        if text and holders:
-            self.workspace.set_focus(min(holders, key=lambda name: (name != text, len(name))))
-            self.canvas.setFocus()
-        elif text:
-            self.caption.set_text(f'No class is named like "{text}".')
-
     def _follow_menu(self) -> None:
-        order = next(each for each, action in self.orders.items() if action.isChecked())
-        self.workspace.adjust(matrix_order=order, hides_diagonal=self.diagonal.isChecked())
+        self.workspace.adjust(
+            normalize=next(kind for kind, action in self.shares.items() if action.isChecked()),
+            matrix_order=next(order for order, action in self.orders.items() if action.isChecked()),
+            hides_diagonal=self.diagonal.isChecked(),
+        )
 
-    def _choose_shares(self, index: int) -> None:
-        self.workspace.adjust(normalize=list(_SHARES)[index])
-
-    def _name_zoom(self) -> None:
-        if heatmap := self.description:
-            self.whole.setVisible(heatmap.is_large)
-            count = len(heatmap.order)
-            whole = f"Show all {count:,}" if count <= MOST_CLASSES_DRAWN else f"Show the first {MOST_CLASSES_DRAWN:,}"
-            self.whole.setText("Zoom in" if self.canvas.shows_all else whole)
+    def _name_the_classes(self) -> None:
+        """The toolbar has the threshold, so the caption leaves it out."""
+        if (heatmap := self.canvas.heatmap) is None:
+            return
+        count = len(heatmap.by_errors)
+        self.whole.setVisible(self.canvas.shows_all or heatmap.drawn is not None)
+        self.whole.setText(
+            "Show fewer"
+            if self.canvas.shows_all
+            else f"Show all {count:,}"
+            if count <= MOST_CLASSES_DRAWN
+            else "Show more"
+        )
+        shares = heatmap.colour_name if heatmap.is_of_shares else ""
+        self.caption.set_text(
+            joined(
+                "Weighted" if heatmap.is_weighted else "",
+                shares or ("True classes in rows" if len(heatmap.order) > 4 else ""),
+                "" if heatmap.drawn is None else "most errors" if heatmap.focus is None else "most confused",
+            )
+        )

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QMenu
 from workbench.figures.descriptions.records import Records
 from workbench.figures.spec import FigureSpec
 from workbench.model.workspace import Workspace
-from workbench.ui.widgets.basic import LineLabel, add_command, column
+from workbench.ui.widgets.basic import add_command, column, row
+from workbench.ui.widgets.labels import Caption
 from workbench.ui.widgets.listing_table import ListingTable
 from workbench.ui.widgets.panel import FigurePanel
 from workbench.ui.widgets.review_prompts import ask_text
@@ -18,9 +19,10 @@ from workbench.ui.widgets.theme import Theme
 class CorrectionsPanel(FigurePanel[Records]):
     def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
         super().__init__(figure, workspace, theme)
-        self.caption, self.table = LineLabel("muted"), ListingTable(figure.title)
-        self.title_controls = [(self.caption, 1)]
-        self.body.setLayout(column(self.table, margins=(6, 0, 2, 2)))
+        self.caption, self.table = Caption(), ListingTable(figure.title)
+        self.body.setLayout(
+            column(row(self.caption, margins=(6, 0, 4, 0)), (self.table, 1), margins=(6, 0, 4, 4), spacing=0)
+        )
         self.setFocusProxy(self.table)
         self.keep_layout_of(self.table)
         self.table.chosen.connect(self._show_target)

@@ -3,33 +3,26 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPoint
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QComboBox, QMenu
+from PySide6.QtWidgets import QMenu
 
 from workbench.evaluation.results.result import Result
-from workbench.evaluation.selection import FALSE_NEGATIVES, FALSE_POSITIVES, TRUE_POSITIVES, BoxSelection
 from workbench.figures.choices import Order, choice_words
 from workbench.figures.descriptions.gallery import Gallery
 from workbench.figures.spec import FigureSpec
 from workbench.model.workspace import Workspace
 from workbench.ui.canvas.filmstrip import FilmstripCanvas
 from workbench.ui.canvas.gallery import GalleryCanvas
-from workbench.ui.widgets.basic import LineLabel, add_command, column, show_position, slider, toggle_button
+from workbench.ui.widgets.basic import ChoiceBox, add_command, column, row, show_position, slider
 from workbench.ui.widgets.context_menus import add_item_commands
+from workbench.ui.widgets.labels import Caption
 from workbench.ui.widgets.panel import Panel
 from workbench.ui.widgets.theme import Theme
 from workbench.utils.progress import no_progress
 
-_GROUPS = {
-    "FP": ("False positives", FALSE_POSITIVES),
-    "FN": ("False negatives", FALSE_NEGATIVES),
-    "TP": ("True positives", TRUE_POSITIVES),
-}
 _ORDERS_OF_LABELS = {Order.ERRORS_FIRST: "By image"} | {
     order: choice_words(order) for order in (Order.LARGEST, Order.SMALLEST, Order.WHOLE_IMAGES)
 }
 _TILE_SIZES = (64, 300)
-_ROOM_FOR_ALL_CONTROLS = 660
 
 
 class _TilesPanel(Panel):
@@ -93,27 +86,23 @@ class FilmstripPanel(_TilesPanel):
 
     def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
         super().__init__(figure, workspace, theme, FilmstripCanvas(workspace.thumbnails))
-        self.setLayout(column(self.canvas, margins=(4, 4, 4, 4)))
+        self.setLayout(column(self.canvas, margins=(8, 5, 8, 5)))
 
 
 class GalleryPanel(_TilesPanel):
     def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
         super().__init__(figure, workspace, theme, GalleryCanvas(workspace.thumbnails))
-        self.caption, self.order = LineLabel("muted"), QComboBox()
-        self.groups = {
-            title: toggle_button(title, f"{name} of the class in view", self._choose_group)
-            for title, (name, _) in _GROUPS.items()
-        }
+        self.caption, self.order = Caption(), ChoiceBox("Order of the gallery")
         self._has_outcomes = self._has_boxes and not (workspace.result and workspace.result.run.is_labels_alone)
         self._orders = {order: choice_words(order) for order in Order} if self._has_outcomes else _ORDERS_OF_LABELS
         self.order.addItems(list(self._orders.values()))
-        self.order.setAccessibleName("Order of the gallery")
         self.tile_size = slider("Size of the pictures", *_TILE_SIZES, 80)
-        for control in (*self.groups.values(), self.order):
-            control.setParent(self)
-            control.setVisible(self._has_boxes if control is self.order else self._has_outcomes)
-        self.title_controls = [(self.caption, 1), *self.groups.values(), self.order, self.tile_size]
-        self.setLayout(column(self.canvas, margins=(10, 3, 2, 0)))
+        # The Tab key enters the panel at the canvas, and would skip the controls that came before it.
+        for part in (self.canvas, self.order):
+            part.setParent(self)
+        self.order.setVisible(self._has_boxes)
+        above = row((self.caption, 1), self.order, self.tile_size, margins=(0, 0, 8, 0), spacing=8)
+        self.setLayout(column(above, (self.canvas, 1), margins=(12, 0, 2, 6)))
         self._count = ""
         workspace.browser.marks_changed.connect(self._name_marks)
         self.order.activated.connect(self._choose_order)
@@ -127,28 +116,10 @@ class GalleryPanel(_TilesPanel):
         self._count = self._show_tiles().caption
         self._name_marks()
         self.order.setCurrentText(self._orders.get(view.gallery.order, ""))
-        for title, button in self.groups.items():
-            button.setChecked(view.selection == self._group(title))
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        """In a narrow panel the tabs need the title bar's room."""
-        self.order.setVisible(self._has_boxes and self.width() >= _ROOM_FOR_ALL_CONTROLS)
-        for button in self.groups.values():
-            button.setVisible(self._has_outcomes and self.width() >= _ROOM_FOR_ALL_CONTROLS)
 
     def _name_marks(self) -> None:
         marked = len(self.workspace.browser.marked)
         self.caption.set_text(f"{marked:,} marked" if marked else self._count)
-
-    def _group(self, title: str) -> BoxSelection:
-        return BoxSelection(_GROUPS[title][1], self.workspace.state.settings.focus)
-
-    def _choose_group(self) -> None:
-        title, button = next(each for each in self.groups.items() if each[1] is self.sender())
-        if button.isChecked():
-            self.workspace.select(self._group(title))
-        else:
-            self.workspace.clear_selection()
 
     def _choose_order(self, index: int) -> None:
         self.workspace.adjust(order=list(self._orders)[index])

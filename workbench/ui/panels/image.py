@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QPoint, QPointF, QStringListModel
-from PySide6.QtGui import QAction, QActionGroup, QResizeEvent
+from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 
 from workbench.core.geometry import Box
@@ -17,19 +17,21 @@ from workbench.figures.spec import FigureSpec
 from workbench.figures.view import ViewName
 from workbench.model.workspace import Workspace
 from workbench.ui.canvas.box_editor import EditablePhotoCanvas
-from workbench.ui.canvas.box_painting import BoxKey
+from workbench.ui.canvas.box_painting import BoxKey, ColourBar
 from workbench.ui.canvas.photo import PhotoCanvas
-from workbench.ui.widgets.basic import LineLabel, add_command, column, row, search_field
+from workbench.ui.widgets.basic import add_command, column, row, search_field
 from workbench.ui.widgets.context_menus import add_item_commands
 from workbench.ui.widgets.icons import IconButton
+from workbench.ui.widgets.labels import Caption
 from workbench.ui.widgets.overlay_controls import OverlayControls
 from workbench.ui.widgets.panel import FigurePanel
+from workbench.ui.widgets.photo_panes import PhotoPanes
 from workbench.ui.widgets.review_prompts import ask_choice
 from workbench.ui.widgets.stepper import Stepper
 from workbench.ui.widgets.theme import Theme
 from workbench.ui.widgets.tone_button import ToneButton
 
-_ROOM_FOR_CONTROLS = 480
+_CLOSE_VIEWS = (ViewName.INSPECT, ViewName.REVIEW)
 
 
 class ImagePanel(FigurePanel[Photo]):
@@ -37,15 +39,15 @@ class ImagePanel(FigurePanel[Photo]):
 
     def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
         super().__init__(figure, workspace, theme)
-        self.canvas, self.beside = EditablePhotoCanvas(), PhotoCanvas()
-        self.key, self._key_in_title = BoxKey(), BoxKey()
-        self.stepper, self.verdict = Stepper(workspace), LineLabel(shrinks=True)
-        self._key_in_title.setParent(self)
-        self._key_in_title.hide()
+        self.canvas = EditablePhotoCanvas()
+        self.panes = PhotoPanes(self.canvas, workspace.photos)
+        self.key, self.colour_bar = BoxKey(), ColourBar()
+        self.stepper, self.verdict, self.reason = Stepper(workspace), Caption("title"), Caption()
         self._names = QStringListModel(self)
         self._framed: object = None
         self.finder = search_field("Find an image", "Find an image", self._names)
         self.finder.setObjectName("flat")
+        self.finder.setMinimumWidth(130)
         self._has_labels = workspace.result is not None and not workspace.result.objects
         self.overlay = OverlayControls(workspace)
         layers = IconButton("layers-outline", "Which boxes are drawn, and in what colours", self._make_menu())
@@ -55,22 +57,16 @@ class ImagePanel(FigurePanel[Photo]):
         self.title_controls = [
             self.stepper,
             (self.finder, 1),
-            self._key_in_title,
-            self.overlay,
+            self.colour_bar,
             layers,
             ToneButton(workspace),
             IconButton("fit-to-screen-outline", "Show the whole image (0)", self.canvas.fit),
         ]
         self._lay_out()
-        self.canvas.link(self.beside)
         self.setFocusProxy(self.canvas)
         self.setTabOrder(self.canvas, self.locate)  # Tab skips what comes before the focus proxy.
-        browser = workspace.browser
-        for canvas in (self.canvas, self.beside):
-            canvas.image_stepped.connect(browser.step_image)
-            canvas.item_stepped.connect(browser.step_item)
-            canvas.opened.connect(self._open)
-            browser.boxes_hidden.connect(canvas.hide_boxes)
+        self._connect(self.canvas)
+        self.panes.added.connect(self._connect)
         self.canvas.box_chosen.connect(self._choose_box)
         self.canvas.box_moved.connect(workspace.review.redraw)
         self.canvas.box_drawn.connect(self._name_new_box)
@@ -84,31 +80,42 @@ class ImagePanel(FigurePanel[Photo]):
     def draw(self, description: Photo | None) -> None:
         view = self.workspace.view
         decoded = self.workspace.photos.get(description.source) if description else None
-        beside, tone = description and description.beside, (view.viewer.brightness, view.viewer.contrast)
-        self.canvas.can_edit = view.name in (ViewName.INSPECT, ViewName.REVIEW) and is_drawable(self.workspace.result)
-        self.beside.setVisible(beside is not None)
-        self.beside.show_photo(beside, self.workspace.photos.get(beside.source) if beside else None, tone)
-        self.canvas.show_photo(description, decoded, tone)
+        self.canvas.can_edit = view.name in _CLOSE_VIEWS and is_drawable(self.workspace.result)
+        self.panes.show_photo(description, (view.viewer.brightness, view.viewer.contrast), self.theme.palette.surface)
         if description is None:
             self._framed = None
             return
         if self._subject != self._framed:
             self._framed = self._subject
-            (self.canvas.fit if view.name is ViewName.OVERVIEW else self.canvas.frame_current)()
+            self.canvas.frame_current()
         self._look_around()
         if not (self.finder.hasFocus() and self.finder.isModified()):
             self.finder.setText(description.source.name)
-        hint = "Point at a pixel to see its classes" if self._has_labels else "Click a box to see why"
-        self.verdict.set_text(self._review_words or description.verdict or f"{description.caption}. {hint}.")
+            self.finder.setCursorPosition(0)
         self.overlay.follow()
-        self.verdict.setEnabled(bool(description.verdict))
-        self.verdict.setVisible(view.name is not ViewName.INSPECT)
-        for key in (self.key, self._key_in_title):
-            key.show_key(description.key, description.iou, description.similarity_name)
-        self._place_key()
+        self._explain(description)
         if decoded:
             self.problem.set_text(decoded.problem)
             self._problem_bar.setVisible(bool(decoded.problem))
+
+    def _explain(self, photo: Photo) -> None:
+        """The Inspector says the same, so the words show only in the views that lack it."""
+        view = self.workspace.view
+        hint = "Point at a pixel for its classes." if self._has_labels else "Click a box to see why."
+        has_words = view.name not in _CLOSE_VIEWS
+        self.verdict.set_text(self._review_words or photo.verdict or photo.caption if has_words else "")
+        self.reason.set_text(photo.reason or hint if has_words else "")
+        self.colour_bar.show_scale(photo.iou, photo.similarity_name)
+        # The current box and its partner have labels that say what they are.
+        is_plain = bool(photo.verdict) and photo.iou is not None and not view.viewer.shows_all
+        self.key.show_key(tuple(region.key_entry for region in photo.regions) if is_plain else photo.key)
+
+    def _connect(self, canvas: PhotoCanvas) -> None:
+        browser = self.workspace.browser
+        canvas.image_stepped.connect(browser.step_image)
+        canvas.item_stepped.connect(browser.step_item)
+        canvas.opened.connect(self._open)
+        browser.boxes_hidden.connect(canvas.hide_boxes)
 
     def forget(self) -> None:
         super().forget()
@@ -129,14 +136,11 @@ class ImagePanel(FigurePanel[Photo]):
             add_command(menu, "Draw a missing object\tD", self._toggle_drawing)
         add_command(menu, "Show the whole image", self.canvas.fit)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._place_key()
-
     @property
     def _subject(self) -> object:
         """The image is framed afresh whenever this changes."""
         view = self.workspace.view
-        return view.image, view.item, view.name
+        return view.image, view.item, view.name, view.viewer.side_by_side
 
     def _make_menu(self) -> QMenu:
         menu, colourings = QMenu(self), QActionGroup(self)
@@ -155,24 +159,14 @@ class ImagePanel(FigurePanel[Photo]):
         return menu
 
     def _lay_out(self) -> None:
-        self.problem, self.locate, self._problem_bar = LineLabel(), QPushButton("Locate the images…"), QWidget()
-        self._problem_bar.setLayout(row((self.problem, 1), self.locate, margins=(10, 0, 4, 0)))
+        self.problem, self.locate, self._problem_bar = Caption(""), QPushButton("Locate the images…"), QWidget()
+        self._problem_bar.setLayout(row((self.problem, 1), self.locate, margins=(0, 0, 0, 0)))
         self.locate.setAccessibleName("Locate the images")
         self._problem_bar.hide()
-        self.beside.hide()
-        images = QWidget()
-        images.setLayout(row((self.canvas, 1), (self.beside, 1)))
-        below = column(self.verdict, self.key, margins=(10, 0, 6, 0), spacing=2)
-        self.body.setLayout(column(self._problem_bar, (images, 1), below, spacing=2))
-
-    def _place_key(self) -> None:
-        """Where the title bar has room for the key, the image gets all of the height."""
-        width = self.key.width_on_one_line
-        # A segmentation's key changes from image to image, and must not move the controls.
-        fits = self.width() >= width + _ROOM_FOR_CONTROLS and not self._has_labels
-        self._key_in_title.setFixedWidth(width)
-        self._key_in_title.setVisible(fits)
-        self.key.setVisible(not fits)
+        words = row(column(self.verdict, self.reason, spacing=0), self.overlay, spacing=8)
+        words.setStretch(0, 1)
+        below = column(self.key, words, spacing=0)
+        self.body.setLayout(column(self._problem_bar, (self.panes, 1), below, margins=(10, 0, 10, 3), spacing=4))
 
     def _look_around(self) -> None:
         """The order changes with every step of a drag, so it waits for the rest. The next images are read ahead."""
@@ -204,11 +198,15 @@ class ImagePanel(FigurePanel[Photo]):
     def _name_new_box(self, box: Box) -> None:
         if (result := self.workspace.result) and result.images:
             add = partial(self.workspace.review.add_object, box)
-            ask_choice(result.review.label_choices(0) or {}, "Type the new object's class", add, self)
+            question = ask_choice(result.review.label_choices(0) or {}, "Type the new object's class", add, self)
+            question.destroyed.connect(self.canvas.forget_unnamed)
 
     def _open(self) -> None:
-        self.workspace.inspect()
-        self.canvas.frame_current()
+        if self.workspace.view.name in _CLOSE_VIEWS and self.canvas.is_framed:
+            self.canvas.fit()
+        else:
+            self.workspace.inspect()
+            self.canvas.frame_current()
 
     def _take_photo(self, source: PhotoSource) -> None:
         if self.description and source in self.description.sources:

@@ -10,7 +10,7 @@ from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import TextPage, column
 from workbench.ui.widgets.panel import FigurePanel
 from workbench.ui.widgets.theme import Theme
-from workbench.utils.text import shortened
+from workbench.utils.text import breakable, shortened
 
 _LONGEST_CELL = 600
 
@@ -18,8 +18,8 @@ _LONGEST_CELL = 600
 class InspectorPanel(FigurePanel[Details]):
     def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
         super().__init__(figure, workspace, theme)
-        self.page = TextPage(figure.title, margin=10)
-        self.body.setLayout(column(self.page))
+        self.page = TextPage(figure.title, margin=8)
+        self.body.setLayout(column(self.page, margins=(4, 0, 2, 6)))
         self.setFocusProxy(self.page)
 
     def draw(self, description: Details | None) -> None:
@@ -38,11 +38,10 @@ def _page(details: Details, palette: Palette) -> str:
         text = f"<b>{_text(value)}</b>" if bold else _text(value)
         return f'<td width="28%" style="color: {palette.muted}">{_text(name)}</td><td>{text}</td>'
 
-    title = f"margin: 0; font-size: x-large; font-weight: 600; color: {palette.ink(details.ink)}"
     parts = (
-        f'<p style="{title}">{_text(details.title)}</p>',
-        f'<p style="margin: 3px 0 4px 0; font-size: large">{_text(details.summary)}</p>',
-        details.reason and f'<p style="margin: 0 0 8px 0">{_text(details.reason)}</p>',
+        f'<p style="margin: 0; font-size: x-large; font-weight: 600">{_text(details.title)}</p>',
+        f'<p style="margin: 2px 0 6px 0; color: {palette.muted}">{_text(details.summary)}</p>',
+        details.reason and f'<p style="margin: 0 0 4px 0">{_text(details.reason)}</p>',
         section("", (fact(name, value, bold=True) for name, value in details.review)),
         section("", (fact(*each) for each in details.facts)),
         section(details.bars_title, (_bar(each, palette) for each in details.bars)),
@@ -66,8 +65,8 @@ def _bar(bar: ScoreBar, palette: Palette) -> str:
 def _answer(answer: ModelAnswer, palette: Palette) -> str:
     sign, colour = {True: ("✓", palette.good), False: ("✗", palette.bad), None: ("", "")}[answer.is_correct]
     name = f'<span style="color: {palette.ink(answer.ink)}">●</span> {_text(answer.name)}'
-    return f'<td width="28%">{name}</td><td><span style="color: {colour}">{sign}</span> {_text(answer.text)}</td>'
+    return f'<td width="40%">{name}</td><td><span style="color: {colour}">{sign}</span> {_text(answer.text)}</td>'
 
 
 def _text(text: str) -> str:
-    return html.escape(shortened(text, _LONGEST_CELL))
+    return html.escape(breakable(shortened(text, _LONGEST_CELL)))

@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QMenu
 from workbench.figures.descriptions.records import Records
 from workbench.figures.spec import FigureSpec
 from workbench.model.workspace import Workspace
-from workbench.ui.widgets.basic import LineLabel, column
+from workbench.ui.widgets.basic import column, row
 from workbench.ui.widgets.context_menus import add_item_commands
+from workbench.ui.widgets.labels import Caption
 from workbench.ui.widgets.listing_table import ListingTable
 from workbench.ui.widgets.panel import FigurePanel
 from workbench.ui.widgets.theme import Theme
@@ -18,9 +19,10 @@ from workbench.ui.widgets.theme import Theme
 class ListPanel(FigurePanel[Records]):
     def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
         super().__init__(figure, workspace, theme)
-        self.caption, self.table = LineLabel("muted"), ListingTable(figure.title, jobs=workspace.jobs)
-        self.title_controls = [(self.caption, 1)]
-        self.body.setLayout(column(self.table, margins=(6, 0, 2, 2)))
+        self.caption, self.table = Caption(), ListingTable(figure.title, jobs=workspace.jobs)
+        self.body.setLayout(
+            column(row(self.caption, margins=(6, 0, 4, 0)), (self.table, 1), margins=(6, 0, 4, 4), spacing=0)
+        )
         self.setFocusProxy(self.table)
         self.keep_layout_of(self.table)
         self.table.chosen.connect(self._choose)

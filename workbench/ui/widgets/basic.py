@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, QSize, QStringListModel, Qt
-from PySide6.QtGui import QAction, QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QTextOption
+from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent, QTextOption
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -14,12 +14,14 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QDoubleSpinBox,
+    QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
     QLineEdit,
     QMenu,
     QPushButton,
+    QSizePolicy,
     QSlider,
     QTextBrowser,
     QToolButton,
@@ -32,11 +34,15 @@ def plain_label(text: str = "", style: str = "", *, wraps: bool = False, scale: 
     """`style` is a name in the theme's style sheet."""
     label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wraps)
     label.setObjectName(style)
-    if scale != 1:
-        font = label.font()
-        font.setPointSizeF(font.pointSizeF() * scale)
-        label.setFont(font)
+    scale_font(label, scale)
     return label
+
+
+def scale_font(widget: QWidget, scale: float) -> None:
+    if scale != 1:
+        font = widget.font()
+        font.setPointSizeF(font.pointSizeF() * scale)
+        widget.setFont(font)
 
 
 def tooltip(text: str) -> str:
@@ -57,6 +63,13 @@ def tool_button(text: str, hint: str, clicked: Callable[[], object] | None = Non
     if clicked:
         button.clicked.connect(clicked)
     return button
+
+
+def rule() -> QFrame:
+    """Returns a thin line that parts the sections of a panel."""
+    line = QFrame()
+    line.setObjectName("rule")
+    return line
 
 
 def toggle_button(text: str, hint: str, clicked: Callable[[], object]) -> QToolButton:
@@ -80,6 +93,33 @@ def dialog_buttons(dialog: QDialog, verb: str) -> tuple[QPushButton, QDialogButt
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(dialog.reject)
     return accept, buttons
+
+
+class ChoiceBox(QComboBox):
+    """A flat box that is as wide as its current text, and so looks like the buttons that open a menu."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(maxVisibleItems=24)
+        self.setObjectName("choice")
+        self.setAccessibleName(name)
+        self.setToolTip(tooltip(name))
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.currentTextChanged.connect(self.updateGeometry)
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.fontMetrics().horizontalAdvance(self.currentText()) + 32, self.fontMetrics().height() + 10)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        super().showPopup()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            painter.drawText(self.rect().adjusted(self.width() - 20, 0, -4, 0), Qt.AlignmentFlag.AlignCenter, "▾")
 
 
 def choice_box(entries: Iterable[tuple[str, str]], current: str | None) -> QComboBox:
@@ -211,50 +251,3 @@ def _filled(layout: QBoxLayout, parts: tuple[Part, ...], margins: _Margins, spac
         else:
             layout.addWidget(*(part if isinstance(part, tuple) else (part, 0)))
     return layout
-
-
-def elided(text: str, metrics: QFontMetrics, width: int) -> str:
-    """Returns what fits of the text. Its parts between dots go whole, since a number that is cut short misleads."""
-    parts = text.split(" · ")
-    while len(parts) > 1 and metrics.horizontalAdvance(text) > width:
-        parts.pop()
-        text = " · ".join((*parts, "…"))
-    return metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
-
-
-class LineLabel(QWidget):
-    """One line that never resizes its neighbours.
-
-    Too long a text `shrinks`, or else ends in an ellipsis; it is whole in the tooltip.
-    """
-
-    def __init__(self, style: str = "", *, shrinks: bool = False) -> None:
-        super().__init__()
-        self._smallest = 0.78 if shrinks else 1
-        self.setObjectName(style)
-        self._text = ""
-
-    def text(self) -> str:
-        return self._text
-
-    def set_text(self, text: str) -> None:
-        if text != self._text:
-            self._text = text
-            self.setToolTip(tooltip(text))
-            self.setAccessibleName(text)
-            self.update()
-
-    def sizeHint(self) -> QSize:
-        return QSize(40, self.fontMetrics().height())
-
-    def minimumSizeHint(self) -> QSize:
-        return self.sizeHint()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        font, needed = self.font(), self.fontMetrics().horizontalAdvance(self._text)
-        if needed > self.width() >= needed * self._smallest:
-            font.setPointSizeF(font.pointSizeF() * 0.96 * self.width() / needed)
-        with QPainter(self) as painter:
-            painter.setFont(font)
-            shown = elided(self._text, painter.fontMetrics(), self.width())
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, shown)

@@ -13,7 +13,6 @@ from workbench.ui.widgets.arrows import ENTER_KEYS
 from workbench.ui.widgets.value_field import ValueField
 
 _MOST_OFFERED = 200
-_PREFERRED_WIDTH = 300
 _WORD = r"""(?:"[^"]*"?|[^\s<>!=(),"]*)"""
 _COLUMN = r"""(?P<column>"[^"]*"|[^\s<>!=(),"]+)"""
 _VALUE = re.compile(rf"{_COLUMN}\s*(?:!?==?|(?:not\s+)?in\s*\((?:[^()]*,)?)\s*(?P<typed>{_WORD})$", re.IGNORECASE)
@@ -51,9 +50,6 @@ class FilterField(ValueField):
         self.offers.activated.connect(self._complete)
         self.textEdited.connect(self._offer)
 
-    def sizeHint(self) -> QSize:
-        return QSize(_PREFERRED_WIDTH, super().sizeHint().height())
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
         popup = self.offers.popup()
         if popup and popup.isVisible() and event.key() in (*ENTER_KEYS, Qt.Key.Key_Tab):
@@ -74,3 +70,7 @@ class FilterField(ValueField):
     def _complete(self, word: str) -> None:
         self.setSelection(self._start, self.cursorPosition() - self._start)
         self.insert(f"{word} ")
+
+    def sizeHint(self) -> QSize:
+        """It takes whatever room is left, and asks for little."""
+        return QSize(self.minimumWidth(), super().sizeHint().height())

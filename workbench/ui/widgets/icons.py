@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPixmap, QPixmapCache, QShowEvent
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPaintEvent, QPixmap, QPixmapCache, QShowEvent
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from workbench.ui.widgets.basic import tooltip
@@ -39,6 +39,7 @@ class IconButton(QToolButton):
     def __init__(self, name: str, hint: str, clicked: Callable[[], object] | QMenu, side: int = 16) -> None:
         super().__init__()
         self._drawn: tuple[str, QColor] | None = None
+        self._is_quiet = False
         self.setObjectName("icon")
         self.setIconSize(QSize(side, side))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -54,6 +55,19 @@ class IconButton(QToolButton):
         self.setToolTip(tooltip(hint))
         self.setAccessibleName(hint)
         self._draw_icon()
+
+    @property
+    def is_quiet(self) -> bool:
+        return self._is_quiet
+
+    def set_quiet(self, is_quiet: bool) -> None:
+        """A quiet button keeps its place, and can be reached by the Tab key, but is not drawn."""
+        self._is_quiet = is_quiet
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self._is_quiet:
+            super().paintEvent(event)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._draw_icon()

@@ -1,5 +1,7 @@
 """A sortable view of a listing, which asks only for the cells on screen."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
@@ -26,8 +28,9 @@ from workbench.model.browser import MOST_MARKED
 from workbench.model.jobs import JobRunner
 from workbench.ui.widgets.arrows import ENTER_KEYS
 from workbench.ui.widgets.basic import tooltip
+from workbench.ui.widgets.column_widths import fitted_widths
 from workbench.ui.widgets.columns_menu import columns_menu
-from workbench.utils.text import shortened
+from workbench.utils.text import breakable, shortened
 
 _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -42,10 +45,10 @@ _LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
 _RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
 _ROWS_MEASURED = 30
 _COLUMNS_MEASURED = 40
-_WIDEST_COLUMN = 360
-_NARROWEST_NAME = 96
+_NAMES_MEASURED = 200
+_MOST_LINES = 6
+_WIDEST_COLUMN = 640
 _ROOM_FOR_A_BAR = 34
-_TALLEST_ROW = 40
 _SORTED_AT_ONCE = 50_000
 
 
@@ -54,6 +57,7 @@ class _ListingModel(QAbstractTableModel):
         super().__init__(parent)
         self.listing = _NOTHING
         self.sorting: tuple[int, bool] | None = None  # the column, and whether it descends
+        self.wraps = False
         self.is_sorting = False  # in the background, so the rows are not yet in that order
 
     def rowCount(self, parent: _Index = _ROOT) -> int:
@@ -64,7 +68,8 @@ class _ListingModel(QAbstractTableModel):
 
     def data(self, index: _Index, role: int = _DISPLAY) -> Any:
         if role == _DISPLAY:
-            return shortened(self.listing.cell(index.row(), index.column()), 200)
+            text = shortened(self.listing.cell(index.row(), index.column()), 200)
+            return breakable(text) if self.wraps else text
         if role == _ALIGNMENT:
             return _RIGHT if self.listing.fields[index.column()].is_number else _LEFT
         if role == _TOOLTIP:
@@ -104,7 +109,7 @@ class _BarPainter(QStyledItemDelegate):
 
 
 class ListingTable(QTableView):
-    """With `fitted`, the first column takes up or gives up room so that the table fits its width.
+    """Its columns end at the edge, and long names wrap. A `fitted` table has them closer together.
 
     Given `jobs`, it sorts a long listing in the background.
     """
@@ -119,8 +124,10 @@ class ListingTable(QTableView):
         super().__init__()
         self._jobs, self._lane = jobs, QuietLane(f"sorting {name}")
         self._model, self._fitted, self._unsorted = _ListingModel(self), fitted, _NOTHING
-        self._padding = padding or (9 if fitted else 20)
+        self._padding = padding or (11 if fitted else 20)
         self._layout = TableLayout()
+        self._longest: list[str] = []  # the widest text of each column
+        self.least: list[int] = []  # the width at which each column can still be read, wrapped
         self.measured: list[int] = []  # the width that each column needs
         self._texts: dict[tuple[int, int], str] = {}  # of the cells that were on screen at the last change
         self.setModel(self._model)
@@ -131,7 +138,7 @@ class ListingTable(QTableView):
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setSelectionMode(self.SelectionMode.SingleSelection)
-        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerItem)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(0)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
@@ -223,7 +230,8 @@ class ListingTable(QTableView):
             before, model.listing = model.listing, listing
             self._repaint_changes(before)
             return
-        self._texts = {}
+        # The reset may resize the viewport, which must not fit the last listing's columns.
+        self._texts, self.measured = {}, []
         model.beginResetModel()
         model.listing = listing
         model.endResetModel()
@@ -245,16 +253,24 @@ class ListingTable(QTableView):
 
     def measure_columns(self) -> None:
         listing, advance = self.listing, self.fontMetrics().horizontalAdvance
-        rows = np.unique(np.linspace(0, len(listing) - 1, min(len(listing), _ROWS_MEASURED)).astype(int))
-        for column in range(min(len(listing.fields), _COLUMNS_MEASURED)):
-            texts = [
-                self._model.headerData(column, Qt.Orientation.Horizontal),
-                *(listing.cell(row, column)[:80] for row in rows),
-            ]
-            for_bar = _ROOM_FOR_A_BAR if listing.fields[column].bar else 0
-            self.setColumnWidth(column, min(max(map(advance, texts)) + self._padding + for_bar, _WIDEST_COLUMN))
-        self.measured = list(map(self.columnWidth, range(len(listing.fields))))
+        self._longest, self.least, self.measured = [], [], []
+        for column, field in enumerate(listing.fields[:_COLUMNS_MEASURED]):
+            most = _ROWS_MEASURED if column or field.is_number else _NAMES_MEASURED
+            rows = np.unique(np.linspace(0, len(listing) - 1, min(len(listing), most)).astype(int))
+            texts = {listing.cell(row, column)[:200] for row in {*rows, *range(min(len(listing), _ROWS_MEASURED))}}
+            self._longest.append(max(texts, key=advance, default=""))
+            title = self._model.headerData(column, Qt.Orientation.Horizontal)
+            needed = max(advance(self._longest[-1]) + (_ROOM_FOR_A_BAR if field.bar else 0), advance(title) + 1)
+            self.measured.append(0 if self.isColumnHidden(column) else min(needed + self._padding, _WIDEST_COLUMN))
+            words = [title, *re.split("[ \u200b]", breakable(self._longest[-1]))]
+            self.least.append(self.measured[-1] if field.is_number else max(map(advance, words)) + self._padding + 1)
         self.fit_columns()
+
+    @property
+    def height_needed(self) -> int:
+        """The height at which all the rows show."""
+        rows = len(self.listing) * self.verticalHeader().defaultSectionSize()
+        return rows + self.horizontalHeader().sizeHint().height() + self.horizontalScrollBar().sizeHint().height()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -283,27 +299,36 @@ class ListingTable(QTableView):
         return item
 
     def fit_columns(self) -> None:
-        """Spare room is shared out. A column of free text, or a `fitted` table's first, takes or gives up the rest."""
-        if not self.measured or len(self.measured) > _COLUMNS_MEASURED:
-            return
-        widths, room = list(self.measured), self.viewport().width()
-        wide = next((column for column, field in enumerate(self.listing.fields) if field.is_wide), None)
-        if wide is not None:
-            widths[wide] = max(room - sum(widths) + widths[wide], room // 4)
-        else:
-            spare = max(room - sum(widths), 0) // len(widths)
-            widths = [width + spare for width in widths]
-            if self._fitted:
-                widths[0] = max(room - sum(widths[1:]), min(self.measured[0], _NARROWEST_NAME))
+        if self.measured:
+            self.set_widths(self.widths_in(self.viewport().width(), len(self.measured)))
+
+    def widths_in(self, room: int, count: int) -> list[int]:
+        """Returns the widths of the first so many columns in that room. A hidden column has none."""
+        shown = [column for column in range(count) if self.measured[column]]
+        fields = [self.listing.fields[column] for column in shown]
+        free_text = next((at for at, field in enumerate(fields) if field.is_wide), None)
+        widths = fitted_widths([self.measured[at] for at in shown], [self.least[at] for at in shown], room, free_text)
+        by_column = dict(zip(shown, widths, strict=True))
+        return [by_column.get(column, 0) for column in range(count)]
+
+    def set_widths(self, widths: Sequence[int]) -> None:
+        """Gives the columns those widths, and all the rows the one height at which the longest name is whole."""
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width)
-        if self._fitted:
-            self.fit_rows(_TALLEST_ROW)
+        narrowed = [column for column, width in enumerate(widths) if width < self.measured[column]]
+        lines = max((self._lines_of(column, widths[column]) for column in narrowed), default=1)
+        self._model.wraps = lines > 1
+        self.setWordWrap(lines > 1)
+        self.verticalHeader().setDefaultSectionSize(self.row_height(lines))
 
-    def fit_rows(self, tallest: int) -> None:
-        """Lets few rows grow towards the table's height."""
-        height = min(self.viewport().height() // max(len(self.listing), 1), tallest)
-        self.verticalHeader().setDefaultSectionSize(max(height, self.fontMetrics().height() + 7))
+    def row_height(self, lines: int) -> int:
+        return lines * self.fontMetrics().height() + 8
+
+    def _lines_of(self, column: int, width: int) -> int:
+        """Free text gets two, since the Inspect view shows it whole."""
+        metrics, text = self.fontMetrics(), breakable(self._longest[column])
+        height = metrics.boundingRect(0, 0, width - self._padding, 0, Qt.TextFlag.TextWordWrap, text).height()
+        return min(round(height / metrics.height()), 2 if self.listing.fields[column].is_wide else _MOST_LINES)
 
     def _repaint_changes(self, before: Listing) -> None:
         """Painting a cell takes far longer than making its text, and a drag changes few."""

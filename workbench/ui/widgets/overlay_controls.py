@@ -8,6 +8,7 @@ from workbench.ui.widgets.basic import row, show_position, slider, toggle_button
 
 _STEPS = 20
 _HINTS = {
+    LabelLayer.ALL: "Show the photo, the truth, the prediction and the errors side by side (L)",
     LabelLayer.ERRORS: "Show the wrong pixels, by the class that they were given (L)",
     LabelLayer.TRUTH: "Show the true classes (L)",
     LabelLayer.PREDICTION: "Show the predicted classes (L)",

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar, cast
 
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMenu, QStackedWidget, QWidget
 
 from workbench.evaluation.results.listing import TableLayout
@@ -24,12 +24,16 @@ from workbench.ui.widgets.listing_table import ListingTable
 from workbench.ui.widgets.theme import Theme
 from workbench.ui.widgets.view_controls import controls_for
 from workbench.utils.progress import no_progress
+from workbench.utils.text import joined
 
+_LINES_FOR_A_MESSAGE = 4
 _D = TypeVar("_D", bound=Description)
 
 
 class Panel(QWidget):
     """Redraws when the workspace changes, but only while it is on show."""
+
+    height_wanted_changed = Signal()
 
     finder: QLineEdit | None = None
     has_title = True  # if not, its title bar is only a thin handle
@@ -40,6 +44,7 @@ class Panel(QWidget):
         self.title_controls: list[Part] = []
         self._on_show, self._stale = False, True
         self._table: ListingTable | None = None
+        self.height_wanted: int | None = None  # None: it has a use for any height
         self.setObjectName("surface")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         workspace.opened.connect(self.forget)
@@ -96,6 +101,12 @@ class Panel(QWidget):
     def _show_layout(self) -> None:
         if self._table:
             self._table.show_layout(self.workspace.view.layout_of(self.name))
+
+    def want_height(self, height: int | None) -> None:
+        """Offers the room beyond that height to the panels above and below."""
+        if height != self.height_wanted:
+            self.height_wanted = height
+            self.height_wanted_changed.emit()
 
     def start_search(self) -> None:
         if self.finder:
@@ -158,7 +169,7 @@ class FigurePanel(Panel, Generic[_D]):
         if isinstance(self.description, Photo):
             return self.description.verdict or self.description.title
         if isinstance(self.description, Details):
-            return f"{self.description.title}: {self.description.summary}"
+            return joined(self.description.title, self.description.summary)
         return self.description.title if self.description else self.figure.title
 
     def refresh(self, result: Result) -> None:
@@ -168,7 +179,8 @@ class FigurePanel(Panel, Generic[_D]):
             for control in self.controls.values():
                 control.follow(study, self.workspace.view)
         described = self._describe(study)
-        self.mark_outdated(described is None)
+        is_outdated = described is None
+        self.mark_outdated(is_outdated)
         if described is None:
             if self.description is not None:
                 return
@@ -180,6 +192,12 @@ class FigurePanel(Panel, Generic[_D]):
         for control in self.controls.values():
             control.follow_figure(self.description)
         self.draw(self.description)
+        if self.workspace.is_still and not is_outdated:
+            self.want_height(_LINES_FOR_A_MESSAGE * self.fontMetrics().height() if is_empty else self.height_needed())
+
+    def height_needed(self) -> int | None:
+        """Returns the height that shows all of the figure, or None if it has a use for any."""
+        return None
 
     def forget(self) -> None:
         self.description = None

@@ -36,9 +36,11 @@ def _give_value(workspace: Workspace, text: str) -> None:
         workspace.failed.emit(InputError(f"{quoted(text)} is not plainly a number. Write it as 1234.5."), None)
 
 
-def ask_choice(choices: Mapping[str, Any], prompt: str, take: Callable[[Any], object], parent: QWidget) -> None:
+def ask_choice(choices: Mapping[str, Any], prompt: str, take: Callable[[Any], object], parent: QWidget) -> SearchList:
     entries = [Entry(words, "", partial(take, value)) for words, value in choices.items()]
-    SearchList(entries, prompt, parent.window()).show()
+    question = SearchList(entries, prompt, parent.window())
+    question.show()
+    return question
 
 
 def ask_text(title: str, question: str, text: str, take: Callable[[str], object], parent: QWidget) -> None:

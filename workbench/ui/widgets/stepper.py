@@ -2,6 +2,8 @@
 
 from PySide6.QtWidgets import QWidget
 
+from workbench.evaluation.selection import RandomSample, Suspects
+from workbench.figures.wording import place_among
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import plain_label, row
 from workbench.ui.widgets.icons import IconButton
@@ -10,7 +12,7 @@ from workbench.ui.widgets.icons import IconButton
 class Stepper(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._browser = workspace.browser
+        self._workspace, self._browser = workspace, workspace.browser
         self.previous = IconButton("chevron-left", "Previous (← or P)", self._step_back)
         self.next = IconButton("chevron-right", "Next (→ or N)", self._step_on)
         self.place = plain_label()
@@ -18,7 +20,11 @@ class Stepper(QWidget):
 
     def follow(self) -> None:
         place, count = self._browser.item_place, len(self._browser.item_order)
-        self.place.setText(f"{'–' if place is None else f'{place + 1:,}'} of {count:,}")
+        result, is_queue = self._workspace.result, isinstance(self._workspace.view.selection, Suspects | RandomSample)
+        if result is None or is_queue:
+            self.place.setText(f"{'–' if place is None else f'{place + 1:,}'} of {count:,}")
+        else:
+            self.place.setText(place_among(result, self._browser.item_order, place))
         self.previous.setEnabled(bool(place))
         self.next.setEnabled(count > 0 and place != count - 1)
 

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QWidget
 from workbench.figures.descriptions.palette import DARK, LIGHT, Palette
 
 _STYLE = """
-QMainWindow::separator {{ background: {window}; width: 5px; height: 5px; }}
+QMainWindow::separator {{ background: {window}; width: 8px; height: 8px; }}
 QMainWindow::separator:hover {{ background: {border}; }}
 QMenuBar, QToolBar, QStatusBar {{ background: {window}; border: none; }}
-QToolBar {{ spacing: 6px; padding: 0 4px; }}
+QToolBar {{ spacing: 6px; padding: 1px 6px; }}
 QToolBar::separator {{ background: {border}; width: 1px; margin: 4px; }}
 QStatusBar::item {{ border: none; }}
 QToolTip {{ background: {surface}; color: {text}; border: 1px solid {border}; padding: 4px; }}
-QToolButton {{ border: 1px solid transparent; border-radius: 4px; padding: 2px 6px; }}
+QToolButton {{ border: 1px solid transparent; border-radius: 6px; padding: 2px 6px; }}
 QToolButton:hover {{ background: {grid}; border-color: {border}; }}
 QToolButton:focus {{ border-color: {accent}; }}
 QToolButton:checked {{ background: {selected}; }}
@@ -25,23 +25,22 @@ QToolButton#qt_toolbar_ext_button {{ padding: 0; background: {border}; }}
 QToolButton#toggle {{ border-color: {border}; padding: 1px 4px; }}
 QToolButton#toggle:checked, QToolButton#toggle:focus {{ border-color: {accent}; }}
 QToolButton#icon {{ padding: 2px 1px; }}
-QToolButton#badge {{ background: {warning}; color: {bad}; border-radius: 9px; padding: 1px 5px; }}
+QToolButton#badge {{ background: {warning}; border-radius: 9px; padding: 1px 5px; }}
 QFrame#views {{ background: {selected}; border-radius: 6px; }}
 QToolButton#view {{ color: {muted}; padding: 2px 7px; border-radius: 5px; }}
 QToolButton#view:hover {{ color: {text}; background: transparent; border-color: transparent; }}
 QToolButton#view:checked {{ color: {text}; background: {surface}; border-color: {border}; }}
 QToolButton#view:focus {{ border-color: {accent}; }}
-QToolButton#verdict {{ background: {window}; padding: 1px 2px; }}
-QToolButton#verdict:hover {{ background: {selected}; }}
-QToolButton#proposal {{ background: {accent}; color: {surface}; font-weight: 600; padding: 1px 8px; }}
-QToolButton#verdict:disabled, QToolButton#proposal:disabled {{
-    background: transparent; border-color: {grid}; color: {muted};
-}}
-QToolButton#quiet {{ color: {muted}; }}
+QToolButton#link {{ color: {link}; padding: 1px 0; }}
+QToolButton#link:hover {{ background: transparent; border-color: transparent; text-decoration: underline; }}
+QToolButton#count {{ background: {surface}; border-color: {border}; border-radius: 10px; padding: 1px 5px; }}
+QToolButton#count:checked {{ background: {selected}; border-color: {accent}; }}
+QToolButton#count:hover, QToolButton#count:focus {{ border-color: {accent}; }}
+QToolButton#quiet {{ color: {muted}; padding: 1px 0; }}
 QToolButton#chip {{ background: {selected}; border-radius: 10px; padding: 2px 10px; }}
-QToolButton#unanswered {{ background: {warning}; padding: 0 18px 0 6px; margin-right: 8px; }}
+QToolButton#unanswered {{ background: {warning}; padding: 1px 18px 1px 6px; }}
 QToolButton#unanswered::menu-button {{ border: none; width: 16px; }}
-QToolButton#raised {{ background: {surface}; border-color: {border}; padding: 1px 8px; }}
+QToolButton#raised {{ background: {surface}; border-color: {border}; padding: 2px 6px; }}
 QToolButton#raised:hover, QToolButton#raised:focus {{ border-color: {accent}; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QCheckBox::indicator:unchecked {{ width: 12px; height: 12px; border: 1px solid {muted}; background: {surface}; }}
@@ -50,8 +49,6 @@ QTabBar {{ qproperty-drawBase: 0; }}
 QTabBar::tab {{ color: {muted}; padding: 4px 10px; border: none; border-bottom: 2px solid transparent; }}
 QTabBar::tab:selected {{ color: {text}; background: {surface}; border-bottom-color: {accent}; }}
 QTabBar::tab:hover {{ color: {text}; }}
-/* The bar shortens its tabs' names by its own font. */
-#titleBar QTabBar {{ font-weight: 600; }}
 #titleBar QTabBar::tab {{ padding: 3px 0; margin-right: 12px; }}
 /* A panel's title bar shows the tabs, so Qt's own take no room. */
 #dockArea > QTabBar::tab {{ max-height: 0; min-height: 0; padding: 0; border: none; font-size: 1px; }}
@@ -61,9 +58,15 @@ QSlider::handle:horizontal {{ width: 14px; margin: -5px 0; border-radius: 7px; b
 QSlider::handle:horizontal:focus {{ background: {surface}; border: 3px solid {accent}; width: 8px; }}
 QSlider::handle:horizontal:disabled, QSlider::sub-page:horizontal:disabled {{ background: {border}; }}
 QLineEdit#flat {{ border: 1px solid transparent; border-radius: 4px; background: transparent; color: {muted}; }}
-QLineEdit#search {{ border: 1px solid {border}; border-radius: 4px; padding: 1px 3px; }}
+QLineEdit#search {{ border: 1px solid {border}; border-radius: 6px; padding: 2px 3px; }}
 QLineEdit#flat:hover {{ border-color: {border}; }}
 QLineEdit#flat:focus, QLineEdit#search:focus {{ border-color: {accent}; color: {text}; }}
+QComboBox#choice {{
+    background: {surface}; border: 1px solid {border}; border-radius: 6px;
+    padding: 3px 18px 3px 8px; combobox-popup: 0;
+}}
+QComboBox#choice:hover, QComboBox#choice:focus {{ border-color: {accent}; }}
+QComboBox#choice::drop-down {{ border: none; width: 0; }}
 #commands {{ background: {surface}; border: 1px solid {border}; }}
 QTableView, QTextBrowser {{ border: none; outline: none; }}
 QAbstractScrollArea::corner {{ background: transparent; }}
@@ -84,16 +87,20 @@ QScrollBar::handle:horizontal {{ min-width: 28px; }}
 QScrollBar::handle:hover {{ background: {muted}; }}
 QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
-#surface, #titleBar {{ background: {surface}; }}
-QLineEdit#filter {{ border: 1px solid {border}; border-radius: 4px; padding: 2px 4px; background: {surface}; }}
+#surface {{ background: {surface}; border-bottom-left-radius: 8px; border-bottom-right-radius: 8px; }}
+#titleBar {{ background: {surface}; border-top-left-radius: 8px; border-top-right-radius: 8px; }}
+#rule {{ background: {grid}; min-height: 1px; max-height: 1px; }}
+#finding {{ border-radius: 6px; }}
+#finding:hover, #finding:focus {{ background: {window}; }}
+QLineEdit#filter {{ border: 1px solid {border}; border-radius: 6px; padding: 3px 6px; background: {surface}; }}
 QLineEdit#filter:focus {{ border-color: {accent}; }}
 QLineEdit#filter[applied="true"] {{ background: {selected}; border-color: {accent}; }}
 #title {{ font-weight: 600; }}
+#section {{ color: {muted}; font-weight: 600; }}
 #muted {{ color: {muted}; }}
-#tile {{ background: {window}; border-radius: 6px; }}
 #readout {{ background: {surface}; border: 1px solid {border}; border-radius: 4px; padding: 4px 6px; }}
 #banner {{ background: {selected}; border-left: 4px solid {accent}; }}
-#banner[problem="true"] {{ background: {warning}; border-left-color: {bad}; }}
+#banner[problem="true"] {{ background: {warning}; border-left-color: {gold}; }}
 #dropArea {{ background: {surface}; border: 2px dashed {border}; border-radius: 12px; }}
 QPushButton#card {{ background: {surface}; border: 1px solid {border}; border-radius: 8px; }}
 QPushButton#card:hover, QPushButton#card:focus {{ border-color: {accent}; }}
@@ -102,7 +109,7 @@ QPushButton#reading {{ background: {surface}; border: 1px solid {border}; border
 QPushButton#reading:hover {{ border-color: {accent}; }}
 QPushButton#reading:checked {{ background: {window}; border: 2px solid {accent}; }}
 QPushButton#primary:disabled {{ background: {border}; color: {muted}; }}
-QPushButton#recent {{ border: none; border-radius: 4px; padding: 3px 0; color: {accent}; text-align: left; }}
+QPushButton#recent {{ border: none; border-radius: 4px; padding: 3px 0; color: {link}; text-align: left; }}
 QPushButton#recent:hover, QPushButton#recent:focus {{ background: {surface}; }}
 QPushButton#primary {{
     background: {accent}; color: {surface}; border: none; border-radius: 6px; padding: 8px 22px; font-weight: 600;
@@ -154,7 +161,8 @@ def _widget_palette(palette: Palette) -> QPalette:
         (palette.window, (role.AlternateBase,)),
         (palette.text, texts),
         (palette.muted, (role.PlaceholderText,)),
-        (palette.accent, (role.Highlight, role.Accent, role.Link)),
+        (palette.accent, (role.Highlight, role.Accent)),
+        (palette.link, (role.Link,)),
     ):
         for each in roles:
             widgets.setColor(each, QColor(colour))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy
+from PySide6.QtWidgets import QMenu
 
 from workbench.core.errors import InputError
 from workbench.core.option_fields import flat_values
@@ -19,7 +19,7 @@ from workbench.figures.spec import FigureSpec, Offer, ViewChoice
 from workbench.figures.view import View
 from workbench.metrics.registry import METRICS
 from workbench.model.workspace import Workspace
-from workbench.ui.widgets.basic import add_command, plain_label, row, toggle_button, tooltip
+from workbench.ui.widgets.basic import ChoiceBox, add_command, plain_label, row, toggle_button
 from workbench.ui.widgets.decision_controls import AxisToggle, CostButtons, MatchButton, ToleranceField
 from workbench.ui.widgets.icons import IconButton
 from workbench.ui.widgets.review_prompts import ask_text
@@ -36,13 +36,7 @@ class _Choice(ViewControl):
         super().__init__()
         self._offer, self._take = offer, take
         self._entries: Mapping[Any, str] = {}
-        self.box = QComboBox()
-        self.box.setAccessibleName(name)
-        self.box.setToolTip(tooltip(name))
-        self.box.setMaxVisibleItems(24)
-        self.box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.box.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        self.box.setMinimumWidth(60)
+        self.box = ChoiceBox(name)
         self.setLayout(row(*([plain_label(label, "muted")] if label else []), self.box, margins=(3, 0, 0, 0)))
         self.box.activated.connect(self._choose)
 

@@ -11,15 +11,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.evaluation.results.result import Result, movable_threshold, positive_choices, slider_scores
+from workbench.evaluation.results.result import movable_threshold, positive_choices, slider_scores
 from workbench.evaluation.settings import DEFAULT_CUT_OFF
-from workbench.figures.wording import metric_name
 from workbench.metrics.detection.protocols import PROTOCOLS
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.arrows import arrow_steps
-from workbench.ui.widgets.basic import LineLabel, menu_button, plain_label, row, show_position, slider
-from workbench.ui.widgets.icons import IconButton
+from workbench.ui.widgets.basic import menu_button, plain_label, row, show_position, slider
+from workbench.ui.widgets.labels import Caption
 from workbench.ui.widgets.value_field import ValueField
+from workbench.ui.window.outcome_counts import OutcomeCounts
 from workbench.ui.window.prevalence_field import PrevalenceField
 from workbench.ui.window.selection_chip import SelectionChip
 from workbench.ui.window.shape_switch import ShapeSwitch
@@ -81,23 +81,11 @@ class _Dial(QWidget):
         self.slider = slider(name, 0, _SLIDER_STEPS, width)
         self.label.setBuddy(self.field)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self.setLayout(row(self.label, self.slider, self.field, margins=(8, 0, 0, 0), spacing=6))
+        self.setLayout(row(self.label, self.slider, self.field, margins=(4, 0, 0, 0), spacing=6))
 
     def show_value(self, value: float | None, position: int, text: str = "") -> None:
         self.field.show_value(value, text)
         show_position(self.slider, position)
-
-
-def has_threshold_row(workspace: Workspace) -> bool:
-    """Returns whether the controls need a row of their own."""
-    result = workspace.result
-    return workspace.scoring.uses("iou") or _has_scores(result)
-
-
-def _has_scores(result: Result | None) -> bool:
-    return slider_scores(result) is not None or (
-        result is not None and result.classes is not None and result.classes.areas is not None
-    )
 
 
 class Controls(QToolBar):
@@ -108,22 +96,20 @@ class Controls(QToolBar):
         self.setIconSize(QSize(16, 16))
         self.toggleViewAction().setVisible(False)
 
-        self.threshold, self.iou = _Dial("Threshold", 8, 160), _Dial("IoU threshold", 4, 70)
+        self.threshold, self.iou = _Dial("Threshold", 7, 140), _Dial("IoU", 4, 70)
         self.threshold.slider.setSingleStep(_SLIDER_STEPS // 100)
         self.threshold.slider.setPageStep(_SLIDER_STEPS // 10)
         self.iou.slider.setRange(1, round(1 / _IOU_STEP))
         self.cut_off = _Dial("K", 5, 120)
         self.choose = menu_button("Optimize", "Choose the threshold by a rule", choose_menu, "raised")
-        self.copy = IconButton("content-copy", "Copy the decision as JSON", choose_menu.copy.trigger)
         self.prevalence = PrevalenceField(workspace)
-        self.rule = LineLabel("muted")
+        self.rule, self.counts = Caption(), OutcomeCounts(workspace)
         self.rule.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.rules = menu_button("", "The protocol that AP is scored by", rules_menu, "raised")
         self.truth, self.selection = TruthSwitch(workspace), SelectionChip(workspace)
         self.shape = ShapeSwitch(workspace)
         parts = (
             self.threshold,
-            self.copy,
             self.choose,
             self.prevalence,
             self.iou,
@@ -131,6 +117,7 @@ class Controls(QToolBar):
             self.rules,
             self.cut_off,
             self.rule,
+            self.counts,
             self.truth,
             self.selection,
         )
@@ -155,11 +142,10 @@ class Controls(QToolBar):
         if result is not None and result.thresholding is not None:
             self.threshold.label.setText(result.thresholding.name)
         if result is not None and result.objects is not None:
-            self.iou.label.setText(metric_name(result, "iou"))
+            self.iou.label.setText(result.objects.similarity_name)
         self._slots[self.shape].setVisible(self.shape.has_choice)
-        self._slots[self.prevalence].setVisible(bool(positive_choices(result)) and _has_scores(result))
-        for part in (self.threshold, self.copy, self.choose, self.rule):
-            self._slots[part].setVisible(_has_scores(result))
+        self._slots[self.prevalence].setVisible(bool(positive_choices(result)) and slider_scores(result) is not None)
+
         for part, name in ((self.iou, "iou"), (self.rules, "protocol"), (self.cut_off, "k")):
             self._slots[part].setVisible(workspace.scoring.uses(name))
 
@@ -168,8 +154,8 @@ class Controls(QToolBar):
             return
         result, settings, movable = study.result, study.result.settings, movable_threshold(study.result)
         scores = slider_scores(result)
-        self.threshold.setEnabled(scores is not None)
-        self.choose.setEnabled(movable is not None)
+        self._slots[self.threshold].setVisible(scores is not None)
+        self._slots[self.choose].setVisible(movable is not None)
         self.threshold.field.setPlaceholderText("by class" if settings.class_thresholds else "not set")
         if result.items.longest:
             self.cut_off.slider.blockSignals(True)
@@ -183,14 +169,19 @@ class Controls(QToolBar):
         else:
             self.threshold.show_value(None, 0)
         self.iou.show_value(settings.iou, round(settings.iou / _IOU_STEP))
-        self.rules.setText(f"{PROTOCOLS[settings.protocol].title} protocol ▾")
-        self.copy.setEnabled(movable is not None and (movable.applies or bool(settings.class_thresholds)))
+        self.rules.setText(f"{PROTOCOLS[settings.protocol].title} ▾")
         lock = "Locked, as it was set on validation. " if study.is_threshold_locked else ""
-        self.rule.set_text(lock + study.rule_words if scores else "Choose a class to set its threshold.")
-        has_rule = _has_scores(result) and bool(self.rule.text())
-        self._slots[self.rule].setVisible(has_rule)
-        # An empty chip would take half of the rule's room.
-        self._slots[self.selection].setVisible(self._workspace.view.selection is not None or not has_rule)
+        self.rule.set_text(lock + study.rule_words if scores else "")
+        # It may take two lines.
+        self.rule.setMinimumWidth(int(0.62 * self.fontMetrics().horizontalAdvance(self.rule.text())))
+        has_selection, has_corrections = self._workspace.view.selection is not None, bool(study.settings.corrections)
+        self._slots[self.rule].setVisible(scores is not None)
+        # The row has no room for the counts beside the switch of the truth, or beside the name of a selection.
+        has_counts = self.counts.says_all and not has_corrections
+        self._slots[self.counts].setVisible(has_counts)
+        self._slots[self.truth].setVisible(has_corrections)
+        self._slots[self.selection].setVisible(has_selection and not has_counts)
+        self.setVisible(any(slot.isVisible() for slot in self._slots.values()))
 
     def _slide_threshold(self, position: int) -> None:
         if scores := slider_scores(self._workspace.result):

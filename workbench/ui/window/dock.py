@@ -1,10 +1,11 @@
 """A panel's frame."""
 
 from collections.abc import Sequence
+from typing import cast
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QContextMenuEvent
-from PySide6.QtWidgets import QDockWidget, QFrame, QMenu, QWidget
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QEnterEvent
+from PySide6.QtWidgets import QApplication, QDockWidget, QFrame, QMenu, QWidget
 
 from workbench.figures.spec import FigureSpec
 from workbench.model.workspace import Workspace
@@ -22,6 +23,7 @@ class Dock(QDockWidget):
     export_asked = Signal(str)
     pin_asked = Signal(str)
     maximise_asked = Signal(str)
+    height_wanted_changed = Signal()
     tab_chosen = Signal(str)
     menu_asked = Signal(str, QMenu)
 
@@ -39,11 +41,19 @@ class Dock(QDockWidget):
         placeholder = QFrame(self)
         placeholder.setObjectName("surface")
         self.setWidget(placeholder)
+        cast(QApplication, QApplication.instance()).focusChanged.connect(self._follow_attention)
         self.visibilityChanged.connect(self._follow_visibility)
 
     @property
     def is_filled(self) -> bool:
         return "panel" in vars(self)
+
+    @property
+    def height_wanted(self) -> int | None:
+        """With its title bar. It is None if the panel has a use for any height."""
+        if not self.is_filled or self.panel.height_wanted is None:
+            return None
+        return self.panel.height_wanted + self.titleBarWidget().sizeHint().height()
 
     @cached_property
     def panel(self) -> Panel:
@@ -58,6 +68,10 @@ class Dock(QDockWidget):
             self.titleBarWidget().deleteLater()
             self.setTitleBarWidget(self._bar)
             self._bar.show()
+            self._follow_attention()
+        else:
+            panel.setObjectName("sheet")
+        panel.height_wanted_changed.connect(self.height_wanted_changed)
         if placeholder := self.widget():
             placeholder.deleteLater()
         self.setWidget(panel)
@@ -79,6 +93,18 @@ class Dock(QDockWidget):
         self.show()
         self.raise_()
         self.panel.setFocus()
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self._follow_attention()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._follow_attention()
+
+    def _follow_attention(self) -> None:
+        """The icons show while the pointer or the keyboard is in the panel."""
+        if self._bar:
+            focus = QApplication.focusWidget()
+            self._bar.show_icons(self.underMouse() or (focus is not None and self.isAncestorOf(focus)))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         menu = QMenu(self)

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Mapping
 
 from PySide6.QtCore import QByteArray, QEvent, QSettings, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QShowEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
 
 from workbench.evaluation.study import Study
@@ -38,7 +38,7 @@ class DockArea(QMainWindow):
         self.setObjectName("dockArea")
         self.setWindowFlags(Qt.WindowType.Widget)
         self.setDockOptions(self.DockOption.AllowNestedDocks | self.DockOption.AllowTabbedDocks)
-        self.setContentsMargins(5, 0, 5, 0)
+        self.setContentsMargins(8, 0, 8, 0)
         assert workspace.study is not None
         self.docks = {figure.name: Dock(figure, workspace, theme, self) for figure in figures_of(workspace.study)}
         self.view: ViewName | None = None  # until the area is first shown
@@ -47,7 +47,8 @@ class DockArea(QMainWindow):
         self._as_built: object = None  # the current view's `_structure`, unless the user has arranged it
         saved = {name: settings.value(self._key(name)) for name in views}
         self._states = {name: state for name, state in saved.items() if isinstance(state, QByteArray)}
-        self._wants_focus, self._has_new_panels = True, False
+        self._wants_focus, self._needs_sharing_out = True, False
+        self._on_top: dict[ViewName, list[str]] = {}  # the tabs that were in front when the user left a view
         # Making all the panels at once would freeze the window for half a second.
         self._filler = QTimer(self, interval=_PAINT_MILLISECONDS)
         self._filler.timeout.connect(self._fill_next)
@@ -58,6 +59,7 @@ class DockArea(QMainWindow):
             dock.menu_asked.connect(self.menu_asked)
             dock.maximise_asked.connect(self.toggle_maximised)
             dock.tab_chosen.connect(self.bring_up)
+            dock.height_wanted_changed.connect(self._share_out_soon)
             for moved in (dock.visibilityChanged, dock.dockLocationChanged, dock.topLevelChanged):
                 moved.connect(self._fill_soon)
             dock.topLevelChanged.connect(self._note_rearranged)
@@ -141,6 +143,8 @@ class DockArea(QMainWindow):
         if name is not self.view and self.isVisible():
             self._restore_others()
             self._keep_state()
+            if self.view:
+                self._on_top[self.view] = [dock.name for dock in self.docks.values() if dock.is_on_show]
             self.view = name
             self._arrange()
 
@@ -183,6 +187,7 @@ class DockArea(QMainWindow):
         self._restore_others()
         if self.view:
             self._states.pop(self.view, None)
+            self._on_top.pop(self.view, None)
             self._arrange()
 
     def put_away(self) -> None:
@@ -208,6 +213,10 @@ class DockArea(QMainWindow):
     def showEvent(self, event: QShowEvent) -> None:
         # Only now is the size known that the shares are taken of.
         self.follow_view()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_out_soon()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """These keys work from any panel that has no use of its own for them."""
@@ -247,7 +256,9 @@ class DockArea(QMainWindow):
         self._as_built = None
         if self.view not in self._states or not self.restoreState(self._states[self.view]):
             arrange(self, self.docks, self._layout)
-            self._as_built = self._structure
+            self._as_built, self._needs_sharing_out = self._structure, True
+            for name in self._on_top.get(self.view, ()):
+                self.docks[name].raise_()
         self._hold_painting(self)
         self.focus_lead()
 
@@ -277,6 +288,10 @@ class DockArea(QMainWindow):
     def _note_rearranged(self) -> None:
         self._as_built = None
 
+    def _share_out_soon(self) -> None:
+        self._needs_sharing_out = True
+        self._fill_soon()
+
     def _fill_soon(self) -> None:
         self._filler.start()
 
@@ -303,9 +318,9 @@ class DockArea(QMainWindow):
             self._hold_painting(empty[0])
         else:
             self._filler.stop()
-            if self._as_built == self._structure and self._has_new_panels:
+            if self._as_built == self._structure and self._needs_sharing_out:
                 share_out(self, self.docks, self._layout)
-        self._has_new_panels = bool(empty)
+        self._needs_sharing_out = bool(empty)
         if self._wants_focus and lead.is_filled:
             self._wants_focus = False
             lead.panel.setFocus()

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QMainWindow, QStackedWidget, QWidget
 
 from workbench.core.about import NAME
 from workbench.core.resources import ICON
-from workbench.model.journal import Journal
+from workbench.model.journal import Journal, unsaved_elsewhere
 from workbench.model.recent import Recent
 from workbench.model.store import Edit
 from workbench.model.workspace import Workspace
@@ -19,15 +19,17 @@ from workbench.ui.dialogs.file_dialogs import FileDialogs
 from workbench.ui.dialogs.writing_question import WritingQuestion
 from workbench.ui.widgets.basic import column, row
 from workbench.ui.widgets.theme import Theme
-from workbench.ui.window.controls import Controls, has_threshold_row
+from workbench.ui.window.controls import Controls
 from workbench.ui.window.export_commands import ExportCommands
 from workbench.ui.window.file_commands import FileCommands
+from workbench.ui.window.filter_bar import FilterBar
 from workbench.ui.window.menus import Menus
 from workbench.ui.window.pin_commands import PinCommands
 from workbench.ui.window.save_commands import SaveCommands
 from workbench.ui.window.scope_bar import ScopeBar
 from workbench.ui.window.start_page import StartPage
 from workbench.ui.window.status import Banner, StatusBar
+from workbench.ui.window.toolbar_rows import ToolbarRows
 from workbench.utils.text import counted
 from workbench.workspace.migrations import SINGLE_LAYOUT
 from workbench.workspace.request import Request
@@ -64,7 +66,8 @@ class MainWindow(QMainWindow):
         commands = (self.files, self.saving, self.exporting, self.pinning)
         self.menus = Menus(self, self.workspace, self.theme, commands, recent, places)
         self.controls = Controls(self.workspace, self.menus.choose, self.menus.rules)
-        self.scope = ScopeBar(self.workspace, self.theme, self.menus.export, self.menus.runs)
+        self.scope = ScopeBar(self.workspace, self.theme, self.menus.runs)
+        self.narrowing = FilterBar(self.workspace)
         self.journal = Journal(self.workspace, Path(settings.fileName()).parent / "journals")
         self.journal.found.connect(self._offer_journal)
         self.status = StatusBar(self.workspace)
@@ -74,8 +77,7 @@ class MainWindow(QMainWindow):
         centre.setLayout(column(self.banner, row((self._pages, 1), self.pinning.bar, spacing=0), spacing=5))
         cast(QBoxLayout, centre.layout()).setStretch(1, 1)
         self.setCentralWidget(centre)
-        self.addToolBar(self.scope)
-        self.addToolBar(self.controls)
+        self._toolbar_rows = ToolbarRows(self, (self.scope, self.narrowing, self.controls))
         self.setStatusBar(self.status)
         self.setWindowTitle(NAME)
         self.setWindowIcon(QIcon(str(ICON)))
@@ -86,6 +88,9 @@ class MainWindow(QMainWindow):
         elif self.size() != _FIRST_SIZE:
             # The frame would push a window of the screen's size off its edge.
             self.setWindowState(Qt.WindowState.WindowMaximized)
+
+        if left := unsaved_elsewhere(self.journal.folder):
+            self.banner.say(left, problem=False)
 
         self.start_page.open_asked.connect(self.files.choose_files)
         self.start_page.folder_asked.connect(self.files.choose_folder)
@@ -100,12 +105,8 @@ class MainWindow(QMainWindow):
         self.workspace.corrections_changed.connect(self._name_the_work)
         self.workspace.table_arranged.connect(self._name_the_work)
         self.workspace.pins.changed.connect(self._name_the_work)
-        self.scope.pins_asked.connect(self.pinning.toggle_bar)
         self.workspace.saver.saved.connect(self._name_the_work)
-        self.scope.save_asked.connect(self.saving.save)
-        self.scope.search_asked.connect(self.menus.search_commands)
-        self.scope.open_asked.connect(self.files.choose_files)
-        self.menus.filter_asked.connect(self.scope.start_filter)
+        self.menus.filter_asked.connect(self.narrowing.start_filter)
 
     @property
     def is_settled(self) -> bool:
@@ -206,10 +207,6 @@ class MainWindow(QMainWindow):
         study, area = self.workspace.study, self.dock_area
         if area and not (study and area.suits(study)):
             self._clear_dock_area()
-        if has_threshold_row(self.workspace):
-            self.insertToolBarBreak(self.controls)
-        else:
-            self.removeToolBarBreak(self.controls)
         if study and self.dock_area is None:
             self.dock_area = DockArea(
                 task_of(study), views_of(study), self.workspace, self.theme, self._settings, self._pages

@@ -200,7 +200,7 @@ class Menus(QObject):
                 None,
                 Command("&All boxes at full strength", partial(self._toggle, "shows_all"), "A", _has_objects),
                 Command("Boxes below the threshol&d", self._toggle_below_threshold, "G", _has_objects),
-                Command("Next overlay: errors, truth, prediction", self._next_overlay, "L", _has_labels),
+                Command("Next overlay: all, errors, truth, prediction", self._next_overlay, "L", _has_labels),
                 Command("Both models side b&y side", partial(self._toggle, "side_by_side"), "B", _has_two_detectors),
                 Command("&Flip between the models", self._flip, "F", _has_two_detectors),
                 None,
@@ -272,12 +272,19 @@ class Menus(QObject):
             self._commands[action].run()
 
     def _enable(self) -> None:
+        """Once a run is open, the menus hold only what its task has."""
+        result = self._workspace.result
         for action, command in self._commands.items():
-            action.setEnabled(command.applies is None or command.applies(self._workspace.result))
+            applies = command.applies is None or command.applies(result)
+            action.setEnabled(applies)
+            action.setVisible(applies or command.applies is _is_open)
+        self.choose.menuAction().setVisible(_has_threshold(result))
+        self.rules.menuAction().setVisible(self._workspace.scoring.uses("protocol"))
         views = self._dock_area.views if self._dock_area else {}
         actions = {command: action for action, command in self._commands.items()}
         for name, command in self._view_commands.items():
             actions[command].setEnabled(name in views)
+            actions[command].setVisible(name in views)
 
     def _escape(self) -> None:
         if OPENING in self._workspace.jobs.lanes:

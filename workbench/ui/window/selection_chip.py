@@ -1,14 +1,13 @@
 """The name of the selection, with the button that clears it."""
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
 
 from workbench.evaluation.selection import Where
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import menu_text, row, tool_button, tooltip
 
-_WIDEST_NAME, _NARROWEST_NAME = 420, 90
+_WIDEST_NAME = 760
 
 
 class SelectionChip(QWidget):
@@ -17,27 +16,16 @@ class SelectionChip(QWidget):
         self._workspace = workspace
         self.button = tool_button("", "Clear the selection (Esc)", workspace.clear_selection, "chip")
         self.narrow = tool_button("Filter to it", "Make every number that of this slice", self._narrow, "raised")
-        self.setLayout(row(None, self.button, self.narrow, spacing=4))
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.setLayout(row(self.button, self.narrow, spacing=4))
         workspace.settled.connect(self._follow)
-
-    def sizeHint(self) -> QSize:
-        return QSize(_NARROWEST_NAME, super().sizeHint().height())
-
-    def minimumSizeHint(self) -> QSize:
-        return self.sizeHint()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._follow()
 
     def _follow(self) -> None:
         result, selection = self._workspace.result, self._workspace.view.selection
         self.button.setVisible(result is not None and selection is not None)
         self.narrow.setVisible(isinstance(selection, Where))
-        room = self.width() - (self.narrow.sizeHint().width() if isinstance(selection, Where) else 0)
         if result is not None and selection is not None:
             name = " ".join(result.items.name_of(selection).split())
-            shown = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, min(room - 48, _WIDEST_NAME))
+            shown = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _WIDEST_NAME)
             self.button.setText(f"{menu_text(shown)}  ×")
             self.button.setToolTip(tooltip(f"{name}\nClick, or press Esc, to clear the selection."))
 

@@ -11,7 +11,8 @@ from workbench.core.about import NAME
 from workbench.core.resources import ICON
 from workbench.model.recent import Recent, name_of
 from workbench.readers.samples import SAMPLES, Sample
-from workbench.ui.widgets.basic import LineLabel, column, menu_text, plain_label, row, tooltip
+from workbench.ui.widgets.basic import column, menu_text, plain_label, row, tooltip
+from workbench.ui.widgets.labels import LineLabel
 
 _PICTURE = QSize(288, 120)  # half the files' size, so that they are sharp at scale 2
 _LEAST_PICTURE_HEIGHT = 48

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QStatusBar
 from workbench.model.analysis import QuietLane
 from workbench.model.workspace import Workspace
 from workbench.ui.dialogs.inventory_dialog import InventoryDialog
-from workbench.ui.widgets.basic import LineLabel, plain_label, row, tool_button
-from workbench.utils.text import counted
+from workbench.ui.widgets.basic import plain_label, row, tool_button
+from workbench.ui.widgets.labels import LineLabel
 
 _Offer = tuple[str, Callable[[], object]]  # a button's text, and what it does
 
@@ -87,8 +87,7 @@ class StatusBar(QStatusBar):
 
     def _describe(self) -> None:
         result = self._workspace.result
-        notes = [counted(len(result.notes), "note")] if result and result.notes else []
-        parts = [result.task.capitalize(), result.items.extent, result.run.reading, *notes] if result else []
+        parts = [result.task.capitalize(), result.items.extent, result.run.reading] if result else []
         self.summary.set_text(" · ".join(parts))
         self.inputs.setVisible(result is not None)
         if result:

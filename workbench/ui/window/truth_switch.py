@@ -6,6 +6,7 @@ from workbench.evaluation.results.result import Result
 from workbench.metrics.registry import METRICS
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import row, tool_button, tooltip
+from workbench.ui.widgets.icons import IconButton
 
 
 class TruthSwitch(QWidget):
@@ -17,14 +18,14 @@ class TruthSwitch(QWidget):
         self._frame = QFrame()
         self._frame.setObjectName("views")
         self._frame.setLayout(row(self.original, self.corrected, margins=(1, 1, 1, 1), spacing=0))
-        self.setLayout(row(self._frame))
+        self.table = IconButton("table", "All the metrics, original and corrected", self._show_table)
+        self.setLayout(row(self._frame, self.table))
         for button in (self.original, self.corrected):
             button.setCheckable(True)
         workspace.settled.connect(self._follow)
 
     def _follow(self) -> None:
         study = self._workspace.study
-        self._frame.setVisible(study is not None and bool(study.settings.corrections))
         if study is None or not study.settings.corrections:
             return
         for button, name, own in (
@@ -32,10 +33,15 @@ class TruthSwitch(QWidget):
             (self.corrected, "Corrected", study.corrected),
         ):
             key, value = _first_metric(own.result)
-            button.setText(f"{name} {METRICS[key].format(value)}")
+            button.setText(
+                f"{name} {METRICS[key].short_name + ' ' if own is study.original else ''}{METRICS[key].format(value)}"
+            )
             words = f"{METRICS[key].name} against the {name.lower()} truth. Click to show that truth."
             button.setToolTip(tooltip(words))
             button.setChecked(own is study)
+
+    def _show_table(self) -> None:
+        self._workspace.panel_wanted.emit("corrected-metrics")
 
     def _switch(self) -> None:
         self._workspace.review.show_original(self.sender() is self.original)

@@ -25,10 +25,11 @@
 // A long name without spaces may break anywhere, or it would run out of its column.
 #show regex("[^\s\p{Cf}]{25,}"): it => it.text.clusters().chunks(6).map(each => box(each.join())).join()
 
-#let tile(each) = {
+#let tile(at, each) = {
   set par(spacing: 5pt, leading: 0.45em)
   par(text(size: 8.5pt, each.name))
-  par[#text(size: 15pt, weight: "bold", each.value) #box(text(size: 7.5pt, fill: muted, each.interval))]
+  par(text(size: if at == 0 { 24pt } else { 14pt }, weight: "bold", each.value))
+  par(text(size: 7.5pt, fill: muted, each.interval))
   par(text(size: 7pt, fill: muted, each.meaning))
 }
 
@@ -70,7 +71,7 @@
   } else if each.kind == "Bullets" {
     list(spacing: 0.8 * gap, ..each.items)
   } else if each.kind == "Tiles" {
-    block(breakable: false, grid(columns: (1fr,) * 3, gutter: 6pt, inset: 7pt, fill: rgb(look.window), ..each.tiles.map(tile)))
+    block(breakable: false, grid(columns: (1.35fr,) + (1fr,) * 3, gutter: 6pt, inset: 7pt, fill: rgb(look.window), ..each.tiles.enumerate().map(pair => tile(..pair))))
   } else if each.kind == "Table" {
     table-of(each)
   } else {

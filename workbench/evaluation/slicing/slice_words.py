@@ -98,7 +98,7 @@ def _kind_of_box(result: Result, weak: WeakSlice) -> tuple[str, str]:
     if not result.objects or others or (first.column, first.sign) not in _KINDS_OF_BOX:
         return "", "there"
     kind, place = _KINDS_OF_BOX[first.column, first.sign]
-    value = first.values[0] if first.sign == "=" else _grouped(first.values[0])
+    value = first.values[0] if first.sign == "=" else format_amount(float(first.values[0]), 15)
     return kind.format(value), place.format(value)
 
 

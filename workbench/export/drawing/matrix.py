@@ -13,14 +13,14 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from workbench.export.drawing.sheet import Sheet, TooSmallError
-from workbench.export.drawing.text import inches_of, line_count, plain
+from workbench.export.drawing.text import inches_of, plain
 from workbench.figures.descriptions.matrix import MOST_CLASSES_DRAWN, Heatmap, cell_colours
 from workbench.figures.descriptions.palette import text_on
 from workbench.utils.caching import cached_property
 from workbench.utils.numbers import format_percent
 
 _LARGEST_INCHES = 18
-_AT_THE_AUTOMATIC_SIZE, _AT_ANY_SIZE = 20, 100  # the most classes that are drawn
+_AT_THE_AUTOMATIC_SIZE, _AT_ANY_SIZE = 15, 100  # the most classes that are drawn
 _SMALLEST_NAMES, _SMALLEST_POINTS = 0.8, 4.5
 _BAR, _AXIS = 0.8, 0.34  # inches for the colour bar and for an axis's label, at the usual size of text
 
@@ -50,7 +50,11 @@ class _Layout:
         """Returns the size at which every cell's number fits."""
         longest = max((self.text(*at) for at in product(self.rows, self.columns)), key=len)
         across, down = self.cell
-        return min(1.4 * sheet.points, 0.66 * 72 * down, 0.86 * across / inches_of(longest, 1))
+        return min(
+            (1.4 if len(self.rows) <= 6 else 0.9) * sheet.points,
+            0.66 * 72 * down,
+            0.86 * across / inches_of(longest, 1),
+        )
 
     def is_legible(self, sheet: Sheet) -> bool:
         least = max(_SMALLEST_POINTS, 0.55 * sheet.points)
@@ -62,7 +66,7 @@ def draw_heatmap(sheet: Sheet, heatmap: Heatmap) -> None:
     most = min(len(heatmap.by_errors), _AT_THE_AUTOMATIC_SIZE if is_automatic else _AT_ANY_SIZE)
     largest, rows, columns = _part(sheet, heatmap, most)
     longest = max(inches_of(plain(largest.row_names[row]), sheet.points) for row in rows)
-    side = float(np.clip(0.36 * len(columns), 3.2, _LARGEST_INCHES)) * sheet.unit
+    side = float(np.clip(0.3 * len(columns), 3.2, _LARGEST_INCHES)) * sheet.unit
     sheet.start(heatmap.title, heatmap.caption, side + min(longest, 2.4 * sheet.unit) + (_BAR + _AXIS) * sheet.unit)
 
     most = min(most, int(min(sheet.width, sheet.room) / (0.9 * _SMALLEST_NAMES * sheet.line)))
@@ -174,8 +178,8 @@ def _draw_colour_bar(body: SubFigure, axes: Axes, sheet: Sheet, layout: _Layout)
         pad=0.08 * sheet.unit / sheet.width,
     )
     sides = "wrong" if heatmap.hides_diagonal else "wrong ← → right"
-    name = sheet.wrapped(f"{heatmap.colour_name}: {sides}", height, 0.85, 2)
-    bar.set_label(name if line_count(name) == 1 or "…" not in name else "Share", size=0.85 * sheet.points)
+    name = f"{heatmap.colour_name}: {sides}"
+    bar.set_label(name if inches_of(name, sheet.points) <= height else sides, size=0.85 * sheet.points)
     bar.ax.spines[:].set_visible(False)
     bar.ax.tick_params(length=0, labelsize=0.85 * sheet.points)
     if bar.solids:

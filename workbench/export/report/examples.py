@@ -12,6 +12,7 @@ from workbench.evaluation.results.listing import Listing, TableLayout
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import Changed
 from workbench.evaluation.study import Study
+from workbench.evaluation.truth_words import truth_name
 from workbench.export.figures import describe_figure
 from workbench.export.report.blocks import Block, Paragraph, Picture, Pictures
 from workbench.export.report.layout import NARROW, arranged, wide
@@ -57,11 +58,15 @@ def example_blocks(study: Study, view: View) -> Iterator[Block]:
 
 
 def _identifying_first(result: Result, listing: Listing) -> Listing:
-    """Returns the listing with the columns that say which row it is in front, where a page has room for them."""
+    """Returns the listing with the columns that identify a row in front, and with the truth under its own name."""
     titles = [name for role, name in result.run.roles if role in (Role.ID, Role.GROUP)]
     titles += [result.columns.dates.name] if result.columns.dates else []
     titles += [name for name in result.columns.names if is_id_name(name)]
-    place, *others = listing.fields
+    truth = truth_name(result.run)
+    place, *others = (
+        replace(field, title=truth) if truth and field.title in ("Truth", "Actual") else field
+        for field in listing.fields
+    )
     leading = [field for field in others if field.title in titles][:_IDENTIFYING]
     # An id says which row it is better than its line in the file does.
     has_id = any(role is Role.ID and name == field.title for role, name in result.run.roles for field in leading)

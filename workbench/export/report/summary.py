@@ -15,7 +15,7 @@ from workbench.export.report.layout import arranged
 from workbench.export.report.ranking import best_first, lead_key
 from workbench.export.text_tables import Table
 from workbench.figures.builders.differences import compared
-from workbench.figures.builders.headline import yardstick
+from workbench.figures.builders.headline import headline_keys, yardstick
 from workbench.figures.builders.threshold import flagged_words
 from workbench.figures.descriptions.chart import Empty
 from workbench.figures.wording import as_said, coverage_words, metric_name, metric_text, operating_words, tile_name
@@ -42,7 +42,7 @@ def of_one_model(study: Study, progress: Progress) -> Iterator[Block]:
         sentences.append(f"{yardstick(result)}.")
     yield from (Paragraph(text) for text in (" ".join(sentences), _decision(study)) if text)
     yield Paragraph("Beside each value is its 95% interval: how far it could move on other data like this.", True)
-    yield Tiles(tuple(_tile(result, key, known) for key in result.headline))
+    yield Tiles(tuple(_tile(result, key, known) for key in headline_keys(result)))
 
 
 def of_several_models(study: Study, first: Result, second: Result, found: Differences) -> Iterator[Block]:

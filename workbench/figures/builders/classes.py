@@ -15,11 +15,13 @@ from workbench.figures.wording import metric_name, operating_words
 from workbench.metrics.registry import METRICS
 from workbench.metrics.support import THIN
 from workbench.utils.progress import Progress
-from workbench.utils.text import joined
+from workbench.utils.text import counted, joined
+
+_FEW_CLASSES, _LEAST_DRAWN = 20, 5
 
 
 def classes_chart(study: Study, view: View, progress: Progress) -> Estimates:
-    """Thin classes stand last, since chance puts them at either end."""
+    """Thin classes stand last, since chance puts them at either end. Among many classes only the file has them."""
     result = study.result
     assert result.classes
     classes, table, metric = result.classes, result.classes.table, METRICS[result.classes.key]
@@ -49,15 +51,20 @@ def classes_chart(study: Study, view: View, progress: Progress) -> Estimates:
     data |= interval_columns(metric.public_key, [known.classes.get(name) for name in names])
     for other, own in zip(others, theirs, strict=True):
         data[f"{metric.public_key} of {other.run.name}"] = [own.get(name) for name in names]
-    thin = f"grey: under {THIN} {classes.support_noun}" if classes.are_thin.any() else ""
+    thin_count, drawn = int(classes.are_thin.sum()), order
+    thin = f"grey: under {THIN} {classes.support_noun}" if thin_count else ""
+    if metric.style == "rate" and len(order) > _FEW_CLASSES and 0 < thin_count <= len(order) - _LEAST_DRAWN:
+        drawn = order[:-thin_count]
+        thin = f"{counted(thin_count, 'class')} with under {THIN} {classes.support_noun} left out"
     return Estimates(
         f"{metric_name(result, metric.key)} by class",
         joined(operating_words(result), thin),
         ("Class", *(field.title for field in fields)),
-        tuple(map(row, order.tolist())),
+        tuple(map(row, drawn.tolist())),
         metric.name,
         data,
         key=marks_key(result.run.model, [other.run.model for other in others]),
+        table_rows=[*range(len(drawn)), *[-1] * (len(order) - len(drawn))],
     )
 
 

@@ -51,9 +51,8 @@ class ImagePanel(FigurePanel[Photo]):
         self._has_labels = workspace.result is not None and not workspace.result.objects
         self.overlay = OverlayControls(workspace)
         layers = IconButton("layers-outline", "Which boxes are drawn, and in what colours", self._make_menu())
-        for control in (self.overlay, layers):
-            control.setParent(self)
-            control.setVisible((control is self.overlay) == self._has_labels)
+        layers.setParent(self)
+        layers.setVisible(not self._has_labels)
         self.title_controls = [
             self.stepper,
             (self.finder, 1),
@@ -63,8 +62,10 @@ class ImagePanel(FigurePanel[Photo]):
             IconButton("fit-to-screen-outline", "Show the whole image (0)", self.canvas.fit),
         ]
         self._lay_out()
+        self.overlay.setVisible(self._has_labels)
         self.setFocusProxy(self.canvas)
         self.setTabOrder(self.canvas, self.locate)  # Tab skips what comes before the focus proxy.
+
         self._connect(self.canvas)
         self.panes.added.connect(self._connect)
         self.canvas.box_chosen.connect(self._choose_box)
@@ -166,7 +167,7 @@ class ImagePanel(FigurePanel[Photo]):
         words = row(column(self.verdict, self.reason, spacing=0), self.overlay, spacing=8)
         words.setStretch(0, 1)
         below = column(self.key, words, spacing=0)
-        self.body.setLayout(column(self._problem_bar, (self.panes, 1), below, margins=(10, 0, 10, 3), spacing=4))
+        self.body.setLayout(column(self._problem_bar, (self.panes, 1), below, margins=(10, 0, 10, 2), spacing=4))
 
     def _look_around(self) -> None:
         """The order changes with every step of a drag, so it waits for the rest. The next images are read ahead."""

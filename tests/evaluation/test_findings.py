@@ -86,8 +86,8 @@ def test_the_accuracy_trap_gives_its_numbers(tmp_path):
     frame = pd.DataFrame({"y_true": [1] * 10 + [0] * 990, "y_pred": 0})
     trap = said(open_frames(tmp_path, frame))["accuracy-trap"]
     assert trap == (
-        'Always answering "0" would be as accurate. It is right on 99.0% of the rows, and that would be on 99.0%. '
-        "It finds 0 of 10 positives."
+        "It misses 100% of the positives. It finds 0 of 10. "
+        'Always answering "0" would be right on 99.0% of the rows, and it is on 99.0%.'
     )
 
 

@@ -103,7 +103,7 @@ def test_a_report_has_one_prevalence_and_labels_what_is_weighted(tmp_path, workb
     assert workbench("report", saved(tmp_path, frame), "--prevalence", "0.2%", "--out", page)[0] == 0
     text = re.sub(r"<[^>]*>", " ", page.read_text(encoding="utf-8"))
     assert "Only 0.2% of the rows are positives" in text
-    assert "of 10 (weighted) positives" in text
+    assert "(weighted) are positives" in text
     assert not re.search(r"(?<![\d.])1(\.0+)?%", text)
 
 

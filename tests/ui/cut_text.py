@@ -5,6 +5,7 @@ import re
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QTabBar, QToolBar, QToolButton, QWidget
 
+from workbench.ui.canvas.estimates import EstimatesTable
 from workbench.ui.widgets.labels import Caption, LineLabel
 from workbench.ui.widgets.listing_table import ListingTable
 
@@ -42,14 +43,20 @@ def _cut_in(widget):
 
 def _cut_cells(table):
     model, metrics, size = table.model(), table.fontMetrics(), table.viewport().size()
+    has_sentences = isinstance(table, EstimatesTable) and table.estimates and table.estimates.has_sentences
     rows = [row for row in range(min(model.rowCount(), 60)) if table.rowViewportPosition(row) < size.height()]
     for column, field in enumerate(table.listing.fields):
         left, width = table.columnViewportPosition(column), table.columnWidth(column)
         if table.isColumnHidden(column) or not 0 <= left < size.width():
             continue
-        if left + width > size.width() + 1 or metrics.horizontalAdvance(field.title) + 8 > width:
+        if (
+            left + width > size.width() + 1
+            or metrics.size(0, model.headerData(column, Qt.Orientation.Horizontal)).width() + 8 > width
+        ):
             yield f"the column {field.title}"
-        for text in () if field.is_wide else (model.index(row, column).data() for row in rows):
+        for text in (
+            () if field.is_wide or (has_sentences and not column) else (model.index(row, column).data() for row in rows)
+        ):
             flags = Qt.TextFlag.TextWordWrap if table.wordWrap() else Qt.TextFlag.TextSingleLine
             needed = metrics.boundingRect(0, 0, width - 7, 0, flags, text)
             if needed.width() > width - 6 or needed.height() > table.rowHeight(0):

@@ -74,11 +74,11 @@ def test_each_class_gets_its_own_confidence(pets):
 def test_intervals_arrive_and_never_outlive_their_value(app):
     app.open_text(SCORED)
     recall = next(tile for tile in app.panel("summary").tiles if tile.key == "recall")
-    assert recall.remark.text() == "0.208–0.939"
+    assert recall.remark.text() == "0.208 to 0.939"
     app.workspace.scoring.set_threshold(0.25)
     assert recall.remark.text() == " "
     app.settle()
-    assert recall.remark.text() == "0.439–1.000"
+    assert recall.remark.text() == "0.439 to 1.000"
 
 
 def test_a_filter_narrows_every_panel_and_a_bad_one_changes_nothing(two):

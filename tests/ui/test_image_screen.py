@@ -64,7 +64,8 @@ def test_a_folder_opens_from_the_start_page_and_what_was_found_is_said(app, proj
     app.settle()
     assert holds(runs(app)[0])
     assert banner(app) == (
-        'Found in pets: the truth in data/data.yaml (val split), 1 run ("epoch2"), and the photos in data/val/images.'
+        'Found in pets: the truth in "data/data.yaml" (val split), 1 run ("epoch2"), '
+        'and the photos in "data/val/images".'
     )
 
 

@@ -11,7 +11,7 @@ from workbench.core.geometry import Shape
 from workbench.evaluation.results.review import Verdict
 from workbench.evaluation.selection import BoxSelection, Outcome
 from workbench.figures.choices import LabelLayer
-from workbench.figures.descriptions.palette import MISSED_COLOUR
+from workbench.figures.descriptions.palette import WRONG_PIXEL_COLOUR
 from workbench.figures.view import ViewName
 
 
@@ -69,7 +69,7 @@ def test_a_cell_opens_the_images_with_most_of_its_pixels_and_colours_only_those(
         return panel.canvas.grab().toImage().pixelColor(panel.canvas.on_screen(x, 40, 1, 1).center().toPoint()).name()
 
     panel.overlay.opacity.setValue(panel.overlay.opacity.maximum())
-    assert (colour_at(60) == MISSED_COLOUR, colour_at(100) == MISSED_COLOUR) == (True, False)
+    assert (colour_at(60) == WRONG_PIXEL_COLOUR, colour_at(100) == WRONG_PIXEL_COLOUR) == (True, False)
     panel.overlay.buttons[LabelLayer.PREDICTION].click()
     assert colour_at(60) == colour_at(100) != colour_at(20)
     panel.overlay.buttons[LabelLayer.TRUTH].click()

@@ -92,10 +92,10 @@ def test_the_rule_has_the_selections_room_until_there_is_a_selection(payments):
     payments.window.menus.choose.rules["f1"].trigger()
     payments.settle()
     assert controls.rule.isVisible()
-    assert not controls.selection.isVisible()
+    assert not payments.window.status.selection.isVisible()
     payments.workspace.select(LeastConfident(0.1))
     payments.settle()
-    assert controls.selection.button.isVisible()
+    assert payments.window.status.selection.button.isVisible()
 
 
 def test_a_line_loses_whole_parts_and_a_caption_wraps(app):

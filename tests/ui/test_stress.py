@@ -35,6 +35,8 @@ def test_opening_again_and_again_leaves_nothing_behind(app):
         app.open(table)
         app.open(boxes)
         gc.collect()
-        ours = sum(str(type(each).__module__).startswith(("workbench", "pyqtgraph")) for each in gc.get_objects())
+        # How many points pyqtgraph has cached depends on when it last painted.
+        kinds = (type(each) for each in gc.get_objects() if type(each).__name__ != "Point")
+        ours = sum(str(kind.__module__).startswith(("workbench", "pyqtgraph")) for kind in kinds)
         counts.append((len(app.window.findChildren(QObject)), ours))
     assert counts[-1] == counts[1]

@@ -60,12 +60,12 @@ def test_leaving_the_field_does_not_round_the_threshold(scored):
 def test_a_cell_selects_rows_that_follow_the_threshold_until_esc(scored):
     scored.click_cell(0, 1)
     assert scored.column("Line") == ["5"]
-    assert "False positives" in scored.window.controls.selection.button.text()
+    assert "False positives" in scored.window.status.selection.button.text()
     scored.window.controls.threshold.slider.setValue(150)
     assert scored.column("Line") == ["5", "6", "7"]
     scored.press(Qt.Key.Key_Escape)
     assert len(scored.column("Line")) == 7
-    assert not scored.window.controls.selection.button.isVisible()
+    assert not scored.window.status.selection.button.isVisible()
 
 
 def test_the_matrix_works_from_the_keyboard(scored):

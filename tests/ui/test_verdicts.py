@@ -144,6 +144,7 @@ def test_the_verdicts_of_a_killed_process_are_offered_back(launch, tmp_path):
     app.window.close()
 
     app = launch()
+    assert f'without saving its verdicts on "{paths[1].name}"' in app.window.banner.message.text()
     app.open(paths, threshold=0.5)
     assert ("2 unsaved changes" in app.window.banner.message.text(), actions(app)) == (True, [])
     QTest.mouseClick(app.window.banner.button, LEFT)

@@ -63,7 +63,11 @@ def _assessment(study: Study, view: View, progress: Progress, *, searches: bool 
             Card(finding, _pictures(study, view, finding), _quote(study.result, finding), _link(study, finding))
             for finding in own[:LEADING]
         ],
-        [*own, *(finding.naming(finding.run) for finding in of_others)],
+        [
+            *own,
+            *(note for note in said if isinstance(note, Finding) and note not in (*own, *of_others)),
+            *(finding.naming(finding.run) for finding in of_others),
+        ],
         [note for note in said if not isinstance(note, Finding)],
     )
 

@@ -27,7 +27,7 @@ def found_in_words(study: Study) -> str:
     roots = list(map(plain_path, run.found_in))
 
     def named(path: Path) -> str:
-        return name_in_project(path, next(filter(plain_path(path).is_relative_to, roots), None))
+        return f'"{name_in_project(path, next(filter(plain_path(path).is_relative_to, roots), None))}"'
 
     truth = named(reading.truth_path) + (f" ({split_words(reading.split)})" if reading.split else "")
     names = listed((own.name for own in runs), _RUNS_NAMED)

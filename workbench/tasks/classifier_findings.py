@@ -17,7 +17,7 @@ from workbench.metrics.confusion import ClassCounts
 from workbench.metrics.intervals import wilson
 from workbench.metrics.support import THIN
 from workbench.utils.numbers import format_count, format_share, format_shares
-from workbench.utils.text import capitalised, counted, listed, quoted
+from workbench.utils.text import counted, listed, quoted
 
 _BAD_CALIBRATION = 0.05
 _ONE_SIDED = 0.7  # of the calibration error
@@ -44,19 +44,22 @@ def _accuracy_trap(result: ClassifierResult, watched: int | None) -> Iterator[Fi
     if not accuracy <= baseline < 1 or _is_set_for_recall(result):
         return
     own, trivial = format_shares(accuracy, baseline)
-    trap = f"always answering {quoted(names[int(counts.support.argmax())])} would be as accurate"
-    title = capitalised(trap)
+    title = f"Always answering {quoted(names[int(counts.support.argmax())])} would be as accurate"
     message, examples = f"It is right on {own} of the rows, and that would be on {trivial}.", None
     if watched is not None:
         found, flagged, true = (each[watched] for each in (counts.tp, counts.predicted, counts.support))
-        noun = positives_words(result.run, names[watched])
-        finds = f"It finds {format_count(found)} of {count_text(result, true)} {noun}."
-        message += f" {finds}"
-        examples = Cell(names[watched], names[1 - watched])
+        noun, rare, common = positives_words(result.run, names[watched]), names[watched], names[1 - watched]
+        rival = f"Always answering {quoted(common)} would be right on {trivial} of the rows, and it is on {own}."
         if flagged > true:
-            message = f"So {trap}: {trivial} against {own}. {finds}"
-            title = f"{format_share(1 - found / flagged)} of what it flags is a false alarm"
-            examples = Cell(names[1 - watched], names[watched])
+            title, examples = (
+                f"{format_share(1 - found / flagged)} of what it flags is a false alarm",
+                Cell(common, rare),
+            )
+            message = f"Only {format_count(found)} of {count_text(result, flagged)} are {noun}. {rival}"
+        else:
+            title, examples = f"It misses {format_share(1 - found / true)} of the {noun}", Cell(rare, common)
+            title += " at this threshold" if result.thresholding.applies else ""
+            message = f"It finds {format_count(found)} of {count_text(result, true)}. {rival}"
     # A model that tells the classes apart, and only flags too many, has less to mend than one that cannot.
     chance = 1 / np.count_nonzero(counts.support)
     cost = min((1 - (values["balanced_accuracy"] or 0)) / (1 - chance), NO_SKILL)
@@ -133,7 +136,7 @@ def badly_calibrated(result: Result) -> Iterator[Finding]:
     if not bins.error or bins.error < max(min(_BAD_CALIBRATION, observed), 2 * bins.error_by_chance):
         return
     gaps = bins.stated - bins.observed
-    worst = int(np.argmax(bins.share * np.abs(gaps)))
+    worst = int(np.argmax(bins.share * np.square(gaps)))
     if abs(stated - observed) > _ONE_SIDED * bins.error:
         title = f"Its probabilities are too {'high' if stated > observed else 'low'}"
         message = "They are {} on average, and {} come true.".format(*format_shares(stated, observed))

@@ -56,7 +56,10 @@ def what_to_fix(study: Study, notes: Iterable[Note]) -> list[Finding]:
     covered = {selection for finding in found for selection in finding.covers}
     distinct = _each_subject_once(finding for finding in found if finding.selection not in covered)
     if len(distinct) < LEADING and not result.run.is_labels_alone:
-        distinct = _each_subject_once([*distinct, *task_of(study).main_errors(over_all_classes(result))])[:LEADING]
+        largest = task_of(study).main_errors(over_all_classes(result))
+        distinct = _each_subject_once([*distinct, *(error for error in largest if error.selection not in covered)])[
+            :LEADING
+        ]
     return distinct
 
 

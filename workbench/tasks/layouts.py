@@ -94,7 +94,7 @@ def table_views(study: Study, evidence: str | Layout) -> dict[ViewName, Layout]:
     if has_pictures(result):
         views[ViewName.GALLERY] = across(("gallery", 68), (evidence, 32))
     if result.columns.inputs or len(study.splits(result)) > 1 or reference_of(study, result):
-        views[ViewName.SLICES] = slices_view("splits shift", down(("rows explanation", 50), ("features", 50)))
+        views[ViewName.SLICES] = slices_view("splits shift", "rows explanation features")
     return views
 
 

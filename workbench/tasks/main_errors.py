@@ -5,28 +5,51 @@ from collections.abc import Iterator
 import numpy as np
 
 from workbench.evaluation.findings.finding import Finding
-from workbench.evaluation.results.result import Result, positive_choices
+from workbench.evaluation.results.result import Result, movable_threshold, positive_choices
 from workbench.evaluation.selection import Cell, OfClass
 from workbench.evaluation.truth_words import positives_words
 from workbench.figures.wording import count_text, metric_text
+from workbench.metrics.intervals import wilson
 from workbench.metrics.registry import METRICS
-from workbench.utils.numbers import format_count, format_share
+from workbench.utils.numbers import format_amount, format_count, format_share
 from workbench.utils.text import plural, quoted
 
 _WORST_SHARE = 0.1
 _LEAST_ROWS = 20
+_NOTABLE_F1, _ROWS_FOR_A_THRESHOLD = 0.05, 200
 MAIN_ERROR = "main-error"
 
 
 def main_row_errors(result: Result) -> list[Finding]:
-    """Returns them from the costliest down."""
+    """Returns them from the costliest down, after any advice on the threshold."""
     if positive_choices(result):
         found = [*_misses_and_false_alarms(result)]
     elif result.classes:
         found = [*_commonest_confusions(result), *_weakest_class(result), *_label_errors(result)]
     else:
         found = [*_large_errors(result)]
-    return sorted(found, key=lambda finding: -finding.cost)
+    return [*_better_threshold(result), *sorted(found, key=lambda finding: -finding.cost)]
+
+
+def _better_threshold(result: Result) -> Iterator[Finding]:
+    """It costs nothing to mend, and so leads. A threshold that the user has set is taken as meant."""
+    thresholding = movable_threshold(result)
+    if thresholding is None or thresholding.binary_scores is None or not thresholding.applies:
+        return
+    if result.settings.threshold is not None or result.settings.class_thresholds or result.settings.costs:
+        return
+    scores = thresholding.binary_scores.scores
+    rates, now = scores.rates(scores.curve.threshold), float(scores.rates(thresholding.threshold).f1[0])
+    at = int(np.argmax(np.nan_to_num(rates.f1)))
+    best, cut = float(rates.f1[at]), float(rates.threshold[at])
+    if best - now >= _NOTABLE_F1 and result.units >= _ROWS_FOR_A_THRESHOLD:
+        yield Finding(
+            MAIN_ERROR,
+            title=f"The threshold may be too {'high' if cut < thresholding.threshold else 'low'}",
+            message=f"Near {format_amount(cut, 2)}, F1 would be {best:.2f} on these rows, and not {now:.2f}.",
+            cost=(best - now) / (1 - now),
+            figure="threshold",
+        )
 
 
 def _misses_and_false_alarms(result: Result) -> Iterator[Finding]:
@@ -70,18 +93,20 @@ def _label_errors(result: Result) -> Iterator[Finding]:
 def _weakest_class(result: Result) -> Iterator[Finding]:
     assert result.classes
     table, metric = result.classes.table, METRICS[result.classes.key]
-    values = np.where(result.classes.are_thin, np.nan, table.columns[metric.key])
-    if np.count_nonzero(~np.isnan(values)) < 2 or np.nanmin(values) == np.nanmax(values):
+    values, support = table.columns[metric.key], np.maximum(result.classes.support, 1)
+    if np.count_nonzero(~np.isnan(values)) < 3 or np.nanmin(values) == np.nanmax(values):
         return
-    at = int(np.nanargmin(values))
+    # By the most that each might truly reach, so that a class of three rows is not named for bad luck.
+    at = int(np.nanargmin(wilson(values * support, support)[1]))
+    if values[at] >= np.nanmedian(values):
+        return
     missed = table.columns["support"] * (1 - np.nan_to_num(table.columns["recall"]))
-    is_beaten = np.nanmin(table.columns[metric.key]) < values[at]
-    among = " with enough rows" if is_beaten else ""
+    among = " that can be judged" if np.nanmin(values) < values[at] else ""
     yield Finding(
         MAIN_ERROR,
         title=f"Its weakest class{among} is {quoted(table.names[at])}",
         message=f"Its {metric.name} is {metric.format(values[at])} on {format_count(result.classes.support[at])} "
-        f"{result.classes.support_noun}, against {metric.format(np.nanmedian(values))} for the median class.",
+        f"{result.classes.support_noun}, against {metric.format(float(np.nanmedian(values)))} for the median class.",
         cost=float(missed[at] / (missed.sum() or 1)),
         figure="classes",
         selection=OfClass(table.names[at]),
@@ -119,7 +144,9 @@ def _large_errors(result: Result) -> Iterator[Finding]:
         yield Finding(MAIN_ERROR, message, title=title, cost=failed / errors.sum(), figure="rows")
     if result.items.longest and (recall := result.metrics[f"recall@{result.settings.k}"]) is not None and recall < 1:
         title = f"Relevant items lie outside the top {result.settings.k}"
-        message = f"On average it holds {format_share(recall)} of a query's relevant items."
+        message = (
+            f"The top {result.settings.k} hold only {format_share(recall)} of a query's relevant items, on average."
+        )
         yield Finding(MAIN_ERROR, message, title=title, cost=1 - recall, figure="cut-off")
     if measure.weight is None and len(errors) >= _LEAST_ROWS and errors.any():
         count = round(_WORST_SHARE * len(errors))

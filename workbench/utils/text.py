@@ -89,3 +89,12 @@ def with_article(noun: str) -> str:
 def capitalised(text: str) -> str:
     """Returns the text with a capital first letter. The others stay, since they may be the user's."""
     return text[:1].upper() + text[1:]
+
+
+def on_two_lines(text: str, longest: int = 13) -> str:
+    """Returns a longer text broken after the space, dash or underscore that is nearest to its middle."""
+    breaks = [found.end() for found in re.finditer(r"[ _-](?=.)", text)]
+    if len(text) <= longest or not breaks:
+        return text
+    at = min(breaks, key=lambda place: abs(2 * place - len(text)))
+    return f"{text[:at].rstrip()}\n{text[at:]}"

@@ -95,11 +95,11 @@ class ClassifierRows(TableRows):
     def outcome_words(self, row: int) -> tuple[str, str]:
         truth, names = self.run.dataset.truth[row], self.classes.names
         if self.is_unanswered(row):
-            return NO_ANSWER_NAME.capitalize(), f"true {names[truth]}"
+            return NO_ANSWER_NAME.capitalize(), f"truly {names[truth]}"
         predicted, unscored = self.thresholding.predicted(np.array([row]))[0], self.run.predictions.unscored
         confidence = None if unscored is not None and unscored[row] else self._confidence_of(row, int(predicted))
         said = names[predicted] if confidence is None else f"{names[predicted]} ({confidence:.2f})"
-        return f"Predicted {said}", "correct" if truth == predicted else f"true {names[truth]}"
+        return f"Predicted {said}", "correct" if truth == predicted else f"truly {names[truth]}"
 
     @abstractmethod
     def _confidence_of(self, row: int, predicted: int) -> float | None: ...

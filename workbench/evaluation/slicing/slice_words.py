@@ -20,7 +20,7 @@ _KINDS_OF_BOX = {
     ("area", "<"): ("small", "under {} px²"),
     ("area", ">="): ("large", "of {} px² or more"),
     ("aspect_ratio", "<"): ("narrow", "under {} times as wide as tall"),
-    ("aspect_ratio", ">="): ("wider", "at least {} times as wide as tall"),
+    ("aspect_ratio", ">="): ("wide", "at least {} times as wide as tall"),
     ("overlap", ">="): ("overlapping", "that overlap another by {} or more"),
     ("size", "="): ("{}", "that are {}"),
     ("class", "="): ('"{}"', 'of the class "{}"'),
@@ -98,6 +98,8 @@ def _kind_of_box(result: Result, weak: WeakSlice) -> tuple[str, str]:
     if not result.objects or others or (first.column, first.sign) not in _KINDS_OF_BOX:
         return "", "there"
     kind, place = _KINDS_OF_BOX[first.column, first.sign]
+    if first.column == "aspect_ratio" and (float(first.values[0]) - 1) * (1 if first.sign == ">=" else -1) < 0:
+        return "", "there"  # it holds both wide and narrow boxes
     value = first.values[0] if first.sign == "=" else format_amount(float(first.values[0]), 15)
     return kind.format(value), place.format(value)
 

@@ -62,7 +62,7 @@ class _Layout:
 
 
 def draw_heatmap(sheet: Sheet, heatmap: Heatmap) -> None:
-    is_automatic = not sheet.frame.width and not sheet.style.zoom
+    is_automatic = (not sheet.frame.width or sheet.style.tallest is not None) and not sheet.style.zoom
     most = min(len(heatmap.by_errors), _AT_THE_AUTOMATIC_SIZE if is_automatic else _AT_ANY_SIZE)
     largest, rows, columns = _part(sheet, heatmap, most)
     longest = max(inches_of(plain(largest.row_names[row]), sheet.points) for row in rows)

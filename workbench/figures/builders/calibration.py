@@ -38,7 +38,7 @@ from workbench.utils.text import counted, joined
 
 _TALLEST_BAR = 0.16
 _NARROWEST_COUNTED_BIN = 0.07
-_COUNTS_AT = -0.085  # below their bars, where no curve can cross them
+_COUNTS_AT = -0.17  # below their bars, where no curve can cross them
 
 
 def calibration_chart(result: Result, view: View, study: Study) -> Chart | Empty:

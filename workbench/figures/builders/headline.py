@@ -11,11 +11,9 @@ from workbench.evaluation.selection import FALSE_NEGATIVES, FALSE_POSITIVES, TRU
 from workbench.evaluation.statistics.comparison import Difference, differences
 from workbench.evaluation.statistics.intervals import class_intervals, intervals
 from workbench.evaluation.study import Study
-from workbench.figures.wording import as_said, coverage_words, metric_text
+from workbench.figures.wording import as_said, coverage_words, metric_text, threshold_words
 from workbench.metrics.intervals import Interval
 from workbench.metrics.registry import METRICS, Values
-from workbench.utils.arrays import Ints
-from workbench.utils.caching import stage
 from workbench.utils.numbers import format_count
 from workbench.utils.progress import Progress
 from workbench.utils.text import quoted
@@ -85,6 +83,15 @@ def headline_changes(study: Study, progress: Progress, *, tested: bool) -> dict[
     return differences(own.result.baseline, own.result, progress, tested=tested).metrics
 
 
+def baseline_condition(result: Result) -> str:
+    """Returns the baseline's threshold in words if the changes rest on another than the run's own, or else ""."""
+    if result.baseline is None or threshold_words(result.baseline) in ("", threshold_words(result)):
+        return ""
+    if result.baseline.settings.class_thresholds:
+        return "The baseline has its own thresholds"
+    return f"The baseline is at {threshold_words(result.baseline).lower()}"
+
+
 def yardstick(result: Result) -> str:
     """Returns what a model that knows nothing would score, where the first headline metric needs that, or else ""."""
     if result.classes and result.classes.focus is not None:
@@ -97,7 +104,7 @@ def yardstick(result: Result) -> str:
         case "accuracy":
             return f"The commonest class alone gives {metric_text(result, 'baseline_accuracy')}"
         case "r2" if result.metrics.get("baseline_mae"):
-            return f"Always answering the mean gives 0, with MAE {metric_text(result, 'baseline_mae')}"
+            return f"Always answering the mean gives R² 0 and MAE {metric_text(result, 'baseline_mae')}"
     return ""
 
 
@@ -140,14 +147,6 @@ def class_records(result: Result, known: KnownIntervals, search: str = "") -> Li
     if metric.style == "count":
         items = items[np.argsort(-result.classes.table.columns[result.classes.key][items], kind="stable")]
     elif len(names) > 2:
-        items = _weakest_first(result, result.settings.iou, result.settings.protocol)
-        items = items[np.array(wanted)[items]]
+        items = items[np.lexsort((table.columns[metric.key][items], result.classes.are_thin[items]))]
     intervals = [interval] if metric.style == "rate" else []
     return replace(listing, items=items, fields=(name, *lead, *intervals, *rest))
-
-
-@stage(entries=1)
-def _weakest_first(result: Result, iou: float, protocol: str) -> Ints:
-    """Thin classes stand last. The first order is kept, so that a drag of the threshold moves none."""
-    assert result.classes
-    return np.lexsort((result.classes.table.columns[result.classes.key], result.classes.are_thin))

@@ -1,14 +1,14 @@
 """The figures that are plain lists: the metrics, the selected rows or boxes, and a query's ranked items."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from workbench.evaluation.results.listing import Field, Listing, label_field
 from workbench.evaluation.results.result import Result
-from workbench.evaluation.selection import Skipped
+from workbench.evaluation.selection import Changed, Skipped
 from workbench.evaluation.statistics.intervals import intervals
 from workbench.evaluation.study import Study
 from workbench.evaluation.tables.result import TableResult
@@ -40,11 +40,35 @@ def records_in_order(result: Result, view: View, items: Ints | None) -> Records:
         listing = _with_text_first(listing, result.columns.names[text])
     if items is not None:
         first, *others = listing.fields
-        listing = replace(listing, items=items, fields=(first, *review_fields(result, view), *others))
+        listing = replace(
+            listing, items=items, fields=(first, *review_fields(result, view), *_with_baseline(result, view, others))
+        )
     caption = counted(len(listing), result.items.noun) if items is None else count_of_items(result, items)
     if view.selection is not None:
         caption += f" · {result.items.name_of(view.selection)}"
     return Records("Rows", listing, caption, items is not None, more_columns=result.items.more_columns)
+
+
+def _with_baseline(result: Result, view: View, fields: Sequence[Field]) -> Sequence[Field]:
+    """Among the rows that have changed, the baseline's answer stands after the model's own."""
+    baseline = result.baseline
+    if not isinstance(view.selection, Changed) or baseline is None or result.images:
+        return fields
+    title = "Predicted" if any(field.title == "Predicted" for field in fields) else fields[1].title
+    theirs = next((field for field in baseline.items.listing(view.selection).fields if field.title == title), None)
+    if theirs is None:
+        return fields
+    pairing, their_row = result.pairing(baseline), np.zeros(result.units, dtype=int)
+    their_row[pairing.own] = pairing.other
+    field = Field(
+        "Baseline" if title == "Predicted" else f"Baseline's {title}",
+        lambda row: theirs.text(int(their_row[row])),
+        lambda rows: theirs.sort_key(their_row[rows]),
+        theirs.is_number,
+        meaning=f"Of {baseline.run.name}",
+    )
+    place = [own.title for own in fields].index(title) + 1
+    return [*fields[:place], field, *fields[place:]]
 
 
 def _with_text_first(listing: Listing, title: str) -> Listing:

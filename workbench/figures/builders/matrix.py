@@ -91,7 +91,7 @@ def confused_pairs(result: Result, view: View) -> Estimates | Empty:
         joined(
             result.classes.focus_class and f"Class {quoted(result.classes.focus_class)}",
             counted(len(times), "pair"),
-            f"the top {len(rows)} listed" if len(rows) < len(times) else "",
+            "the commonest first" if len(rows) < len(times) else "",
             operating_words(result),
         ),
         ("Truth → predicted", "Weighted count" if result.items.is_weighted else "Count", "Share of class"),

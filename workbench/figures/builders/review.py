@@ -35,7 +35,7 @@ def suspect_records(result: Result, view: View) -> Records:
     items = items_in_view(result, among, lambda: suspects.items)
     strength = dict(zip(suspects.items.tolist(), suspects.score.tolist(), strict=True))
     fields = (
-        Field("Proposed verdict", partial(review_words, result, among), lambda own: np.arange(len(own)), is_wide=True),
+        Field("Proposed verdict", partial(review_words, result, among), lambda own: np.arange(len(own))),
         Field(
             "Strength",
             lambda item: f"{strength[item]:.2f}" if item in strength else "",
@@ -43,7 +43,7 @@ def suspect_records(result: Result, view: View) -> Records:
             is_number=True,
             meaning="How firmly the models contradict the label, from 0 to 1. It ranks, and is no probability.",
         ),
-        *result.items.listing(Suspects()).fields[:2],
+        *result.items.listing(Suspects()).fields[: 2 if result.images else None],
     )
 
     def table() -> Columns:
@@ -51,6 +51,10 @@ def suspect_records(result: Result, view: View) -> Records:
         return ranks | _correction_columns(list(map(result.review.proposal, suspects.items.tolist())), result)
 
     caption = f"{counted(len(items), 'suspect')}, likeliest first"
+    if len(suspects.score) > 1 and not np.ptp(suspects.score):
+        caption = (
+            f"{counted(len(items), 'error')}. Nothing tells which of them are wrong labels, so they are not ranked."
+        )
     return Records(
         "Suspects", Listing(items, fields), caption, table=table, table_items=suspects.items, selection=Suspects()
     )

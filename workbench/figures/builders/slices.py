@@ -161,7 +161,8 @@ def _value_columns(table: _Sliced) -> Iterator[_Column]:
     write = metric.column_format([value for values in table.values.values() for value in values])
     headings = headings_of([models[name] for name in table.values]) if len(table.values) > 1 else [metric.tile_name]
     yield _Column(headings[0], table.own, write)
-    yield _Column("95% interval", [part.interval for part in table.slices], metric.format_interval)
+    if any(part.interval for part in table.slices):
+        yield _Column("95% interval", [part.interval for part in table.slices], metric.format_interval)
     for heading, (name, values) in list(zip(headings, table.values.items(), strict=True))[1:]:
         yield _Column(heading, values, write)
         if table.baseline and name == table.baseline.run.name:

@@ -20,6 +20,8 @@ from workbench.utils.numbers import format_p_value
 from workbench.utils.progress import Progress
 from workbench.utils.text import joined
 
+_ERRORS = {"recall": "misses", "precision": "false alarms", "specificity": "false alarms"}
+
 
 def weak_slices_table(study: Study, view: View, progress: Progress) -> Estimates | Empty:
     result, changed = study.result, study.compared
@@ -28,7 +30,7 @@ def weak_slices_table(study: Study, view: View, progress: Progress) -> Estimates
     if not found:
         if not any(each.columns for each in result.error_measures()):
             return Empty("No column describes the rows, so there is nothing to search. Add some, or add metadata.")
-        return Empty("No slice is clearly weaker than the rest.")
+        return Empty("No slice is clearly weaker than the rest, once the number of slices tried is allowed for.")
     others = with_baseline(result, study.others, len(OUTLINES))
     rows = [_row(study, own, weak, others) for own, weak in found]
     names = {
@@ -48,11 +50,11 @@ def weak_slices_table(study: Study, view: View, progress: Progress) -> Estimates
         "Weak slices",
         joined(
             threshold_words(result),
-            f"{changed.run.model} is nowhere clearly behind {changed.baseline.run.model}"
+            f"No slice stands out as a loss against {changed.baseline.run.model}"
             if changed and changed.baseline and not worse
             else "",
         ),
-        ("Slice", "Share of the errors"),
+        ("Slice", "Mending it removes"),
         tuple(rows),
         " or ".join([metrics[0].tile_name, *(metric.tile_name.lower() for metric in metrics[1:])]),
         table | interval_columns("value", [each.interval for _, each in found]),
@@ -75,7 +77,7 @@ def _row(study: Study, own: Result, weak: WeakSlice, others: Sequence[Result]) -
     interval = METRICS[weak.key].format_interval(weak.interval)
     return Estimate(
         slice_title(own, weak),
-        ((f"{weak.share:.0%}", weak.share),),
+        ((f"{weak.share:.0%} of {_ERRORS.get(weak.key, 'errors')}", weak.share),),
         value_of(study.result),
         weak.interval if own.run is study.result.run else None,
         model_ink(study, study.result),

@@ -55,7 +55,7 @@ class BoxMark:
         if self.dimmed and self.outline and self.outline.points:
             return 0.4  # poses overlap, and their lines would be taken for the current one's
         if self.dimmed:
-            return 0.3 if self.stroke is Stroke.CROWD else 0.38 if self.is_of_another_class else 0.65
+            return 0.3 if self.stroke is Stroke.CROWD else 0.55 if self.is_of_another_class else 0.85
         return 0.55 if self.stroke is Stroke.FAINT and not self.bold else 1
 
 

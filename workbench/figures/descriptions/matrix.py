@@ -17,7 +17,7 @@ from workbench.utils.text import joined
 READABLE_CLASSES = 15
 MOST_CLASSES_DRAWN = 2_000  # no screen has a pixel for each cell of more
 OTHER = -1  # in place of a class: the column of all the classes that are not drawn
-_FAINTEST = 0.06  # of the colour scale, so that one error in a thousand still shows
+_FAINTEST = 0.03  # of the colour scale, so that one error in a thousand still shows
 _CAPTIONS = {
     Normalize.COUNT: "Counts",
     Normalize.ROW: "Share of each true class",

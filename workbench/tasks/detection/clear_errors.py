@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from workbench.evaluation.selection import Outcome
 from workbench.tasks.detection.outcomes import BoxOutcomes
 from workbench.utils.arrays import Floats, Ints, ratio
 
@@ -16,5 +17,7 @@ def clear_errors_first(boxes: BoxOutcomes, numbers: Ints) -> Floats:
     share = ratio(boxes.area(numbers), image_area).clip(0, 1)
     is_clear = (share >= _CLEAR_SHARE) | (image_area == 0)
     # Detections come first, by rank, so a stable sort keeps them in order of confidence.
-    within = np.where(numbers < len(boxes.run.predictions.detections), 0, 2 - share)
+    within = np.where(numbers < len(boxes.run.predictions.detections), 0, 1.9 - share)
+    # An object whose detection is wrong shows that error a second time.
+    within += boxes.outcome(numbers) == Outcome.FALSE_NEGATIVE
     return np.where(boxes.is_error(numbers), np.where(is_clear, 0, 3), 6) + within

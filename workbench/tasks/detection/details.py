@@ -15,7 +15,7 @@ from workbench.figures.view import View
 from workbench.tasks.detection.box_styles import box_label
 from workbench.tasks.detection.image_figure import box_in_view, counterpart
 from workbench.tasks.detection.outcomes import BoxOutcome
-from workbench.tasks.detection.reasons import outcome_title, overlap_words, reason, what_happened
+from workbench.tasks.detection.reasons import outcome_title, reason, what_happened
 from workbench.tasks.detection.result import DetectionResult
 from workbench.utils.numbers import format_fixed
 from workbench.utils.text import capitalised
@@ -35,8 +35,6 @@ def box_inspection(result: DetectionResult, view: View, study: Study) -> Details
     summary = outcome_title(boxes, box)
     if view.viewer.shows_baseline and result.baseline:
         facts.insert(0, ("Model", f"{result.run.name}. The image shows {result.baseline.run.name}."))
-    if (detection := partner if box.is_truth else box) and partner and shown == box.partner:
-        summary += f" · {overlap_words(boxes, detection)[0]}"
     explanation = reason(boxes, box)
     return Details(
         what_happened(boxes, box),

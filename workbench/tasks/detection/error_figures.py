@@ -60,7 +60,13 @@ def errors_chart(result: DetectionResult, view: View, study: Study) -> BarChart:
         return counts, gains
 
     groups = _groups(
-        study, result, bars, (BarGroup("Count", (), Ink.NEUTRAL), BarGroup("AP gain if fixed", (), Ink.GOOD))
+        study,
+        result,
+        bars,
+        (
+            BarGroup("Count", (), Ink.NEUTRAL),
+            BarGroup(f"{'AP50' if result.settings.iou == 0.5 else 'AP'} gain if fixed", (), Ink.GOOD),
+        ),
     )
     groups, of_gains = (
         (groups, " · gains over all confidences") if result.thresholding.binary_scores else (groups[:1], "")

@@ -34,7 +34,7 @@ _WORDS = {
         "{boxes} repeat a more confident one",
     ),
     ErrorType.BKG: ("it finds objects that are not there", "{box} lies on no object", "{boxes} lie on no object"),
-    ErrorType.MISS: ("objects are missed", "object has no {box}", "objects have no {box}"),
+    ErrorType.MISS: ("objects are missed", "object is not found", "objects are not found"),
 }
 
 
@@ -76,7 +76,7 @@ def _error_types(result: DetectionResult) -> list[tuple[Finding, float]]:
         if kind is ErrorType.CLS and count:
             sentences[0] = sentences[0].removesuffix(".") + _commonest_confusion(result)
         if gain:
-            sentences.append(f"Fixing this would add {gain:.3f} to {_ap_name(result)}.")
+            sentences.append(f"Fixing this at every confidence adds {gain:.3f} to {_ap_name(result)}.")
         finding = Finding(
             "costly-error",
             title=capitalised(title),

@@ -62,7 +62,7 @@ from workbench.tasks.spec import TaskSpec
 
 
 def _views(study: Study) -> Views:
-    side = down(("pr ap-iou iou", 45), ("confusion errors classes keypoints size pairs metrics", 55))
+    side = down(("pr ap-iou iou", 48), ("confusion errors classes keypoints size pairs metrics", 52))
     return {
         ViewName.OVERVIEW: overview(viewer(), side),
         ViewName.INSPECT: with_verdicts(viewer(), "boxes"),

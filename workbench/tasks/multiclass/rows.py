@@ -15,6 +15,8 @@ from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.caching import stage_property
 from workbench.utils.text import quoted
 
+_LONGEST_TITLE = 56
+
 
 class MulticlassRows(ClassifierRows):
     run: MulticlassRun
@@ -86,4 +88,6 @@ class MulticlassRows(ClassifierRows):
         if self.is_unanswered(row) or self.row_score[row]:
             return super().outcome_title(row)
         names, predicted = self.run.dataset.classes, self.thresholding.predicted(np.array([row]))[0]
-        return f"{quoted(names[self.run.dataset.truth[row]])} was taken for {quoted(names[predicted])}"
+        title = f"{quoted(names[self.run.dataset.truth[row]])} was taken for {quoted(names[predicted])}"
+        # The line below it has both names too.
+        return title if len(title) <= _LONGEST_TITLE else super().outcome_title(row)

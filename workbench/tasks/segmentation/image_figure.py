@@ -21,7 +21,6 @@ from workbench.figures.descriptions.palette import (
     BACKGROUND_LABEL_COLOUR,
     IGNORED_COLOUR,
     LABEL_COLOURS,
-    MISSED_COLOUR,
     PIXEL_PART_COLOURS,
     SHARED_COLOUR,
     WRONG_PIXEL_COLOUR,
@@ -87,7 +86,7 @@ def _colouring(result: SegmentationResult, view: View, image: int) -> _Colouring
     if isinstance(selection, Cell) and result.accepts(selection):
         truth, predicted = result.classes.confusion.place(selection)
         cell = truth, NO_CLASS if selection.predicted is None else predicted
-        colour = SHARED_COLOUR if truth == predicted else MISSED_COLOUR
+        colour = SHARED_COLOUR if truth == predicted else WRONG_PIXEL_COLOUR
         return {cell: (colour, " → ".join(_class_name(result, index) for index in cell))}
     wrong = (cell for cell in cells if cell[0] != cell[1])
     if layer is LabelLayer.ALL:

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QGraphicsRectItem, QGraphicsSimpleTextItem
 
 from workbench.evaluation.selection import Between, Region
 from workbench.figures.descriptions.box_marks import Rectangle
-from workbench.figures.descriptions.chart import Axis, Chart, Mark, ThresholdLine
+from workbench.figures.descriptions.chart import Axis, Chart, Mark, Setting, ThresholdLine
 from workbench.figures.descriptions.palette import Palette
 from workbench.ui.canvas.marks import Dot, item_for, pen, same_mark, tinted
 from workbench.ui.canvas.readout import ReadoutLabel
@@ -261,7 +261,9 @@ class ChartCanvas(pg.PlotWidget):
             self.line.setValue(threshold.x)
         if threshold.point:
             self._point.setPos(*threshold.point)
-        self._line_label.setText(threshold.label)
+        # On a curve, a bare number would be read as a place on the axis.
+        is_off_axis = threshold.moves is Setting.THRESHOLD and threshold.applies and threshold.point is not None
+        self._line_label.setText(f"{threshold.moves} {threshold.label}" if is_off_axis else threshold.label)
         self._place_line_label()
 
     def _place_line_label(self) -> None:

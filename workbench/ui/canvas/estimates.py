@@ -15,7 +15,7 @@ from workbench.utils.text import breakable
 
 _Index = QModelIndex | QPersistentModelIndex
 _NARROWEST_DRAWING = 90
-_SHARE_FOR_SENTENCES = 0.6
+_SHARE_FOR_SENTENCES = 0.55
 _WRAPPED = Qt.TextFlag.TextWordWrap
 _ROOM_FOR_A_TICK = 56
 
@@ -30,6 +30,9 @@ class _Painter(QStyledItemDelegate):
         option.font.setBold(self._table.estimate(index.row()).is_heading)
         if index.column() == 0 and self._table.estimate(index.row()).sentence:
             option.text = ""
+        if option.text.startswith(("▲", "▼")):
+            colour = self._table.colours.ink(self._table.estimate(index.row()).ink)
+            option.palette.setColor(QPalette.ColorRole.Text, QColor(colour))
         if self._table.is_outdated or self._table.estimate(index.row()).is_faint:
             option.palette.setColor(QPalette.ColorRole.Text, QColor(self._table.colours.muted))
 
@@ -160,6 +163,7 @@ class EstimatesTable(ListingTable):
         super().__init__(name, padding=13)
         self.estimates: Estimates | None = None
         self.colours, self.is_outdated = LIGHT, False
+        self._model.has_tall_header = True
         self.setItemDelegate(_Painter(self))
         self.setHorizontalHeader(_AxisHeader(self))
         self.watch_header()

@@ -233,7 +233,7 @@ class GalleryCanvas(QAbstractScrollArea):
         painter.fillRect(square, QColor(BLANK_PHOTO_COLOUR if thumbnail.pixels is None else IMAGE_GROUND))
         if thumbnail.pixels is not None:
             painter.drawImage(frame, to_image(thumbnail.pixels))
-        elif thumbnail.problem and square.width() >= _PLAIN_UNDER:
+        elif thumbnail.problem and not tile.boxes and square.width() >= _PLAIN_UNDER:
             painter.setPen(QColor(IGNORED_COLOUR))
             painter.drawText(square, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignHCenter, "no image")
         painter.save()

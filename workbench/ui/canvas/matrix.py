@@ -98,6 +98,7 @@ class MatrixCanvas(ZoomableCanvas):
         if not self.shows_all or before != (rows, columns):
             self.area.setRange(QRectF(0, 0, columns, rows), padding=0)
         self._hovered = None
+        self.readout.hide()
         self.repaint_soon()
         self.laid_out.emit()
 

@@ -240,7 +240,10 @@ class PhotoCanvas(ZoomableCanvas):
                 place = QRectF(left, top, max(right - left, 1), max(bottom - top, 1))
                 paint_box(painter, place, box.stroke, box.colour, bold=box.bold or is_hovered, dimmed=box.dimmed)
         painter.setOpacity(1)
-        self._paint_labels(painter, self._photo, places, frame.intersected(QRectF(self.rect())))
+        for_heading = self.fontMetrics().height() + 9 if self._photo.heading else 0
+        self._paint_labels(
+            painter, self._photo, places, frame.intersected(QRectF(self.rect())).adjusted(0, for_heading, 0, 0)
+        )
         if self._photo.heading:
             self._paint_heading(painter, self._photo.heading)
 

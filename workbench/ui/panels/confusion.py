@@ -42,7 +42,7 @@ class ConfusionPanel(FigurePanel[Heatmap]):
         super().__init__(figure, workspace, theme)
         self.caption, self.canvas = Caption(), MatrixCanvas()
         self.whole = tool_button(
-            "", "Switch between all the classes and those that can be read", self.canvas.fit, "link"
+            "", "Switch between all the classes and those that can be read", self._switch_extent, "link"
         )
         menu, shares, orders = QMenu(self), QActionGroup(self), QActionGroup(self)
         self.shares = {kind: shares.addAction(menu.addAction(text)) for kind, text in _SHARES.items()}
@@ -95,6 +95,10 @@ class ConfusionPanel(FigurePanel[Heatmap]):
         for name in names:
             add_class_commands(menu, self.workspace, name)
 
+    def _switch_extent(self) -> None:
+        self.canvas.fit()
+        self.room_wanted.emit(self.canvas.shows_all)
+
     def _follow_menu(self) -> None:
         self.workspace.adjust(
             normalize=next(kind for kind, action in self.shares.items() if action.isChecked()),
@@ -119,7 +123,7 @@ class ConfusionPanel(FigurePanel[Heatmap]):
         self.caption.set_text(
             joined(
                 "Weighted" if heatmap.is_weighted else "",
-                shares or ("True classes in rows" if len(heatmap.order) > 4 else ""),
-                "" if heatmap.drawn is None else "most errors" if heatmap.focus is None else "most confused",
+                shares or ("Truth in rows" if len(heatmap.order) > 4 else "Shaded by the share of the row"),
+                "" if heatmap.drawn is None else "by errors" if heatmap.focus is None else "most confused",
             )
         )

@@ -200,6 +200,10 @@ class ImagePanel(FigurePanel[Photo]):
         if (result := self.workspace.result) and result.images:
             add = partial(self.workspace.review.add_object, box)
             question = ask_choice(result.review.label_choices(0) or {}, "Type the new object's class", add, self)
+            # It opens over the middle of the window, where it would hide the box.
+            question.move(
+                self.window().mapToGlobal(QPoint(self.window().width() - question.width(), 0)).x(), question.y()
+            )
             question.destroyed.connect(self.canvas.forget_unnamed)
 
     def _open(self) -> None:

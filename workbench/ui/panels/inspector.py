@@ -36,7 +36,7 @@ def _page(details: Details, palette: Palette) -> str:
 
     def fact(name: str, value: str, *, bold: bool = False) -> str:
         text = f"<b>{_text(value)}</b>" if bold else _text(value)
-        return f'<td width="28%" style="color: {palette.muted}">{_text(name)}</td><td>{text}</td>'
+        return f'<td width="36%" style="color: {palette.muted}">{_text(name)}</td><td>{text}</td>'
 
     parts = (
         f'<p style="margin: 0; font-size: x-large; font-weight: 600">{_text(details.title)}</p>',

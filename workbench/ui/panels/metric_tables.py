@@ -20,7 +20,7 @@ from workbench.ui.widgets.icons import IconButton
 from workbench.ui.widgets.listing_table import ListingTable
 from workbench.ui.widgets.panel import Panel
 from workbench.ui.widgets.theme import Theme
-from workbench.utils.arrays import Bools
+from workbench.utils.arrays import Bools, Ints
 
 _FEW_CLASSES = 10
 
@@ -91,6 +91,7 @@ class ClassesPanel(_MetricTablePanel):
         self.finder.setAccessibleName("Search the classes")
         self._column.insertWidget(0, self.finder)
         self.finder.hide()
+        self._order: Ints = np.empty(0, dtype=int)
         self._last_row.addWidget(IconButton("magnify", "Search the classes (Ctrl+F)", self.start_search, 14))
         self.finder.textChanged.connect(self.invalidate)
         self.finder.returnPressed.connect(self._select_first)
@@ -99,7 +100,11 @@ class ClassesPanel(_MetricTablePanel):
 
     def listing(self, result: Result, known: KnownIntervals) -> Listing:
         assert result.classes
-        return class_records(result, known, self.finder.text())
+        listing = class_records(result, known, self.finder.text())
+        # The weakest lead, but no row moves during a drag.
+        if self.workspace.is_still or not np.array_equal(np.sort(self._order), np.sort(listing.items)):
+            self._order = listing.items
+        return replace(listing, items=self._order)
 
     def minor_rows(self, result: Result) -> tuple[Bools, str]:
         """A search finds thin classes too, and the class in view is never folded."""

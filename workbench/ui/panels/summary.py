@@ -10,7 +10,7 @@ from workbench.evaluation.findings.finding import Finding
 from workbench.evaluation.results.result import Result, needs_threshold
 from workbench.evaluation.statistics.comparison import Difference
 from workbench.evaluation.study_notes import study_notes
-from workbench.figures.builders.headline import headline_changes, headline_metrics, yardstick
+from workbench.figures.builders.headline import baseline_condition, headline_changes, headline_metrics, yardstick
 from workbench.figures.spec import FigureSpec
 from workbench.model.findings import Assessment, assessment_of
 from workbench.model.other_shape import other_shape_metric
@@ -78,6 +78,7 @@ class SummaryPanel(Panel):
             self.numbers.show_changes(self._known_changes(result), result.baseline.run.model, self.theme.palette)
         else:
             self.numbers.show_intervals(metrics)
+        self.numbers.condition.set_text(baseline_condition(result))
         self.unanswered.show_result(result)
         self._show_findings(result)
 

@@ -25,7 +25,7 @@ class CostButtons(ViewControl):
         self.setLayout(row(self.costs, self.lowest, spacing=3))
 
     def follow(self, study: Study, view: View) -> None:
-        self.setEnabled(movable_threshold(study.result) is not None)
+        self.setVisible(movable_threshold(study.result) is not None)
 
     def _choose(self) -> None:
         if study := self._workspace.study:

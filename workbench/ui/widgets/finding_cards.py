@@ -1,10 +1,10 @@
 """The leading findings, each as a card with its title, its evidence and its first examples."""
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from PySide6.QtCore import QRect, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from workbench.figures.descriptions.palette import LIGHT, Palette
@@ -128,19 +128,27 @@ class FindingCards(QWidget):
         super().__init__()
         self.cards = [FindingCard(workspace) for _ in range(LEADING)]
         self.shown = 0
-        self._count = 0
+        self._count, self._line_colour = 0, QColor()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         for card in self.cards:
             card.setParent(self)
             card.hide()
 
     def show_cards(self, cards: Sequence[Card], palette: Palette) -> None:
-        self._count = len(cards)
+        self._count, self._line_colour = len(cards), QColor(palette.grid)
         for widget in self.cards:
             widget.forget()
         for widget, card in zip(self.cards, cards, strict=False):
             widget.show_card(card, palette)
         self._fit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """A thin line parts each card from the one above it."""
+        with QPainter(self) as painter:
+            for above, card in pairwise(self.cards[: self.shown]):
+                if card.y() > above.y():
+                    middle = (above.geometry().bottom() + card.y()) // 2
+                    painter.fillRect(_MARGINS[0], middle, self.width() - 2 * _MARGINS[0], 1, self._line_colour)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()
@@ -155,6 +163,7 @@ class FindingCards(QWidget):
         self.shown = len(places)
         for at, card in enumerate(self.cards):
             card.setVisible(at < self.shown)
+        self.update()
         self.fitted.emit()
 
     def _in_a_column(self, cards: Sequence[FindingCard]) -> list[tuple[QRect, bool]]:

@@ -12,7 +12,6 @@ from workbench.figures.descriptions.palette import Palette
 from workbench.metrics.registry import METRICS
 from workbench.ui.widgets.basic import column, row, rule, tooltip
 from workbench.ui.widgets.labels import Caption, LineLabel
-from workbench.utils.numbers import MINUS
 
 
 class MetricTile(QWidget):
@@ -42,7 +41,7 @@ class HeadlineTiles(QWidget):
     def __init__(self) -> None:
         super().__init__()
         lead, *others = self.tiles = [MetricTile(2.5), *(MetricTile(1.25) for _ in range(3))]
-        self.change, self.yardstick = Caption(), Caption()
+        self.change, self.yardstick, self.condition = Caption(), Caption(), Caption(scale=0.92)
         beside = column(None, lead.name, lead.remark, None, spacing=0)
         first_row = row(lead.value, beside, spacing=10)
         first_row.setStretch(1, 1)
@@ -51,7 +50,14 @@ class HeadlineTiles(QWidget):
             tile.setLayout(column(None, tile.name, tile.value, tile.remark, tile.coverage, spacing=0))
         self._rule = rule()
         first = column(lead, self.change, self.yardstick, spacing=1)
-        self.setLayout(column(first, self._rule, row(*((tile, 1) for tile in others), spacing=6), spacing=6))
+        self.setLayout(
+            column(
+                first,
+                self._rule,
+                column(row(*((tile, 1) for tile in others), spacing=6), self.condition, spacing=0),
+                spacing=6,
+            )
+        )
 
     def show_metrics(self, metrics: Sequence[HeadlineMetric], yardstick: str) -> None:
         for place, tile in enumerate(self.tiles):
@@ -60,7 +66,7 @@ class HeadlineTiles(QWidget):
             tile.show_metric(metric)
         lead = self.tiles[0]
         lead.value.setFixedWidth(lead.value.fontMetrics().horizontalAdvance(re.sub(r"\d", "0", lead.value.text())) + 4)
-        lead.remark.set_text(metrics[0].interval or " ")
+        lead.remark.set_text(f"95%: {metrics[0].interval}" if metrics[0].interval else " ")
         self._rule.setVisible(len(metrics) > 1)
         self.yardstick.set_text(yardstick)
 
@@ -68,9 +74,7 @@ class HeadlineTiles(QWidget):
         """For a model without a baseline. A blank keeps the place of what is still to come."""
         self.change.set_text("")
         for tile, metric in zip(self.tiles[1:], metrics[1:], strict=False):
-            tile.remark.set_text(
-                (metric.interval if MINUS in metric.interval else metric.interval.replace(" to ", "–")) or " "
-            )
+            tile.remark.set_text(metric.interval or " ")
 
     def show_changes(self, changes: Mapping[str, Difference], baseline: str, palette: Palette) -> None:
         """A change is coloured once it is known to be more than chance."""
@@ -88,12 +92,12 @@ class HeadlineTiles(QWidget):
         ]
         if change := changes.get(lead.key):
             metric = METRICS[lead.key]
-            doubt = ", which could be chance" if change.interval and not change.is_clear else ""
-            self.change.set_text(
-                f"{metric.format_change(change.size, amounts)} against {baseline}{doubt}", colour(lead.key)
-            )
-            interval = metric.format_interval(change.interval)
-            self.change.setToolTip(tooltip(interval and f"The 95% interval of the change is {interval}."))
+            words = f"{metric.format_change(change.size, amounts)} against {baseline}"
+            if change.interval:
+                words += (
+                    f" ({metric.format_interval(change.interval)})" if change.is_clear else ", which could be chance"
+                )
+            self.change.set_text(words, colour(lead.key))
         else:
             self.change.set_text(f"Against {baseline}")
         for tile in others:

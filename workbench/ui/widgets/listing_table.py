@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from heapq import nlargest
 from itertools import chain, islice
 from typing import Any
 
@@ -15,6 +16,7 @@ from PySide6.QtCore import (
     QObject,
     QPersistentModelIndex,
     QPoint,
+    QRect,
     QRectF,
     Qt,
     Signal,
@@ -30,7 +32,7 @@ from workbench.ui.widgets.arrows import ENTER_KEYS
 from workbench.ui.widgets.basic import tooltip
 from workbench.ui.widgets.column_widths import fitted_widths
 from workbench.ui.widgets.columns_menu import columns_menu
-from workbench.utils.text import breakable, shortened
+from workbench.utils.text import breakable, on_two_lines, shortened
 
 _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -46,6 +48,7 @@ _RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
 _ROWS_MEASURED = 30
 _COLUMNS_MEASURED = 40
 _NAMES_MEASURED = 200
+_TEXTS_WRAPPED = 12
 _MOST_LINES = 6
 _WIDEST_COLUMN = 640
 _ROOM_FOR_A_BAR = 34
@@ -57,7 +60,7 @@ class _ListingModel(QAbstractTableModel):
         super().__init__(parent)
         self.listing = _NOTHING
         self.sorting: tuple[int, bool] | None = None  # the column, and whether it descends
-        self.wraps = False
+        self.wraps = self.has_tall_header = False
         self.is_sorting = False  # in the background, so the rows are not yet in that order
 
     def rowCount(self, parent: _Index = _ROOT) -> int:
@@ -84,7 +87,8 @@ class _ListingModel(QAbstractTableModel):
         field = self.listing.fields[section]
         if role == _DISPLAY:
             arrow = "▴▾"[self.sorting[1]] if self.sorting and self.sorting[0] == section else ""
-            return field.title + ("…" if arrow and self.is_sorting else arrow)
+            title = on_two_lines(field.title) if self.has_tall_header else field.title
+            return title + ("…" if arrow and self.is_sorting else arrow)
         if role == _ALIGNMENT:
             return _RIGHT if field.is_number else _LEFT
         return tooltip(field.meaning) if role == _TOOLTIP else None
@@ -126,7 +130,7 @@ class ListingTable(QTableView):
         self._model, self._fitted, self._unsorted = _ListingModel(self), fitted, _NOTHING
         self._padding = padding or (11 if fitted else 20)
         self._layout = TableLayout()
-        self._longest: list[str] = []  # the widest text of each column
+        self._longest: list[list[str]] = []  # the widest texts of each column
         self.least: list[int] = []  # the width at which each column can still be read, wrapped
         self.measured: list[int] = []  # the width that each column needs
         self._texts: dict[tuple[int, int], str] = {}  # of the cells that were on screen at the last change
@@ -258,11 +262,11 @@ class ListingTable(QTableView):
             most = _ROWS_MEASURED if column or field.is_number else _NAMES_MEASURED
             rows = np.unique(np.linspace(0, len(listing) - 1, min(len(listing), most)).astype(int))
             texts = {listing.cell(row, column)[:200] for row in {*rows, *range(min(len(listing), _ROWS_MEASURED))}}
-            self._longest.append(max(texts, key=advance, default=""))
-            title = self._model.headerData(column, Qt.Orientation.Horizontal)
-            needed = max(advance(self._longest[-1]) + (_ROOM_FOR_A_BAR if field.bar else 0), advance(title) + 1)
+            self._longest.append(sorted(texts, key=advance, reverse=True)[:_TEXTS_WRAPPED] or [""])
+            title = max(self._model.headerData(column, Qt.Orientation.Horizontal).split("\n"), key=advance)
+            needed = max(advance(self._longest[-1][0]) + (_ROOM_FOR_A_BAR if field.bar else 0), advance(title) + 1)
             self.measured.append(0 if self.isColumnHidden(column) else min(needed + self._padding, _WIDEST_COLUMN))
-            words = [title, *re.split("[ \u200b]", breakable(self._longest[-1]))]
+            words = [title, *nlargest(_TEXTS_WRAPPED, set(re.split("[ \u200b]", breakable(" ".join(texts)))), key=len)]
             self.least.append(self.measured[-1] if field.is_number else max(map(advance, words)) + self._padding + 1)
         self.fit_columns()
 
@@ -326,8 +330,9 @@ class ListingTable(QTableView):
 
     def _lines_of(self, column: int, width: int) -> int:
         """Free text gets two, since the Inspect view shows it whole."""
-        metrics, text = self.fontMetrics(), breakable(self._longest[column])
-        height = metrics.boundingRect(0, 0, width - self._padding, 0, Qt.TextFlag.TextWordWrap, text).height()
+        metrics, room = self.fontMetrics(), QRect(0, 0, width - self._padding, 0)
+        texts = map(breakable, self._longest[column])
+        height = max(metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, text).height() for text in texts)
         return min(round(height / metrics.height()), 2 if self.listing.fields[column].is_wide else _MOST_LINES)
 
     def _repaint_changes(self, before: Listing) -> None:

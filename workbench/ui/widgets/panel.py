@@ -34,6 +34,7 @@ class Panel(QWidget):
     """Redraws when the workspace changes, but only while it is on show."""
 
     height_wanted_changed = Signal()
+    room_wanted = Signal(bool)  # whether it asks to be maximised, or no longer
 
     finder: QLineEdit | None = None
     has_title = True  # if not, its title bar is only a thin handle

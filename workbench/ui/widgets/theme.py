@@ -37,7 +37,7 @@ QToolButton#count {{ background: {surface}; border-color: {border}; border-radiu
 QToolButton#count:checked {{ background: {selected}; border-color: {accent}; }}
 QToolButton#count:hover, QToolButton#count:focus {{ border-color: {accent}; }}
 QToolButton#quiet {{ color: {muted}; padding: 1px 0; }}
-QToolButton#chip {{ background: {selected}; border-radius: 10px; padding: 2px 10px; }}
+QToolButton#chip {{ background: {accent}; color: {surface}; border-radius: 9px; padding: 0 8px; }}
 QToolButton#unanswered {{ background: {warning}; padding: 1px 18px 1px 6px; }}
 QToolButton#unanswered::menu-button {{ border: none; width: 16px; }}
 QToolButton#raised {{ background: {surface}; border-color: {border}; padding: 2px 6px; }}

@@ -1,4 +1,4 @@
-"""The toolbar of the operating point, which also names the selection."""
+"""The toolbar of the operating point, with the counts that it gives."""
 
 import re
 
@@ -21,7 +21,6 @@ from workbench.ui.widgets.labels import Caption
 from workbench.ui.widgets.value_field import ValueField
 from workbench.ui.window.outcome_counts import OutcomeCounts
 from workbench.ui.window.prevalence_field import PrevalenceField
-from workbench.ui.window.selection_chip import SelectionChip
 from workbench.ui.window.shape_switch import ShapeSwitch
 from workbench.ui.window.threshold_menu import ThresholdMenu
 from workbench.ui.window.truth_switch import TruthSwitch
@@ -106,7 +105,7 @@ class Controls(QToolBar):
         self.rule, self.counts = Caption(), OutcomeCounts(workspace)
         self.rule.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.rules = menu_button("", "The protocol that AP is scored by", rules_menu, "raised")
-        self.truth, self.selection = TruthSwitch(workspace), SelectionChip(workspace)
+        self.truth = TruthSwitch(workspace)
         self.shape = ShapeSwitch(workspace)
         parts = (
             self.threshold,
@@ -119,7 +118,6 @@ class Controls(QToolBar):
             self.rule,
             self.counts,
             self.truth,
-            self.selection,
         )
         self._slots = {part: self.addWidget(part) for part in parts}
 
@@ -134,6 +132,7 @@ class Controls(QToolBar):
         self.cut_off.field.nudged.connect(workspace.scoring.nudge_cut_off)
         workspace.opened.connect(self._fill)
         workspace.changed.connect(self._follow)
+        workspace.settled.connect(self._follow)  # the switch of the truth has its texts only then
         self._fill()
 
     def _fill(self) -> None:
@@ -174,14 +173,20 @@ class Controls(QToolBar):
         self.rule.set_text(lock + study.rule_words if scores else "")
         # It may take two lines.
         self.rule.setMinimumWidth(int(0.62 * self.fontMetrics().horizontalAdvance(self.rule.text())))
-        has_selection, has_corrections = self._workspace.view.selection is not None, bool(study.settings.corrections)
+        has_corrections = bool(study.settings.corrections)
         self._slots[self.rule].setVisible(scores is not None)
-        # The row has no room for the counts beside the switch of the truth, or beside the name of a selection.
-        has_counts = self.counts.says_all and not has_corrections
-        self._slots[self.counts].setVisible(has_counts)
         self._slots[self.truth].setVisible(has_corrections)
-        self._slots[self.selection].setVisible(has_selection and not has_counts)
+        self._slots[self.counts].setVisible(
+            self.counts.has_counts and (not has_corrections or self._has_room_for_counts)
+        )
         self.setVisible(any(slot.isVisible() for slot in self._slots.values()))
+
+    @property
+    def _has_room_for_counts(self) -> bool:
+        parts = [part for part, slot in self._slots.items() if slot.isVisible() or part is self.counts]
+        return (
+            sum(max(part.sizeHint().width(), part.minimumWidth()) + 8 for part in parts) + 20 <= self.window().width()
+        )
 
     def _slide_threshold(self, position: int) -> None:
         if scores := slider_scores(self._workspace.result):

@@ -30,7 +30,7 @@ class Dock(QDockWidget):
     def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme, parent: QWidget) -> None:
         super().__init__(figure.title, parent)
         self.figure, self.name, self._workspace, self._theme = figure, figure.name, workspace, theme
-        self.is_on_show = False
+        self.is_on_show = self._is_maximised = False
         self._bar: TitleBar | None = None
         self._tab_titles = {figure.name: figure.title}
         self.setObjectName(figure.name)
@@ -71,6 +71,7 @@ class Dock(QDockWidget):
             self._follow_attention()
         else:
             panel.setObjectName("sheet")
+        panel.room_wanted.connect(self._give_room)
         panel.height_wanted_changed.connect(self.height_wanted_changed)
         if placeholder := self.widget():
             placeholder.deleteLater()
@@ -86,6 +87,7 @@ class Dock(QDockWidget):
             self._bar.show_tabs(self._tab_titles)
 
     def show_maximised(self, is_maximised: bool) -> None:
+        self._is_maximised = is_maximised
         if self._bar:
             self._bar.show_maximised(is_maximised)
 
@@ -121,6 +123,10 @@ class Dock(QDockWidget):
 
     def _ask_pin(self) -> None:
         self.pin_asked.emit(self.name)
+
+    def _give_room(self, is_wanted: bool) -> None:
+        if is_wanted != self._is_maximised:
+            self._ask_maximise()
 
     def _ask_maximise(self) -> None:
         self.maximise_asked.emit(self.name)

@@ -5,7 +5,7 @@ from typing import cast
 
 from PySide6.QtWidgets import QToolButton, QWidget
 
-from workbench.evaluation.selection import OfClass, Selection
+from workbench.evaluation.selection import Selection
 from workbench.figures.builders.headline import outcome_counts
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import row, tool_button
@@ -27,10 +27,8 @@ class OutcomeCounts(QWidget):
         workspace.corrections_changed.connect(self._follow)
 
     @property
-    def says_all(self) -> bool:
-        """Whether there are counts, and the selection needs no other name than theirs or the class's."""
-        selection = self._workspace.view.selection
-        return bool(self._selections) and (isinstance(selection, OfClass | None) or selection in self._selections)
+    def has_counts(self) -> bool:
+        return bool(self._selections)
 
     def _forget_widths(self) -> None:
         for button in self.buttons:

@@ -1,7 +1,7 @@
 """The upper toolbar: the named views, the run in view and its baseline."""
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QToolBar, QToolButton, QWidget
 
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study
@@ -23,7 +23,6 @@ class ScopeBar(QToolBar):
         self._workspace, self._theme = workspace, theme
         self.setMovable(False)
         self.setIconSize(QSize(14, 14))
-        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.toggleViewAction().setVisible(False)
         self.views = ViewBar(workspace)
         self.badge = tool_button("", "The warnings on this run", self._show_warnings, "badge")

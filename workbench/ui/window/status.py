@@ -10,6 +10,7 @@ from workbench.model.workspace import Workspace
 from workbench.ui.dialogs.inventory_dialog import InventoryDialog
 from workbench.ui.widgets.basic import plain_label, row, tool_button
 from workbench.ui.widgets.labels import LineLabel
+from workbench.ui.window.selection_chip import SelectionChip
 
 _Offer = tuple[str, Callable[[], object]]  # a button's text, and what it does
 
@@ -76,6 +77,8 @@ class StatusBar(QStatusBar):
         self.progress.setFixedSize(140, 10)
         self.cancel = tool_button("Cancel", "Stop this work", self._stop)
         self.inputs = tool_button("", "See which files, columns and options were used", self._show_inventory)
+        self.selection = SelectionChip(workspace)
+        self.addWidget(self.selection)
         self.addWidget(self.summary, 1)
         for part in (self.step, self.progress, self.cancel, self.inputs):
             self.addPermanentWidget(part)

@@ -18,6 +18,23 @@ _PLACE_OF_CONTROLS = 3
 _RESTORE = ("arrow-collapse", "Restore the other panels (M)")
 
 
+class _Tabs(QTabBar):
+    """A press on the current tab goes on to the dock, which can so be dragged out of its group."""
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.tabAt(event.position().toPoint()) == self.currentIndex():
+            event.ignore()
+        else:
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        event.ignore()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        event.ignore()
+
+
 class TitleBar(QFrame):
     export_asked = Signal()
     pin_asked = Signal()
@@ -33,7 +50,7 @@ class TitleBar(QFrame):
         self._maximise = IconButton(*_MAXIMISE, self.maximise_asked.emit, 14)
         self._heading = plain_label(figure.title, "title")
         self._heading.setContentsMargins(0, 3, 8, 5)
-        self._tabs = QTabBar(expanding=False, usesScrollButtons=False, elideMode=Qt.TextElideMode.ElideNone)
+        self._tabs = _Tabs(expanding=False, usesScrollButtons=False, elideMode=Qt.TextElideMode.ElideNone)
         self._tabs.setAccessibleName("The panels in this place")
         self._tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._tabs.setObjectName("title")
@@ -128,6 +145,8 @@ class TitleBar(QFrame):
                     self._tabs.setTabVisible(index, name in shown)
                 if name not in shown:
                     self._other_tabs.addAction(self._titles[name]).setData(name)
+        # A bar that is too narrow for a moment would stay scrolled.
+        self._tabs.setFixedWidth(sum(widths[name] for name in shown))
         self.more.setVisible(len(shown) < len(widths))
 
     def _place_controls(self, are_below: bool) -> None:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QMainWindow, QToolBar
 
+_SLACK = 12
+
 
 class ToolbarRows(QObject):
     def __init__(self, window: QMainWindow, bars: Sequence[QToolBar]) -> None:
@@ -14,6 +16,7 @@ class ToolbarRows(QObject):
         self._soon.timeout.connect(self.arrange)
         for bar in bars:
             window.addToolBar(bar)
+            bar.setMinimumWidth(1)  # or a bar that has grown would widen the window before it gets a row of its own
             bar.installEventFilter(self)
         window.installEventFilter(self)
 
@@ -25,7 +28,7 @@ class ToolbarRows(QObject):
     def arrange(self) -> None:
         window, used = self._window, 0
         for bar in self._bars:
-            needed = bar.sizeHint().width()
+            needed = bar.sizeHint().width() + _SLACK
             starts_a_row = used > 0 and used + needed > window.width()
             used = needed if starts_a_row else used + needed
             if starts_a_row and not window.toolBarBreak(bar):

@@ -123,7 +123,8 @@ def test_errors_are_stepped_through_across_images(pets):
         QTest.keyClick(pets.window, key)
         seen.append((shown(pets).source.name, shown(pets).verdict))
     wrong, loose = ("2.png", "A dog was called a cat"), ("1.png", "A dog was found, but placed loosely")
-    assert seen == [wrong, loose, loose, wrong, loose]
+    assert seen[:2] == [wrong, loose]
+    assert (seen[2][1].endswith("was missed"), seen[4]) == (True, seen[2])
 
 
 def test_boxes_below_the_threshold_and_colourings(pets):

@@ -34,6 +34,7 @@ def test_opening_again_and_again_leaves_nothing_behind(app):
     for _ in range(3):
         app.open(table)
         app.open(boxes)
+        app.workspace.thumbnails.clear()  # which of them were asked for depends on when the findings came
         gc.collect()
         # How many points pyqtgraph has cached depends on when it last painted.
         kinds = (type(each) for each in gc.get_objects() if type(each).__name__ != "Point")

@@ -100,7 +100,7 @@ def test_the_order_holds_still_during_a_review(app):
         app.press("2")
         app.settle()
     assert (app.workspace.result.metrics["accuracy"], app.column("Line")) == (1, lines)
-    assert app.visible_panel("verdicts").progress.text() == "2 of 7 reviewed"
+    assert app.visible_panel("verdicts").progress.text() == "2 reviewed"
     QTest.mouseClick(app.visible_panel("verdicts").left, LEFT)
     assert app.column("Line") == lines[2:]
 

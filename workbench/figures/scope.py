@@ -34,7 +34,7 @@ def _words(study: Study, context: Context) -> str:
     result = study.result
     match context:
         case Context.RUN if len(study.unfiltered) > 1:
-            return "Of every run"
+            return "All models"
         case Context.BASELINE if result.baseline:
             return f"{result.run.model if len(result.run.model) <= _LONGEST_NAME else 'This model'} alone"
         case Context.CLASS if result.classes and result.classes.focus is not None:

@@ -118,5 +118,5 @@ def threshold_view(study: Study, curves: str, others: str, behind_threshold: str
     result = study.result
     if not movable_threshold(result) and not (result.classes and result.classes.areas):
         return {}
-    main = down((f"threshold {behind_threshold}", 58), (across(("cost", 50), (others, 50)), 42))
-    return {ViewName.THRESHOLD: across((main, 68), (down((curves, 50), ("confusion", 50)), 32))}
+    main = down((f"threshold {behind_threshold}", 60), ("cost", 40))
+    return {ViewName.THRESHOLD: across((main, 62), (down((f"{curves} {others}", 58), ("confusion", 42)), 38))}

@@ -12,7 +12,7 @@ from workbench.core.geometry import Outline
 from workbench.export.drawing.text import inches_of, plain
 from workbench.figures.descriptions.box_labels import place_labels
 from workbench.figures.descriptions.box_marks import BoxMark, DifferenceMark, Rectangle, Stroke
-from workbench.figures.descriptions.palette import BLANK_PHOTO_COLOUR, HALO_COLOUR
+from workbench.figures.descriptions.palette import BLANK_PHOTO_COLOUR, HALO_COLOUR, rgb, text_on
 
 _CORNER_MARKS = {Stroke.FALSE: "X", Stroke.MISSED: "D"}
 
@@ -92,5 +92,11 @@ def draw_labels(axes: Axes, boxes: Sequence[BoxMark], window: Rectangle, inches:
         axes.add_artist(patches.Rectangle((x, y), width, height, facecolor=box.colour, linewidth=0, zorder=4))
         middle = (x + width / 2, y + height / 2)
         axes.text(
-            *middle, plain(box.label), size=points, color=HALO_COLOUR, ha="center", va="center_baseline", zorder=5
+            *middle,
+            plain(box.label),
+            size=points,
+            color=text_on(np.array(rgb(box.colour))),
+            ha="center",
+            va="center_baseline",
+            zorder=5,
         )

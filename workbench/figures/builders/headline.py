@@ -111,7 +111,7 @@ def yardstick(result: Result) -> str:
 def outcome_counts(result: Result, point: Values | None = None) -> dict[str, Selection]:
     """Returns the counts of TP, FP and FN as texts, such as "12 TP", each with its selection."""
     classes = result.classes
-    if classes is None or "tp" not in result.metrics or result.run.is_labels_alone:
+    if classes is None or not (result.objects or classes.positive_choices) or result.run.is_labels_alone:
         return {}
     selections: Sequence[Selection]
     if result.objects:
@@ -119,7 +119,10 @@ def outcome_counts(result: Result, point: Values | None = None) -> dict[str, Sel
             BoxSelection(own, classes.focus_class) for own in (TRUE_POSITIVES, FALSE_POSITIVES, FALSE_NEGATIVES)
         ]
     else:
-        selections = [classes.confusion.cell(*place) for place in ((1, 1), (0, 1), (1, 0))]
+        places = {"tp": (1, 1), "fp": (0, 1), "fn": (1, 0)}
+        selections = [classes.confusion.cell(*place) for place in places.values()]
+        # The matrix is much quicker to have than all the metrics.
+        point = point or {key: classes.confusion.counts[place].item() for key, place in places.items()}
     point, unit = point or classes.operating_point, " (weighted)" if result.items.is_weighted else ""
     texts = (f"{format_count(point[key] or 0)} {key.upper()}{unit}" for key in ("tp", "fp", "fn"))
     return dict(zip(texts, selections, strict=True))

@@ -9,7 +9,7 @@ from workbench.core.geometry import Shape, box_iou, intersection
 from workbench.evaluation.results.listing import Field
 from workbench.evaluation.selection import FALSE_NEGATIVES, FALSE_POSITIVES, TRUE_POSITIVES, Changed, Outcome
 from workbench.figures.choices import Colouring, Layer, ViewerChoices
-from workbench.figures.descriptions.box_marks import BoxMark, DifferenceMark, KeyEntry
+from workbench.figures.descriptions.box_marks import BoxMark, DifferenceMark, KeyEntry, Stroke
 from workbench.figures.descriptions.chart import Empty
 from workbench.figures.descriptions.framing import around, framed
 from workbench.figures.descriptions.palette import IGNORED_COLOUR, TRUTH_COLOUR
@@ -96,10 +96,11 @@ def _annotated(result: DetectionResult, view: View, image: int) -> Photo:
     marks = []
     for box, colour in zip(reversed(boxes), reversed(colours), strict=True):
         if box.number in bold:
+            mark = _bold_mark(outcomes, box, colour, viewer, is_hollow=bool(regions))
+            # The error is the detection's, so its object is drawn as plain truth.
             is_partner = box.is_truth and box.number != current and viewer.colouring is Colouring.IOU
-            marks.append(
-                _bold_mark(outcomes, box, TRUTH_COLOUR if is_partner else colour, viewer, is_hollow=bool(regions))
-            )
+            is_plain = is_partner and box.outcome in FALSE_NEGATIVES
+            marks.append(replace(mark, stroke=Stroke.TRUTH, colour=TRUTH_COLOUR) if is_plain else mark)
         elif LAYERS[STROKES[box.outcome]] in viewer.layers:
             mark = _mark(outcomes, box, colour, viewer, is_dimmed=bool(lit) and box.number not in lit)
             marks.append(replace(mark, is_of_another_class=True) if pair and box.label not in classes else mark)

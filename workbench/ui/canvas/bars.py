@@ -1,5 +1,7 @@
 """Drawing labelled bars. A bar's whole cell can be clicked, so that a short one is no harder to hit."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
@@ -42,6 +44,12 @@ class BarsCanvas(QWidget):
         assert self._chart is not None
         return self.cell_rectangle(0, 0).height() / len(self._chart.groups[0].series) >= self.fontMetrics().height() - 3
 
+    @property
+    def models_drawn(self) -> Sequence[BarGroup]:
+        if self._chart is None:
+            return ()
+        return self._chart.groups[0].series[: None if self.shows_all_models else 1]
+
     def cell_rectangle(self, row: int, group: int) -> QRectF:
         assert self._chart is not None
         rows, metrics = self._chart.rows, self.fontMetrics()
@@ -53,7 +61,7 @@ class BarsCanvas(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if (chart := self._chart) is None:
             return
-        palette, metrics = self._palette, self.fontMetrics()
+        palette, metrics, shows_all = self._palette, self.fontMetrics(), self.shows_all_models
         with QPainter(self) as painter:
             for index, group in enumerate(chart.groups):
                 first = self.cell_rectangle(0, index)
@@ -71,7 +79,7 @@ class BarsCanvas(QWidget):
                     cell = self.cell_rectangle(row, index)
                     if bar.selection == chart.selected or (row, index) == self._hovered:
                         painter.fillRect(cell, tinted(palette.accent, 0.2 if bar.selection == chart.selected else 0.08))
-                    self._paint_bars(painter, cell, room, group, row)
+                    self._paint_bars(painter, cell, room, group, row, shows_all=shows_all)
             for row, name in enumerate(chart.rows):
                 cell = self.cell_rectangle(row, 0)
                 painter.drawText(
@@ -107,10 +115,12 @@ class BarsCanvas(QWidget):
         row, group = next(chosen, (-move[0], -move[1]))
         self._choose(min(max(row + move[0], 0), len(chart.rows) - 1), (group + move[1]) % len(chart.groups))
 
-    def _paint_bars(self, painter: QPainter, cell: QRectF, room: float, group: BarGroup, row: int) -> None:
+    def _paint_bars(
+        self, painter: QPainter, cell: QRectF, room: float, group: BarGroup, row: int, *, shows_all: bool
+    ) -> None:
         """Each model has a bar. Where the row is too low for all their numbers, only the first is drawn."""
         line = self.fontMetrics().height()
-        series = group.series if self.shows_all_models else (group,)
+        series = group.series if shows_all else (group,)
         pitch = min(cell.height() * (0.95 if group.others else 1) / len(series), 24)
         lengths = [max(room * group.share(own.bars[row]), 1) for own in series]
         for at, (own, length) in enumerate(zip(series, lengths, strict=True)):

@@ -64,7 +64,7 @@ def paint_corner_mark(painter: QPainter, corner: QPointF, box: QRectF, stroke: S
 @lru_cache(maxsize=2048)
 def outline_pens(stroke: Stroke, colour: str, bold: bool, dimmed: bool) -> tuple[QPen, QPen]:
     width = (1 if stroke.is_thin or dimmed else 2) + bold
-    return pen(tinted(HALO_COLOUR, 0.25 if dimmed else 0.6), width + 2), pen(colour, width, dashed=stroke.is_dashed)
+    return pen(tinted(HALO_COLOUR, 0.25 if dimmed else 0.45), width + 2), pen(colour, width, dashed=stroke.is_dashed)
 
 
 @lru_cache(maxsize=1024)

@@ -205,12 +205,12 @@ class MatrixCanvas(ZoomableCanvas):
                 painter.setFont(font)
 
     def _paint_row_names(self, painter: QPainter, layout: MatrixLayout, rows: range) -> None:
-        """Where the rows are lower than a name, only every few have theirs."""
+        """Where the rows are lower than a name, only every few have theirs, counted from the last."""
         frame, metrics, width = self.area.geometry(), self.fontMetrics(), layout.name_width
         tallest = max(
             metrics.boundingRect(0, 0, width, 0, WRAPPED, layout.row_labels[row]).height() for row in rows[:100]
         )
-        for row in rows[:: math.ceil((tallest - 3) / self.cell_rectangle(0, 0).height())]:
+        for row in rows[:: -math.ceil((tallest - 3) / self.cell_rectangle(0, 0).height())]:
             if frame.top() <= (y := self.cell_rectangle(row, 0).center().y()) <= frame.bottom():
                 place = QRectF(frame.left() - GAP - width, y - tallest / 2, width, tallest)
                 painter.drawText(place, WRAPPED, layout.row_labels[row])
@@ -220,7 +220,7 @@ class MatrixCanvas(ZoomableCanvas):
         line, labels = metrics.height(), layout.column_labels
         are_slanted = any(metrics.horizontalAdvance(labels[column]) + 4 > across for column in columns)
         room = int((self.height() - frame.bottom() - line) / math.sin(math.radians(SLANT))) + 4
-        for column in columns[:: math.ceil(1.3 * line / across) if are_slanted else 1]:
+        for column in columns[:: -math.ceil(1.3 * line / across) if are_slanted else 1]:
             if not frame.left() <= (x := self.cell_rectangle(0, column).center().x()) <= frame.right():
                 continue
             painter.save()

@@ -16,7 +16,13 @@ from workbench.figures.descriptions.box_labels import place_labels
 from workbench.figures.descriptions.box_marks import BoxMark, Rectangle
 from workbench.figures.descriptions.framing import Frame, as_shares, framed
 from workbench.figures.descriptions.label_overlay import LabelOverlay
-from workbench.figures.descriptions.palette import BLANK_PHOTO_COLOUR, HALO_COLOUR, IMAGE_GROUND, TRUTH_COLOUR
+from workbench.figures.descriptions.palette import (
+    BLANK_PHOTO_COLOUR,
+    IMAGE_GROUND,
+    TRUTH_COLOUR,
+    rgb,
+    text_on,
+)
 from workbench.figures.descriptions.photo import Photo, toned
 from workbench.model.photos import DecodedPhoto, Detail
 from workbench.readers.segmentation.label_images import LabelPixels
@@ -238,7 +244,8 @@ class PhotoCanvas(ZoomableCanvas):
                     paint_shape(painter, box, transform, bold=box.bold or is_hovered)
                     continue
                 place = QRectF(left, top, max(right - left, 1), max(bottom - top, 1))
-                paint_box(painter, place, box.stroke, box.colour, bold=box.bold or is_hovered, dimmed=box.dimmed)
+                is_bold = is_hovered or (box.bold and box.stroke.is_thin)
+                paint_box(painter, place, box.stroke, box.colour, bold=is_bold, dimmed=box.dimmed)
         painter.setOpacity(1)
         for_heading = self.fontMetrics().height() + 9 if self._photo.heading else 0
         self._paint_labels(
@@ -301,7 +308,6 @@ class PhotoCanvas(ZoomableCanvas):
         font.setPointSizeF(font.pointSizeF() * 0.92)
         font.setWeight(QFont.Weight.Medium)
         painter.setFont(font)
-        painter.setPen(QColor(HALO_COLOUR))
         metrics = QFontMetrics(font)
 
         def measure(text: str) -> tuple[float, float]:
@@ -310,6 +316,7 @@ class PhotoCanvas(ZoomableCanvas):
         within = (bounds.x(), bounds.y(), bounds.width(), bounds.height())
         for box, place in place_labels(photo.boxes, places, measure, within):
             painter.fillRect(QRectF(*place), QColor(box.colour))
+            painter.setPen(QColor(text_on(np.array(rgb(box.colour)))))
             painter.drawText(QRectF(*place), Qt.AlignmentFlag.AlignCenter, box.label)
 
     def box_at(self, point: QPointF | None) -> BoxMark | None:

@@ -1,7 +1,8 @@
 """Any figure of labelled bars."""
 
 import numpy as np
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu
 
 from workbench.figures.descriptions.bars import BarChart
@@ -30,9 +31,17 @@ class BarsPanel(FigurePanel[BarChart]):
     def draw(self, description: BarChart | None) -> None:
         self.caption.set_text(description.caption if description else "")
         self.canvas.show_bars(description, self.theme.palette)
-        series, nothing = description.groups[0].series if description else (), np.empty(0)
+        self._show_legend()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        QTimer.singleShot(0, self, self._show_legend)
+
+    def _show_legend(self) -> None:
+        nothing = np.empty(0)
         self.legend.show_marks(
-            [Line("", nothing, nothing, each.ink, each.name, 6) for each in series], self.theme.palette
+            [Line("", nothing, nothing, each.ink, each.name, 6) for each in self.canvas.models_drawn],
+            self.theme.palette,
         )
 
     def add_commands(self, menu: QMenu, point: QPoint) -> None:

@@ -67,7 +67,7 @@ class ConfusionPanel(FigurePanel[Heatmap]):
 
     def draw(self, description: Heatmap | None) -> None:
         self.canvas.show_heatmap(description, self.theme.palette)
-        if description:
+        if description and self.workspace.is_still:
             choices = self.workspace.view.matrix
             self.shares[choices.normalize].setChecked(True)
             self.orders[choices.matrix_order].setChecked(True)

@@ -125,7 +125,9 @@ class VerdictPanel(Panel):
         self.hint.set_text("" if offered or has_proposal else f"Choose a {result.items.noun} to give a verdict on it.")
         self.hint.setVisible(bool(self.hint.text()))
         done, total = review.progress
-        self.progress.set_text(f"{marked:,} marked" if marked else f"{done:,} of {total:,} reviewed")
+        # Nobody means to review every item, right or wrong, so only a selection has a total.
+        reviewed = f"{done:,} of {total:,}" if self.workspace.view.selection else f"{done:,}"
+        self.progress.set_text(f"{marked:,} marked" if marked else f"{reviewed} reviewed")
         self.left.setChecked(self.workspace.view.hides_reviewed)
         self.undo.setEnabled(self.workspace.history.to_undo is not None)
         if self.comment.text() != review.comment:

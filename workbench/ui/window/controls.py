@@ -132,7 +132,7 @@ class Controls(QToolBar):
         self.cut_off.field.nudged.connect(workspace.scoring.nudge_cut_off)
         workspace.opened.connect(self._fill)
         workspace.changed.connect(self._follow)
-        workspace.settled.connect(self._follow)  # the switch of the truth has its texts only then
+        workspace.settled.connect(self._show_what_applies)
         self._fill()
 
     def _fill(self) -> None:
@@ -151,10 +151,8 @@ class Controls(QToolBar):
     def _follow(self) -> None:
         if (study := self._workspace.study) is None:
             return
-        result, settings, movable = study.result, study.result.settings, movable_threshold(study.result)
+        result, settings = study.result, study.result.settings
         scores = slider_scores(result)
-        self._slots[self.threshold].setVisible(scores is not None)
-        self._slots[self.choose].setVisible(movable is not None)
         self.threshold.field.setPlaceholderText("by class" if settings.class_thresholds else "not set")
         if result.items.longest:
             self.cut_off.slider.blockSignals(True)
@@ -171,6 +169,13 @@ class Controls(QToolBar):
         self.rules.setText(f"{PROTOCOLS[settings.protocol].title} ▾")
         lock = "Locked, as it was set on validation. " if study.is_threshold_locked else ""
         self.rule.set_text(lock + study.rule_words if scores else "")
+
+    def _show_what_applies(self) -> None:
+        if (study := self._workspace.study) is None:
+            return
+        scores = slider_scores(study.result)
+        self._slots[self.threshold].setVisible(scores is not None)
+        self._slots[self.choose].setVisible(movable_threshold(study.result) is not None)
         # It may take two lines.
         self.rule.setMinimumWidth(int(0.62 * self.fontMetrics().horizontalAdvance(self.rule.text())))
         has_corrections = bool(study.settings.corrections)

@@ -41,10 +41,10 @@ class OutcomeCounts(QWidget):
         for button, (text, selection) in zip(self.buttons, counts.items(), strict=False):
             button.setText(text)
             button.setChecked(selection == self._workspace.view.selection)
-            # It only grows, so that a drag seldom lays the toolbar out again.
+            # Its size is fixed and only grows, so that a drag seldom lays the toolbar out again.
             needed = self.fontMetrics().horizontalAdvance(re.sub(r"\d", "0", text)) + 22
             if needed > button.maximumWidth():
-                button.setFixedWidth(needed)
+                button.setFixedSize(needed, self.fontMetrics().height() + 6)
 
     def _select(self) -> None:
         button = cast(QToolButton, self.sender())

@@ -33,9 +33,8 @@ class TruthSwitch(QWidget):
             (self.corrected, "Corrected", study.corrected),
         ):
             key, value = _first_metric(own.result)
-            button.setText(
-                f"{name} {METRICS[key].short_name + ' ' if own is study.original else ''}{METRICS[key].format(value)}"
-            )
+            metric = f" {METRICS[key].short_name}" if button is self.original else ""
+            button.setText(f"{name}{metric} {METRICS[key].format(value)}")
             words = f"{METRICS[key].name} against the {name.lower()} truth. Click to show that truth."
             button.setToolTip(tooltip(words))
             button.setChecked(own is study)

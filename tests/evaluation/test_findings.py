@@ -87,7 +87,7 @@ def test_the_accuracy_trap_gives_its_numbers(tmp_path):
     trap = said(open_frames(tmp_path, frame))["accuracy-trap"]
     assert trap == (
         "It misses 100% of the positives. It finds 0 of 10. "
-        'Always answering "0" would be right on 99.0% of the rows, and it is on 99.0%.'
+        'It gets 99.0% of the rows right, and always answering "0" would get 99.0%.'
     )
 
 

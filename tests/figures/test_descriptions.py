@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from itertools import combinations
 
@@ -90,7 +91,7 @@ def test_the_gallery_has_the_order_of_the_rows_with_the_least_likely_truth_first
 
 
 @pytest.mark.parametrize("focus", [None, "dog"])
-def test_a_detector_s_legend_gives_the_area_of_its_own_curve(focus, tmp_path):
+def test_a_detector_s_legend_gives_an_ap_only_where_it_is_the_area_of_the_curve(focus, tmp_path):
     truths, tight, loose = street(np.random.default_rng(0), 60, (3, 9))
     # With one class ranked under all the others, the pooled curve is far from the class mean.
     loose = replace(loose, score=np.where(loose.label == 0, loose.score / 100, loose.score))
@@ -98,8 +99,8 @@ def test_a_detector_s_legend_gives_the_area_of_its_own_curve(focus, tmp_path):
     lines = describe(study, "pr").marks
     assert len(lines) == 2
     for line in lines:
-        assert f"AP@0.5 {np.trapezoid(line.y, line.x):.3f}" in line.label
-        assert ("pooled" in line.label) == (focus is None)
+        areas = re.findall(r"AP@0.5 ([\d.]+)", line.label)
+        assert areas == ([f"{np.trapezoid(line.y, line.x):.3f}"] if focus else [])
 
 
 def test_a_comparison_warns_of_a_cut_in_either_detector(tmp_path):

@@ -6,12 +6,13 @@ import pytest
 from matplotlib.text import Text
 from PIL import Image
 
-from tests.evaluation.studies import open_frames
+from tests.evaluation.studies import open_frames, replicates
 from tests.files import write_pets
 from workbench import evaluate
 from workbench.core.geometry import intersection
 from workbench.evaluation.selection import Cell
 from workbench.export.figures import describe_figure
+from workbench.figures.builders.gallery import has_found_images
 from workbench.figures.choices import Normalize, Order
 from workbench.figures.descriptions.box_labels import place_labels
 from workbench.figures.descriptions.box_marks import BoxMark, Stroke
@@ -104,3 +105,34 @@ def test_a_legend_gives_the_auc_s_interval_on_request():
     for is_wanted in (False, True):
         texts = [text.get_text() for text in result.figure("roc", legend_intervals=is_wanted).findobj(Text)]
         assert any(f"(95% CI {low:.3f} to {high:.3f})" in " ".join(text.split()) for text in texts) == is_wanted
+
+
+def test_the_cost_s_axis_reaches_the_threshold_in_use(tmp_path):
+    random = np.random.default_rng(0)
+    truth = random.random(4000) < 0.01
+    frame = pd.DataFrame({"y_true": truth.astype(int), "y_score": np.where(truth, 0.95, 0.9 * random.random(4000))})
+    study = open_frames(tmp_path, frame)
+    assert study.result.metrics["fp"] > 20 * truth.sum()
+    assert shown(study, "cost").y.span[1] > study.result.metrics["fp"]
+
+
+def test_the_intervals_of_small_changes_have_the_decimals_of_their_metrics(tmp_path):
+    random = np.random.default_rng(0)
+    truth = random.integers(2, size=5000)
+    score = 0.25 * truth + 0.65 * random.random(5000)
+    frames = [pd.DataFrame({"y_true": truth, "y_score": score + 0.1 * random.random(5000)}) for _ in range(2)]
+    with replicates(40):
+        figure = shown(open_frames(tmp_path, *frames), "compare")
+    intervals = [text for row in figure.rows[:6] for text, _ in row.cells if " to " in text]
+    assert {len(end.split(".")[1]) for text in intervals for end in text.split(" to ")} == {3}
+
+
+def test_errors_that_nothing_ranks_have_no_strength(many_classes):
+    assert "Strength" not in [field.title for field in shown(many_classes[1], "suspects").listing.fields]
+
+
+def test_a_finding_has_no_pictures_where_the_images_are_not_found(tmp_path):
+    frame = pd.DataFrame({"y_true": list("abc"), "y_pred": list("abb"), "image": ["1.png", "2.png", "3.png"]})
+    assert not has_found_images(open_frames(tmp_path, frame).result)
+    Image.new("RGB", (4, 4)).save(tmp_path / "2.png")
+    assert has_found_images(open_frames(tmp_path, frame).result)

@@ -28,8 +28,10 @@ def _cut_in(widget):
             yield widget.text()
         case QLabel() if not widget.wordWrap() and widget.sizeHint().width() > widget.width():
             yield widget.text()
-        case QToolButton() if widget.objectName() == "qt_toolbar_ext_button" and isinstance(widget.parent(), QToolBar):
-            yield f"the toolbar {widget.parent().windowTitle()}"
+        case QToolBar() if any(
+            each.isVisible() and widget.widgetForAction(each).isHidden() for each in widget.actions()
+        ):
+            yield f"the toolbar {widget.windowTitle()}"
         case QToolButton() if is_clipped or widget.fontMetrics().horizontalAdvance(widget.text()) + 4 > widget.width():
             yield widget.text()
         case QTabBar() if widget.objectName() == "title":

@@ -61,19 +61,19 @@ def proposal_target(result: Result, view: View, item: int) -> int | None:
     return int(result.review.suspects.targets[place])
 
 
-def review_facts(result: Result, view: View, item: int) -> tuple[tuple[str, str], ...]:
-    """Returns the item's verdict with its comment, or else the one that is proposed for it."""
+def review_facts(result: Result, item: int) -> tuple[tuple[str, str], ...]:
+    """Returns the item's verdict with its comment, if it has one."""
     if verdict := result.run.verdicts.get(int(result.items.ids[item])):
         return (("Verdict", verdict.words), *([("Comment", verdict.comment)] if verdict.comment else []))
-    proposal = result.review.proposal(item) if isinstance(view.selection, Suspects) else None
-    return (("Proposed", proposal.words),) if proposal else ()
+    return ()
 
 
 def review_words(result: Result, view: View, item: int) -> str:
-    facts = review_facts(result, view, item)
-    if not facts:
-        return ""
-    return f"✓ {facts[0][1]}" if is_reviewed(result, item) else f"{facts[0][1]}?"
+    """Returns the item's verdict, or else the one that is proposed for it."""
+    if facts := review_facts(result, item):
+        return f"✓ {facts[0][1]}"
+    proposal = result.review.proposal(item) if isinstance(view.selection, Suspects) else None
+    return f"{proposal.words}?" if proposal else ""
 
 
 def review_fields(result: Result, view: View) -> list[Field]:

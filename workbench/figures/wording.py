@@ -103,6 +103,8 @@ def as_said(
     """Returns the name, the value and the interval of a metric that stands alone. A bias is said without a sign."""
     if key == "bias" and value is not None and value < 0:
         return "Predicts too low by", -value, interval and (-interval[1], -interval[0])
+    if key == "bias" and value is not None:
+        return "Predicts too high by", value, interval
     return tile_name(result, key), value, interval
 
 

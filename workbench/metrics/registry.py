@@ -119,14 +119,17 @@ class Metric:
         """A tiny rate has as many decimals as any other."""
         return format_fixed(value, digits) if self.key in _MAY_BE_TINY else self.format(value, digits)
 
-    def format_interval(self, interval: Sequence[float] | None) -> str:
-        """Returns both ends with the same decimals, and with enough that a narrow interval does not read as a point."""
+    def format_interval(self, interval: Sequence[float] | None, beside: Sequence[float | None] = ()) -> str:
+        """Returns both ends with the same decimals, and with enough that a narrow interval does not read as a point.
+
+        The interval of a difference has the decimals of the values that it stands `beside`.
+        """
         if not interval:
             return ""
         if min(map(abs, interval)) >= 1e9 and len(ends := {f"{end:.2e}": None for end in interval}) == 2:
             return " to ".join(ends).replace("e+0", "e").replace("e+", "e").replace("-", MINUS)
         for digits in range(3, 8):
-            low, high = map(self.column_format(interval, digits), interval)
+            low, high = map(self.column_format(beside or interval, digits), interval)
             if low != high:
                 break
         return f"{low} to {high}"
@@ -221,11 +224,11 @@ _ALL = (
     Metric("median_ape", "Median % error", "Half of the errors are under this share of the truth.", _LOWER, "percent"),
     Metric("wape", "WAPE", "The summed absolute error as a share of the summed truth.", _LOWER, "percent"),
     Metric("within_tolerance", "Within tolerance", "The share of rows whose error is at most the tolerance."),
-    Metric("baseline_mae", "Baseline MAE", "The MAE of always answering the mean of the truth.", _NEITHER, "amount"),
+    Metric("baseline_mae", "MAE of the mean", "The MAE of always answering the mean of the truth.", _NEITHER, "amount"),
     Metric("coverage", "Coverage", "The share of truths that lie within their prediction intervals."),
     Metric("interval_width", "Interval width", "The mean width of the prediction intervals.", _LOWER, "amount"),
     Metric("r2", "R²", "The share of variance explained: 1 is perfect, 0 is as good as the mean."),
-    Metric("bias", "Predicts too high by", "The bias, or the mean of predicted minus actual. Below 0 it is too low.",
+    Metric("bias", "Bias (predicted − actual)", "The mean error. Below 0 the model predicts too low.",
            Better.NEAR_ZERO, "amount"),
     Metric("max_error", "Largest error", "The largest absolute error.", _LOWER, "amount"),
     Metric("ndcg@K", "nDCG@K", "The top K's gain, discounted by rank, as a share of the best possible."),

@@ -45,11 +45,11 @@ def _accuracy_trap(result: ClassifierResult, watched: int | None) -> Iterator[Fi
         return
     own, trivial = format_shares(accuracy, baseline)
     title = f"Always answering {quoted(names[int(counts.support.argmax())])} would be as accurate"
-    message, examples = f"It is right on {own} of the rows, and that would be on {trivial}.", None
+    message, examples = f"It gets {own} of the rows right, and that answer would get {trivial}.", None
     if watched is not None:
         found, flagged, true = (each[watched] for each in (counts.tp, counts.predicted, counts.support))
         noun, rare, common = positives_words(result.run, names[watched]), names[watched], names[1 - watched]
-        rival = f"Always answering {quoted(common)} would be right on {trivial} of the rows, and it is on {own}."
+        rival = f"It gets {own} of the rows right, and always answering {quoted(common)} would get {trivial}."
         if flagged > true:
             title, examples = (
                 f"{format_share(1 - found / flagged)} of what it flags is a false alarm",

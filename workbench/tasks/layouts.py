@@ -82,7 +82,7 @@ def with_verdicts(main: str | Layout, lists: str = "") -> Layout:
 def table_views(study: Study, evidence: str | Layout) -> dict[ViewName, Layout]:
     """Returns the views that all tables share. The `evidence` is the panels from which rows are selected."""
     result = study.result
-    if has_pictures(result):
+    if has_found_images(result):
         inspect, review = with_verdicts(viewer("item")), with_verdicts(viewer("item"), f"suspects {AFTER_VERDICTS}")
     elif result.columns.text_column is not None:
         inspect, review = (

@@ -13,7 +13,7 @@ from workbench.utils.text import capitalised, quoted
 
 SAID_IN_PERCENT = ("recall", "precision", "specificity", "accuracy", "subset_accuracy")
 _STARK = 1.5  # times the error elsewhere
-_SIGNS = {"=": "is {}", "<": "is under {}", ">=": "is {} or more"}
+_SIGNS = {"=": "is {}", "<": "is under {}", ">=": "is at least {}"}
 _SIGNS_OF_DATES = _SIGNS | {"<": "is before {}", ">=": "is {} or later"}
 # What a box is called under a condition on one of a detector's own columns, and how the evidence says the condition.
 _KINDS_OF_BOX = {
@@ -28,7 +28,7 @@ _KINDS_OF_BOX = {
 
 
 def slice_title(result: Result, weak: WeakSlice) -> str:
-    """Returns such as "Small objects are missed", or "Errors are larger where age is 60 or more"."""
+    """Returns such as "Small objects are missed", or "Errors are larger where age is at least 60"."""
     kind, _ = _kind_of_box(result, weak)
     where = f"where {condition_words(result, weak.filter)}"
     if weak.baseline:

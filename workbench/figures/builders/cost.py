@@ -1,5 +1,7 @@
 """The total cost at every threshold, and the range of thresholds that is nearly as cheap as the best."""
 
+import math
+
 import numpy as np
 
 from workbench.evaluation.results.result import Result
@@ -36,6 +38,10 @@ def cost_chart(result: Result, view: View, study: Study) -> Chart | Empty:
     # A flood of false positives at low scores would flatten the part that matters.
     bottom = min(0, lowest, idle, *(float(each.y.min()) for each in lines))
     top = min(max(float(totals.max()), idle), bottom + 2 * (max(idle, lowest) - bottom) or np.inf)
+    here, words = _cost_here(result, costs, curve)
+    if here > top > bottom:
+        # It grows by doubling, so that a drag seldom moves the axis.
+        top = bottom + (top - bottom) * 2 ** math.ceil(math.log2((here - bottom) / (top - bottom)))
     span = 1.05 * bottom, bottom + (1.08 * (top - bottom) or 1)
     if axis.axis.is_log:
         # Far down the axis every curve has left the plot.
@@ -47,7 +53,6 @@ def cost_chart(result: Result, view: View, study: Study) -> Chart | Empty:
         Band("near", np.array([low, high]), np.full(2, span[0]), np.full(2, span[1]), Ink.GOOD, near),
         Line("nothing", np.array(axis.span), np.full(2, idle), Ink.MUTED, "Flagging nothing", 1, dashed=True),
     ]
-    here, words = _cost_here(result, costs, curve)
 
     def read(x: float, _: float) -> Readout:
         cost = float(curve.at(cut := axis.snapped(x)))

@@ -48,7 +48,7 @@ def row_details(result: TableResult, view: View, study: Study) -> Details | Empt
         bars=tuple(_bars(result, row)),
         answers=tuple(_answers(result, row, study)) if study.others else (),
         columns=((source.place_name.capitalize(), str(source.place(source_row) or "none")), *others),
-        review=review_facts(result, view, row),
+        review=review_facts(result, row),
         text="" if text is None else source.cell(source_row, text),
         picture=result.items.picture(row),
     )

@@ -235,7 +235,7 @@ def _estimate(row: _Row, *, is_relative: bool, has_tests: bool, shows_support: b
         *([(f"{each.support.count:,}", each.support.count)] if shows_support else []),
         *((metric.column_format(row.values)(value), value) for value in row.values),
         (arrow + metric.format_change(each.size, row.values), each.size),
-        (metric.format_interval(interval), interval and interval[0]),
+        (metric.format_interval(interval, row.values), interval and interval[0]),
         *(
             [(format_p_value(p_value, is_floor=each.p_is_floor and p_value == each.p_value), p_value)]
             if has_tests

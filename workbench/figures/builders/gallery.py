@@ -10,7 +10,9 @@ from workbench.figures.descriptions.gallery import Crop, Gallery, Tile
 from workbench.figures.item_order import is_reviewed, row_order
 from workbench.figures.view import View
 from workbench.figures.wording import count_of_items
-from workbench.readers.photos import photos_of
+from workbench.readers.photos import photo_path, photos_of
+
+_NAMES_TRIED = 20
 
 
 def has_pictures(result: Result) -> bool:
@@ -50,4 +52,5 @@ def has_found_images(result: Result) -> bool:
     if result.images:
         images = result.images.all
         return bool(images.folder or images.embedded_in or images.label_files)
-    return photos_of(result.run)[0] is not None
+    folder, names = photos_of(result.run)
+    return any(photo_path(folder, name) for name in names[:: len(names) // _NAMES_TRIED + 1])

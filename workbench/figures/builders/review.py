@@ -34,15 +34,17 @@ def suspect_records(result: Result, view: View) -> Records:
     among = view if isinstance(view.selection, Suspects) else replace(view, selection=Suspects(), frozen=None)
     items = items_in_view(result, among, lambda: suspects.items)
     strength = dict(zip(suspects.items.tolist(), suspects.score.tolist(), strict=True))
+    is_ranked = len(suspects.score) < 2 or bool(np.ptp(suspects.score))
+    strength_field = Field(
+        "Strength",
+        lambda item: f"{strength[item]:.2f}" if item in strength else "",
+        lambda own: np.array([strength.get(each, np.nan) for each in own.tolist()]),
+        is_number=True,
+        meaning="How firmly the models contradict the label, from 0 to 1. It ranks, and is no probability.",
+    )
     fields = (
         Field("Proposed verdict", partial(review_words, result, among), lambda own: np.arange(len(own))),
-        Field(
-            "Strength",
-            lambda item: f"{strength[item]:.2f}" if item in strength else "",
-            lambda own: np.array([strength.get(each, np.nan) for each in own.tolist()]),
-            is_number=True,
-            meaning="How firmly the models contradict the label, from 0 to 1. It ranks, and is no probability.",
-        ),
+        *([strength_field] if is_ranked else []),
         *result.items.listing(Suspects()).fields[: 2 if result.images else None],
     )
 
@@ -51,7 +53,9 @@ def suspect_records(result: Result, view: View) -> Records:
         return ranks | _correction_columns(list(map(result.review.proposal, suspects.items.tolist())), result)
 
     caption = f"{counted(len(items), 'suspect')}, likeliest first"
-    if len(suspects.score) > 1 and not np.ptp(suspects.score):
+    if not len(items):
+        caption = "No label is contradicted firmly enough to be suspected"
+    elif not is_ranked:
         caption = (
             f"{counted(len(items), 'error')}. Nothing tells which of them are wrong labels, so they are not ranked."
         )

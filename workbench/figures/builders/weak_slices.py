@@ -54,7 +54,7 @@ def weak_slices_table(study: Study, view: View, progress: Progress) -> Estimates
             if changed and changed.baseline and not worse
             else "",
         ),
-        ("Slice", "Mending it removes"),
+        ("Slice", "A fix would save"),
         tuple(rows),
         " or ".join([metrics[0].tile_name, *(metric.tile_name.lower() for metric in metrics[1:])]),
         table | interval_columns("value", [each.interval for _, each in found]),

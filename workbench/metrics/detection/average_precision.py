@@ -57,13 +57,6 @@ def matching_ap(candidates: CandidatePairs, matching: Matching) -> Floats:
     return class_ap(matching.tp_keys, matching.fp_counts, candidates.support, candidates.protocol.interpolation)
 
 
-def pooled_ap(candidates: CandidatePairs, matching: Matching) -> float:
-    """Returns the AP of all classes' detections in one ranking, or NaN without objects. It is not the class mean."""
-    tps = np.flatnonzero(matching.tp)
-    fp_counts = np.searchsorted(np.flatnonzero(matching.fp), tps)
-    return float(class_ap(tps, fp_counts, candidates.support.sum(keepdims=True), candidates.protocol.interpolation)[0])
-
-
 def matching_precision(candidates: CandidatePairs, matching: Matching) -> Floats:
     """`precision_on_grid` at the matching's own IoU threshold."""
     return precision_on_grid(*_counted(matching.tp_keys, matching.fp_counts), candidates.support)

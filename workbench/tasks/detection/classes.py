@@ -55,11 +55,6 @@ class DetectionClasses(Classes):
         return class_or_mean(self.objects.iou_scores.class_ap, self.focus)
 
     @property
-    def pooled_ap(self) -> float:
-        """Of all classes in one ranking, at the IoU threshold in use. It is NaN without objects."""
-        return self.objects.iou_scores.pooled_ap
-
-    @property
     def ap_sweep(self) -> Floats:
         """Of the class in view, at each threshold of IOU_SWEEP."""
         by_iou = map(self.objects.protocol_scores.class_ap_at, IOU_SWEEP.tolist())

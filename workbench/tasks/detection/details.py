@@ -42,7 +42,7 @@ def box_inspection(result: DetectionResult, view: View, study: Study) -> Details
         f"{capitalised(explanation)}.",
         tuple(facts),
         answers=tuple(_answers(result, number, study)) if study.others else (),
-        review=review_facts(result, view, number),
+        review=review_facts(result, number),
     )
 
 

@@ -76,7 +76,7 @@ def _error_types(result: DetectionResult) -> list[tuple[Finding, float]]:
         if kind is ErrorType.CLS and count:
             sentences[0] = sentences[0].removesuffix(".") + _commonest_confusion(result)
         if gain:
-            sentences.append(f"Fixing this at every confidence adds {gain:.3f} to {_ap_name(result)}.")
+            sentences.append(f"Fixing such errors would add {gain:.3f} to {_ap_name(result)}.")
         finding = Finding(
             "costly-error",
             title=capitalised(title),

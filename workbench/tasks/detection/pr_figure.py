@@ -59,10 +59,9 @@ def _envelope(overlay: Overlay[DetectionResult]) -> Line:
     curve = result.thresholding.binary_scores.scores.curve
     if result.classes.focus is not None:
         label = overlay.label(_ap_words(result, result.classes.ap_here), "Envelope")
-    elif overlay.name:
-        label = overlay.label(f"pooled {_ap_words(result, result.classes.pooled_ap)}")
     else:
-        label = "Pooled envelope"
+        # The area under a pooled curve is not the AP, and beside it would read as a contradiction.
+        label = overlay.name or "Pooled envelope"
     outline = pr_steps(curve.recall, envelope(curve.precision))
     return Line(overlay.key("envelope"), *outline, overlay.ink, label, overlay.width, filled=overlay.is_in_view)
 

@@ -11,7 +11,7 @@ from workbench.core.geometry import Shape
 from workbench.evaluation.results.class_data import BinaryScores, score_span
 from workbench.evaluation.settings import Settings
 from workbench.metrics.class_scores import mean_of_defined
-from workbench.metrics.detection.average_precision import matching_ap, matching_precision, pooled_ap
+from workbench.metrics.detection.average_precision import matching_ap, matching_precision
 from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.coco import IOU_GRID
 from workbench.metrics.detection.error_types import ap_gains, diagnose
@@ -81,10 +81,6 @@ class IouScores:
     @cached_property
     def class_ap(self) -> Floats:
         return matching_ap(self.candidates, self.matching)
-
-    @cached_property
-    def pooled_ap(self) -> float:
-        return pooled_ap(self.candidates, self.matching)
 
     @cached_property
     def gains(self) -> Floats:

@@ -55,7 +55,7 @@ def residuals_chart(result: RegressionResult, view: View) -> Chart:
     for side, bound in enumerate(bounds):
         label = "" if side else "Median bounds"
         marks.append(Line(f"bound {side}", bound.x, bound.median, Ink.GOLD, label, 1.5, dashed=True))
-    keys = ("median_ape", "wape") if in_percent(result, view) else ("mae", "baseline_mae", "rmse")
+    keys = ("median_ape", "wape") if in_percent(result, view) else ("mae", "rmse")
     caption = _caption(result, keys, x, y)
     return _scatter_chart(result, view, Chart("Residuals", x, y, tuple(marks), caption))
 

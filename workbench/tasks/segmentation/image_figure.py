@@ -244,5 +244,5 @@ def image_details(result: SegmentationResult, view: View, study: Study) -> Detai
         ),
         bars_title="IoU by class",
         answers=tuple(answers),
-        review=review_facts(result, view, image),
+        review=review_facts(result, image),
     )

@@ -102,7 +102,7 @@ def _details(result: LabelImagesResult, view: View) -> Details | Empty:
     if (image := image_in_view(result.images, view)) is None:
         return Empty("No image holds the selection.")
     bars = tuple(ScoreBar(name, share, f"{share:.1%}", False) for name, share in _shares(result, image).items())
-    review = review_facts(result, view, image)
+    review = review_facts(result, image)
     return Details(counted(len(bars), "class"), "", bars=bars, bars_title="Share of the pixels", review=review)
 
 

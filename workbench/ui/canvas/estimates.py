@@ -192,10 +192,8 @@ class EstimatesTable(ListingTable):
         if self.estimates.has_sentences:
             widths = [int(_SHARE_FOR_SENTENCES * room), *needed[1:]]
         else:
-            widths = [
-                min(needed[0], max(room - sum(needed[1:]) - _NARROWEST_DRAWING, room // 3, self.least[0])),
-                *needed[1:],
-            ]
+            least = max(needed[0] // 2, room // 3, self.least[0])
+            widths = [min(needed[0], max(room - sum(needed[1:]) - _NARROWEST_DRAWING, least)), *needed[1:]]
         has_drawing = room - sum(widths) >= _NARROWEST_DRAWING
         self.setColumnHidden(last, not has_drawing)
         self.set_widths([*widths, room - sum(widths)] if has_drawing else self.widths_in(room, last))

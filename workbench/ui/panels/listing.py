@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu
 
 from workbench.figures.descriptions.records import Records
@@ -35,6 +35,9 @@ class ListPanel(FigurePanel[Records]):
 
     def draw(self, description: Records | None) -> None:
         self.table.show_listing(description.listing if description else None)
+        has_rows, policy = len(self.table.listing) > 0, Qt.ScrollBarPolicy
+        self.table.horizontalHeader().setVisible(has_rows)
+        self.table.setHorizontalScrollBarPolicy(policy.ScrollBarAsNeeded if has_rows else policy.ScrollBarAlwaysOff)
         self.caption.set_text(description.caption if description else "")
         # The current item may lie anywhere in the user's own order, and must not pull the list there.
         self.table.setAutoScroll(not self.table.is_sorted)

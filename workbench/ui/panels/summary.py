@@ -132,6 +132,7 @@ class SummaryPanel(Panel):
             notes = [*self._assessment.notes, *of_study, *result.notes]
             self._note_count = len(notes)
             self.notes.show_notes([*self._assessment.findings, *notes], palette)
+            self.more.setVisible(not result.run.is_labels_alone)
             if result.run.is_labels_alone:
                 self._show_list()
             self._name_the_rest()

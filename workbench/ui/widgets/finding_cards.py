@@ -19,7 +19,7 @@ from workbench.ui.widgets.labels import Caption
 
 _PICTURE_SIDE = 50
 _MARGINS = (6, 5, 6, 6)
-_SPACING = 3
+_SPACING = 4
 
 
 class _Examples(FilmstripCanvas):

@@ -7,6 +7,7 @@ from workbench.figures.wording import place_among
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import plain_label, row
 from workbench.ui.widgets.icons import IconButton
+from workbench.utils.text import counted
 
 
 class Stepper(QWidget):
@@ -20,9 +21,10 @@ class Stepper(QWidget):
 
     def follow(self) -> None:
         place, count = self._browser.item_place, len(self._browser.item_order)
-        result, is_queue = self._workspace.result, isinstance(self._workspace.view.selection, Suspects | RandomSample)
-        if result is None or is_queue:
-            self.place.setText(f"{'–' if place is None else f'{place + 1:,}'} of {count:,}")
+        result, selection = self._workspace.result, self._workspace.view.selection
+        if result is None or isinstance(selection, Suspects | RandomSample):
+            total = counted(count, "suspect") if isinstance(selection, Suspects) else f"{count:,}"
+            self.place.setText(f"{'–' if place is None else f'{place + 1:,}'} of {total}")
         else:
             self.place.setText(place_among(result, self._browser.item_order, place))
         self.previous.setEnabled(bool(place))

@@ -46,7 +46,7 @@ _HOMES = {
     None: ("summary", "compare", "runs", "image", "gallery", "classes"),
 }
 _OF_A_MODEL = (SectionName.METRICS, SectionName.SLICES, SectionName.EXAMPLES)
-_WEAKNESSES, _RUNS_ACROSS = 3, 4
+_RUNS_ACROSS = 4
 Pins = Callable[[Progress], Sequence[PinnedFigure]]
 
 

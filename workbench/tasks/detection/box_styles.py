@@ -89,4 +89,6 @@ def box_label(box: BoxOutcome, colouring: Colouring = Colouring.IOU) -> str:
     name = shortened(box.name, 60)
     if colouring is Colouring.OUTCOME and box.outcome in FALSE_POSITIVES:
         return f"{name}: {box.outcome.words.lower()}"
-    return name if math.isnan(box.score) else f"{name} {box.score:.2f}"
+    if math.isnan(box.score):
+        return name
+    return f"{name} ({box.score:.2f})" if name[-1:].isdigit() else f"{name} {box.score:.2f}"

@@ -56,7 +56,7 @@ def errors_chart(result: DetectionResult, view: View, study: Study) -> BarChart:
             count, gain = errors[kind]
             rule = BoxSelection(frozenset({Outcome(kind)}), result.classes.focus_class)
             counts.append(Bar(count, f"{count:,}", rule))
-            gains.append(Bar(gain or 0, "n/a" if gain is None else METRICS["ap"].format_change(round(gain, 5)), rule))
+            gains.append(Bar(gain or 0, "n/a" if gain is None else METRICS["ap"].format_change(round(gain, 3)), rule))
         return counts, gains
 
     groups = _groups(
@@ -65,7 +65,7 @@ def errors_chart(result: DetectionResult, view: View, study: Study) -> BarChart:
         bars,
         (
             BarGroup("Count", (), Ink.NEUTRAL),
-            BarGroup(f"{'AP50' if result.settings.iou == 0.5 else 'AP'} gain if fixed", (), Ink.GOOD),
+            BarGroup(f"{'AP50' if result.settings.iou == 0.5 else 'AP'} if fixed", (), Ink.GOOD),
         ),
     )
     groups, of_gains = (

@@ -53,9 +53,12 @@ class BarsCanvas(QWidget):
     def cell_rectangle(self, row: int, group: int) -> QRectF:
         assert self._chart is not None
         rows, metrics = self._chart.rows, self.fontMetrics()
-        left = min(self._widest_name + 2 * _GAP, self.width() * 0.33)
-        width, top = (self.width() - left) / len(self._chart.groups), metrics.height() + 8
+        top = metrics.height() + 8
         height = min((self.height() - top) / len(rows), _TALLEST_ROW)
+        left: float = self._widest_name + 2 * _GAP
+        if height >= 2 * metrics.height() - 8:  # a name may take two lines
+            left = min(left, self.width() * 0.33)
+        width = (self.width() - left) / len(self._chart.groups)
         return QRectF(left + group * width, top + row * height, width, height)
 
     def paintEvent(self, event: QPaintEvent) -> None:

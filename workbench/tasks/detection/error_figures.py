@@ -59,15 +59,8 @@ def errors_chart(result: DetectionResult, view: View, study: Study) -> BarChart:
             gains.append(Bar(gain or 0, "n/a" if gain is None else METRICS["ap"].format_change(round(gain, 3)), rule))
         return counts, gains
 
-    groups = _groups(
-        study,
-        result,
-        bars,
-        (
-            BarGroup("Count", (), Ink.NEUTRAL),
-            BarGroup(f"{'AP50' if result.settings.iou == 0.5 else 'AP'} if fixed", (), Ink.GOOD),
-        ),
-    )
+    headings = BarGroup("Count", (), Ink.NEUTRAL), BarGroup("AP gain if fixed", (), Ink.GOOD)
+    groups = _groups(study, result, bars, headings)
     groups, of_gains = (
         (groups, " · gains over all confidences") if result.thresholding.binary_scores else (groups[:1], "")
     )

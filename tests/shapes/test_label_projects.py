@@ -238,12 +238,19 @@ def test_ade20ks_predictions_count_from_0_where_its_truth_counts_from_1(tmp_path
     [
         ("truth/_classes.csv", "Pixel Value, Class\n0, background\n1, crack\n"),
         ("labelmap.txt", "# label:color_rgb:parts:actions\nbackground:0,0,0::\ncrack:128,0,0::\n"),
+        ("labelmap.txt", "Our classes\nname,r,g,b\nbackground,0,0,0\ncrack,128,0,0\n"),
     ],
-    ids=["Roboflow", "CVAT"],
+    ids=["Roboflow", "CVAT", "a title and a header"],
 )
 def test_a_tools_list_of_classes_is_found(tmp_path, name, text):
     write(tmp_path, name, text)
     assert evaluate_files(write_label_images(tmp_path, TRUTHS, PREDICTIONS)).classes.names == ("background", "crack")
+
+
+def test_a_mistyped_colour_does_not_shift_the_names(tmp_path):
+    write(tmp_path, "labelmap.txt", "background:0,,0::\ncrack:128,0,0::\nrust:0,128,0::\n")
+    with pytest.raises(InputError, match="background:0,,0"):
+        evaluate_files(write_label_images(tmp_path, TRUTHS, PREDICTIONS))
 
 
 def test_colours_without_a_palette_are_mapped_by_the_user(tmp_path):

@@ -4,12 +4,13 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
+from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.core.remedies import OptionValue, remedy
 from workbench.readers.detection.class_names import files_nearby, find_names, read_names
 from workbench.readers.segmentation.label_images import COLOUR
 from workbench.readers.segmentation.label_values import value_name
-from workbench.utils.text import listed
+from workbench.utils.text import listed, quoted
 
 # As CVAT's labelmap.txt has them, such as "road:128,64,128::", or CamVid's list, such as "128 64 128 Road".
 _TRIPLE = r"(\d{1,3})[,;\s]+(\d{1,3})[,;\s]+(\d{1,3})"
@@ -27,7 +28,7 @@ def find_label_names(truth: Path, encoding: str) -> Path | None:
 
 def listed_colours(path: Path | None, encoding: str) -> tuple[int, ...]:
     """Returns each class's colour in the list's order, or none if the list has no colours."""
-    return tuple(colour for _, colour in _coloured(read_names(path, encoding))) if path else ()
+    return tuple(colour for _, colour in _coloured(read_names(path, encoding), path)) if path else ()
 
 
 def names_a_background(path: Path | None, encoding: str) -> bool:
@@ -60,7 +61,7 @@ def named_classes(
 
 def _names_by_value(values: Collection[int], ignore_label: int | None, path: Path, encoding: str) -> dict[int, str]:
     written = read_names(path, encoding)
-    if coloured := _coloured(written):
+    if coloured := _coloured(written, path):
         if max(values, default=0) >= COLOUR:
             return {colour: name for name, colour in coloured}
         written = dict(enumerate(name for name, _ in coloured))
@@ -80,11 +81,22 @@ def _starts_at_1(written: dict[int, str], highest: int) -> bool:
     return highest == len(written) or (highest < len(written) - 1 and not _UNLABELLED.search(written[0]))
 
 
-def _coloured(written: dict[int, str]) -> list[tuple[str, int]]:
-    """Returns each name with its colour, if the list has those under at most a header."""
+def _coloured(written: dict[int, str], path: Path) -> list[tuple[str, int]]:
+    """Returns each name with its colour, or none unless most lines have those. Raises `InputError`."""
     lines = [line for line in written.values() if not line.startswith("#")]
-    coloured = [found for line in lines if (found := _name_and_colour(line))]
-    return coloured if len(coloured) >= len(lines) - 1 else []
+    found = list(map(_name_and_colour, lines))
+    places = [place for place, each in enumerate(found) if each]
+    if not places or 2 * len(places) < len(lines):
+        return []
+    for place, line in enumerate(lines[: places[-1]]):
+        is_heading = place < places[0] and not re.search(r"\d", line)
+        # To skip it would give every later class the name of the next.
+        if not found[place] and not is_heading:
+            raise InputError(
+                f"{path.name}: {quoted(line)} is not a name with a colour, as the other lines are. "
+                "Give it three numbers from 0 to 255, or delete it."
+            )
+    return list(filter(None, found))
 
 
 def _name_and_colour(line: str) -> tuple[str, int] | None:

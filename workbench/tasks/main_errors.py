@@ -101,10 +101,10 @@ def _weakest_class(result: Result) -> Iterator[Finding]:
     if values[at] >= np.nanmedian(values):
         return
     missed = table.columns["support"] * (1 - np.nan_to_num(table.columns["recall"]))
-    among = " that can be judged" if np.nanmin(values) < values[at] else ""
+    which = "One of its weakest classes" if np.nanmin(values) < values[at] else "Its weakest class"
     yield Finding(
         MAIN_ERROR,
-        title=f"Its weakest class{among} is {quoted(table.names[at])}",
+        title=f"{which} is {quoted(table.names[at])}",
         message=f"Its {metric.name} is {metric.format(values[at])} on {format_count(result.classes.support[at])} "
         f"{result.classes.support_noun}, against {metric.format(float(np.nanmedian(values)))} for the median class.",
         cost=float(missed[at] / (missed.sum() or 1)),

@@ -33,7 +33,7 @@ def _few_replicates():
 
 @pytest.fixture(autouse=True)
 def _own_home(monkeypatch, tmp_path_factory):
-    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME"):
+    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"):
         monkeypatch.setenv(name, str(tmp_path_factory.getbasetemp() / "home"))
 
 

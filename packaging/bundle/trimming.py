@@ -13,7 +13,7 @@ Entry = tuple[str, str, str]  # PyInstaller's: the name in the bundle, the sourc
 # Libraries name these for uses that the program never makes of them.
 UNUSED_MODULES = (
     *("PyQt5", "PyQt6", "PySide2", "tkinter", "IPython", "pytest", "hypothesis", "mypy", "setuptools"),
-    *("sklearn", "statsmodels", "openpyxl", "readline", "sqlite3", "PySide6.QtNetwork"),
+    *("sklearn", "statsmodels", "openpyxl", "readline", "hf_xet", "PySide6.QtNetwork"),
     *(f"scipy.{name}" for name in ("fft", "integrate", "interpolate", "ndimage", "optimize", "signal", "stats")),
     *(f"pyarrow.{name}" for name in ("flight", "substrait", "tests", "dataset", "acero", "orc", "parquet.encryption")),
 )

@@ -4,11 +4,29 @@ from hypothesis import strategies as st
 
 from workbench.evaluation.filtering.syntax import And, Comparison, Not, Or, parse_filter
 
-AWKWARD = ["", "and", "NOT", "missing", "south west", " a", 'say "hi"', "it's", "<=50K", "a,b", "(x)", "“x”", "-1.5e3"]
+AWKWARD = [
+    "",
+    "and",
+    "NOT",
+    "has",
+    "missing",
+    "south west",
+    " a",
+    'say "hi"',
+    "it's",
+    "<=50K",
+    "a,b",
+    "(x)",
+    "“x”",
+    "-1.5e3",
+]
 words = st.sampled_from(AWKWARD) | st.text("aé1 .\"'`<=!&|,()[]\n", max_size=4)
 comparisons = st.one_of(
-    st.builds(Comparison, words, st.sampled_from(["<", "<=", ">", ">=", "contains"]), st.tuples(words), st.booleans()),
+    st.builds(
+        Comparison, words, st.sampled_from(["<", "<=", ">", ">=", "contains", "has"]), st.tuples(words), st.booleans()
+    ),
     st.builds(Comparison, words, st.just("="), st.lists(words, min_size=1, max_size=3).map(tuple), st.booleans()),
+    st.builds(Comparison, st.just(""), st.just("search"), st.tuples(words)),
     st.builds(Comparison, words, st.just("missing"), st.just(()), st.booleans()),
 )
 
@@ -28,6 +46,9 @@ def test_a_filter_s_text_parses_to_the_same_tree(tree):
     ("typed", "text"),
     [
         ("age≥40 && (a==1 || b is null)", "age >= 40 and (a = 1 or b is missing)"),
+        ("review text HAS late parcel or refund", '"review text" has "late parcel" or refund'),
+        ("text not has #not", 'text not has "#not"'),
+        ("has kids = 1 and he has a car = has", '"has kids" = 1 and "he has a car" = "has"'),
         ("home town NOT IN [north, 'south west']", '"home town" not in (north, "south west")'),
     ],
 )

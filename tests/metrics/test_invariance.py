@@ -107,6 +107,8 @@ def test_the_suite_reaches_every_registered_metric(tmp_path):
         "support",
         "pixel_accuracy",
         "class_iou",
+        "boundary_iou",
+        "boundary_miou",
         "dice",
         "images",
     }

@@ -97,7 +97,7 @@ def test_label_images_give_scikit_learn_s_numbers(seed, tmp_path):
         truth, predicted = (np.concatenate([each.ravel() for each in side[kept]]) for side in (truths, predictions))
         truth, predicted = truth[truth != 255], predicted[truth != 255]
         labels = sorted({*truth, *predicted} - {255})
-        assert result.metrics == pytest.approx(
+        assert {key: value for key, value in result.metrics.items() if key != "boundary_miou"} == pytest.approx(
             {
                 "miou": metrics.jaccard_score(truth, predicted, labels=labels, average="macro"),
                 "miou_foreground": metrics.jaccard_score(truth, predicted, labels=labels[1:], average="macro"),

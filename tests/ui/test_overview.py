@@ -109,7 +109,7 @@ def test_only_the_verdicts_that_apply_are_offered(pets):
     pets.workspace.select(BoxSelection(frozenset({Outcome.MISSED})))
     pets.show_view(ViewName.INSPECT)
     offered = {verdict for verdict, button in pets.panel("verdicts").buttons.items() if button.isVisible()}
-    assert offered == {Verdict.CONFIRM, Verdict.RELABEL, Verdict.REMOVE, Verdict.IGNORE}
+    assert offered == {Verdict.CONFIRM, Verdict.RELABEL, Verdict.REMOVE, Verdict.ASK}
 
 
 def test_a_drawn_box_stays_while_it_is_named_and_is_then_the_current_one(pets):

@@ -34,7 +34,7 @@ from workbench.workspace.opening import open_study
 
 ODD = ("<=50K", "<img src=x> & $a_$b", "_background_")
 # These wait for a verdict, a selection, a weak slice or a second column.
-MAY_BE_EMPTY = ("corrections", "corrected-metrics", "explanation", "weak-slices", "slice-grid")
+MAY_BE_EMPTY = ("corrections", "corrected-metrics", "explanation", "weak-slices", "slice-grid", "tags")
 TABLES = {
     Task.BINARY: {
         "plain": SCORED,

@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from workbench.evaluation.results.causes import Causes
 from workbench.evaluation.results.classes import Classes
 from workbench.evaluation.results.objects import Objects
 from workbench.evaluation.results.result import Result
@@ -15,6 +16,7 @@ from workbench.evaluation.selection import Outcome
 from workbench.evaluation.statistics.comparison import cut_warning
 from workbench.evaluation.study import Study
 from workbench.export.json_output import Json
+from workbench.figures.builders.tags import untagged_words
 from workbench.figures.wording import coverage_words, metric_name, metric_text
 from workbench.metrics.detection.error_types import ErrorType
 from workbench.metrics.registry import METRICS
@@ -103,6 +105,8 @@ def _tables_of(result: Result, run: Json, *, is_in_view: bool) -> Iterator[Table
         yield _classes_table(result.classes, run["per_class"])
     if "errors" in run and result.objects:
         yield _errors_table(result.objects, run["errors"])
+    if "tags" in run:
+        yield _tags_table(result.causes, run["tags"])
     if "slices" in run:
         yield _slices_table(result, run)
     if "weak_slices" in run:
@@ -129,6 +133,14 @@ def _errors_table(objects: Objects, errors: Json) -> Table:
     table = _table("Error", "Count", f"AP gain if fixed ({objects.similarity_name} {objects.settings.iou:g})")
     for kind, error in zip(ErrorType, errors.values(), strict=True):
         table.add_row(Outcome(kind).words, f"{error['count']:,}", _value("ap", error["delta_ap"]))
+    return table
+
+
+def _tags_table(causes: Causes, tags: Json) -> Table:
+    table = _table("Tag", "Count", "Errors", f"Gain in {causes.gain_name} if fixed")
+    for name, cost in tags.items():
+        table.add_row(_plain(name), f"{cost['count']:,}", f"{cost['errors']:,}", _value(causes.gain_key, cost["gain"]))
+    table.caption = untagged_words(causes)
     return table
 
 

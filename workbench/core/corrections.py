@@ -1,7 +1,8 @@
-"""Corrections to the truth, and the file that holds them. They apply in order, and never change the inputs."""
+"""Corrections to the truth and tags, and the file that holds them. They apply in order, and never change the inputs."""
 
 import json
 import math
+import unicodedata
 from collections import Counter
 from enum import StrEnum
 from pathlib import Path
@@ -13,9 +14,10 @@ from workbench.core import limits
 from workbench.core.errors import InputError
 from workbench.core.geometry import Box, Rle, ShapeFields
 from workbench.utils.numbers import format_amount
-from workbench.utils.text import quoted
+from workbench.utils.text import capitalised, quoted
 
 FORMAT, VERSION = "evaluation-workbench-corrections", 1
+ASK_TAG = "ask the labelling team"  # the one tag that is a verdict too
 
 
 class Action(StrEnum):
@@ -26,6 +28,7 @@ class Action(StrEnum):
     MOVE = "move"
     REMOVE = "remove"
     IGNORE = "ignore"  # the object becomes a crowd region
+    TAG = "tag"
 
 
 _Hash = Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{16}$")]
@@ -45,7 +48,7 @@ class RowContent(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown
 
 
 class Correction(msgspec.Struct, frozen=True, cache_hash=True, omit_defaults=True, forbid_unknown_fields=True):
-    """One verdict. It names a row by its id or its content, and an object by its image and its original box."""
+    """One verdict or tag. It names a row by its id or its content, and an object by its image and its original box."""
 
     action: Action
     id: str | int | None = None
@@ -57,7 +60,7 @@ class Correction(msgspec.Struct, frozen=True, cache_hash=True, omit_defaults=Tru
     image: str | int | None = None
     box: Box | None = None
     copy: int = 0  # which one, of objects with the same box and label
-    detection: Box | None = None  # the prediction that the verdict was given on
+    detection: Box | None = None  # the prediction that it was given on
     was: str | None = None  # the original label, which shows whether the truth has changed since
     label: str | int | None = None
     labels: tuple[str, ...] | None = None  # of a multilabel row
@@ -68,6 +71,7 @@ class Correction(msgspec.Struct, frozen=True, cache_hash=True, omit_defaults=Tru
     poly: tuple[float, ...] | None = None
     keypoints: tuple[float, ...] | None = None
     ignore: bool = False  # an added box is a crowd region
+    tag: str | None = None
     comment: str = ""
 
     def __post_init__(self) -> None:
@@ -83,6 +87,10 @@ class Correction(msgspec.Struct, frozen=True, cache_hash=True, omit_defaults=Tru
             return "a number is not finite"
         if [self.id, self.row, self.image].count(None) != 2:
             return 'it needs exactly one of "id", "row" and "image"'
+        if self.is_tag:
+            return tag_problem(self.tag or "")
+        if self.tag is not None:
+            return f'"{self.action}" takes no "tag"'
         if self.action is Action.RELABEL and (self.label, self.labels, self.value) == (None, None, None):
             return '"relabel" needs "label"'
         if self.image is None:
@@ -99,7 +107,14 @@ class Correction(msgspec.Struct, frozen=True, cache_hash=True, omit_defaults=Tru
 
     @property
     def changes_truth(self) -> bool:
-        return self.action is not Action.CONFIRM
+        return self.action not in (Action.CONFIRM, Action.TAG)
+
+    @property
+    def is_tag(self) -> bool:
+        return self.action is Action.TAG
+
+    def has_tag(self, name: str) -> bool:
+        return self.tag is not None and tag_key(self.tag) == tag_key(name)
 
     @property
     def shape_fields(self) -> ShapeFields:
@@ -133,10 +148,35 @@ class Correction(msgspec.Struct, frozen=True, cache_hash=True, omit_defaults=Tru
             Action.MOVE: f"Replace the {'mask' if self.segmentation else 'pose' if self.keypoints else 'box'} of {old}",
             Action.REMOVE: f"Remove {old}",
             Action.IGNORE: f"Ignore {old}",
+            Action.TAG: capitalised(ASK_TAG) if self.has_tag(ASK_TAG) else f"Tag {quoted(self.tag)}",
         }[self.action]
 
 
 Corrections = tuple[Correction, ...]
+
+
+def tag_key(name: str) -> str:
+    """Returns what two spellings of one tag have in common. Letter case and spacing do not count."""
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def tag_problem(name: str) -> str:
+    if not name.strip():
+        return 'a tag needs a name, in "tag"'
+    return f"a tag has at most {limits.TAG_LETTERS} characters" if len(name) > limits.TAG_LETTERS else ""
+
+
+def tag_names(corrections: Corrections) -> dict[str, str]:
+    """Returns the first spelling of each tag by its `tag_key`, in the order of their first use."""
+    names: dict[str, str] = {}
+    for spelling in dict.fromkeys(correction.tag for correction in corrections):
+        if spelling is not None:
+            names.setdefault(tag_key(spelling), " ".join(spelling.split()))
+    return names
+
+
+def without_tags(corrections: Corrections) -> Corrections:
+    return tuple(correction for correction in corrections if correction.tag is None)
 
 
 def with_new_ones(corrections: Corrections, others: Corrections) -> Corrections:

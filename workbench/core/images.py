@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 
 from workbench.utils.arrays import Floats, Ints
 from workbench.utils.caching import cached_property
@@ -33,6 +34,13 @@ class PhotoSource:
     size: tuple[float, float]  # as annotated; 0 where unknown
     embedded_in: Path | None = None  # an annotation file that holds a copy of the image
     labels: tuple[LabelFile, ...] = ()  # the true label image that lies on it, and the predicted one if there is one
+
+
+class Look(NamedTuple):
+    """Where the picture of an item is."""
+
+    source: PhotoSource
+    box: tuple[float, ...] | None = None  # its x, y, width and height; None for the whole image
 
 
 @dataclass(frozen=True, eq=False)

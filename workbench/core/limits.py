@@ -23,3 +23,4 @@ SHEET_CELLS = 50_000_000  # between a sheet's first and last filled cell
 RUNS = 200  # in one table
 WEIGHT = 1e30  # the fourth power of their sum must not overflow
 WORKSPACE_BYTES = 2**26
+TAG_LETTERS = 100

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from workbench.core.corrections import Corrections, without_tags
 from workbench.core.errors import InputError
 from workbench.core.merges import Merges
+from workbench.evaluation.results.columns import names_tags
 from workbench.evaluation.settings import RunThresholds, StudySettings
 from workbench.evaluation.study import Study
 from workbench.evaluation.threshold_edits import hold_thresholds, with_thresholds
@@ -32,6 +34,19 @@ def set_options(study: Study, **values: Any) -> StudySettings:
     """Sets scoring options, such as `iou` or `bins`. Every threshold stays where it is, whichever detections match."""
     settings = replace(study.settings, **values)
     return settings if settings.matching == study.settings.matching else replace(hold_thresholds(study), **values)
+
+
+def set_corrections(study: Study, corrections: Corrections) -> StudySettings:
+    """Sets the corrections. A new verdict shows the corrected truth, and a filter on a tag that has gone is cleared."""
+    shows_original = study.settings.shows_original and without_tags(corrections) == study.corrections
+    settings = replace(study.settings, corrections=corrections, shows_original=shows_original)
+    filters = (settings.where, *(own.chosen_under or "" for own in settings.thresholds))
+    if any(map(names_tags, filters)):
+        try:
+            study.with_settings(settings)
+        except InputError:
+            return replace(hold_thresholds(study), corrections=corrections, shows_original=shows_original, where="")
+    return settings
 
 
 def set_merges(study: Study, merges: Merges) -> StudySettings:

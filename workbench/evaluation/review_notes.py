@@ -1,8 +1,10 @@
 """What must be said of a study whose truth has been corrected or merged."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import takewhile
 
+from workbench.core.corrections import Corrections, without_tags
 from workbench.core.merges import find_class, merged_classes
 from workbench.core.notes import Note
 from workbench.evaluation.findings.finding import FLATTERING, Finding
@@ -17,11 +19,11 @@ _UNFIT_NAMED = 5
 
 @stage(entries=1)
 def review_notes(study: Study) -> tuple[Note, ...]:
-    return (*_merge_notes(study), *_correction_notes(study))
+    return (*_merge_notes(study), *_correction_notes(study), *_tag_notes(study))
 
 
 def _correction_notes(study: Study) -> Iterator[Note]:
-    corrections, unfit = study.settings.corrections, study.corrected_runs.unfit
+    corrections, unfit = study.corrections, study.corrected_runs.unfit
     if not corrections:
         return
     count = counted(study.changes_applied, "correction")
@@ -36,11 +38,9 @@ def _correction_notes(study: Study) -> Iterator[Note]:
             "since the errors that it shares stay unseen. Review a random sample for an unbiased rate of label errors.",
         )
     if unfit:
-        named = [f"{corrections[at].target} ({unfit[at]})" for at in sorted(unfit)[:_UNFIT_NAMED]]
-        more = f"; and {len(unfit) - len(named):,} more" if len(unfit) > len(named) else ""
         verb = "does" if len(unfit) == 1 else "do"
         subject = counted(len(unfit), "correction")
-        message = f"{subject} {verb} not fit the truth, and {verb} not apply: {'; '.join(named)}{more}."
+        message = f"{subject} {verb} not fit the truth, and {verb} not apply: {_reasons(corrections, unfit)}."
         yield Finding(
             "corrections-unfit",
             message,
@@ -57,11 +57,26 @@ def _correction_notes(study: Study) -> Iterator[Note]:
     if original is not None and corrected is not None and (rate := label_error_rate(original, corrected)):
         low, high = rate.interval
         unseen = " Objects that have no label at all are not in the sample." if original.objects else ""
+        if rate.asked:
+            unseen += f" {rate.asked:,} more went to the labelling team, and may be wrong too."
         yield Note(
             "label-error-rate",
             f"In the random sample, {rate.wrong:,} of {counted(rate.reviewed, 'label')} needed a correction: "
             f"{rate.wrong / rate.reviewed:.1%} (95% interval {low:.1%} to {high:.1%}).{unseen}",
         )
+
+
+def _tag_notes(study: Study) -> Iterator[Note]:
+    if unfit := study.tags.unfit:
+        subject = counted(len(unfit), "tag finds", "tags find")
+        yield Note("tags-unfit", f"{subject} nothing in these files: {_reasons(study.settings.corrections, unfit)}.")
+
+
+def _reasons(corrections: Corrections, unfit: Mapping[int, str]) -> str:
+    """Returns the first few of the targets that were not found, each with the reason."""
+    named = [f"{corrections[at].target} ({unfit[at]})" for at in sorted(unfit)[:_UNFIT_NAMED]]
+    more = [f"and {len(unfit) - len(named):,} more"] if len(unfit) > len(named) else []
+    return "; ".join(named + more)
 
 
 def _merge_notes(study: Study) -> Iterator[Note]:
@@ -79,6 +94,7 @@ def _merge_notes(study: Study) -> Iterator[Note]:
 class LabelErrorRate:
     wrong: int
     reviewed: int
+    asked: int = 0  # beside those, and still undecided
 
     @property
     def interval(self) -> Interval:
@@ -91,9 +107,8 @@ def label_error_rate(original: Result, corrected: Result) -> LabelErrorRate | No
 
     Later items do not count, since a reviewer who skips about chooses them. It is None if the first has no verdict.
     """
-    verdicts = []
-    for item_id in original.items.ids[original.review.random_sample].tolist():
-        if item_id not in corrected.run.verdicts:
-            break
-        verdicts.append(corrected.run.verdicts[item_id])
-    return LabelErrorRate(sum(each.changes_truth for each in verdicts), len(verdicts)) if verdicts else None
+    known, sample = corrected.verdicts, original.items.ids[original.review.random_sample].tolist()
+    reviewed = tuple(known[item_id] for item_id in takewhile(known.__contains__, sample))
+    if not (decided := without_tags(reviewed)):
+        return None
+    return LabelErrorRate(sum(verdict.changes_truth for verdict in decided), len(decided), len(reviewed) - len(decided))

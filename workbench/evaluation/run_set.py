@@ -5,15 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from workbench.core.corrections import Corrections
+from workbench.core.corrections import Corrections, without_tags
 from workbench.core.errors import InputError
 from workbench.core.merges import Merges, check_merges
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import Run
 from workbench.evaluation.filtering.filters import sharing_labels
 from workbench.evaluation.filtering.syntax import parse_filter
+from workbench.evaluation.results.columns import names_tags
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.results.review import Numbered
+from workbench.evaluation.results.tags import NO_STUDY_TAGS, StudyTags, Tags
 from workbench.evaluation.settings import Settings, StudySettings
 from workbench.utils.caching import StageCache, stage
 from workbench.utils.text import quoted
@@ -32,14 +34,20 @@ class RunSet:
             raise InputError(cause, remedy("Open them one at a time, or give ", OptionValue("task"), "."))
         self.results, self.inputs = tuple(results), tuple(inputs)
         self.cache = StageCache()
-        self.unfit: Mapping[int, str] = {}  # why a correction applies to no run, by its place
+        self.unfit: Mapping[
+            int, str
+        ] = {}  # why a correction applies to no run, by its place among those that are no tags
         self.goes_by_position = False  # some corrections found their rows by number alone
         self.renumbered: Numbered = {}  # the corrections whose rows may have moved, as they would be written now
         # Each holds much memory, so it lasts only while a study uses it.
         self._corrected: WeakValueDictionary[tuple[Corrections, Merges], RunSet] = WeakValueDictionary()
 
     def corrected(self, corrections: Corrections, merges: Merges) -> "RunSet":
-        """Returns these runs with the corrections applied, and then the merges. Raises `InputError` for a bad merge."""
+        """Returns these runs with the corrections applied, and then the merges. Raises `InputError` for a bad merge.
+
+        Tags are passed over, so that one more of them leaves every cache warm.
+        """
+        corrections = without_tags(corrections)
         if not corrections and not merges:
             return self
         if (known := self._corrected.get((corrections, merges))) is not None:
@@ -53,6 +61,22 @@ class RunSet:
         runs.goes_by_position = any(outcome.goes_by_position for outcome in outcomes)
         runs.renumbered = {place: own for outcome in outcomes for place, own in outcome.renumbered.items()}
         return self._corrected.setdefault((corrections, merges), runs)
+
+    @stage(entries=2)
+    def tags(self, corrections: Corrections, merges: Merges) -> StudyTags:
+        """Returns the items of each run that the tags among the corrections name."""
+        tags = {place: correction for place, correction in enumerate(corrections) if correction.is_tag}
+        if not tags:
+            return NO_STUDY_TAGS
+        reviews = [result.review for result in self.results]
+        pairs = zip(reviews, self.corrected(corrections, merges).results, strict=True)
+        found = {review.run.name: review.find_tags(tags, reviews, corrected.run) for review, corrected in pairs}
+        fitting = {place for own in found.values() for place in own.ids}
+        return StudyTags(
+            {name: Tags.of(tags, own.ids) for name, own in found.items()},
+            {place: reason for own in found.values() for place, reason in own.reasons.items() if place not in fitting},
+            {place: tag for own in found.values() for place, tag in own.renumbered.items()},
+        )
 
     def identified(self, corrections: Corrections) -> Corrections:
         """Returns the corrections, in which each that names a row by number has gained the content of that row."""
@@ -77,7 +101,7 @@ class RunSet:
 
     def on_images(self, corrections: Corrections, merges: Merges, images: Collection[int]) -> "RunSet":
         """Returns what `corrected` would, cut down to a few images, in a small part of the time."""
-        numbered = dict(enumerate(corrections))
+        numbered = dict(enumerate(without_tags(corrections)))
         parts = [result.objects for result in self.results if result.objects]
         return self._scored([objects.corrected_on(numbered, images) for objects in parts], merges)
 
@@ -94,7 +118,7 @@ class RunSet:
         """Returns the results of the runs that are wanted, as they are marked. Their own settings mean nothing."""
         return self._marked(settings.marks, settings.removed, settings.model_names)
 
-    def filtered(self, settings: StudySettings, where: str) -> tuple[Result | None, ...]:
+    def filtered(self, settings: StudySettings, where: str, tags: StudyTags) -> tuple[Result | None, ...]:
         """Returns those results under a filter, with None for each of which it leaves nothing.
 
         Raises `InputError` if the filter does not fit the runs, or leaves nothing of any.
@@ -103,7 +127,7 @@ class RunSet:
             return self.unfiltered(settings)
         # The protocol decides which objects a filter on their number counts.
         protocol = Settings(protocol=settings.protocol, max_detections=settings.max_detections)
-        return self._filtered(self.unfiltered(settings), protocol, where)
+        return self._filtered(self.unfiltered(settings), protocol, where, tags if names_tags(where) else NO_STUDY_TAGS)
 
     @stage(entries=8)
     def _marked(self, marks: _Pairs, removed: tuple[str, ...], model_names: _Pairs) -> tuple[Result, ...]:
@@ -124,8 +148,10 @@ class RunSet:
         return tuple(results)
 
     @stage(entries=3)
-    def _filtered(self, unfiltered: tuple[Result, ...], settings: Settings, where: str) -> tuple[Result | None, ...]:
-        results = [each.at(settings) for each in unfiltered]
+    def _filtered(
+        self, unfiltered: tuple[Result, ...], settings: Settings, where: str, tags: StudyTags
+    ) -> tuple[Result | None, ...]:
+        results = [each.at(settings).with_tags(tags) for each in unfiltered]
         tests = sharing_labels([each.columns.passes for each in results])
         subsets = tuple(each.under(parse_filter(where), test) for each, test in zip(results, tests, strict=True))
         if not any(subsets):

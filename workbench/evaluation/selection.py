@@ -5,6 +5,7 @@ from enum import IntEnum
 from typing import Literal
 
 from workbench.metrics.detection.error_types import ErrorType
+from workbench.utils.text import quoted
 
 Quantity = Literal["actual", "predicted", "residual", "residual %"]
 
@@ -153,7 +154,40 @@ class RandomSample:
     """A fixed random sample of the labels, in random order."""
 
 
-FIXED_NAMES: dict[object, str] = {
+@dataclass(frozen=True)
+class Tagged:
+    name: str
+
+
+@dataclass(frozen=True)
+class Untagged:
+    """The errors that have no tag."""
+
+
+@dataclass(frozen=True)
+class ErrorSample:
+    """A random sample of the errors, in random order."""
+
+
+@dataclass(frozen=True)
+class Similar:
+    """An item, and then those that look most like it. It lists their ids, since no rule finds them quickly."""
+
+    ids: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class WrongPixels:
+    """The wrong pixels of label images that lie near an edge between true classes, or else the other wrong ones."""
+
+    near_edge: bool
+
+
+_FIXED_NAMES: dict[object, str] = {
+    Untagged(): "Errors without a tag",
+    ErrorSample(): "Random sample of errors",
+    WrongPixels(near_edge=True): "Wrong pixels near an edge",
+    WrongPixels(near_edge=False): "Wrong pixels away from edges",
     Suspects(): "Suspected label errors",
     RandomSample(): "Random sample of labels",
     Unanswered(): "Unanswered, and counted as wrong",
@@ -174,11 +208,32 @@ Selection = (
     | RandomSample
     | LeastConfident
     | Unanswered
+    | Tagged
+    | Untagged
+    | ErrorSample
+    | Similar
+    | WrongPixels
 )
+
+
+def selection_name(selection: Selection) -> str:
+    """Returns the name of a selection that is called the same in every task."""
+    if isinstance(selection, Tagged):
+        return f"Tagged {quoted(selection.name)}"
+    return "Look-alikes" if isinstance(selection, Similar) else _FIXED_NAMES[selection]
+
+
+def has_own_order(selection: Selection | None) -> bool:
+    return isinstance(selection, Suspects | RandomSample | ErrorSample | Similar)
+
+
+def is_whole_list(selection: Selection | None) -> bool:
+    """Returns whether the selection holds items of every class, whichever is in view."""
+    return has_own_order(selection) or isinstance(selection, Skipped | Tagged | Untagged | WrongPixels)
 
 
 def is_within_class(selection: Selection | None) -> bool:
     """Returns whether a class in view narrows the selection. The others name their own class, or are whole lists."""
     if isinstance(selection, BoxSelection):
         return selection.label is None
-    return not isinstance(selection, Cell | OfClass | Skipped | Suspects | RandomSample)
+    return not (isinstance(selection, Cell | OfClass) or is_whole_list(selection))

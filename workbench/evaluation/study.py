@@ -5,10 +5,12 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar, cast
 
+from workbench.core.corrections import Corrections, without_tags
 from workbench.core.notes import Note
 from workbench.core.options import Split
 from workbench.evaluation.class_result import in_class
 from workbench.evaluation.results.result import Result
+from workbench.evaluation.results.tags import StudyTags
 from workbench.evaluation.run_set import RunSet
 from workbench.evaluation.settings import RunThresholds, Settings, StudySettings
 from workbench.evaluation.threshold_choice import ChosenThresholds, choose
@@ -36,12 +38,18 @@ class Study:
     Making one raises `InputError` if the filter or the threshold rule does not fit the runs.
     """
 
-    def __init__(self, runs: RunSet, settings: StudySettings, changes: Sequence[Note] = ()) -> None:
-        """The `changes` say what is no longer as it was when a workspace was saved."""
+    def __init__(
+        self, runs: RunSet, settings: StudySettings, changes: Sequence[Note] = (), tags: StudyTags | None = None
+    ) -> None:
+        """The `changes` say what is no longer as it was when a workspace was saved.
+
+        The `tags` stand in for those of the settings.
+        """
         self.runs, self.settings, self.changes = runs, settings, tuple(changes)
         self.cache = StageCache()
         self.where = settings.where
         self.corrected_runs = runs.corrected(settings.corrections, settings.merges)
+        self.tags = tags or runs.tags(settings.corrections, settings.merges)
         self._original_runs = runs.corrected((), settings.merges)
         # Thresholds always come from the corrected truth, so that the original numbers are at the same ones.
         self._deciding = self.corrected_runs.reweighted(settings.prevalence)
@@ -63,12 +71,16 @@ class Study:
         if settings.shows_original:
             shown = self._original_runs.reweighted(settings.prevalence)
             by_run = [_with_threshold_fixed(result.at(own)) for result, own in zip(deciding, by_run, strict=True)]
-        self.unfiltered = tuple(result.at(own) for result, own in zip(shown.unfiltered(settings), by_run, strict=True))
+        self.unfiltered = tuple(
+            result.at(own).with_tags(self.tags) for result, own in zip(shown.unfiltered(settings), by_run, strict=True)
+        )
         # None stands for a run of which the filter leaves nothing.
         self.filtered: tuple[Result | None, ...] = self.unfiltered
         if self.where:
-            parts = shown.filtered(settings, self.where)
-            self.filtered = tuple(part and part.at(own) for part, own in zip(parts, by_run, strict=True))
+            parts = shown.filtered(settings, self.where, self.tags)
+            self.filtered = tuple(
+                part and part.at(own).with_tags(self.tags) for part, own in zip(parts, by_run, strict=True)
+            )
 
     def with_settings(self, settings: StudySettings) -> "Study":
         return self if settings == self.settings else Study(self.runs, settings, self.changes)
@@ -180,14 +192,19 @@ class Study:
         return self.with_settings(replace(self.settings, shows_original=False))
 
     @cached_property
+    def corrections(self) -> Corrections:
+        """Those of its settings, without the tags."""
+        return without_tags(self.settings.corrections)
+
+    @cached_property
     def changes_applied(self) -> int:
         """How many of the corrections change the truth, whether or not the original is shown."""
         unfit = self.corrected_runs.unfit
-        return sum(each.changes_truth and place not in unfit for place, each in enumerate(self.settings.corrections))
+        return sum(each.changes_truth and place not in unfit for place, each in enumerate(self.corrections))
 
     @property
     def applies_corrections(self) -> bool:
-        return bool(self.settings.corrections) and not self.settings.shows_original
+        return bool(self.corrections) and not self.settings.shows_original
 
     @property
     def truth_words(self) -> str:
@@ -232,7 +249,7 @@ class Study:
                 self._origins[model] = ThresholdOrigin(tuned_on=own.tuned_on)
                 continue
             rule, where = ThresholdRule.parse(own.rule), self.where if own.chosen_under is None else own.chosen_under
-            parts = results if own.is_held else self._deciding.filtered(self.settings, where)
+            parts = results if own.is_held else self._deciding.filtered(self.settings, where, self.tags)
             place = min(places, key=lambda at: (_CHOOSE_ON_FIRST[split_of(results[at])], parts[at] is None))
             chooser = results[place]
             tuned_on = Split.VALIDATION if split_of(chooser) is Split.VALIDATION else None

@@ -24,7 +24,8 @@ from workbench.utils.text import counted, file_stem
 
 def export_all(study: Study, view: View, folder: Path, suffix: str, style: Style, progress: Progress) -> list[Note]:
     """Each figure keeps its own title, and shows all of itself."""
-    kinds = [kind for kind in figures_of(study) if kind.is_exported and not kind.is_on_request]
+    kinds = [kind for kind in figures_of(study) if kind.is_exported]
+    kinds = [kind for kind in kinds if not kind.is_on_request or kind.is_asked_for(study)]
     kinds = [kind for kind in kinds if kind.has_picture or suffix == DATA_SUFFIX]
     study, style = with_model_names(study, style), style.for_any_figure()
     for kind in kinds:

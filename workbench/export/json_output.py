@@ -1,6 +1,7 @@
 """A study as the JSON that programs read. The terminal prints from it too."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
 from typing import Any
 
 from workbench.core.inventory import InputItem
@@ -70,6 +71,8 @@ def _run(study: Study, result: Result, by: str | None, binning: Binning, tested:
             name: {METRICS[key].public_key: table.value(index, key) for key in table.columns}
             for index, name in enumerate(table.names)
         }
+    if result.tags.names:
+        run["tags"] = {name: asdict(cost) for name, cost in result.causes.costs.items()}
     if tested:
         run["intervals"] = {key: list(interval) for key, interval in intervals(result, progress).items()}
     if by is not None:
@@ -140,7 +143,8 @@ def _comparison(first: Result, second: Result, tested: bool, searches: bool, pro
 
 def _weak_slice(weak: WeakSlice) -> Json:
     other = "baseline" if weak.baseline else "rest"
-    numbers = {"value": weak.value, other: weak.rest, "interval": list(weak.interval), "p_value": weak.p_value}
+    numbers: Json = {"value": weak.value, other: weak.rest, "interval": list(weak.interval), "p_value": weak.p_value}
+    numbers |= {"within": weak.within} if weak.within else {}
     return {"filter": weak.filter, "rows": weak.rows, "metric": weak.key, **numbers, "share_of_error": weak.share}
 
 

@@ -11,7 +11,7 @@ from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import Changed, Selection, Suspects
 from workbench.evaluation.tables.result import TableResult
 from workbench.figures.view import FrozenOrder, View, ViewName
-from workbench.utils.arrays import Ints
+from workbench.utils.arrays import Floats, Ints
 from workbench.utils.caching import stage
 
 
@@ -40,8 +40,8 @@ def items_in_view(result: Result, view: View, selected: Callable[[], Ints]) -> I
     """Returns the items in their frozen order if the view has one, and otherwise those that are `selected`."""
     frozen = view.frozen
     items = _thawed(result, frozen) if frozen and frozen.settings == result.settings else selected()
-    if view.hides_reviewed and result.run.verdicts:
-        return items[~np.isin(result.items.ids[items], list(result.run.verdicts))]
+    if view.hides_reviewed and result.verdicts:
+        return items[~np.isin(result.items.ids[items], list(result.verdicts))]
     return items
 
 
@@ -51,7 +51,7 @@ def _thawed(result: Result, frozen: FrozenOrder) -> Ints:
 
 
 def is_reviewed(result: Result, item: int) -> bool:
-    return int(result.items.ids[item]) in result.run.verdicts
+    return int(result.items.ids[item]) in result.verdicts
 
 
 def proposal_target(result: Result, view: View, item: int) -> int | None:
@@ -63,7 +63,7 @@ def proposal_target(result: Result, view: View, item: int) -> int | None:
 
 def review_facts(result: Result, item: int) -> tuple[tuple[str, str], ...]:
     """Returns the item's verdict with its comment, if it has one."""
-    if verdict := result.run.verdicts.get(int(result.items.ids[item])):
+    if verdict := result.verdicts.get(int(result.items.ids[item])):
         return (("Verdict", verdict.words), *([("Comment", verdict.comment)] if verdict.comment else []))
     return ()
 
@@ -77,11 +77,21 @@ def review_words(result: Result, view: View, item: int) -> str:
 
 
 def review_fields(result: Result, view: View) -> list[Field]:
-    """Returns the column of verdicts, once there are verdicts or proposals to show."""
-    if not result.run.verdicts and not isinstance(view.selection, Suspects):
-        return []
+    """Returns the columns of verdicts and of tags, each once it has something to show."""
 
     def reviewed(items: Ints) -> Ints:
-        return np.isin(result.items.ids[items], list(result.run.verdicts)).astype(int)
+        return np.isin(result.items.ids[items], list(result.verdicts)).astype(int)
 
-    return [Field("Verdict", partial(review_words, result, view), reviewed)]
+    def tagged(items: Ints) -> Floats:
+        return result.columns.feature(result.columns.tag_column or "").values[items]
+
+    fields = []
+    if result.verdicts or isinstance(view.selection, Suspects):
+        fields.append(Field("Verdict", partial(review_words, result, view), reviewed))
+    if result.tags.names:
+        fields.append(Field("Tags", partial(tag_words, result), tagged))
+    return fields
+
+
+def tag_words(result: Result, item: int) -> str:
+    return ", ".join(result.causes.names_on(item)) if result.tags.names else ""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from workbench.evaluation.results.result import Result, movable_threshold, needs_threshold
-from workbench.evaluation.selection import Changed, RandomSample, Skipped, Suspects
+from workbench.evaluation.selection import Changed, Suspects, is_whole_list
 from workbench.evaluation.shift import reference_of
 from workbench.evaluation.statistics.intervals import intervals, quality_keys
 from workbench.evaluation.statistics.like_for_like import Equal
@@ -17,7 +17,7 @@ from workbench.figures.builders.curves import pr_chart, roc_chart
 from workbench.figures.builders.details import row_details
 from workbench.figures.builders.differences import comparison_table, shift_table, splits_table
 from workbench.figures.builders.gain_lift import gain_chart, lift_chart
-from workbench.figures.builders.gallery import has_pictures, row_gallery
+from workbench.figures.builders.gallery import has_pictures, row_gallery, with_causes
 from workbench.figures.builders.like_for_like import like_for_like_table
 from workbench.figures.builders.lists import metrics_listing, metrics_table, selected_records
 from workbench.figures.builders.matrix import confused_pairs, confusion_heatmap
@@ -26,6 +26,7 @@ from workbench.figures.builders.risk_coverage import risk_coverage_chart
 from workbench.figures.builders.runs import checkpoints, run_metric, runs_table, trend_chart
 from workbench.figures.builders.slice_grid import grid_columns, slice_grid
 from workbench.figures.builders.slices import column_choices, sliced, sliced_metrics, slices_table
+from workbench.figures.builders.tags import tags_table
 from workbench.figures.builders.threshold import threshold_chart
 from workbench.figures.builders.weak_slices import explanation_table, weak_slices_table
 from workbench.figures.descriptions.chart import Chart, Empty
@@ -111,7 +112,7 @@ def _ignored_by_calibration(study: Study, view: View) -> Collection[Context]:
 def ignored_by_items(study: Study, view: View) -> Collection[Context]:
     """Returns what a list, a gallery or a plot of the selected items does not follow."""
     ignored = [] if isinstance(view.selection, Changed | Suspects) else [Context.BASELINE]
-    return [*ignored, Context.CLASS] if isinstance(view.selection, Suspects | RandomSample | Skipped) else ignored
+    return [*ignored, Context.CLASS] if is_whole_list(view.selection) else ignored
 
 
 def ignored_by_image(study: Study, view: View) -> Collection[Context]:
@@ -189,7 +190,7 @@ ROW_GALLERY = FigureSpec(
     "gallery",
     "Gallery",
     Gallery,
-    of_result(row_gallery),
+    with_causes(row_gallery),
     lambda study: has_pictures(study.result),
     is_long=True,
     ignores=ignored_by_items,
@@ -308,6 +309,25 @@ REVIEW_FIGURES = (
         slow_key=lambda view: None,
         is_on_request=True,
         ignores=ignoring(Context.RUN),
+    ),
+    FigureSpec(
+        "tags",
+        "Cost of causes",
+        Estimates,
+        tags_table,
+        slow_key=lambda view: None,
+        is_on_request=True,
+        is_asked_for=lambda study: study.result.tags.names,
+        ignores=ignoring(Context.CLASS),
+    ),
+    FigureSpec(
+        "tagging",
+        "Why did it fail?",
+        Details,
+        lambda *_: Empty(""),
+        is_exported=False,
+        is_long=True,
+        follows_current=True,
     ),
     FigureSpec(
         "verdicts", "Verdict", Details, lambda *_: Empty(""), is_exported=False, is_long=True, follows_current=True

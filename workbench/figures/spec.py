@@ -50,6 +50,7 @@ class FigureSpec:
     is_exported: bool = True
     is_reported: Callable[[Study], object] = lambda study: True  # if not, a report leaves it out
     is_on_request: bool = False  # it is neither prepared on opening, nor written among all the figures
+    is_asked_for: Callable[[Study], object] = lambda study: False  # the user's own work has called for it
     is_long: bool = False  # it would slow a drag, so the window waits for the drag to end
     follows_current: bool = False  # it depends on the image or the item in view
     ignores: Ignored = field(default=ignoring())  # the parts of the context that it does not follow
@@ -73,7 +74,7 @@ class FigureSpec:
 
     @property
     def can_be_pinned(self) -> bool:
-        return self.name not in ("verdicts", "filmstrip")
+        return self.name not in ("verdicts", "tagging", "filmstrip")
 
     @property
     def has_picture(self) -> bool:

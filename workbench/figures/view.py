@@ -39,10 +39,11 @@ class ViewName(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class FrozenOrder:
-    """The selection as it stood at the first verdict, so that corrections move no item."""
+    """The selection in an order that stays: as it stood at the first verdict, or in groups of look-alikes."""
 
     ids: Ints
     settings: Settings  # under any others, the selection is made afresh
+    groups: Ints | None = None  # the group of each, from 0; -1 for those that have not been compared
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,7 @@ class View:
     def fitted(self, result: Result) -> "View":
         """Returns the view without whatever the result lacks."""
         columns = {"by": self.slicing.by, "x": self.charts.x, "y": self.charts.y}
-        lacking = [field for field, name in columns.items() if name is not None and name not in result.columns.names]
+        lacking = [field for field, name in columns.items() if name is not None and name not in result.columns.offered]
         if self.selection and not result.accepts(self.selection):
             lacking.append("selection")
         images, item = result.images, result.items.index_of(self.item)

@@ -254,9 +254,11 @@ _ALL = (
     *(Metric(f"ar_{band}", f"AR {band}", f"Average recall on objects {size}.") for band, size in _SIZES.items()),
     Metric("miou", "mIoU", "The mean of the classes' IoU, from the pixels of all images together."),
     Metric("miou_foreground", "mIoU (foreground)", "The same mean, without the background."),
+    Metric("boundary_miou", "Boundary mIoU", "The mean of the classes' boundary IoU."),
     Metric("dice_macro", "Dice (macro)", "The mean of the classes' Dice scores."),
     Metric("pixel_accuracy", "Pixel accuracy", "The share of the counted pixels with the right class."),
     Metric("class_iou", "IoU", "Of the pixels that are or are called a class, the share that are both.", alias="iou"),
+    Metric("boundary_iou", "Boundary IoU", "The IoU of a class's rim, which is 2% of the image's diagonal deep."),
     Metric("dice", "Dice", "The F1 of a class's pixels."),
     Metric("images", "Images", "How many images hold the class in their truth.", _NEITHER, "count"),
 )  # fmt: skip

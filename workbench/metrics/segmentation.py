@@ -20,12 +20,13 @@ def class_iou(counts: ClassCounts) -> Floats:
     return share(counts.tp, counts.predicted + counts.support - counts.tp)
 
 
-def segmentation_metrics(counts: ClassCounts, background: int | None) -> Values:
+def segmentation_metrics(counts: ClassCounts, background: int | None, boundary_iou: Floats) -> Values:
     """Returns the means over the classes that are on either side. The foreground's is None without a background."""
     iou, counted = class_iou(counts), counts.support.sum()
     return {
         "miou": mean_of_defined(iou),
         "miou_foreground": None if background is None else mean_of_defined(np.delete(iou, background)),
+        "boundary_miou": mean_of_defined(boundary_iou),
         "dice_macro": mean_of_defined(counts.f1),
         "pixel_accuracy": float(counts.tp.sum() / counted) if counted else None,
         "recall_macro": mean_of_defined(counts.recall),

@@ -11,8 +11,9 @@ from workbench.core.images import PhotoSource
 from workbench.evaluation.results.images import ImageItems
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import Skipped
+from workbench.evaluation.settings import Settings
 from workbench.export.choices import find_image
-from workbench.figures.view import image_in_view
+from workbench.figures.view import FrozenOrder, image_in_view
 from workbench.model.store import StateStore
 from workbench.tasks.registry import task_of
 from workbench.utils.arrays import Ints, first_place
@@ -31,6 +32,9 @@ class Browser(QObject):
         self._store = store
         self._order: tuple[object, Ints] | None = None
         self.marked: Sequence[int] = ()  # the ids of a multiple selection
+        self.marked_images: Sequence[
+            int
+        ] = ()  # the same among a detector's whole images, by index; only tags take them
         store.opened.connect(self._forget_order)
         store.settled.connect(self._drop_marks_elsewhere)
         self._marked_in: object = None
@@ -73,6 +77,16 @@ class Browser(QObject):
         """The place of the current item in the `item_order`, or None if it is not selected."""
         index = self.item_index
         return None if index is None else first_place(self.item_order, index)
+
+    def freeze_order(self, settings: Settings) -> None:
+        """Keeps the selected items in their present order, for as long as those are the run's settings."""
+        result, frozen = self._store.result, self._store.view.frozen
+        assert result is not None
+        if frozen is None or frozen.settings not in (settings, result.settings):
+            frozen = FrozenOrder(result.items.ids[self.item_order], settings)
+        elif frozen.settings != settings:
+            frozen = replace(frozen, settings=settings)
+        self._store.state = self._store.state.with_options(frozen=frozen)
 
     def image_order(self) -> tuple[Ints, int | None]:
         """Returns the selection's images, worst first, and the place of the one in view if it is among them."""
@@ -132,9 +146,19 @@ class Browser(QObject):
         """Makes the first `MOST_MARKED` of those items a multiple selection, which the next verdict applies to."""
         result = self._store.result
         marked = result.items.ids[np.array(indices[:MOST_MARKED], dtype=int)].tolist() if result else []
-        if marked or self.marked:
-            self.marked, self._marked_in = marked, self._subject
+        self._set_marks(marked, ())
+
+    def mark_images(self, images: Sequence[int]) -> None:
+        self._set_marks((), images[:MOST_MARKED])
+
+    def _set_marks(self, item_ids: Sequence[int], images: Sequence[int]) -> None:
+        if item_ids or images or self.marked_count:
+            self.marked, self.marked_images, self._marked_in = item_ids, images, self._subject
             self.marks_changed.emit()
+
+    @property
+    def marked_count(self) -> int:
+        return len(self.marked) + len(self.marked_images)
 
     @property
     def marked_indices(self) -> list[int]:
@@ -145,11 +169,11 @@ class Browser(QObject):
     @property
     def _subject(self) -> object:
         state = self._store.state
-        return state.view.selection, state.view.name, replace(state.settings, corrections=())
+        return state.view.selection, state.view.name, state.view.gallery.order, replace(state.settings, corrections=())
 
     def _drop_marks_elsewhere(self) -> None:
         """A verdict must never reach items that are no longer in sight."""
-        if self.marked and self._marked_in != self._subject:
+        if self.marked_count and self._marked_in != self._subject:
             self.mark(())
 
     def step_item(self, steps: int) -> None:

@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 
+from workbench.core.corrections import without_tags
 from workbench.core.option_fields import flat_values
 from workbench.evaluation.fitting import fitted
 from workbench.evaluation.settings import RunThresholds, StudySettings
@@ -146,7 +147,7 @@ def _restored(settings: StudySettings, study: Study) -> StudySettings:
     """Returns the earlier settings for the study. The class in view stays, unless the threshold is of one class."""
     now, thresholding = study.settings, study.result.thresholding
     focus = settings.focus if thresholding and thresholding.belongs_to_class else now.focus
-    shows_original = now.shows_original and settings.corrections == now.corrections
+    shows_original = now.shows_original and without_tags(settings.corrections) == study.corrections
     return fitted(replace(settings, focus=focus, shows_original=shows_original), study.runs)
 
 
@@ -162,6 +163,8 @@ def _subject(before: WorkspaceState, after: WorkspaceState) -> str | None:
     changed = {name for name in old if old[name] != new[name]}
     if before.settings.run != after.settings.run:
         changed.discard("baseline")  # the two have only changed places
+    if "corrections" in changed and without_tags(old["corrections"]) == without_tags(new["corrections"]):
+        return "the change of tags"
     if subject := next((words for name, words in _SUBJECTS.items() if name in changed), None):
         return subject
     if option := next((each for each in OPTIONS.values() if each.field in changed), None):

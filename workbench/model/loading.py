@@ -53,7 +53,7 @@ def warm_up(study: Study, view: View, progress: Progress) -> None:
             figure.describe(study, View(), progress)
     task_of(study).item_order(study.result, view.fitted(study.result))
     _ = study_notes(study), study.result.notes, study.result.metrics
-    if study.settings.corrections:
+    if study.corrections:
         _ = study.original.result.metrics, study.corrected.result.metrics
     study.result.items.index_of(0)
     example_filter(study.result)

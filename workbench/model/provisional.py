@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.core.corrections import Corrections
+from workbench.core.corrections import Corrections, without_tags
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.study import Study
 from workbench.evaluation.threshold_edits import hold_thresholds
@@ -24,7 +24,8 @@ class Provisional:
     @cached_property
     def images(self) -> frozenset[int]:
         """The images whose corrections differ from the study's."""
-        result, scored, latest = self.study.result, Counter(self.study.settings.corrections), Counter(self.corrections)
+        result = self.study.result
+        scored, latest = Counter(self.study.corrections), Counter(without_tags(self.corrections))
         if not (result.objects and result.images) or self.study.settings.shows_original:
             return frozenset()
         found = (result.images.all.find(str(each.image)) for each in (scored - latest) + (latest - scored))
@@ -48,7 +49,7 @@ class Provisional:
     def _on_the_images(self, corrections: Corrections) -> Study:
         study = self.study
         runs = study.runs.on_images(corrections, study.settings.merges, self.images)
-        return Study(runs, replace(hold_thresholds(study), corrections=(), merges=(), where=""))
+        return Study(runs, replace(hold_thresholds(study), corrections=(), merges=(), where=""), tags=study.tags)
 
 
 def _counts(result: Result) -> Counts:

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import structs
 from PySide6.QtCore import QObject
 
-from workbench.core.corrections import Action, Correction, Corrections, with_new_ones
+from workbench.core.corrections import Action, Correction, Corrections, with_new_ones, without_tags
 from workbench.core.geometry import Box
 from workbench.core.merges import Merges
 from workbench.evaluation import edits
@@ -18,7 +18,6 @@ from workbench.evaluation.results.review import Verdict
 from workbench.evaluation.selection import Suspects
 from workbench.evaluation.threshold_edits import hold_thresholds
 from workbench.figures.item_order import is_reviewed, proposal_target
-from workbench.figures.view import FrozenOrder
 from workbench.model.browser import Browser
 from workbench.model.steps import Step
 from workbench.model.store import StateStore
@@ -50,8 +49,8 @@ class ReviewController(QObject):
             return 0, 0
         result, order = study.result, self._browser.item_order
         total = left = len(order)
-        if result.run.verdicts:
-            left = int(np.count_nonzero(np.isin(result.items.ids[order], list(result.run.verdicts), invert=True)))
+        if result.verdicts:
+            left = int(np.count_nonzero(np.isin(result.items.ids[order], list(result.verdicts), invert=True)))
         if view.frozen and view.frozen.settings == result.settings:
             total = len(view.frozen.ids)
         elif view.hides_reviewed:
@@ -62,30 +61,30 @@ class ReviewController(QObject):
 
     def applies(self, verdict: Verdict) -> bool:
         """Returns whether the verdict would make a correction of the current item."""
-        return any(self._correction(*each, verdict, None) for each in self._items(limit=1))
+        return any(self._correction(*each, verdict, None) for each in self.items_in_hand(limit=1))
 
     def is_proposed(self, verdict: Verdict) -> bool:
         """Returns whether the verdict would make just the correction that is proposed for the current item."""
         proposal = self.proposal
         return proposal is not None and any(
-            self._correction(*each, verdict, None) == proposal for each in self._items(limit=1)
+            self._correction(*each, verdict, None) == proposal for each in self.items_in_hand(limit=1)
         )
 
     @property
     def proposal(self) -> Correction | None:
         """The correction that is proposed for the current item, while the suspects are selected."""
-        return next((self._proposal(*each) for each in self._items(limit=1)), None)
+        return next((self._proposal(*each) for each in self.items_in_hand(limit=1)), None)
 
     @property
     def label_choices(self) -> Mapping[str, Any] | None:
-        return next((result.review.label_choices(item) for result, item in self._items(limit=1)), {})
+        return next((result.review.label_choices(item) for result, item in self.items_in_hand(limit=1)), {})
 
     def give(self, verdict: Verdict, label: Any = None) -> None:
         """Gives the verdict on the marked items, or else on the current one, and moves on to the next."""
-        self._record([self._correction(*each, verdict, label) for each in self._items()], moves_on=True)
+        self._record([self._correction(*each, verdict, label) for each in self.items_in_hand()], moves_on=True)
 
     def accept_proposal(self) -> None:
-        self._record([self._proposal(*each) for each in self._items()], moves_on=True)
+        self._record([self._proposal(*each) for each in self.items_in_hand()], moves_on=True)
 
     def redraw(self, item: int, box: Box) -> None:
         """Gives that object of the image in view another box."""
@@ -128,7 +127,7 @@ class ReviewController(QObject):
         correction, result = self.corrections[place], self._store.result
         if result is None:
             return
-        ids = (item_id for item_id, each in result.run.verdicts.items() if each == correction)
+        ids = (item_id for item_id, each in result.verdicts.items() if each == correction)
         if (index := next((at for at in map(result.items.index_of, ids) if at is not None), None)) is not None:
             self._browser.choose_item(index)
         elif correction.image is not None:
@@ -150,10 +149,10 @@ class ReviewController(QObject):
                 kept.append(each)
         self._set_merges(tuple(kept))
 
-    def _items(self, limit: int | None = None) -> Iterator[tuple[Result, int]]:
+    def items_in_hand(self, limit: int | None = None) -> Iterator[tuple[Result, int]]:
         """Yields each item to be judged, with a result that has the latest corrections of its image."""
         result, provisional, browser = self._store.result, self._store.provisional, self._browser
-        if not result is not None:
+        if result is None:
             return
         current = self._store.view.item
         if current is None and browser.item_index is not None:
@@ -181,12 +180,10 @@ class ReviewController(QObject):
         store, self.comment = self._store, ""
         assert store.study is not None
         # The order is frozen under the settings that the verdict will leave.
-        result = store.study.with_settings(hold_thresholds(store.study)).result
-        if store.view.frozen is None or store.view.frozen.settings != result.settings:
-            store.state = store.state.with_options(
-                frozen=FrozenOrder(result.items.ids[self._browser.item_order], result.settings)
-            )
-        self._change((*self.corrections, *self._identified(new)))
+        study = store.study.with_settings(hold_thresholds(store.study)) if without_tags(tuple(new)) else store.study
+        self._browser.freeze_order(study.result.settings)
+        fresh = [entry for entry in self._identified(new) if not (entry.is_tag and entry in self.corrections)]
+        self._change((*self.corrections, *fresh))
         if moves_on and (following := self._following(new)) is not None:
             self._browser.choose_item(following)
 
@@ -196,10 +193,10 @@ class ReviewController(QObject):
         assert result is not None
         place = browser.item_place
         later = browser.item_order[0 if place is None else place + 1 :][:_LOOK_AHEAD]
-        judged, provisional = [*result.run.verdicts, *browser.marked], self._store.provisional
+        judged, provisional = [*result.verdicts, *browser.marked], self._store.provisional
         if provisional and provisional.images:
             # A verdict on a box is one on its partner too.
-            judged += provisional.after.result.run.verdicts
+            judged += provisional.after.result.verdicts
         later = later[np.isin(result.items.ids[later], judged, invert=True)]
         if result.images:
             excluded = [result.images.all.find(str(each.image)) for each in new if each.action is Action.EXCLUDE]

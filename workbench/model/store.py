@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from workbench.core.corrections import Corrections
+from workbench.core.corrections import Corrections, without_tags
 from workbench.core.errors import InputError
 from workbench.core.notes import Note
 from workbench.core.options import Answer
@@ -245,7 +245,7 @@ class StateStore(QObject):
     def set_corrections(self, corrections: Corrections) -> None:
         """The state has them at once, and the study when it has been scored in the background. No threshold moves."""
         before = self.state, self.study
-        if self.study:
+        if self.study and without_tags(corrections) != without_tags(self.state.settings.corrections):
             self._hold(self.study.with_settings(hold_thresholds(self.study)))
         self._rescore(corrections)
         self.edited.emit(*before, False)
@@ -260,8 +260,7 @@ class StateStore(QObject):
 
     def _rescore(self, corrections: Corrections) -> None:
         self.state = self.state.with_options(corrections=corrections)
-        edit = partial(edits.set_options, corrections=corrections, shows_original=False)
-        self.edit_in_background(Step.RESCORING, edit)
+        self.edit_in_background(Step.RESCORING, partial(edits.set_corrections, corrections=corrections))
 
     def set_current(self, image: str | None, item: int | None) -> None:
         """Moves to another image or item, which leaves the other panels as they are."""

@@ -8,6 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from workbench.core.corrections import without_tags
 from workbench.evaluation import edits
 from workbench.evaluation.findings.finding import Finding
 from workbench.evaluation.results.result import focus_choices
@@ -29,7 +30,9 @@ from workbench.model.review import ReviewController
 from workbench.model.runs import RunList
 from workbench.model.saving import SaveController
 from workbench.model.scoring import NUDGES_ACROSS, Scoring
+from workbench.model.similarity import Similarity
 from workbench.model.store import OPENING, StateStore
+from workbench.model.tagging import TagController
 from workbench.model.thumbnails import ThumbnailStore
 from workbench.workspace.request import Request
 
@@ -49,6 +52,7 @@ class Workspace(StateStore):
         self.browser, self.runs, self.saver = Browser(self), RunList(self), SaveController(self)
         self.exports, self.review = Exports(self), ReviewController(self, self.browser)
         self.scoring, self.history = Scoring(self), History(self)
+        self.tagging, self.similarity = TagController(self, self.browser, self.review), Similarity(self, self.browser)
         self.reader = Reader(self, self.scoring)
         self.pins = PinList(self, self.browser)
         self._pictures_of: RunSet | None = None
@@ -56,13 +60,17 @@ class Workspace(StateStore):
         # Connected first, so that the panels find the caches empty.
         self.opened.connect(self._forget_last_run)
         self.opened.connect(self._prepare_review)
+        self.similarity.gallery_wanted.connect(self._show_gallery)
         self.study_replaced.connect(self._prepare_review)
 
     def _prepare_review(self) -> None:
         """It is skipped once there are verdicts, since it would slow the next one."""
-        if self.study and not self.state.settings.corrections:
+        if self.study and not without_tags(self.state.settings.corrections):
             self.analysis.give_way()
             self.analysis.get("review", self.result, partial(warm_up_review, self.study))
+
+    def _show_gallery(self) -> None:
+        self.panel_wanted.emit("gallery")
 
     def open(self, paths: Sequence[Path], **options: Any) -> None:
         self.submit(replace(Request.of(paths, **options), held=self.held))
@@ -94,6 +102,12 @@ class Workspace(StateStore):
         self.select(selection)
         self.panel_wanted.emit("rows")
 
+    def review_selection(self, selection: Selection) -> None:
+        """Selects those items, of every class, and shows the first."""
+        self.set_focus(None)
+        self.select(selection)
+        self.inspect()
+
     def set_focus(self, name: str | None) -> None:
         """Puts that class in view and selects it, or returns to all classes."""
         if self.study and name in (None, *focus_choices(self.result)):
@@ -102,6 +116,8 @@ class Workspace(StateStore):
 
     def clear_selection(self) -> None:
         """Steps back: from a cell of the class in view to that class, and from the class to all."""
+        if self.similarity.leave():
+            return
         focus = self.state.settings.focus
         if focus in focus_choices(self.result) and self.view.selection not in (None, OfClass(focus or "")):
             self.set_focus(focus)
@@ -138,6 +154,8 @@ class Workspace(StateStore):
         self.show_view(ViewName.INSPECT)
 
     def go_back(self) -> None:
+        if self.view.name is ViewName.GALLERY and self.similarity.leave():
+            return
         if self._earlier_views:
             self._switch_to(self._earlier_views.pop())
 

@@ -76,7 +76,7 @@ def viewer(panels: str = "image") -> Layout:
 
 def with_verdicts(main: str | Layout, lists: str = "") -> Layout:
     """Returns one item, large, beside what is said of it and the verdicts on it. The `lists` are a tab away."""
-    return across((main, 75), (down((f"inspector {lists}", 62), ("verdicts", 38)), 25))
+    return across((main, 75), (down((f"inspector {lists}", 42), ("verdicts", 34), ("tagging", 24)), 25))
 
 
 def table_views(study: Study, evidence: str | Layout) -> dict[ViewName, Layout]:
@@ -92,14 +92,19 @@ def table_views(study: Study, evidence: str | Layout) -> dict[ViewName, Layout]:
         inspect, review = with_verdicts("rows"), with_verdicts(f"suspects {AFTER_VERDICTS}")
     views = {ViewName.INSPECT: inspect, ViewName.REVIEW: review}
     if has_pictures(result):
-        views[ViewName.GALLERY] = across(("gallery", 68), (evidence, 32))
+        views[ViewName.GALLERY] = gallery_view("gallery", evidence)
     if result.columns.inputs or len(study.splits(result)) > 1 or reference_of(study, result):
         views[ViewName.SLICES] = slices_view("splits shift", "rows explanation features")
     return views
 
 
+def gallery_view(tiles: str, evidence: str | Layout) -> Layout:
+    """Returns the tiles beside the panels that select them, and above those the tags."""
+    return across((tiles, 69), (down(("tagging", 16), (evidence, 84)), 31))
+
+
 def slices_view(more_tables: str, examples: str | Layout) -> Layout:
-    return across((down(("weak-slices", 40), (f"slices slice-grid {more_tables}", 60)), 64), (examples, 36))
+    return across((down(("weak-slices", 40), (f"slices slice-grid tags {more_tables}", 60)), 64), (examples, 36))
 
 
 def compare_view(study: Study, changes: str | Layout, figures: str = "") -> dict[ViewName, Layout]:

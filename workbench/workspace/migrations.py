@@ -6,6 +6,7 @@ import msgspec
 
 from workbench.core.options import Missing
 from workbench.evaluation.selection import Outcome
+from workbench.export.report.options import SectionName
 from workbench.figures.choices import Layer
 
 Json = dict[str, Any]
@@ -35,7 +36,7 @@ def migrated(content: Json, version: int) -> Json:
         content = _from_version_1(content)
     if version < 3:
         pins = msgspec.convert(content.get("pins", []), list[Json])
-        content = _from_version_2(content) | {"pins": list(map(_from_version_2, pins))}
+        content = _from_version_2(content) | {"pins": list(map(_from_version_2, pins)), "report": _report(content)}
     return content
 
 
@@ -66,6 +67,15 @@ def _from_version_2(content: Json) -> Json:
     if options["thresholds"]:
         options |= {"choose": None, "per_class": False}
     return content | {"options": options, "view": _view(view) | {"by": options.get("by") or view.get("by")}}
+
+
+def _report(content: Json) -> Json:
+    """Version 2 had no section of causes, so nobody has chosen to leave it out."""
+    report = msgspec.convert(content.get("report", {}), Json)
+    sections = msgspec.convert(report.get("sections", []), list[str])
+    if "examples" not in sections:
+        return report
+    return report | {"sections": [name.value for name in SectionName if name in (*sections, SectionName.CAUSES)]}
 
 
 def _costs_in(view: Json, rule: object) -> Json | None:

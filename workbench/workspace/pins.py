@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from workbench.core.corrections import without_tags
 from workbench.core.errors import InputError
 from workbench.evaluation.fitting import fitted, with_names_followed
 from workbench.evaluation.option_labels import as_labels
@@ -62,7 +63,7 @@ def settings_to_return_to(pin: Pin, study: Study) -> StudySettings:
     A pin from before the first verdict shows the original truth.
     """
     now, then = study.settings, pinned_settings(pin, study)
-    shows_original = bool(now.corrections) and (then.shows_original or not then.corrections)
+    shows_original = bool(study.corrections) and (then.shows_original or not without_tags(then.corrections))
     settings = replace(then, corrections=now.corrections, merges=now.merges, shows_original=shows_original)
     return fitted(settings, study.runs)
 

@@ -20,16 +20,21 @@ from workbench.evaluation.selection import (
     BoxSelection,
     Cell,
     Changed,
+    ErrorSample,
     LeastConfident,
     OfClass,
     Outcome,
     RandomSample,
     Region,
     Selection,
+    Similar,
     Skipped,
     Suspects,
+    Tagged,
     Unanswered,
+    Untagged,
     Where,
+    WrongPixels,
 )
 from workbench.evaluation.settings import StudySettings
 from workbench.export.report.options import ReportOptions
@@ -56,6 +61,11 @@ _SELECTION_KINDS: dict[str, type] = {
     "changed": Changed,
     "suspects": Suspects,
     "sample": RandomSample,
+    "tagged": Tagged,
+    "untagged": Untagged,
+    "error_sample": ErrorSample,
+    "similar": Similar,
+    "wrong_pixels": WrongPixels,
     "least_confident": LeastConfident,
 }
 

@@ -3,7 +3,6 @@
 import math
 import operator
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -18,6 +17,7 @@ from workbench.core.source_table import Feature
 from workbench.evaluation.filtering.syntax import Comparison, Test
 from workbench.utils.arrays import Bools
 from workbench.utils.text import listed, quoted
+from workbench.utils.words import folded, have_phrase
 
 _ORDERINGS: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,
@@ -76,14 +76,17 @@ def passes(feature: Feature, comparison: Comparison) -> Bools:
     if feature.labels is None:
         meeting = _numbers_pass(feature, comparison)
         return known & (~meeting if comparison.negated else meeting)
-    wanted = np.array([*_labels_pass(feature.name, feature.labels, comparison), False]) != comparison.negated
+    wanted = np.array([*labels_pass(feature.name, feature.labels, comparison), False]) != comparison.negated
     passing: Bools = known & wanted[np.where(known, feature.values, -1).astype(np.int32)]
     return passing
 
 
-def _labels_pass(name: str, labels: Sequence[str], comparison: Comparison) -> list[bool]:
+def labels_pass(name: str, labels: Sequence[str], comparison: Comparison) -> list[bool]:
+    """Returns whether each label meets the comparison, before any negation."""
+    if comparison.sign == "has":
+        return have_phrase(labels, comparison.values[0])
     if comparison.sign == "contains":
-        return [_folded(comparison.values[0]) in _folded(label) for label in labels]
+        return [folded(comparison.values[0]) in folded(label) for label in labels]
     if comparison.sign != "=":
         numbers, bound = [_exact_number(label) for label in labels], _exact_number(comparison.values[0])
         if bound is None or None in numbers:
@@ -106,7 +109,7 @@ def _labels_meant(value: str, labels: Sequence[str]) -> list[str]:
     """Returns the label as typed; or else those in another letter case; or else the only one of that number."""
     if value in labels:
         return [value]
-    if found := [label for label in labels if _folded(label) == _folded(value.strip())]:
+    if found := [label for label in labels if folded(label) == folded(value.strip())]:
         return found
     if value in ("0", "1") and set(labels) <= {"false", "true"}:
         return [label for label in labels if label == ("false", "true")[int(value)]]
@@ -115,16 +118,12 @@ def _labels_meant(value: str, labels: Sequence[str]) -> list[str]:
     return found if len(found) == 1 else []
 
 
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
-
-
 def _exact_number(text: str) -> Decimal | None:
     return Decimal(text) if re.fullmatch(r"-?\d+(\.\d+)?", text, re.ASCII) else None
 
 
 def _numbers_pass(feature: Feature, comparison: Comparison) -> Bools:
-    if comparison.sign == "contains":
+    if comparison.sign in ("contains", "has"):
         raise InputError(f"The filter: {quoted(feature.name)} holds no text. Compare it with =, < or >.")
     masks = []
     for text in comparison.values:

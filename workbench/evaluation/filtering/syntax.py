@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, reduce
+from itertools import takewhile
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from workbench.utils.text import quoted
 @dataclass(frozen=True)
 class Comparison:
     column: str
-    sign: str  # an ordering, "=", "contains" or "missing"
+    sign: str  # an ordering, "=", "contains", "has", "missing", or "search" for bare words, which have no column
     values: tuple[str, ...] = ()  # for "=", any one of them will do
     negated: bool = False
     is_strict: bool = True  # whether a label that the column lacks is refused
@@ -30,6 +31,8 @@ class Comparison:
         """The filter as `parse_filter` reads it."""
         column, values = literal(self.column), ", ".join(map(literal, self.values))
         negation = "not " if self.negated else ""
+        if self.sign == "search":
+            return values
         if self.sign == "missing":
             return f"{column} is {negation}missing"
         if len(self.values) > 1:
@@ -96,7 +99,7 @@ def parse_filter(text: str) -> Filter:
 
 def literal(text: str) -> str:
     """A column's name or a label, as a filter must spell it."""
-    is_plain = re.fullmatch(r"[\w.-]+", text) and text.lower() not in _KEYWORDS
+    is_plain = re.fullmatch(r"[\w.-]+", text) and text.lower() not in (*_KEYWORDS, "has")
     return text if is_plain else '"{}"'.format(text.replace('"', '""'))
 
 
@@ -154,9 +157,27 @@ class _Parser:
             parsed = self._either()
             self._expect(")", '")"')
         else:
-            parsed = self._comparison(self._words("a column's name"))
+            parsed = self._search() or self._comparison(self._words("a column's name"))
         self._depth -= 1
         return parsed
+
+    def _search(self) -> Comparison | None:
+        """Reads `text has WORDS`, or bare words, if no other sign follows. So a name such as "has kids" stays one."""
+        ahead = list(takewhile(lambda token: token[0] in ("word", "quoted", "not"), reversed(self._tokens)))
+        if not ahead or self._tokens[-1 - len(ahead)][0] not in ("end", "and", "or", ")"):
+            return None
+        signs = (at for at, (kind, text) in enumerate(ahead[1:-1], 1) if (kind, text.lower()) == ("word", "has"))
+        if next(signs, None) is None:
+            if ahead[1:] and (ahead[-1][0], ahead[-1][1].lower()) == ("word", "has"):
+                del self._tokens[-len(ahead) :]
+                raise self._wanting("a word")
+            return Comparison("", "search", (self._words("a word"),))
+        column = [self._tokens.pop()[1]]
+        while self._tokens[-1][0] == "word" and self._tokens[-1][1].lower() != "has":
+            column.append(self._tokens.pop()[1])
+        negated = self._take("not")
+        self._expect("word", '"has"')
+        return Comparison(" ".join(column), "has", (self._words("a word"),), negated)
 
     def _comparison(self, column: str) -> Comparison:
         if self._take("is"):
@@ -176,7 +197,7 @@ class _Parser:
         for sign in ("=", "!=", "contains", "<", "<=", ">", ">="):
             if self._take(sign):
                 return Comparison(column, sign.lstrip("!"), (self._words("a value"),), negated != (sign == "!="))
-        raise self._wanting("=, !=, <, >, in, contains or is missing")
+        raise self._wanting("=, !=, <, >, in, has, contains or is missing")
 
     def _words(self, what: str) -> str:
         if self._tokens[-1][0] == "quoted":

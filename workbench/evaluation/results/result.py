@@ -9,6 +9,7 @@ from workbench.core.inventory import InputItem, unused_input_notes
 from workbench.core.notes import Note
 from workbench.evaluation.filtering.syntax import Filter, Test
 from workbench.evaluation.results.calibration import Calibration
+from workbench.evaluation.results.causes import Causes
 from workbench.evaluation.results.class_data import BinaryScores
 from workbench.evaluation.results.classes import Classes
 from workbench.evaluation.results.columns import ItemColumns
@@ -34,6 +35,7 @@ class Result(ScoredRun):
     items: PartOf[Items]
     columns: PartOf[ItemColumns]
     review: PartOf[Review]
+    causes: PartOf[Causes]
     classes: PartOf[Classes | None] = ABSENT
     thresholding: PartOf[Thresholding | None] = ABSENT
     calibration: PartOf[Calibration | None] = ABSENT
@@ -52,7 +54,7 @@ class Result(ScoredRun):
 
     def accepts(self, selection: Selection) -> bool:
         """Returns whether the run has the classes and columns that the selection names."""
-        parts = (self.items, self.review, self.classes, self.calibration)
+        parts = (self.items, self.review, self.causes, self.classes, self.calibration)
         return any(part.accepts(selection) for part in parts if part)
 
     def prepare(self, progress: Progress) -> None:

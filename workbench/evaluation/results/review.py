@@ -8,16 +8,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from workbench.core.corrections import Correction
+from workbench.core.corrections import ASK_TAG, Correction
 from workbench.core.errors import OptionError
 from workbench.core.geometry import Box
 from workbench.core.merges import Merges
 from workbench.core.runs import Run
+from workbench.evaluation.results.causes import Causes
 from workbench.evaluation.results.items import Items
 from workbench.evaluation.results.part import Part, Sibling
 from workbench.evaluation.selection import RandomSample, Selection, Suspects
 from workbench.utils.arrays import Floats, Ints, first_place, scrambled
 from workbench.utils.caching import stage, stage_property
+from workbench.utils.text import capitalised
 
 SAMPLE_SIZE = 200
 MOST_SUSPECTS = 1000
@@ -36,6 +38,10 @@ class Verdict(Enum):
     REMOVE = "6"
     IGNORE = "7"
     EXCLUDE = "8"
+    ASK = "9"
+
+
+ASK_WORDS = {Verdict.ASK: capitalised(ASK_TAG)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +71,15 @@ class Corrected:
     renumbered: Numbered = field(default_factory=dict)  # those found by content, with their rows' present numbers
 
 
+@dataclass(frozen=True, eq=False)
+class FoundTags:
+    """Each mapping goes by the tags' places among the corrections."""
+
+    ids: Mapping[int, Sequence[int]]  # of the items that a tag names; none, where a false positive has gone
+    reasons: Mapping[int, str]  # why each of the others names nothing
+    renumbered: Numbered = field(default_factory=dict)
+
+
 def note_verdict(verdicts: dict[int, Correction], item_id: int, correction: Correction) -> None:
     """Confirming a label that has been corrected leaves it a corrected one."""
     if correction.changes_truth or item_id not in verdicts or not verdicts[item_id].changes_truth:
@@ -73,6 +88,7 @@ def note_verdict(verdicts: dict[int, Correction], item_id: int, correction: Corr
 
 class Review(Part):
     items = Sibling[Items]()
+    causes = Sibling[Causes]()
 
     def redrawn(self, item: int, box: Box) -> Correction:
         """Returns the correction that gives the object that box. It is only for a result that `is_drawable`."""
@@ -86,6 +102,14 @@ class Review(Part):
     @abstractmethod
     def corrected(self, corrections: Numbered, peers: Sequence[Self]) -> Corrected:
         """Returns the run with the corrections applied. The `peers` are all the uncorrected runs, this one included."""
+
+    @abstractmethod
+    def find_tags(self, tags: Numbered, peers: Sequence[Self], corrected: Any) -> FoundTags:
+        """Returns the items that the tags name. This run and its `peers` are as they were read."""
+
+    @abstractmethod
+    def tag(self, item: int, name: str) -> Correction:
+        """Returns the entry of the corrections file that gives the item that tag."""
 
     def identified(self, corrections: Numbered, peers: Sequence[Self]) -> Numbered:
         """Returns those of the corrections that name one of this run's rows by number, each with the row's content."""
@@ -146,7 +170,7 @@ class Review(Part):
         """Returns the items of a selection that is made for reviewing, in their order, and None for any other."""
         if isinstance(selection, Suspects):
             return self.suspects.items
-        return self.random_sample if isinstance(selection, RandomSample) else None
+        return self.random_sample if isinstance(selection, RandomSample) else self.causes.items_of(selection)
 
     def accepts(self, selection: Selection) -> bool:
         return isinstance(selection, Suspects | RandomSample)

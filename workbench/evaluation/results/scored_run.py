@@ -1,12 +1,14 @@
 """A run under some settings: what the parts of a result know of the whole."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
+from workbench.core.corrections import Correction
 from workbench.core.runs import Run
 from workbench.evaluation.results.pairing import Pairing
 from workbench.evaluation.results.sampling import Uncertainty
+from workbench.evaluation.results.tags import NO_TAGS, StudyTags, Tags
 from workbench.evaluation.settings import Settings
 from workbench.metrics.registry import Values
 from workbench.utils.caching import StageCache, stage
@@ -32,6 +34,7 @@ class ScoredRun(ABC):
         self.baseline: Self | None = None
         self.others: tuple[Self, ...] = ()  # all the models that it is compared with
         self.parent = parent  # the result that this is a subset of, whose default threshold it keeps
+        self.tags: Tags = parent.tags if parent else NO_TAGS  # they change no number, so no `stage` may depend on them
 
     def at(self, settings: Settings) -> Self:
         """Returns the same run under other settings. It computes nothing."""
@@ -46,8 +49,22 @@ class ScoredRun(ABC):
     def as_run(self, run: Run, settings: Settings) -> Self:
         """Returns a result that shares this one's cache, so the run may differ only in its names."""
         result = type(self)(run, settings, self.parent)
-        result.cache = self.cache
+        result.cache, result.tags = self.cache, self.tags
         return result
+
+    def with_tags(self, tags: StudyTags) -> Self:
+        """Returns the same result, with its own part of those tags."""
+        own = tags.by_run.get(self.run_as_read.name, NO_TAGS)
+        if own is self.tags:
+            return self
+        result = self.as_run(self.run, self.settings)
+        result.tags = own
+        return result
+
+    @property
+    def verdicts(self) -> Mapping[int, Correction]:
+        """The last verdict on each reviewed item, by its id. A question to the labelling team counts as one."""
+        return {**self.tags.asked, **self.run.verdicts} if self.tags.asked else self.run.verdicts
 
     @property
     def run_as_read(self) -> Run:

@@ -13,7 +13,7 @@ from workbench.utils.text import capitalised, quoted
 
 SAID_IN_PERCENT = ("recall", "precision", "specificity", "accuracy", "subset_accuracy")
 _STARK = 1.5  # times the error elsewhere
-_SIGNS = {"=": "is {}", "<": "is under {}", ">=": "is at least {}"}
+_SIGNS = {"=": "is {}", "has": "has {}", "<": "is under {}", ">=": "is at least {}"}
 _SIGNS_OF_DATES = _SIGNS | {"<": "is before {}", ">=": "is {} or later"}
 # What a box is called under a condition on one of a detector's own columns, and how the evidence says the condition.
 _KINDS_OF_BOX = {
@@ -54,7 +54,8 @@ def slice_evidence(result: Result, weak: WeakSlice) -> str:
     """Returns the sentence that sets the slice's value against that of the rest, or against the baseline's."""
     _, place = _kind_of_box(result, weak)
     value, rest = format_shares(weak.value, weak.rest)
-    against = f"for {weak.baseline}" if weak.baseline else "elsewhere"
+    elsewhere = "in the rest of that class" if weak.within else "elsewhere"
+    against = f"for {weak.baseline}" if weak.baseline else elsewhere
     match weak.key:
         case "recall":
             positives = positive_choices(result)

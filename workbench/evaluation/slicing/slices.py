@@ -126,6 +126,10 @@ def slice_label(name: str, condition: Filter, *, is_whole: bool) -> str:
 def slice_filters(result: Result, column: str, binning: Binning = AUTOMATIC_BINS) -> dict[str, Filter]:
     """Returns the filter of each slice, by its name."""
     feature = result.columns.feature(column)
+    if result.columns.is_tag(column):
+        # An item may have several tags, so these slices overlap.
+        filters: dict[str, Filter] = {name: Comparison(feature.name, "=", (name,)) for name in result.tags.names}
+        return filters | {_unlike(filters, "(no tag)"): Comparison(feature.name, "missing")}
     return _filters(feature, binning, each_value=is_fold(result, feature.name))
 
 

@@ -8,14 +8,16 @@ from typing import cast
 import numpy as np
 
 from workbench.core.source_table import Feature, is_outcome_name
-from workbench.evaluation.filtering.syntax import And, Filter, Not, conjuncts
+from workbench.evaluation.filtering.syntax import And, Comparison, Filter, Not, conjuncts
 from workbench.evaluation.results.error_measures import ErrorMeasure
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.settings import Settings
 from workbench.evaluation.slicing.conditions import ColumnConditions, conditions_of
+from workbench.evaluation.slicing.texts import Texts, texts_of
 from workbench.metrics.bootstrap import subsample
 from workbench.metrics.intervals import ALPHA, Interval, wilson
 from workbench.metrics.slice_search import FEWEST_ITEMS, SliceSearch, as_ranks
+from workbench.metrics.word_search import WordSearch
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.caching import stage
 from workbench.utils.progress import Progress
@@ -42,6 +44,7 @@ class WeakSlice:
     share: float  # of all the error, which would go if the slice were as good as `rest`
     size_words: str
     baseline: str = ""  # its name, if the slice is one in which the baseline is better
+    within: str = ""  # the filter of the true class that it lies in, if the `rest` is that class's other rows
 
 
 def weak_slices(result: Result, progress: Progress) -> list[WeakSlice]:
@@ -64,11 +67,14 @@ def _search(result: Result, settings: Settings, baseline: Hashable, *, progress:
             for each in measures
             if each.baseline_error is not None
         ]
-    found = [
-        each
-        for measure in measures
-        for each in _slices_of(result, measure, len(measures), progress, against_baseline=bool(baseline))
-    ]
+    found: list[WeakSlice] = []
+    for measure in measures:
+        texts = texts_of(result, measure, progress)
+        # Every search has an equal part of the chance of a false discovery.
+        searches = len(measures) * (2 if texts else 1)
+        found += _slices_of(result, measure, searches, progress, against_baseline=bool(baseline))
+        if texts:
+            found += _slices_by_words(result, measure, texts, searches, against_baseline=bool(baseline))
     return sorted(found, key=lambda each: -each.share)
 
 
@@ -107,14 +113,8 @@ def _slices_of(
     measure = whole if count <= ITEMS_SEARCHED else whole.at(subsample(count, ITEMS_SEARCHED))
     if not count or not (columns := searched_columns(result, measure, progress)):
         return
-    values, changes = measure.error.astype(float), None
-    if against_baseline and measure.baseline_error is not None:
-        values = values - measure.baseline_error
-        changes = np.sign(values) * as_ranks(np.abs(values))
-    is_binary = measure.error.dtype == bool and changes is None
-    search = SliceSearch(
-        [each.binned for each in columns], values if is_binary else as_ranks(values), measure.clusters, changes
-    )
+    values, changes = _searched_values(measure, against_baseline=against_baseline)
+    search = SliceSearch([each.binned for each in columns], values, measure.clusters, changes)
     reported: list[tuple[Bools, set[int]]] = []
     for _ in range(_MOST_SLICES):
         if (found := search.best(ALPHA / searches, progress)) is None:
@@ -130,6 +130,34 @@ def _slices_of(
             yield weak
 
 
+def _slices_by_words(
+    result: Result, whole: ErrorMeasure, texts: Texts, searches: int, *, against_baseline: bool
+) -> Iterator[WeakSlice]:
+    assert result.columns.text_column is not None
+    measure, column = whole.at(texts.places), result.columns.names[result.columns.text_column]
+    values, changes = _searched_values(measure, against_baseline=against_baseline)
+    search = WordSearch(texts.occurrences, values, texts.labels, texts.lengths, measure.clusters, changes)
+    for _ in range(_MOST_SLICES):
+        if (found := search.best(ALPHA / searches)) is None:
+            return
+        search.is_left &= ~found.mask
+        has_it = Comparison(column, "has", (found.phrase,))
+        within = None if found.label is None else texts.classes[found.label]
+        condition = And((has_it, within)) if within else has_it
+        p_value = found.p_value * searches
+        if weak := _measured(result, whole, condition, p_value, against_baseline=against_baseline, within=within):
+            yield weak
+
+
+def _searched_values(measure: ErrorMeasure, *, against_baseline: bool) -> tuple[Floats, Floats | None]:
+    """Returns the values and the changes that `SliceSearch` takes."""
+    values = measure.error.astype(float)
+    if not against_baseline or measure.baseline_error is None:
+        return values if measure.error.dtype == bool else as_ranks(values), None
+    values = values - measure.baseline_error
+    return as_ranks(values), np.sign(values) * as_ranks(np.abs(values))
+
+
 def _repeats(mask: Bools, earlier: Bools, *, shares_a_column: bool) -> bool:
     """A slice repeats an earlier one if it lies mostly within that, or merely widens it along one of its columns."""
     shared = np.count_nonzero(mask & earlier)
@@ -137,12 +165,18 @@ def _repeats(mask: Bools, earlier: Bools, *, shares_a_column: bool) -> bool:
 
 
 def _measured(
-    result: Result, measure: ErrorMeasure, condition: Filter, p_value: float, *, against_baseline: bool
+    result: Result,
+    measure: ErrorMeasure,
+    condition: Filter,
+    p_value: float,
+    *,
+    against_baseline: bool,
+    within: Filter | None = None,
 ) -> WeakSlice | None:
     """Returns the slice with its numbers on all the data, or None if it explains too little to matter."""
     inside = _under(result, measure, condition)
     if not against_baseline:
-        other = _under(result, measure, Not(condition))
+        other = _under(result, measure, And((within, Not(condition))) if within else Not(condition))
     elif result.objects and result.baseline:
         other = _under(result.baseline, measure, condition)
     else:
@@ -167,6 +201,7 @@ def _measured(
         share,
         f"{rows:,} {'rows' if is_of_a_class else measure.noun}",
         result.baseline.run.name if against_baseline and result.baseline else "",
+        within.text if within else "",
     )
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Container, Sequence
 
+import numpy as np
+
 from workbench.core.options import Role
 from workbench.core.runs import TableRun
 from workbench.core.source_table import Feature
@@ -77,6 +79,9 @@ class TableColumns(ItemColumns):
         return feature.take(self.run.dataset.source_rows)
 
     def left_out_passes(self, comparison: Comparison) -> Bools:
+        if self.is_tag(comparison.column):  # such a row cannot have a tag
+            return np.full(len(self.run.left_out), (comparison.sign == "missing") != comparison.negated)
+        comparison = self.with_column(comparison)
         feature = self.source_feature(self.place_of(comparison.column))
         return passes(feature.take(self.run.left_out), comparison)
 

@@ -1,5 +1,7 @@
 """Finding the column of a table that holds free text."""
 
+import re
+
 import numpy as np
 
 from workbench.core.runs import TableRun
@@ -7,6 +9,8 @@ from workbench.core.source_table import Feature
 
 _COLUMNS_SEEN, _ROWS_SEEN = 300, 40
 _SHORTEST_TEXT = 25
+# Under such a name, even short phrases are free text.
+_TEXT_NAME = re.compile(r"text|sentence|utterance|tweet|message|review|comment|headline|prompt", re.IGNORECASE)
 
 
 def find_text_column(run: TableRun) -> int | None:
@@ -20,7 +24,11 @@ def find_text_column(run: TableRun) -> int | None:
             [len(cell.encode()) if " " in cell or not cell.isascii() else 0 for cell in cells if cell] or [0]
         )
         has_words = any(sum(map(str.isalpha, cell)) > len(cell) / 2 for cell in cells)
-        if length >= _SHORTEST_TEXT and has_words and len(set(cells)) > len(cells) / 2:
+        if (
+            length >= (1 if _TEXT_NAME.fullmatch(name) else _SHORTEST_TEXT)
+            and has_words
+            and len(set(cells)) > len(cells) / 2
+        ):
             lengths[column] = float(length)
     return max(lengths, key=lengths.__getitem__, default=None)
 

@@ -12,6 +12,7 @@ from workbench.evaluation.filtering.syntax import Filter, Test
 from workbench.evaluation.results.pairing import Pairing, pair_rows
 from workbench.evaluation.results.part import PartOf
 from workbench.evaluation.results.result import Result
+from workbench.evaluation.tables.causes import TableCauses
 from workbench.evaluation.tables.columns import TableColumns
 from workbench.evaluation.tables.review import TableReview
 from workbench.evaluation.tables.rows import TableRows
@@ -26,6 +27,7 @@ class TableResult(Result):
     run: TableRun
     items: PartOf[TableRows]
     columns = PartOf(TableColumns)
+    causes = PartOf(TableCauses)
     review: PartOf[TableReview]
 
     @property

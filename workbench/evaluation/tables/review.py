@@ -5,12 +5,12 @@ from typing import Any, Self, cast
 
 import numpy as np
 
-from workbench.core.corrections import Action, Correction
+from workbench.core.corrections import ASK_TAG, Action, Correction
 from workbench.core.runs import TableRun
 from workbench.evaluation.results.part import Sibling
 from workbench.evaluation.results.result import Result
-from workbench.evaluation.results.review import Corrected, Numbered, Review, SuspectList, Verdict
-from workbench.evaluation.tables.row_corrections import correct_rows, identify_rows, name_row
+from workbench.evaluation.results.review import ASK_WORDS, Corrected, FoundTags, Numbered, Review, SuspectList, Verdict
+from workbench.evaluation.tables.row_corrections import correct_rows, identify_rows, name_row, tagged_rows
 from workbench.evaluation.tables.rows import TableRows
 from workbench.utils.arrays import Floats, Ints
 
@@ -27,10 +27,20 @@ class TableReview(Review):
             Verdict.PREDICTED_LABEL: "Use the prediction",
             Verdict.RELABEL: "Relabel…",
             Verdict.EXCLUDE: "Exclude",
+            **ASK_WORDS,
         }
 
     def corrected(self, corrections: Numbered, peers: Sequence[Self]) -> Corrected:
         return correct_rows(self, corrections, peers)
+
+    def find_tags(self, tags: Numbered, peers: Sequence[Self], corrected: Any) -> FoundTags:
+        return tagged_rows(self, tags, peers)
+
+    def tag(self, item: int, name: str) -> Correction:
+        return Correction(Action.TAG, tag=name, **self._row_names(item))
+
+    def _row_names(self, row: int) -> dict[str, Any]:
+        return name_row(cast(TableRun, self.result.run_as_read), int(self.items.ids[row]))
 
     def identified(self, corrections: Numbered, peers: Sequence[Self]) -> Numbered:
         return identify_rows(self, corrections, peers)
@@ -38,12 +48,14 @@ class TableReview(Review):
     def correction(
         self, item: int, verdict: Verdict, label: Any = None, target: int | None = None
     ) -> Correction | None:
+        if verdict is Verdict.ASK:
+            return self.tag(item, ASK_TAG)
         if verdict not in self.verdict_words:
             return None
         if verdict is Verdict.PREDICTED_LABEL and (label := self._predicted_label(item, target)) is None:
             return None
         action = {Verdict.CONFIRM: Action.CONFIRM, Verdict.EXCLUDE: Action.EXCLUDE}.get(verdict, Action.RELABEL)
-        names = name_row(cast(TableRun, self.result.run_as_read), int(self.items.ids[item]))
+        names = self._row_names(item)
         if action is Action.RELABEL:
             names = names | {
                 {tuple: "labels", float: "value"}.get(type(label), "label"): "" if label is None else label

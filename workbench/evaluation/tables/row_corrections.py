@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Protocol
 from weakref import WeakKeyDictionary
@@ -17,7 +17,7 @@ from workbench.core.options import Role, Split
 from workbench.core.runs import TableRun
 from workbench.core.source_table import is_id_name
 from workbench.evaluation.results.pairing import Pairing
-from workbench.evaluation.results.review import Corrected, Numbered, note_verdict
+from workbench.evaluation.results.review import Corrected, FoundTags, Numbered, note_verdict
 from workbench.evaluation.tables.row_content import RowContents
 from workbench.utils.arrays import Bools, Ints, first_place
 from workbench.utils.text import quoted
@@ -82,7 +82,7 @@ def correct_rows(result: _Table, corrections: Numbered, peers: Sequence[_Table])
         if not rows:
             reasons[place] = _why_not_found(correction)
         elif correction.was is not None and not dataset.is_labelled(rows[0], correction.was, label):
-            reasons[place] = f"its label is now {quoted(dataset.label_text(rows[0]))}, not {quoted(correction.was)}"
+            reasons[place] = _why_it_differs(dataset, rows[0], correction)
         else:
             for row in rows:
                 note_verdict(verdicts, int(dataset.source_rows[row]), correction)
@@ -97,12 +97,36 @@ def correct_rows(result: _Table, corrections: Numbered, peers: Sequence[_Table])
             raise InputError(f"The corrections exclude every row of {run.name}.")
         corrected = corrected.take(kept)
     applied = frozenset(corrections.keys() - reasons.keys())
-    renumbered = {
-        place: _renumbered(run, corrections[place], rows[0])
+    renumbered = _all_renumbered(result, corrections, peers, found)
+    return Corrected(corrected, applied, reasons, not applied.isdisjoint(by_position), renumbered)
+
+
+def tagged_rows(result: _Table, tags: Numbered, peers: Sequence[_Table]) -> FoundTags:
+    """Returns the rows that the tags name. A tag outlives a new label, unless only a number names its row."""
+    dataset, (found, by_position) = result.run.dataset, _find_rows(result, tags, peers)
+    ids, reasons = dict[int, list[int]](), dict[int, str]()
+    for place, tag in tags.items():
+        if not (rows := found.get(place)):
+            reasons[place] = _why_not_found(tag)
+        elif place in by_position and tag.was is not None and not dataset.is_labelled(rows[0], tag.was, None):
+            reasons[place] = _why_it_differs(dataset, rows[0], tag)
+        else:
+            ids[place] = dataset.source_rows[rows].tolist()
+    return FoundTags(ids, reasons, _all_renumbered(result, tags, peers, found))
+
+
+def _why_it_differs(dataset: TableDataset, row: int, correction: Correction) -> str:
+    return f"its label is now {quoted(dataset.label_text(row))}, not {quoted(correction.was)}"
+
+
+def _all_renumbered(
+    result: _Table, corrections: Numbered, peers: Sequence[_Table], found: Mapping[int, list[int]]
+) -> Numbered:
+    return {
+        place: _renumbered(result.run, corrections[place], rows[0])
         for place, rows in found.items()
         if rows and corrections[place].content and _anchor(result, corrections[place], peers) is result
     }
-    return Corrected(corrected, applied, reasons, not applied.isdisjoint(by_position), renumbered)
 
 
 def _renumbered(run: TableRun, correction: Correction, row: int) -> Correction:

@@ -12,14 +12,15 @@ from workbench.core.images import PhotoSource
 from workbench.core.options import Role
 from workbench.core.runs import TableRun
 from workbench.core.source_table import Feature
+from workbench.evaluation.results.columns import names_tags
 from workbench.evaluation.results.error_measures import ErrorMeasure
 from workbench.evaluation.results.items import Items
 from workbench.evaluation.results.listing import Field, Listing, decimals_by_column, source_listing, table_listing
 from workbench.evaluation.results.part import Sibling
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.results.review import Review
+from workbench.evaluation.results.tags import Tags
 from workbench.evaluation.selection import (
-    FIXED_NAMES,
     Between,
     Bin,
     Changed,
@@ -30,6 +31,7 @@ from workbench.evaluation.selection import (
     Unanswered,
     Where,
     is_within_class,
+    selection_name,
 )
 from workbench.evaluation.settings import Settings
 from workbench.evaluation.tables.associations import by_link_with_loss
@@ -37,7 +39,7 @@ from workbench.evaluation.tables.columns import TableColumns
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.caching import stage, stage_property
 from workbench.utils.numbers import format_amount
-from workbench.utils.text import format_day, listed
+from workbench.utils.text import format_day, listed, plural
 
 
 class TableRows(Items):
@@ -167,7 +169,7 @@ class TableRows(Items):
             return mask
         match selection:
             case Where(text):
-                return self._selected_slice(text)
+                return self._selected_slice(text, self.result.tags if names_tags(text) else None)
             case Changed(for_the_better):
                 return self.changed(for_the_better)
             case Unanswered():
@@ -184,7 +186,7 @@ class TableRows(Items):
                 return None
 
     @stage(entries=2)
-    def _selected_slice(self, where: str) -> Bools:
+    def _selected_slice(self, where: str, tags: Tags | None) -> Bools:
         return self.columns.passing(where)
 
     def accepts(self, selection: Selection) -> bool:
@@ -230,7 +232,7 @@ class TableRows(Items):
             case Bin(low, high):
                 return f"Probability {format_amount(low, 3)} to {format_amount(high, 3)}"
             case _:
-                return FIXED_NAMES[selection]
+                return selection_name(selection)
 
     def _bound_in_words(self, bound: Between) -> str:
         name = bound.quantity if bound.is_column else bound.quantity.capitalize()
@@ -254,6 +256,14 @@ class TableRows(Items):
     def row_error(self) -> Floats | Bools:
         """Each row's error, which is 0 at best."""
         return ~self.row_score.astype(bool)
+
+    @property
+    def error_key(self) -> str:
+        """The metric that is the mean `row_error`, or 1 minus that."""
+        return "accuracy"
+
+    def error_measures(self) -> list[ErrorMeasure]:
+        return [self._error_measure(self.error_key, plural(self.noun))]
 
     def _error_measure(self, key: str, noun: str, among: Bools | None = None) -> ErrorMeasure:
         dataset = self.run.dataset

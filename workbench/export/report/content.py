@@ -12,6 +12,7 @@ from workbench.evaluation.statistics.comparison import Differences, differences
 from workbench.evaluation.statistics.intervals import intervals
 from workbench.evaluation.study import Study
 from workbench.export.report.blocks import Block, Bullets, Findings, Heading, Paragraph, Quotation, Report, Section
+from workbench.export.report.causes import cause_blocks
 from workbench.export.report.examples import example_blocks, examples_of_findings
 from workbench.export.report.layout import arranged, is_narrow
 from workbench.export.report.method import circumstances, method_blocks
@@ -32,6 +33,7 @@ from workbench.utils.text import quoted
 
 TITLES = {name: name.capitalize() for name in SectionName} | {
     SectionName.PINS: "Pinned by the author",
+    SectionName.CAUSES: "Why it fails",
     SectionName.SLICES: "Where it is weak",
     SectionName.EXAMPLES: "Where it fails worst",
     SectionName.NOTES: "Further findings and notes",
@@ -45,7 +47,7 @@ _HOMES = {
     SectionName.SLICES: ("weak-slices", "slices", "shift"),
     None: ("summary", "compare", "runs", "image", "gallery", "classes"),
 }
-_OF_A_MODEL = (SectionName.METRICS, SectionName.SLICES, SectionName.EXAMPLES)
+_OF_A_MODEL = (SectionName.CAUSES, SectionName.METRICS, SectionName.SLICES, SectionName.EXAMPLES)
 _RUNS_ACROSS = 4
 Pins = Callable[[Progress], Sequence[PinnedFigure]]
 
@@ -156,6 +158,9 @@ class _Evidence:
     @property
     def _over_all_classes(self) -> str:
         return "" if self._of_class is self._study else ", over all classes"
+
+    def causes(self, progress: Progress) -> Iterator[Block]:
+        return cause_blocks(self._study, self._view)
 
     def comparison(self, progress: Progress) -> Iterator[Block]:
         tables = {}

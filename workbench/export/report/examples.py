@@ -41,7 +41,7 @@ def example_blocks(study: Study, view: View) -> Iterator[Block]:
     """Yields nothing of the images if they cannot be read."""
     result = study.result
     gallery = describe_figure(study, "gallery", view) if result.images or has_pictures(result) else None
-    if isinstance(gallery, Gallery) and len(gallery.items) and _is_readable(gallery):
+    if isinstance(gallery, Gallery) and len(gallery.items) and is_readable(gallery):
         if result.images:
             yield from _side_by_side(study, view)
             yield from _clear_errors(study, view, gallery)
@@ -86,11 +86,11 @@ def examples_of_findings(study: Study, view: View, findings: Sequence[Finding]) 
             tile = gallery.tile(item)
             tiles.append(replace(tile, subtitle=f"Finding {number}"))
     row = Gallery("Examples", "", np.arange(len(tiles)), tiles.__getitem__, dict, rows_on_a_sheet=1, is_chosen=True)
-    if tiles and _is_readable(row):
+    if tiles and is_readable(row):
         yield Pictures((Picture(row, replace(wide(row), hidden=frozenset({Element.TITLE}))),))
 
 
-def _is_readable(gallery: Gallery) -> bool:
+def is_readable(gallery: Gallery) -> bool:
     return any(not cut_thumbnails([gallery.tile(item).crop], 8)[0].problem for item in gallery.items[:3].tolist())
 
 

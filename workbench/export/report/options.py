@@ -14,6 +14,7 @@ class SectionName(StrEnum):
     """The sections that follow the summary, in their order."""
 
     PINS = "pins"
+    CAUSES = "causes"
     COMPARISON = "comparison"
     METRICS = "metrics"
     CLASSES = "classes"

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from workbench.core.corrections import Corrections
+from workbench.core.corrections import Corrections, without_tags
 from workbench.core.detection import DetectionRun
 from workbench.core.errors import InputError, OptionError
 from workbench.core.notes import Note
@@ -35,7 +35,7 @@ def export_truth(
     Returns notes on what the format could not hold. Raises `InputError` if the path is among the inputs or does not
     suit the format, or if the truth's files have changed since they were read.
     """
-    corrections = study.settings.corrections if corrections is None else corrections
+    corrections = study.corrections if corrections is None else without_tags(corrections)
     refuse_inputs(study, path)
     corrected = study.runs.corrected(corrections, ())
     runs = [each.run for each in corrected.results]

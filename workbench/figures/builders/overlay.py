@@ -1,14 +1,18 @@
 """Several models on one chart, each in its own colour."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar, cast
 
 from workbench.evaluation.results.result import Result, focus_choices
 from workbench.evaluation.study import Study
+from workbench.figures.descriptions.bars import Bar, BarGroup
 
 _R = TypeVar("_R", bound=Result)
 MOST_OVERLAID = 9
+
+
+MOST_OTHER_BARS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,3 +65,24 @@ def overlays(study: Study, result: _R, most: int = MOST_OVERLAID) -> list[Overla
         Overlay(each, model_ink(study, each), name_of(each), each is result)
         for each in (*with_baseline(result, others, most), result)
     ]
+
+
+def model_groups(
+    study: Study,
+    result: _R,
+    bars: Callable[[_R], Sequence[list[Bar]]],
+    kinds: Sequence[BarGroup],
+) -> tuple[BarGroup, ...]:
+    """Returns each kind of bars for the run in view. The other models' bars lie under them."""
+    *others, own = overlays(study, result, MOST_OTHER_BARS)
+    theirs = [(each, bars(each.result)) for each in others]
+    return tuple(
+        replace(
+            kind,
+            bars=tuple(own_bars),
+            ink=own.ink if theirs else kind.ink,
+            name=own.name,
+            others=tuple(BarGroup(kind.title, tuple(their[at]), each.ink, name=each.name) for each, their in theirs),
+        )
+        for at, (kind, own_bars) in enumerate(zip(kinds, bars(result), strict=True))
+    )

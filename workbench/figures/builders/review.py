@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from workbench.core.corrections import Correction
+from workbench.core.corrections import ASK_TAG, Correction
+from workbench.core.geometry import Box
 from workbench.evaluation.results.listing import Field, Listing
 from workbench.evaluation.results.result import Result, focus_choices
 from workbench.evaluation.review_notes import review_notes
@@ -64,9 +65,22 @@ def suspect_records(result: Result, view: View) -> Records:
     )
 
 
+def _verdicts_as_they_stand(study: Study) -> tuple[dict[int, Correction], dict[int, str]]:
+    """Returns the verdicts with their rows' present numbers, and why some do not apply, by their places in the list."""
+    given, runs, tags = study.settings.corrections, study.corrected_runs, study.tags
+    places = [place for place, correction in enumerate(given) if not correction.is_tag]
+    renumbered = {places[at]: correction for at, correction in runs.renumbered.items()} | dict(tags.renumbered)
+    reasons = {places[at]: reason for at, reason in runs.unfit.items()} | dict(tags.unfit)
+    verdicts = {
+        place: renumbered.get(place, correction)
+        for place, correction in enumerate(given)
+        if not correction.is_tag or correction.has_tag(ASK_TAG)
+    }
+    return verdicts, {place: reason for place, reason in reasons.items() if place in verdicts}
+
+
 def correction_records(result: Result, view: View, study: Study) -> Records | Empty:
-    reasons, renumbered = study.corrected_runs.unfit, study.corrected_runs.renumbered
-    corrections = [renumbered.get(place, given) for place, given in enumerate(study.settings.corrections)]
+    corrections, reasons = _verdicts_as_they_stand(study)
     if not corrections:
         return Empty("There are no corrections yet. Give an item a verdict, or import corrections in the Review menu.")
 
@@ -76,8 +90,9 @@ def correction_records(result: Result, view: View, study: Study) -> Records | Em
     def status(place: int) -> str:
         return f"Does not apply: {reasons[place]}" if place in reasons else "Applies"
 
+    numbers = {place: number for number, place in enumerate(corrections, 1)}
     fields = (
-        Field("#", lambda place: f"{place + 1:,}", lambda places: places, is_number=True),
+        Field("#", lambda place: f"{numbers[place]:,}", lambda places: places, is_number=True),
         field(
             "Image" if result.images else result.items.noun.capitalize(),
             lambda at: corrections[at].target,
@@ -86,15 +101,16 @@ def correction_records(result: Result, view: View, study: Study) -> Records | Em
         *([field("Status", status)] if reasons else []),
         field("Comment", lambda place: corrections[place].comment),
     )
-    places = np.arange(len(corrections))
-    listing = Listing(
-        places[::-1], fields, faint=np.isin(places, list(reasons)), faint_meaning="It is kept, but not applied."
-    )
+    places, is_unfit = np.array(list(corrections)), np.isin(np.arange(max(corrections) + 1), list(reasons))
+    listing = Listing(places[::-1], fields, faint=is_unfit, faint_meaning="It is kept, but not applied.")
     caption = counted(len(corrections), "verdict") + (f" · {len(reasons):,} do not apply" if reasons else "")
 
     def table() -> Columns:
-        more = {"comment": [each.comment for each in corrections], "status": list(map(status, places.tolist()))}
-        return _correction_columns(corrections, result) | more
+        more = {
+            "comment": [each.comment for each in corrections.values()],
+            "status": list(map(status, places.tolist())),
+        }
+        return _correction_columns(list(corrections.values()), result) | more
 
     return Records("Corrections", listing, caption, lists_items=False, table=table, table_items=places)
 
@@ -103,24 +119,26 @@ def _correction_columns(corrections: Sequence[Correction | None], result: Result
     def column(read: Callable[[Correction], object]) -> list[object]:
         return [read(each) if each else None for each in corrections]
 
-    def sides(prefix: str, name: str) -> Columns:
-        boxes = [(each and getattr(each, name)) or (None,) * 4 for each in corrections]
+    def sides(prefix: str, read: Callable[[Correction], Box | None]) -> Columns:
+        boxes = [(each and read(each)) or (None,) * 4 for each in corrections]
         return {prefix + side: [box[at] for box in boxes] for at, side in enumerate(_BOX_SIDES)}
 
     verdict: Columns = {
-        "action": column(lambda each: str(each.action)),
+        "action": column(lambda each: "ask" if each.is_tag else str(each.action)),
         "old_label": column(lambda each: each.was),
-        "new_label": column(lambda each: each.new_label),
+        "new_label": column(lambda each: "" if each.is_tag else each.new_label),
         "instruction": column(lambda each: each.words),
     }
     if result.images:
-        return {"image": column(lambda each: each.image)} | sides("", "box") | verdict | sides("new_", "to")
+        # A question about a false positive has no object, so its place stands in.
+        place = sides("", lambda each: each.box or (each.detection if each.is_tag else None))
+        return {"image": column(lambda each: each.image)} | place | verdict | sides("new_", lambda each: each.to)
     return {"id": column(lambda each: each.id), "row": column(lambda each: each.row and str(each.row))} | verdict
 
 
 def effect_table(study: Study, view: View, progress: Progress) -> Estimates | Empty:
     """Returns the headline metrics of each model with and without the corrections, at the same thresholds."""
-    if not study.settings.corrections:
+    if not study.corrections:
         return Empty("The original and the corrected metrics stand side by side here, once a label has been corrected.")
     before, after = study.original.of_class_in_view, study.corrected.of_class_in_view
     if before is None or after is None:

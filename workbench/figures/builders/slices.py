@@ -35,7 +35,7 @@ _MOST_MODELS = 8
 
 def column_choices(result: Result) -> list[str]:
     return list(
-        dict.fromkeys(filter(None, (*result.items.slicing_columns, *result.columns.inputs, *result.columns.names)))
+        dict.fromkeys(filter(None, (*result.items.slicing_columns, *result.columns.inputs, *result.columns.offered)))
     )
 
 

@@ -28,7 +28,7 @@ def weak_slices_table(study: Study, view: View, progress: Progress) -> Estimates
     worse = [(changed, each) for each in worse_slices(changed, progress)] if changed else []
     found = [*worse, *((result, each) for each in weak_slices(result, progress))]
     if not found:
-        if not any(each.columns for each in result.error_measures()):
+        if result.columns.text_column is None and not any(each.columns for each in result.error_measures()):
             return Empty("No column describes the rows, so there is nothing to search. Add some, or add metadata.")
         return Empty("No slice is clearly weaker than the rest, once the number of slices tried is allowed for.")
     others = with_baseline(result, study.others, len(OUTLINES))

@@ -40,6 +40,7 @@ class Tile:
     details: Callable[[], str]
     badge: str = ""  # in a corner of the picture
     is_reviewed: bool = False
+    tags: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,3 +55,4 @@ class Gallery:
     key: tuple[KeyEntry, ...] = ()  # of the boxes, for an export
     iou: float | None = None  # the colour bar's turning point, if boxes are coloured by IoU
     similarity_name: str = "IoU"
+    groups: tuple[tuple[int, str], ...] = ()  # the place of each group's first tile, and its heading

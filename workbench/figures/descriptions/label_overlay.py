@@ -26,6 +26,7 @@ class LabelOverlay:
     opacity: float
     classes: tuple[str, ...]
     darkens_the_rest: bool = False  # so that a colour stands out even on pixels of much the same colour
+    near_edge: bool | None = None  # only the pixels near an edge between true classes are coloured, or only the others
 
     def rgba(self, labels: LabelPixels) -> Pixels:
         """Returns the overlay at full opacity, shaped (height, width, 4)."""
@@ -33,6 +34,8 @@ class LabelOverlay:
         rest = (0, 0, 0, _SHADE if self.darkens_the_rest else 0)
         table = [(*rgb(colours[cell]), 255) if cell in colours else rest for cell in labels.cells]
         pixels: Pixels = np.array(table, dtype=np.uint8).take(labels.cell_at, axis=0)
+        if self.near_edge is not None:
+            pixels[labels.near_edge != self.near_edge] = rest
         return pixels
 
     def describe(self, labels: LabelPixels, across: float, down: float) -> str:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from workbench.metrics.detection.candidates import RANK_BITS, CandidatePairs
-from workbench.metrics.detection.matching import Matching
+from workbench.metrics.detection.candidates import RANK_BITS, CandidatePairs, sort_key
+from workbench.metrics.detection.matching import Matching, fp_above
 from workbench.metrics.detection.protocols import Interpolation
 from workbench.metrics.scores import envelope
 from workbench.utils.arrays import Floats, Ints, place_in_run
@@ -55,6 +55,21 @@ def class_ap(tps: Ints, fp_counts: Ints, support: Ints, interpolation: Interpola
 
 def matching_ap(candidates: CandidatePairs, matching: Matching) -> Floats:
     return class_ap(matching.tp_keys, matching.fp_counts, candidates.support, candidates.protocol.interpolation)
+
+
+def ap_if_fixed(candidates: CandidatePairs, matching: Matching, false: Ints, missed: Ints) -> Floats:
+    """Returns each class's AP without the `false` detections, and with the `missed` objects found before any other."""
+    labels, late = candidates.detections.label, matching.finder[missed]
+    late = late[late < len(labels)]  # they find a missed object, but under the threshold
+
+    def without(keys: Ints, detections: Ints) -> Ints:
+        # Every rank falls by one, which leaves the first to the objects that are now found.
+        return np.delete(keys, np.searchsorted(keys, sort_key(labels[detections], detections))) + 1
+
+    found = sort_key(candidates.truths.label[missed], np.zeros(len(missed), dtype=int))
+    tps = np.sort(np.r_[without(matching.tp_keys, late), found])
+    fp_counts = fp_above(tps, without(matching.fp_keys, false))
+    return class_ap(tps, fp_counts, candidates.support, candidates.protocol.interpolation)
 
 
 def matching_precision(candidates: CandidatePairs, matching: Matching) -> Floats:

@@ -13,9 +13,10 @@ from workbench.core import limits
 from workbench.core.errors import InputError
 from workbench.core.geometry import Box
 from workbench.core.images import NO_CLASS, LabelFile
+from workbench.metrics.boundaries import boundary_width, near_an_edge
 from workbench.readers.files import reading
 from workbench.readers.photos import opened_image
-from workbench.utils.arrays import Ints, run_starts
+from workbench.utils.arrays import Bools, Ints, run_starts
 
 COLOUR = 1 << 24
 WHITE, BLACK = COLOUR | 0xFFFFFF, COLOUR
@@ -115,6 +116,36 @@ class LabelPixels:
 
     cells: list[tuple[int, int]]  # the pairs of a true and a predicted class that it has
     cell_at: Ints  # (height, width): each pixel's index into those
+    near_edge: Bools  # the same shape: whether it lies near an edge between true classes
+
+
+def load_classes(files: Sequence[LabelFile], no_class: int) -> tuple[Ints, Ints]:
+    """Returns the true and the predicted class of every pixel, with `no_class` where there is none.
+
+    Raises `InputError` if a file is no longer as it was read.
+    """
+    return _both_sides(files, _codes_in(files), no_class)
+
+
+def _codes_in(files: Sequence[LabelFile]) -> list[Ints]:
+    """Returns each file's codes, at the size of the first."""
+    planes = [read_label_image(file.path, file.page).codes for file in files]
+    return [scaled_to(plane, planes[0].shape) for plane in planes]
+
+
+def _both_sides(files: Sequence[LabelFile], planes: Sequence[Ints], no_class: int) -> tuple[Ints, Ints]:
+    truth, *predicted = (_classes_of(plane, file, no_class) for plane, file in zip(planes, files, strict=True))
+    return truth, predicted[0] if predicted else np.full_like(truth, no_class)
+
+
+def _classes_of(codes: Ints, file: LabelFile, no_class: int) -> Ints:
+    flat, coding = codes.ravel(), file.coding
+    starts = np.flatnonzero(run_starts(flat))
+    place = np.searchsorted(coding.codes, flat[starts]).clip(max=len(coding.codes) - 1)
+    if (coding.codes[place] != flat[starts]).any():
+        raise InputError(f"{file.path.name} has changed since it was read. Reload the files.")
+    classes = np.where(coding.classes == NO_CLASS, no_class, coding.classes).astype(np.int16)
+    return np.repeat(classes[place], np.diff(starts, append=len(flat))).reshape(codes.shape)
 
 
 def load_labels(files: Sequence[LabelFile], longest_side: int, part: Box = (0, 0, 1, 1)) -> LabelPixels:
@@ -122,26 +153,27 @@ def load_labels(files: Sequence[LabelFile], longest_side: int, part: Box = (0, 0
 
     The `part` is in shares of the image's width and height.
     """
-    sides: list[Ints] = []
-    shape: tuple[int, ...] = ()  # the truth's
-    for file in files:
-        codes, coding = read_label_image(file.path, file.page).codes, file.coding
-        shape = shape or codes.shape
-        codes = scaled_to(codes, shape)[_span(*part[1::2], shape[0]), _span(*part[::2], shape[1])]
-        step = -(-max(codes.shape) // longest_side)
-        codes = codes[step // 2 :: step, step // 2 :: step] if min(codes.shape) > step else codes
-        place = np.searchsorted(coding.codes, codes).clip(max=len(coding.codes) - 1)
-        if (coding.codes[place] != codes).any():
-            raise InputError(f"{file.path.name} has changed since it was read. Reload the files.")
-        sides.append(coding.classes[place] - NO_CLASS)
-    if len(sides) == 1:
-        sides.append(np.zeros_like(sides[0]))
+    planes = _codes_in(files)
+    height, width = planes[0].shape
+    spans = _span(*part[1::2], height), _span(*part[::2], width)
+    lengths = [span.stop - span.start for span in spans]
+    step = -(-max(lengths) // longest_side)
+    step = step if min(lengths) > step else 1
+    # An edge just outside the part counts too, so a margin is read with it.
+    margin = max(round(boundary_width((height, width)) / step), 1)
+    rows, columns = (
+        np.arange(span.start + step // 2 - margin * step, span.stop + margin * step, step).clip(0, length - 1)
+        for span, length in zip(spans, (height, width), strict=True)
+    )
+    around = _both_sides(files, [plane[rows].take(columns, axis=1) for plane in planes], NO_CLASS)
+    inside = np.s_[margin:-margin, margin:-margin]
+    sides = [side[inside] - NO_CLASS for side in around]
     truth, predicted, _ = paired_codes(*sides)
     cell_at = np.searchsorted(truth << 32 | predicted, sides[0].astype(np.int64) << 32 | sides[1])
     cells = zip((truth + NO_CLASS).tolist(), (predicted + NO_CLASS).tolist(), strict=True)
-    return LabelPixels(list(cells), cell_at.astype(np.int32))
+    return LabelPixels(list(cells), cell_at.astype(np.int32), near_an_edge(around[0], margin)[inside])
 
 
 def _span(start: float, length: float, pixels: int) -> slice:
     first = min(round(start * pixels), pixels - 1)
-    return slice(first, max(round((start + length) * pixels), first + 1))
+    return slice(first, min(max(round((start + length) * pixels), first + 1), pixels))

@@ -139,7 +139,7 @@ class DetectionColumns(ItemColumns):
         return columns_of(self.run)
 
     def scope_of(self, name: str) -> Scope:
-        return self.scopes[self.names[self.place_of(name)]]
+        return Scope.BOX if self.is_tag(name) else self.scopes[self.names[self.place_of(name)]]
 
     @property
     def names(self) -> Sequence[str]:
@@ -162,9 +162,9 @@ class DetectionColumns(ItemColumns):
         return self._feature_under(column, self.objects.protocol)
 
     def passes(self, comparison: Comparison) -> Bools:
-        name = comparison.column.casefold()
-        if name not in map(str.casefold, self.names):
-            raise InputError(f"These boxes have no {quoted(comparison.column)}. They have {listed(self.names, 40)}.")
+        name = self.with_column(comparison).column.casefold()
+        if name not in map(str.casefold, self.offered):
+            raise InputError(f"These boxes have no {quoted(comparison.column)}. They have {listed(self.offered, 40)}.")
         passing = super().passes(comparison)
         if name == "size" and comparison.sign == "=" and not comparison.negated:
             # COCO's bands share their ends.

@@ -1,13 +1,10 @@
 """The figures that say why a detector fails: by error type, by object size and by IoU."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-
 import numpy as np
 
 from workbench.evaluation.selection import FALSE_NEGATIVES, FALSE_POSITIVES, TRUE_POSITIVES, BoxSelection, Outcome
 from workbench.evaluation.study import Study
-from workbench.figures.builders.overlay import model_ink, overlays
+from workbench.figures.builders.overlay import MOST_OTHER_BARS, model_groups, model_ink, overlays
 from workbench.figures.descriptions.bars import Bar, BarChart, BarGroup
 from workbench.figures.descriptions.chart import (
     UNIT_SPAN,
@@ -42,7 +39,6 @@ SIZES = {"small": "Up to 32×32 pixels.", "medium": "32×32 to 96×96 pixels.", 
 _IOU_EDGES = np.arange(21) / 20
 # The last bin holds an IoU of exactly 1 too.
 _IOU_BOUNDS = np.r_[_IOU_EDGES[:-1], np.inf]
-_MOST_OTHERS = 2
 
 
 def errors_chart(result: DetectionResult, view: View, study: Study) -> BarChart:
@@ -60,7 +56,7 @@ def errors_chart(result: DetectionResult, view: View, study: Study) -> BarChart:
         return counts, gains
 
     headings = BarGroup("Count", (), Ink.NEUTRAL), BarGroup("AP gain if fixed", (), Ink.GOOD)
-    groups = _groups(study, result, bars, headings)
+    groups = model_groups(study, result, bars, headings)
     groups, of_gains = (
         (groups, " · gains over all confidences") if result.thresholding.binary_scores else (groups[:1], "")
     )
@@ -99,29 +95,8 @@ def size_chart(result: DetectionResult, view: View, study: Study) -> BarChart | 
         _shared_caption(study, result),
         rows=tuple(size.capitalize() for size in SIZES),
         meanings=tuple(SIZES.values()),
-        groups=_groups(study, result, bars, kinds),
+        groups=model_groups(study, result, bars, kinds),
         selected=view.selection,
-    )
-
-
-def _groups(
-    study: Study,
-    result: DetectionResult,
-    bars: Callable[[DetectionResult], Sequence[list[Bar]]],
-    kinds: Sequence[BarGroup],
-) -> tuple[BarGroup, ...]:
-    """Returns each kind of bars for the run in view. The other models' bars lie under them."""
-    *others, own = overlays(study, result, _MOST_OTHERS)
-    theirs = [(each, bars(each.result)) for each in others]
-    return tuple(
-        replace(
-            kind,
-            bars=tuple(own_bars),
-            ink=own.ink if theirs else kind.ink,
-            name=own.name,
-            others=tuple(BarGroup(kind.title, tuple(their[at]), each.ink, name=each.name) for each, their in theirs),
-        )
-        for at, (kind, own_bars) in enumerate(zip(kinds, bars(result), strict=True))
     )
 
 
@@ -219,7 +194,7 @@ def _shared_caption(study: Study, result: DetectionResult) -> str:
     """Returns a caption that holds for every model whose bars are drawn."""
     *others, _ = overlays(study, result)
     if not result.thresholding.has_scores or all(
-        each.result.thresholding.threshold == result.thresholding.threshold for each in others[:_MOST_OTHERS]
+        each.result.thresholding.threshold == result.thresholding.threshold for each in others[:MOST_OTHER_BARS]
     ):
         return _caption(result)
     return f"Each model at its own confidence · {result.objects.overlap_words} · {result.classes.focus_name}"

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from workbench.evaluation.selection import ERRORS, Outcome, RandomSample, Suspects
+from workbench.evaluation.selection import ERRORS, Outcome, has_own_order
 from workbench.figures.builders.lists import records_in_order
 from workbench.figures.choices import Colouring, Order
 from workbench.figures.descriptions.box_marks import BoxMark, Stroke
@@ -46,7 +46,7 @@ def box_order(result: DetectionResult, view: View) -> Ints:
 def _sorted_boxes(result: DetectionResult, view: View) -> Ints:
     boxes = result.items.boxes
     numbers = boxes.selected(view.selection)
-    if view.gallery.order is not Order.ERRORS_FIRST or not isinstance(view.selection, Suspects | RandomSample):
+    if view.gallery.order is not Order.ERRORS_FIRST or not has_own_order(view.selection):
         numbers = numbers[stable_order(_SORT_KEYS.get(view.gallery.order, clear_errors_first)(boxes, numbers))]
     if view.gallery.order is not Order.WHOLE_IMAGES:
         return numbers

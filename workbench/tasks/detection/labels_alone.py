@@ -11,6 +11,7 @@ from workbench.evaluation.results.listing import Listing
 from workbench.evaluation.results.part import PartOf, Sibling, kept_property
 from workbench.evaluation.selection import BoxSelection, Outcome, Selection
 from workbench.evaluation.study import Study
+from workbench.figures.builders.gallery import with_causes
 from workbench.figures.choices import Colouring, Order
 from workbench.figures.descriptions.bars import Bar, BarChart, BarGroup
 from workbench.figures.descriptions.box_marks import Stroke
@@ -136,7 +137,7 @@ def _views(study: Study) -> Views:
     }
 
 
-_GALLERY = FigureSpec("gallery", "Gallery", Gallery, of_result(_gallery), is_long=True)
+_GALLERY = FigureSpec("gallery", "Gallery", Gallery, with_causes(_gallery), is_long=True)
 _SHARED = {figure.name: figure for figure in DETECTION.figures}
 
 LABELS = TaskSpec(

@@ -11,7 +11,6 @@ from workbench.evaluation.results.listing import Field, Listing, label_field
 from workbench.evaluation.selection import (
     FALSE_NEGATIVES,
     FALSE_POSITIVES,
-    FIXED_NAMES,
     TRUE_POSITIVES,
     BoxSelection,
     Cell,
@@ -20,6 +19,7 @@ from workbench.evaluation.selection import (
     Outcome,
     Selection,
     Where,
+    selection_name,
 )
 from workbench.tasks.detection.outcomes import BoxOutcomes
 from workbench.tasks.detection.reasons import reason
@@ -84,4 +84,4 @@ def name_of_boxes(selection: Selection, baseline: str, shape: Shape) -> str:
             name += f" where {where}" if where else ""
             return name if label is None else f'{name}: "{label}"'
         case _:
-            return FIXED_NAMES.get(selection, "All boxes")
+            return selection_name(selection)

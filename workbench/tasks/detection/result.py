@@ -15,6 +15,7 @@ from workbench.evaluation.results.pairing import Pairing, unpaired
 from workbench.evaluation.results.part import PartOf
 from workbench.metrics.detection.protocols import PROTOCOLS
 from workbench.metrics.registry import Values
+from workbench.tasks.detection.causes import DetectionCauses
 from workbench.tasks.detection.classes import DetectionClasses
 from workbench.tasks.detection.columns import DetectionColumns
 from workbench.tasks.detection.images import DetectionImages
@@ -44,6 +45,7 @@ class DetectionResult(NarrowableResult):
     images = PartOf(DetectionImages)
     objects = PartOf(DetectionObjects)
     review = PartOf(DetectionReview)
+    causes = PartOf(DetectionCauses)
 
     def subset(self, mask: Bools) -> Self | None:
         return self._narrowed(BoxFilter(mask))

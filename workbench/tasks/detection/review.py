@@ -5,20 +5,22 @@ from typing import Any, Self
 
 import numpy as np
 
-from workbench.core.corrections import Action, Correction
+from workbench.core.corrections import ASK_TAG, Action, Correction
 from workbench.core.detection import DetectionRun
 from workbench.core.geometry import Box
 from workbench.core.merges import Merges
 from workbench.core.runs import Run
 from workbench.evaluation.results.part import Sibling
 from workbench.evaluation.results.result import Result
-from workbench.evaluation.results.review import Corrected, Numbered, Review, SuspectList, Verdict
+from workbench.evaluation.results.review import Corrected, FoundTags, Numbered, Review, SuspectList, Verdict
+from workbench.tasks.detection.causes import DetectionCauses
 from workbench.tasks.detection.classes import DetectionClasses
 from workbench.tasks.detection.corrections import correct_boxes, merge_boxes
 from workbench.tasks.detection.images import DetectionImages
 from workbench.tasks.detection.items import DetectionItems
 from workbench.tasks.detection.objects import DetectionObjects
 from workbench.tasks.detection.suspects import box_suspects, detections_in_classes
+from workbench.tasks.detection.tags import tagged_boxes
 from workbench.tasks.detection.verdicts import VERDICT_WORDS, box_correction, name_object
 from workbench.utils.arrays import Ints
 
@@ -30,9 +32,23 @@ class DetectionReview(Review):
     images = Sibling[DetectionImages]()
     objects = Sibling[DetectionObjects]()
     items = Sibling[DetectionItems]()
+    causes = Sibling[DetectionCauses]()
 
     def corrected(self, corrections: Numbered, peers: Sequence[Self]) -> Corrected:
         return correct_boxes(self.run, corrections)
+
+    def find_tags(self, tags: Numbered, peers: Sequence[Self], corrected: DetectionRun) -> FoundTags:
+        return tagged_boxes(corrected, tags)
+
+    def tag(self, item: int, name: str) -> Correction:
+        box, ids, as_read = self.items.boxes.box(item), self.items.ids, self.run.original or self.run
+        names: dict[str, Any] = {}
+        if not box.is_truth:
+            label = as_read.dataset.classes[as_read.predictions.detections.label[ids[item]]]
+            names |= {"detection": box.xywh, "label": label}
+        if (owner_id := int(ids[self.causes.owners[item]])) < 0:
+            names |= name_object(self.run, owner_id)
+        return Correction(Action.TAG, image=self.images.all.ids[box.image], tag=name, **names)
 
     def merged(self, run: DetectionRun, merges: Merges) -> Run:
         return merge_boxes(run, merges)
@@ -40,6 +56,8 @@ class DetectionReview(Review):
     def correction(
         self, item: int, verdict: Verdict, label: Any = None, target: int | None = None
     ) -> Correction | None:
+        if verdict is Verdict.ASK:
+            return self.tag(item, ASK_TAG)
         box = self.items.boxes.box(item)
         number = box.partner if target is None else target
         partner = None if number is None or number < 0 else self.items.boxes.box(number)

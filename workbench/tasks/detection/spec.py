@@ -6,6 +6,7 @@ from functools import partial
 from workbench.core.detection import DetectionRun
 from workbench.core.geometry import Shape
 from workbench.evaluation.study import Study
+from workbench.figures.builders.gallery import with_causes
 from workbench.figures.descriptions.bars import BarChart
 from workbench.figures.descriptions.chart import Chart
 from workbench.figures.descriptions.estimates import Estimates
@@ -49,9 +50,9 @@ from workbench.tasks.detection.result import DetectionResult
 from workbench.tasks.layouts import (
     AFTER_VERDICTS,
     Views,
-    across,
     compare_view,
     down,
+    gallery_view,
     overview,
     slices_view,
     threshold_view,
@@ -66,8 +67,8 @@ def _views(study: Study) -> Views:
     return {
         ViewName.OVERVIEW: overview(viewer(), side),
         ViewName.INSPECT: with_verdicts(viewer(), "boxes"),
-        ViewName.GALLERY: across(
-            ("gallery rows", 69), (down(("errors size", 46), ("keypoints classes pairs explanation", 54)), 31)
+        ViewName.GALLERY: gallery_view(
+            "gallery rows", down(("errors size", 56), ("keypoints classes pairs explanation", 44))
         ),
         ViewName.SLICES: slices_view("size splits", "gallery rows explanation"),
         ViewName.REVIEW: with_verdicts(viewer(), f"suspects {AFTER_VERDICTS} boxes"),
@@ -81,7 +82,7 @@ def _has_keypoints(study: Study) -> bool:
 
 
 IMAGE = FigureSpec("image", "Image", Photo, of_result(annotated_photo), follows_current=True, ignores=ignored_by_image)
-_GALLERY = FigureSpec("gallery", "Gallery", Gallery, of_result(box_gallery), is_long=True, ignores=ignored_by_items)
+_GALLERY = FigureSpec("gallery", "Gallery", Gallery, with_causes(box_gallery), is_long=True, ignores=ignored_by_items)
 
 DETECTION = TaskSpec(
     DetectionResult,

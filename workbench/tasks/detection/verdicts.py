@@ -7,7 +7,7 @@ from typing import Any
 from workbench.core.corrections import Action, Correction
 from workbench.core.detection import DetectionRun
 from workbench.core.geometry import ShapeFields
-from workbench.evaluation.results.review import Verdict
+from workbench.evaluation.results.review import ASK_WORDS, Verdict
 from workbench.evaluation.selection import Outcome
 from workbench.tasks.detection.corrections import same_boxes
 from workbench.tasks.detection.outcomes import BoxOutcome
@@ -22,6 +22,7 @@ VERDICT_WORDS = {
     Verdict.REMOVE: "Not an object",
     Verdict.IGNORE: "Ignore it",
     Verdict.EXCLUDE: "Exclude the image",
+    **ASK_WORDS,
 }
 
 

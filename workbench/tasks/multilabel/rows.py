@@ -6,7 +6,6 @@ import numpy as np
 
 from workbench.core.runs import MultilabelRun
 from workbench.evaluation.results.class_data import OUTCOMES
-from workbench.evaluation.results.error_measures import ErrorMeasure
 from workbench.evaluation.results.listing import Field, number_field
 from workbench.evaluation.results.part import Sibling, kept_property
 from workbench.evaluation.selection import Bin, Cell, OfClass, Selection
@@ -133,5 +132,6 @@ class MultilabelRows(TableRows):
             case _:
                 return super().name_of(selection)
 
-    def error_measures(self) -> list[ErrorMeasure]:
-        return [self._error_measure("subset_accuracy", "rows")]
+    @property
+    def error_key(self) -> str:
+        return "subset_accuracy"

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from workbench.core.runs import RankingRun
-from workbench.evaluation.results.review import Verdict
+from workbench.evaluation.results.review import ASK_WORDS, Verdict
 from workbench.evaluation.tables.review import TableReview
 
 
@@ -15,4 +15,5 @@ class RankingReview(TableReview):
         return {
             Verdict.CONFIRM: "Judgements are right",
             Verdict.EXCLUDE: "Exclude",
+            **ASK_WORDS,
         }

@@ -3,7 +3,6 @@
 import numpy as np
 
 from workbench.core.runs import RankingRun
-from workbench.evaluation.results.error_measures import ErrorMeasure
 from workbench.evaluation.results.listing import Field, Listing, label_field, number_field
 from workbench.evaluation.results.part import Sibling, kept_property
 from workbench.evaluation.results.review import Review
@@ -68,8 +67,9 @@ class RankingRows(TableRows):
     def row_error(self) -> Floats:
         return 1 - self.row_score
 
-    def error_measures(self) -> list[ErrorMeasure]:
-        return [self._error_measure(f"ndcg@{self.settings.k}", "queries")]
+    @property
+    def error_key(self) -> str:
+        return f"ndcg@{self.settings.k}"
 
     def in_order(self, selection: Selection | None) -> Ints:
         """Here the order follows the cut-off."""

@@ -6,7 +6,6 @@ import numpy as np
 
 from workbench.core.runs import RegressionRun
 from workbench.core.source_table import Feature
-from workbench.evaluation.results.error_measures import ErrorMeasure
 from workbench.evaluation.results.listing import Field, number_field
 from workbench.evaluation.selection import Quantity
 from workbench.evaluation.tables.rows import TableRows
@@ -44,8 +43,9 @@ class RegressionRows(TableRows):
     def row_error(self) -> Floats:
         return self.row_loss
 
-    def error_measures(self) -> list[ErrorMeasure]:
-        return [self._error_measure("mae", "rows")]
+    @property
+    def error_key(self) -> str:
+        return "mae"
 
     @property
     def tolerance(self) -> Tolerance:

@@ -9,11 +9,14 @@ from workbench.evaluation.results.class_data import ClassTable, Confusion
 from workbench.evaluation.results.classes import Classes
 from workbench.evaluation.results.part import kept_property
 from workbench.evaluation.results.result import Result
+from workbench.metrics.boundaries import Boundaries
 from workbench.metrics.confusion import ClassCounts, confusion_matrix
 from workbench.metrics.registry import Values
 from workbench.metrics.segmentation import class_iou, pixel_class_counts
+from workbench.tasks.segmentation.edges import boundaries_of
 from workbench.utils.arrays import Bools, Counts, run_starts
 from workbench.utils.caching import stage_property
+from workbench.utils.progress import job_progress
 
 NO_CLASS_NAME = "no class"
 
@@ -27,6 +30,10 @@ class SegmentationClasses(Classes):
         cells = self.run.predictions
         counts = pixel_class_counts(cells.truth, cells.predicted, cells.pixels, len(self.names))
         return ClassCounts(*(each.astype(np.int64) for each in (counts.tp, counts.predicted, counts.support)))
+
+    @stage_property
+    def boundaries(self) -> Boundaries:
+        return boundaries_of(self.run, job_progress.get())
 
     @property
     def names(self) -> Sequence[str]:
@@ -46,7 +53,8 @@ class SegmentationClasses(Classes):
     @kept_property
     def table(self) -> ClassTable:
         counts = self.counts
-        rates = {"class_iou": class_iou(counts), "dice": counts.f1, "recall": counts.recall}
+        rates = {"class_iou": class_iou(counts), "boundary_iou": self.boundaries.class_iou(), "dice": counts.f1}
+        rates["recall"] = counts.recall
         rates["precision"] = np.where(counts.predicted + counts.support > 0, counts.precision, np.nan)
         return ClassTable(self.names, {**rates, "images": self.support, "support": counts.support})
 

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from workbench.core.images import NO_CLASS
-from workbench.evaluation.selection import Cell, OfClass, Skipped
+from workbench.evaluation.selection import Cell, OfClass, Skipped, WrongPixels
 from workbench.evaluation.study import Study
 from workbench.figures.builders.lists import records_in_order
 from workbench.figures.builders.overlay import model_ink
@@ -89,6 +89,9 @@ def _colouring(result: SegmentationResult, view: View, image: int) -> _Colouring
         colour = SHARED_COLOUR if truth == predicted else WRONG_PIXEL_COLOUR
         return {cell: (colour, " → ".join(_class_name(result, index) for index in cell))}
     wrong = (cell for cell in cells if cell[0] != cell[1])
+    if isinstance(selection, WrongPixels):
+        words = "Wrong, near an edge" if selection.near_edge else "Wrong, away from edges"
+        return dict.fromkeys(wrong, (WRONG_PIXEL_COLOUR, words))
     if layer is LabelLayer.ALL:
         return dict.fromkeys(wrong, (WRONG_PIXEL_COLOUR, "Wrong"))
     # A palette's black background would not show on the darkened image.
@@ -105,9 +108,9 @@ def _by_class(result: SegmentationResult, image: int, side: int, without: int | 
 
 def _overlay(result: SegmentationResult, view: View, colouring: _Colouring, opacity: float) -> LabelOverlay:
     colours = tuple((cell, colour) for cell, (colour, _) in colouring.items())
-    return LabelOverlay(
-        colours, opacity, result.run.dataset.classes, view.viewer.overlay in (LabelLayer.ERRORS, LabelLayer.ALL)
-    )
+    shows_errors = view.viewer.overlay in (LabelLayer.ERRORS, LabelLayer.ALL)
+    near_edge = view.selection.near_edge if shows_errors and isinstance(view.selection, WrongPixels) else None
+    return LabelOverlay(colours, opacity, result.run.dataset.classes, shows_errors, near_edge)
 
 
 def _score_words(result: SegmentationResult, image: int) -> str:
@@ -134,7 +137,7 @@ def label_photo(result: SegmentationResult, view: View) -> Photo | Empty:
         beside = _split(baseline, theirs, beside) if is_split else beside
         return replace(beside, heading=joined(baseline.run.name, beside.caption))
     before = _split(result, image, photo).before[:-1] if is_split else ()
-    if is_split and not isinstance(view.selection, Cell | OfClass):
+    if is_split and not isinstance(view.selection, Cell | OfClass | WrongPixels):
         photo, beside = _labels_pane(result, image, photo, 1), _labels_pane(baseline, theirs, beside, 1)
     beside = replace(beside, heading=joined(baseline.run.name, beside.caption.partition(" · ")[0]))
     heading = joined(result.run.name, photo.caption.partition(" · ")[0])
@@ -198,8 +201,8 @@ def image_records(result: SegmentationResult, view: View) -> Records:
 
 
 def label_gallery(result: SegmentationResult, view: View) -> Gallery:
-    images, cells = image_order(result, view), result.items.selected_cells(view.selection)
-    selected = result.items.pixels_by_image(cells) if cells is not None and isinstance(view.selection, Cell) else None
+    images = image_order(result, view)
+    selected = None if isinstance(view.selection, OfClass) else result.items.selected_pixels(view.selection)
 
     def tile(image: int) -> Tile:
         source, scores = result.images.all.photo(image), _score_words(result, image)

@@ -8,7 +8,16 @@ from workbench.evaluation.results.images import ImageItems
 from workbench.evaluation.results.part import Sibling
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.results.review import Review
-from workbench.evaluation.selection import Cell, Changed, OfClass, Selection, Unanswered, Where, is_within_class
+from workbench.evaluation.selection import (
+    Cell,
+    Changed,
+    OfClass,
+    Selection,
+    Unanswered,
+    Where,
+    WrongPixels,
+    is_within_class,
+)
 from workbench.tasks.segmentation.classes import SegmentationClasses
 from workbench.tasks.segmentation.columns import SegmentationColumns
 from workbench.tasks.segmentation.items import NOTABLE_CHANGE, SegmentationItems
@@ -60,6 +69,9 @@ class SegmentationImages(ImageItems):
             ranked = cells if isinstance(selection, Cell) else cells & (counts.truth != counts.predicted)
             order = stable_order(-self.items.pixels_by_image(ranked).astype(float))
             return order[self.items.pixels_by_image(cells)[order] > 0]
+        if isinstance(selection, WrongPixels):
+            pixels = self.items.wrong_pixels(selection)
+            return stable_order(-pixels.astype(float))[: np.count_nonzero(pixels)]
         if isinstance(selection, Changed):
             gain = self.items.miou_changes * (1 if selection.for_the_better else -1)
             return stable_order(-gain)[: np.count_nonzero(gain >= NOTABLE_CHANGE)]

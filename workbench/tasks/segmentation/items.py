@@ -10,7 +10,16 @@ from workbench.evaluation.results.items import Items
 from workbench.evaluation.results.listing import Listing, label_field, number_field
 from workbench.evaluation.results.part import Sibling
 from workbench.evaluation.results.result import Result
-from workbench.evaluation.selection import FIXED_NAMES, Cell, Changed, OfClass, Selection, Skipped, Where
+from workbench.evaluation.selection import (
+    Cell,
+    Changed,
+    OfClass,
+    Selection,
+    Skipped,
+    Where,
+    WrongPixels,
+    selection_name,
+)
 from workbench.metrics.registry import METRICS
 from workbench.tasks.image_columns import features_at_hand
 from workbench.tasks.segmentation.classes import NO_CLASS_NAME, SegmentationClasses
@@ -69,12 +78,27 @@ class SegmentationItems(Items):
         counts = self.run.predictions
         return np.bincount(counts.image[cells], counts.pixels[cells], self.units).astype(np.int64)
 
+    def wrong_pixels(self, selection: WrongPixels) -> Ints:
+        """Returns how many of them each image has."""
+        cells, near = self.run.predictions, self.classes.boundaries.wrong_near
+        return near if selection.near_edge else self.pixels_by_image(cells.truth != cells.predicted) - near
+
+    def selected_pixels(self, selection: Selection | None) -> Ints | None:
+        """Returns how many of each image's pixels are selected, or None for a selection of whole images."""
+        if isinstance(selection, WrongPixels):
+            return self.wrong_pixels(selection)
+        cells = self.selected_cells(selection)
+        return None if cells is None else self.pixels_by_image(cells)
+
+    def accepts(self, selection: Selection) -> bool:
+        return not self.run.is_labels_alone if isinstance(selection, WrongPixels) else super().accepts(selection)
+
     def listing(self, selection: Selection | None) -> Listing:
         if isinstance(selection, Skipped):
             return Listing(np.arange(self.left_out), (label_field("Image", lambda places: places, self.run.left_out),))
         fields = [label_field("Image", lambda images: images, self.images.all.names)]
-        if (cells := self.selected_cells(selection)) is not None:
-            fields.append(number_field("Selected pixels", self.pixels_by_image(cells).astype(float), 0))
+        if (pixels := self.selected_pixels(selection)) is not None:
+            fields.append(number_field("Selected pixels", pixels.astype(float), 0))
         fields += [number_field(METRICS[key].name, values, 3) for key, values in self.columns.image_scores.items()]
         return Listing(self.images.worst_first(selection), tuple(fields))
 
@@ -88,7 +112,7 @@ class SegmentationItems(Items):
                 return f'"{truth}" predicted as ' + (NO_CLASS_NAME if predicted is None else f'"{predicted}"')
             case OfClass(name):
                 return f'Class "{name}"'
-        return FIXED_NAMES.get(selection, "All images")
+        return selection_name(selection)
 
     def error_measures(self) -> list[ErrorMeasure]:
         counted = self.pixels_by_image(np.ones(len(self.run.predictions.image), dtype=bool))

@@ -12,6 +12,7 @@ from workbench.evaluation.results.listing import Listing
 from workbench.evaluation.results.part import PartOf, kept_property
 from workbench.evaluation.selection import Selection
 from workbench.evaluation.study import Study
+from workbench.figures.builders.gallery import with_causes
 from workbench.figures.choices import LabelLayer
 from workbench.figures.descriptions.chart import Empty
 from workbench.figures.descriptions.details import Details, ScoreBar
@@ -114,7 +115,7 @@ def _views(study: Study) -> Views:
     }
 
 
-_GALLERY = FigureSpec("gallery", "Gallery", Gallery, of_result(_gallery), is_long=True)
+_GALLERY = FigureSpec("gallery", "Gallery", Gallery, with_causes(_gallery), is_long=True)
 _SHARED = {figure.name: figure for figure in SEGMENTATION.figures}
 
 LABEL_IMAGES = TaskSpec(

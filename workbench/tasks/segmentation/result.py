@@ -13,14 +13,17 @@ from workbench.evaluation.results.part import PartOf
 from workbench.evaluation.results.result import Result, undefined
 from workbench.metrics.registry import Values
 from workbench.metrics.segmentation import segmentation_metrics
+from workbench.tasks.segmentation.causes import SegmentationCauses
 from workbench.tasks.segmentation.classes import SegmentationClasses
 from workbench.tasks.segmentation.columns import SegmentationColumns
+from workbench.tasks.segmentation.edges import boundaries_of
 from workbench.tasks.segmentation.images import SegmentationImages
 from workbench.tasks.segmentation.items import SegmentationItems
 from workbench.tasks.segmentation.review import SegmentationReview
 from workbench.tasks.segmentation.uncertainty import SegmentationUncertainty
 from workbench.utils.arrays import Bools, Ints
 from workbench.utils.caching import cached_property
+from workbench.utils.progress import Progress
 from workbench.utils.text import listed
 
 
@@ -35,9 +38,16 @@ class SegmentationResult(Result):
     classes = PartOf(SegmentationClasses)
     images = PartOf(SegmentationImages)
     review = PartOf(SegmentationReview)
+    causes = PartOf(SegmentationCauses)
 
     def _metrics(self) -> Values:
-        return segmentation_metrics(self.classes.counts, self.run.dataset.background)
+        return segmentation_metrics(
+            self.classes.counts, self.run.dataset.background, self.classes.boundaries.class_iou()
+        )
+
+    def prepare(self, progress: Progress) -> None:
+        if not self.run.is_labels_alone:
+            boundaries_of(self.run, progress)
 
     @property
     def headline(self) -> tuple[str, ...]:

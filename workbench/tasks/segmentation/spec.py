@@ -4,8 +4,11 @@ from dataclasses import replace
 
 from workbench.core.segmentation import SegmentationRun
 from workbench.evaluation.study import Study
+from workbench.figures.builders.gallery import with_causes
+from workbench.figures.descriptions.bars import BarChart
 from workbench.figures.descriptions.gallery import Gallery
 from workbench.figures.descriptions.photo import Photo
+from workbench.figures.scope import Context, ignoring
 from workbench.figures.shared import (
     CLASSES,
     COMPARE,
@@ -30,14 +33,15 @@ from workbench.figures.view import ViewName
 from workbench.tasks.layouts import (
     AFTER_VERDICTS,
     Views,
-    across,
     compare_view,
     down,
+    gallery_view,
     overview,
     slices_view,
     viewer,
     with_verdicts,
 )
+from workbench.tasks.segmentation.edge_figure import edges_chart
 from workbench.tasks.segmentation.findings import main_pixel_errors, segmentation_findings
 from workbench.tasks.segmentation.image_figure import (
     image_details,
@@ -52,22 +56,23 @@ from workbench.tasks.spec import TaskSpec
 
 def _views(study: Study) -> Views:
     return {
-        ViewName.OVERVIEW: overview(viewer(), down(("classes metrics", 45), ("confusion pairs", 55))),
+        ViewName.OVERVIEW: overview(viewer(), down(("classes metrics", 45), ("confusion pairs edges", 55))),
         ViewName.INSPECT: with_verdicts(viewer()),
-        ViewName.GALLERY: across(("gallery rows", 66), (down(("classes", 50), ("pairs explanation", 50)), 34)),
+        ViewName.GALLERY: gallery_view("gallery rows", down(("classes", 50), ("pairs edges explanation", 50))),
         ViewName.SLICES: slices_view("splits", "gallery rows explanation"),
         ViewName.REVIEW: with_verdicts(viewer(), f"rows {AFTER_VERDICTS}"),
         **compare_view(study, viewer(), "classes"),
     }
 
 
-_GALLERY = FigureSpec("gallery", "Gallery", Gallery, of_result(label_gallery), is_long=True, ignores=ignored_by_items)
+_GALLERY = FigureSpec("gallery", "Gallery", Gallery, with_causes(label_gallery), is_long=True, ignores=ignored_by_items)
 SEGMENTATION = TaskSpec(
     SegmentationResult,
     SegmentationRun,
     figures=(
         SUMMARY,
         FigureSpec("image", "Image", Photo, of_result(label_photo), follows_current=True, ignores=ignored_by_image),
+        FigureSpec("edges", "Edges", BarChart, overlaid(edges_chart), ignores=ignoring(Context.CLASS)),
         *(CONFUSION, TOP_CONFUSIONS, SLICES, *SLICE_FIGURES, RUNS, TREND, COMPARE, SPLITS),
         *(_GALLERY, filmstrip_of(_GALLERY), CLASSES, METRIC_LIST),
         *(figure for figure in REVIEW_FIGURES if figure.name != "suspects"),

@@ -9,6 +9,7 @@ from workbench.evaluation.results.sampling import SamplingDesign, Uncertainty
 from workbench.metrics.bootstrap import FEW_REPLICATES, MANY_REPLICATES
 from workbench.metrics.segmentation import class_iou, pixel_class_counts, segmentation_metrics
 from workbench.metrics.support import Support, effective_sources, macro_support
+from workbench.tasks.segmentation.edges import boundaries_of
 from workbench.utils.arrays import Counts, Floats
 from workbench.utils.progress import Progress
 
@@ -38,11 +39,13 @@ class SegmentationUncertainty(Uncertainty):
 
     def replicates(self, progress: Progress, *, only: str | None = None) -> dict[str, Floats]:
         cells, dataset = self._run.predictions, self._run.dataset
+        boundaries = boundaries_of(self._run, progress)
 
         def resample(times: Floats) -> dict[str, Any]:
             pixels = cells.pixels * times[cells.image]
             counts = pixel_class_counts(cells.truth, cells.predicted, pixels, len(dataset.classes))
-            return segmentation_metrics(counts, dataset.background) | {"classes": class_iou(counts)}
+            metrics = segmentation_metrics(counts, dataset.background, boundaries.class_iou(times))
+            return metrics | {"classes": class_iou(counts)}
 
         count = FEW_REPLICATES if only or len(cells.image) > _MANY_CELLS else MANY_REPLICATES
         return self.design.bootstrap(resample, count, progress, len(cells.image))

@@ -56,6 +56,12 @@ class FilmstripCanvas(GalleryCanvas):
         left = self.verticalScrollBar().value()
         return left // self._pitch, (left + self.viewport().width()) // self._pitch + 1
 
+    def _paint_headings(self, painter: QPainter) -> None:
+        """One row has no room for them."""
+
+    def _group_at(self, point: QPointF) -> range | None:
+        return None
+
     def _paint_tile(self, painter: QPainter, place: int) -> None:
         square = self.tile_rectangle(place)
         painter.drawPixmap(square.topLeft(), self._picture(place))

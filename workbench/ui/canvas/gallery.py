@@ -27,6 +27,7 @@ from workbench.model.thumbnails import ThumbnailStore
 from workbench.ui.canvas.box_painting import paint_box
 from workbench.ui.canvas.marks import pen
 from workbench.ui.canvas.shape_painting import paint_shape, transform_onto
+from workbench.ui.canvas.tile_grid import TileGrid
 from workbench.ui.canvas.zoomable import to_image
 from workbench.ui.widgets.arrows import ENTER_KEYS
 from workbench.ui.widgets.basic import tooltip
@@ -35,6 +36,7 @@ from workbench.utils.text import breakable
 _SMALLEST_TILE = 64
 _PLAIN_UNDER = 90  # pixels; thick lines and corner marks would hide a smaller picture
 _GAP = 6
+_HEADING = 28
 _TILES_KEPT = 1000
 _READ_AHEAD = 8
 _MOST_LINES = 6
@@ -106,9 +108,8 @@ class GalleryCanvas(QAbstractScrollArea):
         return self._tiles[place]
 
     def tile_rectangle(self, place: int) -> QRectF:
-        columns, width, height = self._grid
-        row, column = divmod(place, columns)
-        return QRectF(column * width, row * height - self.verticalScrollBar().value(), width - _GAP, height - _GAP)
+        (_, width, height), (x, y) = self._grid, self._places.corner_of(place)
+        return QRectF(x, y - self.verticalScrollBar().value(), width - _GAP, height - _GAP)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         first, last = self._on_screen
@@ -117,6 +118,7 @@ class GalleryCanvas(QAbstractScrollArea):
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             for place in range(first, min(last, self.count)):
                 self._paint_tile(painter, place)
+            self._paint_headings(painter)
             if self._gallery is not None and not len(self._gallery.items):
                 painter.setPen(QColor(self._palette.muted))
                 painter.drawText(self.viewport().rect(), _CENTRE, "The selection is empty.")
@@ -136,18 +138,31 @@ class GalleryCanvas(QAbstractScrollArea):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         place, held = self._place_at(event.position()), event.modifiers()
-        if self._gallery is None or place is None or event.button() is not Qt.MouseButton.LeftButton:
+        if self._gallery is None or event.button() is not Qt.MouseButton.LeftButton:
             return
         items = self._gallery.items
+        if group := self._group_at(event.position()):
+            self.several_chosen.emit(items[group.start : group.stop][:MOST_MARKED].tolist())
+        if place is None:
+            return
         if held & Qt.KeyboardModifier.ShiftModifier:
-            first, last = sorted((self.place or 0, place))
-            self.several_chosen.emit(items[first : last + 1][:MOST_MARKED].tolist())
+            self._mark_up_to(place)
         elif held & Qt.KeyboardModifier.ControlModifier:
-            before = self._several or ([] if self._marked is None else [self._marked])
-            item = int(items[place])
-            self.several_chosen.emit([each for each in before if each != item] if item in before else [*before, item])
+            self._toggle(int(items[place]))
         else:
             self._choose(place)
+
+    def _mark_up_to(self, place: int) -> None:
+        """Marks from the current tile to that one, from which the arrow keys then go on."""
+        assert self._gallery is not None
+        first, last = sorted((self._place_of(self._marked) or 0, place))
+        self.place = place
+        self._scroll_to(place)
+        self.several_chosen.emit(self._gallery.items[first : last + 1][:MOST_MARKED].tolist())
+
+    def _toggle(self, item: int) -> None:
+        before = self._several or ([] if self._marked is None else [self._marked])
+        self.several_chosen.emit([each for each in before if each != item] if item in before else [*before, item])
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self._place_at(event.position()) is not None:
@@ -160,7 +175,11 @@ class GalleryCanvas(QAbstractScrollArea):
         moves |= {key.Key_PageUp: -page, key.Key_PageDown: page, key.Key_Home: -self.count, key.Key_End: self.count}
         if self.count and event.key() in moves:
             is_first_move = self.place is None and event.key() != key.Key_End
-            self._choose(0 if is_first_move else min(max((self.place or 0) + moves[event.key()], 0), self.count - 1))
+            place = 0 if is_first_move else min(max((self.place or 0) + moves[event.key()], 0), self.count - 1)
+            if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+                self._mark_up_to(place)
+            else:
+                self._choose(place)
         elif self._gallery and event.matches(QKeySequence.StandardKey.SelectAll):
             self.several_chosen.emit(self._gallery.items[:MOST_MARKED].tolist())
         elif self.count and event.key() in ENTER_KEYS:
@@ -172,7 +191,12 @@ class GalleryCanvas(QAbstractScrollArea):
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (place := self._place_at(QPointF(event.pos()))) is not None:
             area = self.tile_rectangle(place).toRect()
-            QToolTip.showText(event.globalPos(), tooltip(self.tile(place).details()), self.viewport(), area)
+            QToolTip.showText(
+                event.globalPos(),
+                tooltip(f"{self.tile(place).details()}\n{self.tile(place).tags}".strip()),
+                self.viewport(),
+                area,
+            )
             return True
         return super().viewportEvent(event)
 
@@ -193,10 +217,27 @@ class GalleryCanvas(QAbstractScrollArea):
         return columns, width, width + for_text
 
     @property
+    def _places(self) -> TileGrid:
+        (columns, width, height), groups = self._grid, self._gallery.groups if self._gallery else ()
+        return TileGrid(self.count, [start for start, _ in groups], columns, (width, height), _HEADING)
+
+    @property
     def _on_screen(self) -> tuple[int, int]:
         """The first place on screen, and the one after the last."""
-        (columns, _, height), top = self._grid, self.verticalScrollBar().value()
-        return top // height * columns, math.ceil((top + self.viewport().height()) / height) * columns
+        top = self.verticalScrollBar().value()
+        return self._places.places_between(top, top + self.viewport().height())
+
+    def _paint_headings(self, painter: QPainter) -> None:
+        for (_, heading), top in zip(self._gallery.groups if self._gallery else (), self._places.tops, strict=False):
+            strip = QRectF(0, top - self.verticalScrollBar().value(), self.viewport().width() - _GAP, _HEADING)
+            if strip.intersects(self.viewport().rect()):
+                painter.setPen(QColor(self._palette.text))
+                painter.drawText(strip, Qt.AlignmentFlag.AlignVCenter, heading)
+                painter.setPen(QColor(self._palette.link))
+                painter.drawText(strip, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, "Mark the group")
+
+    def _group_at(self, point: QPointF) -> range | None:
+        return self._places.heading_at(int(point.y()) + self.verticalScrollBar().value())
 
     def _paint_tile(self, painter: QPainter, place: int) -> None:
         tile, cell, palette = self.tile(place), self.tile_rectangle(place), self._palette
@@ -263,7 +304,22 @@ class GalleryCanvas(QAbstractScrollArea):
             painter.drawRoundedRect(badge, height / 2, height / 2)
             painter.setPen(QColor(LIGHT.surface))
             painter.drawText(badge, _CENTRE, text)
+        if tile.tags:
+            self._paint_tags(painter, tile.tags, square)
         painter.restore()
+
+    def _paint_tags(self, painter: QPainter, tags: str, square: QRectF) -> None:
+        """A small picture has room for a dot only."""
+        metrics = painter.fontMetrics()
+        has_room = square.width() >= _PLAIN_UNDER
+        text = metrics.elidedText(tags, Qt.TextElideMode.ElideRight, int(square.width()) - 20) if has_room else ""
+        width, height = (metrics.horizontalAdvance(text) + 12, metrics.height() + 2) if text else (10, 10)
+        pill = QRectF(square.left() + 4, square.bottom() - height - 4, width, height)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QColor(LIGHT.text))
+        painter.setBrush(QColor(LIGHT.surface))
+        painter.drawRoundedRect(pill, height / 2, height / 2)
+        painter.drawText(pill, _CENTRE, text)
 
     def _is_among_several(self, place: int) -> bool:
         return self._gallery is not None and int(self._gallery.items[place]) in self._several
@@ -276,13 +332,11 @@ class GalleryCanvas(QAbstractScrollArea):
         return places[0] if places else None
 
     def _place_at(self, point: QPointF) -> int | None:
-        columns, width, height = self._grid
-        column, row = int(point.x()) // width, (int(point.y()) + self.verticalScrollBar().value()) // height
-        return place if 0 <= column < columns and 0 <= (place := row * columns + column) < self.count else None
+        return self._places.place_at(int(point.x()), int(point.y()) + self.verticalScrollBar().value())
 
     def _choose(self, place: int | None) -> None:
         if self._gallery is not None and place is not None:
-            item = int(self._gallery.items[place])
+            item, self.place = int(self._gallery.items[place]), place
             self.mark(item)
             self.chosen.emit(item)
 
@@ -292,8 +346,8 @@ class GalleryCanvas(QAbstractScrollArea):
             bar.setValue(bar.value() + int(min(cell.top(), max(cell.bottom() - self.viewport().height(), 0))))
 
     def _fit_scroll_bar(self) -> None:
-        (columns, _, height), bar = self._grid, self.verticalScrollBar()
-        bar.setRange(0, min(max(math.ceil(self.count / columns) * height - self.viewport().height(), 0), 2**31 - 1))
+        (_, _, height), bar = self._grid, self.verticalScrollBar()
+        bar.setRange(0, min(max(self._places.tops[-1] - self.viewport().height(), 0), 2**31 - 1))
         bar.setPageStep(self.viewport().height())
         bar.setSingleStep(height // 3)
 

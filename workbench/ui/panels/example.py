@@ -1,7 +1,5 @@
 """The current row's picture or text, large."""
 
-import html
-
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu
 
@@ -13,6 +11,7 @@ from workbench.ui.canvas.photo import PhotoCanvas
 from workbench.ui.widgets.basic import TextPage, add_command, column
 from workbench.ui.widgets.context_menus import add_item_commands
 from workbench.ui.widgets.labels import LineLabel
+from workbench.ui.widgets.matches import highlighted, searched_words
 from workbench.ui.widgets.panel import FigurePanel
 from workbench.ui.widgets.photo_panes import Sharpener
 from workbench.ui.widgets.stepper import Stepper
@@ -43,7 +42,9 @@ class ExamplePanel(FigurePanel[Details]):
         photo = description.photo if description else None
         self.canvas.setBackground(self.theme.palette.surface)
         self.canvas.show_photo(photo, decoded, (workspace.view.viewer.brightness, workspace.view.viewer.contrast))
-        text = html.escape(description.text[:_LONGEST_TEXT]) if description else ""
+        text = highlighted(
+            description.text[:_LONGEST_TEXT] if description else "", searched_words(workspace), self.theme.palette
+        )
         self.page.show_page(f'<p style="white-space: pre-wrap; line-height: 135%">{text}</p>')
         if description is None:
             return

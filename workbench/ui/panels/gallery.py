@@ -6,13 +6,15 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu
 
 from workbench.evaluation.results.result import Result
+from workbench.evaluation.selection import Similar, has_own_order
 from workbench.figures.choices import Order, choice_words
 from workbench.figures.descriptions.gallery import Gallery
 from workbench.figures.spec import FigureSpec
+from workbench.figures.view import ViewName
 from workbench.model.workspace import Workspace
 from workbench.ui.canvas.filmstrip import FilmstripCanvas
 from workbench.ui.canvas.gallery import GalleryCanvas
-from workbench.ui.widgets.basic import ChoiceBox, add_command, column, row, show_position, slider
+from workbench.ui.widgets.basic import ChoiceBox, add_command, column, row, show_position, slider, toggle_button
 from workbench.ui.widgets.context_menus import add_item_commands
 from workbench.ui.widgets.labels import Caption
 from workbench.ui.widgets.panel import Panel
@@ -53,7 +55,10 @@ class _TilesPanel(Panel):
     def _show_tiles(self) -> Gallery:
         study, view = self.workspace.study, self.workspace.view
         assert study is not None
-        gallery, subject = self.figure.shown(study, view, no_progress), (view.selection, view.gallery.order)
+        # Look-alikes that are still coming in stay the same list.
+        selection = view.selection.ids[:1] if isinstance(view.selection, Similar) else view.selection
+        gallery = self.figure.shown(study, view, no_progress)
+        subject = selection, view.gallery.order, self.workspace.similarity.is_grouped
         assert isinstance(gallery, Gallery)
         self.canvas.show_gallery(gallery, self.theme.palette, from_the_top=subject != self._subject)
         self._subject = subject
@@ -63,7 +68,7 @@ class _TilesPanel(Panel):
     def _mark(self) -> None:
         if self._on_show:
             browser = self.workspace.browser
-            self.canvas.show_several(browser.marked_indices)
+            self.canvas.show_several(browser.marked_images if self._shows_images else browser.marked_indices)
             self.canvas.mark(browser.image_index if self._shows_images else browser.item_index)
         else:
             self._stale = True
@@ -73,8 +78,8 @@ class _TilesPanel(Panel):
         return self._has_boxes and self.workspace.view.gallery.order is Order.WHOLE_IMAGES
 
     def _mark_several(self, items: Sequence[int]) -> None:
-        if not self._shows_images:
-            self.workspace.browser.mark(items)
+        browser = self.workspace.browser
+        (browser.mark_images if self._shows_images else browser.mark)(items)
 
     def _show_item(self, item: int) -> None:
         browser = self.workspace.browser
@@ -97,11 +102,12 @@ class GalleryPanel(_TilesPanel):
         self._orders = {order: choice_words(order) for order in Order} if self._has_outcomes else _ORDERS_OF_LABELS
         self.order.addItems(list(self._orders.values()))
         self.tile_size = slider("Size of the pictures", *_TILE_SIZES, 80)
+        self.grouping = toggle_button("Group by appearance", "Put look-alikes together", self._toggle_grouping)
         # The Tab key enters the panel at the canvas, and would skip the controls that came before it.
-        for part in (self.canvas, self.order):
+        for part in (self.canvas, self.grouping, self.order):
             part.setParent(self)
         self.order.setVisible(self._has_boxes)
-        above = row((self.caption, 1), self.order, self.tile_size, margins=(0, 0, 8, 0), spacing=8)
+        above = row((self.caption, 1), self.grouping, self.order, self.tile_size, margins=(0, 0, 8, 0), spacing=8)
         self.setLayout(column(above, (self.canvas, 1), margins=(12, 0, 2, 6)))
         self._count = ""
         workspace.browser.marks_changed.connect(self._name_marks)
@@ -115,10 +121,19 @@ class GalleryPanel(_TilesPanel):
         self.canvas.set_tile_size(self.tile_size.value())
         self._count = self._show_tiles().caption
         self._name_marks()
-        self.order.setCurrentText(self._orders.get(view.gallery.order, ""))
+        self.grouping.setVisible(self.workspace.similarity.is_offered and view.name is ViewName.GALLERY)
+        self.grouping.setChecked(is_grouped := self.workspace.similarity.is_grouped)
+        is_listed = is_grouped or has_own_order(view.selection)
+        self.order.setItemText(0, "As listed" if is_listed else self._orders[Order.ERRORS_FIRST])
+        self.order.setCurrentIndex(max(self.order.findText(self._orders.get(view.gallery.order, "")), 0))
+
+    def _toggle_grouping(self) -> None:
+        similarity = self.workspace.similarity
+        (similarity.ungroup if similarity.is_grouped else similarity.group)()
+        self.grouping.setChecked(similarity.is_grouped)
 
     def _name_marks(self) -> None:
-        marked = len(self.workspace.browser.marked)
+        marked = self.workspace.browser.marked_count
         self.caption.set_text(f"{marked:,} marked" if marked else self._count)
 
     def _choose_order(self, index: int) -> None:

@@ -12,6 +12,7 @@ from workbench.ui.widgets.basic import column, row
 from workbench.ui.widgets.context_menus import add_item_commands
 from workbench.ui.widgets.labels import Caption
 from workbench.ui.widgets.listing_table import ListingTable
+from workbench.ui.widgets.matches import MatchPainter, searched_words
 from workbench.ui.widgets.panel import FigurePanel
 from workbench.ui.widgets.theme import Theme
 
@@ -25,6 +26,7 @@ class ListPanel(FigurePanel[Records]):
         )
         self.setFocusProxy(self.table)
         self.keep_layout_of(self.table)
+        self._matches = MatchPainter(self.table, theme)
         self.table.chosen.connect(self._choose)
         self.table.sorted.connect(self._mark)
         self.table.opened.connect(workspace.inspect)
@@ -35,6 +37,7 @@ class ListPanel(FigurePanel[Records]):
 
     def draw(self, description: Records | None) -> None:
         self.table.show_listing(description.listing if description else None)
+        self._matches.show_matches(searched_words(self.workspace))
         has_rows, policy = len(self.table.listing) > 0, Qt.ScrollBarPolicy
         self.table.horizontalHeader().setVisible(has_rows)
         self.table.setHorizontalScrollBarPolicy(policy.ScrollBarAsNeeded if has_rows else policy.ScrollBarAlwaysOff)

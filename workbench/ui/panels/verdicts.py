@@ -115,6 +115,8 @@ class VerdictPanel(Panel):
             for verdict in self.buttons
             if marked or (review.applies(verdict) and not review.is_proposed(verdict))
         ]
+        if Verdict.ASK in offered:  # it is the way out of any doubt, so it always has a button
+            offered.insert(_MOST_BUTTONS - has_proposal - 1, offered.pop())
         shown = offered[: _MOST_BUTTONS - has_proposal]
         self._menu.clear()
         for verdict, button in self.buttons.items():

@@ -8,12 +8,13 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.evaluation.filtering.syntax import Comparison
 from workbench.evaluation.results.result import Result, focus_choices, positive_choices
-from workbench.evaluation.selection import Where
+from workbench.evaluation.selection import Tagged, Where
 from workbench.figures.view import ViewName
 from workbench.model.workspace import Workspace
 from workbench.tasks.registry import figures_of
 from workbench.ui.widgets.basic import add_command
 from workbench.ui.widgets.review_prompts import ask_choice, ask_to_merge, ask_to_rename, give_verdict
+from workbench.ui.widgets.tag_prompts import add_tag_commands, ask_for_tag
 from workbench.utils.text import quoted
 
 
@@ -36,6 +37,8 @@ def add_selection_commands(menu: QMenu, workspace: Workspace) -> None:
         add_command(menu, "Explain the selection", partial(workspace.panel_wanted.emit, "explanation"))
     if isinstance(selection, Where):
         add_command(menu, "Filter to this slice", partial(workspace.scoring.narrow_filter, selection.text))
+    if isinstance(selection, Tagged):
+        add_tag_commands(menu, workspace, selection.name)
     add_command(menu, "Clear the selection", workspace.clear_selection)
 
 
@@ -69,6 +72,10 @@ def add_item_commands(menu: QMenu, workspace: Workspace) -> None:
             add_command(verdicts, f"{words}\t{verdict.value}", give).setEnabled(
                 bool(marked) or workspace.review.applies(verdict)
             )
+    if subject := workspace.tagging.in_hand:
+        add_command(menu, f"Tag {subject}…\tT", partial(ask_for_tag, workspace, cast(QWidget, menu.parentWidget())))
+    if index is not None and workspace.similarity.is_offered:
+        add_command(menu, "Find similar\tS", workspace.similarity.find_similar)
     if image is not None:
         add_command(menu, "Copy the image's name", partial(QGuiApplication.clipboard().setText, image))
         condition = Comparison("image", "=", (image,)).text

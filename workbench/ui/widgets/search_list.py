@@ -53,10 +53,14 @@ class SearchList(QDialog):
         else:
             super().keyPressEvent(event)
 
-    def _search(self, text: str) -> None:
+    def entries_for(self, text: str) -> list[Entry]:
+        """Returns what is listed for the typed text. Enter runs the first."""
         words = text.casefold().split()
         found = [each for each in self._entries if all(word in each.name.casefold() for word in words)]
-        self._found = (sorted(found, key=lambda each: len(each.name)) if words else found)[:_MOST_SHOWN]
+        return sorted(found, key=lambda each: len(each.name)) if words else found
+
+    def _search(self, text: str) -> None:
+        self._found = self.entries_for(text)[:_MOST_SHOWN]
         self.list.clear()
         for entry in self._found:
             item = QTreeWidgetItem(self.list, [entry.name, entry.keys])

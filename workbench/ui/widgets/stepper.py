@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.evaluation.selection import RandomSample, Suspects
+from workbench.evaluation.selection import Suspects, has_own_order
 from workbench.figures.wording import place_among
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import plain_label, row
@@ -22,7 +22,7 @@ class Stepper(QWidget):
     def follow(self) -> None:
         place, count = self._browser.item_place, len(self._browser.item_order)
         result, selection = self._workspace.result, self._workspace.view.selection
-        if result is None or isinstance(selection, Suspects | RandomSample):
+        if result is None or has_own_order(selection):
             total = counted(count, "suspect") if isinstance(selection, Suspects) else f"{count:,}"
             self.place.setText(f"{'–' if place is None else f'{place + 1:,}'} of {total}")
         else:

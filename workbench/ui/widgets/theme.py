@@ -36,6 +36,8 @@ QToolButton#link:hover {{ background: transparent; border-color: transparent; te
 QToolButton#count {{ background: {surface}; border-color: {border}; border-radius: 10px; padding: 1px 5px; }}
 QToolButton#count:checked {{ background: {selected}; border-color: {accent}; }}
 QToolButton#count:hover, QToolButton#count:focus {{ border-color: {accent}; }}
+QToolButton#tag {{ border-color: {border}; border-radius: 10px; padding: 1px 4px; }}
+QToolButton#tag:checked, QToolButton#tag:focus {{ border-color: {accent}; }}
 QToolButton#quiet {{ color: {muted}; padding: 1px 0; }}
 QToolButton#chip {{ background: {accent}; color: {surface}; border-radius: 9px; padding: 0 8px; }}
 QToolButton#unanswered {{ background: {warning}; padding: 1px 18px 1px 6px; }}

@@ -178,7 +178,7 @@ class Controls(QToolBar):
         self._slots[self.choose].setVisible(movable_threshold(study.result) is not None)
         # It may take two lines.
         self.rule.setMinimumWidth(int(0.62 * self.fontMetrics().horizontalAdvance(self.rule.text())))
-        has_corrections = bool(study.settings.corrections)
+        has_corrections = bool(study.corrections)
         self._slots[self.rule].setVisible(scores is not None)
         self._slots[self.truth].setVisible(has_corrections)
         self._slots[self.counts].setVisible(

@@ -13,7 +13,8 @@ from workbench.utils.text import shortened
 
 _FILTER_HELP = (
     "Narrows every panel and every export. Press Enter to apply it.\n"
-    "Compare with =, !=, <, >, in (a, b), contains or is missing, and join with and, or, not. Columns: "
+    "Compare with =, !=, <, >, in (a, b), has, contains or is missing, and join with and, or, not. "
+    "A word alone searches the free text. Columns: "
 )
 
 
@@ -39,6 +40,7 @@ class FilterBar(QToolBar):
         self.filter.textEdited.connect(self._apply_if_cleared)
         workspace.opened.connect(self._fill)
         workspace.changed.connect(self._follow)
+        workspace.study_replaced.connect(self._offer_words)
         self._fill()
 
     def start_filter(self) -> None:
@@ -60,13 +62,19 @@ class FilterBar(QToolBar):
         if study:
             result = study.result
             self._offer_classes(result)
-            self.filter.words = filter_words(result)
+            self._offer_words()
             self.filter.setText(study.where)
-            self._example = f"Filter, such as {example_filter(result)}"
+            verb = "Filter" if result.columns.text_column is None else "Search or filter"
+            self._example = f"{verb}, such as {example_filter(result)}"
             self._show_example()
             columns = shortened(", ".join(filter(None, result.columns.names)), 400)
             self.filter.setToolTip(tooltip(_FILTER_HELP + columns))
         self._follow()
+
+    def _offer_words(self) -> None:
+        if result := self._workspace.result:
+            tags = {result.columns.tag_column: result.tags.names} if result.columns.tag_column else {}
+            self.filter.words = filter_words(result) | tags
 
     def _follow(self) -> None:
         if (study := self._workspace.study) is None:

@@ -16,6 +16,7 @@ from workbench.model.store import Edit
 from workbench.model.workspace import Workspace
 from workbench.tasks.registry import task_of, views_of
 from workbench.ui.dialogs.file_dialogs import FileDialogs
+from workbench.ui.dialogs.model_question import ModelQuestion
 from workbench.ui.dialogs.writing_question import WritingQuestion
 from workbench.ui.widgets.basic import column, row
 from workbench.ui.widgets.theme import Theme
@@ -70,6 +71,7 @@ class MainWindow(QMainWindow):
         self.narrowing = FilterBar(self.workspace)
         self.journal = Journal(self.workspace, Path(settings.fileName()).parent / "journals")
         self.journal.found.connect(self._offer_journal)
+        ModelQuestion(self.workspace.similarity.model, settings, self)
         self.status = StatusBar(self.workspace)
 
         self._pages.addWidget(self.start_page)
@@ -146,7 +148,9 @@ class MainWindow(QMainWindow):
         self.close()
 
     def _offer_journal(self, count: int) -> None:
-        text = f"An earlier window on this truth ended with {counted(count, 'unsaved change')} to the verdicts."
+        text = (
+            f"An earlier window on this truth ended with {counted(count, 'unsaved change')} to the verdicts and tags."
+        )
         self.banner.say(
             text, problem=False, offer=("Restore", self._restore), refusal=("Discard", self.journal.discard)
         )

@@ -22,6 +22,7 @@ from workbench.ui.panels.inspector import InspectorPanel
 from workbench.ui.panels.listing import ListPanel
 from workbench.ui.panels.metric_tables import ClassesPanel, MetricsPanel
 from workbench.ui.panels.summary import SummaryPanel
+from workbench.ui.panels.tagging import TaggingPanel
 from workbench.ui.panels.verdicts import VerdictPanel
 from workbench.ui.widgets.panel import Panel
 from workbench.ui.widgets.theme import Theme
@@ -42,6 +43,7 @@ _BY_NAME: dict[str, type[Panel]] = {
     "metrics": MetricsPanel,
     "filmstrip": FilmstripPanel,
     "item": ExamplePanel,
+    "tagging": TaggingPanel,
     "verdicts": VerdictPanel,
     "corrections": CorrectionsPanel,
 }

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
+from workbench.core.corrections import without_tags
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.review_prompts import ask_text
 from workbench.ui.widgets.theme import Theme
@@ -88,8 +89,8 @@ class PinCommands(QObject):
         sentences = []
         if now.shows_original and not self._before.settings.shows_original:
             sentences.append("It shows the truth as it was before the verdicts.")
-        elif (now.corrections, now.merges) != (
-            pin.settings.corrections,
+        elif (without_tags(now.corrections), now.merges) != (
+            without_tags(pin.settings.corrections),
             pin.settings.merges,
         ) and not now.shows_original:
             sentences.append(

@@ -6,17 +6,19 @@ from functools import partial
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
-from workbench.core.corrections import read_corrections
+from workbench.core.corrections import read_corrections, without_tags
 from workbench.core.errors import InputError
 from workbench.evaluation.results.result import is_drawable
 from workbench.evaluation.results.review import Verdict
-from workbench.evaluation.selection import RandomSample, Selection, Suspects
+from workbench.evaluation.selection import RandomSample, Suspects
 from workbench.figures.view import ViewName
 from workbench.model.workspace import Workspace
 from workbench.tasks.registry import task_of
 from workbench.ui.dialogs.file_dialogs import FileDialogs
 from workbench.ui.widgets.review_prompts import ask_text, give_verdict
+from workbench.ui.widgets.tag_prompts import ask_for_tag
 from workbench.ui.window.export_commands import ExportCommands
+from workbench.ui.window.tags_menu import TagsMenu
 
 _VIEWS_WITH_ITEMS = (ViewName.INSPECT, ViewName.GALLERY, ViewName.REVIEW)
 
@@ -27,8 +29,8 @@ class ReviewMenu(QMenu):
         self._workspace, self._places, self._window = workspace, places, parent
         self._runs: dict[QAction, Callable[[], object]] = {}
         review = workspace.review
-        self._suspects = self._add("Review the &suspects", partial(self._review, Suspects()))
-        self._add("Review a random s&ample", partial(self._review, RandomSample()))
+        self._suspects = self._add("Review the &suspects", partial(workspace.review_selection, Suspects()))
+        self._add("Review a random s&ample", partial(workspace.review_selection, RandomSample()))
         self._left = self._add("Only what is &left to review", self._toggle_left)
         self.addSeparator()
         self.verdicts = {
@@ -38,12 +40,15 @@ class ReviewMenu(QMenu):
         self._draw = self._add("&Draw a missing object", self._start_drawing, "D")
         self._add("&Comment on the next verdict…", self._ask_comment, "C")
         self.addSeparator()
+        self._tag = self._add("Ta&g…", partial(ask_for_tag, workspace, parent), "T")
+        self._similar = self._add("&Find similar", workspace.similarity.find_similar, "S")
+        self.tags = TagsMenu(workspace, parent)
+        self.addMenu(self.tags)
+        self.addSeparator()
         self._original = self._add("Show the &original truth", self._toggle_original, "O")
         self._add("&Import corrections…", self._import)
-        self._exports = [
-            self._add("&Export the corrections…", partial(exporting.figure, "corrections")),
-            self._add("Export the corrected &truth…", exporting.corrected_truth),
-        ]
+        self._export = self._add("&Export the corrections…", partial(exporting.figure, "corrections"))
+        self._export_truth = self._add("Export the corrected &truth…", exporting.corrected_truth)
         for action in (self._left, self._original):
             action.setCheckable(True)
         for changed in (workspace.settled, workspace.corrections_changed):
@@ -80,13 +85,12 @@ class ReviewMenu(QMenu):
         self._draw.setVisible(is_drawable(result))
         self._left.setChecked(workspace.view.hides_reviewed)
         self._original.setChecked(workspace.state.settings.shows_original)
-        for action in (self._original, *self._exports):
-            action.setEnabled(bool(workspace.review.corrections))
-
-    def _review(self, selection: Selection) -> None:
-        self._workspace.set_focus(None)
-        self._workspace.select(selection)
-        self._workspace.inspect()
+        self._tag.setEnabled(is_in_sight)
+        self._similar.setVisible(workspace.similarity.is_offered)
+        self.tags.follow(is_in_sight=is_in_sight)
+        self._export.setEnabled(bool(workspace.review.corrections))
+        for action in (self._original, self._export_truth):
+            action.setEnabled(bool(without_tags(workspace.review.corrections)))
 
     def _toggle_left(self) -> None:
         self._workspace.adjust(hides_reviewed=not self._workspace.view.hides_reviewed)

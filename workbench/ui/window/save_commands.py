@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from workbench.core.corrections import tag_names, without_tags
 from workbench.core.errors import InputError
 from workbench.model.workspace import Workspace
 from workbench.ui.dialogs.file_dialogs import FileDialogs
@@ -47,7 +48,13 @@ class SaveCommands(QObject):
         self._proposed = leave
         question = QMessageBox(QMessageBox.Icon.NoIcon, "Unsaved work", "Save this workspace?", parent=self._window)
         state = self._workspace.state
-        kinds = {"corrections": state.settings.corrections, "pins": state.pins, "report": state.report.comment}
+        corrections = state.settings.corrections
+        kinds = {
+            "corrections": without_tags(corrections),
+            "tags": tag_names(corrections),
+            "pins": state.pins,
+            "report": state.report.comment,
+        }
         held = ", ".join(name for name, is_held in kinds.items() if is_held)
         lost = f"{held} and settings" if held else "settings"
         question.setInformativeText(f"Otherwise the changes to its {lost} are lost.")

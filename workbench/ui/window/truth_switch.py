@@ -26,7 +26,7 @@ class TruthSwitch(QWidget):
 
     def _follow(self) -> None:
         study = self._workspace.study
-        if study is None or not study.settings.corrections:
+        if study is None or not study.corrections:
             return
         for button, name, own in (
             (self.original, "Original", study.original),

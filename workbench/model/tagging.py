@@ -1,0 +1,133 @@
+"""Giving items tags, and renaming, merging and removing those."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from msgspec import structs
+from PySide6.QtCore import QObject
+
+from workbench.core.corrections import Action, Correction, Corrections, tag_key, tag_names, tag_problem
+from workbench.core.errors import InputError
+from workbench.evaluation.selection import Tagged, Untagged, Where
+from workbench.model.browser import Browser
+from workbench.model.review import ReviewController
+from workbench.model.store import StateStore
+from workbench.utils.text import counted, quoted
+
+_ANY = "any"  # stands for the name in a tag that only names its target
+
+
+class TagController(QObject):
+    """Tags are entries among the corrections, so they share their journal, their undo and their file."""
+
+    def __init__(self, store: StateStore, browser: Browser, review: ReviewController) -> None:
+        super().__init__(store)
+        self._store, self._browser, self._review = store, browser, review
+
+    @property
+    def names(self) -> list[str]:
+        """The tags in use, in the order of their first use. So each keeps its key."""
+        return list(tag_names(self._entries).values())
+
+    @property
+    def latest_first(self) -> list[str]:
+        names = tag_names(self._entries)
+        return [names[key] for key in tag_names(self._entries[::-1])]
+
+    @property
+    def in_hand(self) -> str:
+        """What a tag would now go to, such as "this box" or "12 marked images", or "" if there is nothing."""
+        result, marked = self._store.result, self._browser.marked_count
+        if result is None:
+            return ""
+        noun = "image" if self._images else result.items.noun
+        if marked:
+            return counted(marked, f"marked {noun}")
+        return f"this {noun}" if self._images or any(self._review.items_in_hand()) else ""
+
+    @property
+    def carried(self) -> set[str]:
+        """The tags that everything in hand has."""
+        keys = [{tag_key(entry.tag or "") for entry in entries} for _, entries in self._targets()]
+        shared = set.intersection(*keys) if keys else set()
+        return {name for key, name in tag_names(self._entries).items() if key in shared}
+
+    def add(self, name: str) -> None:
+        """Gives the tag to the marked items, or else to the current one."""
+        if (name := self._spelled(name)) and self._store.study:
+            lacking = (target for target, entries in self._targets() if not any(own.has_tag(name) for own in entries))
+            new = tuple(structs.replace(target, tag=name) for target in dict.fromkeys(lacking))
+            self._change((*self._entries, *self._store.study.runs.identified(new)))
+
+    def toggle(self, name: str) -> None:
+        if name not in self.carried:
+            self.add(name)
+            return
+        gone = {entry for _, entries in self._targets() for entry in entries if entry.has_tag(name)}
+        self._change(tuple(entry for entry in self._entries if entry not in gone))
+
+    def rename(self, name: str, new_name: str) -> None:
+        """The name of another tag merges the two."""
+        if not (new_name := self._spelled(new_name, apart_from=name)):
+            return
+        renamed = (structs.replace(entry, tag=new_name) if entry.has_tag(name) else entry for entry in self._entries)
+        entries, seen = [], set[Correction]()
+        for entry in renamed:
+            if not (entry.is_tag and entry in seen):
+                entries.append(entry)
+            seen.add(entry)
+        self._review.replace_all(tuple(entries))
+
+    def remove(self, name: str) -> None:
+        self._review.replace_all(tuple(entry for entry in self._entries if not entry.has_tag(name)))
+
+    @property
+    def _entries(self) -> Corrections:
+        return self._review.corrections
+
+    @property
+    def _images(self) -> Sequence[int]:
+        """A detector's whole images that are in hand: in the gallery of those, or while no box is the current one."""
+        result, view, image = self._store.result, self._store.view, self._browser.image_index
+        if result is None or result.objects is None or self._browser.marked:
+            return ()
+        return self._browser.marked_images or ([image] if image is not None and view.item is None else [])
+
+    def _targets(self) -> Iterator[tuple[Correction, list[Correction]]]:
+        """Yields a tag for each thing in hand, with the entries that have tagged it.
+
+        The study knows which entries name an item, but lags behind the latest. Those are told by their fields.
+        """
+        if (study := self._store.study) is None:
+            return
+        present, scored = set(self._entries), set(study.settings.corrections)
+        by_target = defaultdict[Correction, list[Correction]](list)
+        for entry in self._entries:
+            if entry.is_tag and (entry not in scored or (entry.box, entry.detection) == (None, None)):
+                by_target[_target_of(entry)].append(entry)
+        for image in self._images:
+            assert study.result.images
+            target = Correction(Action.TAG, image=study.result.images.all.ids[image], tag=_ANY)
+            yield target, by_target[target]
+        for result, item in () if self._images else self._review.items_in_hand():
+            target = result.review.tag(item, _ANY)
+            yield target, [*(entry for entry in result.causes.tags_on(item) if entry in present), *by_target[target]]
+
+    def _spelled(self, name: str, apart_from: str = "") -> str:
+        """Returns the name as a tag in use spells it, or "" if it cannot be one."""
+        name = " ".join(name.split())
+        if name and (problem := tag_problem(name)):
+            self._store.failed.emit(InputError(f"{quoted(name)} cannot be used: {problem}."), None)
+            return ""
+        return name if tag_key(name) == tag_key(apart_from) else tag_names(self._entries).get(tag_key(name), name)
+
+    def _change(self, entries: Corrections) -> None:
+        result = self._store.result
+        # An item must not leave the list while it is being tagged.
+        if result and isinstance(self._store.view.selection, Tagged | Untagged | Where):
+            self._browser.freeze_order(result.settings)
+        self._review.replace_all(entries)
+
+
+def _target_of(entry: Correction) -> Correction:
+    return structs.replace(entry, tag=_ANY, content=None, comment="")

@@ -8,7 +8,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QApplication, QInputDialog, QWidget
 
 from tests.ui.driver import wait
-from workbench.evaluation.selection import BoxSelection, Cell, Changed, Outcome, Where
+from workbench.evaluation.selection import BoxSelection, Cell, Changed, Outcome, Tagged, Where
 from workbench.figures.view import ViewName
 from workbench.metrics.threshold_rules import ThresholdRule
 from workbench.readers.samples import find_sample
@@ -59,6 +59,23 @@ def inspect_a_detector(window: MainWindow) -> None:
     save(window, "inspect")
     window.workspace.show_view(ViewName.GALLERY)
     save(window, "gallery")
+
+
+def find_causes(window: MainWindow) -> None:
+    open_sample(window, "detection")
+    workspace = window.workspace
+    causes = {
+        "80 and 30 mixed up": BoxSelection(frozenset({Outcome.CLASSIFICATION})),
+        "close to the camera": BoxSelection(frozenset({Outcome.MISSED}), size="large"),
+    }
+    for name, selection in causes.items():
+        workspace.select(selection)
+        workspace.browser.mark(workspace.browser.item_order.tolist())
+        workspace.tagging.add(name)
+        settle(window)
+    workspace.panel_wanted.emit("tags")
+    workspace.select(Tagged("close to the camera"))
+    save(window, "causes")
 
 
 def review_labels(window: MainWindow) -> None:
@@ -128,6 +145,7 @@ def regression(window: MainWindow) -> None:
 PAGES = (
     getting_started,
     inspect_a_detector,
+    find_causes,
     review_labels,
     choose_a_threshold,
     compare_models,

@@ -18,7 +18,7 @@ from workbench.figures.builders.gallery import has_found_images
 from workbench.figures.descriptions.gallery import Gallery
 from workbench.figures.descriptions.records import Records
 from workbench.figures.view import View
-from workbench.utils.arrays import Ints
+from workbench.utils.arrays import Ints, scrambled
 from workbench.utils.text import counted
 
 _TAGS_WITH_EXAMPLES, _PICTURES, _ROWS = 5, 6, 3
@@ -35,17 +35,11 @@ def cause_blocks(study: Study, view: View) -> Iterator[Block]:
         own, title = replace(view, selection=Tagged(name)), f"{name}: {counted(cost.errors, 'error')}"
         gallery = describe_figure(study, "gallery", own) if has_found_images(result) else None
         if isinstance(gallery, Gallery) and is_readable(gallery):
-            row = replace(
-                gallery,
-                title=title,
-                caption="",
-                items=_examples(result, gallery),
-                rows_on_a_sheet=1,
-                is_chosen=True,
-                key=(),
-                iou=None,
-            )
-            yield Pictures((Picture(row, wide(row)),))
+            examples = _examples(result, gallery)
+            row = replace(gallery, title=title, caption="", items=examples, rows_on_a_sheet=1, is_chosen=True)
+            row = replace(row, key=(), iou=None)
+            # At a fixed height, two examples are no larger than six.
+            yield Pictures((Picture(row, replace(wide(row), size="7x1.7")),))
             continue
         rows = describe_figure(study, "rows", own.with_layout("rows", TableLayout()))
         assert isinstance(rows, Records)
@@ -55,8 +49,9 @@ def cause_blocks(study: Study, view: View) -> Iterator[Block]:
 
 
 def _examples(result: Result, gallery: Gallery) -> Ints:
-    """Returns the gallery's first errors, on different images as far as there are such."""
+    """Returns some of its errors, on different images where it can. They are random, as the worst are not typical."""
     errors = gallery.items[result.causes.error_sizes[gallery.items] > 0]
+    errors = errors[np.argsort(scrambled(result.items.ids[errors]))]
     if result.images:
         is_first = np.zeros(len(errors), dtype=bool)
         is_first[np.unique(result.images.of_items(errors), return_index=True)[1]] = True

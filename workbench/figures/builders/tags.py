@@ -1,7 +1,7 @@
 """What the errors of each tag cost."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -12,13 +12,15 @@ from workbench.figures.builders.overlay import model_ink, with_baseline
 from workbench.figures.descriptions.chart import Columns, Empty
 from workbench.figures.descriptions.estimates import OUTLINES, Estimate, Estimates, interval_columns, marks_key
 from workbench.figures.view import View
-from workbench.figures.wording import operating_words
+from workbench.figures.wording import threshold_words
 from workbench.metrics.intervals import Interval
-from workbench.metrics.registry import METRICS, Better
+from workbench.metrics.registry import METRICS, Metric
+from workbench.utils.numbers import format_fixed
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted, headings_of, joined
 
 _NO_TAG = "No tag yet"
+_LARGE_GAIN = 0.05
 
 
 def untagged_words(causes: Causes) -> str:
@@ -33,8 +35,8 @@ def sample_progress(causes: Causes) -> str:
     """Returns how far the random sample has been tagged without a gap."""
     size = causes.sample_shares.size
     if size and not len(causes.untagged_errors):
-        return untagged_words(causes)
-    return f'{size:,} tagged in a row. Skip none: "unclear" is a tag too.'
+        return "All are tagged"
+    return f"{size:,} in a row; skip none"
 
 
 def tags_table(study: Study, view: View, progress: Progress) -> Estimates | Empty:
@@ -44,13 +46,7 @@ def tags_table(study: Study, view: View, progress: Progress) -> Estimates | Empt
     others = with_baseline(result, study.others, len(OUTLINES))
     models, sample, metric = [result, *others], causes.sample_shares, METRICS[causes.gain_key]
     costs = {model.run.name: _costs(model.causes, list(causes.costs)) for model in (result, *study.others)}
-    gains = [cost.gain for own in costs.values() for cost in own[:-1]]
-
-    def gain_cell(cost: Cost) -> tuple[str, float | None]:
-        if cost.gain is None:
-            return "n/a", None
-        sign = -1 if metric.better is Better.LOWER else 1
-        return metric.format_change(sign * cost.gain, gains), cost.gain
+    write = _gain_format(metric, [cost.gain for own in costs.values() for cost in own[:-1]])
 
     def row(place: int, name: str, selection: Selection) -> Estimate:
         own, *theirs = (costs[model.run.name][place] for model in models)
@@ -58,7 +54,7 @@ def tags_table(study: Study, view: View, progress: Progress) -> Estimates | Empt
         shares = [_share_cell(sample.shares[name]) if is_tag else ("", None)] if sample.shares else []
         return Estimate(
             name,
-            ((f"{own.errors:,}", own.errors), *shares, *map(gain_cell, (own, *theirs))),
+            ((f"{own.errors:,}", own.errors), *shares, *((write(cost.gain), cost.gain) for cost in (own, *theirs))),
             # The errors without a tag would dwarf every cause.
             own.gain if is_tag else None,
             ink=model_ink(study, result),
@@ -73,18 +69,22 @@ def tags_table(study: Study, view: View, progress: Progress) -> Estimates | Empt
     rows = [row(place, name, Tagged(name)) for place, name in enumerate(causes.costs)]
     if len(causes.untagged_errors):
         rows.append(row(-1, _NO_TAG, Untagged()))
-    headings = [f"If fixed: {name}" for name in headings_of([model.run.model for model in models])]
+    headings = [f"Gain for {name}" for name in headings_of([model.run.model for model in models])]
     return Estimates(
-        "What each cause costs",
-        joined(untagged_words(causes), _sample_words(causes, sample), operating_words(result)),
-        ("Tag", "Errors", *(["Share of all errors"] if sample.shares else []), *(headings if others else ["If fixed"])),
-        tuple(rows),
-        f"Gain in {causes.gain_name}",
-        _data(costs, list(causes.costs), causes.gain_key, sample),
-        as_bars=True,
-        key=joined(
-            f"The gain is in {causes.gain_name}", marks_key(result.run.model, [other.run.model for other in others])
+        f"What each cause costs in {causes.gain_name}",
+        joined(untagged_words(causes), _sample_words(causes, sample), threshold_words(result)),
+        (
+            "Tag",
+            "Errors",
+            *(["Share of all errors"] if sample.shares else []),
+            *(headings if others else ["Gain if fixed"]),
         ),
+        tuple(rows),
+        f"Gain in {causes.gain_name} if fixed",
+        _data(costs, list(causes.costs), causes.gain_key, sample),
+        reference=0,
+        as_bars=not others,
+        key=marks_key(result.run.model, [other.run.model for other in others]),
         table_rows=[*range(len(causes.costs)), len(causes.costs) if len(causes.untagged_errors) else -1] * len(costs),
     )
 
@@ -92,6 +92,14 @@ def tags_table(study: Study, view: View, progress: Progress) -> Estimates | Empt
 def _costs(causes: Causes, names: Sequence[str]) -> list[Cost]:
     """Returns the cost of each of those tags, and then that of the errors without one."""
     return [*(causes.costs[name] for name in names), causes.cost_of(causes.untagged_errors)]
+
+
+def _gain_format(metric: Metric, gains: Sequence[float | None]) -> Callable[[float | None], str]:
+    """Returns what writes a gain, with the same decimals for all."""
+    if metric.style != "rate":
+        return metric.column_format(gains)
+    decimals = 3 if max(filter(None, gains), default=0) >= _LARGE_GAIN else 4
+    return lambda gain: "n/a" if gain is None else format_fixed(gain, decimals)
 
 
 def _share_cell(estimate: tuple[float, Interval]) -> tuple[str, float]:

@@ -39,7 +39,7 @@ def edges_chart(result: SegmentationResult, view: View, study: Study) -> BarChar
 
     if not (pixels := result.classes.counts.support.sum()):
         return Empty("Every pixel of these images has the ignore label.")
-    headings = BarGroup("Share of wrong pixels", (), Ink.NEUTRAL, 1), BarGroup("Error rate there", (), Ink.BAD)
+    headings = BarGroup("Of all errors", (), Ink.NEUTRAL, 1), BarGroup("Error rate", (), Ink.BAD)
     caption = f"{result.classes.boundaries.near.sum() / pixels:.0%} of all pixels lie near an edge of the truth"
     groups = tuple(model_groups(study, result, bars, headings))
     return BarChart("Edges or whole objects?", caption, tuple(_ROWS.values()), _MEANINGS, groups, view.selection)

@@ -15,6 +15,8 @@ from workbench.ui.window.error_reporter import log_path
 PANEL_KEYS = (
     ("←, →", "Previous and next row or box of the selection"),
     ("↑, ↓ on the image", "Previous and next image, by their number of errors"),
+    ("Shift+arrows in the gallery", "Mark several"),
+    ("Alt+1 to Alt+9", "Give or take back one of the first nine tags"),
     ("H, held", "Hide the boxes"),
     ("+, −, 0, Enter on the image", "Zoom in, zoom out, show the whole image, frame the current box"),
     ("Enter, double click", "Inspect a cell, a bar, a row or a crop"),
@@ -33,7 +35,8 @@ class HelpDialog(QDialog):
             "Shortcuts": [*shortcuts, *PANEL_KEYS],
             "Metrics": {each.name: f"{each.meaning} {each.better.value}" for each in METRICS.values()}.items(),
             "About": [
-                (NAME, f"Version {VERSION}. It uses no network, and never writes to its inputs."),
+                (NAME, f"Version {VERSION}. It never writes to its inputs."),
+                ("Network", "It uses one only if you ask it to download the image model."),
                 (
                     "Built with",
                     "Qt and PySide6 (under the LGPL), pyqtgraph, NumPy, Arrow, matplotlib and Material Design Icons.",

@@ -15,8 +15,8 @@ from workbench.figures.view import ViewName
 from workbench.model.workspace import Workspace
 from workbench.tasks.registry import task_of
 from workbench.ui.canvas.filmstrip import FilmstripCanvas
-from workbench.ui.widgets.basic import column, row, tool_button
-from workbench.ui.widgets.labels import Caption
+from workbench.ui.widgets.basic import column, row, tool_button, tooltip
+from workbench.ui.widgets.labels import LineLabel
 from workbench.ui.widgets.panel import Panel
 from workbench.ui.widgets.tag_chips import TagChips
 from workbench.ui.widgets.tag_prompts import add_tag_commands
@@ -24,13 +24,14 @@ from workbench.ui.widgets.theme import Theme
 from workbench.utils.progress import no_progress
 
 _PAUSE_MILLISECONDS = 60  # longer than the gap between the repeats of a held key
+_SAMPLE_HELP = 'The sample counts up to its first error without a tag. If you see no cause, tag it "unclear".'
 _LOOK_ALIKES, _STRIP_HEIGHT = 5, 50
 
 
 class TaggingPanel(Panel):
     def __init__(self, figure: FigureSpec, workspace: Workspace, theme: Theme) -> None:
         super().__init__(figure, workspace, theme)
-        self.chips, self.progress = TagChips(workspace), Caption()
+        self.chips, self.progress = TagChips(workspace), LineLabel("muted")
         self.cost = tool_button(
             "What they cost", "Rank the tags by what fixing their errors would gain", self._show_cost, "link"
         )
@@ -45,8 +46,8 @@ class TaggingPanel(Panel):
         self.strip.setFixedHeight(_STRIP_HEIGHT)
         self.strip.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.title_controls = [None, self.cost]
-        links = row(self.similar, self.sample, None, spacing=12)
-        self.setLayout(column(self.progress, self.chips, links, self.strip, None, margins=(12, 0, 12, 8)))
+        links = row(self.similar, self.sample, (self.progress, 1), spacing=12)
+        self.setLayout(column(self.chips, links, self.strip, None, margins=(12, 0, 12, 8)))
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self.invalidate)
         for changed in (workspace.current_item_changed, workspace.similarity.compared_more):
@@ -63,7 +64,7 @@ class TaggingPanel(Panel):
         self.chips.follow(counts, workspace.tagging.carried, is_enabled=bool(workspace.tagging.in_hand))
         is_sampling = workspace.view.selection == ErrorSample()
         self.progress.set_text(sample_progress(causes) if is_sampling else "")
-        self.progress.setVisible(is_sampling)
+        self.progress.setToolTip(tooltip(_SAMPLE_HELP) if is_sampling else "")
         self.cost.setVisible(bool(counts))
         self.sample.setVisible(not is_sampling)
         self.similar.setVisible(workspace.similarity.is_offered)

@@ -16,7 +16,7 @@ from workbench.ui.widgets.theme import Theme
 from workbench.utils.text import shortened
 from workbench.utils.words import phrase_pattern
 
-_LONGEST_CELL = 200
+_LONGEST_CELL, _LEAD_IN = 200, 20  # characters
 
 
 def searched_words(workspace: Workspace) -> re.Pattern[str] | None:
@@ -73,7 +73,9 @@ class MatchPainter(QStyledItemDelegate):
         # Wrapping leaves the ends of the lines empty.
         length = int(room.width() * (room.height() // metrics.height()) * 0.8)
         if metrics.horizontalAdvance(text[: first.end()][:_LONGEST_CELL]) > length or first.end() > _LONGEST_CELL:
-            text = "…" + text[max(first.start() - 16, 0) :]
+            text = (
+                "…" + text[max(first.start() - _LEAD_IN, 0) : first.start()].partition(" ")[2] + text[first.start() :]
+            )
         text = metrics.elidedText(shortened(text, _LONGEST_CELL), Qt.TextElideMode.ElideRight, length)
         page = QTextDocument()
         page.setDefaultFont(option.font)

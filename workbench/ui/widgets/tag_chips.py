@@ -12,7 +12,7 @@ from workbench.ui.widgets.tag_prompts import ask_for_tag, key_of_tag
 from workbench.utils.text import joined, shortened
 
 _GAP = 4
-_MOST_LINES = 4
+_MOST_LINES = 3
 _LONGEST_NAME = 26
 
 

@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,10 +11,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QComboBox, QDialog, QMessageBox, QToolButton
 from shiboken6 import isValid
 
+from tests.causes.tiny_model import write_tiny_model
 from tests.files import PET_DETECTIONS, PETS, coco_results, coco_truth, write, write_label_images, write_pets
 from tests.ui.driver import LEFT, drag, pick, wait
 from workbench.evaluation.results.result import focus_choices
 from workbench.evaluation.results.review import Verdict
+from workbench.evaluation.selection import ErrorSample, Tagged, Untagged
 from workbench.figures.builders.headline import KnownIntervals, headline_metrics
 from workbench.figures.descriptions.chart import Chart, Empty
 from workbench.figures.descriptions.details import Details
@@ -40,7 +43,7 @@ from workbench.workspace.opening import open_request, open_study
 _FEW_ROWS, _MANY_ROWS = 48, 12_000
 _MANY_DETECTIONS = 3_000
 _KEYS = ("Left", "Right", "Up", "Down", "Return", "End", "Plus")
-_FILTERS = ("", "", "region = north", "age >= 40", "age < 0", "size = medium", "class = cat", "age >")
+_FILTERS = ("", "", "region = north", "age >= 40", "age < 0", "size = medium", "class = cat", "age >", "tag = glare")
 _COMMANDS = (
     *("Reload", "Reset the threshold", "Raise the threshold", "Next", "Next image", "Reset the layout"),
     *("Clear the selection, or cancel", "Boxes below the threshold", "Flip between the models"),
@@ -127,7 +130,7 @@ class RestlessUser:
             **{self.change_protocol: 3, self.choose_threshold: 2, self.remove_run: 1, self.save: 2},
             **{self.switch_theme: 0.5, self.close_dock: 1, self.float_dock: 1, self.export: 1, self.delete_file: 1},
             **{self.switch_view: 8, self.maximise: 2, self.go_back: 2},
-            **{self.give_verdict: 10, self.merge: 2, self.review_command: 3},
+            **{self.give_verdict: 10, self.merge: 2, self.review_command: 3, self.tag: 8, self.look_for_causes: 5},
             **{self.undo: 6, self.redo: 4, self.undo_and_redo: 4, self.switch_shape: 3, self.add_run: 1},
             **{self.pin: 3, self.return_to_pin: 5, self.remove_pin: 1, self.sort: 3},
         }
@@ -272,6 +275,23 @@ class RestlessUser:
                 workspace.review.give(verdict)
             elif choices is None or choices:
                 workspace.review.give(verdict, self._any(list(choices.values())) if choices else 42.5)
+
+    def tag(self):
+        workspace, name = self.app.workspace, self._any(["glare", "night"])
+        if self._any([True, False, False]):
+            workspace.browser.mark(workspace.browser.item_order[:3].tolist())
+        for _ in range(self._any([1, 2])):
+            tagging = workspace.tagging
+            self._any([tagging.add, tagging.toggle, tagging.toggle, tagging.remove, partial(tagging.rename, "night")])(
+                name
+            )
+
+    def look_for_causes(self):
+        workspace = self.app.workspace
+        if not workspace.similarity.model.path.exists():
+            workspace.similarity.model.path = write_tiny_model(self.app.folder / "image-model")
+        selections = (partial(workspace.select, own) for own in (Tagged("glare"), Untagged(), ErrorSample()))
+        self._any([*selections, workspace.similarity.find_similar, workspace.similarity.group])()
 
     def undo(self):
         self.app.workspace.history.undo()

@@ -11,7 +11,7 @@ from workbench.core.errors import InputError
 from workbench.model.analysis import as_input_error
 from workbench.model.store import StateStore
 from workbench.readers.appearance.embedding import Embedder
-from workbench.readers.appearance.model_files import check_extra, download_model, model_in
+from workbench.readers.appearance.model_files import MODEL_FILE, check_extra, download_model, model_in
 from workbench.readers.appearance.vector_cache import VectorCache
 from workbench.utils.progress import Progress
 
@@ -29,7 +29,7 @@ class ImageModel(QObject):
     def __init__(self, store: StateStore) -> None:
         super().__init__(store)
         self._store = store
-        self.path: Path | None = None  # as the last window left it
+        self.path: Path | None = self.download_folder / MODEL_FILE  # where to look first
         self.embedder: Embedder | None = None
         self._then: Callable[[], None] | None = None
         store.opened.connect(self.decline)

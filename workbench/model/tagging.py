@@ -1,7 +1,8 @@
 """Giving items tags, and renaming, merging and removing those."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from msgspec import structs
 from PySide6.QtCore import QObject
@@ -9,6 +10,8 @@ from PySide6.QtCore import QObject
 from workbench.core.corrections import Action, Correction, Corrections, tag_key, tag_names, tag_problem
 from workbench.core.errors import InputError
 from workbench.evaluation.selection import Tagged, Untagged, Where
+from workbench.figures.choices import Order
+from workbench.figures.view import ViewName
 from workbench.model.browser import Browser
 from workbench.model.review import ReviewController
 from workbench.model.store import StateStore
@@ -48,14 +51,17 @@ class TagController(QObject):
     @property
     def carried(self) -> set[str]:
         """The tags that everything in hand has."""
-        keys = [{tag_key(entry.tag or "") for entry in entries} for _, entries in self._targets()]
-        shared = set.intersection(*keys) if keys else set()
-        return {name for key, name in tag_names(self._entries).items() if key in shared}
+        names = tag_names(self._entries)
+        shared = set(names) if self.in_hand else set()
+        for _, entries in self._targets() if shared else ():
+            if not (shared := shared & {tag_key(entry.tag or "") for entry in entries}):
+                break
+        return {names[key] for key in shared}
 
     def add(self, name: str) -> None:
         """Gives the tag to the marked items, or else to the current one."""
         if (name := self._spelled(name)) and self._store.study:
-            lacking = (target for target, entries in self._targets() if not any(own.has_tag(name) for own in entries))
+            lacking = (target() for target, entries in self._targets() if not any(own.has_tag(name) for own in entries))
             new = tuple(structs.replace(target, tag=name) for target in dict.fromkeys(lacking))
             self._change((*self._entries, *self._store.study.runs.identified(new)))
 
@@ -91,27 +97,30 @@ class TagController(QObject):
         result, view, image = self._store.result, self._store.view, self._browser.image_index
         if result is None or result.objects is None or self._browser.marked:
             return ()
-        return self._browser.marked_images or ([image] if image is not None and view.item is None else [])
+        shows_images = view.name is ViewName.GALLERY and view.gallery.order is Order.WHOLE_IMAGES
+        is_whole = shows_images or view.item is None
+        return self._browser.marked_images or ([image] if image is not None and is_whole else [])
 
-    def _targets(self) -> Iterator[tuple[Correction, list[Correction]]]:
-        """Yields a tag for each thing in hand, with the entries that have tagged it.
+    def _targets(self) -> Iterator[tuple[Callable[[], Correction], list[Correction]]]:
+        """Yields what makes a tag for each thing in hand, with the entries that have tagged it.
 
         The study knows which entries name an item, but lags behind the latest. Those are told by their fields.
         """
         if (study := self._store.study) is None:
             return
-        present, scored = set(self._entries), set(study.settings.corrections)
+        images, present = self._images, set(self._entries)
+        unknown = present if images else present - set(study.settings.corrections)
         by_target = defaultdict[Correction, list[Correction]](list)
-        for entry in self._entries:
-            if entry.is_tag and (entry not in scored or (entry.box, entry.detection) == (None, None)):
-                by_target[_target_of(entry)].append(entry)
-        for image in self._images:
+        for entry in filter(lambda entry: entry.is_tag, unknown):
+            by_target[_target_of(entry)].append(entry)
+        for image in images:
             assert study.result.images
-            target = Correction(Action.TAG, image=study.result.images.all.ids[image], tag=_ANY)
-            yield target, by_target[target]
-        for result, item in () if self._images else self._review.items_in_hand():
-            target = result.review.tag(item, _ANY)
-            yield target, [*(entry for entry in result.causes.tags_on(item) if entry in present), *by_target[target]]
+            target = partial(Correction, Action.TAG, image=study.result.images.all.ids[image], tag=_ANY)
+            yield target, by_target.get(target(), [])
+        for result, item in () if images else self._review.items_in_hand():
+            target = partial(result.review.tag, item, _ANY)
+            known = [entry for entry in result.causes.tags_on(item) if entry in present]
+            yield target, known + (by_target.get(target(), []) if by_target else [])
 
     def _spelled(self, name: str, apart_from: str = "") -> str:
         """Returns the name as a tag in use spells it, or "" if it cannot be one."""

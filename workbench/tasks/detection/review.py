@@ -41,14 +41,16 @@ class DetectionReview(Review):
         return tagged_boxes(corrected, tags)
 
     def tag(self, item: int, name: str) -> Correction:
-        box, ids, as_read = self.items.boxes.box(item), self.items.ids, self.run.original or self.run
+        ids, as_read = self.items.ids, self.run.original or self.run
         names: dict[str, Any] = {}
-        if not box.is_truth:
-            label = as_read.dataset.classes[as_read.predictions.detections.label[ids[item]]]
-            names |= {"detection": box.xywh, "label": label}
+        if (item_id := int(ids[item])) >= 0:
+            detections = as_read.predictions.detections
+            names["detection"] = tuple(detections.geometry.bounds[item_id].tolist())
+            names["label"] = as_read.dataset.classes[detections.label[item_id]]
         if (owner_id := int(ids[self.causes.owners[item]])) < 0:
             names |= name_object(self.run, owner_id)
-        return Correction(Action.TAG, image=self.images.all.ids[box.image], tag=name, **names)
+        image = self.images.all.ids[self.images.of_items(np.array([item]))[0]]
+        return Correction(Action.TAG, image=image, tag=name, **names)
 
     def merged(self, run: DetectionRun, merges: Merges) -> Run:
         return merge_boxes(run, merges)

@@ -65,7 +65,7 @@ def find_causes(window: MainWindow) -> None:
     open_sample(window, "detection")
     workspace = window.workspace
     causes = {
-        "80 and 30 mixed up": BoxSelection(frozenset({Outcome.CLASSIFICATION})),
+        "signs that look alike": BoxSelection(frozenset({Outcome.CLASSIFICATION})),
         "close to the camera": BoxSelection(frozenset({Outcome.MISSED}), size="large"),
     }
     for name, selection in causes.items():

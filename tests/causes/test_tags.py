@@ -17,6 +17,7 @@ from workbench.evaluation.review_notes import label_error_rate
 from workbench.evaluation.selection import Outcome, Tagged, Untagged
 from workbench.evaluation.slicing.slices import slices
 from workbench.export.json_output import study_json
+from workbench.readers.samples import SAMPLES
 from workbench.utils.progress import no_progress
 from workbench.workspace.opening import open_study
 
@@ -179,6 +180,26 @@ def test_a_false_positive_s_tag_stays_at_its_place(box, errors, tmp_path):
     assert "tags-unfit" not in note_codes(study)
 
 
+def test_a_false_positive_keeps_its_tag_when_it_is_added_to_the_truth(tmp_path):
+    study = open_study(write_pets(tmp_path), threshold=0.2)
+    [stray] = boxes_with(study, Outcome.BACKGROUND)
+    study = with_verdict(tagged(study, [stray]), stray, Verdict.ADD)
+    assert study.result.causes.costs["cause"] == Cost(1, 0, 0)
+
+
+def test_the_team_s_list_says_where_a_row_without_an_id_stands(tmp_path):
+    study = open_study([write(tmp_path, "p.csv", "split,y_true,y_pred\ntrain,0,1\ntrain,1,1\ntest,0,0\ntest,1,0")])
+    data = describe(with_verdict(study, 1, Verdict.ASK), "corrections").data()
+    assert (data["row"], data["line_in_file"]) == (["2"], ["5"])
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.name)
+def test_every_task_can_ask_the_team(sample):
+    study = open_study(sample.paths)
+    assert Verdict.ASK in study.result.review.verdict_words
+    assert with_verdict(study, 0, Verdict.ASK).result.causes.costs["ask the labelling team"].count > 0
+
+
 def test_a_duplicate_s_tag_does_not_reach_the_true_positive(tmp_path):
     found, truth = write_pets(tmp_path, detections=[PET_DETECTIONS[0], (1, 1, [11, 11, 40, 40], 0.8)])
     study = open_study([found, truth], threshold=0.2)
@@ -237,7 +258,7 @@ def test_the_report_and_all_figures_have_the_causes_only_with_tags(workbench, tm
             == 0
         )
         page = (tmp_path / f"{folder}.html").read_text(encoding="utf-8")
-        assert ("&lt;b&gt;$glare$: 1 error" in page, "Why it fails" in page) == (bool(options),) * 2
+        assert ("&lt;b&gt;$glare$: 1 error" in page, "Causes of errors" in page) == (bool(options),) * 2
         assert (tmp_path / folder / "tags.csv").exists() == bool(options)
     assert (
         workbench("export", table, "--corrections", tags, "--figure", "corrections", "--out", tmp_path / "out.json")[0]

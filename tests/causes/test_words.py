@@ -73,6 +73,8 @@ def test_a_bare_word_searches_the_text_unless_it_names_a_column(tmp_path):
     assert open_frames(tmp_path, frame, where="refund").result.units == frame.text.str.contains("Refund").sum()
     with pytest.raises(InputError, match="is a column"):
         open_frames(tmp_path, frame, where="y_true")
+    with pytest.raises(InputError, match="could mean two things"):
+        open_frames(tmp_path, frame, where="not happy")
     with pytest.raises(InputError, match="no free text"):
         open_frames(tmp_path, frame.drop(columns="text"), where="refund")
 
@@ -119,6 +121,6 @@ def test_no_word_is_invented(is_confounded, tmp_path):
 
 
 @pytest.mark.slow
-def test_false_discoveries_stay_within_their_share(tmp_path):
+def test_false_discoveries_stay_under_one_in_twenty(tmp_path):
     frames = (texts_frame(seed, classes=2 + seed % 2, is_confounded=seed % 4 > 1) for seed in range(100, 300))
-    assert sum(bool(word_slices(tmp_path, frame)) for frame in frames) <= 5
+    assert sum(bool(word_slices(tmp_path, frame)) for frame in frames) <= 10

@@ -47,6 +47,7 @@ def test_a_filter_s_text_parses_to_the_same_tree(tree):
     [
         ("age≥40 && (a==1 || b is null)", "age >= 40 and (a = 1 or b is missing)"),
         ("review text HAS late parcel or refund", '"review text" has "late parcel" or refund'),
+        ("text has not good or text has not", 'text has "not good" or text has "not"'),
         ("text not has #not", 'text not has "#not"'),
         ("has kids = 1 and he has a car = has", '"has kids" = 1 and "he has a car" = "has"'),
         ("home town NOT IN [north, 'south west']", '"home town" not in (north, "south west")'),

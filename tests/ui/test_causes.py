@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from tests.causes.test_words import texts_frame
 from tests.causes.tiny_model import write_tiny_model
-from tests.files import write, write_pets
+from tests.files import write, write_label_images, write_pets
 from tests.ui.driver import click
-from workbench.evaluation.selection import ErrorSample, Similar, Tagged, Untagged
+from workbench.evaluation.selection import ErrorSample, Similar, Tagged, Untagged, WrongPixels
 from workbench.figures.choices import Order
 from workbench.figures.view import ViewName
 from workbench.ui.canvas.tile_grid import TileGrid
@@ -73,6 +73,53 @@ def test_keys_give_complete_repeat_and_take_back_tags(inspecting):
     assert counts(app)["glare at night"] == 2
 
 
+def test_a_tag_keeps_its_key_when_its_first_use_is_taken_back(colours):
+    for name in ("first", "second", "first"):
+        tag(colours, name)
+        colours.press("n")
+    colours.workspace.review.withdraw(0)
+    assert colours.workspace.tagging.slots == {0: "first", 1: "second"}
+    colours.workspace.tagging.remove("first")
+    assert colours.workspace.tagging.slots == {1: "second"}
+
+
+def test_the_sample_goes_on_at_its_first_gap(colours):
+    colours.workspace.sample_errors()
+    for steps in (2, 1):
+        tag(colours, "glare")
+        colours.workspace.browser.step_item(steps)
+    colours.panel("tagging").sample.click()
+    assert colours.workspace.browser.item_place == 1
+
+
+def test_a_picture_that_cannot_be_read_starts_no_search(colours):
+    colours.workspace.similarity.model.path = write_tiny_model(colours.folder / "model")
+    (colours.folder / f"{colours.workspace.browser.item_index}.png").unlink()
+    colours.press("s")
+    colours.settle()
+    assert "cannot be read" in colours.window.banner.message.text()
+    assert (colours.workspace.view.name, colours.workspace.view.selection) == (ViewName.INSPECT, None)
+
+
+def test_closing_a_maximised_panel_brings_the_others_back(inspecting):
+    area = inspecting.window.dock_area
+    area.toggle_maximised("tagging")
+    area.docks["tagging"].close()
+    inspecting.settle()
+    assert (area.docks["image"].isVisible(), area.docks["tagging"].isVisible()) == (True, False)
+
+
+def test_the_image_in_view_follows_the_choice_of_edges(app):
+    truth = np.arange(100)[None].repeat(100, axis=0) // 50
+    app.open(write_label_images(app.folder, [truth], [0 * truth]), name=ViewName.INSPECT)
+    pictures = []
+    for near_edge in (True, False):
+        app.workspace.select(WrongPixels(near_edge))
+        app.settle()
+        pictures.append(app.panel("image").canvas.grab().toImage())
+    assert pictures[0] != pictures[1]
+
+
 def test_a_tag_leaves_the_threshold_and_the_truth_alone(inspecting):
     before = inspecting.workspace.study
     tag(inspecting, "glare")
@@ -93,8 +140,11 @@ def test_tags_are_merged_and_removed_even_under_their_own_filter(inspecting):
     app.workspace.scoring.set_filter("tag = shine")
     app.settle()
     tagging.rename("shine", "GLARE")
-    assert (counts(app), len(app.workspace.review.corrections), app.workspace.study.where) == ({"glare": 2}, 2, "")
-    app.workspace.history.undo()
+    assert (counts(app), len(app.workspace.review.corrections)) == ({"glare": 2}, 2)
+    assert app.workspace.study.where == "tag = glare"
+    for _ in range(2):
+        app.workspace.history.undo()
+        app.settle()
     assert (counts(app), app.workspace.study.where) == ({"shine": 2, "glare": 1}, "tag = shine")
     tagging.remove("glare")
     assert counts(app) == {"shine": 2}

@@ -204,6 +204,10 @@ def corrections_json(corrections: Corrections, **more: object) -> bytes:
 def read_corrections(given: str | Path) -> Corrections:
     """Returns the corrections in a file. Raises `InputError` if it is damaged, or from a newer release."""
     path = Path(given)
+    if path.suffix.lower() == ".csv":
+        raise InputError(
+            f"{path.name} is a list for people to read. To apply corrections, export them as a .json file."
+        )
     try:
         if path.stat().st_size > limits.WORKSPACE_BYTES:
             raise InputError(f"{path.name} is past the limit of {limits.WORKSPACE_BYTES // 2**20} MiB for corrections.")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.core.corrections import corrections_json
+from workbench.core.corrections import ASK_TAG, corrections_json, tag_names
 from workbench.core.errors import InputError, NoFigureError, OptionError, writing
 from workbench.core.notes import Note
 from workbench.evaluation.edits import rename_model
@@ -115,4 +115,9 @@ def export_figure(
         return []
     study = with_model_names(study, style)
     description = describe_figure(study, name, view, progress)
-    return write_figure(description, path, style, footer_of(study, style), scope_of(study))
+    notes = write_figure(description, path, style, footer_of(study, style), scope_of(study))
+    if name == "corrections" and tag_names(study.settings.corrections).keys() - {ASK_TAG}:
+        notes.append(
+            Note("tags-left-out", "The team's list has no tags of causes. A .json file of corrections has them.")
+        )
+    return notes

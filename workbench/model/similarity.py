@@ -34,6 +34,7 @@ class Similarity(QObject):
         self._store, self._browser = store, browser
         self.model = ImageModel(store)
         self._compared: Compared | None = None  # by the last search
+        self._searchable = 0  # how many pictures it could have compared
         self._search: object = None  # stands for the search under way, so that an earlier one's answers are dropped
         self._grouped: FrozenOrder | None = None  # the best order so far of the grouping that was last asked for
         self._grouping: object = None
@@ -55,6 +56,13 @@ class Similarity(QObject):
     @property
     def has_searched(self) -> bool:
         return self._compared is not None
+
+    @property
+    def coverage_words(self) -> str:
+        """Says how few of the pictures the selected look-alikes were chosen from, or is empty if from all."""
+        count = len(self._compared.ids) if self._compared else 0
+        is_partial = isinstance(self._store.view.selection, Similar) and 0 < count < self._searchable
+        return f"{count:,} of {self._searchable:,} compared" if is_partial else ""
 
     @property
     def is_grouped(self) -> bool:
@@ -91,6 +99,7 @@ class Similarity(QObject):
             self.model.when_ready(self._start_grouping)
 
     def ungroup(self) -> None:
+        self._browser.mark(())
         self._store.set_view(replace(self._store.view, frozen=None))
 
     def _start_search(self, item_id: int) -> None:
@@ -98,19 +107,22 @@ class Similarity(QObject):
         if result is None or embedder is None or (item := result.items.index_of(item_id)) is None:
             return
         self._search = asked = object()
+        self._searchable = int(np.count_nonzero(result.causes.judged != item)) + 1
 
         def work(progress: Progress) -> None:
+            if not any(embedder.vectors(result.causes.looks(np.array([item])))):
+                raise InputError(
+                    "This picture cannot be read, so nothing is like it. Locate the images, and try again."
+                )
             for compared in comparisons(result, search_order(result, item), embedder, progress):
                 self._answered.emit(asked, compared)
-            if item_id not in compared.ids:
-                raise InputError("This picture cannot be read, so nothing is like it.")
 
         if not isinstance(view.selection, Similar):
             self._before = view
         self._browser.choose_item(item)
         shown = self._store.view.with_values(selection=Similar((item_id,)), frozen=None, order=Order.ERRORS_FIRST)
         self._store.set_view(shown.named(ViewName.GALLERY))
-        self._store.jobs.start(_SEARCHING, work, self._finish, self._fail)
+        self._store.jobs.start(_SEARCHING, work, self._finish, self._fail_search)
         self.gallery_wanted.emit()
 
     def _start_grouping(self) -> None:
@@ -155,6 +167,10 @@ class Similarity(QObject):
 
     def _finish(self, nothing: None) -> None:
         """Every answer has come already."""
+
+    def _fail_search(self, error: Exception) -> None:
+        self.leave()
+        self._fail(error)
 
     def _fail(self, error: Exception) -> None:
         self._store.failed.emit(as_input_error(error), None)

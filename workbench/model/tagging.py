@@ -3,17 +3,22 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import count
 
 from msgspec import structs
 from PySide6.QtCore import QObject
 
 from workbench.core.corrections import Action, Correction, Corrections, tag_key, tag_names, tag_problem
 from workbench.core.errors import InputError
+from workbench.evaluation import edits
+from workbench.evaluation.filtering.syntax import parse_filter, with_value_renamed
+from workbench.evaluation.results.columns import names_tags
 from workbench.evaluation.selection import Tagged, Untagged, Where
 from workbench.figures.choices import Order
 from workbench.figures.view import ViewName
 from workbench.model.browser import Browser
 from workbench.model.review import ReviewController
+from workbench.model.steps import Step
 from workbench.model.store import StateStore
 from workbench.utils.text import counted, quoted
 
@@ -26,11 +31,22 @@ class TagController(QObject):
     def __init__(self, store: StateStore, browser: Browser, review: ReviewController) -> None:
         super().__init__(store)
         self._store, self._browser, self._review = store, browser, review
+        self._slots: dict[str, int] = {}
 
     @property
     def names(self) -> list[str]:
-        """The tags in use, in the order of their first use. So each keeps its key."""
-        return list(tag_names(self._entries).values())
+        """The tags in use, in the order of their `slots`."""
+        return [name for _, name in sorted(self.slots.items())]
+
+    @property
+    def slots(self) -> dict[int, str]:
+        """The tags in use, by a number from 0 that gives each its key. A tag keeps it while others come and go."""
+        names = tag_names(self._entries)
+        self._slots = {key: slot for key, slot in self._slots.items() if key in names}
+        taken = set(self._slots.values())
+        free = (slot for slot in count() if slot not in taken)
+        self._slots |= {key: next(free) for key in names if key not in self._slots}
+        return {slot: names[key] for key, slot in self._slots.items()}
 
     @property
     def latest_first(self) -> list[str]:
@@ -82,7 +98,12 @@ class TagController(QObject):
             if not (entry.is_tag and entry in seen):
                 entries.append(entry)
             seen.add(entry)
+        where, result = self._store.state.settings.where, self._store.result
         self._review.replace_all(tuple(entries))
+        if result and result.columns.tag_column and names_tags(where):
+            followed = with_value_renamed(parse_filter(where), result.columns.tag_column, name, new_name)
+            if followed != parse_filter(where):
+                self._store.edit_in_background(Step.FILTERING, partial(edits.set_filter, where=followed.text))
 
     def remove(self, name: str) -> None:
         self._review.replace_all(tuple(entry for entry in self._entries if not entry.has_tag(name)))

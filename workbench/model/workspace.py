@@ -13,7 +13,7 @@ from workbench.evaluation import edits
 from workbench.evaluation.findings.finding import Finding
 from workbench.evaluation.results.result import focus_choices
 from workbench.evaluation.run_set import RunSet
-from workbench.evaluation.selection import Changed, LeastConfident, OfClass, Selection
+from workbench.evaluation.selection import Changed, ErrorSample, LeastConfident, OfClass, Selection
 from workbench.evaluation.series import series_selection
 from workbench.figures.builders.headline import KnownIntervals, known_intervals
 from workbench.figures.item_order import unasked_selection, with_unasked_selection
@@ -107,6 +107,13 @@ class Workspace(StateStore):
         self.set_focus(None)
         self.select(selection)
         self.inspect()
+
+    def sample_errors(self) -> None:
+        """Selects the random sample of errors, and goes to its first without a tag."""
+        if self.view.selection != ErrorSample():
+            self.review_selection(ErrorSample())
+        if (result := self.result) and len(sample := result.causes.sample) > result.causes.sample_shares.size:
+            self.browser.choose_item(int(sample[result.causes.sample_shares.size]))
 
     def set_focus(self, name: str | None) -> None:
         """Puts that class in view and selects it, or returns to all classes."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, reduce
 from itertools import takewhile
 
@@ -88,7 +88,7 @@ _SPELLINGS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">=", "[":
 _SPELLINGS |= {"&": "and", "&&": "and", "|": "or", "||": "or"}
 _KEYWORDS = ("and", "or", "not", "in", "is", "contains")
 
-_EXAMPLE = 'Write such as: age >= 40 and region = "north"'
+_EXAMPLE = 'Write such as: age >= 40 and region = "north". Put other text in quotes.'
 
 
 @lru_cache(maxsize=64)
@@ -108,6 +108,19 @@ def comparisons_in(condition: Filter) -> list[Comparison]:
         return [condition]
     parts = (condition.part,) if isinstance(condition, Not) else condition.parts
     return [each for part in parts for each in comparisons_in(part)]
+
+
+def with_value_renamed(condition: Filter, column: str, old: str, new: str) -> Filter:
+    """Returns the filter with the new value wherever it sets that column equal to the old one, in any letter case."""
+    if isinstance(condition, Not):
+        return Not(with_value_renamed(condition.part, column, old, new))
+    if not isinstance(condition, Comparison):
+        return replace(condition, parts=tuple(with_value_renamed(part, column, old, new) for part in condition.parts))
+    if (condition.column.casefold(), condition.sign) != (column.casefold(), "="):
+        return condition
+    return replace(
+        condition, values=tuple(new if own.casefold() == old.casefold() else own for own in condition.values)
+    )
 
 
 def conjuncts(condition: Filter) -> list[Filter]:
@@ -152,7 +165,14 @@ class _Parser:
             raise InputError(f"The filter is nested past the limit of {limits.NESTING} levels.")
         parsed: Filter
         if self._take("not"):
-            parsed = Not(self._single())
+            is_bare = self._tokens[-1][0] != "("
+            parsed = Not(part := self._single())
+            if is_bare and isinstance(part, Comparison) and part.sign == "search":
+                words = part.values[0]
+                raise InputError(
+                    f"The filter could mean two things. For the phrase, write {literal(f'not {words}')} in quotes. "
+                    f"For the rows without it, write not ({literal(words)})."
+                )
         elif self._take("("):
             parsed = self._either()
             self._expect(")", '")"')
@@ -177,7 +197,12 @@ class _Parser:
             column.append(self._tokens.pop()[1])
         negated = self._take("not")
         self._expect("word", '"has"')
-        return Comparison(" ".join(column), "has", (self._words("a word"),), negated)
+        words = []
+        while self._tokens[-1][0] == "not":
+            words.append(self._tokens.pop()[1])
+        if not words or self._tokens[-1][0] == "word":
+            words.append(self._words("a word"))
+        return Comparison(" ".join(column), "has", (" ".join(words),), negated)
 
     def _comparison(self, column: str) -> Comparison:
         if self._take("is"):

@@ -116,6 +116,10 @@ class Causes(Part):
         return errors[order], times[order]
 
     @property
+    def sample(self) -> Ints:
+        return self._drawn[0][:ERRORS_SAMPLED]
+
+    @kept_property
     def sample_shares(self) -> SampleShares:
         """Errors after the first one without a tag do not count, since a user who skips about chooses them."""
         errors, times = self._drawn
@@ -142,7 +146,7 @@ class Causes(Part):
             case Untagged():
                 return self._worst_first(self.untagged_errors)
             case ErrorSample():
-                return self._drawn[0][:ERRORS_SAMPLED]
+                return self.sample
             case Similar(ids):
                 return self.items.indices_of(np.array(ids, dtype=np.int64))
         return None

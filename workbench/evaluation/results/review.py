@@ -115,6 +115,10 @@ class Review(Part):
         """Returns those of the corrections that name one of this run's rows by number, each with the row's content."""
         return {}
 
+    def line_of(self, correction: Correction) -> str:
+        """Returns where in its file the row stands that the correction names by number in this run, or else ""."""
+        return ""
+
     def merged(self, run: Any, merges: Merges) -> Run:
         """Returns this result's run, or a correction of it, with the classes merged. Raises `InputError`."""
         lack = "only two classes" if hasattr(self.run.dataset, "classes") else "no classes to merge"

@@ -16,6 +16,7 @@ class Tags:
     ids: Mapping[str, Ints] = field(default_factory=dict)  # of the items that have each
     by_item: Mapping[int, Sequence[Correction]] = field(default_factory=dict)  # what gave an item its tags, by its id
     asked: Mapping[int, Correction] = field(default_factory=dict)  # the questions to the labelling team, by item
+    of_images: Sequence[Correction] = ()  # those that name a whole image
 
     @classmethod
     def of(cls, tags: Mapping[int, Correction], found: Mapping[int, Sequence[int]]) -> "Tags":
@@ -31,7 +32,8 @@ class Tags:
             if key == ASK_TAG:
                 asked |= dict.fromkeys(item_ids, tag)
         distinct = {name: np.unique(np.array(own, dtype=np.int64)) for name, own in ids.items()}
-        return cls(tuple(ids), distinct, dict(by_item), asked)
+        of_images = [tag for tag in tags.values() if tag.image is not None and not (tag.box or tag.detection)]
+        return cls(tuple(ids), distinct, dict(by_item), asked, of_images)
 
 
 NO_TAGS = Tags()

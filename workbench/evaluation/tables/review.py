@@ -12,7 +12,7 @@ from workbench.evaluation.results.result import Result
 from workbench.evaluation.results.review import ASK_WORDS, Corrected, FoundTags, Numbered, Review, SuspectList, Verdict
 from workbench.evaluation.tables.row_corrections import correct_rows, identify_rows, name_row, tagged_rows
 from workbench.evaluation.tables.rows import TableRows
-from workbench.utils.arrays import Floats, Ints
+from workbench.utils.arrays import Floats, Ints, first_place
 
 
 class TableReview(Review):
@@ -41,6 +41,12 @@ class TableReview(Review):
 
     def _row_names(self, row: int) -> dict[str, Any]:
         return name_row(cast(TableRun, self.result.run_as_read), int(self.items.ids[row]))
+
+    def line_of(self, correction: Correction) -> str:
+        if correction.row is None or correction.run != self.run.name:
+            return ""
+        row = first_place(self.run.position, correction.row - 1)
+        return "" if row is None else str(self.run.dataset.source.place(int(self.items.ids[row])) or "")
 
     def identified(self, corrections: Numbered, peers: Sequence[Self]) -> Numbered:
         return identify_rows(self, corrections, peers)

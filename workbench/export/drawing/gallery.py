@@ -32,6 +32,8 @@ def draw_gallery(sheet: Sheet, gallery: Gallery) -> None:
     sheet.start(gallery.title, f"{gallery.caption} · the first 000", 7.2 * sheet.unit)
     aspect, every_stroke = _aspect(gallery), set(Stroke)
     columns, rows = _grid(sheet, gallery, aspect, _key(sheet, gallery, every_stroke).height)
+    if columns < gallery.fewest_columns:
+        columns, rows = gallery.fewest_columns, min(rows, math.ceil(len(gallery.items) / gallery.fewest_columns))
     tiles = [gallery.tile(item) for item in gallery.items[: columns * rows].tolist()]
     key = _key(sheet, gallery, {box.stroke for tile in tiles for box in _boxes(sheet, tile)})
     cut = f" · the first {len(tiles)}" if len(tiles) < len(gallery.items) else ""

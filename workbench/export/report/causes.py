@@ -37,9 +37,8 @@ def cause_blocks(study: Study, view: View) -> Iterator[Block]:
         if isinstance(gallery, Gallery) and is_readable(gallery):
             examples = _examples(result, gallery)
             row = replace(gallery, title=title, caption="", items=examples, rows_on_a_sheet=1, is_chosen=True)
-            row = replace(row, key=(), iou=None)
-            # At a fixed height, two examples are no larger than six.
-            yield Pictures((Picture(row, replace(wide(row), size="7x1.7")),))
+            row = replace(row, key=(), iou=None, fewest_columns=_PICTURES)
+            yield Pictures((Picture(row, wide(row)),))
             continue
         rows = describe_figure(study, "rows", own.with_layout("rows", TableLayout()))
         assert isinstance(rows, Records)

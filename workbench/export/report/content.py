@@ -33,7 +33,7 @@ from workbench.utils.text import quoted
 
 TITLES = {name: name.capitalize() for name in SectionName} | {
     SectionName.PINS: "Pinned by the author",
-    SectionName.CAUSES: "Why it fails",
+    SectionName.CAUSES: "Causes of errors",
     SectionName.SLICES: "Where it is weak",
     SectionName.EXAMPLES: "Where it fails worst",
     SectionName.NOTES: "Further findings and notes",

@@ -86,7 +86,7 @@ def _groups(result: Result, view: View, items: Ints) -> tuple[tuple[int, str], .
     numbers = frozen.groups[np.isin(frozen.ids, result.items.ids[items])]
     starts, headings = np.flatnonzero(run_starts(numbers)), []
     for number, own in zip(numbers[starts].tolist(), np.split(items, starts[1:]), strict=True):
-        size = count_of_items(result, own)
+        size = count_of_items(result, own, "" if result.objects else "image")
         if result.images and result.objects:
             size += f" in {counted(len(np.unique(result.images.of_items(own))), 'image')}"
         headings.append(joined("Not compared" if number < 0 else f"Group {number + 1}", size))

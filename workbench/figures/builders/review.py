@@ -82,6 +82,8 @@ def _verdicts_as_they_stand(study: Study) -> tuple[dict[int, Correction], dict[i
 def correction_records(result: Result, view: View, study: Study) -> Records | Empty:
     corrections, reasons = _verdicts_as_they_stand(study)
     if not corrections:
+        if result.tags.names:
+            return Empty("There are tags, but no corrections yet. A .json file of corrections holds the tags too.")
         return Empty("There are no corrections yet. Give an item a verdict, or import corrections in the Review menu.")
 
     def field(title: str, text: Callable[[int], str]) -> Field:
@@ -110,6 +112,11 @@ def correction_records(result: Result, view: View, study: Study) -> Records | Em
             "comment": [each.comment for each in corrections.values()],
             "status": list(map(status, places.tolist())),
         }
+        if any(each.row for each in corrections.values()):
+            reviews = {own.run.name: own.review for own in study.runs.results}
+            more["line_in_file"] = [
+                reviews.get(own.run or "", result.review).line_of(own) for own in corrections.values()
+            ]
         return _correction_columns(list(corrections.values()), result) | more
 
     return Records("Corrections", listing, caption, lists_items=False, table=table, table_items=places)

@@ -140,7 +140,7 @@ def _with_other_models(study: Study, column: str, key: str, found: Sequence[Slic
     result = study.result
     values = {result.run.name: [part.metrics[key] for part in found]}
     supports = [part.supports[key] for part in found]
-    others = [other for other in study.others if column in other.columns.names]
+    others = [other for other in study.others if column in other.columns.offered]
     for other in with_baseline(result, others, _MOST_MODELS):
         theirs = _values_of(other, column, found, key, progress)
         values[other.run.name] = [value for value, _ in theirs]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from workbench.evaluation.results.causes import Causes, Cost, SampleShares
+from workbench.evaluation.results.causes import FEWEST_SAMPLED, Causes, Cost, SampleShares
 from workbench.evaluation.selection import Selection, Tagged, Untagged
 from workbench.evaluation.study import Study
 from workbench.figures.builders.overlay import model_ink, with_baseline
@@ -35,8 +35,8 @@ def sample_progress(causes: Causes) -> str:
     """Returns how far the random sample has been tagged without a gap."""
     size = causes.sample_shares.size
     if size and not len(causes.untagged_errors):
-        return "All are tagged"
-    return f"{size:,} in a row; skip none"
+        return "All done"
+    return f"{size} of {FEWEST_SAMPLED}" if size < FEWEST_SAMPLED else f"{size:,} done"
 
 
 def tags_table(study: Study, view: View, progress: Progress) -> Estimates | Empty:
@@ -104,7 +104,8 @@ def _gain_format(metric: Metric, gains: Sequence[float | None]) -> Callable[[flo
 
 def _share_cell(estimate: tuple[float, Interval]) -> tuple[str, float]:
     share, (low, high) = estimate
-    return f"{share:.0%}" if math.isclose(low, high) else f"{share:.0%} ({low:.0%} to {high:.0%})", share
+    text = "under 1%" if 0 < share < 0.01 else f"{share:.0%}"
+    return text if math.isclose(low, high) else f"{text} ({low:.0%} to {high:.0%})", share
 
 
 def _sample_words(causes: Causes, sample: SampleShares) -> str:
@@ -112,7 +113,8 @@ def _sample_words(causes: Causes, sample: SampleShares) -> str:
         return ""
     if sample.shares:
         return f"Shares and 95% intervals are from a random sample of {sample.size:,}"
-    return "Without a random sample, the order may only show where you looked"
+    needed = min(FEWEST_SAMPLED, len(causes.sample))
+    return f"The order may only show where you looked, until the first {needed} of a random sample have a tag"
 
 
 def _data(costs: Mapping[str, Sequence[Cost]], names: Sequence[str], key: str, sample: SampleShares) -> Columns:

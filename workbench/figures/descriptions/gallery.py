@@ -51,6 +51,7 @@ class Gallery:
     tile: Callable[[int], Tile]  # of an item
     table: Callable[[], Columns]
     rows_on_a_sheet: int = 12
+    fewest_columns: int = 1  # of an export, which otherwise draws few tiles large
     is_chosen: bool = False  # the user has picked its items, so an export tries to hold them all
     key: tuple[KeyEntry, ...] = ()  # of the boxes, for an export
     iou: float | None = None  # the colour bar's turning point, if boxes are coloured by IoU

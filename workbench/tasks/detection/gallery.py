@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from workbench.core.corrections import tag_names
 from workbench.evaluation.selection import ERRORS, Outcome, has_own_order
 from workbench.figures.builders.lists import records_in_order
 from workbench.figures.choices import Colouring, Order
@@ -125,6 +126,7 @@ def _image_tile(result: DetectionResult, view: View, errors: Ints, image: int) -
     shown = [
         box for box in boxes.describe(boxes.on_image(image)[:_MOST_ON_A_TILE].tolist()) if box.outcome in _ON_A_TILE
     ]
+    tags = (tag for tag in result.tags.of_images if result.images.all.find(str(tag.image)) == image)
     marks = tuple(replace(mark, dimmed=mark.outline is None) for mark in _marks(result, view, shown[::-1]))
     return Tile(
         Crop(source, None),
@@ -133,6 +135,7 @@ def _image_tile(result: DetectionResult, view: View, errors: Ints, image: int) -
         counted(count, "error"),
         lambda: source.name,
         f"{count:,}" if count else "",
+        tags=", ".join(tag_names(tuple(tags)).values()),
     )
 
 

@@ -25,7 +25,8 @@ def tagged_boxes(run: DetectionRun, tags: Numbered) -> FoundTags:
         elif tag.box is None and tag.detection is None:
             ids[place] = finder.on_image(image)
         elif tag.box is None:
-            ids[place] = finder.same_detection(image, tag) or finder.detections_there(image, tag)
+            detections = finder.same_detection(image, tag) or finder.detections_there(image, tag)
+            ids[place] = [*detections, *finder.added_there(image, tag)]
         elif (object_id := finder.object_id(image, tag)) is None:
             reasons[place] = "the image has no object with that box"
         else:
@@ -76,6 +77,14 @@ class _Finder:
         own = self._detections_on(image)
         boxes = zip(own.tolist(), self._detections.geometry.bounds[own].tolist(), strict=True)
         return [at for at, box in boxes if box_iou(box, tag.detection) >= _SAME_PLACE]
+
+    def added_there(self, image: int, tag: Correction) -> list[int]:
+        """Returns the id of the object that a verdict has made of the tagged false positive, if one has."""
+        assert tag.detection is not None
+        if not self._run.added_names:
+            return []
+        added = (key for key in self._objects_on(image).tolist() if key in self._run.added_names)
+        return [-1 - key for key in added if box_iou(self._run.added_names[key][0], tag.detection) >= _SAME_PLACE]
 
     def _detections_on(self, image: int) -> Ints:
         return self._near[slice(*np.searchsorted(self._near_images, (image, image + 1)))]

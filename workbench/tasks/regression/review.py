@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.core.runs import RegressionRun
 from workbench.evaluation.results.part import Sibling
-from workbench.evaluation.results.review import SuspectList, Verdict
+from workbench.evaluation.results.review import ASK_WORDS, SuspectList, Verdict
 from workbench.evaluation.tables.review import TableReview
 from workbench.tasks.regression.rows import RegressionRows
 
@@ -24,6 +24,7 @@ class RegressionReview(TableReview):
             Verdict.CONFIRM: "Value is right",
             Verdict.RELABEL: "Type the value…",
             Verdict.EXCLUDE: "Exclude",
+            **ASK_WORDS,
         }
 
     def _find_suspects(self, others: Sequence[Self]) -> SuspectList:

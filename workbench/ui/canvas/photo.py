@@ -285,7 +285,7 @@ class PhotoCanvas(ZoomableCanvas):
     def _paint_overlay(self, painter: QPainter, frame: QRectF, overlay: LabelOverlay, labels: LabelPixels) -> None:
         labels, part = self._finest_labels(labels)
         frame = _within(frame, part)
-        if self._overlay_key != (key := (overlay.colours, labels)):
+        if self._overlay_key != (key := (overlay.colours, overlay.near_edge, labels)):
             self._overlay_key, self._overlay = key, to_pixmap(overlay.rgba(labels))
         painter.save()
         painter.setOpacity(overlay.opacity)

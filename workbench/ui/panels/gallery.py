@@ -20,6 +20,7 @@ from workbench.ui.widgets.labels import Caption
 from workbench.ui.widgets.panel import Panel
 from workbench.ui.widgets.theme import Theme
 from workbench.utils.progress import no_progress
+from workbench.utils.text import joined
 
 _ORDERS_OF_LABELS = {Order.ERRORS_FIRST: "By image"} | {
     order: choice_words(order) for order in (Order.LARGEST, Order.SMALLEST, Order.WHOLE_IMAGES)
@@ -111,6 +112,7 @@ class GalleryPanel(_TilesPanel):
         self.setLayout(column(above, (self.canvas, 1), margins=(12, 0, 2, 6)))
         self._count = ""
         workspace.browser.marks_changed.connect(self._name_marks)
+        workspace.similarity.compared_more.connect(self._name_marks)
         self.order.activated.connect(self._choose_order)
         self.tile_size.valueChanged.connect(self._resize_tiles)
         self.tile_size.sliderReleased.connect(self._resize_tiles)
@@ -134,7 +136,9 @@ class GalleryPanel(_TilesPanel):
 
     def _name_marks(self) -> None:
         marked = self.workspace.browser.marked_count
-        self.caption.set_text(f"{marked:,} marked" if marked else self._count)
+        self.caption.set_text(
+            f"{marked:,} marked" if marked else joined(self._count, self.workspace.similarity.coverage_words)
+        )
 
     def _choose_order(self, index: int) -> None:
         self.workspace.adjust(order=list(self._orders)[index])

@@ -34,6 +34,7 @@ class ListPanel(FigurePanel[Records]):
             self.table.setSelectionMode(self.table.SelectionMode.ExtendedSelection)
             self.table.marked.connect(self._mark_several)
         workspace.current_item_changed.connect(self._mark)
+        workspace.study_replaced.connect(self._fit_new_texts)
 
     def draw(self, description: Records | None) -> None:
         self.table.show_listing(description.listing if description else None)
@@ -50,6 +51,11 @@ class ListPanel(FigurePanel[Records]):
     def add_commands(self, menu: QMenu, point: QPoint) -> None:
         if self.description and self.description.lists_items and self.table.choose_at(point) is not None:
             add_item_commands(menu, self.workspace)
+
+    def _fit_new_texts(self) -> None:
+        """A verdict or a tag changes a cell, and leaves the rows as they were."""
+        if self._on_show:
+            self.table.measure_columns()
 
     def _mark(self) -> None:
         if not self._on_show:

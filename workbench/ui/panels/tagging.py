@@ -12,6 +12,7 @@ from workbench.figures.choices import Order
 from workbench.figures.descriptions.gallery import Gallery
 from workbench.figures.spec import FigureSpec
 from workbench.figures.view import ViewName
+from workbench.figures.wording import count_of_items
 from workbench.model.workspace import Workspace
 from workbench.tasks.registry import task_of
 from workbench.ui.canvas.filmstrip import FilmstripCanvas
@@ -33,10 +34,10 @@ class TaggingPanel(Panel):
         super().__init__(figure, workspace, theme)
         self.chips, self.progress = TagChips(workspace), LineLabel("muted")
         self.cost = tool_button(
-            "What they cost", "Rank the tags by what fixing their errors would gain", self._show_cost, "link"
+            "Cost of causes", "Rank the tags by what fixing their errors would gain", self._show_cost, "link"
         )
         self.sample = tool_button(
-            "Random sample", "Tag errors in random order, for each cause's fair share", self._sample, "link"
+            "Random sample", "Tag errors in random order, for each cause's fair share", workspace.sample_errors, "link"
         )
         self.similar = tool_button(
             "Find similar (S)", "Show the look-alikes, right and wrong", workspace.similarity.find_similar, "link"
@@ -59,14 +60,16 @@ class TaggingPanel(Panel):
 
     def refresh(self, result: Result) -> None:
         workspace, causes = self.workspace, result.causes
-        counts = dict.fromkeys(workspace.tagging.names, 0)
-        counts |= {name: len(causes.listed(causes.having(name))) for name in result.tags.names if name in counts}
+        counts = dict.fromkeys(workspace.tagging.names, (0, ""))
+        for name in counts.keys() & result.tags.names:
+            items = causes.listed(causes.having(name))
+            counts[name] = len(items), count_of_items(result, items)
         self.chips.follow(counts, workspace.tagging.carried, is_enabled=bool(workspace.tagging.in_hand))
         is_sampling = workspace.view.selection == ErrorSample()
         self.progress.set_text(sample_progress(causes) if is_sampling else "")
         self.progress.setToolTip(tooltip(_SAMPLE_HELP) if is_sampling else "")
         self.cost.setVisible(bool(counts))
-        self.sample.setVisible(not is_sampling)
+        self.sample.setText("Next to tag" if is_sampling else "Random sample")
         self.similar.setVisible(workspace.similarity.is_offered)
         self.similar.setEnabled(workspace.browser.item_index is not None)
         self._show_look_alikes()
@@ -97,6 +100,3 @@ class TaggingPanel(Panel):
 
     def _show_cost(self) -> None:
         self.workspace.panel_wanted.emit("tags")
-
-    def _sample(self) -> None:
-        self.workspace.review_selection(ErrorSample())

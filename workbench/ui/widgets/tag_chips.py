@@ -28,17 +28,18 @@ class TagChips(QWidget):
         self.new = tool_button("New tag (T)", "Type a tag, new or in use", self._ask, "tag")
         self.new.setParent(self)
 
-    def follow(self, counts: Mapping[str, int], carried: Container[str], *, is_enabled: bool) -> None:
+    def follow(self, counts: Mapping[str, tuple[int, str]], carried: Container[str], *, is_enabled: bool) -> None:
+        """`counts` has each tag's number of items, and the same in words."""
+        keys = {name: key_of_tag(slot) for slot, name in self._workspace.tagging.slots.items()}
         for name in self.chips.keys() - counts.keys():
             self.chips[name].hide()
             self.chips[name].deleteLater()
         self.chips = {name: self.chips.get(name) or self._new_chip() for name in counts}
-        for place, (name, chip) in enumerate(self.chips.items()):
-            chip.setText(
-                menu_text(f"{'✓ ' if name in carried else ''}{shortened(name, _LONGEST_NAME)}  {counts[name]:,}")
-            )
+        for name, chip in self.chips.items():
+            count, words = counts[name]
+            chip.setText(menu_text(f"{'✓ ' if name in carried else ''}{shortened(name, _LONGEST_NAME)}  {count:,}"))
             chip.setAccessibleName(name)
-            chip.setToolTip(tooltip(f"{joined(name, key_of_tag(place))}\nRight-click to select, rename or remove it."))
+            chip.setToolTip(tooltip(f"{joined(name, words, keys[name])}\nRight-click to select, rename or remove it."))
             chip.setChecked(name in carried)
         self.new.setEnabled(is_enabled)
         self._arrange()

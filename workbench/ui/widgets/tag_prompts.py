@@ -19,9 +19,9 @@ from workbench.utils.text import quoted
 KEYED_TAGS = 9
 
 
-def key_of_tag(place: int) -> str:
-    """Returns the key that toggles the tag at that place among those in use, or "" if it has none."""
-    return f"Alt+{place + 1}" if place < KEYED_TAGS else ""
+def key_of_tag(slot: int) -> str:
+    """Returns the key that toggles the tag in that slot, or "" if it has none."""
+    return f"Alt+{slot + 1}" if slot < KEYED_TAGS else ""
 
 
 class _TagList(SearchList):
@@ -45,7 +45,7 @@ def ask_for_tag(workspace: Workspace, parent: QWidget) -> None:
     """The tag that was used last leads, so T and Enter repeat it."""
     tagging = workspace.tagging
     if subject := tagging.in_hand:
-        keys = {name: key_of_tag(place) for place, name in enumerate(tagging.names)}
+        keys = {name: key_of_tag(slot) for slot, name in tagging.slots.items()}
         entries = [Entry(name, keys[name], partial(tagging.add, name)) for name in tagging.latest_first]
         _TagList(entries, f"Tag {subject}", tagging.add, parent.window()).show()
 

@@ -305,6 +305,9 @@ class DockArea(QMainWindow):
         if self.view is None:
             self._filler.stop()
             return
+        if (closed := self.maximised) and self.docks[closed].isHidden():
+            self._restore_others()
+            self.docks[closed].hide()
         if held := [each for each in (self, *self.docks.values()) if not each.updatesEnabled()]:
             self._show_tabs()
             for each in held:

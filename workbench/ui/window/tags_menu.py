@@ -7,7 +7,7 @@ from typing import cast
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
-from workbench.evaluation.selection import ErrorSample, Untagged
+from workbench.evaluation.selection import Untagged
 from workbench.figures.view import ViewName
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import menu_text
@@ -39,11 +39,11 @@ class TagsMenu(QMenu):
         ]
 
     def follow(self, *, is_in_sight: bool) -> None:
-        names, result = self._workspace.tagging.names, self._workspace.result
+        names, result = self._workspace.tagging.slots, self._workspace.result
         for place, action in enumerate(self._keyed):
-            action.setVisible(place < len(names))
-            action.setEnabled(is_in_sight and place < len(names))
-            action.setText(menu_text(f"Toggle {quoted(names[place])}") if place < len(names) else "")
+            action.setVisible(place in names)
+            action.setEnabled(is_in_sight and place in names)
+            action.setText(menu_text(f"Toggle {quoted(names[place])}") if place in names else "")
         for action in self._of_errors:
             action.setVisible(result is not None and not result.run.is_labels_alone)
         for action in self._of_tags:
@@ -52,10 +52,10 @@ class TagsMenu(QMenu):
 
     def _toggle(self) -> None:
         tagging = self._workspace.tagging
-        tagging.toggle(tagging.names[self._keyed.index(cast(QAction, self.sender()))])
+        tagging.toggle(tagging.slots[self._keyed.index(cast(QAction, self.sender()))])
 
     def _sample(self) -> None:
-        self._workspace.review_selection(ErrorSample())
+        self._workspace.sample_errors()
 
     def _select_untagged(self) -> None:
         self._workspace.review_selection(Untagged())

@@ -129,6 +129,11 @@ def test_a_bad_tag_is_refused(entry, said, tmp_path):
         read_corrections(corrections_file(tmp_path, entry | {"id": "a"}))
 
 
+def test_the_team_s_list_is_not_taken_for_a_damaged_file(tmp_path):
+    with pytest.raises(InputError, match="export them as JSON"):
+        read_corrections(write(tmp_path, "team.csv", "id,action\na,ask"))
+
+
 def test_the_team_s_list_has_the_questions_among_the_verdicts_and_no_other_tag(tmp_path):
     study = with_corrections(open_frames(tmp_path, ROWS), on_rows(glare="a"))
     study = with_verdict(with_verdict(study, 1, Verdict.ASK), 2, Verdict.EXCLUDE)

@@ -204,10 +204,6 @@ def corrections_json(corrections: Corrections, **more: object) -> bytes:
 def read_corrections(given: str | Path) -> Corrections:
     """Returns the corrections in a file. Raises `InputError` if it is damaged, or from a newer release."""
     path = Path(given)
-    if path.suffix.lower() == ".csv":
-        raise InputError(
-            f"{path.name} is a list for people to read. To apply corrections, export them as a .json file."
-        )
     try:
         if path.stat().st_size > limits.WORKSPACE_BYTES:
             raise InputError(f"{path.name} is past the limit of {limits.WORKSPACE_BYTES // 2**20} MiB for corrections.")
@@ -215,6 +211,8 @@ def read_corrections(given: str | Path) -> Corrections:
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror or error}.") from None
     except (ValueError, RecursionError) as error:
+        if path.suffix.lower() == ".csv":
+            raise InputError(f"{path.name} is a list for people. To apply corrections, export them as JSON.") from None
         raise InputError(f"{path.name} is no corrections file, or is damaged: {error}.") from None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise InputError(f'{path.name} is JSON, but no corrections file, whose "format" is "{FORMAT}".')

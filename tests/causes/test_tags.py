@@ -17,6 +17,8 @@ from workbench.evaluation.review_notes import label_error_rate
 from workbench.evaluation.selection import Outcome, Tagged, Untagged
 from workbench.evaluation.slicing.slices import slices
 from workbench.export.json_output import study_json
+from workbench.export.report.causes import cause_blocks
+from workbench.figures.view import View
 from workbench.readers.samples import SAMPLES
 from workbench.utils.progress import no_progress
 from workbench.workspace.opening import open_study
@@ -251,6 +253,13 @@ def test_the_gain_in_ap_is_that_of_a_file_with_those_errors_mended(seed, protoco
     assert tagged(study, errors[::2]).result.causes.costs["cause"].gain == pytest.approx(
         after - study.result.metrics["ap50"]
     )
+
+
+def test_the_report_s_examples_are_errors_at_the_threshold_in_use(tmp_path):
+    frame = pd.DataFrame({"id": ["right", "wrong", "c"], "y_true": [0, 1, 1], "y_score": [0.8, 0.85, 0.95]})
+    study = open_frames(tmp_path, frame, threshold=0.9, corrections=on_rows(glare=["right", "wrong"]))
+    *_, table = cause_blocks(study, View())
+    assert ("wrong" in str(table), "right" in str(table)) == (True, False)
 
 
 def test_the_report_and_all_figures_have_the_causes_only_with_tags(workbench, tmp_path):

@@ -43,8 +43,8 @@ def cause_blocks(study: Study, view: View) -> Iterator[Block]:
         rows = describe_figure(study, "rows", own.with_layout("rows", TableLayout()))
         assert isinstance(rows, Records)
         yield Paragraph(title, is_muted=True)
-        worst = replace(rows.listing, items=rows.listing.items[: min(_ROWS, cost.errors)]).without(["Tags"])
-        yield short_table(worst, _ROWS)
+        errors = rows.listing.items[result.causes.error_sizes[rows.listing.items] > 0]
+        yield short_table(replace(rows.listing, items=errors[:_ROWS]).without(["Tags"]), _ROWS)
 
 
 def _examples(result: Result, gallery: Gallery) -> Ints:

@@ -55,6 +55,18 @@ def test_each_model_has_its_own_costs_with_the_costliest_first(tmp_path):
     assert study.result.items.in_order(Untagged()).tolist() == [5]
 
 
+def test_every_open_model_has_a_column_of_gains(tmp_path):
+    study = open_frames(tmp_path, *[ROWS] * 5, ROWS.assign(y_pred=[1, 0, 0, 1, 0, 1]))
+    table = describe(with_corrections(study, on_rows(glare="a")), "tags")
+    assert table.headings[2:] == tuple(f"Gain for {name}" for name in "abcdef")
+    assert [gain for _, gain in table.rows[0].cells[1:]] == pytest.approx([1 / 6] * 5 + [0])
+
+
+def test_a_tag_by_number_alone_says_that_it_needs_the_same_order(tmp_path):
+    study = with_corrections(open_frames(tmp_path, ROWS), [Correction(Action.TAG, row=1, tag="glare")])
+    assert note_codes(study) == {"tags-by-position"}
+
+
 def test_a_tag_is_no_correction_and_keeps_the_caches(tmp_path):
     plain = open_frames(tmp_path, ROWS)
     study = with_corrections(plain, on_rows(glare="a"))

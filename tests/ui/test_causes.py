@@ -1,5 +1,8 @@
 """Tagging, and finding look-alikes, in the window."""
 
+import threading
+import time
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -211,6 +214,27 @@ def test_look_alikes_are_found_tagged_and_left_again(colours, launch, monkeypatc
     later.workspace.similarity.find_similar()
     later.settle()
     assert isinstance(later.workspace.view.selection, Similar)
+
+
+def test_a_download_waits_for_consent_and_says_when_it_is_cancelled(colours, monkeypatch):
+    started = threading.Event()
+
+    def endless(folder, progress):
+        started.set()
+        while True:
+            progress("Downloading the image model", 0.5)
+            time.sleep(0.005)
+
+    monkeypatch.setattr("workbench.model.image_model.download_model", endless)
+    colours.press("s")
+    question = colours.window.findChild(QMessageBox)
+    assert ("88 MB" in question.informativeText(), started.is_set()) == (True, False)
+    next(button for button in question.buttons() if button.text().startswith("Download")).click()
+    colours.qtbot.waitUntil(colours.window.status.cancel.isVisible)
+    colours.window.status.cancel.click()
+    colours.settle()
+    assert "was cancelled" in colours.window.banner.message.text()
+    assert colours.workspace.view.selection is None
 
 
 def test_a_click_on_a_heading_marks_its_group(colours):

@@ -67,6 +67,9 @@ def _correction_notes(study: Study) -> Iterator[Note]:
 
 
 def _tag_notes(study: Study) -> Iterator[Note]:
+    if study.tags.goes_by_position:
+        message = "Some tags found their rows by number alone, and so hold only if the rows are in the same order."
+        yield Note("tags-by-position", message)
     if unfit := study.tags.unfit:
         subject = counted(len(unfit), "tag finds", "tags find")
         yield Note("tags-unfit", f"{subject} nothing in these files: {_reasons(study.settings.corrections, unfit)}.")

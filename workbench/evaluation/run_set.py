@@ -76,6 +76,7 @@ class RunSet:
             {name: Tags.of(tags, own.ids) for name, own in found.items()},
             {place: reason for own in found.values() for place, reason in own.reasons.items() if place not in fitting},
             {place: tag for own in found.values() for place, tag in own.renumbered.items()},
+            any(own.goes_by_position for own in found.values()),
         )
 
     def identified(self, corrections: Corrections) -> Corrections:

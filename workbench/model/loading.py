@@ -33,7 +33,7 @@ def _with_rows_identified(opened: Opened) -> Opened:
     pins = tuple(replace(pin, settings=identified(pin.settings)) for pin in state.pins)
     state = replace(state, settings=identified(state.settings), pins=pins)
     if state.settings != study.settings:
-        doubts = [note for note in review_notes(study) if note.code == "corrections-by-position"]
+        doubts = [note for note in review_notes(study) if note.code in ("corrections-by-position", "tags-by-position")]
         study = Study(study.runs, state.settings, (*study.changes, *doubts))
     return replace(opened, state=state, study=study)
 

@@ -78,6 +78,7 @@ class FoundTags:
     ids: Mapping[int, Sequence[int]]  # of the items that a tag names; none, where a false positive has gone
     reasons: Mapping[int, str]  # why each of the others names nothing
     renumbered: Numbered = field(default_factory=dict)
+    goes_by_position: bool = False  # some found their rows by number alone
 
 
 def note_verdict(verdicts: dict[int, Correction], item_id: int, correction: Correction) -> None:

@@ -46,6 +46,7 @@ class StudyTags:
         default_factory=dict
     )  # why a tag names nothing, by its place among the corrections
     renumbered: Mapping[int, Correction] = field(default_factory=dict)  # with their rows' present numbers
+    goes_by_position: bool = False  # some found their rows by number alone
 
 
 NO_STUDY_TAGS = StudyTags()

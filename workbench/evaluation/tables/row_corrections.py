@@ -112,7 +112,7 @@ def tagged_rows(result: _Table, tags: Numbered, peers: Sequence[_Table]) -> Foun
             reasons[place] = _why_it_differs(dataset, rows[0], tag)
         else:
             ids[place] = dataset.source_rows[rows].tolist()
-    return FoundTags(ids, reasons, _all_renumbered(result, tags, peers, found))
+    return FoundTags(ids, reasons, _all_renumbered(result, tags, peers, found), not by_position.isdisjoint(ids))
 
 
 def _why_it_differs(dataset: TableDataset, row: int, correction: Correction) -> str:

@@ -43,9 +43,9 @@ def tags_table(study: Study, view: View, progress: Progress) -> Estimates | Empt
     result, causes = study.result, study.result.causes
     if not result.tags.names:
         return Empty("There are no tags yet. Tag some errors with their causes, and this says what each one costs.")
-    others = with_baseline(result, study.others, len(OUTLINES))
-    models, sample, metric = [result, *others], causes.sample_shares, METRICS[causes.gain_key]
-    costs = {model.run.name: _costs(model.causes, list(causes.costs)) for model in (result, *study.others)}
+    others = with_baseline(result, study.others, len(OUTLINES))  # the plot has no marks for more
+    models, sample, metric = [result, *study.others], causes.sample_shares, METRICS[causes.gain_key]
+    costs = {model.run.name: _costs(model.causes, list(causes.costs)) for model in models}
     write = _gain_format(metric, [cost.gain for own in costs.values() for cost in own[:-1]])
 
     def row(place: int, name: str, selection: Selection) -> Estimate:
@@ -61,9 +61,7 @@ def tags_table(study: Study, view: View, progress: Progress) -> Estimates | Empt
             selection=selection,
             is_faint=not is_tag,
             meaning=f"{counted(own.errors, 'error')} among {counted(own.count, result.items.noun)}",
-            others=tuple(
-                (cost.gain, model_ink(study, other)) for cost, other in zip(theirs, others, strict=True) if is_tag
-            ),
+            others=tuple((costs[other.run.name][place].gain, model_ink(study, other)) for other in others if is_tag),
         )
 
     rows = [row(place, name, Tagged(name)) for place, name in enumerate(causes.costs)]

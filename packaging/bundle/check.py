@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 _TRIALS = (
-    *(f"export --sample detection --figure image --out image.{suffix}" for suffix in ("png", "svg", "pdf")),
+    *(f"export --sample detection --figure image --out image.{suffix}" for suffix in ("png", "svg", "pdf", "tiff")),
     "export --sample multiclass --figure rows --out rows.csv",
     "report --sample regression --out report.pdf",
     "report --sample ranking --out report.html",

@@ -23,6 +23,7 @@ from tests.files import (
     write_pets,
 )
 from tests.saved.test_version_2 import VERSION_2
+from tests.strategies import calibrated_table
 from workbench import evaluate
 from workbench.cli.commands import run_command
 from workbench.core.corrections import corrections_json
@@ -43,6 +44,11 @@ def tables(*texts, **others):
         return [write(HERE, f"{name}.csv", text) for name, text in zip("ab", texts, strict=False)]
 
     return make
+
+
+def validated():
+    table = calibrated_table(np.random.default_rng(0), 80).assign(split=["validation", "test"] * 40)
+    return [write(HERE, "a.csv", table.to_csv(index=False))]
 
 
 def pets():
@@ -173,6 +179,8 @@ CASES = {
     "residuals": Case(REGRESSION, "absolute", "histogram"),
     "series": Case(REGRESSION, "south", "over-time"),
     "abstain": Case(tables(THREE_CLASSES), 0.5, "risk-coverage"),
+    "recalibrate": Case(validated, True),
+    "target_accuracy": Case(validated, 0.8),
     "by_second": Case(BINARY, "date", "slice-grid", {"by": "shop"}),
     "equal": Case(BINARY, "recall", "like-for-like", run="b"),
     "from_protocol": Case(pets, "voc07", "protocols"),

@@ -50,8 +50,8 @@ def export(figure: str, out: Path, format: str | None, **given: Any) -> None:
 
 def export_options() -> list[click.Parameter]:
     figures = f"One of: {', '.join(figure_names())}; all; photos; {CORRECTED_TRUTH}."
-    out = "A .png, .svg or .pdf; a .csv for its data; a .md, .tex or .tsv for its table; for several files, a folder."
-    formats = click.Choice(["png", "svg", "pdf", "csv", *TRUTH_FORMATS])
+    out = "A .png, .svg, .pdf or .tiff; .csv for its data; .html, .md, .tex or .tsv for its table; or else a folder."
+    formats = click.Choice(["png", "svg", "pdf", "tiff", "csv", *TRUTH_FORMATS])
     return [
         click.Option(["--figure"], required=True, help=figures, metavar="NAME"),
         click.Option(["--out"], required=True, type=Path, help=out, metavar="PATH"),

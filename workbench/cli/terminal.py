@@ -44,6 +44,8 @@ def print_document(study: Study, content: Json, console: Console | None = None) 
         console.print(_plain(f"Read as: {reading}", "dim"), soft_wrap=True)
     if study.where:
         console.print(_plain(f"Filter: {study.where}"), soft_wrap=True)
+    if study.result.forecast and study.others:
+        console.print(_forecasts_table(study))
     across = _RUNS_ACROSS // (2 if "intervals" in runs[0][1] else 1)
     for start in range(0, len(runs), across):
         console.print(_metrics_table(study.result, runs[start : start + across]))
@@ -54,7 +56,7 @@ def print_document(study: Study, content: Json, console: Console | None = None) 
             table.title, table.title_justify = _plain(run["name"]) if len(runs) > 1 else None, "left"
             console.print(table)
     for pair, comparison in zip(study.comparisons(), content["comparisons"], strict=True):
-        console.print(_comparison_table(study.result, comparison))
+        console.print(_comparison_table(pair[1], comparison))
         if warning := cut_warning(*pair):
             console.print(_plain(f"Warning: {warning}"), soft_wrap=True)
     for note in content["notes"]:
@@ -79,7 +81,8 @@ def _with_interval(text: str, key: str, interval: list[float] | None) -> str:
 
 def _metrics_table(result: Result, runs: list[tuple[Result, Json]]) -> Table:
     table = _table("Metric", *(run["name"] if len(runs) > 1 or result.baseline else "Value" for _, run in runs))
-    for key in result.metrics:
+    # One model may have what another lacks, such as a prediction interval.
+    for key in dict.fromkeys(key for own in (result, *(own for own, _ in runs)) for key in own.metrics):
         values = (_metric_cell(own, key, run.get("intervals", {}).get(key)) for own, run in runs)
         table.add_row(metric_name(result, key), *values, style="bold" if key in result.headline else None)
     return table
@@ -109,6 +112,8 @@ def _tables_of(result: Result, run: Json, *, is_in_view: bool) -> Iterator[Table
         yield _tags_table(result.causes, run["tags"])
     if "slices" in run:
         yield _slices_table(result, run)
+    if any("gap" in part for part in run.get("slices", {}).values()):
+        yield _gaps_table(result.headline[0], run["slices"])
     if "weak_slices" in run:
         yield _weak_slices_table(run["weak_slices"])
     if "gap" in run:
@@ -157,6 +162,37 @@ def _slices_table(result: Result, run: Json) -> Table:
     return table
 
 
+def _gaps_table(key: str, slices: Json) -> Table:
+    metric, gaps = METRICS[key], {name: part["gap"] for name, part in slices.items() if "gap" in part}
+    reference = next(iter(gaps.values()))["from"]
+    title = f"{metric.name} − that of {slices[reference].get('label', reference)}"
+    table = _table(title, "Gap", "95% interval", "p (Holm)" if len(gaps) > 1 else "p", "Test")
+    for name, gap in gaps.items():
+        own = gap[key]
+        p_value = format_p_value(own.get("adjusted_p_value", own["p_value"]))
+        numbers = metric.format_change(own["difference"]), metric.format_interval(own["interval"]), p_value
+        table.add_row(_plain(slices[name].get("label", name)), *numbers, own["test"])
+    return table
+
+
+def _forecasts_table(study: Study) -> Table:
+    """Returns each forecast on the split in view against the baseline."""
+    baseline = study.compared and study.compared.baseline
+    keys = ("mae", "wape", "bias")
+    table = _table("Forecast", "MAE", "WAPE", "Bias", *(("Relative MAE", "Series won") if baseline else ()))
+    for result in study.peers(study.result):
+        cells = [_value(key, result.metrics[key]) for key in keys]
+        if baseline and result.run.name == baseline.run.name:
+            cells.append("baseline")
+        elif baseline and result.forecast and baseline.forecast and (wins := result.forecast.wins(baseline.forecast)):
+            cells += [
+                "n/a" if wins.relative_mae is None else f"{wins.relative_mae:.3f}",
+                f"{wins.won:,} of {wins.series:,}",
+            ]
+        table.add_row(_plain(result.run.name), *cells)
+    return table
+
+
 def _weak_slices_table(weak_slices: list[Json]) -> Table:
     table = _table("Weak slice", "Count", "Metric", "Value", "Elsewhere", "p")
     for weak in weak_slices:
@@ -173,7 +209,7 @@ def _thin_support(part: Json, key: str) -> int | None:
 
 
 def _slice_cell(part: Json, key: str) -> Text:
-    text = _value(key, part["metrics"][key], part.get("intervals", {}).get(key))
+    text = _value(key, part["metrics"].get(key), part.get("intervals", {}).get(key))
     count = _thin_support(part, key)
     return _plain(text) if count is None else _plain(f"{text} n={count}", "dim")
 
@@ -188,7 +224,7 @@ def _comparison_table(result: Result, comparison: Json) -> Table:
 
 def _differences_table(result: Result, title: str, differences: Json) -> Table:
     shown = {key: each for key, each in differences.items() if key in result.headline}
-    tests = {"interval": "95% interval", "p_value": "p"}
+    tests = {"interval": "95% interval", "p_value": "p", "test": "Test"}
     tests = {part: name for part, name in tests.items() if any(each.get(part) is not None for each in shown.values())}
     table = _table(title, "Difference", *tests.values())
     for key, each in shown.items():
@@ -196,6 +232,7 @@ def _differences_table(result: Result, title: str, differences: Json) -> Table:
         cells = {
             "interval": metric.format_interval(each.get("interval")),
             "p_value": format_p_value(each.get("p_value"), is_floor="p_value_is_floor" in each),
+            "test": each.get("test", ""),
         }
         table.add_row(
             metric_name(result, key), metric.format_change(each["difference"]), *(cells[part] for part in tests)

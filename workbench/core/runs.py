@@ -30,6 +30,7 @@ from workbench.core.predictions import (
     TablePredictions,
 )
 from workbench.core.reading import Reading
+from workbench.core.recalibration import Recalibration
 from workbench.core.source_table import RowsOfRun
 from workbench.utils.arrays import Ints
 from workbench.utils.progress import Progress
@@ -61,7 +62,7 @@ class Run:
     notes: tuple[Note, ...] = ()
     model: str = ""  # shared by the splits of one model
     split: str | None = None  # as the file or the user names it
-    original: "Run | None" = None  # as it was read, if it has been corrected, merged or renamed
+    original: "Run | None" = None  # as it was read, if it has been corrected, merged, renamed or recalibrated
     verdicts: Mapping[int, Correction] = field(default_factory=dict)  # the last on each reviewed item, by its id
     read_at: int = field(default_factory=time.time_ns)
     label_folders: tuple[Path, ...] = ()  # those of its paths whose images are labels, and so decide its numbers
@@ -69,6 +70,7 @@ class Run:
     roles: tuple[tuple[Role, str], ...] = ()  # the columns of a table that it was read from
     splits_not_run: tuple[str, ...] = ()  # those of its file or its truth on which the model has no prediction at all
     found_in: tuple[Path, ...] = ()  # the given folders in which its files were found, and where more runs may appear
+    recalibration: Recalibration | None = None  # that made its scores from those of its `original`
 
     def is_among(self, names: Collection[str]) -> bool:
         """Returns whether it goes by one of the names. A project's run gains its split once another split has a run."""

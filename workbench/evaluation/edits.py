@@ -1,15 +1,19 @@
 """The changes that a user makes to a study. Each returns new settings, and computes next to nothing itself."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from workbench.core.corrections import Corrections, without_tags
 from workbench.core.errors import InputError
 from workbench.core.merges import Merges
+from workbench.core.options import Split
+from workbench.evaluation.fitting import fitted
+from workbench.evaluation.recalibrating import before_recalibration, is_fitted_on_itself, recalibrated_results
 from workbench.evaluation.results.columns import names_tags
 from workbench.evaluation.settings import RunThresholds, StudySettings
-from workbench.evaluation.study import Study
+from workbench.evaluation.study import Study, split_of
 from workbench.evaluation.threshold_edits import hold_thresholds, with_thresholds
 from workbench.utils.text import quoted
 
@@ -75,8 +79,10 @@ def show_run(study: Study, name: str) -> StudySettings:
 
 
 def remove_run(study: Study, name: str) -> StudySettings:
-    """Removes the run, unless it is the last."""
+    """Removes the run, unless it is the last. The recalibrated runs go all together."""
     settings = study.settings
+    if any(result.run.name == name and result.run.recalibration for result in study.unfiltered):
+        return without_recalibration(study)
     if len(study.unfiltered) < 2:
         return settings
     return replace(
@@ -87,11 +93,49 @@ def remove_run(study: Study, name: str) -> StudySettings:
     )
 
 
+def with_recalibration(study: Study) -> StudySettings:
+    """Adds the recalibrated runs, and puts that of the model in view against the model as it was.
+
+    Raises `InputError` if the model in view cannot be recalibrated.
+    """
+    own = study.result
+    if own.run.recalibration:
+        return study.settings
+    settings = fitted(replace(with_thresholds(study, study.thresholds), recalibrate=True), study.runs)
+    added = study.with_settings(settings)
+    twins = [(twin, source) for twin in added.unfiltered if (source := before_recalibration(twin, added.unfiltered))]
+    shown = next((twin for twin, source in twins if source.run.name == own.run.name), None)
+    if shown is None:
+        recalibrated_results(study.splits(own))  # which says why
+        return settings
+    if is_fitted_on_itself(shown):
+        shown = max(added.splits(shown), key=lambda twin: split_of(twin) not in (Split.VALIDATION, Split.TRAIN))
+    settings = replace(settings, run=shown.run.name, baseline=own.run.model)
+    # A model that the user has renamed hands that name on.
+    for old, new in () if study.settings.recalibrate else settings.model_names:
+        with suppress(InputError):
+            settings = rename_model(study.with_settings(settings), f"{old} recalibrated", f"{new} recalibrated")
+    return settings
+
+
+def without_recalibration(study: Study) -> StudySettings:
+    """Removes the recalibrated runs. If one was in view, the run that it was made from takes its place."""
+    kept = [result.run for result in study.unfiltered if not result.run.recalibration]
+    shown, settings = before_recalibration(study.result, study.unfiltered) or study.result, study.settings
+    return replace(
+        settings,
+        recalibrate=False,
+        thresholds=tuple(own for own in settings.thresholds if any(own.run == run.name for run in kept)),
+        run=shown.run.name,
+        baseline=next((run.model for run in kept if run.model == settings.baseline != shown.run.model), None),
+    )
+
+
 def mark_runs(study: Study, marks: Mapping[str, tuple[str, str | None]]) -> StudySettings:
     """Gives each run, by its name, that model and that split."""
     marked, as_read = dict(study.settings.marks), _names_as_read(study)
     old_names = {new: old for old, new in study.settings.model_names}
-    for run in (each.run for each in study.unfiltered):
+    for run in (result.run for result in study.unfiltered if not result.run.recalibration):
         model, split = marks.get(run.name, (run.model, run.split))
         if as_read[run.name] in marked or (model, split) != (run.model, run.split):
             marked[as_read[run.name]] = f"{old_names.get(model, model)}:{(split or '').replace(':', ' ')}"
@@ -113,12 +157,11 @@ def rename_model(study: Study, model: str, name: str) -> StudySettings:
 
 def _following_the_names(study: Study, settings: StudySettings) -> StudySettings:
     """Returns the new settings with the runs' thresholds, and the run in view, under the names that they now have."""
-    pairs = zip(study.unfiltered, study.runs.unfiltered(settings), strict=True)
-    names = {old.run.name: new.run.name for old, new in pairs}
+    names = {old.name: new.name for old, new in study.runs.counterparts(study.settings, settings)}
     return replace(settings.with_run_names(names), run=settings.run and names.get(settings.run))
 
 
 def _names_as_read(study: Study) -> dict[str, str]:
     """Marks and removals name a run as its file does, whatever it has been renamed to."""
-    as_read = study.runs.unfiltered(replace(study.settings, model_names=()))
-    return {own.run.name: first.run.name for own, first in zip(study.unfiltered, as_read, strict=True)}
+    pairs = study.runs.counterparts(study.settings, replace(study.settings, model_names=()))
+    return {own.name: as_read.name for own, as_read in pairs}

@@ -3,11 +3,15 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from workbench.core.runs import Run
+from workbench.evaluation.recalibrating import before_recalibration, is_fitted_on_itself
 from workbench.evaluation.results.result import Result, focus_choices, movable_threshold
 from workbench.evaluation.run_set import RunSet
 from workbench.evaluation.settings import RunThresholds, StudySettings
 from workbench.evaluation.threshold_edits import give_probabilities
+from workbench.metrics.recalibration import recalibrated
 
 
 def with_names_followed(settings: StudySettings, runs: RunSet) -> StudySettings:
@@ -60,7 +64,7 @@ def _model_heirs(models: Iterable[str], runs: Sequence[Run]) -> dict[str, str]:
 def fitted(settings: StudySettings, runs: RunSet) -> StudySettings:
     """Returns the settings with an entry of thresholds for each of the runs, and without a class that they lack."""
     settings = with_names_followed(settings, runs)
-    results = runs.corrected(settings.corrections, settings.merges).unfiltered(settings)
+    results = runs.corrected(settings.corrections, settings.merges).reweighted(settings.prevalence).unfiltered(settings)
     thresholds = tuple(_thresholds_of(result, results, settings) for result in results)
     has_focus = any(settings.focus in focus_choices(result) for result in results)
     settings = replace(settings, threshold=None, choose=None, per_class=False)
@@ -72,6 +76,9 @@ def _thresholds_of(result: Result, results: Sequence[Result], settings: StudySet
     name, known = result.run.name, {own.run: own for own in settings.thresholds}
     splits = (known.get(other.run.name) for other in (result, *results) if other.run.model == result.run.model)
     own = next(filter(None, splits), None)
+    source = before_recalibration(result, results)
+    if own is None and source and source.run.name in known:
+        own = _carried_over(known[source.run.name], result, results, settings)
     in_view = next((other for other in results if other.run.name == settings.run), None)
     if own is None and in_view and (leader := known.get(in_view.run.name)):
         if leader.rule and movable_threshold(result.at(settings.for_run(RunThresholds(name)))):
@@ -83,3 +90,18 @@ def _thresholds_of(result: Result, results: Sequence[Result], settings: StudySet
     thresholding = result.thresholding
     has_classes = thresholding and thresholding.can_differ_by_class and thresholding.has_scores
     return replace(own, run=name, by_class=own.by_class if has_classes else ())
+
+
+def _carried_over(
+    stated: RunThresholds, twin: Result, results: Sequence[Result], settings: StudySettings
+) -> RunThresholds:
+    """Returns the thresholds of a recalibrated run: its source's rule, or the one that flags the same rows."""
+    fit = twin.run.recalibration
+    # A raw score's default threshold differs by split, and only that of validation is fair to the others.
+    fitted_on = next(other for other in results if other.run.model == twin.run.model and is_fitted_on_itself(other))
+    source = before_recalibration(fitted_on, results)
+    thresholding = movable_threshold(source and source.at(settings.for_run(stated)))
+    if fit is None or fit.temperature is not None or fit.slope <= 0 or not (thresholding and thresholding.applies):
+        return stated.unset()
+    threshold = float(recalibrated(np.array([thresholding.threshold]), fit)[0])
+    return replace(stated, threshold=threshold, is_own=False)

@@ -9,6 +9,7 @@ from workbench.core.errors import OptionError
 from workbench.core.merges import find_class
 from workbench.core.options import Missing, Split
 from workbench.core.remedies import OptionValue, remedy
+from workbench.evaluation.recalibrating import is_fitted_on_itself
 from workbench.evaluation.results.result import Result, needs_threshold
 from workbench.evaluation.study import Study, split_of
 from workbench.metrics.registry import METRICS
@@ -157,7 +158,9 @@ class Requirement:
 
 
 def _held_out(study: Study) -> list[Result]:
-    return [result for result in study.results if split_of(result) is not Split.TRAIN]
+    return [
+        result for result in study.results if split_of(result) is not Split.TRAIN and not is_fitted_on_itself(result)
+    ]
 
 
 def _splits_not_run(study: Study, model: str) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from workbench.core.option_fields import options_of
 from workbench.core.options import ImportOptions
 from workbench.core.remedies import OptionValue, Remedy
+from workbench.evaluation.recalibrating import RECALIBRATE
 from workbench.evaluation.settings import StudySettings
 
 _IMPORT_LABELS = {each.name: each.label for each in options_of(ImportOptions)}
@@ -32,8 +33,8 @@ def names_import_option(remedies: Iterable[Remedy]) -> bool:
 
 
 def offer_in(remedies: Iterable[Remedy]) -> OptionValue | None:
-    """Returns the option among the remedies that one click can switch to: a shape, a protocol, or no group."""
+    """Returns the option among the remedies that one click can switch to: such as a shape, or no group."""
     for option in (option for advice in remedies for option in advice.options):
-        if option == _NO_GROUP or (option.name in ("shape", "protocol") and option.value):
+        if option in (_NO_GROUP, RECALIBRATE) or (option.name in ("shape", "protocol") and option.value):
             return option
     return None

@@ -42,3 +42,8 @@ def period_starts(seconds: Floats, period: Period) -> Floats:
     elif period is Period.QUARTER:
         numbers -= numbers % 3
     return numbers.astype(f"datetime64[{unit}]").astype("datetime64[s]").astype(float)
+
+
+def period_of_length(seconds: float) -> Period | None:
+    """Returns the period that is about so long, if one is."""
+    return next((period for period, length in _MEAN_SECONDS.items() if abs(seconds / length - 1) < 0.1), None)

@@ -12,6 +12,7 @@ from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import Run
 from workbench.evaluation.filtering.filters import sharing_labels
 from workbench.evaluation.filtering.syntax import parse_filter
+from workbench.evaluation.recalibrating import recalibrated_results
 from workbench.evaluation.results.columns import names_tags
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.results.review import Numbered
@@ -116,8 +117,19 @@ class RunSet:
         return RunSet([type(result)(run, Settings()) for result, run in zip(results, runs, strict=True)], self.inputs)
 
     def unfiltered(self, settings: StudySettings) -> tuple[Result, ...]:
-        """Returns the results of the runs that are wanted, as they are marked. Their own settings mean nothing."""
-        return self._marked(settings.marks, settings.removed, settings.model_names)
+        """Returns the results of the runs that are wanted, as they are marked, and then any recalibrated ones.
+
+        Their own settings mean nothing. Raises `InputError` if they are to be recalibrated, and cannot be.
+        """
+        return self._marked(settings.marks, settings.removed, settings.model_names, settings.recalibrate)
+
+    def counterparts(self, before: StudySettings, after: StudySettings) -> list[tuple[Run, Run]]:
+        """Returns each run that both settings have, with the names that the one and the other give it."""
+        old, new = (
+            {(result.run_as_read.name, bool(result.run.recalibration)): result.run for result in self.unfiltered(own)}
+            for own in (before, after)
+        )
+        return [(run, new[key]) for key, run in old.items() if key in new]
 
     def filtered(self, settings: StudySettings, where: str, tags: StudyTags) -> tuple[Result | None, ...]:
         """Returns those results under a filter, with None for each of which it leaves nothing.
@@ -131,22 +143,29 @@ class RunSet:
         return self._filtered(self.unfiltered(settings), protocol, where, tags if names_tags(where) else NO_STUDY_TAGS)
 
     @stage(entries=8)
-    def _marked(self, marks: _Pairs, removed: tuple[str, ...], model_names: _Pairs) -> tuple[Result, ...]:
+    def _marked(
+        self, marks: _Pairs, removed: tuple[str, ...], model_names: _Pairs, recalibrates: bool
+    ) -> tuple[Result, ...]:
         """A mark is MODEL:SPLIT, where the split may be empty. Marks without a model share the first such run's."""
         kept = [result for result in self.results if not result.run.is_among(removed)] or list(self.results)
         parts = {name: mark.rpartition(":") for name, mark in marks}
         unnamed = (result.run.model for result in kept if result.run.name in parts and not parts[result.run.name][0])
         shared, names = next(unnamed, ""), dict(model_names)
-        results = []
-        for result in kept:
+
+        def marked(result: Result) -> Result:
+            if result.run.name not in parts:
+                return result
+            model, _, split = parts[result.run.name]
+            return result.as_run(replace(result.run, model=model or shared, split=split or None), result.settings)
+
+        def renamed(result: Result) -> Result:
             run = result.run
-            if run.name in parts:
-                model, _, split = parts[run.name]
-                run = replace(run, model=model or shared, split=split or None)
-            if run.model in names:
-                run = run.renamed(names[run.model])
-            results.append(result if run is result.run else result.as_run(run, result.settings))
-        return tuple(results)
+            return result.as_run(run.renamed(names[run.model]), result.settings) if run.model in names else result
+
+        results = list(map(marked, kept))
+        if recalibrates:
+            results += recalibrated_results(results)
+        return tuple(map(renamed, results))
 
     @stage(entries=3)
     def _filtered(

@@ -176,6 +176,19 @@ class StudySettings(Settings):
         problem=_prevalence_problem,
         takes=python_values.SHARE,
     )
+    recalibrate: bool = option(
+        False, "Recalibrate", "Adds each classifier again, recalibrated on its validation split.", parse=bool
+    )
+    target_accuracy: float | None = option(
+        None,
+        "Target accuracy",
+        "Gives the confidence from which a classifier's answers are this often right, such as 95%.",
+        "SHARE",
+        parse=read_share,
+        problem=lambda share: None if 0 < share <= 1 else f"must be above 0 and at most 100%, not {share:g}.",
+        takes=python_values.SHARE,
+        effect=Effect.NONE,
+    )
     where: str = option(
         "", "Filter", "Keeps the rows that pass, such as 'age >= 40'.", "FILTER", parse=lambda text: str(text).strip()
     )

@@ -9,6 +9,7 @@ from workbench.core.corrections import Corrections, without_tags
 from workbench.core.notes import Note
 from workbench.core.options import Split
 from workbench.evaluation.class_result import in_class
+from workbench.evaluation.recalibrating import before_recalibration
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.results.tags import StudyTags
 from workbench.evaluation.run_set import RunSet
@@ -102,14 +103,26 @@ class Study:
 
     @cached_property
     def result(self) -> Result:
-        """The run in view, with its baseline. By default it is the first model, on its test split if it has one."""
+        """The run in view, with its baseline.
+
+        By default it is the first model that is no naive forecast, on its test split if it has one.
+        """
         results = self.results
         own = next((each for each in results if each.run.name == self.settings.run), None)
         if own is None:
-            own = min(self.splits(results[0]), key=lambda each: _VIEW_FIRST[split_of(each)])
+            first = min(results, key=lambda result: result.is_naive)
+            own = min(self.splits(first), key=lambda each: _VIEW_FIRST[split_of(each)])
         others = [peer for peer in self.peers(own) if peer is not own]
-        baseline = min(others, key=lambda peer: peer.run.model != self.settings.baseline, default=None)
+        chosen = next((peer for peer in others if peer.run.model == self.settings.baseline), None)
+        baseline = chosen or self.natural_baseline(own) or next(iter(others), None)
         return own.against(baseline, others) if baseline else own
+
+    def natural_baseline(self, result: Result) -> Result | None:
+        """Returns the run that a recalibrated one was made from, or the naive forecast that is hardest to beat."""
+        peers = [peer for peer in self.peers(result) if peer.run is not result.run]
+        naive = [peer for peer in peers if peer.is_naive]
+        best = min(naive, key=lambda peer: self.unfiltered[self.place_of(peer)].metrics["mae"] or 0, default=None)
+        return before_recalibration(result, peers) or best
 
     @cached_property
     def of_class_in_view(self) -> "Study | None":
@@ -126,13 +139,14 @@ class Study:
     def compared(self) -> Result | None:
         """The run whose change is stated, with the baseline that it is measured from, or None without a baseline.
 
-        It is the run in view. Where nobody has chosen one, as in a plain command, it is the later model of the two.
+        It is the run in view. Where nobody has chosen one, as in a plain command, it is the later model of the two,
+        unless that is a naive forecast.
         """
         result, baseline = self.result, self.result.baseline
         if baseline is None:
             return None
         is_chosen = self.settings.run is not None or self.settings.baseline is not None
-        if not is_chosen and self.place_of(baseline) > self.place_of(result):
+        if not is_chosen and not baseline.is_naive and self.place_of(baseline) > self.place_of(result):
             return baseline.against(result)
         return result
 
@@ -226,9 +240,9 @@ class Study:
         return [cast(_R, each) for each in self.results if each.run.model == result.run.model]
 
     def comparisons(self) -> Iterator[tuple[Result, Result]]:
-        """Each later model, after the first on the same split."""
+        """Each later model, after the first on the same split. A recalibrated run follows its own source."""
         for result in self.results:
-            if (first := self.peers(result)[0]) is not result:
+            if (first := before_recalibration(result, self.results) or self.peers(result)[0]) is not result:
                 yield first, result
 
     def concerns_view(self, note: Note) -> bool:

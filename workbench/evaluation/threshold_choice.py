@@ -34,6 +34,9 @@ def choose(result: Result, rule: ThresholdRule, *, per_class: bool, has_splits: 
     if rule.needs_true_negatives and not result.thresholding.has_true_negatives:
         subject = "Youden's rule" if rule.goal == "youden" else "A false-positive rate"
         raise InputError(f"{subject} needs true negatives, which {result.task} does not have. Choose f1.")
+    if rule.is_daily and not result.columns.days:
+        raise InputError(f"A budget of alerts a day needs a column of dates, which {name} does not have.")
+    rule = rule.over(result.columns.days)
     focus = result.settings.focus if result.thresholding.belongs_to_class else None
     settings = replace(result.settings, threshold=None, class_thresholds=(), focus=focus)
     place = (

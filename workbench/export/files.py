@@ -8,11 +8,10 @@ from workbench.core.errors import InputError, writing
 from workbench.core.notes import Note
 from workbench.export.style import Style
 from workbench.export.text_tables import TableFormat, as_text, table_of
-from workbench.figures.descriptions.estimates import Estimates
 from workbench.figures.spec import Description
 from workbench.utils.atomic_write import atomic_write
 
-PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
+PICTURE_SUFFIXES = (".png", ".svg", ".pdf", ".tiff", ".tif")
 DATA_SUFFIX = ".csv"
 
 
@@ -41,9 +40,6 @@ def fill_draft(
         content, notes = picture_of(description, suffix[1:], style, footer)
     else:
         table = table_of(description)
-        if isinstance(description, Estimates) and description.caption and suffix != TableFormat.TAB_SEPARATED:
-            # It says which class the numbers are of, and which way a change is taken.
-            scope = {"caption": description.caption, **scope}
         content, notes = as_text(table, TableFormat(suffix), scope).encode(errors="replace"), table.notes
     draft.write_bytes(content)
     return notes

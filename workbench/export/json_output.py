@@ -9,11 +9,12 @@ from workbench.core.options import Split
 from workbench.evaluation.findings.finding import Finding
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.shift import column_shifts, reference_of
+from workbench.evaluation.slicing.gaps import subgroup_gaps
 from workbench.evaluation.slicing.slices import AUTOMATIC_BINS, Binning, is_fold, mean_and_sd, slices
 from workbench.evaluation.slicing.weak_slices import WeakSlice, weak_slices, worse_slices
 from workbench.evaluation.statistics.comparison import Difference, differences, plain_differences, unpaired_differences
 from workbench.evaluation.statistics.intervals import intervals
-from workbench.evaluation.statistics.like_for_like import Equal, like_for_like
+from workbench.evaluation.statistics.like_for_like import Equal, like_for_like, matched_differences
 from workbench.evaluation.study import Study, split_of
 from workbench.export.decision import decision_json
 from workbench.metrics.registry import METRICS
@@ -60,6 +61,8 @@ def _run(study: Study, result: Result, by: str | None, binning: Binning, tested:
     if result.run.split is not None:
         run |= {"model": result.run.model, "split": result.run.split}
     run["metrics"] = result.metrics
+    if result.run.recalibration:
+        run["recalibration"] = result.run.recalibration.parameters
     if decision := decision_json(study, result):
         run["decision"] = decision
     if study.applies_corrections:
@@ -112,6 +115,9 @@ def _slices(result: Result, by: str, binning: Binning, tested: bool, progress: P
         parts["slices"][each.name] = {"rows": each.size, "metrics": each.metrics, "support": support, **interval}
         if each.label != each.name:
             parts["slices"][each.name]["label"] = each.label
+    if gaps := subgroup_gaps(result, by, lead, found, binning):
+        for name, gap in gaps.by_slice.items():
+            parts["slices"][name]["gap"] = {"from": gaps.reference.name, **_differences([(lead, gap)], tested)}
     if is_fold(result, result.columns.feature(by).name):
         parts["folds"] = {key: {"mean": mean, "sd": sd} for key, (mean, sd) in mean_and_sd(found).items()}
     return parts
@@ -122,6 +128,11 @@ def _comparison(first: Result, second: Result, tested: bool, searches: bool, pro
     comparison: Json = {"a": first.run.name, "b": second.run.name, "paired": len(pairing.own)}
     if pairing:
         comparison["broken"], comparison["fixed"] = second.against(first).items.change_counts
+    if second.forecast and first.forecast and (wins := second.forecast.wins(first.forecast)):
+        comparison["wins"] = {"a": wins.lost, "b": wins.won, "ties": wins.ties}
+        comparison["relative_mae"] = wins.relative_mae
+        if tested:
+            comparison["relative_mae_interval"] = wins.interval and list(wins.interval)
     comparison["metrics"] = _differences(found.metrics.items(), tested)
     if found.classes and second.classes:
         by_class = _differences(found.classes.items(), tested)
@@ -136,6 +147,9 @@ def _comparison(first: Result, second: Result, tested: bool, searches: bool, pro
                 for side, each in (("a", matched.first), ("b", matched.second))
             }
             comparison[f"equal_{equal}"] = sides | matched.changes
+            if tested:
+                changes = matched_differences(matched, equal, progress).items()
+                comparison[f"equal_{equal}"]["metrics"] = _differences(changes, tested)
     if searches:
         comparison["worse_slices"] = list(map(_weak_slice, worse_slices(second.against(first), progress)))
     return comparison
@@ -152,6 +166,7 @@ def _differences(found: Iterable[tuple[str, Difference]], tested: bool) -> Json:
     return {
         key: {"difference": each.size}
         | ({"interval": each.interval and list(each.interval), "p_value": each.p_value} if tested else {})
+        | ({"test": each.test} if each.test else {})
         | ({"p_value_is_floor": True} if each.p_is_floor else {})
         | ({} if each.adjusted_p_value is None else {"adjusted_p_value": each.adjusted_p_value})
         for key, each in found

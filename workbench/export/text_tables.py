@@ -1,6 +1,8 @@
-"""A figure's table as text, as it is shown: Markdown, LaTeX, or tab-separated for a spreadsheet."""
+"""A figure's table as text, as it is shown: HTML, Markdown, LaTeX, or tab-separated for a spreadsheet."""
 
+import html
 import re
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -16,6 +18,7 @@ from workbench.figures.spec import Description
 from workbench.utils.numbers import MINUS
 
 MOST_CELLS = 100_000
+_SHORTEST_NOTE_LINE = 60
 TABLE_KINDS = (Estimates, Records, Heatmap, BarChart)
 # A spreadsheet takes a cell that starts so for a formula, unless it is plainly a number.
 FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"  # noqa: RUF001
@@ -36,6 +39,7 @@ _LATEX = str.maketrans(
 class TableFormat(StrEnum):
     """Each value is the suffix of its files."""
 
+    HTML = ".html"
     MARKDOWN = ".md"
     LATEX = ".tex"
     TAB_SEPARATED = ".tsv"
@@ -49,6 +53,7 @@ class Table:
     is_number: tuple[bool, ...]  # by column
     faint_rows: frozenset[int] = frozenset()  # the places in `rows` of those that are greyed
     left_out: int = 0  # rows
+    caption: str = ""  # it says such things as which class the numbers are of, and which way a change is taken
 
     @property
     def notes(self) -> list[Note]:
@@ -77,7 +82,7 @@ def table_of(description: Description) -> Table:
     """Raises `InputError` unless the description is one of the `TABLE_KINDS`, and of a size that text can hold."""
     match description:
         case Estimates():
-            return listing_table(description.listing())
+            return replace(listing_table(description.listing()), caption=description.caption)
         case Records():
             return listing_table(description.listing)
         case Heatmap(row_names=truths, column_names=names) if len(names) ** 2 <= MOST_CELLS:
@@ -100,10 +105,11 @@ def as_text(table: Table, format: TableFormat, scope: Mapping[str, str]) -> str:
     if format is TableFormat.TAB_SEPARATED:
         rows = [(*table.rows[0], *scope), *((*row, *scope.values()) for row in table.rows[1:])]
         return "".join("\t".join(map(_spreadsheet_cell, row)) + "\n" for row in rows)
-    remarks = [f"Filter: {text}" if title == "filter" else text for title, text in scope.items()]
+    remarks = [" ".join(table.caption.split())] if table.caption else []
+    remarks += [f"Filter: {text}" if title == "filter" else text for title, text in scope.items()]
     if table.left_out:
         remarks.append(f"The first {len(table.rows) - 1:,} of {len(table.rows) - 1 + table.left_out:,} rows")
-    return (_markdown if format is TableFormat.MARKDOWN else _latex)(table, remarks)
+    return {TableFormat.HTML: _html, TableFormat.MARKDOWN: _markdown, TableFormat.LATEX: _latex}[format](table, remarks)
 
 
 def _spreadsheet_cell(text: str) -> str:
@@ -111,6 +117,26 @@ def _spreadsheet_cell(text: str) -> str:
         return number
     text = f"'{text}" if re.match(FORMULA, text) else text
     return '"' + text.replace('"', '""') + '"' if '"' in text else text
+
+
+def _html(table: Table, remarks: Sequence[str]) -> str:
+    """Each cell has its own style, since a word processor keeps no other when it pastes."""
+
+    def cell(text: str, row: int, column: int) -> str:
+        tag, side = "td" if row else "th", "right" if table.is_number[column] else "left"
+        rules = "" if row else "border-top: 1pt solid black; "
+        rules += "border-bottom: 1pt solid black; " if row in (0, len(table.rows) - 1) else ""
+        return f'<{tag} align="{side}" valign="top" style="{rules}padding: 2pt 4pt">{html.escape(text)}</{tag}>'
+
+    rows = (
+        f"<tr>{''.join(cell(text, row, column) for column, text in enumerate(texts))}</tr>"
+        for row, texts in enumerate(table.rows)
+    )
+    notes = (f'<p style="font-size: 9pt">{html.escape(remark)}</p>' for remark in remarks)
+    start = (
+        '<!DOCTYPE html>\n<html><head><meta charset="utf-8"></head><body>\n<table style="border-collapse: collapse">'
+    )
+    return "\n".join((start, *rows, "</table>", *notes, "</body></html>", ""))
 
 
 def _markdown(table: Table, remarks: Sequence[str]) -> str:
@@ -125,8 +151,12 @@ def _markdown(table: Table, remarks: Sequence[str]) -> str:
 def _latex(table: Table, remarks: Sequence[str]) -> str:
     """It needs the booktabs package."""
     heading, *rows = (" & ".join(cell.translate(_LATEX) for cell in row) + r" \\" for row in table.rows)
+    # A long line would stretch the table's last column.
+    width = max(sum(max(map(len, column)) + 3 for column in zip(*table.rows, strict=True)), _SHORTEST_NOTE_LINE)
     notes = [
-        rf"\multicolumn{{{len(table.is_number)}}}{{l}}{{\footnotesize {each.translate(_LATEX)}}} \\" for each in remarks
+        rf"\multicolumn{{{len(table.is_number)}}}{{l}}{{\footnotesize {line.translate(_LATEX)}}} \\"
+        for remark in remarks
+        for line in textwrap.wrap(remark, width, break_long_words=False, break_on_hyphens=False)
     ]
     columns = "".join("r" if is_number else "l" for is_number in table.is_number)
     lines = (rf"\begin{{tabular}}{{{columns}}}", r"\toprule", heading, r"\midrule", *rows, r"\bottomrule", *notes)

@@ -365,7 +365,7 @@ RISK_COVERAGE = FigureSpec(
     overlaid(risk_coverage_chart),
     lambda study: study.result.metrics["aurc"] is not None,
     slow_key=lambda view: view.charts.abstain,
-    is_reported=lambda study: False,
+    is_reported=lambda study: study.settings.target_accuracy,
     ignores=ignoring(Context.CLASS),
 )
 LIKE_FOR_LIKE = FigureSpec(
@@ -375,6 +375,7 @@ LIKE_FOR_LIKE = FigureSpec(
     like_for_like_table,
     lambda study: study.result.baseline and any(map(movable_threshold, study.results)),
     lambda view: view.comparison.equal,
+    partial(like_for_like_table, with_intervals=False),
     choices=(
         ViewChoice(
             "equal",

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workbench.evaluation.results.result import Result
+from workbench.evaluation.results.result import Result, positive_choices
 from workbench.metrics.detection.protocol_scores import ALL_RANKED_KEYS
 from workbench.metrics.intervals import Interval
 from workbench.metrics.registry import METRICS
@@ -16,9 +16,14 @@ from workbench.utils.text import counted, joined
 _NAMED_BY_SHAPE = ("ap", "ap50", "ap75")
 
 
+_CLINICAL_NAMES = {"recall": "sensitivity", "precision": "PPV"}
+
+
 def metric_name(result: Result, key: str, name: str = "") -> str:
     """Returns the metric's name, or the given one, with anything that must be said beside it."""
     name, objects = _qualified(result, key, name or METRICS[key].name), result.objects
+    if key in _CLINICAL_NAMES and positive_choices(result):
+        return f"{name} ({_CLINICAL_NAMES[key]})"
     if objects and key == "iou":
         return f"{objects.similarity_name} threshold"
     if objects and key in ALL_RANKED_KEYS:
@@ -31,6 +36,8 @@ def tile_name(result: Result, key: str) -> str:
     level = result.items.interval_level
     if key == "coverage" and level:
         return f"{format_percent(level)} coverage"
+    if key == "bias" and result.forecast:
+        return "Bias"
     if key == "support" and result.run.is_labels_alone:
         return "Objects" if result.objects else "Pixels"
     return _qualified(result, key, METRICS[key].tile_name)
@@ -48,7 +55,7 @@ def _qualified(result: Result, key: str, name: str) -> str:
 
 def metric_text(result: Result, key: str, digits: int = 3) -> str:
     """Returns the metric's value as it is shown."""
-    value = result.metrics[key]
+    value = result.metrics.get(key)
     if key == "threshold" and value is not None and result.thresholding:
         return result.thresholding.text
     return METRICS[key].format(value, digits)
@@ -100,7 +107,12 @@ def count_text(result: Result, count: float) -> str:
 def as_said(
     result: Result, key: str, value: float | None, interval: Interval | None
 ) -> tuple[str, float | None, Interval | None]:
-    """Returns the name, the value and the interval of a metric that stands alone. A bias is said without a sign."""
+    """Returns the name, the value and the interval of a metric that stands alone.
+
+    A bias is said without a sign, except to a forecaster, who is used to one.
+    """
+    if result.forecast:
+        return tile_name(result, key), value, interval
     if key == "bias" and value is not None and value < 0:
         return "Predicts too low by", -value, interval and (-interval[1], -interval[0])
     if key == "bias" and value is not None:
@@ -125,3 +137,16 @@ def place_among(result: Result, items: Ints, place: int | None) -> str:
     if before[-1]:
         return f"{np.count_nonzero(before):,} of {counted(errors, 'error')}"
     return f"{np.count_nonzero(~before):,} of {len(items) - errors:,} not wrong"
+
+
+def wins_words(result: Result) -> str:
+    """Returns on how many series a forecast beats its baseline, and by how much, or "" if that cannot be said."""
+    own, baseline = result.forecast, result.baseline.forecast if result.baseline else None
+    if own is None or baseline is None or (wins := own.wins(baseline)) is None:
+        return ""
+    relative = "" if wins.relative_mae is None else f"Relative MAE {wins.relative_mae:.2f}"
+    if wins.series == 1:
+        return relative
+    ties = f", ties on {wins.ties:,}" if wins.ties else ""
+    ends = f" ({wins.interval[0]:.2f} to {wins.interval[1]:.2f})" if wins.interval else ""
+    return joined(f"Better on {wins.won:,} of {wins.series:,} series{ties}", relative + ends)

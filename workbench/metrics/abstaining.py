@@ -48,3 +48,11 @@ def confidence_for_coverage(ranked: SortedScores, coverage: float) -> float:
         if (place := bisect_left(side, True, key=lambda cut: bool(np.add(*ranked.counts(cut)) < wanted)))
     ]
     return float(max(enough, default=ranked.span[0]))
+
+
+def confidence_for_accuracy(ranked: SortedScores, accuracy: float) -> float | None:
+    """Returns the lowest confidence from which the answers are right that often, or None if there is none."""
+    cuts = ranked.distinct
+    wrong, right = ranked.counts(cuts)
+    reaching = cuts[right >= accuracy * (wrong + right) * (1 - 1e-12)]
+    return float(reaching[-1]) if len(reaching) else None

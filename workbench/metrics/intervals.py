@@ -24,6 +24,44 @@ def wilson(hits: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
     return np.where(hits > 0, middle - half, 0.0), np.where(hits < trials, middle + half, 1.0)
 
 
+def rate_ratio_interval(above: tuple[float, float], below: tuple[float, float]) -> Interval:
+    """Returns Simel's interval, on the log scale, for the ratio of two independent rates. Each is hits and trials.
+
+    If a count of hits or misses is 0, all four gain a half.
+    """
+    half = 0.5 if any(min(hits, trials - hits) < 1e-9 for hits, trials in (above, below)) else 0
+    (hits, trials), (other_hits, other_trials) = ((hits + half, trials + 2 * half) for hits, trials in (above, below))
+    middle = hits / trials * other_trials / other_hits
+    reach = math.exp(min(_Z * math.sqrt(1 / hits - 1 / trials + 1 / other_hits - 1 / other_trials), 700))
+    return middle / reach if above[0] else 0.0, middle * reach
+
+
+def trials_behind(interval: Interval) -> float:
+    """Returns the number of trials at which a rate would have this Wilson's interval."""
+    low, high = interval
+    # Its ends are the roots of (rate - p)² = z² p (1 - p) / trials, which gives their sum and their product.
+    closeness = (math.sqrt(low * high) + math.sqrt((1 - low) * (1 - high))) ** 2
+    return _Z**2 * closeness / max(1 - closeness, 1e-18)
+
+
+def fisher_p_value(hits: int, trials: int, other_hits: int, other_trials: int) -> float:
+    """Returns the two-sided p-value of Fisher's exact test of two independent rates."""
+    from scipy.special import gammaln
+
+    total = hits + other_hits
+    possible = np.arange(max(total - other_trials, 0), min(total, trials) + 1)
+    cells = np.array([possible, trials - possible, total - possible, other_trials - total + possible])
+    log_chances = -gammaln(cells + 1).sum(axis=0)
+    chances = np.exp(log_chances - log_chances.max())
+    return min(float(chances[chances <= chances[hits - possible[0]] * (1 + 1e-7)].sum() / chances.sum()), 1.0)
+
+
+def z_test_p_value(difference: float, interval: Interval) -> float:
+    """Returns the two-sided p-value that goes with a 95% interval, from its side that faces 0."""
+    reach = difference - interval[0] if difference > 0 else interval[1] - difference
+    return 2 * NormalDist().cdf(-_Z * abs(difference) / reach) if reach > 0 else float(difference == 0)
+
+
 def unseen_share(trials: float) -> float:
     """Returns the share of a population that so many trials may have missed altogether. It is 0.56 for three.
 

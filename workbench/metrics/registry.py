@@ -35,11 +35,12 @@ _TILE_NAMES = {
 
 
 # With rare positives, three decimals would show these as 0.
-_MAY_BE_TINY = ("fpr", "precision", "average_precision", "f1", "aurc", "ece")
+_MAY_BE_TINY = ("fpr", "precision", "average_precision", "f1", "aurc", "ece", "net_benefit")
 
 
 # These are read as percentages, beside errors that are.
 _SHARES = ("within_tolerance", "coverage")
+_WITHOUT_FLOOR = ("r2", "bias", "cost", "net_benefit")
 
 
 class Better(Enum):
@@ -55,7 +56,7 @@ class Metric:
     name: str
     meaning: str
     better: Better = Better.HIGHER
-    style: Literal["rate", "count", "amount", "percent", "setting"] = "rate"
+    style: Literal["rate", "count", "amount", "percent", "ratio", "setting"] = "rate"
     alias: str = ""  # its key in the JSON and in requirements, where another metric has that one here
 
     @property
@@ -87,7 +88,7 @@ class Metric:
     @property
     def bounds(self) -> tuple[float, float]:
         """The lowest and the highest value that the metric can take. Either may be infinite."""
-        lowest = {"r2": -math.inf, "bias": -math.inf, "cost": -math.inf, "mcc": -1.0, "kappa": -1.0}.get(self.key, 0.0)
+        lowest = -math.inf if self.key in _WITHOUT_FLOOR else {"mcc": -1.0, "kappa": -1.0}.get(self.key, 0.0)
         is_open = self.style != "rate" or self.key in ("log_loss", "brier")
         return lowest, math.inf if is_open else 1.0
 
@@ -192,10 +193,13 @@ _ALL = (
     Metric("balanced_accuracy", "Balanced accuracy", "The mean of the classes' recalls."),
     Metric("top_5_accuracy", "Top-5 accuracy", "How often the true class is among the five best scored."),
     Metric("precision", "Precision", "Of what was predicted positive, the share that is right."),
-    Metric("recall", "Recall", "Of the real positives, the share that was found."),
+    Metric("recall", "Recall", "Sensitivity: of the real positives, the share that was found."),
     Metric("specificity", "Specificity", "Of the real negatives, the share that was left alone."),
     Metric("fpr", "False-positive rate", "Of the real negatives, the share that was flagged.", _LOWER),
     Metric("npv", "NPV", "Negative predictive value: of what was left alone, the share that is negative."),
+    Metric("lr_positive", "LR+", "Positive likelihood ratio: recall over the false-positive rate.", style="ratio"),
+    Metric("lr_negative", "LR−", "Negative likelihood ratio: the share missed, over specificity.", _LOWER, "ratio"),
+    Metric("net_benefit", "Net benefit", "True positives a row, less false ones weighed by the threshold's odds."),
     Metric("f1", "F1", "The harmonic mean of precision and recall."),
     *(
         Metric(f"{name.lower()}_{average}", f"{name} ({average})", f"{name} {how}.")

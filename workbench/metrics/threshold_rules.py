@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, cast
 
 import numpy as np
@@ -16,14 +16,18 @@ from workbench.utils.number_parsing import NUMBER, read_number
 from workbench.utils.numbers import format_amount, format_rounded_down
 from workbench.utils.text import counted
 
-FORMS = "f1, youden, recall>=0.95, precision>=0.9, fpr<=0.01, top:500 or cost:fp=1,fn=20, which `and` can join"
+FORMS = (
+    "f1, youden, recall>=0.95, precision>=0.9, fpr<=0.01, top:500, top:50/day or cost:fp=1,fn=20, which `and` can join"
+)
 _ROUNDING = 1e-12  # sums of weights and of costs must neither break a tie nor miss a floor by it
 
 Goal = Literal["f1", "youden", "cost"]
 Limited = Literal["top", "fpr", "precision", "recall"]
 # Where constraints conflict, the earlier holds.
 _PRECEDENCE: tuple[Limited, ...] = ("top", "fpr", "precision", "recall")
-_AND = re.compile(r"(?:\s+and\s+|&+)\s*(?=f1|youden|cost|recall|precision|fpr|top)", re.IGNORECASE)
+_AND = re.compile(
+    r"(?:\s+and\s+|&+)\s*(?=f1|youden|cost|recall|precision|fpr|top|sensitivity|specificity)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,7 @@ class Constraint:
 
     kind: Limited
     amount: float
+    days: int = 0  # if not 0, the alerts are limited for each day, and the scores are those of so many days
 
     @property
     def is_floor(self) -> bool:
@@ -40,7 +45,7 @@ class Constraint:
     @property
     def text(self) -> str:
         if self.kind == "top":
-            return f"top:{int(self.amount)}"
+            return f"top:{self.amount:.15g}/day" if self.days else f"top:{int(self.amount)}"
         return f"{self.kind}{'>=' if self.is_floor else '<='}{self.amount!r}"
 
     @property
@@ -50,6 +55,9 @@ class Constraint:
 
     def words_for(self, value: float, *, exact: bool = False) -> str:
         """Returns such as "a recall of 0.61". A value is rounded away from the constraint that it misses."""
+        if self.days:
+            number = f"{value:,.15g}" if value == self.amount else format_amount(value, 4)
+            return f"{number} {'alert' if value == 1 else 'alerts'} a day"
         if self.kind == "top":
             return counted(max(round(value), int(self.amount) + (value > self.amount * (1 + _ROUNDING))), "alert")
         name = "false-positive rate" if self.kind == "fpr" else self.kind
@@ -60,7 +68,7 @@ class Constraint:
         """Returns what it limits at each threshold. With weights, a row makes as many alerts as it weighs."""
         if self.kind == "top":
             tp, fp = scores.counts(threshold)
-            return np.atleast_1d(np.add(tp, fp - scores.fixed.silent_fp, dtype=float))
+            return np.atleast_1d(np.divide(tp + fp - scores.fixed.silent_fp, self.days or 1, dtype=float))
         rates = scores.rates(threshold)
         return {"recall": rates.recall, "precision": rates.precision, "fpr": rates.false_positive_rate}[self.kind]
 
@@ -97,6 +105,15 @@ class ThresholdRule:
         return " and ".join(filter(None, (goal, *(each.text for each in self.constraints))))
 
     @property
+    def is_daily(self) -> bool:
+        return any(constraint.days for constraint in self.constraints)
+
+    def over(self, days: int) -> "ThresholdRule":
+        """Returns the rule for scores that span so many days."""
+        constraints = (replace(own, days=days) if own.days else own for own in self.constraints)
+        return replace(self, constraints=tuple(constraints))
+
+    @property
     def is_only_a_budget(self) -> bool:
         return self.goal is None and [each.kind for each in self.constraints] == ["top"]
 
@@ -121,7 +138,7 @@ class ThresholdRule:
 
 
 def _part(text: str, whole: str) -> ThresholdRule:
-    plain = "".join(text.lower().split()).replace("≥", ">=").replace("≤", "<=")
+    plain = "".join(text.lower().split()).replace("≥", ">=").replace("≤", "<=").replace("sensitivity", "recall")
     if plain in ("f1", "youden"):
         return ThresholdRule(cast(Goal, plain))
     found = re.fullmatch(f"(recall|precision)>=({NUMBER})", plain) or re.fullmatch(f"(fpr)<=({NUMBER})", plain)
@@ -129,6 +146,10 @@ def _part(text: str, whole: str) -> ThresholdRule:
         return ThresholdRule(None, (Constraint(cast(Limited, found[1]), read_number(found[2])),))
     if found := re.fullmatch(r"top[:=]([1-9][0-9]{0,14})", plain):
         return ThresholdRule(None, (Constraint("top", int(found[1])),))
+    if (found := re.fullmatch(f"specificity>=({NUMBER})", plain)) and read_number(found[1]) <= 1:
+        return ThresholdRule(None, (Constraint("fpr", round(1 - read_number(found[1]), 12)),))
+    if (found := re.fullmatch(r"top[:=]([0-9]{1,15}(?:\.[0-9]+)?)(?:/|per|a)day", plain)) and float(found[1]):
+        return ThresholdRule(None, (Constraint("top", float(found[1]), days=1),))
     if not plain.startswith("cost:"):
         raise OptionError("choose", f"is no rule. Write {FORMS}.", whole)
     try:

@@ -6,8 +6,7 @@ from workbench.evaluation.study import Study
 from workbench.export.figures import describe_figure, footer_of, with_model_names
 from workbench.export.files import picture_of
 from workbench.export.style import Style
-from workbench.export.text_tables import TABLE_KINDS, TableFormat, as_text, table_of
-from workbench.figures.provenance import scope_of
+from workbench.export.text_tables import TABLE_KINDS, Table, table_of
 from workbench.figures.spec import Description, FigureSpec
 from workbench.figures.view import View
 from workbench.tasks.registry import task_of
@@ -37,9 +36,8 @@ class FigurePreview:
         png, notes = picture_of(figure, "png", style, footer_of(study, style))
         return Drawing(png, style.dpi, figure, " ".join(note.message for note in notes))
 
-    def as_text(self, name: str, style: Style, format: TableFormat, progress: Progress) -> str:
-        study = with_model_names(self.study, style)
-        return as_text(table_of(describe_figure(study, name, self.view, progress)), format, scope_of(study))
+    def table(self, name: str, style: Style, progress: Progress) -> Table:
+        return table_of(describe_figure(with_model_names(self.study, style), name, self.view, progress))
 
     def spec_of(self, name: str) -> FigureSpec:
         return next(figure for figure in task_of(self.study).figures if figure.name == name)

@@ -25,6 +25,7 @@ _SUBJECTS = {
     "corrections": "the verdict",
     "merges": "the merge",
     "where": "the filter",
+    "recalibrate": "the recalibration",
     "baseline": "the change of baseline",
     "model_names": "the renaming",
     "marks": "the marking of the runs",

@@ -38,3 +38,7 @@ class RunList(QObject):
 
     def rename(self, model: str, name: str) -> None:
         self._store.edit_in_background(Step.RENAMING, partial(edits.rename_model, model=model, name=name))
+
+    def recalibrate(self, is_wanted: bool = True) -> None:
+        edit = edits.with_recalibration if is_wanted else edits.without_recalibration
+        self._store.edit_in_background(Step.RECALIBRATING, edit)

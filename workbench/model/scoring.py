@@ -69,6 +69,9 @@ class Scoring(QObject):
     def set_tolerance(self, tolerance: str) -> None:
         self._set_checked(Step.SCORING, tolerance=tolerance)
 
+    def set_target_accuracy(self, share: float | None) -> None:
+        self._set_checked(Step.CHOOSING_CONFIDENCE, target_accuracy=share)
+
     def _set_checked(self, step: Step, **values: Any) -> None:
         def edit(study: Study) -> StudySettings:
             check_options(settings := edits.set_options(study, **values))

@@ -31,6 +31,7 @@ from workbench.model.runs import RunList
 from workbench.model.saving import SaveController
 from workbench.model.scoring import NUDGES_ACROSS, Scoring
 from workbench.model.similarity import Similarity
+from workbench.model.steps import Step
 from workbench.model.store import OPENING, StateStore
 from workbench.model.tagging import TagController
 from workbench.model.thumbnails import ThumbnailStore
@@ -57,11 +58,13 @@ class Workspace(StateStore):
         self.pins = PinList(self, self.browser)
         self._pictures_of: RunSet | None = None
         self._earlier_views: list[ViewName] = []
+        self._awaits_recalibration = False
         # Connected first, so that the panels find the caches empty.
         self.opened.connect(self._forget_last_run)
         self.opened.connect(self._prepare_review)
         self.similarity.gallery_wanted.connect(self._show_gallery)
         self.study_replaced.connect(self._prepare_review)
+        self.study_replaced.connect(self._show_recalibration)
 
     def _prepare_review(self) -> None:
         """It is skipped once there are verdicts, since it would slow the next one."""
@@ -83,9 +86,11 @@ class Workspace(StateStore):
         self.jobs.cancel(OPENING)
 
     def set_abstaining(self, share: float) -> None:
-        """Moves the cut of the risk-coverage figure, and selects that share of the rows."""
+        """Moves the cut of the risk-coverage figure, in place of any target, and selects that share of the rows."""
         if 0 <= share <= 1:
-            self.set_view(self._selecting(LeastConfident(share)).with_values(abstain=share))
+            view = self._selecting(LeastConfident(share)).with_values(abstain=share)
+            has_target = self.state.settings.target_accuracy is not None
+            self.set_view(view, partial(edits.set_options, target_accuracy=None) if has_target else None)
 
     def nudge_abstaining(self, steps: float) -> None:
         self.set_abstaining(min(max(round(self.view.charts.abstain - steps / NUDGES_ACROSS, 3), 0), 1))
@@ -184,6 +189,17 @@ class Workspace(StateStore):
             self.select(finding.selection)
         if finding.figure:
             self.panel_wanted.emit(finding.figure)
+
+    def recalibrate(self) -> None:
+        """Puts the recalibrated run in view, and its calibration on show."""
+        self._awaits_recalibration = True
+        self.runs.recalibrate()
+
+    def _show_recalibration(self) -> None:
+        if self._awaits_recalibration and not self.is_pending(Step.RECALIBRATING):
+            self._awaits_recalibration = False
+            if self.result and self.result.run.recalibration:
+                self.panel_wanted.emit("calibration")
 
     def _selecting(self, selection: Selection | None) -> View:
         assert self.result is not None

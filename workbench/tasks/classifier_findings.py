@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from workbench.core.notes import Note
+from workbench.core.remedies import remedy
 from workbench.evaluation.classifiers.result import ClassifierResult
 from workbench.evaluation.findings.data_checks import ROWS_TOO_MANY_FOR_LUCK, too_perfect
 from workbench.evaluation.findings.finding import NO_SKILL, SET_UP_WRONGLY, Finding
+from workbench.evaluation.recalibrating import RECALIBRATE, can_be_recalibrated
 from workbench.evaluation.results.result import Result, positive_choices
 from workbench.evaluation.selection import Bin, Cell, OfClass
 from workbench.evaluation.truth_words import positives_words
@@ -153,6 +155,9 @@ def badly_calibrated(result: Result) -> Iterator[Finding]:
         cost=float(mendable / (mendable + inherent)),
         figure="calibration",
         selection=Bin(*bins.edges[worst : worst + 2].tolist()),
+        remedies=(remedy("With a validation split, ", RECALIBRATE, " mends that."),)
+        if can_be_recalibrated(result)
+        else (),
     )
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from workbench.core.notes import Note
 from workbench.core.options import Split
+from workbench.evaluation.classifiers.abstaining import abstaining_notes
 from workbench.evaluation.findings.finding import Finding
 from workbench.evaluation.findings.splits import split_findings
 from workbench.evaluation.findings.targets import target_findings
@@ -94,6 +95,7 @@ def _of_one_run(study: Study, result: Result) -> list[Note]:
     return [
         *task.findings(result),
         *target_findings(study, result),
+        *abstaining_notes(study, result),
         *task.study_findings(study, result),
         *unanswered_findings(result),
     ]

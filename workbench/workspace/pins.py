@@ -43,8 +43,8 @@ def pinned_settings(pin: Pin, study: Study) -> StudySettings:
     pin.settings.check()
     now = study.settings
     then = with_names_followed(replace(pin.settings, removed=now.removed), study.runs)
-    pairs = list(zip(study.runs.unfiltered(then), study.runs.unfiltered(now), strict=True))
-    runs = {old.run.name: new.run.name for old, new in pairs}
+    pairs = study.runs.counterparts(then, replace(now, recalibrate=then.recalibrate))
+    runs = {old.name: new.name for old, new in pairs}
     if then.run not in runs:
         raise InputError(f"The pin is of {quoted(then.run)}, which is no longer open. Add it again in the Runs menu.")
     return replace(
@@ -52,7 +52,7 @@ def pinned_settings(pin: Pin, study: Study) -> StudySettings:
         marks=now.marks,
         model_names=now.model_names,
         run=runs[then.run],
-        baseline=next((new.run.model for old, new in pairs if old.run.model == then.baseline), None),
+        baseline=next((new.model for old, new in pairs if old.model == then.baseline), None),
         thresholds=tuple(replace(each, run=runs[each.run]) for each in then.thresholds if each.run in runs),
     )
 

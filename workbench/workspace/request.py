@@ -62,7 +62,7 @@ class Request:
     def for_another_reading(self) -> "Request":
         """Returns the request without the settings that may not hold once the files are read in another way."""
         of_thresholds = ("threshold", "thresholds", "set_aside", "choose", "per_class", "costs", "prevalence")
-        cleared = (*of_thresholds, "run", "baseline", "focus", "where")
+        cleared = (*of_thresholds, "run", "baseline", "focus", "where", "recalibrate")
         return self.with_options(answers=(), **{name: getattr(StudySettings(), name) for name in cleared})
 
     def unpacked(self) -> "Request":

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from dataclasses import replace
 
+from workbench.core.options import ScoreKind
 from workbench.core.runs import ClassificationRun
 from workbench.evaluation.results.calibration import Calibration
 from workbench.evaluation.results.result import Result
@@ -26,3 +27,7 @@ class ClassifierCalibration(Calibration):
         return weighted_means(self.losses(), self.run.dataset.weight) | {
             "ece": reliability.error if reliability else None
         }
+
+    @property
+    def score_kind(self) -> ScoreKind:
+        return self.run.predictions.score_kind

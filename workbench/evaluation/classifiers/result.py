@@ -23,6 +23,9 @@ from workbench.metrics.scores import SortedScores
 from workbench.utils.caching import stage_property
 from workbench.utils.text import listed
 
+# They lead a recalibrated run, as they are all that sets it apart from its source.
+RECALIBRATION_KEYS = ("log_loss", "ece", "brier")
+
 
 class ClassifierResult(TableResult):
     """A result that predicts exactly one class for each row."""

@@ -37,6 +37,10 @@ class ClassifierRows(TableRows):
         Only a `scored` result is asked.
         """
 
+    def unsure_scores(self, confidence: float) -> tuple[float, float] | None:
+        """Returns the scores between which a binary model is less sure than that. It is None for other models."""
+        return None
+
     @property
     def answers(self) -> SortedScores | None:
         """The confidence of the wrong answers, as the positives, and of the right ones."""

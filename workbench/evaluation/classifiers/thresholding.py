@@ -43,7 +43,7 @@ class ClassifierThresholding(Thresholding):
     def cut_rows(self) -> tuple[int, Floats] | None:
         """The class that the threshold decides on and each row's score for it, or None if there is no threshold."""
 
-    def _outcome_costs(self, costs: Costs, positive: int) -> tuple[Floats, Floats]:
+    def outcome_costs(self, costs: Costs, positive: int) -> tuple[Floats, Floats]:
         """Returns what each row costs if it is flagged as that class, and if it is not."""
         dataset = self.run.dataset
         tp, fp, fn, tn = (
@@ -76,10 +76,15 @@ class ClassifierThresholding(Thresholding):
     @stage(entries=2)
     def _row_cost_curve(self, costs: Costs, focus: int | None) -> CostCurve:
         assert self.cut_rows is not None
+        return RowCostCurve.of(self.deciding_scores(), *self.outcome_costs(costs, self.cut_rows[0]))
+
+    def deciding_scores(self) -> Floats:
+        """Returns the scores of the `cut_rows`. A row without one has an infinite score, on the side of its label."""
+        assert self.cut_rows is not None
         positive, score = self.cut_rows
-        if (unscored := self.run.predictions.unscored) is not None:
-            score = np.where(unscored, np.where(self.predicted(slice(None)) == positive, np.inf, -np.inf), score)
-        return RowCostCurve.of(score, *self._outcome_costs(costs, positive))
+        if (unscored := self.run.predictions.unscored) is None:
+            return score
+        return np.where(unscored, np.where(self.predicted(slice(None)) == positive, np.inf, -np.inf), score)
 
     def total_cost(self, costs: Costs, values: Values) -> float | None:
         if self.applies:
@@ -90,7 +95,7 @@ class ClassifierThresholding(Thresholding):
 
     def row_costs(self, costs: Costs) -> Floats:
         """Returns what the decision on each row of a binary run costs, times the row's weight."""
-        return np.where(self.predicted(slice(None)) == 1, *self._outcome_costs(costs, 1))
+        return np.where(self.predicted(slice(None)) == 1, *self.outcome_costs(costs, 1))
 
     def _with_unscored_rows(self, ranked: SortedScores, positive: int) -> SortedScores:
         """Returns the sorted scores of the `scored` result, with the outcomes of the other rows for that class."""

@@ -21,6 +21,9 @@ def target_findings(study: Study, result: Result) -> Iterator[Finding]:
     rule = study.origin_of(result).rule
     if rule is None or any(note.code == "rule-unmet" and note.run == result.run.name for note in study.rule_notes):
         return
+    if rule.is_daily and not result.columns.days:
+        return
+    rule = rule.over(result.columns.days)
     if (
         result.thresholding
         and result.thresholding.can_differ_by_class
@@ -76,7 +79,7 @@ def _missed_by_classes(result: Result, thresholds: Floats, rule: ThresholdRule) 
 
 def _against_target(constraint: Constraint, reached: float) -> str:
     if constraint.kind == "top":
-        return f"there are {constraint.words_for(reached)}, over the budget of {constraint.amount:,.0f}"
+        return f"there are {constraint.words_for(reached)}, over the budget of {constraint.amount:,.15g}"
     if constraint.kind == "fpr":
         return f"the false-positive rate is {format_amount(reached, 3)}, over the {constraint.amount:g} that is allowed"
     return f"{constraint.kind} is {format_rounded_down(reached)}, under the {constraint.amount:g} that was asked for"

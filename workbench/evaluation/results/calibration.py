@@ -2,10 +2,14 @@
 
 from abc import abstractmethod
 
+from workbench.core.options import ScoreKind
+from workbench.core.recalibration import Recalibration
+from workbench.core.runs import Run
 from workbench.evaluation.results.classes import Classes
 from workbench.evaluation.results.part import Part, Sibling
 from workbench.evaluation.selection import Bin, Selection
 from workbench.metrics.calibration import CalibrationData, Reliability
+from workbench.utils.arrays import Floats
 from workbench.utils.caching import stage
 
 
@@ -33,3 +37,21 @@ class Calibration(Part):
     def is_of_one_class(self) -> bool:
         """Whether the `data` is that of the class in view alone."""
         return False
+
+    @property
+    def scores_to_recalibrate(self) -> Floats | None:
+        """The scores that a recalibration would take, along the rows. It is None if the run can have none."""
+        return None
+
+    @property
+    def score_kind(self) -> ScoreKind:
+        """That of the `scores_to_recalibrate`."""
+        raise NotImplementedError
+
+    def fit(self) -> Recalibration:
+        """Returns the recalibration that suits these rows. Raises `ValueError`, with the reason, if none does."""
+        raise NotImplementedError
+
+    def recalibrated(self, fit: Recalibration) -> Run:
+        """Returns the run with the probabilities that the fit makes of its scores."""
+        raise NotImplementedError

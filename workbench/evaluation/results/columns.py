@@ -144,3 +144,8 @@ class ItemColumns(Part):
     def truths(self) -> list[Feature]:
         """The truth as columns, if it is that of a table."""
         return []
+
+    @property
+    def series(self) -> Feature | None:
+        """The column that tells several series over the same dates apart, as labels, if there is one."""
+        return None

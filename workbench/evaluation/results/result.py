@@ -14,6 +14,7 @@ from workbench.evaluation.results.class_data import BinaryScores
 from workbench.evaluation.results.classes import Classes
 from workbench.evaluation.results.columns import ItemColumns
 from workbench.evaluation.results.error_measures import ErrorMeasure
+from workbench.evaluation.results.forecast import Forecast
 from workbench.evaluation.results.images import ImageItems
 from workbench.evaluation.results.items import Items
 from workbench.evaluation.results.objects import Objects
@@ -39,6 +40,7 @@ class Result(ScoredRun):
     classes: PartOf[Classes | None] = ABSENT
     thresholding: PartOf[Thresholding | None] = ABSENT
     calibration: PartOf[Calibration | None] = ABSENT
+    forecast: PartOf[Forecast | None] = ABSENT
     images: PartOf[ImageItems | None] = ABSENT
     objects: PartOf[Objects | None] = ABSENT
 
@@ -51,6 +53,11 @@ class Result(ScoredRun):
 
     @abstractmethod
     def _metrics(self) -> Values: ...
+
+    @property
+    def is_naive(self) -> bool:
+        """Whether it is a naive forecast, which is there for the other models to beat."""
+        return False
 
     def accepts(self, selection: Selection) -> bool:
         """Returns whether the run has the classes and columns that the selection names."""

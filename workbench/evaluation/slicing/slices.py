@@ -13,7 +13,7 @@ from workbench.core.errors import InputError
 from workbench.core.options import Role
 from workbench.core.source_table import Feature
 from workbench.evaluation.filtering.filters import number_text
-from workbench.evaluation.filtering.syntax import And, Comparison, Filter, comparisons_in
+from workbench.evaluation.filtering.syntax import And, Comparison, Filter, comparisons_in, parse_filter
 from workbench.evaluation.periods import Period
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.statistics.intervals import intervals
@@ -74,6 +74,12 @@ class Slice:
     metrics: Values
     supports: dict[str, Support]  # of each metric that says how good the model is
     interval: Interval | None  # of the metric that was asked for
+
+    @property
+    def is_missing(self) -> bool:
+        """Whether it holds the rows that have no value in the column."""
+        condition = parse_filter(self.where)
+        return isinstance(condition, Comparison) and condition.sign == "missing"
 
 
 def slices(

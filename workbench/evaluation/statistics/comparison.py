@@ -45,8 +45,9 @@ class Difference:
     support: Support  # the smaller of the two runs'
     interval: Interval | None = None
     p_value: float | None = None
+    test: str = ""  # the name of the one that gave the p-value
     p_is_floor: bool = False  # the p-value is the least that the bootstrap could give
-    adjusted_p_value: float | None = None  # for the number of classes that were compared
+    adjusted_p_value: float | None = None  # for the number of classes or subgroups that were compared
 
     @property
     def size(self) -> float:
@@ -87,11 +88,12 @@ def unpaired_differences(first: Result, second: Result, progress: Progress, only
     """For independent samples. Each interval's sides are added in squares (Zou and Donner's MOVER)."""
     found = plain_differences(first, second)
     before, after = intervals(first, progress, only), intervals(second, progress, only)
-    metrics = {key: _unpaired(each, before.get(key), after.get(key)) for key, each in found.metrics.items()}
+    metrics = {key: unpaired_difference(each, before.get(key), after.get(key)) for key, each in found.metrics.items()}
     return Differences(metrics, found.classes)
 
 
-def _unpaired(plain: Difference, before: Interval | None, after: Interval | None) -> Difference:
+def unpaired_difference(plain: Difference, before: Interval | None, after: Interval | None) -> Difference:
+    """Returns the difference with the interval that follows from those of its two independent values."""
     if before is None or after is None:
         return plain
     below = math.hypot(plain.second - after[0], before[1] - plain.first)
@@ -135,7 +137,7 @@ def _differences(first: Result, second: Result, progress: Progress, *, tested: b
         found.metrics.update(_delong_differences(first, second, plain))
         for key, (fixed, broken, rows) in _changes(first, second).items():
             interval, p_value = paired_rate_interval(fixed, broken, rows), mcnemar_p_value(fixed, broken)
-            found.metrics[key] = replace(plain.metrics[key], interval=interval, p_value=p_value)
+            found.metrics[key] = replace(plain.metrics[key], interval=interval, p_value=p_value, test="McNemar")
     return found
 
 
@@ -148,7 +150,7 @@ def _bootstrapped_differences(first: Result, second: Result, plain: Differences,
         if key in stretches:
             metrics[key] = _by_spread(metrics[key], METRICS[key], changes, stretches[key])
         else:
-            metrics[key] = _bootstrapped(metrics[key], METRICS[key], changes, is_sampled=sampled is not None)
+            metrics[key] = bootstrapped(metrics[key], METRICS[key], changes, is_sampled=sampled is not None)
     if not (plain.classes and first.classes and second.classes):
         return Differences(metrics)
     old, new = _by_class(first, before["classes"], progress), _by_class(second, after["classes"], progress)
@@ -157,7 +159,7 @@ def _bootstrapped_differences(first: Result, second: Result, plain: Differences,
         changes = new[name].replicates - old[name].replicates
         stretch = (old[name].stretch + new[name].stretch) / 2
         classes[name] = _by_spread(difference, METRICS[first.classes.key], changes, stretch)
-    return Differences(metrics, _adjusted(classes))
+    return Differences(metrics, with_holm(classes))
 
 
 def _shared_stretches(first: Result, second: Result, progress: Progress) -> dict[str, float]:
@@ -182,12 +184,12 @@ def _by_class(result: Result, replicates: Floats, progress: Progress) -> dict[st
     }
 
 
-def _adjusted(classes: dict[str, Difference]) -> dict[str, Difference]:
+def with_holm(found: dict[str, Difference]) -> dict[str, Difference]:
     """Returns the differences with Holm's adjustment for their number."""
-    adjusted = holm(np.array([difference.p_value for difference in classes.values()], dtype=float))
+    adjusted = holm(np.array([difference.p_value for difference in found.values()], dtype=float))
     return {
         name: replace(difference, adjusted_p_value=p_value)
-        for (name, difference), p_value in zip(classes.items(), adjusted.tolist(), strict=True)
+        for (name, difference), p_value in zip(found.items(), adjusted.tolist(), strict=True)
     }
 
 
@@ -197,7 +199,7 @@ def _by_spread(plain: Difference, metric: Metric, replicates: Floats, stretch: f
     A count of replicates could never give a p-value that passes Holm's adjustment for many classes. The spread can,
     and for AP it is free of the halves' own bias.
     """
-    known = replicates[~np.isnan(replicates)]
+    known, plain = replicates[~np.isnan(replicates)], replace(plain, test="bootstrap t")
     if len(known) < 2:
         return _tested(plain, metric, (-math.inf, math.inf), 1.0, few_differ=False)
     spread, trials = float(known.std(ddof=1)), plain.support.independent_count
@@ -215,7 +217,8 @@ def _is_tie(plain: Difference, replicates: Floats) -> Bools:
     return np.abs(replicates) <= EQUAL_WITHIN * max(abs(plain.first), abs(plain.second))
 
 
-def _bootstrapped(plain: Difference, metric: Metric, replicates: Floats, *, is_sampled: bool) -> Difference:
+def bootstrapped(plain: Difference, metric: Metric, replicates: Floats, *, is_sampled: bool) -> Difference:
+    """Returns the difference with the interval and the test that its replicates give."""
     is_tie = _is_tie(plain, replicates)
     if is_sampled and not np.isnan(replicates).all():
         replicates = replicates - np.nanmean(replicates) + plain.size
@@ -223,7 +226,7 @@ def _bootstrapped(plain: Difference, metric: Metric, replicates: Floats, *, is_s
     # An end at 0 means that in many halves the models do not differ at all.
     few_differ = min(map(abs, interval)) <= EQUAL_WITHIN * abs(plain.first)
     tested = _tested(plain, metric, interval, p_value, few_differ=few_differ)
-    return replace(tested, p_is_floor=p_value <= 2 / (len(replicates) + 1) < ALPHA)
+    return replace(tested, test="bootstrap", p_is_floor=p_value <= 2 / (len(replicates) + 1) < ALPHA)
 
 
 def _delong_differences(first: Result, second: Result, plain: Differences) -> dict[str, Difference]:
@@ -236,7 +239,7 @@ def _delong_differences(first: Result, second: Result, plain: Differences) -> di
         low, high = normal_interval(each.size, influence)
         p_value = max(normal_p_value(each.size, influence), least) if abs(each.size) > EQUAL_WITHIN else 1.0
         few_differ = least >= ALPHA or high - low <= EQUAL_WITHIN
-        found[key] = _tested(each, METRICS[key], (low, high), p_value, few_differ=few_differ)
+        found[key] = _tested(replace(each, test="DeLong"), METRICS[key], (low, high), p_value, few_differ=few_differ)
     return found
 
 
@@ -269,8 +272,10 @@ def _values(first: Result, second: Result) -> dict[str, tuple[float, float]]:
     pairs = {
         key: (first.metrics[key], second.metrics.get(key))
         for key in quality_keys(first)
-        if key not in second.incomparable(first)
+        if key not in second.incomparable(first) and METRICS[key].style != "ratio"
     }
+    if "net_benefit" in pairs and first.metrics["threshold"] != second.metrics["threshold"]:
+        del pairs["net_benefit"]  # the threshold sets what a false positive costs
     if first.units != second.units:
         pairs.pop("cost", None)  # a total, which grows with the rows
     return {key: (a, b) for key, (a, b) in pairs.items() if a is not None and b is not None}

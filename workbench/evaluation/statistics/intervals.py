@@ -8,7 +8,9 @@ from workbench.metrics.bootstrap import bootstrap_interval
 from workbench.metrics.intervals import (
     Interval,
     normal_interval,
+    rate_ratio_interval,
     spanning,
+    trials_behind,
     unseen_share,
     widened_for_few,
     wilson,
@@ -42,7 +44,9 @@ def intervals(result: Result, progress: Progress, only: str | None = None) -> di
     for key in quality_keys(result):
         if only not in (None, key) or key in WITHOUT_INTERVAL:
             continue
-        if key in rates:
+        if METRICS[key].style == "ratio":
+            interval = _likelihood_ratio_interval(result, key, progress, only)
+        elif key in rates:
             interval = _rate_interval(*rates[key])
         elif (result.uncertainty.design.effective_groups or result.units) < _FEWEST_UNITS:
             interval = None
@@ -60,6 +64,23 @@ def _rate_interval(hits: float, trials: float) -> Interval | None:
         return None
     low, high = wilson(hits, trials)
     return float(low), float(high)
+
+
+def _likelihood_ratio_interval(result: Result, key: str, progress: Progress, only: str | None) -> Interval | None:
+    """With groups, each rate counts as the number of independent rows that its own interval stands for."""
+    rates = []
+    for name in ("recall", "fpr"):
+        hits, trials = result.uncertainty.rates()[name]
+        if not result.uncertainty.design.is_independent:
+            if (interval := _resampled_interval(result, name, progress, only and name)) is None:
+                return None
+            trials = trials_behind((max(interval[0], 0), min(interval[1], 1)))
+            hits = (result.metrics[name] or 0) * trials
+        rates.append((hits if key == "lr_positive" else trials - hits, trials))
+    if not all(trials for _, trials in rates):
+        return None
+    value = result.metrics[key] or 0
+    return spanning(rate_ratio_interval(*rates), (value, value))
 
 
 def _auc_interval(result: Result, key: str) -> Interval | None:

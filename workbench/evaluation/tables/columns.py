@@ -1,6 +1,6 @@
 """The columns of a result from a table."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 
 import numpy as np
 
@@ -47,18 +47,22 @@ class TableColumns(ItemColumns):
 
     @property
     def names(self) -> Sequence[str]:
-        """The file's own, and then the length of any free text."""
-        headers, text = self.run.dataset.source.headers, self.text_column
-        return (
-            headers if text is None or f"{headers[text]}_length" in headers else [*headers, f"{headers[text]}_length"]
-        )
+        """The file's own, and then those that are derived from them."""
+        headers, derived = self.run.dataset.source.headers, self.derived
+        return [*headers, *derived] if derived else headers
+
+    @property
+    def derived(self) -> dict[str, Callable[[], Feature]]:
+        """What makes each derived column, with a value for every row of the source. Free text has its length."""
+        source, text = self.run.dataset.source, self.text_column
+        if text is None or (name := f"{source.headers[text]}_length") in source.headers:
+            return {}
+        return {name: lambda: lengths_of(source.feature(text), name)}
 
     def source_feature(self, column: int) -> Feature:
         """Returns one of the `columns`, with a value for every row of the source."""
         source = self.run.dataset.source
-        if column < len(source.headers) or self.text_column is None:
-            return source.feature(column)
-        return lengths_of(source.feature(self.text_column), self.names[column])
+        return source.feature(column) if column < len(source.headers) else self.derived[self.names[column]]()
 
     @property
     def inputs(self) -> list[str]:

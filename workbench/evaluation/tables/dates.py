@@ -13,7 +13,9 @@ _COLUMNS_SEEN, _ROWS_SEEN, _DATES_SEEN = 60, 5, 10_000
 _MAY_BE_A_DATE = re.compile(r"\d\D+\d")  # the reader decides; this only spares it the other columns
 _NUMBER = re.compile(r"[-+]?[\d,]*\.?\d*(e[-+]?\d+)?")
 # Such a date is about a person or a forecast's origin, and does not say when the row happened.
-_OTHER_DATES = re.compile("birth|dob|born|cutoff|expir|signup|sign_up|joined|built|opened|regist", re.IGNORECASE)
+_OTHER_DATES = re.compile(
+    "birth|dob|born|cut.?off|origin$|expir|signup|sign_up|joined|built|opened|regist", re.IGNORECASE
+)
 
 
 def find_date_column(run: TableRun) -> int | None:

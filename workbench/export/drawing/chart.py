@@ -140,9 +140,10 @@ def _draw_mark(axes: Axes, mark: Mark, sheet: Sheet, patterns: Patterns) -> Arti
                 dashes = patterns.dashes(mark.key)
             return axes.plot(mark.x, mark.y, linestyle=dashes, color=colour, linewidth=mark.width * points_a_pixel)[0]
         case Band():
-            fill = to_rgba(colour, 0.1 if sheet.style.shows(Element.SHADING) else 0)
+            is_filled = sheet.style.shows(Element.SHADING) or not mark.has_edges
+            fill, width = to_rgba(colour, mark.opacity if is_filled else 0), 0.7 if mark.has_edges else 0
             return axes.fill_between(
-                mark.x, mark.low, mark.high, facecolor=fill, edgecolor=colour, linewidth=0.7, zorder=1.8
+                mark.x, mark.low, mark.high, facecolor=fill, edgecolor=colour, linewidth=width, zorder=1.8
             )
         case Histogram():
             fill, hatch = to_rgba(colour, 0.16 if mark.hollow else 0.45), patterns.hatch(mark.ink)

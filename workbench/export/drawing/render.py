@@ -7,9 +7,10 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 import matplotlib as mpl
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
-from PIL.Image import Image
+from PIL.Image import Image, frombytes
 
 from workbench.core.errors import InputError
 from workbench.core.notes import Note
@@ -65,12 +66,24 @@ def as_figure(description: Description, style: Style, footer: str) -> Figure:
 
 def render(description: Description, file: IO[bytes], format: str, style: Style, footer: str) -> list[Note]:
     with _drawn(description, style, footer) as sheet:
-        if format == "png" and sheet.figure.bbox.width * sheet.figure.bbox.height > _MOST_PIXELS:
+        if format in ("png", "tiff", "tif") and sheet.figure.bbox.width * sheet.figure.bbox.height > _MOST_PIXELS:
             raise InputError(
                 f"At {style.dpi} dpi the figure would pass {_MOST_PIXELS // 10**6} megapixels. Lower the DPI."
             )
-        sheet.figure.savefig(file, format=format, metadata=_METADATA.get(format))
+        if format in ("tiff", "tif"):
+            _write_tiff(sheet, file)
+        else:
+            sheet.figure.savefig(file, format=format, metadata=_METADATA.get(format))
     return sheet.notes
+
+
+def _write_tiff(sheet: Sheet, file: IO[bytes]) -> None:
+    """Journals ask for LZW, and many refuse the alpha channel that matplotlib's own TIFF always has."""
+    pixels, size = FigureCanvasAgg(sheet.figure).print_to_buffer()  # type: ignore[no-untyped-call]
+    picture, style = frombytes("RGBA", size, pixels), sheet.style
+    if style.background is not Background.TRANSPARENT:
+        picture = picture.convert("RGB")
+    picture.save(file, "TIFF", compression="tiff_lzw", dpi=(style.dpi, style.dpi))
 
 
 def photo_with_boxes(photo: Photo) -> Image:

@@ -41,10 +41,10 @@ TITLES = {name: name.capitalize() for name in SectionName} | {
 }
 # The figures that are not named here stand under "Figures".
 _HOMES = {
-    SectionName.COMPARISON: ("like-for-like", "trend"),
+    SectionName.COMPARISON: ("markers", "like-for-like", "trend"),
     SectionName.METRICS: ("splits", "corrected-metrics"),
     SectionName.CLASSES: ("confusion", "pairs", "keypoints"),
-    SectionName.SLICES: ("weak-slices", "slices", "shift"),
+    SectionName.SLICES: ("series", "weak-slices", "slices", "shift"),
     None: ("summary", "compare", "runs", "image", "gallery", "classes"),
 }
 _OF_A_MODEL = (SectionName.CAUSES, SectionName.METRICS, SectionName.SLICES, SectionName.EXAMPLES)

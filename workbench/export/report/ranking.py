@@ -17,9 +17,10 @@ def lead_key(results: Sequence[Result]) -> str | None:
 
     One that passes over unanswered items comes later, and so do precision and recall, which each tell half the story.
     """
+    first = next((result for result in results if result.run.recalibration), results[0])
     keys = [
         key
-        for key in results[0].headline
+        for key in first.headline
         if METRICS[key].measures_quality and all(result.metrics.get(key) is not None for result in results)
     ]
 
@@ -43,13 +44,14 @@ def best_first(study: Study) -> list[Result]:
         a, b = values[first] or 0, values[second] or 0
         return METRICS[key].improves(a, b) - METRICS[key].improves(b, a)
 
-    return sorted(results, key=cmp_to_key(compare))
+    # A raw score ranks its rows as its recalibration does, but has no probabilities.
+    return sorted(sorted(results, key=lambda result: not result.run.recalibration), key=cmp_to_key(compare))
 
 
 def about(study: Study, model: str | None) -> Study:
     """Returns the study as its report tells it: with that model in view, or else the user's run, or else the best.
 
-    The baseline is the user's too. Where nobody has chosen one, it is the best other model.
+    The baseline is the user's too. Where nobody has chosen one, it is the natural one or the best other model.
     """
     ranked, chosen = best_first(study), study.settings.run and study.result.run.name
     wanted = model or chosen
@@ -57,6 +59,6 @@ def about(study: Study, model: str | None) -> Study:
     if subject is None:
         models = listed(result.run.model for result in ranked)
         raise OptionError("model", f"cannot be used: no model is {quoted(model)}. There are {models}.")
-    in_view = (study.result.baseline, study.result) if chosen else ()
+    in_view = (study.result.baseline, study.result) if chosen else (study.natural_baseline(subject),)
     others = (result.run.model for result in (*in_view, *ranked) if result and result.run.model != subject.run.model)
     return study.with_settings(replace(study.settings, run=subject.run.name, baseline=next(others, None)))

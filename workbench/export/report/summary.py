@@ -18,7 +18,15 @@ from workbench.figures.builders.differences import compared
 from workbench.figures.builders.headline import headline_keys, yardstick
 from workbench.figures.builders.threshold import flagged_words
 from workbench.figures.descriptions.chart import Empty
-from workbench.figures.wording import as_said, coverage_words, metric_name, metric_text, operating_words, tile_name
+from workbench.figures.wording import (
+    as_said,
+    coverage_words,
+    metric_name,
+    metric_text,
+    operating_words,
+    tile_name,
+    wins_words,
+)
 from workbench.metrics.intervals import Interval
 from workbench.metrics.registry import METRICS
 from workbench.utils.numbers import format_count
@@ -50,6 +58,10 @@ def of_several_models(study: Study, first: Result, second: Result, found: Differ
     ranked = best_first(study.of_class_in_view or study)
     key = next((key for key in (lead_key(ranked), *second.headline) if key in found.metrics), None)
     sentences = [verdict(first, second, found, key), cut_warning(first, second)]
+    if words := wins_words(second):
+        sentences.append(f"{second.run.name} against {first.run.name}: {words.replace(' · ', '. ')}.")
+    if fit := second.run.recalibration:
+        sentences.append(f"{second.run.model} is {fit.formula(4)}, fitted on the validation split.")
     if words := shared_score_words(first, second):
         sentences.append(f"{words}.")
     if len(ranked) > 2 and key == lead_key(ranked) and key is not None:

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from workbench.evaluation.recalibrating import can_be_recalibrated
 from workbench.evaluation.results.result import Result, positive_choices
 from workbench.evaluation.selection import Bin
 from workbench.evaluation.study import Study
@@ -44,6 +45,8 @@ _COUNTS_AT = -0.17  # below their bars, where no curve can cross them
 def calibration_chart(result: Result, view: View, study: Study) -> Chart | Empty:
     calibration = result.calibration
     if calibration is None or calibration.data is None:
+        if can_be_recalibrated(result):
+            return Empty("The scores are no probabilities. Say that they are logits, or choose Runs > Recalibrate.")
         return Empty("There are no probabilities to check. Add them, or say that the scores are logits.")
     axis = _score_axis(result, view)
     log_from = _log_from(result, calibration.data, axis, view)

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from workbench.evaluation.class_result import in_class
-from workbench.evaluation.results.result import Result
+from workbench.evaluation.results.result import Result, positive_choices
 from workbench.evaluation.statistics.intervals import intervals
 from workbench.evaluation.study import Study
 from workbench.figures.builders.overlay import Overlay, overlays
@@ -51,7 +51,7 @@ def roc_chart(result: Result, view: View, study: Study) -> Chart | Empty:
     chart = Chart(
         _titled("ROC curve", result),
         across,
-        Axis("Recall (true-positive rate)", UNIT_SPAN),
+        Axis("Recall (sensitivity)" if positive_choices(result) else "Recall (true-positive rate)", UNIT_SPAN),
         (chance, *(line for each in overlays(study, result) for line in _lines(each, is_roc=True))),
         caption=rates_caption(result),
         threshold=threshold,

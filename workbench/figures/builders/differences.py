@@ -17,13 +17,13 @@ from workbench.evaluation.statistics.comparison import (
     unpaired_differences,
 )
 from workbench.evaluation.study import Study, split_of
+from workbench.figures.builders.change_cells import change_cells, p_cell, p_heading
 from workbench.figures.descriptions.chart import Columns, Empty
 from workbench.figures.descriptions.estimates import Estimate, Estimates, interval_columns, support_heading, thin_key
 from workbench.figures.descriptions.palette import Ink
 from workbench.figures.view import View
 from workbench.figures.wording import change_words, threshold_words, thresholds_words, tile_name
 from workbench.metrics.registry import METRICS, Metric
-from workbench.utils.numbers import format_p_value
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted, headings_of, joined
 
@@ -193,15 +193,14 @@ def _table(
     supports = [row.difference.support for row in rows]
     shows_support = any(support.is_thin for support in supports)
     titles = [headings[0], *([support_heading(supports)] if shows_support else []), *headings[1:], "95% interval"]
-    if has_tests:
-        titles.append("p (Holm)" if is_adjusted else "p")
+    tested = [row.difference for row in rows] if has_tests else []
+    if tested:
+        titles.append(p_heading(tested))
     return Estimates(
         title,
         joined(how, thin_key(supports), _ONLY_P_ADJUSTED if is_adjusted else ""),
         tuple(titles),
-        tuple(
-            _estimate(row, is_relative=is_relative, has_tests=has_tests, shows_support=shows_support) for row in rows
-        ),
+        tuple(_estimate(row, tested, is_relative=is_relative, shows_support=shows_support) for row in rows),
         "" if is_relative else headings[-1],
         _data(headings[:-1], rows, has_tests=has_tests, is_adjusted=is_adjusted),
         0,
@@ -219,28 +218,21 @@ def _data(headings: Sequence[str], rows: Sequence[_Row], *, has_tests: bool, is_
     table |= interval_columns("difference", [change.interval for change in changes])
     if has_tests:
         table["p_value"] = [change.p_value for change in changes]
+        table["test"] = [change.test for change in changes]
     if is_adjusted:
         table["adjusted_p_value"] = [change.adjusted_p_value for change in changes]
     return table | {"support": [change.support.count for change in changes]}
 
 
-def _estimate(row: _Row, *, is_relative: bool, has_tests: bool, shows_support: bool) -> Estimate:
+def _estimate(row: _Row, tested: Sequence[Difference], *, is_relative: bool, shows_support: bool) -> Estimate:
     metric, each, interval = row.metric, row.difference, row.difference.interval
     scale = (max(map(abs, (each.first, each.second, *(interval or ())))) or 1) if is_relative else 1
     is_better = metric.improves(each.first, each.second)
-    arrow, p_value = "", each.adjusted_p_value or each.p_value
-    if each.is_clear:
-        arrow = "▲ " if each.size > 0 else "▼ "
     cells = (
         *([(f"{each.support.count:,}", each.support.count)] if shows_support else []),
         *((metric.column_format(row.values)(value), value) for value in row.values),
-        (arrow + metric.format_change(each.size, row.values), each.size),
-        (metric.format_interval(interval, row.values), interval and interval[0]),
-        *(
-            [(format_p_value(p_value, is_floor=each.p_is_floor and p_value == each.p_value), p_value)]
-            if has_tests
-            else []
-        ),
+        *change_cells(metric, each, row.values),
+        *([p_cell(each, tested)] if tested else []),
     )
     return Estimate(
         row.name,

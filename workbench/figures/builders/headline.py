@@ -11,7 +11,7 @@ from workbench.evaluation.selection import FALSE_NEGATIVES, FALSE_POSITIVES, TRU
 from workbench.evaluation.statistics.comparison import Difference, differences
 from workbench.evaluation.statistics.intervals import class_intervals, intervals
 from workbench.evaluation.study import Study
-from workbench.figures.wording import as_said, coverage_words, metric_text, threshold_words
+from workbench.figures.wording import as_said, coverage_words, metric_text, threshold_words, tile_name, wins_words
 from workbench.metrics.intervals import Interval
 from workbench.metrics.registry import METRICS, Values
 from workbench.utils.numbers import format_count
@@ -40,6 +40,7 @@ class HeadlineMetric:
     value: str
     interval: str
     coverage: str  # such as "on 4 of 37", if the metric leaves some out
+    is_reworded: bool = False  # its name says its sign, so a change in it could not be read
 
 
 def headline_keys(result: Result) -> list[str]:
@@ -64,13 +65,15 @@ def headline_metrics(result: Result, known: KnownIntervals, point: Values | None
         intervals = {classes.key: own} if own else {}
     if point:
         values, intervals = {key: point.get(key, value) for key, value in values.items()}, {}
-    amounts = [value for key, value in values.items() if METRICS[key].style == "amount"]
+    # A bias near 0 would give the others more decimals than they need.
+    amounts = [value for key, value in values.items() if METRICS[key].style == "amount" and key != "bias"]
 
     def headline(key: str) -> HeadlineMetric:
         metric = METRICS[key]
         name, value, interval = as_said(result, key, values[key], intervals.get(key))
         write = metric.column_format(amounts) if metric.style == "amount" else metric.format
-        return HeadlineMetric(key, name, write(value), metric.format_interval(interval), coverage_words(result, key))
+        texts = write(value), metric.format_interval(interval), coverage_words(result, key)
+        return HeadlineMetric(key, name, *texts, is_reworded=name != tile_name(result, key))
 
     return list(map(headline, keys))
 
@@ -103,6 +106,8 @@ def yardstick(result: Result) -> str:
             return f"Guessing gives {METRICS['average_precision'].format(result.classes.positive_share)}"
         case "accuracy":
             return f"The commonest class alone gives {metric_text(result, 'baseline_accuracy')}"
+        case "mae" if result.forecast:
+            return wins_words(result)
         case "r2" if result.metrics.get("baseline_mae"):
             return f"Always answering the mean gives R² 0 and MAE {metric_text(result, 'baseline_mae')}"
     return ""

@@ -82,7 +82,7 @@ def metrics_table(study: Study, view: View, progress: Progress) -> Estimates:
     result = study.result
     found, values = intervals(result, progress), result.metrics
     keys = [key for key in dict.fromkeys((*result.headline, *values)) if values[key] is not None]
-    rates = [key for key in keys if METRICS[key].style == "rate" and key not in ("log_loss", "r2")]
+    rates = [key for key in keys if METRICS[key].style == "rate" and key not in ("log_loss", "r2", "net_benefit")]
     plotted = rates if 3 * len(rates) >= len(keys) else []  # a few dots would leave the plot all but empty
 
     def estimate(key: str) -> Estimate:

@@ -1,22 +1,26 @@
 """One metric by the values of one column."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from workbench.core.errors import InputError
 from workbench.evaluation.filtering.syntax import parse_filter
 from workbench.evaluation.results.result import Result, needs_threshold
 from workbench.evaluation.selection import Where
+from workbench.evaluation.slicing.gaps import Gaps, subgroup_gaps
 from workbench.evaluation.slicing.slices import Slice, is_fold, mean_and_sd, slices
 from workbench.evaluation.statistics.intervals import quality_keys
 from workbench.evaluation.study import Study
+from workbench.figures.builders.change_cells import change_cells, p_cell, p_heading
 from workbench.figures.builders.overlay import model_ink, with_baseline
 from workbench.figures.descriptions.chart import Columns, Empty
 from workbench.figures.descriptions.estimates import (
+    BLANK,
     OUTLINES,
     Estimate,
     Estimates,
+    TableCell,
     interval_columns,
     marks_key,
     support_heading,
@@ -28,7 +32,7 @@ from workbench.metrics.registry import METRICS
 from workbench.metrics.support import Support, smaller
 from workbench.utils.numbers import format_count
 from workbench.utils.progress import Progress
-from workbench.utils.text import headings_of, joined, plural
+from workbench.utils.text import headings_of, joined, plural, quoted
 
 _MOST_MODELS = 8
 
@@ -61,12 +65,12 @@ def sliced_metrics(result: Result, column: str | None) -> list[str]:
 @dataclass(frozen=True)
 class _Column:
     heading: str
-    values: Sequence[Any]
-    write: Callable[[Any], str]
+    cells: Sequence[TableCell]
 
-    def cell(self, row: int) -> tuple[str, float | None]:
-        value = self.values[row]
-        return self.write(value), value[0] if isinstance(value, tuple) else value
+    @classmethod
+    def of(cls, heading: str, values: Sequence[Any], write: Callable[[Any], str]) -> "_Column":
+        """An interval sorts by its lower end."""
+        return cls(heading, [(write(value), value[0] if isinstance(value, tuple) else value) for value in values])
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +83,7 @@ class _Sliced:
     slices: Sequence[Slice]
     values: dict[str, list[float | None]]  # by run, with that in view first
     supports: list[Support]  # the smallest among the models
+    gaps: Gaps | None = None  # of the run in view
 
     @property
     def own(self) -> list[float | None]:
@@ -117,6 +122,7 @@ def slices_table(study: Study, view: View, progress: Progress, *, with_intervals
     except InputError as error:
         return Empty(str(error))
     table = _with_other_models(study, result.columns.feature(column).name, key, found, progress)
+    table = replace(table, gaps=subgroup_gaps(result, column, key, found, view.slicing.binning))
     more = [other for other in view.slicing.more_metrics if other != key and other in result.metrics]
     columns = [*_size_columns(table), *_value_columns(table), *(_metric_column(table, other) for other in more)]
     # The slices' costs add up to the whole, which is therefore no yardstick for them.
@@ -150,39 +156,54 @@ def _with_other_models(study: Study, column: str, key: str, found: Sequence[Slic
 
 def _size_columns(table: _Sliced) -> Iterator[_Column]:
     result, sizes = table.study.result, [part.size for part in table.slices]
-    yield _Column("Objects" if result.objects else plural(result.unit_noun).capitalize(), sizes, format_count)
+    yield _Column.of("Objects" if result.objects else plural(result.unit_noun).capitalize(), sizes, format_count)
     counts = [support.count for support in table.supports]
     if counts != sizes and any(support.is_thin for support in table.supports):
-        yield _Column(support_heading(table.supports), counts, format_count)
+        yield _Column.of(support_heading(table.supports), counts, format_count)
 
 
 def _value_columns(table: _Sliced) -> Iterator[_Column]:
     metric, models = METRICS[table.key], {result.run.name: result.run.model for result in table.study.results}
     write = metric.column_format([value for values in table.values.values() for value in values])
     headings = headings_of([models[name] for name in table.values]) if len(table.values) > 1 else [metric.tile_name]
-    yield _Column(headings[0], table.own, write)
+    yield _Column.of(headings[0], table.own, write)
     if any(part.interval for part in table.slices):
-        yield _Column("95% interval", [part.interval for part in table.slices], metric.format_interval)
+        yield _Column.of("95% interval", [part.interval for part in table.slices], metric.format_interval)
+    if table.gaps:
+        yield from _gap_columns(table, table.gaps)
     for heading, (name, values) in list(zip(headings, table.values.items(), strict=True))[1:]:
-        yield _Column(heading, values, write)
+        yield _Column.of(heading, values, write)
         if table.baseline and name == table.baseline.run.name:
-            yield _Column(
+            yield _Column.of(
                 "Change",
                 table.changes,
                 lambda change: "" if change is None else metric.format_change(change, table.own),
             )
 
 
+def _gap_columns(table: _Sliced, gaps: Gaps) -> Iterator[_Column]:
+    tested, sizes, tests = gaps.by_slice.values(), list[TableCell](), list[TableCell]()
+    for part in table.slices:
+        if gap := gaps.by_slice.get(part.name):
+            (size, _), (interval, _) = change_cells(METRICS[table.key], gap, table.own)
+            sizes.append((f"{size} ({interval})", gap.size))
+        else:
+            sizes.append(("reference", 0) if part is gaps.reference else BLANK)
+        tests.append(p_cell(gap, tested) if gap else BLANK)
+    yield _Column("Gap (95% interval)", sizes)
+    yield _Column(p_heading(tested), tests)
+
+
 def _metric_column(table: _Sliced, key: str) -> _Column:
     values = [part.metrics[key] for part in table.slices]
-    return _Column(tile_name(table.study.result, key), values, METRICS[key].column_format(values))
+    return _Column.of(tile_name(table.study.result, key), values, METRICS[key].column_format(values))
 
 
 def _row(table: _Sliced, columns: Sequence[_Column], at: int) -> Estimate:
     study, part, support = table.study, table.slices[at], table.supports[at]
     return Estimate(
         part.label,
-        tuple(column.cell(at) for column in columns),
+        tuple(column.cells[at] for column in columns),
         table.own[at],
         part.interval,
         model_ink(study, study.result),
@@ -203,6 +224,7 @@ def _caption(table: _Sliced, more_keys: Sequence[str]) -> str:
     has_threshold = any(needs_threshold(result, key) for key in (table.key, *more_keys))
     return joined(
         overall,
+        f"Gap is each slice − {quoted(table.gaps.reference.label)}" if table.gaps else "",
         change_words(changed) if changed and table.baseline else "",
         thresholds_words([result, *filter(None, [table.baseline])]) if has_threshold else "",
         thin_key(table.supports),
@@ -215,6 +237,11 @@ def _data(table: _Sliced) -> Columns:
     data |= {other: [part.metrics[other] for part in found] for other in table.study.result.metrics}
     data |= interval_columns(key, [part.interval for part in found])
     data[f"{key}_support"] = [part.supports[key].count for part in found]
+    if table.gaps:
+        gaps = [table.gaps.by_slice.get(part.name) for part in found]
+        data["gap"] = [gap and gap.size for gap in gaps]
+        data |= interval_columns("gap", [gap.interval if gap else None for gap in gaps])
+        data |= {name: [gap and getattr(gap, name) for gap in gaps] for name in ("p_value", "adjusted_p_value", "test")}
     for name, values in list(table.values.items())[1:]:
         data[f"{key} of {name}"] = values
     if table.baseline and table.study.compared:

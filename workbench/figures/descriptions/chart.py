@@ -55,6 +55,8 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Line:
+    """It breaks where x is NaN."""
+
     key: str
     x: Floats
     y: Floats
@@ -74,6 +76,11 @@ class Band:
     high: Floats
     ink: AnyInk = Ink.NEUTRAL
     label: str = ""
+    has_edges: bool = True
+
+    @property
+    def opacity(self) -> float:
+        return 0.1 if self.has_edges else 0.16
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,12 +17,14 @@ from workbench.utils.numbers import format_ticks
 from workbench.utils.text import capitalised, joined
 
 OUTLINES = "○◇□△"
+TableCell = tuple[str, float | None]  # a text, and the number that it sorts by
+BLANK: TableCell = ("", None)
 
 
 @dataclass(frozen=True)
 class Estimate:
     name: str
-    cells: tuple[tuple[str, float | None], ...]  # each a text, and the number that it sorts by
+    cells: tuple[TableCell, ...]
     value: float | None
     interval: Interval | None = None
     ink: AnyInk = Ink.NEUTRAL
@@ -99,7 +101,7 @@ class Estimates:
         """Its last column is blank, for the drawing."""
         rows = self.rows
 
-        def field(title: str, cells: list[tuple[str, float | None]], *, is_number: bool = True) -> Field:
+        def field(title: str, cells: list[TableCell], *, is_number: bool = True) -> Field:
             keys = np.array([key for _, key in cells], dtype=float)
             return Field(title, lambda row: cells[row][0], keys.__getitem__, is_number)
 

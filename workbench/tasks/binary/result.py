@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from workbench.core.notes import Note
 from workbench.core.options import ScoreKind, Task
 from workbench.core.runs import BinaryRun
-from workbench.evaluation.classifiers.result import ClassifierResult
+from workbench.evaluation.classifiers.result import RECALIBRATION_KEYS, ClassifierResult
 from workbench.evaluation.results.part import PartOf
 from workbench.evaluation.results.result import undefined
 from workbench.metrics.confusion import binary_metrics
@@ -21,10 +21,11 @@ from workbench.utils.text import counted, quoted
 RARE = 0.05  # of the rows
 
 _RANKING_KEYS = ("roc_auc", "average_precision")
+_RATIO_KEYS = ("lr_positive", "lr_negative")
 _PROBABILITY_KEYS = ("log_loss", "brier", "ece")
 _ORDER = (
     *("threshold", "tp", "fp", "fn", "tn", "flagged", "accuracy", "baseline_accuracy", "balanced_accuracy"),
-    *("precision", "recall", "specificity", "fpr", "npv", "f1", "mcc", "kappa"),
+    *("precision", "recall", "specificity", "fpr", "npv", "f1", "mcc", "kappa", *_RATIO_KEYS, "net_benefit"),
     *(*_RANKING_KEYS, *_PROBABILITY_KEYS, "aurc"),
 )
 
@@ -48,6 +49,7 @@ class BinaryResult(ClassifierResult):
                 "average_precision": binary_scores.scores.average_precision,
             }
         values["flagged"] = (values["flagged"] or 0) - self.thresholding.silent_false_positives
+        values |= self.thresholding.diagnostic_metrics(self.classes.confusion.counts)
         values["threshold"] = self.thresholding.threshold if self.thresholding.applies else None
         ordered = {key: (values | scored._abstaining_metrics).get(key) for key in _ORDER}
         return (
@@ -59,6 +61,8 @@ class BinaryResult(ClassifierResult):
     @property
     def headline(self) -> tuple[str, ...]:
         keys = self._headline_rates
+        if self.run.recalibration:
+            keys = (*RECALIBRATION_KEYS, keys[0], "precision", "recall")
         return ("cost", *keys[:-1]) if self.settings.costs else keys
 
     @property
@@ -85,10 +89,14 @@ class BinaryResult(ClassifierResult):
     def _own_notes(self) -> Iterator[Note]:
         values, (negative, positive) = self.metrics, self.run.dataset.classes
         if self.thresholding.binary_scores is None:
-            yield undefined(["threshold", *_RANKING_KEYS, *_PROBABILITY_KEYS, "aurc"], "the file has no scores")
+            yield undefined(
+                ["threshold", *_RANKING_KEYS, "net_benefit", *_PROBABILITY_KEYS, "aurc"], "the file has no scores"
+            )
         else:
             if self.run.predictions.score_kind is ScoreKind.RAW:
-                yield undefined(_PROBABILITY_KEYS, "the scores are not probabilities")
+                yield undefined(["net_benefit", *_PROBABILITY_KEYS], "the scores are not probabilities")
+            elif values["net_benefit"] is None:
+                yield undefined(["net_benefit"], "it needs a threshold from 0 to under 1")
             yield from self.thresholding.starting_notes()
             if not self.thresholding.applies:
                 yield undefined(["threshold"], "none gives the file's own labels, which stand until you set one")
@@ -97,6 +105,7 @@ class BinaryResult(ClassifierResult):
             "specificity",
             "fpr",
             "f1",
+            *(_RATIO_KEYS if None in (values["recall"], values["fpr"]) else ()),
             *(_RANKING_KEYS if self.thresholding.binary_scores else ()),
         )
         if lacking := [key for key in needs_both if values[key] is None]:
@@ -104,6 +113,9 @@ class BinaryResult(ClassifierResult):
             yield undefined(lacking, f'no row{"" if self.scored is self else " with a score"} is truly "{absent}"')
         if values["npv"] is None:
             yield undefined(["npv"], "every row is flagged")
+        for key, reason in zip(_RATIO_KEYS, ("no negative is flagged", "every negative is flagged"), strict=True):
+            if values[key] is None and key not in lacking:
+                yield undefined([key], reason)
         if self.columns.dates and (strays := self.columns.date_span.stray_dates):
             message = f"{quoted(self.columns.dates.name)} is far from all other dates in {counted(strays, 'row')}"
             yield Note(

@@ -48,6 +48,16 @@ class BinaryRows(ClassifierRows):
             )
         return np.asarray(np.maximum(score, 1 - score))
 
+    def unsure_scores(self, confidence: float) -> tuple[float, float]:
+        threshold = self.thresholding.threshold
+        if not self.thresholding.scores_are_probabilities or not 0 < threshold < 1:
+            return threshold - confidence, threshold + confidence
+        low, high = (
+            threshold * share / (threshold * share + (1 - threshold) * (1 - share))
+            for share in (1 - confidence, confidence)
+        )
+        return low, high
+
     def name_of(self, selection: Selection) -> str:
         name = super().name_of(selection)
         if isinstance(selection, Cell):

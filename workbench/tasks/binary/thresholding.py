@@ -10,8 +10,11 @@ from workbench.core.runs import BinaryRun
 from workbench.evaluation.classifiers.thresholding import ClassifierThresholding
 from workbench.evaluation.results.class_data import BinaryScores, score_span
 from workbench.evaluation.truth_words import class_words
+from workbench.metrics.diagnostic import likelihood_ratios, net_benefit
+from workbench.metrics.probability import sigmoid
+from workbench.metrics.registry import Values
 from workbench.metrics.scores import SortedScores, cut_that_reproduces
-from workbench.utils.arrays import Bools, Floats, Ints
+from workbench.utils.arrays import Bools, Counts, Floats, Ints
 from workbench.utils.caching import stage_property
 
 SCORE_NAMES = {ScoreKind.PROBABILITY: "Probability", ScoreKind.LOGIT: "Logit", ScoreKind.RAW: "Score"}
@@ -68,6 +71,20 @@ class BinaryThresholding(ClassifierThresholding):
     @property
     def scores_are_probabilities(self) -> bool:
         return self.run.predictions.score_kind is ScoreKind.PROBABILITY
+
+    @property
+    def threshold_probability(self) -> float | None:
+        """The threshold as a probability, or None if the scores are none or no threshold applies."""
+        if not self.applies or self.run.predictions.score_kind is ScoreKind.RAW:
+            return None
+        return self.threshold if self.scores_are_probabilities else float(sigmoid(np.array(self.threshold)))
+
+    def diagnostic_metrics(self, matrix: Counts) -> Values:
+        """Returns the likelihood ratios and the net benefit of a confusion matrix at this threshold."""
+        threshold, benefit = self.threshold_probability, None
+        if threshold is not None and 0 <= threshold < 1:
+            benefit = float(net_benefit(matrix[1, 1], matrix[0, 1], matrix.sum(), threshold))
+        return likelihood_ratios(matrix) | {"net_benefit": benefit}
 
     @stage_property
     def silent_false_positives(self) -> float:

@@ -1,4 +1,4 @@
-"""The bootstrap and the supports of a binary self."""
+"""The bootstrap and the supports of a binary model."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -49,9 +49,9 @@ class BinaryUncertainty(ClassifierUncertainty):
             "npv": (counts.predicted[0], "unflagged rows"),
             "f1": (counts.either[1], "positive or flagged rows"),
         }
-        counted |= dict.fromkeys(("recall", "average_precision"), (positives, "positives"))
+        counted |= dict.fromkeys(("recall", "average_precision", "net_benefit"), (positives, "positives"))
         rarer = (positives, "positives") if positives <= negatives else (negatives, "negatives")
-        counted |= dict.fromkeys(("roc_auc", "balanced_accuracy", "mcc", "kappa"), rarer)
+        counted |= dict.fromkeys(("roc_auc", "balanced_accuracy", "mcc", "kappa", "lr_positive", "lr_negative"), rarer)
         return {key: Support.of(count, self.design.effective(noun)) for key, (count, noun) in counted.items()}
 
     @kept_property
@@ -63,9 +63,12 @@ class BinaryUncertainty(ClassifierUncertainty):
         among = self.design.effective_groups_among
         positives, negatives = among(is_positive), among(~is_positive)
         return {
-            **dict.fromkeys(("recall", "average_precision"), positives),
+            **dict.fromkeys(("recall", "average_precision", "net_benefit"), positives),
             **dict.fromkeys(("specificity", "fpr"), negatives),
-            **dict.fromkeys(("roc_auc", "balanced_accuracy", "mcc", "kappa"), min(positives, negatives)),
+            **dict.fromkeys(
+                ("roc_auc", "balanced_accuracy", "mcc", "kappa", "lr_positive", "lr_negative"),
+                min(positives, negatives),
+            ),
             "precision": among(is_flagged),
             "npv": among(~is_flagged),
             "f1": among(is_positive | is_flagged),
@@ -102,7 +105,7 @@ class BinaryUncertainty(ClassifierUncertainty):
 
         def by_counts(times: Floats) -> dict[str, Any]:
             matrix = np.bincount(cell, self.weights(times), 4).reshape(2, 2)
-            values = binary_metrics(matrix)
+            values = binary_metrics(matrix) | self.thresholding.diagnostic_metrics(matrix)
             if row_costs is not None:
                 values["cost"] = float(times @ row_costs)
             table = ClassTable.of(self.classes.names, ClassCounts.of(matrix))

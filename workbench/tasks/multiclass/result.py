@@ -11,7 +11,7 @@ import numpy as np
 from workbench.core.notes import Note
 from workbench.core.options import ScoreKind, Task
 from workbench.core.runs import MulticlassRun
-from workbench.evaluation.classifiers.result import ClassifierResult
+from workbench.evaluation.classifiers.result import RECALIBRATION_KEYS, ClassifierResult
 from workbench.evaluation.results.part import PartOf
 from workbench.evaluation.results.result import undefined
 from workbench.metrics.class_scores import (
@@ -76,6 +76,8 @@ class MulticlassResult(ClassifierResult):
 
     @property
     def headline(self) -> tuple[str, ...]:
+        if self.run.recalibration:
+            return (*RECALIBRATION_KEYS, "accuracy", "f1_macro", "roc_auc_ovr")
         last = ("roc_auc_ovr", "log_loss") if self.classes.areas else ("f1_weighted", "kappa")
         return ("accuracy", "balanced_accuracy", "f1_macro", "mcc", *last)
 

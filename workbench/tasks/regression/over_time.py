@@ -9,15 +9,18 @@ import numpy as np
 from workbench.core.source_table import Feature
 from workbench.evaluation.periods import Period, finest_period, period_starts
 from workbench.evaluation.selection import Where
-from workbench.evaluation.series import series_column, series_selection
+from workbench.evaluation.series import series_selection
 from workbench.evaluation.study import Study
+from workbench.figures.builders.overlay import model_ink
 from workbench.figures.builders.scatter import selected_region
 from workbench.figures.descriptions.chart import Axis, Band, Chart, Columns, Empty, Line, Mark, Points, Readout, padded
 from workbench.figures.descriptions.palette import Ink
+from workbench.figures.scope import Context, unfollowed_words
 from workbench.figures.spec import Offer
 from workbench.figures.view import View
-from workbench.metrics.confusion import share
+from workbench.metrics.forecasts import means_by
 from workbench.metrics.regression import value_span
+from workbench.tasks.regression.forecast_chart import forecast_chart, time_axis
 from workbench.tasks.regression.result import RegressionResult
 from workbench.utils.arrays import Bools, Floats, Ints
 from workbench.utils.numbers import format_amount
@@ -45,7 +48,7 @@ class _Means:
 
 
 def series_offer(study: Study, view: View) -> Offer:
-    series = series_column(study.result.columns)
+    series = study.result.columns.series
     names: Sequence[str] = (series and series.labels) or ()
     return {None: "All series", **{name: name for name in names[:_MOST_SERIES]}}, view.charts.series
 
@@ -64,10 +67,10 @@ def points_in_time(dates: Floats, most: int) -> tuple[Floats, Ints, Period | Non
     return starts, of_time[point], period
 
 
-def over_time_chart(result: RegressionResult, view: View) -> Chart | Empty:
-    if (dates := result.columns.dates) is None:
+def over_time_chart(result: RegressionResult, view: View, study: Study) -> Chart | Empty:
+    if (dates := result.columns.times) is None:
         return Empty("There is no column of dates.")
-    series, name = series_column(result.columns), view.charts.series
+    series, name = result.columns.series, view.charts.series
     chosen = view.selection if isinstance(view.selection, Where) else None
     if name is not None and (chosen := series_selection(result.columns, name)) is None:
         if series is None:
@@ -75,16 +78,17 @@ def over_time_chart(result: RegressionResult, view: View) -> Chart | Empty:
         return Empty(f"There is no series {quoted(name)}. Choose from {listed(series.labels or ())}.")
     if not len(rows := _dated_rows(result, dates, chosen)):
         return Empty("None of these rows has a date.")
+    if result.forecast and (not dates.is_date or len(np.unique(dates.values[rows])) <= _MOST_POINTS):
+        return forecast_chart(study, result, view, chosen, rows)
     means = _means(result, dates, rows, is_of_series=series is not None)
-    span = padded((float(means.time[0]) - 1, float(dates.values[rows].max()) + 1), 0.02)
-    ticks = tuple((at, format_day(at)) for at in np.linspace(*span, 9)[1::2].tolist())
-    across, up = Axis(dates.name, span, dates.name, True, ticks), _value_axis(means)
+    across = time_axis(dates, (float(means.time[0]) - 1, float(dates.values[rows].max()) + 1))
+    up, ink = _value_axis(means), model_ink(study, result)
     return Chart(
         "Actual and predicted over time",
         across,
         up,
-        tuple(_marks(means)),
-        joined(chosen.text if chosen else "", _point_words(means)),
+        tuple(_marks(means, ink)),
+        joined(chosen.text if chosen else "", _point_words(means), unfollowed_words(study, Context.BASELINE)),
         region=selected_region(view, across, up),
         read=partial(_read, means),
         table=partial(_table, means),
@@ -112,11 +116,9 @@ def _means(result: RegressionResult, dates: Feature, rows: Ints, *, is_of_series
         rows = rows[is_whole]
         kept, point = np.unique(point[is_whole], return_inverse=True)
         time = time[kept]
-    own = np.ones(len(rows)) if weight is None else weight[rows]
 
     def mean(values: Floats) -> Floats:
-        known = np.isfinite(values[rows])
-        return share(np.bincount(point, np.where(known, values[rows], 0) * own), np.bincount(point, known * own))
+        return means_by(point, values[rows], None if weight is None else weight[rows], len(time))
 
     bounds = items.bounds and (mean(items.bounds[0]), mean(items.bounds[1]))
     actual, predicted = mean(items.values["actual"]), mean(items.values["predicted"])
@@ -138,19 +140,19 @@ def _value_axis(means: _Means) -> Axis:
     return Axis("Mean value", padded(value_span(np.concatenate([*heights, means.error, np.zeros(1)]))))
 
 
-def _marks(means: _Means) -> Iterator[Mark]:
+def _marks(means: _Means, ink: int) -> Iterator[Mark]:
     x = means.time
     if means.bounds:
         low, high = means.bounds
         has_both = ~np.isnan(low + high)
-        yield Band("interval", x[has_both], low[has_both], high[has_both], Ink.RUN, "Prediction interval")
+        yield Band("interval", x[has_both], low[has_both], high[has_both], ink, "Prediction interval")
     # A wide pen is very slow on a jagged line.
     is_dense = len(x) > _MOST_WIDE_POINTS
-    yield Line("predicted", x, means.predicted, Ink.RUN, "Predicted", 1 if is_dense else 2)
+    yield Line("predicted", x, means.predicted, ink, "Predicted", 1 if is_dense else 2)
     yield Line("actual", x, means.actual, Ink.TEXT, "Actual", 1 if is_dense else 1.2)
     if len(x) < 3:
         yield Points("actuals", x, means.actual, Ink.TEXT)
-        yield Points("predictions", x, means.predicted, Ink.RUN)
+        yield Points("predictions", x, means.predicted, ink)
     if means.rows.max() > 1:
         yield Line("error", x, means.error, Ink.BAD, "MAE", 1 if is_dense else 1.5, dashed=not is_dense)
 

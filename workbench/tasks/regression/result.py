@@ -17,6 +17,8 @@ from workbench.metrics.regression import (
     interval_metrics,
     regression_metrics,
 )
+from workbench.tasks.regression.columns import RegressionColumns
+from workbench.tasks.regression.forecast import RegressionForecast, forecast_of, is_named_naive
 from workbench.tasks.regression.review import RegressionReview
 from workbench.tasks.regression.rows import RegressionRows
 from workbench.tasks.regression.uncertainty import RegressionUncertainty
@@ -29,6 +31,8 @@ class RegressionResult(TableResult):
     task = Task.REGRESSION.value
     run: RegressionRun
     items = PartOf(RegressionRows)
+    columns: PartOf[RegressionColumns] = PartOf(RegressionColumns)
+    forecast: PartOf[RegressionForecast | None] = PartOf(forecast_of)
     review = PartOf(RegressionReview)
 
     def _metrics(self) -> Values:
@@ -65,7 +69,14 @@ class RegressionResult(TableResult):
 
     @property
     def headline(self) -> tuple[str, ...]:
+        if self.forecast:
+            # R² would only say that the series differ in size.
+            return ("mae", "wape", "bias", *(["coverage"] if self.items.bounds else []), "rmse")
         return ("r2", "mae", "rmse", "coverage" if self.items.bounds else "bias", "median_ape", "within_tolerance")
+
+    @property
+    def is_naive(self) -> bool:
+        return is_named_naive(self.run_as_read.model) and self.forecast is not None
 
     @property
     def uncertainty(self) -> RegressionUncertainty:

@@ -1,15 +1,18 @@
 """The rows of a regression."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from workbench.core.runs import RegressionRun
 from workbench.core.source_table import Feature
+from workbench.evaluation.results.error_measures import ErrorMeasure
 from workbench.evaluation.results.listing import Field, number_field
 from workbench.evaluation.selection import Quantity
 from workbench.evaluation.tables.rows import TableRows
 from workbench.metrics.regression import Tolerance
+from workbench.tasks.regression.columns import HORIZON
 from workbench.utils.arrays import Bools, Floats
 from workbench.utils.caching import stage_property
 from workbench.utils.numbers import format_amount
@@ -87,6 +90,13 @@ class RegressionRows(TableRows):
     @stage_property
     def mean_actual(self) -> float:
         return float(np.average(self.run.dataset.truth, weights=self.run.dataset.weight))
+
+    def error_measures(self) -> list[ErrorMeasure]:
+        """Every forecast is worse further ahead, so that is no weak slice."""
+        measures = super().error_measures()
+        if not self.result.forecast:
+            return measures
+        return [replace(own, columns=[name for name in own.columns if name.casefold() != HORIZON]) for own in measures]
 
     def outcome_words(self, row: int) -> tuple[str, str]:
         ends = [format_amount(each[row]) for each in self.bounds or () if not np.isnan(each[row])]

@@ -45,7 +45,7 @@ class Dot(QGraphicsEllipseItem):
 def fill(mark: Mark, palette: Palette) -> QBrush:
     if isinstance(mark, Histogram):
         return QBrush(tinted(palette.ink(mark.ink), 0.16 if mark.hollow else 0.45))
-    return QBrush(tinted(palette.ink(mark.ink), 0.1 if isinstance(mark, Band) else 0.7))
+    return QBrush(tinted(palette.ink(mark.ink), mark.opacity if isinstance(mark, Band) else 0.7))
 
 
 def same_mark(a: Mark, b: Mark) -> bool:
@@ -60,12 +60,13 @@ def item_for(mark: Mark, palette: Palette) -> Any:
     match mark:
         case Line():
             area = {"fillLevel": 0, "brush": tinted(colour, 0.1)} if mark.filled else {}
-            item = _curve(mark.x, mark.y, pen=pen(colour, mark.width, dashed=mark.dashed), **area)
+            stroke, joins = pen(colour, mark.width, dashed=mark.dashed), "finite" if np.isnan(mark.x).any() else "all"
+            item = _curve(mark.x, mark.y, pen=stroke, connect=joins, **area)
             # As one path, a wide antialiased pen takes most of a second on a saw-toothed curve.
             item.setSegmentedLineMode("off" if mark.dashed else "on")
         case Band():
             edges = (pg.PlotCurveItem(mark.x, side) for side in (mark.low, mark.high))
-            item = pg.FillBetweenItem(*edges, brush=fill(mark, palette), pen=pen(colour))
+            item = pg.FillBetweenItem(*edges, brush=fill(mark, palette), pen=pen(colour) if mark.has_edges else None)
         case Histogram():
             outline = {"stepMode": "center", "fillLevel": 0, "fillOutline": True}
             item = _curve(mark.edges, mark.heights, pen=pen(colour), brush=fill(mark, palette), **outline)

@@ -20,8 +20,9 @@ from workbench.model.jobs import JobRunner
 from workbench.ui.dialogs.style_form import StyleForm
 from workbench.ui.widgets.basic import check_box, column, dialog_buttons, plain_label, row, value_box
 
-FORMATS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF", ".csv": "Its data, as CSV"}
+FORMATS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF", ".tiff": "TIFF image", ".csv": "Its data, as CSV"}
 TABLE_FORMATS = {
+    TableFormat.HTML: "HTML, for Word",
     TableFormat.MARKDOWN: "Markdown",
     TableFormat.LATEX: "LaTeX",
     TableFormat.TAB_SEPARATED: "Tab-separated text",

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QWidge
 from workbench.evaluation.results.result import Result
 from workbench.metrics.costs import Costs, cost_text, read_cost
 from workbench.metrics.threshold_rules import Constraint, Limited, ThresholdRule
-from workbench.ui.widgets.basic import amount_box, column, dialog_buttons, plain_label, tooltip
+from workbench.ui.widgets.basic import amount_box, column, dialog_buttons, plain_label, row, tooltip
 
 _GOALS = (
     ("The best precision, or recall", ""),
@@ -65,6 +65,11 @@ class RuleDialog(QDialog):
         assert result.thresholding
         given = {each.kind: each.amount for each in rule.constraints}
         self.checks, self.amounts = {}, {}
+        self.per_day = QCheckBox("a day")
+        self.per_day.setAccessibleName("The budget is for each day")
+        self.per_day.setChecked(rule.is_daily and result.columns.days > 0)
+        if not result.columns.days:
+            self.per_day.hide()
         for kind, (text, usual) in _CONSTRAINTS.items():
             if kind == "fpr" and not result.thresholding.has_true_negatives:
                 continue
@@ -74,7 +79,9 @@ class RuleDialog(QDialog):
             self.checks[kind].setAccessibleName(text)
             self.checks[kind].setChecked(kind in given)
             self.checks[kind].toggled.connect(self._follow)
-            form.addRow(self.checks[kind], self.amounts[kind])
+            form.addRow(
+                self.checks[kind], row((self.amounts[kind], 1), self.per_day) if kind == "top" else self.amounts[kind]
+            )
 
     def _add_costs(self, form: QFormLayout, result: Result, costs: Costs) -> None:
         assert result.thresholding
@@ -106,7 +113,9 @@ class RuleDialog(QDialog):
     def _read_rule(self) -> ThresholdRule:
         goal = self.goal.currentData() or None
         constraints = tuple(
-            Constraint(kind, self.amounts[kind].value()) for kind, check in self.checks.items() if check.isChecked()
+            Constraint(kind, self.amounts[kind].value(), days=int(kind == "top" and self.per_day.isChecked()))
+            for kind, check in self.checks.items()
+            if check.isChecked()
         )
         if not goal and not constraints:
             raise ValueError("choose a goal, or tick a constraint")
@@ -115,6 +124,7 @@ class RuleDialog(QDialog):
     def _follow(self) -> None:
         for kind, check in self.checks.items():
             self.amounts[kind].setEnabled(check.isChecked())
+        self.per_day.setEnabled(self.checks["top"].isChecked())
         for part in (*self.costs.values(), self.only_costs):
             part.setEnabled(self.goal.currentData() == "cost")
         try:

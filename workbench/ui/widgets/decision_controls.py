@@ -1,8 +1,10 @@
-"""The title-bar controls for costs, matched thresholds, the tolerance, and log or percentage axes."""
+"""The title-bar controls for costs, matched thresholds, the tolerance, a target, and log or percentage axes."""
 
 from typing import Literal
 
+from workbench.core.errors import InputError
 from workbench.evaluation.results.result import movable_threshold
+from workbench.evaluation.settings import read_share
 from workbench.evaluation.study import Study
 from workbench.figures.choices import ResidualUnit, Scale
 from workbench.figures.descriptions.chart import Chart
@@ -14,6 +16,8 @@ from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import plain_label, row, toggle_button, tool_button, tooltip
 from workbench.ui.widgets.value_field import ValueField
 from workbench.ui.widgets.view_control import ViewControl
+from workbench.utils.numbers import format_percent
+from workbench.utils.text import quoted
 
 
 class CostButtons(ViewControl):
@@ -68,6 +72,38 @@ class ToleranceField(ViewControl):
             typed = self.field.text().strip()
             self.field.setText(self._workspace.state.settings.tolerance)
             self._workspace.scoring.set_tolerance(typed)
+
+
+class TargetField(ViewControl):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace, self.field = workspace, ValueField()
+        self.field.setObjectName("search")
+        self.field.setAccessibleName("Target accuracy")
+        self.field.setToolTip(tooltip("How often its answers must be right, such as 95%. Clear it to move the line."))
+        self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("99.99%") + 14)
+        self.field.editingFinished.connect(self._enter)
+        self.setLayout(row(plain_label("Target accuracy", "muted"), self.field, spacing=5))
+
+    def follow(self, study: Study, view: View) -> None:
+        if not self.field.isModified():
+            target = study.settings.target_accuracy
+            self.field.setText("" if target is None else format_percent(target))
+
+    def _enter(self) -> None:
+        if not self.field.isModified():
+            return
+        typed = self.field.text().strip()
+        self.field.setModified(False)
+        if self._workspace.study:
+            self.follow(self._workspace.study, self._workspace.view)
+        try:
+            share = read_share(typed) if typed else None
+        except ValueError:
+            self._workspace.failed.emit(InputError(f"{quoted(typed)} is no accuracy, such as 95% or 0.95."), None)
+        else:
+            # No accuracy is above 1, so 95 can only be a percentage.
+            self._workspace.scoring.set_target_accuracy(share / 100 if share and 1 < share <= 100 else share)
 
 
 class AxisToggle(ViewControl):

@@ -7,6 +7,8 @@ from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
+from workbench.evaluation.option_labels import offer_in
+from workbench.evaluation.recalibrating import RECALIBRATE
 from workbench.figures.descriptions.palette import LIGHT, Palette
 from workbench.model.findings import Card
 from workbench.model.thumbnails import ThumbnailStore
@@ -14,7 +16,7 @@ from workbench.model.workspace import Workspace
 from workbench.tasks.findings import LEADING
 from workbench.ui.canvas.filmstrip import FilmstripCanvas
 from workbench.ui.widgets.arrows import ENTER_KEYS
-from workbench.ui.widgets.basic import column
+from workbench.ui.widgets.basic import column, row, tool_button
 from workbench.ui.widgets.labels import Caption
 
 _PICTURE_SIDE = 50
@@ -52,6 +54,8 @@ class FindingCard(QFrame):
         self.card: Card | None = None
         self.title, self.evidence, self.quote = Caption("title"), Caption(), Caption("")
         self.link = Caption()
+        hint = "Add this model again, with probabilities that are fitted on its validation split"
+        self.mend = tool_button("Recalibrate", hint, workspace.recalibrate, "toggle")
         self.examples = _Examples(workspace.thumbnails)
         font = self.quote.font()
         font.setItalic(True)
@@ -65,6 +69,7 @@ class FindingCard(QFrame):
                 self.quote,
                 self.link,
                 self.examples,
+                row(self.mend, None),
                 None,
                 margins=_MARGINS,
                 spacing=_SPACING,
@@ -79,6 +84,7 @@ class FindingCard(QFrame):
         self.quote.set_text(card.quote and f"“{card.quote}”")
         self.link.set_text("" if card.pictures else card.link, palette.link)
         self.examples.show_gallery(card.pictures, palette, from_the_top=True)
+        self.mend.setVisible(offer_in(finding.remedies) == RECALIBRATE)
         has_evidence = bool(finding.selection or finding.figure)
         self.setAccessibleName(finding.title)
         self.setToolTip("Show the evidence" if has_evidence else "")
@@ -93,6 +99,8 @@ class FindingCard(QFrame):
         heights = [label.height_at(width - _MARGINS[0] - _MARGINS[2]) for label in labels if label.text()]
         if with_examples and self.card and self.card.pictures:
             heights.append(_PICTURE_SIDE)
+        if not self.mend.isHidden():
+            heights.append(self.mend.sizeHint().height())
         return sum(heights) + _SPACING * (len(heights) - 1) + _MARGINS[1] + _MARGINS[3]
 
     def show_examples(self, are_shown: bool) -> None:

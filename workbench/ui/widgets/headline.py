@@ -19,7 +19,7 @@ class MetricTile(QWidget):
 
     def __init__(self, scale: float) -> None:
         super().__init__()
-        self.key = ""
+        self.key, self.is_reworded = "", False
         self.name, self.value = Caption(), LineLabel("title", scale=scale)
         self.remark, self.coverage = Caption(scale=0.92), Caption(scale=0.92)
         for label in (self.name, self.value, self.remark, self.coverage):
@@ -29,7 +29,7 @@ class MetricTile(QWidget):
     def show_metric(self, metric: HeadlineMetric) -> None:
         if metric.name != self.name.text():
             self.name.setMinimumWidth(max(map(self.fontMetrics().horizontalAdvance, metric.name.split())) + 2)
-        self.key = metric.key
+        self.key, self.is_reworded = metric.key, metric.is_reworded
         self.name.set_text(metric.name)
         self.value.set_text(metric.value)
         self.coverage.set_text(metric.coverage)
@@ -88,21 +88,27 @@ class HeadlineTiles(QWidget):
         amounts = [
             changes[tile.key].second
             for tile in self.tiles
-            if tile.key in changes and METRICS[tile.key].style == "amount"
+            if tile.key in changes and METRICS[tile.key].style == "amount" and tile.key != "bias"
         ]
         if change := changes.get(lead.key):
             metric = METRICS[lead.key]
+            beside = amounts if metric.style == "amount" else []
             words = f"{metric.format_change(change.size, amounts)} against {baseline}"
             if change.interval:
                 words += (
-                    f" ({metric.format_interval(change.interval)})" if change.is_clear else ", which could be chance"
+                    f" ({metric.format_interval(change.interval, beside)})"
+                    if change.is_clear
+                    else ", which could be chance"
                 )
             self.change.set_text(words, colour(lead.key))
         else:
             self.change.set_text(f"Against {baseline}")
         for tile in others:
-            # The bias is said without its sign, and another shape's AP has no baseline at hand.
-            if tile.key in changes and tile.key not in ("bias", lead.key):
-                tile.remark.set_text(METRICS[tile.key].format_change(changes[tile.key].size, amounts), colour(tile.key))
-            else:
+            # Another shape's AP has no baseline at hand.
+            if tile.key not in changes or tile.key == lead.key or tile.is_reworded:
                 tile.remark.set_text(" ")
+            elif tile.key == "bias":
+                # Its sign says which way it errs, and not whether it is better.
+                tile.remark.set_text(f"against {METRICS['bias'].column_format(amounts)(changes['bias'].first)}")
+            else:
+                tile.remark.set_text(METRICS[tile.key].format_change(changes[tile.key].size, amounts), colour(tile.key))

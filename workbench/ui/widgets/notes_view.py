@@ -11,9 +11,12 @@ from workbench.core.notes import Note
 from workbench.core.remedies import with_remedies
 from workbench.evaluation.findings.finding import Finding
 from workbench.evaluation.option_labels import as_labels, names_import_option, offer_in
+from workbench.evaluation.recalibrating import RECALIBRATE
 from workbench.evaluation.selection import Skipped
 from workbench.figures.descriptions.palette import Palette
 from workbench.model.workspace import Workspace
+
+_RECALIBRATE = "recalibrate"  # the one link that names no note
 
 
 class NotesView(QTextBrowser):
@@ -49,10 +52,16 @@ class NotesView(QTextBrowser):
         elif names_import_option(note.remedies):
             link = "Change"
         anchor = link and f' <a href="{place}" style="color: {palette.link}">{link}</a>'
+        if offer_in(note.remedies) == RECALIBRATE:
+            text = note.message
+            anchor += f' · <a href="{_RECALIBRATE}" style="color: {palette.link}">Recalibrate</a>'
         body = f'<span style="color: {palette.muted}">{html.escape(text)}</span>'
         return f'<p style="margin: 0 0 10px 0"><b>{html.escape(heading)}</b><br>{body}{anchor}</p>'
 
     def _follow_link(self, link: QUrl) -> None:
+        if link.toString() == _RECALIBRATE:
+            self._workspace.recalibrate()
+            return
         note = self._notes[int(link.toString())]
         if isinstance(note, Finding):
             self._workspace.show_evidence(note)

@@ -1,5 +1,6 @@
 """What all panels share."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar, cast
@@ -15,6 +16,7 @@ from workbench.export.text_tables import Table, listing_table, table_of
 from workbench.figures.descriptions.box_marks import Rectangle
 from workbench.figures.descriptions.chart import Empty
 from workbench.figures.descriptions.details import Details
+from workbench.figures.descriptions.estimates import Estimates
 from workbench.figures.descriptions.photo import Photo
 from workbench.figures.spec import Description, FigureSpec
 from workbench.model.analysis import QuietLane
@@ -195,6 +197,10 @@ class FigurePanel(Panel, Generic[_D]):
         self.draw(self.description)
         if self.workspace.is_still and not is_outdated:
             self.want_height(_LINES_FOR_A_MESSAGE * self.fontMetrics().height() if is_empty else self.height_needed())
+
+    def text_table(self) -> Table:
+        caption = self.description.caption if isinstance(self.description, Estimates) else ""
+        return replace(super().text_table(), caption=caption)
 
     def height_needed(self) -> int | None:
         """Returns the height that shows all of the figure, or None if it has a use for any."""

@@ -20,7 +20,7 @@ from workbench.figures.view import View
 from workbench.metrics.registry import METRICS
 from workbench.model.workspace import Workspace
 from workbench.ui.widgets.basic import ChoiceBox, add_command, plain_label, row, toggle_button
-from workbench.ui.widgets.decision_controls import AxisToggle, CostButtons, MatchButton, ToleranceField
+from workbench.ui.widgets.decision_controls import AxisToggle, CostButtons, MatchButton, TargetField, ToleranceField
 from workbench.ui.widgets.icons import IconButton
 from workbench.ui.widgets.review_prompts import ask_text
 from workbench.ui.widgets.view_control import ViewControl
@@ -179,6 +179,8 @@ def controls_for(figure: FigureSpec, workspace: Workspace) -> dict[str, ViewCont
             controls["costs"] = CostButtons(workspace)
         case "like-for-like":
             controls["use"] = MatchButton(workspace)
+        case "risk-coverage":
+            controls["target"] = TargetField(workspace)
         case "histogram":
             controls["tolerance"] = ToleranceField(workspace)
         case "compare":

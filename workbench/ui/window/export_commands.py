@@ -1,21 +1,23 @@
 """Exporting from the window: figures, images, rows and the report."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
 
 import msgspec
-from PySide6.QtCore import QObject, QSettings, Qt
+from PySide6.QtCore import QMimeData, QObject, QSettings, Qt
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QInputDialog, QMainWindow
 
 from workbench.core.errors import InputError
 from workbench.core.notes import Note
+from workbench.export.decision import decision_json
 from workbench.export.files import DATA_SUFFIX
 from workbench.export.style import Style
-from workbench.export.text_tables import TableFormat, as_text
+from workbench.export.text_tables import Table, TableFormat, as_text
 from workbench.export.truth.hand_back import CORRECTED_TRUTH, TRUTH_FORMATS, box_formats, table_kinds
 from workbench.figures.provenance import scope_of
 from workbench.figures.view import View
@@ -83,9 +85,17 @@ class ExportCommands(QObject):
         except InputError as error:
             self._complain(error)
             return
-        QGuiApplication.clipboard().setText(as_text(table, format, scope_of(study)))
+        _copy_table(table, format, scope_of(study))
         words = [f"Copied {dock.figure.title} as {TABLE_FORMATS[format]}.", *(note.message for note in table.notes)]
         self._window.statusBar().showMessage(" ".join(words), _MESSAGE_MILLISECONDS)
+
+    def copy_decision(self) -> None:
+        if study := self._workspace.study:
+            if (decision := decision_json(study, study.result)) is None:
+                self._complain(InputError("No threshold is in force. Set one first."))
+                return
+            QGuiApplication.clipboard().setText(json.dumps(decision, indent=2, ensure_ascii=False))
+            self._window.statusBar().showMessage("Copied the decision.", _MESSAGE_MILLISECONDS)
 
     def all_figures(self) -> None:
         if folder := self._places.folder("Where the folder of figures goes", "export"):
@@ -182,8 +192,9 @@ class ExportCommands(QObject):
     def _copy_from_dialog(self) -> None:
         dialog = self._asking_dialog()
         if dialog.suffix in TABLE_FORMATS:
-            work = partial(dialog.drawer.as_text, dialog.figure, dialog.chosen_style, TableFormat(dialog.suffix))
-            self._workspace.jobs.start("copying", work, QGuiApplication.clipboard().setText, self._complain)
+            work = partial(dialog.drawer.table, dialog.figure, dialog.chosen_style)
+            copy = partial(_copy_table, format=TableFormat(dialog.suffix), scope=scope_of(dialog.drawer.study))
+            self._workspace.jobs.start("copying", work, copy, self._complain)
         else:
             self._copy(dialog.drawer, dialog.figure, dialog.chosen_view, dialog.chosen_style)
         dialog.accept()
@@ -214,3 +225,14 @@ class ExportCommands(QObject):
         self._window.statusBar().showMessage(f"Wrote {path}", _MESSAGE_MILLISECONDS)
         if notes:
             self._banner.say(" ".join([f"Wrote {path.name}.", *(note.message for note in notes)]), problem=False)
+
+
+def _copy_table(table: Table, format: TableFormat, scope: Mapping[str, str]) -> None:
+    """A program that takes no HTML gets tab-separated text in its place."""
+    if format is not TableFormat.HTML:
+        QGuiApplication.clipboard().setText(as_text(table, format, scope))
+        return
+    content = QMimeData()
+    content.setHtml(as_text(table, format, scope))
+    content.setText(as_text(table, TableFormat.TAB_SEPARATED, scope))
+    QGuiApplication.clipboard().setMimeData(content)

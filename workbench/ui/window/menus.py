@@ -49,6 +49,10 @@ def _has_threshold(result: Result | None) -> bool:
     return slider_scores(result) is not None
 
 
+def _has_decision(result: Result | None) -> bool:
+    return _has_threshold(result) or (result is not None and result.metrics.get("aurc") is not None)
+
+
 def _has_images(result: Result | None) -> bool:
     return result is not None and result.images is not None
 
@@ -124,6 +128,7 @@ class Menus(QObject):
             Command("Export this &figure…", exporting.figure, "Ctrl+E", _is_open, lambda figure: figure.is_exported),
             Command("&Copy this figure", exporting.copy, "Ctrl+Shift+C", _is_open, _can_be_copied),
             self._tables,
+            Command("Copy the &decision as JSON", exporting.copy_decision, "", _has_decision),
             Command("&All figures…", exporting.all_figures, "", _is_open),
             Command("The &selection as CSV…", partial(exporting.figure, "rows"), "", _is_open),
             None,
@@ -136,7 +141,7 @@ class Menus(QObject):
         self.edit = EditMenu(workspace, window)
         self.recent = RecentMenu(recent, files.submit, window)
         self.rules = ProtocolMenu(workspace, window)
-        self.choose = ThresholdMenu(workspace, window)
+        self.choose = ThresholdMenu(workspace, exporting.copy_decision, window)
         self.runs = RunsMenu(workspace, theme, files.add_runs, files.add_folder_of_runs, window)
         self.review = ReviewMenu(workspace, exporting, places, window)
         self._panels = QMenu("&Panels", window)

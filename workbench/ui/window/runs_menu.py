@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.evaluation.option_labels import as_labels
+from workbench.evaluation.recalibrating import can_be_recalibrated
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.statistics.comparison import cut_warning
 from workbench.figures.builders.overlay import model_ink
@@ -65,6 +66,8 @@ class RunsMenu(QMenu):
         adding.triggered.connect(add)
         self.addAction("Add a &folder of predictions…").triggered.connect(add_folder)
         self.marking = self.addAction("&Models and splits…")
+        self.recalibrate = self.addAction("Re&calibrate on validation")
+        self.recalibrate.setCheckable(True)
         self.rename = self.addAction("Re&name this model…")
         self.remove = self.addAction("Re&move this run")
         self.triggered.connect(self._act)
@@ -92,6 +95,9 @@ class RunsMenu(QMenu):
             action.setEnabled(study.filtered[place] is not None)
             self.runs.append(action)
         self.insertActions(self._end_of_runs, self.runs)
+        self.recalibrate.setVisible(any(map(can_be_recalibrated, study.unfiltered)))
+        self.recalibrate.setChecked(study.settings.recalibrate)
+        self.remove.setText("Re&move the recalibrated runs" if study.result.run.recalibration else "Re&move this run")
         self.marking.setEnabled(len(study.unfiltered) > 1)
         self.remove.setEnabled(len(study.unfiltered) > 1)
 
@@ -103,10 +109,14 @@ class RunsMenu(QMenu):
             runs.show(study.unfiltered[self.runs.index(action)].run.name)
         elif action is self.remove:
             runs.remove(study.result.run.name)
+        elif action is self.recalibrate:
+            runs.recalibrate(not study.settings.recalibrate)
         elif action is self.rename:
             ask_to_rename(self._workspace, study.result.run.model, self._window)
         elif action is self.marking:
-            dialog = SplitsDialog([whole.run for whole in study.unfiltered], self._window)
+            dialog = SplitsDialog(
+                [whole.run for whole in study.unfiltered if not whole.run.recalibration], self._window
+            )
             dialog.answered.connect(runs.mark)
             dialog.open()
 

@@ -1,14 +1,12 @@
 """The menu of rules that choose the threshold, and of what else goes into the decision."""
 
-import json
+from collections.abc import Callable
 
-from PySide6.QtGui import QAction, QCursor, QGuiApplication
-from PySide6.QtWidgets import QMenu, QToolTip, QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QWidget
 
-from workbench.core.errors import InputError
 from workbench.evaluation.results.result import movable_threshold
 from workbench.evaluation.threshold_edits import models_on_the_same_scale
-from workbench.export.decision import decision_json
 from workbench.metrics.costs import Costs
 from workbench.metrics.threshold_rules import ThresholdRule
 from workbench.model.workspace import Workspace
@@ -31,7 +29,7 @@ def _kind_of(rule: ThresholdRule) -> str:
 
 
 class ThresholdMenu(QMenu):
-    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+    def __init__(self, workspace: Workspace, copy_decision: Callable[[], None], parent: QWidget) -> None:
         super().__init__("Optimi&ze the threshold", parent)
         self._workspace, self._window = workspace, parent
         self.rules = {kind: self.addAction(text) for kind, (text, _) in _RULES.items()}
@@ -43,6 +41,7 @@ class ThresholdMenu(QMenu):
         self.addSeparator()
         self.no_costs = self.addAction("Remove the costs")
         self.copy = self.addAction("Copy the &decision as JSON")
+        self._copy_decision = copy_decision
         for action in (*self.rules.values(), self.per_class):
             action.setCheckable(True)
         self.triggered.connect(self._act)
@@ -76,7 +75,7 @@ class ThresholdMenu(QMenu):
         elif action is self.share:
             self._workspace.scoring.share_threshold()
         elif action is self.copy:
-            self._copy(decision_json(study, result))
+            self._copy_decision()
         elif action in (self.per_class, self.again):
             self._choose(study.origin.rule or ThresholdRule("f1"))
         elif (kind := next(kind for kind, each in self.rules.items() if each is action)) in ("f1", "youden"):
@@ -90,13 +89,6 @@ class ThresholdMenu(QMenu):
             dialog.answered.connect(self._choose)
             dialog.costs_given.connect(self._workspace.scoring.set_costs)
             dialog.open()
-
-    def _copy(self, decision: object) -> None:
-        if decision is None:
-            self._workspace.failed.emit(InputError("No threshold is in force. Set one first."), None)
-        else:
-            QGuiApplication.clipboard().setText(json.dumps(decision, indent=2, ensure_ascii=False))
-            QToolTip.showText(QCursor.pos(), "The decision has been copied.", self._window)
 
     def _choose(self, rule: ThresholdRule) -> None:
         self._last[_kind_of(rule)] = rule

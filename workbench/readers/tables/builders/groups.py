@@ -101,6 +101,8 @@ def _fewest_groups(column: Column) -> int | None:
     parts = words(column.written_name)
     if not parts or _NOT_SOURCES.intersection(parts):
         return None
+    if parts == ["cutoff"] and as_feature(column.sampled).is_date:
+        return _FEWEST_OF_A_VAGUE_NAME  # the forecasts from one cutoff are wrong together
     *before, last = parts
     if before and last in _IDENTIFIERS:
         if before[-1] in _SUBJECTS:

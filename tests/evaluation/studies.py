@@ -20,6 +20,7 @@ def replicates(count):
     tables = patch.multiple("workbench.evaluation.tables.uncertainty", FEW_REPLICATES=count, MANY_REPLICATES=count)
     with (
         tables,
+        patch.multiple("workbench.evaluation.statistics.like_for_like", FEW_REPLICATES=count, MANY_REPLICATES=count),
         patch.multiple("workbench.tasks.detection.uncertainty", FEW_REPLICATES=count, MANY_REPLICATES=2 * count),
     ):
         yield

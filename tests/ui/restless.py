@@ -13,6 +13,7 @@ from shiboken6 import isValid
 
 from tests.causes.tiny_model import write_tiny_model
 from tests.files import PET_DETECTIONS, PETS, coco_results, coco_truth, write, write_label_images, write_pets
+from tests.practice.tables import cross_validation, fraud, three_classes
 from tests.ui.driver import LEFT, drag, pick, wait
 from workbench.evaluation.results.result import focus_choices
 from workbench.evaluation.results.review import Verdict
@@ -96,6 +97,10 @@ def write_inputs(folder):
         *small,
         *large,
         *(each[:1] for each in small),
+        *(
+            [write(folder, f"{make.__name__}.csv", make().to_csv(index=False))]
+            for make in (fraud, three_classes, cross_validation)
+        ),
         [crowded, found, truth],
         *[[found, truth], [found, baseline, truth]] * 2,
         *[with_masks, [write(folder, "fewer-masks.json", masks[1:]), *with_masks]],
@@ -132,7 +137,7 @@ class RestlessUser:
             **{self.switch_view: 8, self.maximise: 2, self.go_back: 2},
             **{self.give_verdict: 10, self.merge: 2, self.review_command: 3, self.tag: 8, self.look_for_causes: 5},
             **{self.undo: 6, self.redo: 4, self.undo_and_redo: 4, self.switch_shape: 3, self.add_run: 1},
-            **{self.pin: 3, self.return_to_pin: 5, self.remove_pin: 1, self.sort: 3},
+            **{self.pin: 3, self.return_to_pin: 5, self.remove_pin: 1, self.sort: 3, self.prepare_to_deploy: 4},
         }
 
     def act(self):
@@ -233,6 +238,13 @@ class RestlessUser:
 
     def choose_threshold(self):
         self.app.workspace.scoring.choose(ThresholdRule.parse(self._any(["f1", "recall>=0.5"])), per_class=False)
+
+    def prepare_to_deploy(self):
+        workspace = self.app.workspace
+        targets = (partial(workspace.scoring.set_target_accuracy, share) for share in (0.8, None))
+        self._any(
+            [workspace.recalibrate, workspace.recalibrate, partial(workspace.runs.recalibrate, False), *targets]
+        )()
 
     def save(self):
         """The file must give the numbers that were in view when the save began, whatever is done meanwhile."""

@@ -13,6 +13,7 @@ from workbench.evaluation.results.classes import Classes
 from workbench.evaluation.results.objects import Objects
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import Outcome
+from workbench.evaluation.statistics.common_ground import on_shared_units
 from workbench.evaluation.statistics.comparison import cut_warning
 from workbench.evaluation.study import Study
 from workbench.export.json_output import Json
@@ -22,7 +23,7 @@ from workbench.metrics.detection.error_types import ErrorType
 from workbench.metrics.registry import METRICS
 from workbench.metrics.support import THIN
 from workbench.utils.numbers import format_p_value
-from workbench.utils.text import printable
+from workbench.utils.text import counted, printable
 
 _DIGITS = 4
 _CLASSES_SHOWN = 100
@@ -177,19 +178,20 @@ def _gaps_table(key: str, slices: Json) -> Table:
 
 def _forecasts_table(study: Study) -> Table:
     """Returns each forecast on the split in view against the baseline."""
-    baseline = study.compared and study.compared.baseline
-    keys = ("mae", "wape", "bias")
-    table = _table("Forecast", "MAE", "WAPE", "Bias", *(("Relative MAE", "Series won") if baseline else ()))
-    for result in study.peers(study.result):
-        cells = [_value(key, result.metrics[key]) for key in keys]
+    baseline, results = study.compared and study.compared.baseline, study.peers(study.result)
+    table, shared = (
+        _table("Forecast", "MAE", "WAPE", "Bias", "Series won", "Relative MAE"),
+        on_shared_units(results, "mae"),
+    )
+    for result, own in zip(results, shared, strict=True):
+        cells = [_value(key, own.metrics[key]) for key in ("mae", "wape", "bias")]
         if baseline and result.run.name == baseline.run.name:
             cells.append("baseline")
         elif baseline and result.forecast and baseline.forecast and (wins := result.forecast.wins(baseline.forecast)):
-            cells += [
-                "n/a" if wins.relative_mae is None else f"{wins.relative_mae:.3f}",
-                f"{wins.won:,} of {wins.series:,}",
-            ]
+            relative = "n/a" if wins.relative_mae is None else f"{wins.relative_mae:.3f}"
+            cells += [f"{wins.won:,} of {wins.series:,}", relative + wins.ratio_coverage]
         table.add_row(_plain(result.run.name), *cells)
+    table.caption = None if shared == results else f"On the {counted(shared[0].units, 'row')} that all of them have."
     return table
 
 

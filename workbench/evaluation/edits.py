@@ -8,6 +8,7 @@ from typing import Any
 from workbench.core.corrections import Corrections, without_tags
 from workbench.core.errors import InputError
 from workbench.core.merges import Merges
+from workbench.core.option_fields import check_options
 from workbench.core.options import Split
 from workbench.evaluation.fitting import fitted
 from workbench.evaluation.recalibrating import before_recalibration, is_fitted_on_itself, recalibrated_results
@@ -38,6 +39,19 @@ def set_options(study: Study, **values: Any) -> StudySettings:
     """Sets scoring options, such as `iou` or `bins`. Every threshold stays where it is, whichever detections match."""
     settings = replace(study.settings, **values)
     return settings if settings.matching == study.settings.matching else replace(hold_thresholds(study), **values)
+
+
+def set_prevalence(study: Study, prevalence: float | None) -> StudySettings:
+    """Sets the prevalence. That changes a recalibration, so a threshold which was carried over is carried afresh."""
+    settings = replace(study.settings, prevalence=prevalence)
+    check_options(settings)
+    if not settings.recalibrate:
+        return settings
+    pairs = zip(study.unfiltered, study.thresholds, strict=True)
+    kept = (
+        own for result, own in pairs if own.is_own or (own.rule and not own.is_held) or not result.run.recalibration
+    )
+    return fitted(replace(with_thresholds(study, kept), prevalence=prevalence), study.runs)
 
 
 def set_corrections(study: Study, corrections: Corrections) -> StudySettings:

@@ -3,9 +3,11 @@
 import html
 import re
 import textwrap
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import zip_longest
 
 from workbench.core.errors import InputError
 from workbench.core.notes import Note
@@ -14,6 +16,7 @@ from workbench.figures.descriptions.bars import BarChart
 from workbench.figures.descriptions.estimates import Estimates
 from workbench.figures.descriptions.matrix import Heatmap
 from workbench.figures.descriptions.records import Records
+from workbench.figures.scope import ALL_MODELS
 from workbench.figures.spec import Description
 from workbench.utils.numbers import MINUS
 
@@ -24,8 +27,15 @@ TABLE_KINDS = (Estimates, Records, Heatmap, BarChart)
 FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"  # noqa: RUF001
 NUMBER = r"[+-]?(\d[\d,]*\.?\d*|\.\d+)([eE][+-]?\d+)?%?"
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|&$~#]")
+_WITH_INTERVAL = re.compile(r"(.*\d%?) (\(\S+ to \S+\))")
+_MOST_INTERVALS_ACROSS = 2  # that a page has room for at full size
+_GREEK = {
+    letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+    for letter in "αβγδεζηθκλμνξπρστφχψω"
+}
 _LATEX = str.maketrans(
     {
+        **{letter: f"$\\{name}$" for letter, name in (_GREEK | {"\u00b5": "mu"}).items()},
         **{sign: f"\\{sign}" for sign in "&%$#_{}"},
         **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", '"': r"\texttt{\char34}"},
         **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"},
@@ -54,6 +64,11 @@ class Table:
     faint_rows: frozenset[int] = frozenset()  # the places in `rows` of those that are greyed
     left_out: int = 0  # rows
     caption: str = ""  # it says such things as which class the numbers are of, and which way a change is taken
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether so many cells of a row have an interval that each must put it on a line of its own."""
+        return any(sum(map(bool, map(_WITH_INTERVAL.fullmatch, row))) > _MOST_INTERVALS_ACROSS for row in self.rows)
 
     @property
     def notes(self) -> list[Note]:
@@ -105,7 +120,8 @@ def as_text(table: Table, format: TableFormat, scope: Mapping[str, str]) -> str:
     if format is TableFormat.TAB_SEPARATED:
         rows = [(*table.rows[0], *scope), *((*row, *scope.values()) for row in table.rows[1:])]
         return "".join("\t".join(map(_spreadsheet_cell, row)) + "\n" for row in rows)
-    remarks = [" ".join(table.caption.split())] if table.caption else []
+    # The rows name the models, and a document has no run in view.
+    remarks = [" ".join(table.caption.removesuffix(f" · {ALL_MODELS}").split())] if table.caption else []
     remarks += [f"Filter: {text}" if title == "filter" else text for title, text in scope.items()]
     if table.left_out:
         remarks.append(f"The first {len(table.rows) - 1:,} of {len(table.rows) - 1 + table.left_out:,} rows")
@@ -119,24 +135,35 @@ def _spreadsheet_cell(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if '"' in text else text
 
 
+def _lines_of(cell: str, *, is_crowded: bool) -> Sequence[str]:
+    parts = _WITH_INTERVAL.fullmatch(cell) if is_crowded else None
+    return parts.groups() if parts else [cell]
+
+
 def _html(table: Table, remarks: Sequence[str]) -> str:
     """Each cell has its own style, since a word processor keeps no other when it pastes."""
+    is_crowded = table.is_crowded
 
     def cell(text: str, row: int, column: int) -> str:
         tag, side = "td" if row else "th", "right" if table.is_number[column] else "left"
-        rules = "" if row else "border-top: 1pt solid black; "
-        rules += "border-bottom: 1pt solid black; " if row in (0, len(table.rows) - 1) else ""
-        return f'<{tag} align="{side}" valign="top" style="{rules}padding: 2pt 4pt">{html.escape(text)}</{tag}>'
+        style = "" if row else "border-top: 1pt solid black; "
+        style += "border-bottom: 1pt solid black; " if row in (0, len(table.rows) - 1) else ""
+        style += "font-size: 8pt; " if is_crowded else ""
+        lines = (html.escape(line) for line in _lines_of(text, is_crowded=is_crowded))
+        content = "<br>".join(line.replace(" ", "&nbsp;") if is_crowded and column else line for line in lines)
+        return f'<{tag} align="{side}" valign="top" style="{style}padding: 2pt 3pt">{content}</{tag}>'
 
     rows = (
-        f"<tr>{''.join(cell(text, row, column) for column, text in enumerate(texts))}</tr>"
-        for row, texts in enumerate(table.rows)
+        "".join(cell(text, row, column) for column, text in enumerate(texts)) for row, texts in enumerate(table.rows)
     )
-    notes = (f'<p style="font-size: 9pt">{html.escape(remark)}</p>' for remark in remarks)
-    start = (
-        '<!DOCTYPE html>\n<html><head><meta charset="utf-8"></head><body>\n<table style="border-collapse: collapse">'
+    lines = (
+        '<!DOCTYPE html>\n<html><head><meta charset="utf-8"></head><body>',
+        '<table cellpadding="3" cellspacing="0" style="border-collapse: collapse">',
+        *(f"<tr>{row}</tr>" for row in rows),
+        "</table>",
+        *(f'<p style="font-size: 9pt">{html.escape(remark)}</p>' for remark in remarks),
     )
-    return "\n".join((start, *rows, "</table>", *notes, "</body></html>", ""))
+    return "\n".join((*lines, "</body></html>", ""))
 
 
 def _markdown(table: Table, remarks: Sequence[str]) -> str:
@@ -149,10 +176,16 @@ def _markdown(table: Table, remarks: Sequence[str]) -> str:
 
 
 def _latex(table: Table, remarks: Sequence[str]) -> str:
-    """It needs the booktabs package."""
-    heading, *rows = (" & ".join(cell.translate(_LATEX) for cell in row) + r" \\" for row in table.rows)
+    """It needs the booktabs package. A crowded table is fitted to the line, for which it needs graphicx too."""
+    is_crowded = table.is_crowded
+    texts = [
+        line
+        for row in table.rows
+        for line in zip_longest(*(_lines_of(cell, is_crowded=is_crowded) for cell in row), fillvalue="")
+    ]
+    heading, *rows = (" & ".join(cell.translate(_LATEX) for cell in row) + r" \\" for row in texts)
     # A long line would stretch the table's last column.
-    width = max(sum(max(map(len, column)) + 3 for column in zip(*table.rows, strict=True)), _SHORTEST_NOTE_LINE)
+    width = max(sum(max(map(len, column)) + 3 for column in zip(*texts, strict=True)), _SHORTEST_NOTE_LINE)
     notes = [
         rf"\multicolumn{{{len(table.is_number)}}}{{l}}{{\footnotesize {line.translate(_LATEX)}}} \\"
         for remark in remarks
@@ -160,4 +193,5 @@ def _latex(table: Table, remarks: Sequence[str]) -> str:
     ]
     columns = "".join("r" if is_number else "l" for is_number in table.is_number)
     lines = (rf"\begin{{tabular}}{{{columns}}}", r"\toprule", heading, r"\midrule", *rows, r"\bottomrule", *notes)
-    return "\n".join((*lines, r"\end{tabular}", ""))
+    text = "\n".join((*lines, r"\end{tabular}"))
+    return f"\\resizebox{{\\linewidth}}{{!}}{{%\n{text}}}\n" if is_crowded else f"{text}\n"

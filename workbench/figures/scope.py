@@ -7,6 +7,7 @@ from workbench.evaluation.study import Study
 from workbench.figures.view import View
 from workbench.utils.text import joined
 
+ALL_MODELS = "All models"
 _LONGEST_NAME = 16
 
 
@@ -34,7 +35,7 @@ def _words(study: Study, context: Context) -> str:
     result = study.result
     match context:
         case Context.RUN if len(study.unfiltered) > 1:
-            return "All models"
+            return ALL_MODELS
         case Context.BASELINE if result.baseline:
             return f"{result.run.model if len(result.run.model) <= _LONGEST_NAME else 'This model'} alone"
         case Context.CLASS if result.classes and result.classes.focus is not None:

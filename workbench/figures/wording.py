@@ -149,4 +149,4 @@ def wins_words(result: Result) -> str:
         return relative
     ties = f", ties on {wins.ties:,}" if wins.ties else ""
     ends = f" ({wins.interval[0]:.2f} to {wins.interval[1]:.2f})" if wins.interval else ""
-    return joined(f"Better on {wins.won:,} of {wins.series:,} series{ties}", relative + ends)
+    return joined(f"Better on {wins.won:,} of {wins.series:,} series{ties}", relative + ends + wins.ratio_coverage)

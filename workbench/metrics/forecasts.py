@@ -74,6 +74,7 @@ class Wins:
     ties: int
     relative_mae: float | None  # the geometric mean of its MAE over the baseline's, where neither is 0
     interval: Interval | None  # Student's, on the logarithms
+    series_in_ratio: int
 
     @classmethod
     def of(cls, mae: Floats, baseline_mae: Floats) -> "Wins":
@@ -87,8 +88,13 @@ class Wins:
         if len(logs) > 1 and logs.std() > 1e-12:
             ends, _ = student_test(float(logs.mean()), float(logs.std() / np.sqrt(len(logs))), len(logs))
             interval = float(np.exp(ends[0])), float(np.exp(min(ends[1], 700)))
-        return cls(won, lost, int(is_tie.sum()), relative, interval)
+        return cls(won, lost, int(is_tie.sum()), relative, interval, len(logs))
 
     @property
     def series(self) -> int:
         return self.won + self.lost + self.ties
+
+    @property
+    def ratio_coverage(self) -> str:
+        """Such as " on 2 of them" if the relative MAE leaves some series out, and otherwise empty."""
+        return f" on {self.series_in_ratio:,} of them" if 0 < self.series_in_ratio < self.series else ""

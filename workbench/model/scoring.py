@@ -64,7 +64,7 @@ class Scoring(QObject):
 
     def set_prevalence(self, prevalence: float | None) -> None:
         """None returns to the files' own. A rule chooses its threshold again."""
-        self._set_checked(Step.REWEIGHTING, prevalence=prevalence)
+        self._store.edit_in_background(Step.REWEIGHTING, partial(edits.set_prevalence, prevalence=prevalence))
 
     def set_tolerance(self, tolerance: str) -> None:
         self._set_checked(Step.SCORING, tolerance=tolerance)

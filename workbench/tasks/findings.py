@@ -13,6 +13,8 @@ from workbench.evaluation.findings.splits import split_findings
 from workbench.evaluation.findings.targets import target_findings
 from workbench.evaluation.findings.unanswered import unanswered_findings
 from workbench.evaluation.findings.weak import weak_slice_findings
+from workbench.evaluation.option_labels import offer_in
+from workbench.evaluation.recalibrating import RECALIBRATE
 from workbench.evaluation.results.result import Result
 from workbench.evaluation.selection import Skipped
 from workbench.evaluation.study import Study, split_of
@@ -43,6 +45,8 @@ def checked(study: Study, progress: Progress, only: Result | None = None, *, sea
             if searches or study.settings.find_slices:
                 notes += [note for note in weak_slice_findings(study, only or result, progress) if note not in found]
         moot = _moot_codes(study, result)
+        if study.settings.recalibrate:
+            notes = [replace(note, remedies=()) if offer_in(note.remedies) == RECALIBRATE else note for note in notes]
         found += [replace(note, run=note.run or result.run.name) for note in notes if note.code not in moot]
     return sorted(found, key=lambda note: -note.cost if isinstance(note, Finding) else math.inf)
 

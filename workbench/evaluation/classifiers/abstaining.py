@@ -26,7 +26,8 @@ class Abstaining:
     """The confidence is chosen on the validation split. The coverage and the accuracy are those of the judged run."""
 
     target: float
-    is_chosen_on_validation: bool  # if not, the model has no such split, and the judged run has chosen
+    is_chosen_on_validation: bool
+    is_chosen_here: bool  # on the judged rows, as the model has no validation split or these are that split
     confidence: float | None = None  # None if no confidence reaches the target
     unsure_scores: tuple[float, float] | None = None  # of a binary model: the rows between them go to a person
     coverage: float = 0
@@ -36,15 +37,16 @@ class Abstaining:
     @property
     def rule_words(self) -> str:
         """Says which rows are answered, and how that was chosen."""
-        place = "validation" if self.is_chosen_on_validation else "these very rows, which flatters it"
+        place = "these very rows" if self.is_chosen_here else "validation"
         if self.confidence is None:
-            return f"No confidence makes its answers {format_percent(self.target)} right on {place.partition(',')[0]}"
+            return f"No confidence makes its answers {format_percent(self.target)} right on {place}"
         rule = f"answer from a confidence of {format_amount(self.confidence, 6)}"
         if self.unsure_scores:
             rule = "send the scores between {} and {} to a person".format(
                 *(format_amount(end, 6) for end in self.unsure_scores)
             )
-        return f"For {format_percent(self.target)} right, {rule} (chosen on {place})"
+        caveat = ", which flatters it" if self.is_chosen_here else ""
+        return f"For {format_percent(self.target)} right, {rule} (chosen on {place}{caveat})"
 
     @property
     def outcome_words(self) -> str:
@@ -68,7 +70,8 @@ def abstaining(study: Study, result: Result, progress: Progress = no_progress) -
         # A confidence is measured from the threshold, whose default may differ by split.
         threshold = result.thresholding.threshold if result.thresholding.applies else None
         chooser = validation.at(replace(result.settings, threshold=threshold))
-    found = Abstaining(target, is_chosen_on_validation=chooser is not result)
+    is_chosen_here = chooser.run.name == result.run.name
+    found = Abstaining(target, split_of(chooser) is Split.VALIDATION, is_chosen_here)
     assert chooser.items.answers is not None
     if (confidence := _confidence(chooser, chooser.items.answers, target)) is None:
         return found
@@ -79,7 +82,7 @@ def abstaining(study: Study, result: Result, progress: Progress = no_progress) -
     )
     if not coverage:
         return found
-    interval = _interval(result, result.settings, confidence, progress=progress) if chooser is not result else None
+    interval = None if is_chosen_here else _interval(result, result.settings, confidence, progress=progress)
     return replace(found, accuracy=right / (wrong + right), interval=interval)
 
 

@@ -21,13 +21,19 @@ class Forecast(Part):
     def series(self) -> tuple[Ints, Sequence[str]]:
         """Each row's series, as a place among the names that follow. A lone series is called ""."""
 
+    @property
+    @abstractmethod
+    def tells_series_apart(self) -> bool:
+        """False if the rows are of several series, which are all taken as one."""
+
     def mae_beside(self, other: "Forecast") -> tuple[Floats, Floats]:
         """Returns this model's MAE and the other's in each of the series, on the rows that pair."""
         return self._mae_beside(other.run, other=other)
 
     def wins(self, baseline: "Forecast") -> Wins | None:
-        """Returns how it fares against the baseline series by series, or None if their rows do not pair."""
-        return Wins.of(*self.mae_beside(baseline)) if self.result.pairing(baseline.result) else None
+        """Returns how it fares against the baseline series by series, or None if that cannot be told."""
+        is_known = self.tells_series_apart and self.result.pairing(baseline.result)
+        return Wins.of(*self.mae_beside(baseline)) if is_known else None
 
     @stage(entries=8)
     def _mae_beside(self, run: Run, *, other: "Forecast") -> tuple[Floats, Floats]:

@@ -46,7 +46,9 @@ def calibration_chart(result: Result, view: View, study: Study) -> Chart | Empty
     calibration = result.calibration
     if calibration is None or calibration.data is None:
         if can_be_recalibrated(result):
-            return Empty("The scores are no probabilities. Say that they are logits, or choose Runs > Recalibrate.")
+            return Empty(
+                "The scores are no probabilities. Say that they are logits, or recalibrate them on a validation split."
+            )
         return Empty("There are no probabilities to check. Add them, or say that the scores are logits.")
     axis = _score_axis(result, view)
     log_from = _log_from(result, calibration.data, axis, view)

@@ -48,10 +48,12 @@ def like_for_like_table(
         "second": [*(matched.second.metrics[key] for key in keys), *counts],
         **interval_columns("difference", [change.interval if change else None for change in tested]),
     }
+    has_gaps = matched.first.items.unanswered or matched.second.items.unanswered
     return Estimates(
         f"{names[1]} against {names[0]} at equal {equal}",
         f"{names[1]} gains {count_text(matched.second, counts[0])} of the positives, and loses "
-        f"{format_count(counts[1])} · {names[0]} keeps its {threshold_words(matched.first).lower() or 'answers'}",
+        f"{format_count(counts[1])} · {names[0]} keeps its {threshold_words(matched.first).lower() or 'answers'}"
+        + (" · an unanswered negative is no alert, but counts as a false alarm" if has_gaps else ""),
         ("Measure", *headings_of(names), "Change", "95% interval"),
         (*(_metric_row(matched, key, found.get(key)) for key in keys), *_count_rows(matched)),
         "Count",

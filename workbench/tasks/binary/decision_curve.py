@@ -25,7 +25,7 @@ def has_probabilities(result: Result) -> bool:
 
 def decision_curve(result: BinaryResult, view: View, study: Study) -> Chart | Empty:
     if not has_probabilities(result):
-        return Empty("A decision curve needs probabilities. Add them, or choose Runs > Recalibrate.")
+        return Empty("A decision curve needs probabilities. Add them, or recalibrate the scores on a validation split.")
     prevalence = result.classes.positive_share
     if not 0 < prevalence < 1:
         return Empty("A decision curve needs rows of both classes.")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from workbench.core.notes import Note
+from workbench.core.options import ScoreKind
 from workbench.evaluation.findings.finding import SET_UP_WRONGLY, Finding
 from workbench.evaluation.truth_words import positives_words
 from workbench.tasks.binary.result import RARE, BinaryResult
@@ -32,6 +33,8 @@ def binary_findings(result: BinaryResult) -> Iterator[Note]:
                 f"ROC AUC is {min(auc, 0.499):.3f}, under 0.5. "
                 f'If the score rises with "{negative}", make that the positive class, and not "{positive}".'
             )
+            if result.run.predictions.score_kind is ScoreKind.RAW:
+                message += " For one marker of several, give its column the other sign."
         yield Finding("worse-than-chance", message, title=title, cost=SET_UP_WRONGLY, figure="roc")
     if 0 < result.classes.positive_share < RARE:
         advice = (

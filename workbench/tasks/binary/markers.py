@@ -21,6 +21,7 @@ from workbench.metrics.registry import METRICS
 from workbench.tasks.binary.decision_curve import has_probabilities
 from workbench.utils.numbers import format_amount
 from workbench.utils.progress import Progress
+from workbench.utils.text import counted
 
 _SHOWN = {"roc_auc": "AUC", "recall": "Sensitivity", "specificity": "Specificity", "precision": "PPV", "npv": "NPV"}
 _IN_THE_DATA = (*_SHOWN, "lr_positive", "lr_negative")
@@ -91,6 +92,12 @@ def _footnotes(study: Study, results: Sequence[Result], baseline: Result | None)
     else:
         yield from (f"{model}: {words}." for model, words in sizes.items())
         yield "In brackets are 95% confidence intervals."
+    for result in results:
+        if unanswered := result.items.unanswered:
+            yield (
+                f"{result.run.model} has no value in {counted(unanswered, 'row')}, counted as wrong. "
+                f"Its AUC and p leave {'it' if unanswered == 1 else 'them'} out."
+            )
     origins: defaultdict[str, list[str]] = defaultdict(list)
     for result in results:
         origins[_origin_words(study, result)].append(result.run.model)

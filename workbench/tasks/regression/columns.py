@@ -12,37 +12,49 @@ from workbench.evaluation.periods import Period, period_of_length
 from workbench.evaluation.tables.columns import TableColumns
 from workbench.evaluation.tables.dates import DAY
 from workbench.metrics.forecasts import horizons, pair_numbers, skips_weekends, time_step, working_days
-from workbench.utils.arrays import Floats, Ints
+from workbench.tasks.regression.series_key import as_series, numbered, series_key
+from workbench.utils.arrays import Ints
 from workbench.utils.caching import stage_property
 
 HORIZON = "horizon"
 _CUTOFF = re.compile(r"cut[ _-]?off([ _]?(date|time|ds))?|(forecast[ _]?)?origin", re.IGNORECASE)
 _TIME = "ds"  # as Prophet and Nixtla call it; theirs may be whole numbers too
+_SERIES = "unique_id"
 _COLUMNS_TRIED = 8
+FEWEST_ROWS_OF_A_SERIES = 5
 
 
 class RegressionColumns(TableColumns):
     @property
     def derived(self) -> dict[str, Callable[[], Feature]]:
-        if self.cutoff_column is None or HORIZON in map(str.casefold, self.run.dataset.source.headers):
-            return super().derived
-        return super().derived | {HORIZON: lambda: self._whole._derived_horizon[0]}
+        derived, source = super().derived, self.run.dataset.source
+        if len(key := self._series_columns) > 1:
+            derived[self._series_name] = lambda: as_series(self._series_name, list(map(source.feature, key)))
+        if self.cutoff_column is not None and self._own_horizon is None:
+            derived[self._horizon_name] = lambda: self._whole._derived_horizon[0]
+        return derived
 
-    @property
+    @stage_property
     def is_forecast(self) -> bool:
+        if self.parent:
+            return self.parent.is_forecast
         if self.time_column is None:
             return False
-        is_named_so = self.run.dataset.source.headers[self.time_column].casefold() == _TIME
-        return is_named_so or self.cutoff_column is not None or self._series_column is not None
+        if self.run.dataset.source.headers[self.time_column].casefold() == _TIME or self.cutoff_column is not None:
+            return True
+        # A few visits of each patient are no series to forecast.
+        return self.series is not None and self.units >= FEWEST_ROWS_OF_A_SERIES * len(self.series.labels or ())
 
     @stage_property
     def time_column(self) -> int | None:
-        """The place of the column of dates, or of the numbers that stand for them."""
+        """The place of the column of dates, or of the numbers that stand for them in Nixtla's own layout."""
         if self.parent:
             return self.parent.time_column
-        source = self.run.dataset.source
-        named = (place for place in self._free_columns if source.headers[place].casefold() == _TIME)
-        return next((place for place in named if source.feature(place).labels is None), self.date_column)
+        if (place := self._place_named(_TIME)) is None:
+            return self.date_column
+        times = self.run.dataset.source.feature(place)
+        has_layout = any(self._place_named(name) is not None for name in (_SERIES, "cutoff"))
+        return place if times.is_date or (times.labels is None and has_layout) else self.date_column
 
     @stage_property
     def cutoff_column(self) -> int | None:
@@ -51,8 +63,9 @@ class RegressionColumns(TableColumns):
             return self.parent.cutoff_column
         source = self.run.dataset.source
         for place in (place for place in self._free_columns if _CUTOFF.fullmatch(source.headers[place])):
-            cutoffs, times = source.feature(place), self.times
-            if times and cutoffs.labels is None and cutoffs.is_date == times.is_date:
+            cutoffs, times = source.feature(place).take(self.run.dataset.source_rows), self.times
+            is_alike = times and cutoffs.labels is None and cutoffs.is_date == times.is_date
+            if times and is_alike and np.mean(cutoffs.values <= times.values) > 0.5:
                 return place
         return None
 
@@ -67,62 +80,78 @@ class RegressionColumns(TableColumns):
     @property
     def horizon(self) -> Feature | None:
         """Each row's steps from its cutoff, or the numbers in the file's own column of that name."""
-        if not self.is_forecast or HORIZON not in map(str.casefold, self.names):
-            return None
-        horizon = self.feature(HORIZON)
-        return horizon if horizon.labels is None and not horizon.is_date else None
+        if self._own_horizon is not None:
+            return self.at_place(self._own_horizon)
+        return None if self.cutoff_column is None else self.feature(self._horizon_name)
 
     @property
     def step_name(self) -> str:
         """What a step of the horizon is, such as "day"."""
-        return self._whole._derived_horizon[1] if HORIZON in self.derived else "step"
+        return self._whole._derived_horizon[1] if self._horizon_name in self.derived else "step"
 
     @stage_property
     def series(self) -> Feature | None:
         """Its labels are only those of the series that the rows have."""
-        if self._series_column is None:
-            return None
-        feature = self.at_place(self._series_column)
-        values, series = np.unique(feature.values, return_inverse=True)
-        labels = [feature.labels[int(value)] if feature.labels else f"{value:.0f}" for value in values.tolist()]
-        return Feature(feature.name, series.astype(float), labels)
+        return as_series(self._series_name, [self.feature(self._series_name)]) if self._series_columns else None
 
     @stage_property
-    def _series_column(self) -> int | None:
-        """The place of the first column whose every value has each time at most once for a cutoff, if times recur."""
+    def tells_series_apart(self) -> bool:
+        """False if several rows are of one time and cutoff, and no column says which series each belongs to."""
+        return bool(self._series_columns) or self._moments().max() + 1 == self.units
+
+    @stage_property
+    def _series_columns(self) -> tuple[int, ...]:
         if self.parent:
-            return self.parent._series_column
-        if (times := self.times) is None:
-            return None
-        moments = _numbered(times.values)
-        if self.cutoffs:
-            moments = pair_numbers(moments, _numbered(self.cutoffs.values))
-        # Where only a few times recur, as among sales that are dated to the minute, any column would pass by luck.
-        if 3 * (int(moments.max()) + 1) > 2 * len(moments) and not self._named_series:
-            return None
-        source = self.run.dataset.source
-        roles = [name for role, name in self.run.roles if role in (Role.GROUP, Role.ID)]
-        inputs = (
-            source.headers[place] for place in self._free_columns if place not in (self.time_column, self.cutoff_column)
-        )
-        taken = {name for role, name in self.run.roles if role not in (Role.GROUP, Role.ID)}
-        names = [
-            name
-            for name in dict.fromkeys((*self._named_series, *roles, *inputs))
-            if name in source.headers and name not in taken
+            return self.parent._series_columns
+        if self.time_column is None:
+            return ()
+        headers, moments = self.run.dataset.source.headers, self._moments()
+        named = self._place_named(_SERIES)
+        # Nixtla's series need not share their dates. A gap in their names makes the spread NaN.
+        if (
+            named is not None
+            and np.ptp(ids := self.at_place(named).values) > 0
+            and pair_numbers(numbered(ids), moments).max() + 1 == self.units
+        ):
+            return (named,)
+        roles = {name: role for role, name in self.run.roles}
+        places = [
+            place
+            for place in self._free_columns
+            if place not in (self.time_column, self.cutoff_column)
+            and roles.get(headers[place]) in (None, Role.GROUP, Role.ID)
         ]
-        for place in map(source.headers.index, names[:_COLUMNS_TRIED]):
-            feature = self.at_place(place)
-            values, series = np.unique(feature.values, return_inverse=True)
-            are_several = 1 < len(values) <= len(series) / (1 if feature.name in self._named_series else 2)
-            may_be = are_several and not feature.is_date and (values == values.round()).all()
-            if may_be and pair_numbers(series, moments).max() + 1 == len(series):
-                return place
-        return None
+        places = sorted(places, key=lambda place: headers[place] not in roles)[:_COLUMNS_TRIED]
+        key = series_key(list(map(self.at_place, places)), moments)
+        return tuple(places[at] for at in key)
+
+    def _moments(self) -> Ints:
+        """Returns a number for each row's time and cutoff."""
+        return numbered(*(feature.values for feature in (self.times, self.cutoffs) if feature))
 
     @property
-    def _named_series(self) -> list[str]:
-        return [name for name in self.run.dataset.source.headers if name.casefold() == "unique_id"]
+    def _series_name(self) -> str:
+        headers, key = self.run.dataset.source.headers, self._series_columns
+        return headers[key[0]] if len(key) == 1 else self._unused("series", "series_key")
+
+    @stage_property
+    def _own_horizon(self) -> int | None:
+        """The place of a forecast's own column of horizons, unless that holds such texts as "3 days"."""
+        if (place := self._place_named(HORIZON)) is None or not self.is_forecast:
+            return None
+        horizon = self.run.dataset.source.feature(place)
+        return place if horizon.labels is None and not horizon.is_date else None
+
+    @property
+    def _horizon_name(self) -> str:
+        return self._unused(HORIZON, f"{HORIZON}_steps")
+
+    def _unused(self, name: str, otherwise: str) -> str:
+        return otherwise if name in map(str.casefold, self.run.dataset.source.headers) else name
+
+    def _place_named(self, name: str) -> int | None:
+        headers = self.run.dataset.source.headers
+        return next((place for place in self._free_columns if headers[place].casefold() == name), None)
 
     @property
     def _free_columns(self) -> list[int]:
@@ -141,8 +170,8 @@ class RegressionColumns(TableColumns):
         source = self.run.dataset.source
         times, cutoffs = source.feature(self.time_column), source.feature(self.cutoff_column)
         at, since, series = times.values, cutoffs.values, np.zeros(len(times.values), dtype=int)
-        if self._series_column is not None:
-            series = _numbered(source.feature(self._series_column).values)
+        if self._series_columns:
+            series = numbered(*(source.feature(place).values for place in self._series_columns))
         step = time_step(at, series) or float(np.min(at - since, where=at > since, initial=np.inf))
         period = period_of_length(step) if times.is_date else None
         name = str(period or "step")
@@ -150,8 +179,4 @@ class RegressionColumns(TableColumns):
             at, since, step, name = working_days(at), working_days(since), 1, "working day"
         elif step < DAY and times.utc_offsets is not None and cutoffs.utc_offsets is not None:
             at, since = at - times.utc_offsets, since - cutoffs.utc_offsets
-        return Feature(HORIZON, horizons(at, since, series, step)), name
-
-
-def _numbered(values: Floats) -> Ints:
-    return np.unique(values, return_inverse=True)[1]
+        return Feature(self._horizon_name, horizons(at, since, series, step)), name

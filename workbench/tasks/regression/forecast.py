@@ -54,6 +54,10 @@ class RegressionForecast(Forecast):
             (feature.values.astype(int), feature.labels or ()) if feature else (np.zeros(self.units, dtype=int), [""])
         )
 
+    @property
+    def tells_series_apart(self) -> bool:
+        return self.columns.tells_series_apart
+
     @stage_property
     def by_series(self) -> SeriesErrors:
         (series, names), weight, values = self.series, self.run.dataset.weight, self.items.values

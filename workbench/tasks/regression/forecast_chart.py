@@ -27,12 +27,13 @@ from workbench.figures.descriptions.chart import (
 )
 from workbench.figures.descriptions.palette import Ink
 from workbench.figures.view import View
-from workbench.metrics.forecasts import means_by, pair_numbers
+from workbench.metrics.forecasts import means_by
 from workbench.metrics.regression import value_span
 from workbench.tasks.regression.result import RegressionResult
+from workbench.tasks.regression.series_key import numbered
 from workbench.utils.arrays import Floats, Ints
 from workbench.utils.numbers import format_amount, format_percent
-from workbench.utils.text import format_day, joined
+from workbench.utils.text import counted, format_day, joined
 
 _MOST_WINDOWS = 24  # that are drawn apart, each from its own cutoff
 _MOST_OVERLAPPING = 8
@@ -58,13 +59,15 @@ def forecast_chart(study: Study, result: RegressionResult, view: View, chosen: W
     times, series = result.columns.times, result.columns.series
     assert times is not None
     count = len(np.unique(series.values[rows])) if series else 1
-    paths = [path for model in overlays(study, result) if (path := _path(model, result, rows, has_band=count == 1))]
+    is_one_series = count == 1 and result.columns.tells_series_apart
+    paths = [path for model in overlays(study, result) if (path := _path(model, result, rows, has_band=is_one_series))]
     own = paths[-1]
+    mean_of = f"{count:,} series" if count > 1 else f"about {counted(round(own.rows.mean()), 'row')} at each time"
     windows, remark = _windows(own) if result.columns.cutoffs else ([], "")
     moments, moment = np.unique(own.time, return_inverse=True)
     actual = means_by(moment, own.actual, None, len(moments))
     heights = np.concatenate([actual, *(values for path in paths for values in (path.predicted, *(path.bounds or ())))])
-    up = Axis("Value" if count == 1 else "Mean value", padded(value_span(heights[np.isfinite(heights)])))
+    up = Axis("Value" if is_one_series else "Mean value", padded(value_span(heights[np.isfinite(heights)])))
     cutoffs = np.array([window[0] for window in windows if len(window) == 1])
     across = time_axis(times, value_span(np.r_[moments, cutoffs]))
     is_dense = len(own.time) > _MOST_WIDE_POINTS
@@ -80,7 +83,7 @@ def forecast_chart(study: Study, result: RegressionResult, view: View, chosen: W
         across,
         up,
         tuple(marks),
-        joined(chosen.text if chosen else "", f"The mean of {count:,} series" if count > 1 else "", remark),
+        joined(chosen.text if chosen else "", "" if is_one_series else f"The mean of {mean_of}", remark),
         region=selected_region(view, across, up),
         read=partial(_read, paths, times),
         table=partial(_table, paths, times, has_cutoffs=result.columns.cutoffs is not None),
@@ -109,7 +112,7 @@ def _path(model: Overlay[RegressionResult], result: RegressionResult, rows: Ints
     times, cutoffs, weight = result.columns.times, result.columns.cutoffs, result.run.dataset.weight
     assert times is not None
     keys = np.nan_to_num(cutoffs.values[rows]) if cutoffs else np.zeros(len(rows)), times.values[rows]
-    point = pair_numbers(*(np.unique(values, return_inverse=True)[1] for values in keys))
+    point = numbered(*keys)
     first = np.unique(point, return_index=True)[1]
 
     def mean(values: Floats) -> Floats:

@@ -10,6 +10,7 @@ from workbench.evaluation.series import series_selection
 from workbench.evaluation.statistics.comparison import differences
 from workbench.evaluation.study import Study
 from workbench.metrics.registry import METRICS
+from workbench.tasks.regression.columns import FEWEST_ROWS_OF_A_SERIES
 from workbench.tasks.regression.forecast import RegressionForecast
 from workbench.tasks.regression.result import RegressionResult
 from workbench.utils.arrays import ratio
@@ -50,7 +51,7 @@ def _failing_series(result: RegressionResult, forecast: RegressionForecast) -> I
     if np.count_nonzero(is_known) < _FEWEST_SERIES:
         return
     usual = float(np.median(errors.wape[is_known]))
-    is_failing = errors.wape > _FAR_ABOVE * usual
+    is_failing = (errors.wape > _FAR_ABOVE * usual) & (errors.rows >= FEWEST_ROWS_OF_A_SERIES)
     # The share of all the error that would go, if the series had the usual WAPE.
     excess = np.where(
         is_failing, errors.share * (1 - ratio(np.full(len(is_failing), usual), np.nan_to_num(errors.wape))), 0

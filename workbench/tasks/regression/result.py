@@ -91,5 +91,8 @@ class RegressionResult(TableResult):
             yield undefined(["coverage", "interval_width"], "no row has both bounds")
         elif self.items.bounds and self.metrics["interval_width"] is None:
             yield undefined(["interval_width"], "a bound is infinite")
+        if self.forecast and not self.forecast.tells_series_apart:
+            message = "No column tells the series apart, though their dates repeat, so there are no wins by series."
+            yield Note("series-unknown", f"{message} Add a column unique_id.")
         if self.metrics["r2"] is None:
             yield undefined(["r2"], "the truth is the same in every row")

@@ -96,7 +96,10 @@ class RegressionRows(TableRows):
         measures = super().error_measures()
         if not self.result.forecast:
             return measures
-        return [replace(own, columns=[name for name in own.columns if name.casefold() != HORIZON]) for own in measures]
+        return [
+            replace(own, columns=[name for name in own.columns if not name.casefold().startswith(HORIZON)])
+            for own in measures
+        ]
 
     def outcome_words(self, row: int) -> tuple[str, str]:
         ends = [format_amount(each[row]) for each in self.bounds or () if not np.isnan(each[row])]

@@ -109,5 +109,5 @@ def _caption(study: Study, winners: Sequence[str]) -> str:
     return joined(
         "Largest MAE first",
         f"Relative MAE is {result.run.model} ÷ {result.baseline.run.model}",
-        f"Series won: {counts}",
+        f"Series on which each is best: {counts}",
     )

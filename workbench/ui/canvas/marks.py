@@ -49,8 +49,9 @@ def fill(mark: Mark, palette: Palette) -> QBrush:
 
 
 def same_mark(a: Mark, b: Mark) -> bool:
+    has_breaks = isinstance(a, Line) and bool(np.isnan(a.x).any())
     return type(a) is type(b) and all(
-        mine is theirs or callable(mine) or np.array_equal(mine, theirs)
+        mine is theirs or callable(mine) or np.array_equal(mine, theirs, has_breaks and isinstance(mine, np.ndarray))
         for mine, theirs in zip(vars(a).values(), vars(b).values(), strict=True)
     )
 

@@ -14,6 +14,7 @@ from workbench.utils.caching import cached_property
 
 _COLUMNS_AT_EACH_END = 100
 _FORECAST_KEYS = {"unique_id", "ds"}  # Nixtla's libraries write these, y, and a column for each model
+_TIME_KEYS = {"ds", "cutoff"}  # so does Prophet's cross-validation; both may be whole numbers in the truth's range
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,10 @@ class Candidates:
         taken = {column for role, column in self.side.items() if role is not Role.MODEL or self.options.states(role)}
         taken |= {self.table.column(own) for own, _ in self.join}
         taken |= {column for role in MODEL_ROLES for column in self.stated(role)}
-        taken |= {column for column in self.table.columns if self.is_forecast_table and column.name in _FORECAST_KEYS}
+        if self.is_forecast_table or _TIME_KEYS.issubset(self.table.headers):
+            taken |= {
+                column for column in self.table.columns if column.name in (*_FORECAST_KEYS, *_TIME_KEYS, "horizon")
+            }
         return [column for column in self.table.columns if column not in taken and _may_hold_values(column)]
 
     @cached_property

@@ -201,7 +201,10 @@ def _weak_slices_table(weak_slices: list[Json]) -> Table:
         key = weak["metric"]
         numbers = _value(key, weak["value"]), _value(key, weak["rest"]), format_p_value(weak["p_value"])
         table.add_row(_plain(weak["filter"]), f"{weak['rows']:,}", METRICS[key].name, *numbers)
-    table.caption = None if weak_slices else "No slice is clearly weaker than the rest."
+    tests = " and ".join(dict.fromkeys(weak["test"] for weak in weak_slices))
+    table.caption = (
+        f"p: {tests}, with Bonferroni's correction." if weak_slices else "No slice is clearly weaker than the rest."
+    )
     return table
 
 

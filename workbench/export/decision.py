@@ -49,6 +49,8 @@ def _threshold(study: Study, result: Result) -> dict[str, Any]:
         decision["positive"] = positive
     if binary_scores := movable.binary_scores:
         decision["score"] = binary_scores.score_name if positive else movable.name
+    if result.run.recalibration:
+        decision["score"] = "The result of the recalibration's formula"
     threshold = movable.shared_threshold
     decision |= {"operator": ">=", "threshold": float(threshold)}
     origin = study.origin_of(result)

@@ -158,6 +158,7 @@ def _comparison(first: Result, second: Result, tested: bool, searches: bool, pro
 def _weak_slice(weak: WeakSlice) -> Json:
     other = "baseline" if weak.baseline else "rest"
     numbers: Json = {"value": weak.value, other: weak.rest, "interval": list(weak.interval), "p_value": weak.p_value}
+    numbers["test"] = weak.test
     numbers |= {"within": weak.within} if weak.within else {}
     return {"filter": weak.filter, "rows": weak.rows, "metric": weak.key, **numbers, "share_of_error": weak.share}
 

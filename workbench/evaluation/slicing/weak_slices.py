@@ -40,7 +40,8 @@ class WeakSlice:
     value: float
     rest: float  # the metric outside the slice, or the baseline's in it
     interval: Interval
-    p_value: float  # adjusted for the whole search
+    p_value: float  # adjusted for the whole search, by Bonferroni's method
+    test: str
     share: float  # of all the error, which would go if the slice were as good as `rest`
     size_words: str
     baseline: str = ""  # its name, if the slice is one in which the baseline is better
@@ -198,6 +199,7 @@ def _measured(
         measure.metric_of(rest),
         (low, high),
         p_value,
+        "G-test" if measure.error.dtype == bool and not against_baseline else "rank-sum",
         share,
         f"{rows:,} {'rows' if is_of_a_class else measure.noun}",
         result.baseline.run.name if against_baseline and result.baseline else "",

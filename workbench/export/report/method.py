@@ -14,6 +14,7 @@ from workbench.evaluation.truth_words import truth_name
 from workbench.export.report.blocks import Block, Paragraph
 from workbench.export.text_tables import Table
 from workbench.figures.wording import operating_words
+from workbench.metrics.registry import METRICS
 from workbench.readers.fingerprints import OF_PHOTOS, fingerprints_of
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted, format_day, listed, quoted
@@ -80,6 +81,8 @@ def _statistics(study: Study) -> str:
         formulas.append("Wilson's for rates")
     if design.is_independent and has_auc:
         formulas.append("DeLong's for ROC AUC")
+    if any(METRICS[key].style == "ratio" for key in keys):
+        formulas.append("Simel's for likelihood ratios")
     unit = f"by {result.unit_noun}" if design.is_independent else "that resamples whole groups"
     text = (
         f"Intervals are 95%: {', '.join([*formulas, 'and otherwise ']) if formulas else ''}a seeded bootstrap {unit}."

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from workbench.evaluation.statistics.comparison import Difference
 from workbench.figures.descriptions.estimates import TableCell
+from workbench.figures.descriptions.palette import Ink
 from workbench.metrics.registry import Metric
 from workbench.utils.numbers import format_p_value
 
@@ -15,6 +16,13 @@ def change_cells(metric: Metric, change: Difference, beside: Sequence[float | No
         arrow = "▲ " if change.size > 0 else "▼ "
     size = arrow + metric.format_change(change.size, beside), change.size
     return size, (metric.format_interval(change.interval, beside), change.interval and change.interval[0])
+
+
+def change_ink(metric: Metric, change: Difference | None) -> Ink:
+    """Returns green or red for a difference that is more than chance, and otherwise grey."""
+    if change is None or not change.is_clear:
+        return Ink.MUTED
+    return Ink.GOOD if metric.improves(change.first, change.second) else Ink.BAD
 
 
 def p_heading(changes: Iterable[Difference]) -> str:

@@ -17,7 +17,7 @@ from workbench.evaluation.statistics.comparison import (
     unpaired_differences,
 )
 from workbench.evaluation.study import Study, split_of
-from workbench.figures.builders.change_cells import change_cells, p_cell, p_heading
+from workbench.figures.builders.change_cells import change_cells, change_ink, p_cell, p_heading
 from workbench.figures.descriptions.chart import Columns, Empty
 from workbench.figures.descriptions.estimates import Estimate, Estimates, interval_columns, support_heading, thin_key
 from workbench.figures.descriptions.palette import Ink
@@ -227,7 +227,6 @@ def _data(headings: Sequence[str], rows: Sequence[_Row], *, has_tests: bool, is_
 def _estimate(row: _Row, tested: Sequence[Difference], *, is_relative: bool, shows_support: bool) -> Estimate:
     metric, each, interval = row.metric, row.difference, row.difference.interval
     scale = (max(map(abs, (each.first, each.second, *(interval or ())))) or 1) if is_relative else 1
-    is_better = metric.improves(each.first, each.second)
     cells = (
         *([(f"{each.support.count:,}", each.support.count)] if shows_support else []),
         *((metric.column_format(row.values)(value), value) for value in row.values),
@@ -239,7 +238,7 @@ def _estimate(row: _Row, tested: Sequence[Difference], *, is_relative: bool, sho
         cells,
         each.size / scale,
         interval and (interval[0] / scale, interval[1] / scale),
-        (Ink.GOOD if is_better else Ink.BAD) if each.is_clear else Ink.MUTED,
+        change_ink(metric, each),
         row.selection,
         is_faint=each.support.is_thin,
         is_minor=row.is_minor,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from workbench.evaluation.statistics.comparison import Difference
 from workbench.evaluation.statistics.like_for_like import Equal, LikeForLike, like_for_like, matched_differences
 from workbench.evaluation.study import Study
-from workbench.figures.builders.change_cells import change_cells
+from workbench.figures.builders.change_cells import change_cells, change_ink
 from workbench.figures.descriptions.chart import Columns, Empty
 from workbench.figures.descriptions.estimates import BLANK, Estimate, Estimates, interval_columns
 from workbench.figures.descriptions.palette import Ink
@@ -63,9 +63,11 @@ def like_for_like_table(
 
 
 def _metric_row(matched: LikeForLike, key: str, change: Difference | None) -> Estimate:
+    # At equal recall, more alerts are only more false alarms.
+    metric = METRICS["fp" if key == "flagged" else key]
     values = [(metric_text(result, key), result.metrics[key]) for result in (matched.first, matched.second)]
-    tested = change_cells(METRICS[key], change, [value for _, value in values]) if change else (BLANK, BLANK)
-    return Estimate(tile_name(matched.second, key), (*values, *tested), None)
+    tested = change_cells(metric, change, [value for _, value in values]) if change else (BLANK, BLANK)
+    return Estimate(tile_name(matched.second, key), (*values, *tested), None, ink=change_ink(metric, change))
 
 
 def _count_rows(matched: LikeForLike) -> Iterator[Estimate]:

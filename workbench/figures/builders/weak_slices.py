@@ -42,6 +42,7 @@ def weak_slices_table(study: Study, view: View, progress: Progress) -> Estimates
         "baseline": "baseline",
         "share_of_error": "share",
         "p_value": "p_value",
+        "test": "test",
     }
     table: Columns = {"run": [own.run.name for own, _ in found]}
     table |= {title: [getattr(each, name) for _, each in found] for title, name in names.items()}
@@ -82,7 +83,7 @@ def _row(study: Study, own: Result, weak: WeakSlice, others: Sequence[Result]) -
         weak.interval if own.run is study.result.run else None,
         model_ink(study, study.result),
         Where(weak.filter),
-        meaning=f"{weak.filter}\n95% interval {interval} · adjusted p {format_p_value(weak.p_value)}",
+        meaning=f"{weak.filter}\n95% interval {interval} · p {format_p_value(weak.p_value)} ({weak.test}, Bonferroni)",
         others=rings or ((weak.rest, Ink.MUTED),),
         sentence=slice_evidence(own, weak),
     )
@@ -101,7 +102,7 @@ def explanation_table(study: Study, view: View, progress: Progress) -> Estimates
             ((f"{each.share:.0%}", each.share), (f"{each.rest:.0%}", each.rest)),
             each.share,
             ink=Ink.MARKED,
-            meaning=f"Adjusted p {format_p_value(each.p_value)}",
+            meaning=f"p {format_p_value(each.p_value)} (G-test, Bonferroni)",
             others=((each.rest, Ink.MUTED),),
         )
         for each in found

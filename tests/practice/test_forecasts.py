@@ -188,3 +188,12 @@ def test_a_few_visits_of_each_patient_are_no_forecast(tmp_path):
         visits | {"y_true": rng.random(300), "y_pred": rng.random(300), "ds": rng.integers(50, size=300)}
     )
     assert open_frames(tmp_path, frame).result.forecast is None
+
+
+def test_headers_in_capitals_give_the_same_review(tmp_path):
+    frame = cross_validation().drop(columns="step")
+    plain, capitals = (
+        study_json(open_frames(tmp_path, rows, where="horizon = 3"))["comparisons"][0]
+        for rows in (frame, frame.rename(columns=str.upper))
+    )
+    assert (capitals["wins"], capitals["metrics"]) == (plain["wins"], plain["metrics"])

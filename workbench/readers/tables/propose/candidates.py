@@ -30,7 +30,7 @@ class Candidates:
 
     @cached_property
     def is_forecast_table(self) -> bool:
-        return _FORECAST_KEYS.issubset(self.table.headers)
+        return _FORECAST_KEYS.issubset(map(str.casefold, self.table.headers))
 
     @cached_property
     def side(self) -> SideRoles:
@@ -51,10 +51,9 @@ class Candidates:
         taken = {column for role, column in self.side.items() if role is not Role.MODEL or self.options.states(role)}
         taken |= {self.table.column(own) for own, _ in self.join}
         taken |= {column for role in MODEL_ROLES for column in self.stated(role)}
-        if self.is_forecast_table or _TIME_KEYS.issubset(self.table.headers):
-            taken |= {
-                column for column in self.table.columns if column.name in (*_FORECAST_KEYS, *_TIME_KEYS, "horizon")
-            }
+        if self.is_forecast_table or _TIME_KEYS.issubset(map(str.casefold, self.table.headers)):
+            keys = (*_FORECAST_KEYS, *_TIME_KEYS, "horizon")
+            taken |= {column for column in self.table.columns if column.name.casefold() in keys}
         return [column for column in self.table.columns if column not in taken and _may_hold_values(column)]
 
     @cached_property

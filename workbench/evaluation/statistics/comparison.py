@@ -199,7 +199,7 @@ def _by_spread(plain: Difference, metric: Metric, replicates: Floats, stretch: f
     A count of replicates could never give a p-value that passes Holm's adjustment for many classes. The spread can,
     and for AP it is free of the halves' own bias.
     """
-    known, plain = replicates[~np.isnan(replicates)], replace(plain, test="bootstrap t")
+    known, plain = replicates[~np.isnan(replicates)], replace(plain, test="bootstrap")
     if len(known) < 2:
         return _tested(plain, metric, (-math.inf, math.inf), 1.0, few_differ=False)
     spread, trials = float(known.std(ddof=1)), plain.support.independent_count

@@ -101,3 +101,10 @@ def test_without_validation_it_says_that_it_flatters_and_an_unreachable_target_g
     study = open_frames(tmp_path, frame, target_accuracy=1)
     assert decision_json(study, study.result) is None
     assert "No confidence" in notes_of(study)["abstaining-missed"]
+
+
+def test_rows_without_scores_are_not_counted_as_answered(tmp_path):
+    frame = fraud()
+    frame.loc[::4, "y_score"] = np.nan
+    study = open_frames(tmp_path, frame, target_accuracy=0.1)
+    assert decision_json(study, study.result)["abstaining"]["coverage"] == pytest.approx(0.75, abs=0.01)

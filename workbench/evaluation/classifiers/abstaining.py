@@ -76,7 +76,9 @@ def abstaining(study: Study, result: Result, progress: Progress = no_progress) -
     if (confidence := _confidence(chooser, chooser.items.answers, target)) is None:
         return found
     wrong, right = map(float, answers.counts(confidence))
-    coverage = (wrong + right) / (answers.total_positives + answers.total_negatives)
+    weight = result.run.dataset.weight
+    # A row without scores goes to a person too.
+    coverage = min((wrong + right) / (result.units if weight is None else float(weight.sum())), 1)
     found = replace(
         found, confidence=confidence, unsure_scores=result.items.unsure_scores(confidence), coverage=coverage
     )

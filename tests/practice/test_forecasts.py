@@ -10,6 +10,7 @@ from workbench.core.options import Role
 from workbench.evaluation.selection import Where
 from workbench.export.json_output import study_json
 from workbench.figures.descriptions.chart import Band
+from workbench.figures.descriptions.palette import Ink
 from workbench.figures.wording import wins_words
 from workbench.tasks.findings import checked
 from workbench.tasks.registry import figures_of
@@ -197,3 +198,20 @@ def test_headers_in_capitals_give_the_same_review(tmp_path):
         for rows in (frame, frame.rename(columns=str.upper))
     )
     assert (capitals["wins"], capitals["metrics"]) == (plain["wins"], plain["metrics"])
+
+
+def test_a_long_series_keeps_its_models_and_cutoffs(tmp_path):
+    frame = cross_validation(1, pd.date_range("2020-01-01", periods=1500), (100, 500, 900), 365).drop(columns="step")
+    frame = frame.assign(**{"ETS": frame.y + 0.5, "ETS-lo-80": frame.y - 1, "ETS-hi-80": frame.y + 2})
+    labels = {mark.label for mark in describe(open_frames(tmp_path, frame), "over-time").marks}
+    assert {"Naive", "ETS", "Cutoff", "80% interval"} <= labels
+
+
+def test_a_coverage_far_above_its_promise_is_not_the_better_one(tmp_path):
+    frame = cross_validation(40).drop(columns="step")
+    reach = (frame.ETS - frame.y).abs().quantile(0.8)
+    frame = frame.assign(**{"ETS-lo-80": frame.ETS - reach, "ETS-hi-80": frame.ETS + reach})
+    study = open_frames(tmp_path, frame.assign(**{"Naive-lo-80": frame.Naive - 99, "Naive-hi-80": frame.Naive + 99}))
+    runs = describe(study, "runs")
+    assert [row.cells[runs.headings.index("80% coverage") - 1][0] for row in runs.rows] == ["100.0%", "★ 80.0%"]
+    assert next(row.ink for row in describe(study, "compare").rows if row.name == "80% coverage") is Ink.GOOD

@@ -97,7 +97,10 @@ class Metric:
         lowest, highest = self.bounds
         return max(min(value, highest), lowest)
 
-    def improves(self, before: float, after: float) -> bool:
+    def improves(self, before: float, after: float, promised: float | None = None) -> bool:
+        """Returns whether the later value is the better. If a value is `promised`, the nearer to that is."""
+        if promised is not None:
+            return abs(after - promised) < abs(before - promised)
         rose = abs(after) > abs(before) if self.better is Better.NEAR_ZERO else after > before
         return rose == (self.better is Better.HIGHER)
 

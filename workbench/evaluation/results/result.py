@@ -101,6 +101,10 @@ class Result(ScoredRun):
         """Returns the result under a filter, or None if that leaves nothing. Raises `InputError` if it does not fit."""
         return self.subset(condition.mask(test or self.columns.passes))
 
+    def promised(self, key: str) -> float | None:
+        """Returns the value that the model itself states for the metric, as an 80% interval does for its coverage."""
+        return self.items.interval_level if key == "coverage" else None
+
     def incomparable(self, other: Self) -> dict[str, str]:
         """Returns the keys of the metrics that mean something else in the other run, each with the reason."""
         return {}

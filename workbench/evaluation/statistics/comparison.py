@@ -43,6 +43,7 @@ class Difference:
     first: float
     second: float
     support: Support  # the smaller of the two runs'
+    promised: float | None = None  # the value that both should have
     interval: Interval | None = None
     p_value: float | None = None
     test: str = ""  # the name of the one that gave the p-value
@@ -69,7 +70,11 @@ class Differences:
 def plain_differences(first: Result, second: Result) -> Differences:
     """Returns the differences of the metrics and the classes that are defined in both runs, without tests."""
     metrics = {
-        key: Difference(*pair, support=smaller(first.uncertainty.support(key), second.uncertainty.support(key)))
+        key: Difference(
+            *pair,
+            support=smaller(first.uncertainty.support(key), second.uncertainty.support(key)),
+            promised=second.promised(key),
+        )
         for key, pair in _values(first, second).items()
     }
     if not (first.classes and second.classes) or first.classes.key != second.classes.key:

@@ -22,7 +22,7 @@ def change_ink(metric: Metric, change: Difference | None) -> Ink:
     """Returns green or red for a difference that is more than chance, and otherwise grey."""
     if change is None or not change.is_clear:
         return Ink.MUTED
-    return Ink.GOOD if metric.improves(change.first, change.second) else Ink.BAD
+    return Ink.GOOD if metric.improves(change.first, change.second, change.promised) else Ink.BAD
 
 
 def p_heading(changes: Iterable[Difference]) -> str:

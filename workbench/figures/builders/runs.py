@@ -32,7 +32,7 @@ def runs_table(study: Study, view: View, progress: Progress, *, with_intervals: 
     results, lead = study.peers(study.result), METRICS[run_metric(study, view)]
     keys = list(dict.fromkeys((lead.key, *study.result.headline)))
     values = {key: shared_values(results, key) for key in keys}
-    cells = [_starred(key, values[key]) for key in keys]
+    cells = [_starred(key, values[key], results) for key in keys]
     leading = on_shared_units(results, lead.key)
     known = _known_intervals(study, leading, lead.key, progress) if with_intervals else {}
     base = [result.run.name for result in results].index(baseline.run.name)
@@ -69,8 +69,8 @@ def runs_table(study: Study, view: View, progress: Progress, *, with_intervals: 
     )
 
 
-def _starred(key: str, values: Sequence[float | None]) -> list[tuple[str, float | None]]:
-    write, best = METRICS[key].column_format(values), _best(key, values)
+def _starred(key: str, values: Sequence[float | None], results: Sequence[Result]) -> list[tuple[str, float | None]]:
+    write, best = METRICS[key].column_format(values), _best(key, values, results)
     return [(f"★ {write(value)}" if best is not None and value == best else write(value), value) for value in values]
 
 
@@ -94,11 +94,14 @@ def run_metric(study: Study, view: View) -> str:
     return view.slicing.metric if view.slicing.metric in keys else next(iter(keys), study.result.headline[0])
 
 
-def _best(key: str, values: Iterable[float | None]) -> float | None:
+def _best(key: str, values: Iterable[float | None], results: Sequence[Result]) -> float | None:
+    """Returns None if no value is the best, as among the coverages of intervals that promise different ones."""
+    promises = {result.promised(key) for result in results if result.metrics.get(key) is not None}
     known = [each for each in values if each is not None]
-    if not METRICS[key].measures_quality or len(set(known)) < 2:
+    if not METRICS[key].measures_quality or len(set(known)) < 2 or len(promises) != 1:
         return None
-    return reduce(lambda best, value: value if METRICS[key].improves(best, value) else best, known)
+    [promised] = promises
+    return reduce(lambda best, value: value if METRICS[key].improves(best, value, promised) else best, known)
 
 
 def checkpoints(study: Study) -> tuple[str, list[tuple[float, Result]]] | None:
@@ -134,7 +137,7 @@ def trend_chart(study: Study, view: View, progress: Progress) -> Chart | Empty:
         np.array([result.metrics[metric.key] for _, result in steps], dtype=float),
     )
     marks: list[Mark] = [Line("trend", x, y, Ink.NEUTRAL), Points("runs", x, y, Ink.NEUTRAL, size=7)]
-    if (best := _best(metric.key, y.tolist())) is not None:
+    if (best := _best(metric.key, y.tolist(), results)) is not None:
         at = int(np.argmax(y == best))
         marks.append(Points("best", x[at : at + 1], y[at : at + 1], Ink.GOOD, f"Best: {steps[at][1].run.name}", 11))
 

@@ -30,7 +30,7 @@ _FEWEST_POINTS, _MOST_WIDE_POINTS, _MOST_POINTS = 30, 200, 400
 _WHOLE = 0.9  # of the usual number of dates in a period, as February has of a month
 _ROWS_IN_A_MEAN = 20  # the fewest that a period should have, where single rows share no series
 _REGULAR_STEPS = 4  # between the dates of one series, as months have four lengths
-_MOST_SERIES = 2_000
+_MOST_SERIES, _MOST_DATES_OF_A_SERIES = 2_000, 5_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +78,7 @@ def over_time_chart(result: RegressionResult, view: View, study: Study) -> Chart
         return Empty(f"There is no series {quoted(name)}. Choose from {listed(series.labels or ())}.")
     if not len(rows := _dated_rows(result, dates, chosen)):
         return Empty("None of these rows has a date.")
-    if result.forecast and (not dates.is_date or len(np.unique(dates.values[rows])) <= _MOST_POINTS):
+    if _is_drawn_in_full(study, result, dates.take(rows), is_one_series=series is None or name is not None):
         return forecast_chart(study, result, view, chosen, rows)
     means = _means(result, dates, rows, is_of_series=series is not None)
     across = time_axis(dates, (float(means.time[0]) - 1, float(dates.values[rows].max()) + 1))
@@ -93,6 +93,14 @@ def over_time_chart(result: RegressionResult, view: View, study: Study) -> Chart
         read=partial(_read, means),
         table=partial(_table, means),
     )
+
+
+def _is_drawn_in_full(study: Study, result: RegressionResult, dates: Feature, *, is_one_series: bool) -> bool:
+    """Returns whether each date is drawn. Means by period would lose a series' cutoffs and its other models."""
+    if not result.forecast:
+        return False
+    has_more = is_one_series and bool(study.others or result.columns.cutoffs)
+    return not dates.is_date or len(np.unique(dates.values)) <= (_MOST_DATES_OF_A_SERIES if has_more else _MOST_POINTS)
 
 
 def _dated_rows(result: RegressionResult, dates: Feature, selection: Where | None) -> Ints:

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from workbench.evaluation.statistics.comparison import Difference
+from workbench.figures.builders.change_cells import change_ink
 from workbench.figures.builders.headline import HeadlineMetric
 from workbench.figures.descriptions.palette import Palette
 from workbench.metrics.registry import METRICS
@@ -80,9 +81,7 @@ class HeadlineTiles(QWidget):
         """A change is coloured once it is known to be more than chance."""
 
         def colour(key: str) -> str:
-            if not changes[key].is_clear:
-                return ""
-            return palette.good if METRICS[key].improves(changes[key].first, changes[key].second) else palette.bad
+            return palette.ink(change_ink(METRICS[key], changes[key])) if changes[key].is_clear else ""
 
         lead, *others = self.tiles
         amounts = [

@@ -215,3 +215,11 @@ def test_a_coverage_far_above_its_promise_is_not_the_better_one(tmp_path):
     runs = describe(study, "runs")
     assert [row.cells[runs.headings.index("80% coverage") - 1][0] for row in runs.rows] == ["100.0%", "★ 80.0%"]
     assert next(row.ink for row in describe(study, "compare").rows if row.name == "80% coverage") is Ink.GOOD
+
+
+def test_a_model_that_has_diverged_is_scored_and_an_input_is_not(tmp_path):
+    frame = cross_validation().drop(columns="step")
+    frame[["ETS", "ETS-lo-80", "ETS-hi-80"]] *= 1000
+    frame = frame.rename(columns=lambda name: name.replace("ETS", "Ours"))
+    frame = frame.assign(AutoARIMA=frame.y * -500 + frame.index, footfall=frame.index * 1000.5)
+    assert open_frames(tmp_path, frame).models == ["Naive", "Ours", "AutoARIMA"]

@@ -92,6 +92,10 @@ def forecasts(candidates: Candidates, truth: Profile, *, with_bare: bool) -> lis
     for values, standing in _standings(candidates, truth, bounds, with_bare=with_bare):
         is_named = standing is Standing.NAMED
         fits = is_in_range(truth, values, slack=4 if standing else 1) and role_of(values.hint) is not Role.CONFIDENCE
+        if candidates.is_forecast_table:
+            # A model that has diverged is the one that most needs to be seen. An input has no such name, nor bounds.
+            has_bounds = any(column.name.startswith(f"{values.name}-") for column in bounds)
+            fits = fits or has_bounds or (names_a_model(values.hint) and _may_end_an_output(words(values.hint)[-1]))
         if values.numbers is not None and (fits or is_named) and (standing or len(values.labels) > 2):
             outputs.append(output_of(Role.PREDICTED, values, standing, truth, fits=fits))
     if any(role_of(output.name) is Role.PREDICTED for output in outputs):

@@ -1,5 +1,6 @@
 """The command as a real process: its exit codes and its output streams."""
 
+import errno
 import os
 import signal
 import subprocess
@@ -56,6 +57,18 @@ def test_a_closed_pipe_neither_fails_the_gate_nor_passes_it(tmp_path, arguments,
     os.close(writer)
     code, _, error = finish(process)
     assert (code, error.count(b"\n")) == (expected, lines)
+
+
+@pytest.mark.parametrize(
+    ("platform", "file", "expected"), [("win32", (), 141), ("win32", ("a?.csv",), 3), ("linux", (), 3)]
+)
+def test_windows_reports_a_closed_pipe_as_an_invalid_argument(workbench, monkeypatch, platform, file, expected):
+    def write_to_it(arguments):
+        monkeypatch.setattr(sys, "platform", platform)
+        raise OSError(errno.EINVAL, "Invalid argument", *file)
+
+    monkeypatch.setattr("workbench.cli.commands.run_command", write_to_it)
+    assert workbench("evaluate")[0] == expected
 
 
 def test_a_broken_installation_exits_3(tmp_path):

@@ -4,7 +4,8 @@ import re
 import threading
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+import pytest
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtTest import QTest
 
 from tests.files import QUANTITIES, SCORED, write, write_pets
@@ -13,6 +14,8 @@ from workbench.core.options import Task
 from workbench.figures.descriptions.palette import DARK
 from workbench.readers import opening
 from workbench.ui.dialogs.help_dialog import HelpDialog
+from workbench.ui.window.main_window import MainWindow
+from workbench.ui.window.start_page import StartPage
 
 
 def test_dropped_halves_are_asked_for_and_joined(app):
@@ -95,3 +98,17 @@ def test_help_and_the_manual_list_the_same_shortcuts(pets):
     page = (Path(__file__).parents[2] / "docs" / "shortcuts.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\| `(.+)` \| (.+) \|$", page, re.MULTILINE)
     assert [cell for row in rows for cell in row] == shown.strip().split("\n")
+
+
+@pytest.mark.parametrize("name", ["p.csv", "lost.csv"])
+def test_the_start_page_shows_only_if_the_first_files_do_not_open(qtbot, tmp_path, name):
+    write(tmp_path, "p.csv", SCORED)
+    window = MainWindow(QSettings(str(tmp_path / "settings"), QSettings.Format.IniFormat))
+    qtbot.addWidget(window)
+    window.workspace.open([tmp_path / name])
+    window.show()
+    assert window.findChild(StartPage) is None
+    qtbot.waitUntil(lambda: window.is_settled, timeout=60_000)
+    assert (window.findChild(StartPage) is None) == (name == "p.csv")
+    window.workspace.close_run()
+    assert window.start_page.isVisible()

@@ -1,5 +1,7 @@
 """The command line's options, made from their declarations, and the help that lists them in groups."""
 
+import glob
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -66,4 +68,12 @@ def stated(given: Mapping[str, Any]) -> dict[str, Any]:
 def request_of(given: Mapping[str, Any]) -> Request:
     """Returns the request that the values of the `input_parameters` among these make."""
     options = {name: value for name, value in stated(given).items() if name in ("sample", *OPTIONS)}
-    return request_for(given.get("files", ()), options)
+    return request_for([file for path in given.get("files", ()) for file in _expanded(path)], options)
+
+
+def _expanded(path: Path) -> list[Path]:
+    """Returns the files that a pattern such as *.csv names, or else the path. No shell does this on Windows."""
+    if os.path.lexists(path):
+        return [path]
+    pattern = str(path).replace("[", "[[]")  # brackets are common in names, and mean nothing on Windows
+    return [Path(name) for name in sorted(glob.glob(pattern))] or [path]  # noqa: PTH207

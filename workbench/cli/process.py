@@ -1,6 +1,7 @@
 """The `workbench` process: its output streams and its exit codes. `commands.py` has what it does."""
 
 import codecs
+import errno
 import gc
 import io
 import os
@@ -51,16 +52,17 @@ def main() -> None:
         code = _run(sys.argv[1:])
     except KeyboardInterrupt:
         code = ExitCode.INTERRUPTED
-    except BrokenPipeError:
-        code = ExitCode.CLOSED_PIPE
     except InputError as error:
         code = ExitCode.BAD_INPUT
         _complain(*error.lines())
-    except Exception:
-        code = ExitCode.UNEXPECTED_ERROR
-        with suppress(OSError):
-            traceback.print_exc()
-        _complain("An unexpected error stopped the work. Its details are above.")
+    except Exception as error:
+        if _is_closed_pipe(error):
+            code = ExitCode.CLOSED_PIPE
+        else:
+            code = ExitCode.UNEXPECTED_ERROR
+            with suppress(OSError):
+                traceback.print_exc()
+            _complain("An unexpected error stopped the work. Its details are above.")
     _drop_unwritable_output()
     sys.exit(int(code))
 
@@ -85,6 +87,13 @@ def _run(arguments: list[str]) -> int:
     if sys.stdout:
         sys.stdout.flush()
     return ExitCode.DONE
+
+
+def _is_closed_pipe(error: Exception) -> bool:
+    """Windows reports one as an invalid argument, as it does a bad file name, but without the name."""
+    if sys.platform == "win32" and isinstance(error, OSError) and error.filename is None:
+        return error.errno in (errno.EINVAL, errno.EPIPE)
+    return isinstance(error, BrokenPipeError)
 
 
 def _complain(*lines: str) -> None:

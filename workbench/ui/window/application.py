@@ -8,19 +8,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, QSettings, Qt, QThread, QTimer
-from PySide6.QtGui import QColor, QFileOpenEvent
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
 
 from workbench.core.about import SHORT_NAME
 from workbench.core.errors import InputError
-from workbench.ui.widgets.icons import icon
 from workbench.ui.window.error_reporter import ErrorReporter
 from workbench.ui.window.interrupts import closing_on_interrupt
 from workbench.ui.window.main_window import MainWindow
 from workbench.workspace.request import Request
 
 _FIRST_PAINT_MILLISECONDS = 80
+_HANDING_OVER_MILLISECONDS = 100
 # The window must win the interpreter back from a worker many times in one frame. Python's default is 5 ms.
 SWITCH_SECONDS = 0.0005
 
@@ -29,18 +29,29 @@ class _Application(QApplication):
     """Ours, as against a host program's."""
 
     def __init__(self) -> None:
-        super().__init__(sys.argv[:1])
+        # macOS sends the command's words again as files to open, and Qt drops those that it finds among its arguments.
+        # It gets no options, since it would take some for its own.
+        super().__init__([word for word in sys.argv if not word.startswith("-")] or [SHORT_NAME])
         self.setApplicationName(SHORT_NAME)
         self.setDesktopFileName(SHORT_NAME)
         # Only Fusion follows our palette on every platform.
         self.setStyle("Fusion")
         sys.setswitchinterval(SWITCH_SECONDS)
+        self._handed_over: list[Path] = []
+        self._handing_over = QTimer(self, singleShot=True, interval=_HANDING_OVER_MILLISECONDS)
+        self._handing_over.timeout.connect(self._open_handed_over)
 
     def event(self, event: QEvent) -> bool:
-        # macOS hands over a double-clicked file in this way, and not as an argument.
-        if isinstance(event, QFileOpenEvent) and _lifetimes:
-            _lifetimes[-1].window.files.open([Path(event.file())])
+        # macOS hands over files in this way, and not as arguments. Files that are opened together come one by one.
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self._handed_over.append(Path(event.file()))
+            self._handing_over.start()
         return super().event(event)
+
+    def _open_handed_over(self) -> None:
+        paths, self._handed_over = self._handed_over, []
+        if _lifetimes:
+            _lifetimes[-1].window.files.open(paths)
 
 
 class _WindowLifetime(QObject):
@@ -69,7 +80,6 @@ class _WindowLifetime(QObject):
         import workbench.ui.window.dock_area  # noqa: F401
 
         if self in _lifetimes:
-            icon("close", QColor())
             self._collector = GarbageCollector()
             self._collector.timer.setParent(self)
 
@@ -109,9 +119,9 @@ def _open_window(request: Request, scratch: TemporaryDirectory[str] | None, *, i
     window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     _windows[:] = [*filter(isValid, _windows), window]
     _WindowLifetime(window, scratch)
-    window.show()
     if not request.state.is_empty:
         window.workspace.submit(request)
+    window.show()
     return window
 
 

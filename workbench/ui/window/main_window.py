@@ -1,18 +1,19 @@
 """The main window, which only assembles the parts."""
 
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QMainWindow, QStackedWidget, QWidget
 
 from workbench.core.about import NAME
 from workbench.core.resources import ICON
 from workbench.model.journal import Journal, unsaved_elsewhere
 from workbench.model.recent import Recent
-from workbench.model.store import Edit
+from workbench.model.store import OPENING, Edit
 from workbench.model.workspace import Workspace
 from workbench.tasks.registry import task_of, views_of
 from workbench.ui.dialogs.file_dialogs import FileDialogs
@@ -59,7 +60,7 @@ class MainWindow(QMainWindow):
         # The last view's panels are hidden before they would be drawn again.
         self.workspace.changed.connect(self._follow_view)
         places, recent = FileDialogs(self, settings), Recent(self.workspace, settings)
-        self.banner, self.start_page, self._pages = Banner(), StartPage(recent), QStackedWidget()
+        self.banner, self._pages, self._recent = Banner(), QStackedWidget(), recent
         self.saving = SaveCommands(self, self.workspace, places, self._layouts)
         self.files = FileCommands(self, self.workspace, self.banner, self.theme, settings, places, self.saving)
         self.exporting = ExportCommands(self, self.workspace, self.banner, settings, places)
@@ -74,7 +75,6 @@ class MainWindow(QMainWindow):
         ModelQuestion(self.workspace.similarity.model, settings, self)
         self.status = StatusBar(self.workspace)
 
-        self._pages.addWidget(self.start_page)
         centre = QWidget()
         centre.setLayout(column(self.banner, row((self._pages, 1), self.pinning.bar, spacing=0), spacing=5))
         cast(QBoxLayout, centre.layout()).setStretch(1, 1)
@@ -94,10 +94,6 @@ class MainWindow(QMainWindow):
         if left := unsaved_elsewhere(self.journal.folder):
             self.banner.say(left, problem=False)
 
-        self.start_page.open_asked.connect(self.files.choose_files)
-        self.start_page.folder_asked.connect(self.files.choose_folder)
-        self.start_page.sample_chosen.connect(self.files.open_sample)
-        self.start_page.recent_chosen.connect(self.files.submit)
         self.workspace.loaded.connect(self._take_layout)
         self.workspace.scoring.unlocking_needed.connect(self._ask_to_unlock)
         self._asked_in: WorkspaceState | None = None
@@ -109,12 +105,32 @@ class MainWindow(QMainWindow):
         self.workspace.pins.changed.connect(self._name_the_work)
         self.workspace.saver.saved.connect(self._name_the_work)
         self.menus.filter_asked.connect(self.narrowing.start_filter)
+        self.workspace.failed.connect(self._show_start_page_if_empty)
+        self.workspace.jobs.cancelled.connect(self._show_start_page_if_empty)
 
     @property
     def is_settled(self) -> bool:
         return (
             self.workspace.is_settled and self.pinning.is_ready and (self.dock_area is None or self.dock_area.is_ready)
         )
+
+    @cached_property
+    def start_page(self) -> StartPage:
+        page = StartPage(self._recent)
+        page.open_asked.connect(self.files.choose_files)
+        page.folder_asked.connect(self.files.choose_folder)
+        page.sample_chosen.connect(self.files.open_sample)
+        page.recent_chosen.connect(self.files.submit)
+        return page
+
+    def _show_start_page_if_empty(self) -> None:
+        """It does not flash by while the first files are being opened."""
+        if self._pages.count() == 0 and OPENING not in self.workspace.jobs.lanes:
+            self._pages.addWidget(self.start_page)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_start_page_if_empty()
+        super().showEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -223,6 +239,7 @@ class MainWindow(QMainWindow):
             self.exporting.dock_area = self.pinning.dock_area = self.dock_area
         if self.dock_area:
             self.dock_area.focus_lead()
+        self._show_start_page_if_empty()
 
     def _clear_dock_area(self) -> None:
         if self.dock_area:

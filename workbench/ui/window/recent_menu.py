@@ -25,9 +25,11 @@ class RecentMenu(QMenu):
             self.removeAction(action)
             action.deleteLater()
         self._requests = {
-            self.addAction(menu_text(f"{shortened(name_of(each), 70)}\t{each.state.inputs[0].parent.name}")): each
+            self.addAction(menu_text(f"{shortened(name_of(each), 70)}  ·  {each.state.inputs[0].parent.name}")): each
             for each in self._recent.requests
         }
+        for action in self._requests:
+            action.setMenuRole(QAction.MenuRole.NoRole)  # macOS goes by the text, which is the user's
         self.addSeparator()
         self.addAction("Clear the list")
         self.setEnabled(bool(self._requests))

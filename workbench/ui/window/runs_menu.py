@@ -47,6 +47,11 @@ def run_warnings(result: Result) -> list[str]:
     return [*notes, *filter(None, [cut_warning(result)])]
 
 
+def _with_remarks(text: str, *remarks: str) -> str:
+    """They follow no tab, since the menu bar of macOS drops what does."""
+    return "  ·  ".join(filter(None, (text, *remarks)))
+
+
 class RunsMenu(QMenu):
     def __init__(
         self,
@@ -90,7 +95,8 @@ class RunsMenu(QMenu):
             text = menu_text(shortened(name, 60) + mark)
             warnings = run_warnings(whole)
             remarks = ["in view" if name == study.result.run.name else "", f"⚠ {len(warnings)}" if warnings else ""]
-            action = QAction(dot(colour), f"{text}\t{'  '.join(filter(None, remarks))}".rstrip(), self)
+            action = QAction(dot(colour), _with_remarks(text, *remarks), self)
+            action.setMenuRole(QAction.MenuRole.NoRole)  # or macOS would take a run called "config" for Preferences
             action.setToolTip(tooltip("\n\n".join(warnings or [name])))
             action.setEnabled(study.filtered[place] is not None)
             self.runs.append(action)
@@ -138,7 +144,7 @@ class BaselineMenu(QMenu):
             is_chosen = study.result.baseline is not None and other.run is study.result.baseline.run
             icon = dot(self._theme.palette.ink(model_ink(study, other)))
             text = menu_text(shortened(other.run.model, 60))
-            self.addAction(icon, f"{text}\tbaseline" if is_chosen else text).setData(other.run.model)
+            self.addAction(icon, _with_remarks(text, "baseline" if is_chosen else "")).setData(other.run.model)
 
     def _choose(self, action: QAction) -> None:
         self._workspace.runs.compare_with(action.data())

@@ -5,13 +5,19 @@ import json
 import numpy as np
 import pytest
 from PIL import Image
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QImage, QPainter
 
 from tests.files import coco_results, write
 from tests.ui.driver import wait
 from workbench import evaluate
+from workbench.core.images import PhotoSource
 from workbench.export.figures import describe_figure
 from workbench.figures.descriptions.thumbnails import cut_thumbnails
 from workbench.figures.view import View
+from workbench.model.photos import decoded_photo
+from workbench.ui.canvas.picture import Picture
+from workbench.utils.progress import no_progress
 from workbench.workspace.opening import open_study
 
 SIZE, DEFECT = (9000, 600), [7000, 300, 60, 60]
@@ -53,3 +59,19 @@ def test_crops_and_exported_images_come_from_the_full_image(files):
     for pixels in (crop.pixels, np.asarray(exported.get_array())):
         middle = pixels[len(pixels) // 2, :, 0]
         assert np.count_nonzero(np.diff((middle > 190) * 1) == 1) >= 29
+
+
+@pytest.mark.parametrize("place", [(0, 0, 300, 200), (-700, -480, 1500, 1000), (-5800, -3900, 12000, 8000)])
+def test_a_picture_lies_where_it_is_placed_at_any_size(qapp, tmp_path, place):
+    pixels = np.zeros((2001, 3001, 3), dtype=np.uint8)
+    pixels[1000:, 1500:] = 255
+    Image.fromarray(pixels).save(tmp_path / "corner.png")
+    decoded = decoded_photo(PhotoSource(tmp_path, "corner.png", (3001, 2001)), no_progress)
+    screen = QImage(300, 200, QImage.Format.Format_RGB32)
+    screen.fill("red")
+    with QPainter(screen) as painter:
+        Picture(decoded.copies, (0, 0)).paint(painter, QRectF(*place), screen.rect())
+    is_white = np.asarray(screen.constBits()).reshape(200, 300, 4)[..., 1] > 127
+    corner = np.array(place[:2]) + np.array(place[2:]) * (1500 / 3001, 1000 / 2001)
+    assert [copy.shape[1] for copy in decoded.copies] == [3001, 1501, 751]
+    assert (is_white[-1].argmax(), is_white[:, -1].argmax()) == pytest.approx(tuple(corner), abs=1)

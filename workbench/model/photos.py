@@ -18,19 +18,20 @@ from workbench.figures.descriptions.box_marks import Rectangle
 from workbench.figures.descriptions.framing import as_shares
 from workbench.model.analysis import QuietLane, as_input_error
 from workbench.model.jobs import JobRunner
-from workbench.readers.photos import cut_out, decode_photo, load_photo
+from workbench.readers.photos import cut_out, decode_photo
 from workbench.readers.segmentation.label_images import LabelPixels, load_labels
 from workbench.utils.arrays import Pixels
 from workbench.utils.progress import Progress
 
 _LONGEST_SIDE = 4096
 _LONGEST_LABEL_SIDE = 2048
+_SIDE_WORTH_HALVING = 1200
 _PHOTOS_KEPT = 12
 
 
 @dataclass(frozen=True, eq=False)
 class DecodedPhoto:
-    pixels: Pixels | None = None
+    copies: tuple[Pixels, ...] = ()  # each half as wide as the one before, so that the window never scales by much
     size: tuple[int, int] | None = None  # before it was scaled down
     problem: str = ""
     labels: LabelPixels | None = None
@@ -90,18 +91,18 @@ class PhotoStore(QObject):
         """None until a wanted image has `arrived`."""
         return self._cache.get(source)
 
-    def want(self, wanted: Sequence[PhotoSource]) -> None:
-        """Replaces the last wish."""
+    def want(self, shown: Sequence[PhotoSource], ahead: Sequence[PhotoSource] = ()) -> None:
+        """Replaces the last wish. The images `ahead` are begun only if those to be shown are at hand."""
         for lane in self._jobs.lanes:
-            if isinstance(lane, PhotoSource) and lane not in wanted:
+            if isinstance(lane, PhotoSource) and lane not in (*shown, *ahead):
                 self._jobs.cancel(lane)
-        for each in wanted:
-            if each in self._cache:
-                self._cache.move_to_end(each)
-            elif each not in self._jobs.lanes:
-                self._jobs.start(
-                    each, partial(decoded_photo, each), partial(self._keep, each), partial(self._fail, each)
-                )
+        is_at_hand = all(source in self._cache for source in shown)
+        for source in (*shown, *ahead):
+            if source in self._cache:
+                self._cache.move_to_end(source)
+            elif source not in self._jobs.lanes and (is_at_hand or source in shown):
+                work = partial(decoded_photo, source)
+                self._jobs.start(source, work, partial(self._keep, source), partial(self._fail, source))
 
     def want_detail(
         self, by: object, wanted: tuple[PhotoSource, Rectangle, int] | None, done: Callable[[Detail], None]
@@ -130,9 +131,15 @@ class PhotoStore(QObject):
 def decoded_photo(source: PhotoSource, progress: Progress, longest_side: int = _LONGEST_SIDE) -> DecodedPhoto:
     labels = load_labels(source.labels, min(longest_side, _LONGEST_LABEL_SIDE)) if source.labels else None
     try:
-        return DecodedPhoto(*load_photo(source, longest_side), labels=labels)
+        photo, size = decode_photo(source, longest_side)
     except InputError as error:
         return DecodedPhoto(problem=str(error), labels=labels)
+    photo.thumbnail((longest_side, longest_side))
+    copies = [photo.convert("RGB")]
+    while max(copies[-1].size) > _SIDE_WORTH_HALVING:
+        width, height = copies[-1].size
+        copies.append(copies[-1].resize((math.ceil(width / 2), math.ceil(height / 2)), Image.Resampling.BOX))
+    return DecodedPhoto(tuple(map(np.asarray, copies)), size, labels=labels)
 
 
 def _log_failure(error: Exception) -> None:

@@ -171,9 +171,7 @@ def _photo_words(folder: Path | None, photos: Sequence[tuple[Photo, DecodedPhoto
     if folder is not None:
         return short_path(folder)
     return (
-        "Inside the labels"
-        if any(decoded.pixels is not None for _, decoded in photos)
-        else "Not found. Name them in File options"
+        "Inside the labels" if any(decoded.copies for _, decoded in photos) else "Not found. Name them in File options"
     )
 
 

@@ -23,11 +23,12 @@ from workbench.figures.descriptions.palette import (
     rgb,
     text_on,
 )
-from workbench.figures.descriptions.photo import Photo, toned
+from workbench.figures.descriptions.photo import Photo
 from workbench.model.photos import DecodedPhoto, Detail
 from workbench.readers.segmentation.label_images import LabelPixels
 from workbench.ui.canvas.box_painting import paint_box
 from workbench.ui.canvas.marks import tinted
+from workbench.ui.canvas.picture import Picture
 from workbench.ui.canvas.shape_painting import paint_region, paint_shape, path_of, transform_onto
 from workbench.ui.canvas.zoomable import ZoomableCanvas, to_pixmap
 from workbench.ui.widgets.arrows import ENTER_KEYS
@@ -36,7 +37,6 @@ from workbench.utils.text import breakable
 
 _ZOOM_STEP = 1.4
 _FEWEST_PIXELS = 12  # of the image, across the view
-_SQUARE_FROM = 5  # screen pixels to one of the image, which then shows as a square
 _REACH = 3
 _IMAGE_STEPS: dict[int, int] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 _ITEM_STEPS: dict[int, int] = {
@@ -65,7 +65,7 @@ class PhotoCanvas(ZoomableCanvas):
         self._photo: Photo | None = None
         super().__init__("Image")
         self._decoded: DecodedPhoto | None = None
-        self._pixmap, self._scaled = QPixmap(), QPixmap()
+        self._picture: Picture | None = None
         self._overlay, self._overlay_key = QPixmap(), cast(object, None)
         self._frame = (1.0, 1.0)
         self._xywh: Floats = np.empty((0, 4))
@@ -73,7 +73,7 @@ class PhotoCanvas(ZoomableCanvas):
         self.is_zoomed, self._is_led = False, False
         self._is_framed, self._hides_boxes, self._tone = False, False, (0.0, 0.0)
         self._linked: Sequence[PhotoCanvas] = ()
-        self._detail: tuple[Detail, QPixmap] | None = None
+        self._detail: tuple[Detail, Picture | None] | None = None
         self.setBackground(IMAGE_GROUND)
         self.area.sigRangeChanged.connect(self._lead_the_linked)
         self.area.sigRangeChanged.connect(self._tell_of_move)
@@ -82,7 +82,7 @@ class PhotoCanvas(ZoomableCanvas):
 
     @property
     def has_picture(self) -> bool:
-        return not self._pixmap.isNull()
+        return self._picture is not None
 
     def show_photo(self, photo: Photo | None, decoded: DecodedPhoto | None, tone: tuple[float, float] = (0, 0)) -> None:
         """The `tone` is the brightness and the contrast. Another image is shown whole."""
@@ -92,11 +92,9 @@ class PhotoCanvas(ZoomableCanvas):
         if arrived or tone != self._tone or self._hovered or _drawn_of(last) != _drawn_of(photo):
             self.repaint_soon()
         if arrived or tone != self._tone:
-            self._decoded, self._tone, self._scaled, self._detail = decoded, tone, QPixmap(), None
+            self._decoded, self._tone, self._detail = decoded, tone, None
+            self._picture = Picture(decoded.copies, tone) if decoded and decoded.copies else None
             self.moved.emit()
-            self._pixmap = (
-                to_pixmap(toned(decoded.pixels, *tone)) if decoded and decoded.pixels is not None else QPixmap()
-            )
         self._hovered = None
         self.readout.hide()
         if photo is not None:
@@ -123,7 +121,7 @@ class PhotoCanvas(ZoomableCanvas):
         if self._photo is None or self._decoded is None:
             return None
         whole = self.on_screen(0, 0, *self._frame).width() * self.devicePixelRatioF()
-        held = [] if self._decoded.pixels is None else [self._decoded.pixels.shape[1]]
+        held = [finest.shape[1] for finest in self._decoded.copies[:1]]
         held += [self._decoded.labels.cell_at.shape[1]] if self._decoded.labels and self._photo.overlay else []
         part = intersection(self.window_on_content, (0, 0, *self._frame))
         if not part or min(held, default=whole) >= min(whole, (self._decoded.size or self._frame)[0]):
@@ -132,7 +130,7 @@ class PhotoCanvas(ZoomableCanvas):
 
     def show_detail(self, detail: Detail) -> None:
         if self._photo and detail.source == self._photo.source:
-            self._detail = detail, QPixmap() if detail.pixels is None else to_pixmap(toned(detail.pixels, *self._tone))
+            self._detail = detail, None if detail.pixels is None else Picture([detail.pixels], self._tone)
             self.repaint_soon()
 
     @property
@@ -221,9 +219,12 @@ class PhotoCanvas(ZoomableCanvas):
         if self._photo is None:
             return
         frame = self.on_screen(0, 0, *self._frame)
-        self._paint_picture(painter, frame)
-        if self._detail and not self._detail[1].isNull():
-            _paint_enlarged(painter, _within(frame, self._detail[0].part), self._detail[1])
+        if self._picture:
+            self._picture.paint(painter, frame, self.rect())
+        else:
+            painter.fillRect(frame, QColor(BLANK_PHOTO_COLOUR))
+        if self._detail and self._detail[1]:
+            self._detail[1].paint(painter, _within(frame, self._detail[0].part), self.rect())
         if self._hides_boxes:
             return
         if self._photo.overlay and self._decoded and self._decoded.labels:
@@ -260,19 +261,6 @@ class PhotoCanvas(ZoomableCanvas):
         x, y, width, height = (self._xywh * np.tile([unit.width(), unit.height()], 2)).T
         left, top = unit.x() + x + np.minimum(width, 0), unit.y() + y + np.minimum(height, 0)
         return np.column_stack([left, top, abs(width), abs(height)])
-
-    def _paint_picture(self, painter: QPainter, frame: QRectF) -> None:
-        size = (frame.size() * self.devicePixelRatioF()).toSize()
-        if not self.has_picture:
-            painter.fillRect(frame, QColor(BLANK_PHOTO_COLOUR))
-        elif 0 < size.width() <= 1.2 * self._pixmap.width() or 0 < frame.width() <= self.width() + 1:
-            # Scaled once and well, so that recolouring the boxes only copies pixels.
-            if self._scaled.size() != size:
-                self._scaled = self._pixmap.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
-                self._scaled.setDevicePixelRatio(self.devicePixelRatioF())
-            painter.drawPixmap(frame.topLeft(), self._scaled)
-        else:
-            _paint_enlarged(painter, frame, self._pixmap)
 
     def _finest_labels(self, whole: LabelPixels) -> tuple[LabelPixels, Rectangle]:
         """Returns the detail's labels with their part, as long as they cover the view, and otherwise the whole's."""
@@ -358,11 +346,6 @@ def _within(frame: QRectF, part: Rectangle) -> QRectF:
     return QRectF(
         frame.x() + x * frame.width(), frame.y() + y * frame.height(), width * frame.width(), height * frame.height()
     )
-
-
-def _paint_enlarged(painter: QPainter, place: QRectF, pixmap: QPixmap) -> None:
-    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, place.width() < _SQUARE_FROM * pixmap.width())
-    painter.drawPixmap(place, pixmap, QRectF(pixmap.rect()))
 
 
 def _drawn_of(photo: Photo | None) -> object:

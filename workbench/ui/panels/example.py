@@ -55,7 +55,7 @@ class ExamplePanel(FigurePanel[Details]):
         self.stepper.follow()
         if source:
             self.caption.set_text((decoded and decoded.problem) or source.name)
-            workspace.photos.want([source, *workspace.browser.neighbouring_images()])
+            workspace.photos.want([source], workspace.browser.neighbouring_images())
 
     def add_commands(self, menu: QMenu, point: QPoint) -> None:
         add_item_commands(menu, self.workspace)

@@ -178,7 +178,7 @@ class ImagePanel(FigurePanel[Photo]):
             workspace.photos.want(self.description.sources)
             return
         self.stepper.follow()
-        workspace.photos.want([*self.description.sources, *workspace.browser.neighbouring_images()])
+        workspace.photos.want(self.description.sources, workspace.browser.neighbouring_images())
 
     def _choose_box(self, number: int | None) -> None:
         """A click leaves the image where it is."""

@@ -8,7 +8,7 @@ from tests.files import SCORED, evaluate_text, write, write_pets
 from tests.saved.test_workspace_files import save
 from workbench.core.options import Task
 from workbench.metrics.registry import METRICS
-from workbench.tasks.registry import TASKS
+from workbench.tasks.registry import task_named
 from workbench.ui.window import application
 from workbench.workspace.opening import open_request
 
@@ -79,13 +79,13 @@ def test_the_table_of_figures_is_that_of_the_tasks():
     page = (DOCS / "command-line.md").read_text(encoding="utf-8")
     table = page.partition("| Task | `--figure` |")[2].partition("\n\n")[0]
     rows = [line.lower().split("|")[1:3] for line in table.splitlines()[2:]]
-    named = {task: set() for task in TASKS}
+    named = {task: set() for task in Task}
     for tasks, figures in rows:
         figures, _, only_multiclass = figures.partition("; for multiclass,")
-        for task in TASKS if tasks.strip() == "all" else re.findall(r"\w+", tasks):
+        for task in Task if tasks.strip() == "all" else re.findall(r"\w+", tasks):
             named[task].update(re.findall(r"[\w-]+", figures.replace("and as csv only", "")))
         named["multiclass"].update(only_multiclass.split())
-    assert named == {name: {each.name for each in task.figures if each.is_exported} for name, task in TASKS.items()}
+    assert named == {name: {each.name for each in task_named(name).figures if each.is_exported} for name in Task}
 
 
 def test_the_smallest_files_open_as_their_tasks(tmp_path):

@@ -16,12 +16,7 @@ Qt and PySide6 are used under the GNU Lesser General Public License, version 3. 
 separate libraries in the bundle's PySide6 folder, where you may replace them. Their source is at
 https://code.qt.io. The samples' data is credited in workbench/resources/samples/README.md.
 
-The icons are Material Design Icons, drawn by QtAwesome. Its fonts have licences of their own:
-
-  Material Design Icons, Remix Icon   Apache License 2.0, https://www.apache.org/licenses/LICENSE-2.0
-  Font Awesome, Elusive Icons         SIL Open Font License, https://scripts.sil.org/OFL
-  Phosphor                            MIT License, https://github.com/phosphor-icons/phosphor-icons
-  Microsoft's Codicons                CC BY 4.0, https://github.com/microsoft/vscode-codicons
+The icons are Material Design Icons, under the Apache License 2.0, https://www.apache.org/licenses/LICENSE-2.0.
 """
 
 

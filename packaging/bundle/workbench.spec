@@ -3,7 +3,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 from PySide6.QtGui import QImageReader
 from PySide6.QtCore import QSize
 
@@ -20,11 +20,13 @@ drawing = QImageReader(str(ROOT / "resources" / "icon.svg"))
 drawing.setScaledSize(QSize(512, 512))
 assert drawing.read().save(str(icon))
 
+icon_font = collect_data_files("qtawesome", includes=["fonts/materialdesignicons6-*"])
 analysis = Analysis(
     [str(HERE / "start.py")],
     pathex=[str(ROOT)],
-    # QtAwesome loads all of its fonts at the first icon, so none can be left out.
-    datas=[(str(ROOT / "resources"), "workbench/resources"), *collect_data_files("qtawesome")],
+    datas=[(str(ROOT / "resources"), "workbench/resources"), *icon_font],
+    # Tasks are imported by name.
+    hiddenimports=collect_submodules("workbench.tasks"),
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},
     excludes=list(UNUSED_MODULES),
 )

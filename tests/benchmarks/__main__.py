@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 _PARTS = {
-    "window": ("threshold", "boxes", "mask_drags", "verdicts", "protocol", "freezes", "start"),
+    "window": ("start", "large_photos", "threshold", "boxes", "mask_drags", "verdicts", "protocol", "freezes"),
     "headless": ("coco", "tables", "commands", "reports", "masks", "slicing", "growth"),
 }
 _MODULES = {name: module for module, names in _PARTS.items() for name in names}
@@ -16,7 +16,7 @@ def main(names):
         for row in getattr(importlib.import_module(f"tests.benchmarks.{_MODULES[names[0]]}"), names[0])():
             print(row, flush=True)
         return
-    print("| Work; what it is held against | Ours | That | Ratio | At most |\n|---|--:|--:|--:|--:|", flush=True)
+    print("| Work; what it is held against | Ours | That | Ratio |\n|---|--:|--:|--:|", flush=True)
     for name in names or _MODULES:
         subprocess.run([sys.executable, "-m", "tests.benchmarks", name], check=True)
 

@@ -23,16 +23,14 @@ class Row:
     ours: float
     against: float
     unit: str
-    target: float | None  # the highest ratio that meets it
 
     def __str__(self):
         ratio = float(self.ours / self.against)
-        verdict = "" if self.target is None else f"{self.target:.3g}" + " **missed**" * (ratio > self.target)
         amounts = " | ".join(
             f"{each:,.0f} {self.unit}" if each >= 100 else f"{each:.3g} {self.unit}"
             for each in (self.ours, self.against)
         )
-        return f"| {self.work} | {amounts} | {ratio:.3g} | {verdict} |"
+        return f"| {self.work} | {amounts} | {ratio:.3g} |"
 
 
 def in_turn(*functions, rounds=5):

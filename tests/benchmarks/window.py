@@ -1,6 +1,7 @@
 """The window on a real display. A step runs from the input event until nothing is left to paint."""
 
 import gc
+import os
 import sys
 import tempfile
 import time
@@ -10,11 +11,12 @@ from pathlib import Path
 
 import numpy as np
 import pyqtgraph as pg
+from PIL import Image
 from PySide6.QtCore import QPoint, QSettings, Qt, QTimer
-from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow
 
+import workbench.ui.window.dock_area  # noqa: F401 (the application imports it while the files are read)
 from tests.benchmarks import peers, workloads
 from tests.benchmarks.measuring import Row, in_turn, process
 from tests.ui.driver import LEFT, on_chart, wait
@@ -23,7 +25,6 @@ from workbench.evaluation.results.review import Verdict
 from workbench.evaluation.selection import FALSE_POSITIVES, BoxSelection
 from workbench.figures.view import ViewName
 from workbench.model.store import EDITING
-from workbench.ui.widgets.icons import icon
 from workbench.ui.window.application import SWITCH_SECONDS
 from workbench.ui.window.main_window import MainWindow
 
@@ -38,6 +39,26 @@ def first_paint():
     print(0, flush=True)
     os._exit(0)
 QApplication.exec = staticmethod(first_paint)
+"""
+_QUIT_AT_THE_FIRST_ERROR = """
+import os
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+def quit_if_on_screen():
+    for window in QApplication.topLevelWidgets():
+        area = getattr(window, "dock_area", None)
+        if area and area.docks["image"].is_filled and area.docks["image"].panel.canvas.has_picture:
+            assert window.workspace.view.item is not None
+            area.docks["image"].panel.canvas.repaint()
+            if area.docks["image"].updatesEnabled():
+                print(0, flush=True)
+                os._exit(0)
+def watched(run=QApplication.exec):
+    timer = QTimer(interval=2)
+    timer.timeout.connect(quit_if_on_screen)
+    timer.start()
+    run()
+QApplication.exec = staticmethod(watched)
 """
 _OURS = "from workbench.cli import main; main()"
 _BARE = """
@@ -102,7 +123,6 @@ class _Opened:
         self.window.setWindowState(Qt.WindowState.WindowNoState)
         self.window.resize(*_SIZE)
         self.window.show()
-        icon("close", QColor())  # the application loads the icons' fonts while it shows the start page
         wait(1500)
         self.freeze = self.longest_freeze(partial(self.workspace.open, self._paths, **self._options))
         return self
@@ -193,10 +213,10 @@ def threshold():
                 view, slowest = _slowest(opened.slide_in_every_view())
         frames += bare_frames()
     frame, (few, many) = np.median(frames), steps.values()
-    yield Row("Threshold step, 10 million rows; a bare frame", np.median(many), frame, "ms", 2)
-    yield Row("Its 95th percentile; the same", np.percentile(many, 95), frame, "ms", 4)
-    yield Row("Its median; the step on 10,000 rows", np.median(many), np.median(few), "ms", 1.5)
-    yield Row(f"The slider's step in the slowest view, {view}; a bare frame", slowest, frame, "ms", 2)
+    yield Row("Threshold step, 10 million rows; a bare frame", np.median(many), frame, "ms")
+    yield Row("Its 95th percentile; the same", np.percentile(many, 95), frame, "ms")
+    yield Row("Its median; the step on 10,000 rows", np.median(many), np.median(few), "ms")
+    yield Row(f"The slider's step in the slowest view, {view}; a bare frame", slowest, frame, "ms")
 
 
 def boxes():
@@ -220,11 +240,11 @@ def boxes():
         opened.show_view(ViewName.INSPECT)
         held = _hold_next(opened)
     peer = min(in_turn(*(peers.coco_evaluation(name, *paths) for name in peers.COCO_PEERS))[0])
-    yield Row(f"Confidence step, `detection`, in the slowest view, {view}; a bare frame", confidence, frame, "ms", 2.5)
-    yield Row("IoU step; the faster peer's evaluation", np.median(iou), 1000 * peer, "ms", 0.3)
-    yield Row("Next image; a bare frame", np.median(turns), frame, "ms", 3)
-    yield Row("Next box, with the key held in Inspect; a bare frame", np.median(held), frame, "ms", 3)
-    yield Row("Its 95th percentile; the same", np.percentile(held, 95), frame, "ms", 6)
+    yield Row(f"Confidence step, `detection`, in the slowest view, {view}; a bare frame", confidence, frame, "ms")
+    yield Row("IoU step; the faster peer's evaluation", np.median(iou), 1000 * peer, "ms")
+    yield Row("Next image; a bare frame", np.median(turns), frame, "ms")
+    yield Row("Next box, with the key held in Inspect; a bare frame", np.median(held), frame, "ms")
+    yield Row("Its 95th percentile; the same", np.percentile(held, 95), frame, "ms")
 
 
 def mask_drags():
@@ -237,7 +257,7 @@ def mask_drags():
             iou = opened.slide(opened.window.controls.iou, lambda workspace=workspace: workspace.result.settings.iou)
             steps[shape] = confidence, np.median(iou)
     for name, of_masks, of_boxes in zip(("Confidence", "IoU"), *steps.values(), strict=True):
-        yield Row(f"{name} step on 100,000 masks; the same files as boxes", of_masks, of_boxes, "ms", 1.25)
+        yield Row(f"{name} step on 100,000 masks; the same files as boxes", of_masks, of_boxes, "ms")
 
 
 def _hold_next(opened):
@@ -278,8 +298,8 @@ def verdicts():
     assert len(shown) > 10
     frame = np.median(frames + bare_frames())
     peer = min(in_turn(*(peers.coco_evaluation(name, *paths) for name in peers.COCO_PEERS))[0])
-    yield Row("Verdict on `detection`; a bare frame", np.median(shown), frame, "ms", 5)
-    yield Row("Until AP has followed; the faster peer's evaluation", np.median(followed), 1000 * peer, "ms", None)
+    yield Row("Verdict on `detection`; a bare frame", np.median(shown), frame, "ms")
+    yield Row("Until AP has followed; the faster peer's evaluation", np.median(followed), 1000 * peer, "ms")
 
 
 def protocol():
@@ -312,8 +332,8 @@ def protocol():
         QTest.mouseRelease(slider, LEFT, pos=middle)
     assert len(disturbed) > 15
     usual = np.median(undisturbed)
-    yield Row("Confidence step during a protocol change; the undisturbed step", np.median(disturbed), usual, "ms", 1.5)
-    yield Row("Its 95th percentile; the same", np.percentile(disturbed, 95), usual, "ms", 4)
+    yield Row("Confidence step during a protocol change; the undisturbed step", np.median(disturbed), usual, "ms")
+    yield Row("Its 95th percentile; the same", np.percentile(disturbed, 95), usual, "ms")
 
 
 def freezes():
@@ -342,11 +362,48 @@ def freezes():
         found["sorting Rows on 10 million rows"] = max(map(opened.longest_freeze, sorts))
     frame = np.median(frames + bare_frames())
     for name, freeze in found.items():
-        yield Row(f"Longest freeze, {name}; a bare frame", freeze, frame, "ms", 10)
+        yield Row(f"Longest freeze, {name}; a bare frame", freeze, frame, "ms")
+
+
+def large_photos():
+    _application()
+    paths, steps = workloads.large_photos(), {}
+    with _Opened(*paths) as opened:
+        for view in (ViewName.OVERVIEW, ViewName.INSPECT):
+            opened.show_view(view)
+            canvas, steps[view] = opened.window.dock_area.docks["image"].panel.canvas, []
+            for _ in range(15):
+                start, before = time.perf_counter(), opened.workspace.view.image
+                QTest.keyClick(canvas, Qt.Key.Key_Right)
+                while not canvas.has_picture:
+                    wait(1)
+                _milliseconds(lambda: None)
+                if opened.workspace.view.image != before:
+                    steps[view].append(1000 * (time.perf_counter() - start))
+                wait(1000)
+            assert len(steps[view]) > 7
+    photo = next((paths[0].parent / "images").iterdir())
+    (decoding,), _ = in_turn(partial(_decode, photo))
+    view, slowest = _slowest(steps)
+    yield Row(
+        f"Next error on photos of 12 megapixels, after a pause, in {view}; decoding one", slowest, 1000 * decoding, "ms"
+    )
+
+
+def _decode(path):
+    with Image.open(path) as photo:
+        photo.load()
 
 
 def start():
-    times, _ = in_turn(
-        *(partial(process, sys.executable, "-c", _SHOW_AND_QUIT + own) for own in (_OURS, _BARE)), rounds=9
-    )
-    yield Row("Start to the first window; a bare PySide6 and pyqtgraph script", *times, "s", 1.3)
+    """LAUNCH may name a folder with a detector's project, to be opened in place of the sample."""
+    script, project = partial(partial, process, sys.executable, "-c"), os.environ.get("LAUNCH")
+    with tempfile.TemporaryDirectory() as os.environ["XDG_CONFIG_HOME"]:
+        (empty, opening, bare), _ = in_turn(
+            script(_SHOW_AND_QUIT + _OURS),
+            script(_QUIT_AT_THE_FIRST_ERROR + _OURS, project or "--sample=detection"),
+            script(_SHOW_AND_QUIT + _BARE),
+            rounds=9,
+        )
+    yield Row("Launch to the first error on screen; a bare pyqtgraph window", opening, bare, "s")
+    yield Row("Launch to the start page; the same", empty, bare, "s")

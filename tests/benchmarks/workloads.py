@@ -1,4 +1,4 @@
-"""Seeded files of the sizes that the targets speak of. Each is written once, under build/."""
+"""Seeded files of large sizes. Each is written once, under build/."""
 
 import json
 import os
@@ -187,6 +187,29 @@ def masks():
         (folder / "results.json").write_text(json.dumps(results))
 
     folder = Path(os.environ.get("MASKS") or _made("masks", write))
+    return folder / "results.json", folder / "truth.json"
+
+
+def large_photos(images=60):
+    """Returns the results and the truth of JPEGs of 4,000 × 3,000 pixels, with the grain of a camera's."""
+
+    def write(folder, random):
+        results, truth = (json.loads(path.read_text()) for path in detection(images))
+        for box in (*results, *truth["annotations"]):
+            box["bbox"] = [6.25 * side for side in box["bbox"]]
+        (folder / "images").mkdir(parents=True)
+        colours = Image.fromarray(random.integers(20, 236, size=(60, 80, 3), dtype=np.uint8)).resize((4000, 3000))
+        grain = random.integers(-8, 9, size=(3000, 4000, 1))
+        Image.fromarray((np.asarray(colours) + grain).clip(0, 255).astype(np.uint8)).save(
+            folder / "photo.jpg", quality=90
+        )
+        for image in truth["images"]:
+            image |= {"width": 4000, "height": 3000}
+            (folder / "images" / image["file_name"]).hardlink_to(folder / "photo.jpg")
+        (folder / "truth.json").write_text(json.dumps(truth))
+        (folder / "results.json").write_text(json.dumps(results))
+
+    folder = _made("large-photos", write)
     return folder / "results.json", folder / "truth.json"
 
 

@@ -10,7 +10,8 @@ from tests.export.layout import faults
 from tests.files import PET_DETECTIONS, SCORED, coco_results, coco_truth, svg_texts, write, write_pets
 from workbench import InputError, evaluate
 from workbench.core.errors import NoFigureError
-from workbench.tasks.registry import TASKS
+from workbench.core.options import Task
+from workbench.tasks.registry import task_named
 
 
 def texts(figure):
@@ -35,11 +36,11 @@ def two_models():
 
 
 @pytest.mark.parametrize(
-    "task", [name if name == "binary" else pytest.param(name, marks=pytest.mark.slow) for name in TASKS]
+    "task", [name if name == "binary" else pytest.param(name, marks=pytest.mark.slow) for name in map(str, Task)]
 )
 def test_no_text_collides_or_is_cut_off(task):
     result, found = evaluate(sample=task), {}
-    for name in (each.name for each in TASKS[task].figures if each.is_exported and each.has_picture):
+    for name in (each.name for each in task_named(task).figures if each.is_exported and each.has_picture):
         for size in ("one-column", "slide"):
             try:
                 found[name, size] = faults(result.figure(name, size=size, dpi=110), has_fixed_height=False)

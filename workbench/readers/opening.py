@@ -14,20 +14,15 @@ from workbench.core.options import ImportOptions
 from workbench.core.reading import Reading
 from workbench.core.reading_errors import IncompleteError
 from workbench.core.runs import FileContents, ImageRun, Run, TableRun, sharing_datasets
-from workbench.readers.detection.runs import detection_runs, labels_run
 from workbench.readers.detection.sides import BoxSides
 from workbench.readers.files import plain_path
-from workbench.readers.metadata.join import with_metadata
 from workbench.readers.option_inventory import option_items
 from workbench.readers.plan import Plan, TablePlan, plan
 from workbench.readers.project import shared_depth
-from workbench.readers.segmentation.runs import label_images_run, segmentation_runs
 from workbench.readers.segmentation.sides import LabelSides, incomplete
 from workbench.readers.sniff import read_metadata
 from workbench.readers.split_names import with_splits_from_names
-from workbench.readers.tables.builders.groups import with_groups_found
 from workbench.readers.tables.cells.table import Table
-from workbench.readers.tables.several_tables import runs_of_tables
 from workbench.utils.progress import Progress
 
 
@@ -72,27 +67,62 @@ def contents_of(
     takes_labels_alone: bool = False,
 ) -> FileContents:
     """Returns the runs of a plan. If it `takes_labels_alone`, a truth without predictions is a run too."""
-    plain: Sequence[ImageRun]
+    # Each kind of input has its readers imported when it is met, which spares a tenth of a second.
     match planned:
         case TablePlan():
             return _contents_of_tables(planned, options, readings, progress)
-        case BoxSides() if takes_labels_alone and planned.has_only_labels:
-            plain = [labels_run(planned, options, image_readings, progress)]
         case BoxSides():
-            plain = detection_runs(planned, options, image_readings, progress)
-        case LabelSides() if not planned.models:
-            if not takes_labels_alone:
-                raise incomplete(planned, planned.paths, options)
-            plain = [label_images_run(planned, options, progress)]
+            plain = _runs_of_boxes(planned, options, image_readings, progress, takes_labels_alone)
         case LabelSides():
-            plain = segmentation_runs(planned, options, image_readings, progress)
-    runs = _named(with_metadata(plain, read_metadata(options, plain, progress), options), options)
+            plain = _runs_of_label_images(planned, options, image_readings, progress, takes_labels_alone)
+    runs = _named(_with_metadata(plain, read_metadata(options, plain, progress), options), options)
     return FileContents(runs, lambda positive, progress: runs)
+
+
+def _runs_of_boxes(
+    sides: BoxSides,
+    options: ImportOptions,
+    readings: Sequence[ImageReading],
+    progress: Progress,
+    takes_labels_alone: bool,
+) -> Sequence[Run]:
+    from workbench.readers.detection.runs import detection_runs, labels_run
+
+    if takes_labels_alone and sides.has_only_labels:
+        return [labels_run(sides, options, readings, progress)]
+    return detection_runs(sides, options, readings, progress)
+
+
+def _runs_of_label_images(
+    sides: LabelSides,
+    options: ImportOptions,
+    readings: Sequence[ImageReading],
+    progress: Progress,
+    takes_labels_alone: bool,
+) -> Sequence[Run]:
+    from workbench.readers.segmentation.runs import label_images_run, segmentation_runs
+
+    if sides.models:
+        return segmentation_runs(sides, options, readings, progress)
+    if not takes_labels_alone:
+        raise incomplete(sides, sides.paths, options)
+    return [label_images_run(sides, options, progress)]
+
+
+def _with_metadata(runs: Sequence[Run], metadata: Table | None, options: ImportOptions) -> Sequence[Run]:
+    if metadata is None:
+        return runs
+    from workbench.readers.metadata.join import with_metadata
+
+    return with_metadata(runs, metadata, options)
 
 
 def _contents_of_tables(
     planned: TablePlan, options: ImportOptions, readings: Sequence[Reading], progress: Progress
 ) -> FileContents:
+    from workbench.readers.tables.builders.groups import with_groups_found
+    from workbench.readers.tables.several_tables import runs_of_tables
+
     options = replace(options, images=options.images or next(iter(planned.folders), None))
     others = (*planned.folders, *filter(None, [planned.names]))
     metadata: list[Table | None] = []  # read once, when the runs are known
@@ -105,7 +135,7 @@ def _contents_of_tables(
         ]
         if not metadata:
             metadata.append(read_metadata(options, runs, progress))
-        joined = with_metadata([replace(run, read_at=read_at) for run in runs], metadata[0], options)
+        joined = _with_metadata([replace(run, read_at=read_at) for run in runs], metadata[0], options)
         grouped = with_groups_found(joined, options)
         # A split that only a file's name shows leaves the run its name.
         pairs = zip(_named(grouped, options), with_splits_from_names(grouped), strict=True)

@@ -1,26 +1,31 @@
-"""The table of tasks."""
+"""Finding a task by its name, and what it has to show."""
 
+from importlib import import_module
+
+from workbench.core.options import Task
 from workbench.evaluation.study import Study
 from workbench.figures.spec import FigureSpec
 from workbench.figures.view import ViewName
-from workbench.tasks.binary.spec import BINARY
-from workbench.tasks.detection.labels_alone import LABELS
-from workbench.tasks.detection.spec import DETECTION
 from workbench.tasks.layouts import Views, keeping
-from workbench.tasks.multiclass.spec import MULTICLASS
-from workbench.tasks.multilabel.spec import MULTILABEL
-from workbench.tasks.ranking.spec import RANKING
-from workbench.tasks.regression.spec import REGRESSION
-from workbench.tasks.segmentation.labels_alone import LABEL_IMAGES
-from workbench.tasks.segmentation.spec import SEGMENTATION
 from workbench.tasks.spec import TaskSpec
 
-TASKS = {task.name: task for task in (BINARY, MULTICLASS, MULTILABEL, REGRESSION, RANKING, DETECTION, SEGMENTATION)}
-LABELS_ALONE = {task.run_type.task: task for task in (LABELS, LABEL_IMAGES)}
+
+def task_named(name: str) -> TaskSpec:
+    """Returns the task, which is imported only now, since a command needs just one of them."""
+    spec: TaskSpec = getattr(import_module(f"workbench.tasks.{name}.spec"), name.upper())
+    return spec
+
+
+def labels_alone_task(name: str) -> TaskSpec:
+    """Returns what shows the truth of a task on images, without any predictions."""
+    spec: TaskSpec = import_module(f"workbench.tasks.{name}.labels_alone").LABELS_ALONE
+    return spec
 
 
 def task_of(study: Study) -> TaskSpec:
-    return LABELS_ALONE[study.result.run.task] if study.unfiltered[0].run.is_labels_alone else TASKS[study.task]
+    if study.unfiltered[0].run.is_labels_alone:
+        return labels_alone_task(study.result.run.task)
+    return task_named(study.task)
 
 
 def figures_of(study: Study) -> list[FigureSpec]:
@@ -36,4 +41,5 @@ def views_of(study: Study) -> Views:
 
 def figure_names() -> list[str]:
     """Returns the name of every figure that some task can export."""
-    return list(dict.fromkeys(figure.name for task in TASKS.values() for figure in task.figures if figure.is_exported))
+    figures = (figure for name in Task for figure in task_named(name).figures)
+    return list(dict.fromkeys(figure.name for figure in figures if figure.is_exported))

@@ -10,7 +10,7 @@ from workbench.core.image_reading import ImageReading
 from workbench.core.inventory import InputItem, Unused
 from workbench.core.merges import merged_name
 from workbench.core.option_fields import check_options, options_of
-from workbench.core.options import Answer, ImportOptions
+from workbench.core.options import Answer, ImportOptions, Task
 from workbench.core.reading_errors import MovedError
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import FileContents, Run
@@ -21,7 +21,7 @@ from workbench.evaluation.settings import Settings, StudySettings
 from workbench.evaluation.study import Study
 from workbench.readers.files import plain_path
 from workbench.readers.fingerprints import OF_PHOTOS
-from workbench.tasks.registry import LABELS_ALONE, TASKS
+from workbench.tasks.registry import labels_alone_task, task_named
 from workbench.tasks.spec import TaskSpec
 from workbench.utils.progress import Progress, no_progress
 from workbench.workspace.changes import changes_since
@@ -132,8 +132,8 @@ def _check(state: WorkspaceState) -> None:
     if state.is_empty:
         advice = remedy("Name a file of predictions, or try ", OptionValue("sample", "binary"), ".")
         raise InputError("No file was given.", advice)
-    if state.imports.task not in (None, *TASKS):
-        raise OptionError("task", f'cannot be used: "{state.imports.task}" is not one of {", ".join(TASKS)}.')
+    if state.imports.task not in (None, *Task):
+        raise OptionError("task", f'cannot be used: "{state.imports.task}" is not one of {", ".join(Task)}.')
     for path in (Path(), *(own.path for own in state.imports.file_options)):
         check_options(state.imports.for_file(path))
     state.settings.check()
@@ -162,7 +162,7 @@ def read_contents(
     """Returns the runs of the state's files, not yet scored."""
     from workbench.readers.opening import read_files  # slow, and not needed for the window to open
 
-    task = state.imports.task and TASKS[state.imports.task].run_type.task
+    task = state.imports.task and task_named(state.imports.task).run_type.task
     return read_files(
         state.paths,
         replace(state.imports, task=task),
@@ -175,9 +175,9 @@ def read_contents(
 
 
 def _result_of(run: Run, state: WorkspaceState) -> Result:
-    named = TASKS.get(state.imports.task or "")
-    task = named if named and isinstance(run, named.run_type) else TASKS[run.task]
-    task = LABELS_ALONE[run.task] if run.is_labels_alone else task
+    named = task_named(state.imports.task) if state.imports.task else None
+    task = named if named and isinstance(run, named.run_type) else task_named(run.task)
+    task = labels_alone_task(run.task) if run.is_labels_alone else task
     if not run.is_among(state.settings.removed):
         # A merged class is not the run's own, but any of its members can stand in for it here.
         positive = state.imports.positive

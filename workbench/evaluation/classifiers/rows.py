@@ -9,7 +9,7 @@ from workbench.core.runs import ClassificationRun
 from workbench.evaluation.classifiers.classes import ClassifierClasses
 from workbench.evaluation.classifiers.thresholding import NO_ANSWER_NAME, ClassifierThresholding
 from workbench.evaluation.results.listing import Field, label_field, number_field
-from workbench.evaluation.results.part import Sibling
+from workbench.evaluation.results.part import Sibling, kept_property
 from workbench.evaluation.selection import Cell, LeastConfident, OfClass, Selection
 from workbench.evaluation.tables.rows import TableRows
 from workbench.metrics.abstaining import confidence_for_coverage
@@ -55,7 +55,7 @@ class ClassifierRows(TableRows):
     def extent(self) -> str:
         return f"{super().extent} · {counted(len(self.run.dataset.classes), 'class')}"
 
-    @property
+    @kept_property
     def row_score(self) -> Bools:
         right: Bools = self.thresholding.predicted(slice(None)) == self.run.dataset.truth
         return right

@@ -25,13 +25,11 @@ _Holder = ImageDataset | Table  # what gains the columns. Runs that share one go
 _UNJOINED = "metadata-unjoined"
 
 
-def with_metadata(runs: Sequence[Run], metadata: Table | None, options: ImportOptions) -> list[Run]:
+def with_metadata(runs: Sequence[Run], metadata: Table, options: ImportOptions) -> list[Run]:
     """Returns the runs with the metadata's columns, whose values are missing for an item that it lacks.
 
     Raises `NothingJoinsError` if it joins none of the runs, and `InputError` if a key repeats with other values.
     """
-    if metadata is None:
-        return list(runs)
     runs = sharing_datasets(runs)
     matches = match_runs(runs, metadata, options)
     added: dict[_Holder, tuple[_Holder, Names]] = {}

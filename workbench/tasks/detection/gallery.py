@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from workbench.core.corrections import tag_names
-from workbench.evaluation.selection import ERRORS, Outcome, has_own_order
+from workbench.evaluation.selection import ERRORS, Outcome, Selection, has_own_order
 from workbench.figures.builders.lists import records_in_order
 from workbench.figures.choices import Colouring, Order
 from workbench.figures.descriptions.box_marks import BoxMark, Stroke
@@ -24,6 +24,7 @@ from workbench.tasks.detection.outcomes import BoxOutcome, BoxOutcomes
 from workbench.tasks.detection.reasons import outcome_title
 from workbench.tasks.detection.result import DetectionResult
 from workbench.utils.arrays import Bools, Floats, Ints, stable_order
+from workbench.utils.caching import stage
 from workbench.utils.text import counted
 
 _ON_A_TILE = ERRORS | {Outcome.TRUE_POSITIVE, Outcome.LABELLED}
@@ -41,17 +42,17 @@ _SORT_KEYS: dict[Order, Callable[[BoxOutcomes, Ints], Floats | Bools]] = {
 
 def box_order(result: DetectionResult, view: View) -> Ints:
     """Returns the selected boxes in the view's order. By whole images, each image's boxes stand together."""
-    return items_in_view(result, view, partial(_sorted_boxes, result, view))
+    return items_in_view(result, view, partial(_sorted_boxes, result.items.boxes, view.selection, view.gallery.order))
 
 
-def _sorted_boxes(result: DetectionResult, view: View) -> Ints:
-    boxes = result.items.boxes
-    numbers = boxes.selected(view.selection)
-    if view.gallery.order is not Order.ERRORS_FIRST or not has_own_order(view.selection):
-        numbers = numbers[stable_order(_SORT_KEYS.get(view.gallery.order, clear_errors_first)(boxes, numbers))]
-    if view.gallery.order is not Order.WHOLE_IMAGES:
+@stage(entries=2)  # the gallery, the filmstrip and the keys all ask
+def _sorted_boxes(boxes: BoxOutcomes, selection: Selection | None, order: Order) -> Ints:
+    numbers = boxes.selected(selection)
+    if order is not Order.ERRORS_FIRST or not has_own_order(selection):
+        numbers = numbers[stable_order(_SORT_KEYS.get(order, clear_errors_first)(boxes, numbers))]
+    if order is not Order.WHOLE_IMAGES:
         return numbers
-    images, place = boxes.images_worst_first(view.selection), np.zeros(len(result.images.all), dtype=np.int64)
+    images, place = boxes.images_worst_first(selection), np.zeros(len(boxes.run.dataset.images), dtype=np.int64)
     place[images] = np.arange(len(images))
     return numbers[stable_order(place[boxes.image(numbers)])]
 

@@ -140,7 +140,7 @@ def _views(study: Study) -> Views:
 _GALLERY = FigureSpec("gallery", "Gallery", Gallery, with_causes(_gallery), is_long=True)
 _SHARED = {figure.name: figure for figure in DETECTION.figures}
 
-LABELS = TaskSpec(
+LABELS_ALONE = TaskSpec(
     LabelsResult,
     DetectionRun,
     figures=(

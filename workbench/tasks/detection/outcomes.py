@@ -28,7 +28,7 @@ from workbench.metrics.detection.coco import in_size_band
 from workbench.metrics.detection.error_types import Diagnosis, undetected
 from workbench.metrics.detection.operating_counts import OperatingCounts
 from workbench.utils.arrays import Bools, Floats, Ints
-from workbench.utils.caching import cached_property
+from workbench.utils.caching import StageCache, cached_property
 
 _RECENT_BOXES = 1000
 
@@ -61,6 +61,7 @@ class BoxOutcomes:
     ) -> None:
         self._baseline, self._result = baseline, result
         self._focus = result.classes.focus if result.classes else None
+        self.cache = StageCache()
         self._recent: dict[int, BoxOutcome] = {}
         self.run, self.operating, self.diagnosis, self._confidence = run, operating, diagnosis, confidence
         self._detections, self._truths = operating.candidates.detections, operating.candidates.truths

@@ -118,7 +118,7 @@ def _views(study: Study) -> Views:
 _GALLERY = FigureSpec("gallery", "Gallery", Gallery, with_causes(_gallery), is_long=True)
 _SHARED = {figure.name: figure for figure in SEGMENTATION.figures}
 
-LABEL_IMAGES = TaskSpec(
+LABELS_ALONE = TaskSpec(
     LabelImagesResult,
     SegmentationRun,
     figures=(

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from workbench.core.options import MODEL_ROLES, Answer, Role, ScoreKind
+from workbench.core.options import MODEL_ROLES, Answer, Role, ScoreKind, Task
 from workbench.core.reading import Pairs
 from workbench.core.reading_errors import NAME_THE_COLUMNS, ColumnsError
 from workbench.core.runs import TableRun
@@ -18,7 +18,7 @@ from workbench.model.importing.answer_preview import AnswerPreview, StrayLabels,
 from workbench.model.importing.column_roles import ColumnRole, roles_stated_by, with_role
 from workbench.model.importing.table_preview import TablePreview, preview_table, with_file_options
 from workbench.readers.tables.statement import title_of
-from workbench.tasks.registry import TASKS
+from workbench.tasks.registry import task_named
 from workbench.ui.import_screen.column_grid import ColumnGrid
 from workbench.ui.import_screen.file_options_dialog import FileOptionsDialog
 from workbench.ui.import_screen.label_map_panel import LabelMapPanel
@@ -41,7 +41,7 @@ class TableScreen(ImportScreen):
         self._chosen_task = request.state.imports.task  # one that a Reading brought goes with its roles
 
         self.grid, self.labels = ColumnGrid(colours), LabelMapPanel()
-        tasks = [(name.capitalize(), name) for name, task in TASKS.items() if issubclass(task.run_type, TableRun)]
+        tasks = [(task.capitalize(), task.value) for task in Task if issubclass(task_named(task).run_type, TableRun)]
         self.task, self.positive = choice_box(tasks, None), choice_box((), None)
         self._form.addRow("Task", self.task)
         self._form.addRow("Positive class", self.positive)

@@ -1,20 +1,35 @@
 """Icons, which take the colour of the text around them."""
 
-import os
+import json
 from collections.abc import Callable
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPaintEvent, QPixmap, QPixmapCache, QShowEvent
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontDatabase,
+    QGuiApplication,
+    QIcon,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+    QShowEvent,
+)
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from workbench.ui.widgets.basic import tooltip
 
+_FONT_FILES = "materialdesignicons6-*"
+_GLYPH_SHARE = 0.875  # of an icon's side
+
 
 def icon(name: str, colour: QColor, side: int = 16) -> QIcon:
-    """Returns the Material Design icon of that name. The fonts are loaded at the first call."""
+    """Returns the Material Design icon of that name."""
     faint = QColor(colour)
     faint.setAlphaF(0.3)
-    # QtAwesome's own icon would set its glyph afresh at every repaint.
     drawn = QIcon()
     for scale in {1, *(screen.devicePixelRatio() for screen in QGuiApplication.screens())}:
         for mode, ink in ((QIcon.Mode.Normal, colour), (QIcon.Mode.Disabled, faint)):
@@ -23,14 +38,30 @@ def icon(name: str, colour: QColor, side: int = 16) -> QIcon:
 
 
 def _glyph(name: str, colour: QColor, pixels: int) -> QPixmap:
-    os.environ.setdefault("QT_API", "pyside6")
-    import qtawesome
-
-    key, pixmap = f"icon {name} {colour.rgba()} {pixels}", QPixmap()
-    if not QPixmapCache.find(key, pixmap):
-        pixmap = qtawesome.icon(f"mdi6.{name}", color=colour).pixmap(QSize(pixels, pixels), 1.0)
-        QPixmapCache.insert(key, pixmap)
+    family, codes = _icon_font()
+    font, pixmap = QFont(family), QPixmap(pixels, pixels)
+    font.setPixelSize(round(_GLYPH_SHARE * pixels))
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setFont(font)
+        painter.setPen(colour)
+        painter.drawText(pixmap.rect(), Qt.AlignmentFlag.AlignCenter, chr(int(codes[name], 16)))
     return pixmap
+
+
+@cache
+def _icon_font() -> tuple[str, dict[str, str]]:
+    """Returns the font's family, and each icon's character in hexadecimal."""
+    # Only QtAwesome's files are used. Its code loads twelve fonts, and on Windows installs them for the user.
+    package = find_spec("qtawesome")
+    assert package is not None
+    assert package.submodule_search_locations is not None
+    codes, font = sorted(
+        Path(package.submodule_search_locations[0], "fonts").glob(_FONT_FILES), key=lambda path: path.suffix
+    )
+    (family,) = QFontDatabase.applicationFontFamilies(QFontDatabase.addApplicationFont(str(font)))
+    return family, json.loads(codes.read_bytes())
 
 
 class IconButton(QToolButton):

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from workbench.core.datasets import ItemValues, RankingDataset
 from workbench.core.errors import InputError
@@ -15,6 +14,7 @@ from workbench.core.predictions import RankingPredictions
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import RankingRun
 from workbench.readers.tables.builders.rows import Gaps, Rows
+from workbench.readers.tables.cells import compute as pc
 from workbench.readers.tables.cells.column import Column
 from workbench.readers.tables.cells.features import as_feature, distinct_texts
 from workbench.readers.tables.cells.names import words

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, fields
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from workbench.core.source_table import Feature, RowsOfRun, SharedIds
+from workbench.readers.tables.cells import compute as pc
 from workbench.readers.tables.cells.column import Column, is_text
 from workbench.readers.tables.cells.features import as_feature
 from workbench.readers.tables.cells.ids import are_unique, id_title, is_permutation

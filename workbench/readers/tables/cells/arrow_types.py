@@ -4,9 +4,9 @@ from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from workbench.core import limits
+from workbench.readers.tables.cells import compute as pc
 
 PANDAS_INDEX = "__index_level_0__"
 _SPARK_VECTOR_FIELDS = ["type", "size", "indices", "values"]

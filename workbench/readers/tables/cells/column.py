@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from workbench.core.errors import InputError
 from workbench.core.remedies import Remedy
+from workbench.readers.tables.cells import compute as pc
 from workbench.readers.tables.cells.numbers import MISSING, BadNumberError, NumberStyle, marks_that_fit, parse_numbers
 from workbench.readers.tables.cells.spelling import label_key
 from workbench.utils.arrays import Floats, Ints

@@ -5,8 +5,8 @@ import warnings
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from workbench.readers.tables.cells import compute as pc
 from workbench.utils.arrays import Floats
 
 _YEAR_FIRST = r"^(\d{4}) ?[-/.년年] ?(\d{1,2}) ?[-/.월月] ?(\d{1,2})[.일日]?"

@@ -5,10 +5,10 @@ from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from workbench.core.errors import InputError
 from workbench.core.source_table import Feature
+from workbench.readers.tables.cells import compute as pc
 from workbench.readers.tables.cells.column import Column
 from workbench.readers.tables.cells.dates import as_seconds, without_time_zones
 from workbench.readers.tables.cells.numbers import MISSING

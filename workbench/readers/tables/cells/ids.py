@@ -6,9 +6,9 @@ from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from workbench.core.options import Role
+from workbench.readers.tables.cells import compute as pc
 from workbench.readers.tables.cells.column import Column
 from workbench.readers.tables.cells.features import distinct_texts
 from workbench.readers.tables.cells.names import role_of, strength_of, words

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from workbench.core.options import Role
+from workbench.readers.tables.cells import compute as pc
 from workbench.readers.tables.cells.column import Column, Element, Origin
 from workbench.readers.tables.cells.mappings import columns_by_label
 from workbench.readers.tables.cells.names import role_of

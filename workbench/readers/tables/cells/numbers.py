@@ -8,8 +8,8 @@ from typing import Literal
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from workbench.readers.tables.cells import compute as pc
 from workbench.utils.arrays import Bools, Floats
 from workbench.utils.parallel import in_parallel
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyarrow import csv
 
 from workbench.core.errors import InputError
@@ -16,6 +15,7 @@ from workbench.core.notes import Note
 from workbench.core.options import ImportOptions, Role
 from workbench.readers.advice import IF_UTF_16
 from workbench.readers.files import read_text, reading
+from workbench.readers.tables.cells import compute as pc
 from workbench.readers.tables.cells.column import spread
 from workbench.readers.tables.cells.names import role_of
 from workbench.readers.tables.cells.table import NoRowsError, Table, check_shape, new_table

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from workbench.readers.tables.cells import compute as pc
 from workbench.readers.tables.cells.column import spread
 from workbench.readers.tables.cells.numbers import MISSING, marks_that_fit
 from workbench.utils.arrays import Ints

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from workbench.core.notes import Note
+from workbench.readers.tables.cells import compute as pc
 from workbench.readers.tables.cells.arrow_types import with_plain_types
 from workbench.readers.tables.cells.column import is_text, spread
 from workbench.readers.tables.cells.numbers import MISSING, BadNumberError, NumberStyle, marks_that_fit, parse_numbers

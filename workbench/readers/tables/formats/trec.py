@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from workbench.core.errors import InputError
 from workbench.core.options import ImportOptions
 from workbench.readers.files import read_text
+from workbench.readers.tables.cells import compute as pc
 from workbench.readers.tables.cells.table import Table, new_table
 from workbench.utils.progress import Progress
 from workbench.utils.text import counted, quoted

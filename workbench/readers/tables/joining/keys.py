@@ -7,9 +7,9 @@ from itertools import combinations, islice
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from workbench.core.options import Role
+from workbench.readers.tables.cells import compute as pc
 from workbench.readers.tables.cells.column import Column, spread
 from workbench.readers.tables.cells.ids import (
     Pair,

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from workbench.core.errors import InputError
 from workbench.core.inventory import InputItem
 from workbench.core.notes import Note
 from workbench.core.reading import Pairs
 from workbench.readers.advice import BY_POSITION
+from workbench.readers.tables.cells import compute as pc
 from workbench.readers.tables.cells.column import Column, Element
 from workbench.readers.tables.cells.ids import (
     NO_ID,

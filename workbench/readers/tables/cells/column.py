@@ -10,7 +10,13 @@ import pyarrow as pa
 from workbench.core.errors import InputError
 from workbench.core.remedies import Remedy
 from workbench.readers.tables.cells import compute as pc
-from workbench.readers.tables.cells.numbers import MISSING, BadNumberError, NumberStyle, marks_that_fit, parse_numbers
+from workbench.readers.tables.cells.numbers import (
+    MISSING,
+    BadNumberError,
+    NumberStyle,
+    are_mostly_numbers,
+    parse_numbers,
+)
 from workbench.readers.tables.cells.spelling import label_key
 from workbench.utils.arrays import Floats, Ints
 from workbench.utils.caching import cached_property
@@ -138,7 +144,7 @@ class Column:
     @cached_property
     def is_numeric(self) -> bool:
         """Judged on a sample, so that one stray word is reported and does not turn the column into labels."""
-        return self._is_typed_number or 2 * sum(bool(marks_that_fit(cell)) for cell in self.sample) > len(self.sample)
+        return self._is_typed_number or are_mostly_numbers(self.sample)
 
     @cached_property
     def numbers_or_infinite(self) -> Floats:
@@ -194,6 +200,8 @@ class Column:
 
     @cached_property
     def texts(self) -> pa.ChunkedArray:
+        if self.cells.type == pa.string() and not self.cells.null_count:
+            return self.cells
         try:
             return self.cells.cast(pa.string()).fill_null("")
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError):

@@ -130,7 +130,7 @@ def words(name: str) -> list[str]:
     return list(_words(name))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 16)
 def suggested_role(name: str) -> Suggestion | None:
     parts = words(name)
     if whole := _BY_WHOLE_NAME.get("".join(parts)):

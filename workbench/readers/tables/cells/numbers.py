@@ -1,7 +1,7 @@
 """Numbers as people write them: decimal commas, thousands separators, percentages, currency signs."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
@@ -27,6 +27,8 @@ _PATTERNS = {
     for mark, group in _GROUPING.items()
 }
 _PLAIN_DECIMAL = re.compile(r"-?(?:0\.\d+|\d+\.(?:\d{1,2}|\d{4,}))", re.ASCII)  # most cells; it only saves time
+_PLAIN_NUMBERS = re.compile(r"(?:-?\d++(?:\.\d++)?(?:e-?\d++)?\n)++", re.ASCII)  # the same, for a whole sample
+_SHORT_CHUNK = 1_000
 _GROUPED_MONEY = r"[$£¥₩₹] ?\d+,|,\d+ ?[원円元]"  # no price in these has three decimals after a comma
 _TIDYING = (
     ("−", "-"),
@@ -63,6 +65,13 @@ def marks_that_fit(text: str) -> set[DecimalMark]:
     for pattern, replacement in _TIDYING:
         text = re.sub(pattern, replacement, text)
     return {mark for mark, pattern in _PATTERNS.items() if re.match(pattern, text, re.ASCII)}
+
+
+def are_mostly_numbers(texts: Sequence[str]) -> bool:
+    lines = "\n".join(texts) + "\n"
+    if lines.count("\n") == len(texts) and _PLAIN_NUMBERS.fullmatch(lines):
+        return True
+    return 2 * sum(bool(marks_that_fit(text)) for text in texts) > len(texts)
 
 
 def number_style(cells: Iterable[str], separator: str) -> NumberStyle:
@@ -120,5 +129,7 @@ def _matches(texts: pa.ChunkedArray, pattern: str, *, missing: bool) -> Bools:
 
 
 def _floats(texts: pa.ChunkedArray) -> Floats:
-    chunks = in_parallel(lambda chunk: chunk.cast(pa.float64()), texts.chunks, len(texts))
+    # A wide file gives each column many chunks of a few rows.
+    pieces = [texts.combine_chunks()] if len(texts) < _SHORT_CHUNK * texts.num_chunks else texts.chunks
+    chunks = in_parallel(lambda chunk: chunk.cast(pa.float64()), pieces, len(texts))
     return np.asarray(pa.chunked_array(chunks, pa.float64()))

@@ -22,6 +22,7 @@ from workbench.utils.text import listed
 ClassColumns = dict[str, Column]  # by class name, in the file's order
 _NAME_THEM = remedy("Add ", OptionValue("names", "FILE"), ", with the classes in the order of the scores, one a line.")
 _DIGIT_BESIDE = re.compile(r"[1-9]0* | \d")  # in an affix, where a space stands for the class
+_MOST_FAMILIES_WITHIN_NUMBERS = 1_000
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,10 @@ def _families(free: Sequence[Column], classes: Sequence[str], are_stated: bool) 
         for found in re.finditer(f"(?={re.escape(name)})", header)
     }
     numbered, in_order = all(map(is_whole_number, classes)), list(headers.items())
+    # Thousands of numbered features would give a family for each 0 and 1 in their numbers, and none is a model's.
+    within_numbers = {affix for affix in affixes if _DIGIT_BESIDE.search(" ".join(affix))}
+    if numbered and len(within_numbers) > _MOST_FAMILIES_WITHIN_NUMBERS:
+        affixes -= within_numbers
     place_of = {column: place for place, column in enumerate(free)}
     forwards, backwards = (sorted((header[::step], at) for at, (_, header) in enumerate(in_order)) for step in (1, -1))
     for prefix, suffix in sorted(affixes):

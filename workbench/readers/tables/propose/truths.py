@@ -1,6 +1,7 @@
 """What speaks for a column as the truth, in points of evidence. How well the model predicts it earns none."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -37,6 +38,7 @@ _SOURCE_WORDS = {"manual", "human", "expert", "annotated", "measured", "experime
 _MOST_DRAWS = 0.1
 
 
+@lru_cache(maxsize=1 << 16)
 def name_points(name: str) -> int:
     if role_of(name) is Role.TRUTH:
         if subject_of(name):

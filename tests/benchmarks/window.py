@@ -60,6 +60,8 @@ def watched(run=QApplication.exec):
     run()
 QApplication.exec = staticmethod(watched)
 """
+# The scripts above need Qt before the command would import it.
+_OUR_IMPORT = "from workbench.ui.first_import import import_qt; import_qt()"
 _OURS = "from workbench.cli import main; main()"
 _BARE = """
 import pyqtgraph
@@ -400,8 +402,8 @@ def start():
     script, project = partial(partial, process, sys.executable, "-c"), os.environ.get("LAUNCH")
     with tempfile.TemporaryDirectory() as os.environ["XDG_CONFIG_HOME"]:
         (empty, opening, bare), _ = in_turn(
-            script(_SHOW_AND_QUIT + _OURS),
-            script(_QUIT_AT_THE_FIRST_ERROR + _OURS, project or "--sample=detection"),
+            script(_OUR_IMPORT + _SHOW_AND_QUIT + _OURS),
+            script(_OUR_IMPORT + _QUIT_AT_THE_FIRST_ERROR + _OURS, project or "--sample=detection"),
             script(_SHOW_AND_QUIT + _BARE),
             rounds=9,
         )

@@ -18,7 +18,8 @@ from workbench.figures.view import View
 from workbench.metrics.costs import Costs, near_best_range
 from workbench.metrics.threshold_rules import ThresholdRule
 from workbench.utils.progress import no_progress
-from workbench.workspace.opening import open_study
+from workbench.workspace.arguments import request_for
+from workbench.workspace.opening import open_request, open_study
 
 
 def payments(seed, rows=300):
@@ -180,3 +181,10 @@ def test_a_stray_date_in_any_spelling_is_named_and_adds_no_days(tmp_path, form):
     dates = pd.to_datetime(["1970-01-01", *pd.date_range("2026-03-13", periods=10).repeat(30)[1:]])
     result = open_frames(tmp_path, payments(0).assign(day=dates.strftime(form))).result
     assert (result.columns.days, "stray-dates" in [note.code for note in result.notes]) == (10, True)
+
+
+@pytest.mark.parametrize(("floor", "is_met"), [(0.6, True), (0.9, False)])
+def test_a_rule_that_cannot_be_met_is_not_named_as_if_it_were(tmp_path, floor, is_met):
+    path = write(tmp_path, "p.csv", "y_true,y_score\n0,0.9\n1,0.8\n1,0.7\n0,0.2\n")
+    study = open_request(request_for([path], {"choose": f"precision>={floor}"})).study
+    assert study.rule_words.startswith("Chosen for" if is_met else "Target not met")

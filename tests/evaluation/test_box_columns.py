@@ -4,10 +4,12 @@ import pytest
 from PIL import Image
 
 from tests.evaluation.planted import box_study
+from tests.files import write_pets
 from workbench.evaluation.edits import set_options
 from workbench.evaluation.filtering.syntax import parse_filter
 from workbench.evaluation.slicing.slices import slices
 from workbench.readers.column_names import DERIVED_BOX_COLUMNS
+from workbench.tasks.detection.reasons import reason, what_happened
 from workbench.utils.progress import no_progress
 from workbench.workspace.opening import open_study
 
@@ -88,3 +90,26 @@ def test_slices_by_class_equal_filters_by_class(tmp_path, protocol):
 
 def test_no_field_of_a_file_can_take_a_derived_column_s_name(street):
     assert set(street("").columns.names) - {"occluded"} == DERIVED_BOX_COLUMNS
+
+
+@pytest.mark.parametrize("where", ["class = cat", "x < 0.5 and class != dog"])
+def test_a_filter_does_not_change_why_a_box_is_wrong(tmp_path, where):
+    """A dog was called a cat, and the filter leaves out the dog."""
+    whole, filtered = (open_study(write_pets(tmp_path), threshold=0.5, where=each).result for each in ("", where))
+    assert filtered.classes.errors(0) == whole.classes.errors(0)
+    boxes = filtered.items.boxes
+    assert what_happened(boxes, boxes.box(1)) == "A dog was called a cat"
+
+
+def test_a_duplicate_on_an_object_outside_the_filter_is_still_one(tmp_path):
+    found = [(1, 1, [10, 10, 33, 33], 0.9), (1, 1, [10, 10, 31, 31], 0.8)]
+    files = write_pets(tmp_path, truths=[(1, 1, [10, 10, 34, 34])], detections=found)
+    boxes = open_study(files, threshold=0.5, where="size = small").result.items.boxes
+    assert reason(boxes, boxes.box(1)) == "this cat was already found"
+
+
+def test_a_filter_leaves_the_threshold_its_digits(tmp_path):
+    found = [(1, 1, [10, 10, 40, 40], 0.9), (1, 2, [100, 10, 40, 40], 0.7124), (2, 2, [0, 0, 9, 9], 0.7122)]
+    files = write_pets(tmp_path, detections=found)
+    texts = [open_study(files, threshold=0.7123, where=each).result.thresholding.text for each in ("", "class = cat")]
+    assert texts == ["0.7123", "0.7123"]

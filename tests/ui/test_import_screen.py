@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMenu
 
 from tests.files import write
 from tests.ui.driver import LEFT, pick
+from workbench.metrics.costs import Costs
 from workbench.ui.dialogs.inventory_dialog import InventoryDialog
 from workbench.ui.import_screen.file_options_dialog import FileOptionsDialog
 from workbench.ui.import_screen.table_screen import TableScreen
@@ -226,3 +227,24 @@ def test_the_status_bar_opens_the_account_of_the_input(app):
     assert (names[0], names[1][1:], names[2]) == (["weight"], ["y_true", "y_pred"], ["age"])
     QTest.mouseClick(dialog.change_button, LEFT)
     assert chips(app)["weight"] == "Feature"
+
+
+TWO_SCORES = "y_true,y_score,other,plan\n1,0.9,7,a\n0,0.6,2,a\n1,0.35,5,a\n0,0.2,3,b\n1,0.7,9,b\n0,0.1,1,a\n"
+
+
+def test_import_options_keep_the_threshold_the_costs_and_the_filter(app):
+    app.open_text(TWO_SCORES, threshold=0.3, costs=Costs(fp=1, fn=5), where="plan = a")
+    before = app.workspace.result.metrics
+    ask(app)
+    accept(app)
+    assert (app.workspace.readings, app.workspace.result.metrics, app.window.banner.isVisible()) == (2, before, False)
+
+
+def test_a_threshold_on_other_scores_is_reset_and_that_is_said(app):
+    app.open_text(TWO_SCORES, threshold=0.3, where="plan = a")
+    ask(app)
+    give(app, "y_score", "Feature")
+    give(app, "other", "Score of the positive class")
+    accept(app)
+    assert (app.workspace.result.thresholding.threshold > 1, app.workspace.study.where) == (True, "plan = a")
+    assert "does not fit the threshold" in app.window.banner.message.text()

@@ -26,6 +26,9 @@ class RequirementsFailedError(Exception):
 
 def _open(**given: Any) -> None:
     """Open the window (the default)."""
+    from workbench.ui.first_import import import_qt
+
+    import_qt()
     from workbench.ui.window.application import show_window
 
     show_window(request_of(given))

@@ -307,7 +307,13 @@ class ImportOptions:
         per_file=True,
     )
     sheet: str | None = option(
-        None, "Sheet", "Default: the first with a table.", "NAME", parse=str, per_file=True, takes=python_values.SHEETS
+        None,
+        "Sheet",
+        "Default: the one most like predictions.",
+        "NAME",
+        parse=str,
+        per_file=True,
+        takes=python_values.SHEETS,
     )
     missing: Missing | None = option(
         None,

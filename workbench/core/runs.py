@@ -19,7 +19,7 @@ from workbench.core.datasets import (
 from workbench.core.image_reading import ImageReading
 from workbench.core.inventory import InputItem
 from workbench.core.notes import Note
-from workbench.core.options import Role, Task
+from workbench.core.options import MODEL_ROLES, Role, Task
 from workbench.core.predictions import (
     BinaryPredictions,
     ClassPredictions,
@@ -92,6 +92,11 @@ class Run:
     def image_reading(self) -> ImageReading | None:
         return None
 
+    @property
+    def score_meaning(self) -> object:
+        """It differs between two readings of a file if a threshold set on one means nothing for the other."""
+        return self.task, frozenset(pair for pair in self.roles if pair[0] in MODEL_ROLES)
+
 
 def sharing_datasets(runs: Iterable[_R]) -> list[_R]:
     """Returns the runs with one object in the place of all datasets that are equal."""
@@ -162,6 +167,10 @@ class TableRun(Run):
 class ClassificationRun(TableRun):
     dataset: ClassDataset
     predictions: ClassPredictions
+
+    @property
+    def score_meaning(self) -> object:
+        return super().score_meaning, tuple(self.dataset.classes), self.predictions.score_kind
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -194,7 +194,8 @@ class Study:
         thresholding = self.result.thresholding
         if thresholding and thresholding.starts_at_best_f1:
             return f"{thresholding.name} set for the {thresholding.origin}"
-        return self.origin.words
+        is_unmet = any(note.code == "rule-unmet" and note.run == self.origin.chooser for note in self.rule_notes)
+        return f"Target not met. {self.origin.words}" if is_unmet else self.origin.words
 
     @property
     def original(self) -> "Study":

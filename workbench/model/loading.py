@@ -1,8 +1,12 @@
 """The work that is done in the background before a study is shown."""
 
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
+from workbench.core.errors import InputError
+from workbench.core.notes import Note
 from workbench.core.runs import FileContents
+from workbench.evaluation.fitting import fitted
 from workbench.evaluation.results.review import Verdict
 from workbench.evaluation.review_notes import review_notes
 from workbench.evaluation.settings import StudySettings
@@ -10,17 +14,60 @@ from workbench.evaluation.slicing.slices import example_filter, filter_words
 from workbench.evaluation.study import Study
 from workbench.evaluation.study_notes import study_notes
 from workbench.figures.view import View, ViewName
-from workbench.tasks.registry import figures_of, task_of
+from workbench.tasks.layouts import tab_groups
+from workbench.tasks.registry import figures_of, task_of, views_of
 from workbench.utils.progress import Progress
 from workbench.workspace.opening import Opened, open_request
 from workbench.workspace.request import Request
+from workbench.workspace.shelved import OF_DECISIONS, OF_SCOPE, Shelved, score_meanings
+
+_FEW_ITEMS = 100_000
 
 
 def load(request: Request, contents: FileContents | None, progress: Progress) -> Opened:
     progress("Opening", 0)
     opened = _with_rows_identified(open_request(request, progress, contents, takes_labels_alone=True))
-    warm_up(opened.study, opened.state.view, progress)
+    if request.shelved:
+        opened = _with_shelved_settings(opened, request.shelved, progress)
+    study, view = opened.study, opened.state.view
+    # The other figures of a small study follow once it is shown, and are quick enough for a user who gets there first.
+    is_small = sum(len(result.items.ids) for result in study.results) <= _FEW_ITEMS
+    in_front = [name for tabs in tab_groups(views_of(study).get(view.name, ())) for name in tabs[:1]]
+    warm_up(study, view, progress, in_front if is_small and in_front else None)
     return opened
+
+
+def _with_shelved_settings(opened: Opened, shelved: Shelved, progress: Progress) -> Opened:
+    """Returns it with each of those settings that fits the runs as they are now read. A note names any that is lost."""
+    earlier, study = shelved.settings, opened.study
+
+    def restored(names: Sequence[str]) -> Study | None:
+        try:
+            settings = fitted(replace(study.settings, **{name: getattr(earlier, name) for name in names}), study.runs)
+            trial = study.with_settings(settings)
+            trial.prepare(progress)
+        except InputError:
+            return None
+        return trial
+
+    lost = []
+    means_the_same = score_meanings(result.run for result in study.runs.results) == shelved.meanings
+    if means_the_same and (trial := restored(OF_DECISIONS)):
+        study = trial
+    elif earlier.costs or earlier.prevalence or any(own != own.unset() for own in earlier.thresholds):
+        lost.append("the threshold and its costs")
+    for name in OF_SCOPE:
+        if getattr(earlier, name):
+            study = restored([name]) or study
+    if earlier.where and not study.where:
+        lost.append("the filter")
+    if lost:
+        message = (
+            f"The files are now read in a way that does not fit {' or '.join(lost)}. Undo takes that reading back."
+        )
+        study = Study(study.runs, study.settings, (*study.changes, Note("settings-reset", message)))
+    state = replace(opened.state, settings=study.settings, view=opened.state.view.fitted(study.result))
+    return replace(opened, state=state, study=study)
 
 
 def _with_rows_identified(opened: Opened) -> Opened:
@@ -44,12 +91,15 @@ def load_with_positive(request: Request, contents: FileContents, progress: Progr
     return load(request, replace(contents, runs=runs), progress)
 
 
-def warm_up(study: Study, view: View, progress: Progress) -> None:
-    """Fills the caches with all that the panels will ask for, so that the first drawing does not freeze the window."""
+def warm_up(study: Study, view: View, progress: Progress, panels: Container[str] | None = None) -> None:
+    """Fills the caches with all that those panels, or all, will ask for, so that no drawing freezes the window."""
     study.prepare(progress)
     for figure in figures_of(study):
         progress("Preparing the figures", 1)
-        if figure.slow_key is None and (view.name is ViewName.REVIEW or not figure.is_on_request):
+        is_wanted = (panels is None or figure.name in panels) and (
+            view.name is ViewName.REVIEW or not figure.is_on_request
+        )
+        if is_wanted and figure.slow_key is None:
             figure.describe(study, View(), progress)
     task_of(study).item_order(study.result, view.fitted(study.result))
     _ = study_notes(study), study.result.notes, study.result.metrics

@@ -22,7 +22,7 @@ from workbench.model.analysis import Analysis
 from workbench.model.browser import Browser
 from workbench.model.exports import Exports
 from workbench.model.history import History
-from workbench.model.loading import warm_up_review
+from workbench.model.loading import warm_up, warm_up_review
 from workbench.model.photos import PhotoStore
 from workbench.model.pins import PinList
 from workbench.model.reading import Reader
@@ -63,8 +63,13 @@ class Workspace(StateStore):
         self.opened.connect(self._forget_last_run)
         self.opened.connect(self._prepare_review)
         self.similarity.gallery_wanted.connect(self._show_gallery)
+        self.loaded.connect(self._prepare_figures)
         self.study_replaced.connect(self._prepare_review)
         self.study_replaced.connect(self._show_recalibration)
+
+    def _prepare_figures(self) -> None:
+        if self.study:
+            self.analysis.get("figures", self.study.runs, partial(warm_up, self.study, self.view))
 
     def _prepare_review(self) -> None:
         """It is skipped once there are verdicts, since it would slow the next one."""

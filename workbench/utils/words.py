@@ -10,7 +10,7 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _MARKS = "\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _LETTER = rf"(?:[^\W{_UNSPACED}]|[{_MARKS}])"
 _RUN = rf"[^\W{_UNSPACED}]*(?:[{_MARKS}]+[^\W{_UNSPACED}]*)*"
-_WORD = re.compile(rf"[{_UNSPACED}]|[#@]?{_LETTER}{_RUN}(?:'{_LETTER}+)*")
+_WORD = rf"[{_UNSPACED}]|[#@]?{_LETTER}{_RUN}(?:'{_LETTER}+)*"  # slow to compile, so it waits for its first use
 
 
 def folded(text: str) -> str:
@@ -40,7 +40,7 @@ def words_and_pairs(text: str, fillers: Container[str]) -> set[str]:
     """
     text, phrases = folded(text), set()
     last: re.Match[str] | None = None
-    for found in _WORD.finditer(text):
+    for found in re.finditer(_WORD, text):
         word = found[0]
         if word in fillers or (len(word) == 1 and word.isascii()):
             last = None

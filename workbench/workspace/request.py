@@ -11,10 +11,12 @@ from workbench.core.corrections import with_new_ones
 from workbench.core.errors import InputError
 from workbench.core.option_fields import Effect
 from workbench.core.options import FileOptions, ImportOptions, merged_columns
+from workbench.core.runs import Run
 from workbench.evaluation.settings import RunThresholds, StudySettings
 from workbench.metrics.detection.protocols import COCO
 from workbench.readers.files import plain_path
 from workbench.workspace.file import Input, SavedWorkspace, is_workspace, read_workspace, revision_of
+from workbench.workspace.shelved import OF_DECISIONS, OF_SCOPE, Shelved, score_meanings
 from workbench.workspace.state import OPTIONS, WorkspaceState
 
 
@@ -28,6 +30,7 @@ class Request:
     home: Path | None = None  # the workspace file that the work belongs to
     saved: SavedWorkspace | None = None  # what that file holds, while it is being opened
     revision: str | None = None  # of that file, when it was read
+    shelved: Shelved | None = None
 
     @classmethod
     def of(cls, paths: Iterable[Path], **options: Any) -> "Request":
@@ -59,11 +62,14 @@ class Request:
             return self
         return replace(self, saved=replace(self.saved, provenance=structs.replace(self.saved.provenance, **changes)))
 
-    def for_another_reading(self) -> "Request":
-        """Returns the request without the settings that may not hold once the files are read in another way."""
-        of_thresholds = ("threshold", "thresholds", "set_aside", "choose", "per_class", "costs", "prevalence")
-        cleared = (*of_thresholds, "run", "baseline", "focus", "where", "recalibrate")
-        return self.with_options(answers=(), **{name: getattr(StudySettings(), name) for name in cleared})
+    def for_another_reading(self, runs: Iterable[Run]) -> "Request":
+        """Returns the request without the settings that may not hold once those runs are read in another way.
+
+        They are `shelved`, and return as far as they then hold.
+        """
+        cleared = {name: getattr(StudySettings(), name) for name in (*OF_DECISIONS, *OF_SCOPE)}
+        shelved = Shelved(self.state.settings, score_meanings(runs))
+        return replace(self.with_options(answers=(), **cleared), shelved=shelved)
 
     def unpacked(self) -> "Request":
         """Returns the request with what a workspace among its paths holds in its place. Other paths add runs."""

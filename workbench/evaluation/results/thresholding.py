@@ -65,14 +65,13 @@ class Thresholding(Part):
     @kept_property
     def text(self) -> str:
         """The threshold with as few digits as give the same counts."""
-        if self.parent and self.settings.focus is not None:
-            # The class's own boxes may do with fewer digits than the toolbar shows.
+        if self.parent:
+            # The items under a filter may do with fewer digits, which would seem to be another threshold.
             return self.parent.at(self.settings).text
         is_of_one_class = self.belongs_to_class or self.settings.class_thresholds
         binary_scores = (self if is_of_one_class else self.of_all_classes).binary_scores
         if binary_scores is None:
-            # A filter may leave no curve, although the threshold still cuts the predictions.
-            return self.parent.at(self.settings).text if self.parent else format_amount(self.threshold)
+            return format_amount(self.threshold)
         counts = binary_scores.scores.counts
         wanted = counts(self.threshold)
         return format_shortest(float(self.threshold), lambda near: counts(near) == wanted)

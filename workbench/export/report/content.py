@@ -169,7 +169,7 @@ class _Evidence:
             others = {key: each for key, each in found.metrics.items() if key not in second.headline}
             tables["the other metrics"] = compared(first, second, replace(found, metrics=others), by_class=False)
             if len(found.classes) > 2 and self._of_class is self._study:
-                tables["each class"] = compared(first, second, found, by_class=True)
+                tables["each class"] = compared(first, second, found, by_class=True, largest_first=True)
         shown = [
             replace(each, title=f"{each.title}: {what}") for what, each in tables.items() if not isinstance(each, Empty)
         ]

@@ -125,6 +125,8 @@ def _side_by_side(study: Study, view: View) -> Iterator[Block]:
         if photos:
             photo = min(photos, key=_is_hard_to_read)
             title = f"{ahead.run.name} does better than {behind.run.name} on {photo.title}"
+            if result.objects:
+                title = f"{ahead.run.name} finds an object that {behind.run.name} misses on {photo.title}"
             yield Pictures((Picture(photo, replace(wide(photo), title=title, zoom=_framed(photo))),))
 
 

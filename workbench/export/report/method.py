@@ -87,6 +87,9 @@ def _statistics(study: Study) -> str:
     text = (
         f"Intervals are 95%: {', '.join([*formulas, 'and otherwise ']) if formulas else ''}a seeded bootstrap {unit}."
     )
+    text += " Those that rest on few cases are widened."
+    if result.objects:
+        text += " That of AP is moved down, since AP runs high on a sample of few images."
     if not study.others:
         return text
     tests = ["DeLong's test"] if has_auc and design.is_independent else []

@@ -148,7 +148,7 @@ def _lines(overlay: Overlay[Result], *, is_roc: bool) -> Iterator[Line]:
 def _interval(result: Result | None, keys: Sequence[str]) -> str:
     """Returns the 95% interval of the first of those metrics that the result has, or "" if there is none."""
     key = next((key for key in keys if result and key in result.metrics), None)
-    return METRICS[key].format_interval(intervals(result, no_progress, key).get(key)) if result and key else ""
+    return METRICS[key].format_interval(intervals(result, no_progress).get(key)) if result and key else ""
 
 
 def _interval_in_view(result: Result, key: str) -> str:

@@ -66,13 +66,19 @@ def comparison_table(study: Study, view: View, progress: Progress, *, with_inter
     )
 
 
-def compared(first: Result, second: Result, found: Differences, *, by_class: bool) -> Estimates | Empty:
+def compared(
+    first: Result, second: Result, found: Differences, *, by_class: bool, largest_first: bool = False
+) -> Estimates | Empty:
+    """Classes stand from the worst change to the best, or with the `largest_first` for a page that cuts them."""
     pairing = second.pairing(first)
     if by_class and found.classes and second.classes:
         metric = METRICS[second.classes.key]
         heading = f"Class ({metric.name})"
         # Thin classes swing furthest by chance, and would fill the top.
-        by_size = sorted(found.classes.items(), key=lambda item: (item[1].support.is_thin, item[1].size))
+        by_size = sorted(
+            found.classes.items(),
+            key=lambda item: (item[1].support.is_thin, -abs(item[1].size) if largest_first else item[1].size),
+        )
         can_fold = len(by_size) > _FEW_CLASSES and not by_size[0][1].support.is_thin
         rows = [
             _Row(name, metric, each, (each.first, each.second), OfClass(name), can_fold and each.support.is_thin)
@@ -204,7 +210,7 @@ def _table(
         "" if is_relative else headings[-1],
         _data(headings[:-1], rows, has_tests=has_tests, is_adjusted=is_adjusted),
         0,
-        key=_KEY,
+        key=joined(_KEY, "each row has its own scale" if is_relative else ""),
         key_needs_colour=True,
         warning=warning,
     )

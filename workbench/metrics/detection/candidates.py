@@ -26,6 +26,8 @@ _THE_SAME_UNDER_A_FILTER = (
     "same_class",
     "unchecked",
     "_classes_agree",
+    "nearest_own",
+    "nearest_other",
 )
 
 
@@ -120,7 +122,12 @@ class CandidatePairs:
     @cached_property
     def ignore(self) -> Bools:
         """The truths that need not be found, and whose detections count neither way."""
-        ignore = self.crowd | self.truths_left_out
+        return self._optional | self.truths_left_out
+
+    @cached_property
+    def _optional(self) -> Bools:
+        """Those to `ignore` under any filter."""
+        ignore = self.crowd.copy()
         if not self.protocol.needs_empty_poses:
             ignore |= self.truths.geometry.unlabelled
         return ignore | self.truths.repeats if self.protocol.drops_repeats else ignore
@@ -195,12 +202,19 @@ class CandidatePairs:
 
     @cached_property
     def nearest_own(self) -> "Nearest":
-        """Each detection's best overlap with an object of its class that must be found."""
+        """Each detection's best overlap with an object of its class that must be found.
+
+        Objects outside the filter count here, since a filter must not change why a box is wrong.
+        """
         pairs = self.same_class
-        return Nearest.of(pairs.where(~self.ignore[pairs.truth]), len(self.detections))
+        return Nearest.of(pairs.where(~self._optional[pairs.truth]), len(self.detections))
 
     @cached_property
     def nearest_other(self) -> "Nearest":
+        """The same among the objects of other classes."""
+        if self.truths_left_out.any():
+            pairs = self.overlaps.where(~self._classes_agree & ~self._optional[self.overlaps.truth])
+            return Nearest.of(pairs, len(self.detections))
         return Nearest.of(self.other_class, len(self.detections))
 
     @cached_property

@@ -23,6 +23,7 @@ from workbench.figures.view import View
 from workbench.figures.wording import metric_name, operating_words
 from workbench.metrics.detection.error_types import ErrorType
 from workbench.metrics.registry import METRICS
+from workbench.tasks.detection.findings import ap_name
 from workbench.tasks.detection.result import DetectionResult
 from workbench.tasks.detection.stages import IOU_SWEEP
 from workbench.utils.text import counted
@@ -55,7 +56,7 @@ def errors_chart(result: DetectionResult, view: View, study: Study) -> BarChart:
             gains.append(Bar(gain or 0, "n/a" if gain is None else METRICS["ap"].format_change(round(gain, 3)), rule))
         return counts, gains
 
-    headings = BarGroup("Count", (), Ink.NEUTRAL), BarGroup("AP gain if fixed", (), Ink.GOOD)
+    headings = BarGroup("Count", (), Ink.NEUTRAL), BarGroup(f"{ap_name(result)} gain if fixed", (), Ink.GOOD)
     groups = model_groups(study, result, bars, headings)
     groups, of_gains = (
         (groups, " · gains over all confidences") if result.thresholding.binary_scores else (groups[:1], "")

@@ -76,7 +76,7 @@ def _error_types(result: DetectionResult) -> list[tuple[Finding, float]]:
         if kind is ErrorType.CLS and count:
             sentences[0] = sentences[0].removesuffix(".") + _commonest_confusion(result)
         if gain:
-            sentences.append(f"Fixing such errors would add {gain:.3f} to {_ap_name(result)}.")
+            sentences.append(f"Fixing such errors would add {gain:.3f} to {ap_name(result)}.")
         finding = Finding(
             "costly-error",
             title=capitalised(title),
@@ -96,7 +96,8 @@ def _commonest_confusion(result: DetectionResult) -> str:
     return f", such as {truth} called {predicted}."
 
 
-def _ap_name(result: DetectionResult) -> str:
+def ap_name(result: DetectionResult) -> str:
+    """Returns the name of AP at the IoU threshold in use, which is what fixing errors is measured in."""
     is_ap50 = result.settings.iou == 0.5 and "ap50" in result.metrics
     return "AP50" if is_ap50 else f"AP at {result.objects.overlap_words}"
 

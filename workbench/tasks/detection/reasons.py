@@ -78,7 +78,8 @@ def _of_detection(boxes: BoxOutcomes, box: BoxOutcome, partner: BoxOutcome | Non
         case Outcome.BOTH:
             return f"{iou} with this {partner.name} ({needed} is needed), and {_with_its_own_class(box)}"
         case Outcome.DUPLICATE:
-            assert partner.partner is not None
+            if partner.partner is None or partner.outcome is Outcome.FILTERED_OUT:
+                return f"this {partner.name} was already found"
             return f"this {partner.name} was already found{_at(boxes.box(partner.partner))}"
         case Outcome.IGNORED:
             return f"it lies on this {_optional_kind(boxes, partner)}, so it counts neither way"
@@ -119,10 +120,11 @@ def _why_unsought(boxes: BoxOutcomes, box: BoxOutcome) -> str:
     pairs = candidates.same_class
     # Pairs stand in order of detection, so those of the shown ones come first.
     shown = int(np.searchsorted(pairs.detection, boxes.operating.shown))
-    overlaps = pairs.iou[:shown][pairs.truth[:shown] == box.number - len(candidates.detections)]
-    if (best := overlaps.max(initial=0)) >= BACKGROUND_IOU:
-        overlap = f"{boxes.shape.similarity_name} {best:.2f}"
-        return f"the nearest {box.name} {boxes.shape.noun} ({overlap}) belongs to another object"
+    near = pairs.take(np.flatnonzero(pairs.truth[:shown] == box.number - len(candidates.detections)))
+    if near.iou.max(initial=0) >= BACKGROUND_IOU:
+        taken = boxes.operating.matching.partner[near.detection[near.iou.argmax()]]
+        place = "lies on a crowd" if taken >= 0 and candidates.crowd[taken] else "belongs to another object"
+        return f"the nearest {box.name} {boxes.shape.noun} ({boxes.shape.similarity_name} {near.iou.max():.2f}) {place}"
     return "no detection was made for it"
 
 

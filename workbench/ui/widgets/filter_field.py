@@ -19,6 +19,9 @@ _VALUE = re.compile(rf"{_COLUMN}\s*(?:!?==?|(?:not\s+)?in\s*\((?:[^()]*,)?)\s*(?
 _NAME = re.compile(rf"(?:^|\(|\b(?:and|or|not)\s)\s*(?P<typed>{_WORD})$", re.IGNORECASE)
 
 
+_CHARACTERS_SHOWN = 45
+
+
 def completions(text: str, words: Mapping[str, Sequence[str]]) -> tuple[int, list[str]]:
     """Returns where the word that is being typed starts, and what it could become."""
     options: Iterable[str]
@@ -72,5 +75,4 @@ class FilterField(ValueField):
         self.insert(f"{word} ")
 
     def sizeHint(self) -> QSize:
-        """It takes whatever room is left, and asks for little."""
-        return QSize(self.minimumWidth(), super().sizeHint().height())
+        return QSize(self.fontMetrics().averageCharWidth() * _CHARACTERS_SHOWN, super().sizeHint().height())

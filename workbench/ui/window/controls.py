@@ -2,8 +2,8 @@
 
 import re
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QMenu,
     QSizePolicy,
@@ -28,6 +28,7 @@ from workbench.utils.numbers import format_amount
 
 _SLIDER_STEPS = 1000
 _IOU_STEP = 0.01
+_GAP = 8
 
 
 class _NumberField(ValueField):
@@ -121,6 +122,8 @@ class Controls(QToolBar):
         )
         self._slots = {part: self.addWidget(part) for part in parts}
 
+        self._sharing = QTimer(self, singleShot=True, interval=0)
+        self._sharing.timeout.connect(self._share_room)
         self.threshold.slider.valueChanged.connect(self._slide_threshold)
         self.threshold.field.entered.connect(workspace.scoring.set_threshold)
         self.threshold.field.nudged.connect(workspace.scoring.nudge_threshold)
@@ -176,22 +179,29 @@ class Controls(QToolBar):
         scores = slider_scores(study.result)
         self._slots[self.threshold].setVisible(scores is not None)
         self._slots[self.choose].setVisible(movable_threshold(study.result) is not None)
-        # It may take two lines.
-        self.rule.setMinimumWidth(int(0.62 * self.fontMetrics().horizontalAdvance(self.rule.text())))
-        has_corrections = bool(study.corrections)
         self._slots[self.rule].setVisible(scores is not None)
-        self._slots[self.truth].setVisible(has_corrections)
-        self._slots[self.counts].setVisible(
-            self.counts.has_counts and (not has_corrections or self._has_room_for_counts)
-        )
+        self._slots[self.truth].setVisible(bool(study.corrections))
+        self._share_room()
+        self._sharing.start()  # again, once the parts have taken their sizes
         self.setVisible(any(slot.isVisible() for slot in self._slots.values()))
 
-    @property
-    def _has_room_for_counts(self) -> bool:
-        parts = [part for part, slot in self._slots.items() if slot.isVisible() or part is self.counts]
-        return (
-            sum(max(part.sizeHint().width(), part.minimumWidth()) + 8 for part in parts) + 20 <= self.window().width()
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._sharing.start()
+
+    def _share_room(self) -> None:
+        """Where room is short, the counts give way to the switch between the truths, and then the rule's words do."""
+        fixed = [
+            part for part, slot in self._slots.items() if slot.isVisible() and part not in (self.rule, self.counts)
+        ]
+        room = self.window().width() - sum(part.sizeHint().width() + _GAP for part in fixed) - 3 * _GAP
+        for_rule = int(0.62 * self.fontMetrics().horizontalAdvance(self.rule.text()))  # on two lines
+        for_counts = self.counts.sizeHint().width() + _GAP
+        shows_counts = self.counts.has_counts and (
+            for_rule + for_counts <= room or not self._slots[self.truth].isVisible()
         )
+        self._slots[self.counts].setVisible(shows_counts)
+        self.rule.setMinimumWidth(max(min(for_rule, room - for_counts * shows_counts), 0))
 
     def _slide_threshold(self, position: int) -> None:
         if scores := slider_scores(self._workspace.result):

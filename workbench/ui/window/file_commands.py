@@ -110,12 +110,14 @@ class FileCommands(QObject):
             self._edit_reading_of(result.run)
 
     def _edit_reading_of(self, run: Run) -> None:
-        if (request := self._workspace.request) is None:
+        request, study = self._workspace.request, self._workspace.study
+        if request is None or study is None:
             return
+        request = request.for_another_reading(result.run for result in study.runs.results)
         if run.image_reading is None:
-            self._ask(request.for_another_reading(), run.paths[0])
+            self._ask(request, run.paths[0])
         else:
-            self._ask_about_images(request.for_another_reading(), run.name)
+            self._ask_about_images(request, run.name)
 
     def _report(self, error: InputError, request: Request | None) -> None:
         if isinstance(error, IncompleteError):

@@ -30,6 +30,7 @@ class FilterBar(QToolBar):
         self.filter.setAccessibleName("Filter")
         self.filter.setObjectName("filter")
         self.filter.setMinimumWidth(110)
+        self.setProperty("give", self.filter.sizeHint().width() - self.filter.minimumWidth())
         self.filter.installEventFilter(self)
         self._chooser_slot = self.addWidget(chooser)
         self.addWidget(self.filter)

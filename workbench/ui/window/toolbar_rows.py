@@ -29,7 +29,8 @@ class ToolbarRows(QObject):
         window, used = self._window, 0
         for bar in self._bars:
             needed = bar.sizeHint().width() + _SLACK
-            starts_a_row = used > 0 and used + needed > window.width()
+            # A bar may shrink by its "give" to stay in a row, but has all that it needs before another follows it.
+            starts_a_row = used > 0 and used + needed - (bar.property("give") or 0) > window.width()
             used = needed if starts_a_row else used + needed
             if starts_a_row and not window.toolBarBreak(bar):
                 window.insertToolBarBreak(bar)

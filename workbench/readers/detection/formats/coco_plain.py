@@ -20,7 +20,7 @@ from workbench.utils.progress import Progress
 _SCHEMA = pa.schema(
     {"image_id": pa.int64(), "category_id": pa.int64(), "bbox": pa.list_(pa.float64()), "score": pa.float64()}
 )
-_WORTH_BYTES = 1 << 20
+_WORTH_BYTES = 1 << 22
 _PIECE_BYTES = 1 << 23  # enough for Arrow to share among the cores
 _START = re.compile(rb"[ \t\r\n]*\[[ \t\r\n]*(\{[^\n}]*\})")
 

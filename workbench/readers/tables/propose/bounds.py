@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -86,6 +87,7 @@ def _lie_around(bounds: Bounds, predicted: Column) -> bool:
     return bool(2 * is_between.sum() >= np.count_nonzero(~np.isnan([lower, upper, middle]).any(axis=0)))
 
 
+@lru_cache(maxsize=1 << 16)  # it is asked of every column for every possible truth
 def _bound(name: str) -> _Bound | None:
     if role_of(name) is Role.SCORE:
         return None

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.files import SCORED, evaluate_text, write, write_pets
-from tests.saved.test_workspace_files import save
+from tests.workspace.test_workspace_files import save
 from workbench.core.options import Task
 from workbench.metrics.registry import METRICS
 from workbench.tasks.registry import task_named

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.files import SCORED, study_of, write, write_pets
-from tests.readers.tables import opened
+from tests.readers.tables.tables import opened
 from workbench.core.errors import InputError
 from workbench.core.options import Missing
 from workbench.evaluation.gate import Requirement

@@ -4,8 +4,8 @@ from functools import partial
 import numpy as np
 import pytest
 
-from tests.evaluation.planted import table_study
 from tests.files import coco_results, coco_truth, write
+from tests.simulations.planted import table_study
 from workbench.core.errors import InputError
 from workbench.evaluation.edits import remove_run, rename_model
 from workbench.evaluation.gate import Requirement

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 from sklearn import metrics as reference
 
+from tests.evaluation.reviews import with_verdict
 from tests.evaluation.studies import open_frames
 from tests.files import study_of
-from tests.review.reviews import with_verdict
 from workbench.core.options import Missing, Role
 from workbench.core.reading_errors import UnansweredError
 from workbench.evaluation.results.review import Verdict

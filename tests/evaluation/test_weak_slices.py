@@ -1,7 +1,7 @@
 import pytest
 
-from tests.evaluation.planted import HEALTHY_TASKS, box_study, has_false_alarm, table_study
 from tests.files import coco_results, coco_truth, write
+from tests.simulations.planted import HEALTHY_TASKS, box_study, has_false_alarm, table_study
 from workbench.evaluation.edits import set_filter
 from workbench.evaluation.filtering.syntax import parse_filter
 from workbench.evaluation.selection import Cell

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import workbench as library
+from tests.evaluation.reviews import corrections_file
 from tests.files import SCORED, write, write_pets
-from tests.review.reviews import corrections_file
 from workbench.core.errors import InputError, writing
 from workbench.utils.atomic_write import atomic_write
 from workbench.utils.progress import no_progress

@@ -22,8 +22,8 @@ from tests.files import (
     write_label_images,
     write_pets,
 )
-from tests.saved.test_version_2 import VERSION_2
 from tests.strategies import calibrated_table
+from tests.workspace.test_version_2 import VERSION_2
 from workbench import evaluate
 from workbench.cli.commands import run_command
 from workbench.core.corrections import corrections_json

@@ -20,7 +20,7 @@ def shops(workspace, pool, tmp_path):
     workspace.open([write(tmp_path, name, SHOPS) for name in ("a.csv", "b.csv")])
     pool.finish_all()
     yield workspace
-    assert set(workspace.jobs.lanes) <= {QuietLane("review")}
+    assert set(workspace.jobs.lanes) <= {QuietLane("review"), QuietLane("figures")}
     if workspace.study:
         assert workspace.result.metrics == open_request(workspace.request).study.result.metrics
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.files import note_codes, write
-from tests.readers.tables import opened
+from tests.readers.tables.tables import opened
 from workbench.core.errors import InputError
 from workbench.evaluation.study_notes import study_notes
 from workbench.workspace.opening import open_study

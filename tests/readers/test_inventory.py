@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from tests.files import write
-from tests.readers.tables import opened
+from tests.readers.tables.tables import opened
 from workbench.core.reading_errors import ColumnsError
 
 

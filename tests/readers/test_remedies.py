@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import workbench
-from tests.readers.tables import opened
+from tests.readers.tables.tables import opened
 from workbench.core.errors import InputError
 from workbench.core.remedies import as_flags, as_keywords
 

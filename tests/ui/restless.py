@@ -11,9 +11,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QComboBox, QDialog, QMessageBox, QToolButton
 from shiboken6 import isValid
 
-from tests.causes.tiny_model import write_tiny_model
 from tests.files import PET_DETECTIONS, PETS, coco_results, coco_truth, write, write_label_images, write_pets
-from tests.practice.tables import cross_validation, fraud, three_classes
+from tests.readers.appearance.tiny_model import write_tiny_model
+from tests.tasks.tables import cross_validation, fraud, three_classes
 from tests.ui.driver import LEFT, drag, pick, wait
 from workbench.evaluation.results.result import focus_choices
 from workbench.evaluation.results.review import Verdict

@@ -9,9 +9,9 @@ from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from tests.causes.test_words import texts_frame
-from tests.causes.tiny_model import write_tiny_model
+from tests.evaluation.test_words import texts_frame
 from tests.files import write, write_label_images, write_pets
+from tests.readers.appearance.tiny_model import write_tiny_model
 from tests.ui.driver import click
 from workbench.evaluation.selection import ErrorSample, Similar, Tagged, Untagged, WrongPixels
 from workbench.figures.choices import Order

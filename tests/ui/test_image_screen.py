@@ -10,12 +10,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
 from tests.files import write_label_images
+from tests.metrics.random_shapes import data_set, study_of_coco
 from tests.readers.detection import scenes
 from tests.readers.detection.scenes import FOUND, TRUTH, holds
 from tests.readers.detection.test_projects import ELSEWHERE, ultralytics
 from tests.readers.detection.test_text_fields import per_image
-from tests.shapes.random_shapes import data_set, study_of_coco
-from tests.shapes.test_label_projects import IOU, PREDICTIONS, TRUTHS, save
+from tests.readers.segmentation.test_label_projects import IOU, PREDICTIONS, TRUTHS, save
 from tests.ui.driver import LEFT, pick, shown
 from workbench.core.corrections import Action
 from workbench.evaluation.results.review import Verdict

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QUrl
 
 from tests.files import svg_texts, write, write_label_images
-from tests.shapes import random_shapes
+from tests.metrics import random_shapes
 from tests.ui.driver import shown
 from workbench.core.geometry import Shape
 from workbench.evaluation.results.review import Verdict

@@ -3,7 +3,7 @@ import json
 import pytest
 from PySide6.QtGui import QGuiApplication
 
-from tests.decisions.sign_offs import fraud, prices
+from tests.evaluation.sign_offs import fraud, prices
 from tests.evaluation.studies import saved
 from workbench.core.options import Role
 from workbench.evaluation.selection import LeastConfident

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from tests.evaluation.studies import saved
-from tests.practice.tables import cohort, cross_validation, fraud
+from tests.tasks.tables import cohort, cross_validation, fraud
 from tests.ui.cut_text import cut_texts
 from tests.ui.driver import LEFT
 from workbench.core.options import Role

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QUrl
 from PySide6.QtTest import QTest
 
-from tests.decisions.test_groups import six_patients
+from tests.evaluation.test_groups import six_patients
 from tests.export.test_undefined_metrics import OCCLUDED
 from tests.files import PET_DETECTIONS, coco_truth, write, write_label_images, write_pets
 from tests.ui.driver import LEFT

@@ -3,9 +3,9 @@
 import pytest
 
 from tests.files import evaluate_files, write
+from tests.metrics.random_shapes import data_set
 from tests.readers.detection import scenes
 from tests.readers.detection.scenes import CLASSES, FOUND, IMAGES, TRUTH, codes, holds, read, read_all, warned_of
-from tests.shapes.random_shapes import data_set
 from workbench.core import limits
 from workbench.core.errors import InputError
 from workbench.core.geometry import Shape

@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 FIGURES := build/sample
+LOWEST := build/lowest
 
-.PHONY: run test test-all check format setup app screenshots bench
+.PHONY: run test test-slow test-all test-lowest check format setup app screenshots bench
 
 run: setup
 	@if [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ] || [ "$$(uname)" = Darwin ]; then \
@@ -15,11 +16,23 @@ run: setup
 		done; \
 	fi
 
-test: setup
-	$(BIN)/pytest -q -n 2 -m "not slow"
+# The window's tests often wait, so two cores keep four workers busy.
+PYTEST := -m pytest -q -n 4
 
-test-all: setup
-	$(BIN)/pytest -q -n 2
+test: setup
+	$(BIN)/python $(PYTEST) -m "not slow"
+
+test-slow: setup
+	$(BIN)/python $(PYTEST) -m slow
+
+test-all: test test-slow
+
+test-lowest:
+	$(PYTHON) -m venv --clear $(LOWEST)
+	sed -n '/^dependencies/,/^dev/p' pyproject.toml | grep -oE '[A-Za-z0-9_-]+>=[0-9.]+' | sed 's/>=/==/' >$(LOWEST)/bounds.txt
+	$(LOWEST)/bin/pip install --quiet --constraint $(LOWEST)/bounds.txt --editable ".[similar,dev]"
+	$(LOWEST)/bin/python $(PYTEST)
+
 check: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .

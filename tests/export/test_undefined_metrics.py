@@ -52,6 +52,7 @@ def table_case(name, *options):
         table_case("multiclass", "--positive", "a", "--threshold", "0.15"),
     ],
 )
+@pytest.mark.slow
 def test_every_figure_and_the_report_are_written(arguments, workbench, tmp_path):
     given = arguments(tmp_path)
     for command in (

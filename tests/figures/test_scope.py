@@ -156,6 +156,7 @@ def caption_of(figure):
 
 
 @pytest.mark.parametrize("context", Context)
+@pytest.mark.slow
 def test_a_figure_changes_with_it_or_says_that_it_does_not(study, context):
     if not (pair := before_and_after(study, context)):
         return

@@ -254,6 +254,7 @@ def test_every_option_has_a_case():
 
 
 @pytest.mark.parametrize("name", CASES)
+@pytest.mark.slow
 def test_it_does_the_same_everywhere(name, workbench, workspace, pool):
     case = CASES[name]
     paths, options = case.files(), case.beside | {name: case.value}

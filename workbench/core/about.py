@@ -2,4 +2,4 @@
 
 NAME = "Evaluation Workbench"
 SHORT_NAME = "evaluation-workbench"  # for folders
-VERSION = "0.1.0"
+VERSION = "0.2.0"

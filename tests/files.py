@@ -11,7 +11,9 @@ from PIL import Image
 
 from workbench.evaluation.study import Study
 from workbench.evaluation.study_notes import study_notes
-from workbench.workspace.opening import open_study
+from workbench.utils.progress import no_progress
+from workbench.workspace.opening import open_request
+from workbench.workspace.request import Request
 
 SCORED = "y_true,y_score\n1,0.9\n1,0.7\n1,0.3\n0,0.6\n0,0.4\n0,0.2\n0,0.1\n"
 THREE_CLASSES = (
@@ -115,3 +117,8 @@ def write_label_images(folder, truths, predictions, suffix=".png"):
             picture = image if isinstance(image, Image.Image) else Image.fromarray(np.array(image, dtype=np.uint8))
             picture.save(folder / name / f"{number}{suffix}")
     return [folder / "predicted", folder / "truth"]
+
+
+def open_study(paths, progress=no_progress, **options):
+    """Returns the study of the files, with the options as fields of the state."""
+    return open_request(Request.of(paths, **options), progress).study

@@ -8,11 +8,11 @@ import numpy as np
 
 from tests.benchmarks import peers, workloads
 from tests.benchmarks.measuring import Row, agree, evaluating, in_turn, process, reporting
+from tests.files import open_study
 from workbench.evaluation.settings import Settings
 from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.coco import coco_scores
 from workbench.tasks.registry import task_named
-from workbench.workspace.opening import open_study
 
 
 def _run(*paths):

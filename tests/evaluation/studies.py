@@ -3,12 +3,11 @@
 from contextlib import contextmanager
 from unittest.mock import patch
 
-from tests.files import coco_results, coco_truth, write
+from tests.files import coco_results, coco_truth, open_study, write
 from workbench.core.options import ClassIds
 from workbench.figures.view import View
 from workbench.tasks.registry import task_of
 from workbench.utils.progress import no_progress
-from workbench.workspace.opening import open_study
 
 # The fewest at which a two-sided test can reach 5%: 2 in 41. The simulations take these, to afford many trials.
 FEWEST_REPLICATES = 40

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from tests.evaluation.studies import open_boxes, open_frames, replicates
+from tests.files import open_study
 from workbench.core.detection import Detections, Truths
 from workbench.core.geometry import Rectangles
 from workbench.core.options import Role
@@ -13,7 +14,6 @@ from workbench.evaluation.statistics.comparison import differences
 from workbench.evaluation.statistics.intervals import class_intervals, intervals
 from workbench.metrics.bootstrap import FEW_REPLICATES
 from workbench.utils.progress import no_progress
-from workbench.workspace.opening import open_study
 
 
 @pytest.fixture(autouse=True)

@@ -1,11 +1,10 @@
 import pytest
 
-from tests.files import SCORED, study_of, write, write_pets
+from tests.files import SCORED, open_study, study_of, write, write_pets
 from tests.readers.tables.tables import opened
 from workbench.core.errors import InputError
 from workbench.core.options import Missing
 from workbench.evaluation.gate import Requirement
-from workbench.workspace.opening import open_study
 
 
 def failures(folder, table, text):

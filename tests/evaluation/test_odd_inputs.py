@@ -4,11 +4,10 @@ import json
 
 import pytest
 
-from tests.files import PET_DETECTIONS, PETS, study_of, write_pets
+from tests.files import PET_DETECTIONS, PETS, open_study, study_of, write_pets
 from workbench.cli.terminal import print_document
 from workbench.core.options import Task
 from workbench.export.json_output import study_json
-from workbench.workspace.opening import open_study
 
 WEIGHTED = "y_true,y_score,sample_weight"
 LABELS = "true_a,true_b,prob_a,prob_b"

@@ -5,11 +5,10 @@ import pytest
 
 from tests import strategies
 from tests.evaluation.studies import open_frames
-from tests.files import PETS, note_codes, write_pets
+from tests.files import PETS, note_codes, open_study, write_pets
 from workbench.evaluation.run_set import RunSet
 from workbench.evaluation.settings import StudySettings
 from workbench.evaluation.study import Study
-from workbench.workspace.opening import open_study
 
 
 @pytest.mark.parametrize(

@@ -5,13 +5,12 @@ import json
 import pytest
 
 from tests.evaluation.reviews import corrections_file, evaluated, with_corrections, with_verdict
-from tests.files import PETS, study_of, write, write_pets
+from tests.files import PETS, open_study, study_of, write, write_pets
 from workbench.core.corrections import FORMAT, Action, Correction, read_corrections
 from workbench.core.errors import InputError
 from workbench.core.options import Missing
 from workbench.evaluation.results.review import Verdict
 from workbench.evaluation.study_notes import study_notes
-from workbench.workspace.opening import open_study
 
 OLD = "id,y_true,y_score\na,1,.9\nb,0,.8\nc,0,.2\nd,1,.1\ne,0,.3\n"
 NEW = "id,y_true,y_score\ne,0,.1\nd,1,.7\nb,0,.6\na,1,.5\nc,0,.4\n"

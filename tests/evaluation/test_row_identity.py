@@ -8,10 +8,10 @@ import pytest
 
 from tests.evaluation.reviews import with_corrections
 from tests.evaluation.studies import describe
+from tests.files import open_study
 from workbench.core.corrections import Action, Correction, corrections_json, read_corrections
 from workbench.evaluation import edits
 from workbench.evaluation.results.review import Verdict
-from workbench.workspace.opening import open_study
 
 ROWS, JUDGED = 40, [0, 7, 8, 23]
 SHAPES = {

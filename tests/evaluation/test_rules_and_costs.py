@@ -8,7 +8,7 @@ import pytest
 from sklearn import metrics
 
 from tests.evaluation.studies import describe, open_frames
-from tests.files import THREE_CLASSES, study_of, write, write_pets
+from tests.files import THREE_CLASSES, open_study, study_of, write, write_pets
 from workbench.core.errors import InputError
 from workbench.evaluation.statistics.like_for_like import Equal, like_for_like
 from workbench.evaluation.study_notes import study_notes
@@ -19,7 +19,7 @@ from workbench.metrics.costs import Costs, near_best_range
 from workbench.metrics.threshold_rules import ThresholdRule
 from workbench.utils.progress import no_progress
 from workbench.workspace.arguments import request_for
-from workbench.workspace.opening import open_request, open_study
+from workbench.workspace.opening import open_request
 
 
 def payments(seed, rows=300):

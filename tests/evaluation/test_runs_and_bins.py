@@ -4,7 +4,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from tests.files import coco_results, coco_truth, write
+from tests.files import coco_results, coco_truth, open_study, write
 from tests.simulations.planted import table_study
 from workbench.core.errors import InputError
 from workbench.evaluation.edits import remove_run, rename_model
@@ -21,7 +21,6 @@ from workbench.metrics.intervals import holm
 from workbench.tasks.detection.error_figures import errors_chart
 from workbench.ui.widgets.filter_field import completions
 from workbench.utils.progress import no_progress
-from workbench.workspace.opening import open_study
 
 
 def _study(folder, text, **options):

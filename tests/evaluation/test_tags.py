@@ -8,7 +8,7 @@ import pytest
 
 from tests.evaluation.reviews import corrections_file, with_corrections, with_verdict
 from tests.evaluation.studies import describe, open_frames
-from tests.files import PET_DETECTIONS, coco_results, note_codes, write, write_label_images, write_pets
+from tests.files import PET_DETECTIONS, coco_results, note_codes, open_study, write, write_label_images, write_pets
 from workbench.core.corrections import Action, Correction, read_corrections
 from workbench.core.errors import InputError
 from workbench.evaluation.results.causes import Cost
@@ -21,7 +21,6 @@ from workbench.export.report.causes import cause_blocks
 from workbench.figures.view import View
 from workbench.readers.samples import SAMPLES
 from workbench.utils.progress import no_progress
-from workbench.workspace.opening import open_study
 
 ROWS = pd.DataFrame({"id": list("abcdef"), "y_true": [1, 1, 0, 0, 0, 1], "y_pred": [0, 1, 0, 1, 0, 0]})
 

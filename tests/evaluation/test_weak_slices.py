@@ -1,6 +1,6 @@
 import pytest
 
-from tests.files import coco_results, coco_truth, write
+from tests.files import coco_results, coco_truth, open_study, write
 from tests.simulations.planted import HEALTHY_TASKS, box_study, has_false_alarm, table_study
 from workbench.evaluation.edits import set_filter
 from workbench.evaluation.filtering.syntax import parse_filter
@@ -9,7 +9,6 @@ from workbench.evaluation.slicing.distinctions import distinctions
 from workbench.evaluation.slicing.weak_slices import weak_slices
 from workbench.tasks.findings import checked
 from workbench.utils.progress import no_progress
-from workbench.workspace.opening import open_study
 
 
 def _overlap(found, planted):

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from tests.evaluation.studies import open_frames
-from tests.files import coco_results, write, write_label_images
+from tests.files import coco_results, open_study, write, write_label_images
 from workbench.evaluation.selection import Outcome
 from workbench.export.json_output import study_json
 from workbench.readers.samples import SAMPLES
@@ -16,7 +16,6 @@ from workbench.tasks.findings import checked, what_to_fix
 from workbench.tasks.main_errors import main_row_errors
 from workbench.utils.numbers import format_shares
 from workbench.utils.progress import no_progress
-from workbench.workspace.opening import open_study
 
 
 def fraud(inflation=1.0, rows=20_001):

@@ -5,12 +5,11 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from tests.files import SCORED, study_of, svg_texts, write_pets
+from tests.files import SCORED, open_study, study_of, svg_texts, write_pets
 from workbench.core.errors import InputError
 from workbench.export.drawing import fonts
 from workbench.export.figures import export_figure
 from workbench.figures.view import View
-from workbench.workspace.opening import open_study
 
 
 @pytest.fixture

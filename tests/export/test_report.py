@@ -8,12 +8,11 @@ import pandas as pd
 import pytest
 from pypdf import PdfReader
 
-from tests.files import QUANTITIES, SCORED, study_of, write, write_pets
+from tests.files import QUANTITIES, SCORED, open_study, study_of, write, write_pets
 from workbench.export.report.content import ReportDraft
 from workbench.export.report.options import ReportOptions
 from workbench.figures.view import View
 from workbench.utils.progress import no_progress
-from workbench.workspace.opening import open_study
 
 ODD = "</svg><script>alert(1)</script>"
 

@@ -7,7 +7,7 @@ from matplotlib.text import Text
 from PIL import Image
 
 from tests.evaluation.studies import open_frames, replicates
-from tests.files import write_pets
+from tests.files import open_study, write_pets
 from workbench import evaluate
 from workbench.core.geometry import intersection
 from workbench.evaluation.selection import Cell
@@ -17,7 +17,6 @@ from workbench.figures.choices import Normalize, Order
 from workbench.figures.descriptions.box_labels import place_labels
 from workbench.figures.descriptions.box_marks import BoxMark, Stroke
 from workbench.figures.view import View
-from workbench.workspace.opening import open_study
 
 
 def shown(study, name, **choices):

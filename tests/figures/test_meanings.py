@@ -8,6 +8,7 @@ import pytest
 
 from tests.evaluation.studies import describe, open_frames, saved
 from tests.figures.test_scope import write_runs
+from tests.files import open_study
 from workbench.evaluation.edits import remove_run, show_run
 from workbench.evaluation.results.listing import TableLayout
 from workbench.evaluation.selection import Changed, Where
@@ -19,7 +20,6 @@ from workbench.figures.builders.headline import KnownIntervals, headline_metrics
 from workbench.figures.view import View
 from workbench.tasks.registry import task_of
 from workbench.utils.progress import no_progress
-from workbench.workspace.opening import open_study
 
 
 def cells(figure, heading):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.files import coco_results, coco_truth, write, write_label_images
+from tests.files import coco_results, coco_truth, open_study, write, write_label_images
 from workbench.evaluation import edits
 from workbench.evaluation.results.result import focus_choices
 from workbench.evaluation.selection import OfClass
@@ -19,7 +19,6 @@ from workbench.figures.scope import Context, unfollowed_words
 from workbench.figures.view import View
 from workbench.tasks.registry import figures_of
 from workbench.utils.progress import no_progress
-from workbench.workspace.opening import open_study
 
 ROWS, IMAGES = 360, 150
 

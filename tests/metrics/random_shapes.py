@@ -7,10 +7,9 @@ from pycocotools import mask
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
-from tests.files import write
+from tests.files import open_study, write
 from workbench.core.keypoints import COCO_SKELETON
 from workbench.core.rle import unpacked_runs
-from workbench.workspace.opening import open_study
 
 WIDTH, HEIGHT, IMAGES = 150, 120, 3
 

@@ -5,10 +5,9 @@ import pytest
 from scipy import ndimage
 
 from tests.evaluation.studies import describe
-from tests.files import write_label_images
+from tests.files import open_study, write_label_images
 from workbench.evaluation.selection import WrongPixels
 from workbench.readers.segmentation.label_images import load_labels
-from workbench.workspace.opening import open_study
 
 
 def blobs(random, values, shape):

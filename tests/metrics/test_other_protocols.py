@@ -8,7 +8,16 @@ import pandas as pd
 import pytest
 from hypothesis import given
 
-from tests.files import PET_DETECTIONS, coco_results, coco_truth, evaluate_files, note_codes, write, write_pets
+from tests.files import (
+    PET_DETECTIONS,
+    coco_results,
+    coco_truth,
+    evaluate_files,
+    note_codes,
+    open_study,
+    write,
+    write_pets,
+)
 from tests.metrics.random_shapes import data_set, study_of_coco
 from tests.strategies import boxes, generators
 from workbench.core.errors import InputError
@@ -21,7 +30,6 @@ from workbench.metrics.detection.candidates import CandidatePairs
 from workbench.metrics.detection.matching import match
 from workbench.metrics.detection.protocol_steps import steps_between
 from workbench.metrics.detection.protocols import PROTOCOLS, ULTRALYTICS
-from workbench.workspace.opening import open_study
 
 
 def trapezoid_ap(is_hit, objects):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pycocotools import mask
 from sklearn import metrics
 
-from tests.files import write_label_images
+from tests.files import open_study, write_label_images
 from tests.metrics import random_shapes
 from tests.metrics.random_shapes import pycocotools_stats, study_of_coco
 from tests.strategies import generators
@@ -17,7 +17,6 @@ from workbench.core.geometry import Shape
 from workbench.core.options import ClassIds
 from workbench.core.rle import decoded, encoded, measured
 from workbench.core.rotated_boxes import RotatedBoxes, turned_corners, untangled
-from workbench.workspace.opening import open_study
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 

@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.files import THREE_CLASSES, write, write_pets
+from tests.files import THREE_CLASSES, open_study, write, write_pets
 from workbench.evaluation.results.review import Verdict
 from workbench.metrics.threshold_rules import ThresholdRule
-from workbench.workspace.opening import open_study
 
 
 def scored(folder, name, seed):

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from tests.files import THREE_CLASSES, write, write_pets
+from tests.files import THREE_CLASSES, open_study, write, write_pets
 from workbench.evaluation.results.review import Verdict
 from workbench.model.store import EDITING, OPENING
-from workbench.workspace.opening import open_request, open_study
+from workbench.workspace.opening import open_request
 
 
 @pytest.fixture

@@ -2,12 +2,12 @@
 
 import pytest
 
-from tests.files import QUANTITIES, write, write_pets
+from tests.files import QUANTITIES, open_study, write, write_pets
 from workbench.evaluation.selection import Cell
 from workbench.metrics.threshold_rules import ThresholdRule
 from workbench.model.analysis import QuietLane
 from workbench.model.store import EDITING, OPENING
-from workbench.workspace.opening import open_request, open_study
+from workbench.workspace.opening import open_request
 
 SHOPS = "y_true,y_score,shop\n1,0.9,x\n0,0.5,x\n1,0.8,x\n1,0.3,y\n0,0.2,y\n0,0.6,x\n0,0.7,x\n"
 ONE_MORE = SHOPS + "1,0.1,y\n"

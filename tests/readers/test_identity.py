@@ -8,11 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.files import note_codes, write
+from tests.files import note_codes, open_study, write
 from tests.readers.tables.tables import opened
 from workbench.core.errors import InputError
 from workbench.evaluation.study_notes import study_notes
-from workbench.workspace.opening import open_study
 
 LONG = 1234567890123456700
 

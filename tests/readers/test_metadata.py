@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import workbench
-from tests.files import coco_results, coco_truth, write
+from tests.files import coco_results, coco_truth, open_study, write
 from tests.readers.detection.test_extra_columns import BOX, values
 from workbench.core.errors import InputError
 from workbench.core.options import ImportOptions
@@ -13,7 +13,7 @@ from workbench.readers.fingerprints import fingerprints_of
 from workbench.readers.metadata.recognition import is_metadata_of
 from workbench.utils.progress import no_progress
 from workbench.workspace.arguments import request_for
-from workbench.workspace.opening import open_request, open_study, reopening
+from workbench.workspace.opening import open_request, reopening
 
 SCORED = "id,y_true,y_score 11,1,0.9 12,1,0.3 13,0,0.6 14,0,0.1"
 

@@ -19,6 +19,7 @@ import numpy as np
 import pandas as pd
 
 from tests.evaluation.studies import replicates
+from tests.files import open_study
 from tests.simulations.coverage import Coverage, with_detections
 from tests.simulations.false_alarms import paired
 from workbench.core.detection import Detections
@@ -29,7 +30,6 @@ from workbench.evaluation.statistics.intervals import class_intervals, intervals
 from workbench.metrics.bootstrap import FEW_REPLICATES
 from workbench.metrics.support import THIN
 from workbench.utils.progress import no_progress
-from workbench.workspace.opening import open_study
 
 
 def perturbed(result, rng, shift=0.04, score_noise=0.5):

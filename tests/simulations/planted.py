@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from tests.files import open_study
 from workbench.evaluation.slicing.weak_slices import weak_slices, worse_slices
 from workbench.utils.progress import no_progress
-from workbench.workspace.opening import open_study
 
 WEAK = {
     "healthy": lambda columns: np.zeros(len(columns), dtype=bool),

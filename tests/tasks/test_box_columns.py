@@ -3,7 +3,7 @@ import json
 import pytest
 from PIL import Image
 
-from tests.files import write_pets
+from tests.files import open_study, write_pets
 from tests.simulations.planted import box_study
 from workbench.evaluation.edits import set_options
 from workbench.evaluation.filtering.syntax import parse_filter
@@ -11,7 +11,6 @@ from workbench.evaluation.slicing.slices import slices
 from workbench.readers.column_names import DERIVED_BOX_COLUMNS
 from workbench.tasks.detection.reasons import reason, what_happened
 from workbench.utils.progress import no_progress
-from workbench.workspace.opening import open_study
 
 
 @pytest.fixture

@@ -1,11 +1,10 @@
 import pytest
 
-from tests.files import PET_DETECTIONS, coco_results, evaluate_files, note_codes, write, write_pets
+from tests.files import PET_DETECTIONS, coco_results, evaluate_files, note_codes, open_study, write, write_pets
 from workbench.core.options import ClassIds
 from workbench.export.json_output import study_json
 from workbench.tasks.findings import checked
 from workbench.utils.progress import no_progress
-from workbench.workspace.opening import open_study
 
 CAT = (1, 1, [0, 0, 100, 100])
 

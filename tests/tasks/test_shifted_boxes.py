@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from tests.files import open_study
 from workbench.core.box_fields import BoxFormat
-from workbench.workspace.opening import open_study
 
 
 @pytest.mark.parametrize(("shift", "action"), [(40, "move"), (50, "move"), (150, "add")])

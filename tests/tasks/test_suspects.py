@@ -5,14 +5,13 @@ import csv
 import numpy as np
 
 from tests.evaluation.reviews import CLASSES, csv_text, with_corrections
-from tests.files import coco_results, coco_truth, study_of, write
+from tests.files import coco_results, coco_truth, open_study, study_of, write
 from workbench.core.corrections import Action, Correction
 from workbench.evaluation.review_notes import label_error_rate
 from workbench.evaluation.selection import Suspects
 from workbench.evaluation.study_notes import study_notes
 from workbench.figures.view import View
 from workbench.tasks.detection.details import box_inspection
-from workbench.workspace.opening import open_study
 
 
 def proposals(result, count):

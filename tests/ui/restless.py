@@ -11,7 +11,16 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QComboBox, QDialog, QMessageBox, QToolButton
 from shiboken6 import isValid
 
-from tests.files import PET_DETECTIONS, PETS, coco_results, coco_truth, write, write_label_images, write_pets
+from tests.files import (
+    PET_DETECTIONS,
+    PETS,
+    coco_results,
+    coco_truth,
+    open_study,
+    write,
+    write_label_images,
+    write_pets,
+)
 from tests.readers.appearance.tiny_model import write_tiny_model
 from tests.tasks.tables import cross_validation, fraud, three_classes
 from tests.ui.driver import LEFT, drag, pick, wait
@@ -38,7 +47,7 @@ from workbench.ui.widgets.panel import FigurePanel
 from workbench.ui.widgets.theme import Mode
 from workbench.utils.progress import no_progress
 from workbench.utils.text import shortened
-from workbench.workspace.opening import open_request, open_study
+from workbench.workspace.opening import open_request
 
 # The jobs on the larger tables last long enough for the next action to overlap them.
 _FEW_ROWS, _MANY_ROWS = 48, 12_000

@@ -3,13 +3,12 @@ import threading
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
-from tests.files import SCORED, write
+from tests.files import SCORED, open_study, write
 from workbench.core.errors import InputError
 from workbench.evaluation import edits
 from workbench.metrics.threshold_rules import ThresholdRule
 from workbench.model.steps import Step
 from workbench.readers import opening
-from workbench.workspace.opening import open_study
 
 SHOPS = "y_true,y_score,shop\n1,0.9,x\n0,0.5,x\n1,0.8,x\n1,0.3,y\n0,0.2,y\n0,0.6,x\n0,0.7,x\n"
 

@@ -8,7 +8,7 @@ from PIL import Image
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
-from tests.files import coco_results, write
+from tests.files import coco_results, open_study, write
 from tests.ui.driver import wait
 from workbench import evaluate
 from workbench.core.images import PhotoSource
@@ -18,7 +18,6 @@ from workbench.figures.view import View
 from workbench.model.photos import decoded_photo
 from workbench.ui.canvas.picture import Picture
 from workbench.utils.progress import no_progress
-from workbench.workspace.opening import open_study
 
 SIZE, DEFECT = (9000, 600), [7000, 300, 60, 60]
 

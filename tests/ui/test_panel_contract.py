@@ -20,7 +20,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tests.files import PET_DETECTIONS, PETS, QUANTITIES, SCORED, THREE_CLASSES, write, write_label_images, write_pets
+from tests.files import (
+    PET_DETECTIONS,
+    PETS,
+    QUANTITIES,
+    SCORED,
+    THREE_CLASSES,
+    open_study,
+    write,
+    write_label_images,
+    write_pets,
+)
 from tests.marks import slow_except
 from tests.ui.driver import LEFT
 from workbench.core.options import Task
@@ -30,7 +40,6 @@ from workbench.tasks.layouts import panel_names
 from workbench.tasks.registry import figures_of, views_of
 from workbench.ui.widgets.panel import FigurePanel
 from workbench.ui.widgets.theme import Mode
-from workbench.workspace.opening import open_study
 
 ODD = ("<=50K", "<img src=x> & $a_$b", "_background_")
 # These wait for a verdict, a selection, a weak slice or a second column.

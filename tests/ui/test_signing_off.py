@@ -5,13 +5,13 @@ from PySide6.QtGui import QGuiApplication
 
 from tests.evaluation.sign_offs import fraud, prices
 from tests.evaluation.studies import saved
+from tests.files import open_study
 from workbench.core.options import Role
 from workbench.evaluation.selection import LeastConfident
 from workbench.evaluation.study_notes import study_notes
 from workbench.metrics.costs import Costs
 from workbench.ui.dialogs.rule_dialog import RuleDialog
 from workbench.ui.widgets.labels import Caption, LineLabel
-from workbench.workspace.opening import open_study
 from workbench.workspace.saving import save_workspace
 
 

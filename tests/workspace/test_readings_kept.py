@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.files import open_study
 from tests.readers.detection import scenes
 from tests.workspace.test_workspace_files import save
 from workbench.core.reading_errors import Question
-from workbench.workspace.opening import open_request, open_study
+from workbench.workspace.opening import open_request
 from workbench.workspace.request import Request
 from workbench.workspace.saving import save_workspace
 

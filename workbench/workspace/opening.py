@@ -1,9 +1,8 @@
 """From a request to a study: reading the files, and giving each run to its task."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from workbench.core.errors import InputError, OptionError
 from workbench.core.image_reading import ImageReading
@@ -73,11 +72,6 @@ def open_request(
         # A column that the run lacks is to be refused, and not dropped.
         view = view.with_values(by=state.view.slicing.by)
     return Opened(replace(state, settings=settings, view=view), study, contents)
-
-
-def open_study(paths: Iterable[Path], progress: Progress = no_progress, **options: Any) -> Study:
-    """Returns the study of the files, with the options as fields of the state."""
-    return open_request(Request.of(paths, **options), progress).study
 
 
 def reopening(state: WorkspaceState, study: Study) -> WorkspaceState:

@@ -19,13 +19,12 @@ from tests.evaluation.reviews import (
     table_text,
     with_corrections,
 )
-from tests.files import coco_truth, study_of, write
+from tests.files import coco_truth, open_study, study_of, write
 from workbench.core.corrections import Action, corrections_json, read_corrections
 from workbench.core.geometry import Shape
 from workbench.core.options import ClassIds
 from workbench.evaluation.results.review import Verdict
 from workbench.evaluation.threshold_edits import set_threshold
-from workbench.workspace.opening import open_study
 
 IMAGES = 5
 ON_THE_TRUTH = {

@@ -8,10 +8,9 @@ import pytest
 from pyarrow import feather, parquet
 
 from tests.evaluation.reviews import corrections_file, evaluated, hand_back
-from tests.files import write
+from tests.files import open_study, write
 from workbench.core.corrections import Action, Correction
 from workbench.core.errors import InputError
-from workbench.workspace.opening import open_study
 
 
 @pytest.fixture

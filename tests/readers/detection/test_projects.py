@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.files import evaluate_files, write
+from tests.files import evaluate_files, open_study, write
 from tests.metrics.random_shapes import data_set
 from tests.readers.detection import scenes
 from tests.readers.detection.scenes import CLASSES, FOUND, IMAGES, TRUTH, codes, holds, read, read_all, warned_of
@@ -14,7 +14,6 @@ from workbench.core.reading_errors import ImageReadingError, IncompleteError
 from workbench.readers.opening import read_files
 from workbench.readers.path_words import natural_order
 from workbench.utils.progress import no_progress
-from workbench.workspace.opening import open_study
 
 ELSEWHERE = [box._replace(y=(box.y + 70) % 135) for box in TRUTH]
 

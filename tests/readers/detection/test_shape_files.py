@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.files import evaluate_files, note_codes, write
+from tests.files import evaluate_files, note_codes, open_study, write
 from tests.metrics import random_shapes
 from tests.metrics.random_shapes import HEIGHT, WIDTH, data_set, study_of_coco
 from workbench.core.corrections import Action, Correction, corrections_json, read_corrections
@@ -26,7 +26,6 @@ from workbench.export.truth.hand_back import export_truth
 from workbench.figures.view import View
 from workbench.tasks.detection.reasons import reason
 from workbench.utils.progress import no_progress
-from workbench.workspace.opening import open_study
 
 SQUARE = [[10, 10, 50, 10, 50, 50, 10, 50]]
 PLACE = {"image_id": 1, "category_id": 1}

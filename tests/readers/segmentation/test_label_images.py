@@ -6,13 +6,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.files import evaluate_files, note_codes, write, write_label_images
+from tests.files import evaluate_files, note_codes, open_study, write, write_label_images
 from tests.workspace.test_workspace_files import save
 from workbench.core.corrections import Action, Correction
 from workbench.core.errors import InputError
 from workbench.core.options import ClassIds
 from workbench.readers.segmentation.label_images import load_labels
-from workbench.workspace.opening import open_study
 
 TRUTH, PREDICTED = np.array([[0, 0, 1, 1], [2, 2, 2, 1]]), np.array([[0, 1, 1, 1], [2, 2, 0, 1]])
 MIOU = (1 / 3 + 3 / 4 + 2 / 3) / 3

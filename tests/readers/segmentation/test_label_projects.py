@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.files import evaluate_files, note_codes, write, write_label_images
+from tests.files import evaluate_files, note_codes, open_study, write, write_label_images
 from workbench.core.errors import InputError
 from workbench.core.options import ClassIds, ImagePairs, PairBy
 from workbench.core.reading_errors import ImageReadingError
@@ -12,7 +12,7 @@ from workbench.export.report.content import ReportDraft
 from workbench.export.report.options import ReportOptions
 from workbench.figures.view import View
 from workbench.utils.progress import no_progress
-from workbench.workspace.opening import open_request, open_study
+from workbench.workspace.opening import open_request
 from workbench.workspace.request import Request
 
 SIDE = 48

@@ -8,10 +8,9 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from tests.files import write
+from tests.files import open_study, write
 from workbench.core.options import Role
 from workbench.core.reading_errors import Question
-from workbench.workspace.opening import open_study
 
 CLASSES = np.array(["cat", "dog", "eel"])
 TRUTH = np.array([0, 1, 2, 0, 1, 2])

@@ -3,13 +3,12 @@
 import pandas as pd
 import pytest
 
-from tests.files import write, write_label_images
+from tests.files import open_study, write, write_label_images
 from tests.readers.tables.tables import opened
 from workbench.core.options import Missing
 from workbench.core.reading_errors import UnansweredError
 from workbench.evaluation.selection import Skipped, Unanswered
 from workbench.readers.segmentation.label_images import load_labels
-from workbench.workspace.opening import open_study
 
 LABELS = ["cat", "dog", "eel", "cat", "dog", "eel", "cat", "dog", "cat", "dog"]
 TRUTH = "id,y_true,site " + " ".join(f"r{row},{label},s{row % 2}" for row, label in enumerate(LABELS))

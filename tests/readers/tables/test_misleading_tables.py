@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.files import note_codes
+from tests.files import note_codes, open_study
 from tests.readers.tables.tables import offered, opened, question_of
 from workbench.core.errors import InputError
 from workbench.evaluation.results.pairing import pair_rows
-from workbench.workspace.opening import open_study
 
 RANDOM = np.random.default_rng(2)
 ROWS = 120

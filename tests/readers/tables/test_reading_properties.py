@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.files import open_study
 from workbench.core.reading_errors import Question
-from workbench.workspace.opening import open_study
 
 ROWS = 200
 PETS = np.array(["cat", "dog", "eel"])

@@ -5,6 +5,9 @@ on:
     branches: [main]
   pull_request:
 
+env:
+  PYTHONUTF8: "1" # the tests write their files without naming an encoding
+
 permissions:
   contents: read
 

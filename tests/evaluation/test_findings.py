@@ -5,6 +5,7 @@ from scipy.special import softmax
 from scipy.stats import ks_2samp
 
 from tests.evaluation.studies import open_boxes, open_frames, open_splits
+from tests.files import study_of
 from tests.strategies import calibrated_table, multilabel_table, regression_table, street
 from workbench.core.detection import Detections
 from workbench.export.json_output import study_json
@@ -239,3 +240,9 @@ def test_the_gap_is_held_out_minus_train(rng, tmp_path):
 def test_training_splits_are_judged_if_there_is_nothing_else(rng, tmp_path):
     frame = rescored(lambda p: p**3)(rng).assign(split="train")
     assert list(said(open_frames(tmp_path, frame, frame))) == ["badly-calibrated"]
+
+
+def test_a_filter_on_the_truth_is_not_taken_for_bad_calibration(tmp_path, rng):
+    text = calibrated_table(rng).assign(y_score=lambda frame: frame.y_score**4).to_csv(index=False)
+    found = [said(study_of(tmp_path, text, where=where)) for where in ("", "y_true = 1")]
+    assert ["badly-calibrated" in codes for codes in found] == [True, False]

@@ -9,7 +9,11 @@ import pytest
 from pypdf import PdfReader
 
 from tests.files import QUANTITIES, SCORED, open_study, study_of, write, write_pets
+from workbench.evaluation.settings import RunThresholds
+from workbench.export.json_output import study_json
+from workbench.export.report.blocks import Pictures
 from workbench.export.report.content import ReportDraft
+from workbench.export.report.numbers import metrics_block
 from workbench.export.report.options import ReportOptions
 from workbench.figures.view import View
 from workbench.utils.progress import no_progress
@@ -125,3 +129,21 @@ def test_a_file_that_changed_after_reading_gets_no_hash(tmp_path):
     time.sleep(0.05)  # file times are coarse
     write(tmp_path, "p.csv", SCORED + "1,0.5\n")
     assert "changed" in sections(study)["What was evaluated, and how"][-1].rows[1][1]
+
+
+@pytest.mark.parametrize("second", [0.5, 0.2])
+def test_net_benefits_stand_side_by_side_only_at_one_threshold(tmp_path, second):
+    paths = [write(tmp_path, name, SCORED) for name in ("a.csv", "b.csv")]
+    study = open_study(paths, thresholds=(RunThresholds("a", 0.5), RunThresholds("b", second)))
+    table = metrics_block(study, study_json(study)["runs"])
+    assert ("Net benefit" in [row[0] for row in table.rows]) == (second == 0.5)
+
+
+def test_the_comparison_of_classes_starts_with_the_largest_change(tmp_path):
+    """Only the last of many classes has changed, and for the better."""
+    truth = np.repeat([f"c{number:02}" for number in range(14)], 40)
+    frame = pd.DataFrame({"y_true": truth, "pred_old": np.where(truth == "c13", "c12", truth), "pred_new": truth})
+    study = study_of(tmp_path, frame.to_csv(index=False), run="new")
+    blocks = [block for own in sections(study).values() for block in own]
+    figures = [picture.figure for block in blocks if isinstance(block, Pictures) for picture in block.pictures]
+    assert next(figure for figure in figures if figure.title.endswith("each class")).rows[0].name == "c13"

@@ -131,7 +131,9 @@ def never_predicted(result: Result, counts: ClassCounts, classes: Sequence[str],
 
 def badly_calibrated(result: Result) -> Iterator[Finding]:
     assert result.calibration
-    if (bins := result.calibration.reliability()) is None:
+    # Rows of one class, as a filter on the truth leaves, say nothing of how often a probability comes true.
+    has_one_class = result.classes is not None and np.count_nonzero(result.classes.support) < 2
+    if has_one_class or (bins := result.calibration.reliability()) is None:
         return
     stated, observed = float(bins.share @ bins.stated), float(bins.share @ bins.observed)
     # Where the event is rare, being off by its whole rate is bad however small that is.

@@ -33,10 +33,13 @@ def metrics_block(study: Study, runs: Sequence[Mapping[str, Any]]) -> Table:
             text = f"{text} {coverage_words(result, key)}".strip()
         return text + (f" ({metric.format_interval(interval)})" if interval else "")
 
-    result, repeats = study.result, repeated_keys(study.result)
-    rows = [("Metric", *(run["name"] for run in runs), "Meaning")]
+    result, left_out = study.result, repeated_keys(study.result)
+    names = [run["name"] for run in runs]
+    if len({own.metrics.get("threshold") for own in study.results if own.run.name in names}) > 1:
+        left_out = {*left_out, "net_benefit"}  # the threshold sets what a false positive costs
+    rows = [("Metric", *names, "Meaning")]
     for key in dict.fromkeys((*result.headline, *result.metrics)):
-        if key in repeats:
+        if key in left_out:
             continue
         rows.append((metric_name(result, key), *(cell(run, key) for run in runs), METRICS[key].meaning))
     columns = len(runs) + 1 + (len(runs) == 1)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMenu
 
 from tests.files import write
 from tests.ui.driver import LEFT, pick
+from workbench.core.options import Role
 from workbench.metrics.costs import Costs
 from workbench.ui.dialogs.inventory_dialog import InventoryDialog
 from workbench.ui.import_screen.file_options_dialog import FileOptionsDialog
@@ -248,3 +249,20 @@ def test_a_threshold_on_other_scores_is_reset_and_that_is_said(app):
     accept(app)
     assert (app.workspace.result.thresholding.threshold > 1, app.workspace.study.where) == (True, "plan = a")
     assert "does not fit the threshold" in app.window.banner.message.text()
+
+
+def test_undo_takes_back_a_role_for_good_and_redo_returns_it(app):
+    def after(step):
+        step()
+        app.settle()
+        return dict(app.workspace.result.run.roles)[Role.SCORE]
+
+    app.open_text(TWO_SCORES)
+    ask(app)
+    give(app, "y_score", "Feature")
+    give(app, "other", "Score of the positive class")
+    accept(app)
+    assert not app.window.banner.isVisible()  # no threshold had been set
+    history, reopen = app.workspace.history, lambda: app.open_text(TWO_SCORES)
+    steps = (history.undo, history.redo, history.undo, app.workspace.reload, reopen)
+    assert list(map(after, steps)) == ["y_score", "other", "y_score", "y_score", "y_score"]

@@ -17,6 +17,7 @@ from workbench.figures.descriptions.thumbnails import cut_thumbnails
 from workbench.figures.view import View
 from workbench.model.photos import decoded_photo
 from workbench.ui.canvas.picture import Picture
+from workbench.ui.widgets.tone_button import ToneButton
 from workbench.utils.progress import no_progress
 
 SIZE, DEFECT = (9000, 600), [7000, 300, 60, 60]
@@ -74,3 +75,10 @@ def test_a_picture_lies_where_it_is_placed_at_any_size(qapp, tmp_path, place):
     corner = np.array(place[:2]) + np.array(place[2:]) * (1500 / 3001, 1000 / 2001)
     assert [copy.shape[1] for copy in decoded.copies] == [3001, 1501, 751]
     assert (is_white[-1].argmax(), is_white[:, -1].argmax()) == pytest.approx(tuple(corner), abs=1)
+
+
+def test_the_sliders_of_the_tone_show_the_brightness_in_use(pets):
+    pets.workspace.adjust(brightness=0.5)
+    button = pets.window.dock_area.docks["image"].findChild(ToneButton)
+    button.menu().aboutToShow.emit()
+    assert [slider.value() for slider in button.sliders.values()] == [10, 0]

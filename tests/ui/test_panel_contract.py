@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QLabel,
     QLineEdit,
+    QMenu,
     QSlider,
     QTabBar,
     QWidget,
@@ -201,6 +202,8 @@ def test_every_panel_works_by_keyboard_and_lets_go_of_a_closed_run(app, task):
     for name in app.window.dock_area.docks:
         app.panel(name)
         assert_controls_have_names_and_are_reached_by_the_tab_key(app)
+    for menu in app.window.findChildren(QMenu):
+        menu.aboutToShow.emit()  # pytest-qt fails the test if a menu raises as it fills itself
     run = weakref.ref(app.workspace.result.run)
     open_case(app, task, "one class")
     gc.collect()

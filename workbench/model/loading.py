@@ -9,7 +9,7 @@ from workbench.core.runs import FileContents
 from workbench.evaluation.fitting import fitted
 from workbench.evaluation.results.review import Verdict
 from workbench.evaluation.review_notes import review_notes
-from workbench.evaluation.settings import StudySettings
+from workbench.evaluation.settings import RunThresholds, StudySettings
 from workbench.evaluation.slicing.slices import example_filter, filter_words
 from workbench.evaluation.study import Study
 from workbench.evaluation.study_notes import study_notes
@@ -54,8 +54,14 @@ def _with_shelved_settings(opened: Opened, shelved: Shelved, progress: Progress)
     means_the_same = score_meanings(result.run for result in study.runs.results) == shelved.meanings
     if means_the_same and (trial := restored(OF_DECISIONS)):
         study = trial
-    elif earlier.costs or earlier.prevalence or any(own != own.unset() for own in earlier.thresholds):
-        lost.append("the threshold and its costs")
+    else:
+        were_set = {
+            "the threshold": any(own != RunThresholds(own.run) for own in earlier.thresholds),
+            "the costs": earlier.costs is not None,
+            "the prevalence": earlier.prevalence is not None,
+            "the recalibration": earlier.recalibrate,
+        }
+        lost += [name for name, was_set in were_set.items() if was_set]
     for name in OF_SCOPE:
         if getattr(earlier, name):
             study = restored([name]) or study

@@ -128,8 +128,8 @@ class StateStore(QObject):
         except InputError as error:
             self._fail(None, error)
             return
-        # A workspace brings its own answers, so that it gives the same numbers on any machine.
-        if not request.home:
+        # A workspace brings its own answers, so that it gives the same numbers on any machine. So does an undo.
+        if not request.home and not request.is_restoring:
             request = request.with_options(answers=self.answers)
         self._start_opening(request, partial(load, request, None))
 

@@ -9,7 +9,7 @@ from workbench.core.image_reading import ImageReading
 from workbench.core.inventory import InputItem, Unused
 from workbench.core.merges import merged_name
 from workbench.core.option_fields import check_options, options_of
-from workbench.core.options import Answer, ImportOptions, Task
+from workbench.core.options import Answer, Task
 from workbench.core.reading_errors import MovedError
 from workbench.core.remedies import OptionValue, remedy
 from workbench.core.runs import FileContents, Run
@@ -87,7 +87,7 @@ def reopening(state: WorkspaceState, study: Study) -> WorkspaceState:
         image_readings=_image_readings_to_keep(state, runs, read),
     )
     return state.with_options(
-        answers=_answers_in_use(imports, study),
+        answers=answers_in_use(imports.answers, study),
         splits=tuple((name, path) for name, path in imports.splits if plain_path(path) in read),
         removed=_still_removed(study, needed, projects),
         thresholds=study.thresholds,
@@ -113,9 +113,9 @@ def _image_readings_to_keep(state: WorkspaceState, runs: Sequence[Run], read: se
     return of_labels or tuple(reading for reading in state.image_readings if plain_path(reading.path) in read)
 
 
-def _answers_in_use(imports: ImportOptions, study: Study) -> tuple[Answer, ...]:
+def answers_in_use(answers: Sequence[Answer], study: Study) -> tuple[Answer, ...]:
     headers = [set(result.columns.names) for result in study.unfiltered]
-    return tuple(answer for answer in imports.answers if any(set(answer.header) <= own for own in headers))
+    return tuple(answer for answer in answers if any(set(answer.header) <= own for own in headers))
 
 
 def _lies_in(path: Path, folder: Path) -> bool:

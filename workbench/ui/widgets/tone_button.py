@@ -28,7 +28,7 @@ class ToneButton(IconButton):
 
     def _follow(self) -> None:
         for name, control in self.sliders.items():
-            show_position(control, round(getattr(self._workspace.view, name) * _STEPS))
+            show_position(control, round(getattr(self._workspace.view.viewer, name) * _STEPS))
 
     def _adjust(self) -> None:
         self._workspace.adjust(**{name: control.value() / _STEPS for name, control in self.sliders.items()})

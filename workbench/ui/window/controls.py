@@ -194,14 +194,14 @@ class Controls(QToolBar):
         fixed = [
             part for part, slot in self._slots.items() if slot.isVisible() and part not in (self.rule, self.counts)
         ]
-        room = self.window().width() - sum(part.sizeHint().width() + _GAP for part in fixed) - 3 * _GAP
+        room = self.window().width() - sum(part.sizeHint().width() + _GAP for part in fixed) - 5 * _GAP
         for_rule = int(0.62 * self.fontMetrics().horizontalAdvance(self.rule.text()))  # on two lines
         for_counts = self.counts.sizeHint().width() + _GAP
         shows_counts = self.counts.has_counts and (
             for_rule + for_counts <= room or not self._slots[self.truth].isVisible()
         )
         self._slots[self.counts].setVisible(shows_counts)
-        self.rule.setMinimumWidth(max(min(for_rule, room - for_counts * shows_counts), 0))
+        self.rule.setMinimumWidth(max(min(for_rule, room - for_counts * shows_counts), 1))
 
     def _slide_threshold(self, position: int) -> None:
         if scores := slider_scores(self._workspace.result):

@@ -33,6 +33,7 @@ from workbench.ui.widgets.theme import Theme
 from workbench.ui.window.save_commands import SaveCommands
 from workbench.ui.window.status import Banner
 from workbench.workspace.file import SUFFIX
+from workbench.workspace.opening import answers_in_use
 from workbench.workspace.request import Request
 
 if TYPE_CHECKING:
@@ -58,6 +59,7 @@ class FileCommands(QObject):
         self._theme, self._places, self._saving = theme, places, saving
         workspace.opened.connect(self._confirm_reading)
         workspace.loaded.connect(self._say_what_was_found)
+        workspace.loaded.connect(self._follow_undo)
         self._last_found = ""
         workspace.answers = load_answers(settings)
         workspace.study_replaced.connect(self._withdraw_problem)
@@ -170,6 +172,14 @@ class FileCommands(QObject):
 
     def _remember(self, answer: Answer) -> None:
         self._workspace.answers = remember(self._settings, self._workspace.answers, answer)
+
+    def _follow_undo(self, request: Request) -> None:
+        """An answer that has been taken back must not return with the next reading of the file."""
+        if request.is_restoring and (study := self._workspace.study):
+            for undone in answers_in_use(self._workspace.answers, study):
+                self._remember(Answer(undone.header, ()))
+            for answer in request.state.imports.answers:
+                self._remember(answer)
 
     def _withdraw_problem(self) -> None:
         if self._banner.property("problem"):

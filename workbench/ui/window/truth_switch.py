@@ -1,6 +1,6 @@
 """The switch between the original and the corrected truth, with the first headline metric of each."""
 
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from workbench.evaluation.results.result import Result
 from workbench.metrics.registry import METRICS
@@ -19,6 +19,7 @@ class TruthSwitch(QWidget):
         self._frame.setObjectName("views")
         self._frame.setLayout(row(self.original, self.corrected, margins=(1, 1, 1, 1), spacing=0))
         self.table = IconButton("table", "All the metrics, original and corrected", self._show_table)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.setLayout(row(self._frame, self.table))
         for button in (self.original, self.corrected):
             button.setCheckable(True)

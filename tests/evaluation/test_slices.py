@@ -5,10 +5,12 @@ from sklearn.metrics import roc_auc_score
 from statsmodels.stats.proportion import proportion_confint
 
 from tests.evaluation.studies import open_boxes, open_frames
+from tests.files import open_study, write_pets
 from tests.strategies import calibrated_table, street
 from workbench.core.errors import InputError
 from workbench.evaluation.slicing.slices import slices
 from workbench.export.json_output import study_json
+from workbench.metrics.costs import Costs
 from workbench.utils.progress import no_progress
 
 ROWS = 420
@@ -91,3 +93,10 @@ def test_a_detector_s_slices_agree_with_its_bands_and_classes(tmp_path):
     assert [each.metrics["ap"] for each in by_class] == pytest.approx(result.classes.table.columns["ap"])
     assert sum(each.size for each in by_crowding) == len(truths)
     assert sum(each.metrics["tp"] for each in by_crowding) == result.metrics["tp"]
+
+
+def test_a_detector_s_slices_by_class_share_out_its_cost(tmp_path):
+    result = open_study(write_pets(tmp_path), threshold=0.5, costs=Costs(fp=1, fn=3)).result
+    quick, matched = (slices(result, "class", no_progress, interval_of=key) for key in (None, "recall"))
+    assert [each.metrics["cost"] for each in quick] == [each.metrics["cost"] for each in matched] == [4, 3]
+    assert [each.supports.keys() for each in quick] == [each.supports.keys() for each in matched]

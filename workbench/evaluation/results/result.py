@@ -46,7 +46,10 @@ class Result(ScoredRun):
 
     @cached_property
     def metrics(self) -> Values:
-        values = self._metrics()
+        return self.with_cost(self._metrics())
+
+    def with_cost(self, values: Values) -> Values:
+        """Returns those metrics with their total cost, if costs are set."""
         if self.thresholding and self.settings.costs:
             return values | {"cost": self.thresholding.total_cost(self.settings.costs, values)}
         return values

@@ -128,7 +128,7 @@ class DetectionColumns(ItemColumns):
                 {key: defined(each[index]) for key, each in ranked.items()}, counts.values(index)
             )
             own = {key: supports.get(key) or supports[band_of(key)] for key in metrics if METRICS[key].measures_quality}
-            found[self.classes.names[index]] = int(counts.support[index]), metrics, own
+            found[self.classes.names[index]] = int(counts.support[index]), self.result.with_cost(metrics), own
         return found
 
     def metrics_lacking(self, column: str) -> Container[str]:

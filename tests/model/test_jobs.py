@@ -1,4 +1,5 @@
 import threading
+import weakref
 
 import pytest
 from PySide6.QtCore import QObject
@@ -53,3 +54,16 @@ def test_cancelling_stops_the_work_at_its_next_report(jobs, qtbot):
     release.set()
     jobs.close()
     assert (report.args, steps) == (["a", "first", 0.5], [])
+
+
+def test_a_cancelled_job_lets_go_of_its_receiver_at_once(jobs):
+    """Otherwise the worker would free the closed dialog that waited for it."""
+    started, release, dialog = threading.Event(), threading.Event(), QObject()
+    jobs.start("a", lambda _: (started.set(), release.wait()), dialog.setParent, dialog.setParent)
+    started.wait()
+    jobs.cancel("a")
+    reference = weakref.ref(dialog)
+    del dialog
+    is_freed = reference() is None
+    release.set()
+    assert is_freed

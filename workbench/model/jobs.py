@@ -17,8 +17,6 @@ _WORKERS = 8
 @dataclass(eq=False)
 class _Job:
     lane: Hashable
-    done: Callable[[Any], None]
-    failed: Callable[[Exception], None]
     cancelled: threading.Event = field(default_factory=threading.Event)
 
 
@@ -29,12 +27,14 @@ class JobRunner(QObject):
     ended = Signal(object)  # lane
     cancelled = Signal(object)  # lane; not sent when a new job takes the lane over
     _reported = Signal(object, str, float)
-    _replied = Signal(object, object, object)
+    _replied = Signal(object, object, object)  # the job, and its answer or its error
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._pool = ThreadPoolExecutor(_WORKERS, "workbench-job")
         self._jobs: dict[Hashable, _Job] = {}
+        # By lane. A worker must not hold these: it might be the last to let go of a closed dialog, which crashes.
+        self._receivers: dict[Hashable, tuple[Callable[[Any], None], Callable[[Exception], None]]] = {}
         self._reported.connect(self._relay_progress, Qt.ConnectionType.QueuedConnection)
         self._replied.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
@@ -51,7 +51,8 @@ class JobRunner(QObject):
         failed: Callable[[Exception], None],
     ) -> None:
         self._stop(lane)
-        self._jobs[lane] = job = _Job(lane, done, failed)
+        self._jobs[lane] = job = _Job(lane)
+        self._receivers[lane] = done, failed
         self._pool.submit(self._run, job, work)
 
     def cancel(self, lane: Hashable) -> None:
@@ -60,6 +61,7 @@ class JobRunner(QObject):
 
     def _stop(self, lane: Hashable) -> bool:
         if job := self._jobs.pop(lane, None):
+            del self._receivers[lane]
             job.cancelled.set()
             self.ended.emit(lane)
         return job is not None
@@ -79,9 +81,9 @@ class JobRunner(QObject):
         token = job_progress.set(progress)
         try:
             if not job.cancelled.is_set():
-                self._replied.emit(job, job.done, work(progress))
+                self._replied.emit(job, work(progress), None)
         except Exception as error:
-            self._replied.emit(job, job.failed, error)
+            self._replied.emit(job, None, error)
         finally:
             job_progress.reset(token)  # or the idle worker would keep the job's run in memory
 
@@ -89,8 +91,12 @@ class JobRunner(QObject):
         if self._jobs.get(job.lane) is job:
             self.progressed.emit(job.lane, step, share)
 
-    def _deliver(self, job: _Job, receiver: Callable[[object], None], reply: object) -> None:
+    def _deliver(self, job: _Job, answer: object, error: Exception | None) -> None:
         if self._jobs.get(job.lane) is job:
             del self._jobs[job.lane]
+            done, failed = self._receivers.pop(job.lane)
             self.ended.emit(job.lane)
-            receiver(reply)
+            if error is None:
+                done(answer)
+            else:
+                failed(error)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from tests.ui.driver import CTRL, SHIFT
 from tests.ui.test_pins import pin
+from workbench.ui.widgets.column_widths import fitted_widths
 
 # The costliest miss is the least sure one, so the table's own order differs.
 LOANS = "y_true,y_score,amount,branch\n1,0.1,11,north\n1,0.2,33,south\n1,0.3,55,east\n0,0.1,7,west\n1,0.9,9,west\n"
@@ -68,3 +69,7 @@ def test_the_edit_menu_names_its_step_and_its_keys_work_from_the_threshold_s_fie
         app.press(Qt.Key.Key_Z, modifiers)
         app.settle()
         assert (app.workspace.result.thresholding.threshold, float(field.text())) == (expected, expected)
+
+
+def test_a_column_that_is_a_scroll_away_does_not_wrap():
+    assert fitted_widths([200, 200, 300], [200, 200, 60], room=420)[2] == 300

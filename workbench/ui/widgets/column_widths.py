@@ -24,6 +24,10 @@ def fitted_widths(needed: Sequence[int], least: Sequence[int], room: int, free_t
             widths[at] = min(widths[at], max(left_over, int(share * room), least[at], _NARROWEST_NAME))
 
     fitting = max(bisect_right(list(accumulate(widths)), room), 1)
+    for at in names:
+        if at >= fitting:
+            # Out of sight it gains nothing by wrapping, and would make every row taller.
+            widths[at] = max(widths[at], min(needed[at], room))
     spare = max(room - sum(widths[:fitting]), 0)
     for at in (at for at in (*names, free_text) if at is not None and at < fitting):
         given = spare if at == free_text else min(spare, needed[at] - widths[at])

@@ -128,6 +128,8 @@ class DetectionColumns(ItemColumns):
                 {key: defined(each[index]) for key, each in ranked.items()}, counts.values(index)
             )
             own = {key: supports.get(key) or supports[band_of(key)] for key in metrics if METRICS[key].measures_quality}
+            if self.settings.costs:
+                own["cost"] = supports["f1"]  # it too rests on the objects and the false positives
             found[self.classes.names[index]] = int(counts.support[index]), self.result.with_cost(metrics), own
         return found
 

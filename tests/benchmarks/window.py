@@ -280,13 +280,9 @@ def verdicts():
         workspace = opened.workspace
         workspace.select(BoxSelection(FALSE_POSITIVES))
         opened.show_view(ViewName.INSPECT)
-        # The counts give way to the selection, so the Summary is docked beside the image for its recall.
-        area = opened.window.dock_area
-        area.addDockWidget(Qt.DockWidgetArea.TopDockWidgetArea, area.docks["summary"])
-        area.docks["summary"].show()
         opened.window.activateWindow()
         opened.settle()
-        canvas, counts = area.docks["image"].panel.canvas, area.docks["summary"].panel.tiles[-1].value
+        canvas, counts = opened.window.dock_area.docks["image"].panel.canvas, opened.window.controls.counts.buttons[0]
         for _ in range(15):
             before, start = counts.text(), time.perf_counter()
             spent = _milliseconds(partial(QTest.keyClick, canvas, Verdict.ADD.value))

@@ -99,4 +99,4 @@ def test_a_detector_s_slices_by_class_share_out_its_cost(tmp_path):
     result = open_study(write_pets(tmp_path), threshold=0.5, costs=Costs(fp=1, fn=3)).result
     quick, matched = (slices(result, "class", no_progress, interval_of=key) for key in (None, "recall"))
     assert [each.metrics["cost"] for each in quick] == [each.metrics["cost"] for each in matched] == [4, 3]
-    assert [each.supports.keys() for each in quick] == [each.supports.keys() for each in matched]
+    assert [each.supports["cost"].count for each in quick] == [each.supports["cost"].count for each in matched]

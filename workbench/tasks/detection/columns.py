@@ -127,10 +127,9 @@ class DetectionColumns(ItemColumns):
             metrics = self.thresholding.with_the_rest(
                 {key: defined(each[index]) for key, each in ranked.items()}, counts.values(index)
             )
+            metrics = self.result.with_cost(metrics)
             own = {key: supports.get(key) or supports[band_of(key)] for key in metrics if METRICS[key].measures_quality}
-            if self.settings.costs:
-                own["cost"] = supports["f1"]  # it too rests on the objects and the false positives
-            found[self.classes.names[index]] = int(counts.support[index]), self.result.with_cost(metrics), own
+            found[self.classes.names[index]] = int(counts.support[index]), metrics, own
         return found
 
     def metrics_lacking(self, column: str) -> Container[str]:

@@ -13,6 +13,7 @@ import numpy as np
 import pyqtgraph as pg
 from PIL import Image
 from PySide6.QtCore import QPoint, QSettings, Qt, QTimer
+from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow
 
@@ -25,6 +26,7 @@ from workbench.evaluation.results.review import Verdict
 from workbench.evaluation.selection import FALSE_POSITIVES, BoxSelection
 from workbench.figures.view import ViewName
 from workbench.model.store import EDITING
+from workbench.ui.widgets.icons import icon
 from workbench.ui.window.application import SWITCH_SECONDS
 from workbench.ui.window.main_window import MainWindow
 
@@ -125,6 +127,7 @@ class _Opened:
         self.window.setWindowState(Qt.WindowState.WindowNoState)
         self.window.resize(*_SIZE)
         self.window.show()
+        icon("close", QColor())  # the application loads the icons' font while the files are read
         wait(1500)
         self.freeze = self.longest_freeze(partial(self.workspace.open, self._paths, **self._options))
         return self

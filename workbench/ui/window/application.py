@@ -8,12 +8,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, QSettings, Qt, QThread, QTimer
-from PySide6.QtGui import QFileOpenEvent
+from PySide6.QtGui import QColor, QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
 
 from workbench.core.about import SHORT_NAME
 from workbench.core.errors import InputError
+from workbench.ui.widgets.icons import icon
 from workbench.ui.window.error_reporter import ErrorReporter
 from workbench.ui.window.interrupts import closing_on_interrupt
 from workbench.ui.window.main_window import MainWindow
@@ -80,6 +81,7 @@ class _WindowLifetime(QObject):
         import workbench.ui.window.dock_area  # noqa: F401
 
         if self in _lifetimes:
+            icon("close", QColor())  # loads the icons' font
             self._collector = GarbageCollector()
             self._collector.timer.setParent(self)
 
